@@ -1,0 +1,1 @@
+"""The proof checker. It imports nothing but the standard library."""

@@ -1,0 +1,138 @@
+"""Random vectors and their expected inner products.
+
+Time counts the samples drawn in a step. An atom is an unknown random vector that is determined at its time. A centred
+atom has mean zero given all that came before its time, and that is the only source of orthogonality.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NoReturn
+
+from .domains import Number, exact
+from .errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Atom:
+    index: int
+    kind: str
+    block: str
+    time: int = 0
+    centred: bool = False
+    at: tuple[Vector, ...] = ()
+    name: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Value:
+    """The expectation of a quantity that is non-negative by definition: a gap to an optimum, or the number one."""
+
+    kind: str
+    at: tuple[Vector, ...] = ()
+
+
+def orthogonal(a: Atom, b: Atom) -> bool:
+    return (a.centred and b.time < a.time) or (b.centred and a.time < b.time)
+
+
+def _collect(entries: Iterable[tuple[Any, Number]]) -> dict[Any, Number]:
+    total: dict[Any, Number] = {}
+    for key, coefficient in entries:
+        total[key] = total[key] + coefficient if key in total else coefficient
+    return {key: coefficient for key, coefficient in total.items() if coefficient != 0}
+
+
+class _Linear:
+    """A linear combination with exact coefficients."""
+
+    terms: dict[Any, Number]
+    __array_ufunc__ = None
+
+    def _with(self, terms: dict[Any, Number]) -> Any:
+        raise NotImplementedError
+
+    def __add__(self, other: Any) -> Any:
+        if isinstance(other, int) and other == 0:
+            return self
+        if type(other) is not type(self) or getattr(other, "block", None) != getattr(self, "block", None):
+            raise InputError("only vectors of one block, or only scalars, can be added")
+        return self._with(_collect([*self.terms.items(), *other.terms.items()]))
+
+    def __mul__(self, factor: Number) -> Any:
+        exact(factor)
+        return self._with({} if factor == 0 else {key: c * factor for key, c in self.terms.items()})
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Any:
+        return self._with({key: -c for key, c in self.terms.items()})
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other
+
+    def __truediv__(self, divisor: Number) -> Any:
+        return self * (Fraction(1) / exact(divisor))
+
+    def _no_branch(self, *_: object) -> NoReturn:
+        raise InputError("an update cannot compare or branch on a vector; only `f.coin(p)` may choose a branch")
+
+    __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _no_branch
+
+
+class Vector(_Linear):
+    def __init__(self, block: str, terms: dict[Atom, Number]) -> None:
+        self.block = block
+        self.terms = terms
+
+    def _with(self, terms: dict[Atom, Number]) -> Vector:
+        return Vector(self.block, terms)
+
+    @property
+    def time(self) -> int:
+        return max((atom.time for atom in self.terms), default=0)
+
+    @property
+    def key(self) -> tuple[str, frozenset[tuple[Atom, Number]]]:
+        return self.block, frozenset(self.terms.items())
+
+    def __matmul__(self, other: Vector) -> Form:
+        if not isinstance(other, Vector) or other.block != self.block:
+            raise InputError("an inner product needs two vectors of one block")
+        return Form(
+            _collect(
+                ((a, b) if a.index <= b.index else (b, a), p * q)
+                for a, p in self.terms.items()
+                for b, q in other.terms.items()
+                if not orthogonal(a, b)
+            )
+        )
+
+    def _not_in_place(self, _: object) -> NoReturn:
+        raise InputError("on arrays this would overwrite a vector still in use; write `x = x - ...`")
+
+    __iadd__ = __isub__ = __imul__ = __itruediv__ = _not_in_place
+
+
+class Form(_Linear):
+    """An expectation: a linear combination of values, and of inner products keyed by a pair of atoms."""
+
+    def __init__(self, terms: dict[Value | tuple[Atom, Atom], Number]) -> None:
+        self.terms = terms
+
+    def _with(self, terms: dict[Any, Number]) -> Form:
+        return Form(terms)
+
+    def map(self, change: Callable[[Number], Number]) -> Form:
+        return Form(_collect((key, change(c)) for key, c in self.terms.items()))
+
+
+def combine(parts: Iterable[tuple[Number, Form]]) -> Form:
+    return Form(_collect(entry for weight, form in parts for entry in (form * weight).terms.items()))
+
+
+def squared(vector: Any) -> Any:
+    """The squared norm of a symbolic vector or an array."""
+    return vector @ vector
