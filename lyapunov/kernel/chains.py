@@ -36,6 +36,7 @@ class Ledger:
         self.drop = {t: combine([(1, self.now[t]), *((p, forms[t]) for p, forms in after)]) for t in terms}
         self.quantity = quantity(trace.f, trace.state)
         self.next_quantity = combine((o.probability, quantity(trace.f, o.state)) for o in trace.outcomes)
+        trace.label_all()
 
     def at(self, state: Mapping[str, Any]) -> dict[str, Form]:
         forms = {name: term(self.trace.f, {**self._parameters, **state}) for name, term in self._terms.items()}

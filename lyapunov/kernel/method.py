@@ -85,7 +85,7 @@ class GrowingEpochs:
 State = Point | Direction | Snapshot | Table
 Parameter = Step | Ratio | Probability | Given
 Loop = Steps | Epochs | GrowingEpochs
-RESERVED = ("N", "T", "growth", "batch", "lam", "k1", "k2", "n", "L", "mu", "eps")
+RESERVED = ("N", "T", "growth", "batch", "lam", "k1", "k2", "n", "L", "mu", "eps", "m0", "decay", "sigma2")
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,8 @@ class Method:
             yield f"`{name}` must be both an argument of the update, after f, and declared, as in {name}=Point()"
         for name in set(arguments) & set(RESERVED):
             yield f"the name `{name}` is reserved; choose another"
-        if "x" not in self.iterates or any(getattr(k, "block", "x") not in {"x", "y"} & {*self.iterates} for k in kinds):
+        blocks = {getattr(kind, "block", "x") for kind in kinds} | {"x"}
+        if not blocks <= {"x", "y"} & {*self.iterates}:
             yield 'it needs a Point of block "x", and one of block "y" if it uses that block; there are no others'
         if not isinstance(self.loop, Loop):
             yield "loop must be Steps(), Epochs() or GrowingEpochs()"

@@ -86,14 +86,15 @@ class Trace:
         self.outcomes = [o for o in self._outcomes(domain or Rationals(), ()) if o.probability != 0]
         if len(self.space.atoms) > MAX_ATOMS:
             raise InputError(f"a step of {method.name} has more than {MAX_ATOMS} independent vectors")
-        self._labels: dict[Any, str] = {v.key: f"{block}*" for block, v in self.space.optimum.items()}
+        self._labels: dict[Any, str] = {}
+        self.points: dict[str, Vector] = {}
+        for block, vector in self.space.optimum.items():
+            self._name(vector, f"{block}*", "")
         for state, mark in [(self.state, ""), *((o.state, "+") for o in self.outcomes)]:
             for name, vector in state.items():
                 if isinstance(vector, Vector):
                     self._name(vector, name + mark, mark)
-        for atom in self.space.atoms.values():
-            for vector in atom.at:
-                self.label(vector)
+        self.label_all()
 
     def _unknown(self, name: str, filled_at: Vector | None = None) -> Any:
         kind, block = self.method.state[name], self.method.block(name)
@@ -128,6 +129,10 @@ class Trace:
             if type(new) is not type(old) or any(getattr(new, m, None) != getattr(old, m, None) for m in marks):
                 raise InputError(f"{where} returns another kind of thing for `{name}` than it was given")
 
+    @property
+    def samples(self) -> bool:
+        return any(atom.centred for atom in self.space.atoms.values())
+
     def reset(self) -> dict[str, Any]:
         """The state with each snapshot moved to its point."""
         return self.state | {name: self.state[source] for name, source in self.method.snapshots.items()}
@@ -144,9 +149,16 @@ class Trace:
         return state
 
     def _name(self, vector: Vector, label: str, mark: str) -> str:
-        while vector.key not in self._labels and label in self._labels.values():
-            label += mark
-        return self._labels.setdefault(vector.key, label)
+        if vector.key not in self._labels:
+            while label in self.points:
+                label += mark
+            self._labels[vector.key], self.points[label] = label, vector
+        return self._labels[vector.key]
+
+    def label_all(self) -> None:
+        for at in [*(atom.at for atom in self.space.atoms.values()), *(v.at for v in self.space.values.values())]:
+            for vector in at:
+                self.label(vector)
 
     def label(self, vector: Vector) -> str:
         """A stable name: x, x* or x+, and x', x'' for other points in the order visited."""

@@ -1,0 +1,1 @@
+"""Function classes and sampling models, and the facts that they give."""

@@ -1,0 +1,1 @@
+"""The built-in methods, their potentials and their hand proofs."""

@@ -1,0 +1,77 @@
+"""The backward recursion for R_k = A + λB + c_k‖x − x̃‖² + d_k‖y − ỹ‖², in the per-block form.
+
+The formulas are plain arithmetic. At large κ and N, 1 − φ1 and 1 + αλ1 lose every digit of a double, so the search
+runs them on long decimals and `confirm` on long intervals.
+"""
+
+from fractions import Fraction
+from types import SimpleNamespace
+
+from ...kernel.domains import Number
+from ...kernel.errors import Rejected
+from ...kernel.intervals import enclose, surely_at_most
+from ..hand import Conditions, Formulas, Known, evaluate
+
+# c and d stand for c_(k+1) and d_(k+1).
+FORMULAS: Formulas = {
+    "s": lambda v: v.d * v.beta**2 + v.lam * v.beta**2 * v.L_yy / 2,
+    "C": lambda v: v.c + v.s * v.v_yx / v.batch,
+    "phi1": lambda v: 1 - v.mu_y * v.beta + 2 * v.mu_y * v.d / v.lam * (v.beta**2 + v.beta / v.lam2),
+    "phi2": lambda v: v.C * (v.alpha**2 + v.alpha / v.lam1) + v.lam * v.phi1 * (v.alpha + v.alpha**2 * v.L_xx / 2),
+    "phi3": lambda v: v.alpha**2 * (v.C + v.L_g / 2 + v.lam * v.phi1 * (v.L_xx + v.L_g) / 2),
+    "c_k": lambda v: v.C * (1 + v.alpha * v.lam1) + v.phi3 * v.v_xx / v.batch,
+    "d_k": lambda v: v.d * (1 + v.beta * v.lam2) + v.s * v.v_yy / v.batch + v.phi3 * v.v_xy / v.batch,
+    "m1": lambda v: v.mu_g * (v.alpha * (1 + v.lam * v.phi1) - 4 * v.phi2),
+    "m2": lambda v: 1 - v.phi1 - v.L_xy**2 / (v.mu_y * v.lam) * (v.alpha * (1 + v.lam * v.phi1) + 4 * v.phi2),
+}
+
+CONDITIONS: Conditions = {
+    "α ≤ 1/L_g": lambda v: v.alpha * v.L_g,
+    "β ≤ 1/L_yy": lambda v: v.beta * v.L_yy,
+    "β ≤ 1/μ_y": lambda v: v.beta * v.mu_y,
+}
+
+Affine = list[list[Number]]  # two rows, acting on (c, d, 1)
+
+
+def _after(first: Affine, second: Affine) -> Affine:
+    return [[a * first[0][j] + b * first[1][j] + (shift if j == 2 else 0) for j in range(3)] for a, b, shift in second]
+
+
+def weights_back(known: Known, steps: int, formulas: Formulas = FORMULAS) -> tuple[Number, Number]:
+    """(c, d) that many steps before the end of an epoch, by O(log steps) products of the affine map of one step."""
+    zero = known["alpha"] * 0
+    origin, at_c, at_d = (
+        evaluate(formulas, {**known, "c": zero + c, "d": zero + d}) for c, d in ((0, 0), (1, 0), (0, 1))
+    )
+    power = [
+        [at_c.c_k - origin.c_k, at_d.c_k - origin.c_k, origin.c_k],
+        [at_c.d_k - origin.d_k, at_d.d_k - origin.d_k, origin.d_k],
+    ]
+    c = d = zero
+    while steps:
+        if steps & 1:
+            c, d = (a * c + b * d + shift for a, b, shift in power)
+        steps >>= 1
+        if steps:
+            power = _after(power, power)
+    return c, d
+
+
+def row(known: Known, N: int, k: int, formulas: Formulas = FORMULAS) -> SimpleNamespace:
+    """Every formula at step k of an epoch of N steps."""
+    c, d = weights_back(known, N - 1 - k, formulas)
+    return evaluate(formulas, {**known, "c": c, "d": d})
+
+
+def confirm(known: Known, gamma: Fraction) -> None:
+    """m1 and m2 are least at k = 0, as the hand proof shows."""
+    first = row({name: enclose(value) for name, value in known.items()}, int(known["N"]), 0)
+    for name, value in (("m1", first.m1), ("m2", first.m2)):
+        if not surely_at_most(enclose(gamma), value):
+            raise Rejected(f"{name} = {float(value.a):.6g} at k = 0 is less than γ = {float(gamma):.6g}")
+
+
+def weights(known: Known, k: int) -> dict[str, Number]:
+    c, d = weights_back({name: enclose(value) for name, value in known.items()}, int(known["N"]) - k)
+    return {"A": 1, "B": known["lam"], "|x_snap-x|^2": float(c.a), "|y_snap-y|^2": float(d.a)}
