@@ -1,0 +1,1 @@
+"""Finite sums, with their gradients, constants, optima and gaps."""

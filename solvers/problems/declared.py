@@ -1,0 +1,233 @@
+"""A user's own functions. Their constants are declared, not measured, and are spot-checked along each run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, exact, whole
+from .arrays import as_vector
+from .base import BLOCK_CONSTANTS, Array, Index, Minimax, Minimisation
+from .estimates import ROUNDING, descend, rise
+
+Function = Callable[..., Any]
+NOISE = ("sigma2", "v_A")
+NOISE_MINIMAX = ("sigma2", "v_A", "v_B", "sigma2_y", "v_A_y", "v_B_y")
+
+
+class DeclaredMinimisation(Minimisation):
+    """The mean over i < n of `value(i, x)`, whose gradient is `grad(i, x)`.
+
+    Components are declared convex, unless `component_strong_convexity` is None.
+    """
+
+    def __init__(
+        self,
+        value: Function,
+        grad: Function,
+        *,
+        n: int,
+        start: Any,
+        component_smoothness: Any,
+        smoothness: Any = None,
+        strong_convexity: Any = None,
+        component_strong_convexity: Any = 0,
+        noise: Mapping[str, Any] | None = None,
+        optimum: Any = None,
+        objective: str = "the mean of the user's functions",
+    ) -> None:
+        self._value, self._grad, self.n, self.objective = value, grad, whole("n", n), objective
+        self.start = as_vector("the start", start)
+        largest = self.component_smoothness = exact("component_smoothness", component_smoothness, positive=True)
+        self.smoothness = largest if smoothness is None else exact("smoothness", smoothness, positive=True)
+        least = component_strong_convexity
+        self.component_strong_convexity = None if least is None else exact("component_strong_convexity", least)
+        self.strong_convexity = exact(
+            "strong_convexity", (least or 0) if strong_convexity is None else strong_convexity
+        )
+        if max(self.strong_convexity, self.component_strong_convexity or 0) > min(self.smoothness, largest):
+            raise InputError("a strong convexity constant cannot exceed a smoothness constant")
+        self.noise = None if noise is None else _exactly(noise, NOISE)
+        self.provenance = {"constants": "declared", "optimum": "estimated" if optimum is None else "declared"}
+        if optimum is not None:
+            self.optimum = as_vector("the optimum", optimum, len(self.start))
+
+    @cached_property
+    def optimum(self) -> Array:
+        return descend(self.value, self.grad, self.start, "the minimum")
+
+    def value(self, x: Array) -> float:
+        return float(_each(self._value, range(self.n), (x,), 1).mean())
+
+    def grad(self, x: Array) -> Array:
+        return self.component_grad(np.arange(self.n), x)
+
+    def component_grad(self, i: Index, x: Array) -> Array:
+        return _each(self._grad, np.atleast_1d(i).tolist(), (x,), len(x)).mean(axis=0)
+
+    def gap(self, x: Array) -> float:
+        return rise(self.value, self.grad, self.optimum, x)
+
+    def spot_check(self, before: tuple[Array, ...], after: tuple[Array, ...]) -> None:
+        (a,), (b,) = before, after
+        if not _apart(before, after):
+            return
+        at_a, at_b = (_each(self._grad, range(self.n), point, len(a)) for point in (before, after))
+        changes, move, distance = at_b - at_a, b - a, np.linalg.norm(b - a)
+        slack = ROUNDING * np.linalg.norm(at_b, axis=1).max()
+        largest = np.linalg.norm(changes, axis=1).max()
+        _require("component_smoothness", largest, self.component_smoothness * distance, slack)
+        _require("smoothness", np.linalg.norm(changes.mean(axis=0)), self.smoothness * distance, slack)
+        curving = changes @ move / distance
+        _require("strong_convexity", self.strong_convexity * distance, curving.mean(), slack)
+        if self.component_strong_convexity is not None:
+            _require("component_strong_convexity", self.component_strong_convexity * distance, curving.min(), slack)
+        _check_slope(self.value(a), self.value(b), (at_a + at_b).mean(axis=0) @ move / 2, self.smoothness * distance**2)
+        gap = self.gap(b)
+        _require("the optimum", 0, gap, slack * np.linalg.norm(b - self.optimum))
+        if self.noise:
+            _require("noise", _variance(at_b), self.noise["sigma2"] + self.noise["v_A"] * gap, slack**2)
+
+
+class DeclaredMinimax(Minimax):
+    """The mean over i < n of `value(i, x, y)`. `best_response(x)` maximises that mean over y."""
+
+    def __init__(
+        self,
+        value: Function,
+        grad_x: Function,
+        grad_y: Function,
+        *,
+        n: int,
+        start: tuple[Any, Any],
+        constants: Mapping[str, Any],
+        noise: Mapping[str, Any] | None = None,
+        optimum: tuple[Any, Any] | None = None,
+        best_response: Function | None = None,
+        objective: str = "min_x max_y of the mean of the user's functions",
+    ) -> None:
+        self._value, self._grads, self._best_response = value, (grad_x, grad_y), best_response
+        self.n, self.objective = whole("n", n), objective
+        if len(start) != 2 or (optimum is not None and len(optimum) != 2):
+            raise InputError("the start and the optimum of a minimax problem are pairs (x, y)")
+        self.start = tuple(as_vector("the start", part) for part in start)
+        self.constants = _exactly(constants, BLOCK_CONSTANTS)
+        for least, largest in (("mu_g", "L_g"), ("mu_y", "L_yy")):
+            if not 0 < self.constants[least] <= self.constants[largest]:
+                raise InputError(f"{least} must be positive and at most {largest}")
+        self.noise = None if noise is None else _exactly(noise, NOISE_MINIMAX)
+        self.provenance = {
+            "constants": "declared",
+            "optimum": "estimated" if optimum is None else "declared",
+            "inner maximum": "estimated" if best_response is None else "declared",
+        }
+        if optimum is not None:
+            self.optimum = tuple(as_vector("the optimum", a, len(b)) for a, b in zip(optimum, self.start, strict=True))
+
+    @cached_property
+    def optimum(self) -> tuple[Array, Array]:
+        x = descend(self._primal, self.primal_grad, self.start[0], "the minimum over x")
+        return x, self.best_response(x)
+
+    def value(self, x: Array, y: Array) -> float:
+        return float(_each(self._value, range(self.n), (x, y), 1).mean())
+
+    def grad_x(self, x: Array, y: Array) -> Array:
+        return self.component_grad_x(np.arange(self.n), x, y)
+
+    def grad_y(self, x: Array, y: Array) -> Array:
+        return self.component_grad_y(np.arange(self.n), x, y)
+
+    def component_grad_x(self, i: Index, x: Array, y: Array) -> Array:
+        return _each(self._grads[0], np.atleast_1d(i).tolist(), (x, y), len(x)).mean(axis=0)
+
+    def component_grad_y(self, i: Index, x: Array, y: Array) -> Array:
+        return _each(self._grads[1], np.atleast_1d(i).tolist(), (x, y), len(y)).mean(axis=0)
+
+    def best_response(self, x: Array) -> Array:
+        if self._best_response:
+            return as_vector("the best response", self._best_response(x), len(self.start[1]))
+        return descend(*self._inner(x), self.start[1], "the maximum over y")
+
+    def primal_gap(self, x: Array) -> float:
+        return rise(self._primal, self.primal_grad, self.optimum[0], x)
+
+    def dual_gap(self, x: Array, y: Array) -> float:
+        return rise(*self._inner(x), self.best_response(x), y)
+
+    def _primal(self, x: Array) -> float:
+        return self.value(x, self.best_response(x))
+
+    def _inner(self, x: Array) -> tuple[Function, Function]:
+        return (lambda y: -self.value(x, y)), (lambda y: -self.grad_y(x, y))
+
+    def spot_check(self, before: tuple[Array, ...], after: tuple[Array, ...]) -> None:
+        if not _apart(before, after):
+            return
+        (x0, y0), (x, y), c, norm = before, after, self.constants, np.linalg.norm
+        dx, dy = norm(x - x0), norm(y - y0)
+        # By way of the corner (x, y0), so that one block moves at a time.
+        gx, gy = (
+            [_each(grad, range(self.n), point, len(block)) for point in (before, (x, y0), after)]
+            for grad, block in zip(self._grads, after, strict=True)
+        )
+        slack = ROUNDING * max(norm(gx[2], axis=1).max(), norm(gy[2], axis=1).max())
+        _require("L_xx", norm((gx[1] - gx[0]).mean(axis=0)), c["L_xx"] * dx, slack)
+        _require("L_xy", norm((gx[2] - gx[1]).mean(axis=0)), c["L_xy"] * dy, slack)
+        _require("L_yy", norm((gy[2] - gy[1]).mean(axis=0)), c["L_yy"] * dy, slack)
+        corner = self.value(x, y0)
+        _check_slope(self.value(x0, y0), corner, (gx[0] + gx[1]).mean(axis=0) @ (x - x0) / 2, c["L_xx"] * dx**2)
+        _check_slope(corner, self.value(x, y), (gy[1] + gy[2]).mean(axis=0) @ (y - y0) / 2, c["L_yy"] * dy**2)
+        slope, primal, dual = self.primal_grad(x), self.primal_gap(x), self.dual_gap(x, y)
+        _require("the optimum", 0, primal, slack * norm(x - self.optimum[0]))
+        _require("the best response", 0, dual, slack * norm(y - self.best_response(x)))
+        _require("L_g", norm(slope - self.primal_grad(x0)), c["L_g"] * dx, slack)
+        _require("mu_g", np.sqrt(2 * c["mu_g"] * max(primal, 0.0)), norm(slope), slack)
+        _require("mu_y", np.sqrt(2 * c["mu_y"] * max(dual, 0.0)), norm(gy[2].mean(axis=0)), slack)
+        for block, g, suffix in (("x", gx, ""), ("y", gy, "_y")):
+            allowed = c[f"v_{block}x"] * dx**2 + c[f"v_{block}y"] * dy**2
+            _require(f"v_{block}x or v_{block}y", _variance(g[2] - g[0]) ** 0.5, allowed**0.5, slack)
+            if self.noise:
+                floor, v_a, v_b = (self.noise[name + suffix] for name in NOISE_MINIMAX[:3])
+                _require("noise", _variance(g[2]), floor + v_a * primal + v_b * dual, slack**2)
+
+
+def _exactly(given: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Fraction]:
+    if set(given) != set(names):
+        raise InputError(f"give exactly {', '.join(names)}; these differ: {sorted(set(given) ^ set(names))}")
+    return {name: exact(name, given[name]) for name in names}
+
+
+def _each(function: Function, indices: Iterable[int], at: tuple[Array, ...], length: int) -> Array:
+    """One row per component."""
+    rows = [np.array(function(i, *at), dtype=float).ravel() for i in indices]
+    if any(len(row) != length for row in rows):
+        raise InputError(f"{getattr(function, '__name__', 'a function')} must return {length} numbers for each i")
+    return np.array(rows)
+
+
+def _apart(before: tuple[Array, ...], after: tuple[Array, ...]) -> bool:
+    """Whether the points differ by more than rounding, and have not blown up."""
+    a, b = np.concatenate(before), np.concatenate(after)
+    return bool(1e-6 * np.linalg.norm(b) < np.linalg.norm(b - a) < 1e30)
+
+
+def _variance(rows: Array) -> float:
+    return float(rows.var(axis=0).sum())
+
+
+def _require(name: str, smaller: Any, larger: Any, slack: Any) -> None:
+    if smaller > larger + 1e-6 * abs(larger) + slack:
+        raise InputError(f"the run contradicts what was declared for {name}: it needs {smaller:.6g} ≤ {larger:.6g}")
+
+
+def _check_slope(old: float, new: float, predicted: float, curvature: float) -> None:
+    """The trapezoid rule is within L·‖move‖²/4 of the change of an L-smooth function."""
+    if abs(new - old - predicted) > curvature / 4 + ROUNDING * (abs(old) + abs(new)):
+        raise InputError(
+            f"the gradient does not match the value: it predicts a change of {predicted:.6g}, not {new - old:.6g}"
+        )

@@ -1,0 +1,137 @@
+"""Robust least squares: f_i(x, y) = (a_i·x − y_i)² − ρ·(y_i − b_i)²."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..errors import InputError, exact
+from .arrays import as_matrix, as_vector, as_weights, scale_rows
+from .base import Array, Index, Minimax
+from .linear import LeastSquares
+from .spectrum import MAX_FORMED, SecondMoment
+from .widening import down, up
+
+HALF = Fraction(1, 2)
+
+
+class RobustLeastSquares(Minimax):
+    """An adversary moves the targets y away from b at a price ρ > 1. `start` is x, or a tuple (x, y).
+
+    A weight w_i multiplies f_i. It is absorbed by scaling a_i, b_i and y_i by √w_i, which keeps μ_y = L_yy.
+    """
+
+    def __init__(self, X: Any, y: Any, rho: Any = 2, *, weights: Any = None, start: Any = None) -> None:
+        self.rho = exact("rho", rho)
+        if self.rho <= 1:
+            raise InputError(f"rho must exceed 1, or the inner maximum is infinite; it is {rho}")
+        self.rows = as_matrix(X)
+        self.n = self.rows.shape[0]
+        self.targets = as_vector("the target", y, self.n)
+        self.objective = f"min_x max_y mean_i (a_i·x − y_i)² − {self.rho}·(y_i − b_i)²"
+        if weights is not None:
+            roots = np.sqrt(as_weights(weights, self.n))
+            self.rows, self.targets = scale_rows(self.rows, roots), self.targets * roots
+            self.objective += ", with a_i and b_i scaled by √w_i"
+        pair = isinstance(start, tuple) and len(start) == 2 and np.ndim(start[1]) > 0
+        x_start, y_start = start if pair else (start, np.zeros(self.n))
+        # g(x) is 2ρ/(ρ − 1) times this least-squares objective.
+        self._fit = LeastSquares(self.rows, self.targets, 0, start=x_start)
+        self._rho, self._gain = float(self.rho), float(self.rho / (self.rho - 1))
+        self.start = (self._fit.start, as_vector("the start of y", y_start, self.n))
+
+    def value(self, x: Array, y: Array) -> float:
+        return float(np.mean((self.rows @ x - y) ** 2 - self._rho * (y - self.targets) ** 2))
+
+    def grad_x(self, x: Array, y: Array) -> Array:
+        return (self.rows @ x - y) @ self.rows * (2 / self.n)
+
+    def grad_y(self, x: Array, y: Array) -> Array:
+        return self._pull(self.rows @ x, y, self.targets) / self.n
+
+    def component_grad_x(self, i: Index, x: Array, y: Array) -> Array:
+        i = np.atleast_1d(i)
+        rows = self.rows[i]
+        return (rows @ x - y[i]) @ rows * (2 / len(i))
+
+    def component_grad_y(self, i: Index, x: Array, y: Array) -> Array:
+        i = np.atleast_1d(i)
+        return np.bincount(i, self._pull(self.rows[i] @ x, y[i], self.targets[i]) / len(i), self.n)
+
+    def _pull(self, scores: Array, y: Array, targets: Array) -> Array:
+        return 2 * (y - scores) - 2 * self._rho * (y - targets)
+
+    def best_response(self, x: Array) -> Array:
+        return (self._rho * self.targets - self.rows @ x) / (self._rho - 1)
+
+    def primal_gap(self, x: Array) -> float:
+        return 2 * self._gain * self._fit.gap(x)
+
+    def dual_gap(self, x: Array, y: Array) -> float:
+        offset = y - self.best_response(x)
+        return float((self._rho - 1) * (offset @ offset) / self.n)
+
+    @cached_property
+    def columns(self) -> Any:
+        """The transposed data, laid out for passes over it."""
+        return self.rows.T.tocsr() if sparse.issparse(self.rows) else np.ascontiguousarray(self.rows.T)
+
+    @cached_property
+    def optimum(self) -> tuple[Array, Array]:
+        return self._fit.optimum, self.best_response(self._fit.optimum)
+
+    @cached_property
+    def constants(self) -> dict[str, Fraction]:
+        return self.split_constants(HALF, HALF)
+
+    def split_constants(self, split_g: Any, split_h: Any) -> dict[str, Fraction]:
+        """The ten constants from (p + q)² ≤ p²/s + q²/(1 − s), with p the part due to x, and s for G and for H."""
+        s, t = exact("a split", split_g, positive=True), exact("a split", split_h, positive=True)
+        if max(s, t) >= 1:
+            raise InputError("a split must lie strictly between 0 and 1")
+        least, largest, concavity = self._least_eigenvalue, self._fit.second_moment.largest, self.rho - 1
+        return {
+            "mu_g": down(2 * self._gain * least),
+            "mu_y": down(2 * concavity / self.n),
+            "L_g": up(2 * self._gain * largest),
+            "L_xx": up(2 * largest),
+            "L_xy": up(2 * (largest / self.n) ** 0.5),
+            "L_yy": up(2 * concavity / self.n),
+            "v_xx": up(4 * self._fourth_moment.largest / s),
+            "v_xy": up(4 * float(self._fit.row_norms.max()) / (self.n * (1 - s))),
+            "v_yx": up(4 * largest / t),
+            "v_yy": up(4 * concavity**2 / (self.n * (1 - t))),
+        }
+
+    @cached_property
+    def noise(self) -> dict[str, Fraction]:
+        """Var ∇x f_i ≤ sigma2 + v_A·A + v_B·B at every point, and likewise for y. See docs/solvers.md."""
+        norms, residuals = self._fit.row_norms, self._fit.slopes(self._fit.optimum)
+        reach = min(norms.max(), self._fourth_moment.largest / self._least_eigenvalue)
+        return {
+            "sigma2": up(12 * self._gain**2 * np.mean(norms * residuals**2)),
+            "v_A": up(12 * self._gain * reach),
+            "v_B": up(12 * norms.max() / (self._rho - 1)),
+            "sigma2_y": Fraction(0),
+            "v_A_y": Fraction(0),
+            "v_B_y": up(4 * (self.rho - 1)),
+        }
+
+    @cached_property
+    def _fourth_moment(self) -> SecondMoment:
+        return SecondMoment(self.rows, self._fit.row_norms)
+
+    @property
+    def _least_eigenvalue(self) -> float:
+        moment = self._fit.second_moment
+        if not moment.formed:
+            raise InputError(f"μ_g can be measured for at most {MAX_FORMED} features; this data has {moment.size}")
+        if not moment.rank:
+            raise InputError("every feature is zero")
+        if not moment.least_nonzero:
+            raise InputError("μ_g is too small to measure: the columns differ hugely in scale, so standardise them")
+        return moment.least_nonzero

@@ -1,0 +1,134 @@
+"""The outer loops and the random draws, which the plain driver and the compiled loops share."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .errors import InputError, exact, whole
+from .problems.base import Array, Problem
+
+LOOPS = ("steps", "epochs", "growing-epochs")
+# Past this size a run has diverged. Squares of smaller numbers are still finite.
+DIVERGED = 1e100
+
+
+class Runner(ABC):
+    """A seeded run that can be advanced, pickled and advanced again, with the same result as in one go.
+
+    `parameters` may hold more than the method needs. A run of epochs restarts if, and only if, it holds a `T`.
+    """
+
+    loop: str
+    # The most steps taken before control returns to Python and divergence is looked for.
+    _chunk: int
+    # Whether `_take` ends epochs itself, which pays when they are only a few steps long.
+    _spans_epochs = False
+
+    def __init__(self, problem: Problem, parameters: Mapping[str, Any], seed: Any = 0) -> None:
+        self.problem = problem
+        self.parameters = {name: value for name, value in parameters.items() if value is not None}
+        self.batch = whole("batch", self.parameters.get("batch", 1))
+        self.steps = self.periods = 0
+        self.diverged = False
+        self._decay = float(exact("decay", self.parameters.get("decay", 0)))
+        if self._decay and self.loop != "steps":
+            raise InputError("diminishing steps (decay) are for methods without epochs")
+        self._position = self._work = self.epoch_length = self._restart_every = 0
+        if self.loop == "epochs":
+            self.epoch_length = whole("N", self._parameter("N"))
+            if "T" in self.parameters:
+                self._restart_every = whole("N·T", self.epoch_length * whole("T", self.parameters["T"]))
+        if self.loop == "growing-epochs":
+            self.epoch_length = whole("m0", self._parameter("m0"))
+            self._growth = exact("growth", self._parameter("growth"), positive=True)
+        try:
+            # One stream for each kind of draw, so that drawing a block of one kind does not shift the others.
+            self._indices, self._coins, self._restarts = np.random.default_rng(seed).spawn(3)
+        except (TypeError, ValueError):
+            raise InputError(f"the seed must be a non-negative whole number, not {seed!r}") from None
+
+    @property
+    @abstractmethod
+    def state(self) -> dict[str, Any]:
+        """A copy of the state, by the names of the update's arguments."""
+
+    @property
+    def gradients(self) -> int:
+        """Component gradients so far. The x and y parts of one are a half each, and a full gradient is n."""
+        return self._work // len(self.problem.points(self.problem.start))
+
+    def advance(self, periods: int = 1) -> None:
+        """Run that many more steps, epochs or restarts, whichever is outermost. It stops early if `diverged`."""
+        periods = whole("the number of periods", periods, least=0)
+        with np.errstate(over="ignore", invalid="ignore"):
+            if self._restart_every or self.loop == "growing-epochs":
+                for _ in range(periods):
+                    if self.diverged:
+                        break
+                    self._restart_period() if self._restart_every else self._growing_epoch()
+                    self.periods += 1
+            else:
+                length = self.epoch_length or 1
+                self._run(periods * length - self._position)
+                self.periods = self.steps // length
+
+    def _restart_period(self) -> None:
+        chosen = int(self._restarts.integers(self._restart_every))
+        self._run(chosen)
+        point = self._point()
+        self._run(self._restart_every - chosen)
+        if not self.diverged:
+            self._restart(point)
+
+    def _growing_epoch(self) -> None:
+        self._run(self.epoch_length - self._position)
+        self.epoch_length = math.ceil(self._growth * self.epoch_length)
+
+    def _run(self, steps: int) -> None:
+        while steps > 0 and not self.diverged:
+            count = min(steps, self._chunk)
+            ends_epochs = self.epoch_length and not self._spans_epochs
+            if ends_epochs:
+                count = min(count, self.epoch_length - self._position)
+            self._take(count)
+            steps -= count
+            self.steps += count
+            if self.epoch_length:
+                self._position = (self._position + count) % self.epoch_length
+            if ends_epochs and not self._position:
+                self._end_epoch()
+            self.diverged = not all(np.abs(part).max() < DIVERGED for part in self._point())
+
+    def _parameter(self, name: str) -> Any:
+        if name not in self.parameters:
+            raise InputError(f"the parameter {name} is missing")
+        return self.parameters[name]
+
+    def _step_size(self, name: str) -> float:
+        return float(exact(name, self._parameter(name), positive=True))
+
+    def _scale(self, step: Any) -> Any:
+        """t_k, by which diminishing step sizes are multiplied at step k = 0, 1, …"""
+        return 2 / (2 + self._decay * step)
+
+    def _draw(self, *shape: int) -> Array:
+        return self._indices.integers(self.problem.n, size=(*shape, self.batch))
+
+    @abstractmethod
+    def _take(self, count: int) -> None:
+        """Take steps, and add the gradients that they use, by blocks, to `_work`."""
+
+    @abstractmethod
+    def _point(self) -> tuple[Array, ...]:
+        """The current iterate of each block, which later steps leave alone."""
+
+    def _end_epoch(self) -> None:
+        raise NotImplementedError
+
+    def _restart(self, point: tuple[Array, ...]) -> None:
+        raise NotImplementedError
