@@ -1,0 +1,51 @@
+"""Methods and certificates, in each of the ways that a user may give them."""
+
+import runpy
+import traceback
+from pathlib import Path
+from typing import Any
+
+from ..certificates.certificate import Certificate
+from ..certificates.files import PathLike, read_json
+from ..kernel.errors import InputError
+from ..kernel.method import Method
+from ..methods.registry import BUILT_IN, built_in
+
+MethodLike = Method | str
+CertificateLike = Certificate | dict[str, Any] | PathLike
+
+
+def names_method(source: object) -> bool:
+    """Whether a METHOD|FILE argument is a method."""
+    return isinstance(source, Method) or (isinstance(source, str) and (source.lower() in BUILT_IN or ".py:" in source))
+
+
+def load_method(method: MethodLike) -> Method:
+    """A Method, a built-in name, or FILE.py:NAME, which is the only file that is ever executed."""
+    if isinstance(method, Method):
+        return method
+    if not isinstance(method, str):
+        raise InputError("a method is a name, FILE.py:NAME, or a function decorated with lyapunov.method")
+    if ".py:" not in method:
+        return built_in(method)
+    path, name = method.rsplit(":", 1)
+    if not Path(path).is_file():
+        raise InputError(f"cannot read {path}: there is no such file")
+    try:
+        defined = runpy.run_path(path)
+    except Exception as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
+        place = f"{path}, line {lines[-1]}" if lines else path
+        raise InputError(f"{place}: {type(error).__name__}: {error}") from error
+    if not isinstance(defined.get(name), Method):
+        found = ", ".join(key for key, value in defined.items() if isinstance(value, Method)) or "none"
+        raise InputError(f"{path} has no function {name!r} decorated with lyapunov.method; its methods are: {found}")
+    return defined[name]
+
+
+def load_document(source: CertificateLike, method: MethodLike | None) -> tuple[Any, Method | None]:
+    """The JSON of a certificate, and the method to read it with."""
+    given = None if method is None else load_method(method)
+    if isinstance(source, Certificate):
+        return source.to_json(), given or source._claim.method
+    return source if isinstance(source, dict) else read_json(source), given

@@ -1,0 +1,1 @@
+"""The certificate format, and the check that decides what is called certified."""

@@ -1,0 +1,47 @@
+"""Which parameters a claim has, and their ranges."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from ..assumptions.setting import Setting
+from ..kernel.errors import InputError
+from ..kernel.method import Given, Method, Probability, Ratio, Step
+from ..methods import potentials
+from ..methods.registry import registration
+from .guarantees import guarantee_of
+from .numbers import Exact
+
+
+def parameter_names(method: Method, setting: Setting, proof: str) -> list[str]:
+    """All but `batch`, which is optional."""
+    hand_proof = registration(method).hand_proof
+    if proof == "recursion" and hand_proof:
+        of_proof = hand_proof.parameters
+    else:
+        of_proof = ("lam",) if method.potential is None and "B" in potentials.terms(method, setting) else ()
+    return [*method.parameters, *of_proof, *guarantee_of(method, setting).loop_parameters]
+
+
+def check_ranges(method: Method, parameters: Mapping[str, Exact]) -> None:
+    for name, value in parameters.items():
+        kind = method.parameters.get(name)
+        if isinstance(kind, Ratio):
+            fits, wanted = 0 <= value < 1, "at least 0 and less than 1"
+        elif isinstance(kind, Probability):
+            fits, wanted = 0 < value <= 1, "more than 0 and at most 1"
+        elif isinstance(kind, Given):
+            fits, wanted = value >= 0, "zero or more"
+        elif name == "growth":
+            fits, wanted = value > 1, "more than 1"
+        else:
+            fits, wanted = value > 0, "positive"
+        if not fits:
+            raise InputError(f"{name} must be {wanted}")
+
+
+def step_units(method: Method, setting: Setting) -> dict[str, tuple[str, Fraction]]:
+    """k1 and k2, each with the step that it names and the size of that step at k = 1."""
+    if (method.parameters.get("alpha"), method.parameters.get("beta")) != (Step("x"), Step("y")):
+        return {}
+    k = setting.namespace()
+    return {"k1": ("alpha", k.mu_y**2 / (k.L_xy**2 * k.L_yy)), "k2": ("beta", 1 / k.L_yy)}

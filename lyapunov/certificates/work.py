@@ -1,0 +1,42 @@
+"""Component gradients, counted from the traced step. The gradient in one of two blocks counts a half."""
+
+from fractions import Fraction
+
+from ..kernel.algebra import Vector
+from ..kernel.method import Table
+from .claim import Claim
+
+
+def step_gradients(claim: Claim) -> Fraction:
+    """The expected number in a step. A full gradient is paid for only when its point has moved."""
+    trace, n = claim.trace, claim.setting.constants.get("n", 1)
+    total = Fraction(0)
+    for outcome in trace.outcomes:
+        full = sum(_chance_of_moving(claim, at) for _, at in outcome.full_calls)
+        total += outcome.probability * (outcome.sampled_calls * trace.space.batch + n * full)
+    return total / len(trace.space.blocks)
+
+
+def snapshot_gradients(claim: Claim) -> Fraction:
+    """The number paid once in each epoch, or once in a run by a method with no epochs."""
+    trace, method = claim.trace, claim.method
+    held = {(block, *(v.key for v in at)) for o in trace.outcomes for block, at in o.full_calls if _is_held(claim, at)}
+    tables = sum(isinstance(kind, Table) for kind in method.state.values())
+    return claim.setting.constants.get("n", 1) * (Fraction(len(held), len(trace.space.blocks)) + tables)
+
+
+def epoch_gradients(claim: Claim, steps: int) -> Fraction:
+    return snapshot_gradients(claim) + steps * step_gradients(claim)
+
+
+def _is_held(claim: Claim, at: tuple[Vector, ...]) -> bool:
+    return _chance_of_moving(claim, at) < 1
+
+
+def _chance_of_moving(claim: Claim, at: tuple[Vector, ...]) -> Fraction:
+    trace = claim.trace
+    names = [trace.label(v) for v in at]
+    if any(name not in trace.state for name in names):
+        return Fraction(1)
+    moved = [o for o in trace.outcomes if any(o.state[name].key != trace.state[name].key for name in names)]
+    return sum((o.probability for o in moved), Fraction(0))
