@@ -1,6 +1,7 @@
 """What the search is asked, and how it fails."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..assumptions.setting import Setting
 from ..certificates.numbers import Exact
@@ -19,6 +20,7 @@ class Question:
     variant: str | None = None
     fixed_lambdas: bool = False
     target: dict[str, Exact] = field(default_factory=dict)
+    data: dict[str, Any] | None = None
 
 
 class SolverFailed(Rejected):

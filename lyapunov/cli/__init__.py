@@ -1,0 +1,55 @@
+"""The `lyapunov` command. Each subcommand parses, calls the function of the same name, prints and returns a status."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from ..kernel.errors import InputError, Rejected
+from .output import emit_json, note
+
+COMMANDS = ("certify", "verify", "run", "recursion", "check", "derive", "falsify", "compare", "sweep")
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Certified step sizes, checked proofs and falsifiable bounds for variance-reduced methods.",
+    epilog="Example: lyapunov certify vr-agda --L 1 --mu 0.1 --n 1000",
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+for _name in COMMANDS:
+    _module = import_module(f".{_name}", __name__)
+    app.command(_name, epilog=f"\b\nExample:\n  {_module.EXAMPLE}")(_module.command)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return app(arguments or ["--help"], prog_name="lyapunov", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        return _fail(2, "error", getattr(error, "format_message", error.__str__)(), arguments)
+    except InputError as error:
+        return _fail(2, "error", str(error), arguments)
+    except Rejected as error:
+        return _fail(
+            1,
+            "rejected" if arguments[0] in ("verify", "derive", "recursion") else "not certified",
+            str(error),
+            arguments,
+        )
+    except (KeyboardInterrupt, typer.Abort):
+        return _fail(INTERRUPTED, "interrupted", "stopped at your request", arguments)
+    except Exception as error:
+        return _fail(2, "error", f"unexpected {type(error).__name__}: {error}", arguments)
+
+
+def _fail(status: int, outcome: str, reason: str, arguments: list[str]) -> int:
+    reason = " ".join(reason.split())
+    if "--json" in arguments:
+        emit_json({"status": outcome, "reason": reason})
+    if status != 1 or "--json" in arguments:
+        note(f"{outcome}: {reason}")
+    else:
+        print(f"{outcome}: {reason}")
+    return status

@@ -1,0 +1,75 @@
+"""What more than one command prints."""
+
+import json
+import sys
+from collections.abc import Mapping
+from fractions import Fraction
+from textwrap import fill
+from typing import Any
+
+from ..certificates.certificate import Certificate
+from ..certificates.numbers import write_number
+
+
+def emit_json(document: Mapping[str, Any]) -> None:
+    print(json.dumps(document, indent=2, allow_nan=False))
+
+
+def note(text: str) -> None:
+    """Progress and remarks go to standard error, so that standard output holds only the result."""
+    print(text, file=sys.stderr)
+
+
+def labelled(label: str, text: str) -> str:
+    printable = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    return fill(printable, 110, initial_indent=f"  {label:<12}", subsequent_indent=" " * 14, break_on_hyphens=False)
+
+
+def assignments(numbers: Mapping[str, Any]) -> str:
+    """Exact numbers in full, so that what is copied is what was certified. Anything rounded is marked with ≈."""
+    return "  ".join(name + _equals(value) for name, value in numbers.items() if value is not None)
+
+
+def _equals(value: Any) -> str:
+    if isinstance(value, Fraction):
+        return f"={write_number(value)}"
+    return f"≈{value:.6g}" if isinstance(value, float) else f"={value}"
+
+
+def data_lines(description: Mapping[str, Any]) -> list[str]:
+    lines = [labelled("data", "{}: {} rows, {} features".format(*map(description.get, ("source", "rows", "features"))))]
+    lines += [labelled("", str(text)) for text in description.get("preprocessing") or ()]
+    return [*lines, labelled("objective", str(description.get("objective")))]
+
+
+def certificate_text(certificate: Certificate, heading: str = "certified") -> str:
+    proof = "the hand proof (recursion)" if certificate.proof == "recursion" else "a searched proof (sdp)"
+    guarantee = dict(certificate.guarantee)
+    cost, factor = guarantee.pop("cost"), guarantee["factor"]
+    if factor is not None and len(str(write_number(factor))) > 16 and factor < 0.999:
+        guarantee["factor"] = float(factor)
+    lines = [
+        f"{heading}: {certificate.method}, by {proof}",
+        *(data_lines(certificate.data) if certificate.data else ()),
+        labelled("constants", assignments(certificate.constants)),
+        *(labelled("" if i else "assuming", f"{a}: {s}") for i, (a, s) in enumerate(certificate.assumptions.items())),
+        labelled("parameters", assignments(certificate.parameters)),
+        labelled("guarantee", certificate.statement),
+        labelled("", assignments(guarantee)),
+    ]
+    if cost is not None:
+        n = certificate.constants.get("n")
+        passes = f" ({cost / n:.4g} passes)" if n else ""
+        lines.append(labelled("cost", f"{cost:.4g} gradients{passes} for each factor e"))
+    if certificate.plan:
+        lines.append(labelled("plan", assignments(certificate.plan)))
+    return "\n".join(lines + [labelled("note", text) for text in certificate.notes])
+
+
+def show_certificate(certificate: Certificate, as_json: bool, heading: str) -> None:
+    if not as_json:
+        print(certificate_text(certificate, heading))
+        return
+    for text in certificate.notes:
+        note(text)
+    emit_json(certificate.to_json())

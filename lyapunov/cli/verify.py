@@ -1,0 +1,24 @@
+from typing import Annotated
+
+import typer
+
+from .options import Json, OwnMethod
+from .output import certificate_text, emit_json
+
+EXAMPLE = "lyapunov verify certificate.json"
+
+
+def command(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A certificate.")],
+    method: OwnMethod = None,
+    as_json: Json = False,
+) -> int:
+    """Recheck a certificate from scratch."""
+    from ..api.verify import verify
+
+    certificate = verify(file, method)
+    if as_json:
+        emit_json({"status": "verified", "certificate": certificate.to_json()})
+    else:
+        print(certificate_text(certificate, "verified"))
+    return 0
