@@ -104,7 +104,9 @@ def race(title: str, X: Any, y: np.ndarray, needed: float, with_certified: bool)
         result = f"{count:8}{seconds[name]:10.4f}{reference / seconds[name]:8.1f}" if count else "  not reached"
         print(f"{name:26}{result}")
     svrg, peer = seconds["solvers.svrg, 1/(3L)"], min(t for name, t in seconds.items() if name.startswith("cyanure"))
-    print(f"svrg is {reference / svrg:.1f}× scikit-learn (needs {needed}), {peer / svrg:.2f}× cyanure's best (needs 1)\n")
+    print(
+        f"svrg is {reference / svrg:.1f}× scikit-learn (needs {needed}), {peer / svrg:.2f}× cyanure's best (needs 1)\n"
+    )
     return reference / svrg >= needed and peer >= svrg
 
 

@@ -77,7 +77,7 @@ class Sample(Gradients):
 
 
 class Oracle(Gradients):
-    """The `f` of an update. A full gradient is kept for as long as the arrays at which it was taken are in the state."""
+    """The `f` of an update. A full gradient is kept while the arrays at which it was taken are in the state."""
 
     def __init__(self, driver: Driver) -> None:
         self._driver = driver

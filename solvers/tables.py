@@ -48,6 +48,7 @@ class Table:
     def commit(self) -> None:
         if self._pending:
             i, entry = self._pending
+            self._entries = np.require(self._entries, requirements="W")  # joblib's workers get read-only maps.
             self._entries[i], self._pending = entry, None
 
     def copy(self) -> Table:

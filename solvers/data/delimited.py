@@ -32,7 +32,9 @@ def read_delimited(text: str, options: ReadOptions) -> tuple[pd.DataFrame, list[
     except csv.Error as error:
         raise InputError(f"it is not a well-formed table: {error}") from None
     if len(rows) < 2:
-        raise InputError("it has fewer than two rows")
+        raise InputError(
+            f"it has no data below line {options.header}" if options.header else "it has fewer than two rows"
+        )
     width = mode(len(row) for row in _lower_half(list(rows.values())))
     if not 2 <= width <= MAX_COLUMNS:
         raise InputError(
@@ -40,8 +42,8 @@ def read_delimited(text: str, options: ReadOptions) -> tuple[pd.DataFrame, list[
         )
     header, first = _find_header(rows, width, options)
     body = {line: row for line, row in rows.items() if line >= first}
-    for line, row in ({header: rows[header]} | body if header else body).items():
-        if len(row) > width:
+    for line, row in rows.items():
+        if (line >= first and len(row) > width) or (line == header and any(row[width:])):
             raise InputError(f"line {line} has {len(row)} cells, where most lines have {width}")
     decimal = options.decimal or _find_decimal(body, options)
     frame = _parse(text, delimiter, decimal, first, width, grouped=bool(options.decimal))
@@ -50,6 +52,10 @@ def read_delimited(text: str, options: ReadOptions) -> tuple[pd.DataFrame, list[
     layout = f"header on line {header}" if header else "no header"
     notes = [f"read as {name}-separated text with decimal {'commas' if decimal == ',' else 'points'}, {layout}"]
     notes += [f"skipped line {line}, above the table" for line in rows if line < (header or first)]
+    blank = frame.isna().all(axis=1)
+    if blank.any():
+        notes.append(f"skipped {blank.sum()} rows with no values, the first at line {blank.idxmax()}")
+        frame = frame[~blank]
     titles = (rows[header] if header else []) + [""] * width
     unused = [column for column in range(width) if not titles[column] and frame[column].isna().all()]
     notes += [f"skipped column {column + 1}, which is empty" for column in unused]
@@ -64,16 +70,20 @@ def _lower_half(items: list) -> list:
 
 
 def _find_delimiter(text: str) -> str:
-    lines = [line for line in islice(io.StringIO(text), 60) if line.strip(" \t\n,;")]
+    """Each line has a vote, so that a title or a ragged line decides nothing."""
     sniffer = csv.Sniffer()
     sniffer.preferred = ["\t", ";", ","]  # Beside either of the others, a comma is a decimal mark.
-    try:
-        return sniffer.sniff("".join(_lower_half(lines)[-10:]), "".join(sniffer.preferred)).delimiter
-    except csv.Error:
+    marks = "".join(sniffer.preferred)
+    lines = [line[:2000] for line in islice(io.StringIO(text), 60) if set(line) & set(marks)]
+    if not lines:
         raise InputError(
-            "its lines are neither LIBSVM nor evenly split by commas, semicolons or tabs; "
+            "it is not LIBSVM and has no commas, semicolons or tabs; "
             "if it is a table, name the separator with --delimiter, such as --delimiter space"
-        ) from None
+        )
+    try:
+        return mode(sniffer.sniff(line, marks).delimiter for line in _lower_half(lines))
+    except csv.Error:
+        raise InputError("its separator is unclear; name it with --delimiter") from None
 
 
 def _find_header(rows: Rows, width: int, options: ReadOptions) -> tuple[int, int]:
@@ -103,8 +113,8 @@ def _find_header(rows: Rows, width: int, options: ReadOptions) -> tuple[int, int
         raise NeedsOptions(f"line {line} could be a header or, with --header 0, data", replace(options, header=line))
     if kinds(top) == {False}:
         return top, min(line for line in rows if line > top)
-    above = [line for line in rows if line < top and sum(map(bool, rows[line])) > 1 and len(rows[line]) == width]
-    if above and 2 * sum(map(bool, rows[above[-1]])) > width:
+    above = [line for line in rows if line < top and 2 * sum(map(bool, rows[line])) > width]
+    if above:
         raise NeedsOptions(
             f"line {above[-1]} could be a header or, with --header 0, a title", replace(options, header=above[-1])
         )
@@ -119,14 +129,14 @@ def _find_decimal(rows: Rows, options: ReadOptions) -> str:
     if not commas:
         return "."
     line, cell = commas[0]
+    thousands = all(MAYBE_THOUSANDS.fullmatch(cell) for _, cell in commas)
     if points:
-        cause = f"it has both {cell!r} (line {line}) and {points[0][1]!r} (line {points[0][0]}), so the decimal mark is unclear"
-    elif all(MAYBE_THOUSANDS.fullmatch(cell) for _, cell in commas):
+        cause = f"the decimal mark is unclear: line {line} has {cell!r} and line {points[0][0]} has {points[0][1]!r}"
+    elif thousands:
         cause = f"the comma in {cell!r} (line {line}) could mark decimals (--decimal ,) or thousands (--decimal .)"
     else:
         return ","
-    thousands = points and all(MAYBE_THOUSANDS.fullmatch(cell) for _, cell in commas)
-    raise NeedsOptions(cause, replace(options, decimal="." if thousands else ","))
+    raise NeedsOptions(cause, replace(options, decimal="." if thousands and points else ","))
 
 
 def _parse(text: str, delimiter: str, decimal: str, first: int, width: int, grouped: bool) -> pd.DataFrame:
@@ -141,7 +151,6 @@ def _parse(text: str, delimiter: str, decimal: str, first: int, width: int, grou
             skip_blank_lines=False,
             na_values=MISSING,
             keep_default_na=False,
-            float_precision="round_trip",
             low_memory=False,
         )
     except pd.errors.ParserError as error:
@@ -150,11 +159,11 @@ def _parse(text: str, delimiter: str, decimal: str, first: int, width: int, grou
     # Thousands separators are read only once the user has said which mark is the decimal one.
     group = "," if decimal == "." else "."
     digits = rf"(?:\d+|\d{{1,3}}(?:[{group}]\d{{3}})+)" if grouped else r"\d+"
-    number = rf"[+-]?(?:{digits}[{decimal}]?\d*|[{decimal}]\d+)(?:[eE][+-]?\d+)?"
+    number = rf"[+-]?(?:{digits}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?"
     for column in frame.select_dtypes(exclude=["number", "bool"]):
         cells = frame[column].astype("string").str.strip()
         cells = cells.mask(cells.isin(MISSING))
         if cells.dropna().str.fullmatch(number).all():
             cells = cells.str.replace(group, "").str.replace(decimal, ".").astype(float)
         frame[column] = cells
-    return frame.dropna(how="all").rename_axis("line")
+    return frame.rename_axis("line")

@@ -67,18 +67,22 @@ def _review(frame: pd.DataFrame, options: ReadOptions) -> tuple[list[str], ReadO
             drop.append(name)
     needed = replace(options, drop=tuple(drop))
     used = frame.drop(columns=_columns(frame, drop))
+    if causes and len(used.columns) < 2:
+        raise InputError("; ".join(causes[:3]) + "; fewer than two usable columns are left")
     target, text = _target(frame, needed), [name for name in used.columns if _is_text(used[name])]
-    if target in text and used[target].nunique() > 2:
-        usable = [name for name in used.columns if used[name].nunique() == 2 or name not in text]
-        cause = f"the target {target!r} is text with {used[target].nunique()} values, not numbers or two classes"
+    levels = used.nunique()
+    usable = [name for name in used.columns if levels[name] == 2 or (levels[name] > 2 and name not in text)]
+    if target not in usable:
+        found = f"is text with {levels[target]} values, not two classes" if levels[target] > 1 else "is constant"
+        cause = f"the target {target!r} {found}"
         if not usable:
             raise InputError(cause)
         causes.append(cause)
         needed = replace(needed, target=(target := usable[-1]))
-    elif not (chosen or options.one_hot) and len(text) == 1 and used[text[0]].nunique() == 2 != used[target].nunique():
+    elif not (chosen or options.one_hot) and len(text) == 1 and levels[text[0]] == 2 != levels[target]:
         causes.append(f"{text[0]!r} is text with two values, so either the target or, with --one-hot, a feature")
         needed = replace(needed, target=(target := text[0]))
-    categories = [name for name in text if name != target and used[name].nunique() > 1]
+    categories = [name for name in text if name != target and levels[name] > 1]
     if categories and not options.one_hot:
         causes.append(f"there is text in {_listed(categories)}, to encode or to --drop")
         needed = replace(needed, one_hot=True)
@@ -94,6 +98,8 @@ def _unusable(name: str, column: pd.Series, is_target: bool) -> str | None:
     values = column.dropna()
     if values.empty:
         return "is empty"
+    if values.nunique() == 1 and len(values) < len(column):
+        return f"has one value, in {len(values)} of {len(column)} rows"
     if not _is_text(values):
         infinite = np.isinf(values.to_numpy(float))
         if infinite.any():
@@ -111,7 +117,7 @@ def _unusable(name: str, column: pd.Series, is_target: bool) -> str | None:
             f"has numbers but also {cells[~numbers].iloc[0][:30]!r} at {_place(cells, ~numbers)}, which needs mending"
         )
     if levels > MAX_LEVELS or levels == len(values):
-        return f"is text with {levels} different values, such as {cells.iloc[0][:30]!r}, like an id"
+        return f"is text with {levels} different values, such as {cells.iloc[0][:30]!r}, too many for categories"
     return None
 
 
@@ -133,7 +139,7 @@ def _features(frame: pd.DataFrame, options: ReadOptions, notes: list[str]) -> pd
     if not 0 < width * len(frame) <= MAX_CELLS:
         raise InputError(f"{len(frame)} rows of {width} features are left; a table holds 1 to {MAX_CELLS:,} cells")
     if text:
-        notes.append(f"one-hot encoded {_listed(text)}")
+        notes += [f"one-hot encoded {name!r}: {_listed(sorted(set(map(str, frame[name]))))}" for name in text]
         frame = pd.get_dummies(frame.astype(dict.fromkeys(text, str)), columns=text, prefix_sep="=")
     return frame
 

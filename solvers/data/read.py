@@ -131,6 +131,6 @@ def _hashed(dataset: Dataset, source: str) -> Dataset:
     """Data that has no file is identified by its numbers."""
     features, digest = dataset.features, hashlib.sha256(repr(dataset.features.shape).encode())
     for part in (features.indptr, features.indices, features.data) if sparse.issparse(features) else (features,):
-        digest.update(np.ascontiguousarray(part))
+        digest.update(np.ascontiguousarray(part).data)
     digest.update(repr(dataset.target.tolist()).encode())
     return replace(dataset, source=source, sha256=digest.hexdigest())

@@ -33,6 +33,10 @@ class CompiledLoop(Runner):
         """Whether this loop can run the problem and, if they are given, these parameters."""
         return type(problem) in cls.problems
 
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        # joblib hands large arrays to its workers as read-only maps, and the kernels write in place.
+        vars(self).update({name: np.array(v) if isinstance(v, np.ndarray) else v for name, v in attributes.items()})
+
     def _set_chunk(self, step_work: float) -> None:
         self._chunk = max(1, int(min(CHUNK_WORK / max(step_work, 1), CHUNK_DRAWS) / self.batch))
 

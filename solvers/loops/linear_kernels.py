@@ -13,11 +13,10 @@ from typing import Any
 import numpy as np
 
 from ..problems.base import Array
-from .rows import add, dot, dot_mix, fetch, kernel, prefetch
+from .rows import LOOK_AHEAD, add, dot, dot_mix, fetch, kernel, prefetch
 
 # s is folded into z before it is so far from 1 that the sum of the iterates would lose digits.
 SMALLEST_SCALE = 1e-4
-LOOK_AHEAD = 4
 
 
 @kernel

@@ -12,9 +12,8 @@ import numpy as np
 
 from ..problems import nonconvex
 from ..problems.base import Array
-from .rows import add, dot, fetch, kernel, prefetch
+from .rows import LOOK_AHEAD, add, dot, fetch, kernel, prefetch
 
-LOOK_AHEAD = 4
 mean_slope_x = kernel(nonconvex.mean_slope_x)
 mean_slope_y = kernel(nonconvex.mean_slope_y)
 

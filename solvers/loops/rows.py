@@ -13,7 +13,9 @@ from numba.extending import intrinsic, overload
 OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy"}
 kernel = njit(cache=True, nogil=True, **OPTIONS)
 # Helpers allocate nothing. Without reference counting, passing them arrays is free.
-HELPER_OPTIONS = OPTIONS | {"_nrt": False, "forceinline": True}
+HELPER_OPTIONS: Any = OPTIONS | {"_nrt": False, "forceinline": True}
+# How many steps before its turn a row is fetched.
+LOOK_AHEAD = 8
 
 
 def _by_layout(dense: Any, csr: Any) -> Any:
@@ -27,8 +29,7 @@ def _by_layout(dense: Any, csr: Any) -> Any:
     return operation
 
 
-@intrinsic
-def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     """Start loading the entry at a flat index. It never faults, even past the end."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -38,9 +39,12 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         word = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, word(0), word(3), word(1)])
+        builder.call(function, [address, word(0), word(2), word(1)])  # To read, into level 2, as data.
 
     return types.void(array, index), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
 
 
 def _dense_dot(rows: Any, i: int, u: Any) -> float:

@@ -129,7 +129,7 @@ class DeclaredMinimax(Minimax):
             self.optimum = tuple(as_vector("the optimum", a, len(b)) for a, b in zip(optimum, self.start, strict=True))
 
     @cached_property
-    def optimum(self) -> tuple[Array, Array]:
+    def optimum(self) -> tuple[Array, ...]:
         x = descend(self._primal, self.primal_grad, self.start[0], "the minimum over x")
         return x, self.best_response(x)
 

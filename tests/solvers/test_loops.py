@@ -1,5 +1,6 @@
 import pickle
 
+import joblib
 import numpy as np
 import pytest
 from scipy import sparse
@@ -120,6 +121,15 @@ def test_chunks_and_pickling_change_nothing(loop, parameters, periods):
 )
 def test_gradient_counts(loop, parameters, periods, count):
     assert advanced(loop, problems(loop, np.array)[0], parameters, periods).gradients == count
+
+
+def test_a_runner_resumes_from_read_only_maps(tmp_path):
+    problem = problems(loops.Saga, np.array)[0]
+    for name, build in enumerate((loops.Saga, PLAIN[loops.Saga])):
+        joblib.dump(advanced(build, problem, {}, 5), tmp_path / str(name))
+        runner = joblib.load(tmp_path / str(name), mmap_mode="r")
+        runner.advance(5)
+        assert numbers(runner) == pytest.approx(numbers(advanced(build, problem, {}, 10)))
 
 
 def test_a_restart_is_uniform_over_the_points_at_which_a_step_began():
