@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from ..assumptions.rules import Facts
@@ -124,6 +124,7 @@ class _RangedFacts(Mapping[str, Form]):
         return len(self._facts)
 
 
+@lru_cache(maxsize=64)
 def probe(method: Method) -> Trace:
     """One step at parameters with no special relation to each other."""
     names = sorted(method.parameters)

@@ -88,7 +88,7 @@ Loop = Steps | Epochs | GrowingEpochs
 RESERVED = ("N", "T", "growth", "batch", "lam", "k1", "k2", "n", "L", "mu", "eps", "m0", "decay", "sigma2")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Method:
     """An update with its declarations. Make one with the `method` decorator."""
 

@@ -21,6 +21,7 @@ class Question:
     fixed_lambdas: bool = False
     target: dict[str, Exact] = field(default_factory=dict)
     data: dict[str, Any] | None = None
+    slack: float = 0.0  # the share of the rate to give up for a better conditioned potential
 
 
 class SolverFailed(Rejected):

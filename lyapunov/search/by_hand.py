@@ -1,0 +1,162 @@
+"""Tunes the parameters of the two hand proofs."""
+
+import math
+from dataclasses import replace
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
+from fractions import Fraction
+from functools import cache
+from types import SimpleNamespace
+
+import numpy as np
+
+from ..certificates.claim import Claim
+from ..certificates.numbers import Exact, shorten
+from ..kernel.errors import Rejected
+from ..methods.hand import Conditions, evaluate
+from ..methods.svrg_plus import recursion as svrg_plus
+from ..methods.vr_agda import recursion as vr_agda
+from .finishing import finish, log_cost, with_rate
+from .guesses import first_guess
+from .question import Question
+
+DIGITS = 4
+# m2 is a small difference of terms of size μβ. This share of μβ is kept back for rounding the parameters.
+RESERVE = 2e-3
+_LONG_FLOATS = Context(prec=120, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
+
+
+def _require(conditions: Conditions, known: dict[str, Exact]) -> None:
+    for condition, load in conditions.items():
+        if (excess := load(SimpleNamespace(**known))) > 1:
+            raise Rejected(f"the condition {condition} fails: the step is {float(excess):.6g} times that limit, so lower it.")
+
+
+def tune_svrg_plus(question: Question) -> Claim:
+    """The largest step with θ ≤ 1/growth, which is 1/(7L) for growth 2."""
+    parameters = {"growth": Fraction(2)} | question.pins
+    reach = parameters["batch"] / (1 + parameters["growth"])
+    parameters.setdefault("eta", reach / (2 + reach) / question.setting.constants["L"])
+    claim = Claim(question.method, question.setting, parameters, "average")
+    _require(svrg_plus.CONDITIONS, claim.known)
+    theta = evaluate(svrg_plus.FORMULAS, claim.known).theta
+    if theta >= 1:
+        raise Rejected("the condition θ < 1 fails: θ = 1 at this step, so lower it.")
+    return finish(replace(claim, bounds={"theta": theta}))
+
+
+def tune_vr_agda(question: Question) -> Claim:
+    from scipy.optimize import minimize_scalar
+
+    tiny = Fraction(1, 10**300)
+    _require(vr_agda.CONDITIONS, question.setting.expanded | {"alpha": tiny, "beta": tiny} | question.pins)
+
+    @cache
+    def at(N: int) -> tuple[float, Claim, SimpleNamespace]:
+        claim, row = _Epoch(question, N).best()
+        gamma = min(row.m1, row.m2)
+        return (log_cost(with_rate(claim, Fraction(gamma))) if gamma > 0 else 1e6), claim, row
+
+    def length(u: float) -> int:
+        return max(1, round(shorten(math.exp(u), 3)))
+
+    if "N" in question.pins:
+        N = int(question.pins["N"])
+    else:
+        n = float(question.setting.constants["n"] / question.pins["batch"])
+        grid = sorted({1, 3, *(length(math.log(n * share)) for share in (1 / 500, 1 / 30, 1 / 4, 2))})
+        N = min(grid, key=lambda N: at(N)[0])
+        if N > 1:
+            around = math.log(grid[grid.index(N) - 1]), math.log(min([M for M in grid if M > N], default=20 * N))
+            near = minimize_scalar(lambda u: at(length(u))[0], bounds=around, options={"xatol": 0.1})
+            N = min(N, length(near.x), key=lambda N: at(N)[0])
+    _, claim, row = at(N)
+    if min(row.m1, row.m2) <= 0:
+        raise Rejected(_shortfall(row))
+    return finish(replace(claim, bounds={"gamma": shorten(min(row.m1, row.m2), 6, -1)}))
+
+
+def _shortfall(row: SimpleNamespace) -> str:
+    name, value = min(("m1", row.m1), ("m2", row.m2), key=lambda pair: pair[1])
+    if row.phi1 >= 1:
+        remedy = "The noise has outgrown the ascent (φ1 ≥ 1): a smaller β, N or λ2 would help."
+    elif name == "m1":
+        remedy = "A smaller λ, α or N would help."
+    else:
+        remedy = "A smaller α beside β, or a larger λ, would help."
+    return f"the condition γ > 0 fails: {name} = {value:.4g} at k = 0. {remedy}"
+
+
+class _Epoch:
+    """The largest γ for one N, over the logarithms of the parameters that are not pinned."""
+
+    def __init__(self, question: Question, N: int) -> None:
+        self._question, self._N = question, N
+        self._pins = question.pins | {"N": N}
+        names = ("alpha", "beta", "lam", *(() if question.fixed_lambdas else ("lam1", "lam2")))
+        self._free = [name for name in names if name not in self._pins]
+        self._constants = {name: _long(value) for name, value in (question.setting.expanded | self._pins).items()}
+
+    def _row(self, values: dict[str, Decimal]) -> SimpleNamespace:
+        with localcontext(_LONG_FLOATS):
+            known = self._constants | values
+            if self._question.fixed_lambdas:
+                known |= {"lam1": 1 / known["alpha"], "lam2": 1 / known["beta"]}
+            row = vr_agda.row(known, self._N, 0)
+        for name in ("m1", "m2", "phi1"):
+            if getattr(row, name).is_nan():
+                setattr(row, name, Decimal("Infinity" if name == "phi1" else "-Infinity"))
+        return row
+
+    def _start(self, shrink: float) -> dict[str, float]:
+        """The shape of the parameters of the complexity theorem."""
+        guess = first_guess(replace(self._question, pins=self._pins))
+        values = {"alpha": float(guess["alpha"]) * shrink / 60, "beta": float(guess["beta"]) * shrink / 2, "lam": 0.05}
+        values |= {name: float(self._pins[name]) for name in values if name in self._pins}
+        return values | {"lam1": 1 / (self._N * values["alpha"]), "lam2": 1 / (self._N * values["beta"])}
+
+    def _rates(self, point: np.ndarray) -> tuple[float, float, float]:
+        row = self._row({name: Decimal(math.exp(u)) for name, u in zip(self._free, point, strict=False)})
+        return float(row.m1), float(row.m2), float(row.mu_y * row.beta)
+
+    def _optimum(self) -> dict[str, float]:
+        from scipy.optimize import minimize
+
+        starts = [np.log([self._start(0.3**i)[name] for name in self._free]) for i in range(12)]
+        start = next((point for point in starts if min(self._rates(point)) > 0), starts[0])
+        k = self._question.setting.expanded
+        unit = float(k["mu_g"]) * (math.exp(start[0]) if "alpha" in self._free else float(self._pins["alpha"]))
+
+        def room(point: np.ndarray) -> np.ndarray:
+            m1, m2, ascent = self._rates(point)
+            gamma = unit * math.exp(point[-1])
+            return np.arcsinh(np.clip([m1 / gamma - 1, (m2 - gamma) / ascent - RESERVE], -1e300, 1e300))
+
+        limits = {"alpha": -math.log(k["L_g"]), "beta": -math.log(k["L_yy"])}
+        bounds = [(u - 25, min(u + 25, limits.get(name, math.inf))) for name, u in zip(self._free, start, strict=True)]
+        found = minimize(
+            lambda point: -point[-1],
+            np.append(start, -1.0),
+            jac=lambda point: -np.eye(len(point))[-1],
+            method="SLSQP",
+            bounds=[*bounds, (-30, 30)],
+            constraints={"type": "ineq", "fun": room},
+            options={"ftol": 1e-5, "maxiter": 60},
+        )
+        best = max(found.x[:-1], start, key=lambda point: min(self._rates(point)[:2]))
+        return dict(zip(self._free, np.exp(best).tolist(), strict=True))
+
+    def best(self) -> tuple[Claim, SimpleNamespace]:
+        found = self._optimum() if self._free else {}
+        values = {name: shorten(value, DIGITS) for name, value in found.items()}
+        for step, L in ("alpha", "L_g"), ("beta", "L_yy"):
+            if step in values:
+                values[step] = min(values[step], shorten(1 / self._question.setting.expanded[L], DIGITS, -1))
+        parameters = self._pins | values
+        if self._question.fixed_lambdas:
+            parameters |= {"lam1": 1 / parameters["alpha"], "lam2": 1 / parameters["beta"]}
+        claim = Claim(self._question.method, self._question.setting, parameters, "restart")
+        return claim, self._row({name: _long(value) for name, value in values.items()})
+
+
+def _long(number: Exact) -> Decimal:
+    return _LONG_FLOATS.divide(number.numerator, number.denominator)

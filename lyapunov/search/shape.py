@@ -1,0 +1,115 @@
+"""The potential with its weights unknown, and the exact claim that a search for them gives."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from ..certificates.claim import Claim, Witness
+from ..certificates.guarantees import Growing, guarantee_of
+from ..certificates.numbers import shorten
+from ..certificates.parameters import parameter_names
+from ..kernel.chains import Obligations
+from ..kernel.domains import Number
+from ..kernel.errors import Rejected
+from .edge import Goal, Proved
+from .guesses import step_rate
+from .program import LOWER, Solution
+from .unknowns import ONE, Column, Linear, unknown
+
+RATE_DIGITS = 6
+
+
+class Shape:
+    """The search for a potential at fixed steps. In an epoch its weights are linear on each of `pieces` pieces."""
+
+    def __init__(self, claim: Claim, pieces: int) -> None:
+        self.claim, self.pieces = claim, pieces
+        self._guarantee = guarantee = guarantee_of(claim.method, claim.setting)
+        self._knots = _knots(claim, pieces)
+        self._has_lam = "lam" in parameter_names(claim.method, claim.setting, "sdp")
+        free: set[Column] = set()
+        self._weights: list[dict[str, Linear]] = [{} for _ in self._knots]
+        for term, kind in claim.terms.items():
+            if isinstance(guarantee, Growing) and not self._plannable(term):
+                continue
+            weight = self._base(term)
+            free.update(weight.coefficients.keys() - {ONE} if kind.signed else ())
+            for i in reversed(range(len(self._knots))):
+                # Increments, since over an epoch a weight may change by a tiny part of itself.
+                if i < len(self._knots) - 1 and not kind.steady:
+                    weight += unknown((term, i))
+                    free.add((term, i))
+                self._weights[i][term] = weight
+        sign = 1 if guarantee.rate == "gamma" else -1
+        self.goal = Goal(claim, self._obligations, sign, free, limit=1 - 10.0**-RATE_DIGITS)
+
+    def _plannable(self, term: str) -> bool:
+        ledger = self.claim.ledger
+        return not (ledger.now[term] - ledger.reset[term]).terms
+
+    def _base(self, term: str) -> Linear:
+        fixed = {"A": 1, "B": self.claim.parameters.get("lam")} if self._has_lam else {}
+        return Linear.of(fixed[term]) if fixed.get(term) else unknown((term, "base"))
+
+    def _obligations(self, rate: Fraction) -> Obligations:
+        bounds: dict[str, Number] = {name: unknown(name) for name in self._guarantee.searched}
+        return self._guarantee.obligations(self.claim, bounds | {self._guarantee.rate: rate}, self._knots, self._weights)
+
+    def estimate(self, guess: float, margin: float, reach: float) -> float | None:
+        """Roughly the best rate."""
+        found = self.goal.estimate(self.goal.program(guess), guess, margin, 1e-2, reach)
+        return found.number if found else None
+
+    def prove(self, guess: float, slack: float = 0.0) -> Claim | None:
+        """The claim with the best rate and its proof, still without its factor."""
+        if self._has_lam and "lam" not in self.claim.parameters:
+            program = self.goal.program(guess)
+            found = self.goal.estimate(program, guess, 1e-6, 1e-3, 1e9)
+            if found is None:
+                return None
+            parameters = self.claim.parameters | {"lam": _lam(found.solution, program.unit)}
+            return Shape(replace(self.claim, parameters=parameters), self.pieces).prove(found.number, slack)
+        # At the very edge the noise can be far larger than just inside it.
+        proved = self.goal.prove(guess, RATE_DIGITS, max(slack, 0.01 * ("noise" in self._guarantee.searched)))
+        return self.claim_from(proved) if proved else None
+
+    def claim_from(self, proved: Proved) -> Claim:
+        weights = tuple({term: w.at(proved.values) for term, w in knot.items()} for knot in self._weights)
+        bounds = {self._guarantee.rate: proved.number}
+        bounds |= {name: proved.values.get(name, Fraction(0)) for name in self._guarantee.searched}
+        multipliers = dict(proved.multipliers)
+        for name in self._guarantee.searched:
+            if name == LOWER and self._has_lam and self.claim.method.quantity == "gap":
+                bounds[name] = Fraction(min(1, self.claim.parameters["lam"]))
+            elif bounds[name] and (better := self._sharpen(name, bounds, weights)):
+                bounds[name] = better.number
+                multipliers |= better.multipliers
+        used = {name: facts for name, facts in multipliers.items() if facts}
+        return replace(self.claim, bounds=bounds, witness=Witness(self._knots, weights, used))
+
+    def _sharpen(self, name: str, bounds: Mapping[str, Fraction], weights: Any) -> Proved | None:
+        """With the potential fixed, the best `lower` or `noise`."""
+        prefix, sign = ("bound", 1) if name == LOWER else ("step", -1)
+
+        def build(number: Fraction) -> Obligations:
+            every = self._guarantee.obligations(self.claim, {**bounds, name: number}, self._knots, weights)
+            return {key: parts for key, parts in every.items() if key.startswith(prefix)}
+
+        try:
+            better = Goal(self.claim, build, sign).prove(0.1 if name == LOWER else float(bounds[name]), 3)
+        except Rejected:
+            return None
+        return better if better and (better.number - bounds[name]) * sign > 0 else None
+
+
+def _lam(solution: Solution, unit: Mapping[Column, float]) -> Fraction:
+    column = ("B", "base")
+    return shorten(max(solution.scaled[column], 1e-9) * unit[column] / unit[ONE], 4)
+
+
+def _knots(claim: Claim, pieces: int) -> tuple[int, ...]:
+    """Evenly spaced, except that in an epoch far longer than the iterate's memory only the end needs them."""
+    N = int(claim.parameters.get("N", 0))
+    span = min(N, round(pieces / step_rate(claim)))
+    return tuple(sorted({0, *(N - span * i // pieces for i in range(pieces + (span == N)))}))
