@@ -38,7 +38,8 @@ class HandProof:
     """A proof for all parameter values. `known` is the expanded constants with the parameters and `batch`.
 
     Each of `conditions` is a number that may be at most 1. `confirm(known, rate)` raises Rejected unless the formulas
-    give that γ or θ. `weights(known, k)` are those of the potential at step k of an epoch.
+    give that γ or θ. `weights(known, k)` are those of the potential at step k of an epoch, and `drop(known, k)`
+    weighs the same terms to give the least expected drop in that step, where this is not γ times the potential.
     """
 
     assumptions: tuple[str, ...]
@@ -48,3 +49,4 @@ class HandProof:
     confirm: Callable[[Known, Fraction], None]
     weights: Callable[[Known, int], dict[str, Number]]
     misprints: Mapping[str, Misprint]
+    drop: Callable[[Known, int], dict[str, Number]] | None = None

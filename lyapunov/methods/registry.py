@@ -35,6 +35,7 @@ _ENTRIES = (
             vr_recursion.confirm,
             vr_recursion.weights,
             vr_misprints.MISPRINTS,
+            vr_recursion.drop,
         ),
         "lyapunov.search.by_hand:tune_vr_agda",
     ),

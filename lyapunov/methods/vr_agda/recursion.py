@@ -75,3 +75,8 @@ def confirm(known: Known, gamma: Fraction) -> None:
 def weights(known: Known, k: int) -> dict[str, Number]:
     c, d = weights_back({name: enclose(value) for name, value in known.items()}, int(known["N"]) - k)
     return {"A": 1, "B": known["lam"], "|x_snap-x|^2": float(c.a), "|y_snap-y|^2": float(d.a)}
+
+
+def drop(known: Known, k: int) -> dict[str, Number]:
+    step = row({name: enclose(value) for name, value in known.items()}, int(known["N"]), k)
+    return {"A": float(step.m1.a), "B": float(step.m2.a) * known["lam"]}
