@@ -38,7 +38,9 @@ class CompiledLoop(Runner):
         vars(self).update({name: np.array(v) if isinstance(v, np.ndarray) else v for name, v in attributes.items()})
 
     def _set_chunk(self, step_work: float) -> None:
-        self._chunk = max(1, int(min(CHUNK_WORK / max(step_work, 1), CHUNK_DRAWS) / self.batch))
+        # Looking for divergence reads the whole iterate, so a long iterate needs long chunks.
+        draws = max(CHUNK_DRAWS, sum(map(len, self.problem.points(self.problem.start))))
+        self._chunk = max(1, int(min(CHUNK_WORK / max(step_work, 1), draws) / self.batch))
 
 
 def layout(matrix: Any) -> Any:

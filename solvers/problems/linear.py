@@ -114,7 +114,7 @@ class LinearModel(Minimisation):
     def _newton_step(self, scores: Array, gradient: Array) -> Array:
         hessian = SecondMoment(self.rows, self.weights * self._curvature(scores))
         if not hessian.formed:
-            return cg(hessian.operator(self._ridge), gradient, rtol=1e-6, atol=1e-16 * self._gradient_scale)[0]
+            return cg(hessian.operator(self._ridge), gradient, rtol=1e-3, atol=1e-16 * self._gradient_scale)[0]
         if self.ridge:
             return np.linalg.solve(hessian.matrix + self._ridge * np.eye(hessian.size), gradient)
         span = self.second_moment.span
