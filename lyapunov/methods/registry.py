@@ -15,12 +15,13 @@ from .vr_agda import vr_agda
 
 @dataclass(frozen=True)
 class Registration:
-    """`compiled` and `tuner` are references for `pkgutil.resolve_name`."""
+    """`compiled`, `tuner` and `argument` (the hand proof's steps) are references for `pkgutil.resolve_name`."""
 
     method: Method
     compiled: str | None = None
     hand_proof: HandProof | None = None
     tuner: str | None = None
+    argument: str | None = None
 
 
 _ENTRIES = (
@@ -38,6 +39,7 @@ _ENTRIES = (
             vr_recursion.drop,
         ),
         "lyapunov.search.by_hand:tune_vr_agda",
+        "lyapunov.symbolic.vr_agda:ARGUMENT",
     ),
     Registration(
         svrg_plus,
@@ -52,6 +54,7 @@ _ENTRIES = (
             svrg_recursion.MISPRINTS,
         ),
         "lyapunov.search.by_hand:tune_svrg_plus",
+        "lyapunov.symbolic.svrg_plus:ARGUMENT",
     ),
     Registration(family.agda),
     Registration(family.stochastic_agda, "solvers.loops:StochasticAgda"),

@@ -1,0 +1,71 @@
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ..kernel.errors import InputError
+from ..methods.hand import Misprint
+from ..methods.registry import BUILT_IN
+from ..symbolic.checking import Record, check_complexity, check_proof, hand_proof_of
+from ..symbolic.wording import leftover_terms
+from .inputs import MethodLike, load_method
+
+
+@dataclass(frozen=True)
+class Failure:
+    step: str | None
+    reason: str
+    leftover: list[str]
+
+
+@dataclass(frozen=True)
+class Checked:
+    """The "proof" or the "complexity" theorem of one method: the steps that passed, and the one that did not."""
+
+    method: str
+    part: str
+    misprint: str | None
+    passed: list[str]
+    failure: Failure | None
+
+
+@dataclass(frozen=True)
+class Check:
+    """True if every step passed."""
+
+    parts: list[Checked]
+
+    def __bool__(self) -> bool:
+        return all(part.failure is None for part in self.parts)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"status": "proved" if self else "rejected", **asdict(self)}
+
+    def _repr_markdown_(self) -> str:
+        from ..documents.notebook import check_markdown
+
+        return check_markdown(self.parts)
+
+
+def check(method: MethodLike | None = None, misprint: str | None = None) -> Check:
+    """Check the hand proofs and their complexity theorems for all parameter values; those of one method, if given.
+
+    With the name of a `misprint`, that error is put into the proof, and the result says which step fails.
+    """
+    methods = [entry.method for entry in BUILT_IN.values() if entry.argument]
+    methods = methods if method is None else [load_method(method)]
+    if misprint is None:
+        checks = (("proof", check_proof), ("complexity", check_complexity))
+        return Check([_checked(run(each), part, None) for each in methods for part, run in checks])
+    known: dict[str, tuple[Any, Misprint]] = {
+        name: (each, error) for each in methods for name, error in hand_proof_of(each)[0].misprints.items()
+    }
+    if misprint not in known:
+        raise InputError(f"unknown misprint {misprint!r}; choose from {', '.join(known)}")
+    return Check([_checked(check_proof(*known[misprint]), "proof", known[misprint][1].summary)])
+
+
+def _checked(record: Record, part: str, misprint: str | None) -> Checked:
+    error = record.failure
+    failure = None if error is None else Failure(error.step, error.reason, leftover_terms(record))
+    return Checked(record.claim.method.name, part, misprint, record.passed, failure)

@@ -1,0 +1,1 @@
+"""sympy as a number domain: the hand proofs for all parameter values, and the complexity theorems."""

@@ -1,0 +1,96 @@
+"""The parts from which a hand proof is written. Their sentences hold mathematics as $LaTeX$."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from ..certificates.claim import Claim
+from ..kernel.domains import Number
+from ..kernel.errors import Rejected
+from ..kernel.prover import Prover
+from ..methods.hand import Conditions, Formulas
+from .domain import Sign, Symbols
+
+Let = Callable[[str, Any], Any]  # gives a vector or an expectation a name in the documents
+
+
+class Chain:
+    """a ≤ b ≤ c …, between numbers; or a = b = c …"""
+
+    def __init__(self, *numbers: Number, equal: bool = False) -> None:
+        self.numbers, self.equal = numbers, equal
+
+    def check(self, domain: Symbols, step: str) -> None:
+        """Check each link. From then on the domain knows that the first number is at most the last."""
+        links = [larger - smaller for smaller, larger in pairwise(self.numbers)]
+        for link in links:
+            if self.equal and not domain.is_zero(link):
+                raise Rejected("the two sides differ", step, link)
+            if not domain.is_nonnegative(link):
+                raise Rejected("a difference is not shown to be non-negative", step, link)
+        strict = any(domain.is_positive(link) for link in links)
+        domain.suppose(self.numbers[-1] - self.numbers[0], Sign.POSITIVE if strict else Sign.NONNEGATIVE)
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """Inequalities between numbers, and what is then concluded from them."""
+
+    name: str
+    why: str
+    chains: Sequence[Chain]
+    hence: str = ""
+
+
+@dataclass(frozen=True)
+class Step:
+    """larger − smaller = Σ multiplier·(a fact or an earlier step) + Σ weight·‖vector‖² + non-negative gaps."""
+
+    name: str
+    why: str
+    smaller: Any
+    larger: Any
+    uses: Mapping[str, Number] = field(default_factory=dict)
+    squares: Sequence[tuple[Number, Any]] = ()
+    signs: Sequence[Chain] = ()
+
+
+@dataclass(frozen=True)
+class Complexity:
+    """A theorem about the formulas at one choice of parameters.
+
+    Its symbols are defined in the order `ranges`, `choices`, then the hand proof's formulas. `ranges` writes each
+    bounded quantity through a free symbol, as κ = 1 + k, which turns an inequality into one about coefficients.
+    """
+
+    statement: str
+    positive: tuple[str, ...]
+    nonnegative: tuple[str, ...]
+    ranges: Formulas
+    choices: Formulas
+    lemmas: Callable[[Symbols, Claim, Conditions], Iterable[Lemma]]
+    known: tuple[str, ...]  # elementary facts that are used and not checked
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A hand proof, in the order in which it is checked.
+
+    `lemmas` may use only the signs of the symbols and the side conditions. `steps(f, v, points, let)` may also use
+    `hypotheses`, which are numbers supposed non-negative; like a rule, it runs on any oracle. `conclude` discharges
+    the obligations of the outer loop, in a step that `conclusion` names.
+    """
+
+    constants: tuple[str, ...]
+    positive: tuple[str, ...]
+    nonnegative: tuple[str, ...]
+    lemmas: Callable[[Symbols, Formulas], Iterable[Lemma]]
+    hypotheses: Callable[[Any], Iterable[Number]]
+    steps: Callable[[Any, Any, Mapping[str, Any], Let], Iterable[Step]]
+    conclusion: str
+    conclude: Callable[[Prover, Claim, Any], None]
+    complexity: Complexity
+    loop_formulas: Formulas = field(default_factory=dict)
