@@ -1,0 +1,239 @@
+import csv
+import math
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from io import StringIO
+from itertools import product
+from pathlib import Path
+from statistics import linear_regression
+from typing import Any
+
+from ..assumptions.setting import CONSTANTS
+from ..certificates.files import PathLike, write_atomically
+from ..certificates.guarantees import Growing, Noisy, guarantee_of
+from ..certificates.numbers import Exact, read_input, shorten, write_number
+from ..certificates.parameters import step_units
+from ..evidence.decay.workers import each
+from ..kernel.errors import InputError, Rejected
+from ..kernel.method import Given, Method, Probability, Ratio
+from ..methods.registry import is_built_in, registration
+from ..search.guesses import first_guess
+from ..search.question import Question
+from .axes import Span, read_spans, spaced
+from .certify import answer, pose
+from .counts import read_count, read_workers
+from .inputs import MethodLike, load_method
+from .outputs import is_plot, require_outputs
+from .problems import measure, take_problem
+
+Row = dict[str, Any]
+Solve = Callable[[list[Row]], list[Row]]
+PLAIN_CONSTANTS = ("L", "mu", "n")
+DEFAULT_POINTS = {"region": 7, "kappa": 4, "n": 4}
+MAX_POINTS = 100
+# Unless a span is given, a region runs between these multiples of the best point, and κ or n grows by this factor.
+BELOW, ABOVE, GROWTH = Fraction(1, 16), 4, 1000
+FIXED = "fixed-lambdas"
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A row for each point. It has a cost if, and only if, its certificate passed the check; otherwise, a reason.
+
+    A region has a `best` row. A sweep over κ or n has, for each proof, the slope of log cost against log κ or log n.
+    """
+
+    method: str
+    over: str
+    axes: tuple[str, ...]
+    rows: list[Row] = field(repr=False)
+    best: Row | None = None
+    exponents: dict[str, float | None] = field(default_factory=dict)
+    files: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"rows": [_as_text(row) for row in self.rows], "best": self.best and _as_text(self.best)}
+
+
+def sweep(
+    method: MethodLike = "vr-agda",
+    data: Any = None,
+    *,
+    over: str = "region",
+    points: int | None = None,
+    span: Sequence[Any] = (),
+    workers: int | None = None,
+    out: PathLike | None = None,
+    progress: Callable[[float], None] | None = None,
+    **options: Any,
+) -> Sweep:
+    """Certify at each point of a grid over the two steps ("region"), over "kappa" or over "n", retuning the rest.
+
+    `data` and the options are those of `certify`. `span` has a (low, high) for each axis. `out` names a CSV file and
+    a plot, as in "costs", "costs.csv" or "costs.svg". `progress` is called with the share of the points that is done.
+    """
+    if over not in DEFAULT_POINTS:
+        raise InputError(f"--over must be one of {', '.join(DEFAULT_POINTS)}")
+    count = DEFAULT_POINTS[over] if points is None else read_count(points, "points", 2, MAX_POINTS)
+    workers, files = read_workers(workers), _files(out)
+    require_outputs(list(files), method, data)
+    defined = load_method(method)
+    options = _with_constants(defined, data, over, {k: v for k, v in options.items() if v is not None})
+    question = pose(defined, None, **options)
+    if isinstance(guarantee_of(defined, question.setting), Growing | Noisy):
+        raise InputError(f"the rate of {defined.name} is not linear in the work, so it has no cost to sweep")
+    # A copy of a built-in method in another process would count as a user's own, so its name is sent.
+    sent = defined.name if is_built_in(defined) else defined
+
+    def solve(changes: list[Row]) -> list[Row]:
+        rows = []
+        for row in each(_certify, [(sent, options | change) for change in changes], workers):
+            rows.append(row)
+            if progress and len(changes) > 1:
+                progress(len(rows) / len(changes))
+        return rows
+
+    if over == "region":
+        axes, rows, best = _region(question, span, count, solve)
+        result = Sweep(defined.name, over, axes, rows, best, files=files)
+    else:
+        rows, exponents = _scaling(question, over, span, count, solve)
+        result = Sweep(defined.name, over, (over,), rows, exponents=exponents, files=files)
+    if files:
+        _save(result, question)
+    return result
+
+
+def _files(out: PathLike | None) -> tuple[str, ...]:
+    if out is None:
+        return ()
+    name = os.fspath(out)
+    if not Path(name).name or name.endswith(os.sep):
+        raise InputError(f"--out needs the start of a file name, such as sweep, not {name!r}")
+    stem = os.path.splitext(name)[0] if is_plot(name) or name.lower().endswith(".csv") else name
+    return name if name.lower().endswith(".csv") else stem + ".csv", name if is_plot(name) else stem + ".png"
+
+
+def _with_constants(method: Method, data: Any, over: str, options: Row) -> Row:
+    """The options with the constants of the data or, in the plain form, with a default for each that is left out."""
+    if loaded := take_problem(method.minimax, data, options):
+        if over != "region":
+            raise InputError(f"data fixes {over}; give --L, --mu and --n to sweep over it")
+        measured, assume = measure(method, loaded.problem, options.get("assume", ()))
+        return measured | options | {"assume": assume}
+    if options.keys() & (set(CONSTANTS) - {*PLAIN_CONSTANTS, "L_f"}):
+        if over == "kappa":
+            raise InputError("κ is L/μ, so sweeping over it takes --L and --mu, and no per-block constants")
+        return options
+    defaults: Row = {"L": 1, "n": 1000, "mu": Fraction(read_input(options.get("L", 1), "L"), 10)}
+    return defaults | options
+
+
+def _certify(method: MethodLike, options: Row) -> Row:
+    question = pose(load_method(method), None, **options)
+    try:
+        certificate = answer(question)
+    except Rejected as refusal:
+        return {"cost": None, "reason": f"no certificate found: {refusal}"}
+    rate = {name: certificate.guarantee[name] for name in ("cost", "gamma", "variant")}
+    return {"proof": certificate.proof} | rate | certificate.parameters
+
+
+def _region(
+    question: Question, span: Sequence[Any], count: int, solve: Solve
+) -> tuple[tuple[str, ...], list[Row], Row | None]:
+    method, pins = question.method, question.pins
+    units = step_units(method, question.setting)
+    own = [name for name, kind in method.parameters.items() if not isinstance(kind, Given)]
+    names = tuple(units or [*own, *guarantee_of(method, question.setting).loop_parameters][:2])
+    if len(names) < 2:
+        raise InputError(f"a region needs two parameters, and {method.name} has fewer; use --over kappa or --over n")
+    steps = {name: units.get(name, (name, 1)) for name in names}
+    if pinned := [step for step, _ in steps.values() if step in pins]:
+        raise InputError(f"the region varies {' and '.join(names)}, so {pinned[0]} cannot be pinned; use --span")
+    spans = read_spans(span, names)
+    (tuned,) = solve([{}])
+    centre = tuned if tuned["cost"] else first_guess(question)
+    for name, (step, unit) in steps.items():
+        spans.setdefault(name, _around(Fraction(centre[step]) / unit, method.parameters.get(name)))
+    grid = [dict(zip(names, at, strict=True)) for at in product(*(spaced(name, spans[name], count) for name in names))]
+    rows = [point | found | point for point, found in zip(grid, solve(grid), strict=True)]
+    if pins.keys() >= {"N", "T"}:
+        _add_products(rows, grid, pins["N"] * pins["T"], solve)
+    inside = tuned["cost"] and all(spans[name][0] <= tuned[name] <= spans[name][1] for name in names)
+    candidates = [row for row in rows if row["cost"]] + ([tuned] if inside else [])
+    return names, rows, min(candidates, key=lambda row: row["cost"], default=None)
+
+
+def _around(best: Fraction, kind: Any) -> Span:
+    high = shorten(ABOVE * best or 1, 3)
+    if isinstance(kind, Ratio | Probability):
+        high = min(high, Fraction(99, 100))
+    return shorten(high * BELOW / ABOVE, 3), high
+
+
+def _add_products(rows: list[Row], grid: list[Row], steps: Exact, solve: Solve) -> None:
+    """NTγ at each point. Where T is too small for a certificate, γ is that of one with a longer restart."""
+    failed = [place for place, row in enumerate(rows) if not row["cost"]]
+    freed = solve([grid[place] | {"T": None, "variant": "restart"} for place in failed])
+    for place, found in (dict(enumerate(rows)) | dict(zip(failed, freed, strict=True))).items():
+        rows[place]["NTgamma"] = float(steps * found["gamma"]) if found["cost"] else None
+
+
+def _scaling(
+    question: Question, over: str, span: Sequence[Any], count: int, solve: Solve
+) -> tuple[list[Row], dict[str, float | None]]:
+    constants = question.setting.constants
+    first = constants["L"] / constants["mu"] if over == "kappa" else constants["n"]
+    values = spaced(over, read_spans(span, [over]).get(over, (first, GROWTH * first)), count)
+    if over == "kappa" and values[0] < 1:
+        raise InputError("κ = L/μ is at least 1")
+    proofs = _proofs(question)
+    pairs = list(product(proofs, values))
+    changes = [proofs[proof] | ({"mu": constants["L"] / x} if over == "kappa" else {"n": x}) for proof, x in pairs]
+    rows = [
+        {over: x, "proof": None} | row | {"proof": proof} for (proof, x), row in zip(pairs, solve(changes), strict=True)
+    ]
+    return rows, {proof: _slope([row for row in rows if row["proof"] == proof], over) for proof in proofs}
+
+
+def _proofs(question: Question) -> dict[str, Row]:
+    """The options that choose each proof that the pins allow."""
+    fixed = {FIXED: {"proof": "recursion", "fixed_lambdas": True}}
+    if question.fixed_lambdas:
+        return fixed
+    proofs: dict[str, Row] = {proof: {"proof": proof} for proof in question.proofs}
+    hand_proof = registration(question.method).hand_proof
+    free = hand_proof and {"lam1", "lam2"} <= set(hand_proof.parameters) - question.pins.keys()
+    return proofs | fixed if free and "recursion" in proofs else proofs
+
+
+def _slope(rows: list[Row], name: str) -> float | None:
+    logs = [(math.log(row[name]), math.log(row["cost"])) for row in rows if row["cost"]]
+    return linear_regression(*zip(*logs, strict=True)).slope if len(logs) > 1 else None
+
+
+def _as_text(row: Row) -> Row:
+    return {name: write_number(value) if isinstance(value, Fraction) else value for name, value in row.items()}
+
+
+def _save(result: Sweep, question: Question) -> None:
+    from ..documents import plots
+
+    columns = dict.fromkeys(name for row in result.rows for name in row if name != "reason")
+    table = StringIO()
+    writer = csv.DictWriter(table, [*columns, "reason"])
+    writer.writeheader()
+    writer.writerows(map(_as_text, result.rows))
+    write_atomically(result.files[0], table.getvalue())
+    held = {"kappa": "mu", "n": "n"}.get(result.over)
+    shown = {name: value for name, value in question.setting.constants.items() if name in set(PLAIN_CONSTANTS) - {held}}
+    shown |= {name: value for name, value in question.pins.items() if (name, value) != ("batch", 1)}
+    title = f"{result.method}: " + ", ".join(f"{name} = {float(value):.6g}" for name, value in shown.items())
+    if result.over == "region":
+        figure = plots.region_figure(title, result.axes, result.rows, result.best)
+    else:
+        figure = plots.scaling_figure(title, result.over, result.rows, result.exponents)
+    plots.save_figure(figure, result.files[1])

@@ -1,0 +1,1 @@
+"""Derivations, reports and plots."""

@@ -1,0 +1,119 @@
+"""The plots of `run` and `sweep`. They use no pyplot, and so need no display and leave no global state."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from ..certificates.files import PathLike, write_atomically
+
+if TYPE_CHECKING:
+    from ..evidence.decay.result import Run
+
+BLUE, ORANGE, GREEN, PURPLE, GREY = "#0072b2", "#d55e00", "#009e73", "#aa4499", "#e4e4e4"
+
+
+def new_axes(title: str, x: str, y: str) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(7, 4.4), layout="constrained")
+    axes = figure.subplots()
+    # A file or a method may be called anything, so its name is never read as mathematics.
+    axes.set_title("".join(c if c.isprintable() else "?" for c in title), parse_math=False, loc="left", fontsize=11)
+    axes.set_xlabel(x, parse_math=False)
+    axes.set_ylabel(y, parse_math=False)
+    axes.set_yscale("log")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color=GREY, linewidth=0.6)
+    axes.set_axisbelow(True)
+    return figure, axes
+
+
+def figure_bytes(figure: Figure, kind: str) -> bytes:
+    content = BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font|Data has no positive values")
+        figure.savefig(content, format=kind, dpi=110)
+    return content.getvalue()
+
+
+def save_figure(figure: Figure, path: PathLike) -> None:
+    write_atomically(path, figure_bytes(figure, Path(path).suffix[1:].lower()))
+
+
+def decay_figure(run: Run) -> Figure:
+    title = f"{run.method} on {Path(run.data['source']).name[:50]}: {run.verdict}"
+    figure, axes = new_axes(title, "passes over the data", "potential V" if run.bound else run.quantity_name)
+    seeds, marker = run.plan.seeds, "." if len(run.passes) < 30 else ""
+    if run.bound:
+        axes.plot(run.passes, run.bound, "--", color=ORANGE, label="certified bound on E V", zorder=3)
+    name = "V" if run.bound else run.quantity_name
+    axes.plot(
+        run.passes, run.potential, marker=marker, color=BLUE, label=name + f", mean of {seeds} seeds" * (seeds > 1)
+    )
+    if seeds > 1:
+        axes.fill_between(run.passes, run.lowest, run.highest, color=BLUE, alpha=0.2, lw=0, label="range of the seeds")
+    if run.bound:
+        axes.plot(run.passes, run.quantity, ":", color=GREEN, label=run.quantity_name)
+    axes.legend(frameon=False)
+    return figure
+
+
+def region_figure(
+    title: str, names: tuple[str, ...], rows: list[dict[str, Any]], best: Mapping[str, Any] | None
+) -> Figure:
+    """`rows` fill a grid over the two `names`. If they have NTgamma, its level 1 is drawn too."""
+    figure, axes = new_axes(title, *names)
+    axes.set_xscale("log")
+    axes.grid(False)
+    axes.set_facecolor(GREY)
+    xs, ys = (np.array(sorted({float(row[name]) for row in rows})) for name in names)
+    cells = {tuple(float(row[name]) for name in names): row for row in rows}
+
+    def grid(field: str) -> np.ndarray:
+        return np.array([[cells[x, y].get(field) for x in xs] for y in ys], dtype=float)
+
+    costs = np.ma.masked_invalid(grid("cost"))
+    legend: list[Any] = [Patch(facecolor=GREY, label="no certificate found")]
+    if costs.count():
+        norm = LogNorm(costs.min(), max(costs.max(), 1.1 * costs.min()))
+        mesh = axes.pcolormesh(_edges(xs), _edges(ys), costs, norm=norm, cmap="viridis_r", edgecolors="white", lw=0.3)
+        figure.colorbar(mesh, label="gradients for each factor e")
+    if any("NTgamma" in row for row in rows):
+        product = np.nan_to_num(grid("NTgamma"))
+        if product.min() < 1 < product.max():
+            axes.contour(xs, ys, product / (1 + product), [0.5], colors=ORANGE, linewidths=2)
+            legend.append(Line2D([], [], color=ORANGE, linewidth=2, label="NTγ = 1, interpolated"))
+    if best:
+        point, style = [float(best[name]) for name in names], {"markersize": 15, "markeredgecolor": "black"}
+        legend += axes.plot(*point, "*", color="white", label=f"best: {best['cost']:.3g}", **style)  # type: ignore[arg-type]
+    axes.set(xlim=_edges(xs)[[0, -1]], ylim=_edges(ys)[[0, -1]])
+    figure.legend(handles=legend, loc="outside lower center", ncols=3, frameon=False)
+    return figure
+
+
+def _edges(centres: np.ndarray) -> np.ndarray:
+    between = np.sqrt(centres[1:] * centres[:-1])
+    return np.array([centres[0] ** 2 / between[0], *between, centres[-1] ** 2 / between[-1]])
+
+
+def scaling_figure(title: str, name: str, rows: list[dict[str, Any]], exponents: Mapping[str, float | None]) -> Figure:
+    symbol = {"kappa": "κ"}.get(name, name)
+    figure, axes = new_axes(title, symbol, "gradients for each factor e")
+    axes.set_xscale("log")
+    for (proof, exponent), colour, marker in zip(exponents.items(), (BLUE, ORANGE, GREEN), "os^", strict=False):
+        found = [row for row in rows if row["proof"] == proof and row["cost"]]
+        label = f"{proof}: " + ("too few certificates to fit" if exponent is None else f"slope {exponent:.2f}")
+        axes.plot(
+            [float(row[name]) for row in found], [row["cost"] for row in found], marker + "-", color=colour, label=label
+        )
+    axes.legend(frameon=False)
+    return figure

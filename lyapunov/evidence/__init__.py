@@ -1,0 +1,1 @@
+"""Numerical evidence: runs, exact moments and counterexamples. Nothing here is trusted."""
