@@ -92,8 +92,10 @@ def _minimisation(
         each = problem.component_strong_convexity
         if not sampling:
             # Strong convexity of each component gives more facts, and is worth a somewhat smaller μ.
-            shared = "mu" in constants and 2 * each >= constants["mu"]
-            sampling = ["strongly-convex-components" if shared else "convex-components"]
+            shared = "mu" in constants and 2 * (each or 0) >= constants["mu"]
+            sampling = [("nonconvex" if each is None else "strongly-convex" if shared else "convex") + "-components"]
+        if each is None and sampling != ["nonconvex-components"]:
+            raise InputError("the components of this problem are not declared convex")
         if "strongly-convex-components" in sampling:
             constants["mu"] = min(each, constants["mu"])
     return constants, function, sampling

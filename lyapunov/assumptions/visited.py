@@ -21,6 +21,8 @@ def visited_facts(trace: Trace, setting: Setting, forms: Iterable[Form]) -> list
     """The names of the facts about whatever occurs in `forms`."""
     keys = dict.fromkeys(key for form in forms for key in form.terms)
     items = list(dict.fromkeys(item for key in keys for item in (key if isinstance(key, tuple) else (key,))))
+    for item in items:  # the list grows, to take in what each point was computed from
+        items += [atom for atom in dict.fromkeys(a for v in item.at for a in v.terms) if atom not in items]
     visits = _Visits(trace, items)
     if not setting.minimax:
         candidates = _minimisation(visits, setting)
