@@ -28,7 +28,7 @@ from threadpoolctl import threadpool_limits
 
 import solvers
 
-GAP, RIDGE, REPEATS, MAX_EPOCHS = 1e-8, 1e-4, 5, 512
+GAP, RIDGE, REPEATS, MAX_EPOCHS = 1e-8, 1e-4, 5, 2048
 CYANURE_SOLVERS = ("auto", "miso", "catalyst-miso", "qning-miso", "svrg", "acc-svrg")
 Solver = Callable[[Any, np.ndarray, int], np.ndarray]
 
