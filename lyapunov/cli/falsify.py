@@ -1,5 +1,44 @@
-EXAMPLE = ""
+from typing import Annotated, Any
+
+import typer
+
+from .options import CONSTANTS, PINS, PROBLEM, Data, Json, OwnMethod, with_options
+from .output import certificate_text, emit_json, labelled
+
+EXAMPLE = "lyapunov falsify vr-agda --misprint d-term --out counterexample.json"
 
 
-def command() -> int:
-    raise NotImplementedError
+@with_options(CONSTANTS, PINS, PROBLEM)
+def command(
+    source: Annotated[
+        str, typer.Argument(metavar="FILE|METHOD", help="A certificate, a saved counterexample to replay, or a method.")
+    ],
+    data: Data = None,
+    misprint: Annotated[str | None, typer.Option(metavar="NAME", help="Refute the hand proof with this error.")] = None,
+    claim: Annotated[
+        str | None, typer.Option(metavar="FACTOR", help="Prove or refute this factor at your steps.")
+    ] = None,
+    per: Annotated[str | None, typer.Option(metavar="PERIOD", help="For --claim: step, epoch or restart.")] = None,
+    method: OwnMethod = None,
+    seed: Annotated[int, typer.Option(metavar="S", help="The seed of the search.")] = 0,
+    cases: Annotated[int | None, typer.Option(metavar="K", help="The most cases to try; 300 unless given.")] = None,
+    out: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Save the counterexample, or the certificate of a proved claim.")
+    ] = None,
+    as_json: Json = False,
+    **options: Any,
+) -> int:
+    """Hunt for a function that breaks a certificate, a misprinted proof or a claimed factor."""
+    from ..api.falsify import falsify
+
+    options |= {} if cases is None else {"cases": cases}
+    finding = falsify(
+        source, data, misprint=misprint, claim=claim, per=per, method=method, seed=seed, out=out, **options
+    )
+    if as_json:
+        emit_json(finding.to_json())
+    else:
+        print(f"{finding.status}: {finding.subject}", *(labelled(*line) for line in finding.lines()), sep="\n")
+        if finding.certificate and finding.status == "proved":
+            print(certificate_text(finding.certificate))
+    return 0 if finding.status in ("proved", "not refuted") else 1

@@ -1,0 +1,134 @@
+"""The search for a counterexample: from the edges of the class, and then uphill on the ratio of the two sides."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Overflow
+from fractions import Fraction
+from typing import TypeVar
+
+from ..certificates.numbers import shorten
+from .bounds import Bound, Sides
+from .cases import Case
+from .functions import OutOfReach
+from .members import draw_member, draw_offset, families_of
+
+T = TypeVar("T")
+Genes = dict[str, Fraction | int]
+DRAWS_PER_ROUND = 20
+CLIMBS_PER_ROUND = 40
+# Choices that give no case are cheap, and are not counted as cases.
+ATTEMPTS_PER_CASE = 10
+
+
+class Genome:
+    """Choices by name: an index for a pick and a Fraction for a share. Those not inherited are drawn when asked for."""
+
+    def __init__(self, inherited: Genes, rng: random.Random | None = None, edges: float = 0.5) -> None:
+        self._inherited, self._rng, self._edges = inherited, rng, edges
+        self.genes: Genes = {}
+
+    def pick(self, name: str, options: Sequence[T]) -> T:
+        if name not in self.genes:
+            self.genes[name] = self._inherited.get(name, self._rng.randrange(len(options)) if self._rng else 0)
+        return options[int(self.genes[name]) % len(options)]
+
+    def share(self, name: str) -> Fraction:
+        if name not in self.genes:
+            self.genes[name] = self._inherited.get(name, self._new_share(self._rng) if self._rng else Fraction(0))
+        return Fraction(self.genes[name])
+
+    def _new_share(self, rng: random.Random) -> Fraction:
+        if rng.random() < self._edges:
+            return Fraction(rng.randrange(2))
+        return Fraction(rng.randint(1, 9), 10 ** rng.choice([1, 1, 1, 2, 3, 5]))
+
+
+@dataclass(frozen=True)
+class Trial:
+    genes: Genes
+    case: Case
+    sides: Sides
+    ratio: float
+
+
+@dataclass
+class Search:
+    """How the search of one bound went. `worst` breaks the bound if anything tried did."""
+
+    bound: Bound
+    cases: int = 0
+    families: set[str] = field(default_factory=set)
+    worst: Trial | None = None
+
+    @property
+    def broken(self) -> bool:
+        return self.worst is not None and self.worst.sides.broken
+
+    def record(self, trial: Trial) -> None:
+        self.cases += 1
+        self.families.add(trial.case.function.family)
+        if self.worst is None or trial.sides.broken or trial.ratio > self.worst.ratio:
+            self.worst = trial
+
+
+def propose(bound: Bound, genome: Genome) -> Case | None:
+    """The case that these choices make, if they make one. A point that will be solved for is left empty."""
+    numbers = bound.draw_numbers(genome)
+    if bound.refusal(numbers):
+        return None
+    setting = bound.setting(numbers)
+    f = draw_member(genome, setting, genome.pick("family", ["quadratic"] * 3 + families_of(setting)))
+    if f is None:
+        return None
+    rest = {} if bound.solves_for_point(f) else bound.rest(f, numbers)
+    return Case(f, {name: at + draw_offset(genome, name, len(at)) for name, at in rest.items()}, numbers)
+
+
+def judge(bound: Bound, case: Case, genes: Genes) -> Trial | None:
+    try:
+        if case.point:
+            sides = bound.sides(case.function, case.point, case.numbers)
+        else:
+            case, sides = bound.worst_case(case.function, case.numbers)
+    except (OutOfReach, Overflow):
+        return None
+    return Trial(genes, case, sides, sides.ratio)
+
+
+def hunt(bound: Bound, cases: int, seed: int) -> Search:
+    """Try up to that many different cases, and stop at the first that breaks the bound."""
+    rng, search = random.Random(seed), Search(bound)
+    leader, in_round, seen = None, 0, set()
+    for attempts in range(cases * ATTEMPTS_PER_CASE):
+        if leader is None or in_round < DRAWS_PER_ROUND:
+            genome = Genome({}, rng if attempts else None, edges=1 if in_round < DRAWS_PER_ROUND // 2 else 0.5)
+        else:
+            genome = Genome(_mutated(leader.genes, rng), rng)
+        case = propose(bound, genome)
+        if case is None:
+            continue
+        in_round = (in_round + 1) % (DRAWS_PER_ROUND + CLIMBS_PER_ROUND)
+        leader = leader if in_round else None
+        if (key := repr(case.to_json())) in seen:
+            continue
+        seen.add(key)
+        if trial := judge(bound, case, genome.genes):
+            search.record(trial)
+            leader = trial if leader is None or trial.ratio > leader.ratio else leader
+        if search.broken or search.cases >= cases:
+            break
+    return search
+
+
+def _mutated(genes: Genes, rng: random.Random) -> Genes:
+    """Redraw or nudge a few of the choices."""
+    changed = dict(genes)
+    for name in rng.sample(list(genes), min(len(genes), rng.choice([1, 1, 2, 3]))):
+        value = changed.pop(name)
+        if isinstance(value, Fraction) and rng.random() < 0.7:
+            step = rng.gauss(0, 1) * rng.choice([0.3, 0.05, float(min(value, 1 - value)) or 0.01])
+            changed[name] = min(Fraction(1), max(Fraction(0), shorten(float(value) + step, 3)))
+    return changed

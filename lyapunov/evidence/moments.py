@@ -1,0 +1,208 @@
+"""Exact expectations after many steps.
+
+A short run is summed over all its outcomes. On a quadratic every outcome is a linear map A of the state, so a step
+takes a quadratic form W to Σ p·AᵀWA. That is a linear operator on second moments, and it is raised to a power.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from .enclosures import Enclosure
+from .functions import OutOfReach, Quadratic
+from .intervals import DOWN, Interval, Real, enclose
+from .matrices import Array, Vector, identity
+from .stepping import Outcomes, Run, State, Vectors
+
+Value = Callable[[Quadratic, State], Any]
+MAX_OUTCOMES = 32
+MAX_LISTED_MOVES = 12
+# Beyond one dimension, a function is left out if its powers would take more multiplications than this.
+MAX_PRODUCTS = 120_000
+# The long-run rate is found to within this share of its distance from 1.
+RESOLUTION = Fraction(1, 10**9)
+
+
+@dataclass(frozen=True)
+class Move:
+    outcomes: Callable[[Run, State], Outcomes]
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """The stages in turn, `count` times; or with `anywhere`, a number of times drawn from 0 to count − 1."""
+
+    stages: tuple[Move | Repeat, ...]
+    count: int = 1
+    anywhere: bool = False
+
+
+Stage = Move | Repeat
+STEP = Move(Run.step)
+RESET = Move(lambda run, state: [(Fraction(1), run.reset(state))])
+
+
+def epoch(N: int) -> Stage:
+    return Repeat((Repeat((STEP,), N), RESET))
+
+
+def restart(N: int, T: int) -> Stage:
+    return Repeat((Repeat((epoch(N),), T, anywhere=True), Repeat((STEP,), N, anywhere=True), RESET))
+
+
+def _length(stage: Stage) -> int:
+    return 1 if isinstance(stage, Move) else stage.count * sum(map(_length, stage.stages))
+
+
+def _moves(stage: Stage) -> Iterator[Move]:
+    if isinstance(stage, Move):
+        yield stage
+    else:
+        for part in stage.stages:
+            yield from _moves(part)
+
+
+def listed(run: Run, stage: Stage, outcomes: Outcomes) -> Outcomes:
+    """Every state that can follow, with its probability."""
+    if isinstance(stage, Move):
+        if len(outcomes) > MAX_OUTCOMES:
+            raise OutOfReach
+        return [(p * q, after) for p, state in outcomes for q, after in stage.outcomes(run, state)]
+    visited = list(outcomes)
+    for _ in range(stage.count - stage.anywhere):
+        for part in stage.stages:
+            outcomes = listed(run, part, outcomes)
+        visited += outcomes
+    return [(p / stage.count, state) for p, state in visited] if stage.anywhere else outcomes
+
+
+def expect(run: Run, value: Value, stage: Stage, state: State) -> Any:
+    """The expectation of a value after the stage: a number, or a form if the state is made of maps."""
+    quadratic, maps = run.f.family == "quadratic" and not run.tables, run.f.centre.ndim > 1
+    if _length(stage) <= (1 if maps else MAX_LISTED_MOVES) and (stage == STEP or not run.tables):
+        try:
+            return sum(p * value(run.f, after) for p, after in listed(run, stage, [(Fraction(1), state)]))
+        except OutOfReach:
+            pass
+    if not quadratic:
+        raise OutOfReach
+    moments = Moments(run, value, stage, state)
+    return moments.at_start(moments.pull(stage, moments.value))
+
+
+def unknowns(f: Quadratic, rest: Callable[[Quadratic], Vectors]) -> tuple[Quadratic, Vectors]:
+    """The function lifted, and each vector as its place at rest plus coordinates of its own."""
+    size = sum(map(len, rest(f).values())) + 1
+    lifted, rows = f.lifted(size), iter(identity(size))
+    return lifted, {name: (at + np.array([next(rows) for _ in at])).view(Vector) for name, at in rest(lifted).items()}
+
+
+class Moments:
+    """Forms in the state's distance from rest, each held as its upper triangle.
+
+    With a table, the state keeps only the mean entry of each kind of component. By Jensen's inequality that can only
+    lower a second moment, and where no component is repeated it changes nothing.
+    """
+
+    def __init__(self, run: Run, value: Value, stage: Stage, state: State) -> None:
+        given = run.vectors(state)
+        plain = replace(run, f=run.f.plain)
+
+        def rest(f: Quadratic) -> Vectors:
+            own = replace(run, f=f).at_rest()
+            return {name: own.get(name, f.optima[0] * 0) for name in given}
+
+        def distance(on: Run, vectors: Vectors, origin: Vectors) -> Array:
+            one = on.f.one
+            return np.concatenate(
+                [*(vectors[name] - at for name, at in origin.items()), [one[-1] if np.ndim(one) else one]]
+            )
+
+        f, vectors = unknowns(plain.f, rest)
+        free, origin = replace(run, f=f), rest(f)
+        anywhere = free.state(vectors)
+        form = np.asarray(value(f, anywhere) + 0 * f.one)
+        maps = {
+            move: [(p, distance(free, free.vectors(after), origin)) for p, after in move.outcomes(free, anywhere)]
+            for move in set(_moves(stage))
+        }
+        used = _influences(form, [A for outcomes in maps.values() for _, A in outcomes])
+        self._i, self._j = (used[index] for index in np.triu_indices(len(used)))
+        self.size = len(self._i)
+        if len(f.centre) > len(f.blocks) and self.size**3 * _length(stage).bit_length() > MAX_PRODUCTS:
+            raise OutOfReach
+        self._start = distance(run, given, rest(run.f))
+        self.value = Enclosure.of(self._folded(form[self._i, self._j], form[self._j, self._i])[:, None])
+        self._operators = {move: Enclosure.of(sum(self._operator(p, A) for p, A in maps[move])) for move in maps}
+
+    def _folded(self, upper: Array, lower: Array) -> Array:
+        """The coefficient of each product z_i·z_j, from those of (i, j) and (j, i)."""
+        apart = self._i != self._j
+        upper[apart] += lower[apart]
+        return upper
+
+    def _operator(self, p: Fraction, A: Array) -> Array:
+        first, second, i, j = (p * A)[self._i].T, A[self._j].T, self._i, self._j
+        return self._folded(first[i] * second[j], first[j] * second[i])
+
+    def pull(self, stage: Stage, form: Enclosure) -> Enclosure:
+        """From a form in the state after the stage to its expectation, as a form in the state before."""
+        if isinstance(stage, Move):
+            return self._operators[stage] @ form
+        if stage.count == 1 and not stage.anywhere:
+            for part in reversed(stage.stages):
+                form = self.pull(part, form)
+            return form
+        once = self.operator(Repeat(stage.stages))
+        return (once.mean_after if stage.anywhere else once.after)(stage.count, form)
+
+    def operator(self, stage: Stage) -> Enclosure:
+        return self.pull(stage, Enclosure.of(identity(self.size)))
+
+    def at_start(self, form: Enclosure) -> Any:
+        products = [np.multiply.outer(self._start[i], self._start[j]) for i, j in zip(self._i, self._j, strict=True)]
+        by_entry = np.moveaxis(np.array(products, dtype=object), 0, -1)
+        return (Enclosure.of(by_entry) @ form).intervals()[..., 0][()]
+
+
+def _influences(form: Array, maps: list[Array]) -> Array:
+    """The coordinates on which the form depends, now or after any number of these maps."""
+    feeds = sum(A != 0 for A in maps) > 0
+    used = (form != 0).any(axis=0) | (form != 0).any(axis=1)
+    used[0] = True
+    for _ in used:
+        used = used | feeds[used].any(axis=0)  # type: ignore[index]
+    return np.flatnonzero(used)
+
+
+def long_run(run: Run, value: Value, stage: Stage, state: State, claimed: Real) -> Interval:
+    """The long-run factor of a value per stage, just below the truth. It is a lower bound if it exceeds `claimed`.
+
+    The expectations q_k obey a linear recurrence of order D. If its roots are at most r in size, then Newton's
+    interpolation formula gives q_k ≤ r^k·(1 + 2k)^(D − 1)·max(q_i/r^i for i < D). This is solved for r at a large k.
+    """
+    if run.f.family != "quadratic":
+        raise OutOfReach
+    moments = Moments(run, value, stage, state)
+    power, form, early = moments.operator(stage), moments.value, Decimal(0)
+    for i in range(moments.size):
+        early, form = max(early, abs(moments.at_start(form) / enclose(claimed) ** i).high), power @ form
+    k = 1
+    while (
+        k * RESOLUTION * (1 - claimed) < 100
+        and abs(max(entry.copy_abs() for entry in power.middle.flat).adjusted()) < 10**12
+    ):
+        power, k = power @ power, 2 * k
+    late = moments.at_start(power @ moments.value)
+    if not late > 0:
+        return enclose(0)
+    rate = (late / Interval(early, early) / (1 + 2 * k) ** (moments.size - 1)).low
+    for _ in range(k.bit_length() - 1):
+        rate = DOWN.next_minus(DOWN.sqrt(rate))
+    return Interval(rate, rate)

@@ -1,0 +1,76 @@
+"""Makes a counterexample small enough to check by hand: few components, few dimensions and short fractions."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from ..certificates.numbers import shorten
+from .bounds import Bound
+from .cases import Case, arrays_of
+from .hunt import Genome, Trial, judge, propose
+
+PASSES = 2
+MAX_EARLIER_OPTIONS = 3
+
+
+def shrink(bound: Bound, trial: Trial) -> Case:
+    for _ in range(PASSES):
+        trial = _simpler_choices(bound, trial)
+    return _shorter_point(bound, _shorter_function(bound, trial.case))
+
+
+def _length(number: Fraction) -> tuple[int, bool]:
+    return abs(number.numerator) + number.denominator, number < 0
+
+
+def _shorter(number: Fraction) -> list[Fraction]:
+    near = {number.limit_denominator(most) for most in (1, 2, 4, 10, 100)}
+    near |= {shorten(number, digits, direction) for digits in (1, 2, 4, 8) for direction in (-1, 1)}
+    return sorted((x for x in near | {Fraction(0), Fraction(1)} if _length(x) < _length(number)), key=_length)
+
+
+def _simpler_choices(bound: Bound, trial: Trial) -> Trial:
+    # Choices of shape come first among the genes, and they matter most.
+    for name in list(trial.genes):
+        value = trial.genes.get(name, 0)
+        for simpler in (_shorter(value) if isinstance(value, Fraction) else range(value))[:MAX_EARLIER_OPTIONS]:
+            genome = Genome(trial.genes | {name: simpler})
+            case = propose(bound, genome)
+            if case and (found := judge(bound, case, genome.genes)) and found.sides.broken:
+                trial = found
+                break
+    return trial
+
+
+def _variants(array: np.ndarray, index: tuple[int, ...]) -> Iterator[np.ndarray]:
+    for number in _shorter(array[index]):
+        changed = array.copy()
+        changed[index] = number
+        if array.ndim == 3:  # Hessians stay symmetric
+            changed[index[0], index[2], index[1]] = number
+        yield changed
+
+
+def _first_broken(bound: Bound, cases: Iterable[Case]) -> Case | None:
+    trials = (judge(bound, case, {}) for case in cases if not bound.flaw(case))
+    return next((trial.case for trial in trials if trial and trial.sides.broken), None)
+
+
+def _shorter_function(bound: Bound, case: Case) -> Case:
+    point = {} if bound.solves_for_point(case.function) else case.point
+    for name, array in arrays_of(case.function).items():
+        for index in np.ndindex(array.shape):
+            f = case.function
+            functions = (replace(f, **{name: changed}) for changed in _variants(getattr(f, name), index))  # type: ignore[arg-type]
+            case = _first_broken(bound, (Case(g, point, case.numbers) for g in functions)) or case
+    return case
+
+
+def _shorter_point(bound: Bound, case: Case) -> Case:
+    for name in [*case.point] * PASSES:
+        for index in np.ndindex(case.point[name].shape):
+            points = [case.point | {name: changed} for changed in _variants(case.point[name], index)]
+            case = _first_broken(bound, [replace(case, point=point) for point in points]) or case
+    return case
