@@ -29,7 +29,7 @@ class Multiplier:
 class Block:
     """After `prune`, `equalities` are the rows that must vanish, and the other rows can all have a margin."""
 
-    is_step: bool
+    name: str
     basis: Increments
     entries: list[Entry]
     rows: Rows = field(default_factory=dict)
@@ -39,7 +39,9 @@ class Block:
         scaled: dict[int, list[tuple[Key, float]]] = {}
         for column, constant, slope, form in self.entries:
             if id(form) not in scaled:
-                scaled[id(form)] = [(key, float(c) * self.basis.unit(key)) for key, c in self.basis.rewrite(form).items()]
+                scaled[id(form)] = [
+                    (key, float(c) * self.basis.unit(key)) for key, c in self.basis.rewrite(form).items()
+                ]
             a, b = float(constant), float(slope)
             for key, c in scaled[id(form)]:
                 row = self.rows.setdefault(key, {})
@@ -58,8 +60,14 @@ class Block:
         return any((atom, atom) not in self.rows for atom in key)
 
     @property
+    def is_step(self) -> bool:
+        return self.name.startswith("step")
+
+    @property
     def atoms(self) -> list[Atom]:
-        return sorted((key[0] for key in self.rows if isinstance(key, tuple) and key[0] is key[1]), key=lambda a: a.index)
+        return sorted(
+            (key[0] for key in self.rows if isinstance(key, tuple) and key[0] is key[1]), key=lambda a: a.index
+        )
 
     def exact_row(self, key: Key, number: Fraction) -> dict[Column, Fraction]:
         row: dict[Column, Fraction] = {}
@@ -82,7 +90,7 @@ def make_blocks(claim: Claim, build: Build) -> list[Block]:
         basis = Increments(claim, sizes, [*forms, *known.values()])
         for name in names:
             entries = list(_entries(name, at_zero, at_one, known))
-            blocks += [Block(is_step, basis, case) for case in (_by_power(entries) if ranged else [entries])]
+            blocks += [Block(name, basis, case) for case in (_by_power(entries) if ranged else [entries])]
     return blocks
 
 

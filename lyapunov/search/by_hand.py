@@ -28,7 +28,9 @@ _LONG_FLOATS = Context(prec=120, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 def _require(conditions: Conditions, known: dict[str, Exact]) -> None:
     for condition, load in conditions.items():
         if (excess := load(SimpleNamespace(**known))) > 1:
-            raise Rejected(f"the condition {condition} fails: the step is {float(excess):.6g} times that limit, so lower it.")
+            raise Rejected(
+                f"the condition {condition} fails: the step is {float(excess):.6g} times that limit, so lower it."
+            )
 
 
 def tune_svrg_plus(question: Question) -> Claim:

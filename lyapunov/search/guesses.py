@@ -55,9 +55,18 @@ def _minimax_steps(question: Question, k: dict[str, float], stale: float, batch:
     if "strongly-convex-strongly-concave" in question.setting.names:
         step = min(k["mu"] / k["L"] ** 2 / 2, 1 / load["y"], 1 / (k["L"] * sqrt(stale or 1)))
         return {"x": step, "y": step}
-    pinned = {kind.block: float(question.pins[p]) for p, kind in question.method.parameters.items() if isinstance(kind, Step) and p in question.pins}
+    pinned = {
+        kind.block: float(question.pins[p])
+        for p, kind in question.method.parameters.items()
+        if isinstance(kind, Step) and p in question.pins
+    }
     beta = pinned.get("y") or min(1 / load["y"], 4 * pinned.get("x", float("inf")) / coupling)
-    return {"x": min(1 / load["x"], (0.6 if stale > 1 and "variance" not in question.setting.names else 0.3) * beta * coupling), "y": beta}
+    return {
+        "x": min(
+            1 / load["x"], (0.6 if stale > 1 and "variance" not in question.setting.names else 0.3) * beta * coupling
+        ),
+        "y": beta,
+    }
 
 
 def step_rate(claim: Claim) -> float:

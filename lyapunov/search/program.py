@@ -65,11 +65,12 @@ class Program:
         """A side condition has no natural size, so each of its rows takes that of the potential's terms in it."""
         items: dict[Item, Key] = {key: key for key in block.rows if isinstance(key, Value)}
         items |= {atom: (atom, atom) for atom in block.atoms}
-        found = {}
+        # A handover has only what one epoch gains to spare, which may be a tiny part of the potential.
+        found, pick = {}, min if block.name.startswith("handover") else max
         for item, key in items.items():
             weights = [(c, e) for c, e in block.rows[key].items() if not isinstance(c, Multiplier) and c != LOWER]
             if weights and not block.is_step:
-                found[item] = max(self._size(entry) * self.unit.setdefault(column, 1.0) for column, entry in weights)
+                found[item] = pick(self._size(entry) * self.unit.setdefault(column, 1.0) for column, entry in weights)
         return dict.fromkeys(block.basis.line, min(found.values(), default=1.0)) | found
 
     def _cones(self, block: Block) -> tuple[list[Scaled], list[Scaled], list[list[Scaled]]]:
@@ -88,8 +89,16 @@ class Program:
         groups = [members for _, members in layers(block.atoms)]
         cones = [[scaled((a, b)) for j, b in enumerate(members) for a in members[: j + 1]] for members in groups]
         if not block.is_step and not hasattr(self, "_total"):
-            own = [({c: (1.0, 0.0)}, 0.0, 0.0) for row in block.rows.values() for c in row if isinstance(c, Multiplier) or c == LOWER]
-            self._total = [*values, *(scaled((atom, atom)) for atom in block.atoms)], {c for row, _, _ in own for c in row}
+            own = [
+                ({c: (1.0, 0.0)}, 0.0, 0.0)
+                for row in block.rows.values()
+                for c in row
+                if isinstance(c, Multiplier) or c == LOWER
+            ]
+            self._total = (
+                [*values, *(scaled((atom, atom)) for atom in block.atoms)],
+                {c for row, _, _ in own for c in row},
+            )
         return equal, values, cones
 
     def _dense(self, rows: list[Scaled]) -> np.ndarray:
@@ -132,7 +141,12 @@ class Program:
         objective = np.append(np.zeros(size - 1), -1.0)
         try:
             answer = clarabel.DefaultSolver(
-                sparse.csc_matrix((size, size)), objective, sparse.csc_matrix(matrix), self._right, self._kinds, settings
+                sparse.csc_matrix((size, size)),
+                objective,
+                sparse.csc_matrix(matrix),
+                self._right,
+                self._kinds,
+                settings,
             ).solve()
         except (KeyboardInterrupt, SystemExit):
             raise
@@ -142,7 +156,9 @@ class Program:
         if answer.status in (status.PrimalInfeasible, status.AlmostPrimalInfeasible):
             return Solution(-1.0, 0.0, {})
         x = np.array(answer.x)
-        if not np.isfinite(x).all() or (answer.status not in (status.Solved, status.AlmostSolved) and answer.r_prim > 1e-6):
+        if not np.isfinite(x).all() or (
+            answer.status not in (status.Solved, status.AlmostSolved) and answer.r_prim > 1e-6
+        ):
             raise SolverFailed(f"the SDP solver failed ({answer.status})")
         slope = float(np.array(answer.z)[self._at] @ self._slope @ x[:-1])
         return Solution(float(x[-1]), slope, dict(zip(self.unit, x[:-1].tolist(), strict=True)))

@@ -54,7 +54,9 @@ class Shape:
 
     def _obligations(self, rate: Fraction) -> Obligations:
         bounds: dict[str, Number] = {name: unknown(name) for name in self._guarantee.searched}
-        return self._guarantee.obligations(self.claim, bounds | {self._guarantee.rate: rate}, self._knots, self._weights)
+        return self._guarantee.obligations(
+            self.claim, bounds | {self._guarantee.rate: rate}, self._knots, self._weights
+        )
 
     def estimate(self, guess: float, margin: float, reach: float) -> float | None:
         """Roughly the best rate."""
@@ -109,7 +111,12 @@ def _lam(solution: Solution, unit: Mapping[Column, float]) -> Fraction:
 
 
 def _knots(claim: Claim, pieces: int) -> tuple[int, ...]:
-    """Evenly spaced, except that in an epoch far longer than the iterate's memory only the end needs them."""
+    """Closer together at the start, where the weights fall fastest.
+
+    In an epoch far longer than the iterate's memory it is the end that needs them instead.
+    """
     N = int(claim.parameters.get("N", 0))
     span = min(N, round(pieces / step_rate(claim)))
-    return tuple(sorted({0, *(N - span * i // pieces for i in range(pieces + (span == N)))}))
+    if span < N:
+        return tuple(sorted({0, *(N - span * i // pieces for i in range(pieces))}))
+    return tuple(sorted({round(N * shorten((i / pieces) ** 1.6, 2)) for i in range(pieces + 1)}))

@@ -29,7 +29,11 @@ class Sizes:
         self._variance = {pair: v / k["batch"] for pair, v in self._variance.items()}
         # Noise of this size costs as much in a step as the gradient gains.
         self._tolerable = {b: g / sqrt(min(1, self._step(b) * self._curvature[b])) for b, g in self.gradient.items()}
-        noise_scales = [t**2 * k["batch"] / k[s] for t, s in zip(self._tolerable.values(), ("sigma2", "sigma2_y"), strict=False) if k[s]]
+        noise_scales = [
+            t**2 * k["batch"] / k[s]
+            for t, s in zip(self._tolerable.values(), ("sigma2", "sigma2_y"), strict=False)
+            if k[s]
+        ]
         self._values["one"] = min(noise_scales, default=1.0)
         self._lags: dict[str, float] = {}
 
@@ -55,7 +59,9 @@ class Sizes:
         self._variance = {pair: k.get(f"v_{pair}", 0.0) for pair in self._lipschitz}
 
     def _step(self, block: str) -> float:
-        steps = [float(self._claim.parameters[p]) for p, kind in self._claim.method.parameters.items() if kind == Step(block)]
+        steps = [
+            float(self._claim.parameters[p]) for p, kind in self._claim.method.parameters.items() if kind == Step(block)
+        ]
         return max(steps, default=1 / self._curvature[block])
 
     def whole(self, item: Atom | Value) -> float:
@@ -88,7 +94,10 @@ class Sizes:
         return self._lags[name]
 
     def _drift(self, vector: Vector) -> float:
-        return sum(magnitude(c) for atom, c in vector.terms.items() if atom.kind == "gradient") * self.gradient[vector.block]
+        return (
+            sum(magnitude(c) for atom, c in vector.terms.items() if atom.kind == "gradient")
+            * self.gradient[vector.block]
+        )
 
     def change(self, item: Atom | Value, moves: dict[str, tuple[float, float]]) -> float:
         """How much a gradient, a noise or a value changes when each block moves by (mean, root mean square)."""
