@@ -127,8 +127,6 @@ def _top_direction(exact_excess: Array, exact_scale: Array) -> Array:
     z = basis @ np.linalg.eigh(basis.T @ excess @ basis)[1][:, -1]
     natural = z / units
     z[abs(natural) < 1e-12 * abs(natural).max()] = 0
-    if affine:
-        z = z[:-1] / (z[-1] or 1e-12 * abs(natural).max() * units[-1])
-    else:
-        z = z / z[abs(z).argmax()]
+    least = 1e-12 * abs(natural).max() * units[-1]
+    z = z[:-1] / (z[-1] or least) if affine else z / z[abs(z).argmax()]
     return fractions([*(shorten(float(entry), 12) for entry in z), Fraction(1)])

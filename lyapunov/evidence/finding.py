@@ -13,9 +13,9 @@ from ..certificates.files import PathLike, write_atomically
 from .bounds import Bound, Sides
 from .cases import Case
 from .hunt import Search, hunt
-from .intervals import Interval
+from .intervals import Interval, enclose
 from .shrink import shrink
-from .wording import both_sides, factor_text, function_lines, vector_text
+from .wording import both_sides, factor_text, function_lines, is_short, vector_text
 
 FORMAT = 1
 Lines = list[tuple[str, str]]
@@ -37,12 +37,12 @@ class Counterexample:
         return Counterexample(against, bound.statement, bound.setting(case.numbers), case, sides)
 
     def to_json(self) -> dict[str, Any]:
-        true, claimed = both_sides(self.sides.smaller, self.sides.larger)
+        true, claimed = map(_side_as_json, self.sides[:2])
         return {
             "format": FORMAT,
             "refutes": self.statement,
             **self.case.to_json(),
-            "sides": {"true": true[2:], "claimed": claimed[2:]},
+            "sides": {"true": true, "claimed": claimed},
             "against": self.against,
         }
 
@@ -64,6 +64,13 @@ class Counterexample:
             ("right side", claimed),
             ("checked", f"the function is in the class, and both sides were worked out {exact}"),
         ]
+
+
+def _side_as_json(side: Any) -> Any:
+    """A short fraction, or else two decimals between which the side lies."""
+    if is_short(side):
+        return str(side)
+    return {"low": str(enclose(side).low), "high": str(enclose(side).high)}
 
 
 def _assignments(numbers: Any) -> str:

@@ -127,7 +127,7 @@ def recheck_misprint(
     point: Mapping[str, Any],
     optimum: Any = 0,
 ) -> tuple[Fraction, Fraction]:
-    """The true value and the bound claimed, on scalar quadratics. Raises InputError outside the class or the conditions.
+    """The true value and the bound claimed, on scalar quadratics. Raises InputError where nothing is claimed.
 
     A component is (a, b, c) for a·x²/2 + b·xy − c·y²/2, or a for a·(x − optimum)²/2. `numbers` holds L, mu, alpha,
     beta, lam, lam1, lam2, N and k, or L, eta and m. `point` gives a number for each of the method's vectors.

@@ -9,7 +9,7 @@ from typing import Any
 from .functions import Loss, Quadratic, Wave
 from .intervals import DOWN, enclose
 
-MAX_EXACT_LENGTH = 24
+MAX_EXACT_BITS = 72
 
 
 def decimal_text(number: Any, digits: int = 7) -> str:
@@ -24,6 +24,10 @@ def factor_text(factor: Any) -> str:
     return decimal_text(factor, 6 - min(-1, enclose(1 - factor).middle.adjusted() if factor < 1 else 0))
 
 
+def is_short(number: Any) -> bool:
+    return isinstance(number, Fraction) and (number.numerator * number.denominator).bit_length() <= MAX_EXACT_BITS
+
+
 def both_sides(smaller: Any, larger: Any) -> tuple[str, str]:
     """Each side with its sign of equality, exactly where that is short, and to enough digits to tell them apart."""
     excess, size = (abs(enclose(x).middle) or Decimal(1) for x in (smaller - larger, larger))
@@ -31,7 +35,7 @@ def both_sides(smaller: Any, larger: Any) -> tuple[str, str]:
 
     def text(side: Any) -> str:
         rounded = decimal_text(side, digits)
-        if not isinstance(side, Fraction) or (side.numerator * side.denominator).bit_length() > 3 * MAX_EXACT_LENGTH:
+        if not is_short(side):
             return f"≈ {rounded}"
         return f"= {rounded}" if Fraction(rounded) == side else f"= {side} ≈ {rounded}"
 
