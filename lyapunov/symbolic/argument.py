@@ -11,28 +11,29 @@ from ..certificates.claim import Claim
 from ..kernel.domains import Number
 from ..kernel.errors import Rejected
 from ..kernel.prover import Prover
-from ..methods.hand import Conditions, Formulas
-from .domain import Sign, Symbols
+from ..methods.hand import Conditions, Formulas, Known
+from .domain import Symbols
 
 Let = Callable[[str, Any], Any]  # gives a vector or an expectation a name in the documents
 
 
 class Chain:
-    """a ≤ b ≤ c …, between numbers; or a = b = c …"""
+    """a ≤ b ≤ … between numbers. `last` is the relation of the last link: "≤", "<" or "="."""
 
-    def __init__(self, *numbers: Number, equal: bool = False) -> None:
-        self.numbers, self.equal = numbers, equal
+    def __init__(self, *numbers: Number, last: str = "≤") -> None:
+        self.numbers, self.last = numbers, last
 
     def check(self, domain: Symbols, step: str) -> None:
         """Check each link. From then on the domain knows that the first number is at most the last."""
         links = [larger - smaller for smaller, larger in pairwise(self.numbers)]
+        if self.last == "=" and not domain.is_zero(links[-1]):
+            raise Rejected("the two sides differ", step, links[-1])
+        if self.last == "<" and not domain.is_positive(links[-1]):
+            raise Rejected("a difference is not shown to be positive", step, links[-1])
         for link in links:
-            if self.equal and not domain.is_zero(link):
-                raise Rejected("the two sides differ", step, link)
             if not domain.is_nonnegative(link):
                 raise Rejected("a difference is not shown to be non-negative", step, link)
-        strict = any(domain.is_positive(link) for link in links)
-        domain.suppose(self.numbers[-1] - self.numbers[0], Sign.POSITIVE if strict else Sign.NONNEGATIVE)
+        domain.suppose(self.numbers[-1] - self.numbers[0], strict=self.last == "<")
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,8 @@ class Argument:
 
     `lemmas` may use only the signs of the symbols and the side conditions. `steps(f, v, points, let)` may also use
     `hypotheses`, which are numbers supposed non-negative; like a rule, it runs on any oracle. `conclude` discharges
-    the obligations of the outer loop, in a step that `conclusion` names.
+    the obligations of the outer loop, in a step that `conclusion` names. `row(known, k)` is for reading only: the
+    formulas of a certificate at step k.
     """
 
     constants: tuple[str, ...]
@@ -93,4 +95,5 @@ class Argument:
     conclusion: str
     conclude: Callable[[Prover, Claim, Any], None]
     complexity: Complexity
+    row: Callable[[Known, int], dict[str, float]]
     loop_formulas: Formulas = field(default_factory=dict)

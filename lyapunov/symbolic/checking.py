@@ -15,7 +15,7 @@ from ..kernel.chains import Obligations, Weights, conclude
 from ..kernel.domains import Number
 from ..kernel.errors import InputError, Rejected
 from ..kernel.method import Method
-from ..kernel.prover import Prover, Square
+from ..kernel.prover import Prover, Square, Theorem
 from ..methods.hand import HandProof, Misprint
 from ..methods.registry import BUILT_IN, registration
 from .argument import Argument, Lemma
@@ -30,6 +30,7 @@ class Record:
     claim: Claim
     passed: list[str] = field(default_factory=list)
     lemmas: list[Lemma] = field(default_factory=list)
+    theorems: dict[str, Theorem] = field(default_factory=dict)
     failure: Rejected | None = None
 
     def accept(self, lemma: Lemma) -> None:
@@ -73,6 +74,7 @@ def check_proof(method: Method, misprint: Misprint | None = None) -> Record:
         for hypothesis in argument.hypotheses(v):
             domain.suppose(hypothesis)
         prover = Prover(domain, claim.facts)
+        record.theorems = prover.theorems
         for step in argument.steps(claim.trace.f, v, claim.trace.points, lambda _, value: value):
             for chain in step.signs:
                 chain.check(domain, step.name)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from enum import IntEnum
 from math import prod
 from types import SimpleNamespace
 from typing import Any
@@ -13,12 +12,6 @@ import sympy
 from ..kernel.domains import Number
 from ..kernel.errors import Rejected
 from ..methods.hand import Formulas
-
-
-class Sign(IntEnum):
-    UNKNOWN = 0
-    NONNEGATIVE = 1
-    POSITIVE = 2
 
 
 class _Undefined(Exception):
@@ -37,11 +30,11 @@ class Symbols:
         free = [sympy.Symbol(name) for name in (*positive, *nonnegative)]
         self.names = SimpleNamespace(**{symbol.name: symbol for symbol in free})
         self.definitions: dict[sympy.Symbol, Number] = {}
-        self._field, *generators = sympy.field(free, sympy.QQ)
+        self._field, *generators = sympy.field(free, sympy.ZZ)
         self._positive_count = len(positive)
         self._values: dict[Number, Any] = dict(zip(free, generators, strict=True))
-        self._supposed: dict[Any, Sign] = {}
-        self._signs: dict[Number, Sign] = {}
+        self._supposed: set[tuple[Any, bool]] = set()
+        self._answers: dict[tuple[Number, bool], bool] = {}
 
     def define(self, name: str, number: Number) -> Number:
         """A new symbol that stands for `number`."""
@@ -56,13 +49,13 @@ class Symbols:
         for name, formula in formulas.items():
             self.define(name, formula(self.names))
 
-    def suppose(self, number: Number, sign: Sign = Sign.NONNEGATIVE) -> None:
+    def suppose(self, number: Number, strict: bool = False) -> None:
         try:
             key = self._up_to_scale(self._value(sympy.sympify(number, strict=True)))
         except _Undefined:
             raise Rejected("a hypothesis is not shown to be well defined", leftover=number) from None
-        self._supposed[key] = max(sign, self._supposed.get(key, sign))
-        self._signs.clear()
+        self._supposed |= {(key, False), (key, strict)}
+        self._answers.clear()
 
     def is_zero(self, number: Number) -> bool:
         try:
@@ -71,25 +64,15 @@ class Symbols:
             return False
 
     def is_nonnegative(self, number: Number) -> bool:
-        return self.sign(number) >= Sign.NONNEGATIVE
+        return self._has_sign(sympy.sympify(number, strict=True), strict=False)
 
     def is_positive(self, number: Number) -> bool:
-        return self.sign(number) == Sign.POSITIVE
-
-    def sign(self, number: Number) -> Sign:
-        number = sympy.sympify(number, strict=True)
-        if number not in self._signs:
-            try:
-                value = self._value(number)
-            except _Undefined:
-                return Sign.UNKNOWN
-            found = max(self._supposed.get(self._up_to_scale(value), Sign.UNKNOWN), self._by_coefficients(value))
-            self._signs[number] = found if found == Sign.POSITIVE else max(found, self._by_parts(number))
-        return self._signs[number]
+        return self._has_sign(sympy.sympify(number, strict=True), strict=True)
 
     def unfold(self, number: Number) -> Number | None:
         """The number with its latest abbreviation written out, or None if it has none."""
-        latest = next((symbol for symbol in reversed(self.definitions) if symbol in number.free_symbols), None)
+        present = number.free_symbols
+        latest = next((symbol for symbol in reversed(self.definitions) if symbol in present), None)
         return None if latest is None else number.xreplace({latest: self.definitions[latest]})
 
     def _value(self, number: Number) -> Any:
@@ -97,7 +80,7 @@ class Symbols:
             if number in self.definitions:
                 value = self._value(self.definitions[number])
             elif number.is_Rational:
-                value = self._field(number)
+                value = self._field(number.p) / number.q
             elif number.is_Add or number.is_Mul:
                 value = (sum if number.is_Add else prod)([self._value(part) for part in number.args])
             elif number.is_Pow and number.exp.is_Integer and (number.exp > 0 or self.is_positive(number.base)):
@@ -107,28 +90,40 @@ class Symbols:
             self._values[number] = value
         return self._values[number]
 
+    def _has_sign(self, number: Number, strict: bool) -> bool:
+        if (number, strict) not in self._answers:
+            try:
+                value = self._value(number)
+            except _Undefined:
+                return False
+            self._answers[number, strict] = (
+                self._by_coefficients(value, strict)
+                or (self._up_to_scale(value), strict) in self._supposed
+                or self._by_parts(number, strict)
+            )
+        return self._answers[number, strict]
+
+    def _by_coefficients(self, value: Any, strict: bool) -> bool:
+        if any(coefficient < 0 for part in (value.numer, value.denom) for coefficient in part.values()):
+            return False
+        return not strict or any(not any(powers[self._positive_count :]) for powers in value.numer)
+
+    def _by_parts(self, number: Number, strict: bool) -> bool:
+        if number.is_Pow:
+            return (number.exp.is_even and not strict) or self._has_sign(number.base, strict)
+        if number.is_Mul:
+            return all(self._has_sign(part, strict) for part in number.args)
+        summed = number.is_Add and all(self._has_sign(part, False) for part in number.args)
+        if summed and any(self._has_sign(part, strict) for part in number.args):
+            return True
+        unfolded = self.unfold(number)
+        return unfolded is not None and self._has_sign(unfolded, strict)
+
     def _up_to_scale(self, value: Any) -> tuple[Any, ...]:
-        """Less its positive constant and its factors that are positive symbols, so that a multiple is recognised."""
+        """Less its factors that are positive constants or symbols, so that a multiple of a hypothesis is recognised."""
         key = []
         for part in (value.numer, value.denom) if value else ():
-            common = [
-                min(powers) if i < self._positive_count else 0 for i, powers in enumerate(zip(*part, strict=True))
-            ]
-            key.append(part.quo_term((tuple(common), abs(part.LC))))
+            least = [min(powers) for powers in zip(*part, strict=True)]
+            common = tuple(power if i < self._positive_count else 0 for i, power in enumerate(least))
+            key.append(part.quo_term((common, abs(part.content()))))
         return tuple(key)
-
-    def _by_coefficients(self, value: Any) -> Sign:
-        if any(coefficient < 0 for part in (value.numer, value.denom) for coefficient in part.values()):
-            return Sign.UNKNOWN
-        surely = any(not any(powers[self._positive_count :]) for powers in value.numer)
-        return Sign.POSITIVE if surely else Sign.NONNEGATIVE
-
-    def _by_parts(self, number: Number) -> Sign:
-        if number.is_Pow:
-            return max(self.sign(number.base), Sign.NONNEGATIVE if number.exp.is_even else Sign.UNKNOWN)
-        if number.is_Add or number.is_Mul:
-            signs = [self.sign(part) for part in number.args]
-            if min(signs) > Sign.UNKNOWN:
-                return max(signs) if number.is_Add else min(signs)
-        unfolded = None if number.is_Mul else self.unfold(number)
-        return Sign.UNKNOWN if unfolded is None else self.sign(unfolded)

@@ -3,9 +3,13 @@ import sympy
 
 from lyapunov import Rejected
 from lyapunov.symbolic.argument import Chain
-from lyapunov.symbolic.domain import Sign, Symbols
+from lyapunov.symbolic.domain import Symbols
 
 a, b, z = sympy.symbols("a b z")
+
+
+def sign_of(domain, number):
+    return "positive" if domain.is_positive(number) else "non-negative" if domain.is_nonnegative(number) else "unknown"
 
 
 @pytest.fixture
@@ -16,24 +20,24 @@ def domain():
 @pytest.mark.parametrize(
     ("number", "sign"),
     [
-        (a * b + z, Sign.POSITIVE),
-        (a * z, Sign.NONNEGATIVE),
-        (0, Sign.NONNEGATIVE),
-        ((a - b) ** 2, Sign.NONNEGATIVE),
-        ((1 + a) ** 2 - 1, Sign.POSITIVE),
-        (a - b, Sign.UNKNOWN),
-        (-z, Sign.UNKNOWN),
-        ((a - b) ** 3, Sign.UNKNOWN),
-        (1 / z, Sign.UNKNOWN),
-        (1 / (a - b) ** 2, Sign.UNKNOWN),
-        (sympy.sqrt(a), Sign.UNKNOWN),
-        (sympy.Symbol("undeclared") ** 2, Sign.UNKNOWN),
-        (0.5 * a, Sign.UNKNOWN),
-        (0.5, Sign.UNKNOWN),
+        (a * b + z, "positive"),
+        (a * z, "non-negative"),
+        (0, "non-negative"),
+        ((a - b) ** 2, "non-negative"),
+        ((1 + a) ** 2 - 1, "positive"),
+        (a - b, "unknown"),
+        (-z, "unknown"),
+        ((a - b) ** 3, "unknown"),
+        (1 / z, "unknown"),
+        (1 / (a - b) ** 2, "unknown"),
+        (sympy.sqrt(a), "unknown"),
+        (sympy.Symbol("undeclared") ** 2, "unknown"),
+        (0.5 * a, "unknown"),
+        (0.5, "unknown"),
     ],
 )
 def test_signs(domain, number, sign):
-    assert domain.sign(number) == sign
+    assert sign_of(domain, number) == sign
 
 
 def test_a_number_that_is_negative_only_in_a_narrow_range_is_not_passed(domain):
@@ -48,9 +52,9 @@ def test_zero_needs_exact_cancellation_and_a_positive_denominator(domain):
 
 def test_a_hypothesis_is_recognised_in_positive_multiples_only(domain):
     domain.suppose(1 - a * b)
-    assert domain.sign(b / 2 - a * b**2 / 2) == Sign.NONNEGATIVE
-    assert domain.sign(a * b - 1) == Sign.UNKNOWN
-    assert domain.sign(1 - 2 * a * b) == Sign.UNKNOWN
+    assert sign_of(domain, b / 2 - a * b**2 / 2) == "non-negative"
+    assert sign_of(domain, a * b - 1) == "unknown"
+    assert sign_of(domain, 1 - 2 * a * b) == "unknown"
 
 
 def test_a_factor_that_may_vanish_is_not_divided_out_of_a_hypothesis(domain):
@@ -71,7 +75,9 @@ def test_a_chain_teaches_the_domain_only_when_every_link_holds(domain):
     with pytest.raises(Rejected, match="not shown"):
         Chain(0, 1 - 2 * a, 1 - 3 * a).check(domain, "step")
     with pytest.raises(Rejected, match="differ"):
-        Chain(a, 2 * a, equal=True).check(domain, "step")
+        Chain(a, 2 * a, last="=").check(domain, "step")
     assert not domain.is_nonnegative(1 - 3 * a)
-    Chain(0, 1 - 2 * a, 1 - a).check(domain, "step")
+    with pytest.raises(Rejected, match="positive"):
+        Chain(0, 1 - 2 * a, last="<").check(domain, "step")
+    Chain(0, 1 - 2 * a, 1 - a, last="<").check(domain, "step")
     assert domain.is_positive(1 - a)

@@ -14,5 +14,6 @@ ARGUMENT = Argument(
     conclusion="Jensen's inequality and the epoch",
     conclude=steps.conclude,
     complexity=complexity.THEOREM,
+    row=steps.row,
     loop_formulas=SNAPSHOT,
 )

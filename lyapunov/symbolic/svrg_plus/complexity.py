@@ -29,7 +29,7 @@ def lemmas(domain: Symbols, claim: Claim, conditions: Conditions) -> Iterator[Le
     yield Lemma(
         "An epoch halves V",
         r"The step meets the side condition, and the epochs double.",
-        [*(Chain(load(v), 1) for load in conditions.values()), Chain(v.theta, Rational(1, 2), equal=True)],
+        [*(Chain(load(v), 1) for load in conditions.values()), Chain(v.theta, Rational(1, 2), last="=")],
     )
     start = v.Delta0 + (v.theta * v.Delta0 + v.w * v.Theta) / (v.theta * v.m0)
     yield Lemma(

@@ -8,7 +8,8 @@ from ...kernel.algebra import squared
 from ...kernel.chains import averaging_obligations, jensen
 from ...kernel.domains import Number
 from ...kernel.prover import Prover
-from ...methods.hand import Formulas
+from ...methods.hand import Formulas, Known, evaluate
+from ...methods.svrg_plus.recursion import FORMULAS
 from ..argument import Chain, Lemma, Let, Step
 from ..checking import discharge
 from ..domain import Symbols
@@ -20,7 +21,12 @@ def lemmas(domain: Symbols, formulas: Formulas) -> Iterator[Lemma]:
     yield Lemma(
         "The weights are positive",
         r"The limit on $\eta$ keeps both denominators positive, and makes $q \le 1/2$.",
-        [Chain(0, slack, room), Chain(0, slack / room, 1 - 2 * v.q, 1 - v.q), Chain(0, v.theta), Chain(0, v.w)],
+        [
+            Chain(0, slack, room, last="<"),
+            Chain(0, slack / room, 1 - 2 * v.q, last="="),
+            Chain(0, 1 - 2 * v.q, 1 - v.q, last="<"),
+            *(Chain(0, weight, last="<") for weight in (v.theta, v.w)),
+        ],
     )
 
 
@@ -104,3 +110,8 @@ def conclude(prover: Prover, claim: Claim, v: Any) -> None:
     jensen(prover.domain, "convex" in claim.setting.implied, v.count, v.share)
     obligations = averaging_obligations(claim.ledger, {"gap(x)": v.theta, "|x-x*|^2": v.w}, v.theta_bar)
     discharge(prover, obligations, {"step": {"One step": 1}, "bound": {"P is non-negative": 1}}, {"θ": v.theta})
+
+
+def row(known: Known, k: int) -> dict[str, float]:
+    values = evaluate(FORMULAS, known)
+    return {name: float(getattr(values, name)) for name in FORMULAS}

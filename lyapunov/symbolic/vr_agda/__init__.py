@@ -14,4 +14,5 @@ ARGUMENT = Argument(
     conclusion="Telescoping and the restart",
     conclude=epoch.conclude,
     complexity=complexity.THEOREM,
+    row=epoch.row,
 )

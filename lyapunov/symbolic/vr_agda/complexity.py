@@ -72,7 +72,7 @@ def lemmas(domain: Symbols, claim: Claim, conditions: Conditions) -> Iterator[Le
     yield Lemma(
         "The cost is O(n + κ⁹)",
         r"This is the inequality of the arithmetic and geometric means, with its remainder written out.",
-        [Chain(0, spare), Chain(simpler - bound, spare, equal=True)],
+        [Chain(0, spare), Chain(simpler - bound, spare, last="=")],
     )
 
 

@@ -7,8 +7,10 @@ from typing import Any
 from ...certificates.claim import Claim
 from ...kernel.chains import Schedule, epoch_obligations
 from ...kernel.domains import Number
+from ...kernel.intervals import enclose
 from ...kernel.prover import Prover
-from ...methods.hand import Formulas, evaluate
+from ...methods.hand import Formulas, Known, evaluate
+from ...methods.vr_agda import recursion
 from ..argument import Chain, Lemma
 from ..checking import discharge
 from ..domain import Symbols
@@ -34,8 +36,8 @@ def lemmas(domain: Symbols, formulas: Formulas) -> Iterator[Lemma]:
         "The recursion is affine",
         r"Read each formula as a function of $z = (c, d)$, and let $\delta$ be another pair of non-negative numbers.",
         [
-            Chain(raised.c_k - v.c_k, shift.c_k - origin.c_k, equal=True),
-            Chain(raised.d_k - v.d_k, shift.d_k - origin.d_k, equal=True),
+            Chain(raised.c_k - v.c_k, shift.c_k - origin.c_k, last="="),
+            Chain(raised.d_k - v.d_k, shift.d_k - origin.d_k, last="="),
         ],
         r"So $c_0$ and $d_0$ take only $O(\log N)$ products of matrices.",
     )
@@ -68,3 +70,13 @@ def conclude(prover: Prover, claim: Claim, v: Any) -> None:
         "bound N": {"V bounds the gaps": 1},
     }
     discharge(prover, obligations, uses, {"γ": v.gamma, "the potential's lower bound": v.ell})
+
+
+def row(known: Known, k: int) -> dict[str, float]:
+    """φ1 is too close to 1 for a float, so its distance from 1 is given."""
+    if k == known["N"]:
+        return {"c_k": 0.0, "d_k": 0.0}
+    v = recursion.row({name: enclose(value) for name, value in known.items()}, int(known["N"]), k)
+    values = {"c_k": v.c_k, "d_k": v.d_k, "1-phi1": 1 - v.phi1, "phi2": v.phi2, "phi3": v.phi3, "m1": v.m1, "m2": v.m2}
+    floats = {name: float(interval.a) for name, interval in values.items()}
+    return floats | {"m_k": min(floats["m1"], floats["m2"])}
