@@ -1,5 +1,33 @@
-EXAMPLE = ""
+from typing import Annotated, Any
+
+import typer
+
+from .options import CONSTANTS, PINS, PROBLEM, TARGET, Data, Json, OwnMethod, with_options
+from .output import emit_json
+from .recursion import KSteps, PerBlock
+
+EXAMPLE = "lyapunov derive vr-agda --out derivation.html"
 
 
-def command() -> int:
-    raise NotImplementedError
+@with_options(CONSTANTS, PINS, TARGET, PROBLEM)
+def command(
+    source: Annotated[str, typer.Argument(metavar="METHOD|FILE", help="A method, FILE.py:NAME, or a certificate.")],
+    data: Data = None,
+    out: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write .md, .tex, .html or .pdf; else Markdown is printed.")
+    ] = None,
+    method: OwnMethod = None,
+    per_block: PerBlock = False,
+    k_steps: KSteps = False,
+    as_json: Json = False,
+    **options: Any,
+) -> int:
+    """Write out a hand proof, or the proof of a certificate. Given constants or data, certify first."""
+    from ..api.derive import derive
+
+    derivation = derive(source, data, out=out, method=method, per_block=per_block, k_steps=k_steps, **options)
+    if as_json:
+        emit_json({"status": "derived", "files": derivation.files, "markdown": derivation.markdown()})
+    else:
+        print(f"wrote {' and '.join(derivation.files)}" if out else derivation.markdown().rstrip())
+    return 0

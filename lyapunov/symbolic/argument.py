@@ -83,7 +83,8 @@ class Argument:
     `lemmas` may use only the signs of the symbols and the side conditions. `steps(f, v, points, let)` may also use
     `hypotheses`, which are numbers supposed non-negative; like a rule, it runs on any oracle. `conclude` discharges
     the obligations of the outer loop, in a step that `conclusion` names. `row(known, k)` is for reading only: the
-    formulas of a certificate at step k.
+    formulas of a certificate at step k. `potential` and `recursion` introduce the names and the formulas in a
+    document, and `premise` puts the hypotheses into the words of its theorem.
     """
 
     constants: tuple[str, ...]
@@ -92,8 +93,11 @@ class Argument:
     lemmas: Callable[[Symbols, Formulas], Iterable[Lemma]]
     hypotheses: Callable[[Any], Iterable[Number]]
     steps: Callable[[Any, Any, Mapping[str, Any], Let], Iterable[Step]]
-    conclusion: str
     conclude: Callable[[Prover, Claim, Any], None]
     complexity: Complexity
     row: Callable[[Known, int], dict[str, float]]
+    potential: str
+    recursion: str
+    conclusion: str
+    premise: str
     loop_formulas: Formulas = field(default_factory=dict)

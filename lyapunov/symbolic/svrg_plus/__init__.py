@@ -11,9 +11,12 @@ ARGUMENT = Argument(
     lemmas=steps.lemmas,
     hypotheses=steps.hypotheses,
     steps=steps.steps,
-    conclusion="Jensen's inequality and the epoch",
     conclude=steps.conclude,
     complexity=complexity.THEOREM,
     row=steps.row,
+    potential=r"The potential adds a multiple of $P$ to the gap of the snapshot. With $\xi$ for the noise of a step, write",
+    recursion="The weights are the same at every step:",
+    conclusion="Jensen's inequality and the epoch",
+    premise=r"Any larger number may stand for $\theta$ here, with $P$ unchanged.",
     loop_formulas=SNAPSHOT,
 )

@@ -1,0 +1,1 @@
+"""Derivations, printed from the objects that the kernel checked."""

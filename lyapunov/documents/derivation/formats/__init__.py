@@ -1,0 +1,1 @@
+"""Markdown, HTML and LaTeX. Each escapes all plain text, whoever wrote it."""

@@ -1,0 +1,109 @@
+"""LaTeX that compiles alone, and whose body can be pasted into a paper; and the PDF that it gives."""
+
+import shutil
+import subprocess
+import unicodedata
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ....kernel.errors import InputError
+from ..blocks import Block, Bullets, Display, Document, Figure, Heading, Math, Paragraph, Table, Text
+from ..names import SIGNS
+from ..tex import lines
+
+SECONDS = 120
+_LONG_WORD = 24
+_SPECIAL = {c: "\\" + c for c in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "<": r"\textless{}",
+    ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "`": r"\`{}", "ß": r"\ss{}", "ø": r"\o{}",
+    "–": "--", "—": "---", "’": "'", "°": r"$^{\circ}$",
+}  # fmt: skip
+_PREAMBLE = r"""\documentclass{article}
+\usepackage[T1]{fontenc}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+\usepackage{amsmath,amssymb,graphicx,longtable}
+\addtolength{\topmargin}{-1.5cm}
+\addtolength{\textheight}{3cm}
+\begin{document}
+% To use this as an appendix, copy from here to "end of the appendix".
+% It needs amsmath, amssymb, graphicx and longtable, and defines no macros or labels.
+\begingroup
+\allowdisplaybreaks
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.5\baselineskip}
+\setlength{\emergencystretch}{3em}
+"""
+_ENDING = "\n\\endgroup\n% end of the appendix\n\\end{document}\n"
+
+
+def escape(text: str) -> str:
+    """A long word may break anywhere. A character that pdflatex has no glyph for is shown as its code point."""
+    words = [
+        (r"\allowbreak{}" if len(word) > _LONG_WORD else "").join(map(_character, word)) for word in text.split(" ")
+    ]
+    return " ".join(words)
+
+
+def _character(c: str) -> str:
+    if c in _SPECIAL or c in SIGNS:
+        return _SPECIAL.get(c) or f"${SIGNS[c]}${{}}"
+    accented_latin = ord(c) < 0x180 and unicodedata.normalize("NFD", c)[0].isascii()
+    return c if accented_latin and c.isprintable() else f"{{[}}U+{ord(c):04X}{{]}}"
+
+
+def latex_source(document: Document, figure: str) -> str:
+    body = "\n".join(_block(block, figure) for block in document.blocks)
+    return f"{_PREAMBLE}\\section{{{escape(document.title)}}}\n{body}\n{_ENDING}"
+
+
+def _inline(text: Text) -> str:
+    return "".join(rf"\({part.tex.strip()}\)" if isinstance(part, Math) else escape(part) for part in text)
+
+
+def _block(block: Block, figure: str) -> str:
+    match block:
+        case Heading(title):
+            return f"\n\\subsection{{{escape(title)}}}"
+        case Paragraph(text, lead):
+            return "\n" + (rf"{{\bfseries\boldmath {_inline(lead)}}} " if lead else "") + _inline(text)
+        case Bullets(items):
+            return "\n".join([r"\begin{itemize}", *(rf"\item {_inline(item)}" for item in items), r"\end{itemize}"])
+        case Display(formulas):
+            rows = [(r"&\qquad " if i else "&") + line for pieces in formulas for i, line in enumerate(lines(pieces))]
+            return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}"
+        case Table(header, rows):
+            first, *rest = (" & ".join(map(_inline, row)) + r" \\" for row in (header, *rows))
+            top = rf"\begin{{longtable}}{{{'r' * len(header)}}}"
+            return "\n".join([top, first, r"\hline\noalign{\smallskip}\endhead", *rest, r"\end{longtable}"])
+    image = rf"\includegraphics[width=\linewidth]{{{figure}}}"
+    return f"\n\\begin{{minipage}}{{\\linewidth}}\\centering\n{image}\n\n{_inline(block.caption)}\n\\end{{minipage}}"
+
+
+def require_pdflatex() -> str:
+    program = shutil.which("pdflatex")
+    if program is None:
+        raise InputError("a PDF needs pdflatex, which is not on the PATH; install TeX, or write .tex or .html instead")
+    return program
+
+
+def pdf_bytes(document: Document) -> bytes:
+    command = [require_pdflatex(), "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "derivation.tex"]
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "derivation.tex").write_text(latex_source(document, "figure.pdf"), encoding="utf-8")
+        for block in document.blocks:
+            if isinstance(block, Figure):
+                (folder / "figure.pdf").write_bytes(block.draw("pdf"))
+        # A long table finds the widths of its columns on a second run.
+        for _ in range(1 + any(isinstance(block, Table) for block in document.blocks)):
+            try:
+                run = subprocess.run(
+                    command, cwd=folder, capture_output=True, timeout=SECONDS, stdin=subprocess.DEVNULL
+                )
+            except subprocess.TimeoutExpired:
+                raise InputError(f"pdflatex took more than {SECONDS} seconds; write .tex instead") from None
+            if run.returncode:
+                log = run.stdout.decode(errors="replace").splitlines()
+                cause = next((line[2:] for line in log if line.startswith("! ")), "it gave no reason")
+                raise InputError(f"pdflatex failed ({cause}); write .tex to see the source")
+        return (folder / "derivation.pdf").read_bytes()

@@ -1,0 +1,81 @@
+"""Names and characters as LaTeX mathematics."""
+
+import re
+
+from .blocks import Math
+
+GREEK = {
+    "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "varepsilon", "ζ": "zeta", "η": "eta", "θ": "theta",
+    "κ": "kappa", "λ": "lambda", "μ": "mu", "ν": "nu", "ξ": "xi", "π": "pi", "ρ": "rho", "σ": "sigma", "τ": "tau",
+    "φ": "varphi", "χ": "chi", "ψ": "psi", "ω": "omega", "Δ": "Delta", "Θ": "Theta", "Σ": "Sigma", "ℓ": "ell",
+}  # fmt: skip
+SIGNS = {
+    "∇": r"\nabla ", "‖": r"\Vert ", "≤": r"\le ", "≥": r"\ge ", "−": "-", "·": r"\cdot ", "×": r"\times ",
+    "′": "'", "⟨": r"\langle ", "⟩": r"\rangle ", "≈": r"\approx ", "⁺": "^{+}", "ᵀ": r"^{\top}", "…": r"\dots ",
+    **{c: f"^{{{i}}}" for i, c in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+    **{c: f"_{{{i}}}" for i, c in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{letter: f"\\{name} " for letter, name in GREEK.items()},
+}  # fmt: skip
+_STEMS = {name: f"\\{name}" for name in GREEK.values()} | {
+    "lam": r"\lambda", "phi": r"\varphi", "eps": r"\varepsilon", "batch": "b", "min": r"\min", "max": r"\max",
+    "log": r"\log",
+}  # fmt: skip
+_WHOLE = {"sigma2": r"\sigma^{2}", "sigma2_y": r"\sigma_{y}^{2}", "L_prime": "L'", "NTgamma": r"NT\gamma"}
+_ACCENTS = {"snap": r"\tilde", "bar": r"\bar"}
+
+
+def name_tex(name: str) -> str:
+    """An identifier, a user's included: `lam1` is λ with a subscript, and `x_snap` is x with a tilde."""
+    if name in _WHOLE:
+        return _WHOLE[name]
+    stem, *marks = re.split(r"_+|(?<=[^\W\d_])(?=\d+$)", name)
+    if not stem or "" in marks:
+        return _word(name)
+    if len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"{_ACCENTS[marks[0]]}{{{_word(stem)}}}"
+    return _word(stem) + (f"_{{{','.join(_word(mark, 2) for mark in marks)}}}" if marks else "")
+
+
+def _word(word: str, italic_up_to: int = 1) -> str:
+    if word in _STEMS or word in GREEK:
+        return _STEMS[GREEK.get(word, word)]
+    safe = re.sub(r"[^A-Za-z0-9]", lambda found: r"\_" if found[0] == "_" else f"U{ord(found[0]):04X}", word)
+    return safe if len(safe) <= italic_up_to or safe.isdigit() else rf"\mathrm{{{safe}}}"
+
+
+def point_tex(label: str) -> str:
+    """A label of a trace, such as x, x*, x+ or x'."""
+    name = label.rstrip("*+'")
+    mark = label[len(name) :]
+    return name_tex(name) + (f"^{{{mark}}}" if mark.strip("'") else mark)
+
+
+_NAME = r"(?:sigma2|min|max|mean|log|[A-Za-zα-ωΔΘ]\d?)(?:_[A-Za-z]+)*"
+_TOKEN = re.compile(rf"∇[xyw]\b|\^\([\d/]+\)|{_NAME}|.")
+_MATH_WORD = re.compile(rf"(?:{_NAME}(?![A-Za-z])|[^A-Za-z])+")
+
+
+def prose(sentence: str) -> list[str | Math]:
+    """One of our own sentences whose mathematics is written in Unicode, as the assumptions and the rules are."""
+    parts: list[str | Math] = []
+    for i, word in enumerate(sentence.split()):
+        core, ending = re.fullmatch(r"(.*?)((?:-[A-Za-z]{2,})*[,;:.]?)", word).groups()  # type: ignore[union-attr]
+        article = core == "a" or (core == "A" and i == 0)
+        if article or not _MATH_WORD.fullmatch(core):
+            parts += [" " * (i > 0) + word]
+            continue
+        tex = "".join(map(_token_tex, _TOKEN.findall(core)))
+        if parts and isinstance(parts[-1], Math):
+            parts[-1] = Math(parts[-1].tex + (r"\," if re.search("mean.*}$", parts[-1].tex) else " ") + tex)
+        else:
+            parts += [" " * (i > 0), Math(tex)]
+        parts += [ending] * bool(ending)
+    return parts
+
+
+def _token_tex(token: str) -> str:
+    if re.fullmatch(_NAME, token):
+        return name_tex(token) + " "
+    if len(token) > 1:
+        return rf"\nabla_{{{token[1]}}}" if token[0] == "∇" else f"^{{{token[2:-1]}}}"
+    return "^{*}" if token == "*" else SIGNS.get(token, token)

@@ -1,0 +1,96 @@
+"""The symbols in which a document is written: the plain or the per-block form, and the names of the steps."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import sympy
+from sympy import Symbol
+
+from ...assumptions.setting import Setting
+from ...certificates.claim import Claim
+from ...certificates.parameters import step_units
+from ...kernel.domains import Number
+from ...kernel.errors import InputError
+from ...kernel.method import Method
+from ...symbolic.checking import hand_proof_of
+from .tex import to_sympy
+
+
+@dataclass(frozen=True)
+class Notation:
+    """Calling it rewrites a formula of the general, per-block form. `setting` may hold numbers or symbols."""
+
+    method: Method
+    setting: Setting
+    batches: bool = False
+    k_steps: bool = False
+    fixed_lambdas: bool = False
+
+    @staticmethod
+    def of_method(method: Method, per_block: bool, k_steps: bool, fixed_lambdas: bool) -> Notation:
+        hand, argument = hand_proof_of(method)
+        names = argument.constants if per_block else ("L", "mu") if method.minimax else ("L",)
+        setting = Setting(method.minimax, hand.assumptions, {name: Symbol(name) for name in names})
+        if k_steps and not step_units(method, setting):
+            raise InputError(f"--k-steps does not apply to {method.name}, which has no steps α and β")
+        if fixed_lambdas and "lam1" not in hand.parameters:
+            raise InputError(f"--fixed-lambdas does not apply to {method.name}, whose proof has no λ1 and λ2")
+        return Notation(method, setting, k_steps=k_steps, fixed_lambdas=fixed_lambdas)
+
+    @staticmethod
+    def of_claim(claim: Claim) -> Notation:
+        return Notation(claim.method, claim.setting, batches=claim.parameters.get("batch", 1) != 1)
+
+    @cached_property
+    def _symbolic(self) -> Setting:
+        return replace(self.setting, constants={name: Symbol(name) for name in self.setting.constants})
+
+    @cached_property
+    def abbreviations(self) -> dict[str, Number]:
+        plain = self.method.minimax and not self.setting.per_block
+        return {"L_prime": self._symbolic.expanded["L_g"]} if plain else {}
+
+    @cached_property
+    def steps(self) -> dict[str, Number]:
+        """The parameters that this notation writes through others."""
+        units = step_units(self.method, self._symbolic) if self.k_steps else {}
+        steps = {step: Symbol(name) * unit for name, (step, unit) in units.items()}
+        if self.fixed_lambdas:
+            steps |= {lam: 1 / steps.get(step, Symbol(step)) for lam, step in (("lam1", "alpha"), ("lam2", "beta"))}
+        return steps
+
+    @cached_property
+    def substitution(self) -> dict[Symbol, Number]:
+        given = {Symbol(name): to_sympy(value) for name, value in self.setting.constants.items()}
+        found = {}
+        for name, general in self._symbolic.expanded.items():
+            # A setting may weaken a constant at special values, as it does at μ = L; then its number is shown.
+            actual = to_sympy(self.setting.expanded[name])
+            found[name] = general if to_sympy(general).xreplace(given) == actual else actual
+        found |= {"L_g": Symbol("L_prime")} if self.abbreviations else {}
+        found |= self.steps | ({} if self.batches else {"batch": 1})
+        return {Symbol(name): to_sympy(value) for name, value in found.items() if value != Symbol(name)}
+
+    def __call__(self, number: Number) -> Number:
+        return sympy.sympify(to_sympy(number).xreplace(self.substitution))
+
+    @property
+    def names(self) -> Any:
+        """The `v` of formulas and the `k` of rules."""
+        return _Names(self)
+
+    def formulas(self) -> dict[str, Number]:
+        """The hand proof's formulas, with its abbreviations kept."""
+        hand, _ = hand_proof_of(self.method)
+        return {name: formula(self.names) for name, formula in hand.formulas.items()}
+
+
+class _Names:
+    def __init__(self, notation: Notation) -> None:
+        self._notation = notation
+
+    def __getattr__(self, name: str) -> Number:
+        return self._notation(Symbol(name))

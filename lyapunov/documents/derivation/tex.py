@@ -1,0 +1,178 @@
+"""The one printer of numbers and formulas. It gives pieces of LaTeX, between which a line may break."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Context, Decimal
+from fractions import Fraction
+
+import sympy
+
+from ...certificates.numbers import Exact, write_number
+from ...kernel.domains import Number, Polynomial
+from ...symbolic.argument import Chain
+from ...symbolic.wording import abs_term, reading_order
+from .names import name_tex
+
+Pieces = list[str]
+LINE = 60  # in widths of a letter; a line fits the text of a standard article
+DIGITS = 4
+SCALE = sympy.Symbol("t")
+_RELATIONS = {"≤": r"\le", "<": "<", "=": "="}
+_LEADING = ("mu", "lam", "L", "phi", "alpha", "beta", "eta")
+
+
+def to_sympy(number: Number) -> Number:
+    if isinstance(number, Polynomial):
+        return sum(to_sympy(coefficient) * SCALE**power for power, coefficient in enumerate(number.powers))
+    return sympy.sympify(number, strict=True)
+
+
+def rounded(number: Exact | float, digits: int = DIGITS) -> str:
+    context = Context(prec=digits)
+    return _decimal(context.divide(*Fraction(number).as_integer_ratio()).normalize(context))
+
+
+def _decimal(number: Decimal) -> str:
+    if -3 <= number.adjusted() < 6:
+        return format(number, "f")
+    mantissa, exponent = format(number, "e").split("e")
+    power = f"10^{{{int(exponent)}}}"
+    return mantissa[:-1] + power if mantissa.lstrip("-") == "1" else rf"{mantissa}\cdot {power}"
+
+
+def assignment(name: str, number: Exact | float) -> str:
+    """An exact number in full where it is short. Whatever is rounded is marked."""
+    written = "" if isinstance(number, float) else str(write_number(number))
+    if not 0 < len(written) <= 24:
+        return rf"{name_tex(name)} \approx {rounded(number, 6)}"
+    return f"{name_tex(name)} = " + (written if "/" in written or written.isdigit() else _decimal(Decimal(written)))
+
+
+def formula(number: Number) -> Pieces:
+    number = to_sympy(number)
+    terms = reading_order(number) if number.is_Add else [number]
+    return signed_sum((abs_term(term) != term, product(abs_term(term))) for term in terms)
+
+
+def signed_sum(terms: Iterable[tuple[bool, Pieces]]) -> Pieces:
+    """From each term with whether it is subtracted."""
+    pieces: Pieces = []
+    for negative, (first, *rest) in terms:
+        pieces += [("- " if negative else "+ " if pieces else "") + first, *rest]
+    return pieces or ["0"]
+
+
+def product(number: Number, body: Sequence[str] = ()) -> Pieces:
+    """The simple factors as one fraction, then the sums in brackets, then `body`."""
+    factors = sorted(sympy.Mul.make_args(number), key=_factor_order)
+    above, below, sums = [], [], []
+    for factor in factors:
+        base, exponent = factor.as_base_exp()
+        if factor.is_Rational:
+            above += [str(factor.p)] * (factor.p != 1)
+            below += [str(factor.q)] * (factor.q != 1)
+        elif factor.is_Float:
+            above += [text + r"\," for text in [rounded(Fraction(str(factor)))] if text != "1"]
+        elif exponent < 0:
+            alone = base.is_Add and exponent == -1 and sympy.denom(number) == base
+            below.append(" ".join(formula(base) if alone else _power(base, -exponent)))
+        elif base.is_Add:
+            sums.append(_power(base, exponent))
+        else:
+            above += _power(base, exponent)
+    if below and not above and sums and r"\frac" not in "".join(sums[0]):
+        above = sums.pop(0) if sums[0][-1].endswith("}") else [" ".join(sums.pop(0))[1:-1]]
+    head = rf"\frac{{{' '.join(above) or 1}}}{{{' '.join(below)}}}" if below else " ".join(above)
+    return _joined([[head], *sums, list(body)]) or ["1"]
+
+
+def _factor_order(factor: Number) -> tuple[bool, int, str]:
+    name = str(factor.as_base_exp()[0])
+    rank = next((i for i, stem in enumerate(_LEADING) if name.startswith(stem)), len(_LEADING))
+    return not factor.is_Number, rank, name
+
+
+def _power(base: Number, exponent: Number) -> Pieces:
+    if base.is_Symbol:
+        name, bracket, argument = base.name.partition("(")
+        pieces = [name_tex(name) + bracket + argument]
+        pieces = [f"{{{pieces[0]}}}"] if exponent != 1 and re.search(r"['^]", pieces[0]) else pieces
+    else:
+        pieces = bracketed(formula(base))
+    return pieces if exponent == 1 else _joined([pieces, [f"^{{{exponent}}}"]])
+
+
+def _joined(groups: Iterable[Sequence[str]]) -> Pieces:
+    """One after another, with no break where two of them meet."""
+    pieces: Pieces = []
+    for first, *rest in (group for group in groups if group and group[0]):
+        pieces = [*pieces[:-1], f"{pieces[-1]} {first}" if pieces else first, *rest]
+    return [piece.removesuffix(r"\,") for piece in pieces]
+
+
+def bracketed(pieces: Sequence[str], left: str = "(", right: str = ")", after: str = "") -> Pieces:
+    """A line breaks inside brackets only if they hold most of a line."""
+    if r"\frac" in "".join(pieces):
+        left, right = rf"\Bigl{left}", rf"\Bigr{right}"
+    inside = [" ".join(pieces)] if width(" ".join(pieces)) < 0.65 * LINE else pieces
+    return _joined([[left], inside, [right + after]])
+
+
+def relation(left: Sequence[str], sign: str, right: Sequence[str]) -> Pieces:
+    """The right side begins a line of its own, if that saves breaking it."""
+    whole = width(" ".join(right)) < 0.85 * LINE
+    return [*left, *_joined([[_RELATIONS[sign]], [" ".join(right)] if whole else right])]
+
+
+def chain_pieces(chain: Chain, sides: Sequence[Number]) -> Pieces:
+    pieces = formula(sides[0])
+    for i, side in enumerate(sides[1:], 2):
+        pieces = relation(pieces, chain.last if i == len(sides) else "≤", formula(side))
+    return pieces
+
+
+def listed(formulas: Sequence[Sequence[str]]) -> list[Pieces]:
+    """Short formulas side by side, as many to a line as fit."""
+    rows: list[Pieces] = []
+    for pieces in formulas:
+        text = " ".join(pieces)
+        if rows and width(beside := rf"{' '.join(rows[-1])},\qquad {text}") <= LINE:
+            rows[-1] = [beside]
+        else:
+            rows.append(list(pieces))
+    return rows
+
+
+def lines(pieces: Sequence[str]) -> list[str]:
+    """The first line of a formula, and then those that continue it, which are indented."""
+    found = [pieces[0]]
+    for piece in pieces[1:]:
+        if width(f"{found[-1]} {piece}") + 4 * (len(found) > 1) <= LINE:
+            found[-1] += " " + piece
+        else:
+            found.append("{}" + piece)
+    return found
+
+
+def width(tex: str) -> float:
+    """A rough count of the letters that a piece of LaTeX takes up."""
+    tex = re.sub(r"\\(Big[lr]|tilde|bar|mathrm|mathbb|,)", "", tex.replace(r"\qquad", "xxxx"))
+    tex = re.sub(r"\\(le|ge|approx|leftarrow)\b|[=<]", "=", tex)
+    tex = re.sub(r"\\(?!frac)([A-Za-z]+|.)", "x", tex).replace(" ", "")
+    sizes: list[list[float]] = [[0.0]]
+    scales = [1.0]
+    for token in re.findall(r"\\frac\{|\}\{|[_^]\{|.", tex):
+        if token.endswith("{") and token != "}{":
+            sizes.append([0.4 if token[0] == "\\" else 0.0])
+            scales.append(scales[-1] * (0.75 if token[0] in "_^" else 1))
+        elif token == "}{":
+            sizes[-1].append(0.4)
+        elif token == "}":
+            scales.pop()
+            inner = max(sizes.pop())
+            sizes[-1][-1] += inner
+        else:
+            sizes[-1][-1] += scales[-1] * (2.3 if token in "+-=" and scales[-1] == 1 else 0.7 if token in "()." else 1)
+    return sizes[0][0]
