@@ -42,7 +42,7 @@ def take_problem(minimax: bool, data: Any, options: dict[str, Any], *, always: b
     name = options.pop("problem", None)
     if data is None and name is None and not always:
         if stray := [*reading, *_take(options, "weights", "start")]:
-            raise InputError(f"{flag(stray[0])} describes data, and none was given")
+            raise InputError(f"the option {stray[0]} describes data, and none was given")
         return None
     if given := [name for name in CONSTANTS if options.get(name) is not None]:
         raise InputError(f"{flag(given[0])} is measured from the problem, so it cannot be given as well")

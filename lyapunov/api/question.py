@@ -22,12 +22,15 @@ def read_numbers(numbers: Mapping[str, Any]) -> dict[str, Exact]:
     return {name: read_input(value, name) for name, value in numbers.items() if value is not None}
 
 
+def assumption_names(assume: Names) -> list[str]:
+    texts = [assume] if isinstance(assume, str) else assume
+    return [name.strip().lower() for text in texts for name in text.split(",")]
+
+
 def chosen_assumptions(method: Method, assume: Names) -> dict[str, list[str]]:
     """The names that the user gave for each role or, failing that, the names that the method declares."""
     catalogue = Setting(method.minimax, (), {}).catalogue
-    given = [
-        part.strip().lower() for text in ([assume] if isinstance(assume, str) else assume) for part in text.split(",")
-    ]
+    given = assumption_names(assume)
     for name in (*given, *method.assume):
         if name not in catalogue:
             raise InputError(f"{name!r} is no assumption for {method.name}; choose from {', '.join(catalogue)}")

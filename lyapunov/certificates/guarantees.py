@@ -18,9 +18,7 @@ from ..kernel.method import Epochs, GrowingEpochs, Method
 from ..methods.potentials import quantity_name
 from .claim import Claim
 from .numbers import shorten
-from .work import epoch_gradients, snapshot_gradients, step_gradients
-
-MAX_PLANNED_EPOCHS = 2000
+from .work import epoch_gradients, growing_gradients, snapshot_gradients, step_gradients
 
 
 class PerStep:
@@ -206,13 +204,10 @@ class Growing(PerStep):
         weights = {term: weight for term, weight in claim.weights().items() if weight}
         if claim.method.potential is not None or not weights.keys() <= at_start.keys():
             raise InputError("--eps needs a potential made of the gap and the distance of the iterate alone")
-        first = steps = math.ceil(claim.known["L"] * distance / gap)
+        first = math.ceil(claim.known["L"] * distance / gap)
         start = gap + sum(max(w, 0) * at_start[term] for term, w in weights.items()) / (claim.bounds["theta"] * first)
-        epochs, gradients = self.periods(claim, claim.target["eps"] / start), Fraction(0)
-        if epochs > MAX_PLANNED_EPOCHS:
-            raise InputError(f"reaching --eps takes more than {MAX_PLANNED_EPOCHS} epochs; use a larger --growth")
-        for _ in range(epochs):
-            gradients, steps = gradients + epoch_gradients(claim, steps), math.ceil(claim.parameters["growth"] * steps)
+        epochs = self.periods(claim, claim.target["eps"] / start)
+        gradients = growing_gradients(claim, first, epochs)
         return {"m0": first, "epochs": epochs, "gradients": math.ceil(gradients)}
 
     def statement(self, claim: Claim) -> str:

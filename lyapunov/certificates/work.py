@@ -1,10 +1,14 @@
 """Component gradients, counted from the traced step. The gradient in one of two blocks counts a half."""
 
+import math
 from fractions import Fraction
 
 from ..kernel.algebra import Vector
+from ..kernel.errors import InputError
 from ..kernel.method import Table
 from .claim import Claim
+
+MAX_GROWING_EPOCHS = 2000
 
 
 def step_gradients(claim: Claim) -> Fraction:
@@ -27,6 +31,16 @@ def snapshot_gradients(claim: Claim) -> Fraction:
 
 def epoch_gradients(claim: Claim, steps: int) -> Fraction:
     return snapshot_gradients(claim) + steps * step_gradients(claim)
+
+
+def growing_gradients(claim: Claim, steps: int, epochs: int) -> Fraction:
+    """The number in that many growing epochs, of which the first has `steps`."""
+    if epochs > MAX_GROWING_EPOCHS:
+        raise InputError(f"reaching --eps takes more than {MAX_GROWING_EPOCHS} epochs; use a larger --growth")
+    total = 0
+    for _ in range(epochs):
+        total, steps = total + steps, math.ceil(claim.parameters["growth"] * steps)
+    return epochs * snapshot_gradients(claim) + total * step_gradients(claim)
 
 
 def _is_held(claim: Claim, at: tuple[Vector, ...]) -> bool:

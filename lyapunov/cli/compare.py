@@ -1,5 +1,49 @@
-EXAMPLE = ""
+from typing import Annotated, Any
+
+import typer
+
+from .options import CONSTANTS, PINS, PROBLEM, Data, Json, with_options
+from .output import assignments, data_lines, emit_json, labelled, note
+
+EXAMPLE = "lyapunov compare --L 1 --mu 0.01 --n 1000 --eps 1e-6"
 
 
-def command() -> int:
-    raise NotImplementedError
+@with_options(CONSTANTS, [pin for pin in PINS if pin.name == "batch"], PROBLEM)
+def command(
+    data: Data = None,
+    eps: Annotated[str, typer.Option(metavar="X", help="Shrink the gap by this factor.")] = "1e-6",
+    methods: Annotated[
+        list[str] | None, typer.Option("--method", metavar="METHOD", help="Rank this too. Repeat it for more.")
+    ] = None,
+    only: Annotated[bool, typer.Option("--only", help="Rank only the methods given with --method.")] = False,
+    minimax: Annotated[bool, typer.Option("--minimax", help="Rank the methods for minimax problems.")] = False,
+    delta0: Annotated[
+        str | None, typer.Option(metavar="X", help="The gap at the start, for methods with noise.")
+    ] = None,
+    as_json: Json = False,
+    **options: Any,
+) -> int:
+    """Rank methods by the certified gradients that they need to reach --eps."""
+    from ..api.compare import compare
+
+    found = compare(
+        data, eps=eps, methods=methods or (), only=only, minimax=minimax, delta0=delta0, progress=note, **options
+    )
+    if as_json:
+        emit_json(found.to_json())
+        return 0 if found.ranking else 1
+    print(f"certified gradients to shrink {found.quantity} by a factor of {float(found.eps):g}, in expectation")
+    for line in data_lines(found.data) if found.data else ():
+        print(line)
+    print(f"  {'method':<17}{'gradients':>10}{'passes':>11}{'conversion':>12}  parameters")
+    for entry in found.ranking:
+        certificate = entry.certificate
+        shown = {k: v for k, v in certificate.parameters.items() if k not in ("k1", "k2", "T", "lam", "batch")}
+        shown |= {"m0": entry.first_epoch, f"{entry.period}s": entry.periods}
+        passes = entry.gradients / certificate.constants.get("n", 1)
+        print(
+            f"  {entry.method:<17}{entry.gradients:>10.4g}{passes:>11.4g}{entry.conversion:>12.3g}  {assignments(shown)}"
+        )
+    for method, reason in found.left_out.items():
+        print(labelled("left out", f"{method}: {reason}"))
+    return 0 if found.ranking else 1

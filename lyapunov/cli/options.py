@@ -20,8 +20,8 @@ Data = Annotated[str | None, typer.Argument(metavar="[DATA]", help="A CSV or LIB
 Group = list[inspect.Parameter]
 
 
-def _option(name: str, text: str, metavar: str | None = "X", kind: Any = str, spelling: str = "") -> inspect.Parameter:
-    info = typer.Option(spelling or flag(name), help=text, metavar=metavar, show_default=False)
+def _option(name: str, text: str, metavar: str | None = "X", kind: Any = str) -> inspect.Parameter:
+    info = typer.Option(flag(name), help=text, metavar=metavar, show_default=False)
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, info]
     )
@@ -94,7 +94,7 @@ PROBLEM = [
     _option("decimal", "The decimal mark.", "MARK"),
     _option("header", "The line number of the header, or 0 for none.", "LINE", int),
     _option("encoding", "The encoding of the file; UTF-8 unless given.", "NAME"),
-    _option("standardise", "Use the columns unscaled.", None, bool, " /--no-standardise"),
+    _option("no_standardise", "Use the columns unscaled.", None, bool),
 ]
 
 
@@ -108,6 +108,8 @@ def with_options(*groups: Group) -> Callable[[Callable[..., int]], Callable[...,
         @wraps(command)
         def parsed(**values: Any) -> int:
             given = {p.name: value for p in shared if (value := values.pop(p.name)) not in (None, [], ())}
+            if given.pop("no_standardise", False):
+                given["standardise"] = False
             for pin in given.pop("pin", ()):
                 name, equals, number = pin.partition("=")
                 if not equals or name in given or name in values:

@@ -74,7 +74,7 @@ class Goal:
             if probe.target is not None and abs(probe.target - number) < precision * number:
                 return Probe(min(probe.target, self.limit), solution, None)
             good, bad = (probe, bad) if solution.margin >= margin else (good, probe)
-            if good and (bad and abs(good.number / bad.number - 1) < precision or self._at_end(good, start)):
+            if good and ((bad and abs(good.number / bad.number - 1) < precision) or self._at_end(good, start)):
                 return good
             if not good and (not 1 / reach < number / start < reach or (self.sign < 0 and number >= self.limit)):
                 return None

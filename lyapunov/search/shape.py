@@ -49,6 +49,8 @@ class Shape:
         return not (ledger.now[term] - ledger.reset[term]).terms
 
     def _base(self, term: str) -> Linear:
+        if len(self._knots) > 1 and not self.claim.ledger.drop[term].terms:
+            return Linear({})  # a term in the snapshot alone is a store to be spent by the end of the epoch
         fixed = {"A": 1, "B": self.claim.parameters.get("lam")} if self._has_lam else {}
         return Linear.of(fixed[term]) if fixed.get(term) else unknown((term, "base"))
 

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test test-long lint docs benchmarks
+
+run: .venv/has-test
+	mkdir -p out
+	$(BIN)/lyapunov run vr-agda --out out/certificate.json --plot out/decay.png --report out/report.html
+
+test: .venv/has-test
+	$(BIN)/pytest -q -n auto
+
+test-long: .venv/has-test
+	LYAPUNOV_PROFILE=long $(BIN)/pytest -q -n auto
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/has-dev
+	$(BIN)/mkdocs build --strict
+
+benchmarks: .venv/has-benchmarks
+	$(BIN)/python -P benchmarks/certifying.py
+	$(BIN)/python -P benchmarks/peers.py
+
+# Each target installs the extra that it needs, once for each change of pyproject.toml.
+.venv/has-%: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e '.[$*]'
+	touch $@
