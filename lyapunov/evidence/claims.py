@@ -176,8 +176,8 @@ class LongRun(OfRuns):
 
     forms = False
 
-    def __init__(self, subject: Subject, period: str, factor: Real) -> None:
-        statement = f"the long-run factor of E({potentials.quantity_name(subject.method)}) per {period} ≤ the claim"
+    def __init__(self, subject: Subject, period: str, factor: Real, name: str) -> None:
+        statement = f"the long-run factor of E({potentials.quantity_name(subject.method)}) per {period} ≤ {name}"
         super().__init__(subject, statement, potentials.quantity(subject.method))
         self._stage, self._factor = subject.stage(period), factor
 

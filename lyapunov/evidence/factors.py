@@ -65,10 +65,11 @@ class ClaimedFactor:
             "epoch" if self._has_epochs and self.per == "step" else self.per,
             power(self.factor, self._repeats),
         )
+        name = "claim" if period == self.per else "claim^N"
         single = dict.fromkeys(method.potential, 1) if method.potential and len(method.potential) == 1 else None
         if weights := subject.gap_weights or single:
-            return [Contraction(subject, subject.potential(weights), period, factor, "claim")]
-        return [LongRun(subject, period, factor)]
+            return [Contraction(subject, subject.potential(weights), period, factor, name)]
+        return [LongRun(subject, period, factor, name)]
 
     def proved_by(self, certificate: Certificate) -> Real:
         """The least factor for this period that the certificate gives."""

@@ -25,8 +25,8 @@ MAX_OUTCOMES = 32
 MAX_LISTED_MOVES = 12
 # Beyond one dimension, a function is left out if its powers would take more multiplications than this.
 MAX_PRODUCTS = 120_000
-# The long-run rate is found to within this share of its distance from 1.
-RESOLUTION = Fraction(1, 10**9)
+# The long run is this many times as long as the claim takes to gain a factor e.
+HORIZON = 10**10
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class Moments:
     lower a second moment, and where no component is repeated it changes nothing.
     """
 
-    def __init__(self, run: Run, value: Value, stage: Stage, state: State) -> None:
+    def __init__(self, run: Run, value: Value, stage: Stage, state: State, repeats: int = 1) -> None:
         given = run.vectors(state)
         plain = replace(run, f=run.f.plain)
 
@@ -135,7 +135,7 @@ class Moments:
         used = _influences(form, [A for outcomes in maps.values() for _, A in outcomes])
         self._i, self._j = (used[index] for index in np.triu_indices(len(used)))
         self.size = len(self._i)
-        if len(f.centre) > len(f.blocks) and self.size**3 * _length(stage).bit_length() > MAX_PRODUCTS:
+        if len(f.centre) > len(f.blocks) and self.size**3 * (_length(stage) * repeats).bit_length() > MAX_PRODUCTS:
             raise OutOfReach
         self._start = distance(run, given, rest(run.f))
         self.value = Enclosure.of(self._folded(form[self._i, self._j], form[self._j, self._i])[:, None])
@@ -189,15 +189,13 @@ def long_run(run: Run, value: Value, stage: Stage, state: State, claimed: Real) 
     """
     if run.f.family != "quadratic":
         raise OutOfReach
-    moments = Moments(run, value, stage, state)
+    enough = int(HORIZON / float(1 - claimed))
+    moments = Moments(run, value, stage, state, enough)
     power, form, early = moments.operator(stage), moments.value, Decimal(0)
     for i in range(moments.size):
         early, form = max(early, abs(moments.at_start(form) / enclose(claimed) ** i).high), power @ form
     k = 1
-    while (
-        k * RESOLUTION * (1 - claimed) < 100
-        and abs(max(entry.copy_abs() for entry in power.middle.flat).adjusted()) < 10**12
-    ):
+    while k < enough and abs(max(entry.copy_abs() for entry in power.middle.flat).adjusted()) < 10**12:
         power, k = power @ power, 2 * k
     late = moments.at_start(power @ moments.value)
     if not late > 0:

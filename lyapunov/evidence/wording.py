@@ -77,7 +77,8 @@ def function_lines(f: Quadratic) -> list[str]:
             x, y = e[0], e[-1]
             wave = f"3·sin²{x}·sin²{y} − 4·{y}² − 10·sin²{y}" if f.minimax else f"3·sin²{x}"
             terms.append((f.heights[0], f"({x}² + {wave})"))
-        lines.append(f"f = {_sum(terms)}" if n == 1 else f"f_i = {_sum(terms)}, for {count} of the {n} components")
+        which = "each" if count == n else count
+        lines.append(f"f = {_sum(terms)}" if n == 1 else f"f_i = {_sum(terms)}, for {which} of the {n} components")
     if isinstance(f, Loss):
         lines.append(f"where D(u; t) = φ(t + u) − φ(t) − φ′(t)·u and φ(u) = {f.formula}")
     return lines
