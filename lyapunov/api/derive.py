@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 from ..assumptions.setting import flag
@@ -6,6 +7,7 @@ from ..documents.derivation.derivation import Derivation, certificate_document, 
 from ..documents.derivation.notation import Notation
 from ..kernel.errors import InputError
 from ..methods.registry import registration
+from .certify import certify
 from .inputs import CertificateLike, MethodLike, load_method, names_method
 from .verify import verify
 
@@ -24,7 +26,7 @@ def derive(
     """Write out the proof of a method or of a certificate; `out` may end in .md, .tex, .html or .pdf.
 
     A method alone gives its hand proof, in the form that `per_block`, `k_steps` and `fixed_lambdas` choose. With
-    `certify`'s data or options, it is certified first. A certificate is verified first; give `method` if it is your own.
+    `certify`'s data or options, it is certified first. A certificate is verified first; give `method` for your own.
     """
     if out is not None:
         require_format(out)
@@ -33,22 +35,27 @@ def derive(
         {} if data is None else {"data": data}
     )
     subject: Any = source
-    if not names_method(source):
+    if not is_method(source):
         refuse_options(form | {"fixed_lambdas": fixed_lambdas} | dict.fromkeys(asked, True), "a certificate")
         document = certificate_document(verify(subject, method))
-    elif method is not None:
-        raise InputError("--method goes beside a certificate; a method to derive is the first argument")
-    elif registration(defined := load_method(subject)).hand_proof and not asked:
-        document = method_document(Notation.of_method(defined, per_block, k_steps, fixed_lambdas))
     else:
-        from .certify import certify
-
-        refuse_options(form, "a method that is certified first")
-        document = certificate_document(certify(defined, data, fixed_lambdas=fixed_lambdas, **options))
+        refuse_options({"method": method}, "a method")
+        defined = load_method(subject)
+        if registration(defined).hand_proof and not asked:
+            document = method_document(Notation.of_method(defined, per_block, k_steps, fixed_lambdas))
+        else:
+            refuse_options(form, "a method that is certified first")
+            document = certificate_document(certify(defined, data, fixed_lambdas=fixed_lambdas, **options))
     derivation = Derivation(document)
     if out is not None:
         derivation.save(out)
     return derivation
+
+
+def is_method(source: Any) -> bool:
+    """A bare word that is no file is taken for a method, so that a misspelt name gets the list of names."""
+    bare = isinstance(source, str) and not set(source) & set("./\\") and not Path(source).exists()
+    return names_method(source) or bare
 
 
 def refuse_options(options: dict[str, Any], subject: str) -> None:

@@ -3,8 +3,8 @@ from typing import Any
 from ..documents.derivation.epoch import epoch_of
 from ..documents.derivation.notation import Notation
 from ..documents.notebook import formulas_markdown, rows_markdown
-from .derive import refuse_options
-from .inputs import CertificateLike, MethodLike, load_method, names_method
+from .derive import is_method, refuse_options
+from .inputs import CertificateLike, MethodLike, load_method
 from .verify import verify
 
 
@@ -38,7 +38,7 @@ def recursion(
     k2, and `fixed_lambdas` puts λ1 = 1/α and λ2 = 1/β.
     """
     subject: Any = source
-    if names_method(source):
+    if is_method(source):
         refuse_options({"method": method}, "the formulas of a method")
         notation = Notation.of_method(load_method(subject), per_block, k_steps, fixed_lambdas)
         return Formulas(notation.abbreviations | notation.steps | notation.formulas())

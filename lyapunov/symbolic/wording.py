@@ -60,7 +60,8 @@ def leftover_terms(record: Record) -> list[str]:
 
 def _shortest(record: Record, number: Number) -> Number:
     """Abbreviations are written out only as far as that makes terms cancel."""
-    number, ways = sympy.sympify(number), []
+    number = sympy.sympify(number)
+    ways: list[Number] = []
     while number is not None and len(ways) < 10 and sympy.count_ops(number) < 120:
         ways.append(sympy.factor(number))
         number = record.domain.unfold(number)

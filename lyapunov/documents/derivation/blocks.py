@@ -68,6 +68,11 @@ class Document:
     title: str
     blocks: Sequence[Block]
 
+    @property
+    def figure(self) -> Figure | None:
+        """A document has at most one."""
+        return next((block for block in self.blocks if isinstance(block, Figure)), None)
+
 
 def paragraph(sentence: str, lead: str = "") -> Paragraph:
     return Paragraph(say(sentence), say(lead))

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import sympy
 
 from ...certificates.claim import Claim, probe
+from ...kernel.method import Method
 from ...kernel.prover import Theorem
 from ...symbolic.argument import Chain, Lemma, Step
 from ...symbolic.checking import Record, check_complexity, check_proof, hand_proof_of
@@ -21,13 +23,13 @@ from .written import Printing, Written
 
 
 def hand_sections(notation: Notation, certified: Claim | None = None) -> Iterator[Block]:
-    record = _passed(check_proof(notation.method))
+    record = _passed(check_proof, notation.method)
     _, argument = hand_proof_of(notation.method)
     f = Printing(record.claim.ledger.trace)
     steps, _ = _written_steps(f, notation)
     labels = {step.name: f"S{i}" for i, step in enumerate(steps, 1)}
-    facts = list(dict.fromkeys(name for step in steps for name in step.uses if name not in labels))
-    labels |= {name: f"F{i}" for i, name in enumerate(facts, 1)}
+    facts = opening.fact_labels(name for step in steps for name in step.uses if name not in labels)
+    labels |= facts
 
     yield from opening.problem(notation)
     yield from opening.algorithm(certified or record.claim, notation)
@@ -51,7 +53,6 @@ def hand_sections(notation: Notation, certified: Claim | None = None) -> Iterato
     yield Paragraph(say(loop.chaining), [argument.conclusion + "."])
     yield paragraph(f"Let the assumptions and the side conditions hold. {argument.premise} {loop.theorem}", "Theorem.")
     yield Display(listed([[guarantee] for guarantee in loop.guarantees]))
-    yield from _complexity(Notation.of_method(notation.method, False, False, False))
 
 
 def hand_potential(notation: Notation) -> Iterator[Block]:
@@ -73,7 +74,9 @@ def _written_steps(f: Printing, notation: Notation) -> tuple[list[Step], list[Pi
     return list(hand_proof_of(notation.method)[1].steps(f, notation.names, f.points, let)), named
 
 
-def _passed(record: Record) -> Record:
+@cache
+def _passed(check: Callable[[Method], Record], method: Method) -> Record:
+    record = check(method)
     if record.failure:
         raise record.failure
     return record
@@ -110,8 +113,9 @@ def _slack(f: Printing, step: Step, checked: Theorem, labels: dict[str, str], no
     return relation([opening.slack_of(labels[step.name])], "=", total.pieces)
 
 
-def _complexity(plain: Notation) -> Iterator[Block]:
-    record, theorem = _passed(check_complexity(plain.method)), hand_proof_of(plain.method)[1].complexity
+def complexity(method: Method) -> Iterator[Block]:
+    plain = Notation.of_method(method)
+    record, theorem = _passed(check_complexity, method), hand_proof_of(method)[1].complexity
     meanings = {symbol.name: number for symbol, number in record.domain.definitions.items()}
     chosen = [name for name in theorem.choices if sympy.Symbol(name) not in plain.substitution]
     yield Heading("Complexity")

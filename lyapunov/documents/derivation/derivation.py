@@ -8,8 +8,8 @@ from pathlib import Path
 from ...certificates.certificate import Certificate
 from ...certificates.files import PathLike, require_writable, write_atomically
 from ...kernel.errors import InputError
-from .blocks import Document, Figure, Heading, as_text, paragraph
-from .by_hand import hand_sections
+from .blocks import Document, Heading, as_text, paragraph
+from .by_hand import complexity, hand_sections
 from .formats.html import data_uri, html_page
 from .formats.latex import latex_source, pdf_bytes, require_pdflatex
 from .formats.markdown import markdown_text
@@ -34,7 +34,9 @@ def method_document(notation: Notation) -> Document:
         "The formulas in this derivation are printed from a proof that was checked symbolically, for all values of "
         "the constants and the parameters."
     )
-    return Document(f"Convergence of {notation.method.name}", [preface, *hand_sections(notation)])
+    return Document(
+        f"Convergence of {notation.method.name}", [preface, *hand_sections(notation), *complexity(notation.method)]
+    )
 
 
 def certificate_document(certificate: Certificate) -> Document:
@@ -42,7 +44,7 @@ def certificate_document(certificate: Certificate) -> Document:
     if claim.witness:
         proof = list(searched_sections(claim, certificate._theorems))
     else:
-        proof = [*hand_sections(Notation.of_claim(claim), claim), *over_the_epoch(claim)]
+        proof = [*hand_sections(Notation.of_claim(claim), claim), *over_the_epoch(claim), *complexity(claim.method)]
     title = f"A certified rate for {as_text(certificate.method, 80)}"
     return Document(title, [Heading("The certificate"), *summary(certificate), *proof])
 
@@ -61,8 +63,7 @@ class Derivation:
     def save(self, path: PathLike) -> None:
         """Write .md, .tex, .html or .pdf. The first two put their plot, if they have one, in a file beside them."""
         require_format(path)
-        document, target = self._document, Path(path)
-        figure = next((block for block in document.blocks if isinstance(block, Figure)), None)
+        document, target, figure = self._document, Path(path), self._document.figure
         # The name goes into Markdown and LaTeX source, so it keeps only characters that mean nothing to them.
         stem = re.sub(r"[^A-Za-z0-9_-]", lambda found: f"-{ord(found[0]):x}", target.stem[:40]) + "-figure"
         content: str | bytes
@@ -84,5 +85,5 @@ class Derivation:
         return f"<Derivation: {self._document.title}>"
 
     def _repr_markdown_(self) -> str:
-        figure = next((block for block in self._document.blocks if isinstance(block, Figure)), None)
-        return markdown_text(self._document, figure and data_uri(figure))
+        figure = self._document.figure
+        return markdown_text(self._document, data_uri(figure) if figure else None)

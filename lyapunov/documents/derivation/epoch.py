@@ -17,13 +17,9 @@ class Epoch:
     rows: list[dict[str, float]]
     terms: dict[str, str]
 
-    @property
-    def columns(self) -> list[str]:
-        return list(self.rows[0])
-
 
 def weight_names(claim: Claim) -> dict[str, str]:
-    """The column of each term that has a weight: c_k and d_k as in the hand proof, and w1, w2, … for the rest."""
+    """The column of each term that has a weight: c_k and d_k as in the hand proof, and a1, a2, … for the rest."""
     assert claim.witness
     method = claim.method
     weighed = [term for term in claim.terms if any(weights[term] for weights in claim.witness.weights)]
@@ -32,7 +28,7 @@ def weight_names(claim: Claim) -> dict[str, str]:
         for snapshot, point in method.snapshots.items():
             if point == method.iterates[method.block(point)]:
                 names[{"x": "c_k", "y": "d_k"}[method.block(point)]] = f"|{snapshot}-{point}|^2"
-    others = {f"w{i}": term for i, term in enumerate((term for term in weighed if term not in names.values()), 1)}
+    others = {f"a{i}": term for i, term in enumerate((term for term in weighed if term not in names.values()), 1)}
     return others | {name: term for name, term in names.items() if term in weighed}
 
 

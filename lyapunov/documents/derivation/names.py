@@ -60,8 +60,8 @@ def prose(sentence: str) -> list[str | Math]:
     parts: list[str | Math] = []
     for i, word in enumerate(sentence.split()):
         core, ending = re.fullmatch(r"(.*?)((?:-[A-Za-z]{2,})*[,;:.]?)", word).groups()  # type: ignore[union-attr]
-        article = core == "a" or (core == "A" and i == 0)
-        if article or not _MATH_WORD.fullmatch(core):
+        english = core in ("a", "mean") or (core == "A" and i == 0)
+        if english or not _MATH_WORD.fullmatch(core):
             parts += [" " * (i > 0) + word]
             continue
         tex = "".join(map(_token_tex, _TOKEN.findall(core)))

@@ -30,7 +30,9 @@ class Notation:
     fixed_lambdas: bool = False
 
     @staticmethod
-    def of_method(method: Method, per_block: bool, k_steps: bool, fixed_lambdas: bool) -> Notation:
+    def of_method(
+        method: Method, per_block: bool = False, k_steps: bool = False, fixed_lambdas: bool = False
+    ) -> Notation:
         hand, argument = hand_proof_of(method)
         names = argument.constants if per_block else ("L", "mu") if method.minimax else ("L",)
         setting = Setting(method.minimax, hand.assumptions, {name: Symbol(name) for name in names})

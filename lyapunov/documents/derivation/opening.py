@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import groupby
+from typing import Any
 
 from sympy import Symbol
 
-from ...assumptions.rules import parse_fact
+from ...assumptions.rules import Rule, parse_fact
 from ...certificates.claim import Claim
 from ...kernel.algebra import Vector
 from ...kernel.domains import Number
@@ -20,7 +22,7 @@ from .names import name_tex, point_tex, prose
 from .notation import Notation
 from .tex import SCALE, Pieces, formula, listed, relation, to_sympy
 from .traced import Parts, grouped, parts_of
-from .written import Printing, Stored
+from .written import Printing, Stored, Written
 
 
 def definitions(numbers: Mapping[str, Number]) -> list[Pieces]:
@@ -31,18 +33,19 @@ def problem(notation: Notation) -> Iterator[Block]:
     yield Heading("Problem and assumptions")
     if notation.method.minimax:
         yield paragraph(
-            r"The problem is $\min_x \max_y f(x, y)$, with no constraints. Write $g(x) = \max_y f(x, y)$. Progress is "
+            r"The problem is $\min_x \max_y f(x, y)$, with no constraints. Write $g(x) = \max_y f(x, y)$, and "
+            r"$(x^*, y^*)$ for a solution. Progress is "
             r"measured by two gaps, which are never negative:"
         )
         yield Display([[r"A(x) = g(x) - \min g,\qquad B(x, y) = g(x) - f(x, y)"]])
     else:
-        yield paragraph(
-            r"The problem is $\min_x f(x)$, with no constraints. Its gap is $\Delta(x) = f(x) - \min f \ge 0$."
-        )
+        yield paragraph(r"The problem is $\min_x f(x)$, with no constraints. Its gap is $\Delta = f - \min f$.")
     yield paragraph("The assumptions are:")
     yield Bullets([[f"{name}: ", *prose(statement), "."] for name, statement in notation.setting.statements.items()])
+    if "two-sided-pl" in notation.setting.implied:
+        yield paragraph(r"A function $h$ is $\mu$-PL if $\|\nabla h\|^2 \ge 2\mu(h - \min h)$ everywhere.")
     if notation.abbreviations:
-        yield paragraph(r"It follows that $g$ is $\mu$-PL and $L'$-smooth, where")
+        yield paragraph(r"The assumptions imply that $g$ is $\mu$-PL and $L'$-smooth, where")
         yield Display(definitions(notation.abbreviations))
 
 
@@ -74,7 +77,7 @@ class _Update:
 
     def _shape(self, trace: Trace) -> list[object]:
         points = [parts_of(Printing(trace), point) for point in self.new_points(trace).values()]
-        points += [parts_of(Printing(trace), entry) for _, _, entry in _stores(trace)]
+        points += [parts_of(Printing(trace), entry) for entry in _stored_entries(trace)]
         numbers = [{tex: c.xreplace(self._numbers).expand() for tex, c in parts.items()} for parts in points]
         chances = [to_sympy(outcome.probability).xreplace(self._numbers) for outcome in trace.outcomes]
         return [[{tex: c for tex, c in parts.items() if c != 0} for parts in numbers], chances]
@@ -89,9 +92,15 @@ class _Update:
         return grouped({tex: c.xreplace(self._steps) for tex, c in parts.items()}).pieces
 
 
-def _stores(trace: Trace) -> list[tuple[str, object, Vector]]:
-    tables = [(name, new) for o in trace.outcomes for name, new in o.state.items() if not isinstance(new, Vector)]
-    return [(name, *table._stored) for name, table in tables if table._stored]
+def _stored_entries(trace: Trace) -> list[Vector]:
+    tables = [new for o in trace.outcomes for new in o.state.values() if not isinstance(new, Vector)]
+    return [table._stored[1] for table in tables if table._stored]
+
+
+def _move(moves: Mapping[str, str]) -> str:
+    """All at once, so that each new value is made from the old state."""
+    shape = "({})" if len(moves) > 1 else "{}"
+    return r" \leftarrow ".join(shape.format(", ".join(side)) for side in (moves, moves.values()))
 
 
 def algorithm(claim: Claim, notation: Notation) -> Iterator[Block]:
@@ -107,16 +116,14 @@ def algorithm(claim: Claim, notation: Notation) -> Iterator[Block]:
         yield paragraph(f"One step draws {each}.{batch} It computes")
     yield Display([relation([point_tex(a)], "=", update.written(p)) for a, p in update.new_points(trace).items()])
     for outcome in trace.outcomes:
-        moves = []
+        moves = {}
         for name, new in outcome.state.items():
             if isinstance(new, Vector) and trace.label(new) != name:
-                moves.append(rf"{name_tex(name)} \leftarrow {point_tex(trace.label(new))}")
+                moves[name_tex(name)] = point_tex(trace.label(new))
             elif not isinstance(new, Vector) and new._stored:
-                moves.append(
-                    rf"{Stored(name)[new._stored[0]].tex} \leftarrow {' '.join(update.written(new._stored[1]))}"
-                )
+                moves[Stored(name)[new._stored[0]].tex] = " ".join(update.written(new._stored[1]))
         chance = f"With probability ${' '.join(formula(outcome.probability))}$ it" if trace.outcomes[1:] else "It"
-        yield paragraph(f"{chance} then " + (f"sets ${'$, $'.join(moves)}$." if moves else "changes nothing."))
+        yield paragraph(f"{chance} then " + (f"sets ${_move(moves)}$." if moves else "changes nothing."))
     for name, kind in claim.method.state.items():
         if isinstance(kind, Direction):
             yield paragraph(f"The vector ${name_tex(name)}$ starts at zero.")
@@ -125,15 +132,22 @@ def algorithm(claim: Claim, notation: Notation) -> Iterator[Block]:
                 f"Here ${name_tex(name)}$ holds one vector for each component. Its spread is the mean squared "
                 "distance of the entries from those that would be stored at $x^*$."
             )
-    copies = [rf"{name_tex(name)} \leftarrow {name_tex(of)}" for name, of in claim.method.snapshots.items()]
-    yield paragraph(loop_of(claim).runs.replace("COPIES", "$, $".join(copies)))
+    copies = {name_tex(name): name_tex(source) for name, source in claim.method.snapshots.items()}
+    yield paragraph(loop_of(claim).runs.replace("COPIES", _move(copies)))
     if notation.steps:
         yield paragraph("This document uses")
         yield Display(listed(definitions(notation.steps)))
 
 
-def facts(claim: Claim, notation: Notation, names: Iterable[str]) -> Iterator[Block]:
-    """The facts of these names, as F1, F2, …"""
+def fact_labels(names: Iterable[str]) -> dict[str, str]:
+    """F1, F2, … in the order of first use, with the facts of one rule together."""
+    used = list(dict.fromkeys(names))
+    rules = [parse_fact(name)[0] for name in used]
+    ordered = sorted(used, key=lambda name: rules.index(parse_fact(name)[0]))
+    return {name: f"F{i}" for i, name in enumerate(ordered, 1)}
+
+
+def facts(claim: Claim, notation: Notation, labels: Mapping[str, str]) -> Iterator[Block]:
     f, rules = Printing(claim.ledger.trace), claim.setting.rules
     yield Heading("Facts")
     averaged = "Every gap, norm and inner product below stands for its expectation over the draws of one step. "
@@ -141,12 +155,19 @@ def facts(claim: Claim, notation: Notation, names: Iterable[str]) -> Iterator[Bl
     yield paragraph(
         (averaged + noise) * claim.trace.samples + "The proof uses only these consequences of the assumptions."
     )
-    for i, name in enumerate(names, 1):
-        rule_name, sample, labels = parse_fact(name)
-        rule, points = rules[rule_name], [f.points[label] for label in labels]
-        smaller, larger = rule.sides(f, notation.names, *([f.component(sample)] if sample else []), *points)
-        yield Paragraph(prose(rule.reason), [f"F{i} ({rule.name})."])
-        yield Display([relation(smaller.pieces, "≤", larger.pieces)])
+    for rule_name, group in groupby(labels, lambda name: parse_fact(name)[0]):
+        rule, formulas = rules[rule_name], []
+        for name in group:
+            _, sample, at = parse_fact(name)
+            first, *rest = rule_pieces(rule, f, notation.names, sample, [f.points[label] for label in at])
+            formulas.append([rf"\mathrm{{{labels[name]}{{:}}}}\quad {first}", *rest])
+        yield Paragraph(prose(rule.reason), [f"{rule.name}."])
+        yield Display(formulas)
+
+
+def rule_pieces(rule: Rule, f: Printing, k: Any, sample: int, points: Sequence[Written]) -> Pieces:
+    smaller, larger = rule.sides(f, k, *[f.component(sample)] * rule.sampled, *points)
+    return relation(smaller.pieces, "≤", larger.pieces)
 
 
 def slack_rule(sources: str) -> Paragraph:

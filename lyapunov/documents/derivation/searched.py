@@ -12,7 +12,7 @@ from ...kernel.domains import DEGREE, Number
 from ...kernel.prover import Remainder, Theorem
 from ...methods.potentials import quantity
 from . import opening
-from .blocks import Block, Display, Heading, Paragraph, paragraph
+from .blocks import Block, Display, Heading, Paragraph, paragraph, say
 from .loops import loop_of
 from .notation import Notation
 from .numbers import potential, theorem
@@ -24,7 +24,7 @@ from .written import Printing, Written
 def searched_sections(claim: Claim, theorems: Mapping[str, Theorem]) -> Iterator[Block]:
     notation, f, loop = Notation.of_claim(claim), Printing(claim.ledger.trace), loop_of(claim)
     used = (_unscaled(name)[1] for t in theorems.values() for name, multiplier in t.multipliers.items() if multiplier)
-    labels = {name: f"F{i}" for i, name in enumerate(dict.fromkeys(used), 1)}
+    labels = opening.fact_labels(used)
     yield from opening.problem(notation)
     yield from opening.algorithm(claim, notation)
     yield from opening.facts(claim, notation, labels)
@@ -36,8 +36,7 @@ def searched_sections(claim: Claim, theorems: Mapping[str, Theorem]) -> Iterator
         yield Display(listed([reported, [assignment("ell", claim.lower)]]))
     yield Heading("The theorem")
     yield paragraph("The next section proves these inequalities, from any state:")
-    sides = {"NOW": "k", "NEXT": "k+1"}
-    yield Display(listed([[_obligation(pair, sides)] for pair in loop.obligations.values()]))
+    yield Display(listed([[_obligation(pair, "k", "k+1")] for pair in loop.obligations.values()]))
     if claim.witness and claim.witness.knots[1:]:
         yield paragraph(
             "Between two knots the weights are affine in $k$, and so is each inequality. It is therefore enough to "
@@ -55,8 +54,8 @@ def _unscaled(name: str) -> tuple[Number, str]:
     return sympy.factor(to_sympy(RANGES.get(prefix, 1))), name.removeprefix(prefix)
 
 
-def _obligation(sides: tuple[str, str], indices: Mapping[str, str]) -> str:
-    return rf"{sides[0]} \le {sides[1]}".replace("NOW", indices["NOW"]).replace("NEXT", indices["NEXT"])
+def _obligation(sides: tuple[str, str], now: str, following: str) -> str:
+    return r" \le ".join(sides).replace("NOW", now).replace("NEXT", following)
 
 
 def _approximately(number: Number) -> Number:
@@ -79,14 +78,14 @@ def _inequalities(
         layers = (
             r" A vector is the sum of orthogonal parts: its mean before any draw, and the change in that mean at "
             r"each draw. $\Vert e\Vert_0$ is the norm of the first part, and $\Vert e\Vert_s$ that of the change "
-            "at draw number $s$."
+            "at the $s$-th draw."
         )
         yield paragraph("The squares are made of the following vectors." + layers * claim.trace.samples)
         meanings = [relation(names[a].pieces, "=", grouped(parts_of(f, v)).pieces) for a, v in basis.items()]
         yield Display(listed(meanings))
     for name, checked in theorems.items():
         kind, _, k = name.partition(" ")
-        statement = _obligation(loop_of(claim).obligations[kind], {"NOW": k, "NEXT": str(int(k or 0) + 1)})
+        statement = _obligation(loop_of(claim).obligations[kind], k, str(int(k or 0) + 1))
         total = Written()
         for fact, multiplier in checked.multipliers.items():
             scale, fact = _unscaled(fact)
@@ -96,7 +95,7 @@ def _inequalities(
         for j, remainder in enumerate(checked.remainders):
             scale = SCALE**j * (1 - SCALE) ** (DEGREE - j) if ranged else 1
             total += _remainder(f, remainder, names, claim.trace.samples) * scale
-        yield Paragraph(paragraph(f"The slack of ${statement}$ is").text, [name.capitalize() + "."])
+        yield Paragraph(say(f"The slack of ${statement}$ is"), [name.capitalize() + "."])
         yield Display([total.pieces])
 
 

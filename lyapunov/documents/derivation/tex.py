@@ -16,7 +16,7 @@ from ...symbolic.wording import abs_term, reading_order
 from .names import name_tex
 
 Pieces = list[str]
-LINE = 60  # in widths of a letter; a line fits the text of a standard article
+LINE = 57  # in widths of a letter; a line fits the text of a standard article
 DIGITS = 4
 SCALE = sympy.Symbol("t")
 _RELATIONS = {"≤": r"\le", "<": "<", "=": "="}
@@ -45,8 +45,9 @@ def _decimal(number: Decimal) -> str:
 def assignment(name: str, number: Exact | float) -> str:
     """An exact number in full where it is short. Whatever is rounded is marked."""
     written = "" if isinstance(number, float) else str(write_number(number))
-    if not 0 < len(written) <= 24:
-        return rf"{name_tex(name)} \approx {rounded(number, 6)}"
+    if not 0 < len(written) <= (12 if "/" in written else 24):
+        near_one = 0 < 1 - number < 1e-4
+        return rf"{name_tex(name)} \approx " + (f"1 - {rounded(1 - number, 6)}" if near_one else rounded(number, 6))
     return f"{name_tex(name)} = " + (written if "/" in written or written.isdigit() else _decimal(Decimal(written)))
 
 
@@ -85,6 +86,8 @@ def product(number: Number, body: Sequence[str] = ()) -> Pieces:
     if below and not above and sums and r"\frac" not in "".join(sums[0]):
         above = sums.pop(0) if sums[0][-1].endswith("}") else [" ".join(sums.pop(0))[1:-1]]
     head = rf"\frac{{{' '.join(above) or 1}}}{{{' '.join(below)}}}" if below else " ".join(above)
+    if head and not head.endswith(r"\,") and r"\mathrm" in head + "".join(body)[:8]:
+        head += r"\,"  # words would run together
     return _joined([[head], *sums, list(body)]) or ["1"]
 
 
@@ -158,7 +161,7 @@ def lines(pieces: Sequence[str]) -> list[str]:
 
 def width(tex: str) -> float:
     """A rough count of the letters that a piece of LaTeX takes up."""
-    tex = re.sub(r"\\(Big[lr]|tilde|bar|mathrm|mathbb|,)", "", tex.replace(r"\qquad", "xxxx"))
+    tex = re.sub(r"\\(Big[lr]|tilde|bar|mathrm|mathbb|,)", "", tex.replace(r"\qquad", "xxxx").replace(r"\quad", "xx"))
     tex = re.sub(r"\\(le|ge|approx|leftarrow)\b|[=<]", "=", tex)
     tex = re.sub(r"\\(?!frac)([A-Za-z]+|.)", "x", tex).replace(" ", "")
     sizes: list[list[float]] = [[0.0]]

@@ -9,7 +9,6 @@ import sympy
 from ...kernel.algebra import Atom, Vector
 from ...kernel.domains import Number
 from ...kernel.method import Direction
-from ...symbolic.wording import abs_term
 from .tex import to_sympy
 from .written import Printing, Stored, Written
 
@@ -60,7 +59,7 @@ def grouped(parts: Mapping[str, Number]) -> Written:
     for tex, coefficient in parts.items():
         factor = -coefficient if -coefficient in groups else coefficient
         groups[factor] = groups.get(factor, Written()) + Written.of(tex) * (1 if factor == coefficient else -1)
-    total = Written()
-    for factor, group in groups.items():
-        total += group * factor if abs_term(factor) == factor else -(group * -factor)
-    return total
+    terms = [group * factor for factor, group in groups.items()]
+    if terms and terms[0].terms[0].negative:
+        terms.sort(key=lambda term: term.terms[0].negative)
+    return sum(terms, Written())

@@ -82,7 +82,8 @@ class Written:
         return Written.of(*bracketed([*first, last + ",", *other.pieces], r"\langle", r"\rangle"))
 
     def norm(self, scripts: str) -> Written:
-        return Written.of(*bracketed(self.pieces, r"\Vert", r"\Vert", scripts))
+        vector = -self if self.terms[0].negative else self
+        return Written.of(*bracketed(vector.pieces, r"\Vert", r"\Vert", scripts))
 
 
 class _Gradients(Gradients):

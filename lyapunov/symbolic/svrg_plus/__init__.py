@@ -14,7 +14,8 @@ ARGUMENT = Argument(
     conclude=steps.conclude,
     complexity=complexity.THEOREM,
     row=steps.row,
-    potential=r"The potential adds a multiple of $P$ to the gap of the snapshot. With $\xi$ for the noise of a step, write",
+    potential=r"The potential adds a multiple of $P$ to the gap of the snapshot. "
+    r"With $\xi$ for the noise of a step, write",
     recursion="The weights are the same at every step:",
     conclusion="Jensen's inequality and the epoch",
     premise=r"Any larger number may stand for $\theta$ here, with $P$ unchanged.",

@@ -76,7 +76,7 @@ def steps(f: Any, v: Any, points: Mapping[str, Any], let: Let) -> Iterator[Step]
         "Young's inequality",
         r"Complete the square in $p$.",
         ahead,
-        D / (2 * eta) + eta / (2 * room) * squared(xi),
+        D / (2 * eta) + eta / room / 2 * squared(xi),
         {"The three-point identity": 1},
         [(room / (2 * eta), move + eta / room * xi)],
     )
@@ -93,7 +93,7 @@ def steps(f: Any, v: Any, points: Mapping[str, Any], let: Let) -> Iterator[Step]
         r"The weight that the two gaps receive is what defines $q$.",
         ahead,
         D / (2 * eta) + v.q * (gap + gap_snap),
-        {"Young's inequality": 1, "The variance": eta / (2 * v.batch * room)},
+        {"Young's inequality": 1, "The variance": eta / room / (2 * v.batch)},
     )
     yield Step(
         "One step",

@@ -21,7 +21,7 @@ RANGES: Formulas = {
 
 CHOICES: Formulas = {
     "mu": lambda v: v.L / v.kappa,
-    **{name: (lambda v, name=name: plain_form(v.L, v.mu)[name]) for name in plain_form(1, 1)},  # type: ignore[misc]
+    **{name: (lambda v, name=name: plain_form(v.L, v.mu)[name]) for name in plain_form(1, 1)},
     "batch": lambda v: 1,
     "n": lambda v: v.r**3,
     "N": lambda v: v.n,

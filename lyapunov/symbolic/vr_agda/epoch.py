@@ -39,7 +39,7 @@ def lemmas(domain: Symbols, formulas: Formulas) -> Iterator[Lemma]:
             Chain(raised.c_k - v.c_k, shift.c_k - origin.c_k, last="="),
             Chain(raised.d_k - v.d_k, shift.d_k - origin.d_k, last="="),
         ],
-        r"So $c_0$ and $d_0$ take only $O(\log N)$ products of matrices.",
+        r"So $c_0$ and $d_0$ take only $O(\log(N))$ products of matrices.",
     )
     yield Lemma(
         "γ is reached at k = 0",

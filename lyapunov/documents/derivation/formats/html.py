@@ -9,11 +9,12 @@ from latex2mathml.converter import convert
 from ..blocks import Block, Bullets, Display, Document, Figure, Heading, Math, Paragraph, Table, Text
 from ..tex import lines
 
+_BRACKETS = {"Vert": "‖", "langle": "⟨", "rangle": "⟩"}
 _STYLE = """
 body { max-width: 46rem; margin: 2rem auto; padding: 0 1rem; font: 1.05rem/1.55 Georgia, serif; color: #1c1c1c;
   background: #fff; overflow-wrap: anywhere }
 h1, h2 { line-height: 1.2 } h2 { margin-top: 2.2rem; padding-bottom: .2rem; border-bottom: 1px solid #ddd }
-math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math }
+math { font-family: "STIX Two Math", "Cambria Math", "STIX Math", "Latin Modern Math", math }
 .table { overflow-x: auto; margin: 1rem 0 } table { border-collapse: collapse; margin: auto }
 th, td { padding: .15rem .7rem; text-align: right } th { border-bottom: 1px solid #888 }
 figure { margin: 1.5rem 0 } img { width: 100% } figcaption { text-align: center; font-size: .95rem }
@@ -21,12 +22,9 @@ figure { margin: 1.5rem 0 } img { width: 100% } figcaption { text-align: center;
 
 
 def mathml(tex: str, large: bool = False) -> str:
-    # A browser spaces and stretches a bare double bar as a relation, and loses the sign of a line that begins with one.
-    tex = tex.replace("{}", r"\hspace{0em}", 1) if tex.startswith("{}") else tex
+    # latex2mathml would copy the name of an enlarged bracket into the page.
+    tex = re.sub(r"(\\Big[lr])\\(\w+)", lambda found: found[1] + _BRACKETS[found[2]], tex)
     written = convert(tex).replace(' xmlns="http://www.w3.org/1998/Math/MathML" display="inline"', "")
-    written = re.sub(
-        r'<mo fence="false" stretchy="false">(&#x02016;)', r'<mo stretchy="false" lspace="0" rspace="0">\1', written
-    )
     return written.replace("<math>", '<math displaystyle="true">') if large else written
 
 

@@ -7,12 +7,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ....kernel.errors import InputError
-from ..blocks import Block, Bullets, Display, Document, Figure, Heading, Math, Paragraph, Table, Text
+from ..blocks import Block, Bullets, Display, Document, Heading, Math, Paragraph, Table, Text
 from ..names import SIGNS
 from ..tex import lines
 
 SECONDS = 120
 _LONG_WORD = 24
+_ROWS_KEPT_TOGETHER = 6
 _SPECIAL = {c: "\\" + c for c in "#$%&_{}"} | {
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "`": r"\`{}", "ß": r"\ss{}", "ø": r"\o{}",
@@ -70,7 +71,8 @@ def _block(block: Block, figure: str) -> str:
             return "\n".join([r"\begin{itemize}", *(rf"\item {_inline(item)}" for item in items), r"\end{itemize}"])
         case Display(formulas):
             rows = [(r"&\qquad " if i else "&") + line for pieces in formulas for i, line in enumerate(lines(pieces))]
-            return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}"
+            between = r" \\" + "*" * (len(rows) <= _ROWS_KEPT_TOGETHER) + "\n"
+            return "\\begin{align*}\n" + between.join(rows) + "\n\\end{align*}"
         case Table(header, rows):
             first, *rest = (" & ".join(map(_inline, row)) + r" \\" for row in (header, *rows))
             top = rf"\begin{{longtable}}{{{'r' * len(header)}}}"
@@ -91,9 +93,8 @@ def pdf_bytes(document: Document) -> bytes:
     with TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "derivation.tex").write_text(latex_source(document, "figure.pdf"), encoding="utf-8")
-        for block in document.blocks:
-            if isinstance(block, Figure):
-                (folder / "figure.pdf").write_bytes(block.draw("pdf"))
+        if document.figure:
+            (folder / "figure.pdf").write_bytes(document.figure.draw("pdf"))
         # A long table finds the widths of its columns on a second run.
         for _ in range(1 + any(isinstance(block, Table) for block in document.blocks)):
             try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from ..blocks import Block, Bullets, Display, Document, Figure, Heading, Math, Paragraph, Table, Text
 from ..tex import lines
@@ -13,13 +14,16 @@ def escape(text: str) -> str:
     return re.sub(r"[\\`*_{}\[\]<>&#|$~@]|:(?=//)|(?<=www)\.", lambda found: f"&#{ord(found[0])};", text)
 
 
+def _inline(math: Callable[[str], str], text: Text) -> str:
+    return "".join(math(part.tex.strip()) if isinstance(part, Math) else escape(part) for part in text)
+
+
+inline_mathml = partial(_inline, html.mathml)
+
+
 def markdown_text(document: Document, figure: str | None, mathml: bool = False) -> str:
     """`figure` is the address of the plot, which is left out if there is none."""
-    math = html.mathml if mathml else "${}$".format
-
-    def inline(text: Text) -> str:
-        return "".join(math(part.tex.strip()) if isinstance(part, Math) else escape(part) for part in text)
-
+    inline = inline_mathml if mathml else partial(_inline, "${}$".format)
     blocks = [block for block in document.blocks if figure or not isinstance(block, Figure)]
     written = [_block(block, inline, html.display if mathml else _display, figure) for block in blocks]
     return "\n\n".join([f"# {escape(document.title)}"] * bool(document.title) + written) + "\n"

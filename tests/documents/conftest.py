@@ -1,0 +1,30 @@
+from functools import cache
+
+import pytest
+
+import lyapunov
+
+CONVEX = {"L": 1, "mu": "1/10"}
+GAME = {"L": 1, "mu": "1/2", "n": 100}
+QUESTIONS = {
+    "by-hand": ("vr-agda", GAME | {"proof": "recursion", "N": 50, "batch": 2, "eps": "1e-3"}),
+    "searched": ("vr-agda", GAME | {"proof": "sdp", "alpha": "0.004", "beta": "0.04", "lam": 1, "N": 4}),
+    "svrg++-by-hand": ("svrg++", {"L": 1, "n": 100, "proof": "recursion"}),
+    "svrg++": ("svrg++", {"L": 1, "n": 100, "eta": "0.2", "proof": "sdp"}),
+    "svrg": ("svrg", CONVEX | {"n": 10, "eta": "0.1", "N": 2}),
+    "saga": ("saga", CONVEX | {"n": 10, "eta": "1/4"}),
+    "l-svrg": ("l-svrg", CONVEX | {"n": 10, "eta": "1/6", "p": "1/10"}),
+    "heavy-ball": ("heavy-ball", CONVEX | {"eta": 1, "momentum": "1/2"}),
+    "noisy": ("stochastic-agda", {"L": 1, "mu": "1/2", "sigma2": 1, "alpha": "0.001", "beta": "0.05", "lam": 1}),
+}
+QUESTIONS["diminishing"] = ("stochastic-agda", QUESTIONS["noisy"][1] | {"variant": "diminishing"})
+
+
+@pytest.fixture(scope="session")
+def certified():
+    return cache(lambda name: lyapunov.certify(QUESTIONS[name][0], **QUESTIONS[name][1]))
+
+
+@pytest.fixture(params=QUESTIONS)
+def each_certificate(request, certified):
+    return certified(request.param)

@@ -1,0 +1,215 @@
+import json
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+import lyapunov
+from lyapunov.cli import main
+from lyapunov.documents.derivation.formats import latex
+
+needs_pdflatex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+HOSTILE = r"<script>alert(1)</script> \input{x} $a_b$ [link](x) =1+1 50% & # ~ ^ | Ünï 中"
+OWN_METHOD = f"""
+from lyapunov import Direction, Point, Ratio, Step, method
+
+@method(
+    name={HOSTILE!r}, x=Point(), v=Direction(), step_size=Step(), keep=Ratio(),
+    potential={{
+        {HOSTILE!r}: lambda f, x: f.gap(x),
+        "far": lambda f, x: (x - f.optimum) @ (x - f.optimum),
+        "fast": lambda f, v: v @ v,
+        "both": lambda f, x, v: (x - f.optimum) @ v,
+    }},
+)
+def look_ahead(f, x, v, step_size, keep):
+    v = keep * v - step_size * f.grad(x + keep * v)
+    return {{"x": x + v, "v": v}}
+"""
+
+
+def squeezed(text):
+    return re.sub(r"\s|\\,|\\\\\n&\\qquad \{\}", "", text)
+
+
+def compile_latex(path):
+    """The log of pdflatex, which must succeed."""
+    command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", path.name]
+    return subprocess.run(command, cwd=path.parent, capture_output=True, check=True).stdout.decode(errors="replace")
+
+
+def assert_sound_html(page):
+    formulas = re.findall(r"<math.*?</math>", page)
+    assert len(formulas) > 20
+    assert not any("\\" in "".join(ElementTree.fromstring(formula).itertext()) for formula in formulas)
+    assert not re.search(r"<script|<link|https?://", page)
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory):
+    """A user's method, and a certificate for it whose description of the data is hostile too."""
+    folder = tmp_path_factory.mktemp("own")
+    (folder / "own.py").write_text(OWN_METHOD, encoding="utf-8")
+    method = f"{folder / 'own.py'}:look_ahead"
+    document = lyapunov.certify(method, L=1, mu=0.1, step_size=0.5, keep=0.3).to_json()
+    return method, document | {"data": {HOSTILE: [HOSTILE, "two\n\n# lines"], "hash": "f" * 200}}
+
+
+def test_the_hand_proof_keeps_its_abbreviations_and_names_its_facts():
+    text = squeezed(lyapunov.derive("vr-agda").markdown())
+    for line in (
+        r"y^{+} = y + \beta (\nabla_{y} f_{j}(x^{+}, y) - \nabla_{y} f_{j}(\tilde{x}, \tilde{y}) + \nabla_{y} f(\tilde",
+        r"\varphi_{1} = 1 - \mu \beta + \frac{2 \mu d}{\lambda} \Bigl( \beta^{2} + \frac{\beta}{\lambda_{2}} \Bigr)",
+        r"[\mathrm{S6}] = [\mathrm{S5}] + \frac{\lambda}{2 \mu} (1 - \varphi_{1}) [\mathrm{F4}]",
+        r"R_{k+1} \le R_k - m_{1} A - \lambda m_{2} B",
+        r"\mathrm{F8{:}}",
+        r"T (n + 2 N) \le 3 n + 1620 \kappa^{3} r^{2}",
+    ):
+        assert squeezed(line) in text
+    assert "F9" not in text
+
+
+@pytest.mark.parametrize(
+    ("form", "shown"),
+    [
+        ({"per_block": True}, r"C = c + s v_{yx}"),
+        ({"k_steps": True}, r"\alpha = \frac{\mu^{2} k_{1}}{L^{3}}"),
+        ({"fixed_lambdas": True}, r"c_{k} = 2 C + L^{2} \varphi_{3}"),
+    ],
+)
+def test_forms(form, shown):
+    assert squeezed(shown) in squeezed(lyapunov.derive("vr-agda", **form).markdown())
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("saga", r"x^{+} = x - \eta (\nabla f_{i}(x) - {\mathrm{table}}[i] + \mathrm{mean}({\mathrm{table}}))"),
+        ("l-svrg", r"With probability $p$ it then sets $(x, w) \leftarrow (x^{+}, x)$"),
+        ("diminishing", r"x^{+} = x - \alpha t \nabla_{x} f_{i}(x, y)"),
+        ("by-hand", r"C = c + \frac{L^{2} s}{b}"),
+        ("searched", r"The slack of $R_{4} \le (1 - \gamma) R_{3}$ is"),
+    ],
+)
+def test_what_a_certificate_shows(name, shown, certified):
+    assert squeezed(shown) in squeezed(lyapunov.derive(certified(name)).markdown())
+
+
+def test_a_searched_proof_shows_each_fact_and_square_that_was_checked(certified):
+    certificate = certified("saga")
+    step = squeezed(lyapunov.derive(certificate).markdown().split("**Step.**")[1].split("**Bound.**")[0])
+    checked = certificate._theorems["step"]
+    assert step.count(r"[\mathrm{F") == sum(multiplier != 0 for multiplier in checked.multipliers.values())
+    assert step.count(r"\Vert_") == len(checked.remainders[0].squares)
+
+
+def test_an_update_that_compares_its_parameters_is_shown_with_its_numbers():
+    @lyapunov.method(x=lyapunov.Point(), eta=lyapunov.Step())
+    def clipped(f, x, eta):
+        return {"x": x - (eta / 2 if eta == 1 else eta) * f.grad(x)}
+
+    assert squeezed(r"x - \frac{1}{2} \nabla f(x)") in squeezed(lyapunov.derive(clipped, L=1, mu=0.5, eta=1).markdown())
+
+
+def test_every_kind_of_certificate_as_html_and_in_a_notebook(each_certificate, tmp_path):
+    lyapunov.derive(each_certificate, out=tmp_path / "proof.html")
+    page = (tmp_path / "proof.html").read_text(encoding="utf-8")
+    assert_sound_html(page)
+    assert ("<img" in page) == ("N" in each_certificate.parameters)
+    assert r"\mathbb{E}V" in each_certificate._repr_markdown_()
+
+
+@needs_pdflatex
+def test_every_derivation_can_be_pasted_into_one_paper_and_fits_its_page(certified, own, tmp_path):
+    derivations = [lyapunov.derive(certified(name)) for name in ("by-hand", "searched", "saga", "diminishing")]
+    derivations += [lyapunov.derive("svrg++"), lyapunov.derive("vr-agda", per_block=True, k_steps=True)]
+    bodies = []
+    for i, derivation in enumerate([*derivations, lyapunov.derive(own[1], method=own[0])]):
+        derivation.save(tmp_path / f"part {i}%.tex")
+        source = (tmp_path / f"part {i}%.tex").read_text(encoding="utf-8")
+        bodies.append(source[source.index("% To use this") : source.index("% end of the appendix")])
+    preamble = r"\documentclass{article}\usepackage{amsmath,amssymb,graphicx,longtable}\begin{document}\appendix"
+    (tmp_path / "paper.tex").write_text("\n".join([preamble, *bodies, r"\end{document}"]), encoding="utf-8")
+    assert not re.findall(r"Overfull \\hbox.*", compile_latex(tmp_path / "paper.tex"))
+
+
+@needs_pdflatex
+def test_a_pdf_with_a_plot_and_every_character(certified, tmp_path):
+    characters = "".join(map(chr, [*range(0x20, 0x180), *range(0x391, 0x3CA)])) + "".join(latex.SIGNS)
+    document = certified("by-hand").to_json() | {"data": {"text": [characters[:300], characters[300:]]}}
+    derivation = lyapunov.derive(document, out=tmp_path / "proof.pdf")
+    assert (tmp_path / "proof.pdf").read_bytes().startswith(b"%PDF")
+    assert derivation.files == [str(path) for path in tmp_path.iterdir()]
+
+
+def test_no_pdflatex(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert main(["derive", "vr-agda", "--out", str(tmp_path / "proof.pdf")]) == 2
+    assert "needs pdflatex" in capsys.readouterr().err
+
+
+@needs_pdflatex
+def test_a_failure_of_pdflatex_is_named_and_keeps_the_old_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(latex, "_PREAMBLE", r"\documentclass{article}\usepackage{not-installed}")
+    (tmp_path / "proof.pdf").write_text("old")
+    with pytest.raises(lyapunov.InputError, match="not-installed"):
+        lyapunov.derive("svrg++", out=tmp_path / "proof.pdf")
+    assert (tmp_path / "proof.pdf").read_text() == "old"
+
+
+def test_users_text_stays_text(own, tmp_path):
+    derivation = lyapunov.derive(own[1], method=own[0])
+    for suffix in ("html", "tex"):
+        derivation.save(tmp_path / f"proof.{suffix}")
+    assert_sound_html((tmp_path / "proof.html").read_text(encoding="utf-8"))
+    assert r"\input" not in (tmp_path / "proof.tex").read_text(encoding="utf-8")
+    for markdown in (derivation.markdown(), lyapunov.verify(own[1], own[0])._repr_markdown_()):
+        rendered = MarkdownIt().render(markdown)
+        assert HOSTILE.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;") in rendered
+        assert not re.search("<script|<a |<h1>lines", rendered)
+        assert "$a" not in markdown.replace("$a_{", "")
+
+
+def test_markdown_puts_its_plot_beside_it(certified, tmp_path, capsys):
+    certified("by-hand").save(tmp_path / "c.json")
+    assert main(["derive", str(tmp_path / "c.json"), "--out", str(tmp_path / "my (1).md"), "--json"]) == 0
+    page, plot = json.loads(capsys.readouterr().out)["files"]
+    linked = re.search(r"!\[.*\]\((.*)\)", (tmp_path / page).read_text(encoding="utf-8"))[1]
+    assert str(tmp_path / linked) == plot
+    assert b"<svg" in (tmp_path / linked).read_bytes()
+
+
+def test_a_method_with_constants_is_certified_first(capsys):
+    assert main(["derive", "gd", "--L", "1", "--mu", "1", "--eta", "1"]) == 0
+    assert capsys.readouterr().out.startswith("# A certified rate for gd")
+
+
+def test_a_false_certificate_gets_no_derivation(certified, tmp_path):
+    document = certified("saga").to_json()
+    document["guarantee"] |= {"gamma": "1/2", "factor": "1/2"}
+    with pytest.raises(lyapunov.Rejected):
+        lyapunov.derive(document, out=tmp_path / "proof.md")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["vr-agda", "--out", "proof.docx"], "must end in .md"),
+        (["vr-agda", "--out", "nowhere/proof.md"], "folder does not exist"),
+        (["svrg++", "--k-steps"], "--k-steps does not apply"),
+        (["svrg++", "--fixed-lambdas"], "--fixed-lambdas does not apply"),
+        (["saga"], "need --L"),
+        (["gd", "--L", "1", "--per-block"], "--per-block does not apply"),
+        (["c.json", "--L", "1"], "--L does not apply to a certificate"),
+        (["gd", "--method", "own.py:gd"], "--method does not apply"),
+        (["missing.json"], "cannot read"),
+        (["vragda"], "choose from vr-agda"),
+    ],
+)
+def test_bad_input(arguments, cause, capsys):
+    assert main(["derive", *arguments]) == 2
+    assert cause in capsys.readouterr().err
