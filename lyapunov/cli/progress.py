@@ -29,7 +29,9 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
             bar.start()
             bar.start_task(task)
             bar.update(task, completed=share)
-        elif 0 < share < 1 and time.monotonic() > last_line + SECONDS_BETWEEN_LINES:
+        elif not share:
+            last_line = time.monotonic()
+        elif share < 1 and time.monotonic() > last_line + SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
             note(f"{label}: {share:.0%}")
 

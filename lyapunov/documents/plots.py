@@ -61,7 +61,7 @@ def decay_figure(run: Run) -> Figure:
     )
     if seeds > 1:
         axes.fill_between(run.passes, run.lowest, run.highest, color=BLUE, alpha=0.2, lw=0, label="range of the seeds")
-    if run.bound:
+    if not np.allclose(run.quantity, run.potential, rtol=0.2, atol=0):
         axes.plot(run.passes, run.quantity, ":", color=GREEN, label=run.quantity_name)
     axes.legend(frameon=False)
     return figure

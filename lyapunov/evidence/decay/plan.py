@@ -9,11 +9,10 @@ from ...certificates.certificate import Certificate
 from .experiment import Experiment
 
 # The default budget for one seed, and what things cost, in units of about one multiplication.
-WORK = 5e9
+WORK = 1e10
 UNCERTIFIED_SHARE = 0.2
-COMPILED_GRADIENT = 10
-INTERPRETED_GRADIENT = 5e3
-INTERPRETED_STEP = 6e4
+COMPILED_GRADIENT, INTERPRETED_GRADIENT = 5, 2e4
+COMPILED_STEP, INTERPRETED_STEP = 250, 1.5e5
 
 
 @dataclass(frozen=True)
@@ -47,9 +46,8 @@ def default_budget(experiment: Experiment) -> float:
     gradient: float = COMPILED_GRADIENT + (problem.rows.size / problem.n if hasattr(problem, "rows") else 0)
     if problem.provenance["constants"] == "declared":
         gradient = INTERPRETED_GRADIENT
-    one_pass = gradient * problem.n
-    if not experiment.compiled:
-        one_pass += INTERPRETED_STEP * experiment.steps_per_pass
+    step = COMPILED_STEP if experiment.compiled else INTERPRETED_STEP
+    one_pass = gradient * problem.n + step * experiment.steps_per_pass
     return float(f"{WORK * (1 if experiment.certified else UNCERTIFIED_SHARE) / one_pass:.1g}")
 
 
