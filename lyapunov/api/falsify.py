@@ -72,7 +72,7 @@ def falsify(
         if isinstance(source, str) and (misprint is not None or claim is not None) and "." not in source:
             built_in(source)
         _refuse("a file", data=data, misprint=misprint, claim=claim, per=per, **options)
-        finding = _document(*load_document(source, method), bound, cases, seed)
+        finding = _document(*load_document(source, method), bound, cases, seed)  # type: ignore[arg-type]
     if finding.searches and not finding.cases:
         raise InputError("no function of this class could be built and tested; check its constants")
     saved = finding.certificate if finding.status == "proved" else finding.counterexample
@@ -108,7 +108,8 @@ def _factor(
             raise InputError(
                 f"--per {per} is about the variant {variant}, and the other options about {question.variant}"
             )
-        question = pose(method, loaded, **options | {"variant": variant})
+        options["variant"] = variant
+        question = pose(method, loaded, **options)
     try:
         return claimed.decide(answer(question, loaded), cases, seed)
     except Rejected as error:

@@ -44,6 +44,12 @@ class Enclosure:
         with localcontext(_COARSE):
             return Enclosure(middle, self.radius + other.radius + abs(middle) * ROUNDING)
 
+    @property
+    def is_usable(self) -> bool:
+        """Whether it is still accurate, which powers with a repeated eigenvalue cease to be, and far from overflow."""
+        size = max(entry.copy_abs() for entry in self.middle.flat)
+        return max(self.radius.flat) < DOWN.scaleb(size, -20) and abs(size.adjusted()) < 10**15
+
     def after(self, count: int, start: Enclosure) -> Enclosure:
         """self^count·start."""
         power = self

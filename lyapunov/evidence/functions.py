@@ -198,6 +198,12 @@ class Loss(Quadratic):
     def derivative(u: Any) -> Any:
         raise NotImplementedError
 
+    @property
+    def steepest(self) -> Quadratic:
+        """The quadratic that this would be if φ″ were 1 everywhere."""
+        extra = [height * np.outer(row, row) for height, row in zip(self.heights, self.rows, strict=True)]
+        return Quadratic(self.counts, self.x_size, self.centre, self.hessians + extra, self.slopes)
+
     def bend(self, gradient: Array, shares: Sequence[Fraction], error: Array, rows: slice) -> Array:
         for share, height, row, t in zip(shares, self.heights, self.rows, self.offsets, strict=True):
             if share:

@@ -20,7 +20,11 @@ T = TypeVar("T")
 # Each entry is pushed to its own limit. Where together they leave the class, all are scaled back by one of these.
 RETREATS = fractions([1, "9/10", "7/10", "1/2", "1/4"])
 TURNS = fractions([[1, 0], ["3/5", "4/5"], [0, 1], ["12/13", "-5/13"]])
-PATTERNS = {2: [(1, 0), (0, 1)], 3: [(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, -1, 0), (-1, 1, 0), (0, 0, -1)]}
+REACHES = fractions([1, 1, 1, 3, "1/10", 10, "1/100", 100])
+PATTERNS: dict[int, list[tuple[int, ...]]] = {
+    2: [(1, 0), (0, 1)],
+    3: [(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, -1, 0), (-1, 1, 0), (0, 0, -1)],
+}
 FREE_COUNT = 10
 
 
@@ -62,7 +66,7 @@ def draw_member(choices: Choices, setting: Setting, family: str) -> Quadratic | 
 
 def draw_offset(choices: Choices, name: str, size: int) -> Array:
     """How far a vector is from its place at the optimum."""
-    reach = choices.pick(f"reach of {name}", [1, 1, 1, 3, Fraction(1, 10), 10, Fraction(1, 100), 100])
+    reach = choices.pick(f"reach of {name}", REACHES)
     return vector(
         [reach * choices.pick(f"±{name}{i}", [1, -1]) * between(choices, f"{name}{i}", 1, 0) for i in range(size)]
     )

@@ -15,8 +15,8 @@ from .matrices import Array, diagonal, identity, semidefinite, solve, zeros
 
 Conditions = Iterator[tuple[str, bool]]
 # The constants of a Wave of height 1.
-WAVE = {"L": 8, "mu": Fraction(1, 16)}
-WAVE_GAME = {"L": 28, "mu": Fraction(1, 16), "mu_g": 2, "mu_y": 1, "L_g": 2, "L_xx": 8, "L_xy": 3, "L_yy": 28}
+WAVE: dict[str, Any] = {"L": 8, "mu": Fraction(1, 16)}
+WAVE_GAME = WAVE | {"L": 28, "mu_g": 2, "mu_y": 1, "L_g": 2, "L_xx": 8, "L_xy": 3, "L_yy": 28}
 _WAVE_LEAST_CURVATURE = -4
 
 
@@ -71,7 +71,7 @@ def _curvatures(f: Quadratic) -> tuple[Array, Array]:
     if isinstance(f, Wave):
         return f.hessians + _WAVE_LEAST_CURVATURE * f.heights[0], f.hessians + WAVE["L"] * f.heights[0]
     if isinstance(f, Loss):
-        return f.hessians, f.hessians + [h * np.outer(row, row) for h, row in zip(f.heights, f.rows, strict=True)]
+        return f.hessians, f.steepest.hessians
     return f.hessians, f.hessians
 
 

@@ -195,8 +195,8 @@ def long_run(run: Run, value: Value, stage: Stage, state: State, claimed: Real) 
     for i in range(moments.size):
         early, form = max(early, abs(moments.at_start(form) / enclose(claimed) ** i).high), power @ form
     k = 1
-    while k < enough and abs(max(entry.copy_abs() for entry in power.middle.flat).adjusted()) < 10**12:
-        power, k = power @ power, 2 * k
+    while k < enough and (square := power @ power).is_usable:
+        power, k = square, 2 * k
     late = moments.at_start(power @ moments.value)
     if not late > 0:
         return enclose(0)

@@ -9,6 +9,7 @@ import numpy as np
 from ..certificates.numbers import shorten
 from .bounds import Bound
 from .cases import Case, arrays_of
+from .functions import Loss
 from .hunt import Genome, Trial, judge, propose
 
 PASSES = 2
@@ -18,7 +19,10 @@ MAX_EARLIER_OPTIONS = 3
 def shrink(bound: Bound, trial: Trial) -> Case:
     for _ in range(PASSES):
         trial = _simpler_choices(bound, trial)
-    return _shorter_point(bound, _shorter_function(bound, trial.case))
+    case = trial.case
+    if isinstance(case.function, Loss):
+        case = _first_broken(bound, [replace(case, function=case.function.steepest)]) or case
+    return _shorter_point(bound, _shorter_function(bound, case))
 
 
 def _length(number: Fraction) -> tuple[int, bool]:

@@ -23,7 +23,7 @@ class Table:
     """Stored gradients, as (kind of component, how many, their entry). Components of a kind begin with one entry."""
 
     f: Quadratic
-    shift: Fraction
+    shift: Fraction | int
     rows: tuple[tuple[int, int, Array], ...]
 
     def entry(self, kind: int, x: Array) -> Array:

@@ -30,7 +30,7 @@ def is_short(number: Any) -> bool:
 
 def both_sides(smaller: Any, larger: Any) -> tuple[str, str]:
     """Each side with its sign of equality, exactly where that is short, and to enough digits to tell them apart."""
-    excess, size = (abs(enclose(x).middle) or Decimal(1) for x in (smaller - larger, larger))
+    excess, size = (enclose(x).middle or Decimal(1) for x in (smaller - larger, larger))
     digits = max(7, size.adjusted() - excess.adjusted() + 3)
 
     def text(side: Any) -> str:
