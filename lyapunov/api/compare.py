@@ -95,7 +95,9 @@ def compare(
         except (InputError, Rejected) as error:
             left_out[method.name] = str(error)
     ranking.sort(key=lambda entry: entry.gradients)
-    return Comparison("A + B" if minimax else "f − min f", target, ranking, left_out, loaded and loaded.description)
+    return Comparison(
+        "A + B" if minimax else "f − min f", target, ranking, left_out, loaded.description if loaded else None
+    )
 
 
 def _check_question(plainest: Method, loaded: Loaded | None, assume: list[str], options: dict[str, Any]) -> None:

@@ -8,14 +8,13 @@ from ..assumptions.setting import CONSTANTS, Setting, flag
 from ..certificates.claim import probe
 from ..certificates.guarantees import guarantee_of
 from ..certificates.numbers import Exact, read_input
-from ..certificates.parameters import check_ranges, parameter_names, step_units
+from ..certificates.parameters import TARGET, check_ranges, check_target, parameter_names, step_units
 from ..kernel.errors import InputError
 from ..kernel.method import Given, GrowingEpochs, Method
 from ..methods.registry import registration
 from ..search.question import Question
 
 Names = str | Sequence[str]
-_TARGET = ("eps", "delta0", "Theta")
 
 
 def read_numbers(numbers: Mapping[str, Any]) -> dict[str, Exact]:
@@ -65,7 +64,9 @@ def ask(
     """`numbers` holds the constants, the pins and the target, by name."""
     values = read_numbers(numbers)
     setting = choose_setting(method, {name: values.pop(name) for name in CONSTANTS if name in values}, assume)
-    target = {name: values.pop(name) for name in _TARGET if name in values}
+    target = {name: values.pop(name) for name in TARGET if name in values}
+    if target:
+        check_target(method, target)
     check_ranges(method, values)
     for name, (step, unit) in step_units(method, setting).items():
         if name in values:

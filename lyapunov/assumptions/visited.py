@@ -54,6 +54,8 @@ def _minimisation(visits: _Visits, setting: Setting) -> Iterator[Candidate]:
         yield plain.interpolation, a + b, 0
     if "strongly-convex" not in setting.implied:
         yield from ((rule, a, 0) for a in places if a != ("x*",) for rule in (plain.pl, plain.gradient_bound))
+    if "variance" in setting.names:  # interpolation implies these, but not in a way that holds for a range of steps
+        yield from ((plain.descent, a + visits.home, 0) for a in places if a not in (visits.home, *optimum))
     for sample in visits.samples:
         noisy = visits.places("noise", sample=sample)
         yield from ((plain.noise, a, sample) for a in noisy)
@@ -105,7 +107,7 @@ def _monotone(visits: _Visits) -> Iterator[Candidate]:
     for a, b in combinations([*places, ("x*", "y*")], 2):
         yield saddle.monotone, a + b, 0
         yield saddle.lipschitz, a + b, 0
-    for a in visits.places("dual-gap") or places:
+    for a in visits.places("dual-gap"):
         yield saddle.primal_height, a[:1], 0
         yield saddle.y_pl, a, 0
     yield from _sampling(visits)

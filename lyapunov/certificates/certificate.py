@@ -12,9 +12,9 @@ from ..methods.registry import is_built_in
 from .check import check
 from .claim import Claim, fingerprint
 from .files import PathLike, write_atomically
-from .guarantees import Growing, guarantee_of
+from .guarantees import guarantee_of
 from .numbers import write_number
-from .parameters import step_units
+from .parameters import check_target, step_units
 
 FORMAT = 1
 
@@ -49,7 +49,7 @@ class Certificate:
         self.guarantee: dict[str, Any] = {"factor": None, **claim.bounds, "variant": claim.variant, **readings}
         self.plan: dict[str, Any] | None = None
         if claim.target:
-            _check_target(claim, isinstance(guarantee, Growing))
+            check_target(claim.method, claim.target)
             self.plan = claim.target | guarantee.plan(claim)
 
     def to_json(self) -> dict[str, Any]:
@@ -77,16 +77,6 @@ class Certificate:
     def _repr_markdown_(self) -> str:
         # By name, so that the checker does not import the documents.
         return pkgutil.resolve_name("lyapunov.documents.notebook:certificate_markdown")(self)
-
-
-def _check_target(claim: Claim, growing: bool) -> None:
-    wanted = ("eps", "delta0", "Theta") if growing else ("eps",)
-    if claim.target.keys() != set(wanted):
-        raise InputError(
-            f"a plan for {claim.method.name} takes {', '.join('--' + name for name in wanted)}, and no more"
-        )
-    if min(claim.target.values()) <= 0 or (not growing and claim.target["eps"] >= 1):
-        raise InputError("eps, delta0 and Theta must be positive" if growing else "eps must lie between 0 and 1")
 
 
 def _as_text(item: Any) -> Any:

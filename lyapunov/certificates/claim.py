@@ -69,7 +69,7 @@ class Claim:
     @property
     def lower(self) -> Exact:
         """The potential is at least this multiple of the quantity reported."""
-        return self.bounds.get("lower") or min(1, self.parameters.get("lam", 1))
+        return self.bounds.get("lower", min(1, self.parameters.get("lam", 1)))
 
     @cached_property
     def terms(self) -> dict[str, potentials.Term]:

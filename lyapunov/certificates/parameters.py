@@ -5,11 +5,13 @@ from fractions import Fraction
 
 from ..assumptions.setting import Setting
 from ..kernel.errors import InputError
-from ..kernel.method import Given, Method, Probability, Ratio, Step
+from ..kernel.method import Given, GrowingEpochs, Method, Probability, Ratio, Step
 from ..methods import potentials
 from ..methods.registry import registration
 from .guarantees import guarantee_of
 from .numbers import Exact
+
+TARGET = ("eps", "delta0", "Theta")
 
 
 def parameter_names(method: Method, setting: Setting, proof: str) -> list[str]:
@@ -37,6 +39,15 @@ def check_ranges(method: Method, parameters: Mapping[str, Exact]) -> None:
             fits, wanted = value > 0, "positive"
         if not fits:
             raise InputError(f"{name} must be {wanted}")
+
+
+def check_target(method: Method, target: Mapping[str, Exact]) -> None:
+    growing = isinstance(method.loop, GrowingEpochs)
+    wanted = TARGET if growing else TARGET[:1]
+    if target.keys() != set(wanted):
+        raise InputError(f"a plan for {method.name} takes {', '.join('--' + name for name in wanted)}, and no more")
+    if min(target.values()) <= 0 or (not growing and target["eps"] >= 1):
+        raise InputError("eps, delta0 and Theta must be positive" if growing else "eps must lie between 0 and 1")
 
 
 def step_units(method: Method, setting: Setting) -> dict[str, tuple[str, Fraction]]:

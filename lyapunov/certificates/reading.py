@@ -12,9 +12,9 @@ from .check import check_shape
 from .claim import Claim, Witness, fingerprint
 from .guarantees import guarantee_of
 from .numbers import read_input, read_number
+from .parameters import TARGET
 
 _FLOATS = {"parameters": ("k1", "k2"), "guarantee": ("NTgamma", "cost", "floor")}
-_TARGET = ("eps", "delta0", "Theta")
 _KINDS = {dict: "an object", list: "a list", str: "a string", int: "an integer"}
 
 
@@ -29,7 +29,7 @@ def verify_document(document: Any, method: Method | None = None) -> Certificate:
             if stated != true and (None in (stated, true) or not true * (1 - 1e-6) <= stated <= true * (1 + 1e-6)):
                 raise Rejected(f"{name} is stated as {stated}, but the exact fields give {true}")
     for name, stated in document.get("plan", {}).items():
-        if name not in _TARGET and stated != (certificate.plan or {}).get(name):
+        if name not in TARGET and stated != (certificate.plan or {}).get(name):
             raise Rejected(f"the {name} of the plan do not follow from the guarantee")
     return certificate
 
@@ -59,8 +59,8 @@ def read_claim(document: Any, method: Method | None = None) -> Claim:
         _field(guarantee, "variant", str),
         _numbers(document, "guarantee", read_number, "variant", *_FLOATS["guarantee"], *unset),
         _witness(document) if proof == "sdp" else None,
-        _numbers({"plan": plan}, "plan", read_input, *(plan.keys() - set(_TARGET))),
-        _field(document, "data", dict) if "data" in document else None,
+        _numbers({"plan": plan}, "plan", read_input, *(plan.keys() - set(TARGET))),
+        _data(document),
     )
     check_shape(claim, guarantee_of(method, setting))
     return claim
@@ -77,6 +77,13 @@ def _method(document: dict[str, Any], method: Method | None) -> Method:
     if fingerprint(method) != _field(document, "update", str) or method.name != name:
         raise Rejected(f"the update of {method.name} is not the one that was certified as {name!r}")
     return method
+
+
+def _data(document: dict[str, Any]) -> dict[str, Any] | None:
+    if "data" not in document:
+        return None
+    _field(document["data"], "preprocessing", list)
+    return document["data"]
 
 
 def _witness(document: dict[str, Any]) -> Witness:

@@ -41,9 +41,8 @@ def command(
         shown = {k: v for k, v in certificate.parameters.items() if k not in ("k1", "k2", "T", "lam", "batch")}
         shown |= {"m0": entry.first_epoch, f"{entry.period}s": entry.periods}
         passes = entry.gradients / certificate.constants.get("n", 1)
-        print(
-            f"  {entry.method:<17}{entry.gradients:>10.4g}{passes:>11.4g}{entry.conversion:>12.3g}  {assignments(shown)}"
-        )
+        figures = f"{entry.gradients:>10.4g}{passes:>11.4g}{entry.conversion:>12.3g}"
+        print(f"  {entry.method:<17}{figures}  {assignments(shown)}")
     for method, reason in found.left_out.items():
         print(labelled("left out", f"{method}: {reason}"))
     return 0 if found.ranking else 1

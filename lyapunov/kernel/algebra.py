@@ -119,8 +119,8 @@ class Vector(_Linear):
 class Form(_Linear):
     """An expectation: a linear combination of values, and of inner products keyed by a pair of atoms."""
 
-    def __init__(self, terms: dict[Value | tuple[Atom, Atom], Number]) -> None:
-        self.terms = terms
+    def __init__(self, terms: dict[Any, Number]) -> None:
+        self.terms: dict[Value | tuple[Atom, Atom], Number] = terms
 
     def _with(self, terms: dict[Any, Number]) -> Form:
         return Form(terms)

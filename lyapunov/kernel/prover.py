@@ -73,14 +73,14 @@ class Prover:
         values = {key: c for key, c in rest.terms.items() if isinstance(key, Value) and not self.domain.is_zero(c)}
         short = {key: c for key, c in values.items() if not self.domain.is_nonnegative(c)}
         if short:
-            raise Rejected("a function value is left over, not shown to be non-negative", step, Form({**short}))
+            raise Rejected("a function value is left over, not shown to be non-negative", step, Form(short))
         return values
 
     def _match(self, step: str, rest: Form, squares: Sequence[Square]) -> Remainder:
         rest = combine([(1, rest), *((-square.weight, squared(square.vector)) for square in squares)])
         left = {key: c for key, c in rest.terms.items() if isinstance(key, tuple) and not self.domain.is_zero(c)}
         if left:
-            raise Rejected("the two sides differ", step, Form({**left}))
+            raise Rejected("the two sides differ", step, Form(left))
         for square in squares:
             self._require_sign(step, square.weight, "the weight of a square")
         return Remainder(self._values(step, rest), [Square(s.weight, s.vector) for s in squares])

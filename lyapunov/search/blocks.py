@@ -1,6 +1,6 @@
 """Turns obligations into blocks: each says that one form, linear in the unknowns, has no negative remainder."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -8,9 +8,9 @@ from ..assumptions.visited import visited_facts
 from ..certificates.claim import RANGES, Claim
 from ..kernel.algebra import Atom, Form, Value
 from ..kernel.chains import Obligations
-from ..kernel.domains import Number, Polynomial
+from ..kernel.domains import Number
 from ..kernel.prover import coefficients
-from .increments import Increments, Key
+from .increments import Increments, Key, moves_with_steps
 from .sizes import Sizes
 from .unknowns import Column, Linear
 
@@ -47,10 +47,10 @@ class Block:
                 row = self.rows.setdefault(key, {})
                 old = row.get(column, (0.0, 0.0))
                 row[column] = (old[0] + a * c, old[1] + b * c)
-        self.keep(lambda column, entry: entry != (0.0, 0.0))
+        self.remove(())
 
-    def keep(self, wanted: Callable[[Column, tuple[float, float]], bool]) -> None:
-        rows = {key: {c: entry for c, entry in row.items() if wanted(c, entry)} for key, row in self.rows.items()}
+    def remove(self, columns: Collection[Column]) -> None:
+        rows = {key: {c: e for c, e in row.items() if any(e) and c not in columns} for key, row in self.rows.items()}
         self.rows = {key: row for key, row in rows.items() if row}
         self.equalities = {key for key in self.rows if self._must_vanish(key)}
 
@@ -89,8 +89,10 @@ def make_blocks(claim: Claim, build: Build) -> list[Block]:
         known = {fact: claim.facts[fact] for fact in facts}
         basis = Increments(claim, sizes, [*forms, *known.values()])
         for name in names:
-            entries = list(_entries(name, at_zero, at_one, known))
-            blocks += [Block(name, basis, case) for case in (_by_power(entries) if ranged else [entries])]
+            # In the handover of a built-in minimax potential only drift is left, which can pay for no fact.
+            bare = name.startswith("handover") and claim.method.minimax and claim.method.potential is None
+            entries = list(_entries(name, at_zero, at_one, {} if bare else known))
+            blocks += _ranged_blocks(name, basis, entries) if ranged else [Block(name, basis, entries)]
     return blocks
 
 
@@ -103,31 +105,42 @@ def _entries(name: str, at_zero: Obligations, at_one: Obligations, facts: Mappin
         yield Multiplier(name, fact), -1, 0, form
 
 
-def _by_power(entries: list[Entry]) -> list[list[Entry]]:
-    """One case for each Bernstein coefficient, as the kernel checks a claim about a range of steps."""
+def _ranged_blocks(name: str, basis: Increments, entries: list[Entry]) -> list[Block]:
+    """One block for each Bernstein coefficient, as the kernel checks a claim about a range of steps."""
+    split = [
+        [(column, 1 - is_slope, is_slope, part) for part in coefficients(form * coefficient, ranged=True)]
+        for column, constant, slope, form in entries
+        for is_slope, coefficient in enumerate((constant, slope))
+        if coefficient != 0
+    ]
+    blocks = [Block(name, basis, list(case)) for case in zip(*split, strict=True)]
+    # A step of size zero gains nothing, so there it cannot pay for a fact about what does not move.
+    unaffordable = {
+        column
+        for key, row in blocks[0].rows.items()
+        if not all(map(moves_with_steps, key if isinstance(key, tuple) else (key,)))
+        for column in row
+        if isinstance(column, Multiplier)
+    }
+    for block in blocks:
+        block.remove(unaffordable)
+    return blocks
 
-    def cases(column: Column, coefficient: Number | Polynomial, form: Form, is_slope: int) -> list[Entry]:
-        return [(column, 1 - is_slope, is_slope, part) for part in coefficients(form * coefficient, ranged=True)]
 
-    split = [cases(column, c, form, i) for column, *pair, form in entries for i, c in enumerate(pair) if c != 0]  # type: ignore[arg-type]
-    return [list(case) for case in zip(*split, strict=True)]
-
-
-def prune(blocks: list[Block], is_free: Callable[[Column], bool], number: float) -> set[Column]:
+def prune(blocks: list[Block], free: Collection[Column]) -> set[Column]:
     """Remove the unknowns that can only be zero, and return them. With them, no solution would have a margin."""
     removed: set[Column] = set()
-    while True:
-        forced: set[Column] = set()
-        for block in blocks:
-            for key, row in block.rows.items():
-                equality = key in block.equalities
-                if not (equality or isinstance(key, Value) or key[0] is key[1]):
-                    continue
-                signs = {0 if is_free(column) else 1 if a + b * number > 0 else -1 for column, (a, b) in row.items()}
-                if signs == {-1} or (equality and (signs == {1} or len(row) == 1)):
-                    forced.update(row)
-        if not forced:
-            return removed
+    while forced := {column for block in blocks for column in _forced_to_zero(block, free)}:
         removed |= forced
         for block in blocks:
-            block.keep(lambda column, _: column not in removed)
+            block.remove(forced)
+    return removed
+
+
+def _forced_to_zero(block: Block, free: Collection[Column]) -> Iterator[Column]:
+    for key, row in block.rows.items():
+        equality = key in block.equalities
+        if equality or isinstance(key, Value) or key[0] is key[1]:
+            signs = {0 if column in free or a * b < 0 else 1 if a + b > 0 else -1 for column, (a, b) in row.items()}
+            if signs == {-1} or (equality and (signs == {1} or len(row) == 1)):
+                yield from row

@@ -155,7 +155,7 @@ class _Epoch:
                 values[step] = min(values[step], shorten(1 / self._question.setting.expanded[L], DIGITS, -1))
         parameters = self._pins | values
         if self._question.fixed_lambdas:
-            parameters |= {"lam1": 1 / parameters["alpha"], "lam2": 1 / parameters["beta"]}
+            parameters |= {"lam1": 1 / Fraction(parameters["alpha"]), "lam2": 1 / Fraction(parameters["beta"])}
         claim = Claim(self._question.method, self._question.setting, parameters, "restart")
         return claim, self._row({name: _long(value) for name, value in values.items()})
 

@@ -47,7 +47,7 @@ def _multiple_of_gap(claim: Claim, sign: int) -> Fraction:
     def build(multiple: Fraction) -> Obligations:
         return {"bound": [*weighted(claim.weights(), terms, sign), (-sign * multiple, gap)]}
 
-    guess = float(claim.lower if sign < 0 else claim.lower / claim.known.get("L_g", claim.known.get("L")))
+    guess = float(claim.lower if sign < 0 else claim.lower / claim.known["L_g" if claim.method.minimax else "L"])
     proved = Goal(claim, build, sign).prove(guess, 3)
     if proved is None:
         raise Rejected("its potential could not be compared with the gap")

@@ -1,6 +1,7 @@
 """The best value of one number, such as γ, at which obligations can be proved: estimated, and then exactly."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from math import sqrt
@@ -19,6 +20,8 @@ from .unknowns import Column, Linear
 
 MARGINS = (3e-8, 1e-6, 1e-5, 1e-4)
 MAX_SOLVES = 40
+FINE = 1e-10
+IDLE = 1e-4
 Multipliers = dict[str, dict[str, Fraction]]
 
 
@@ -52,8 +55,11 @@ class Goal:
     free: Collection[Column] = ()
     limit: float = float("inf")
 
-    def program(self, guess: float) -> Program:
-        return Program(make_blocks(self.claim, self.build), self.free, guess)
+    def program(self, guess: float, without: Collection[Column] = ()) -> Program:
+        blocks = make_blocks(self.claim, self.build)
+        for block in blocks if without else ():
+            block.remove(without)
+        return Program(blocks, self.free, guess)
 
     def estimate(self, program: Program, start: float, margin: float, precision: float, reach: float) -> Probe | None:
         """Where the margin falls to `margin`, by Newton's method. None if nothing within `reach` of start has it."""
@@ -109,12 +115,26 @@ class Goal:
                 break
             guess = found.number
             number = shorten(guess * (1 - self.sign * slack), digits, -self.sign)
-            if proved := self.prove_at(program, number):
+            solution = program.solve(float(number), FINE)
+            if proved := self._with_fewer_facts(solution, number) or self._exactly(program, solution, number):
                 return proved
         raise SolverFailed("the SDP solver's answer could not be made exact")
 
-    def prove_at(self, program: Program, number: Fraction) -> Proved | None:
-        solution = program.solve(float(number), 1e-10)
+    def _with_fewer_facts(self, solution: Solution, number: Fraction) -> Proved | None:
+        """The solver uses a trace of every fact and term. A proof without those is far shorter to read."""
+        idle = {
+            column
+            for column, size in solution.scaled.items()
+            if abs(size) < IDLE and isinstance(column, tuple | Multiplier)
+        }
+        if not idle:
+            return None
+        program = self.program(float(number), idle)
+        with suppress(SolverFailed):
+            return self._exactly(program, program.solve(float(number), FINE), number)
+        return None
+
+    def _exactly(self, program: Program, solution: Solution, number: Fraction) -> Proved | None:
         if solution.margin <= 1e-12:
             return None
         values, obligations = exact_values(program, solution, number), self.build(number)

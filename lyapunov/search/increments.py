@@ -9,12 +9,18 @@ from math import lcm
 
 from ..certificates.claim import Claim
 from ..kernel.algebra import Atom, Form, Value, Vector, orthogonal
+from ..kernel.domains import Polynomial
 from ..kernel.method import Direction
 from .sizes import Sizes, magnitude
 
 Item = Atom | Value
 Key = Value | tuple[Atom, Atom]
 NEAR = 0.3
+
+
+def moves_with_steps(item: Item) -> bool:
+    """Whether it is taken at a point that depends on the scale of diminishing steps."""
+    return any(isinstance(c, Polynomial) for vector in item.at for c in vector.terms.values())
 
 
 class Increments:
@@ -39,7 +45,7 @@ class Increments:
         changes = [(self._change(item, other), other) for other in self.line if self._may_follow(item, other)]
         change, parent = min(changes, key=lambda pair: pair[0], default=(whole, None))
         # Only differences of noise are bounded, and of points translation leaves nothing else.
-        if parent is not None and (item.kind in ("state", "noise") or change < NEAR * whole):
+        if parent is not None and (item.kind in ("state", "noise") or change < NEAR * whole or moves_with_steps(item)):
             self.line[item], self.size[item] = (*self.line[parent], item), change or whole
         else:
             self.line[item], self.size[item] = (item,), whole

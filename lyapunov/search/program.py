@@ -34,7 +34,7 @@ class Program:
 
     def __init__(self, blocks: list[Block], free: Collection[Column], guess: float) -> None:
         self.blocks, self.free, self._guess = blocks, free, guess
-        self.hopeless = bool(prune(blocks, free.__contains__, guess) & {ONE, LOWER})
+        self.hopeless = bool(prune(blocks, free) & {ONE, LOWER})
         self.unit: dict[Column, float] = {}
         if self.hopeless:
             return
@@ -88,17 +88,6 @@ class Program:
         values = [scaled(key) for key in block.rows if isinstance(key, Value) and key not in block.equalities]
         groups = [members for _, members in layers(block.atoms)]
         cones = [[scaled((a, b)) for j, b in enumerate(members) for a in members[: j + 1]] for members in groups]
-        if not block.is_step and not hasattr(self, "_total"):
-            own = [
-                ({c: (1.0, 0.0)}, 0.0, 0.0)
-                for row in block.rows.values()
-                for c in row
-                if isinstance(c, Multiplier) or c == LOWER
-            ]
-            self._total = (
-                [*values, *(scaled((atom, atom)) for atom in block.atoms)],
-                {c for row, _, _ in own for c in row},
-            )
         return equal, values, cones
 
     def _dense(self, rows: list[Scaled]) -> np.ndarray:
@@ -110,14 +99,19 @@ class Program:
                 matrix[0, i, index[column]], matrix[1, i, index[column]] = constant * scale, slope * scale
         return matrix
 
+    def _scale(self) -> np.ndarray:
+        """Every constraint is homogeneous, so this row is set to 1: the constant, or else the size of the potential."""
+        if ONE in self.unit:
+            return np.array([float(column == ONE) for column in self.unit])
+        bound = next(block for block in self.blocks if not block.is_step)
+        _, values, cones = self._cones(bound)
+        diagonal = [row for row in (*values, *(row for cone in cones for row in cone)) if row[2]]
+        # The potential is its remainder, plus the facts used, plus a multiple of the quantity.
+        rest = [c == LOWER or (isinstance(c, Multiplier) and c.obligation == bound.name) for c in self.unit]
+        return (self._dense(diagonal)[0].sum(axis=0) + rest) / len(diagonal)
+
     def _assemble(self, zero: list[Scaled], positive: list[Scaled], matrices: list[list[Scaled]]) -> None:
         rows = [*zero, *positive, *(row for cone in matrices for row in cone)]
-        # Every constraint is homogeneous, so fix the scale: ONE if there is a constant, else the potential's size.
-        if ONE in self.unit:
-            scale = np.array([float(column == ONE) for column in self.unit])
-        else:
-            diagonal, others = self._total
-            scale = (self._dense(diagonal)[0].sum(axis=0) + [column in others for column in self.unit]) / len(diagonal)
         constant, self._slope = self._dense(rows)
         margins = np.array([[share] for _, _, share in rows])
         cap = np.append(np.zeros(len(self.unit)), 1.0)
@@ -125,7 +119,7 @@ class Program:
         self._at = np.r_[1 : 1 + len(zero), 2 + len(zero) : 2 + len(rows)]
         self._matrix, self._right = np.zeros((len(rows) + 2, len(cap))), np.zeros(len(rows) + 2)
         self._matrix[self._at] = np.hstack([-constant, margins])
-        self._matrix[0, :-1], self._matrix[1 + len(zero)] = scale, cap
+        self._matrix[0, :-1], self._matrix[1 + len(zero)] = self._scale(), cap
         self._right[[0, 1 + len(zero)]] = 1.0
         self._kinds = [clarabel.ZeroConeT(1 + len(zero)), clarabel.NonnegativeConeT(1 + len(positive))]
         self._kinds += [clarabel.PSDTriangleConeT(int(sqrt(2 * len(cone)))) for cone in matrices]

@@ -89,6 +89,8 @@ class Shape:
             elif bounds[name] and (better := self._sharpen(name, bounds, weights)):
                 bounds[name] = better.number
                 multipliers |= better.multipliers
+        if self.claim.method.potential is None:
+            weights = tuple({t: w for t, w in knot.items() if any(other[t] for other in weights)} for knot in weights)
         used = {name: facts for name, facts in multipliers.items() if facts}
         return replace(self.claim, bounds=bounds, witness=Witness(self._knots, weights, used))
 

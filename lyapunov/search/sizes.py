@@ -22,6 +22,7 @@ class Sizes:
         self._claim, self._trace = claim, claim.trace
         k = {name: float(value) for name, value in claim.known.items()}
         self._capped = False
+        self._variance: dict[str, float]
         if claim.method.minimax:
             self._for_minimax(k)
         else:
@@ -29,12 +30,8 @@ class Sizes:
         self._variance = {pair: v / k["batch"] for pair, v in self._variance.items()}
         # Noise of this size costs as much in a step as the gradient gains.
         self._tolerable = {b: g / sqrt(min(1, self._step(b) * self._curvature[b])) for b, g in self.gradient.items()}
-        noise_scales = [
-            t**2 * k["batch"] / k[s]
-            for t, s in zip(self._tolerable.values(), ("sigma2", "sigma2_y"), strict=False)
-            if k[s]
-        ]
-        self._values["one"] = min(noise_scales, default=1.0)
+        sigma2 = {"x": k["sigma2"] / k["batch"], "y": k["sigma2_y"] / k["batch"]}
+        self._values["one"] = min((t**2 / sigma2[b] for b, t in self._tolerable.items() if sigma2[b]), default=1.0)
         self._lags: dict[str, float] = {}
 
     def _for_minimisation(self, k: dict[str, float]) -> None:
@@ -42,8 +39,8 @@ class Sizes:
         self.distance, self.gradient = {"x": 1.0}, {"x": sqrt(mu * L)}
         self._values, self._curvature = {"gap": mu}, {"x": L}
         self._lipschitz, self._variance = {"xx": L}, {"xx": k["L"] ** 2}
-        if k["m_i"] >= 0:
-            self._capped, self._curvature = True, {"x": L}
+        # The noise of convex components is bounded by the gap, however far apart the points are.
+        self._capped = k["m_i"] >= 0
         self._convex_noise = sqrt(mu * k["L"] / k["batch"])
 
     def _for_minimax(self, k: dict[str, float]) -> None:

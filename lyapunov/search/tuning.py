@@ -16,6 +16,7 @@ from ..certificates.guarantees import Growing, guarantee_of
 from ..certificates.numbers import Exact, shorten
 from ..kernel.errors import Rejected
 from ..kernel.method import Epochs, Probability, Ratio, Step
+from .edge import MARGINS
 from .finishing import finish, log_cost, with_rate
 from .guesses import first_guess, rate_guess
 from .question import Question, SolverFailed
@@ -106,7 +107,7 @@ class _Tuner:
     """Nelder–Mead on the logarithm of each free parameter, measured from its guess given those before it."""
 
     def __init__(self, question: Question, pieces: int) -> None:
-        self._pieces = pieces
+        self._pieces, self._margin = pieces, TUNING_MARGIN
         self._question, kinds = question, question.method.parameters
         order = ["N"] * isinstance(question.method.loop, Epochs)
         order += [name for name, kind in kinds.items() if isinstance(kind, Probability | Ratio)]
@@ -146,7 +147,7 @@ class _Tuner:
     def _try(self, claim: Claim) -> Trial | None:
         guess = rate_guess(claim) * self._scale
         try:
-            rate = Shape(claim, self._pieces).estimate(guess, TUNING_MARGIN, 10 if self.best else 1e3)
+            rate = Shape(claim, self._pieces).estimate(guess, self._margin, 10 if self.best else 1e3)
         except SolverFailed:
             self.solver_failed, rate = True, None
         return Trial(claim, self._pieces, rate, log_cost(with_rate(claim, rate))) if rate else None
@@ -170,8 +171,11 @@ class _Tuner:
     def tune(self) -> None:
         # The step in x is guessed from the step in y, so shrinking the first free one shrinks both.
         steps = [name for name in self.free if name in self._steps]
-        starts = (math.log(factor) * self._along(names) for factor in SHRINKINGS for names in (steps, steps[:1]))
+        starts = [math.log(factor) * self._along(names) for factor in SHRINKINGS for names in (steps, steps[:1])]
         start = next((point for point in starts if self._objective(point) < INFEASIBLE), None)
+        if start is None:  # where cross terms must cancel to 1/κ, no proof has a wide margin
+            self._margin, self._trials = MARGINS[0], {}
+            start = next((point for point in starts if self._objective(point) < INFEASIBLE), None)
         if start is not None and self.free:
             self._point = start
             self._descend(0.4, 40 * len(self.free))
@@ -181,7 +185,7 @@ class _Tuner:
         """Carry the best point over to more pieces, which move the cliff, and follow it with the steps alone."""
         finer = _Tuner(self._question, pieces)
         point, steps = self._point, [name for name in self.free if name in self._steps]
-        finer._scale = self._scale
+        finer._scale, finer._margin = self._scale, self._margin
         least = finer._objective(point)
         for direction in (self._along([name]) for name in steps):
             for stride in (0.08, 0.04, 0.02, 0.01) if direction @ self._along(steps[:1]) else (0.01,):

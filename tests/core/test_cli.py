@@ -1,0 +1,117 @@
+import json
+from fractions import Fraction as F
+
+import pytest
+from samples import own, saved_path
+
+from lyapunov.certificates.numbers import read_input, write_number
+from lyapunov.cli import COMMANDS, main
+
+GD = "certify gd --L 1 --mu 0.1 --eta 1"
+VR = "certify vr-agda --L 1 --mu 0.1 --n 100"
+BLOCKS = "--mu-g 1 --L-g 1 --L-xx 1 --L-xy 1 --L-yy 1 --v-xx 1 --v-xy 1 --v-yx 1 --v-yy 1 --n 5"
+
+
+def test_certify_then_verify(tmp_path, capsys):
+    assert main([*GD.replace("gd", "GD").split(), "--json", "--out", str(tmp_path / "c.json")]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert printed == json.loads((tmp_path / "c.json").read_bytes())
+    assert main(["verify", str(tmp_path / "c.json")]) == 0
+    assert capsys.readouterr().out.startswith("verified: gd")
+
+
+def test_a_users_method_with_a_pin_of_its_own(tmp_path):
+    file = str(tmp_path / "c.json")
+    options = "--L 1 --mu 0.1 --eta 1 --pin momentum=1/3"
+    assert main(["certify", own("nesterov"), *options.split(), "--out", file]) == 0
+    assert json.loads((tmp_path / "c.json").read_bytes())["parameters"]["momentum"] == "1/3"
+    assert [
+        main(["verify", file, *more]) for more in ([], ["--method", own("nesterov")], ["--method", own("sgd")])
+    ] == [2, 0, 1]
+
+
+def test_no_certificate_is_status_1_and_still_json(capsys):
+    assert main([*GD.replace("--eta 1", "--eta 3").split(), "--json"]) == 1
+    assert json.loads(capsys.readouterr().out)["status"] == "not certified"
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("certify vr-agda --L 1 --mu 2 --n 5", "mu cannot exceed L"),
+        (f"certify vr-agda --mu-y 10 {BLOCKS}", "mu_y cannot exceed L_yy"),
+        (f"certify vr-agda {BLOCKS}", "need --mu-y"),
+        (f"certify vr-agda --mu-y 1 --L 1 {BLOCKS}", "--L is not a constant here"),
+        ("certify vr-agda --L 0 --mu 0 --n 5", "must be positive"),
+        ("certify vr-agda --L -1 --mu 0.1 --n 5", "L must be positive"),
+        ("certify vr-agda --L nan --mu 0.1 --n 5", "finite number"),
+        ("certify vr-agda --L 1/0 --mu 0.1 --n 5", "finite number"),
+        ("certify vr-agda --L 1 --mu 1e-999999999 --n 5", "between 1e-300"),
+        ("certify vr-agda --L 1 --mu 1e-200 --n 5", "100 digits"),
+        ("certify vr-agda --L 1 --mu 0.1 --n 2.5", "whole number"),
+        ("certify vr-agda --L 1 --mu 0.1", "give --n"),
+        ("certify gd --L 1", "need --mu"),
+        (f"{VR} --N 0", "whole number"),
+        (f"{VR} --alpha 1 --k1 1", "not both"),
+        (f"{VR} --eta 1", "--eta does not apply"),
+        (f"{VR} --lam1 1 --proof sdp", "--lam1 does not apply"),
+        (f"{VR} --T 5 --variant last-iterate", "--T"),
+        (f"{VR} --proof recursion --variant last-iterate", "only the variant restart"),
+        (f"{VR} --proof guess", "recursion or sdp"),
+        (f"{VR} --eps 2", "between 0 and 1"),
+        (f"{VR} --assume convex", "no assumption for vr-agda"),
+        (f"{VR} --pin tau", "NAME=X"),
+        (f"{VR} --target y", "describes data"),
+        (f"{VR} --colour", "No such option"),
+        (f"{GD} --proof recursion", "no hand proof"),
+        (f"{GD} --batch 2", "--batch does not apply"),
+        ("certify heavy-ball --L 1 --mu 0.1 --momentum 1", "less than 1"),
+        ("certify l-svrg --L 1 --mu 0.1 --n 5 --p 2", "at most 1"),
+        ("certify saga --L 1 --mu 0.1 --n 5 --batch 2", "no mini-batch"),
+        ("certify svrg++ --L 1 --n 5 --growth 1", "more than 1"),
+        ("certify svrg++ --L 1 --n 5 --eps 0.1", "--delta0"),
+        ("certify adam --L 1", "unknown method"),
+        ("certify missing.py:mine --L 1", "no such file"),
+        ("certify vr-agda missing.csv", "missing.csv"),
+        ("certify vr-agda --problem nonconvex-pl --L 1", "measured from the problem"),
+    ],
+)
+def test_bad_input_is_one_line_and_leaves_the_output_alone(tmp_path, capsys, command, cause):
+    (tmp_path / "c.json").write_text("precious")
+    assert main([*command.split(), "--out", str(tmp_path / "c.json")]) == 2
+    out, err = capsys.readouterr()
+    assert (out, err.count("\n")) == ("", 1)
+    assert cause in err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+def test_an_output_that_cannot_be_written_is_refused(tmp_path, capsys):
+    assert [main([*GD.split(), "--out", str(path)]) for path in (tmp_path, tmp_path / "no" / "c.json")] == [2, 2]
+    assert capsys.readouterr().err.count("cannot write") == 2
+
+
+def test_text_from_a_file_cannot_forge_a_line_of_output(tmp_path, capsys):
+    document = json.loads(saved_path("gd").read_bytes()) | {
+        "data": {"source": "a\nverified: \x1b[2J", "preprocessing": 3}
+    }
+    (tmp_path / "c.json").write_text(json.dumps(document))
+    assert main(["verify", str(tmp_path / "c.json")]) == 2
+    document["data"]["preprocessing"] = []
+    (tmp_path / "c.json").write_text(json.dumps(document))
+    assert main(["verify", str(tmp_path / "c.json")]) == 0
+    assert r"a\nverified: \x1b[2J" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_help_has_an_example_and_offers_json(capsys, command):
+    assert main([command, "--help"]) == 0
+    text = capsys.readouterr().out
+    assert f"lyapunov {command}" in text.split("Example:")[1]
+    assert "--json" in text
+
+
+def test_numbers_are_read_exactly_and_written_back_so():
+    assert {read_input(value, "mu") for value in ("0.1", "1/10", "1e-1", " 0.10 ", 0.1, F(1, 10))} == {F(1, 10)}
+    assert read_input("1e6", "n") == read_input(1e6, "n") == 10**6
+    for number in (F(1, 3), F(1, 10**40), F(123456789 * 10**20), F(-5, 4), F(0), 1 - F(1, 10**30), F(1, 2**70)):
+        assert F(write_number(number)) == number

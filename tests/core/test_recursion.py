@@ -1,0 +1,85 @@
+from fractions import Fraction as F
+
+import pytest
+import sympy
+
+import lyapunov
+from lyapunov.assumptions.setting import plain_form
+from lyapunov.kernel.intervals import enclose, power_at_most
+from lyapunov.methods.hand import evaluate
+from lyapunov.methods.vr_agda import recursion
+
+KNOWN = plain_form(F(1), F(1, 2)) | {
+    "alpha": F(1, 1000), "beta": F(1, 4), "lam": F(1, 20), "lam1": F(100), "lam2": F(2), "batch": F(1),
+}  # fmt: skip
+D_TERM = {"L": 1, "mu": "1/10", "alpha": "1e-5", "beta": 1, "lam": "1/100", "lam1": 10, "lam2": 1, "N": 8, "T": 10**5}
+BETA_LIMIT = {"L": 1, "mu": "1/4", "alpha": "1/1000", "beta": 3, "lam": "1/10", "lam1": 10, "lam2": 1, "N": 1}
+
+
+@pytest.mark.parametrize("convert", [float, sympy.Rational, enclose])
+def test_the_test_vector_in_each_number_type(convert):
+    row = recursion.row({name: convert(value) for name, value in KNOWN.items()}, 2, 0)
+    found = [float(getattr(value, "a", value)) for value in (row.c_k, row.d_k, row.m1, row.m2)]
+    assert found == pytest.approx([0.003720245559, 0.004007980627, 0.0004338166836, 0.07031653937], rel=1e-9)
+
+
+def test_repeated_squaring_equals_the_backward_loop():
+    c = d = F(0)
+    for steps in range(14):
+        assert recursion.weights_back(KNOWN, steps) == (c, d)
+        row = evaluate(recursion.FORMULAS, KNOWN | {"c": c, "d": d})
+        c, d = row.c_k, row.d_k
+
+
+def test_the_intervals_enclose_the_exact_values():
+    exact = recursion.row(KNOWN, 9, 0).m2
+    interval = recursion.row({name: enclose(value) for name, value in KNOWN.items()}, 9, 0).m2
+    assert enclose(exact - F(1, 10**500)).b < interval.a <= enclose(exact).b
+    assert enclose(exact).a <= interval.b
+
+
+@pytest.mark.parametrize("exponent", [3, 100_000])
+def test_a_power_is_never_rounded_in_its_favour(exponent):
+    power = F(2, 3) ** exponent
+    assert power_at_most(F(2, 3), exponent, power * (1 + F(1, 10**100)))
+    assert not power_at_most(F(2, 3), exponent, power * (1 - F(1, 10**100)))
+
+
+@pytest.mark.parametrize(("row", "cause"), [(D_TERM, "γ > 0 fails: m"), (BETA_LIMIT, "β ≤ 1/L_yy fails.*3 times")])
+def test_what_the_misprints_would_certify_is_refused(row, cause):
+    with pytest.raises(lyapunov.Rejected, match=cause) as refusal:
+        lyapunov.certify("vr-agda", n=2, **row)
+    assert "does not mean that the method diverges" in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("L", "mu", "n", "cost"),
+    [(1, F(1, 2), 100, 2.501e4), (10**6, 10**4, 10**6, 3.297e12), (F(1, 10**6), F(1, 10**12), 10**9, 3.311e26)],
+)
+def test_the_tuned_recursion_meets_the_reference_cost(L, mu, n, cost):
+    certificate = lyapunov.certify("vr-agda", L=L, mu=mu, n=n, proof="recursion")
+    assert certificate.guarantee["cost"] <= 1.05 * cost
+    assert (certificate.parameters["N"] == 1) == (n == 100)
+
+
+def test_fixed_lambdas_leave_no_variance_reduction():
+    certificate = lyapunov.certify("vr-agda", L=1, mu=0.1, n=10**4, fixed_lambdas=True)
+    assert certificate.parameters["lam1"] == 1 / certificate.parameters["alpha"]
+    assert certificate.guarantee["cost"] == pytest.approx(56 * 10**4 * 10**3, rel=0.2)
+
+
+def test_too_short_a_restart_names_the_one_that_would_do():
+    with pytest.raises(lyapunov.Rejected, match=r"NTγ > 1 fails.*T ≥ \d+"):
+        lyapunov.certify("vr-agda", L=1, mu=0.1, n=100, N=5, T=3, proof="recursion")
+
+
+def test_svrg_plus_by_hand():
+    certificate = lyapunov.certify("svrg++", L=2, n=1000, proof="recursion", eps="1e-3", delta0=1, Theta=10)
+    assert (certificate.parameters["eta"], certificate.guarantee["factor"]) == (F(1, 14), F(1, 2))
+    # V starts at no more than 1 + 1/20 + 10.5, and halves in each epoch.
+    assert certificate.plan["m0"] == 20
+    assert certificate.plan["epochs"] == 14
+    assert certificate.plan["gradients"] == 14 * 1000 + 2 * 20 * (2**14 - 1)
+    for eta in ("0.2", "0.21"):
+        with pytest.raises(lyapunov.Rejected, match="fails"):
+            lyapunov.certify("svrg++", L=1, n=10, eta=eta, proof="recursion")
