@@ -129,7 +129,7 @@ def _inequality(sides: Own, options: dict[str, Any], cases: int, seed: int) -> F
 
 
 def _document(document: Any, method: Method | None, bound: Own | None, cases: int, seed: int) -> Finding:
-    if isinstance(document, dict) and "refutes" in document:
+    if isinstance(document, dict) and "against" in document:
         return _replay(document, method, bound)
     _refuse("a certificate", bound=bound)
     bounds = _bounds_against({"certificate": document}, method, None)
@@ -139,12 +139,13 @@ def _document(document: Any, method: Method | None, bound: Own | None, cases: in
 def _replay(document: dict[str, Any], method: Method | None, own: Own | None) -> Finding:
     if part_of(document, "format", int) != FORMAT:
         raise InputError(f"this version reads counterexamples of format {FORMAT} only")
-    against, statement = part_of(document, "against", dict), part_of(document, "refutes", str)
-    bound = next((bound for bound in _bounds_against(against, method, own) if bound.statement == statement), None)
-    if bound is None:
-        raise InputError(f"the counterexample is to {statement!r}, which is not what is claimed")
+    against = part_of(document, "against", dict)
+    bounds, position = _bounds_against(against, method, own), part_of(document, "inequality", int)
+    if position not in range(len(bounds)):
+        raise InputError(f"the counterexample is to inequality {position}, and the claim has no such inequality")
     try:
-        found = Counterexample.rechecked(against, bound, read_case(document, bound.draw_numbers(Genome({}))))
+        case = read_case(document, bounds[position].draw_numbers(Genome({})))
+        found = Counterexample.rechecked(against, bounds, position, case)
     except (OutOfReach, Overflow):
         raise InputError("the two sides of this counterexample are too long to work out") from None
     if found.sides.broken:

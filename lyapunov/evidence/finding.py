@@ -23,18 +23,23 @@ Lines = list[tuple[str, str]]
 
 @dataclass(frozen=True)
 class Counterexample:
-    """A case that was rechecked from scratch, with its membership of the class. `against` says what it refutes."""
+    """A case that was rechecked from scratch, with its membership of the class.
+
+    `against` holds the claim, and `position` says which of its inequalities is broken.
+    """
 
     against: dict[str, Any]
+    position: int
     statement: str
     setting: Setting
     case: Case
     sides: Sides
 
     @staticmethod
-    def rechecked(against: dict[str, Any], bound: Bound, case: Case) -> Counterexample:
+    def rechecked(against: dict[str, Any], bounds: Sequence[Bound], position: int, case: Case) -> Counterexample:
+        bound = bounds[position]
         sides = bound.recheck(case)
-        return Counterexample(against, bound.statement, bound.setting(case.numbers), case, sides)
+        return Counterexample(against, position, bound.statement, bound.setting(case.numbers), case, sides)
 
     def to_json(self) -> dict[str, Any]:
         true, claimed = map(_side_as_json, self.sides[:2])
@@ -43,6 +48,7 @@ class Counterexample:
             "refutes": self.statement,
             **self.case.to_json(),
             "sides": {"true": true, "claimed": claimed},
+            "inequality": self.position,
             "against": self.against,
         }
 
@@ -148,11 +154,11 @@ def _tried(search: Search) -> str:
 def investigate(subject: str, against: dict[str, Any], bounds: Sequence[Bound], cases: int, seed: int) -> Finding:
     """Hunt through each bound in turn. The first counterexample is shrunk and rechecked."""
     searches, effort = [], sum(bound.effort for bound in bounds)
-    for bound in bounds:
+    for position, bound in enumerate(bounds):
         search = hunt(bound, max(1, round(cases * bound.effort / effort)), seed)
         searches.append(search)
         if search.worst and search.broken:
-            found = Counterexample.rechecked(against, bound, shrink(bound, search.worst))
+            found = Counterexample.rechecked(against, bounds, position, shrink(bound, search.worst))
             if found.sides.broken:
                 return Finding("refuted", subject, found, tuple(searches))
     note = "No counterexample was found. That is evidence, and proves nothing."

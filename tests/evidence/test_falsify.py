@@ -237,6 +237,8 @@ def saved():
         (["numbers", "share"], "2", 2, "must be L, eta, m"),
         (["point"], {"x": ["1"]}, 2, "the point must give"),
         (["against"], None, 2, "malformed"),
+        (["refutes"], "worded in another way", 1, "refuted: by the saved"),
+        (["inequality"], 1, 2, "no such inequality"),
         (["format"], 2, 2, "format 1 only"),
     ],
 )

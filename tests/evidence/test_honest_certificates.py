@@ -58,3 +58,23 @@ def test_a_tuned_certificate_falls_when_its_rate_is_raised_by_a_twentieth(mu, n)
     assert lyapunov.falsify(document).status == "not refuted"
     document["guarantee"]["gamma"] = str(Fraction(document["guarantee"]["gamma"]) * Fraction(105, 100))
     assert lyapunov.falsify(document).status == "refuted"
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("method", "options"),
+    [
+        ("gd", {"eta": 1}),
+        ("gd", {"eta": "20/11"}),
+        ("gd", {"eta": 1, "assume": "pl"}),
+        ("heavy-ball", {"eta": 1, "momentum": "1/2"}),
+        *(("saga", {"n": n, "eta": Fraction(5, n + 10)}) for n in (2, 5, 10)),
+        *(("l-svrg", {"n": 5, "eta": "1/6", "p": p}) for p in ("1/10", "1/100")),
+        ("l-svrg", {"mu": "1/100", "n": 10, "p": "1/10"}),
+        ("agda", {}),
+        *(("svrg++", {"mu": None, "n": 1000, "eta": eta}) for eta in ("1/4", "0.27")),
+    ],
+)
+def test_a_certificate_at_textbook_parameters_stands(method, options):
+    certificate = lyapunov.certify(method, **{"L": 1, "mu": "1/10"} | options)
+    assert lyapunov.falsify(certificate).status == "not refuted"
