@@ -55,7 +55,7 @@ def own(tmp_path_factory):
     (folder / "own.py").write_text(OWN_METHOD, encoding="utf-8")
     method = f"{folder / 'own.py'}:look_ahead"
     document = lyapunov.certify(method, L=1, mu=0.1, step_size=0.5, keep=0.3).to_json()
-    return method, document | {"data": {HOSTILE: [HOSTILE, "two\n\n# lines"], "hash": "f" * 200}}
+    return method, document | {"data": {HOSTILE: 1, "preprocessing": [HOSTILE, "two\n\n# lines"], "hash": "f" * 200}}
 
 
 def test_the_hand_proof_keeps_its_abbreviations_and_names_its_facts():
@@ -90,6 +90,7 @@ def test_forms(form, shown):
         ("saga", r"x^{+} = x - \eta (\nabla f_{i}(x) - {\mathrm{table}}[i] + \mathrm{mean}({\mathrm{table}}))"),
         ("l-svrg", r"With probability $p$ it then sets $(x, w) \leftarrow (x^{+}, x)$"),
         ("diminishing", r"x^{+} = x - \alpha t \nabla_{x} f_{i}(x, y)"),
+        ("diminishing", r"t (1 - t) [\mathrm{F1}]"),
         ("by-hand", r"C = c + \frac{L^{2} s}{b}"),
         ("searched", r"The slack of $R_{4} \le (1 - \gamma) R_{3}$ is"),
     ],
@@ -139,7 +140,7 @@ def test_every_derivation_can_be_pasted_into_one_paper_and_fits_its_page(certifi
 @needs_pdflatex
 def test_a_pdf_with_a_plot_and_every_character(certified, tmp_path):
     characters = "".join(map(chr, [*range(0x20, 0x180), *range(0x391, 0x3CA)])) + "".join(latex.SIGNS)
-    document = certified("by-hand").to_json() | {"data": {"text": [characters[:300], characters[300:]]}}
+    document = certified("by-hand").to_json() | {"data": {"preprocessing": [characters[:300], characters[300:]]}}
     derivation = lyapunov.derive(document, out=tmp_path / "proof.pdf")
     assert (tmp_path / "proof.pdf").read_bytes().startswith(b"%PDF")
     assert derivation.files == [str(path) for path in tmp_path.iterdir()]

@@ -120,8 +120,8 @@ def complexity(method: Method) -> Iterator[Block]:
     chosen = [name for name in theorem.choices if sympy.Symbol(name) not in plain.substitution]
     yield Heading("Complexity")
     yield paragraph(theorem.statement, "Theorem.")
-    yield paragraph("It is proved in the plain form with no mini-batch, for these choices:")
-    yield Display(listed(opening.definitions({name: meanings[name] for name in chosen})))
+    yield paragraph("It is proved in the plain form with no mini-batch, for these choices, which are not tuned:")
+    yield Display(listed(opening.definitions({name: meanings[name] for name in chosen} | plain.abbreviations)))
     free = ", ".join(map(name_tex, theorem.nonnegative))
     yield paragraph(
         rf"To cover every case at once, write each quantity that has a range through ${free} \ge 0$. Each inequality "

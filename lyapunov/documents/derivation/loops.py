@@ -43,6 +43,7 @@ _DIMINISHING = replace(
     ),
 )
 _PER_EPOCH = r"\mathbb{E}V_{\mathrm{epoch}} \le (1 - \gamma)^N\,V_0"
+_BOUND = r"\ell Q \le V"
 _PER_RESTART = r"\mathbb{E}V_{\mathrm{restart}} \le \frac{V_0}{NT\gamma}"
 _EPOCHS = Loop(
     r"An epoch is $N$ steps, numbered $k = 0, \dots, N - 1$. Before each epoch the snapshot moves to the iterate: "
@@ -51,12 +52,12 @@ _EPOCHS = Loop(
     {
         "step": ("R_{NEXT}", r"(1 - \gamma) R_{NOW}"),
         "bound": (r"\ell Q", "R_{NOW}"),
-        "handover": ("V", "R_{NOW}"),
+        "handover": ("V", "R_N"),
     },
     r"An epoch begins with $R_0 = V_0$. Its $N$ steps give $\mathbb{E}R_N \le (1 - \gamma)^N V_0$, and $V \le R_N$ "
     "hands that bound to the next epoch.",
     "From any start, one epoch gives",
-    (_PER_EPOCH,),
+    (_PER_EPOCH, _BOUND),
 )
 _TELESCOPE = (
     r"Add $\mathbb{E}R_{k+1} \le \mathbb{E}R_k - \gamma\,\mathbb{E}V$ over the $NT$ steps of a restart. The sum "
@@ -67,6 +68,7 @@ _RESTART_BY_HAND = replace(
     _EPOCHS,
     runs=_EPOCHS.runs + " A restart is $T$ epochs, after which the method starts again from one of the $NT$ points at "
     "which a step began, drawn uniformly.",
+    obligations=_EPOCHS.obligations | {"handover": ("V", "R_{NOW}")},
     chaining=_TELESCOPE,
     theorem="From any start, one restart gives",
     guarantees=(_PER_RESTART,),
@@ -76,7 +78,7 @@ _RESTART = replace(
     runs=_RESTART_BY_HAND.runs + " The variant last-iterate never restarts.",
     chaining=_EPOCHS.chaining + r" For restarts, $V \le R_k$ weakens the step. " + _TELESCOPE,
     theorem="From any start, one epoch and one restart give",
-    guarantees=(_PER_EPOCH, _PER_RESTART),
+    guarantees=(_PER_EPOCH, _PER_RESTART, _BOUND),
 )
 _GROWING = Loop(
     r"Epoch $s$ takes $m_s$ steps, and $m_{s+1} = \lceil\mathrm{growth}\cdot m_s\rceil$. The next snapshot "

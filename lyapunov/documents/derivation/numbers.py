@@ -38,10 +38,8 @@ def summary(certificate: Certificate) -> Iterator[Block]:
     yield paragraph("The constants of the problem are")
     yield _assignments(certificate.constants)
     if certificate.data:
-        yield paragraph(
-            "They were measured from the problem below. The guarantee holds given them, and does not check them."
-        )
-        yield Bullets([[f"{as_text(key)}: {as_text(value)}"] for key, value in _described(certificate.data)])
+        yield paragraph("They come from the problem below. The guarantee holds given them, and does not check them.")
+        yield Bullets([[f"{as_text(key)}: {as_text(_flat(value), 2000)}"] for key, value in certificate.data.items()])
     guarantee = certificate.guarantee
     meanings = {
         "factor": "The factor bounds the shrinkage of the potential over one {period}.",
@@ -57,8 +55,10 @@ def summary(certificate: Certificate) -> Iterator[Block]:
         yield _assignments(certificate.plan)
 
 
-def _described(data: Mapping[str, Any]) -> list[tuple[str, Any]]:
-    return [(key, item) for key, value in data.items() for item in (value if isinstance(value, list) else [value])]
+def _flat(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {item}" for key, item in value.items())
+    return "; ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def theorem(claim: Claim) -> Iterator[Block]:

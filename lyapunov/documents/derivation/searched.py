@@ -41,7 +41,6 @@ def searched_sections(claim: Claim, theorems: Mapping[str, Theorem]) -> Iterator
         yield paragraph(
             "Between two knots the weights are affine in $k$, and so is each inequality. It is therefore enough to "
             "prove the first and the last step of each piece, and the other inequalities at the knots."
-            + ("" if "T" in claim.parameters else r" Only $k = N$ is needed for $V \le R_k$.")
         )
     yield paragraph(loop.chaining)
     yield from theorem(claim)
@@ -51,7 +50,11 @@ def searched_sections(claim: Claim, theorems: Mapping[str, Theorem]) -> Iterator
 def _unscaled(name: str) -> tuple[Number, str]:
     """A fact of a proof for diminishing steps may carry a factor in t."""
     prefix = next((prefix for prefix in RANGES if name.startswith(prefix)), "")
-    return sympy.factor(to_sympy(RANGES.get(prefix, 1))), name.removeprefix(prefix)
+    # sympy writes t − 1 where 1 − t shows the sign.
+    factors = sympy.factor_list(to_sympy(RANGES.get(prefix, 1)), SCALE)[1]
+    return sympy.prod((SCALE if base == SCALE else -base) ** power for base, power in factors), name.removeprefix(
+        prefix
+    )
 
 
 def _obligation(sides: tuple[str, str], now: str, following: str) -> str:

@@ -18,7 +18,7 @@ ARGUMENT = Argument(
     r"distances from the snapshot, since those bound the noises $\xi$ and $\zeta$. At step $k$, write $c$ and $d$ for "
     r"the next weights, $c_{k+1}$ and $d_{k+1}$, and",
     recursion=r"The weights come from a backward recursion. It starts from $c_N = d_N = 0$, and for "
-    r"$k = N - 1, \dots, 0$ it works out these. The parameters $\lambda$, $\lambda_1$ and $\lambda_2$ belong to "
+    r"$k = N - 1, \dots, 0$ it gives the lines below. The parameters $\lambda$, $\lambda_1$ and $\lambda_2$ belong to "
     r"the proof, not to the algorithm. The last two lines are the rates at which $A$ and $\lambda B$ pull $R_k$ down.",
     conclusion="Telescoping and the restart",
     premise=r"Let $0 < \gamma \le \min(m_1, m_2)$ at $k = 0$.",

@@ -77,7 +77,7 @@ def _block(block: Block, figure: str) -> str:
             first, *rest = (" & ".join(map(_inline, row)) + r" \\" for row in (header, *rows))
             top = rf"\begin{{longtable}}{{{'r' * len(header)}}}"
             return "\n".join([top, first, r"\hline\noalign{\smallskip}\endhead", *rest, r"\end{longtable}"])
-    image = rf"\includegraphics[width=\linewidth]{{{figure}}}"
+    image = rf"\includegraphics[width=\linewidth,height=0.85\textheight,keepaspectratio]{{{figure}}}"
     return f"\n\\begin{{minipage}}{{\\linewidth}}\\centering\n{image}\n\n{_inline(block.caption)}\n\\end{{minipage}}"
 
 
