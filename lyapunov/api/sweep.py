@@ -34,7 +34,8 @@ PLAIN_CONSTANTS = ("L", "mu", "n")
 DEFAULT_POINTS = {"region": 7, "kappa": 4, "n": 4}
 MAX_POINTS = 100
 # Unless a span is given, a region runs between these multiples of the best point, and κ or n grows by this factor.
-BELOW, ABOVE, GROWTH = Fraction(1, 16), 4, 1000
+BELOW, ABOVE, GROWTH = Fraction(1, 12), 3, 1000
+BELOW_WITH_T = Fraction(1, 3)  # A pinned T rules out small steps.
 FIXED = "fixed-lambdas"
 
 
@@ -157,7 +158,8 @@ def _region(
     (tuned,) = solve([{}])
     centre = tuned if tuned["cost"] else first_guess(question)
     for name, (step, unit) in steps.items():
-        spans.setdefault(name, _around(Fraction(centre[step]) / unit, method.parameters.get(name)))
+        below = BELOW_WITH_T if "T" in pins else BELOW
+        spans.setdefault(name, _around(Fraction(centre[step]) / unit, below, method.parameters.get(name)))
     grid = [dict(zip(names, at, strict=True)) for at in product(*(spaced(name, spans[name], count) for name in names))]
     rows = [point | found | point for point, found in zip(grid, solve(grid), strict=True)]
     if pins.keys() >= {"N", "T"}:
@@ -167,11 +169,11 @@ def _region(
     return names, rows, min(candidates, key=lambda row: row["cost"], default=None)
 
 
-def _around(best: Fraction, kind: Any) -> Span:
+def _around(best: Fraction, below: Fraction, kind: Any) -> Span:
     high = shorten(ABOVE * best or 1, 3)
     if isinstance(kind, Ratio | Probability):
         high = min(high, Fraction(99, 100))
-    return shorten(high * BELOW / ABOVE, 3), high
+    return shorten(high * below / ABOVE, 3), high
 
 
 def _add_products(rows: list[Row], grid: list[Row], steps: Exact, solve: Solve) -> None:

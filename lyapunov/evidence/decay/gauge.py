@@ -25,6 +25,10 @@ class ArrayAnalysis:
     def variance(self, a: np.ndarray, b: np.ndarray) -> float:
         """The variance of ∇f_i(a) − ∇f_i(b) over one component i."""
         problem = self._problem
+        if hasattr(problem, "slopes"):  # A linear model, whose ridge is the same in every component.
+            change = problem.slopes(a) - problem.slopes(b)
+            mean = change @ problem.rows / problem.n
+            return float(change**2 @ problem.row_norms / problem.n - mean @ mean)
         mean = problem.grad(a) - problem.grad(b)
         centred = (problem.component_grad(i, a) - problem.component_grad(i, b) - mean for i in range(problem.n))
         return float(sum(part @ part for part in centred) / problem.n)
