@@ -82,7 +82,7 @@ def _experiment(question: Question, loaded: Loaded, first_epoch: int | None) -> 
         variant = "restart" if "T" in question.pins else guarantee_of(method, question.setting).variants[0]
         reason = str(refusal)
         if question.variant not in (None, variant):
-            reason += f"; the variant {question.variant} needs a certified rate, so {variant} is run"
+            reason += f" The variant {question.variant} needs a certified rate, so {variant} is run."
         claim = Claim(method, question.setting, first_guess(question), variant)
         return Experiment(claim, loaded.problem, None, reason, first_epoch)
     return Experiment(certificate._claim, loaded.problem, certificate, None, first_epoch)

@@ -95,6 +95,10 @@ def region_figure(
     if best:
         point, style = [float(best[name]) for name in names], {"markersize": 15, "markeredgecolor": "black"}
         legend += axes.plot(*point, "*", color="white", label=f"best: {best['cost']:.3g}", **style)  # type: ignore[arg-type]
+    for axis, values in ((axes.xaxis, xs), (axes.yaxis, ys)):
+        ticks = values[:: 1 + len(values) // 8]
+        axis.set_ticks(ticks, [f"{tick:.3g}" for tick in ticks])
+        axis.set_ticks([], minor=True)
     axes.set(xlim=_edges(xs)[[0, -1]], ylim=_edges(ys)[[0, -1]])
     figure.legend(handles=legend, loc="outside lower center", ncols=3, frameon=False)
     return figure

@@ -112,6 +112,11 @@ def test_a_short_run_is_inconclusive_and_its_remedy_works(short, cli, csv_file):
     assert remedy[0] == short[0] and cli(*command, *remedy)[0] == 0
 
 
+def test_a_restart_that_no_budget_could_finish_is_not_begun(csv_file):
+    run = lyapunov.run("vr-agda", csv_file(), proof="recursion", alpha="1e-30", N=1)
+    assert (run.verdict, run.passes) == ("inconclusive", [0]) and "--budget" in run.reason
+
+
 def test_steps_with_no_certificate_are_run_anyway(cli, csv_file):
     command = ("run", "svrg++", csv_file(), "--proof", "recursion", "--json", "--out", "c.json")
     status, out, err = cli(*command, "--eta", "0.3")

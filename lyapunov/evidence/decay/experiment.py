@@ -61,13 +61,13 @@ class Experiment:
             self.parameters["decay"] = claim.bounds["gamma"]
         if self._growing:
             self.parameters["m0"] = first_epoch or self._first_epoch()
-        self.solver = self._solver()
-        self.compiled = not isinstance(self.solver, Algorithm)
-        self.start, quantity = self.gauge.read(self.runner(0))
+        self._solver = self._choose_solver()
+        self.compiled = not isinstance(self._solver, Algorithm)
+        self.start, quantity = self.gauge.read(self.runner(0, restarts=False))
         self.floor = self.start * max(LEAST_RATIO, self._noise_floor() / quantity) if quantity > 0 else self.start
 
-    def runner(self, seed: Any) -> Runner:
-        return self.solver(self.problem, self.parameters, seed)
+    def runner(self, seed: Any, *, restarts: bool = True) -> Runner:
+        return self._solver(self.problem, self.parameters | ({} if restarts else {"T": None}), seed)
 
     def bound(self, periods: int) -> float:
         return self.guarantee.bound(self.claim, self.start, periods)
@@ -124,7 +124,7 @@ class Experiment:
         theta = float(claim.bounds["theta"]) if self._growing else None
         return replace(gauge, terms=terms, weights=floats(claim.weights()), theta=theta)
 
-    def _solver(self) -> Callable[..., Runner]:
+    def _choose_solver(self) -> Callable[..., Runner]:
         if reference := registration(self.claim.method).compiled:
             loop = pkgutil.resolve_name(reference)
             if loop.supports(self.problem, self.parameters):

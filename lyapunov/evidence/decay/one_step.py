@@ -148,7 +148,7 @@ def _promised(experiment: Experiment, k: int) -> dict[str, Any]:
 def _states(experiment: Experiment, periods: int, seed: int) -> Iterator[tuple[int, int, State]]:
     """The first, middle and last steps of a few epochs. The step's inequality holds anywhere, so none restarts."""
     length, epochs = int(experiment.parameters["N"]), periods * int(experiment.parameters.get("T", 1))
-    runner = experiment.solver(experiment.problem, experiment.parameters | {"T": None}, seed)
+    runner = experiment.runner(seed, restarts=False)
     for epoch in sorted({int(share * epochs) for share in PLACES}):
         for k in sorted({0, length // 2, length - 1}):
             runner._run(epoch * length + k - runner.steps)

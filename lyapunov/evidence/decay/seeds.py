@@ -41,10 +41,9 @@ class Curves:
 
 
 def run_seeds(experiment: Experiment, plan: Plan, workers: int | None, progress: Callable[[float], None]) -> Curves:
-    runners = [experiment.runner([plan.seed, index]) for index in range(plan.seeds)]
     periods, end = [0], "planned"
-    rows = [[_read(runners[0], experiment.gauge, True)] * plan.seeds]
-    for period, row in _checkpoints(experiment, plan, runners, workers, progress):
+    rows = [[_read(experiment.runner(0, restarts=False), experiment.gauge, True)] * plan.seeds]
+    for period, row in _checkpoints(experiment, plan, workers, progress):
         mean = sum(reading.potential for reading in row) / plan.seeds
         end = _end(experiment, plan, period, mean)
         # A point under the floor is rounding error, and is shown only if there is no other.
@@ -71,17 +70,20 @@ def _end(experiment: Experiment, plan: Plan, period: int, mean: float) -> str:
 
 
 def _checkpoints(
-    experiment: Experiment, plan: Plan, runners: list[Runner], workers: int | None, progress: Callable[[float], None]
+    experiment: Experiment, plan: Plan, workers: int | None, progress: Callable[[float], None]
 ) -> Iterator[tuple[int, list[Reading]]]:
-    total = experiment.passes(plan.periods)
+    runners = [experiment.runner([plan.seed, index]) for index in range(plan.seeds) if plan.periods]
+    before = 0.0
     for stops in _rounds(experiment, plan):
         tasks = [(runner, experiment.gauge, stops, index == 0) for index, runner in enumerate(runners)]
+        after, columns = experiment.passes(stops[-1]) / plan.passes, []
         # Compiled loops release the interpreter's lock, and threads share the data.
-        done = list(each(_advance, tasks, workers, threads=experiment.compiled))
-        runners = [runner for runner, _ in done]
-        progress(experiment.passes(stops[-1]) / total)
-        for place, period in enumerate(stops):
-            yield period, [readings[place] for _, readings in done]
+        for index, (runner, readings) in enumerate(each(_advance, tasks, workers, threads=experiment.compiled)):
+            runners[index] = runner
+            columns.append(readings)
+            progress(before + (after - before) * len(columns) / plan.seeds)
+        before = after
+        yield from zip(stops, map(list, zip(*columns, strict=True)), strict=True)
 
 
 def _rounds(experiment: Experiment, plan: Plan) -> Iterator[list[int]]:
