@@ -23,8 +23,8 @@ docs: .venv/has-dev
 	$(BIN)/mkdocs build --strict
 
 benchmarks: .venv/has-benchmarks
-	$(BIN)/python -P benchmarks/certifying.py
-	$(BIN)/python -P benchmarks/peers.py
+	$(BIN)/python benchmarks/certifying.py
+	$(BIN)/python benchmarks/peers.py
 
 # Each target installs the extra that it needs, once for each change of pyproject.toml.
 .venv/has-%: pyproject.toml

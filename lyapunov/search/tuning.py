@@ -24,6 +24,7 @@ from .shape import Shape
 
 DIGITS = 4
 INFEASIBLE = 1e6
+FLAT = 0.05
 MAX_PIECES = 12
 FACTS_TIMES_PIECES = 100
 # The best steps sit on a cliff, so the tuning keeps further from it than the final solve needs.
@@ -56,7 +57,7 @@ def searched_claim(question: Question) -> Claim:
     trials = sorted((trial for tuner in tuners for trial in tuner.trials), key=lambda trial: trial.log_cost)
     for trial in trials[:4]:
         with suppress(Rejected):
-            return _prove(question, trial.claim, trial.rate, trial.pieces)
+            return _well_conditioned(question, trial)
     if trials:
         return _prove(question, trials[0].claim, trials[0].rate, trials[0].pieces)
     if any(tuner.solver_failed for tuner in tuners):
@@ -80,6 +81,16 @@ def _prove(question: Question, claim: Claim, guess: float, pieces: int = 1) -> C
     if proved is None:
         raise _no_proof(question, claim)
     return finish(proved)
+
+
+def _well_conditioned(question: Question, trial: Trial) -> Claim:
+    """At the very best rate a potential can be nearly flat. Give up 1% of the rate if that bounds the gap far better."""
+    best = _prove(question, trial.claim, trial.rate, trial.pieces)
+    if best.lower < FLAT and not question.slack and "lam" not in best.parameters:
+        with suppress(Rejected):
+            steadier = _prove(replace(question, slack=0.01), trial.claim, trial.rate, trial.pieces)
+            return steadier if steadier.lower > 10 * best.lower else best
+    return best
 
 
 def _no_proof(question: Question, claim: Claim | None) -> Rejected:

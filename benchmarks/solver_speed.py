@@ -1,9 +1,9 @@
 """The compiled solvers against scikit-learn's SAGA and cyanure, on one thread.
 
-    python -P benchmarks/solvers.py [PATH/TO/a9a] [--certified]
+    python benchmarks/solver_speed.py [PATH/TO/a9a] [--certified]
 
 Each solver gets the fewest epochs with which it reaches the gap. The timed runs then alternate, in process CPU time,
-and include building the problem and finding the step. -P keeps this file from hiding the `solvers` package.
+and include building the problem and finding the step.
 """
 
 from __future__ import annotations
