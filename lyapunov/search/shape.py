@@ -1,5 +1,7 @@
 """The potential with its weights unknown, and the exact claim that a search for them gives."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -12,9 +14,9 @@ from ..certificates.parameters import parameter_names
 from ..kernel.chains import Obligations
 from ..kernel.domains import Number
 from ..kernel.errors import Rejected
-from .edge import Goal, Proved
+from .edge import MARGINS, Goal, Proved
 from .guesses import step_rate
-from .program import LOWER, Solution
+from .program import LOWER
 from .unknowns import ONE, Column, Linear, unknown
 
 RATE_DIGITS = 6
@@ -68,17 +70,29 @@ class Shape:
     def prove(self, guess: float, slack: float = 0.0) -> Claim | None:
         """The claim with the best rate and its proof, still without its factor."""
         if self._has_lam and "lam" not in self.claim.parameters:
-            program = self.goal.program(guess)
-            found = self.goal.estimate(program, guess, 1e-6, 1e-3, 1e9)
-            if found is None:
-                return None
-            parameters = self.claim.parameters | {"lam": _lam(found.solution, program.unit)}
-            return Shape(replace(self.claim, parameters=parameters), self.pieces).prove(found.number, slack)
+            pinned = self._with_short_lam(guess)
+            return pinned[0].prove(pinned[1], slack) if pinned else None
         # At the very edge the noise can be far larger than just inside it.
         proved = self.goal.prove(guess, RATE_DIGITS, max(slack, 0.01 * ("noise" in self._guarantee.searched)))
-        return self.claim_from(proved) if proved else None
+        return self._claim_from(proved) if proved else None
 
-    def claim_from(self, proved: Proved) -> Claim:
+    def _with_short_lam(self, guess: float) -> tuple[Shape, float] | None:
+        """λ pinned at the fewest digits that keep the rate, and that rate."""
+        program = self.goal.program(guess)
+        found = self.goal.estimate(program, guess, MARGINS[0], 1e-3, 1e9)
+        if found is None:
+            return None
+        column = ("B", "base")
+        lam = max(found.solution.scaled[column], 1e-9) * program.unit[column] / program.unit[ONE]
+        for digits in (4, 6, 9):
+            shape = Shape(
+                replace(self.claim, parameters=self.claim.parameters | {"lam": shorten(lam, digits)}), self.pieces
+            )
+            if (shape.estimate(found.number, MARGINS[0], 10) or 0) > 0.998 * found.number:
+                break
+        return shape, found.number
+
+    def _claim_from(self, proved: Proved) -> Claim:
         weights = tuple({term: w.at(proved.values) for term, w in knot.items()} for knot in self._weights)
         bounds = {self._guarantee.rate: proved.number}
         bounds |= {name: proved.values.get(name, Fraction(0)) for name in self._guarantee.searched}
@@ -107,11 +121,6 @@ class Shape:
         except Rejected:
             return None
         return better if better and (better.number - bounds[name]) * sign > 0 else None
-
-
-def _lam(solution: Solution, unit: Mapping[Column, float]) -> Fraction:
-    column = ("B", "base")
-    return shorten(max(solution.scaled[column], 1e-9) * unit[column] / unit[ONE], 4)
 
 
 def _knots(claim: Claim, pieces: int) -> tuple[int, ...]:
