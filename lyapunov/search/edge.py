@@ -78,7 +78,10 @@ class Goal:
             steep = -self.sign * solution.slope * number > max(1e3 * margin, 0.1 * good.steepness if good else 0)
             probe = Probe(number, solution, number + (margin - solution.margin) / solution.slope if steep else None)
             if probe.target is not None and abs(probe.target - number) < precision * number:
-                return Probe(min(probe.target, self.limit), solution, None)
+                if solution.margin >= margin / 2:
+                    return Probe(min(probe.target, self.limit), solution, None)
+                # From outside, Newton's method can point at an edge that another constraint has taken away.
+                probe = Probe(number, solution, probe.target * (1 - self.sign * precision / 4))
             good, bad = (probe, bad) if solution.margin >= margin else (good, probe)
             if good and ((bad and abs(good.number / bad.number - 1) < precision) or self._at_end(good, start)):
                 return good
