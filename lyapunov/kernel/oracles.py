@@ -60,8 +60,8 @@ class Gradients:
 class Component(Gradients):
     """The mean of `batch` components, drawn independently at time `time`, which is fixed on first use."""
 
-    def __init__(self, space: Space, draw: Callable[[], int], used: Callable[[], None] = lambda: None) -> None:
-        self._space, self._draw, self._used = space, draw, used
+    def __init__(self, space: Space, draw: Callable[[], int], used: set[Any] | None = None) -> None:
+        self._space, self._draw, self._used = space, draw, set() if used is None else used
         self._time = 0
 
     @property
@@ -73,8 +73,9 @@ class Component(Gradients):
         mean = self._space.gradient(block, at)
         if any(v.time >= self.time for v in at):
             raise InputError("a component cannot be used at a point computed from its own draw, or after it")
-        self._used()
-        return mean + self._space.atom("noise", block, at, sample=self.time)
+        noise = self._space.atom("noise", block, at, sample=self.time)
+        self._used.add(noise.key)
+        return mean + noise
 
 
 class Analysis(Gradients):
@@ -150,7 +151,7 @@ class StoredGradients:
         if self._stored or not isinstance(fi, Component):
             raise InputError("a table takes one new entry in a step, at a sample")
         table = StoredGradients(self._space, self._name, self._n, self._shift, self._filled_at)
-        table._stored = (fi, self._entry_at(_uncounted(self._space, fi), x))
+        table._stored = (fi, self._entry_at(fi, x))
         return table
 
     def spread(self) -> Form:

@@ -33,7 +33,8 @@ class _Oracle(Gradients):
     def __init__(self, space: Space, domain: Domain, flips: tuple[bool, ...]) -> None:
         self._space, self._domain, self._flips = space, domain, flips
         self._coins: list[Number] = []
-        self._draws = self._sampled_calls = 0
+        self._draws = 0
+        self._sampled_calls: set[Any] = set()
         self._full_calls: dict[Any, tuple[str, tuple[Vector, ...]]] = {}
 
     def _gradient(self, block: str, at: tuple[Vector, ...]) -> Vector:
@@ -47,11 +48,8 @@ class _Oracle(Gradients):
             raise InputError(f"a step may draw at most {len(SAMPLE_NAMES) - 1} samples; use `batch` for more")
         return self._draws
 
-    def _count(self) -> None:
-        self._sampled_calls += 1
-
     def sample(self) -> Component:
-        return Component(self._space, self._draw, self._count)
+        return Component(self._space, self._draw, self._sampled_calls)
 
     def coin(self, p: Number) -> bool:
         if not (self._domain.is_nonnegative(exact(p)) and self._domain.is_nonnegative(1 - p)):
@@ -113,7 +111,7 @@ class Trace:
         probability: Number = Fraction(1)
         for chance in f._coins:
             probability *= chance
-        yield Outcome(probability, self.state | changed, f._sampled_calls, list(f._full_calls.values()))
+        yield Outcome(probability, self.state | changed, len(f._sampled_calls), list(f._full_calls.values()))
         for heads in range(len(f._coins) - len(flips)):
             yield from self._outcomes(domain, (*flips, *[True] * heads, False))
 

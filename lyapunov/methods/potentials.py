@@ -109,6 +109,9 @@ def _minimisation(method: Method, setting: Setting) -> Iterator[tuple[str, Term]
     points = [name for name, kind in method.state.items() if not isinstance(kind, Direction | Table)]
     if isinstance(method.loop, Steps):
         gradient: dict[str, Evaluate] = {f"grad({x})": lambda f, s: f.grad(s[x])}
+        # With a shift, the mean of a table does not vanish at the optimum.
+        plain_tables = [name for name, kind in method.state.items() if kind == Table()]
+        gradient |= {f"mean({name})": partial(lambda a, f, s: s[a].mean(), name) for name in plain_tables}
         yield from _quadratic(errors | _lags(method, "x") | gradient, signed=True)
     else:
         if errors:
