@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-long lint docs benchmarks
+.PHONY: run test test-long lint docs pages benchmarks
 
 run: .venv/has-test
 	mkdir -p out
@@ -21,6 +21,9 @@ lint: .venv/has-dev
 
 docs: .venv/has-dev
 	$(BIN)/mkdocs build --strict
+
+pages: .venv/has-test
+	$(BIN)/python -m lyapunov.documents.derivation.pages docs
 
 benchmarks: .venv/has-benchmarks
 	$(BIN)/python benchmarks/certifying.py

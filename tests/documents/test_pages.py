@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 
 import pytest
@@ -19,9 +18,3 @@ def test_a_case_that_refutes_nothing_is_not_published(monkeypatch):
     monkeypatch.setitem(refuted._CASES, "phi1-factor", harmless)
     with pytest.raises(InputError, match="phi1-factor is not shown"):
         next(refuted.misprints())
-
-
-def test_the_python_example_runs(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    exec(re.search(r"```python\n(.*?)```", (DOCS / "derivations/index.md").read_text(encoding="utf-8"), re.S)[1], {})
-    assert "<math" in (tmp_path / "proof.html").read_text(encoding="utf-8")

@@ -4,7 +4,6 @@ import json
 import re
 from fractions import Fraction
 from functools import cache
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -278,12 +277,3 @@ def test_finding_nothing_is_worded_as_evidence_and_saves_nothing(capsys, tmp_pat
     status, text = run(capsys, tmp_path / "certificate.json", "--cases", 10, "--out", tmp_path / "found.json")
     assert status == 0 and "8 cases tried" in text and "worst ratio" in text and "proves nothing" in text
     assert not (tmp_path / "found.json").exists()
-
-
-def test_the_examples_in_the_manual_run(capsys):
-    manual = (Path(__file__).parents[2] / "docs" / "falsify.md").read_text(encoding="utf-8")
-    defined = {}
-    for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
-        exec(example, defined)
-    defined["test_descent"]()
-    assert capsys.readouterr().out.startswith("refuted")

@@ -1,0 +1,36 @@
+site_name: lyapunov
+site_description: Certified step sizes for variance-reduced methods
+use_directory_urls: false
+theme:
+  name: material
+  font: false  # the mathematics is MathML, so nothing is fetched from a network
+markdown_extensions:
+  - tables
+  - pymdownx.superfences
+validation:
+  anchors: warn
+nav:
+  - index.md
+  - Three jobs:
+      - engineer.md
+      - reviewer.md
+      - researcher.md
+  - Commands:
+      - certify.md
+      - run.md
+      - falsify.md
+      - derivations/index.md
+  - Proofs:
+      - derivations/vr-agda.md
+      - derivations/vr-agda-per-block.md
+      - derivations/svrg-plus-plus.md
+      - misprints.md
+      - trusted.md
+  - Reference:
+      - methods.md
+      - format.md
+      - api.md
+      - data.md
+      - solvers.md
+      - benchmarks.md
+      - architecture.md

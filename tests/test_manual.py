@@ -1,0 +1,53 @@
+"""Runs the examples of the manual, in order, each page in a folder of its own."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+from samples import saved_path
+
+from lyapunov.cli import main
+
+ROOT = Path(__file__).parents[1]
+EXAMPLE = re.compile(r'^```(python|console)(?: title="(.*?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
+PAGES = [
+    page
+    for page in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))
+    if EXAMPLE.search(page.read_text("utf-8"))
+]
+
+
+def write_data():
+    features = np.random.default_rng(0).normal(size=(200, 3))
+    labels = features @ [1, -1, 0.5] + np.random.default_rng(1).normal(size=200) > 0
+    rows = [
+        f"{a:.3f},{b:.3f},{'yes' if label else 'no'},{c:.3f}" for (a, b, c), label in zip(features, labels, strict=True)
+    ]
+    Path("data.csv").write_text("\n".join(["height,weight,label,age", *rows]))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_data()
+    Path("certificate.json").write_bytes(saved_path("vr-agda-recursion").read_bytes())
+    defined = {"__name__": "manual"}
+    for language, file, code in EXAMPLE.findall(page.read_text("utf-8")):
+        if file:
+            Path(file).write_text(code, "utf-8")
+            runpy.run_path(file, run_name="__main__")
+        elif language == "python":
+            exec(code, defined)
+        else:
+            for line in code.splitlines():
+                assert main(shlex.split(line, comments=True)[1:]) == line.endswith("# exit 1"), line
+    for test in (value for name, value in defined.items() if name.startswith("test_")):
+        test()
+
+
+def test_the_tutorial_is_short():
+    _, _, code = EXAMPLE.search((ROOT / "docs" / "researcher.md").read_text("utf-8")).groups()
+    assert len(code.splitlines()) <= 25
