@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,7 @@ from .runner import LOOPS, Runner
 from .tables import Table
 
 KINDS = ("point", "direction", "snapshot", "table")
+Known = tuple[str, tuple[Array, ...], Array]
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,16 @@ class Vector(np.ndarray):
     __itruediv__ = np.ndarray.__truediv__  # type: ignore[assignment]
 
 
+def _recall(known: list[Known], name: str, at: tuple[Array, ...]) -> Array | None:
+    same = (g for its_name, its_at, g in known if its_name == name and all(map(operator.is_, at, its_at)))
+    return next(same, None)
+
+
+def _floats(arrays: tuple[Array, ...]) -> list[Array]:
+    """A Fraction times an array is an array of objects."""
+    return [np.asarray(array, dtype=float) for array in arrays]
+
+
 class Gradients:
     def _gradient(self, name: str, at: tuple[Array, ...]) -> Array:
         raise NotImplementedError
@@ -70,10 +82,15 @@ class Sample(Gradients):
 
     def __init__(self, driver: Driver) -> None:
         self._driver, self.indices = driver, driver._draw()
+        self._known: list[Known] = []
 
     def _gradient(self, name: str, at: tuple[Array, ...]) -> Array:
-        self._driver._work += len(self.indices)
-        return getattr(self._driver.problem, f"component_{name}")(self.indices, *map(np.asarray, at)).view(Vector)
+        # A gradient that is both used and stored in a table is paid for once.
+        if (gradient := _recall(self._known, name, at)) is None:
+            self._driver._work += len(self.indices)
+            gradient = getattr(self._driver.problem, f"component_{name}")(self.indices, *_floats(at)).view(Vector)
+            self._known += [(name, at, gradient)] if self._driver._tables else []
+        return gradient
 
 
 class Oracle(Gradients):
@@ -81,7 +98,7 @@ class Oracle(Gradients):
 
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
-        self._known: list[tuple[str, tuple[Array, ...], Array]] = []
+        self._known: list[Known] = []
 
     def sample(self) -> Sample:
         return Sample(self._driver)
@@ -90,12 +107,10 @@ class Oracle(Gradients):
         return bool(self._driver._coins.random() < p)
 
     def _gradient(self, name: str, at: tuple[Array, ...]) -> Array:
-        for known_name, known_at, gradient in self._known:
-            if known_name == name and all(a is b for a, b in zip(at, known_at, strict=True)):
-                return gradient
-        self._driver._work += self._driver.problem.n
-        gradient = getattr(self._driver.problem, name)(*map(np.asarray, at)).view(Vector)
-        self._known.append((name, at, gradient))
+        if (gradient := _recall(self._known, name, at)) is None:
+            self._driver._work += self._driver.problem.n
+            gradient = getattr(self._driver.problem, name)(*_floats(at)).view(Vector)
+            self._known.append((name, at, gradient))
         return gradient
 
     def _keep(self, state: Mapping[str, Any]) -> None:
@@ -142,7 +157,8 @@ class Driver(Runner):
             changed = self._algorithm.update(self._oracle, **self._state, **(self._arguments | scaled))
             if not isinstance(changed, Mapping) or not changed.keys() <= self._state.keys():
                 raise InputError(f"an update must return a dict whose keys are among {list(self._state)}")
-            self._state.update(changed)
+            for name, value in changed.items():
+                self._state[name] = value if name in self._tables else value.astype(float, copy=False)
             for name in self._tables:
                 self._state[name].commit()
             for name in self._totals:

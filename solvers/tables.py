@@ -35,7 +35,7 @@ class Table:
         if self._pending:
             raise InputError("a table takes one new entry in a step")
         i, table = fi.indices[0], copy.copy(self)
-        entry = self._entry(i, x)
+        entry = fi.grad(x) - self._shift * x
         table._pending, table._mean = (i, entry), self._mean + (entry - self._entries[i]) / self._problem.n
         return table
 

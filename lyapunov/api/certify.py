@@ -2,10 +2,11 @@ from dataclasses import replace
 from typing import Any
 
 from ..certificates.certificate import Certificate
-from ..certificates.files import PathLike, require_writable
+from ..certificates.files import PathLike
 from ..kernel.method import Method
 from ..search.question import Question
 from .inputs import MethodLike, load_method
+from .outputs import require_outputs
 from .problems import Loaded, measure, take_problem
 from .question import Names, ask
 
@@ -17,11 +18,10 @@ def certify(method: MethodLike, data: Any = None, *, out: PathLike | None = None
     options are the flags of `lyapunov certify`, as in `certify("vr-agda", L=1, mu=0.1, n=1000, N=200)`.
     Raises Rejected if no certificate is found, which never means that the method diverges.
     """
-    if out is not None:
-        require_writable(out)
+    require_outputs([out], method, data)
     defined = load_method(method)
     loaded = take_problem(defined.minimax, data, options)
-    certificate = answer(pose(defined, loaded, **options), loaded)
+    certificate = answer(pose(defined, loaded, **options))
     if out is not None:
         certificate.save(out)
     return certificate
@@ -44,7 +44,7 @@ def pose(
     return replace(question, data=loaded.description) if loaded else question
 
 
-def answer(question: Question, loaded: Loaded | None = None) -> Certificate:
+def answer(question: Question) -> Certificate:
     from ..search.best import best_certificate
 
     return best_certificate(question)

@@ -5,9 +5,9 @@ from typing import Any
 
 from ..assumptions.setting import BLOCK_CONSTANTS, CONSTANTS, NOISE_CONSTANTS, Setting, flag
 from ..certificates.certificate import Certificate
-from ..certificates.claim import probe
 from ..certificates.guarantees import guarantee_of
 from ..certificates.numbers import read_input, shorten, write_number
+from ..certificates.probing import probe
 from ..kernel.errors import InputError, Rejected
 from ..kernel.method import Method, Steps
 from ..methods.registry import BUILT_IN
@@ -142,7 +142,7 @@ def _entry(
         raise InputError("its noise does not scale with the start; give the gap there as --delta0")
     if not loaded and not method.minimax and "mu" not in question.setting.constants:
         raise InputError("it needs --mu to relate its potential to the gap")
-    certificate = answer(replace(question, slack=SLACK), loaded)
+    certificate = answer(replace(question, slack=SLACK))
     claim = certificate._claim
     way, period = journey(claim, eps, start_gap), guarantee_of(method, claim.setting).period(claim)
     return Entry(method.name, way.gradients, way.periods, period, float(way.conversion), way.first_epoch, certificate)

@@ -3,10 +3,9 @@ from dataclasses import replace
 from decimal import Overflow
 from typing import Any
 
-from ..assumptions.setting import flag
-from ..certificates.claim import fingerprint
-from ..certificates.files import PathLike, require_writable
+from ..certificates.files import PathLike
 from ..certificates.numbers import read_number
+from ..certificates.probing import fingerprint
 from ..certificates.reading import read_claim
 from ..evidence.bounds import Bound
 from ..evidence.cases import as_json, part_of, read_case
@@ -21,7 +20,8 @@ from ..kernel.errors import InputError, Rejected
 from ..kernel.method import Method
 from ..methods.registry import built_in
 from .certify import answer, pose
-from .inputs import CertificateLike, MethodLike, load_document, load_method, names_method
+from .inputs import CertificateLike, MethodLike, load_document, load_method, names_method, refuse
+from .outputs import require_outputs
 from .problems import take_problem
 
 DEFAULT_CASES = 300
@@ -53,37 +53,30 @@ def falsify(
 
     `out` saves the counterexample, or the certificate of a claim that is proved.
     """
-    if out is not None:
-        require_writable(out)
+    require_outputs([out], source, method, data)
     if type(seed) is not int or type(cases) is not int or not 1 <= cases <= MAX_CASES:
         raise InputError(f"--seed must be a whole number, and --cases one from 1 to {MAX_CASES}")
-    if names_method(source) and claim is not None:
-        _refuse("a claim", misprint=misprint, method=method, bound=bound)
-        finding = _factor(load_method(source), data, claim, per, options, cases, seed)  # type: ignore[arg-type]
-    elif names_method(source):
+    subject: Any = load_method(source) if names_method(source) else source  # type: ignore[arg-type]
+    if isinstance(subject, Method) and claim is not None:
+        refuse("a claim", misprint=misprint, method=method, bound=bound)
+        finding = _factor(subject, data, claim, per, options, cases, seed)
+    elif isinstance(subject, Method):
         if misprint is None:
             raise InputError("with a method, give --misprint NAME or --claim FACTOR")
-        _refuse("a misprint", data=data, per=per, method=method, bound=bound, **options)
-        finding = _misprint(load_method(source), misprint, cases, seed)  # type: ignore[arg-type]
+        refuse("a misprint", data=data, per=per, method=method, bound=bound, **options)
+        finding = _misprint(subject, misprint, cases, seed)
     elif callable(source):
-        _refuse("a bound of your own", data=data, misprint=misprint, claim=claim, per=per, method=method, bound=bound)
+        refuse("a bound of your own", data=data, misprint=misprint, claim=claim, per=per, method=method, bound=bound)
         finding = _inequality(source, options, cases, seed)
     else:
-        if isinstance(source, str) and (misprint is not None or claim is not None) and "." not in source:
-            built_in(source)
-        _refuse("a file", data=data, misprint=misprint, claim=claim, per=per, **options)
-        finding = _document(*load_document(source, method), bound, cases, seed)  # type: ignore[arg-type]
+        refuse("a file", data=data, misprint=misprint, claim=claim, per=per, **options)
+        finding = _document(*load_document(subject, method), bound, cases, seed)
     if finding.searches and not finding.cases:
         raise InputError("no function of this class could be built and tested; check its constants")
     saved = finding.certificate if finding.status == "proved" else finding.counterexample
     if out is not None and saved:
         saved.save(out)
     return finding
-
-
-def _refuse(subject: str, **options: Any) -> None:
-    if stray := [name for name, value in options.items() if value is not None]:
-        raise InputError(f"{'DATA' if stray[0] == 'data' else flag(stray[0])} does not apply to {subject}")
 
 
 def _misprint(method: Method, name: str, cases: int, seed: int) -> Finding:
@@ -111,7 +104,7 @@ def _factor(
         options["variant"] = variant
         question = pose(method, loaded, **options)
     try:
-        return claimed.decide(answer(question, loaded), cases, seed)
+        return claimed.decide(answer(question), cases, seed)
     except Rejected as error:
         finding = claimed.decide(None, cases, seed)
         return (
@@ -131,7 +124,7 @@ def _inequality(sides: Own, options: dict[str, Any], cases: int, seed: int) -> F
 def _document(document: Any, method: Method | None, bound: Own | None, cases: int, seed: int) -> Finding:
     if isinstance(document, dict) and "against" in document:
         return _replay(document, method, bound)
-    _refuse("a certificate", bound=bound)
+    refuse("a certificate", bound=bound)
     bounds = _bounds_against({"certificate": document}, method, None)
     return investigate(f"the certificate for {document['method']}", {"certificate": document}, bounds, cases, seed)
 

@@ -1,10 +1,12 @@
 """Methods and certificates, in each of the ways that a user may give them."""
 
+import os
 import runpy
 import traceback
 from pathlib import Path
 from typing import Any
 
+from ..assumptions.setting import flag
 from ..certificates.certificate import Certificate
 from ..certificates.files import PathLike, read_json
 from ..kernel.errors import InputError
@@ -16,8 +18,17 @@ CertificateLike = Certificate | dict[str, Any] | PathLike
 
 
 def names_method(source: object) -> bool:
-    """Whether a METHOD|FILE argument is a method."""
-    return isinstance(source, Method) or (isinstance(source, str) and (source.lower() in BUILT_IN or ".py:" in source))
+    """Whether a METHOD|FILE argument is a method. A bare word that is no file is, so that a typo gets the list."""
+    if not isinstance(source, str):
+        return isinstance(source, Method)
+    bare = not set(source) & set("./\\") and not os.path.exists(source)
+    return bare or source.lower() in BUILT_IN or ".py:" in source
+
+
+def refuse(subject: str, **options: Any) -> None:
+    """None of these options may be given."""
+    if stray := [name for name, value in options.items() if value is not None and value is not False]:
+        raise InputError(f"{'DATA' if stray[0] == 'data' else flag(stray[0])} does not apply to {subject}")
 
 
 def load_method(method: MethodLike) -> Method:

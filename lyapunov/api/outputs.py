@@ -1,12 +1,12 @@
 """Files that a command is asked to write, refused before any long work."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 from ..certificates.files import PathLike, require_writable
 from ..kernel.errors import InputError
-from .inputs import MethodLike
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -15,9 +15,10 @@ def is_plot(path: PathLike) -> bool:
     return Path(path).suffix.lower() in PLOT_SUFFIXES
 
 
-def require_outputs(paths: list[PathLike | None], method: MethodLike, data: Any) -> None:
-    inputs = [data, method.rpartition(":")[0] if isinstance(method, str) else None]
-    taken = {Path(path).resolve() for path in inputs if isinstance(path, str | os.PathLike)}
+def require_outputs(paths: list[PathLike | None], *inputs: Any) -> None:
+    """An output may not be another output, or a file that is read: data, a certificate or FILE.py:NAME."""
+    files = [re.sub(r"(?<=\.py):\w+$", "", os.fspath(item)) for item in inputs if isinstance(item, str | os.PathLike)]
+    taken = {Path(file).resolve() for file in files if os.path.exists(file)}
     for path in paths:
         if path is not None:
             require_writable(path)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 from ..assumptions.setting import BLOCK_CONSTANTS, CONSTANTS, flag
-from ..certificates.claim import probe
+from ..certificates.probing import probe
 from ..kernel.errors import InputError
 from ..kernel.method import Given, GrowingEpochs, Method
 from .question import Names, chosen_assumptions
@@ -71,31 +71,37 @@ def measure(method: Method, problem: Any, assume: Names = ()) -> tuple[dict[str,
 def _minimax(problem: Any, function: list[str], sampling: list[str], samples: bool) -> dict[str, Any]:
     if function not in ([], ["two-sided-pl"]):
         raise InputError("the constants of a minimax problem are measured for two-sided-pl only")
-    if samples and "variance" not in sampling:
-        return dict(problem.constants)
-    return {name: problem.constants[name] for name in BLOCK_CONSTANTS} | (dict(problem.noise) if samples else {})
+    components = "nonconvex-components" in sampling or (samples and not sampling)
+    constants = {name: value for name, value in problem.constants.items() if components or name in BLOCK_CONSTANTS}
+    return constants | _noise(problem, sampling)
+
+
+def _noise(problem: Any, sampling: list[str]) -> dict[str, Any]:
+    if "variance" in sampling and problem.noise is None:
+        raise InputError("the assumption variance needs the problem to declare its `noise`")
+    return dict(problem.noise) if "variance" in sampling else {}
 
 
 def _minimisation(
     method: Method, problem: Any, function: list[str], sampling: list[str]
 ) -> tuple[dict[str, Any], list[str], list[str]]:
     function = function or ["convex" if isinstance(method.loop, GrowingEpochs) else "strongly-convex"]
-    constants: dict[str, Any] = {"L": problem.smoothness}
+    whole, each = problem.strong_convexity, problem.component_strong_convexity
+    if whole is None:
+        raise InputError(f"{method.name} needs f to be convex, and the problem declares no `strong_convexity`")
+    constants: dict[str, Any] = {"L": problem.smoothness} | _noise(problem, sampling)
     if function != ["convex"] or "strongly-convex-components" in sampling:
-        constants["mu"] = problem.strong_convexity
-        if not constants["mu"]:
+        if not whole:
             raise InputError(f"{method.name} needs strong convexity, and this problem has none; give --ridge")
-    if "variance" in sampling:
-        constants |= problem.noise
-    elif sampling or probe(method).samples:
-        constants |= {"L": max(problem.component_smoothness, problem.smoothness), "L_f": problem.smoothness}
-        each = problem.component_strong_convexity
-        if not sampling:
-            # Strong convexity of each component gives more facts, and is worth a somewhat smaller μ.
-            shared = "mu" in constants and 2 * (each or 0) >= constants["mu"]
-            sampling = [("nonconvex" if each is None else "strongly-convex" if shared else "convex") + "-components"]
-        if each is None and sampling != ["nonconvex-components"]:
+        constants["mu"] = whole
+    if not sampling and probe(method).samples:
+        # Strong convexity of each component gives more facts, and is worth a somewhat smaller μ.
+        shared = "mu" in constants and 2 * (each or 0) >= whole
+        sampling = [("nonconvex" if each is None else "strongly-convex" if shared else "convex") + "-components"]
+    if components := set(sampling) - {"variance"}:
+        if each is None and components != {"nonconvex-components"}:
             raise InputError("the components of this problem are not declared convex")
-        if "strongly-convex-components" in sampling:
-            constants["mu"] = min(each, constants["mu"])
+        constants |= {"L": max(problem.component_smoothness, problem.smoothness), "L_f": problem.smoothness}
+        if "strongly-convex-components" in components:
+            constants["mu"] = min(each, whole)
     return constants, function, sampling

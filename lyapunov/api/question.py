@@ -5,10 +5,17 @@ from fractions import Fraction
 from typing import Any
 
 from ..assumptions.setting import CONSTANTS, Setting, flag
-from ..certificates.claim import probe
 from ..certificates.guarantees import guarantee_of
 from ..certificates.numbers import Exact, read_input
-from ..certificates.parameters import TARGET, check_ranges, check_target, parameter_names, step_units
+from ..certificates.parameters import (
+    TARGET,
+    check_ranges,
+    check_size_is_given,
+    check_target,
+    parameter_names,
+    step_units,
+)
+from ..certificates.probing import probe
 from ..kernel.errors import InputError
 from ..kernel.method import Given, GrowingEpochs, Method
 from ..methods.registry import registration
@@ -62,6 +69,8 @@ def ask(
     fixed_lambdas: bool = False,
 ) -> Question:
     """`numbers` holds the constants, the pins and the target, by name."""
+    if clash := method.parameters.keys() & {*CONSTANTS, *TARGET}:
+        raise InputError(f"method {method.name}: the name `{min(clash)}` is reserved; choose another")
     values = read_numbers(numbers)
     setting = choose_setting(method, {name: values.pop(name) for name in CONSTANTS if name in values}, assume)
     target = {name: values.pop(name) for name in TARGET if name in values}
@@ -78,8 +87,7 @@ def ask(
             values.setdefault(name, Fraction(kind.default))
     if probe(method).samples:
         values.setdefault("batch", 1)
-        if "variance" not in setting.names and "n" not in setting.constants:
-            raise InputError(f"{method.name} needs the number of components: give --n")
+    check_size_is_given(method, setting)
     variant = _variant(method, setting, values, variant)
     proofs = _proofs(method, setting, values, proof, variant, fixed_lambdas)
     return Question(method, setting, values, proofs, variant, fixed_lambdas, target)

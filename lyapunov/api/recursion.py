@@ -3,8 +3,7 @@ from typing import Any
 from ..documents.derivation.epoch import epoch_of
 from ..documents.derivation.notation import Notation
 from ..documents.notebook import formulas_markdown, rows_markdown
-from .derive import is_method, refuse_options
-from .inputs import CertificateLike, MethodLike, load_method
+from .inputs import CertificateLike, MethodLike, load_method, names_method, refuse
 from .verify import verify
 
 
@@ -38,11 +37,11 @@ def recursion(
     k2, and `fixed_lambdas` puts λ1 = 1/α and λ2 = 1/β.
     """
     subject: Any = source
-    if is_method(source):
-        refuse_options({"method": method}, "the formulas of a method")
+    if names_method(source):
+        refuse("the formulas of a method", method=method)
         notation = Notation.of_method(load_method(subject), per_block, k_steps, fixed_lambdas)
         return Formulas(notation.abbreviations | notation.steps | notation.formulas())
-    refuse_options({"per_block": per_block, "k_steps": k_steps, "fixed_lambdas": fixed_lambdas}, "a certificate")
+    refuse("a certificate", per_block=per_block, k_steps=k_steps, fixed_lambdas=fixed_lambdas)
     epoch = epoch_of(verify(subject, method)._claim)
     rows = Rows(epoch.rows)
     rows.terms = epoch.terms

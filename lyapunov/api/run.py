@@ -74,7 +74,7 @@ def run(
 def _experiment(question: Question, loaded: Loaded, first_epoch: int | None) -> Experiment:
     method = question.method
     try:
-        certificate = answer(question, loaded)
+        certificate = answer(question)
     except Rejected as refusal:
         if all(name == "batch" or isinstance(method.parameters.get(name), Given) for name in question.pins):
             raise

@@ -10,11 +10,12 @@ from typing import Any
 from ..kernel.errors import InputError
 from ..methods.registry import is_built_in
 from .check import check
-from .claim import Claim, fingerprint
+from .claim import Claim
 from .files import PathLike, write_atomically
 from .guarantees import guarantee_of
 from .numbers import write_number
 from .parameters import check_target, step_units
+from .probing import fingerprint
 
 FORMAT = 1
 

@@ -10,7 +10,7 @@ from ..kernel.errors import InputError, Rejected
 from ..kernel.prover import Prover, Theorem
 from .claim import Claim, Witness
 from .guarantees import PerStep, guarantee_of
-from .parameters import check_ranges, parameter_names
+from .parameters import check_ranges, check_size_is_given, parameter_names
 
 MAX_PIECES = 64
 MAX_MULTIPLIERS = 500
@@ -46,8 +46,7 @@ def check_shape(claim: Claim, guarantee: PerStep) -> None:
         if found != set(wanted):
             raise InputError(f"the exact fields of the {part} must be {', '.join(wanted)}")
     check_ranges(claim.method, claim.parameters)
-    if claim.trace.samples and "variance" not in claim.setting.names and "n" not in claim.setting.constants:
-        raise InputError(f"{claim.method.name} needs the number of components: give --n")
+    check_size_is_given(claim.method, claim.setting)
 
 
 def _by_hand(claim: Claim, guarantee: PerStep) -> dict[str, Theorem]:

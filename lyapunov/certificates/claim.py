@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import hashlib
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from ..assumptions.rules import Facts
 from ..assumptions.setting import Setting
-from ..kernel.algebra import Form, Vector
+from ..kernel.algebra import Form
 from ..kernel.chains import Ledger
 from ..kernel.domains import SCALE, Number
 from ..kernel.errors import InputError
 from ..kernel.method import Method, Step
-from ..kernel.oracles import StoredGradients
 from ..kernel.trace import Trace
 from ..methods import potentials
 from ..methods.hand import HandProof
@@ -122,26 +120,3 @@ class _RangedFacts(Mapping[str, Form]):
 
     def __len__(self) -> int:
         return len(self._facts)
-
-
-@lru_cache(maxsize=64)
-def probe(method: Method) -> Trace:
-    """One step at parameters with no special relation to each other."""
-    names = sorted(method.parameters)
-    return Trace(method, {name: Fraction(1009, 10007 + 1013 * i * i) for i, name in enumerate(names)} | {"n": 101})
-
-
-def fingerprint(method: Method) -> str:
-    """A digest of what the update computes. It does not change with the layout or the comments of the code."""
-
-    def shape(item: Any) -> Any:
-        if isinstance(item, StoredGradients):
-            return shape(item.mean())
-        assert isinstance(item, Vector)
-        return sorted(
-            repr((a.kind, a.block, a.time, a.name, [shape(v) for v in a.at], str(c))) for a, c in item.terms.items()
-        )
-
-    outcomes = [(str(o.probability), [(n, shape(o.state[n])) for n in sorted(o.state)]) for o in probe(method).outcomes]
-    loop = type(method.loop).__name__, sorted(method.snapshots.items()), method.quantity
-    return hashlib.sha256(repr((sorted(outcomes), loop)).encode()).hexdigest()

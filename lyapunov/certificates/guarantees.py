@@ -114,7 +114,8 @@ class Noisy(PerStep):
                 "With the steps scaled by t_k = 2/(2 + γk) at step k, E V_k ≤ t_k·max(V_0, 2·noise/γ), "
                 f"where {_potential(claim)}."
             )
-        return f"E V_k ≤ (1 − γ)^k·V_0 + noise/γ after k steps, where {_potential(claim)}."
+        planned = " The plan shrinks the first term; the floor noise/γ remains." if claim.target else ""
+        return f"E V_k ≤ (1 − γ)^k·V_0 + noise/γ after k steps, where {_potential(claim)}.{planned}"
 
 
 class PerEpoch(PerStep):

@@ -10,6 +10,7 @@ from ..methods import potentials
 from ..methods.registry import registration
 from .guarantees import guarantee_of
 from .numbers import Exact
+from .probing import probe
 
 TARGET = ("eps", "delta0", "Theta")
 
@@ -39,6 +40,14 @@ def check_ranges(method: Method, parameters: Mapping[str, Exact]) -> None:
             fits, wanted = value > 0, "positive"
         if not fits:
             raise InputError(f"{name} must be {wanted}")
+
+
+def check_size_is_given(method: Method, setting: Setting) -> None:
+    """A method that samples needs n, unless it takes no full gradient and assumes only a variance."""
+    trace = probe(method)
+    needed = "variance" not in setting.names or any(outcome.full_calls for outcome in trace.outcomes)
+    if trace.samples and needed and "n" not in setting.constants:
+        raise InputError(f"{method.name} needs the number of components: give --n")
 
 
 def check_target(method: Method, target: Mapping[str, Exact]) -> None:

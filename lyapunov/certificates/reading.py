@@ -9,10 +9,11 @@ from ..kernel.method import Method
 from ..methods.registry import built_in, is_built_in
 from .certificate import FORMAT, Certificate
 from .check import check_shape
-from .claim import Claim, Witness, fingerprint
+from .claim import Claim, Witness
 from .guarantees import guarantee_of
 from .numbers import read_input, read_number
 from .parameters import TARGET
+from .probing import fingerprint
 
 _FLOATS = {"parameters": ("k1", "k2"), "guarantee": ("NTgamma", "cost", "floor")}
 _KINDS = {dict: "an object", list: "a list", str: "a string", int: "an integer"}
@@ -31,6 +32,10 @@ def verify_document(document: Any, method: Method | None = None) -> Certificate:
     for name, stated in document.get("plan", {}).items():
         if name not in TARGET and stated != (certificate.plan or {}).get(name):
             raise Rejected(f"the {name} of the plan do not follow from the guarantee")
+    # Not a rejection, since a later release may word the same claim differently.
+    words = [document.get("statement"), *(entry.get("statement") for entry in document["assumptions"])]
+    if set(map(str, filter(None, words))) - {certificate.statement, *certificate.assumptions.values()}:
+        certificate.notes = ("the file words its claim differently; what was verified is the wording given here",)
     return certificate
 
 

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from typing import Any
 
 from ..kernel.algebra import Vector
 from ..kernel.errors import InputError
@@ -12,21 +13,19 @@ MAX_GROWING_EPOCHS = 2000
 
 
 def step_gradients(claim: Claim) -> Fraction:
-    """The expected number in a step. A full gradient is paid for only when its point has moved."""
+    """The expected number in a step. A full gradient is paid for only when it is asked for and its point has moved."""
     trace, n = claim.trace, claim.setting.constants.get("n", 1)
-    total = Fraction(0)
-    for outcome in trace.outcomes:
-        full = sum(_chance_of_moving(claim, at) for _, at in outcome.full_calls)
-        total += outcome.probability * (outcome.sampled_calls * trace.space.batch + n * full)
-    return total / len(trace.space.blocks)
+    sampled = sum(outcome.probability * outcome.sampled_calls for outcome in trace.outcomes) * trace.space.batch
+    full = sum(min(called, _chance_of_moving(claim, at)) for at, called in _full_calls(claim))
+    return (sampled + n * full) * Fraction(1, len(trace.space.blocks))
 
 
 def snapshot_gradients(claim: Claim) -> Fraction:
     """The number paid once in each epoch, or once in a run by a method with no epochs."""
     trace, method = claim.trace, claim.method
-    held = {(block, *(v.key for v in at)) for o in trace.outcomes for block, at in o.full_calls if _is_held(claim, at)}
+    held = sum(_chance_of_moving(claim, at) < 1 for at, _ in _full_calls(claim))
     tables = sum(isinstance(kind, Table) for kind in method.state.values())
-    return claim.setting.constants.get("n", 1) * (Fraction(len(held), len(trace.space.blocks)) + tables)
+    return claim.setting.constants.get("n", 1) * (Fraction(held, len(trace.space.blocks)) + tables)
 
 
 def epoch_gradients(claim: Claim, steps: int) -> Fraction:
@@ -43,8 +42,14 @@ def growing_gradients(claim: Claim, steps: int, epochs: int) -> Fraction:
     return epochs * snapshot_gradients(claim) + total * step_gradients(claim)
 
 
-def _is_held(claim: Claim, at: tuple[Vector, ...]) -> bool:
-    return _chance_of_moving(claim, at) < 1
+def _full_calls(claim: Claim) -> list[tuple[tuple[Vector, ...], Fraction]]:
+    """The point of each distinct full gradient, and the chance that a step asks for it."""
+    calls: dict[Any, tuple[tuple[Vector, ...], Fraction]] = {}
+    for outcome in claim.trace.outcomes:
+        for block, at in outcome.full_calls:
+            key = (block, *(v.key for v in at))
+            calls[key] = at, outcome.probability + (calls[key][1] if key in calls else 0)
+    return list(calls.values())
 
 
 def _chance_of_moving(claim: Claim, at: tuple[Vector, ...]) -> Fraction:

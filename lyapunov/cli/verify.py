@@ -18,7 +18,7 @@ def command(
 
     certificate = verify(file, method)
     if as_json:
-        emit_json({"status": "verified", "certificate": certificate.to_json()})
+        emit_json({"status": "verified", "notes": certificate.notes, "certificate": certificate.to_json()})
     else:
         print(certificate_text(certificate, "verified"))
     return 0

@@ -8,9 +8,9 @@ from typing import Any
 
 from ..assumptions.setting import Setting, flag
 from ..certificates.certificate import Certificate
-from ..certificates.claim import fingerprint
 from ..certificates.numbers import read_input, read_number
 from ..certificates.parameters import check_ranges
+from ..certificates.probing import fingerprint
 from ..methods.layout import InputError, Method, layout_of
 from ..methods.registry import is_built_in
 from .bounds import Bound

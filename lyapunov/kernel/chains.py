@@ -16,6 +16,7 @@ from typing import Any
 from .algebra import Form, combine
 from .domains import Domain, Number
 from .errors import InputError, Rejected
+from .oracles import Measures
 from .prover import Prover
 from .trace import Trace
 
@@ -39,7 +40,9 @@ class Ledger:
         trace.label_all()
 
     def at(self, state: Mapping[str, Any]) -> dict[str, Form]:
-        forms = {name: term(self.trace.f, {**self._parameters, **state}) for name, term in self._terms.items()}
+        forms = {
+            name: term(Measures(self.trace.space), {**self._parameters, **state}) for name, term in self._terms.items()
+        }
         for name, form in forms.items():
             if not isinstance(form, Form):
                 raise InputError(f"the term {name!r} of the potential must be a gap or an inner product")

@@ -29,6 +29,10 @@ class Space:
         return Vector(block, {self.atoms[key]: 1})
 
     def value(self, kind: str, at: tuple[Vector, ...] = ()) -> Form:
+        if at and (kind == "gap") != (len(self.blocks) == 1):
+            raise InputError("gap(x) is for minimisation, and primal_gap(x) and dual_gap(x, y) are for minimax")
+        if at and tuple(getattr(v, "block", None) for v in at) != self.blocks[: len(at)]:
+            raise InputError("a gap takes its points in the order x, y")
         if at and self._is_optimum(at):
             return Form({})
         return Form({self.values.setdefault((kind, tuple(v.key for v in at)), Value(kind, at)): 1})
@@ -78,8 +82,11 @@ class Component(Gradients):
         return mean + noise
 
 
-class Analysis(Gradients):
-    """The function as a proof sees it, with its optimum and gaps. An update never gets one."""
+class Measures(Gradients):
+    """The function as a potential sees it, with its optimum and gaps. An update never gets one.
+
+    It has no components: a term that could name the step's own sample could cancel the step's noise.
+    """
 
     def __init__(self, space: Space) -> None:
         self._space = space
@@ -88,9 +95,6 @@ class Analysis(Gradients):
 
     def _gradient(self, block: str, at: tuple[Vector, ...]) -> Vector:
         return self._space.gradient(block, at)
-
-    def component(self, time: int) -> Component:
-        return Component(self._space, lambda: time)
 
     def gap(self, x: Vector) -> Form:
         """f(x) − min f."""
@@ -110,8 +114,15 @@ class Analysis(Gradients):
 
     def variance(self, a: Vector, b: Vector) -> Form:
         """The variance of ∇f_i(a) − ∇f_i(b) over one component i."""
-        fi = self.component(max(a.time, b.time) + 1)
+        fi = Analysis(self._space).component(max(a.time, b.time) + 1)
         return squared(fi.grad(a) - self.grad(a) - fi.grad(b) + self.grad(b)) * self._space.batch
+
+
+class Analysis(Measures):
+    """The function as a proof sees it."""
+
+    def component(self, time: int) -> Component:
+        return Component(self._space, lambda: time)
 
 
 class StoredGradients:

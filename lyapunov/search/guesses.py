@@ -3,8 +3,9 @@
 from fractions import Fraction
 from math import sqrt
 
-from ..certificates.claim import Claim, probe
+from ..certificates.claim import Claim
 from ..certificates.numbers import Exact, shorten
+from ..certificates.probing import probe
 from ..kernel.method import Epochs, GrowingEpochs, Probability, Ratio, Step, Table
 from .question import Question
 

@@ -84,7 +84,7 @@ def _prove(question: Question, claim: Claim, guess: float, pieces: int = 1) -> C
 
 
 def _well_conditioned(question: Question, trial: Trial) -> Claim:
-    """At the very best rate a potential can be nearly flat. Give up 1% of the rate if that bounds the gap far better."""
+    """At the very best rate a potential can be nearly flat. Give up 1% of it to bound the gap far better."""
     best = _prove(question, trial.claim, trial.rate, trial.pieces)
     if best.lower < FLAT and not question.slack and "lam" not in best.parameters:
         with suppress(Rejected):

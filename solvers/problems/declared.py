@@ -22,7 +22,8 @@ NOISE_MINIMAX = ("sigma2", "v_A", "v_B", "sigma2_y", "v_A_y", "v_B_y")
 class DeclaredMinimisation(Minimisation):
     """The mean over i < n of `value(i, x)`, whose gradient is `grad(i, x)`.
 
-    Components are declared convex, unless `component_strong_convexity` is None.
+    Components are declared convex, unless `component_strong_convexity` is None. Then f is declared convex only if
+    `strong_convexity` is given, which may be 0.
     """
 
     def __init__(
@@ -46,10 +47,9 @@ class DeclaredMinimisation(Minimisation):
         self.smoothness = largest if smoothness is None else exact("smoothness", smoothness, positive=True)
         least = component_strong_convexity
         self.component_strong_convexity = None if least is None else exact("component_strong_convexity", least)
-        self.strong_convexity = exact(
-            "strong_convexity", (least or 0) if strong_convexity is None else strong_convexity
-        )
-        if max(self.strong_convexity, self.component_strong_convexity or 0) > min(self.smoothness, largest):
+        whole_least = least if strong_convexity is None else strong_convexity
+        self.strong_convexity = None if whole_least is None else exact("strong_convexity", whole_least)
+        if max(self.strong_convexity or 0, self.component_strong_convexity or 0) > min(self.smoothness, largest):
             raise InputError("a strong convexity constant cannot exceed a smoothness constant")
         self.noise = None if noise is None else _exactly(noise, NOISE)
         self.provenance = {"constants": "declared", "optimum": "estimated" if optimum is None else "declared"}
@@ -83,7 +83,8 @@ class DeclaredMinimisation(Minimisation):
         _require("component_smoothness", largest, self.component_smoothness * distance, slack)
         _require("smoothness", np.linalg.norm(changes.mean(axis=0)), self.smoothness * distance, slack)
         curving = changes @ move / distance
-        _require("strong_convexity", self.strong_convexity * distance, curving.mean(), slack)
+        if self.strong_convexity is not None:
+            _require("strong_convexity", self.strong_convexity * distance, curving.mean(), slack)
         if self.component_strong_convexity is not None:
             _require("component_strong_convexity", self.component_strong_convexity * distance, curving.min(), slack)
         _check_slope(self.value(a), self.value(b), (at_a + at_b).mean(axis=0) @ move / 2, self.smoothness * distance**2)

@@ -115,3 +115,12 @@ def test_numbers_are_read_exactly_and_written_back_so():
     assert read_input("1e6", "n") == read_input(1e6, "n") == 10**6
     for number in (F(1, 3), F(1, 10**40), F(123456789 * 10**20), F(-5, 4), F(0), 1 - F(1, 10**30), F(1, 2**70)):
         assert F(write_number(number)) == number
+
+
+@pytest.mark.parametrize("command", ["certify gd", "falsify", "derive"])
+def test_an_input_is_never_overwritten(tmp_path, capsys, command):
+    file = tmp_path / "input.md"
+    file.write_bytes(saved_path("gd").read_bytes())
+    assert main([*command.split(), str(file), "--out", str(file)]) == 2
+    assert "already reads" in capsys.readouterr().err
+    assert file.read_bytes() == saved_path("gd").read_bytes()

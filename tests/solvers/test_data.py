@@ -155,7 +155,7 @@ def test_libsvm_stays_sparse(load, name, pack):
         (LIBSVM + b"1 2:nan", "a", {}, "missing"),
         (LIBSVM + b"1 2000000000:1", "a", {}, "at most 20,000,000 columns"),
         (LIBSVM, "a", {"target": 1}, "applies to tables"),
-        (gzip.compress(LIBSVM)[:-9], "a.gz", {}, "cannot be read"),
+        (gzip.compress(LIBSVM, mtime=0)[:-9], "a.gz", {}, "cannot be read"),
     ],
 )
 def test_bad_files(load, content, name, options, message):

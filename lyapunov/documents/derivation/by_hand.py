@@ -8,7 +8,8 @@ from typing import Any
 
 import sympy
 
-from ...certificates.claim import Claim, probe
+from ...certificates.claim import Claim
+from ...certificates.probing import probe
 from ...kernel.method import Method
 from ...kernel.prover import Theorem
 from ...symbolic.argument import Chain, Lemma, Step

@@ -13,7 +13,7 @@ from sympy import Symbol
 
 from ....assumptions.catalogue import MINIMAX, MINIMISATION
 from ....assumptions.setting import CONSTANTS
-from ....certificates.claim import probe
+from ....certificates.probing import probe
 from ....methods.registry import BUILT_IN
 from ....symbolic.checking import hand_proof_of
 from ..blocks import Display, Document, say
