@@ -74,22 +74,23 @@ class Runner(ABC):
                     self.periods += 1
             else:
                 length = self.epoch_length or 1
-                self._run(periods * length - self._position)
+                self.take_steps(periods * length - self._position)
                 self.periods = self.steps // length
 
     def _restart_period(self) -> None:
         chosen = int(self._restarts.integers(self._restart_every))
-        self._run(chosen)
+        self.take_steps(chosen)
         point = self._point()
-        self._run(self._restart_every - chosen)
+        self.take_steps(self._restart_every - chosen)
         if not self.diverged:
             self._restart(point)
 
     def _growing_epoch(self) -> None:
-        self._run(self.epoch_length - self._position)
+        self.take_steps(self.epoch_length - self._position)
         self.epoch_length = math.ceil(self._growth * self.epoch_length)
 
-    def _run(self, steps: int) -> None:
+    def take_steps(self, steps: int) -> None:
+        """Single steps, to look inside an epoch. They make no restart, and do not lengthen a growing epoch."""
         while steps > 0 and not self.diverged:
             count = min(steps, self._chunk)
             ends_epochs = self.epoch_length and not self._spans_epochs

@@ -15,6 +15,12 @@ from ..methods.registry import BUILT_IN, built_in
 
 MethodLike = Method | str
 CertificateLike = Certificate | dict[str, Any] | PathLike
+# Pins are keyword arguments, so no parameter may be named like another one.
+OPTION_NAMES = frozenset(
+    """assume bound budget cases claim data decimal delimiter drop drop_missing encoding fixed_lambdas header k_steps
+    loaded method minimax misprint one_hot only out over per per_block plot points problem progress proof report seed
+    seeds source span standardise start target variant weights workers""".split()  # noqa: SIM905
+)
 
 
 def names_method(source: object) -> bool:

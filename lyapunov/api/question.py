@@ -20,6 +20,7 @@ from ..kernel.errors import InputError
 from ..kernel.method import Given, GrowingEpochs, Method
 from ..methods.registry import registration
 from ..search.question import Question
+from .inputs import OPTION_NAMES
 
 Names = str | Sequence[str]
 
@@ -69,7 +70,7 @@ def ask(
     fixed_lambdas: bool = False,
 ) -> Question:
     """`numbers` holds the constants, the pins and the target, by name."""
-    if clash := method.parameters.keys() & {*CONSTANTS, *TARGET}:
+    if clash := method.parameters.keys() & {*CONSTANTS, *TARGET, *OPTION_NAMES}:
         raise InputError(f"method {method.name}: the name `{min(clash)}` is reserved; choose another")
     values = read_numbers(numbers)
     setting = choose_setting(method, {name: values.pop(name) for name in CONSTANTS if name in values}, assume)

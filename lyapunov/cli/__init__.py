@@ -26,7 +26,7 @@ for _name in COMMANDS:
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        return app(arguments or ["--help"], prog_name="lyapunov", standalone_mode=False) or 0
+        status = app(arguments or ["--help"], prog_name="lyapunov", standalone_mode=False) or 0
     except typer.TyperException as error:
         return _fail(2, "error", getattr(error, "format_message", error.__str__)(), arguments)
     except InputError as error:
@@ -38,10 +38,10 @@ def main(arguments: list[str] | None = None) -> int:
             str(error),
             arguments,
         )
-    except (KeyboardInterrupt, typer.Abort):
-        return _fail(INTERRUPTED, "interrupted", "stopped at your request", arguments)
     except Exception as error:
         return _fail(2, "error", f"unexpected {type(error).__name__}: {error}", arguments)
+    # Typer turns Ctrl-C into this status.
+    return _fail(status, "interrupted", "stopped at your request", arguments) if status == INTERRUPTED else status
 
 
 def _fail(status: int, outcome: str, reason: str, arguments: list[str]) -> int:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ..api.inputs import OPTION_NAMES
 from ..assumptions.setting import flag
 from ..kernel.errors import InputError
 
@@ -112,7 +113,7 @@ def with_options(*groups: Group) -> Callable[[Callable[..., int]], Callable[...,
                 given["standardise"] = False
             for pin in given.pop("pin", ()):
                 name, equals, number = pin.partition("=")
-                if not equals or name in given or name in values:
+                if not equals or name in given or name in values or name in OPTION_NAMES:
                     raise InputError(f"--pin takes NAME=X for a parameter that is not given elsewhere, not {pin!r}")
                 given[name] = number
             return command(**values, **given)

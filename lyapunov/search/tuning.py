@@ -182,7 +182,10 @@ class _Tuner:
     def tune(self) -> None:
         # The step in x is guessed from the step in y, so shrinking the first free one shrinks both.
         steps = [name for name in self.free if name in self._steps]
-        starts = [math.log(factor) * self._along(names) for factor in SHRINKINGS for names in (steps, steps[:1])]
+        # Shorter epochs, likelier refreshes and less momentum make a proof easier too, and work when steps are pinned.
+        calmer = 2 * self._along(["N"]) + self._along(steps) - 1
+        directions = [self._along(steps), self._along(steps[:1]), calmer]
+        starts = [math.log(factor) * direction for factor in SHRINKINGS for direction in directions]
         start = next((point for point in starts if self._objective(point) < INFEASIBLE), None)
         if start is None:  # where cross terms must cancel to 1/κ, no proof has a wide margin
             self._margin, self._trials = MARGINS[0], {}
@@ -193,15 +196,15 @@ class _Tuner:
             self._descend(0.1, 15 * len(self.free))
 
     def refined(self, pieces: int) -> _Tuner:
-        """Carry the best point over to more pieces, which move the cliff, and follow it with the steps alone."""
+        """Carry the best point over to more pieces, which move the cliff, and follow it with the steps or else N."""
         finer = _Tuner(self._question, pieces)
         point, steps = self._point, [name for name in self.free if name in self._steps]
         finer._scale, finer._margin = self._scale, self._margin
         least = finer._objective(point)
-        for direction in (self._along([name]) for name in steps):
-            for stride in (0.08, 0.04, 0.02, 0.01) if direction @ self._along(steps[:1]) else (0.01,):
-                while (cost := finer._objective(point + stride * direction)) < least:
-                    point, least = point + stride * direction, cost
+        for i, name in enumerate(steps or self.free[:1]):
+            for stride in (0.01,) if i else (0.08, 0.04, 0.02, 0.01):
+                while (cost := finer._objective(moved := point + stride * self._along([name]))) < least:
+                    point, least = moved, cost
         return finer
 
 

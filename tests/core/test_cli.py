@@ -61,6 +61,7 @@ def test_no_certificate_is_status_1_and_still_json(capsys):
         (f"{VR} --eps 2", "between 0 and 1"),
         (f"{VR} --assume convex", "no assumption for vr-agda"),
         (f"{VR} --pin tau", "NAME=X"),
+        (f"{VR} --pin seed=1", "NAME=X"),
         (f"{VR} --target y", "describes data"),
         (f"{VR} --colour", "No such option"),
         (f"{GD} --proof recursion", "no hand proof"),
@@ -124,3 +125,12 @@ def test_an_input_is_never_overwritten(tmp_path, capsys, command):
     assert main([*command.split(), str(file), "--out", str(file)]) == 2
     assert "already reads" in capsys.readouterr().err
     assert file.read_bytes() == saved_path("gd").read_bytes()
+
+
+def test_ctrl_c_is_reported(monkeypatch, capsys):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("lyapunov.search.best.best_certificate", interrupt)
+    assert main(GD.split()) == 130
+    assert "interrupted" in capsys.readouterr().err

@@ -165,3 +165,7 @@ def test_compare_ranks_on_the_gap_and_says_what_it_left_out():
     assert [entry.method for entry in minimax.ranking] == ["agda"]
     assert "--delta0" in minimax.left_out["stochastic-agda"]
     assert "minimisation" in minimax.left_out["gd"]
+
+
+def test_with_both_steps_pinned_the_epoch_is_still_tuned():
+    assert certify("vr-agda", n=1000, k1=0.005, k2=0.04, proof="sdp", **TENTH).parameters["N"] > 100

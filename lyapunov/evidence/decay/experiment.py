@@ -21,7 +21,7 @@ from ...certificates.guarantees import guarantee_of
 from ...certificates.numbers import shorten
 from ...certificates.work import epoch_gradients, step_gradients
 from ...methods import potentials
-from ...methods.layout import layout_of
+from ...methods.layout import Method, layout_of
 from ...methods.registry import registration
 from .gauge import Gauge, floats
 
@@ -31,6 +31,15 @@ LEAST_RATIO = 1e-20
 ACCURACY, ESTIMATED_ACCURACY = 1e-10, 1e-6
 MAX_STEPS = 2**60
 MAX_GROWING_EPOCHS = 4096
+
+
+def plain_driver(method: Method) -> Algorithm:
+    layout = layout_of(method)
+    state = {
+        name: (slot.kind, {"snapshot": slot.source, "table": slot.shift}.get(slot.kind, slot.block))
+        for name, slot in layout.state.items()
+    }
+    return Algorithm(method.update, state, layout.loop, layout.step_sizes)
 
 
 class Experiment:
@@ -129,11 +138,7 @@ class Experiment:
             loop = pkgutil.resolve_name(reference)
             if loop.supports(self.problem, self.parameters):
                 return loop
-        state = {
-            name: (slot.kind, {"snapshot": slot.source, "table": slot.shift}.get(slot.kind, slot.block))
-            for name, slot in self._layout.state.items()
-        }
-        return Algorithm(self.claim.method.update, state, self._layout.loop, self._layout.step_sizes)
+        return plain_driver(self.claim.method)
 
     def _first_epoch(self) -> int:
         """m_0 = ⌈LΘ/Δ_0⌉. From a shorter epoch, V would fall through its denominators alone."""

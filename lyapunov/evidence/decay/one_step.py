@@ -151,7 +151,7 @@ def _states(experiment: Experiment, periods: int, seed: int) -> Iterator[tuple[i
     runner = experiment.runner(seed, restarts=False)
     for epoch in sorted({int(share * epochs) for share in PLACES}):
         for k in sorted({0, length // 2, length - 1}):
-            runner._run(epoch * length + k - runner.steps)
+            runner.take_steps(epoch * length + k - runner.steps)
             if runner.diverged:
                 return
             yield epoch, k, runner.state
