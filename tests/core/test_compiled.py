@@ -1,4 +1,5 @@
 import pkgutil
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,12 +15,13 @@ PARAMETERS = {"alpha": 0.01, "beta": 0.02, "eta": 0.05, "ridge": 0.5, "p": 0.3, 
 def test_a_compiled_loop_runs_the_update_that_is_proved(name):
     entry, rng = BUILT_IN[name], np.random.default_rng(0)
     data = rng.normal(size=(20, 4)), rng.normal(size=20)
-    problem = solvers.RobustLeastSquares(*data) if entry.method.minimax else solvers.LeastSquares(*data, 0.5)
+    model = solvers.RobustLeastSquares if entry.method.minimax else partial(solvers.LeastSquares, ridge=0.5)
+    problem = model(*data, start=np.ones(4))
     compiled, plain = (
         build(problem, PARAMETERS, 1) for build in (pkgutil.resolve_name(entry.compiled), plain_driver(entry.method))
     )
     for runner in compiled, plain:
         runner.advance(5)
-    assert plain.state["x"].any()
+    assert (plain.state["x"] != 1).all()
     for point in entry.method.iterates.values():
         assert compiled.state[point] == pytest.approx(plain.state[point], rel=1e-9, abs=1e-14)
