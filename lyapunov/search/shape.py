@@ -88,7 +88,8 @@ class Shape:
             shape = Shape(
                 replace(self.claim, parameters=self.claim.parameters | {"lam": shorten(lam, digits)}), self.pieces
             )
-            if (shape.estimate(found.number, MARGINS[0], 10) or 0) > 0.998 * found.number:
+            kept = shape.goal.estimate(shape.goal.program(found.number), found.number, MARGINS[0], 1e-3, 10)
+            if kept and kept.number > 0.995 * found.number:
                 break
         return shape, found.number
 
