@@ -10,7 +10,7 @@ markdown_extensions:
 validation:
   anchors: warn
 nav:
-  - index.md
+  - Start: index.md
   - Three jobs:
       - engineer.md
       - reviewer.md
@@ -21,11 +21,11 @@ nav:
       - falsify.md
       - derivations/index.md
   - Proofs:
-      - derivations/vr-agda.md
-      - derivations/vr-agda-per-block.md
-      - derivations/svrg-plus-plus.md
+      - VR-AGDA: derivations/vr-agda.md
+      - VR-AGDA, per block: derivations/vr-agda-per-block.md
+      - SVRG++: derivations/svrg-plus-plus.md
       - misprints.md
-      - trusted.md
+      - What you must trust: trusted.md
   - Reference:
       - methods.md
       - format.md

@@ -16,8 +16,6 @@ from .linear import LeastSquares
 from .spectrum import MAX_FORMED, SecondMoment
 from .widening import down, up
 
-HALF = Fraction(1, 2)
-
 
 class RobustLeastSquares(Minimax):
     """An adversary moves the targets y away from b at a price ρ > 1. `start` is x, or a tuple (x, y).
@@ -86,13 +84,7 @@ class RobustLeastSquares(Minimax):
 
     @cached_property
     def constants(self) -> dict[str, Fraction]:
-        return self.split_constants(HALF, HALF)
-
-    def split_constants(self, split_g: Any, split_h: Any) -> dict[str, Fraction]:
-        """The ten constants from (p + q)² ≤ p²/s + q²/(1 − s), with p the part due to x, and s for G and for H."""
-        s, t = exact("a split", split_g, positive=True), exact("a split", split_h, positive=True)
-        if max(s, t) >= 1:
-            raise InputError("a split must lie strictly between 0 and 1")
+        """The v come from (p + q)² ≤ 2p² + 2q². An uneven split gained at most 1% on real data."""
         least, largest, concavity = self._least_eigenvalue, self._fit.second_moment.largest, self.rho - 1
         return {
             "mu_g": down(2 * self._gain * least),
@@ -101,10 +93,10 @@ class RobustLeastSquares(Minimax):
             "L_xx": up(2 * largest),
             "L_xy": up(2 * (largest / self.n) ** 0.5),
             "L_yy": up(2 * concavity / self.n),
-            "v_xx": up(4 * self._fourth_moment.largest / s),
-            "v_xy": up(4 * float(self._fit.row_norms.max()) / (self.n * (1 - s))),
-            "v_yx": up(4 * largest / t),
-            "v_yy": up(4 * concavity**2 / (self.n * (1 - t))),
+            "v_xx": up(8 * self._fourth_moment.largest),
+            "v_xy": up(8 * float(self._fit.row_norms.max()) / self.n),
+            "v_yx": up(8 * largest),
+            "v_yy": up(8 * concavity**2 / self.n),
         }
 
     @cached_property

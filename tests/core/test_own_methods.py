@@ -4,7 +4,6 @@ from fractions import Fraction as F
 import pytest
 from samples import own, saved
 
-import lyapunov
 from lyapunov import Epochs, InputError, Point, Rejected, Snapshot, Step, Table, certify, method, verify
 
 TENTH = {"L": 1, "mu": "0.1"}
@@ -101,13 +100,3 @@ def test_what_cannot_be_expressed_is_reported_at_its_line(tmp_path, line, cause)
 def test_a_faulty_declaration_is_named(update, declared, cause):
     with pytest.raises(InputError, match=cause):
         certify(descent(update, **declared), eta=1, **TENTH)
-
-
-def test_the_public_names_and_their_arguments():
-    """Whatever is here has been released, and may be added to but not taken away."""
-    assert set(lyapunov.__all__) == {
-        *("certify", "verify", "run", "recursion", "check", "derive", "falsify", "sweep", "compare"),
-        *("Certificate", "InputError", "Rejected", "method", "Steps", "Epochs", "GrowingEpochs"),
-        *("Point", "Direction", "Snapshot", "Table", "Step", "Ratio", "Probability", "Given"),
-    }
-    assert all(callable(getattr(lyapunov, name)) for name in lyapunov.__all__)

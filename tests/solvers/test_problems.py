@@ -73,7 +73,6 @@ def test_least_squares_constants_are_tight_and_outward():
 def test_minimax_constants_hold(f):
     rng = np.random.default_rng(0)
     c = {name: float(value) for name, value in (f.constants | f.noise).items()}
-    uneven = f.split_constants("0.9", "0.2") if isinstance(f, RobustLeastSquares) else c
     assert norm(f.grad_x(*f.optimum)) + norm(f.grad_y(*f.optimum)) < 1e-13
     for scale_x, scale_y in 10 ** rng.uniform(-2, 1, (25, 2)):
         x, x0 = f.optimum[0] + scale_x * rng.normal(size=(2, len(f.start[0])))
@@ -90,8 +89,7 @@ def test_minimax_constants_hold(f):
             here, there = (each(getattr(f, f"component_grad_{block}"), f.n, *at) for at in ((x, y), (x0, y0)))
             assert here.mean(axis=0) == pytest.approx(getattr(f, f"grad_{block}")(x, y))
             assert variance(here) <= c["sigma2" + suffix] + c["v_A" + suffix] * A + c["v_B" + suffix] * B
-            for v in (c, uneven):
-                assert variance(here - there) <= (v[f"v_{block}x"] * dx**2 + v[f"v_{block}y"] * dy**2) * (1 + 1e-9)
+            assert variance(here - there) <= (c[f"v_{block}x"] * dx**2 + c[f"v_{block}y"] * dy**2) * (1 + 1e-9)
     assert f.grad_x(x, y) == pytest.approx(slope(lambda x: f.value(x, y), x), 1e-5, 1e-6)
     assert f.grad_y(x, y) == pytest.approx(slope(lambda y: f.value(x, y), y), 1e-5, 1e-6)
 
@@ -155,7 +153,6 @@ def test_a_column_of_tiny_numbers_is_not_taken_for_zero():
         (lambda: LeastSquares(FULL, TARGET, start=[1]), "length 4"),
         (lambda: Logistic(FULL, FULL[:, 0] > 0, 0).optimum, "separable"),
         (lambda: RobustLeastSquares(FULL, TARGET, 1), "exceed 1"),
-        (lambda: RobustLeastSquares(FULL, TARGET).split_constants(1, 0.5), "between 0 and 1"),
         (lambda: RobustLeastSquares(0 * FULL, TARGET).constants, "zero"),
     ],
 )
