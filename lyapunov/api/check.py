@@ -60,7 +60,7 @@ def check(method: MethodLike | None = None, misprint: str | None = None) -> Chec
     known: dict[str, tuple[Any, Misprint]] = {
         name: (each, error) for each in methods for name, error in hand_proof_of(each)[0].misprints.items()
     }
-    if misprint not in known:
+    if (misprint := misprint.lower()) not in known:
         raise InputError(f"unknown misprint {misprint!r}; choose from {', '.join(known)}")
     return Check([_checked(check_proof(*known[misprint]), "proof", known[misprint][1].summary)])
 

@@ -137,6 +137,8 @@ def _entry(
     unwanted = [*(() if noisy else NOISE_CONSTANTS), *(() if samples else ("batch",))]
     numbers = {name: value for name, value in options.items() if name not in unwanted}
     variant = "diminishing" if noisy else None
+    if loaded and not method.minimax and not chosen_assumptions(method, assume)["function"]:
+        assume.append("strongly-convex")  # Convexity is enough for some proofs, but not to bound a distance by the gap.
     question = pose(method, loaded, assume=assume + ["variance"] * noisy, proof="sdp", variant=variant, **numbers)
     if noisy and start_gap is None:
         raise InputError("its noise does not scale with the start; give the gap there as --delta0")

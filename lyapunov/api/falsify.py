@@ -64,7 +64,7 @@ def falsify(
         if misprint is None:
             raise InputError("with a method, give --misprint NAME or --claim FACTOR")
         refuse("a misprint", data=data, per=per, method=method, bound=bound, **options)
-        finding = _misprint(subject, misprint, cases, seed)
+        finding = _misprint(subject, misprint.lower(), cases, seed)
     elif callable(source):
         refuse("a bound of your own", data=data, misprint=misprint, claim=claim, per=per, method=method, bound=bound)
         finding = _inequality(source, options, cases, seed)

@@ -89,8 +89,8 @@ def ask(
     if probe(method).samples:
         values.setdefault("batch", 1)
     check_size_is_given(method, setting)
-    variant = _variant(method, setting, values, variant)
-    proofs = _proofs(method, setting, values, proof, variant, fixed_lambdas)
+    variant = _variant(method, setting, values, variant and variant.lower())
+    proofs = _proofs(method, setting, values, proof and proof.lower(), variant, fixed_lambdas)
     return Question(method, setting, values, proofs, variant, fixed_lambdas, target)
 
 

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from ..certificates.claim import Claim
@@ -46,6 +47,8 @@ def run(
     """
     if plot is not None and not is_plot(plot):
         raise InputError(f"the name of a plot must end in {', '.join(PLOT_SUFFIXES)}")
+    if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
+        raise InputError("the name of a report must end in .html; for a PDF, save the plot and use `derive`")
     require_outputs([out, plot, report], method, data)
     seeds, seed = read_count(seeds, "seeds", 1, MAX_SEEDS), read_count(seed, "seed", 0, 2**64 - 1)
     workers, shrinkage = read_workers(workers), float(read_number(eps, "eps"))

@@ -25,7 +25,7 @@ def verify_document(document: Any, method: Method | None = None) -> Certificate:
     for part, names in _FLOATS.items():
         for name in document[part].keys() & set(names):
             stated, true = document[part][name], getattr(certificate, part).get(name)
-            if stated is not None and type(stated) not in (int, float):
+            if type(stated) not in (int, float) and (stated is not None or part == "parameters"):
                 raise InputError(f"{part}.{name} must be a JSON number")
             if stated != true and (None in (stated, true) or not true * (1 - 1e-6) <= stated <= true * (1 + 1e-6)):
                 raise Rejected(f"{name} is stated as {stated}, but the exact fields give {true}")
@@ -43,6 +43,8 @@ def read_claim(document: Any, method: Method | None = None) -> Claim:
     """What the file asserts, true or not. A user's method is only ever the one passed in."""
     if not isinstance(document, dict) or "format" not in document:
         raise InputError("this is not a certificate: it has no format field")
+    if "against" in document:
+        raise InputError("this is a counterexample, and not a certificate; replay it with `lyapunov falsify`")
     version = _field(document, "format", int)
     if version != FORMAT:
         remedy = ", which is newer; upgrade lyapunov" if version > FORMAT else ""

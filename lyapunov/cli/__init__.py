@@ -1,7 +1,9 @@
 """The `lyapunov` command. Each subcommand parses, calls the function of the same name, prints and returns a status."""
 
+import io
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -12,7 +14,6 @@ COMMANDS = ("certify", "verify", "run", "recursion", "check", "derive", "falsify
 INTERRUPTED = 130
 
 app = typer.Typer(
-    help="Certified step sizes, checked proofs and falsifiable bounds for variance-reduced methods.",
     epilog="Example: lyapunov certify vr-agda --L 1 --mu 0.1 --n 1000",
     add_completion=False,
     rich_markup_mode=None,
@@ -23,8 +24,26 @@ for _name in COMMANDS:
     app.command(_name, epilog=f"\b\nExample:\n  {_module.EXAMPLE}")(_module.command)
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"lyapunov {version('lyapunov')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")] = False,
+) -> None:
+    """Certified step sizes, checked proofs and falsifiable bounds for variance-reduced methods."""
+
+
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # The output has Greek letters, which many locales lack.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         status = app(arguments or ["--help"], prog_name="lyapunov", standalone_mode=False) or 0
     except typer.TyperException as error:

@@ -16,7 +16,8 @@ def command(
     data: Data = None,
     misprint: Annotated[str | None, typer.Option(metavar="NAME", help="Refute the hand proof with this error.")] = None,
     claim: Annotated[
-        str | None, typer.Option(metavar="FACTOR", help="Prove or refute this factor at your steps.")
+        str | None,
+        typer.Option(metavar="FACTOR", help="Prove or refute this factor at your steps; 1 asks whether they diverge."),
     ] = None,
     per: Annotated[str | None, typer.Option(metavar="PERIOD", help="For --claim: step, epoch or restart.")] = None,
     method: OwnMethod = None,

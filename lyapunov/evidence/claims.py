@@ -138,6 +138,13 @@ def _scaled_step(scale: Fraction) -> Move:
     return Move(lambda run, state: run.step(state, scale))
 
 
+def _add_iterate(run: Run, state: State) -> Outcomes:
+    return [(Fraction(1), state | {_TOTAL: state[_TOTAL] + state[run.method.iterates["x"]] - run.f.optimum})]
+
+
+_ADD = Move(_add_iterate)
+
+
 class Averaging(OfRuns):
     """One of a series of growing epochs. The snapshot is `share` times the sum of the last `count` iterates."""
 
@@ -159,13 +166,10 @@ class Averaging(OfRuns):
         def potential(steps: int) -> Value:
             return lambda f, state: f.gap(state[snapshot]) + self._value(f, state) / (self._theta * steps)
 
-        def add(on: Run, state: State) -> Outcomes:
-            return [(Fraction(1), state | {_TOTAL: state[_TOTAL] + state[x] - on.f.optimum})]
-
         def finish(on: Run, state: State) -> Outcomes:
             return [(Fraction(1), state | {snapshot: share * (state[_TOTAL] + count * on.f.optimum)})]
 
-        stage = Repeat((Repeat((STEP,), m + 1 - count), Repeat((Move(add), STEP), count - 1), Move(add), Move(finish)))
+        stage = Repeat((Repeat((STEP,), m + 1 - count), Repeat((_ADD, STEP), count - 1), _ADD, Move(finish)))
         state = point | {_TOTAL: point[x] * 0}
         after = expect(run, potential(math.ceil(run.parameters["growth"] * m)), stage, state)
         return Sides(after, self._factor * potential(m)(f, state))
@@ -189,6 +193,25 @@ class LongRun(OfRuns):
         return _shrunk(
             long_run(run, self._value, self._stage, run.start(point), self._factor), Fraction(1), self._factor
         )
+
+
+class LongEpoch(OfRuns):
+    """A factor for growing epochs holds however long the first one is, so the gap at its mean must stay bounded."""
+
+    forms = False
+
+    def __init__(self, subject: Subject) -> None:
+        statement = "the long-run factor, per step of one epoch, of E(f − min f) at the mean of its iterates ≤ 1"
+        # On a quadratic this is m² times the gap at the mean of m iterates, which has the same long-run factor.
+        super().__init__(subject, statement, lambda f, state: f.gap(f.optimum + state[_TOTAL]))
+
+    def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
+        return {self._subject.method.iterates["x"]: f.optimum}
+
+    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
+        run, one = self._subject.on(f), Fraction(1)
+        state = run.start(point) | {_TOTAL: f.optimum * 0}
+        return Sides(long_run(run, self._value, Repeat((STEP, _ADD)), state, one), one)
 
 
 def power(base: Fraction, exponent: int) -> Real:

@@ -15,9 +15,11 @@ from ..methods.layout import InputError, Method, layout_of
 from ..methods.registry import is_built_in
 from .bounds import Bound
 from .cases import as_json, part_of
-from .claims import LEAST_RATE, Contraction, LongRun, Subject, power
+from .claims import LEAST_RATE, Contraction, LongEpoch, LongRun, Subject, power
 from .finding import Finding, investigate
 from .intervals import DOWN, Interval, Real, enclose
+
+DIVERGES = "The method diverges on this function: its expected error grows exponentially."
 
 
 def periods_of(method: Method) -> tuple[str, ...]:
@@ -33,8 +35,10 @@ class ClaimedFactor:
 
     def __post_init__(self) -> None:
         method = self.subject.method
-        if not 0 < self.factor <= 1 - LEAST_RATE:
-            raise InputError(f"--claim must be a factor between 0 and 1 − {float(LEAST_RATE):g}")
+        if not (0 < self.factor <= 1 - LEAST_RATE or self.factor == 1):
+            raise InputError(
+                f"--claim must be a factor between 0 and 1 − {float(LEAST_RATE):g}, or 1 to ask about divergence"
+            )
         if self.per not in periods_of(method):
             raise InputError(f"for {method.name}, --per must be {' or '.join(periods_of(method))}")
         needed = [*method.parameters, *["N"] * self._has_epochs, *["T"] * (self.per == "restart")]
@@ -56,11 +60,11 @@ class ClaimedFactor:
     def bounds(self) -> list[Bound]:
         """The claim for the potential that is pinned or, with none pinned, for the long run."""
         method, setting = self.subject.method, self.subject.setting
-        if layout_of(method).loop == "growing-epochs":
-            return []
         # With noise the factor is that of the way down to the floor, which the functions with σ² = 0 show.
         quiet = {name: 0 * value if name.startswith("sigma2") else value for name, value in setting.constants.items()}
         subject = replace(self.subject, setting=replace(setting, constants=quiet))
+        if layout_of(method).loop == "growing-epochs":
+            return [LongEpoch(subject)]
         period, factor = (
             "epoch" if self._has_epochs and self.per == "step" else self.per,
             power(self.factor, self._repeats),
@@ -83,15 +87,15 @@ class ClaimedFactor:
         # An interval must lie wholly on the right side of the claim.
         if proved is not None and (proved < self.factor or proved == self.factor):
             return Finding("proved", str(self), certificate=certificate, best_proved=proved)
-        finding = investigate(str(self), self.to_json(), self.bounds(), cases, seed)
-        if finding.counterexample:
-            return finding
+        (bound,) = self.bounds()
+        finding = investigate(str(self), self.to_json(), [bound], cases, seed)
+        if found := finding.counterexample:
+            diverges = isinstance(bound, LongRun | LongEpoch) and found.sides.smaller > 1
+            return replace(finding, notes=(DIVERGES,)) if diverges else finding
         notes = ["No proof reaches the claim, and no counterexample was found."]
-        if not finding.searches:
-            notes = [
-                "No proof reaches the claim. Epochs that grow have no long-run factor, so nothing could refute it."
-            ]
-        attained = self._attained(finding)
+        if isinstance(bound, LongEpoch):
+            notes.append("Where epochs grow, only divergence refutes a claim.")
+        attained = None if isinstance(bound, LongEpoch) else self._attained(finding)
         return replace(
             finding,
             status="undecided",

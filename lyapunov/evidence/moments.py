@@ -189,7 +189,7 @@ def long_run(run: Run, value: Value, stage: Stage, state: State, claimed: Real) 
     """
     if run.f.family != "quadratic":
         raise OutOfReach
-    enough = int(HORIZON / float(1 - claimed))
+    enough = int(HORIZON / (float(1 - claimed) or 1))
     moments = Moments(run, value, stage, state, enough)
     power, form, early = moments.operator(stage), moments.value, Decimal(0)
     for i in range(moments.size):

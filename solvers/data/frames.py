@@ -77,6 +77,8 @@ def _review(frame: pd.DataFrame, options: ReadOptions) -> tuple[list[str], ReadO
         cause = f"the target {target!r} {found}"
         if not usable:
             raise InputError(cause)
+        if chosen:
+            raise InputError(f"{cause}; --target needs numbers or two classes, as in {_listed(usable)}")
         causes.append(cause)
         needed = replace(needed, target=(target := usable[-1]))
     elif not (chosen or options.one_hot) and len(text) == 1 and levels[text[0]] == 2 != levels[target]:

@@ -85,6 +85,8 @@ def _read_file(path: Path, options: ReadOptions) -> Dataset:
         raise InputError("the file is empty")
     if "\0" in text:
         raise InputError("it holds NUL bytes; if it is text, give its encoding, such as --encoding utf-16-le")
+    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+        raise InputError("it is JSON, and data must be a table or LIBSVM")
     if LIBSVM_ROW.search(text, 0, 2**16) and not options.delimiter:
         dataset = _read_libsvm(text, options)
     else:
