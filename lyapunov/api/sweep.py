@@ -70,7 +70,7 @@ def sweep(
     progress: Callable[[float], None] | None = None,
     **options: Any,
 ) -> Sweep:
-    """Certify at each point of a grid over the two steps ("region"), over "kappa" or over "n", retuning the rest.
+    """Certify at each point of a grid over the steps ("region"), over "kappa" or over "n", retuning the rest.
 
     `data` and the options are those of `certify`. `span` has a (low, high) for each axis. `out` names a CSV file and
     a plot, as in "costs", "costs.csv" or "costs.svg". `progress` is called with the share of the points that is done.
@@ -137,7 +137,7 @@ def _certify(method: MethodLike, options: Row) -> Row:
     try:
         certificate = answer(question)
     except Rejected as refusal:
-        return {"cost": None, "reason": f"no certificate found: {refusal}"}
+        return {"cost": None, "reason": str(refusal)}
     rate = {name: certificate.guarantee[name] for name in ("cost", "gamma", "variant")}
     return {"proof": certificate.proof} | rate | certificate.parameters
 
@@ -149,8 +149,8 @@ def _region(
     units = step_units(method, question.setting)
     own = [name for name, kind in method.parameters.items() if not isinstance(kind, Given)]
     names = tuple(units or [*own, *guarantee_of(method, question.setting).loop_parameters][:2])
-    if len(names) < 2:
-        raise InputError(f"a region needs two parameters, and {method.name} has fewer; use --over kappa or --over n")
+    if not names:
+        raise InputError(f"{method.name} has no parameter to vary; use --over kappa or --over n")
     steps = {name: units.get(name, (name, 1)) for name in names}
     if pinned := [step for step, _ in steps.values() if step in pins]:
         raise InputError(f"the region varies {' and '.join(names)}, so {pinned[0]} cannot be pinned; use --span")
@@ -234,7 +234,9 @@ def _save(result: Sweep, question: Question) -> None:
     shown = {name: value for name, value in question.setting.constants.items() if name in set(PLAIN_CONSTANTS) - {held}}
     shown |= {name: value for name, value in question.pins.items() if (name, value) != ("batch", 1)}
     title = f"{result.method}: " + ", ".join(f"{name} = {float(value):.6g}" for name, value in shown.items())
-    if result.over == "region":
+    if result.over == "region" and len(result.axes) == 1:
+        figure = plots.interval_figure(title, result.axes[0], result.rows, result.best)
+    elif result.over == "region":
         figure = plots.region_figure(title, result.axes, result.rows, result.best)
     else:
         figure = plots.scaling_figure(title, result.over, result.rows, result.exponents)

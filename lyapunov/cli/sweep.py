@@ -18,7 +18,7 @@ EXAMPLE = "lyapunov sweep vr-agda --L 1 --mu 0.1 --n 1000 --over kappa --out cos
 def command(
     method: MethodName = "vr-agda",
     data: Data = None,
-    over: Annotated[str, typer.Option(metavar="WHAT", help="region (of the two steps), kappa or n.")] = "region",
+    over: Annotated[str, typer.Option(metavar="WHAT", help="region (of the steps), kappa or n.")] = "region",
     points: Annotated[
         int | None, typer.Option(metavar="K", help="Points on each axis; 7 for a region, and otherwise 4.")
     ] = None,
@@ -52,11 +52,11 @@ def command(
 
 
 def _text(result: Sweep) -> str:
-    across, down = result.axes if result.over == "region" else (result.over, "proof")
-    costs = {(row[across], row[down]): row["cost"] for row in result.rows}
+    across, down = (*result.axes, "" if result.over == "region" else "proof")[:2]
+    costs = {(row[across], row.get(down, "cost")): row["cost"] for row in result.rows}
     columns, lines = (list(dict.fromkeys(values)) for values in zip(*costs, strict=True))
     text = [f"{result.method}: certified gradients for each factor e; - means that no certificate was found"]
-    text.append(f"{down} \\ {across}".rjust(16) + "".join(f"{float(x):11.4g}" for x in columns))
+    text.append((f"{down} \\ {across}" if down else across).rjust(16) + "".join(f"{float(x):11.4g}" for x in columns))
     for y in reversed(lines) if result.over == "region" else lines:
         cells = "".join(f"{costs[x, y]:11.3e}" if costs[x, y] else f"{'-':>11}" for x in columns)
         exponent = result.exponents.get(y)

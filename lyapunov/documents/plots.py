@@ -93,8 +93,7 @@ def region_figure(
             axes.contour(xs, ys, product / (1 + product), [0.5], colors=ORANGE, linewidths=2)
             legend.append(Line2D([], [], color=ORANGE, linewidth=2, label="NTγ = 1, interpolated"))
     if best:
-        point, style = [float(best[name]) for name in names], {"markersize": 15, "markeredgecolor": "black"}
-        legend += axes.plot(*point, "*", color="white", label=f"best: {best['cost']:.3g}", **style)  # type: ignore[arg-type]
+        legend += _mark_best(axes, float(best[names[0]]), float(best[names[1]]), best["cost"])
     for axis, values in ((axes.xaxis, xs), (axes.yaxis, ys)):
         ticks = values[:: 1 + len(values) // 8]
         axis.set_ticks(ticks, [f"{tick:.3g}" for tick in ticks])
@@ -102,6 +101,25 @@ def region_figure(
     axes.set(xlim=_edges(xs)[[0, -1]], ylim=_edges(ys)[[0, -1]])
     figure.legend(handles=legend, loc="outside lower center", ncols=3, frameon=False)
     return figure
+
+
+def interval_figure(title: str, name: str, rows: list[dict[str, Any]], best: Mapping[str, Any] | None) -> Figure:
+    """The region of a method that has one parameter."""
+    figure, axes = new_axes(title, name, "gradients for each factor e")
+    axes.set_xscale("log")
+    points = sorted({float(row[name]): row["cost"] or np.nan for row in [*rows, *([best] if best else [])]}.items())
+    axes.plot(*zip(*points, strict=True), "o-", color=BLUE, label="certified")
+    if failed := [x for x, cost in points if np.isnan(cost)]:
+        on_the_top = {"transform": axes.get_xaxis_transform(), "clip_on": False}
+        axes.plot(failed, [1] * len(failed), "x", color=ORANGE, label="no certificate found", **on_the_top)  # type: ignore[arg-type]
+    if best:
+        _mark_best(axes, float(best[name]), best["cost"], best["cost"])
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    return figure
+
+
+def _mark_best(axes: Axes, x: float, y: float, cost: float) -> list[Line2D]:
+    return axes.plot(x, y, "*", color="white", markersize=15, markeredgecolor="black", label=f"best: {cost:.3g}")
 
 
 def _edges(centres: np.ndarray) -> np.ndarray:

@@ -106,12 +106,13 @@ def unknowns(f: Quadratic, rest: Callable[[Quadratic], Vectors]) -> tuple[Quadra
 class Moments:
     """Forms in the state's distance from rest, each held as its upper triangle.
 
-    With a table, the state keeps only the mean entry of each kind of component. By Jensen's inequality that can only
-    lower a second moment, and where no component is repeated it changes nothing.
+    A table enters through the mean entry of each kind of component, and the deviation of a drawn entry from that mean.
+    A deviation has mean zero whatever the state, so its only moments are those with itself. Where `Run.scattered`
+    offers no deviations, Jensen's inequality makes each second moment a lower bound.
     """
 
     def __init__(self, run: Run, value: Value, stage: Stage, state: State, repeats: int = 1) -> None:
-        given = run.vectors(state)
+        given = run.vectors(state) | dict.fromkeys(run.scattered, run.f.optima[0] * 0)
         plain = replace(run, f=run.f.plain)
 
         def rest(f: Quadratic) -> Vectors:
@@ -121,19 +122,26 @@ class Moments:
         def distance(on: Run, vectors: Vectors, origin: Vectors) -> Array:
             one = on.f.one
             return np.concatenate(
-                [*(vectors[name] - at for name, at in origin.items()), [one[-1] if np.ndim(one) else one]]
+                [*(vectors.get(name, at) - at for name, at in origin.items()), [one[-1] if np.ndim(one) else one]]
             )
 
         f, vectors = unknowns(plain.f, rest)
         free, origin = replace(run, f=f), rest(f)
         anywhere = free.state(vectors)
         form = np.asarray(value(f, anywhere) + 0 * f.one)
-        maps = {
-            move: [(p, distance(free, free.vectors(after), origin)) for p, after in move.outcomes(free, anywhere)]
-            for move in set(_moves(stage))
-        }
+        names = {kind: name for name, (_, kind) in run.scattered.items()}
+
+        def linear_maps(move: Move) -> Iterator[tuple[Fraction, Array]]:
+            for p, after in move.outcomes(free, anywhere):
+                yield p, distance(free, free.vectors(after), origin)
+                for kind, weight, v in (part for table in run.tables for part in after[table].scatter()):
+                    yield p * weight, distance(free, {names[kind]: v}, origin) - distance(free, {}, origin)
+
+        maps = {move: list(linear_maps(move)) for move in set(_moves(stage))}
         used = _influences(form, [A for outcomes in maps.values() for _, A in outcomes])
-        self._i, self._j = (used[index] for index in np.triu_indices(len(used)))
+        group = np.array([*(name * (name in run.scattered) for name, at in origin.items() for _ in at), ""])
+        i, j = (used[index] for index in np.triu_indices(len(used)))
+        self._i, self._j = i[group[i] == group[j]], j[group[i] == group[j]]
         self.size = len(self._i)
         if len(f.centre) > len(f.blocks) and self.size**3 * (_length(stage) * repeats).bit_length() > MAX_PRODUCTS:
             raise OutOfReach

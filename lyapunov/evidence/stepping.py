@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from math import prod
@@ -20,23 +20,45 @@ Outcomes = list[tuple[Fraction, State]]
 
 @dataclass(frozen=True)
 class Table:
-    """Stored gradients, as (kind of component, how many, their entry). Components of a kind begin with one entry."""
+    """Stored gradients, as (kind of component, how many, their mean entry).
+
+    The entries of a kind are equal, unless `deviations` says how far the one that is drawn lies from their mean.
+    """
 
     f: Quadratic
     shift: Fraction | int
     rows: tuple[tuple[int, int, Array], ...]
+    deviations: Mapping[int, Array] = field(default_factory=dict)
 
     def entry(self, kind: int, x: Array) -> Array:
         return self.f.components[kind].grad(x) - self.shift * x
 
     def __getitem__(self, fi: Mixture) -> Array:
-        return self.rows[self.f.components.index(fi)][2]
+        kind = self.f.components.index(fi)
+        return self.rows[kind][2] + self.deviations.get(kind, 0)
 
     def store(self, fi: Mixture, x: Array) -> Table:
         """Only the one component that was drawn changes, however many others are like it."""
         drawn = self.f.components.index(fi)
-        kept = tuple((kind, count - (kind == drawn), entry) for kind, count, entry in self.rows)
-        return replace(self, rows=(*kept, (drawn, 1, self.entry(drawn, x))))
+        rows = [*self.rows, (drawn, 1, self.entry(drawn, x))]
+        _, count, mean = rows[drawn]
+        rows[drawn] = (
+            drawn,
+            count - 1,
+            mean - self.deviations[drawn] / (count - 1) if drawn in self.deviations else mean,
+        )
+        return replace(self, rows=tuple(rows))
+
+    def scatter(self) -> Iterator[tuple[int, Fraction, Array]]:
+        """After a step, the covariance of the entries of a kind is Σ weight·E[vvᵀ] over its (kind, weight, v)."""
+        stored = {kind: entry for kind, _, entry in self.rows[len(self.f.counts) :]}
+        for kind, deviation in self.deviations.items():
+            m = self.f.counts[kind]
+            if kind in stored:  # The scatter among the m − 1 that are kept, and that of the new entry from their mean.
+                yield kind, Fraction(m - 2, m - 1), deviation
+                yield kind, Fraction(m - 1, m * m), stored[kind] - self.rows[kind][2]
+            else:
+                yield kind, Fraction(1), deviation
 
     def mean(self) -> Array:
         return sum(count * entry for _, count, entry in self.rows) / sum(self.f.counts)
@@ -55,6 +77,11 @@ class _Oracle(Gradients):
     def __init__(self, run: Run, path: tuple[int, ...]) -> None:
         self._run, self._path = run, path
         self.forks: list[tuple[int, list[Fraction]]] = []
+        self.draws = 0
+
+    @property
+    def chance(self) -> Fraction:
+        return prod((chances[taken] for taken, chances in self.forks), start=Fraction(1))
 
     def gradient(self, block: int, at: Sequence[Array]) -> Array:
         return self._run.f.gradient(block, at)
@@ -66,6 +93,7 @@ class _Oracle(Gradients):
         return options[taken][1]
 
     def sample(self) -> Mixture:
+        self.draws += 1
         return self._branch(self._run.batches)
 
     def coin(self, p: Fraction) -> bool:
@@ -99,12 +127,21 @@ class Run:
         arguments = {name: self.parameters[name] for name in self.method.parameters}
         arguments |= {name: arguments[name] * scale for name in self.layout.step_sizes}
         arguments |= {name: state[name] for name in self.method.state}
-        return [(chance, state | changed) for chance, changed in self._outcomes(arguments, ())]
+        return [(oracle.chance, state | changed) for oracle, changed in self._outcomes(arguments, ())]
 
-    def _outcomes(self, arguments: State, path: tuple[int, ...]) -> Iterator[tuple[Fraction, State]]:
+    @cached_property
+    def scattered(self) -> dict[str, tuple[str, int]]:
+        """The name of each deviation, with its table and kind. They describe one table and one draw, and no more."""
+        if len(self.tables) != 1:
+            return {}
+        (name,), arguments = self.tables, {name: self.parameters[name] for name in self.method.parameters}
+        if any(oracle.draws > 1 for oracle, _ in self._outcomes(arguments | self._start_at_optimum(), ())):
+            return {}
+        return {f"{name}~{i + 1}": (name, i) for i, count in enumerate(self.f.counts) if count > 1}
+
+    def _outcomes(self, arguments: State, path: tuple[int, ...]) -> Iterator[tuple[_Oracle, State]]:
         oracle = _Oracle(self, path)
-        changed = self.method.update(oracle, **arguments)
-        yield prod((chances[taken] for taken, chances in oracle.forks), start=Fraction(1)), changed
+        yield oracle, self.method.update(oracle, **arguments)
         for depth in range(len(path), len(oracle.forks)):
             for other in range(1, len(oracle.forks[depth][1])):
                 yield from self._outcomes(arguments, (*path, *[0] * (depth - len(path)), other))
@@ -126,8 +163,11 @@ class Run:
                 state[name] = point * 0 if slot.kind == "direction" else point
         return state
 
+    def _start_at_optimum(self) -> State:
+        return self.start(dict(zip(self.method.iterates.values(), self.f.optima, strict=True)))
+
     def at_rest(self) -> Vectors:
-        return self.vectors(self.start(dict(zip(self.method.iterates.values(), self.f.optima, strict=True))))
+        return self.vectors(self._start_at_optimum())
 
     def vectors(self, state: State) -> Vectors:
         """The state as plain vectors. A table gives the mean entry of each kind of component."""
@@ -139,5 +179,6 @@ class Run:
         state = dict(vectors)
         for name, table in self.tables.items():
             rows = tuple((i, count, state.pop(f"{name}[{i + 1}]")) for i, count in enumerate(self.f.counts))
-            state[name] = replace(table, rows=rows)
+            deviations = {kind: state.pop(key) for key, (_, kind) in self.scattered.items() if key in state}
+            state[name] = replace(table, rows=rows, deviations=deviations)
         return state

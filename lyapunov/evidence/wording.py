@@ -1,5 +1,6 @@
 """Numbers and functions as text that a reader can check by hand."""
 
+from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
@@ -10,6 +11,7 @@ from .functions import Loss, Quadratic, Wave
 from .intervals import DOWN, enclose
 
 MAX_EXACT_BITS = 72
+MAX_NINES = 80  # Beyond any rate that can be claimed, so what is left is rounding.
 
 
 def decimal_text(number: Any, digits: int = 7) -> str:
@@ -21,7 +23,8 @@ def decimal_text(number: Any, digits: int = 7) -> str:
 
 def factor_text(factor: Any) -> str:
     """With enough digits to show its distance from 1."""
-    return decimal_text(factor, 6 - min(-1, enclose(1 - factor).middle.adjusted() if factor < 1 else 0))
+    nines = -enclose(1 - factor).middle.adjusted() if factor < 1 else 0
+    return decimal_text(factor, 6 + min(max(1, nines), MAX_NINES))
 
 
 def is_short(number: Any) -> bool:
@@ -66,7 +69,8 @@ def _coordinates(f: Quadratic) -> list[str]:
 
 
 def function_lines(f: Quadratic) -> list[str]:
-    e, lines, n = _coordinates(f), [], sum(f.counts)
+    e, n = _coordinates(f), sum(f.counts)
+    counts: Counter[str] = Counter()
     for kind, (count, H, slope) in enumerate(zip(f.counts, f.hessians, f.slopes, strict=True)):
         pairs = combinations_with_replacement(range(len(e)), 2)
         terms = [(H[i, i] / 2, f"{e[i]}²") if i == j else (H[i, j], f"{e[i]}·{e[j]}") for i, j in pairs]
@@ -77,8 +81,11 @@ def function_lines(f: Quadratic) -> list[str]:
             x, y = e[0], e[-1]
             wave = f"3·sin²{x}·sin²{y} − 4·{y}² − 10·sin²{y}" if f.minimax else f"3·sin²{x}"
             terms.append((f.heights[0], f"({x}² + {wave})"))
-        which = "each" if count == n else count
-        lines.append(f"f = {_sum(terms)}" if n == 1 else f"f_i = {_sum(terms)}, for {which} of the {n} components")
+        counts[_sum(terms)] += count
+    lines = [
+        f"f = {formula}" if n == 1 else f"f_i = {formula}, for {'each' if count == n else count} of the {n} components"
+        for formula, count in counts.items()
+    ]
     if isinstance(f, Loss):
         lines.append(f"where D(u; t) = φ(t + u) − φ(t) − φ′(t)·u and φ(u) = {f.formula}")
     return lines

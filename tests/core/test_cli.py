@@ -1,5 +1,9 @@
 import json
+import os
+import subprocess
+import sys
 from fractions import Fraction as F
+from importlib.metadata import version
 
 import pytest
 from samples import own, saved_path
@@ -18,6 +22,23 @@ def test_certify_then_verify(tmp_path, capsys):
     assert printed == json.loads((tmp_path / "c.json").read_bytes())
     assert main(["verify", str(tmp_path / "c.json")]) == 0
     assert capsys.readouterr().out.startswith("verified: gd")
+
+
+def test_greek_letters_survive_a_locale_that_lacks_them():
+    command = [sys.executable, "-m", "lyapunov", "verify", saved_path("gd")]
+    done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
+    assert "γ" in done.stdout.decode()
+
+
+def test_the_version_is_shown(capsys):
+    assert main(["--version"]) == 0
+    assert capsys.readouterr().out == f"lyapunov {version('lyapunov')}\n"
+
+
+def test_names_are_read_in_any_case(capsys):
+    assert main([*GD.split(), "--proof", "SDP", "--variant", "Last-Iterate"]) == 0
+    assert main(["falsify", "VR-AGDA", "--misprint", "D-Term"]) == 1
+    assert "refuted" in capsys.readouterr().out
 
 
 def test_a_users_method_with_a_pin_of_its_own(tmp_path):

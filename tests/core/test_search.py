@@ -155,6 +155,11 @@ def test_a_wrong_answer_from_the_search_is_never_certified(monkeypatch):
         certify("gd", eta=1, **TENTH)
 
 
+def test_compare_on_data_gives_growing_epochs_the_strong_convexity_that_was_measured():
+    found = compare(([[1, 0], [0, 2], [1, 1]], [1, 2, 4]), methods=["svrg++"], only=True)
+    assert ([entry.method for entry in found.ranking], found.left_out) == (["svrg++"], {})
+
+
 def test_compare_ranks_on_the_gap_and_says_what_it_left_out():
     found = compare(n=1000, eps="1e-6", methods=["gd", "saga", "svrg++"], only=True, **TENTH)
     assert [entry.method for entry in found.ranking] == ["saga", "gd", "svrg++"]

@@ -148,6 +148,8 @@ def test_the_order_of_facts_does_not_matter():
         (assign("parameters", "extra", "1"), "exact fields"),
         (assign("guarantee", "factor", None), "exact fields"),
         (assign("guarantee", "cost", "cheap"), "JSON number"),
+        (assign("parameters", "k1", None), "JSON number"),
+        (assign("against", {}), "counterexample.*falsify"),
         (assign("guarantee", "variant", "best"), "variant"),
         (assign("potential", []), "one or more knots"),
         (assign("potential", 0, "weights", {"A": "1"}), "same terms"),

@@ -13,6 +13,9 @@ import lyapunov
 from lyapunov import strategies
 from lyapunov.certificates.reading import read_claim
 from lyapunov.cli import main
+from lyapunov.evidence.functions import Quadratic
+from lyapunov.evidence.matrices import fractions
+from lyapunov.evidence.wording import function_lines
 
 PLAIN = {"L": 1, "mu": "0.1"}
 NOISY = {"L": 1, "mu": "0.5", "sigma2": 1, "alpha": "0.001", "beta": "0.02"}
@@ -129,6 +132,37 @@ def test_a_claim_between_the_proof_and_the_worst_quadratic_is_undecided(capsys):
     assert (status, document["status"], document["counterexample"]) == (1, "undecided", None)
     assert float(document["worst_attained"]) == pytest.approx(0.5)
     assert float(document["best_proved"]) == pytest.approx(0.6673, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("method", "steps", "claim", "status", "diverges"),
+    [
+        ("gd", {"eta": "1.999"}, 1, "proved", False),
+        ("gd", {"eta": "1.999"}, "0.9", "refuted", False),
+        ("gd", {"eta": 2}, 1, "undecided", False),
+        ("gd", {"eta": "2.000001"}, 1, "refuted", True),
+        ("saga", {"eta": "1.5", "n": 100}, 1, "refuted", True),
+        ("svrg++", {"eta": 2, "n": 10}, "0.5", "undecided", False),
+        ("svrg++", {"eta": "2.01", "n": 10}, "0.5", "refuted", True),
+    ],
+)
+def test_only_an_error_that_grows_is_called_divergence(tmp_path, method, steps, claim, status, diverges):
+    found = lyapunov.falsify(method, claim=claim, cases=12, out=tmp_path / "saved.json", **PLAIN, **steps)
+    assert (found.status, "The method diverges" in str(found)) == (status, diverges)
+    assert "9" * 90 not in str(found)
+    if status == "refuted":
+        assert lyapunov.falsify(tmp_path / "saved.json").status == "refuted"
+
+
+def test_the_long_run_of_saga_is_as_slow_as_its_table_and_no_slower_than_its_certificate():
+    question = PLAIN | {"n": 100, "eta": "0.3", "cases": 20}
+    slow = lyapunov.falsify("saga", claim="0.9905", **question).counterexample.sides.smaller
+    assert 1 - Fraction(1, 100) < slow < lyapunov.falsify("saga", claim=1, **question).best_proved
+
+
+def test_equal_components_are_listed_once():
+    f = Quadratic((1, 2), 1, fractions([0]), fractions([[[1]], [[1]]]), fractions([[0], [0]]))
+    assert function_lines(f) == ["f_i = (1/2)·x², for each of the 3 components"]
 
 
 def test_a_pinned_potential_is_refuted_where_the_long_run_is_not():

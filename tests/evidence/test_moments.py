@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lyapunov import strategies
+from lyapunov import Point, Step, Table, method, strategies
 from lyapunov.evidence import intervals
 from lyapunov.evidence.enclosures import Enclosure
 from lyapunov.evidence.functions import Mixture, Quadratic
@@ -141,10 +141,42 @@ def test_a_tight_claim_is_not_refuted_by_a_double_root():
     assert Fraction(2499, 10000) < found < Fraction(1, 4)
 
 
-def test_averaging_the_entries_of_a_table_can_only_lower_the_long_run_factor():
-    parameters = {"eta": "3/2", "ridge": 0}
-    averaged = rate("saga", parameters, scalar_sum((1, 2), ["1/10", 1]))
-    assert averaged < rate("saga", parameters, scalar_sum((1, 1, 1), ["1/10", 1, 1]))
+@method(x=Point(), table=Table(), eta=Step())
+def sometimes_stored(f, x, table, eta):
+    fi = f.sample()
+    new = table.store(fi, x) if f.coin(Fraction(1, 3)) else table
+    return {"x": x - eta * (fi.grad(x) - table[fi] + new.mean()), "table": new}
+
+
+@method(x=Point(), table=Table(), eta=Step())
+def stored_elsewhere(f, x, table, eta):
+    fi, fj = f.sample(), f.sample()
+    return {"x": x - eta * (fi.grad(x) - table[fi] + table.mean()), "table": table.store(fj, x)}
+
+
+def gap_after_six_steps(own, counts, hessians, slopes):
+    f = Quadratic(counts, len(slopes[0]), fractions([3] * len(slopes[0])), fractions(hessians), fractions(slopes))
+    run, stage = Run(own, {"eta": Fraction(3, 2), "ridge": Fraction(1, 5)}, f), Repeat((STEP,), 6)
+    moments = Moments(run, potentials.quantity(own), stage, run.start({"x": vector([1] * f.x_size)}))
+    return moments.at_start(moments.pull(stage, moments.value))
+
+
+@pytest.mark.parametrize("own", [built_in("saga"), sometimes_stored, stored_elsewhere])
+@pytest.mark.parametrize(
+    ("counts", "hessians", "slopes"),
+    [
+        ((2, 3), [[["1/10"]], [[1]]], [[3], [-2]]),
+        ((2,), [[[1, "1/3"], ["1/3", "1/2"]]], [[0, 0]]),
+    ],
+)
+def test_equal_components_have_the_moments_that_they_have_when_listed_apart(own, counts, hessians, slopes):
+    kinds = [kind for kind, count in enumerate(counts) for _ in range(count)]
+    apart = gap_after_six_steps(own, (1,) * len(kinds), [hessians[k] for k in kinds], [slopes[k] for k in kinds])
+    together = gap_after_six_steps(own, counts, hessians, slopes)
+    if own is stored_elsewhere:
+        assert together < apart
+    else:
+        assert abs(together / apart - 1) < Fraction(1, 10**90)
 
 
 @pytest.mark.parametrize("name", ["l-svrg", "saga", "heavy-ball"])

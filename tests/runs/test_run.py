@@ -168,7 +168,7 @@ def test_a_report_on_arrays_gives_the_python_call(table, tmp_path):
 @pytest.mark.parametrize(
     "flags",
     ["--seeds 0", "--seeds 99999", "--seed -1", "--eps 1", "--eps nan", "--budget 0", "--plot p.txt", "--L 1",
-     "--report missing/r.html", "--out data.csv", "--out same.png --plot same.png", "--pin m0=3"],
+     "--report r.pdf", "--report missing/r.html", "--out data.csv", "--out same.png --plot same.png", "--pin m0=3"],
 )  # fmt: skip
 def test_bad_input_gets_one_line_and_damages_nothing(flags, cli, csv_file):
     path = csv_file()

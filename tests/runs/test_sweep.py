@@ -54,6 +54,12 @@ def test_another_method_is_swept_and_printed(cli):
     assert Path("gd.png").exists()
 
 
+def test_the_region_of_one_step_ends_where_gradient_descent_diverges(cli):
+    status, out, _ = cli("sweep", "gd", "--span", "1:4", "--points", 3, "--n", 1, "--out", "gd.svg")
+    assert status == 0 and out.splitlines()[2].split() == ["cost", "4.746e+00", "-", "-"]
+    assert "no certificate found" in Path("gd.svg").read_text("utf-8")
+
+
 def test_a_region_with_no_certificate_says_why(cli):
     status, out, _ = cli("sweep", "--proof", "recursion", "--points", 2, "--span", "5:9", "--span", "5:9")
     assert status == 1 and "no certificate found" in out
@@ -62,8 +68,8 @@ def test_a_region_with_no_certificate_says_why(cli):
 @pytest.mark.parametrize(
     "flags",
     ["--over time", "--points 1", "--points 9999", "--k1 0.1", "--alpha 0.1", "--span 2:1", "--span 3", "--mu 2",
-     "--over n --span 1:2 --span 1:2", "--over kappa --span 0.1:9", "--over n --problem nonconvex-pl", "gd", "svrg++",
-     "--out missing/map"],
+     "--over n --span 1:2 --span 1:2", "--over kappa --span 0.1:9", "--over n --problem nonconvex-pl",
+     "gd --eta 1", "svrg++", "--out missing/map"],
 )  # fmt: skip
 def test_bad_input_gets_one_line(flags, cli):
     status, out, err = cli("sweep", *flags.split())
