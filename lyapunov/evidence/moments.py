@@ -112,7 +112,8 @@ class Moments:
     """
 
     def __init__(self, run: Run, value: Value, stage: Stage, state: State, repeats: int = 1) -> None:
-        given = run.vectors(state) | dict.fromkeys(run.scattered, run.f.optima[0] * 0)
+        deviations = run.scattered
+        given = run.vectors(state) | dict.fromkeys(deviations.values(), run.f.optima[0] * 0)
         plain = replace(run, f=run.f.plain)
 
         def rest(f: Quadratic) -> Vectors:
@@ -129,17 +130,16 @@ class Moments:
         free, origin = replace(run, f=f), rest(f)
         anywhere = free.state(vectors)
         form = np.asarray(value(f, anywhere) + 0 * f.one)
-        names = {kind: name for name, (_, kind) in run.scattered.items()}
 
         def linear_maps(move: Move) -> Iterator[tuple[Fraction, Array]]:
             for p, after in move.outcomes(free, anywhere):
                 yield p, distance(free, free.vectors(after), origin)
                 for kind, weight, v in (part for table in run.tables for part in after[table].scatter()):
-                    yield p * weight, distance(free, {names[kind]: v}, origin) - distance(free, {}, origin)
+                    yield p * weight, distance(free, {deviations[kind]: v}, origin) - distance(free, {}, origin)
 
         maps = {move: list(linear_maps(move)) for move in set(_moves(stage))}
         used = _influences(form, [A for outcomes in maps.values() for _, A in outcomes])
-        group = np.array([*(name * (name in run.scattered) for name, at in origin.items() for _ in at), ""])
+        group = np.array([*(name * (name in deviations.values()) for name, at in origin.items() for _ in at), ""])
         i, j = (used[index] for index in np.triu_indices(len(used)))
         self._i, self._j = i[group[i] == group[j]], j[group[i] == group[j]]
         self.size = len(self._i)

@@ -71,6 +71,10 @@ class Table:
         return sum(count * (excess @ excess) for count, excess in excesses) / sum(self.f.counts)
 
 
+def _deviation_name(table: str, kind: int) -> str:
+    return f"{table}~{kind + 1}"
+
+
 class _Oracle(Gradients):
     """Follows `path`, then takes the first branch, and notes the chances at each fork."""
 
@@ -130,14 +134,14 @@ class Run:
         return [(oracle.chance, state | changed) for oracle, changed in self._outcomes(arguments, ())]
 
     @cached_property
-    def scattered(self) -> dict[str, tuple[str, int]]:
-        """The name of each deviation, with its table and kind. They describe one table and one draw, and no more."""
+    def scattered(self) -> dict[int, str]:
+        """The name of the deviation of each repeated kind. They describe one table and one draw, and no more."""
         if len(self.tables) != 1:
             return {}
         (name,), arguments = self.tables, {name: self.parameters[name] for name in self.method.parameters}
         if any(oracle.draws > 1 for oracle, _ in self._outcomes(arguments | self._start_at_optimum(), ())):
             return {}
-        return {f"{name}~{i + 1}": (name, i) for i, count in enumerate(self.f.counts) if count > 1}
+        return {i: _deviation_name(name, i) for i, count in enumerate(self.f.counts) if count > 1}
 
     def _outcomes(self, arguments: State, path: tuple[int, ...]) -> Iterator[tuple[_Oracle, State]]:
         oracle = _Oracle(self, path)
@@ -179,6 +183,6 @@ class Run:
         state = dict(vectors)
         for name, table in self.tables.items():
             rows = tuple((i, count, state.pop(f"{name}[{i + 1}]")) for i, count in enumerate(self.f.counts))
-            deviations = {kind: state.pop(key) for key, (_, kind) in self.scattered.items() if key in state}
+            deviations = {i: state.pop(key) for i, _, _ in rows if (key := _deviation_name(name, i)) in state}
             state[name] = replace(table, rows=rows, deviations=deviations)
         return state
