@@ -60,6 +60,15 @@ def test_the_region_of_one_step_ends_where_gradient_descent_diverges(cli):
     assert "no certificate found" in Path("gd.svg").read_text("utf-8")
 
 
+def test_a_method_with_no_parameter_has_no_region():
+    @lyapunov.method(x=lyapunov.Point())
+    def half_step(f, x):
+        return {"x": x - f.grad(x) / 2}
+
+    with pytest.raises(lyapunov.InputError, match="no parameter to vary"):
+        lyapunov.sweep(half_step, **PLAIN)
+
+
 def test_a_region_with_no_certificate_says_why(cli):
     status, out, _ = cli("sweep", "--proof", "recursion", "--points", 2, "--span", "5:9", "--span", "5:9")
     assert status == 1 and "no certificate found" in out
