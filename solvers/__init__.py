@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .driver import Algorithm
     from .problems.base import Minimax, Minimisation, Problem
     from .problems.declared import DeclaredMinimax, DeclaredMinimisation
-    from .problems.linear import LeastSquares, Logistic
+    from .problems.linear import Huber, LeastSquares, Logistic
     from .problems.nonconvex import NonconvexPL
     from .problems.robust import RobustLeastSquares
     from .runner import Runner
@@ -24,7 +24,7 @@ _EXPORTS = {
     "driver": ("Algorithm",),
     "problems.base": ("Minimax", "Minimisation", "Problem"),
     "problems.declared": ("DeclaredMinimax", "DeclaredMinimisation"),
-    "problems.linear": ("LeastSquares", "Logistic"),
+    "problems.linear": ("Huber", "LeastSquares", "Logistic"),
     "problems.nonconvex": ("NonconvexPL",),
     "problems.robust": ("RobustLeastSquares",),
     "runner": ("Runner",),
@@ -32,9 +32,9 @@ _EXPORTS = {
 }
 
 __all__ = [
-    "PROBLEMS", "Algorithm", "DeclaredMinimax", "DeclaredMinimisation", "InputError", "LeastSquares", "Logistic",
-    "Minimax", "Minimisation", "NonconvexPL", "Problem", "ReadOptions", "Result", "RobustLeastSquares", "Runner",
-    "l_svrg", "load_problem", "loops", "saga", "stochastic_agda", "svrg", "svrg_plus_plus", "vr_agda",
+    "PROBLEMS", "Algorithm", "DeclaredMinimax", "DeclaredMinimisation", "Huber", "InputError", "LeastSquares",
+    "Logistic", "Minimax", "Minimisation", "NonconvexPL", "Problem", "ReadOptions", "Result", "RobustLeastSquares",
+    "Runner", "l_svrg", "load_problem", "loops", "saga", "stochastic_agda", "svrg", "svrg_plus_plus", "vr_agda",
 ]  # fmt: skip
 
 

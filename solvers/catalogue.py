@@ -2,104 +2,164 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypedDict
 
 from .data.options import ReadOptions
-from .errors import InputError
+from .errors import InputError, Numeral
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     from .data.dataset import Dataset
+    from .data.read import Data
     from .problems.base import Problem
 
-PROBLEMS = {
-    "least-squares": "minimise",
-    "logistic": "minimise",
-    "robust-least-squares": "minimax",
-    "nonconvex-pl": "minimax",
+
+class Description(TypedDict):
+    problem: str
+    rows: int
+    features: int  # The user's columns, without an intercept.
+    source: str
+    sha256: str | None
+    objective: str
+    preprocessing: list[str]
+    provenance: dict[str, str]
+    sampling: NotRequired[str]  # Only where it is not uniform.
+
+
+class Entry(NamedTuple):
+    kind: str
+    builder: str  # A module of `problems` and a class in it, imported on use.
+    settings: tuple[str, ...]
+    bundled: str | None = "diabetes"  # None for a problem that takes no data.
+    classifies: bool = False
+    # Whether centring the data leaves the best intercept at zero, as it does for a squared loss.
+    centring_suffices: bool = False
+
+
+LINEAR = ("weights", "start", "intercept", "sampling", "ridge", "l1", "lower", "upper")
+GAME = ("weights", "start", "intercept", "sampling", "rho")
+CATALOGUE = {
+    "least-squares": Entry("minimise", "linear.LeastSquares", LINEAR, centring_suffices=True),
+    "logistic": Entry("minimise", "linear.Logistic", LINEAR, "breast cancer", classifies=True),
+    "huber": Entry("minimise", "linear.Huber", (*LINEAR, "delta")),
+    "robust-least-squares": Entry("minimax", "robust.RobustLeastSquares", GAME, centring_suffices=True),
+    "nonconvex-pl": Entry("minimax", "nonconvex.NonconvexPL", ("start",), bundled=None),
 }
+PROBLEMS = {name: entry.kind for name, entry in CATALOGUE.items()}
+# The problem of each kind for a target with two values, and for any other.
+DEFAULTS = {"minimise": ("logistic", "least-squares"), "minimax": ("robust-least-squares", "robust-least-squares")}
 
 
 def load_problem(
-    data: Any = None,
+    data: Data | Problem | None = None,
     name: str | None = None,
     kind: str = "minimise",
-    ridge: Any = None,
+    ridge: Numeral | None = None,
     options: ReadOptions | None = None,
     *,
-    weights: Any = None,
-    start: Any = None,
-) -> tuple[Problem, dict[str, Any]]:
+    weights: ArrayLike | None = None,
+    start: ArrayLike | None = None,
+    intercept: bool | None = None,
+    l1: Numeral | None = None,
+    lower: ArrayLike | None = None,
+    upper: ArrayLike | None = None,
+    delta: Numeral | None = None,
+    rho: Numeral | None = None,
+    sampling: str | None = None,
+) -> tuple[Problem, Description]:
     """The problem, and a description that JSON can hold.
 
     `data` is a path, a data frame, a pair (X, y), a problem, or None for bundled data. Without a `name`, a minimax
-    problem is robust least squares, and a minimisation is logistic if the target has two values.
+    problem is robust least squares, and a minimisation is logistic if the target has two values. By default a table
+    gets an intercept if its loss is logistic or Huber's, and arrays and LIBSVM data get none.
     """
+    from .data.read import read, read_bundled
     from .problems.base import Problem
-    from .problems.nonconvex import NonconvexPL
 
     options = options or ReadOptions()
+    _check_name(name, kind)
+    if intercept not in (None, True, False):
+        raise InputError(f"intercept must be True or False, not {intercept!r}")
+    given = {"ridge": ridge, "weights": weights, "start": start, "intercept": intercept, "l1": l1}
+    given |= {"lower": lower, "upper": upper, "delta": delta, "rho": rho, "sampling": sampling}
+    settings = {setting: value for setting, value in given.items() if value is not None}
+    has_options = options != ReadOptions()
+    if sampling == (data.sampling if isinstance(data, Problem) else "uniform"):
+        del settings["sampling"]
+    if isinstance(data, Problem):
+        if data.kind != kind:
+            raise InputError(f"the method needs a problem of kind {kind}, and this one's is {data.kind}")
+        if refused := [*settings, *(["name"] if name else []), *(["reading options"] if has_options else [])]:
+            raise InputError(f"a ready-made problem takes no {refused[0]}; give it where the problem is built")
+        return data, _describe(data, type(data).__name__, "given from Python")
+    likely = name or DEFAULTS[kind][0]
+    _check_settings(likely, settings)
+    bundled = CATALOGUE[likely].bundled
+    if bundled is None:
+        if data is not None or has_options:
+            raise InputError(f"{likely} takes no data or reading options")
+        problem = _build(likely, **settings)
+        return problem, _describe(problem, likely, "built in")
+    dataset = read_bundled(bundled, options, weights) if data is None else read(data, options, weights)
+    if name is None:
+        name, dataset = DEFAULTS[kind][not dataset.two_valued], dataset.warning_of_classes()
+    dataset = _prepare(dataset, CATALOGUE[name], intercept)
+    problem = _build(name, dataset.features, dataset.target, units=dataset.units, **_for_problem(settings, dataset))
+    return problem, _describe(problem, name, dataset.source, dataset)
+
+
+def _check_name(name: str | None, kind: str) -> None:
     names = [known for known, its_kind in PROBLEMS.items() if its_kind == kind]
     if not names:
         raise InputError(f'the kind of problem is "minimise" or "minimax", not {kind!r}')
     if name is not None and name not in names:
         raise InputError(f"the problem for this method is {' or '.join(names)}, not {name!r}")
-    shaped = ridge is not None or weights is not None or options != ReadOptions()
-    if isinstance(data, Problem):
-        if data.kind != kind:
-            raise InputError(f"the method needs a problem of kind {kind}, and this one's is {data.kind}")
-        if shaped or name or start is not None:
-            raise InputError("a ready-made problem takes no name, ridge, weights, start or reading options")
-        return data, _describe(data, type(data).__name__, "given from Python")
-    if name == "nonconvex-pl":
-        if shaped or data is not None:
-            raise InputError("nonconvex-pl takes no data, ridge, weights or reading options")
-        problem = NonconvexPL() if start is None else NonconvexPL(start=start)
-        return problem, _describe(problem, name, "built in")
-    if kind == "minimax" and ridge is not None:
-        raise InputError("robust least squares has no ridge")
-    return _from_data(_read(data, name, kind, options), name, kind, ridge, weights, start)
 
 
-def _read(data: Any, name: str | None, kind: str, options: ReadOptions) -> Dataset:
-    from .data.read import read, read_bundled
+def _check_settings(name: str, settings: Mapping[str, object]) -> None:
+    for setting in settings:
+        if setting not in CATALOGUE[name].settings:
+            takers = " or ".join(other for other, entry in CATALOGUE.items() if setting in entry.settings)
+            raise InputError(f"this problem has no {setting}; that is for --problem {takers}")
 
-    if data is not None:
-        return read(data, options)
-    return read_bundled("diabetes" if kind == "minimax" or name == "least-squares" else "breast cancer", options)
+
+def _prepare(dataset: Dataset, entry: Entry, intercept: bool | None) -> Dataset:
+    dataset = dataset.for_classification() if entry.classifies else dataset.for_regression()
+    if intercept is None:
+        intercept = dataset.is_table and not entry.centring_suffices
+    if intercept and not (entry.centring_suffices and dataset.standardised):
+        dataset = dataset.with_intercept()
+    return dataset if dataset.weights is None else dataset.noting("sample weights scaled to mean 1")
 
 
-def _from_data(
-    dataset: Dataset, name: str | None, kind: str, ridge: Any, weights: Any, start: Any
-) -> tuple[Problem, dict[str, Any]]:
-    from .problems.arrays import as_vector
-    from .problems.linear import LeastSquares, Logistic
-    from .problems.robust import RobustLeastSquares
+def _for_problem(settings: Mapping[str, object], dataset: Dataset) -> dict[str, object]:
+    """The settings for the rows and the columns that remain."""
+    arguments = {setting: value for setting, value in settings.items() if setting != "intercept"}
+    for setting in arguments.keys() & {"start", "lower", "upper"}:
+        arguments[setting] = dataset.at_remaining_columns(arguments[setting])
+    return arguments | {"weights": dataset.weights}
 
-    name = name or (
-        "robust-least-squares" if kind == "minimax" else "logistic" if dataset.two_valued else "least-squares"
+
+def _build(name: str, *data: object, **settings: object) -> Problem:
+    module, builder = CATALOGUE[name].builder.split(".")
+    return getattr(import_module(f".problems.{module}", __package__), builder)(*data, **settings)
+
+
+def _describe(problem: Problem, name: str, source: str, dataset: Dataset | None = None) -> Description:
+    features = len(problem.points(problem.start)[0]) - problem.units.intercept
+    description = Description(
+        problem=name,
+        rows=problem.n,
+        features=dataset.width if dataset and dataset.width else features,
+        source=source,
+        sha256=dataset.sha256 if dataset else None,
+        objective=problem.objective,
+        preprocessing=[*(dataset.notes if dataset else ()), *problem.notes()],
+        provenance=dict(problem.provenance),
     )
-    dataset = dataset.for_classification() if name == "logistic" else dataset.for_regression()
-    if weights is not None and dataset.kept is not None:
-        weights = as_vector("the weights", weights, len(dataset.kept))[dataset.kept]
-    problem: Problem
-    if kind == "minimax":
-        problem = RobustLeastSquares(dataset.features, dataset.target, weights=weights, start=start)
-    else:
-        model = Logistic if name == "logistic" else LeastSquares
-        problem = model(dataset.features, dataset.target, ridge, weights=weights, start=start)
-    problem.units = dataset.units
-    notes = [*dataset.notes, *([] if weights is None else ["sample weights scaled to mean 1"])]
-    return problem, _describe(problem, name, dataset.source) | {"sha256": dataset.sha256, "preprocessing": notes}
-
-
-def _describe(problem: Problem, name: str, source: str) -> dict[str, Any]:
-    return {
-        "problem": name,
-        "rows": problem.n,
-        "features": len(problem.points(problem.start)[0]),
-        "source": source,
-        "sha256": None,
-        "objective": problem.objective,
-        "preprocessing": [],
-        "provenance": dict(problem.provenance),
-    }
+    if problem.sampling != "uniform":
+        description["sampling"] = problem.sampling
+    return description

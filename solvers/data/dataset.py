@@ -1,65 +1,80 @@
-"""Data that is ready for a problem, and the way back to the user's units."""
+"""Data on its way to a problem, with a note on each thing that was done to it."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
+from ..arrays import Array, Matrix, as_signs, as_vector, with_column_of_ones
 from ..errors import InputError
-from ..problems.arrays import as_signs, as_vector
+from ..units import Units
+from .scaling import is_constant, standardise
 
-
-@dataclass(frozen=True)
-class Units:
-    """The problem sees (column − centre)/scale, and likewise for the target."""
-
-    names: tuple[str, ...] = ()
-    centre: Any = 0.0
-    scale: Any = 1.0
-    target_centre: float = 0.0
-    target_scale: float = 1.0
-
-    def restore(self, x: np.ndarray) -> dict[str, Any]:
-        coefficients = x * self.target_scale / self.scale
-        names = self.names or map(str, range(1, len(x) + 1))
-        return {
-            "intercept": float(self.target_centre - np.sum(coefficients * self.centre)),
-            "coefficients": dict(zip(names, coefficients.tolist(), strict=True)),
-        }
+# A numeric target with at most this many values, all whole, may be the codes of classes.
+MAX_CLASSES = 10
 
 
 @dataclass(frozen=True)
 class Dataset:
-    features: Any
-    target: np.ndarray
+    features: Matrix
+    target: Array
     notes: tuple[str, ...] = ()
     units: Units = field(default_factory=Units)
+    weights: Array | None = None
+    is_table: bool = False  # Arrays and LIBSVM data are not, and are used as they are.
     standardised: bool = False
-    kept: np.ndarray | None = None  # Which of the user's rows remain, if some were dropped.
     source: str = ""
     sha256: str = ""
+    # Where empty columns were left out: how many columns the user's data has, and which of them remain.
+    width: int | None = None
+    columns: Array | None = None
+
+    def noting(self, note: str) -> Dataset:
+        return replace(self, notes=(*self.notes, note))
 
     @property
     def two_valued(self) -> bool:
         return len(set(self.target.tolist())) == 2
 
+    def warning_of_classes(self) -> Dataset:
+        """With a note, if a target that will be fitted as numbers looks like the codes of classes."""
+        if self.target.dtype.kind not in "iuf":
+            return self
+        codes = np.unique(self.target)
+        if not 2 < len(codes) <= min(MAX_CLASSES, len(self.target) / 2) or (codes != codes.round()).any():
+            return self
+        return self.noting(
+            f"the target looks like {len(codes)} classes ({', '.join(f'{code:g}' for code in codes)}), but is fitted "
+            "as numbers; to classify, give it two values or use lyapunov.estimators.CertifiedClassifier"
+        )
+
     def for_classification(self) -> Dataset:
         signs, (negative, positive) = as_signs(self.target)
-        return replace(self, target=signs, notes=(*self.notes, f"classes: {negative!r} is −1 and {positive!r} is +1"))
+        return replace(self, target=signs).noting(f"classes: {negative!r} is −1 and {positive!r} is +1")
 
     def for_regression(self) -> Dataset:
         data = self.for_classification() if self.target.dtype.kind in "OUS" and self.two_valued else self
         target = as_vector("the target", data.target)
         if not self.standardised:
             return replace(data, target=target)
-        centre, scale = float(target.mean()), float(target.std())
-        if not scale:
+        if is_constant(target, self.weights):
             raise InputError("the target varies too little to be standardised")
-        return replace(
-            data,
-            target=(target - centre) / scale,
-            units=replace(self.units, target_centre=centre, target_scale=scale),
-            notes=(*data.notes, f"target standardised: mean {centre:.6g}, standard deviation {scale:.6g}"),
-        )
+        scaling = standardise(target[:, None], self.weights)
+        centre, scale = scaling.centre.item(), scaling.scale.item()
+        data = replace(data, target=target, units=replace(self.units, target_centre=centre, target_scale=scale))
+        return data.noting(f"target standardised: mean {centre:.6g}, standard deviation {scale:.6g}")
+
+    def with_intercept(self) -> Dataset:
+        features = self.features
+        if self.is_table and not self.standardised and (features == 1).all(axis=0).any():
+            return self.noting("no intercept added, since a column of ones is one already")
+        extended = replace(self, features=with_column_of_ones(features), units=replace(self.units, intercept=True))
+        return extended.noting("intercept: a last column of ones, under the same ridge; --no-intercept leaves it out")
+
+    def at_remaining_columns(self, given: object) -> object:
+        """A start or a bound that has an entry for each of the user's columns, without those of the ones left out."""
+        if self.width is None or not isinstance(given, np.ndarray | list) or np.size(given) < self.width:
+            return given
+        values = np.asarray(given)
+        return np.append(values[self.columns], values[self.width :])

@@ -5,54 +5,94 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from ..data.dataset import Units
+from ..arrays import Array, Index
+from ..units import Solution, Units
+from .penalty import Penalty
 
-Array = np.ndarray
-Index = int | np.ndarray
+__all__ = ["BLOCK_CONSTANTS", "Array", "Constants", "Index", "Minimax", "Minimisation", "Pair", "Problem"]
+
 BLOCK_CONSTANTS = ("mu_g", "mu_y", "L_g", "L_xx", "L_xy", "L_yy", "v_xx", "v_xy", "v_yx", "v_yy")
+Constants = dict[str, Fraction]
+Pair = tuple[Array, Array]
+Point = TypeVar("Point", Array, Pair)
 
 
-class Problem(ABC):
-    """The mean of n components. Where a method takes an index i, an array of indices gives the mean over them."""
+class Problem(ABC, Generic[Point]):
+    """The mean of n components. Where a method takes an index i, an array of indices gives the mean over them.
+
+    Component i is drawn with probability `chances[i]`, or uniformly if that is None. The components' gradients are
+    scaled so that a draw is unbiased either way.
+    """
 
     kind: str
     n: int
     objective: str
-    start: Any
+    start: Point
     provenance: Mapping[str, str] = {"constants": "measured", "optimum": "computed"}
-    units: Units | None = None
+    units = Units()
+    sampling = "uniform"
+    chances: Array | None = None
+    entries: int | None = None  # How many numbers a full gradient reads, where that is known.
+    penalty: Penalty | None = None
 
-    def points(self, point: Any) -> tuple[Array, ...]:
+    if TYPE_CHECKING:
+        # Subclasses compute these on first use.
+        @cached_property
+        def optimum(self) -> Point: ...
+
+        @cached_property
+        def noise(self) -> Constants | None: ...
+
+    @property
+    def composite(self) -> bool:
+        """Whether the objective is f + h, with a non-smooth h that methods reach through its prox."""
+        return self.penalty is not None
+
+    @property
+    def spectrum(self) -> Constants | None:
+        """For a quadratic problem, bounds on its non-zero eigenvalues and on the size of a drawn component."""
+        return None
+
+    def points(self, point: Array | tuple[Array, ...]) -> tuple[Array, ...]:
         """A start or an optimum as one array per block."""
-        return (point,) if self.kind == "minimise" else tuple(point)
+        return (np.asarray(point),) if self.kind == "minimise" else tuple(point)
 
-    def spot_check(self, before: tuple[Array, ...], after: tuple[Array, ...]) -> None:  # noqa: B027
+    def spot_check(self, before: tuple[Array, ...], after: tuple[Array, ...]) -> None:
         """Raise InputError if two points of a run contradict a declared constant. Measured ones need no check."""
 
-    def in_user_units(self, x: Array) -> dict[str, Any]:
+    def notes(self) -> list[str]:
+        """What measuring the data showed, and a user should know."""
+        return []
+
+    def in_user_units(self, x: Array) -> Solution:
         """The coefficients by column name, and the intercept, for the data as it was before scaling."""
-        from ..data.dataset import Units
-
-        return (self.units or Units()).restore(x)
+        return self.units.restore(x)
 
 
-class Minimisation(Problem):
+class Minimisation(Problem[Array]):
+    """min f + h. `value` and the gradients are those of the smooth part f; the optimum and the gap are of the sum."""
+
     kind = "minimise"
     ridge = Fraction(0)
 
     if TYPE_CHECKING:
-        # Subclasses compute these on first use.
-        optimum: Any
-        component_smoothness: Any
-        smoothness: Any
-        strong_convexity: Any
-        component_strong_convexity: Any
-        noise: Any
+
+        @cached_property
+        def component_smoothness(self) -> Fraction: ...
+
+        @cached_property
+        def smoothness(self) -> Fraction: ...
+
+        @cached_property
+        def strong_convexity(self) -> Fraction | None: ...
+
+        @cached_property
+        def component_strong_convexity(self) -> Fraction | None: ...
 
     @abstractmethod
     def value(self, x: Array) -> float: ...
@@ -65,18 +105,51 @@ class Minimisation(Problem):
 
     @abstractmethod
     def gap(self, x: Array) -> float:
-        """f(x) − min f."""
+        """How far f + h is above its minimum. It is the sum of the next two."""
+
+    def smooth_gap(self, x: Array) -> float:
+        """f(x) − f(x*) − ⟨∇f(x*), x − x*⟩."""
+        return self.gap(x)
+
+    def penalty_gap(self, x: Array) -> float:
+        """h(x) − h(x*) + ⟨∇f(x*), x − x*⟩."""
+        return 0.0
+
+    def prox(self, v: Array, step: float) -> Array:
+        """The minimiser of step·h(x) + ‖x − v‖²/2."""
+        return v if self.penalty is None else self.penalty.prox(v, step)
+
+    def least_subgradient(self, x: Array) -> Array:
+        """The shortest subgradient of f + h, which is ∇f where there is no h."""
+        gradient = self.grad(x)
+        return gradient if self.penalty is None else self.penalty.least_subgradient(x, gradient)
+
+    def stationarity(self, x: Array) -> float:
+        """The length of the shortest subgradient. It is zero only at a minimiser."""
+        return float(np.linalg.norm(self.least_subgradient(x)))
+
+    def variance(self, a: Array, b: Array) -> float:
+        """The variance of ∇f_i(a) − ∇f_i(b) over one draw of i."""
+        mean = self.grad(a) - self.grad(b)
+        centred = (self.component_grad(i, a) - self.component_grad(i, b) - mean for i in range(self.n))
+        return float(sum(part @ part for part in centred) / self.n)
+
+    def require_minimiser(self) -> None:
+        """Raise InputError if the data shows that the minimum is not attained."""
 
 
-class Minimax(Problem):
-    """min over x of max over y. `start` and `optimum` are pairs (x, y)."""
+class Minimax(Problem[Pair]):
+    """min over x of max over y. `start` and `optimum` are pairs (x, y).
+
+    `chances` is the law of the component whose gradient in x is taken. For the gradient in y it is always uniform.
+    """
 
     kind = "minimax"
 
     if TYPE_CHECKING:
-        optimum: Any
-        constants: Any
-        noise: Any
+
+        @cached_property
+        def constants(self) -> Constants: ...
 
     @abstractmethod
     def value(self, x: Array, y: Array) -> float: ...
@@ -108,3 +181,10 @@ class Minimax(Problem):
     def primal_grad(self, x: Array) -> Array:
         """∇g(x)."""
         return self.grad_x(x, self.best_response(x))
+
+    def prox_x(self, v: Array, step: float) -> Array:
+        """These games are smooth and unconstrained, so each prox is the identity."""
+        return v
+
+    def prox_y(self, v: Array, step: float) -> Array:
+        return v

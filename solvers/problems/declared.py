@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import SupportsFloat
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..errors import InputError, exact, whole
-from .arrays import as_vector
-from .base import BLOCK_CONSTANTS, Array, Index, Minimax, Minimisation
+from ..arrays import Array, Index, as_vector
+from ..errors import InputError, Numeral, exact, whole
+from .base import BLOCK_CONSTANTS, Constants, Minimax, Minimisation, Pair
 from .estimates import ROUNDING, descend, rise
 
-Function = Callable[..., Any]
+Function = Callable[..., ArrayLike]
 NOISE = ("sigma2", "v_A")
 NOISE_MINIMAX = ("sigma2", "v_A", "v_B", "sigma2_y", "v_A_y", "v_B_y")
 
@@ -32,13 +32,13 @@ class DeclaredMinimisation(Minimisation):
         grad: Function,
         *,
         n: int,
-        start: Any,
-        component_smoothness: Any,
-        smoothness: Any = None,
-        strong_convexity: Any = None,
-        component_strong_convexity: Any = 0,
-        noise: Mapping[str, Any] | None = None,
-        optimum: Any = None,
+        start: ArrayLike,
+        component_smoothness: Numeral,
+        smoothness: Numeral | None = None,
+        strong_convexity: Numeral | None = None,
+        component_strong_convexity: Numeral | None = 0,
+        noise: Mapping[str, Numeral] | None = None,
+        optimum: ArrayLike | None = None,
         objective: str = "the mean of the user's functions",
     ) -> None:
         self._value, self._grad, self.n, self.objective = value, grad, whole("n", n), objective
@@ -77,7 +77,7 @@ class DeclaredMinimisation(Minimisation):
         if not _apart(before, after):
             return
         at_a, at_b = (_each(self._grad, range(self.n), point, len(a)) for point in (before, after))
-        changes, move, distance = at_b - at_a, b - a, np.linalg.norm(b - a)
+        changes, move, distance = at_b - at_a, b - a, float(np.linalg.norm(b - a))
         slack = ROUNDING * np.linalg.norm(at_b, axis=1).max()
         largest = np.linalg.norm(changes, axis=1).max()
         _require("component_smoothness", largest, self.component_smoothness * distance, slack)
@@ -104,10 +104,10 @@ class DeclaredMinimax(Minimax):
         grad_y: Function,
         *,
         n: int,
-        start: tuple[Any, Any],
-        constants: Mapping[str, Any],
-        noise: Mapping[str, Any] | None = None,
-        optimum: tuple[Any, Any] | None = None,
+        start: tuple[ArrayLike, ArrayLike],
+        constants: Mapping[str, Numeral],
+        noise: Mapping[str, Numeral] | None = None,
+        optimum: tuple[ArrayLike, ArrayLike] | None = None,
         best_response: Function | None = None,
         objective: str = "min_x max_y of the mean of the user's functions",
     ) -> None:
@@ -115,7 +115,7 @@ class DeclaredMinimax(Minimax):
         self.n, self.objective = whole("n", n), objective
         if len(start) != 2 or (optimum is not None and len(optimum) != 2):
             raise InputError("the start and the optimum of a minimax problem are pairs (x, y)")
-        self.start = tuple(as_vector("the start", part) for part in start)
+        self.start = as_vector("the start", start[0]), as_vector("the start", start[1])
         self.constants = _exactly(constants, BLOCK_CONSTANTS)
         for least, largest in (("mu_g", "L_g"), ("mu_y", "L_yy")):
             if not 0 < self.constants[least] <= self.constants[largest]:
@@ -127,10 +127,11 @@ class DeclaredMinimax(Minimax):
             "inner maximum": "estimated" if best_response is None else "declared",
         }
         if optimum is not None:
-            self.optimum = tuple(as_vector("the optimum", a, len(b)) for a, b in zip(optimum, self.start, strict=True))
+            x, y = (as_vector("the optimum", a, len(b)) for a, b in zip(optimum, self.start, strict=True))
+            self.optimum = x, y
 
     @cached_property
-    def optimum(self) -> tuple[Array, ...]:
+    def optimum(self) -> Pair:
         x = descend(self._primal, self.primal_grad, self.start[0], "the minimum over x")
         return x, self.best_response(x)
 
@@ -163,14 +164,14 @@ class DeclaredMinimax(Minimax):
     def _primal(self, x: Array) -> float:
         return self.value(x, self.best_response(x))
 
-    def _inner(self, x: Array) -> tuple[Function, Function]:
+    def _inner(self, x: Array) -> tuple[Callable[[Array], float], Callable[[Array], Array]]:
         return (lambda y: -self.value(x, y)), (lambda y: -self.grad_y(x, y))
 
     def spot_check(self, before: tuple[Array, ...], after: tuple[Array, ...]) -> None:
         if not _apart(before, after):
             return
         (x0, y0), (x, y), c, norm = before, after, self.constants, np.linalg.norm
-        dx, dy = norm(x - x0), norm(y - y0)
+        dx, dy = float(norm(x - x0)), float(norm(y - y0))
         # By way of the corner (x, y0), so that one block moves at a time.
         gx, gy = (
             [_each(grad, range(self.n), point, len(block)) for point in (before, (x, y0), after)]
@@ -197,7 +198,7 @@ class DeclaredMinimax(Minimax):
                 _require("noise", _variance(g[2]), floor + v_a * primal + v_b * dual, slack**2)
 
 
-def _exactly(given: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Fraction]:
+def _exactly(given: Mapping[str, Numeral], names: tuple[str, ...]) -> Constants:
     if set(given) != set(names):
         raise InputError(f"give exactly {', '.join(names)}; these differ: {sorted(set(given) ^ set(names))}")
     return {name: exact(name, given[name]) for name in names}
@@ -221,8 +222,9 @@ def _variance(rows: Array) -> float:
     return float(rows.var(axis=0).sum())
 
 
-def _require(name: str, smaller: Any, larger: Any, slack: Any) -> None:
-    if smaller > larger + 1e-6 * abs(larger) + slack:
+def _require(name: str, smaller: SupportsFloat, larger: SupportsFloat, slack: SupportsFloat) -> None:
+    smaller, larger = float(smaller), float(larger)
+    if smaller > larger + 1e-6 * abs(larger) + float(slack):
         raise InputError(f"the run contradicts what was declared for {name}: it needs {smaller:.6g} ≤ {larger:.6g}")
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import optimize
 
+from ..arrays import Array
 from ..errors import InputError
-from .base import Array
 
 # The relative error allowed to a user's function and to what is estimated from it.
 ROUNDING = 1e-9

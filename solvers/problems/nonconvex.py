@@ -1,19 +1,22 @@
-"""A finite sum that is neither convex in x nor concave in y. Its constants are proved in docs/solvers.md."""
+"""A finite sum that is neither convex in x nor concave in y. Its constants are proved in docs/problems.md."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ..arrays import Array, Index, as_vector
 from ..errors import InputError
-from .arrays import as_vector
-from .base import Array, Index, Minimax
+from .base import Minimax
 
 # These are exact in floats, with mean 0.
 LEVELS = np.arange(-9, 10, 2) / 4
 VARIANCE = Fraction(33, 16)
+Real = TypeVar("Real", float, Array)
 
 
 class NonconvexPL(Minimax):
@@ -24,12 +27,12 @@ class NonconvexPL(Minimax):
 
     objective = "min_x max_y x² + 3·sin²x·sin²y − 4y² − 10·sin²y, as a mean of 100 perturbed copies"
 
-    def __init__(self, *, start: Any = (2, 2)) -> None:
+    def __init__(self, *, start: Sequence[ArrayLike] | Array = (2, 2)) -> None:
         if len(start) != 2:
             raise InputError("the start of nonconvex-pl is a pair of numbers (x, y)")
         self.a, self.b = np.repeat(LEVELS, len(LEVELS)), np.tile(LEVELS, len(LEVELS))
-        self.n = len(self.a)
-        self.start = tuple(as_vector("the start", part, 1) for part in start)
+        self.n = self.entries = len(self.a)
+        self.start = as_vector("the start", start[0], 1), as_vector("the start", start[1], 1)
         self.optimum = (np.zeros(1), np.zeros(1))
         self.provenance = {"constants": "proved", "optimum": "exact"}
         curvatures = {"mu_g": 2, "mu_y": 1, "L_g": 2, "L_xx": 8, "L_xy": 3, "L_yy": 28}
@@ -63,9 +66,9 @@ class NonconvexPL(Minimax):
         return float(np.sum(4 * y**2 + (10 - 3 * np.sin(x) ** 2) * np.sin(y) ** 2))
 
 
-def mean_slope_x(x: Any, y: Any) -> Any:
+def mean_slope_x(x: Real, y: Real) -> Real:
     return 2 * x + 3 * np.sin(2 * x) * np.sin(y) ** 2
 
 
-def mean_slope_y(x: Any, y: Any) -> Any:
+def mean_slope_y(x: Real, y: Real) -> Real:
     return -8 * y - (10 - 3 * np.sin(x) ** 2) * np.sin(2 * y)

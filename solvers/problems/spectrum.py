@@ -1,83 +1,229 @@
-"""Eigenvalues of mean_i w_i·a_i·a_iᵀ, without making sparse rows a_i dense."""
+"""Bounds on the eigenvalues of M = mean_i w_i·a_i·a_iᵀ, and the directions that the rows a_i span.
+
+Forming M squares the condition number, so its small eigenvalues are rounding error. M therefore settles only the
+directions that stand well clear of that error. Each other direction is measured again, on the rows themselves.
+"""
 
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from .arrays import scale_rows
-from .base import Array
+from ..arrays import EPSILON, ROUNDING, Array, Matrix, scale_rows, without_empty_columns
+from ..errors import listed
+from ..units import Units
 
-# Up to this many features the matrix is formed. Past it only products with it are used.
+# M is decomposed if the data has at most this many non-empty columns, or at most its square in cells.
 MAX_FORMED = 3000
-BLOCK_ENTRIES = 2**21
-EPSILON = float(np.finfo(float).eps)
+BLOCK_ENTRIES = 2**19
+# An eigenvalue is settled once it is this many times the worst rounding error of the matrix that it comes from.
+CLEARANCE = 1000
+# Columns are called nearly dependent below this eigenvalue, with each of them at unit length.
+NEARLY_DEPENDENT = 1e-10
+
+
+def weighted_gram(rows: Matrix, weights: Array, basis: Array | None = None) -> Array:
+    """Σ w_i·c_i·c_iᵀ, where c_i is row i or, with a basis, its products with the columns of that."""
+    if basis is None and not isinstance(rows, np.ndarray):
+        return (rows.T @ scale_rows(rows, weights)).toarray()
+    size = rows.shape[1] if basis is None else basis.shape[1]
+    total, block = np.zeros((size, size)), max(size, BLOCK_ENTRIES // max(size, 1))
+    for first in range(0, len(weights), block):
+        part = rows[first : first + block]
+        part = scale_rows(part if basis is None else part @ basis, np.sqrt(weights[first : first + block]))
+        total += part.T @ part
+    return total
+
+
+class Directions(NamedTuple):
+    whitening: Array  # Columns T, one for each direction in which the rows vary, with TᵀMT = I up to `error`.
+    error: float
+    null: Array  # Columns along which every row is zero, up to the rounding of its numbers.
+    weak: Array  # Columns along which the rows vary, but hardly.
 
 
 class SecondMoment:
-    def __init__(self, rows: Any, weights: Array) -> None:
-        self._rows, self._weights = rows, weights / len(weights)
+    """Empty columns are set aside at once: every matrix here has a row for each of the `used` columns only."""
+
+    def __init__(self, rows: Matrix, weights: Array, units: Units | None = None) -> None:
         self.size: int = rows.shape[1]
-        self.formed = self.size <= MAX_FORMED
-
-    def operator(self, ridge: float = 0.0) -> LinearOperator:
-        def times(v: Array) -> Array:
-            return self._rows.T @ (self._weights * (self._rows @ v)) + ridge * v
-
-        return LinearOperator((self.size, self.size), matvec=times, dtype=float)
+        self._units = units or Units()
+        counted = weights > 0
+        self.rows, self.used = without_empty_columns(rows if counted.all() else rows[counted])
+        self._weights = weights[counted] / len(weights)
+        count, width = self.rows.shape
+        self._wide = count < width
+        self.formed = width <= MAX_FORMED or (self._wide and count * width <= MAX_FORMED**2)
 
     @cached_property
     def matrix(self) -> Array:
-        if sparse.issparse(self._rows):
-            return (self._rows.T @ scale_rows(self._rows, self._weights)).toarray()
-        total, block = np.zeros((self.size, self.size)), BLOCK_ENTRIES // self.size
-        for first in range(0, len(self._weights), block):
-            part = scale_rows(self._rows[first : first + block], np.sqrt(self._weights[first : first + block]))
-            total += part.T @ part
-        return total
+        return weighted_gram(self.rows, self._weights)
+
+    @cached_property
+    def lengths(self) -> Array:
+        """The root mean square of each column."""
+        if isinstance(self.rows, np.ndarray):
+            squares = np.einsum("i,ij,ij->j", self._weights, self.rows, self.rows)
+        else:
+            squares = self._weights @ self.rows.power(2)
+        return np.sqrt(np.maximum(squares, np.finfo(float).tiny))
 
     @cached_property
     def largest(self) -> float:
-        if self.formed:
-            return float(self._eigen[0][-1])
-        operator, guess = self.operator(), np.random.default_rng(0).normal(size=self.size)
-        if not (operator @ guess).any():
+        """An upper bound on the eigenvalues."""
+        if not len(self.used):
             return 0.0
+        if min(self.rows.shape) > MAX_FORMED:
+            return self._largest_by_lanczos()
+        if self._wide:
+            # The rows' products with each other are a smaller matrix with the same non-zero eigenvalues.
+            columns = scale_rows(self.rows, np.sqrt(self._weights)).T
+            gram = columns.T @ columns
+            gram = gram if isinstance(gram, np.ndarray) else gram.toarray()
+        else:
+            gram = self.matrix
+        return float(np.linalg.eigvalsh(gram)[-1]) + self._rounding_error(gram)
+
+    def _largest_by_lanczos(self) -> float:
+        width = len(self.used)
+        operator = LinearOperator((width, width), matvec=self._times, dtype=float)
+        guess = np.random.default_rng(0).normal(size=width)
         (value,), vectors = eigsh(operator, k=1, which="LA", v0=guess, tol=1e-8)
         # Lanczos approaches from below, and an eigenvalue lies within the residual of its answer.
-        return float(value + np.linalg.norm(operator @ vectors[:, 0] - value * vectors[:, 0]))
-
-    @cached_property
-    def rank(self) -> int:
-        """Decided with every column at unit length, so that a column of small numbers is not taken for zero."""
-        lengths = np.sqrt(np.diag(self.matrix))
-        lengths[lengths == 0] = 1
-        values = np.linalg.eigvalsh(self.matrix / np.outer(lengths, lengths))
-        return int((values > self._resolution * values[-1]).sum())
+        return float(value + np.linalg.norm(self._times(vectors[:, 0]) - value * vectors[:, 0]))
 
     @property
+    def rank(self) -> int:
+        return self._directions.whitening.shape[1]
+
+    @cached_property
     def least_nonzero(self) -> float:
-        """A lower bound, which is 0 where floats cannot resolve the eigenvalue."""
-        return max(0.0, float(self._eigen[0][-self.rank]) - self._resolution * self.largest)
+        """A lower bound on the non-zero eigenvalues, which is 0 where it cannot be measured."""
+        if not self.formed or not self.rank or self._too_coarse:
+            return 0.0
+        # Columns of very different sizes blur the span. Not projecting on it only lowers the bound.
+        similar = self.lengths.max() < 1e6 * self.lengths.min()
+        basis = self.whitening if similar else self._directions.whitening
+        return (1 - self._directions.error) / float(np.linalg.eigvalsh(basis.T @ basis)[-1])
 
     @property
     def least(self) -> float:
-        """A lower bound."""
-        return self.least_nonzero if self.formed and self.rank == self.size else 0.0
-
-    @property
-    def span(self) -> Array:
-        """Orthonormal columns that span the rows."""
-        return np.eye(self.size) if self.rank == self.size else self._eigen[1][:, self.size - self.rank :]
-
-    @property
-    def _resolution(self) -> float:
-        return 4 * EPSILON * (self.size + len(self._weights) ** 0.5)
+        """A lower bound on all the eigenvalues."""
+        could_be_full = self.formed and not self._wide and len(self.used) == self.size
+        return self.least_nonzero if could_be_full and self.rank == self.size else 0.0
 
     @cached_property
-    def _eigen(self) -> tuple[Array, Array]:
-        return np.linalg.eigh(self.matrix)
+    def whitening(self) -> Array:
+        """A basis T of the span of the rows, with TᵀMT near I."""
+        return self.projected(self._directions.whitening)
+
+    @property
+    def ill_conditioned(self) -> bool:
+        """Whether a matrix such as M, once formed, has lost some of the directions."""
+        return bool(self._directions.weak.size)
+
+    def projected(self, vectors: Array) -> Array:
+        """The part of the vectors that lies in the span of the rows."""
+        if self._wide:
+            return self._orthonormal @ (self._orthonormal.T @ vectors)
+        return vectors - self._orthonormal @ (self._orthonormal.T @ vectors)
+
+    @cached_property
+    def _orthonormal(self) -> Array:
+        """A basis of the span of wide data, or else of its complement: whichever is cheap."""
+        if self._wide:
+            return np.linalg.qr(self._directions.whitening * self.lengths[:, None] ** 2)[0]
+        return np.linalg.qr(self._directions.null)[0]
+
+    @cached_property
+    def _directions(self) -> Directions:
+        rest, moment = self._candidates()
+        whitening, weak, error = rest[:, :0], rest[:, :0], 0.0
+        while rest.size:
+            values, vectors = np.linalg.eigh(moment)
+            rest, noise = rest @ vectors, self._rounding_error(moment)
+            settled = values > np.maximum(CLEARANCE * noise, (self._rounding @ np.abs(rest)) ** 2)
+            if not settled.any():
+                break
+            found = rest[:, settled] / np.sqrt(values[settled])
+            # Both the matrix and the products with the rows are rounded, and the weakest direction feels it most.
+            error += noise / values[settled].min() + 4 * EPSILON * (self.lengths @ np.abs(found)).max()
+            weak = np.hstack([weak, rest[:, settled & (values < NEARLY_DEPENDENT)]])
+            whitening, rest = np.hstack([whitening, found]), rest[:, ~settled]
+            for _ in range(2):  # Take out what rounding mixed in of the settled directions. It would hide the rest.
+                rest = rest - whitening @ (whitening.T @ self._times(rest))
+            moment = weighted_gram(self.rows, self._weights, rest)
+        return Directions(whitening, error, rest, weak)
+
+    def _candidates(self) -> tuple[Array, Array]:
+        """Columns that span the rows, and M in that basis. No feature counts for less because its numbers are small."""
+        if not self._wide:
+            return np.diag(1 / self.lengths), self.matrix / np.outer(self.lengths, self.lengths)
+        dense = self.rows if isinstance(self.rows, np.ndarray) else self.rows.toarray()
+        basis = np.linalg.qr((dense / self.lengths).T)[0] / self.lengths[:, None]
+        return basis, weighted_gram(dense, self._weights, basis)
+
+    def _times(self, vectors: Array) -> Array:
+        """M times a vector or a matrix, from the rows."""
+        if vectors.ndim == 1:
+            return self.rows.T @ (self._weights * (self.rows @ vectors))
+        total, block = np.zeros_like(vectors), max(1, BLOCK_ENTRIES // max(vectors.shape[1], 1))
+        for first in range(0, len(self._weights) if vectors.size else 0, block):
+            part = self.rows[first : first + block]
+            total += part.T @ scale_rows(part @ vectors, self._weights[first : first + block])
+        return total
+
+    def _rounding_error(self, gram: Array) -> float:
+        """The most by which rounding can have moved an eigenvalue of a matrix that was summed over the data."""
+        return EPSILON * sum(self.rows.shape) * float(np.trace(gram))
+
+    @cached_property
+    def _rounding(self) -> Array:
+        """How far each column may be from the numbers that it stands for."""
+        magnitude = self._units.for_coordinates(self._units.magnitude, self.size, 0.0)[self.used]
+        return ROUNDING * np.maximum(self.lengths, magnitude)
+
+    @property
+    def _too_coarse(self) -> bool:
+        """Whether dependent columns are so large, as nanoseconds are, that rounding could hide a difference of 1."""
+        scale = self._units.for_coordinates(self._units.scale, self.size, 1.0)[self.used]
+        return bool((self._rounding * scale > 0.01)[self._involved(self._directions.null)].any())
+
+    def _involved(self, directions: Array) -> Array:
+        """Which columns take part in any of these directions."""
+        shares = np.abs(directions) * self.lengths[:, None]
+        return (shares > 1e-3 * shares.max(axis=0, initial=0)).any(axis=1)
+
+    def _names(self, directions: Array) -> str:
+        return listed(self._units.named(self.used[self._involved(directions)], self.size))
+
+    def notes(self) -> list[str]:
+        """Any rank deficiency, exact or near, in words."""
+        count, width = self.rows.shape
+        if not self.formed:
+            fewer = min(count, width)
+            return [f"rank deficient: {self.size} columns have rank at most {fewer}"] if fewer < self.size else []
+        notes = []
+        if self.rank < self.size:
+            causes = [f"{self.size - width} are zero in every row"] if width < self.size else []
+            if self._wide:
+                causes.append(f"there are only {count} rows")
+            elif self.rank < width:
+                causes.append(f"{self._names(self._directions.null)} are linearly dependent, up to rounding")
+            notes.append(f"rank deficient: {self.size} columns have rank {self.rank}, as {' and '.join(causes)}")
+        if self.ill_conditioned:
+            notes.append(f"the columns {self._names(self._directions.weak)} are nearly, but not exactly, dependent")
+        return notes
+
+    def why_too_small(self) -> str:
+        """The cause of a least non-zero eigenvalue that is far below the largest, and its remedy."""
+        if self._too_coarse:
+            names = self._names(self._directions.null)
+            return f"the columns {names} are too large to tell if they differ; drop one, or use their differences"
+        if self.ill_conditioned:
+            names = self._names(self._directions.weak)
+            return f"the columns {names} are nearly, but not exactly, dependent; drop one, or use their differences"
+        return "the columns differ hugely in scale, so standardise them"

@@ -10,7 +10,7 @@ import pytest
 from scipy import sparse
 
 from solvers import InputError, NonconvexPL, ReadOptions, load_problem
-from solvers.data import frames, read
+from solvers.data import files, frames
 
 CLEAN = "a,b,y\n1.5,20,3.25\n-2.25,10,1\n0.5,40,7.5\n4,30,2\n3,70,-1.5\n"
 BODY = CLEAN.partition("\n")[2]
@@ -51,6 +51,7 @@ def assert_clean(problem):
         "Results\n" + BODY,
         CLEAN.replace("\n", "\n\n,,\n"),
         CLEAN.replace("\n", ",\n"),
+        "a,b,y\n" + BODY.replace("\n", ",\n"),
         "<script>,=1+1,\\input{x}\n" + BODY,
     ],
 )
@@ -75,9 +76,7 @@ def beside(name, cells, first=True):
         (beside("", "01234"), "--drop 'unnamed 1'"),
         (beside("name", "vwxyz"), "--drop name"),
         (beside("remarks", ["", "ok", "", "", ""], first=False), "--drop remarks"),
-        (beside("c", ["1", "2", "inf", "3", "4"]), "--drop c"),
         ("a,2020,y\n" + BODY, "--header 1"),
-        ("a,b,y\n" + BODY.replace("\n", ",\n"), "--header 1"),
         ("0,1,2\n" + BODY, "--header 1"),
         ("a;b;y\n1.5;2,000;3.25\n-2.25;1,000;1\n0.5;4,000;7.5\n4;3,000;2\n3;7,000;-1.5", "--decimal ."),
     ],
@@ -170,7 +169,7 @@ def test_size_limits(load, monkeypatch):
     monkeypatch.setattr(frames, "MAX_CELLS", 9)
     with pytest.raises(InputError, match="1 to 9 cells"):
         load(CLEAN)
-    monkeypatch.setattr(read, "MAX_BYTES", 200)
+    monkeypatch.setattr(files, "MAX_BYTES", 200)
     with pytest.raises(InputError, match="past the limit"):
         load(gzip.compress(LIBSVM * 100), "a.gz")
 

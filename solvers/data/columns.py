@@ -1,0 +1,121 @@
+"""One column of a table, and what may be wrong with it."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from .layout import NUMBER
+
+MAX_LEVELS = 100
+ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid)|id[\W_].*|index|unnamed:? \d+)|.*[a-z]I[Dd]")
+# Such as 5%, $3.50, 3 625, 12 kg and (7.5), but not 2nd.
+WITH_UNIT = re.compile(r"(?:[^\w]{0,3}|[A-Z]{3} )\d(?:[\d.,'’\s]*\d)?\s*(?!st$|nd$|rd$|th$)(?P<unit>\D{0,8})")
+DATE_OR_TIME = re.compile(r"\d{1,4}([-/. ])\w{1,9}\1\d{1,4}([T ].*)?|\d{4}-\d\d|\d{1,3}:\d\d[\d:.]*( ?[AaPp][Mm])?")
+SHOWN = 30
+
+
+class Column:
+    """`values` holds the cells that are not missing: numbers as they are, and anything else as text."""
+
+    def __init__(self, name: str, cells: pd.Series) -> None:
+        self.name, self._index = name, cells.index
+        self.is_text = cells.dtype.kind not in "biuf"
+        self._is_categorical = isinstance(cells.dtype, pd.CategoricalDtype)
+        self.missing: Array = np.asarray(pd.isna(cells.array))
+        present = cells[~self.missing] if self.missing.any() else cells
+        self.values: Array = present.astype(str).to_numpy(object) if self.is_text else present.to_numpy()
+
+    def at(self, kept: Array) -> Array:
+        """The cells of the rows that are kept, none of which is missing."""
+        return self.values if kept.all() else self.values[kept[~self.missing]]
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(self.values.tolist())
+
+    @cached_property
+    def levels(self) -> int:
+        """How many different values there are. Numbers are only counted up to three."""
+        if self.is_text or not len(self.values):
+            return len(self.counts)
+        low, high = self.values.min(), self.values.max()
+        return 1 if low == high else 3 if ((self.values > low) & (self.values < high)).any() else 2
+
+    def cell(self, value: object) -> str:
+        """A value and where it first occurs, for a message."""
+        first = np.flatnonzero(~self.missing)[np.argmax(self.values == value)]
+        return f"{str(value)[:SHOWN]!r} at {self._index.name or 'row'} {self._index[first]}"
+
+    def useless(self, is_target: bool) -> str | None:
+        """Why the column says nothing about a row, so that dropping it loses nothing."""
+        count = len(self.values)
+        if not count:
+            return "is empty"
+        if self.levels == 1 and self.missing.any():
+            return f"has one value, in {count} of {len(self.missing)} rows"
+        if not self.is_text:
+            whole = ID_NAME.fullmatch(self.name) and not is_target and (self.values == np.rint(self.values)).all()
+            return "looks like an id" if whole and len(np.unique(self.values)) > count / 2 else None
+        if self._is_categorical or self.levels <= 2:
+            return f"has more than {MAX_LEVELS} categories" if self.levels > MAX_LEVELS else None
+        if self.levels > MAX_LEVELS or self.levels == count:
+            example = self.cell(self.values[0])
+            return f"is text with {self.levels} different values, such as {example}, too many for categories"
+        return None
+
+    def damage(self) -> str | None:
+        """Why the column's numbers cannot be read. No flag but one that changes the problem would get round it."""
+        if not self.is_text:
+            infinite = self.values[np.isinf(self.values)]
+            return f"is infinite: it has {self.cell(infinite[0])}; mend that cell" if len(infinite) else None
+        if self._is_categorical or self.levels <= 2:
+            return None
+        strays = [cell for cell in self.counts if not NUMBER.fullmatch(cell)]
+        if not strays:
+            shown = max(self.counts, key=lambda cell: cell.count(",") + 2 * cell.count("."))
+            return f"has numbers held as text, such as {self.cell(shown)}, which --decimal may settle in a file"
+        count = sum(self.counts[cell] for cell in strays)
+        if self._looks_numeric(strays, count) and not self.with_units():
+            others = f" and in {count - 1} more cells" if count > 1 else ""
+            return f"has numbers but also {self.cell(strays[0])}{others}; mend it, or empty it to mark it as missing"
+        return None
+
+    def _looks_numeric(self, strays: list[str], count: int) -> bool:
+        return 2 * count < len(self.values) or 2 * len(strays) < self.levels
+
+    def with_units(self) -> str | None:
+        """What is wrong, if the cells are amounts or dates. As categories they would lose their order and size."""
+        if not self.is_text or self._is_categorical or self.levels <= 2:
+            return None
+        words = [cell for cell in self.counts if not NUMBER.fullmatch(cell)]
+        if len(words) < 2:
+            return None
+        if 2 * sum(bool(DATE_OR_TIME.fullmatch(cell)) for cell in words) > len(words):
+            return (
+                f"holds dates or times, such as {self.cell(words[0])}, which are numbers with a sign or unit; write "
+                f"them as plain days or seconds, or leave them out with --drop {shlex.quote(self.name)}"
+            )
+        amounts = [match for cell in words if (match := WITH_UNIT.fullmatch(cell))]
+        if 2 * len(amounts) > len(words) and len({match["unit"] for match in amounts}) <= 2:
+            return f"holds numbers with a sign or unit, such as {self.cell(amounts[0][0])}; write them as plain numbers"
+        return None
+
+    def misspelling(self) -> str | None:
+        """A value that differs from a commoner one only by case, as 'Yes' does from 'yes'."""
+        commonest: dict[str, str] = {}
+        for value, _ in self.counts.most_common():
+            usual = commonest.setdefault(value.casefold(), value)
+            if usual != value:
+                return f"has {self.cell(value)} beside {usual[:SHOWN]!r}"
+        return None
+
+    def rarest(self) -> str:
+        value, count = self.counts.most_common()[-1]
+        return f"the rarest is {self.cell(value)}, in {count} of {len(self.values)} rows"

@@ -1,0 +1,196 @@
+"""The minimiser of a linear model, to the last digits, by damped Newton steps.
+
+With an h, each step stays in the box on which h is linear, so a coefficient that reaches zero or a bound is exactly so.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+from scipy import linalg
+from scipy.sparse.linalg import LinearOperator, cg
+
+from ..arrays import Array, Matrix
+from .penalty import Penalty
+from .spectrum import SecondMoment, weighted_gram
+
+MAX_STEPS = 300
+# Up to this many unknowns the Hessian is formed and factorised. Past it, conjugate gradients use only its products.
+MAX_FACTORISED = 600
+# How often one step may fix the coordinates that reach an edge of the box, and solve again for the others.
+MAX_FACES = 25
+LEAST_DAMPING = 1e-12
+
+
+class Objective(Protocol):
+    """mean_i w_i·loss_i(a_i·x) + ridge/2·‖x‖² + h(x). The methods take the scores a_i·x."""
+
+    n: int
+    rows: Matrix
+    start: Array
+    penalty: Penalty | None
+
+    @property
+    def ridge_value(self) -> float: ...
+
+    @property
+    def second_moment(self) -> SecondMoment: ...
+
+    def mean_loss(self, scores: Array) -> float: ...
+
+    def slopes_at(self, scores: Array) -> Array: ...
+
+    def curvatures_at(self, scores: Array) -> Array: ...
+
+
+class NotConverged(ArithmeticError):
+    pass
+
+
+class Hessian:
+    """Aᵀ·diag(curvatures)·A + ridge·I, taken in the whitening basis of `moment` if given, plus diag(damping)."""
+
+    def __init__(
+        self, rows: Matrix, curvatures: Array, ridge: float, damping: Array, moment: SecondMoment | None = None
+    ) -> None:
+        self._rows, self._curvatures, self._ridge, self._damping = rows, curvatures, ridge, damping
+        self._basis = basis = None if moment is None else moment.whitening
+        self._matrix: Array | None = None
+        if len(damping) > MAX_FACTORISED:
+            return
+        if moment is None or basis is None:
+            self._matrix = weighted_gram(rows, curvatures) + np.diag(damping + ridge)
+            return
+        if moment.ill_conditioned or len(basis) > 2 * len(damping):
+            of_data = weighted_gram(rows, curvatures, basis)
+        else:
+            of_data = basis.T @ weighted_gram(rows, curvatures) @ basis
+        self._matrix = of_data + ridge * basis.T @ basis + np.diag(damping)
+
+    def times(self, v: Array) -> Array:
+        if self._matrix is not None:
+            return self._matrix @ v
+        move = v if self._basis is None else self._basis @ v
+        product = self._rows.T @ (self._curvatures * (self._rows @ move)) + self._ridge * move
+        return (product if self._basis is None else product @ self._basis) + self._damping * v
+
+    def solve(self, right: Array, free: Array) -> Array:
+        """The v that is zero outside `free`, and has (H·v)[free] = right[free]."""
+        if self._matrix is not None:
+            solution = np.zeros_like(right)
+            solution[free] = linalg.cho_solve(linalg.cho_factor(self._matrix[np.ix_(free, free)]), right[free])
+            return solution
+        size = len(right)
+        operator = LinearOperator((size, size), matvec=lambda v: self.times(v) * free, dtype=float)
+        return cg(operator, right * free, rtol=1e-3, maxiter=2000)[0]
+
+
+def newton_iterates(problem: Objective) -> Iterator[tuple[Array, Array]]:
+    """Each iterate and its scores. The last is the minimiser, unless NotConverged is raised."""
+    newton = Newton(problem)
+    initial, least, stalls = newton.value, np.inf, 0
+    for _ in range(MAX_STEPS):
+        promised = newton.step()
+        yield newton.point(), newton.scores
+        # The gap is about the decrease that a step promises. Rounding may keep that from ever reaching zero.
+        scale = newton.value + 1e-10 * initial
+        stalls = stalls + 1 if least / 2 <= promised <= 1e-11 * scale else 0
+        least = min(least, promised)
+        if promised <= 1e-24 * scale or stalls == 3:
+            return
+    raise NotConverged
+
+
+class Newton:
+    """Works on the non-empty columns. Without an h it moves in the span of the rows, so ends nearest the start."""
+
+    def __init__(self, problem: Objective) -> None:
+        self._problem, self._ridge = problem, problem.ridge_value
+        self._moment = moment = problem.second_moment
+        used, penalty = moment.used, problem.penalty
+        self._rows = moment.rows if moment.rows.shape[0] == problem.n else problem.rows[:, used]
+        self._penalty = penalty and Penalty(penalty.l1[used], penalty.lower[used], penalty.upper[used])
+        self._whitened = penalty is None and moment.formed
+        # A coordinate that no row sees goes where the ridge and h want it, and otherwise stays.
+        self._whole = np.zeros_like(problem.start) if self._ridge else problem.start.copy()
+        if penalty is not None:
+            self._whole = penalty.project(np.where(penalty.l1 > 0, 0.0, self._whole))
+        x = self._whole[used]
+        if self._whitened:
+            # Far from the data a logistic loss is flat, so only the part of the start that no row sees is kept.
+            x = x - moment.projected(x)
+        self._damping = 1e-6
+        self._x, self.scores, self.value = x, *self._evaluate(x)
+
+    def point(self) -> Array:
+        self._whole[self._moment.used] = self._x
+        return self._whole
+
+    def step(self) -> float:
+        """Take one step, and return the decrease that the linear model of the objective promised for it."""
+        problem, x = self._problem, self._x
+        slope = self._rows.T @ problem.slopes_at(self.scores) / problem.n + self._ridge * x
+        if self._penalty is not None:
+            slope = self._penalty.least_subgradient(x, slope)
+        if not slope.any():
+            return 0.0
+        try:
+            goal = self._goal(slope, problem.curvatures_at(self.scores) / problem.n)
+        except np.linalg.LinAlgError:
+            self._damping *= 100
+            return np.inf
+        promised, length = abs(float(slope @ (x - goal))), 1.0
+        while length > 1e-12:
+            trial = goal if length == 1 else x + length * (goal - x)
+            scores, value = self._evaluate(trial)
+            if value <= self.value * (1 + 1e-12) - length * promised / 4:
+                self._x, self.scores, self.value = trial, scores, value
+                break
+            length /= 2
+        self._damping = max(self._damping / 100, LEAST_DAMPING) if length == 1 else min(self._damping / length, 1.0)
+        return promised
+
+    def _evaluate(self, x: Array) -> tuple[Array, float]:
+        scores = self._rows @ x
+        of_penalty = 0.0 if self._penalty is None else self._penalty.value(x)
+        return scores, self._problem.mean_loss(scores) + self._ridge * float(x @ x) / 2 + of_penalty
+
+    def _goal(self, slope: Array, curvatures: Array) -> Array:
+        """Where the quadratic model of the objective is least."""
+        x, moment = self._x, self._moment
+        if self._whitened:
+            hessian = Hessian(self._rows, curvatures, self._ridge, np.full(moment.rank, self._damping), moment)
+            return x - moment.whitening @ hessian.solve(slope @ moment.whitening, np.ones(moment.rank, bool))
+        damping = self._damping * moment.lengths**2
+        if self._penalty is None:
+            return x - Hessian(self._rows, curvatures, self._ridge, damping).solve(slope, np.ones(len(x), bool))
+        low, high = self._penalty.piece(x, slope)
+        free, goal = np.flatnonzero(low < high), x.copy()
+        rows = self._rows if len(free) == len(x) else self._rows[:, free]
+        hessian = Hessian(rows, curvatures, self._ridge, damping[free])
+        goal[free] = _descend_in_box(hessian, slope[free], x[free], low[free], high[free])
+        return goal
+
+
+def _descend_in_box(hessian: Hessian, slope: Array, x: Array, low: Array, high: Array) -> Array:
+    """Lower the quadratic with that slope at x, within low ≤ x ≤ high. Coordinates that reach an edge stay there."""
+    free = np.ones(len(x), bool)
+    for _ in range(MAX_FACES):
+        direction = -hessian.solve(slope, free)
+        edge = np.where(direction < 0, low, high)
+        room = np.divide(edge - x, direction, out=np.full(len(x), np.inf), where=direction != 0)
+        # Up to the first edge the quadratic surely falls. Longer moves are bent by the box, and have to be tried.
+        safe, length = min(room.min(), 1.0), 1.0
+        while True:
+            reached = room <= length
+            trial = np.where(reached, edge, x + length * direction)
+            change = hessian.times(trial - x)
+            if length == safe or (slope + change / 2) @ (trial - x) < 0:
+                break
+            length = max(length / 4, safe) if length > 1e-6 else safe
+        x, slope, free = trial, slope + change, free & ~reached
+        if safe == 1 or not free.any():
+            break
+    return x
