@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-import warnings
+import re
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 
+from ..arrays import Array
 from ..errors import InputError
-from .files import Source
+from .files import MAX_BYTES, Source
 from .layout import MISSING, Layout, find_delimiter, find_layout
 from .options import DELIMITERS, ReadOptions
+from .scaling import EXACT_UP_TO
 
 DELIMITER_LINES = 60
+# A block that is parsed at once has about this many cells, but at least that many rows.
+BLOCK_CELLS, BLOCK_ROWS = 2**19, 500
 # Before 3.1, pandas' default converter drops the last digits of long decimals. From 3.1 on the option is deprecated.
 PANDAS_VERSION = tuple(int(part) for part in pd.__version__.split(".")[:2])
 EVERY_DIGIT = {"float_precision": "round_trip"} if PANDAS_VERSION < (3, 1) else {}
@@ -49,42 +54,76 @@ def read_delimited(source: Source, options: ReadOptions) -> tuple[pd.DataFrame, 
 
 
 def _parse(source: Source, layout: Layout, grouped: bool) -> pd.DataFrame:
+    columns: dict[int, Array | pd.api.extensions.ExtensionArray] = {}
+    numbers, kinds = _read_numbers(source, layout)
+    text = [j for j, seen in enumerate(kinds) if not seen <= set("biuf")]
+    if text:
+        cells = pd.concat(block[text] for block in _blocks(source, layout, as_text=text))
+        columns = {j: _numbers_or_text(cells[j], layout.decimal, grouped).array for j in text}
+    for j, (values, seen) in enumerate(zip(numbers, kinds, strict=True)):
+        if seen == {"b"}:
+            values = values.astype(bool)
+        elif seen == {"i"} and np.abs(values).max() <= EXACT_UP_TO:
+            values.view(np.int64)[:] = values.astype(np.int64)  # In place, since a table may hold nothing else.
+            values = values.view(np.int64)
+        columns.setdefault(j, values)
+    lines = pd.RangeIndex(layout.first, layout.first + numbers.shape[1], name="line")
+    return pd.DataFrame({j: columns[j] for j in sorted(columns)}, lines, copy=False)
+
+
+def _read_numbers(source: Source, layout: Layout) -> tuple[Array, list[set[str]]]:
+    """An array with a row for each column, and the kinds of dtype that each column had from block to block.
+
+    Filling one array keeps the peak near the size of the numbers, where pandas joins its blocks at three times that.
+    """
+    with source.text() as text:
+        most = sum(1 for _ in text)
+    width, count = len(layout.titles), 0
+    if most * width > MAX_BYTES:
+        raise InputError(f"it has {most:,} lines of {width:,} columns, which is too many cells")
+    numbers = np.empty((width, most))
+    kinds: list[set[str]] = [set() for _ in range(width)]
+    for block in _blocks(source, layout):
+        for j, (_, cells) in enumerate(block.items()):
+            kinds[j].add(cells.dtype.kind)
+            if cells.dtype.kind in "biuf":
+                numbers[j, count : count + len(block)] = cells.to_numpy()
+        count += len(block)
+    return numbers[:, :count], kinds
+
+
+def _blocks(source: Source, layout: Layout, as_text: Iterable[int] = ()) -> Iterator[pd.DataFrame]:
     width = len(layout.titles)
-    frame = _read_csv(source, layout)
-    # pandas does not count the cells of the first line of each block that it reads. The spare column shows any surplus.
-    surplus = frame.pop(width).dropna()
-    if len(surplus) or not isinstance(frame.index, pd.RangeIndex):
-        line = surplus.index[0] + layout.first if isinstance(frame.index, pd.RangeIndex) else layout.first
-        raise InputError(f"line {line} has more cells than the {width} that most lines have")
-    text = list(frame.select_dtypes(exclude=["number", "bool"]).columns)
-    # Each block has its own types, so a column with one word in it may hold numbers as well as text.
-    mixed = [column for column in text if pd.api.types.infer_dtype(frame[column]) != "string"]
-    if mixed:
-        frame[mixed] = _read_csv(source, layout, as_text=mixed)[mixed]
-    for column in text:
-        frame[column] = _numbers_or_text(frame[column], layout.decimal, grouped)
-    frame.index = pd.RangeIndex(layout.first, layout.first + len(frame), name="line")
-    return frame
-
-
-def _read_csv(source: Source, layout: Layout, as_text: list[int] | None = None) -> pd.DataFrame:
     try:
-        with source.text() as text, warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            return pd.read_csv(
+        with source.text() as text:
+            for block in pd.read_csv(
                 text,
                 sep=layout.delimiter,
-                names=range(len(layout.titles) + 1),
-                dtype=dict.fromkeys(as_text or (), str),
+                # pandas does not count the cells of a block's first line. A spare column shows any surplus there.
+                names=range(width + 1),
+                dtype=dict.fromkeys(as_text, str),
                 skiprows=layout.first - 1,
                 decimal=layout.decimal,
                 skipinitialspace=True,
                 skip_blank_lines=False,
                 na_values=MISSING,
                 keep_default_na=False,
+                low_memory=False,
+                chunksize=max(BLOCK_CELLS // width, BLOCK_ROWS),
                 **EVERY_DIGIT,
-            )
+            ):
+                surplus = block.pop(width).dropna()
+                if len(surplus):
+                    raise _too_many_cells(surplus.index[0] + layout.first, layout)
+                yield block
     except pd.errors.ParserError as error:
+        if too_long := re.search(r"fields in line (\d+)", str(error)):
+            raise _too_many_cells(int(too_long[1]), layout) from None
         raise InputError(f"it is not a well-formed table: {str(error).rpartition('error: ')[2].strip()}") from None
+
+
+def _too_many_cells(line: int, layout: Layout) -> InputError:
+    return InputError(f"line {line} has more cells than the {len(layout.titles)} that most lines have")
 
 
 def _numbers_or_text(column: pd.Series, decimal: str, grouped: bool) -> pd.Series:

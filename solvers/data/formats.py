@@ -26,7 +26,7 @@ class Format(NamedTuple):
 def _sheet(source: Source, file: IO[bytes], options: ReadOptions) -> tuple[pd.DataFrame, list[str]]:
     """A sheet has titles and empty rows just as its CSV would, so it is read as that."""
     with pd.ExcelFile(file) as book:
-        cells = book.parse(0, header=None, dtype=object, na_filter=False)
+        cells = pd.read_excel(book, header=None, dtype=object, na_filter=False)
         note = f"read the first of the workbook's {len(book.sheet_names)} sheets, {book.sheet_names[0]!r}"
     as_text = Source(source.path, content=cells.to_csv(header=False, index=False).encode())
     frame, notes = read_delimited(as_text, replace(options, delimiter=","))

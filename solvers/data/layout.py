@@ -49,7 +49,7 @@ def find_layout(lines: Iterable[str], delimiter: str, options: ReadOptions) -> L
     header, first = _find_header(rows, width, options)
     body = {line: row for line, row in rows.items() if line >= first}
     for line, row in rows.items():
-        if line >= (header or first) and any(row[width:]):
+        if (line >= first and len(row) > width + 1) or (line >= (header or first) and any(row[width:])):
             raise InputError(f"line {line} has {len(row)} cells, where most lines have {width}")
     titles = rows[header][:width] if header else []
     has_row_names = len(titles) == width - 1 and _begins_with_row_names(body, width, header, options)

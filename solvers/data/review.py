@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -15,6 +16,8 @@ from .options import NeedsOptions, ReadOptions
 
 Columns = Mapping[str, Column]
 MAX_CAUSES = 3
+# Only a column that is named as labels are is offered as the target, in place of the last column.
+LABEL_NAME = re.compile(r"(?i)y|(.*[\W_])?(label|class|target|outcome|diagnosis|response)")
 
 
 def review(columns: Columns, index: pd.Index, options: ReadOptions) -> None:
@@ -28,8 +31,9 @@ def review(columns: Columns, index: pd.Index, options: ReadOptions) -> None:
     target = columns[find_target(columns, needed)]
     _require_usable_target(target, used)
     text = [column for column in used if column.is_text]
-    if not (chosen or options.one_hot) and len(text) == 1 and text[0].levels == 2 != target.levels:
-        target = text[0]
+    labels = [column for column in text if column.levels == 2 and LABEL_NAME.fullmatch(column.name)]
+    if not (chosen or options.one_hot) and len(labels) == 1 and target.levels != 2:
+        target = labels[0]
         causes.append(f"{target.name!r} is text with two values, so either the target or, with --one-hot, a feature")
         needed = replace(needed, target=target.name)
     categories = [column for column in text if column is not target and column.levels > 1]
@@ -67,10 +71,13 @@ def _require_readable(used: list[Column], chosen: str | None, options: ReadOptio
 
 def _drop_useless(columns: Columns, chosen: str | None, options: ReadOptions) -> tuple[list[str], ReadOptions]:
     causes, drop = [], list(options.drop)
+    target = find_target(columns, options)
     for column in used_columns(columns, options):
-        if cause := column.useless(is_target=column.name == chosen):
-            if column.name == chosen:
-                raise InputError(f"the target {chosen!r} {cause}")
+        is_constant_target = column.name == target and column.levels == 1
+        if cause := column.useless(is_target=column.name == chosen) or (is_constant_target and "is constant"):
+            # A last column of remarks may go, but without the labels another column would become the target.
+            if column.name == target and (chosen or LABEL_NAME.fullmatch(target)):
+                raise InputError(f"the target {target!r} {cause}")
             causes.append(f"{column.name!r} {cause}")
             drop.append(column.name)
     return causes, replace(options, drop=tuple(drop))
@@ -81,12 +88,13 @@ def _require_usable_target(target: Column, used: list[Column]) -> None:
     usable = [column.name for column in used if column.levels == 2 or (column.levels > 2 and not column.is_text)]
     if target.name in usable:
         return
-    found = "is constant"
-    if target.levels > 1:
-        stray = f"it {misspelt}" if (misspelt := target.misspelling()) else target.rarest()
-        found = f"is text with {target.levels} values, not two classes; {stray}"
     others = f"; --target needs numbers or two classes, as in {listed(usable)}" if usable else ""
-    raise InputError(f"the target {target.name!r} {found}{others}")
+    if target.levels == 1:
+        raise InputError(f"the target {target.name!r} is constant{others}")
+    found = f"the target {target.name!r} is text with {target.levels} values, not two classes"
+    if stray := target.misspelling():
+        raise InputError(f"{found}; it {stray}, which needs mending")
+    raise InputError(f"{found}; {target.rarest()}{others}")
 
 
 def rows_with_missing_cells(columns: list[Column]) -> Array:

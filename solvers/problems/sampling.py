@@ -9,7 +9,7 @@ from ..errors import InputError
 
 SAMPLINGS = ("uniform", "importance")
 # Importance sampling is suggested where it would divide the components' smoothness by this much.
-LARGE_GAIN = 4
+LARGE_GAIN = 10
 
 
 def draws(sampling: str, sizes: Array) -> tuple[Array | None, Array]:

@@ -105,9 +105,11 @@ class SecondMoment:
         if not self.formed or not self.rank or self._too_coarse:
             return 0.0
         # Columns of very different sizes blur the span. Not projecting on it only lowers the bound.
-        similar = self.lengths.max() < 1e6 * self.lengths.min()
-        basis = self.whitening if similar else self._directions.whitening
-        return (1 - self._directions.error) / float(np.linalg.eigvalsh(basis.T @ basis)[-1])
+        blur = len(self.used) * EPSILON * min(self.lengths.max() / self.lengths.min(), 1e10) ** 2
+        basis, error = self._directions.whitening, self._directions.error
+        if self.rank < len(self.used) and blur < 0.01:
+            basis, error = self.whitening, error + blur
+        return max(0.0, 1 - error) / float(np.linalg.eigvalsh(basis.T @ basis)[-1])
 
     @property
     def least(self) -> float:
