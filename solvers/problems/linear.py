@@ -7,7 +7,7 @@ from typing import TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
+from scipy.special import expit, xlogy
 
 from ..arrays import Array, MatrixLike, as_signs
 from ..errors import InputError, Numeral, exact, listed
@@ -47,6 +47,9 @@ class LeastSquares(LinearModel):
             return None
         return {"sigma_min": least, "sigma_max": self.smoothness, "R": self.component_smoothness, "ridge": self.ridge}
 
+    def tangent_gap(self, scores: Array, shrinkage: Array) -> Array:
+        return (1 - shrinkage) ** 2 * self._loss(scores)
+
     def _loss(self, scores: Array) -> Array:
         return (scores - self.targets) ** 2 / 2
 
@@ -78,6 +81,11 @@ class Huber(LinearModel):
         self._delta = float(self.delta)
         self.loss_text = f"huber(a_i·x − b_i; δ = {self._delta:.6g})"
         super().__init__(X, y, ridge, **options)
+
+    def tangent_gap(self, scores: Array, shrinkage: Array) -> Array:
+        slopes = self._slope(scores, self.targets)
+        turn = (1 - shrinkage) * slopes
+        return turn * (scores - self.targets - slopes + turn / 2)
 
     def _loss(self, scores: Array) -> Array:
         slopes = self._slope(scores, self.targets)
@@ -125,6 +133,11 @@ class Logistic(LinearModel):
     def _encode(self, y: ArrayLike) -> Array:
         signs, self.classes = as_signs(y)
         return signs
+
+    def tangent_gap(self, scores: Array, shrinkage: Array) -> Array:
+        # The relative entropy between two probabilities of the wrong class: the shrunk one and that at the score.
+        shrunk = shrinkage * expit(-self.targets * scores)
+        return xlogy(shrunk, shrinkage) + xlogy(1 - shrunk, 1 - shrunk) + (1 - shrunk) * self._loss(scores)
 
     def _loss(self, scores: Array) -> Array:
         return np.maximum(-self.targets * scores, 0) + np.log1p(np.exp(-np.abs(scores)))

@@ -184,6 +184,10 @@ class LinearModel(Minimisation):
         return y
 
     @abstractmethod
+    def tangent_gap(self, scores: Array, shrinkage: Array) -> Array:
+        """Each loss above that tangent of it whose slope is `shrinkage`, in [0, 1], times the slope at the score."""
+
+    @abstractmethod
     def _loss(self, scores: Array) -> Array: ...
 
     @abstractmethod
