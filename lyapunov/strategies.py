@@ -1,5 +1,5 @@
 """Hypothesis strategies that draw functions of a class with exact arithmetic, for testing your own bounds."""
 
-from .evidence.strategies import functions, outcomes, parameters, points, states
+from .falsifier.strategies import functions, outcomes, parameters, points, states
 
 __all__ = ["functions", "outcomes", "parameters", "points", "states"]

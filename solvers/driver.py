@@ -76,6 +76,11 @@ class Gradients:
     def grad_y(self, x: Array, y: Array) -> Array:
         return self._gradient("grad_y", (x, y))
 
+    def prox(self, point: Array, step: float) -> Array:
+        return point
+
+    prox_x = prox_y = prox
+
 
 class Sample(Gradients):
     """The mean of a batch of components."""

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from ..certificates.numbers import Exact, read_input, shorten
-from ..kernel.errors import InputError
+from ..certificates.numbers import shorten
+from ..language.errors import InputError
+from ..language.numbers import Exact, read_input
 
 Span = tuple[Exact, Exact]
 COUNTS = ("n", "N")

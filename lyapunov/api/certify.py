@@ -1,17 +1,18 @@
 from dataclasses import replace
-from typing import Any
 
 from ..certificates.certificate import Certificate
 from ..certificates.files import PathLike
-from ..kernel.method import Method
+from ..classes.catalogue import class_of
+from ..language.method import Method
 from ..search.question import Question
 from .inputs import MethodLike, load_method
 from .outputs import require_outputs
-from .problems import Loaded, measure, take_problem
-from .question import Names, ask
+from .problems import Loaded, load, measure
+from .question import ask
+from .request import Request
 
 
-def certify(method: MethodLike, data: Any = None, *, out: PathLike | None = None, **options: Any) -> Certificate:
+def certify(method: MethodLike, data: object = None, *, out: PathLike | None = None, **options: object) -> Certificate:
     """Find the parameters that are not pinned, and prove their rate.
 
     `data` is a file, a data frame, a pair (X, y) or a problem from `solvers`; without it, give the constants. The
@@ -20,28 +21,17 @@ def certify(method: MethodLike, data: Any = None, *, out: PathLike | None = None
     """
     require_outputs([out], method, data)
     defined = load_method(method)
-    loaded = take_problem(defined.minimax, data, options)
-    certificate = answer(pose(defined, loaded, **options))
+    request = Request.parse(defined, data, options)
+    certificate = answer(pose(defined, load(class_of(defined), request), request))
     if out is not None:
         certificate.save(out)
     return certificate
 
 
-def pose(
-    method: Method,
-    loaded: Loaded | None,
-    *,
-    assume: Names = (),
-    proof: str | None = None,
-    variant: str | None = None,
-    fixed_lambdas: bool = False,
-    **numbers: Any,
-) -> Question:
-    if loaded:
-        measured, assume = measure(method, loaded.problem, assume)
-        numbers = measured | {name: value for name, value in numbers.items() if value is not None}
-    question = ask(method, numbers, assume, proof, variant, fixed_lambdas)
-    return replace(question, data=loaded.description) if loaded else question
+def pose(method: Method, loaded: Loaded | None, request: Request) -> Question:
+    if loaded is None:
+        return ask(method, request)
+    return replace(ask(method, measure(method, loaded.problem, request)), data=loaded.description)
 
 
 def answer(question: Question) -> Certificate:

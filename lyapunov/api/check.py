@@ -3,11 +3,11 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ..kernel.errors import InputError
-from ..methods.hand import Misprint
+from ..hand_proofs.argument import Misprint
+from ..hand_proofs.checking import Record, check_complexity, check_proof, hand_proof_of
+from ..hand_proofs.wording import leftover_terms
+from ..language.errors import InputError
 from ..methods.registry import BUILT_IN
-from ..symbolic.checking import Record, check_complexity, check_proof, hand_proof_of
-from ..symbolic.wording import leftover_terms
 from .inputs import MethodLike, load_method
 
 
@@ -58,7 +58,7 @@ def check(method: MethodLike | None = None, misprint: str | None = None) -> Chec
         checks = (("proof", check_proof), ("complexity", check_complexity))
         return Check([_checked(run(each), part, None) for each in methods for part, run in checks])
     known: dict[str, tuple[Any, Misprint]] = {
-        name: (each, error) for each in methods for name, error in hand_proof_of(each)[0].misprints.items()
+        name: (each, error) for each in methods for name, error in hand_proof_of(each)[1].misprints.items()
     }
     if (misprint := misprint.lower()) not in known:
         raise InputError(f"unknown misprint {misprint!r}; choose from {', '.join(known)}")

@@ -3,18 +3,23 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from ..assumptions.setting import BLOCK_CONSTANTS, CONSTANTS, NOISE_CONSTANTS, Setting, flag
 from ..certificates.certificate import Certificate
-from ..certificates.guarantees import guarantee_of
-from ..certificates.numbers import read_input, shorten, write_number
-from ..certificates.probing import probe
-from ..kernel.errors import InputError, Rejected
-from ..kernel.method import Method, Steps
+from ..certificates.numbers import shorten, write_number
+from ..checker.probing import probe
+from ..classes.catalogue import class_of
+from ..classes.minimax import BLOCK_CONSTANTS, MINIMAX
+from ..classes.minimisation import MINIMISATION
+from ..classes.setting import NOISE_CONSTANTS
+from ..language.errors import InputError, Rejected, flag
+from ..language.loops import Steps
+from ..language.method import Method
+from ..language.numbers import read_input
 from ..methods.registry import BUILT_IN
 from .certify import answer, pose
 from .inputs import MethodLike, load_method
-from .problems import Loaded, solver_errors, take_problem
-from .question import Names, assumption_names, choose_setting, chosen_assumptions, read_numbers
+from .problems import Loaded, load, solver_errors
+from .question import choose_setting, chosen_assumptions
+from .request import Names, Request
 
 # At the very best rate a potential can be nearly flat, and converting it to the gap would cost more than this does.
 SLACK = 0.01
@@ -78,10 +83,10 @@ def compare(
     minimax = (
         minimax or per_block or any(kind == "minimax" for kind in map(str, kinds)) or any(m.minimax for m in given)
     )
-    loaded = take_problem(minimax, data, options)
+    request = Request.parse(None, data, options | {"assume": assume})
+    loaded = load(MINIMAX if minimax else MINIMISATION, request)
     candidates = list(dict.fromkeys([*given, *(() if only else (entry.method for entry in BUILT_IN.values()))]))
-    names = assumption_names(assume)
-    _check_question(BUILT_IN["agda" if minimax else "gd"].method, loaded, names, options)
+    _check_question(BUILT_IN["agda" if minimax else "gd"].method, loaded, request)
     start_gap = _start_gap(loaded, delta0)
     ranking, left_out = [], {}
     for method in candidates:
@@ -91,7 +96,7 @@ def compare(
         if progress:
             progress(f"certifying {method.name}")
         try:
-            ranking.append(_entry(method, loaded, names, options, target, start_gap))
+            ranking.append(_entry(method, loaded, request, target, start_gap))
         except (InputError, Rejected) as error:
             left_out[method.name] = str(error)
     ranking.sort(key=lambda entry: entry.gradients)
@@ -100,14 +105,15 @@ def compare(
     )
 
 
-def _check_question(plainest: Method, loaded: Loaded | None, assume: list[str], options: dict[str, Any]) -> None:
+def _check_question(plainest: Method, loaded: Loaded | None, request: Request) -> None:
     """What is wrong for every method is bad input, and no reason to leave one out."""
-    numbers = read_numbers(options)
-    if stray := numbers.keys() - {*CONSTANTS, "batch"}:
+    if stray := {*request.pins, *request.target, *(name for name in ("proof", "variant") if getattr(request, name))} - {
+        "batch"
+    }:
         raise InputError(f"compare tunes each method itself, so it takes no {flag(min(stray))}")
-    function = chosen_assumptions(plainest, assume)["function"]
+    function = chosen_assumptions(plainest, request.assume)["function"]
     if not loaded:
-        choose_setting(plainest, {k: v for k, v in numbers.items() if k not in (*NOISE_CONSTANTS, "batch")}, function)
+        choose_setting(plainest, {k: v for k, v in request.constants.items() if k not in NOISE_CONSTANTS}, function)
 
 
 def _start_gap(loaded: Loaded | None, delta0: Any) -> Fraction | None:
@@ -123,28 +129,29 @@ def _start_gap(loaded: Loaded | None, delta0: Any) -> Fraction | None:
 def _entry(
     method: Method,
     loaded: Loaded | None,
-    assume: list[str],
-    options: dict[str, Any],
+    request: Request,
     eps: Fraction,
     start_gap: Fraction | None,
 ) -> Entry:
     from ..search.conversion import journey
 
-    samples, catalogue = probe(method).samples, Setting(method.minimax, (), {}).catalogue
-    noisy = samples and isinstance(method.loop, Steps) and "variance" in (*assume, *method.assume)
+    samples, catalogue = probe(method).samples, class_of(method).assumptions
+    noisy = samples and isinstance(method.loop, Steps) and "variance" in (*request.assume, *method.assume)
     keeps_sampling = samples and not noisy
-    assume = [a for a in assume if catalogue[a].role != "sampling" or (keeps_sampling and a != "variance")]
+    assume = [a for a in request.assume if catalogue[a].role != "sampling" or (keeps_sampling and a != "variance")]
     unwanted = [*(() if noisy else NOISE_CONSTANTS), *(() if samples else ("batch",))]
-    numbers = {name: value for name, value in options.items() if name not in unwanted}
+    request = request.with_numbers(dict.fromkeys(unwanted))
     variant = "diminishing" if noisy else None
     if loaded and not method.minimax and not chosen_assumptions(method, assume)["function"]:
         assume.append("strongly-convex")  # Convexity is enough for some proofs, but not to bound a distance by the gap.
-    question = pose(method, loaded, assume=assume + ["variance"] * noisy, proof="sdp", variant=variant, **numbers)
+    question = pose(
+        method, loaded, replace(request, assume=(*assume, *["variance"] * noisy), proof="sdp", variant=variant)
+    )
     if noisy and start_gap is None:
         raise InputError("its noise does not scale with the start; give the gap there as --delta0")
     if not loaded and not method.minimax and "mu" not in question.setting.constants:
         raise InputError("it needs --mu to relate its potential to the gap")
     certificate = answer(replace(question, slack=SLACK))
     claim = certificate._claim
-    way, period = journey(claim, eps, start_gap), guarantee_of(method, claim.setting).period(claim)
+    way, period = journey(claim, eps, start_gap), claim.guarantee.period
     return Entry(method.name, way.gradients, way.periods, period, float(way.conversion), way.first_epoch, certificate)

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from ..assumptions.setting import flag
-from ..certificates.numbers import read_number
-from ..kernel.errors import InputError
+from ..language.errors import InputError, flag
+from ..language.numbers import read_number
 
 MAX_WORKERS = 1024
 

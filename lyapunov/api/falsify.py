@@ -4,25 +4,27 @@ from decimal import Overflow
 from typing import Any
 
 from ..certificates.files import PathLike
-from ..certificates.numbers import read_number
-from ..certificates.probing import fingerprint
-from ..certificates.reading import read_claim
-from ..evidence.bounds import Bound
-from ..evidence.cases import as_json, part_of, read_case
-from ..evidence.claims import Subject, bounds_of_certificate
-from ..evidence.factors import ClaimedFactor, periods_of
-from ..evidence.finding import FORMAT, Counterexample, Finding, investigate
-from ..evidence.functions import OutOfReach
-from ..evidence.hunt import Genome
-from ..evidence.inequality import Inequality, named_class
-from ..evidence.misprints import hand_bound
-from ..kernel.errors import InputError, Rejected
-from ..kernel.method import Method
+from ..checker.probing import fingerprint
+from ..checker.reading import read_claim
+from ..classes.catalogue import class_of
+from ..falsifier.bounds import Bound
+from ..falsifier.cases import as_json, part_of, read_case
+from ..falsifier.claims import Subject, bounds_of_certificate
+from ..falsifier.factors import ClaimedFactor, periods_of
+from ..falsifier.finding import FORMAT, Counterexample, Finding, investigate
+from ..falsifier.functions import OutOfReach
+from ..falsifier.hunt import Genome
+from ..falsifier.inequality import Inequality, named_class
+from ..falsifier.misprints import hand_bound
+from ..language.errors import InputError, Rejected
+from ..language.method import Method
+from ..language.numbers import read_number
 from ..methods.registry import built_in
 from .certify import answer, pose
 from .inputs import CertificateLike, MethodLike, load_document, load_method, names_method, refuse
 from .outputs import require_outputs
-from .problems import take_problem
+from .problems import load
+from .request import Request
 
 DEFAULT_CASES = 300
 MAX_CASES = 1_000_000
@@ -88,21 +90,22 @@ def _misprint(method: Method, name: str, cases: int, seed: int) -> Finding:
 def _factor(
     method: Method, data: Any, claim: Any, per: str | None, options: dict[str, Any], cases: int, seed: int
 ) -> Finding:
-    loaded = take_problem(method.minimax, data, options)
-    question = pose(method, loaded, **options)
-    if question.variant == "diminishing" or question.target:
-        raise InputError("a claim is a factor at constant steps, so it takes no --variant diminishing and no --eps")
-    restarts = question.variant == "restart" or question.proofs == ("recursion",)
-    per = per or ("restart" if restarts and "restart" in periods_of(method) else periods_of(method)[0])
+    request = Request.parse(method, data, options)
+    loaded = load(class_of(method), request)
+    question = pose(method, loaded, request)
+    if not question.guarantee.factor_period or question.target:
+        raise InputError(
+            "a claim is a linear rate at constant steps; it needs a μ, and takes no --variant diminishing or --eps"
+        )
+    per = per or ("restart" if question.guarantee.period == "restart" else periods_of(method)[0])
     claimed = ClaimedFactor(Subject(method, question.setting, question.pins), read_number(claim, "--claim"), per)
     if "restart" in periods_of(method):
         variant = "restart" if per == "restart" else "last-iterate"
-        if question.variant not in (None, variant):
+        if variant not in (guarantee.variant for guarantee in question.guarantees):
             raise InputError(
-                f"--per {per} is about the variant {variant}, and the other options about {question.variant}"
+                f"--per {per} is about the variant {variant}, and the other options about {question.guarantee.variant}"
             )
-        options["variant"] = variant
-        question = pose(method, loaded, **options)
+        question = pose(method, loaded, replace(request, variant=variant))
     try:
         return claimed.decide(answer(question), cases, seed)
     except Rejected as error:

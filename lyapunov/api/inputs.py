@@ -6,21 +6,14 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from ..assumptions.setting import flag
 from ..certificates.certificate import Certificate
 from ..certificates.files import PathLike, read_json
-from ..kernel.errors import InputError
-from ..kernel.method import Method
+from ..language.errors import InputError, flag
+from ..language.method import Method
 from ..methods.registry import BUILT_IN, built_in
 
 MethodLike = Method | str
 CertificateLike = Certificate | dict[str, Any] | PathLike
-# Pins are keyword arguments, so no parameter may be named like another one.
-OPTION_NAMES = frozenset(
-    """assume bound budget cases claim data decimal delimiter drop drop_missing encoding fixed_lambdas header k_steps
-    loaded method minimax misprint one_hot only out over per per_block plot points problem progress proof report seed
-    seeds source span standardise start target variant weights workers""".split()  # noqa: SIM905
-)
 
 
 def names_method(source: object) -> bool:

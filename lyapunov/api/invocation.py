@@ -5,10 +5,11 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
-from ..assumptions.setting import flag
-from ..kernel.method import Method
-from ..methods.registry import BUILT_IN, is_built_in
+from ..language.errors import flag
+from ..language.method import Method
+from ..methods.registry import is_built_in
 from .inputs import MethodLike
+from .options import OPTIONS
 
 _ARRAYS = ("start", "weights")
 
@@ -23,20 +24,18 @@ def invocation(given: MethodLike, method: Method, data: Any, options: Mapping[st
         arguments += [] if data is None else [repr(path) if path else "data"]
         arguments += [f"{key}={key if key in _ARRAYS else repr(value)}" for key, value in options.items()]
         return f"lyapunov.run({', '.join(arguments)})"
-    with_flags = {parameter for entry in BUILT_IN.values() for parameter in entry.method.parameters}
-    pinned = {*method.parameters, "m0"} - with_flags
     words = ["lyapunov", "run", name, *([path] if path else [])]
     for key, value in options.items():
-        if key in pinned:
+        option = OPTIONS.get(key)
+        if (key in method.parameters or option) and not (option and option.help):
             words += ["--pin", f"{key}={value}"]
-        elif key == "standardise":
-            words += [] if value else ["--no-standardise"]
-        elif isinstance(value, bool):
-            words += [flag(key)] if value else []
+        elif isinstance(value, Mapping):
+            words += [word for pin in value.items() for word in ("--pin", "{}={}".format(*pin))]
+        elif value is True:
+            words += [flag(key)] if not option or option.on else []
+        elif value is False:
+            words += [flag(f"no_{key}")] if option and option.off else []
         else:
-            words += [
-                word
-                for part in (value if isinstance(value, list | tuple) else [value])
-                for word in (flag(key), str(part))
-            ]
+            for part in value if isinstance(value, list | tuple) else [value]:
+                words += [flag(key), str(part)]
     return shlex.join(words)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..certificates.files import PathLike, require_writable
-from ..kernel.errors import InputError
+from ..language.errors import InputError
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from ..assumptions.setting import BLOCK_CONSTANTS, CONSTANTS, flag
-from ..certificates.probing import probe
-from ..kernel.errors import InputError
-from ..kernel.method import Given, GrowingEpochs, Method
-from .question import Names, chosen_assumptions
+from ..checker.probing import probe
+from ..classes.minimax import BLOCK_CONSTANTS
+from ..classes.setting import ProblemClass
+from ..language.declarations import Given
+from ..language.errors import InputError
+from ..language.loops import GrowingEpochs
+from ..language.method import Method
+from .question import chosen_assumptions
+from .request import Request, read_numbers
 
 if TYPE_CHECKING:
     from solvers import Problem
@@ -34,38 +38,30 @@ def solver_errors() -> Iterator[None]:
         raise InputError(str(error)) from error
 
 
-def take_problem(minimax: bool, data: Any, options: dict[str, Any], *, always: bool = False) -> Loaded | None:
-    """Load the problem, and remove its options. With no data and no problem named, `always` means bundled data."""
+def load(problem_class: ProblemClass, request: Request) -> Loaded | None:
+    """The problem of the request, if it has one."""
+    if not request.has_problem:
+        return None
     from solvers import ReadOptions, load_problem
 
-    reading = _take(options, *(field.name for field in fields(ReadOptions)))
-    name = options.pop("problem", None)
-    if data is None and name is None and not always:
-        if stray := [*reading, *_take(options, "weights", "start")]:
-            raise InputError(f"the option {stray[0]} describes data, and none was given")
-        return None
-    if given := [name for name in CONSTANTS if options.get(name) is not None]:
-        raise InputError(f"{flag(given[0])} is measured from the problem, so it cannot be given as well")
+    details: dict[str, Any] = dict(request.problem)
+    name, kind = details.pop("problem", None), {"minimisation": "minimise", "minimax": "minimax"}[problem_class.name]
+    reading: dict[str, Any] = dict(request.reading)
     with solver_errors():
-        kind, ridge, shape = "minimax" if minimax else "minimise", options.pop("ridge", None), ("weights", "start")
-        return Loaded(*load_problem(data, name, kind, ridge, ReadOptions(**reading), **_take(options, *shape)))
+        return Loaded(*load_problem(request.data, name, kind, options=ReadOptions(**reading), **details))
 
 
-def _take(options: dict[str, Any], *names: str) -> dict[str, Any]:
-    taken = {name: options.pop(name, None) for name in names}
-    return {name: value for name, value in taken.items() if value is not None}
-
-
-def measure(method: Method, problem: Any, assume: Names = ()) -> tuple[dict[str, Any], list[str]]:
-    """The numbers that the problem fixes, and assumptions that are true of it with those numbers."""
-    function, sampling = chosen_assumptions(method, assume).values()
-    given = {name: getattr(problem, name, None) for name, kind in method.parameters.items() if isinstance(kind, Given)}
+def measure(method: Method, problem: Any, request: Request) -> Request:
+    """The request with the numbers that the problem fixes, and assumptions that are true of it with those numbers."""
+    function, sampling, extra = chosen_assumptions(method, request.assume).values()
+    given = {name: getattr(problem, name, None) for name in method.named(Given)}
     with solver_errors():
         if method.minimax:
-            constants = _minimax(problem, function, sampling, probe(method).samples)
+            constants = _minimax(problem, function, sampling, bool(probe(method).samples))
         else:
             constants, function, sampling = _minimisation(method, problem, function, sampling)
-    return {"n": problem.n} | constants | given, function + sampling
+    measured = read_numbers({"n": problem.n} | constants | given)
+    return replace(request.with_numbers(measured | dict(request.pins)), assume=(*function, *sampling, *extra))
 
 
 def _minimax(problem: Any, function: list[str], sampling: list[str], samples: bool) -> dict[str, Any]:

@@ -1,131 +1,144 @@
-"""Turns the options that `certify`, `run`, `falsify`, `sweep` and `compare` share into a checked question."""
+"""Completes a request with its defaults, and checks it, to make the question that the search is asked."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
 
-from ..assumptions.setting import CONSTANTS, Setting, flag
-from ..certificates.guarantees import guarantee_of
-from ..certificates.numbers import Exact, read_input
-from ..certificates.parameters import (
-    TARGET,
-    check_ranges,
-    check_size_is_given,
-    check_target,
-    parameter_names,
-    step_units,
-)
-from ..certificates.probing import probe
-from ..kernel.errors import InputError
-from ..kernel.method import Given, GrowingEpochs, Method
-from ..methods.registry import registration
+from ..certificates.accounts import ACCOUNTS
+from ..checker.check import check_fit, check_quantity, check_ranges, parameter_names, proofs_of
+from ..checker.probing import probe
+from ..classes.catalogue import class_of
+from ..classes.setting import Setting
+from ..guarantees.catalogue import guarantees_of
+from ..guarantees.claim import Proof
+from ..guarantees.guarantee import Guarantee
+from ..language.declarations import Given
+from ..language.errors import InputError, did_you_mean, flag
+from ..language.method import Method
+from ..language.numbers import Exact
 from ..search.question import Question
-from .inputs import OPTION_NAMES
+from .request import Request
 
-Names = str | Sequence[str]
+# What is assumed unless the user or the method says otherwise, for each class of problems.
+_DEFAULT_FUNCTION = {"minimisation": "strongly-convex", "minimax": "two-sided-pl"}
+_WITHOUT_MU = {
+    "strongly-convex": "convex",
+    "strongly-convex-components": "convex-components",
+    "pl": "nonconvex",
+    "two-sided-pl": "convex-concave",
+    "strongly-convex-strongly-concave": "convex-concave",
+}
 
 
-def read_numbers(numbers: Mapping[str, Any]) -> dict[str, Exact]:
-    return {name: read_input(value, name) for name, value in numbers.items() if value is not None}
-
-
-def assumption_names(assume: Names) -> list[str]:
-    texts = [assume] if isinstance(assume, str) else assume
-    return [name.strip().lower() for text in texts for name in text.split(",")]
-
-
-def chosen_assumptions(method: Method, assume: Names) -> dict[str, list[str]]:
+def chosen_assumptions(method: Method, assume: Sequence[str]) -> dict[str, list[str]]:
     """The names that the user gave for each role or, failing that, the names that the method declares."""
-    catalogue = Setting(method.minimax, (), {}).catalogue
-    given = assumption_names(assume)
-    for name in (*given, *method.assume):
-        if name not in catalogue:
-            raise InputError(f"{name!r} is no assumption for {method.name}; choose from {', '.join(catalogue)}")
+    known = class_of(method).assumptions
+    for name in (*assume, *method.assume):
+        if name not in known:
+            raise InputError(
+                f"{name!r} is no assumption for {method.name}{did_you_mean(name, known)}; "
+                f"choose from {', '.join(known)}"
+            )
     return {
-        role: [name for name in dict.fromkeys(given) if catalogue[name].role == role]
-        or [name for name in method.assume if catalogue[name].role == role]
-        for role in ("function", "sampling")
+        role: [name for name in dict.fromkeys(assume) if known[name].role == role]
+        or [name for name in method.assume if known[name].role == role]
+        for role in ("function", "sampling", "extra")
     }
 
 
-def choose_setting(method: Method, constants: Mapping[str, Exact], assume: Names = ()) -> Setting:
-    function, sampling = chosen_assumptions(method, assume).values()
-    if not function and method.minimax:
-        function = ["two-sided-pl"]
-    elif not function:
-        linear = "mu" in constants or not isinstance(method.loop, GrowingEpochs)
-        function = ["strongly-convex" if linear else "convex"]
+def choose_setting(method: Method, constants: Mapping[str, Exact], assume: Sequence[str] = ()) -> Setting:
+    problem_class = class_of(method)
+    function, sampling, extra = chosen_assumptions(method, assume).values()
+    function = function or [problem_class.strongest if "composite" in extra else _DEFAULT_FUNCTION[problem_class.name]]
+    if constants.keys() <= {"L", "L_f", "n", "sigma2", "sigma2_y", "v_A"}:
+        function, sampling = ([_weakened(name, assume) for name in names] for names in (function, sampling))
     if not sampling and probe(method).samples:
         like_f = next((f"{name}-components" for name in ("strongly-convex", "convex") if name in function), None)
         sampling = ["variance" if "sigma2" in constants else like_f or "nonconvex-components"]
-    return Setting(method.minimax, ("smooth", *function, *sampling), dict(constants)).validate()
+    return Setting(problem_class, ("smooth", *function, *sampling, *extra), dict(constants)).validate()
 
 
-def ask(
-    method: Method,
-    numbers: Mapping[str, Any],
-    assume: Names = (),
-    proof: str | None = None,
-    variant: str | None = None,
-    fixed_lambdas: bool = False,
-) -> Question:
-    """`numbers` holds the constants, the pins and the target, by name."""
-    if clash := method.parameters.keys() & {*CONSTANTS, *TARGET, *OPTION_NAMES}:
-        raise InputError(f"method {method.name}: the name `{min(clash)}` is reserved; choose another")
-    values = read_numbers(numbers)
-    setting = choose_setting(method, {name: values.pop(name) for name in CONSTANTS if name in values}, assume)
-    target = {name: values.pop(name) for name in TARGET if name in values}
-    if target:
-        check_target(method, target)
-    check_ranges(method, values)
-    for name, (step, unit) in step_units(method, setting).items():
-        if name in values:
-            if step in values:
+def _weakened(name: str, asked_for: Sequence[str]) -> str:
+    """What is left of a default assumption where no μ is given."""
+    return name if name in asked_for else _WITHOUT_MU.get(name, name)
+
+
+def ask(method: Method, request: Request) -> Question:
+    setting = choose_setting(method, request.constants, request.assume)
+    check_fit(method, setting)
+    pins = _pins(method, setting, request.pins)
+    guarantees = _guarantees(method, setting, pins, request.variant)
+    quantity = request.quantity or _default_quantity(method, setting)
+    check_quantity(setting, guarantees[0], quantity)
+    if request.target:
+        ACCOUNTS[type(guarantees[0])].check_target(guarantees[0], request.target)
+    question = Question(
+        method, setting, pins, guarantees, (), quantity, request.fixed_lambdas, request.target, short=request.short
+    )
+    return question.with_proofs(_proofs(question, request.proof))
+
+
+def _pins(method: Method, setting: Setting, given: Mapping[str, Exact]) -> dict[str, Exact]:
+    check_ranges(method, given)
+    pins = dict(given)
+    for name, (step, unit) in setting.problem_class.step_units(method, setting).items():
+        if name in pins:
+            if step in pins:
                 raise InputError(f"give {flag(name)} or {flag(step)}, not both")
-            values[step] = values.pop(name) * unit
+            pins[step] = pins.pop(name) * unit
     for name, kind in method.parameters.items():
         if isinstance(kind, Given):
-            values.setdefault(name, Fraction(kind.default))
+            pins.setdefault(name, Fraction(kind.default))
     if probe(method).samples:
-        values.setdefault("batch", 1)
-    check_size_is_given(method, setting)
-    variant = _variant(method, setting, values, variant and variant.lower())
-    proofs = _proofs(method, setting, values, proof and proof.lower(), variant, fixed_lambdas)
-    return Question(method, setting, values, proofs, variant, fixed_lambdas, target)
+        pins.setdefault("batch", 1)
+    return pins
 
 
-def _variant(method: Method, setting: Setting, pins: Mapping[str, Exact], variant: str | None) -> str | None:
-    variants = guarantee_of(method, setting).variants
+def _default_quantity(method: Method, setting: Setting) -> str:
+    """The one that the method declares, unless this class of problems cannot bound it."""
+    defined = setting.problem_class.quantities(setting)
+    suits = setting.linear or method.quantity == "gradient"
+    return method.quantity if suits and method.quantity in defined else defined[0]
+
+
+def _guarantees(
+    method: Method, setting: Setting, pins: Mapping[str, Exact], variant: str | None
+) -> tuple[Guarantee, ...]:
+    """Those that the options allow."""
+    every = guarantees_of(method, setting)
+    variants = dict.fromkeys(guarantee.variant for guarantee in every)
     if variant is not None and variant not in variants:
-        raise InputError(f"the variant of {method.name} must be {' or '.join(variants)}")
-    if "T" in pins and variant == "last-iterate":
-        raise InputError("--T is the length of a restart, and the variant last-iterate has none")
-    return "restart" if "T" in pins and "restart" in variants else variant
+        raise InputError(
+            f"the variant of {method.name} must be {' or '.join(variants)}{did_you_mean(variant, variants)}"
+        )
+    if "T" in pins and "restart" in variants:
+        if variant not in (None, "restart"):
+            raise InputError(f"--T is the length of a restart, and the variant {variant} has none")
+        variant = "restart"
+    return tuple(guarantee for guarantee in every if variant in (None, guarantee.variant))
 
 
-def _proofs(
-    method: Method, setting: Setting, pins: Mapping[str, Exact], proof: str | None, variant: str | None, fixed: bool
-) -> tuple[str, ...]:
+def _proofs(question: Question, name: str | None) -> tuple[Proof, ...]:
     """The proofs that can honour every option."""
-    if proof not in (None, "recursion", "sdp"):
-        raise InputError("the proof must be recursion or sdp")
-    if fixed and pins.keys() & {"lam1", "lam2"}:
-        raise InputError("--fixed-lambdas sets λ1 and λ2, so they cannot be pinned as well")
-    hand = registration(method).hand_proof
-    obstacles = {}
-    for name in ("sdp", "recursion") if proof is None else (proof,):
-        names = [*parameter_names(method, setting, name), *(["batch"] if probe(method).samples else [])]
-        if name == "recursion" and hand is None:
-            obstacles[name] = f"{method.name} has no hand proof; use --proof sdp"
-        elif stray := [pin for pin in pins if pin not in names] + ["fixed_lambdas"] * (fixed and "lam1" not in names):
-            where = f"{method.name} under --proof {name}" if hand else method.name
-            obstacles[name] = f"{flag(stray[0])} does not apply to {where}, whose parameters are {', '.join(names)}"
-        elif hand and name == "recursion" and not setting.implied >= set(hand.assumptions):
-            obstacles[name] = f"the hand proof of {method.name} assumes {', '.join(hand.assumptions)}"
-        elif name == "recursion" and variant == "last-iterate":
-            obstacles[name] = "the recursion proves only the variant restart; use --proof sdp"
-        else:
-            obstacles[name] = ""
-    if all(obstacles.values()):
-        raise InputError(next(iter(obstacles.values())))
-    return tuple(name for name, obstacle in obstacles.items() if not obstacle)
+    method, known = question.method, proofs_of(question.method)
+    if name is not None and name not in known:
+        reason = "has no hand proof" if name == "recursion" else f"has no proof {name!r}{did_you_mean(name, known)}"
+        raise InputError(f"{method.name} {reason}; use --proof {' or '.join(sorted(known))}")
+    candidates = [known[name]] if name else list(known.values())
+    obstacles = [_obstacle(question, proof) for proof in candidates]
+    if all(obstacles):
+        raise InputError(obstacles[0])
+    return tuple(proof for proof, obstacle in zip(candidates, obstacles, strict=True) if not obstacle)
+
+
+def _obstacle(question: Question, proof: Proof) -> str | None:
+    method, setting, pins = question.method, question.setting, question.pins
+    names = parameter_names(method, setting, question.guarantee, proof) + ["batch"] * bool(probe(method).samples)
+    tied = proof.ties if question.fixed_lambdas else {}
+    if pins.keys() & tied.keys():
+        raise InputError(f"--fixed-lambdas sets {' and '.join(tied)}, so they cannot be pinned as well")
+    if stray := [pin for pin in pins if pin not in names] + ["fixed_lambdas"] * (question.fixed_lambdas and not tied):
+        where = f"{method.name} under --proof {proof.name}" if len(proofs_of(method)) > 1 else method.name
+        hint = did_you_mean(stray[0], names)
+        return f"{flag(stray[0])} does not apply to {where}{hint}, whose parameters are {', '.join(names)}"
+    obstacles = [proof.obstacle(method, setting, guarantee, question.quantity) for guarantee in question.guarantees]
+    return obstacles[0] if all(obstacles) else None

@@ -2,15 +2,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..certificates.claim import Claim
 from ..certificates.files import PathLike
-from ..certificates.guarantees import guarantee_of
-from ..certificates.numbers import read_input, read_number
-from ..evidence.decay.experiment import Experiment
-from ..evidence.decay.plan import Plan, make_plan
-from ..evidence.decay.result import Run, carry_out
-from ..kernel.errors import InputError, Rejected
-from ..kernel.method import Given, GrowingEpochs
+from ..classes.catalogue import class_of
+from ..guarantees.catalogue import guarantees_of
+from ..guarantees.claim import Claim
+from ..language.declarations import Given
+from ..language.errors import InputError, Rejected
+from ..language.loops import GrowingEpochs
+from ..language.numbers import read_number
+from ..proofs.searched import Searched
+from ..runs.experiment import Experiment
+from ..runs.plan import Plan, make_plan
+from ..runs.result import Run, carry_out
 from ..search.guesses import first_guess
 from ..search.question import Question
 from .certify import answer, pose
@@ -18,7 +21,8 @@ from .counts import read_count, read_workers
 from .inputs import MethodLike, load_method
 from .invocation import invocation
 from .outputs import PLOT_SUFFIXES, is_plot, require_outputs
-from .problems import Loaded, solver_errors, take_problem
+from .problems import Loaded, load, solver_errors
+from .request import Request
 
 MAX_SEEDS = 1000
 
@@ -59,13 +63,14 @@ def run(
         raise InputError("the budget must be a positive number of passes")
     defined = load_method(method)
     command = invocation(method, defined, data, options | {"seeds": seeds, "seed": seed, "eps": eps, "budget": budget})
+    request = Request.parse(defined, data, options, bundled=True)
     first_epoch = None
-    if isinstance(defined.loop, GrowingEpochs) and options.get("m0") is not None:
-        first_epoch = int(read_input(options.pop("m0"), "m0"))
-    loaded = take_problem(defined.minimax, data, options, always=True)
+    if isinstance(defined.loop, GrowingEpochs) and "m0" in request.pins:
+        first_epoch, request = int(request.pins["m0"]), request.with_numbers({"m0": None})
+    loaded = load(class_of(defined), request)
     assert loaded is not None
     with solver_errors():
-        experiment = _experiment(pose(defined, loaded, **options), loaded, first_epoch)
+        experiment = _experiment(pose(defined, loaded, request), loaded, first_epoch)
         plan = make_plan(experiment, loaded.description, seeds, seed, shrinkage, passes)
         tell = progress or (lambda plan, share: None)
         tell(plan, 0.0)
@@ -82,11 +87,13 @@ def _experiment(question: Question, loaded: Loaded, first_epoch: int | None) -> 
         if all(name == "batch" or isinstance(method.parameters.get(name), Given) for name in question.pins):
             raise
         # T and the decay of diminishing steps follow from γ, so without one only a pinned T gives another variant.
-        variant = "restart" if "T" in question.pins else guarantee_of(method, question.setting).variants[0]
+        guarantee = question.guarantee if "T" in question.pins else guarantees_of(method, question.setting)[0]
         reason = str(refusal)
-        if question.variant not in (None, variant):
-            reason += f" The variant {question.variant} needs a certified rate, so {variant} is run."
-        claim = Claim(method, question.setting, first_guess(question), variant)
+        if question.guarantee != guarantee:
+            reason += (
+                f" The variant {question.guarantee.variant} needs a certified rate, so {guarantee.variant} is run."
+            )
+        claim = Claim(method, question.setting, first_guess(question), guarantee, Searched(), question.quantity)
         return Experiment(claim, loaded.problem, None, reason, first_epoch)
     return Experiment(certificate._claim, loaded.problem, certificate, None, first_epoch)
 

@@ -2,7 +2,7 @@ import csv
 import math
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from io import StringIO
 from itertools import product
@@ -10,15 +10,16 @@ from pathlib import Path
 from statistics import linear_regression
 from typing import Any
 
-from ..assumptions.setting import CONSTANTS
+from ..certificates.accounts import ACCOUNTS
 from ..certificates.files import PathLike, write_atomically
-from ..certificates.guarantees import Growing, Noisy, guarantee_of
-from ..certificates.numbers import Exact, read_input, shorten, write_number
-from ..certificates.parameters import step_units
-from ..evidence.decay.workers import each
-from ..kernel.errors import InputError, Rejected
-from ..kernel.method import Given, Method, Probability, Ratio
+from ..certificates.numbers import shorten, write_number
+from ..classes.catalogue import class_of
+from ..language.declarations import Given, Probability, Ratio
+from ..language.errors import InputError, Rejected
+from ..language.method import Method
+from ..language.numbers import Exact
 from ..methods.registry import is_built_in, registration
+from ..runs.workers import each
 from ..search.guesses import first_guess
 from ..search.question import Question
 from .axes import Span, read_spans, spaced
@@ -26,7 +27,8 @@ from .certify import answer, pose
 from .counts import read_count, read_workers
 from .inputs import MethodLike, load_method
 from .outputs import is_plot, require_outputs
-from .problems import measure, take_problem
+from .problems import load, measure
+from .request import Request
 
 Row = dict[str, Any]
 Solve = Callable[[list[Row]], list[Row]]
@@ -81,16 +83,16 @@ def sweep(
     workers, files = read_workers(workers), _files(out)
     require_outputs(list(files), method, data)
     defined = load_method(method)
-    options = _with_constants(defined, data, over, {k: v for k, v in options.items() if v is not None})
-    question = pose(defined, None, **options)
-    if isinstance(guarantee_of(defined, question.setting), Growing | Noisy):
+    request = _with_constants(defined, over, Request.parse(defined, data, options))
+    question = pose(defined, None, request)
+    if not ACCOUNTS[type(question.guarantee)].linear_in_work:
         raise InputError(f"the rate of {defined.name} is not linear in the work, so it has no cost to sweep")
     # A copy of a built-in method in another process would count as a user's own, so its name is sent.
     sent = defined.name if is_built_in(defined) else defined
 
     def solve(changes: list[Row]) -> list[Row]:
         rows = []
-        for row in each(_certify, [(sent, options | change) for change in changes], workers):
+        for row in each(_certify, [(sent, _changed(request, change)) for change in changes], workers):
             rows.append(row)
             if progress and len(changes) > 1:
                 progress(len(rows) / len(changes))
@@ -117,23 +119,27 @@ def _files(out: PathLike | None) -> tuple[str, ...]:
     return name if name.lower().endswith(".csv") else stem + ".csv", name if is_plot(name) else stem + ".png"
 
 
-def _with_constants(method: Method, data: Any, over: str, options: Row) -> Row:
-    """The options with the constants of the data or, in the plain form, with a default for each that is left out."""
-    if loaded := take_problem(method.minimax, data, options):
+def _with_constants(method: Method, over: str, request: Request) -> Request:
+    """The request with the constants of the data or, in the plain form, with a default for each that is left out."""
+    if loaded := load(class_of(method), request):
         if over != "region":
             raise InputError(f"data fixes {over}; give --L, --mu and --n to sweep over it")
-        measured, assume = measure(method, loaded.problem, options.get("assume", ()))
-        return measured | options | {"assume": assume}
-    if options.keys() & (set(CONSTANTS) - {*PLAIN_CONSTANTS, "L_f"}):
+        return replace(measure(method, loaded.problem, request), data=None, problem={})
+    if request.constants.keys() - {*PLAIN_CONSTANTS, "L_f"}:
         if over == "kappa":
             raise InputError("κ is L/μ, so sweeping over it takes --L and --mu, and no per-block constants")
-        return options
-    defaults: Row = {"L": 1, "n": 1000, "mu": Fraction(read_input(options.get("L", 1), "L"), 10)}
-    return defaults | options
+        return request
+    L = Fraction(request.constants.get("L", 1))
+    return request.with_numbers({"L": L, "n": 1000, "mu": L / 10, **request.constants})
 
 
-def _certify(method: MethodLike, options: Row) -> Row:
-    question = pose(load_method(method), None, **options)
+def _changed(request: Request, change: Row) -> Request:
+    choices = {name: value for name, value in change.items() if name in ("proof", "variant", "fixed_lambdas")}
+    return replace(request.with_numbers({name: change[name] for name in change.keys() - choices.keys()}), **choices)
+
+
+def _certify(method: MethodLike, request: Request) -> Row:
+    question = pose(load_method(method), None, request)
     try:
         certificate = answer(question)
     except Rejected as refusal:
@@ -146,9 +152,9 @@ def _region(
     question: Question, span: Sequence[Any], count: int, solve: Solve
 ) -> tuple[tuple[str, ...], list[Row], Row | None]:
     method, pins = question.method, question.pins
-    units = step_units(method, question.setting)
+    units = question.setting.problem_class.step_units(method, question.setting)
     own = [name for name, kind in method.parameters.items() if not isinstance(kind, Given)]
-    names = tuple(units or [*own, *guarantee_of(method, question.setting).loop_parameters][:2])
+    names = tuple(units or [*own, *question.guarantee.loop_parameters][:2])
     if not names:
         raise InputError(f"{method.name} has no parameter to vary; use --over kappa or --over n")
     steps = {name: units.get(name, (name, 1)) for name in names}
@@ -206,9 +212,9 @@ def _proofs(question: Question) -> dict[str, Row]:
     fixed = {FIXED: {"proof": "recursion", "fixed_lambdas": True}}
     if question.fixed_lambdas:
         return fixed
-    proofs: dict[str, Row] = {proof: {"proof": proof} for proof in question.proofs}
+    proofs: dict[str, Row] = {proof.name: {"proof": proof.name} for proof in question.proofs}
     hand_proof = registration(question.method).hand_proof
-    free = hand_proof and {"lam1", "lam2"} <= set(hand_proof.parameters) - question.pins.keys()
+    free = hand_proof and hand_proof.ties and not hand_proof.ties.keys() & question.pins.keys()
     return proofs | fixed if free and "recursion" in proofs else proofs
 
 

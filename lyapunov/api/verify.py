@@ -1,5 +1,5 @@
 from ..certificates.certificate import Certificate
-from ..certificates.reading import verify_document
+from ..certificates.verifying import verify_document
 from .inputs import CertificateLike, MethodLike, load_document
 
 

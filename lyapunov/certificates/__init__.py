@@ -1,1 +1,1 @@
-"""The certificate format, and the check that decides what is called certified."""
+"""What is made of a checked claim: its file, its wording, its cost and its plan."""

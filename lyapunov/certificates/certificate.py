@@ -4,69 +4,84 @@ from __future__ import annotations
 
 import json
 import pkgutil
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
-from ..kernel.errors import InputError
+from ..checker.check import check
+from ..checker.probing import fingerprint
+from ..guarantees.claim import Claim
+from ..guarantees.obligations import Obligation
+from ..kernel.prover import Theorem
+from ..language.errors import InputError
+from ..language.numbers import Exact
 from ..methods.registry import is_built_in
-from .check import check
-from .claim import Claim
+from .accounts import account_of
 from .files import PathLike, write_atomically
-from .guarantees import guarantee_of
+from .formats import format_of
 from .numbers import write_number
-from .parameters import check_target, step_units
-from .probing import fingerprint
 
-FORMAT = 1
+Json = dict[str, Any]  # a JSON object, or one with Fractions for its exact numbers
 
 
+@dataclass(frozen=True, eq=False)
 class Certificate:
     """Parameters with a proved rate. `certify` and `verify` make these; making one runs the check.
 
-    Exact numbers are Fractions and integers. The floats (k1, k2, NTgamma, cost, floor) are only for reading.
+    Each dict is a fresh copy, so editing it changes nothing here. Exact numbers are Fractions and integers. The floats
+    (k1, k2, NTgamma, cost, floor) are only for reading.
     """
 
-    def __init__(self, claim: Claim, notes: tuple[str, ...] = ()) -> None:
-        self._theorems = check(claim)
-        self._claim = claim
-        guarantee = guarantee_of(claim.method, claim.setting)
-        self.method: str = claim.method.name
-        self.proof: str = claim.proof
-        self.constants: dict[str, Any] = dict(claim.setting.constants)
-        self.assumptions: dict[str, str] = claim.setting.statements
-        self.data = claim.data
-        self.notes = notes
-        self.statement: str = guarantee.statement(claim)
-        if claim.data:
-            self.statement += " It holds given the constants, which come from the problem and are not checked here."
-        try:
-            units = step_units(claim.method, claim.setting)
-            named = {name: float(claim.parameters[step] / unit) for name, (step, unit) in units.items()}
-            readings = guarantee.readings(claim)
-            json.dumps(readings, allow_nan=False)
-        except (ArithmeticError, ValueError) as error:
-            raise InputError("the cost of this certificate is too large to be written as a float") from error
-        self.parameters: dict[str, Any] = named | claim.parameters
-        self.guarantee: dict[str, Any] = {"factor": None, **claim.bounds, "variant": claim.variant, **readings}
-        self.plan: dict[str, Any] | None = None
-        if claim.target:
-            check_target(claim.method, claim.target)
-            self.plan = claim.target | guarantee.plan(claim)
+    _claim: Claim
+    notes: tuple[str, ...] = ()
+    _theorems: dict[Obligation, Theorem] = field(init=False)
+    _document: Json = field(init=False)
 
-    def to_json(self) -> dict[str, Any]:
-        claim = self._claim
-        document: dict[str, Any] = {"format": FORMAT, "method": self.method, "proof": self.proof}
-        if not is_built_in(claim.method):
-            document["update"] = fingerprint(claim.method)
-        document |= {"constants": self.constants, "parameters": self.parameters, "guarantee": self.guarantee}
-        document["statement"] = self.statement
-        document["assumptions"] = [{"name": name, "statement": text} for name, text in self.assumptions.items()]
-        document |= {name: part for name, part in (("plan", self.plan), ("data", self.data)) if part}
-        if claim.witness:
-            knots = zip(claim.witness.knots, claim.witness.weights, strict=True)
-            document["potential"] = [{"k": k, "weights": weights} for k, weights in knots]
-            document["multipliers"] = claim.witness.multipliers
-        return _as_text(document)
+    def __post_init__(self) -> None:
+        # Traced anew, so that each point has the label that `verify` will give it.
+        claim = replace(self._claim, data=deepcopy(self._claim.data), traces={})
+        vars(self).update(_claim=claim, _theorems=check(claim), _document=_document(claim))
+
+    @property
+    def method(self) -> str:
+        return self._claim.method.name
+
+    @property
+    def proof(self) -> str:
+        return self._claim.proof.name
+
+    @property
+    def statement(self) -> str:
+        return self._document["statement"]
+
+    @property
+    def assumptions(self) -> dict[str, str]:
+        return self._claim.setting.statements
+
+    @property
+    def constants(self) -> dict[str, Exact]:
+        return dict(self._document["constants"])
+
+    @property
+    def parameters(self) -> Json:
+        return dict(self._document["parameters"])
+
+    @property
+    def guarantee(self) -> Json:
+        return dict(self._document["guarantee"])
+
+    @property
+    def plan(self) -> dict[str, Exact] | None:
+        return deepcopy(self._document.get("plan"))
+
+    @property
+    def data(self) -> Json | None:
+        return deepcopy(self._document.get("data"))
+
+    def to_json(self) -> Json:
+        return as_text(self._document)
 
     def save(self, path: PathLike) -> None:
         write_atomically(path, json.dumps(self.to_json(), indent=2, ensure_ascii=False) + "\n")
@@ -76,13 +91,45 @@ class Certificate:
         return f"<Certificate for {self.method}: {numbers}>"
 
     def _repr_markdown_(self) -> str:
-        # By name, so that the checker does not import the documents.
+        # By name, so that `verify` does not import the documents.
         return pkgutil.resolve_name("lyapunov.documents.notebook:certificate_markdown")(self)
 
 
-def _as_text(item: Any) -> Any:
-    if isinstance(item, dict):
-        return {key: _as_text(value) for key, value in item.items()}
+def _document(claim: Claim) -> Json:
+    method, setting, account = claim.method, claim.setting, account_of(claim)
+    try:
+        units = setting.problem_class.step_units(method, setting)
+        named = {name: float(claim.parameters[step] / unit) for name, (step, unit) in units.items()}
+        readings = account.readings()
+        json.dumps(readings, allow_nan=False)
+    except (ArithmeticError, ValueError) as error:
+        raise InputError("the cost of this certificate is too large to be written as a float") from error
+    labels = claim.guarantee.labels
+    if claim.quantity != method.quantity or "start" in labels:
+        labels["quantity"] = claim.quantity
+    document: Json = {"format": format_of(claim), "method": method.name, "proof": claim.proof.name}
+    if not is_built_in(method):
+        document["update"] = fingerprint(method)
+    given = " It holds given the constants, which come from the problem and are not checked here." * bool(claim.data)
+    document |= {
+        "constants": dict(setting.constants),
+        "parameters": named | dict(claim.parameters),
+        "guarantee": {"factor": None, **claim.bounds, **labels, **readings},
+        "statement": account.statement() + given,
+        "assumptions": [{"name": name, "statement": text} for name, text in setting.statements.items()],
+    }
+    if claim.target:
+        account.check_target(claim.guarantee, claim.target)
+        document["plan"] = {**claim.target, **account.plan()}
+    if claim.data:
+        document["data"] = claim.data
+    return document | deepcopy(claim.proof.write())
+
+
+def as_text(item: Any) -> Any:
+    """A copy that JSON can hold, with each Fraction written as an exact string."""
+    if isinstance(item, Mapping):
+        return {key: as_text(value) for key, value in item.items()}
     if isinstance(item, list | tuple):
-        return [_as_text(value) for value in item]
+        return [as_text(value) for value in item]
     return write_number(item) if isinstance(item, Fraction) else item

@@ -3,16 +3,15 @@
 import json
 import os
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
-from ..kernel.errors import InputError
+from ..language.errors import InputError
 
 PathLike = str | os.PathLike[str]
 MAX_BYTES = 4_000_000
 
 
-def read_json(path: PathLike) -> Any:
+def read_json(path: PathLike) -> object:
     try:
         with open(path, "rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -28,7 +27,7 @@ def read_json(path: PathLike) -> Any:
         raise InputError(f"{path} is not valid JSON, or is cut short: {error}") from error
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     """A reader would see the first of two values, and the checker the last."""
     found = dict(pairs)
     if len(found) < len(pairs):
@@ -38,7 +37,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def require_writable(path: PathLike) -> None:
     """Refuse an output path before any long work."""
-    if Path(path).is_dir():
+    # Path drops a final slash or dot, and would then name a file.
+    if os.path.basename(path) in ("", ".", "..") or Path(path).is_dir():
         raise InputError(f"cannot write {path}: it is a folder")
     if not Path(path).absolute().parent.is_dir():
         raise InputError(f"cannot write {path}: its folder does not exist")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..kernel.errors import InputError, Rejected
+from ..language.errors import InputError, Rejected
 from .output import emit_json, note
 
 COMMANDS = ("certify", "verify", "run", "recursion", "check", "derive", "falsify", "compare", "sweep")

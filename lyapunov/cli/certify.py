@@ -2,13 +2,14 @@ from typing import Annotated, Any
 
 import typer
 
-from .options import CONSTANTS, PINS, PROBLEM, TARGET, Data, Json, MethodName, with_options
+from ..api.options import Group
+from .options import Data, Json, MethodName, with_options
 from .output import show_certificate
 
 EXAMPLE = "lyapunov certify vr-agda --L 1 --mu 0.1 --n 1000 --out certificate.json"
 
 
-@with_options(CONSTANTS, PINS, TARGET, PROBLEM)
+@with_options(*Group)
 def command(
     method: MethodName,
     data: Data = None,

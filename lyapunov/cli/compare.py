@@ -2,13 +2,13 @@ from typing import Annotated, Any
 
 import typer
 
-from .options import CONSTANTS, PINS, PROBLEM, Data, Json, with_options
+from .options import CONSTANTS, PROBLEM, Data, Json, with_options
 from .output import assignments, data_lines, emit_json, labelled, note
 
 EXAMPLE = "lyapunov compare --L 1 --mu 0.01 --n 1000 --eps 1e-6"
 
 
-@with_options(CONSTANTS, [pin for pin in PINS if pin.name == "batch"], PROBLEM)
+@with_options(*CONSTANTS, "batch", *PROBLEM)
 def command(
     data: Data = None,
     eps: Annotated[str, typer.Option(metavar="X", help="Shrink the gap by this factor.")] = "1e-6",

@@ -2,14 +2,15 @@ from typing import Annotated, Any
 
 import typer
 
-from .options import CONSTANTS, PINS, PROBLEM, TARGET, Data, Json, OwnMethod, with_options
+from ..api.options import Group
+from .options import Data, Json, OwnMethod, with_options
 from .output import emit_json
 from .recursion import KSteps, PerBlock
 
 EXAMPLE = "lyapunov derive vr-agda --out derivation.html"
 
 
-@with_options(CONSTANTS, PINS, TARGET, PROBLEM)
+@with_options(*Group)
 def command(
     source: Annotated[str, typer.Argument(metavar="METHOD|FILE", help="A method, FILE.py:NAME, or a certificate.")],
     data: Data = None,

@@ -8,7 +8,7 @@ from .output import certificate_text, emit_json, labelled
 EXAMPLE = "lyapunov falsify vr-agda --misprint d-term --out counterexample.json"
 
 
-@with_options(CONSTANTS, PINS, PROBLEM)
+@with_options(*CONSTANTS, *PINS, *PROBLEM)
 def command(
     source: Annotated[
         str, typer.Argument(metavar="FILE|METHOD", help="A certificate, a saved counterexample to replay, or a method.")

@@ -43,13 +43,12 @@ def data_lines(description: Mapping[str, Any]) -> list[str]:
 
 
 def certificate_text(certificate: Certificate, heading: str = "certified") -> str:
-    proof = "the hand proof (recursion)" if certificate.proof == "recursion" else "a searched proof (sdp)"
     guarantee = dict(certificate.guarantee)
     cost, factor = guarantee.pop("cost"), guarantee["factor"]
     if factor is not None and len(str(write_number(factor))) > 16 and factor < 0.999:
         guarantee["factor"] = float(factor)
     lines = [
-        f"{heading}: {certificate.method}, by {proof}",
+        f"{heading}: {certificate.method}, by {certificate._claim.proof.title}",
         *(data_lines(certificate.data) if certificate.data else ()),
         labelled("constants", assignments(certificate.constants)),
         *(labelled("" if i else "assuming", f"{a}: {s}") for i, (a, s) in enumerate(certificate.assumptions.items())),

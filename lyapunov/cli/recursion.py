@@ -39,7 +39,7 @@ def command(
 def _print_formulas(formulas: dict[str, Any]) -> None:
     from sympy import Symbol
 
-    from ..symbolic.wording import formula_text
+    from ..hand_proofs.wording import formula_text
 
     if "c_k" in formulas:
         print("From c_N = d_N = 0, for k = N−1, …, 0, with c = c_(k+1) and d = d_(k+1):")

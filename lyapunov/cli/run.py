@@ -5,20 +5,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .options import CONSTANTS, PINS, PROBLEM, Json, MethodName, with_options
+from ..api.options import Group
+from .options import PINS, PROBLEM, Json, MethodName, with_options
 from .output import assignments, certificate_text, data_lines, emit_json, labelled, note
 from .progress import Workers, progress_bar
 
 if TYPE_CHECKING:
-    from ..evidence.decay.plan import Plan
-    from ..evidence.decay.result import Run
+    from ..runs.plan import Plan
+    from ..runs.result import Run
 
 EXAMPLE = "lyapunov run vr-agda data.csv --plot decay.png --report report.html"
 TABLE_ROWS = 8
 COEFFICIENTS_SHOWN = 15
 
 
-@with_options([option for option in CONSTANTS if option.name == "assume"], PINS, PROBLEM)
+@with_options(Group.ASSUME, *PINS, *PROBLEM)
 def command(
     method: MethodName,
     data: Annotated[

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 EXAMPLE = "lyapunov sweep vr-agda --L 1 --mu 0.1 --n 1000 --over kappa --out costs"
 
 
-@with_options(CONSTANTS, PINS, PROBLEM)
+@with_options(*CONSTANTS, *PINS, *PROBLEM)
 def command(
     method: MethodName = "vr-agda",
     data: Data = None,

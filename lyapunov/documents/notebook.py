@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..certificates.certificate import Certificate
+from ..proofs.searched import Searched
 from .derivation import numbers, opening
 from .derivation.blocks import Block, Bullets, Display, Document, Paragraph
 from .derivation.by_hand import hand_potential
@@ -19,7 +20,9 @@ def _markdown(blocks: Iterable[Block]) -> str:
 def certificate_markdown(certificate: Certificate) -> str:
     claim = certificate._claim
     _, *problem = opening.problem(Notation.of_claim(claim))
-    potential = numbers.potential(claim) if claim.witness else hand_potential(Notation.of_claim(claim))
+    potential = (
+        numbers.potential(claim) if isinstance(claim.proof, Searched) else hand_potential(Notation.of_claim(claim))
+    )
     return _markdown([*numbers.summary(certificate), *problem, *potential, *numbers.theorem(claim)])
 
 

@@ -18,7 +18,7 @@ from matplotlib.patches import Patch
 from ..certificates.files import PathLike, write_atomically
 
 if TYPE_CHECKING:
-    from ..evidence.decay.result import Run
+    from ..runs.result import Run
 
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#0072b2", "#d55e00", "#009e73", "#aa4499", "#e4e4e4"
 

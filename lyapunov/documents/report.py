@@ -16,7 +16,7 @@ from ..methods.registry import is_built_in
 from .plots import decay_figure, figure_bytes
 
 if TYPE_CHECKING:
-    from ..evidence.decay.result import Run
+    from ..runs.result import Run
 
 MAX_COEFFICIENTS = 2000
 

@@ -1,1 +1,1 @@
-"""The proof checker. It imports nothing but the standard library."""
+"""Traces a step on symbolic vectors, and checks one inequality about it."""

@@ -6,13 +6,17 @@ atom has mean zero given all that came before its time, and that is the only sou
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NoReturn
+from typing import Generic, Literal, NoReturn, Protocol, Self, TypeVar, cast
 
-from .domains import Number, exact
-from .errors import InputError
+from ..language.errors import InputError
+from ..language.numbers import Number
+from .domains import exact
+
+K = TypeVar("K", bound=Hashable)
+Product = TypeVar("Product", covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,43 +42,64 @@ def orthogonal(a: Atom, b: Atom) -> bool:
     return (a.centred and b.time < a.time) or (b.centred and a.time < b.time)
 
 
-def _collect(entries: Iterable[tuple[Any, Number]]) -> dict[Any, Number]:
-    total: dict[Any, Number] = {}
+def _collect(entries: Iterable[tuple[K, Number]]) -> dict[K, Number]:
+    total: dict[K, Number] = {}
     for key, coefficient in entries:
         total[key] = total[key] + coefficient if key in total else coefficient
     return {key: coefficient for key, coefficient in total.items() if coefficient != 0}
 
 
-class _Linear:
-    """A linear combination with exact coefficients."""
+class Sealed:
+    """NumPy would wrap such an object in an array of one entry, which flipping, sorting or summing leaves as it is."""
 
-    terms: dict[Any, Number]
     __array_ufunc__ = None
 
-    def _with(self, terms: dict[Any, Number]) -> Any:
+    def _not_an_array(self, *_: object, **__: object) -> NoReturn:
+        raise InputError("NumPy cannot be traced; add vectors, and scale them by parameters, with + − * and /")
+
+    __array__ = __array_function__ = _not_an_array
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, _: object) -> Self:
+        """Nothing here is changed in place. A real copy would have atoms of its own, unrelated to the original's."""
+        return self
+
+
+class _Linear(Sealed, Generic[K]):
+    """A linear combination with exact coefficients."""
+
+    terms: dict[K, Number]
+
+    def _with(self, terms: dict[K, Number]) -> Self:
         raise NotImplementedError
 
-    def __add__(self, other: Any) -> Any:
+    def __add__(self, other: Self | Literal[0]) -> Self:
         if isinstance(other, int) and other == 0:
             return self
-        if type(other) is not type(self) or getattr(other, "block", None) != getattr(self, "block", None):
+        if not isinstance(other, type(self)) or getattr(other, "block", None) != getattr(self, "block", None):
             raise InputError("only vectors of one block, or only scalars, can be added")
         return self._with(_collect([*self.terms.items(), *other.terms.items()]))
 
-    def __mul__(self, factor: Number) -> Any:
-        exact(factor)
+    def __radd__(self, other: Literal[0]) -> Self:
+        return self + other
+
+    def __mul__(self, factor: Number) -> Self:
+        factor = exact(factor)
         return self._with({} if factor == 0 else {key: c * factor for key, c in self.terms.items()})
 
-    __radd__, __rmul__ = __add__, __mul__
+    def __rmul__(self, factor: Number) -> Self:
+        return self * factor
 
-    def __neg__(self) -> Any:
+    def __neg__(self) -> Self:
         return self._with({key: -c for key, c in self.terms.items()})
 
-    def __sub__(self, other: Any) -> Any:
+    def __sub__(self, other: Self) -> Self:
         return self + -other
 
-    def __truediv__(self, divisor: Number) -> Any:
-        return self * (Fraction(1) / exact(divisor))
+    def __truediv__(self, divisor: Number) -> Self:
+        return self * (Fraction(1) / cast(Fraction, exact(divisor)))
 
     def _no_branch(self, *_: object) -> NoReturn:
         raise InputError("an update cannot compare or branch on a vector; only `f.coin(p)` may choose a branch")
@@ -82,13 +107,13 @@ class _Linear:
     __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _no_branch
 
 
-class Vector(_Linear):
+class Vector(_Linear[Atom]):
     def __init__(self, block: str, terms: dict[Atom, Number]) -> None:
         self.block = block
         self.terms = terms
 
-    def _with(self, terms: dict[Atom, Number]) -> Vector:
-        return Vector(self.block, terms)
+    def _with(self, terms: dict[Atom, Number]) -> Self:
+        return type(self)(self.block, terms)
 
     @property
     def time(self) -> int:
@@ -116,14 +141,17 @@ class Vector(_Linear):
     __iadd__ = __isub__ = __imul__ = __itruediv__ = _not_in_place
 
 
-class Form(_Linear):
+Key = Value | tuple[Atom, Atom]
+
+
+class Form(_Linear[Key]):
     """An expectation: a linear combination of values, and of inner products keyed by a pair of atoms."""
 
-    def __init__(self, terms: dict[Any, Number]) -> None:
-        self.terms: dict[Value | tuple[Atom, Atom], Number] = terms
+    def __init__(self, terms: dict[Key, Number]) -> None:
+        self.terms = terms
 
-    def _with(self, terms: dict[Any, Number]) -> Form:
-        return Form(terms)
+    def _with(self, terms: dict[Key, Number]) -> Self:
+        return type(self)(terms)
 
     def map(self, change: Callable[[Number], Number]) -> Form:
         return Form(_collect((key, change(c)) for key, c in self.terms.items()))
@@ -133,6 +161,10 @@ def combine(parts: Iterable[tuple[Number, Form]]) -> Form:
     return Form(_collect(entry for weight, form in parts for entry in (form * weight).terms.items()))
 
 
-def squared(vector: Any) -> Any:
+class _Euclidean(Protocol[Product]):
+    def __matmul__(self, other: Self, /) -> Product: ...
+
+
+def squared(vector: _Euclidean[Product]) -> Product:
     """The squared norm of a symbolic vector or an array."""
     return vector @ vector

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import zip_longest
 from math import comb
-from typing import Any, Protocol
+from typing import NoReturn, Protocol, cast
 
-from .errors import InputError
-
-Number = Any  # an int, a Fraction, a Polynomial or a sympy expression
+from ..language.errors import InputError
+from ..language.numbers import Exact, Number
 
 
 class Domain(Protocol):
@@ -34,9 +35,38 @@ class Rationals:
         return isinstance(number, int | Fraction) and number > 0
 
 
-def exact(number: Number) -> Number:
+def _lifted(operation: Callable[..., Number]) -> Callable[..., Unknown]:
+    def apply(*operands: object) -> Unknown:
+        if not all(isinstance(operand, Unknown | int | Fraction | float) for operand in operands):
+            return NotImplemented  # a vector scales itself
+        return Unknown(operation(*map(exact, operands)))
+
+    return apply
+
+
+@dataclass(frozen=True, eq=False)
+class Unknown:
+    """A symbolic number as an update sees it. A branch on it would be traced for only one of its values."""
+
+    number: Number
+
+    __add__ = __radd__ = _lifted(operator.add)
+    __mul__ = __rmul__ = _lifted(operator.mul)
+    __sub__, __rsub__ = _lifted(operator.sub), _lifted(lambda a, b: b - a)
+    __truediv__, __rtruediv__ = _lifted(operator.truediv), _lifted(lambda a, b: b / a)
+    __neg__, __pow__ = _lifted(operator.neg), _lifted(operator.pow)
+
+    def _no_branch(self, *_: object) -> NoReturn:
+        raise InputError("this proof is for a range of parameters, so the update cannot compare or branch on one")
+
+    __bool__ = __hash__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _no_branch
+
+
+def exact(number: object) -> Number:
+    if isinstance(number, Unknown):
+        return number.number
     if isinstance(number, int | Fraction | Polynomial) or hasattr(number, "free_symbols"):
-        return number
+        return cast(Number, number)
     if isinstance(number, float):
         raise InputError("a float is not exact; use integers and parameters, as in `eta / 2`, or a Fraction")
     raise InputError("a vector can only be scaled by a number that is fixed before the step")
@@ -67,7 +97,11 @@ class Polynomial:
                 product[i + j] += a * b
         return Polynomial.of(product)
 
-    __radd__, __rmul__ = __add__, __mul__
+    def __radd__(self, other: Number) -> Number:
+        return self + other
+
+    def __rmul__(self, other: Number) -> Number:
+        return self.__mul__(other)
 
     def __neg__(self) -> Number:
         return self * -1
@@ -78,7 +112,7 @@ class Polynomial:
     def __rsub__(self, other: Number) -> Number:
         return -self + other
 
-    def __truediv__(self, other: Number) -> Number:
+    def __truediv__(self, other: Exact) -> Number:
         return self * (Fraction(1) / other)
 
 

@@ -1,15 +1,21 @@
 """Outward-rounded arithmetic, for powers whose exact value would be too long. Only + − × ÷ are used."""
 
+from __future__ import annotations
+
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mpmath.ctx_iv import MPIntervalContext
+    from mpmath.ctx_iv import ivmpf as Interval
 
 # Enough that 1 + x keeps the digits of x for every product of numbers that a certificate may hold.
 BITS = 4096
 
 
 @cache
-def _context() -> Any:
+def _context() -> MPIntervalContext:
     from mpmath.ctx_iv import MPIntervalContext
 
     context = MPIntervalContext()  # private, because the precision of mpmath.iv is global
@@ -17,11 +23,11 @@ def _context() -> Any:
     return context
 
 
-def enclose(number: int | Fraction) -> Any:
+def enclose(number: int | Fraction) -> Interval:
     return _context().mpf(number.numerator) / _context().mpf(number.denominator)
 
 
-def surely_at_most(smaller: Any, larger: Any) -> bool:
+def surely_at_most(smaller: Interval, larger: Interval) -> bool:
     return bool(smaller.b <= larger.a)
 
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
+from typing import cast
 
-from .algebra import Atom, Form, Value, Vector, combine, squared
-from .domains import DEGREE, Domain, Number, Polynomial, bernstein
-from .errors import Rejected
+from ..language.errors import Rejected
+from ..language.numbers import Number
+from .algebra import Atom, Form, Key, Value, Vector, combine, squared
+from .domains import DEGREE, Domain, Polynomial, bernstein
 
 
 @dataclass(frozen=True)
@@ -71,14 +74,16 @@ class Prover:
 
     def _values(self, step: str, rest: Form) -> dict[Value, Number]:
         values = {key: c for key, c in rest.terms.items() if isinstance(key, Value) and not self.domain.is_zero(c)}
-        short = {key: c for key, c in values.items() if not self.domain.is_nonnegative(c)}
+        short: dict[Key, Number] = {key: c for key, c in values.items() if not self.domain.is_nonnegative(c)}
         if short:
             raise Rejected("a function value is left over, not shown to be non-negative", step, Form(short))
         return values
 
     def _match(self, step: str, rest: Form, squares: Sequence[Square]) -> Remainder:
         rest = combine([(1, rest), *((-square.weight, squared(square.vector)) for square in squares)])
-        left = {key: c for key, c in rest.terms.items() if isinstance(key, tuple) and not self.domain.is_zero(c)}
+        left: dict[Key, Number] = {
+            key: c for key, c in rest.terms.items() if isinstance(key, tuple) and not self.domain.is_zero(c)
+        }
         if left:
             raise Rejected("the two sides differ", step, Form(left))
         for square in squares:
@@ -95,7 +100,8 @@ class Prover:
                     continue
                 if not self.domain.is_positive(row[i]):
                     raise Rejected("the remainder is not a sum of squares", step)
-                ratios = {j: row[j] / row[i] for j in range(i, len(row)) if row[j] != 0}
+                pivot = cast(Fraction, row[i])
+                ratios = {j: row[j] / pivot for j in range(i, len(row)) if row[j] != 0}
                 yield Square(row[i], Vector(members[i].block, {members[j]: r for j, r in ratios.items()}), time)
                 for j, ratio in ratios.items():
                     if j > i:
@@ -126,4 +132,4 @@ def coefficients(form: Form, ranged: bool = False) -> list[Form]:
     """Forms whose being non-negative makes `form` so for every scale t in [0, 1] that it may depend on."""
     if not ranged and not any(isinstance(c, Polynomial) for c in form.terms.values()):
         return [form]
-    return [form.map(lambda c, j=j: bernstein(c, j)) for j in range(DEGREE + 1)]  # type: ignore[misc]
+    return [form.map(partial(bernstein, j=j)) for j in range(DEGREE + 1)]

@@ -1,180 +1,169 @@
-"""Runs an update on symbolic vectors, once for each outcome of its coin flips."""
+"""One step of a method on symbolic vectors, from an arbitrary state, with a stable name for each point."""
 
 from __future__ import annotations
 
-import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
-from typing import Any
+from typing import cast
 
-from .algebra import Atom, Value, Vector
-from .domains import Domain, Number, Rationals, exact
-from .errors import InputError
-from .method import Direction, Method, Snapshot, Table
-from .oracles import Analysis, Component, Gradients, Space, StoredGradients
+from ..language.declarations import Direction, Estimate, Table
+from ..language.errors import InputError
+from ..language.method import Method
+from ..language.numbers import Exact, Number
+from ..language.step import Combination, Path, Replay
+from .algebra import Vector
+from .domains import Domain
+from .recording import describe
+from .space import Analysis, Points, Space
+from .tables import StoredGradients
 
 SAMPLE_NAMES = "ijklmr"
-MAX_COINS = 3
 MAX_ATOMS = 80
+State = dict[str, Vector | StoredGradients]
 
 
 @dataclass(frozen=True)
 class Outcome:
     probability: Number
-    state: dict[str, Any]
-    sampled_calls: int
-    full_calls: list[tuple[str, tuple[Vector, ...]]]
+    state: State
 
 
-class _Oracle(Gradients):
-    """What an update may use. It follows the given coin flips, and then heads."""
+@dataclass(frozen=True)
+class Lookahead:
+    """A point, other than the state, at which the update takes a gradient, and which the state alone determines."""
 
-    def __init__(self, space: Space, domain: Domain, flips: tuple[bool, ...]) -> None:
-        self._space, self._domain, self._flips = space, domain, flips
-        self._coins: list[Number] = []
-        self._draws = 0
-        self._sampled_calls: set[Any] = set()
-        self._full_calls: dict[Any, tuple[str, tuple[Vector, ...]]] = {}
-
-    def _gradient(self, block: str, at: tuple[Vector, ...]) -> Vector:
-        gradient = self._space.gradient(block, at)
-        self._full_calls[gradient.key] = (block, at)
-        return gradient
-
-    def _draw(self) -> int:
-        self._draws += 1
-        if self._draws >= len(SAMPLE_NAMES):
-            raise InputError(f"a step may draw at most {len(SAMPLE_NAMES) - 1} samples; use `batch` for more")
-        return self._draws
-
-    def sample(self) -> Component:
-        return Component(self._space, self._draw, self._sampled_calls)
-
-    def coin(self, p: Number) -> bool:
-        if not (self._domain.is_nonnegative(exact(p)) and self._domain.is_nonnegative(1 - p)):
-            raise InputError("a coin needs a probability between 0 and 1")
-        if len(self._coins) == MAX_COINS:
-            raise InputError(f"a step may flip at most {MAX_COINS} coins")
-        heads = len(self._coins) >= len(self._flips) or self._flips[len(self._coins)]
-        self._coins.append(p if heads else 1 - p)
-        return heads
-
-
-def call(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    """Call a user's function. Whatever goes wrong is reported at its own line."""
-    try:
-        return function(*args, **kwargs)
-    except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)[1:]
-        cause = str(error) if isinstance(error, InputError) else f"the kernel cannot express this ({error})"
-        own = [frame for frame in frames if frame.filename == frames[0].filename]
-        place = f"{own[-1].filename}, line {own[-1].lineno}: `{own[-1].line}`: " if own else ""
-        raise InputError(place + cause) from error
+    path: int
+    parts: Combination
+    block: str
 
 
 class Trace:
-    """One step of a method from an arbitrary state. `values` holds its parameters, and `n` and `batch` if needed."""
+    """`values` holds the parameters, and whichever of `L`, `mu`, `n` and `batch` are known.
 
-    def __init__(self, method: Method, values: Mapping[str, Number], domain: Domain | None = None) -> None:
+    Certificates store the labels: x* is the optimum, x+ the next x, and x', x'' are other points in the order visited.
+    A lookahead x' is x'@+ at the next state, x'@~ once the snapshots have moved, and x'@0 at the start of a run.
+    """
+
+    def __init__(
+        self, method: Method, values: Mapping[str, Number], domain: Domain | None = None, composite: bool = False
+    ) -> None:
         self.method, self.values = method, values
-        self.space = Space(tuple(method.iterates), values.get("batch", 1))
+        self.step = describe(method, values, composite, domain)
+        self.space = Space(tuple(method.iterates), values.get("batch", 1), composite)
         self.f = Analysis(self.space)
-        self.state = {name: self._unknown(name) for name in method.state}
-        self.outcomes = [o for o in self._outcomes(domain or Rationals(), ()) if o.probability != 0]
+        self.state = self._arbitrary_state()
+        replays = [self._replay(path, self.state) for path in self.step.paths]
+        states = [cast(State, self.state | replay.changed()) for replay in replays]
+        outcomes = [Outcome(path.probability, state) for path, state in zip(self.step.paths, states, strict=True)]
+        self.outcomes = [outcome for outcome in outcomes if outcome.probability != 0]
         if len(self.space.atoms) > MAX_ATOMS:
             raise InputError(f"a step of {method.name} has more than {MAX_ATOMS} independent vectors")
-        self._labels: dict[Any, str] = {}
+        self._labels: dict[Hashable, str] = {}
         self.points: dict[str, Vector] = {}
-        for block, vector in self.space.optimum.items():
-            self._name(vector, f"{block}*", "")
-        for state, mark in [(self.state, ""), *((o.state, "+") for o in self.outcomes)]:
-            for name, vector in state.items():
-                if isinstance(vector, Vector):
-                    self._name(vector, name + mark, mark)
+        self.tables: dict[str, StoredGradients] = {}
+        self._label_states()
         self.label_all()
+        # A user's own terms may visit these points, and there they are labelled in the order visited.
+        self.lookaheads = dict(self._lookaheads(replays)) if method.potential is None else {}
+        self._label_lookaheads()
 
-    def _unknown(self, name: str, filled_at: Vector | None = None) -> Any:
-        kind, block = self.method.state[name], self.method.block(name)
-        if isinstance(kind, Table):
-            if "n" not in self.values:
-                raise InputError(f"{self.method.name} needs the number of components: give --n")
-            shift = self.values[kind.shift] if kind.shift else 0
-            return StoredGradients(self.space, name, self.values["n"], shift, filled_at)
-        offset = self.space.atom("state", block, name=name)
-        return offset if isinstance(kind, Direction) else self.space.optimum[block] + offset
+    def _arbitrary_state(self) -> State:
+        state: State = {}
+        for name, slot in self.step.state.items():
+            if slot.kind == Table.kind:
+                state[name] = StoredGradients(self.space, name, slot, cast(Exact, self.values["n"]))
+            else:
+                offset = self.space.atom("state", slot.block, name=name)
+                is_point = slot.kind not in (Direction.kind, Estimate.kind)
+                state[name] = self.space.optimum[slot.block] + offset if is_point else offset
+        for name, gradient in self._gradients(state).items():  # the atom of an estimate is its error
+            state[name] = gradient + cast(Vector, state[name])
+        return state
 
-    def _outcomes(self, domain: Domain, flips: tuple[bool, ...]) -> Iterator[Outcome]:
-        f = _Oracle(self.space, domain, flips)
-        changed = call(self.method.update, f, **self.state, **{p: self.values[p] for p in self.method.parameters})
-        self._check(changed)
-        probability: Number = Fraction(1)
-        for chance in f._coins:
-            probability *= chance
-        yield Outcome(probability, self.state | changed, len(f._sampled_calls), list(f._full_calls.values()))
-        for heads in range(len(f._coins) - len(flips)):
-            yield from self._outcomes(domain, (*flips, *[True] * heads, False))
+    def _replay(self, path: Path, state: State) -> Replay[Vector]:
+        return Replay(path, self.f, state, [self.f.component(time + 1) for time in range(path.samples)])
 
-    def _check(self, changed: Any) -> None:
-        where = f"the update of {self.method.name}"
-        if not isinstance(changed, dict):
-            raise InputError(f'{where} must return a dict of the state that changed, such as {{"x": x}}')
-        for name, new in changed.items():
-            if name not in self.state or isinstance(self.method.state[name], Snapshot):
-                raise InputError(f"{where} returns `{name}`, which is not a Point, Direction or Table of its own")
-            old = self.state[name]
-            marks = ("block", "_name")
-            if type(new) is not type(old) or any(getattr(new, m, None) != getattr(old, m, None) for m in marks):
-                raise InputError(f"{where} returns another kind of thing for `{name}` than it was given")
+    def iterates(self, state: State) -> Points:
+        return tuple(cast(Vector, state[name]) for name in self.method.iterates.values())
+
+    def _gradients(self, state: State) -> dict[str, Vector]:
+        """What each estimate stands for."""
+        method = self.method
+        return {name: self.f.gradient(method.block(name), self.iterates(state)) for name in method.named(Estimate)}
 
     @property
     def samples(self) -> bool:
-        return any(atom.centred for atom in self.space.atoms.values())
+        return self.step.samples > 0
 
-    def reset(self) -> dict[str, Any]:
-        """The state with each snapshot moved to its point."""
-        return self.state | {name: self.state[source] for name, source in self.method.snapshots.items()}
+    def reset(self) -> State:
+        """The state as an epoch begins: each snapshot at its point, and each estimate at the gradient."""
+        moved = {name: self.state[source] for name, source in self.method.snapshots.items()}
+        return self.state | moved | self._gradients(self.state)
 
-    def start(self) -> dict[str, Any]:
+    def start(self) -> State:
         """The state with which a run from the current iterate begins."""
-        state: dict[str, Any] = {}
-        for name, kind in self.method.state.items():
-            point = self.state[self.method.iterates[self.method.block(name)]]
-            if isinstance(kind, Table):
-                state[name] = self._unknown(name, filled_at=point)
+        state: State = {}
+        iterates = self.iterates(self.state)
+        for name, slot in self.step.state.items():
+            point = iterates["xy".index(slot.block)]
+            if slot.kind == Table.kind:
+                state[name] = StoredGradients(self.space, name, slot, cast(Exact, self.values["n"]), iterates)
             else:
-                state[name] = point * 0 if isinstance(kind, Direction) else point
-        return state
+                state[name] = point * 0 if slot.kind == Direction.kind else point
+        return state | self._gradients(self.state)
+
+    def _label_states(self) -> None:
+        for block, vector in self.space.optimum.items():
+            self._name(vector, f"{block}*", "")
+        for state, mark in [(self.state, ""), *((outcome.state, "+") for outcome in self.outcomes)]:
+            for name, part in state.items():
+                if isinstance(part, Vector):
+                    self._name(part, name + mark, mark)
+                elif part not in self.tables.values():
+                    self.tables[_unused(name + mark, mark, self.tables)] = part
+
+    def _lookaheads(self, replays: list[Replay[Vector]]) -> Iterator[tuple[str, Lookahead]]:
+        for index, (path, replay) in enumerate(zip(self.step.paths, replays, strict=True)):
+            for operation in path.operations:
+                for parts, block in zip(operation.at if operation.kind != "prox" else (), "xy", strict=False):
+                    label = self.label(replay.vector(parts, block))
+                    if label not in self.state and _precedes_draws(path, parts):
+                        yield label, Lookahead(index, parts, block)
+
+    def _label_lookaheads(self) -> None:
+        if self.lookaheads:
+            states = [*((outcome.state, "+") for outcome in self.outcomes), (self.reset(), "~"), (self.start(), "0")]
+            for state, mark in states:
+                for label, ahead in self.lookaheads.items():
+                    vector = self._replay(self.step.paths[ahead.path], state).vector(ahead.parts, ahead.block)
+                    self._name(vector, f"{label}@{mark}", mark)
+            self.label_all()
 
     def _name(self, vector: Vector, label: str, mark: str) -> str:
         if vector.key not in self._labels:
-            while label in self.points:
-                label += mark
+            label = _unused(label, mark, self.points)
             self._labels[vector.key], self.points[label] = label, vector
         return self._labels[vector.key]
 
     def label_all(self) -> None:
-        for at in [*(atom.at for atom in self.space.atoms.values()), *(v.at for v in self.space.values.values())]:
+        space = self.space
+        for at in [*(atom.at for atom in space.atoms.values()), *(value.at for value in space.values.values())]:
             for vector in at:
                 self.label(vector)
+        for result, _ in space.subgradients.values():
+            self.label(result)
 
     def label(self, vector: Vector) -> str:
-        """A stable name: x, x* or x+, and x', x'' for other points in the order visited."""
         return self._name(vector, vector.block + "'", "'")
 
-    def describe(self, item: Atom | Value) -> str:
-        at = ", ".join(self.label(v) for v in item.at)
-        if isinstance(item, Value):
-            return {"gap": f"Δ({at})", "primal-gap": f"A({at})", "dual-gap": f"B({at})", "one": "1"}[item.kind]
-        nabla = "∇" + (item.block + " " if self.method.minimax else "")
-        if item.kind == "state":
-            return item.name if isinstance(self.method.state[item.name], Direction) else f"{item.name} − {item.block}*"
-        sample = SAMPLE_NAMES[item.time - 1]
-        return {
-            "optimum": f"{item.block}*",
-            "gradient": f"{nabla}f({at})",
-            "primal-gradient": f"∇g({at})",
-            "noise": f"{nabla}(f_{sample} − f)({at})",
-            "table-mean": f"mean({item.name})",
-            "table-noise": f"{item.name}[{sample}] − mean({item.name})",
-        }[item.kind]
+
+def _unused(label: str, mark: str, taken: Mapping[str, object]) -> str:
+    while label in taken:
+        label += mark
+    return label
+
+
+def _precedes_draws(path: Path, parts: Combination) -> bool:
+    """Whether a combination can be worked out with no sample."""
+    operations = [path.operations[index] for index, _ in parts]
+    return all(not o.sample and all(_precedes_draws(path, at) for at in o.at) for o in operations)

@@ -1,1 +1,1 @@
-"""The built-in methods, their potentials and their hand proofs."""
+"""The built-in updates, and the formulas of their hand proofs."""

@@ -1,50 +1,91 @@
 """The methods whose proofs are all searched for. They use nothing that a user's method cannot."""
 
-from typing import Any
-
-from ..kernel.method import Epochs, Given, Point, Probability, Ratio, Snapshot, Step, Table, method
+from ..language.declarations import Estimate, Given, Point, Probability, Ratio, Snapshot, Step, Table
+from ..language.loops import AveragedEpochs, Epochs
+from ..language.method import method
+from ..language.numbers import Number
+from ..language.oracle import Linear as Vec
+from ..language.oracle import Oracle, Stored
 from .svrg_plus import svrg_plus
 
-Changed = dict[str, Any]
+Changed = dict[str, object]
 
 
 @method(x=Point("x"), y=Point("y"), alpha=Step("x"), beta=Step("y"))
-def agda(f: Any, x: Any, y: Any, alpha: Any, beta: Any) -> Changed:
-    x = x - alpha * f.grad_x(x, y)
-    y = y + beta * f.grad_y(x, y)
+def agda(f: Oracle[Vec], x: Vec, y: Vec, alpha: Number, beta: Number) -> Changed:
+    x = f.prox_x(x - alpha * f.grad_x(x, y), alpha)
+    y = f.prox_y(y + beta * f.grad_y(x, y), beta)
     return {"x": x, "y": y}
 
 
 @method(name="stochastic-agda", assume=["variance"], x=Point("x"), y=Point("y"), alpha=Step("x"), beta=Step("y"))
-def stochastic_agda(f: Any, x: Any, y: Any, alpha: Any, beta: Any) -> Changed:
-    x = x - alpha * f.sample().grad_x(x, y)
-    y = y + beta * f.sample().grad_y(x, y)
+def stochastic_agda(f: Oracle[Vec], x: Vec, y: Vec, alpha: Number, beta: Number) -> Changed:
+    x = f.prox_x(x - alpha * f.sample().grad_x(x, y), alpha)
+    y = f.prox_y(y + beta * f.sample().grad_y(x, y), beta)
     return {"x": x, "y": y}
 
 
-svrg = method(name="svrg", loop=Epochs(), x=Point(), x_snap=Snapshot("x"), eta=Step())(svrg_plus.update)
+@method(
+    name="page-gda",
+    x=Point("x"),
+    y=Point("y"),
+    g=Estimate("x"),
+    h=Estimate("y"),
+    alpha=Step("x"),
+    beta=Step("y"),
+    p=Probability(),
+)
+def page_gda(f: Oracle[Vec], x: Vec, y: Vec, g: Vec, h: Vec, alpha: Number, beta: Number, p: Number) -> Changed:
+    x_new, y_new = f.prox_x(x - alpha * g, alpha), f.prox_y(y + beta * h, beta)
+    if f.coin(p):
+        return {"x": x_new, "y": y_new, "g": f.grad_x(x_new, y_new), "h": f.grad_y(x_new, y_new)}
+    fi = f.sample()
+    g = g + fi.grad_x(x_new, y_new) - fi.grad_x(x, y)
+    h = h + fi.grad_y(x_new, y_new) - fi.grad_y(x, y)
+    return {"x": x_new, "y": y_new, "g": g, "h": h}
+
+
+@method(assume=["strongly-convex-strongly-concave"], quantity="distance", x=Point("x"), y=Point("y"), eta=Step("y"))
+def extragradient(f: Oracle[Vec], x: Vec, y: Vec, eta: Number) -> Changed:
+    u, v = f.prox_x(x - eta * f.grad_x(x, y), eta), f.prox_y(y + eta * f.grad_y(x, y), eta)
+    return {"x": f.prox_x(x - eta * f.grad_x(u, v), eta), "y": f.prox_y(y + eta * f.grad_y(u, v), eta)}
+
+
+svrg, svrg_averaged = (
+    method(name=name, loop=loop, x=Point(), x_snap=Snapshot("x"), eta=Step())(svrg_plus.update)
+    for name, loop in (("svrg", Epochs()), ("svrg-averaged", AveragedEpochs()))
+)
 
 
 @method(name="l-svrg", x=Point(), w=Point(), eta=Step(), p=Probability())
-def l_svrg(f: Any, x: Any, w: Any, eta: Any, p: Any) -> Changed:
+def l_svrg(f: Oracle[Vec], x: Vec, w: Vec, eta: Number, p: Number) -> Changed:
     fi = f.sample()
     G = fi.grad(x) - fi.grad(w) + f.grad(w)
-    return {"x": x - eta * G, "w": x if f.coin(p) else w}
+    return {"x": f.prox(x - eta * G, eta), "w": x if f.coin(p) else w}
 
 
 @method(x=Point(), table=Table(shift="ridge"), eta=Step(), ridge=Given())
-def saga(f: Any, x: Any, table: Any, eta: Any, ridge: Any) -> Changed:
+def saga(f: Oracle[Vec], x: Vec, table: Stored[Vec], eta: Number, ridge: Number) -> Changed:
     """The table leaves out the ridge term, so that a linear model stores one number for each row."""
     fi = f.sample()
     G = fi.grad(x) - table[fi] + table.mean()
-    return {"x": x - eta * G, "table": table.store(fi, x)}
+    return {"x": f.prox(x - eta * G, eta), "table": table.store(fi, x)}
+
+
+@method(x=Point(), g=Estimate(), eta=Step(), p=Probability())
+def page(f: Oracle[Vec], x: Vec, g: Vec, eta: Number, p: Number) -> Changed:
+    x_new = f.prox(x - eta * g, eta)
+    if f.coin(p):
+        return {"x": x_new, "g": f.grad(x_new)}
+    fi = f.sample()
+    return {"x": x_new, "g": g + fi.grad(x_new) - fi.grad(x)}
 
 
 @method(x=Point(), eta=Step())
-def gd(f: Any, x: Any, eta: Any) -> Changed:
-    return {"x": x - eta * f.grad(x)}
+def gd(f: Oracle[Vec], x: Vec, eta: Number) -> Changed:
+    return {"x": f.prox(x - eta * f.grad(x), eta)}
 
 
 @method(name="heavy-ball", x=Point(), x_prev=Point(), eta=Step(), momentum=Ratio())
-def heavy_ball(f: Any, x: Any, x_prev: Any, eta: Any, momentum: Any) -> Changed:
-    return {"x": x - eta * f.grad(x) + momentum * (x - x_prev), "x_prev": x}
+def heavy_ball(f: Oracle[Vec], x: Vec, x_prev: Vec, eta: Number, momentum: Number) -> Changed:
+    return {"x": f.prox(x - eta * f.grad(x) + momentum * (x - x_prev), eta), "x_prev": x}

@@ -1,66 +1,56 @@
-"""The built-in methods by name. Whatever is slow to import is named here and resolved on use."""
+"""The built-in methods by name. Whatever is slow to import, or is not trusted, is named here and resolved on use."""
 
 from dataclasses import dataclass
 
-from ..kernel.errors import InputError
-from ..kernel.method import Method
+from ..language.errors import InputError, did_you_mean
+from ..language.method import Method
+from ..proofs.recursion import Recursion
 from . import family
-from .hand import HandProof
 from .svrg_plus import recursion as svrg_recursion
 from .svrg_plus import svrg_plus
-from .vr_agda import misprints as vr_misprints
 from .vr_agda import recursion as vr_recursion
 from .vr_agda import vr_agda
 
 
 @dataclass(frozen=True)
 class Registration:
-    """`compiled`, `tuner` and `argument` (the hand proof's steps) are references for `pkgutil.resolve_name`."""
+    """`compiled`, `tuner` and `argument` (the hand proof's steps) are references for `pkgutil.resolve_name`.
+
+    `alternative` is a method to suggest where this one has no certificate.
+    """
 
     method: Method
     compiled: str | None = None
-    hand_proof: HandProof | None = None
+    hand_proof: Recursion | None = None
     tuner: str | None = None
     argument: str | None = None
+    alternative: Method | None = None
 
 
 _ENTRIES = (
     Registration(
         vr_agda,
         "solvers.loops:VrAgda",
-        HandProof(
-            ("smooth", "two-sided-pl", "nonconvex-components"),
-            ("lam", "lam1", "lam2"),
-            vr_recursion.FORMULAS,
-            vr_recursion.CONDITIONS,
-            vr_recursion.confirm,
-            vr_recursion.weights,
-            vr_misprints.MISPRINTS,
-            vr_recursion.drop,
-        ),
+        vr_recursion.PROOF,
         "lyapunov.search.by_hand:tune_vr_agda",
-        "lyapunov.symbolic.vr_agda:ARGUMENT",
+        "lyapunov.hand_proofs.vr_agda:ARGUMENT",
     ),
     Registration(
         svrg_plus,
         "solvers.loops:SvrgPlusPlus",
-        HandProof(
-            ("smooth", "convex", "convex-components"),
-            (),
-            svrg_recursion.FORMULAS,
-            svrg_recursion.CONDITIONS,
-            svrg_recursion.confirm,
-            svrg_recursion.weights,
-            svrg_recursion.MISPRINTS,
-        ),
+        svrg_recursion.PROOF,
         "lyapunov.search.by_hand:tune_svrg_plus",
-        "lyapunov.symbolic.svrg_plus:ARGUMENT",
+        "lyapunov.hand_proofs.svrg_plus:ARGUMENT",
     ),
     Registration(family.agda),
     Registration(family.stochastic_agda, "solvers.loops:StochasticAgda"),
-    Registration(family.svrg, "solvers.loops:Svrg"),
+    Registration(family.page_gda),
+    Registration(family.extragradient),
+    Registration(family.svrg, "solvers.loops:Svrg", alternative=family.svrg_averaged),
+    Registration(family.svrg_averaged),
     Registration(family.l_svrg, "solvers.loops:LSvrg"),
     Registration(family.saga, "solvers.loops:Saga"),
+    Registration(family.page),
     Registration(family.gd),
     Registration(family.heavy_ball),
 )
@@ -69,7 +59,10 @@ BUILT_IN = {entry.method.name: entry for entry in _ENTRIES}
 
 def built_in(name: str) -> Method:
     if name.lower() not in BUILT_IN:
-        raise InputError(f"unknown method {name!r}; choose from {', '.join(BUILT_IN)}, or give FILE.py:NAME")
+        raise InputError(
+            f"unknown method {name!r}{did_you_mean(name, BUILT_IN)}; "
+            f"choose from {', '.join(BUILT_IN)}, or give FILE.py:NAME"
+        )
     return BUILT_IN[name.lower()].method
 
 

@@ -4,15 +4,16 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from ..assumptions.visited import visited_facts
-from ..certificates.claim import RANGES, Claim
+from ..guarantees.claim import Claim
+from ..guarantees.obligations import Kind, Obligation, Obligations
+from ..guarantees.steps import RANGES
 from ..kernel.algebra import Atom, Form, Value
-from ..kernel.chains import Obligations
-from ..kernel.domains import Number
 from ..kernel.prover import coefficients
+from ..language.numbers import Number
 from .increments import Increments, Key, moves_with_steps
 from .sizes import Sizes
 from .unknowns import Column, Linear
+from .visited import visited_facts
 
 Build = Callable[[Fraction], Obligations]  # the obligations, affine in the one number that is to be made best
 Entry = tuple[Column, Number, Number, Form]  # a column, its coefficient at 0, that coefficient's slope, and a form
@@ -21,7 +22,7 @@ Rows = dict[Key, dict[Column, tuple[float, float]]]
 
 @dataclass(frozen=True)
 class Multiplier:
-    obligation: str
+    obligation: Obligation
     fact: str
 
 
@@ -29,7 +30,7 @@ class Multiplier:
 class Block:
     """After `prune`, `equalities` are the rows that must vanish, and the other rows can all have a margin."""
 
-    name: str
+    name: Obligation
     basis: Increments
     entries: list[Entry]
     rows: Rows = field(default_factory=dict)
@@ -61,7 +62,7 @@ class Block:
 
     @property
     def is_step(self) -> bool:
-        return self.name.startswith("step")
+        return self.name.kind is Kind.STEP
 
     @property
     def atoms(self) -> list[Atom]:
@@ -80,23 +81,23 @@ class Block:
 def make_blocks(claim: Claim, build: Build) -> list[Block]:
     at_zero, at_one, sizes, blocks = build(Fraction(0)), build(Fraction(1)), Sizes(claim), []
     for is_step in (True, False):
-        names = [name for name in at_zero if name.startswith("step") == is_step]
+        names = [name for name in at_zero if (name.kind is Kind.STEP) == is_step]
         forms = list({id(form): form for name in names for _, form in at_zero[name]}.values())
         facts = visited_facts(claim.trace, claim.setting, forms)
-        ranged = is_step and claim.variant == "diminishing"
+        ranged = is_step and claim.guarantee.scale != 1
         if ranged:
             facts = [prefix + fact for fact in facts for prefix in RANGES]
         known = {fact: claim.facts[fact] for fact in facts}
         basis = Increments(claim, sizes, [*forms, *known.values()])
         for name in names:
             # In the handover of a built-in minimax potential only drift is left, which can pay for no fact.
-            bare = name.startswith("handover") and claim.method.minimax and claim.method.potential is None
+            bare = name.kind is Kind.HANDOVER and claim.method.minimax and claim.method.potential is None
             entries = list(_entries(name, at_zero, at_one, {} if bare else known))
             blocks += _ranged_blocks(name, basis, entries) if ranged else [Block(name, basis, entries)]
     return blocks
 
 
-def _entries(name: str, at_zero: Obligations, at_one: Obligations, facts: Mapping[str, Form]) -> Iterator[Entry]:
+def _entries(name: Obligation, at_zero: Obligations, at_one: Obligations, facts: Mapping[str, Form]) -> Iterator[Entry]:
     for (first, form), (second, _) in zip(at_zero[name], at_one[name], strict=True):
         constant, slope = Linear.of(first).coefficients, (Linear.of(second) - first).coefficients
         for column in constant | slope:
@@ -105,7 +106,7 @@ def _entries(name: str, at_zero: Obligations, at_one: Obligations, facts: Mappin
         yield Multiplier(name, fact), -1, 0, form
 
 
-def _ranged_blocks(name: str, basis: Increments, entries: list[Entry]) -> list[Block]:
+def _ranged_blocks(name: Obligation, basis: Increments, entries: list[Entry]) -> list[Block]:
     """One block for each Bernstein coefficient, as the kernel checks a claim about a range of steps."""
     split = [
         [(column, 1 - is_slope, is_slope, part) for part in coefficients(form * coefficient, ranged=True)]

@@ -9,12 +9,13 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from ..certificates.claim import Claim
-from ..certificates.numbers import Exact, shorten
-from ..kernel.errors import Rejected
-from ..methods.hand import Conditions, evaluate
+from ..certificates.numbers import shorten
+from ..guarantees.claim import Claim
+from ..language.errors import Rejected
+from ..language.numbers import Exact
 from ..methods.svrg_plus import recursion as svrg_plus
 from ..methods.vr_agda import recursion as vr_agda
+from ..proofs.recursion import evaluate
 from .finishing import finish, log_cost, with_rate
 from .guesses import first_guess
 from .question import Question
@@ -25,21 +26,13 @@ RESERVE = 2e-3
 _LONG_FLOATS = Context(prec=120, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 
 
-def _require(conditions: Conditions, known: dict[str, Exact]) -> None:
-    for condition, load in conditions.items():
-        if (excess := load(SimpleNamespace(**known))) > 1:
-            raise Rejected(
-                f"the condition {condition} fails: the step is {float(excess):.6g} times that limit, so lower it."
-            )
-
-
 def tune_svrg_plus(question: Question) -> Claim:
     """The largest step with θ ≤ 1/growth, which is 1/(7L) for growth 2."""
     parameters = {"growth": Fraction(2)} | question.pins
     reach = parameters["batch"] / (1 + parameters["growth"])
     parameters.setdefault("eta", reach / (2 + reach) / question.setting.constants["L"])
-    claim = Claim(question.method, question.setting, parameters, "average")
-    _require(svrg_plus.CONDITIONS, claim.known)
+    claim = question.claim(parameters, svrg_plus.PROOF)
+    svrg_plus.PROOF.check_conditions(claim.known)
     theta = evaluate(svrg_plus.FORMULAS, claim.known).theta
     if theta >= 1:
         raise Rejected("the condition θ < 1 fails: θ = 1 at this step, so lower it.")
@@ -50,7 +43,7 @@ def tune_vr_agda(question: Question) -> Claim:
     from scipy.optimize import minimize_scalar
 
     tiny = Fraction(1, 10**300)
-    _require(vr_agda.CONDITIONS, question.setting.expanded | {"alpha": tiny, "beta": tiny} | question.pins)
+    vr_agda.PROOF.check_conditions(question.setting.expanded | {"alpha": tiny, "beta": tiny} | question.pins)
 
     @cache
     def at(N: int) -> tuple[float, Claim, SimpleNamespace]:
@@ -156,7 +149,7 @@ class _Epoch:
         parameters = self._pins | values
         if self._question.fixed_lambdas:
             parameters |= {"lam1": 1 / Fraction(parameters["alpha"]), "lam2": 1 / Fraction(parameters["beta"])}
-        claim = Claim(self._question.method, self._question.setting, parameters, "restart")
+        claim = self._question.claim(parameters, vr_agda.PROOF)
         return claim, self._row({name: _long(value) for name, value in values.items()})
 
 

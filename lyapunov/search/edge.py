@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import sqrt
 
-from ..certificates.claim import Claim
 from ..certificates.numbers import shorten
+from ..guarantees.claim import Claim
 from ..kernel.algebra import combine
 from ..kernel.domains import Rationals
-from ..kernel.errors import Rejected
 from ..kernel.prover import Prover
+from ..language.errors import Rejected
 from .blocks import Build, Multiplier, make_blocks
 from .program import Program, Solution
 from .question import SolverFailed
@@ -141,13 +141,14 @@ class Goal:
         if solution.margin <= 1e-12:
             return None
         values, obligations = exact_values(program, solution, number), self.build(number)
-        multipliers: Multipliers = {name: {} for name in obligations}
+        multipliers: Multipliers = {obligation.name: {} for obligation in obligations}
         for column, value in values.items():
             if isinstance(column, Multiplier) and value:
-                multipliers[column.obligation][column.fact] = value
+                multipliers[column.obligation.name][column.fact] = value
         prover = Prover(Rationals(), self.claim.facts)
         try:
-            for name, parts in obligations.items():
+            for obligation, parts in obligations.items():
+                name = obligation.name
                 prover.prove(name, combine((Linear.of(c).at(values), form) for c, form in parts), multipliers[name])
         except Rejected:
             return None

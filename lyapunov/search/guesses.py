@@ -3,10 +3,12 @@
 from fractions import Fraction
 from math import sqrt
 
-from ..certificates.claim import Claim
-from ..certificates.numbers import Exact, shorten
-from ..certificates.probing import probe
-from ..kernel.method import Epochs, GrowingEpochs, Probability, Ratio, Step, Table
+from ..certificates.numbers import shorten
+from ..checker.probing import probe
+from ..guarantees.claim import Claim
+from ..language.declarations import Probability, Ratio, Step, Table
+from ..language.loops import AveragedEpochs, GrowingEpochs
+from ..language.numbers import Exact
 from .question import Question
 
 
@@ -22,7 +24,7 @@ def first_guess(question: Question) -> dict[str, Exact]:
             guess.setdefault(name, Fraction(1, 4))
         elif isinstance(kind, Probability):
             guess.setdefault(name, shorten(min(0.5, batch / n), 3))
-    if isinstance(method.loop, Epochs):
+    if "N" in question.guarantee.loop_parameters:
         useful = n / 4 if method.minimax else 4 * k["L"] / k.get("mu", k["L"])
         guess.setdefault("N", max(1, round(useful / batch)))
     chances = [float(guess[name]) for name, kind in method.parameters.items() if isinstance(kind, Probability)]
@@ -81,7 +83,7 @@ def step_rate(claim: Claim) -> float:
 def rate_guess(claim: Claim) -> float:
     """Roughly the γ, or for growing epochs the θ, that these parameters might give."""
     method, k = claim.method, claim.known
-    if isinstance(method.loop, GrowingEpochs):
+    if isinstance(method.loop, GrowingEpochs | AveragedEpochs):
         return 0.5
     refreshes = [float(k[name]) for name, kind in method.parameters.items() if isinstance(kind, Probability)]
     refreshes += [float(1 / k["n"]) for kind in method.state.values() if isinstance(kind, Table)]

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from fractions import Fraction
 from math import lcm
 
-from ..certificates.claim import Claim
+from ..guarantees.claim import Claim
 from ..kernel.algebra import Atom, Form, Value, Vector, orthogonal
 from ..kernel.domains import Polynomial
-from ..kernel.method import Direction
+from ..language.declarations import Direction
 from .sizes import Sizes, magnitude
 
 Item = Atom | Value

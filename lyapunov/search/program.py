@@ -8,6 +8,7 @@ import clarabel
 import numpy as np
 from scipy import sparse
 
+from ..guarantees.obligations import Kind
 from ..kernel.algebra import Value
 from ..kernel.prover import layers
 from .blocks import Block, Multiplier, prune
@@ -66,7 +67,7 @@ class Program:
         items: dict[Item, Key] = {key: key for key in block.rows if isinstance(key, Value)}
         items |= {atom: (atom, atom) for atom in block.atoms}
         # A handover has only what one epoch gains to spare, which may be a tiny part of the potential.
-        found, pick = {}, min if block.name.startswith("handover") else max
+        found, pick = {}, min if block.name.kind is Kind.HANDOVER else max
         for item, key in items.items():
             weights = [(c, e) for c, e in block.rows[key].items() if not isinstance(c, Multiplier) and c != LOWER]
             if weights and not block.is_step:

@@ -1,27 +1,54 @@
 """What the search is asked, and how it fails."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from __future__ import annotations
 
-from ..assumptions.setting import Setting
-from ..certificates.numbers import Exact
-from ..kernel.errors import Rejected
-from ..kernel.method import Method
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from ..classes.setting import Setting
+from ..guarantees.claim import Claim, Proof
+from ..guarantees.guarantee import Guarantee
+from ..language.errors import Rejected
+from ..language.method import Method
+from ..language.numbers import Exact
 
 
 @dataclass(frozen=True)
 class Question:
-    """Find the parameters that are not pinned, and the best of the given proofs."""
+    """Find the parameters that are not pinned, and the best of the given proofs.
+
+    `guarantees` are those that the options allow, with the default first. `slack` is the share of the rate to give up
+    for a better conditioned potential, and `short` the share to give up for a shorter proof.
+    """
 
     method: Method
     setting: Setting
     pins: dict[str, Exact]
-    proofs: tuple[str, ...] = ("sdp",)
-    variant: str | None = None
+    guarantees: tuple[Guarantee, ...]
+    proofs: tuple[Proof, ...]
+    quantity: str
     fixed_lambdas: bool = False
-    target: dict[str, Exact] = field(default_factory=dict)
-    data: dict[str, Any] | None = None
-    slack: float = 0.0  # the share of the rate to give up for a better conditioned potential
+    target: Mapping[str, Exact] = field(default_factory=dict)
+    data: Mapping[str, object] | None = None
+    slack: float = 0.0
+    short: Fraction | None = None
+
+    @property
+    def guarantee(self) -> Guarantee:
+        return self.guarantees[0]
+
+    def with_proofs(self, proofs: tuple[Proof, ...]) -> Question:
+        """With only these proofs, and only the guarantees that one of them can show."""
+        return replace(self, proofs=proofs, guarantees=tuple(g for g in self.guarantees if self._shown(g, proofs)))
+
+    def claim(self, parameters: Mapping[str, Exact], proof: Proof) -> Claim:
+        """A claim, still with no bounds, of the first guarantee that the proof can show."""
+        guarantee = next(guarantee for guarantee in self.guarantees if self._shown(guarantee, (proof,)))
+        return Claim(self.method, self.setting, parameters, guarantee, proof, self.quantity)
+
+    def _shown(self, guarantee: Guarantee, proofs: tuple[Proof, ...]) -> bool:
+        return any(not proof.obstacle(self.method, self.setting, guarantee, self.quantity) for proof in proofs)
 
 
 class SolverFailed(Rejected):

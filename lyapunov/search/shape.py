@@ -7,16 +7,17 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from ..certificates.claim import Claim, Witness
-from ..certificates.guarantees import Growing, guarantee_of
 from ..certificates.numbers import shorten
-from ..certificates.parameters import parameter_names
-from ..kernel.chains import Obligations
-from ..kernel.domains import Number
-from ..kernel.errors import Rejected
+from ..guarantees.averaging import Growing
+from ..guarantees.claim import Claim
+from ..guarantees.obligations import Kind, Obligations
+from ..language.errors import Rejected
+from ..language.numbers import Number
+from ..proofs.searched import Searched
 from .edge import MARGINS, Goal, Proved
 from .guesses import step_rate
 from .program import LOWER
+from .terms import default_terms
 from .unknowns import ONE, Column, Linear, unknown
 
 RATE_DIGITS = 6
@@ -27,12 +28,12 @@ class Shape:
 
     def __init__(self, claim: Claim, pieces: int) -> None:
         self.claim, self.pieces = claim, pieces
-        self._guarantee = guarantee = guarantee_of(claim.method, claim.setting)
+        self._guarantee = guarantee = claim.guarantee
         self._knots = _knots(claim, pieces)
-        self._has_lam = "lam" in parameter_names(claim.method, claim.setting, "sdp")
+        self._has_lam = "lam" in claim.proof.parameters(claim.method, claim.setting)
         free: set[Column] = set()
         self._weights: list[dict[str, Linear]] = [{} for _ in self._knots]
-        for term, kind in claim.terms.items():
+        for term, kind in default_terms(claim).items():
             if isinstance(guarantee, Growing) and not self._plannable(term):
                 continue
             weight = self._base(term)
@@ -43,7 +44,7 @@ class Shape:
                     weight += unknown((term, i))
                     free.add((term, i))
                 self._weights[i][term] = weight
-        sign = 1 if guarantee.rate == "gamma" else -1
+        sign = 1 if guarantee.larger_is_better else -1
         self.goal = Goal(claim, self._obligations, sign, free, limit=1 - 10.0**-RATE_DIGITS)
 
     def _plannable(self, term: str) -> bool:
@@ -58,9 +59,8 @@ class Shape:
 
     def _obligations(self, rate: Fraction) -> Obligations:
         bounds: dict[str, Number] = {name: unknown(name) for name in self._guarantee.searched}
-        return self._guarantee.obligations(
-            self.claim, bounds | {self._guarantee.rate: rate}, self._knots, self._weights
-        )
+        schedule = self._guarantee.schedule(self.claim, self._knots, self._weights)
+        return self._guarantee.obligations(self.claim, bounds | {self._guarantee.rate: rate}, schedule)
 
     def estimate(self, guess: float, margin: float, reach: float) -> float | None:
         """Roughly the best rate."""
@@ -86,7 +86,7 @@ class Shape:
         lam = max(found.solution.scaled[column], 1e-9) * program.unit[column] / program.unit[ONE]
         for digits in (4, 6, 9):
             shape = Shape(
-                replace(self.claim, parameters=self.claim.parameters | {"lam": shorten(lam, digits)}), self.pieces
+                replace(self.claim, parameters={**self.claim.parameters, "lam": shorten(lam, digits)}), self.pieces
             )
             kept = shape.goal.estimate(shape.goal.program(found.number), found.number, MARGINS[0], 1e-3, 10)
             if kept and kept.number > 0.995 * found.number:
@@ -99,23 +99,25 @@ class Shape:
         bounds |= {name: proved.values.get(name, Fraction(0)) for name in self._guarantee.searched}
         multipliers = dict(proved.multipliers)
         for name in self._guarantee.searched:
-            if name == LOWER and self._has_lam and self.claim.method.quantity == "gap":
+            if name == LOWER and self._has_lam and self.claim.quantity == "gap":
                 bounds[name] = Fraction(min(1, self.claim.parameters["lam"]))
-            elif bounds[name] and (better := self._sharpen(name, bounds, weights)):
+            elif name in (LOWER, "noise") and bounds[name] and (better := self._sharpen(name, bounds, weights)):
                 bounds[name] = better.number
                 multipliers |= better.multipliers
         if self.claim.method.potential is None:
             weights = tuple({t: w for t, w in knot.items() if any(other[t] for other in weights)} for knot in weights)
         used = {name: facts for name, facts in multipliers.items() if facts}
-        return replace(self.claim, bounds=bounds, witness=Witness(self._knots, weights, used))
+        return replace(self.claim, bounds=bounds, proof=Searched(self._knots, weights, used))
 
     def _sharpen(self, name: str, bounds: Mapping[str, Fraction], weights: Any) -> Proved | None:
         """With the potential fixed, the best `lower` or `noise`."""
-        prefix, sign = ("bound", 1) if name == LOWER else ("step", -1)
+        kind, sign = (Kind.BOUND, 1) if name == LOWER else (Kind.STEP, -1)
 
         def build(number: Fraction) -> Obligations:
-            every = self._guarantee.obligations(self.claim, {**bounds, name: number}, self._knots, weights)
-            return {key: parts for key, parts in every.items() if key.startswith(prefix)}
+            every = self._guarantee.obligations(
+                self.claim, {**bounds, name: number}, self._guarantee.schedule(self.claim, self._knots, weights)
+            )
+            return {key: parts for key, parts in every.items() if key.kind is kind}
 
         try:
             better = Goal(self.claim, build, sign).prove(0.1 if name == LOWER else float(bounds[name]), 3)
@@ -129,7 +131,7 @@ def _knots(claim: Claim, pieces: int) -> tuple[int, ...]:
 
     In an epoch far longer than the iterate's memory it is the end that needs them instead.
     """
-    N = int(claim.parameters.get("N", 0))
+    N = int(claim.guarantee.span(claim.parameters))
     span = min(N, round(pieces / step_rate(claim)))
     if span < N:
         return tuple(sorted({0, *(N - span * i // pieces for i in range(pieces))}))

@@ -6,10 +6,11 @@ success on false statements.
 
 from math import sqrt
 
-from ..certificates.claim import Claim
+from ..guarantees.claim import Claim
 from ..kernel.algebra import Atom, Value, Vector
-from ..kernel.domains import Number, Polynomial
-from ..kernel.method import Direction, Step
+from ..kernel.domains import Polynomial
+from ..language.declarations import Direction, Step
+from ..language.numbers import Number
 
 
 def magnitude(number: Number) -> float:

@@ -10,17 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from ..assumptions.visited import visited_facts
-from ..certificates.claim import Claim
-from ..certificates.guarantees import Growing, guarantee_of
-from ..certificates.numbers import Exact, shorten
-from ..kernel.errors import Rejected
-from ..kernel.method import Epochs, Probability, Ratio, Step
+from ..certificates.numbers import shorten
+from ..guarantees.averaging import Growing
+from ..guarantees.claim import Claim
+from ..language.declarations import Probability, Ratio, Step
+from ..language.errors import Rejected
+from ..language.loops import Epochs
+from ..language.numbers import Exact
+from ..proofs.searched import Searched
 from .edge import MARGINS
 from .finishing import finish, log_cost, with_rate
 from .guesses import first_guess, rate_guess
 from .question import Question, SolverFailed
 from .shape import Shape
+from .terms import with_default_terms
+from .visited import visited_facts
 
 DIGITS = 4
 INFEASIBLE = 1e6
@@ -41,7 +45,7 @@ class Trial:
 
 
 def searched_claim(question: Question) -> Claim:
-    if isinstance(guarantee_of(question.method, question.setting), Growing):
+    if isinstance(question.guarantee, Growing):
         return _largest_steps(question)
     guess = _claim(question, first_guess(question))
     pieces = _pieces(guess)
@@ -72,8 +76,7 @@ def _pieces(claim: Claim) -> int:
 
 
 def _claim(question: Question, parameters: dict[str, Exact]) -> Claim:
-    variant = question.variant or guarantee_of(question.method, question.setting).variants[0]
-    return Claim(question.method, question.setting, parameters, variant)
+    return with_default_terms(question.claim(parameters, Searched()))
 
 
 def _prove(question: Question, claim: Claim, guess: float, pieces: int = 1) -> Claim:
@@ -96,7 +99,7 @@ def _well_conditioned(question: Question, trial: Trial) -> Claim:
 def _no_proof(question: Question, claim: Claim | None) -> Rejected:
     """Say what would help: the first shrinking of the pinned steps that has a proof."""
     steps = [p for p, kind in question.method.parameters.items() if isinstance(kind, Step) and p in question.pins]
-    goal = "θ < 1" if isinstance(guarantee_of(question.method, question.setting), Growing) else "γ > 0"
+    goal = "θ < 1" if isinstance(question.guarantee, Growing) else "γ > 0"
     advice = "Stronger assumptions, or fewer pinned parameters, may give one."
     for shrunk, factor in [
         (names, f) for f in (0.9, 0.5, 0.1, 0.01) for names in [*([s] for s in steps), steps[:2]][: 2 * len(steps) - 1]
@@ -120,7 +123,7 @@ class _Tuner:
     def __init__(self, question: Question, pieces: int) -> None:
         self._pieces, self._margin = pieces, TUNING_MARGIN
         self._question, kinds = question, question.method.parameters
-        order = ["N"] * isinstance(question.method.loop, Epochs)
+        order = ["N"] * ("N" in question.guarantee.loop_parameters)
         order += [name for name, kind in kinds.items() if isinstance(kind, Probability | Ratio)]
         self._steps = [name for block in "yx" for name, kind in kinds.items() if kind == Step(block)]
         self.free = [name for name in order + self._steps if name not in question.pins]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping
 from fractions import Fraction
 
-from ..kernel.domains import Number
+from ..language.numbers import Number
 
 Column = Hashable
 ONE: Column = "one"  # the unknown that is fixed at 1
@@ -27,6 +27,9 @@ class Linear:
 
     def __sub__(self, other: Number) -> Linear:
         return self + other * -1
+
+    def __rsub__(self, other: Number) -> Linear:
+        return -self + other
 
     def __mul__(self, factor: Number) -> Linear:
         return Linear({column: c * factor for column, c in self.coefficients.items()})

@@ -8,8 +8,9 @@ from importlib.metadata import version
 import pytest
 from samples import own, saved_path
 
-from lyapunov.certificates.numbers import read_input, write_number
+from lyapunov.certificates.numbers import write_number
 from lyapunov.cli import COMMANDS, main
+from lyapunov.language.numbers import read_input
 
 GD = "certify gd --L 1 --mu 0.1 --eta 1"
 VR = "certify vr-agda --L 1 --mu 0.1 --n 100"
@@ -71,7 +72,7 @@ def test_no_certificate_is_status_1_and_still_json(capsys):
         ("certify vr-agda --L 1 --mu 1e-200 --n 5", "100 digits"),
         ("certify vr-agda --L 1 --mu 0.1 --n 2.5", "whole number"),
         ("certify vr-agda --L 1 --mu 0.1", "give --n"),
-        ("certify gd --L 1", "need --mu"),
+        ("certify gd --L 1 --assume pl", "need --mu"),
         (f"{VR} --N 0", "whole number"),
         (f"{VR} --alpha 1 --k1 1", "not both"),
         (f"{VR} --eta 1", "--eta does not apply"),

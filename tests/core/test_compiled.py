@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import solvers
-from lyapunov.evidence.decay.experiment import plain_driver
 from lyapunov.methods.registry import BUILT_IN
+from lyapunov.runs.experiment import plain_driver
 
 PARAMETERS = {"alpha": 0.01, "beta": 0.02, "eta": 0.05, "ridge": 0.5, "p": 0.3, "N": 7, "m0": 3, "growth": 2}
 

@@ -4,10 +4,10 @@ import pytest
 import sympy
 
 import lyapunov
-from lyapunov.assumptions.setting import plain_form
+from lyapunov.classes.minimax import plain_form
 from lyapunov.kernel.intervals import enclose, power_at_most
-from lyapunov.methods.hand import evaluate
 from lyapunov.methods.vr_agda import recursion
+from lyapunov.proofs.recursion import evaluate
 
 KNOWN = plain_form(F(1), F(1, 2)) | {
     "alpha": F(1, 1000), "beta": F(1, 4), "lam": F(1, 20), "lam1": F(100), "lam2": F(2), "batch": F(1),

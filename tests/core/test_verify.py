@@ -97,7 +97,7 @@ def assign(*path):
         ("svrg++-recursion", assign("assumptions", 2, "name", "nonconvex-components"), "needs the assumption"),
         ("svrg++-sdp", assign("assumptions", 2, "name", "nonconvex-components"), "step"),
         ("svrg++-sdp", assign("potential", 0, "weights", "gap(x_snap)", "1"), "must not depend on the snapshot"),
-        ("gd", assign("assumptions", 1, "name", "pl"), "not a term"),
+        ("gd", assign("assumptions", 1, "name", "pl"), "left over"),
         ("gd", assign("potential", 0, "k", 1), "knot 0"),
         ("stochastic-agda-constant", assign("guarantee", "noise", "0"), "left over"),
         ("stochastic-agda-constant", assign("guarantee", "noise", "-1"), "negative"),
@@ -134,7 +134,7 @@ def test_the_order_of_facts_does_not_matter():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (assign("format", 2), "newer"),
+        (assign("format", 3), "newer"),
         (assign("format", True), "malformed"),
         (assign("method", "../evil.py:run"), "unknown method"),
         (assign("proof", "trust me"), "recursion or sdp"),

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 import lyapunov
 from lyapunov.cli import main
 from lyapunov.documents.derivation.formats import latex
+from lyapunov.guarantees.obligations import STEP
 
 needs_pdflatex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 HOSTILE = r"<script>alert(1)</script> \input{x} $a_b$ [link](x) =1+1 50% & # ~ ^ | Ünï 中"
@@ -102,7 +103,7 @@ def test_what_a_certificate_shows(name, shown, certified):
 def test_a_searched_proof_shows_each_fact_and_square_that_was_checked(certified):
     certificate = certified("saga")
     step = squeezed(lyapunov.derive(certificate).markdown().split("**Step.**")[1].split("**Bound.**")[0])
-    checked = certificate._theorems["step"]
+    checked = certificate._theorems[STEP]
     assert step.count(r"[\mathrm{F") == sum(multiplier != 0 for multiplier in checked.multipliers.values())
     assert step.count(r"\Vert_") == len(checked.remainders[0].squares)
 

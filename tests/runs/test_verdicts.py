@@ -9,12 +9,12 @@ import pytest
 
 import lyapunov
 import solvers
-from lyapunov.evidence.decay.experiment import Experiment
-from lyapunov.evidence.decay.gauge import ArrayAnalysis
-from lyapunov.evidence.decay.one_step import check_steps, expected_next
-from lyapunov.evidence.decay.plan import make_plan
-from lyapunov.evidence.decay.result import carry_out
-from lyapunov.evidence.decay.verdict import doubtful, refuted
+from lyapunov.runs.experiment import Experiment
+from lyapunov.runs.gauge import ArrayAnalysis
+from lyapunov.runs.one_step import check_steps, expected_next
+from lyapunov.runs.plan import make_plan
+from lyapunov.runs.result import carry_out
+from lyapunov.runs.verdict import doubtful, refuted
 
 
 def outcome(claim, problem):

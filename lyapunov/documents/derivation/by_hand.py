@@ -8,12 +8,13 @@ from typing import Any
 
 import sympy
 
-from ...certificates.claim import Claim
-from ...certificates.probing import probe
-from ...kernel.method import Method
+from ...checker.probing import arbitrary_values
+from ...guarantees.claim import Claim
+from ...hand_proofs.argument import Chain, Lemma, Step
+from ...hand_proofs.checking import Record, check_complexity, check_proof, hand_proof_of
 from ...kernel.prover import Theorem
-from ...symbolic.argument import Chain, Lemma, Step
-from ...symbolic.checking import Record, check_complexity, check_proof, hand_proof_of
+from ...kernel.trace import Trace
+from ...language.method import Method
 from . import opening
 from .blocks import Block, Bullets, Display, Heading, Paragraph, paragraph, say
 from .loops import loop_of
@@ -59,7 +60,9 @@ def hand_sections(notation: Notation, certified: Claim | None = None) -> Iterato
 def hand_potential(notation: Notation) -> Iterator[Block]:
     _, argument = hand_proof_of(notation.method)
     yield paragraph(argument.potential)
-    yield Display(listed(_written_steps(Printing(probe(notation.method)), notation)[1]))
+    yield Display(
+        listed(_written_steps(Printing(Trace(notation.method, arbitrary_values(notation.method))), notation)[1])
+    )
     yield paragraph(argument.recursion)
     yield Display(opening.definitions(notation.formulas()))
 

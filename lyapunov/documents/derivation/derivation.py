@@ -7,7 +7,8 @@ from pathlib import Path
 
 from ...certificates.certificate import Certificate
 from ...certificates.files import PathLike, require_writable, write_atomically
-from ...kernel.errors import InputError
+from ...language.errors import InputError
+from ...proofs.searched import Searched
 from .blocks import Document, Heading, as_text, paragraph
 from .by_hand import complexity, hand_sections
 from .formats.html import data_uri, html_page
@@ -41,7 +42,7 @@ def method_document(notation: Notation) -> Document:
 
 def certificate_document(certificate: Certificate) -> Document:
     claim = certificate._claim
-    if claim.witness:
+    if isinstance(claim.proof, Searched):
         proof = list(searched_sections(claim, certificate._theorems))
     else:
         proof = [*hand_sections(Notation.of_claim(claim), claim), *over_the_epoch(claim), *complexity(claim.method)]

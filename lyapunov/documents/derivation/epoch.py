@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...certificates.claim import Claim
-from ...symbolic.checking import hand_proof_of
+from ...guarantees.claim import Claim
+from ...hand_proofs.checking import hand_proof_of
+from ...proofs.searched import Searched
 
 ROWS = 21
 
@@ -20,9 +21,9 @@ class Epoch:
 
 def weight_names(claim: Claim) -> dict[str, str]:
     """The column of each term that has a weight: c_k and d_k as in the hand proof, and a1, a2, … for the rest."""
-    assert claim.witness
+    assert isinstance(claim.proof, Searched)
     method = claim.method
-    weighed = [term for term in claim.terms if any(weights[term] for weights in claim.witness.weights)]
+    weighed = [term for term in claim.terms if any(weights[term] for weights in claim.proof.potential)]
     names = {}
     if method.minimax and method.potential is None:
         for snapshot, point in method.snapshots.items():
@@ -36,11 +37,11 @@ def epoch_of(claim: Claim, count: int = ROWS) -> Epoch:
     """Every step of a short epoch, and of a long one about `count`, with the knots and both ends."""
     N = int(claim.parameters.get("N", 0))
     spread = {N * i // (count - 1) for i in range(count)}
-    if not claim.witness:
+    if not isinstance(claim.proof, Searched):
         row = hand_proof_of(claim.method)[1].row
         return Epoch([{"k": k, **row(claim.known, k)} for k in sorted(spread | {max(N - 1, 0)})], {})
     terms, rows = weight_names(claim), []
-    for k in sorted(spread | set(claim.witness.knots)):
+    for k in sorted(spread | set(claim.proof.knots)):
         weights = claim.weights(k)
         rate = {"m_k": float(claim.bounds["gamma"])} if k < N else {}
         rows.append({"k": k, **{name: float(weights[term]) for name, term in terms.items()}, **rate})

@@ -3,7 +3,8 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ...certificates.claim import Claim
+from ...guarantees.claim import Claim
+from ...proofs.searched import Searched
 from ..plots import BLUE, GREY, ORANGE, figure_bytes
 from .epoch import epoch_of
 from .names import name_tex
@@ -15,7 +16,7 @@ def draw_epoch(claim: Claim, kind: str) -> bytes:
     """A panel for each weight that changes, since they differ by orders of magnitude, and one for the rate."""
     epoch = epoch_of(claim, 61)
     weights = [name for name in epoch.terms if len({row[name] for row in epoch.rows}) > 1 or name.endswith("_k")]
-    names = [*(weights if claim.witness else ("c_k", "d_k")), "m_k"]
+    names = [*(weights if isinstance(claim.proof, Searched) else ("c_k", "d_k")), "m_k"]
     down = -(-len(names) // _ACROSS)
     figure = Figure(figsize=(7, 2.3 * down), layout="constrained")
     for i, name in enumerate(names, 1):

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from ...certificates.claim import Claim
-from ...certificates.guarantees import Growing, Noisy, PerEpoch, PerRestart, PerStep, guarantee_of
+from ...guarantees.averaging import Growing
+from ...guarantees.claim import Claim
+from ...guarantees.epochs import PerEpoch, PerRestart, Restartable
+from ...guarantees.steps import ConstantNoise, Diminishing, PerStep
 
 
 @dataclass(frozen=True)
@@ -96,11 +98,17 @@ _GROWING = Loop(
         r"\mathbb{E}V_{s+1} \le \max(\theta, m_s/m_{s+1})\,V_s",
     ),
 )
-_LOOPS = {PerStep: _STEPS, Noisy: _NOISY, PerEpoch: _EPOCHS, PerRestart: _RESTART, Growing: _GROWING}
+_LOOPS = {
+    PerStep: _STEPS,
+    ConstantNoise: _NOISY,
+    Diminishing: _DIMINISHING,
+    PerEpoch: _EPOCHS,
+    Restartable: _RESTART,
+    PerRestart: _RESTART,
+    Growing: _GROWING,
+}
 
 
 def loop_of(claim: Claim) -> Loop:
-    loop = _LOOPS[type(guarantee_of(claim.method, claim.setting))]
-    if claim.variant == "diminishing":
-        return _DIMINISHING
-    return _RESTART_BY_HAND if loop is _RESTART and not claim.witness else loop
+    loop = _LOOPS[type(claim.guarantee)]
+    return _RESTART_BY_HAND if loop is _RESTART and not claim.proof.bounds_last_iterate else loop

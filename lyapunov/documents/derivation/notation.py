@@ -9,13 +9,13 @@ from typing import Any
 import sympy
 from sympy import Symbol
 
-from ...assumptions.setting import Setting
-from ...certificates.claim import Claim
-from ...certificates.parameters import step_units
-from ...kernel.domains import Number
-from ...kernel.errors import InputError
-from ...kernel.method import Method
-from ...symbolic.checking import hand_proof_of
+from ...classes.catalogue import class_of
+from ...classes.setting import Setting
+from ...guarantees.claim import Claim
+from ...hand_proofs.checking import hand_proof_of
+from ...language.errors import InputError
+from ...language.method import Method
+from ...language.numbers import Number
 from .tex import to_sympy
 
 
@@ -35,10 +35,10 @@ class Notation:
     ) -> Notation:
         hand, argument = hand_proof_of(method)
         names = argument.constants if per_block else ("L", "mu") if method.minimax else ("L",)
-        setting = Setting(method.minimax, hand.assumptions, {name: Symbol(name) for name in names})
-        if k_steps and not step_units(method, setting):
+        setting = Setting(class_of(method), hand.assumptions, {name: Symbol(name) for name in names})
+        if k_steps and not setting.problem_class.step_units(method, setting):
             raise InputError(f"--k-steps does not apply to {method.name}, which has no steps α and β")
-        if fixed_lambdas and "lam1" not in hand.parameters:
+        if fixed_lambdas and not hand.ties:
             raise InputError(f"--fixed-lambdas does not apply to {method.name}, whose proof has no λ1 and λ2")
         return Notation(method, setting, k_steps=k_steps, fixed_lambdas=fixed_lambdas)
 
@@ -58,7 +58,7 @@ class Notation:
     @cached_property
     def steps(self) -> dict[str, Number]:
         """The parameters that this notation writes through others."""
-        units = step_units(self.method, self._symbolic) if self.k_steps else {}
+        units = self.setting.problem_class.step_units(self.method, self._symbolic) if self.k_steps else {}
         steps = {step: Symbol(name) * unit for name, (step, unit) in units.items()}
         if self.fixed_lambdas:
             steps |= {lam: 1 / steps.get(step, Symbol(step)) for lam, step in (("lam1", "alpha"), ("lam2", "beta"))}

@@ -8,8 +8,8 @@ from typing import Any
 from sympy import Symbol
 
 from ...certificates.certificate import Certificate
-from ...certificates.claim import Claim
-from ...certificates.guarantees import guarantee_of
+from ...guarantees.claim import Claim
+from ...proofs.searched import Searched
 from .blocks import Block, Bullets, Display, Figure, Heading, Math, Paragraph, Table, Text, as_text, paragraph, say
 from .epoch import epoch_of, weight_names
 from .loops import loop_of
@@ -27,7 +27,7 @@ def _assignments(numbers: Mapping[str, Any]) -> Display:
 
 
 def summary(certificate: Certificate) -> Iterator[Block]:
-    proof = "a searched proof" if certificate._claim.witness else "the hand proof"
+    proof = certificate._claim.proof.title
     yield Paragraph(
         [
             f"These parameters of {as_text(certificate.method)} are certified by {proof}. ",
@@ -46,7 +46,7 @@ def summary(certificate: Certificate) -> Iterator[Block]:
         "cost": "The cost counts the component gradients that shrink it by a factor of $e$, in the variant {variant}.",
         "floor": "The floor is the level that the bound falls to.",
     }
-    period = guarantee_of(certificate._claim.method, certificate._claim.setting).factor_period
+    period = certificate._claim.guarantee.factor_period
     explained = " ".join(text for name, text in meanings.items() if guarantee.get(name) is not None)
     yield paragraph("The guarantee has these numbers. " + explained.format(period=period, variant=guarantee["variant"]))
     yield _assignments(guarantee)
@@ -69,22 +69,22 @@ def theorem(claim: Claim) -> Iterator[Block]:
 
 def potential(claim: Claim) -> Iterator[Block]:
     """A searched potential, with its weights at the knots."""
-    assert claim.witness
+    assert isinstance(claim.proof, Searched)
     f, names, symbol = Printing(claim.ledger.trace), weight_names(claim), loop_of(claim).potential
     state = {**claim.parameters, **f.state()}
-    total = sum((claim.terms[term].evaluate(f, state) * Symbol(name) for name, term in names.items()), Written())
+    total = sum((claim.terms[term](f, state) * Symbol(name) for name, term in names.items()), Written())
     yield paragraph("The potential is")
     yield Display([relation([symbol], "=", total.pieces)])
     if claim.method.potential is not None:
         yield Bullets([[Math(name_tex(name)), f" weighs the term {as_text(term)}."] for name, term in names.items()])
-    if not claim.witness.knots[1:]:
+    if not claim.proof.knots[1:]:
         yield _assignments({name: claim.weights()[term] for name, term in names.items()})
         return
     yield paragraph(
         "Its weights depend on the step $k$, and are linear between the knots in this table. $V$ is $R_0$ with the "
         f"snapshot moved to the iterate. The weights are rounded to {DIGITS} digits here, and exact in the certificate."
     )
-    knots = zip(claim.witness.knots, claim.witness.weights, strict=True)
+    knots = zip(claim.proof.knots, claim.proof.potential, strict=True)
     yield from tables([{"k": k, **{name: weights[term] for name, term in names.items()}} for k, weights in knots])
     yield _figure(claim, r"The searched proof has one rate, $m_k = \gamma$, at every step.")
 

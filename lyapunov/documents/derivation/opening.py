@@ -9,13 +9,13 @@ from typing import Any
 
 from sympy import Symbol
 
-from ...assumptions.rules import Rule, parse_fact
-from ...certificates.claim import Claim
+from ...classes.rules import Rule, parse_fact
+from ...guarantees.claim import Claim
 from ...kernel.algebra import Vector
-from ...kernel.domains import Number
-from ...kernel.errors import InputError
-from ...kernel.method import Direction, Step, Table
 from ...kernel.trace import SAMPLE_NAMES, Trace
+from ...language.declarations import Direction, Step, Table
+from ...language.errors import InputError
+from ...language.numbers import Number
 from .blocks import Block, Bullets, Display, Heading, Paragraph, paragraph
 from .loops import loop_of
 from .names import name_tex, point_tex, prose
@@ -66,7 +66,9 @@ class _Update:
         self._numbers = {Symbol(name): to_sympy(claim.parameters[name]) for name in method.parameters}
         self._steps = {Symbol(name): step for name, step in notation.steps.items()}
         scaled = [
-            n for n, kind in method.parameters.items() if isinstance(kind, Step) and claim.variant == "diminishing"
+            n
+            for n, kind in method.parameters.items()
+            if isinstance(kind, Step) and claim.guarantee.variant == "diminishing"
         ]
         names = {name: Symbol(name) * (SCALE if name in scaled else 1) for name in method.parameters}
         self.named = self.checked
@@ -94,7 +96,7 @@ class _Update:
 
 def _stored_entries(trace: Trace) -> list[Vector]:
     tables = [new for o in trace.outcomes for new in o.state.values() if not isinstance(new, Vector)]
-    return [table._stored[1] for table in tables if table._stored]
+    return [table.stored[1] for table in tables if table.stored]
 
 
 def _move(moves: Mapping[str, str]) -> str:
@@ -120,8 +122,8 @@ def algorithm(claim: Claim, notation: Notation) -> Iterator[Block]:
         for name, new in outcome.state.items():
             if isinstance(new, Vector) and trace.label(new) != name:
                 moves[name_tex(name)] = point_tex(trace.label(new))
-            elif not isinstance(new, Vector) and new._stored:
-                moves[Stored(name)[new._stored[0]].tex] = " ".join(update.written(new._stored[1]))
+            elif not isinstance(new, Vector) and new.stored:
+                moves[Stored(name)[new.stored[0]].tex] = " ".join(update.written(new.stored[1]))
         chance = f"With probability ${' '.join(formula(outcome.probability))}$ it" if trace.outcomes[1:] else "It"
         yield paragraph(f"{chance} then " + (f"sets ${_move(moves)}$." if moves else "changes nothing."))
     for name, kind in claim.method.state.items():

@@ -6,11 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import sympy
 
-from ...certificates.claim import RANGES, Claim
+from ...guarantees.claim import Claim
+from ...guarantees.obligations import Obligation
+from ...guarantees.steps import RANGES
 from ...kernel.algebra import Atom, Vector
-from ...kernel.domains import DEGREE, Number
+from ...kernel.domains import DEGREE
 from ...kernel.prover import Remainder, Theorem
-from ...methods.potentials import quantity
+from ...kernel.terms import quantity
+from ...language.numbers import Number
+from ...proofs.searched import Searched
 from . import opening
 from .blocks import Block, Display, Heading, Paragraph, paragraph, say
 from .loops import loop_of
@@ -21,7 +25,7 @@ from .traced import grouped, parts_of
 from .written import Printing, Written
 
 
-def searched_sections(claim: Claim, theorems: Mapping[str, Theorem]) -> Iterator[Block]:
+def searched_sections(claim: Claim, theorems: Mapping[Obligation, Theorem]) -> Iterator[Block]:
     notation, f, loop = Notation.of_claim(claim), Printing(claim.ledger.trace), loop_of(claim)
     used = (_unscaled(name)[1] for t in theorems.values() for name, multiplier in t.multipliers.items() if multiplier)
     labels = opening.fact_labels(used)
@@ -32,12 +36,12 @@ def searched_sections(claim: Claim, theorems: Mapping[str, Theorem]) -> Iterator
     yield from potential(claim)
     if r"\ell Q" in loop.obligations["bound"]:
         yield paragraph(r"The quantity that the potential bounds is $Q$, with the factor $\ell$:")
-        reported = relation(["Q"], "=", quantity(claim.method)(f, f.state()).pieces)
+        reported = relation(["Q"], "=", quantity(claim.method, claim.quantity)(f, f.state()).pieces)
         yield Display(listed([reported, [assignment("ell", claim.lower)]]))
     yield Heading("The theorem")
     yield paragraph("The next section proves these inequalities, from any state:")
     yield Display(listed([[_obligation(pair, "k", "k+1")] for pair in loop.obligations.values()]))
-    if claim.witness and claim.witness.knots[1:]:
+    if isinstance(claim.proof, Searched) and claim.proof.knots[1:]:
         yield paragraph(
             "Between two knots the weights are affine in $k$, and so is each inequality. It is therefore enough to "
             "prove the first and the last step of each piece, and the other inequalities at the knots."
@@ -66,7 +70,7 @@ def _approximately(number: Number) -> Number:
 
 
 def _inequalities(
-    claim: Claim, f: Printing, theorems: Mapping[str, Theorem], labels: dict[str, str]
+    claim: Claim, f: Printing, theorems: Mapping[Obligation, Theorem], labels: dict[str, str]
 ) -> Iterator[Block]:
     yield Heading("The inequalities, one by one")
     yield opening.slack_rule(f"facts, written ${opening.slack_of('F1')}$")
@@ -86,8 +90,8 @@ def _inequalities(
         yield paragraph("The squares are made of the following vectors." + layers * claim.trace.samples)
         meanings = [relation(names[a].pieces, "=", grouped(parts_of(f, v)).pieces) for a, v in basis.items()]
         yield Display(listed(meanings))
-    for name, checked in theorems.items():
-        kind, _, k = name.partition(" ")
+    for obligation, checked in theorems.items():
+        name, kind, k = obligation.name, obligation.kind.value, "" if obligation.k is None else str(obligation.k)
         statement = _obligation(loop_of(claim).obligations[kind], k, str(int(k or 0) + 1))
         total = Written()
         for fact, multiplier in checked.multipliers.items():

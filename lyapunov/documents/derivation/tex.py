@@ -9,10 +9,11 @@ from fractions import Fraction
 
 import sympy
 
-from ...certificates.numbers import Exact, write_number
-from ...kernel.domains import Number, Polynomial
-from ...symbolic.argument import Chain
-from ...symbolic.wording import abs_term, reading_order
+from ...certificates.numbers import write_number
+from ...hand_proofs.argument import Chain
+from ...hand_proofs.wording import abs_term, reading_order
+from ...kernel.domains import Polynomial
+from ...language.numbers import Exact, Number
 from .names import name_tex
 
 Pieces = list[str]

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import sympy
 
 from ...kernel.algebra import Atom, Vector
-from ...kernel.domains import Number
-from ...kernel.method import Direction
+from ...language.declarations import Direction
+from ...language.numbers import Number
 from .tex import to_sympy
 from .written import Printing, Stored, Written
 
@@ -34,16 +34,16 @@ def _meaning(f: Printing, atom: Atom) -> list[tuple[Number, Written]]:
         case "state":
             return [(1, f.points[atom.name]), (0 if isinstance(kind, Direction) else -1, optimum)]
         case "gradient":
-            return [(1, f._gradient(atom.block, at))]
+            return [(1, f.gradient(atom.block, at))]
         case "noise":
-            return [(1, fi._gradient(atom.block, at)), (-1, f._gradient(atom.block, at))]
+            return [(1, fi.gradient(atom.block, at)), (-1, f.gradient(atom.block, at))]
         case "primal-gradient":
             return [(1, f.primal_grad(*at))]
         case "table-mean":
             shift = getattr(kind, "shift", None)
             return [(1, Stored(atom.name).mean()), (f.trace.values[shift] if shift else 0, optimum)]
     table = Stored(atom.name)
-    return [(1, table[fi]), (-1, fi._gradient("x", (optimum,))), (-1, table.mean())]
+    return [(1, table[fi]), (-1, fi.gradient("x", (optimum,))), (-1, table.mean())]
 
 
 def _rank(tex: str) -> int:

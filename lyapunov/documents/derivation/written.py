@@ -8,12 +8,12 @@ from typing import Any
 
 import sympy
 
+from ...hand_proofs.wording import abs_term
 from ...kernel.algebra import Value
-from ...kernel.domains import Number
-from ...kernel.method import Table
-from ...kernel.oracles import Gradients
 from ...kernel.trace import SAMPLE_NAMES, Trace
-from ...symbolic.wording import abs_term
+from ...language.declarations import Table
+from ...language.numbers import Number
+from ...language.oracle import Gradients
 from .names import name_tex, point_tex
 from .tex import Pieces, bracketed, product, signed_sum, to_sympy
 
@@ -90,7 +90,7 @@ class _Gradients(Gradients):
     def __init__(self, minimax: bool, sample: int = 0) -> None:
         self._minimax, self.time = minimax, sample
 
-    def _gradient(self, block: str, at: Any) -> Any:
+    def gradient(self, block: str, at: Any) -> Any:
         if not self.time and _is_optimum(at):
             return Written()
         sample = f"_{{{SAMPLE_NAMES[self.time - 1]}}}" if self.time else ""
@@ -105,6 +105,7 @@ class Printing(_Gradients):
         self.trace = trace
         self.points = {label: Written.of(point_tex(label)) for label in trace.points}
         self.optimum = (self.points["x*"], self.points["y*"]) if self._minimax else self.points["x*"]
+        self.optima = tuple(self.points[f"{block}*"] for block in trace.method.iterates)
         self.one = Written.of()
 
     def state(self) -> Mapping[str, Any]:
@@ -116,6 +117,14 @@ class Printing(_Gradients):
 
     def gap(self, x: Written) -> Written:
         return _gap(r"\Delta", x)
+
+    smooth_value = gap
+
+    def penalty_value(self, point: Written) -> Written:
+        return _applied("h", (point,)) - Written.of(r"h^{*}")
+
+    def subgradient(self, point: Written) -> Written:
+        return _applied(r"\partial h", (point,))
 
     def primal_gap(self, x: Written) -> Written:
         return _gap("A", x)
@@ -129,7 +138,7 @@ class Printing(_Gradients):
     def variance(self, a: Written, b: Written) -> Written:
         fi = self.component(1)
         return Written.of(
-            *bracketed((fi._gradient("x", (a,)) - fi._gradient("x", (b,))).pieces, r"\mathrm{Var}_{i}(", ")")
+            *bracketed((fi.gradient("x", (a,)) - fi.gradient("x", (b,))).pieces, r"\mathrm{Var}_{i}(", ")")
         )
 
     def at(self, item: Any) -> tuple[Written, ...]:
@@ -152,8 +161,11 @@ class Stored:
     def mean(self) -> Written:
         return Written.of(rf"\mathrm{{mean}}({self._tex})")
 
-    def spread(self) -> Written:
-        return Written.of(rf"\mathrm{{spread}}({self._tex})")
+    def entry_at(self, fi: Any, *at: Written) -> Written:
+        return _applied(rf"\mathrm{{entry}}_{{{SAMPLE_NAMES[fi.time - 1]}}}", at)
+
+    def spread(self, *at: Written) -> Written:
+        return _applied(r"\mathrm{spread}", (Written.of(self._tex), *at))
 
 
 def _applied(function: str, at: Sequence[Written]) -> Written:

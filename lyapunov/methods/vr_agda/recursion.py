@@ -4,13 +4,15 @@ The formulas are plain arithmetic. At large κ and N, 1 − φ1 and 1 + αλ1 lo
 runs them on long decimals and `confirm` on long intervals.
 """
 
+from collections.abc import Mapping
 from fractions import Fraction
 from types import SimpleNamespace
 
-from ...kernel.domains import Number
-from ...kernel.errors import Rejected
+from ...guarantees.epochs import PerRestart
 from ...kernel.intervals import enclose, surely_at_most
-from ..hand import Conditions, Formulas, Known, evaluate
+from ...language.errors import Rejected
+from ...language.numbers import Exact, Number
+from ...proofs.recursion import Conditions, Formulas, Known, Recursion, evaluate
 
 # c and d stand for c_(k+1) and d_(k+1).
 FORMULAS: Formulas = {
@@ -31,6 +33,7 @@ CONDITIONS: Conditions = {
     "β ≤ 1/μ_y": lambda v: v.beta * v.mu_y,
 }
 
+TERMS = ("A", "B", "|x_snap-x|^2", "|y_snap-y|^2")
 Affine = list[list[Number]]  # two rows, acting on (c, d, 1)
 
 
@@ -64,19 +67,38 @@ def row(known: Known, N: int, k: int, formulas: Formulas = FORMULAS) -> SimpleNa
     return evaluate(formulas, {**known, "c": c, "d": d})
 
 
-def confirm(known: Known, gamma: Fraction) -> None:
+def enclosed_row(known: Mapping[str, Exact], k: int) -> SimpleNamespace:
+    return row({name: enclose(value) for name, value in known.items()}, int(known["N"]), k)
+
+
+def confirm(known: Mapping[str, Exact], gamma: Fraction) -> None:
     """m1 and m2 are least at k = 0, as the hand proof shows."""
-    first = row({name: enclose(value) for name, value in known.items()}, int(known["N"]), 0)
+    first = enclosed_row(known, 0)
     for name, value in (("m1", first.m1), ("m2", first.m2)):
         if not surely_at_most(enclose(gamma), value):
             raise Rejected(f"{name} = {float(value.a):.6g} at k = 0 is less than γ = {float(gamma):.6g}")
 
 
-def weights(known: Known, k: int) -> dict[str, Number]:
-    c, d = weights_back({name: enclose(value) for name, value in known.items()}, int(known["N"]) - k)
-    return {"A": 1, "B": known["lam"], "|x_snap-x|^2": float(c.a), "|y_snap-y|^2": float(d.a)}
+def weights(known: Mapping[str, Exact], k: int) -> dict[str, Exact | float]:
+    step = enclosed_row(known, k) if k < known["N"] else None
+    distances = (float(step.c_k.a), float(step.d_k.a)) if step else (0, 0)
+    return dict(zip(TERMS, (1, known["lam"], *distances), strict=True))
 
 
-def drop(known: Known, k: int) -> dict[str, Number]:
-    step = row({name: enclose(value) for name, value in known.items()}, int(known["N"]), k)
+def drop(known: Mapping[str, Exact], k: int) -> dict[str, float]:
+    step = enclosed_row(known, k)
     return {"A": float(step.m1.a), "B": float(step.m2.a) * known["lam"]}
+
+
+PROOF = Recursion(
+    PerRestart(),
+    assumptions=("smooth", "two-sided-pl", "nonconvex-components"),
+    own_parameters=("lam", "lam1", "lam2"),
+    own_terms=TERMS,
+    formulas=FORMULAS,
+    conditions=CONDITIONS,
+    confirm=confirm,
+    weights_at=weights,
+    drop_at=drop,
+    own_ties={"lam1": lambda v: 1 / v.alpha, "lam2": lambda v: 1 / v.beta},
+)

@@ -6,7 +6,7 @@ import unicodedata
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ....kernel.errors import InputError
+from ....language.errors import InputError
 from ..blocks import Block, Bullets, Display, Document, Heading, Math, Paragraph, Table, Text
 from ..names import SIGNS
 from ..tex import lines

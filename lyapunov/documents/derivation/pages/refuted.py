@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from ....evidence.misprints import recheck_misprint
-from ....kernel.errors import InputError
+from ....falsifier.misprints import recheck_misprint
+from ....hand_proofs.checking import check_proof, hand_proof_of
+from ....hand_proofs.wording import leftover_terms
+from ....language.errors import InputError
 from ....methods.registry import BUILT_IN
-from ....symbolic.checking import check_proof
-from ....symbolic.wording import leftover_terms
 from ..names import name_tex
 from ..tex import rounded
 
@@ -46,7 +46,7 @@ _CASES = {
 def misprints() -> Iterator[dict[str, Any]]:
     """Both sides of each counterexample are worked out here, in fractions."""
     for entry in BUILT_IN.values():
-        for name, misprint in entry.hand_proof.misprints.items() if entry.hand_proof else ():
+        for name, misprint in hand_proof_of(entry.method)[1].misprints.items() if entry.hand_proof else ():
             record, case = check_proof(entry.method, misprint), _CASES[name]
             inputs = (case.components, case.numbers, case.point, case.optimum)
             true, claimed = recheck_misprint(entry.method, name, *inputs)

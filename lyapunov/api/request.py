@@ -1,0 +1,133 @@
+"""What a user asks, parsed once from the keyword arguments that the commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from ..language.errors import InputError, did_you_mean, flag
+from ..language.method import Method
+from ..language.numbers import Exact, read_input
+from .options import COMMAND_ARGUMENTS, OPTIONS, RESERVED, Group
+
+Names = str | Sequence[str]
+SHORT_SHARE = Fraction(1, 20)
+
+
+@dataclass(frozen=True)
+class Request:
+    """`data`, `problem` and `reading` say what to load. `short` is the share of the rate to give up for brevity."""
+
+    constants: Mapping[str, Exact] = field(default_factory=dict)
+    pins: Mapping[str, Exact] = field(default_factory=dict)
+    target: Mapping[str, Exact] = field(default_factory=dict)
+    assume: tuple[str, ...] = ()
+    quantity: str | None = None
+    proof: str | None = None
+    variant: str | None = None
+    fixed_lambdas: bool = False
+    short: Fraction | None = None
+    has_problem: bool = False
+    data: object = None
+    problem: Mapping[str, object] = field(default_factory=dict)
+    reading: Mapping[str, object] = field(default_factory=dict)
+
+    @staticmethod
+    def parse(method: Method | None, data: object, options: Mapping[str, object], *, bundled: bool = False) -> Request:
+        """With `bundled`, there is a problem even if no data is given. An option that is None is one not given."""
+        given = {name: value for name, value in options.items() if value is not None}
+        has_problem = bundled or data is not None or "problem" in given
+        groups = _by_group(method, given, has_problem)
+        if has_problem and groups[Group.CONSTANT]:
+            name = next(iter(groups[Group.CONSTANT]))
+            raise InputError(f"{flag(name)} is measured from the problem, so it cannot be given as well")
+        if not has_problem and (stray := [*groups[Group.READING], *groups[Group.PROBLEM]]):
+            raise InputError(f"the option {stray[0]} describes data, and none was given")
+        words = groups[Group.ASSUME] | groups[Group.CHOICE]
+        return Request(
+            constants=read_numbers(groups[Group.CONSTANT]),
+            pins=read_numbers(with_pins(groups[Group.PIN], words.get("pin", ()))),
+            target=read_numbers(groups[Group.TARGET]),
+            assume=assumption_names(words.get("assume", ())),
+            quantity=_word(words, "quantity"),
+            proof=_word(words, "proof"),
+            variant=_word(words, "variant"),
+            fixed_lambdas=bool(words.get("fixed_lambdas")),
+            short=_share(words.get("short", False)),
+            has_problem=has_problem,
+            data=data,
+            problem=groups[Group.PROBLEM],
+            reading=groups[Group.READING],
+        )
+
+    def with_numbers(self, numbers: Mapping[str, Exact | None]) -> Request:
+        """With these constants and pins in place of any others of the same names. None frees a pin."""
+        merged = {
+            name: value for name, value in {**self.constants, **self.pins, **numbers}.items() if value is not None
+        }
+        constants = {name for name in merged if name in OPTIONS and OPTIONS[name].group is Group.CONSTANT}
+        return replace(
+            self,
+            constants={name: value for name, value in merged.items() if name in constants},
+            pins={name: value for name, value in merged.items() if name not in constants},
+        )
+
+
+def _by_group(method: Method | None, given: Mapping[str, object], has_problem: bool) -> dict[Group, dict[str, object]]:
+    own = list(method.parameters) if method else []
+    if method and (clash := RESERVED & set(own)):
+        raise InputError(f"method {method.name}: the name `{min(clash)}` is reserved; choose another")
+    groups: dict[Group, dict[str, object]] = {group: {} for group in Group}
+    for name, value in given.items():
+        if name in own and not (name == "ridge" and has_problem):  # a table's shift is then the problem's ridge
+            groups[Group.PIN][name] = value
+        elif name in OPTIONS:
+            groups[OPTIONS[name].group][name] = value
+        else:
+            known = [*own, *OPTIONS, *COMMAND_ARGUMENTS - {name}]
+            raise InputError(f"{flag(name)} is not an option here{did_you_mean(name, known)}")
+    return groups
+
+
+def with_pins(named: Mapping[str, object], pin: object) -> dict[str, object]:
+    """`pin` is a mapping, or texts of the form NAME=X."""
+    pins = dict(named)
+    pairs: Iterable[tuple[object, object]]
+    if isinstance(pin, Mapping):
+        pairs = pin.items()
+    else:
+        pairs = [(name.strip(), value) for name, _, value in (text.partition("=") for text in _texts(pin, "pin"))]
+    for name, value in pairs:
+        if not isinstance(name, str) or value == "" or name in pins or name in RESERVED:
+            raise InputError(f"--pin takes NAME=X for a parameter that is not given elsewhere, not {name!r}")
+        pins[name] = value
+    return pins
+
+
+def read_numbers(numbers: Mapping[str, object]) -> dict[str, Exact]:
+    return {name: read_input(value, name) for name, value in numbers.items() if value is not None}
+
+
+def assumption_names(assume: object) -> tuple[str, ...]:
+    return tuple(name.strip().lower() for text in _texts(assume, "assume") for name in text.split(","))
+
+
+def _texts(value: object, name: str) -> list[str]:
+    texts = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError(f"{flag(name)} takes text, or a list of texts")
+    return texts
+
+
+def _word(words: Mapping[str, object], name: str) -> str | None:
+    return str(words[name]).lower() if name in words else None
+
+
+def _share(short: object) -> Fraction | None:
+    if isinstance(short, bool):
+        return SHORT_SHARE if short else None
+    share = Fraction(read_input(short, "short"))
+    if not 0 < share < 1:
+        raise InputError("short is True, or the share of the rate to give up, between 0 and 1")
+    return share

@@ -1,1 +1,0 @@
-"""Function classes and sampling models, and the facts that they give."""

@@ -1,0 +1,34 @@
+"""Rechecks a saved certificate: its exact fields from scratch, and then the fields that were derived from them."""
+
+from dataclasses import replace
+from typing import cast
+
+from ..checker.reading import FLOATS, TARGET, read_claim
+from ..language.errors import InputError, Rejected
+from ..language.fields import Fields
+from ..language.method import Method
+from .certificate import Certificate, Json
+
+TOLERANCE = 1e-6
+
+
+def verify_document(content: object, method: Method | None = None) -> Certificate:
+    certificate, document = Certificate(read_claim(content, method)), Fields(content, "certificate")
+    for part, names in FLOATS.items():
+        for name in document.get(part, dict).keys() & set(names):
+            stated, true = document.get(part, dict)[name], getattr(certificate, part).get(name)
+            if type(stated) not in (int, float) and (stated is not None or part == "parameters"):
+                raise InputError(f"{part}.{name} must be a JSON number")
+            close = None not in (stated, true) and true * (1 - TOLERANCE) <= stated <= true * (1 + TOLERANCE)
+            if stated != true and not close:
+                raise Rejected(f"{name} is stated as {stated}, but the exact fields give {true}")
+    for name, stated in document.get("plan", dict).items() if "plan" in document else ():
+        if name not in TARGET and stated != (certificate.plan or {}).get(name):
+            raise Rejected(f"the {name} of the plan do not follow from the guarantee")
+    # Not a rejection, since a later release may word the same claim differently.
+    worded = [cast(Json, part.content).get("statement") for part in (document, *document.parts("assumptions"))]
+    if set(map(str, filter(None, worded))) - {certificate.statement, *certificate.assumptions.values()}:
+        return replace(
+            certificate, notes=("the file words its claim differently; what was verified is the wording given here",)
+        )
+    return certificate

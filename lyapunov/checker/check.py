@@ -1,0 +1,83 @@
+"""Decides whether a claim follows. Nothing is shown as certified unless `check` has returned."""
+
+from collections.abc import Mapping
+
+from ..classes.setting import Setting
+from ..guarantees.catalogue import guarantees_of
+from ..guarantees.claim import Claim, Proof
+from ..guarantees.guarantee import Guarantee
+from ..guarantees.obligations import Obligation
+from ..kernel.prover import Theorem
+from ..language.declarations import Estimate, Step, Table
+from ..language.errors import InputError, Rejected
+from ..language.method import Method
+from ..language.numbers import Exact
+from ..methods.registry import registration
+from ..proofs.searched import Searched
+from .probing import probe, rehearse
+
+
+def proofs_of(method: Method) -> dict[str, Proof]:
+    """Each kind of proof that this method can have."""
+    proofs: list[Proof | None] = [Searched(), registration(method).hand_proof]
+    return {proof.name: proof for proof in proofs if proof}
+
+
+def check(claim: Claim) -> dict[Obligation, Theorem]:
+    """Raise Rejected unless the claim follows. Return the inequalities that the kernel checked."""
+    check_shape(claim)
+    if obstacle := claim.proof.obstacle(claim.method, claim.setting, claim.guarantee, claim.quantity):
+        raise Rejected(obstacle)
+    rehearse(claim.method, claim.numbers, claim.setting.composite)
+    claim.guarantee.check_bounds(claim)
+    return claim.proof.check(claim)
+
+
+def check_shape(claim: Claim) -> None:
+    """Raise InputError unless the claim has the fields that its method, guarantee and proof call for."""
+    method, setting, guarantee = claim.method, claim.setting.validate(), claim.guarantee
+    if guarantee not in guarantees_of(method, setting):
+        raise InputError(f"{method.name} has no such guarantee under these assumptions")
+    bounds = [guarantee.rate, *(["factor"] if guarantee.factor_period else []), *claim.proof.fields(guarantee)]
+    for part, found, wanted in (
+        ("parameters", claim.parameters.keys() - {"batch"}, parameter_names(method, setting, guarantee, claim.proof)),
+        ("guarantee", claim.bounds.keys(), bounds),
+    ):
+        if found != set(wanted):
+            raise InputError(f"the exact fields of the {part} must be {', '.join(wanted)}")
+    check_ranges(method, claim.parameters)
+    check_fit(method, setting)
+    check_quantity(setting, guarantee, claim.quantity)
+
+
+def parameter_names(method: Method, setting: Setting, guarantee: Guarantee, proof: Proof) -> list[str]:
+    """All but `batch`, which is optional."""
+    return [*method.parameters, *proof.parameters(method, setting), *guarantee.loop_parameters]
+
+
+def check_ranges(method: Method, parameters: Mapping[str, Exact]) -> None:
+    for name, value in parameters.items():
+        kind = method.parameters.get(name, Step())
+        if name == "growth" and value <= 1:
+            raise InputError("growth must be more than 1")
+        if not kind.admits(value):
+            raise InputError(f"{name} must be {kind.range}")
+
+
+def check_fit(method: Method, setting: Setting) -> None:
+    """Raise InputError unless the method is one for this class of problems."""
+    step = probe(method)
+    takes_means = step.uses("gradient") or bool(method.named(Estimate))
+    if step.samples and (takes_means or not setting.noisy) and "n" not in setting.constants:
+        raise InputError(f"{method.name} needs the number of components: give --n")
+    if method.named(Table) and not setting.uniform:
+        raise InputError(f"{method.name} keeps a table, whose proof needs uniform draws; try l-svrg")
+    if setting.composite and not step.uses("prox"):
+        raise InputError(f"{method.name} never calls f.prox, so it cannot solve a problem with an h")
+
+
+def check_quantity(setting: Setting, guarantee: Guarantee, quantity: str) -> None:
+    if quantity not in guarantee.quantities:
+        raise InputError(f"the quantity must be {' or '.join(guarantee.quantities)}")
+    if quantity not in (defined := setting.problem_class.quantities(setting)):
+        raise InputError(f"under these assumptions the {quantity} need not vanish; bound the {' or '.join(defined)}")

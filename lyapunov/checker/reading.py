@@ -1,0 +1,91 @@
+"""From a saved certificate back to its claim."""
+
+from collections.abc import Mapping
+from typing import cast
+
+from ..classes.catalogue import class_of
+from ..classes.setting import Setting
+from ..guarantees.catalogue import guarantees_of
+from ..guarantees.claim import Claim
+from ..guarantees.guarantee import Guarantee
+from ..language.errors import InputError, Rejected
+from ..language.fields import Fields
+from ..language.method import Method
+from ..language.numbers import read_input, read_number
+from ..methods.registry import built_in, is_built_in
+from .check import check_shape, proofs_of
+from .probing import fingerprint
+
+FORMAT = 2
+TARGET = ("eps", "delta0", "Theta")
+# These fields are only for reading. `verify` works each out again.
+FLOATS = {"parameters": ("k1", "k2"), "guarantee": ("NTgamma", "cost", "floor")}
+
+
+def read_claim(content: object, method: Method | None = None) -> Claim:
+    """What the file asserts, true or not. A user's method is only ever the one passed in."""
+    document = Fields(content, "certificate")
+    check_format(document)
+    if "against" in document:
+        raise InputError("this is a counterexample, and not a certificate; replay it with `lyapunov falsify`")
+    method = read_method(document, method)
+    names = tuple(entry.get("name", str) for entry in document.parts("assumptions"))
+    setting = Setting(class_of(method), names, document.numbers("constants", read_input)).validate()
+    proofs, stated = proofs_of(method), document.part("guarantee")
+    if document.get("proof", str) not in proofs:
+        raise InputError(f"the proof of {method.name} must be {' or '.join(sorted(proofs))}")
+    guarantee = _guarantee(stated, guarantees_of(method, setting))
+    unset = [name for name, value in document.get("guarantee", dict).items() if value is None]
+    claim = Claim(
+        method,
+        setting,
+        document.numbers("parameters", read_input, FLOATS["parameters"]),
+        guarantee,
+        proofs[document.get("proof", str)].read(document),
+        stated.get("quantity", str) if "quantity" in stated else method.quantity,
+        document.numbers("guarantee", read_number, (*guarantee.labels, "quantity", *FLOATS["guarantee"], *unset)),
+        document.numbers("plan", read_input, document.get("plan", dict).keys() - TARGET) if "plan" in document else {},
+        _data(document),
+    )
+    check_shape(claim)
+    return claim
+
+
+def check_format(document: Fields) -> None:
+    if "format" not in document:
+        raise InputError(f"this is not a {document.subject}: it has no format field")
+    version = document.get("format", int)
+    if not 1 <= version <= FORMAT:
+        remedy = ", which is newer; upgrade lyapunov" if version > FORMAT else ""
+        raise InputError(f"this version reads formats 1 to {FORMAT}, and this file has format {version}{remedy}")
+
+
+def read_method(document: Fields, method: Method | None) -> Method:
+    name = document.get("method", str)
+    if "update" not in document:
+        if method is not None and not (is_built_in(method) and method.name == name.lower()):
+            raise Rejected(f"the {document.subject} is for the built-in method {name!r}, not for the one given")
+        return built_in(name)
+    if method is None:
+        raise InputError(
+            f"the {document.subject} is for a user's method, {name!r}; supply it with --method FILE.py:NAME"
+        )
+    if fingerprint(method) != document.get("update", str) or method.name != name:
+        raise Rejected(f"the update of {method.name} is not the one that was certified as {name!r}")
+    return method
+
+
+def _guarantee(stated: Fields, choices: tuple[Guarantee, ...]) -> Guarantee:
+    for label in choices[0].labels:
+        allowed = dict.fromkeys(choice.labels[label] for choice in choices)
+        if stated.get(label, str) not in allowed:
+            raise InputError(f"the {label} of this method must be {' or '.join(allowed)}")
+        choices = tuple(choice for choice in choices if choice.labels[label] == stated.get(label, str))
+    return choices[0]
+
+
+def _data(document: Fields) -> Mapping[str, object] | None:
+    if "data" not in document:
+        return None
+    document.part("data").get("preprocessing", list)
+    return cast(Mapping[str, object], document.get("data", dict))

@@ -1,0 +1,89 @@
+"""Runs an update on arrays of floats, and holds the result against its description. It can only refuse."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Mapping
+from typing import cast
+
+import numpy as np
+
+from ..kernel.purity import call, definition
+from ..kernel.recording import Scripted, ScriptedTable, describe, scripted_state
+from ..language.declarations import Direction, Estimate, Table
+from ..language.errors import InputError
+from ..language.method import Method
+from ..language.numbers import Exact
+from ..language.step import Combination, Operation, Path, Replay, StepDescription
+
+SIZES = {"x": 5, "y": 3}
+TOLERANCE = 1e-7
+Array = np.ndarray
+
+
+class _Arrays(Scripted[Array]):
+    """Each operation is a different smooth function, so that no two distinct calls agree by accident."""
+
+    def output(self, operation: Operation, at: tuple[Array, ...] = ()) -> Array:
+        label = repr((operation.kind, operation.block, operation.sample, operation.name))
+        arguments = np.concatenate([*at, [1, operation.step]], dtype=float, casting="unsafe")
+        random = np.random.default_rng(zlib.crc32(label.encode()))
+        # arcsinh keeps relative errors small at any scale of the steps.
+        return np.arcsinh(random.normal(size=(SIZES[operation.block], len(arguments))) @ arguments)
+
+
+def compare_on_arrays(method: Method, values: Mapping[str, Exact], composite: bool) -> None:
+    step = describe(method, values, composite).map(float)
+    numbers = {name: float(values[name]) for name in (*method.parameters, *method.constants)}
+    for path in step.paths:
+        flips = tuple(heads for _, heads in path.coins)
+        for at_start in (False, True):
+            f, g = _Arrays(flips, composite), _Arrays(flips, composite)
+            given = _state(f, step, values, at_start)
+            ran = call(method.update, f, **given, **numbers)
+            traced = Replay(path, g, _state(g, step, values, at_start), [g.sample() for _ in range(path.samples)])
+            with np.errstate(all="ignore"):
+                difference = _difference(step, path, traced, f, ran)
+            if difference:
+                raise InputError(
+                    f"{definition(method.update)}on arrays, the update of {method.name} gives other {difference} "
+                    "than it does when traced; it may only add vectors and scale them, whatever their type"
+                )
+
+
+def _state(
+    f: _Arrays, step: StepDescription, values: Mapping[str, Exact], at_start: bool
+) -> dict[str, Array | ScriptedTable[Array]]:
+    """As a run starts, the points of a block are one array. At zero, even the smallest step shows in the result."""
+    state = scripted_state(f, step.state, values)
+    origins = {block: np.zeros(size) for block, size in SIZES.items()}
+    for name, slot in step.state.items():
+        if at_start and slot.kind not in (Table.kind, Estimate.kind, Direction.kind):
+            state[name] = origins[slot.block]
+    return state
+
+
+def _difference(step: StepDescription, path: Path, traced: Replay[Array], f: _Arrays, ran: object) -> str | None:
+    traced.changed()
+    chances = [cast(float, chance) for chance, _ in path.coins]
+    if len(f.coins) != len(chances) or not np.allclose([float(cast(float, p)) for p, _ in f.coins], chances, atol=0):
+        return "coins"
+    if not isinstance(ran, dict):
+        return "results"
+    vectors = {name: new for name, new in ran.items() if not isinstance(new, ScriptedTable)}
+    stored = {name: new.stored for name, new in ran.items() if isinstance(new, ScriptedTable) and new.stored}
+    if (vectors.keys(), stored.keys()) != (path.result.keys(), path.stores.keys()):
+        return "results"
+    found = {name: (vectors[name], parts) for name, parts in path.result.items()}
+    found |= {name: (stored[name][2], store.entry) for name, store in path.stores.items()}
+    wrong = [
+        name for name, (array, parts) in found.items() if not _agrees(array, traced, parts, step.state[name].block)
+    ]
+    return f"values of `{wrong[0]}`" if wrong else None
+
+
+def _agrees(array: object, traced: Replay[Array], parts: Combination, block: str) -> bool:
+    if not isinstance(array, np.ndarray) or array.shape != (SIZES[block],):
+        return False
+    size = sum(np.abs(traced.output(index) * coefficient).max() for index, coefficient in parts) or 1
+    return bool(np.abs(array.astype(float) - traced.vector(parts, block)).max() <= TOLERANCE * size)

@@ -1,0 +1,13 @@
+"""Every class of problems, and every constant that one of them reads."""
+
+from ..language.method import Method
+from .minimax import BLOCK_CONSTANTS, MINIMAX
+from .minimisation import MINIMISATION
+from .setting import NOISE_CONSTANTS, VARIANCE_CONSTANTS, ProblemClass
+
+CLASSES = (MINIMISATION, MINIMAX)
+CONSTANTS = ("L", "mu", "n", "L_f", *BLOCK_CONSTANTS, *VARIANCE_CONSTANTS, *NOISE_CONSTANTS)
+
+
+def class_of(method: Method) -> ProblemClass:
+    return next(problem_class for problem_class in CLASSES if problem_class.blocks == tuple(method.iterates))

@@ -1,0 +1,76 @@
+"""Rules for min f, where f = mean_i f_i.
+
+The curvature of f lies between k.m and k.L_f, and that of each component between k.m_i and k.L.
+"""
+
+from fractions import Fraction
+
+from ..kernel.algebra import Form, Vector, squared
+from ..kernel.space import Analysis, Component
+from ..kernel.tables import StoredGradients
+from .rules import Constants, Sides, rule
+
+
+def _excess(f: Analysis, x1: Vector, x2: Vector) -> Form:
+    """How far f(x1) lies above the tangent at x2."""
+    return f.smooth_value(x1) - f.smooth_value(x2) - f.grad(x2) @ (x1 - x2)
+
+
+def _cocoercive(f: Analysis, low: Fraction, high: Fraction, x1: Vector, x2: Vector) -> Sides:
+    tilted = f.grad(x1) - f.grad(x2) - low * (x1 - x2)
+    return squared(tilted), (high - low) * (2 * _excess(f, x1, x2) - low * squared(x1 - x2))
+
+
+@rule
+def descent(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
+    """A smooth function lies below a parabola on its tangent."""
+    return _excess(f, x1, x2), k.L_f * squared(x1 - x2) / 2
+
+
+@rule
+def gradient_bound(f: Analysis, k: Constants, x: Vector) -> Sides:
+    """A gradient step on a smooth function cannot go below the minimum."""
+    return squared(f.grad(x)), 2 * k.L_f * f.gap(x)
+
+
+@rule
+def interpolation(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
+    """Less its least curvature, f is convex and smooth, so its gradient is cocoercive."""
+    return _cocoercive(f, k.m, k.L_f, x1, x2)
+
+
+@rule
+def convexity(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
+    """A convex function lies above its tangent."""
+    return f.smooth_value(x2) - f.smooth_value(x1), f.grad(x2) @ (x2 - x1)
+
+
+@rule
+def pl(f: Analysis, k: Constants, x: Vector) -> Sides:
+    """This is the PL inequality."""
+    return 2 * k.mu * f.gap(x), squared(f.grad(x))
+
+
+@rule
+def component_interpolation(f: Analysis, k: Constants, fi: Component, x1: Vector, x2: Vector) -> Sides:
+    """Less its least curvature, each component has a cocoercive gradient; take the mean over the components."""
+    smaller, larger = _cocoercive(f, k.m_i, k.L, x1, x2)
+    return smaller + k.batch * squared(fi.grad(x1) - f.grad(x1) - (fi.grad(x2) - f.grad(x2))), larger
+
+
+@rule
+def noise(f: Analysis, k: Constants, fi: Component, x: Vector) -> Sides:
+    """This is the assumed bound on the variance of a sampled gradient."""
+    return k.batch * squared(fi.grad(x) - f.grad(x)), k.sigma2 * f.one + k.v_A * f.gap(x)
+
+
+@rule
+def subgradient(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
+    """The convex h lies above its tangent at the result of a prox."""
+    return f.subgradient(x2) @ (x1 - x2), f.penalty_value(x1) - f.penalty_value(x2)
+
+
+@rule
+def table_spread(f: Analysis, k: Constants, fi: Component, table: StoredGradients, x: Vector) -> Sides:
+    """A mean over a table is an expectation over any one draw."""
+    return squared(table[fi] - table.entry_at(fi, x)), table.spread(x)

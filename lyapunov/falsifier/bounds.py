@@ -1,0 +1,132 @@
+"""An inequality to be tested."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..certificates.numbers import shorten
+from ..classes.setting import Setting
+from ..language.errors import InputError
+from .cases import Case, Numbers
+from .functions import Quadratic
+from .intervals import DOWN, enclose
+from .matrices import Array, Vector, fractions
+from .members import Choices
+from .membership import objection
+from .moments import unknowns
+from .stepping import Vectors
+
+
+class Sides(NamedTuple):
+    """The claim is smaller ≤ larger. `start` is the value from which both are meant to have fallen a little."""
+
+    smaller: Any
+    larger: Any
+    start: Any = None
+
+    @property
+    def broken(self) -> bool:
+        return bool(self.smaller > self.larger)
+
+    @property
+    def ratio(self) -> float:
+        """More than 1 where the claim is broken: smaller/larger, or the fall claimed over the fall found."""
+        if self.start is None:
+            top, bottom = self.smaller, self.larger
+        else:
+            top, bottom = self.start - self.larger, self.start - self.smaller
+        if bottom > 0:
+            return float(enclose(top / bottom))
+        if top < 0 and bottom < 0:
+            return float(enclose(bottom / top))
+        return float("inf") if self.broken else 0.0
+
+
+class Bound:
+    """An inequality that is claimed for every function of a class, at every point, for all admissible numbers."""
+
+    statement: str
+    # Whether on a quadratic both sides are quadratic forms in the point, so that the worst point can be solved for.
+    forms = True
+    # Its share of the search, beside other bounds.
+    effort = 1.0
+
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+
+    def draw_numbers(self, choices: Choices) -> Numbers:
+        """Whatever else the claim leaves free, such as the length of an epoch."""
+        return {}
+
+    def refusal(self, numbers: Numbers) -> str | None:
+        """Why nothing is claimed for these numbers."""
+        return None
+
+    def setting(self, numbers: Numbers) -> Setting:
+        return self._setting
+
+    def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
+        """The vectors that make up a point, each as it is at the optimum."""
+        raise NotImplementedError
+
+    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
+        raise NotImplementedError
+
+    def flaw(self, case: Case) -> str | None:
+        """Why the bound does not speak of this case."""
+        if reason := self.refusal(case.numbers):
+            return reason
+        unmet = objection(case.function, self.setting(case.numbers))
+        return unmet and f"the function is not shown to be in the class: it fails {unmet}"
+
+    def recheck(self, case: Case) -> Sides:
+        """Both sides, from scratch. Raises InputError unless the bound speaks of this case."""
+        if reason := self.flaw(case):
+            raise InputError(reason)
+        sizes = {name: len(at) for name, at in self.rest(case.function, case.numbers).items()}
+        if {name: len(at) for name, at in case.point.items()} != sizes:
+            raise InputError("the point must give " + ", ".join(f"{size} numbers for {n}" for n, size in sizes.items()))
+        return self.sides(case.function, case.point, case.numbers)
+
+    def solves_for_point(self, f: Quadratic) -> bool:
+        return self.forms and f.family == "quadratic"
+
+    def worst_case(self, f: Quadratic, numbers: Numbers) -> tuple[Case, Sides]:
+        """The point at which a quadratic comes nearest to breaking the bound. Floats choose it, and only choose."""
+        forms = self.sides(*unknowns(f, lambda g: self.rest(g, numbers)), numbers)
+        scale = forms.larger if forms.start is None else forms.start - forms.larger
+        z = _top_direction(np.asarray(forms.smaller - forms.larger), np.asarray(scale))
+        entries = iter(z)
+        point = {name: (at + [next(entries) for _ in at]).view(Vector) for name, at in self.rest(f, numbers).items()}
+        return Case(f, point, numbers), Sides(
+            *(None if form is None else z.dot(np.asarray(form)).dot(z) for form in forms)
+        )
+
+
+def _floats(form: Array) -> Array:
+    """A positive multiple of the form's symmetric part."""
+    entries = [enclose(entry).middle for entry in form.flat]
+    largest = max(entry.copy_abs() for entry in entries) or 1
+    scaled = np.array([float(DOWN.divide(entry, largest)) for entry in entries]).reshape(form.shape)
+    return scaled + scaled.T
+
+
+def _top_direction(exact_excess: Array, exact_scale: Array) -> Array:
+    """The z, with last coordinate 1, that about maximises zᵀ·excess·z over |zᵀ·scale·z|."""
+    excess, scale = _floats(exact_excess), _floats(exact_scale)
+    affine = excess[-1].any() or scale[-1].any()
+    if not affine:
+        excess, scale = excess[:-1, :-1], scale[:-1, :-1]
+    sizes = np.where(np.diag(scale), abs(np.diag(scale)), abs(np.diag(excess)))
+    units = 1 / np.sqrt(np.where(sizes > 1e-200, sizes, 1))
+    values, axes = np.linalg.eigh(scale * np.outer(units, units))
+    basis = units[:, None] * axes / np.sqrt(abs(values) + 1e-9)
+    z = basis @ np.linalg.eigh(basis.T @ excess @ basis)[1][:, -1]
+    natural = z / units
+    z[abs(natural) < 1e-12 * abs(natural).max()] = 0
+    least = 1e-12 * abs(natural).max() * units[-1]
+    z = z[:-1] / (z[-1] or least) if affine else z / z[abs(z).argmax()]
+    return fractions([*(shorten(float(entry), 12) for entry in z), Fraction(1)])

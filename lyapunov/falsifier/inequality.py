@@ -1,0 +1,88 @@
+"""A user's own inequality, written as a Python function."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from ..classes.minimax import MINIMAX
+from ..classes.minimisation import MINIMISATION
+from ..classes.setting import Setting
+from ..language.errors import InputError
+from ..language.numbers import read_input
+from .bounds import Bound, Sides
+from .cases import Numbers
+from .functions import OutOfReach, Quadratic
+from .intervals import Interval
+from .members import Choices, between
+from .stepping import Vectors
+
+
+def named_class(assume: str | Sequence[str], constants: Mapping[str, Any]) -> Setting:
+    """Smooth functions that meet these assumptions, and no others. They are games if an assumption is one of games."""
+    names = tuple(dict.fromkeys(["smooth", *([assume] if isinstance(assume, str) else assume)]))
+    minimax = any(name in MINIMAX.assumptions and name not in MINIMISATION.assumptions for name in names)
+    return Setting(
+        MINIMAX if minimax else MINIMISATION,
+        names,
+        {name: read_input(value, name) for name, value in constants.items()},
+    ).validate()
+
+
+class Inequality(Bound):
+    """`sides(f, ...)` returns (smaller, larger), and its other arguments are filled in by name.
+
+    A name is a constant, or a number with a range, or `fi`, a component over which both sides are averaged, or else
+    a point of the block with which it begins.
+    """
+
+    forms = False
+
+    def __init__(self, sides: Callable[..., Any], setting: Setting, ranges: Mapping[str, Sequence[Any]]) -> None:
+        super().__init__(setting)
+        self._sides, self.statement = sides, f"the bound {getattr(sides, '__name__', 'given')}"
+        if any(len(ends) != 2 for ends in ranges.values()):
+            raise InputError("a range is a pair of numbers, such as eta=(0, 1)")
+        self.ranges = {name: tuple(read_input(end, name) for end in ends) for name, ends in ranges.items()}
+        arguments = list(inspect.signature(sides).parameters)[1:]
+        if unused := ranges.keys() - set(arguments):
+            raise InputError(f"{min(unused)} has a range, but is not an argument of the bound")
+        self._constants = {name: setting.expanded[name] for name in arguments if name in setting.expanded}
+        self._sampled = "fi" in arguments
+        self._points = [name for name in arguments if name not in (*self._constants, *ranges, "fi")]
+        blocks = setting.problem_class.blocks
+        if unknown := [name for name in self._points if name[0] not in blocks]:
+            raise InputError(
+                f"give the argument {unknown[0]} a range, as in {unknown[0]}=(0, 1); "
+                f"the name of a point begins with {' or '.join(blocks)}"
+            )
+        if not self._points:
+            raise InputError("the bound must take f and at least one point, such as x")
+
+    def draw_numbers(self, choices: Choices) -> Numbers:
+        return {name: between(choices, name, high, low) for name, (low, high) in self.ranges.items()}
+
+    def refusal(self, numbers: Numbers) -> str | None:
+        outside = (name for name, ends in self.ranges.items() if not min(ends) <= numbers[name] <= max(ends))
+        return next((f"{name} is outside its range" for name in outside), None)
+
+    def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
+        return {name: f.optima["xy".index(name[0])] for name in self._points}
+
+    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
+        draws = [(p, {"fi": fi}) for p, fi in f.batches(1)] if self._sampled else [(Fraction(1), {})]
+        try:
+            pairs = [(p, _exact(self._sides(f, **drawn, **point, **self._constants, **numbers))) for p, drawn in draws]
+        except ZeroDivisionError:
+            raise OutOfReach from None
+        return Sides(*(sum(p * pair[side] for p, pair in pairs) for side in (0, 1)))
+
+
+def _exact(pair: Any) -> tuple[Any, ...]:
+    if not isinstance(pair, tuple) or len(pair) != 2 or any(isinstance(side, bool) for side in pair):
+        raise InputError("the bound must return its two sides, as in `return smaller, larger`")
+    if not all(isinstance(side, int | Fraction | Interval) for side in pair):
+        raise InputError("each side must be one exact number: write x / 2 or Fraction(1, 2) * x, and not 0.5 * x")
+    return pair

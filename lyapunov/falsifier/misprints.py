@@ -1,0 +1,155 @@
+"""What a hand proof claims, with or without a misprint, as a bound whose parameters are searched too."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from types import SimpleNamespace
+from typing import Any
+
+from ..classes.catalogue import class_of
+from ..classes.setting import Setting
+from ..hand_proofs.argument import Misprint
+from ..hand_proofs.checking import hand_proof_of
+from ..language.errors import InputError
+from ..language.method import Method
+from ..language.numbers import read_input, read_number
+from ..methods.registry import registration
+from ..methods.svrg_plus.recursion import SNAPSHOT
+from ..methods.vr_agda.recursion import row
+from ..proofs.recursion import Recursion, evaluate
+from .bounds import Bound, Sides
+from .cases import Case, Numbers
+from .claims import Averaging, Subject
+from .functions import Quadratic
+from .layout import layout_of
+from .matrices import fractions, vector, zeros
+from .members import Choices
+from .moments import STEP, expect
+from .stepping import Run, Vectors
+
+MAX_STEPS = 64
+
+
+def _ladder(text: str) -> list[Fraction]:
+    return [Fraction(number) for number in text.split()]
+
+
+class HandBound(Bound):
+    """The numbers are the constants and the parameters, at L = 1 and for as many components as the function has."""
+
+    ladders: Mapping[str, Sequence[Any]]
+
+    def __init__(self, method: Method, proof: Recursion, misprint: Misprint) -> None:
+        self._method, self._proof, self.misprint = misprint.method or method, proof, misprint
+
+    def draw_numbers(self, choices: Choices) -> Numbers:
+        return {name: choices.pick(name, ladder) for name, ladder in self.ladders.items()}
+
+    def setting(self, numbers: Numbers) -> Setting:
+        constants = {name: numbers[name] for name in ("L", "mu") if name in numbers}
+        return Setting(class_of(self._method), self.misprint.assumptions or self._proof.assumptions, constants)
+
+    def _known(self, numbers: Numbers) -> dict[str, Any]:
+        return {**self.setting(numbers).expanded, **numbers, "batch": 1}
+
+    def refusal(self, numbers: Numbers) -> str | None:
+        if any(value <= 0 for name, value in numbers.items() if name != "k"):
+            return "the constants and the parameters must be positive"
+        known = SimpleNamespace(**self._known(numbers))
+        failed = (name for name, load in self._proof.conditions.items() if load(known) > 1)
+        return next((f"the condition {name} fails" for name in failed if name != self.misprint.dropped), None)
+
+    def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
+        return Run(self._method, numbers, f).at_rest()
+
+
+class RecursionStep(HandBound):
+    statement = "E R_(k+1) ≤ R_k − m1·A − m2·λB, where R_k = A + λB + c_k‖x − x̃‖² + d_k‖y − ỹ‖²"
+    ladders = {  # noqa: RUF012
+        "L": _ladder("1"),
+        "mu": _ladder("1 1/2 1/4 1/10"),
+        "alpha": _ladder("1/10 1/100 1/1000 1/10000 1/100000"),
+        "beta": _ladder("1 1/2 2 3 3/4 1/4 1/10"),
+        "lam": _ladder("1 1/10 1/100 1/1000"),
+        "lam1": _ladder("1 10 100 1000"),
+        "lam2": _ladder("1 10 100 1000"),
+        "N": [1, 2, 3],
+        "k": [0, 0, 1],
+    }
+
+    def _row(self, numbers: Numbers, k: int) -> SimpleNamespace:
+        return row(self._known(numbers), numbers["N"], k, {**self._proof.formulas, **self.misprint.formulas})
+
+    def refusal(self, numbers: Numbers) -> str | None:
+        if not 0 <= numbers["k"] < numbers["N"] <= MAX_STEPS:
+            return f"k must be a step of the epoch, and N at most {MAX_STEPS}"
+        if reason := super().refusal(numbers):
+            return reason
+        rows = (self._row(numbers, k) for k in range(numbers["N"]))
+        return None if all(min(v.m1, v.m2) > 0 for v in rows) else "γ is not positive, so the proof claims nothing"
+
+    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
+        subject, v = Subject(self._method, self.setting(numbers), numbers), self._row(numbers, numbers["k"])
+
+        def potential(a: Fraction, b: Fraction, c: Fraction, d: Fraction) -> Any:
+            return subject.potential({"A": a, "B": b * v.lam, "|x_snap-x|^2": c, "|y_snap-y|^2": d})
+
+        one = Fraction(1)
+        after = expect(subject.on(f), potential(one, one, v.c, v.d), STEP, point)
+        claimed, now = potential(1 - v.m1, 1 - v.m2, v.c_k, v.d_k), potential(one, one, v.c_k, v.d_k)
+        return Sides(after, claimed(f, point), now(f, point))
+
+
+class AveragedEpoch(HandBound):
+    statement = "E V⁺ ≤ max(θ, 1/2)·V over an epoch of m steps, V = Δ(x̃) + Δ(x)/m + ‖x − x*‖²/(2ηqm)"
+    ladders = {"L": _ladder("1"), "eta": _ladder("1/7 1/6 1/10 1/100"), "m": [1, 2, 3, 10]}  # noqa: RUF012
+
+    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
+        known, m = self._known(numbers), numbers["m"]
+        v = evaluate({**self._proof.formulas, **SNAPSHOT, **self.misprint.formulas}, known | {"m_s": Fraction(m)})
+        subject = Subject(self._method, self.setting(numbers), {**numbers, "growth": 2})
+        value = subject.potential(self._proof.weights_at(known, 0))
+        epoch = Averaging(subject, value, v.theta, max(v.theta, Fraction(1, 2)))
+        return epoch.sides(f, point, {"m": m, "count": int(v.count), "share": v.share})
+
+
+def hand_bound(method: Method, misprint: str | None = None) -> HandBound:
+    proof = registration(method).hand_proof
+    if proof is None:
+        raise InputError(f"{method.name} has no hand proof, and so no misprints")
+    misprints = hand_proof_of(method)[1].misprints
+    if misprint is not None and misprint not in misprints:
+        raise InputError(f"{method.name} has no misprint {misprint!r}; choose from {', '.join(misprints)}")
+    kind = AveragedEpoch if layout_of(method).loop == "growing-epochs" else RecursionStep
+    return kind(method, proof, misprints[misprint] if misprint else Misprint("none"))
+
+
+def recheck_misprint(
+    method: Method,
+    misprint: str | None,
+    components: Sequence[Any],
+    numbers: Mapping[str, Any],
+    point: Mapping[str, Any],
+    optimum: Any = 0,
+) -> tuple[Fraction, Fraction]:
+    """The true value and the bound claimed, on scalar quadratics. Raises InputError where nothing is claimed.
+
+    A component is (a, b, c) for a·x²/2 + b·xy − c·y²/2, or a for a·(x − optimum)²/2. `numbers` holds L, mu, alpha,
+    beta, lam, lam1, lam2, N and k, or L, eta and m. `point` gives a number for each of the method's vectors.
+    """
+
+    def exact(entry: Any) -> Fraction:
+        return read_number(entry, "an entry")
+
+    if method.minimax:
+        hessians = fractions([[[a, b], [b, -c]] for a, b, c in (map(exact, entries) for entries in components)])
+    else:
+        hessians = fractions([[[exact(a)]] for a in components])
+    n, size, _ = hessians.shape
+    f = Quadratic((1,) * n, 1, zeros(size) + exact(optimum), hessians, zeros(n, size))
+    values = {name: int(value) if name in ("k", "m") else read_input(value, name) for name, value in numbers.items()}
+    sides = hand_bound(method, misprint).recheck(
+        Case(f, {name: vector([exact(x)]) for name, x in point.items()}, values)
+    )
+    return sides.smaller, sides.larger

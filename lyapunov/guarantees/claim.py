@@ -1,0 +1,147 @@
+"""What a certificate asserts, before anything is checked, and what every kind of proof of it is asked."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from types import SimpleNamespace
+from typing import ClassVar
+
+from ..classes.setting import Setting
+from ..kernel.algebra import Form
+from ..kernel.ledger import Ledger
+from ..kernel.prover import Theorem
+from ..kernel.terms import Term, Terms, quantity
+from ..kernel.trace import Trace
+from ..language.errors import Rejected
+from ..language.fields import Fields
+from ..language.method import NAMED_CONSTANTS, Method
+from ..language.numbers import Exact, Number
+from ..language.step import StepDescription
+from .guarantee import Guarantee
+from .obligations import Obligation
+
+Formulas = Mapping[str, Callable[[SimpleNamespace], Number]]
+
+
+class Proof(ABC):
+    """One kind of proof. The instance that a method is offered is empty; `read` or a search gives one with content."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    # Whether, beside the bound for a restart, it shows (1 − γ)^N for each epoch.
+    bounds_last_iterate: ClassVar[bool] = True
+
+    @property
+    def ties(self) -> Formulas:
+        """Formulas for some of its parameters, which a user may ask for in place of a search."""
+        return {}
+
+    def obstacle(self, method: Method, setting: Setting, guarantee: Guarantee, quantity: str) -> str | None:
+        """Why no proof of this kind can show such a claim."""
+        return None
+
+    @abstractmethod
+    def parameters(self, method: Method, setting: Setting) -> tuple[str, ...]:
+        """Those that belong to the proof, and not to the method or its loop."""
+
+    @abstractmethod
+    def fields(self, guarantee: Guarantee) -> tuple[str, ...]:
+        """The exact fields of the guarantee that it has, beside the rate and the factor."""
+
+    def read(self, document: Fields) -> Proof:
+        return self
+
+    def write(self) -> dict[str, object]:
+        """Its parts of the file, which `read` takes back."""
+        return {}
+
+    @abstractmethod
+    def check(self, claim: Claim) -> dict[Obligation, Theorem]:
+        """Raise Rejected unless the claim's rate is true. Return any inequalities that the kernel checked for it."""
+
+    @property
+    @abstractmethod
+    def terms(self) -> Sequence[str]:
+        """The names of the terms of its potential."""
+
+    @abstractmethod
+    def weights(self, claim: Claim, k: int) -> Mapping[str, Exact | float]:
+        """The weights of those terms at step k of an epoch. Floats are only for reading and for measuring a run."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`bounds` holds the exact fields of the guarantee, and `quantity` names what it bounds."""
+
+    method: Method
+    setting: Setting
+    parameters: Mapping[str, Exact]
+    guarantee: Guarantee
+    proof: Proof
+    quantity: str = "gap"
+    bounds: Mapping[str, Fraction] = field(default_factory=dict)
+    target: Mapping[str, Exact] = field(default_factory=dict)  # what a plan is for, such as eps
+    data: Mapping[str, object] | None = None  # a record of where the constants came from
+    # Shared with the copies that `replace` makes, most of which have the same step.
+    traces: dict[Hashable, Trace] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def known(self) -> dict[str, Exact]:
+        """All that a formula may read."""
+        return {"batch": 1, **self.setting.expanded, **self.parameters}
+
+    @property
+    def numbers(self) -> dict[str, Exact]:
+        """All that an update or a term may take as an argument."""
+        constants = self.setting.expanded
+        return {**{name: constants[name] for name in NAMED_CONSTANTS if name in constants}, **self.parameters}
+
+    @property
+    def lower(self) -> Exact:
+        """The potential is at least this multiple of the quantity."""
+        return self.bounds.get("lower", min(1, self.parameters.get("lam", 1)))
+
+    @cached_property
+    def trace(self) -> Trace:
+        method, composite = self.method, self.setting.composite
+        used = (*method.parameters, *NAMED_CONSTANTS, "batch")
+        values: dict[str, Number] = {name: value for name, value in self.numbers.items() if name in used}
+        values |= {name: values[name] * self.guarantee.scale for name in method.steps}
+        key = method, composite, tuple(values.items())
+        if key not in self.traces:
+            self.traces[key] = Trace(method, values, composite=composite)
+        return self.traces[key]
+
+    @property
+    def step(self) -> StepDescription:
+        return self.trace.step
+
+    @cached_property
+    def terms(self) -> dict[str, Term]:
+        return self.read_terms(self.proof.terms)
+
+    def read_terms(self, names: Sequence[str], step: StepDescription | None = None) -> dict[str, Term]:
+        """To evaluate terms on arrays, give the step in floats."""
+        reader, terms = Terms(self.trace, step), {}
+        for name in names:
+            try:
+                terms[name] = reader[name]
+            except KeyError:
+                raise Rejected(f"{name!r} is not a term of this method's potential") from None
+        # The order in which a user's terms are evaluated gives the points that they visit their labels.
+        return {name: terms[name] for name in self.method.potential or names if name in terms}
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.trace, self.terms, quantity(self.method, self.quantity), self.numbers)
+
+    @cached_property
+    def facts(self) -> Mapping[str, Form]:
+        return self.guarantee.facts(self.setting.facts(self.ledger.trace))
+
+    def weights(self, k: int = 0) -> Mapping[str, Exact | float]:
+        return self.proof.weights(self, k)

@@ -1,0 +1,116 @@
+"""The parts from which a hand proof is written. Their sentences hold mathematics as $LaTeX$."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from ..guarantees.claim import Claim
+from ..kernel.prover import Prover
+from ..language.errors import Rejected
+from ..language.method import Method
+from ..language.numbers import Number
+from ..proofs.recursion import Conditions, Formulas, Known
+from .domain import Symbols
+
+Let = Callable[[str, Any], Any]  # gives a vector or an expectation a name in the documents
+
+
+@dataclass(frozen=True)
+class Misprint:
+    """One error in a proof: changed formulas, a dropped condition, another update or weaker assumptions."""
+
+    summary: str
+    formulas: Formulas = field(default_factory=dict)
+    dropped: str | None = None
+    method: Method | None = None
+    assumptions: tuple[str, ...] | None = None
+
+
+class Chain:
+    """a ≤ b ≤ … between numbers. `last` is the relation of the last link: "≤", "<" or "="."""
+
+    def __init__(self, *numbers: Number, last: str = "≤") -> None:
+        self.numbers, self.last = numbers, last
+
+    def check(self, domain: Symbols, step: str) -> None:
+        """Check each link. From then on the domain knows that the first number is at most the last."""
+        links = [larger - smaller for smaller, larger in pairwise(self.numbers)]
+        if self.last == "=" and not domain.is_zero(links[-1]):
+            raise Rejected("the two sides differ", step, links[-1])
+        if self.last == "<" and not domain.is_positive(links[-1]):
+            raise Rejected("a difference is not shown to be positive", step, links[-1])
+        for link in links:
+            if not domain.is_nonnegative(link):
+                raise Rejected("a difference is not shown to be non-negative", step, link)
+        domain.suppose(self.numbers[-1] - self.numbers[0], strict=self.last == "<")
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """Inequalities between numbers, and what is then concluded from them."""
+
+    name: str
+    why: str
+    chains: Sequence[Chain]
+    hence: str = ""
+
+
+@dataclass(frozen=True)
+class Step:
+    """larger − smaller = Σ multiplier·(a fact or an earlier step) + Σ weight·‖vector‖² + non-negative gaps."""
+
+    name: str
+    why: str
+    smaller: Any
+    larger: Any
+    uses: Mapping[str, Number] = field(default_factory=dict)
+    squares: Sequence[tuple[Number, Any]] = ()
+    signs: Sequence[Chain] = ()
+
+
+@dataclass(frozen=True)
+class Complexity:
+    """A theorem about the formulas at one choice of parameters.
+
+    Its symbols are defined in the order `ranges`, `choices`, then the hand proof's formulas. `ranges` writes each
+    bounded quantity through a free symbol, as κ = 1 + k, which turns an inequality into one about coefficients.
+    """
+
+    statement: str
+    positive: tuple[str, ...]
+    nonnegative: tuple[str, ...]
+    ranges: Formulas
+    choices: Formulas
+    lemmas: Callable[[Symbols, Claim, Conditions], Iterable[Lemma]]
+    known: tuple[str, ...]  # elementary facts that are used and not checked
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A hand proof, in the order in which it is checked.
+
+    `lemmas` may use only the signs of the symbols and the side conditions. `steps(f, v, points, let)` may also use
+    `hypotheses`, which are numbers supposed non-negative; like a rule, it runs on any oracle. `conclude` discharges
+    the obligations of the outer loop, in a step that `conclusion` names. `row(known, k)` is for reading only: the
+    formulas of a certificate at step k. `potential` and `recursion` introduce the names and the formulas in a
+    document, and `premise` puts the hypotheses into the words of its theorem.
+    """
+
+    constants: tuple[str, ...]
+    positive: tuple[str, ...]
+    nonnegative: tuple[str, ...]
+    lemmas: Callable[[Symbols, Formulas], Iterable[Lemma]]
+    hypotheses: Callable[[Any], Iterable[Number]]
+    steps: Callable[[Any, Any, Mapping[str, Any], Let], Iterable[Step]]
+    conclude: Callable[[Prover, Claim, Any], None]
+    complexity: Complexity
+    row: Callable[[Known, int], dict[str, float]]
+    potential: str
+    recursion: str
+    conclusion: str
+    premise: str
+    misprints: Mapping[str, Misprint]
+    loop_formulas: Formulas = field(default_factory=dict)

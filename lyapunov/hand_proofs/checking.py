@@ -1,0 +1,117 @@
+"""Puts a hand proof, with or without a misprint, through the kernel."""
+
+from __future__ import annotations
+
+import pkgutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from ..classes.catalogue import class_of
+from ..classes.setting import Setting
+from ..guarantees.claim import Claim
+from ..guarantees.obligations import Obligation, Obligations, Weights, conclude
+from ..kernel.algebra import combine
+from ..kernel.prover import Prover, Square, Theorem
+from ..language.errors import InputError, Rejected
+from ..language.method import Method
+from ..language.numbers import Number
+from ..methods.registry import BUILT_IN, registration
+from ..proofs.recursion import Recursion
+from .argument import Argument, Lemma, Misprint
+from .domain import Symbols
+
+
+@dataclass
+class Record:
+    """What the kernel accepted, in order, and the first thing that it did not."""
+
+    domain: Symbols
+    claim: Claim
+    passed: list[str] = field(default_factory=list)
+    lemmas: list[Lemma] = field(default_factory=list)
+    theorems: dict[str, Theorem] = field(default_factory=dict)
+    failure: Rejected | None = None
+
+    def accept(self, lemma: Lemma) -> None:
+        for chain in lemma.chains:
+            chain.check(self.domain, lemma.name)
+        self.lemmas.append(lemma)
+        self.passed.append(lemma.name)
+
+    @contextmanager
+    def until_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Rejected as failure:
+            self.failure = failure
+
+
+def hand_proof_of(method: Method) -> tuple[Recursion, Argument]:
+    entry = registration(method)
+    if entry.hand_proof is None or entry.argument is None:
+        proved = " and ".join(name for name, other in BUILT_IN.items() if other.argument)
+        raise InputError(f"{method.name} has no hand proof; {proved} have one. Use certify to search for a proof")
+    return entry.hand_proof, pkgutil.resolve_name(entry.argument)
+
+
+def check_proof(method: Method, misprint: Misprint | None = None) -> Record:
+    """Check the steps for every value of the constants and parameters that meets the side conditions."""
+    hand, argument = hand_proof_of(method)
+    misprint = misprint or Misprint("none")
+    formulas = {**hand.formulas, **argument.loop_formulas, **misprint.formulas}
+    domain = Symbols(argument.positive, argument.nonnegative)
+    domain.abbreviate(formulas)
+    v = domain.names
+    claim = _claim(misprint.method or method, hand, misprint.assumptions or hand.assumptions, argument, vars(v))
+    record = Record(domain, claim)
+    with record.until_failure():
+        for name, load in hand.conditions.items():
+            if name != misprint.dropped:
+                domain.suppose(1 - load(v))
+        for lemma in argument.lemmas(domain, formulas):
+            record.accept(lemma)
+        for hypothesis in argument.hypotheses(v):
+            domain.suppose(hypothesis)
+        prover = Prover(domain, claim.facts)
+        record.theorems = prover.theorems
+        for step in argument.steps(claim.trace.f, v, claim.trace.points, lambda _, value: value):
+            for chain in step.signs:
+                chain.check(domain, step.name)
+            prover.prove(step.name, step.larger - step.smaller, step.uses, [Square(*s) for s in step.squares])
+            record.passed.append(step.name)
+        argument.conclude(prover, claim, v)
+        record.passed.append(argument.conclusion)
+    return record
+
+
+def check_complexity(method: Method) -> Record:
+    hand, argument = hand_proof_of(method)
+    theorem = argument.complexity
+    domain = Symbols(theorem.positive, theorem.nonnegative)
+    for formulas in (theorem.ranges, theorem.choices, hand.formulas):
+        domain.abbreviate(formulas)
+    record = Record(domain, _claim(method, hand, hand.assumptions, argument, vars(domain.names)))
+    with record.until_failure():
+        for lemma in theorem.lemmas(domain, record.claim, hand.conditions):
+            record.accept(lemma)
+    return record
+
+
+def discharge(
+    prover: Prover, obligations: Obligations, uses: Mapping[Obligation, Mapping[str, Number]], positive: Weights
+) -> None:
+    """Prove each obligation of the outer loop from the steps named for it, and accept the guarantee."""
+    for obligation, multipliers in uses.items():
+        prover.prove(obligation.name, combine(obligations[obligation]), multipliers, squares=[])
+    conclude(prover, obligations, positive)
+
+
+def _claim(
+    method: Method, hand: Recursion, assumptions: tuple[str, ...], argument: Argument, symbols: Mapping[str, Number]
+) -> Claim:
+    """The same object that `verify` builds, with symbols for its numbers."""
+    constants = {name: symbols[name] for name in (*argument.constants, "n") if name in symbols}
+    setting = Setting(class_of(method), assumptions, constants)
+    parameters = {name: symbols[name] for name in (*method.parameters, "batch")}
+    return Claim(method, setting, parameters, hand.guarantee, hand)

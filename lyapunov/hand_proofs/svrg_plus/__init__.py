@@ -1,0 +1,24 @@
+"""The hand proof of SVRG++, from smoothness to E V⁺ ≤ max(θ, m/m⁺)·V."""
+
+from ...methods.svrg_plus.recursion import SNAPSHOT
+from ..argument import Argument
+from . import complexity, misprints, steps
+
+ARGUMENT = Argument(
+    constants=("L", "L_f"),
+    positive=("L", "L_f", "eta", "batch", "m_s", "theta_bar"),
+    nonnegative=(),
+    lemmas=steps.lemmas,
+    hypotheses=steps.hypotheses,
+    steps=steps.steps,
+    conclude=steps.conclude,
+    complexity=complexity.THEOREM,
+    row=steps.row,
+    potential=r"The potential adds a multiple of $P$ to the gap of the snapshot. "
+    r"With $\xi$ for the noise of a step, write",
+    recursion="The weights are the same at every step:",
+    misprints=misprints.MISPRINTS,
+    conclusion="Jensen's inequality and the epoch",
+    premise=r"Any larger number may stand for $\theta$ here, with $P$ unchanged.",
+    loop_formulas=SNAPSHOT,
+)

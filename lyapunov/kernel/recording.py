@@ -1,0 +1,209 @@
+"""Runs an update once for each fall of its coins, and writes down what it asks of its oracle."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping
+from fractions import Fraction
+from math import prod
+from typing import Generic, NoReturn, cast
+
+from ..language.declarations import Snapshot, Table
+from ..language.errors import InputError, flag
+from ..language.method import Method
+from ..language.numbers import Exact, Number
+from ..language.oracle import Gradients, Oracle
+from ..language.step import Combination, Operation, Path, Slot, StepDescription, Store, V
+from .algebra import Atom, Sealed, Vector
+from .domains import Domain, Rationals, Unknown, exact
+from .purity import call
+
+MAX_SAMPLES = 5
+MAX_COINS = 3
+MAX_OPERATIONS = 200
+
+
+class Scripted(Oracle[V]):
+    """An oracle whose coins fall as given, and then heads. A subclass says which vector each operation yields."""
+
+    def __init__(self, flips: tuple[bool, ...], composite: bool) -> None:
+        self._flips, self._composite = flips, composite
+        self.coins: list[tuple[Number, bool]] = []
+        self.samples = 0
+
+    def output(self, operation: Operation, at: tuple[V, ...] = ()) -> V:
+        raise NotImplementedError
+
+    def gradient(self, block: str, at: tuple[V, ...]) -> V:
+        return self.output(Operation("gradient", block), at)
+
+    def proximal(self, block: str, point: V, step: Number) -> V:
+        return self.output(Operation("prox", block, step=step), (point,)) if self._composite else point
+
+    def sample(self) -> Sample[V]:
+        return Sample(self)
+
+    def coin(self, p: Number) -> bool:
+        if len(self.coins) == MAX_COINS:
+            raise InputError(f"a step may flip at most {MAX_COINS} coins")
+        heads = len(self.coins) >= len(self._flips) or self._flips[len(self.coins)]
+        self.coins.append((p, heads))
+        return heads
+
+    def __reduce__(self) -> NoReturn:
+        raise InputError("a copy of f, a sample or a table cannot be traced")
+
+
+class Sample(Gradients[V]):
+    """Samples are independent, so each may be taken as drawn when it is first used."""
+
+    def __init__(self, f: Scripted[V]) -> None:
+        self._f, self._number = f, 0
+
+    @property
+    def number(self) -> int:
+        if not self._number:
+            if self._f.samples == MAX_SAMPLES:
+                raise InputError(f"a step may draw at most {MAX_SAMPLES} samples; use `batch` for more")
+            self._number = self._f.samples = self._f.samples + 1
+        return self._number
+
+    def gradient(self, block: str, at: tuple[V, ...]) -> V:
+        return self._f.output(Operation("sampled", block, sample=self.number), at)
+
+    def __copy__(self) -> Sample[V]:
+        return self
+
+
+class ScriptedTable(Sealed, Generic[V]):
+    """`stored` is the sample, the point and the entry that this step has put in."""
+
+    def __init__(
+        self, f: Scripted[V], name: str, slot: Slot, n: Exact, stored: tuple[int, tuple[V, ...], V] | None = None
+    ) -> None:
+        self._f, self.name, self._slot, self._n, self.stored = f, name, slot, n, stored
+
+    def __getitem__(self, fi: Gradients[V]) -> V:
+        if self.stored or not isinstance(fi, Sample):
+            raise InputError("a table is read at a sample, before anything is stored in it")
+        return self._old(fi.number)
+
+    def _old(self, sample: int) -> V:
+        return self._f.output(Operation("entry", self._slot.block, sample=sample, name=self.name))
+
+    def mean(self) -> V:
+        old = self._f.output(Operation("mean", self._slot.block, name=self.name))
+        if not self.stored:
+            return old
+        sample, _, entry = self.stored
+        return old + (entry - self._old(sample)) * (Fraction(1) / self._n)
+
+    def store(self, fi: Gradients[V], *at: V) -> ScriptedTable[V]:
+        if self.stored or not isinstance(fi, Sample):
+            raise InputError("a table takes one new entry in a step, at a sample")
+        block, shift = self._slot.block, self._slot.shift
+        entry = fi.gradient(block, at) - at["xy".index(block)] * shift
+        return ScriptedTable(self._f, self.name, self._slot, self._n, (fi.number, at, entry))
+
+
+class _Recorder(Scripted[Vector]):
+    """Each vector is a combination of operations, with one atom for each."""
+
+    def __init__(self, blocks: tuple[str, ...], domain: Domain, flips: tuple[bool, ...], composite: bool) -> None:
+        super().__init__(flips, composite)
+        self._blocks, self._domain = blocks, domain
+        self._atoms: dict[Hashable, Atom] = {}
+        self.operations: list[Operation] = []
+
+    def output(self, operation: Operation, at: tuple[Vector, ...] = ()) -> Vector:
+        if operation.kind in ("gradient", "sampled") and tuple(getattr(v, "block", None) for v in at) != self._blocks:
+            wanted = "grad(x)" if len(self._blocks) == 1 else "grad_x(x, y) and grad_y(x, y)"
+            raise InputError(f"the gradients of this method are {wanted}")
+        known_at = max((v.time for v in at), default=0)
+        if operation.sample and known_at >= operation.sample:
+            raise InputError("a component cannot be used at a point computed from its own draw, or after it")
+        key = operation, tuple(v.key for v in at)
+        if key not in self._atoms:
+            if len(self.operations) == MAX_OPERATIONS:
+                raise InputError(f"a step may make at most {MAX_OPERATIONS} calls")
+            self._atoms[key] = Atom(len(self.operations), operation.kind, operation.block, operation.sample or known_at)
+            self.operations.append(operation._replace(at=tuple(map(_combination, at))))
+        return Vector(operation.block, {self._atoms[key]: 1})
+
+    def proximal(self, block: str, point: Vector, step: Number) -> Vector:
+        if not isinstance(point, Vector) or point.block != block:
+            raise InputError("prox and prox_x take a point of block x, and prox_y one of block y")
+        step = exact(step)
+        if self._composite and not self._domain.is_positive(step):
+            raise InputError("a prox needs a step that is shown to be positive")
+        return super().proximal(block, point, step)
+
+    def coin(self, p: Number) -> bool:
+        p = exact(p)
+        if not (self._domain.is_nonnegative(p) and self._domain.is_nonnegative(1 - p)):
+            raise InputError("a coin needs a probability between 0 and 1")
+        return super().coin(p)
+
+
+def _combination(vector: Vector) -> Combination:
+    return tuple((atom.index, coefficient) for atom, coefficient in vector.terms.items())
+
+
+def describe(
+    method: Method, values: Mapping[str, Number], composite: bool = False, domain: Domain | None = None
+) -> StepDescription:
+    """`values` holds the parameters, and whichever of `L`, `mu`, `n` and `batch` are known."""
+    for name in (*method.constants, *(["n"] if method.named(Table) else [])):
+        if name not in values:
+            what = "the number of components" if name == "n" else f"the constant {name}"
+            raise InputError(f"{method.name} needs {what}: give {flag(name)}")
+    if method.named(Table) and values.get("batch", 1) != 1:
+        raise InputError("a method with a table takes no mini-batch")
+    state = {}
+    for name, kind in method.state.items():
+        shift = values[kind.shift] if isinstance(kind, Table) and kind.shift else 0
+        state[name] = Slot(kind.kind, method.block(name), method.snapshots.get(name), shift)
+
+    def paths(flips: tuple[bool, ...]) -> Iterator[Path]:
+        f = _Recorder(tuple(method.iterates), domain or Rationals(), flips, composite)
+        given = scripted_state(f, state, values)
+        yield _path(method, f, given, call(method.update, f, **given, **_arguments(method, values)))
+        for heads in range(len(f.coins) - len(flips)):
+            yield from paths((*flips, *[True] * heads, False))
+
+    return StepDescription(state, tuple(paths(())))
+
+
+def _arguments(method: Method, values: Mapping[str, Number]) -> dict[str, Fraction | Unknown]:
+    """The numbers that the update takes. A count becomes a Fraction, so that `1 / n` is exact."""
+    taken = {name: values[name] for name in (*method.parameters, *method.constants)}
+    return {name: Fraction(v) if isinstance(v, int | Fraction) else Unknown(exact(v)) for name, v in taken.items()}
+
+
+def scripted_state(
+    f: Scripted[V], state: Mapping[str, Slot], values: Mapping[str, Number]
+) -> dict[str, V | ScriptedTable[V]]:
+    return {
+        name: ScriptedTable(f, name, slot, cast(Exact, values["n"]))
+        if slot.kind == Table.kind
+        else f.output(Operation("state", slot.block, name=name))
+        for name, slot in state.items()
+    }
+
+
+def _path(method: Method, f: _Recorder, given: Mapping[str, object], changed: object) -> Path:
+    where = f"the update of {method.name}"
+    if not isinstance(changed, dict):
+        raise InputError(f'{where} must return a dict of the state that changed, such as {{"x": x}}')
+    result, stores = {}, {}
+    for name, new in changed.items():
+        if name not in given or name in method.named(Snapshot):
+            raise InputError(f"{where} returns `{name}`, which is not a Point, Direction, Estimate or Table of its own")
+        if isinstance(new, Vector) and isinstance(given[name], Vector) and new.block == method.block(name):
+            result[name] = _combination(new)
+        elif not (isinstance(new, ScriptedTable) and new.name == name):
+            raise InputError(f"{where} returns another kind of thing for `{name}` than it was given")
+        elif new.stored:
+            sample, at, entry = new.stored
+            stores[name] = Store(sample, tuple(map(_combination, at)), _combination(entry))
+    chances: list[Number] = [Fraction(1), *(p if heads else 1 - p for p, heads in f.coins)]
+    return Path(tuple(f.coins), prod(chances), f.samples, tuple(f.operations), result, stores)

@@ -1,0 +1,160 @@
+"""The terms from which potentials are made. Each is a function of (f, state), symbolic or on arrays.
+
+A term is read from its name, which certificates store, so a name keeps its meaning for good.
+
+    term    |u|^2   <u,v>   A   B   A(p)   B(p,q)   gap(p)   smooth_gap(p)   penalty_gap(p)
+            variance(p)   variance(p,q)   spread(table)   lag(table)
+    vector  p   grad(p)   grad_x(p,q)   grad_y(p,q)   primal_grad(p)   mean(table)   u-v
+    point   a vector of the state, the optimum x* or y*, or the label of a lookahead such as x'
+"""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from ..language.declarations import Table
+from ..language.method import Method
+from ..language.step import Replay, StepDescription
+from .algebra import squared
+from .purity import call
+from .trace import Lookahead, Trace
+
+# A term runs on the kernel's vectors, on arrays of floats or fractions, and on printed formulas.
+Untyped = Any
+State = Mapping[str, Untyped]
+Term = Callable[[Untyped, State], Untyped]
+_CALL = re.compile(r"(\w+)\(([^()]*)\)")
+_OUTER_COMMA = re.compile(r",(?![^(]*\))")
+# The oracle's method for each function, and the blocks of its arguments.
+_VALUES = {"A": ("primal_gap", "x"), "B": ("dual_gap", "xy"), "variance": ("variance", "xx")}
+_VALUES |= {name: (name, "x") for name in ("gap", "smooth_gap", "penalty_gap")}
+_VECTORS = {name: (name, at) for name, at in (("grad", "x"), ("grad_x", "xy"), ("grad_y", "xy"), ("primal_grad", "x"))}
+
+
+class Terms:
+    """Reads the names of terms. `step` is the trace's own unless given; for arrays, give it in floats."""
+
+    def __init__(self, trace: Trace, step: StepDescription | None = None) -> None:
+        self._method, self._lookaheads, self._step = trace.method, trace.lookaheads, step or trace.step
+
+    def __getitem__(self, name: str) -> Term:
+        """Raises KeyError for what is not a term of this method."""
+        if self._method.potential is not None:
+            return partial(_users_term, self._method.potential[name])
+        if name.startswith("|") and name.endswith("|^2"):
+            return partial(_square, self._vector(name[1:-3]))
+        if name.startswith("<") and name.endswith(">") and len(pair := _OUTER_COMMA.split(name[1:-1])) == 2:
+            return partial(_inner_product, *map(self._vector, pair))
+        iterates = list(self._method.iterates.values())
+        function, arguments = _split({"A": f"A({iterates[0]})", "B": f"B({','.join(iterates)})"}.get(name, name))
+        if function in ("spread", "lag"):
+            return partial(_spread, self._table(arguments), iterates if function == "lag" else [])
+        if function == "variance" and len(arguments) == 1:
+            arguments.append("x*")
+        return self._applied(_VALUES[function], arguments)
+
+    def _vector(self, text: str) -> Term:
+        if "-" in text:
+            first, second = text.split("-", 1)
+            return partial(_difference, self._simple_vector(first), self._simple_vector(second))
+        return self._simple_vector(text)
+
+    def _simple_vector(self, text: str) -> Term:
+        if "(" not in text:
+            return self._point(text)[0]
+        function, arguments = _split(text)
+        if function == "mean":
+            return partial(_mean, self._table(arguments))
+        return self._applied(_VECTORS[function], arguments)
+
+    def _applied(self, function: tuple[str, str], arguments: list[str]) -> Term:
+        points = [self._point(label) for label in arguments]
+        if "".join(block for _, block in points) != function[1]:
+            raise KeyError(function[0])
+        return partial(_apply, function[0], [point for point, _ in points])
+
+    def _point(self, label: str) -> tuple[Term, str]:
+        """The point, and its block."""
+        method = self._method
+        if label in method.state and label not in method.named(Table):
+            return partial(_piece, label), method.block(label)
+        if label in (f"{block}*" for block in method.iterates):
+            return partial(optimum, method, label[0]), label[0]
+        ahead = self._lookaheads[label]
+        return partial(_lookahead, self._step, ahead), ahead.block
+
+    def _table(self, arguments: list[str]) -> str:
+        if len(arguments) != 1 or arguments[0] not in self._method.named(Table):
+            raise KeyError(",".join(arguments))
+        return arguments[0]
+
+
+def _split(text: str) -> tuple[str, list[str]]:
+    match = _CALL.fullmatch(text)
+    if not match:
+        raise KeyError(text)
+    return match[1], match[2].split(",")
+
+
+def _users_term(term: Callable[..., object], f: Untyped, state: State) -> Untyped:
+    wanted = list(inspect.signature(term).parameters)[1:]
+    return call(term, f, **{name: state[name] for name in wanted if name in state})
+
+
+def optimum(method: Method, block: str, f: Untyped, state: State) -> Untyped:
+    return f.optimum["xy".index(block)] if method.minimax else f.optimum
+
+
+def _piece(name: str, f: Untyped, state: State) -> Untyped:
+    return state[name]
+
+
+def _lookahead(step: StepDescription, ahead: Lookahead, f: Untyped, state: State) -> Untyped:
+    return Replay(step.paths[ahead.path], f, state).vector(ahead.parts, ahead.block)
+
+
+def _apply(function: str, points: list[Term], f: Untyped, state: State) -> Untyped:
+    return getattr(f, function)(*(point(f, state) for point in points))
+
+
+def _difference(first: Term, second: Term, f: Untyped, state: State) -> Untyped:
+    return first(f, state) - second(f, state)
+
+
+def _square(vector: Term, f: Untyped, state: State) -> Untyped:
+    return squared(vector(f, state))
+
+
+def _inner_product(first: Term, second: Term, f: Untyped, state: State) -> Untyped:
+    return first(f, state) @ second(f, state)
+
+
+def _mean(table: str, f: Untyped, state: State) -> Untyped:
+    return state[table].mean()
+
+
+def _spread(table: str, at: list[str], f: Untyped, state: State) -> Untyped:
+    return state[table].spread(*(state[name] for name in at))
+
+
+def quantity(method: Method, name: str) -> Term:
+    """The "gap" (f − min f, or A + B), or the squared "distance" or "gradient", at the iterate."""
+    return partial({"gap": _gap, "distance": _distance, "gradient": _gradient}[name], method)
+
+
+def _gap(method: Method, f: Untyped, state: State) -> Untyped:
+    x, *y = (state[name] for name in method.iterates.values())
+    return f.primal_gap(x) + f.dual_gap(x, *y) if y else f.gap(x)
+
+
+def _distance(method: Method, f: Untyped, state: State) -> Untyped:
+    return sum(squared(state[name] - optimum(method, block, f, state)) for block, name in method.iterates.items())
+
+
+def _gradient(method: Method, f: Untyped, state: State) -> Untyped:
+    at = [state[name] for name in method.iterates.values()]
+    return squared(f.grad_x(*at)) + squared(f.grad_y(*at)) if method.minimax else squared(f.grad(*at))

@@ -1,0 +1,93 @@
+"""What each argument of an update is: a piece of state, or a parameter."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from .numbers import Exact
+
+
+@dataclass(frozen=True)
+class Point:
+    """An iterate that begins at the start point. The first one of each block is the one that is reported."""
+
+    block: str = "x"
+    kind: ClassVar[str] = "point"
+
+
+@dataclass(frozen=True)
+class Direction:
+    """A vector that begins at zero, such as a momentum buffer."""
+
+    block: str = "x"
+    kind: ClassVar[str] = "direction"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A vector that begins at the full gradient, and is set to it again at the start of each epoch."""
+
+    block: str = "x"
+    kind: ClassVar[str] = "estimate"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A copy of the point named `of`, which only the outer loop moves."""
+
+    of: str
+    kind: ClassVar[str] = "snapshot"
+
+
+@dataclass(frozen=True)
+class Table:
+    """One stored gradient per component. If `shift` names a parameter r, an entry is ∇f_i(x) − r·x."""
+
+    shift: str | None = None
+    block: str = "x"
+    kind: ClassVar[str] = "table"
+
+
+@dataclass(frozen=True)
+class Step:
+    """A positive step size for one block."""
+
+    block: str = "x"
+    range: ClassVar[str] = "positive"
+
+    def admits(self, value: Exact) -> bool:
+        return value > 0
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A number in [0, 1), such as a momentum."""
+
+    range: ClassVar[str] = "at least 0 and less than 1"
+
+    def admits(self, value: Exact) -> bool:
+        return 0 <= value < 1
+
+
+@dataclass(frozen=True)
+class Probability:
+    """A number in (0, 1], for `f.coin`."""
+
+    range: ClassVar[str] = "more than 0 and at most 1"
+
+    def admits(self, value: Exact) -> bool:
+        return 0 < value <= 1
+
+
+@dataclass(frozen=True)
+class Given:
+    """A non-negative number that is never searched: its pin, or the problem's attribute of that name, or `default`."""
+
+    default: int | str = 0
+    range: ClassVar[str] = "zero or more"
+
+    def admits(self, value: Exact) -> bool:
+        return value >= 0
+
+
+State = Point | Direction | Estimate | Snapshot | Table
+Parameter = Step | Ratio | Probability | Given

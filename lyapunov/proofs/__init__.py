@@ -1,0 +1,1 @@
+"""The kinds of proof. Each decides whether a claim follows."""

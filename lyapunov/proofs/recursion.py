@@ -1,0 +1,90 @@
+"""A hand proof: formulas that are proved once, symbolically, and that a certificate evaluates at its own numbers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from types import SimpleNamespace
+
+from ..classes.setting import Setting
+from ..guarantees.claim import Claim, Formulas, Proof
+from ..guarantees.guarantee import Guarantee
+from ..guarantees.obligations import Obligation
+from ..kernel.prover import Theorem
+from ..language.errors import Rejected
+from ..language.method import Method
+from ..language.numbers import Exact, Number
+
+Known = Mapping[str, Number]
+Conditions = Mapping[str, Callable[[SimpleNamespace], Fraction]]
+WeightsAt = Callable[[Mapping[str, Exact], int], Mapping[str, Exact | float]]
+
+
+def evaluate(formulas: Formulas, known: Mapping[str, object]) -> SimpleNamespace:
+    """Work out each formula in turn, in whatever type of number is given."""
+    values = SimpleNamespace(**known)
+    for name, formula in formulas.items():
+        setattr(values, name, formula(values))
+    return values
+
+
+@dataclass(frozen=True)
+class Recursion(Proof):
+    """Each function takes the expanded constants with the parameters and `batch`.
+
+    Each of `conditions` is a number that may be at most 1. `confirm(known, rate)` raises Rejected unless the formulas
+    give that rate. `drop_at(known, k)` weighs the terms to give the least expected drop in step k, where this is not
+    the rate times the potential.
+    """
+
+    guarantee: Guarantee
+    assumptions: tuple[str, ...]
+    own_parameters: tuple[str, ...]
+    own_terms: tuple[str, ...]
+    formulas: Formulas
+    conditions: Conditions
+    confirm: Callable[[Mapping[str, Exact], Fraction], None]
+    weights_at: WeightsAt
+    drop_at: WeightsAt | None = None
+    own_ties: Formulas = field(default_factory=dict)
+
+    name = "recursion"
+    title = "the hand proof (recursion)"
+    bounds_last_iterate = False
+
+    @property
+    def ties(self) -> Formulas:
+        return self.own_ties
+
+    def obstacle(self, method: Method, setting: Setting, guarantee: Guarantee, quantity: str) -> str | None:
+        if missing := [name for name in self.assumptions if name not in setting.implied]:
+            return f"the hand proof of {method.name} needs the assumption {missing[0]}"
+        if setting.composite:
+            return f"the hand proof of {method.name} is for problems with no h"
+        if guarantee != self.guarantee or quantity != method.quantity:
+            return f"the hand proof shows only the variant {self.guarantee.variant}, for the {method.quantity}"
+        return None
+
+    def parameters(self, method: Method, setting: Setting) -> tuple[str, ...]:
+        return self.own_parameters
+
+    def fields(self, guarantee: Guarantee) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def terms(self) -> Sequence[str]:
+        return self.own_terms
+
+    def weights(self, claim: Claim, k: int) -> Mapping[str, Exact | float]:
+        return self.weights_at(claim.known, k)
+
+    def check_conditions(self, known: Mapping[str, Exact]) -> None:
+        for condition, load in self.conditions.items():
+            if (excess := load(SimpleNamespace(**known))) > 1:
+                raise Rejected(
+                    f"the condition {condition} fails: the step is {float(excess):.6g} times that limit, so lower it."
+                )
+
+    def check(self, claim: Claim) -> dict[Obligation, Theorem]:
+        self.check_conditions(claim.known)
+        self.confirm(claim.known, claim.bounds[claim.guarantee.rate])
+        return {}

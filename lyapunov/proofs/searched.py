@@ -1,0 +1,115 @@
+"""A proof as the search finds it: a potential, and for each obligation a multiplier for each fact."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import lcm
+
+from ..classes.setting import Setting
+from ..guarantees.claim import Claim, Proof
+from ..guarantees.guarantee import Guarantee
+from ..guarantees.obligations import Obligation, conclude
+from ..kernel.algebra import combine
+from ..kernel.domains import Rationals
+from ..kernel.prover import Prover, Theorem
+from ..language.errors import InputError, Rejected
+from ..language.fields import Fields
+from ..language.method import Method
+from ..language.numbers import read_number
+
+MAX_PIECES = 64
+MAX_TERMS = 400
+MAX_MULTIPLIERS = 500
+MAX_DENOMINATOR_BITS = 8000
+
+
+@dataclass(frozen=True)
+class Searched(Proof):
+    """`potential` has the weights of the terms at each of the `knots`, between which they are linear in k."""
+
+    knots: tuple[int, ...] = (0,)
+    potential: tuple[Mapping[str, Fraction], ...] = ({},)
+    multipliers: Mapping[str, Mapping[str, Fraction]] = field(default_factory=dict)  # by obligation, then by fact
+
+    name = "sdp"
+    title = "a searched proof (sdp)"
+
+    @staticmethod
+    def of_terms(names: Sequence[str]) -> Searched:
+        """One whose weights are still to be found."""
+        return Searched(potential=(dict.fromkeys(names, Fraction(0)),))
+
+    def parameters(self, method: Method, setting: Setting) -> tuple[str, ...]:
+        return tuple(filter(None, fixed_weights(method, setting).values()))
+
+    def fields(self, guarantee: Guarantee) -> tuple[str, ...]:
+        return guarantee.searched
+
+    def read(self, document: Fields) -> Searched:
+        knots, multipliers = document.parts("potential"), document.part("multipliers")
+        return Searched(
+            tuple(knot.get("k", int) for knot in knots),
+            tuple(knot.numbers("weights", read_number) for knot in knots),
+            {name: multipliers.numbers(name, read_number) for name in document.get("multipliers", dict)},
+        )
+
+    def write(self) -> dict[str, object]:
+        knots = [{"k": k, "weights": weights} for k, weights in zip(self.knots, self.potential, strict=True)]
+        return {"potential": knots, "multipliers": self.multipliers}
+
+    @property
+    def terms(self) -> Sequence[str]:
+        return list(self.potential[0]) if self.potential else []
+
+    def weights(self, claim: Claim, k: int) -> dict[str, Fraction]:
+        piece = bisect_right(self.knots, k) - 1
+        first = self.potential[piece]
+        if piece == len(self.knots) - 1:
+            return dict(first)
+        along, last = (
+            Fraction(k - self.knots[piece], self.knots[piece + 1] - self.knots[piece]),
+            self.potential[piece + 1],
+        )
+        return {term: first[term] + along * (last[term] - first[term]) for term in first}
+
+    def check(self, claim: Claim) -> dict[Obligation, Theorem]:
+        self._check_size()
+        for term, parameter in fixed_weights(claim.method, claim.setting).items():
+            if self.potential[0].get(term) != (claim.parameters[parameter] if parameter else 1):
+                raise Rejected("the potential of the proof is not A + λB with the λ of the parameters")
+        if claim.bounds.get("noise", 0) < 0:
+            raise Rejected("the noise cannot be negative")
+        schedule = claim.guarantee.schedule(claim, self.knots, self.potential)
+        obligations = claim.guarantee.obligations(claim, claim.bounds, schedule)
+        if stray := self.multipliers.keys() - {obligation.name for obligation in obligations}:
+            raise Rejected(f"there are multipliers for {min(stray)!r}, which is no part of this proof")
+        prover = Prover(Rationals(), claim.facts)
+        for obligation, parts in obligations.items():
+            prover.prove(obligation.name, combine(parts), self.multipliers.get(obligation.name, {}))
+        conclude(prover, obligations, {"the potential's lower bound": claim.lower})
+        return {obligation: prover.theorems[obligation.name] for obligation in obligations}
+
+    def _check_size(self) -> None:
+        if len(self.knots) > MAX_PIECES + 1:
+            raise InputError(f"the potential has more than {MAX_PIECES} pieces")
+        if not self.potential or any(weights.keys() != self.potential[0].keys() for weights in self.potential):
+            raise InputError("the potential must weigh the same terms at each of one or more knots")
+        if len(self.terms) > MAX_TERMS:
+            raise InputError(f"the potential has more than {MAX_TERMS} terms")
+        weights = [weight for knot in self.potential for weight in knot.values()]
+        for multipliers in ({}, *self.multipliers.values()):
+            if len(multipliers) > MAX_MULTIPLIERS:
+                raise InputError(f"a step of the proof uses more than {MAX_MULTIPLIERS} facts")
+            common = 1
+            for number in (*multipliers.values(), *weights):
+                common = lcm(common, number.denominator)
+                if common.bit_length() > MAX_DENOMINATOR_BITS:
+                    raise InputError(f"the numbers of the proof need a denominator of over {MAX_DENOMINATOR_BITS} bits")
+
+
+def fixed_weights(method: Method, setting: Setting) -> dict[str, str | None]:
+    """The terms whose weights at k = 0 are not free: each equals a parameter, or with None is 1."""
+    return setting.problem_class.gap_weights(setting) if method.potential is None else {}

@@ -1,0 +1,76 @@
+"""A tempting false proof for each thing that the kernel must refuse, beside the true proof that it resembles."""
+
+from dataclasses import replace
+
+import pytest
+
+import lyapunov
+from lyapunov import InputError, Point, Rejected, Step
+from lyapunov.guarantees.obligations import BOUND, STEP, Schedule, conclude
+from lyapunov.guarantees.steps import PerStep
+from lyapunov.hand_proofs.checking import check_proof
+from lyapunov.kernel.algebra import combine, squared
+from lyapunov.kernel.prover import Prover, Square
+from lyapunov.kernel.trace import Trace
+from lyapunov.methods.registry import BUILT_IN
+
+
+@pytest.fixture(scope="module")
+def step():
+    """One step of SVRG++ on symbols, with a prover that knows its facts and its side condition."""
+    record = check_proof(BUILT_IN["svrg++"].method)
+    trace = record.claim.trace
+    return Prover(record.domain, record.claim.facts), trace.f, trace.points, record.domain.names
+
+
+def test_a_component_at_a_point_computed_from_its_own_draw(step):
+    """It is tempting to bound the gradient of f_i at x⁺, but x⁺ was made from i, so the mean over i is not ∇f(x⁺)."""
+    prover, f, points, v = step
+    gap, gradient = f.gap(points["x+"]), f.grad(points["x+"])
+    with pytest.raises(Rejected, match="computed from its own draw"):
+        prover.prove("false", 2 * v.L * gap - squared(gradient), {"component-interpolation[i](x+,x*)": 1}, [])
+    assert prover.prove("true", 2 * v.L_f * gap - squared(gradient), {"gradient-bound(x+)": 1}, [])
+
+
+def test_an_update_that_reuses_its_draw(step):
+    @lyapunov.method(x=Point(), eta=Step())
+    def same_sample_extragradient(f, x, eta):
+        fi = f.sample()
+        return {"x": x - eta * fi.grad(x - eta * fi.grad(x))}
+
+    with pytest.raises(InputError, match="computed from its own draw"):
+        Trace(same_sample_extragradient, {"eta": step[3].eta})
+
+
+def test_noise_is_not_orthogonal_to_what_was_computed_after_it(step):
+    prover, f, points, _ = step
+    noise = f.component(1).grad(points["x"]) - f.grad(points["x"])
+    assert prover.prove("true", -(noise @ f.grad(points["x"])), {}, [])
+    for later in (points["x+"] - points["x*"], f.grad(points["x+"])):
+        with pytest.raises(Rejected, match="differ"):
+            prover.prove("false", noise @ later, {}, [])
+
+
+def test_a_potential_that_does_not_bound_the_quantity(step):
+    """V = −Δ falls at any rate under gradient ascent on a convex function, and proves nothing."""
+    domain, v = step[0].domain, step[3]
+    ascent = lyapunov.method(x=Point(), eta=Step())(lambda f, x, eta: {"x": x + eta * f.grad(x)})
+    claim = replace(check_proof(BUILT_IN["svrg++"].method).claim, method=ascent, parameters={"eta": v.eta})
+    obligations = PerStep().obligations(claim, {"gamma": v.q, "lower": v.w}, Schedule({}, {0: {"gap(x)": -1}}))
+    prover, gradient = Prover(domain, claim.facts), claim.trace.f.grad(claim.trace.points["x"])
+    prover.prove("step", combine(obligations[STEP]), {"convexity(x+,x)": 1}, [Square(v.eta, gradient)])
+    with pytest.raises(Rejected, match="bound: this is not proved"):
+        conclude(prover, obligations, {"γ": v.q})
+    with pytest.raises(Rejected, match="not shown to be non-negative"):
+        prover.prove("bound", combine(obligations[BOUND]), {}, [])
+
+
+def test_a_sign_that_the_hypotheses_do_not_give(step):
+    """1 − 5ηL ≥ 0 at every allowed step with no mini-batch, and fails with one."""
+    prover, f, points, v = step
+    gradient = f.grad(points["x"])
+    weight = 1 - 5 * v.eta * v.L
+    with pytest.raises(Rejected, match="weight of a square is not shown"):
+        prover.prove("false", weight * squared(gradient), {}, [Square(weight, gradient)])
+    weight = 1 - v.eta * v.L
+    assert prover.prove("true", weight * squared(gradient), {}, [Square(weight, gradient)])
