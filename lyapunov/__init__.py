@@ -1,14 +1,9 @@
-"""Certified step sizes, checked proofs and falsifiable bounds for variance-reduced methods."""
+"""Certified step sizes, checked proofs and falsifiable bounds for variance-reduced methods.
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+Each name is imported on first use, so that a command starts quickly.
+"""
 
-from .certificates.certificate import Certificate
-from .language.declarations import Direction, Estimate, Given, Point, Probability, Ratio, Snapshot, Step, Table
-from .language.errors import InputError, Rejected
-from .language.loops import AveragedEpochs, Epochs, GrowingEpochs, Steps
-from .language.method import method
-
+TYPE_CHECKING = False  # importing `typing` takes long enough for Ctrl-C to land in it
 if TYPE_CHECKING:
     from .api.certify import certify
     from .api.check import check
@@ -19,20 +14,37 @@ if TYPE_CHECKING:
     from .api.run import run
     from .api.sweep import sweep
     from .api.verify import verify
+    from .certificates.certificate import Certificate
+    from .language.declarations import Direction, Estimate, Given, Point, Probability, Ratio, Snapshot, Step, Table
+    from .language.errors import InputError, Rejected
+    from .language.loops import AveragedEpochs, Epochs, GrowingEpochs, Steps
+    from .language.method import method
 
-_COMMANDS = ("certify", "check", "compare", "derive", "falsify", "recursion", "run", "sweep", "verify")
+_COMMANDS = ("certify", "verify", "run", "recursion", "check", "derive", "falsify", "compare", "sweep")
+_EXPORTS = {
+    **{f"api.{name}": (name,) for name in _COMMANDS},
+    "certificates.certificate": ("Certificate",),
+    "language.declarations": (
+        "Direction", "Estimate", "Given", "Point", "Probability", "Ratio", "Snapshot", "Step", "Table",
+    ),
+    "language.errors": ("InputError", "Rejected"),
+    "language.loops": ("AveragedEpochs", "Epochs", "GrowingEpochs", "Steps"),
+    "language.method": ("method",),
+}  # fmt: skip
 
 __all__ = [
-    "AveragedEpochs", "Certificate", "Direction", "Epochs", "Estimate",
-    "Given", "GrowingEpochs", "InputError", "Point", "Probability", "Ratio",
-    "Rejected", "Snapshot", "Step", "Steps", "Table", "certify", "check", "compare", "derive", "falsify", "method",
-    "recursion", "run", "sweep", "verify",
+    "AveragedEpochs", "Certificate", "Direction", "Epochs", "Estimate", "Given", "GrowingEpochs", "InputError", "Point",
+    "Probability", "Ratio", "Rejected", "Snapshot", "Step", "Steps", "Table", "certify", "check", "compare", "derive",
+    "falsify", "method", "recursion", "run", "sweep", "verify",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> object:
-    if name in _COMMANDS:
-        return getattr(import_module(f".api.{name}", __name__), name)
+    from importlib import import_module
+
+    for module, names in _EXPORTS.items():
+        if name in names:
+            return getattr(import_module(f".{module}", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

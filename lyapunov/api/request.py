@@ -117,7 +117,7 @@ def _texts(value: object, name: str) -> list[str]:
     texts = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
     if not all(isinstance(text, str) for text in texts):
         raise InputError(f"{flag(name)} takes text, or a list of texts")
-    return texts
+    return list(map(str, texts))
 
 
 def _word(words: Mapping[str, object], name: str) -> str | None:

@@ -181,7 +181,7 @@ class _Growing(Account):
         if claim.method.potential is not None or not weights.keys() <= at_start.keys():
             raise InputError("--eps needs a potential made of the gap and the distance of the iterate alone")
         first = first_epoch(claim.known["L"], distance, gap)
-        start = gap + sum(max(w, 0) * at_start[term] for term, w in weights.items()) / (claim.bounds["theta"] * first)
+        start = gap + sum(w * at_start[term] for term, w in weights.items() if w > 0) / (claim.bounds["theta"] * first)
         epochs = self.periods(claim.target["eps"] / start)
         return {"m0": first, "epochs": epochs, "gradients": math.ceil(growing_gradients(claim, first, epochs))}
 

@@ -70,7 +70,7 @@ def _full_calls(claim: Claim) -> list[tuple[Fraction, Fraction]]:
         for call in _calls(path, "gradient"):
             names = [_state_name(path, parts) for parts in call.at]
             moving = [other for other in paths if any(name is None or _changes(other, name) for name in names)]
-            key = (call.block, *names) if all(names) else (index, call)
+            key: Hashable = (call.block, *names) if all(names) else (index, call)
             called = _chance(path) + (calls[key][0] if key in calls else 0)
             calls[key] = called, sum(map(_chance, moving), Fraction(0))
     return list(calls.values())

@@ -26,7 +26,7 @@ class _Arrays(Scripted[Array]):
 
     def output(self, operation: Operation, at: tuple[Array, ...] = ()) -> Array:
         label = repr((operation.kind, operation.block, operation.sample, operation.name))
-        arguments = np.concatenate([*at, [1, operation.step]], dtype=float, casting="unsafe")
+        arguments = np.concatenate([*at, np.array([1, operation.step])]).astype(float)
         random = np.random.default_rng(zlib.crc32(label.encode()))
         # arcsinh keeps relative errors small at any scale of the steps.
         return np.arcsinh(random.normal(size=(SIZES[operation.block], len(arguments))) @ arguments)

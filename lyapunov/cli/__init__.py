@@ -1,17 +1,19 @@
 """The `lyapunov` command. Each subcommand parses, calls the function of the same name, prints and returns a status."""
 
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
+from .. import _COMMANDS
 from ..language.errors import InputError, Rejected
 from .output import emit_json, note
 
-COMMANDS = ("certify", "verify", "run", "recursion", "check", "derive", "falsify", "compare", "sweep")
-INTERRUPTED = 130
+# As a shell reports a program that was stopped by SIGINT or by SIGPIPE.
+INTERRUPTED, CLOSED_PIPE = 130, 141
 
 app = typer.Typer(
     epilog="Example: lyapunov certify vr-agda --L 1 --mu 0.1 --n 1000",
@@ -19,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for _name in COMMANDS:
+for _name in _COMMANDS:
     _module = import_module(f".{_name}", __name__)
     app.command(_name, epilog=f"\b\nExample:\n  {_module.EXAMPLE}")(_module.command)
 
@@ -45,18 +47,30 @@ def main(arguments: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # The output has Greek letters, which many locales lack.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
+        status = _answer(arguments)
+        sys.stdout.flush()
+    except (BrokenPipeError, SystemExit) as error:
+        # Typer turns a closed pipe into an exit with status 1, which would read as "rejected".
+        if not isinstance(error.__context__ if isinstance(error, SystemExit) else error, BrokenPipeError):
+            raise
+        for stream in (sys.stdout, sys.stderr):  # Python flushes both again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return CLOSED_PIPE
+    return status
+
+
+def _answer(arguments: list[str]) -> int:
+    try:
         status = app(arguments or ["--help"], prog_name="lyapunov", standalone_mode=False) or 0
     except typer.TyperException as error:
         return _fail(2, "error", getattr(error, "format_message", error.__str__)(), arguments)
     except InputError as error:
         return _fail(2, "error", str(error), arguments)
     except Rejected as error:
-        return _fail(
-            1,
-            "rejected" if arguments[0] in ("verify", "derive", "recursion") else "not certified",
-            str(error),
-            arguments,
-        )
+        outcome = "rejected" if arguments[0] in ("verify", "derive", "recursion") else "not certified"
+        return _fail(1, outcome, str(error), arguments)
+    except BrokenPipeError:
+        raise
     except Exception as error:
         return _fail(2, "error", f"unexpected {type(error).__name__}: {error}", arguments)
     # Typer turns Ctrl-C into this status.

@@ -48,7 +48,7 @@ class Terms:
         if name.startswith("|") and name.endswith("|^2"):
             return partial(_square, self._vector(name[1:-3]))
         if name.startswith("<") and name.endswith(">") and len(pair := _OUTER_COMMA.split(name[1:-1])) == 2:
-            return partial(_inner_product, *map(self._vector, pair))
+            return partial(_inner_product, self._vector(pair[0]), self._vector(pair[1]))
         iterates = list(self._method.iterates.values())
         function, arguments = _split({"A": f"A({iterates[0]})", "B": f"B({','.join(iterates)})"}.get(name, name))
         if function in ("spread", "lag"):
