@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from fractions import Fraction
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from ..checker.probing import probe
 from ..classes.minimax import BLOCK_CONSTANTS
-from ..classes.setting import ProblemClass
+from ..classes.setting import VARIANCE_CONSTANTS, ProblemClass
 from ..language.declarations import Given
 from ..language.errors import InputError
 from ..language.loops import GrowingEpochs
@@ -18,13 +19,25 @@ from .question import chosen_assumptions
 from .request import Request, read_numbers
 
 if TYPE_CHECKING:
-    from solvers import Problem
+    from solvers import Minimax, Minimisation, Problem, ReadOptions
+    from solvers.catalogue import Description
+
+# What `solvers` calls each class of problems.
+_KINDS = {"minimisation": "minimise", "minimax": "minimax"}
 
 
 @dataclass(frozen=True)
 class Loaded:
     problem: Problem
-    description: dict[str, Any]
+    description: Description
+
+
+class Measured(NamedTuple):
+    """Assumptions about the function and about its components, with the constants for which they are true."""
+
+    function: list[str]
+    sampling: list[str]
+    constants: dict[str, Fraction]
 
 
 @contextmanager
@@ -42,62 +55,110 @@ def load(problem_class: ProblemClass, request: Request) -> Loaded | None:
     """The problem of the request, if it has one."""
     if not request.has_problem:
         return None
-    from solvers import ReadOptions, load_problem
+    import solvers
 
-    details: dict[str, Any] = dict(request.problem)
-    name, kind = details.pop("problem", None), {"minimisation": "minimise", "minimax": "minimax"}[problem_class.name]
-    reading: dict[str, Any] = dict(request.reading)
+    # The request holds what the user gave, unchecked. These two check it themselves.
+    read_options: Callable[..., ReadOptions] = solvers.ReadOptions
+    load_problem: Callable[..., tuple[Problem, Description]] = solvers.load_problem
+    details = dict(request.problem)
+    name, kind = details.pop("problem", None), _KINDS[problem_class.name]
     with solver_errors():
-        return Loaded(*load_problem(request.data, name, kind, options=ReadOptions(**reading), **details))
+        return Loaded(*load_problem(request.data, name, kind, options=read_options(**request.reading), **details))
 
 
-def measure(method: Method, problem: Any, request: Request) -> Request:
+def measure(method: Method, problem: Problem, request: Request) -> Request:
     """The request with the numbers that the problem fixes, and assumptions that are true of it with those numbers."""
     function, sampling, extra = chosen_assumptions(method, request.assume).values()
-    given = {name: getattr(problem, name, None) for name in method.named(Given)}
+    # A default gives way to what the problem satisfies. What the user asked for does not.
+    insisted = bool(set(function) & set(request.assume))
     with solver_errors():
         if method.minimax:
-            constants = _minimax(problem, function, sampling, bool(probe(method).samples))
+            measured = _minimax(method, cast("Minimax", problem), function, sampling, insisted)
         else:
-            constants, function, sampling = _minimisation(method, problem, function, sampling)
-    measured = read_numbers({"n": problem.n} | constants | given)
-    return replace(request.with_numbers(measured | dict(request.pins)), assume=(*function, *sampling, *extra))
+            measured = _minimisation(method, cast("Minimisation", problem), function, sampling, insisted)
+        noise = _noise(problem) if "variance" in measured.sampling else {}
+    given = {name: getattr(problem, name, None) for name in method.named(Given)}
+    numbers = read_numbers({"n": problem.n, **measured.constants, **noise, **given})
+    assume = (*measured.function, *measured.sampling, *_extra(method, problem, extra))
+    return replace(request.with_numbers(numbers | dict(request.pins)), assume=assume)
 
 
-def _minimax(problem: Any, function: list[str], sampling: list[str], samples: bool) -> dict[str, Any]:
-    if function not in ([], ["two-sided-pl"]):
-        raise InputError("the constants of a minimax problem are measured for two-sided-pl only")
-    components = "nonconvex-components" in sampling or (samples and not sampling)
-    constants = {name: value for name, value in problem.constants.items() if components or name in BLOCK_CONSTANTS}
-    return constants | _noise(problem, sampling)
+def _extra(method: Method, problem: Problem, asked: list[str]) -> list[str]:
+    by_importance = problem.sampling != "uniform"
+    if "importance" in asked and not by_importance:
+        raise InputError("the rows of this problem are drawn uniformly; give --sampling importance")
+    extra = [name for name in asked if name != "importance"]
+    if problem.composite and "composite" not in extra:
+        extra.append("composite")
+    return [*extra, "importance"] if by_importance and probe(method).samples else extra
 
 
-def _noise(problem: Any, sampling: list[str]) -> dict[str, Any]:
-    if "variance" in sampling and problem.noise is None:
+def _noise(problem: Problem) -> dict[str, Fraction]:
+    if problem.noise is None:
         raise InputError("the assumption variance needs the problem to declare its `noise`")
-    return dict(problem.noise) if "variance" in sampling else {}
+    return problem.noise
+
+
+def _minimax(method: Method, problem: Minimax, function: list[str], sampling: list[str], insisted: bool) -> Measured:
+    components = "nonconvex-components" in sampling or (bool(probe(method).samples) and not sampling)
+    if function in ([], ["two-sided-pl"]):
+        names = (*BLOCK_CONSTANTS, *VARIANCE_CONSTANTS) if components else BLOCK_CONSTANTS
+        return Measured(function, sampling, {name: problem.constants[name] for name in names})
+    mu = problem.monotonicity
+    if mu is None:
+        raise InputError("this problem is not known to be convex-concave; its constants are for --assume two-sided-pl")
+    if not mu and not insisted:
+        function = ["convex-concave"]
+    constants = {"L": problem.lipschitz_constant(of_components=components)}
+    if function != ["convex-concave"]:
+        if not mu:
+            raise InputError("this game is not strongly convex in x, since its columns are dependent")
+        constants["mu"] = mu
+    return Measured(function, sampling, constants)
 
 
 def _minimisation(
-    method: Method, problem: Any, function: list[str], sampling: list[str]
-) -> tuple[dict[str, Any], list[str], list[str]]:
-    function = function or ["convex" if isinstance(method.loop, GrowingEpochs) else "strongly-convex"]
-    whole, each = problem.strong_convexity, problem.component_strong_convexity
-    if whole is None:
+    method: Method, problem: Minimisation, function: list[str], sampling: list[str], insisted: bool
+) -> Measured:
+    problem.require_minimiser()
+    if not insisted:
+        function = _true_default(method, problem, function)
+    constants = {"L": problem.smoothness}
+    if function != ["nonconvex"] and problem.strong_convexity is None:
         raise InputError(f"{method.name} needs f to be convex, and the problem declares no `strong_convexity`")
-    constants: dict[str, Any] = {"L": problem.smoothness} | _noise(problem, sampling)
-    if function != ["convex"] or "strongly-convex-components" in sampling:
-        if not whole:
-            raise InputError(f"{method.name} needs strong convexity, and this problem has none; give --ridge")
-        constants["mu"] = whole
+    if {"strongly-convex", "pl"} & set(function) or "strongly-convex-components" in sampling:
+        constants["mu"] = _mu(method, problem, function)
+    each = problem.component_strong_convexity
     if not sampling and probe(method).samples:
         # Strong convexity of each component gives more facts, and is worth a somewhat smaller μ.
-        shared = "mu" in constants and 2 * (each or 0) >= whole
-        sampling = [("nonconvex" if each is None else "strongly-convex" if shared else "convex") + "-components"]
+        shared = "mu" in constants and 2 * (each or 0) >= constants["mu"]
+        convex = each is not None and function != ["nonconvex"]
+        sampling = [("strongly-convex" if shared else "convex" if convex else "nonconvex") + "-components"]
     if components := set(sampling) - {"variance"}:
         if each is None and components != {"nonconvex-components"}:
             raise InputError("the components of this problem are not declared convex")
         constants |= {"L": max(problem.component_smoothness, problem.smoothness), "L_f": problem.smoothness}
         if "strongly-convex-components" in components:
-            constants["mu"] = min(each, whole)
-    return constants, function, sampling
+            if not each:
+                raise InputError("the components of this problem are not strongly convex; give --ridge")
+            constants["mu"] = min(each, constants["mu"])
+    return Measured(function, sampling, constants)
+
+
+def _true_default(method: Method, problem: Minimisation, declared: list[str]) -> list[str]:
+    """What the method assumes by default or, if the problem does not satisfy that, the nearest that it does."""
+    default = declared or ["convex" if isinstance(method.loop, GrowingEpochs) else "strongly-convex"]
+    if default == ["nonconvex"] or problem.strong_convexity:
+        return default
+    if problem.strong_convexity is None:
+        return default if isinstance(method.loop, GrowingEpochs) else ["nonconvex"]
+    return ["convex"]
+
+
+def _mu(method: Method, problem: Minimisation, function: list[str]) -> Fraction:
+    if problem.strong_convexity:
+        return problem.strong_convexity
+    # A quadratic that is flat in some directions is still PL, with its least non-zero eigenvalue.
+    if "strongly-convex" not in function and (spectrum := problem.spectrum):
+        return spectrum["sigma_min"]
+    raise InputError(f"{method.name} needs strong convexity here, and this problem has none; give --ridge")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from fractions import Fraction
@@ -13,6 +14,7 @@ import numpy as np
 from ..arrays import Array, Index
 from ..units import Solution, Units
 from .penalty import Penalty
+from .widening import up
 
 __all__ = ["BLOCK_CONSTANTS", "Array", "Constants", "Index", "Minimax", "Minimisation", "Pair", "Problem"]
 
@@ -177,6 +179,18 @@ class Minimax(Problem[Pair]):
     @abstractmethod
     def dual_gap(self, x: Array, y: Array) -> float:
         """B = g(x) − f(x, y)."""
+
+    @property
+    def monotonicity(self) -> Fraction | None:
+        """A μ ≥ 0 for which f is μ-strongly convex in x and μ-strongly concave in y, if one is known."""
+        return None
+
+    def lipschitz_constant(self, *, of_components: bool) -> Fraction:
+        """One L for the whole gradient of f and, if asked, for each block of the components' in mean square."""
+        c = self.constants
+        of_mean = max(c["L_xx"], c["L_yy"]) + c["L_xy"]
+        variance = max(c["v_xx"], c["v_xy"], c["v_yx"], c["v_yy"])
+        return up(math.sqrt(of_mean**2 + variance) if of_components else of_mean)
 
     def primal_grad(self, x: Array) -> Array:
         """∇g(x)."""

@@ -1,8 +1,8 @@
 """Upper bounds on the gap of a linear model that need no optimum, so that a solver can stop on them.
 
 For any numbers s_i, the loss is at least s_i·score − loss*(s_i), where loss* is its conjugate. Minimising that linear
-lower bound plus the ridge and h gives a lower bound on the minimum. The best s_i are the slopes at the optimum, so those
-at x are used.
+lower bound plus the ridge and h gives a lower bound on the minimum. The best s_i are the slopes at the optimum, so
+those at x are used.
 """
 
 from __future__ import annotations

@@ -133,6 +133,10 @@ class RobustLeastSquares(Minimax):
         of_rows = self._fit.spectrum
         return of_rows and of_rows | {"rho": self.rho}
 
+    @property
+    def monotonicity(self) -> Fraction:
+        return min(down(2 * self._fit.second_moment.least), self.constants["mu_y"])
+
     def notes(self) -> list[str]:
         return self._fit.notes("the gradient in x (the draw for y stays uniform)")
 
