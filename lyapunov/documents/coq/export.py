@@ -1,0 +1,166 @@
+"""Puts the file together: the definitions and the statement, and then all that Coq checks by itself."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from textwrap import indent
+
+from ...certificates.certificate import Certificate
+from ...guarantees.averaging import Averaged, Growing
+from ...guarantees.claim import Claim
+from ...guarantees.epochs import PerEpoch, PerRestart, Restartable
+from ...guarantees.guarantee import Guarantee
+from ...guarantees.means import MeanOverEpochs, MeanOverSteps
+from ...guarantees.steps import ConstantNoise, Diminishing, PerStep
+from . import averaging, epochs, means, steps
+from .argument import Argument
+from .conclusion import Conclusion
+from .names import in_comment
+from .oracle import OutsideDomainError
+from .searched import with_searched_proof
+from .units import Unit, library, needed_by
+
+CONCLUSIONS: Mapping[type[Guarantee], Callable[[Argument], Conclusion]] = {
+    PerStep: steps.per_step,
+    ConstantNoise: steps.constant_noise,
+    Diminishing: steps.diminishing,
+    PerEpoch: epochs.per_epoch,
+    Restartable: epochs.per_epoch,
+    PerRestart: epochs.per_restart,
+    Growing: averaging.growing,
+    Averaged: averaging.averaged,
+    MeanOverSteps: means.over_steps,
+    MeanOverEpochs: means.over_epochs,
+}
+END_OF_STATEMENT = "(** * 3. The proof. Coq checks all that follows, so none of it needs reading. *)"
+_OPENING = """\
+(** A convergence theorem for {method}, written by lyapunov. It needs only coqc and its standard library.
+
+    To know what is proved, read parts 1 and 2. Part 3 ends with the theorem and the axioms that it uses.{remark} *)
+"""
+_STATEMENT = """\
+Module Statement.
+
+{constants}
+
+(* The problems that the theorem is about: what is given, and what is assumed of it. *)
+Class Problem := {{
+{fields} }}.
+
+Section Method.
+  Context {{problem : Problem}}.
+
+{method}
+End Method.
+
+Definition statement := forall problem : Problem, guarantee.
+
+End Statement.
+"""
+_PROOF = """\
+Import Statement ListNotations.
+Open Scope R_scope.
+Local Strategy opaque [Z.to_nat].
+
+Section Certificate.
+Context {{problem : Problem}}.
+{declarations}
+
+{one_step}
+
+Lemma guaranteed : guarantee.
+Proof.
+  {start}.
+  {proof}.
+Qed.
+End Certificate.
+
+Theorem convergence : statement.
+Proof. exact @guaranteed. Qed.
+"""
+_CLOSING = "Check convergence.\nPrint Assumptions convergence.\n"
+
+
+@dataclass(frozen=True)
+class Export:
+    """`statement` and `proof` are the parts that are particular to one certificate."""
+
+    opening: str
+    statement: str
+    proof: str
+
+    @property
+    def source(self) -> str:
+        """One file that stands alone."""
+        shown = needed_by(self.statement, (unit for unit in library().values() if unit.definitions))
+        hidden = [unit for unit in needed_by(self.proof, library().values()) if unit not in shown]
+        parts = [
+            self.opening,
+            "(** * 1. Definitions *)\n",
+            _joined(shown),
+            "(** * 2. The statement *)\n",
+            self.statement,
+        ]
+        return "\n".join(
+            [*parts, END_OF_STATEMENT + "\n", _joined(hidden), "(** ** This certificate *)", self.proof, _CLOSING]
+        )
+
+
+def _joined(units: Iterable[Unit]) -> str:
+    return "\n".join(unit.body for unit in units)
+
+
+def coq_source(certificate: Certificate) -> str:
+    """One file that needs only Coq's standard library. Raises InputError for what the export does not cover."""
+    return export(certificate._claim).source
+
+
+def export(claim: Claim) -> Export:
+    claim, remark = with_searched_proof(claim)
+    try:
+        statement, proof = _written(Argument(claim, finite=False))
+    except OutsideDomainError:
+        statement, proof = _written(Argument(claim, finite=True))
+    opening = _OPENING.format(method=in_comment(claim.method.name), remark=remark and f"\n    {remark}")
+    return Export(opening, statement, proof)
+
+
+def _written(a: Argument) -> list[str]:
+    a.declare_method()
+    conclusion = CONCLUSIONS[type(a.claim.guarantee)](a)
+    one_step = a.inequalities.source()
+    # Only now is it known whether anything speaks of components, but the problem's declarations come first.
+    declare = a.declare
+    definitions, lemmas = declare.definitions, declare.lemmas
+    declare.definitions, declare.lemmas = {}, {}
+    a.problem.state(sampled=a.f.draws > 0)
+    declare.definitions |= definitions
+    declare.lemmas |= lemmas
+
+    guarantee = f"Definition guarantee := forall {a.origin}, {a.feasible_start}{conclusion.claim}."
+    guarantee = guarantee.replace(", forall k,", " k,", 1)
+    used = declare.mentioned([guarantee, conclusion.proof, one_step, "start_within"])
+    fields = _among(declare.fields, used)
+    shown = declare.mentioned([guarantee, *fields])
+    statement = _STATEMENT.format(
+        constants="\n".join(_among(declare.constants, shown)),
+        fields=indent(";\n".join(fields), "  "),
+        method=indent(
+            "\n\n".join([*_among(declare.definitions, shown), f"(* {conclusion.words} *)\n{guarantee}"]), "  "
+        ),
+    )
+    hidden = [*_among(declare.constants, used - shown), *_among(declare.definitions, used - shown)]
+    unfolded = " ".join(name for name in dict.fromkeys(declare.unfolded) if name in used)
+    premises = " ?" * a.feasible_start.count("->")
+    proof = _PROOF.format(
+        declarations="\n".join([*hidden, f"#[local] Hint Unfold {unfolded} : problem.", *_among(declare.lemmas, used)]),
+        one_step=one_step,
+        start=f"intros {a.origin}{premises}; assert (started : within (start {a.origin})) by now apply start_within",
+        proof=conclusion.proof,
+    )
+    return a.names.filled(statement, proof)
+
+
+def _among(sources: Mapping[str, str], names: set[str]) -> list[str]:
+    return [source for name, source in sources.items() if name in names]

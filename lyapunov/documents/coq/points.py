@@ -1,0 +1,75 @@
+"""Finds the points and tables that a certificate's facts name, which the kernel's trace has labelled."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from ...kernel import algebra
+from ...kernel.trace import Trace
+from .errors import not_covered
+from .oracle import Function
+from .syntax import Coefficient, Vector, settled
+from .tables import Table
+from .update import State
+
+
+class Labels:
+    def __init__(self, trace: Trace, f: Function, state: State, next_states: list[State]) -> None:
+        self._trace, self._f, self._state, self._next_states = trace, f, state, next_states
+        self._atoms: dict[algebra.Atom, Vector] = {}
+
+    def __getitem__(self, label: str) -> Vector | Table:
+        table = self._trace.tables.get(label)
+        if table is None:
+            return self._vector(self._trace.points[label])
+        if table.stored is None:
+            return self._state[table.name]
+        wanted = table.stored[0].time, self._vector(table.stored[1]).parts
+        for state in self._next_states:
+            found = cast(Table, state[table.name])
+            if found.stored and (found.stored[1].time, found.stored[2].parts) == wanted:
+                return found.settled()
+        raise not_covered(f"the table {label}")
+
+    def _vector(self, vector: algebra.Vector) -> Vector:
+        terms = [self._atom(atom) * number for atom, number in vector.terms.items()]
+        total = sum(terms[1:], terms[0]) if terms else Vector.zero(vector.block)
+        return settled(self._f.unknowns.point(settled(total)))
+
+    def _atom(self, atom: algebra.Atom) -> Vector:
+        """The oracle measures each unknown from the same origin as the kernel, so an atom is a vector of its basis."""
+        if atom not in self._atoms:
+            newest = max(self._unknown(atom).parts)
+            self._atoms[atom] = settled(self._f.unknowns.basis[newest].vector)
+            if atom.kind == "subgradient":
+                self._atoms[atom] = self._atoms[atom] / -self._step_of(atom)
+        return self._atoms[atom]
+
+    def _unknown(self, atom: algebra.Atom) -> Vector:
+        f, block, at = self._f, atom.block, tuple(map(self._vector, atom.at))
+        piece = self._state.get(atom.name)
+        match atom.kind, piece:
+            case "optimum", _:
+                return f.optimum_of(block)
+            case "optimal-gradient", _:
+                return f.gradient(block, f.optima)
+            case "state", Vector() as vector:
+                return vector
+            case "gradient", _:
+                return f.gradient(block, at)
+            case "primal-gradient", _:
+                return f.primal_grad(*at)
+            case "noise", _:
+                return f.component(atom.time).gradient(block, at)
+            case "subgradient", _:
+                return f.proximal(block, at[0], self._step_of(atom))
+            case "table-mean", Table() as table:
+                return table.mean()
+            case "table-noise", Table() as table:
+                return table[f.component(atom.time)]
+        raise not_covered(f"a fact at a point made from a {atom.kind}")
+
+    def _step_of(self, atom: algebra.Atom) -> Coefficient:
+        """The step of the prox that brought in this subgradient."""
+        results = self._trace.space.subgradients.values()
+        return next(Coefficient.of(-result.terms[atom]) for result, subgradient in results if atom in subgradient.terms)

@@ -1,0 +1,175 @@
+"""What minimisation and games share: components, penalties, and the way that a rule becomes a lemma."""
+
+from __future__ import annotations
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import cast
+
+from ...classes.rules import Constants, Rule
+from ...classes.setting import Setting
+from .declarations import Declarations
+from .errors import not_covered
+from .oracle import Dialect, Function, Sample
+from .syntax import Coefficient, Form, Phrase, Vector, call, spelled
+from .tables import Table
+from .unknowns import Fact
+
+Arguments = Sequence[Vector | Table]
+
+
+@dataclass(frozen=True)
+class Follows:
+    """A rule that follows by arithmetic from these lemmas, at the points that the rule's function names."""
+
+    lemmas: str
+
+    def script(self, f: Function, points: Mapping[str, Vector]) -> str:
+        return f"generalize {self.lemmas}; arithmetic"
+
+
+@dataclass(frozen=True)
+class FollowsOnAverage(Follows):
+    """The lemmas bound `variance`: that of the noise in `block` at one place, or of its change between two."""
+
+    variance: str
+    block: str
+    places: tuple[str, ...]
+
+    def script(self, f: Function, points: Mapping[str, Vector]) -> str:
+        fi = f.component(1)
+        places = [tuple(points[name] for name in place.split()) for place in self.places]
+        noise, *other = (fi.gradient(self.block, at) - f.gradient(self.block, at) for at in places)
+        noise = noise - other[0] if other else noise
+        variance = call(self.variance, *self.places).source
+        families = " ".join(f.family(self.block, at) for at in places)
+        lemma = f"sample_variance{'_between' * len(other)} sampler {families}"
+        spare = f"fun {fi.name} => {variance} - {(f.dialect.batch * (noise @ noise)).raw.source}"
+        return f"apply (by_variance sampler _ ({spare}) ({lemma})); intros {fi.name}.\n  {super().script(f, points)}"
+
+
+class Problem(ABC):
+    """Declares the class Problem for a setting, and proves the rules of that setting from it."""
+
+    proofs: Mapping[str, Follows]
+
+    def __init__(self, setting: Setting, dialect: Dialect, declarations: Declarations) -> None:
+        self.setting, self.dialect, self.declare = setting, dialect, declarations
+        self.constants = setting.namespace(dialect.batch)
+        for name, number in setting.constants.items():
+            if name != "n":
+                declarations.constant(name, number)
+
+    @abstractmethod
+    def state(self, sampled: bool) -> None:
+        """Declare the functions and the hypotheses. Unless `sampled`, nothing speaks of components."""
+
+    def number(self, name: str) -> str:
+        """A constant by its name if the user gave it, and else by its value."""
+        return name if name in self.setting.constants else str(Coefficient.of(self.setting.expanded[name]).text)
+
+    @property
+    def component(self) -> str:
+        return "uniform n" if self.setting.uniform else "weighted n q"
+
+    @property
+    def draw(self) -> str:
+        return self.component if self.dialect.batch == 1 else f"minibatch batch ({self.component})"
+
+    def mean(self, term: str) -> str:
+        return f"{'mean n' if self.setting.uniform else 'weighted n q'} (fun i => {term})"
+
+    def vector_mean(self, term: str) -> str:
+        return f"vmean n (fun i => {term})" if self.setting.uniform else f"vsum n (fun i => q i · {term})"
+
+    def state_sampling(self, sampled: bool) -> None:
+        declare = self.declare
+        if not sampled:
+            declare.abbreviate("sampler := singly (uniformly (le_n 1))")
+            return
+        declare.field("n : nat", "the number of components")
+        declare.field("some_components : (0 < n)%nat")
+        declare.field("counted : INR n = rows")
+        declare.field("q : nat -> R", "component i is drawn with probability q i, and is already divided by n * q i")
+        declare.field("chances : probabilities n q")
+        population = "uniformly some_components" if self.setting.uniform else "by_importance some_components chances"
+        declare.abbreviate(f"population := {population}")
+        if (size := self.dialect.batch) == 1:
+            declare.abbreviate("sampler := singly population")
+        else:
+            declare.count("batch", size, "components in a mini-batch")
+            counting = f"(count_positive {size} eq_refl) (count_value {size} eq_refl)"
+            declare.abbreviate(f"sampler := in_batches population batch {size} {counting}")
+
+    def state_penalty(self, block: str) -> None:
+        """The convex h of one block."""
+        declare, space = self.declare, block.upper()
+        domain, penalty, prox = (self.dialect.name(word, block) for word in ("domain", "penalty", "prox"))
+        if self.dialect.finite:
+            declare.field(f"{domain} := fun _ : {space} => True", "no constraint: the penalty is finite everywhere")
+        else:
+            declare.field(f"{domain} : {space} -> Prop", "the constraint, and the penalty on it")
+        declare.field(f"{penalty} : {space} -> R")
+        declare.field(f"{self.dialect.name('penalty_convex', block)} : convex_on {domain} {penalty}")
+        declare.field(f"{prox} : R -> {space} -> {space}")
+        declare.field(f"{self.dialect.name('is_prox', block)} : proximal_map {domain} {penalty} {prox}")
+
+    def state_penalty_gap(self, block: str, slope: str, smooth: str) -> None:
+        """The penalty less its tangent at the optimum. `smooth` proves that the block's part of f is smooth."""
+        words = ("penalty_gap", "penalty", "domain", "penalty_convex", "optimal")
+        gap, penalty, domain, convex, optimal = (self.dialect.name(word, block) for word in words)
+        star = f"{block}_star"
+        self.declare.define(f"{gap} u := {penalty} u - {penalty} {star} - ⟨{slope}, u ⊖ {star}⟩", unfolded=True)
+        self.declare.lemma(f"{gap}_zero : {gap} {star} = 0", "arithmetic")
+        self.declare.lemma(
+            f"{gap}_nonneg u : {domain} u -> 0 <= {gap} u",
+            f"intros inside; generalize (optimum_subgradient {convex} {smooth} {optimal} u inside); arithmetic",
+        )
+
+    def fact(self, rule: Rule, fi: Sample | None, f: Function, arguments: Arguments) -> Fact:
+        """A rule at some points, with its proof."""
+        form, time = _margin(rule, f, self.constants, fi, arguments), fi.time if fi else 0
+        name, (first, *points) = "rule_" + rule.name.replace("-", "_"), cast(Sequence[Vector], arguments)
+        if isinstance(first, Table):
+            return Fact(form, first.spread_reason(tuple(points)), exactly=True, time=time)
+        if rule.name in ("subgradient", "y-subgradient"):
+            self._prove_subgradient(name, rule, first.block)
+            step = f.proximal_steps[points[0].data]
+            reason = call(name, first.text, step.step.text, step.argument.text, f.feasible(first), "ltac:(arithmetic)")
+            return Fact(form, reason.source)
+        self._prove(name, rule)
+        return Fact(form, call(name, first.text, *(point.text for point in points)).source, time=time)
+
+    def _prove(self, name: str, rule: Rule) -> None:
+        if rule.name not in self.proofs:
+            raise not_covered(f"the rule {rule.name}")
+        f = Function(self.dialect, lambda time: "a")
+        names = [name for name in list(inspect.signature(rule.sides).parameters)[2:] if name != "fi"]
+        points = {name: _variable(f, name, name[0]) for name in names}
+        margin = _margin(rule, f, self.constants, f.component(1) if rule.sampled else None, list(points.values())).raw
+        claim = f"draw sampler (fun a => {margin.source})" if rule.sampled else margin.source
+        binders = " ".join(f"({name} : {point.sort})" for name, point in points.items())
+        self.declare.lemma(f"{name} {binders} :\n  0 <= {claim}", self.proofs[rule.name].script(f, points))
+
+    def _prove_subgradient(self, name: str, rule: Rule, block: str) -> None:
+        f = Function(Dialect(self.dialect.blocks, composite=True, finite=True))
+        result = f.proximal(block, _variable(f, "v", block), Coefficient.of(1).named("length"))
+        margin = _margin(rule, f, self.constants, None, [_variable(f, "u", block), result]).raw
+        domain, convex, is_prox = (self.dialect.name(word, block) for word in ("domain", "penalty_convex", "is_prox"))
+        self.declare.lemma(
+            f"{name} u length v : {domain} u -> 0 < length ->\n  0 <= {margin.source}",
+            f"intros inside positive; generalize (prox_subgradient {convex} {is_prox} length v positive u inside).\n"
+            "  arithmetic",
+        )
+
+
+def _variable(f: Function, name: str, block: str) -> Vector:
+    return f.unknowns.vector(spelled(block.upper(), Phrase(name)))
+
+
+def _margin(rule: Rule, f: Function, constants: Constants, fi: Sample | None, arguments: Arguments) -> Form:
+    """The larger side of the rule less the smaller."""
+    smaller, larger = cast(tuple[Form, Form], rule.sides(f, constants, *([fi] if fi else []), *arguments))
+    return larger - smaller

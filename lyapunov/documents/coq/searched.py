@@ -1,0 +1,32 @@
+"""Coq replays searched proofs. A certificate with the hand proof is searched again, at its own steps."""
+
+from __future__ import annotations
+
+from ...guarantees.claim import Claim
+from ...language.errors import Rejected
+from ...proofs.recursion import Recursion
+from ...proofs.searched import Searched
+from .errors import not_covered
+
+_ADVICE = "certify with --proof sdp, and export that"
+
+
+def with_searched_proof(claim: Claim) -> tuple[Claim, str]:
+    """A claim about the same run, at a rate no worse, and a remark for the reader if it is not the one given."""
+    if isinstance(claim.proof, Searched):
+        return claim, ""
+    if not isinstance(claim.proof, Recursion):
+        raise not_covered(claim.proof.title, _ADVICE)
+    from ...search.best import best_certificate
+    from ...search.question import Question
+
+    of_the_proof = claim.proof.parameters(claim.method, claim.setting)
+    pins = {name: value for name, value in claim.parameters.items() if name not in of_the_proof}
+    question = Question(claim.method, claim.setting, pins, (claim.guarantee,), (Searched(),), claim.quantity)
+    try:
+        found = best_certificate(question)._claim
+    except Rejected:
+        found = None
+    if found is None or found.bounds["factor"] > claim.bounds["factor"]:
+        raise not_covered("the hand proof, and the search found none as good at these steps", _ADVICE)
+    return found, "The certificate has the hand proof. This is a searched one, of the same steps at a rate no worse."

@@ -1,0 +1,86 @@
+"""The method as the statement shows it: its state, its step, its start and its error."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from textwrap import fill, indent
+
+from .oracle import Dialect, Function
+from .syntax import Phrase, Vector
+from .tables import Table
+from .update import Coin, State, Tree, Update
+
+_SAMPLES = ("i", "j", "l", "i4", "i5")
+_BATCHES = ("B1", "B2", "B3", "B4", "B5")
+
+
+def sorts(update: Update) -> dict[str, str]:
+    """The Coq type of each piece of state."""
+    slots = update.step.state
+    return {name: "nat -> " * (slot.kind == "table") + slot.block.upper() for name, slot in slots.items()}
+
+
+def source_of(piece: Vector | Table) -> Phrase:
+    return piece.raw if isinstance(piece, Vector) else piece.term.raw
+
+
+class Printer:
+    """`markers` stand for the names of the state."""
+
+    def __init__(self, update: Update, dialect: Dialect, markers: Mapping[str, str]) -> None:
+        self._update, self._markers = update, markers
+        self._samples = _SAMPLES if dialect.batch == 1 else _BATCHES
+        self.f = Function(replace(dialect, finite=True), lambda time: self._samples[time - 1])
+        self.opened = update.arbitrary_state(self.f, {name: Phrase(marker) for name, marker in markers.items()})
+        self.fields = update.arbitrary_state(
+            self.f, {name: Phrase(f"{marker} s", 10) for name, marker in markers.items()}
+        )
+        origins = {name: Phrase(f"{block}0") for block, name in update.method.iterates.items()}
+        self.started = update.started(
+            self.f, update.arbitrary_state(self.f, dict.fromkeys(markers, Phrase("_")) | origins)
+        )
+
+    def declaration(self) -> str:
+        fields = "; ".join(f"{self._markers[name]} : {sort}" for name, sort in sorts(self._update).items())
+        return f"Record State := {{ {fields} }}."
+
+    def record(self, state: State) -> str:
+        fields = [f"{self._markers[name]} := {source_of(piece).source}" for name, piece in state.items()]
+        line = "; ".join(fields)
+        return f"{{| {line} |}}" if len(line.replace("user_name", "")) < 80 else "{| " + ";\n   ".join(fields) + " |}"
+
+    def step(self, draw: str) -> str:
+        """The body of the step. A vector that is used twice is given a name."""
+        uses: Counter[str] = Counter()
+        names: dict[str, str] = {}
+        lines = [f"let ({', '.join(self._markers.values())}) := s in"]
+        lines += [f"{sample} <- {draw} ;;" for sample in self._samples[: self._update.step.samples]]
+
+        def count(vector: Vector) -> Vector:
+            uses[vector.data] += 1
+            return vector
+
+        def name(vector: Vector) -> Vector:
+            if vector.data not in names and vector.raw.level and uses[vector.data] > 1:
+                taken = sum(known.startswith(vector.block) for known in names.values())
+                names[vector.data] = f"{vector.block}{taken + 1}"
+                binding = f"let {names[vector.data]} := {vector.raw.source} in"
+                lines.append(
+                    fill(binding, 116, subsequent_indent="    ", break_on_hyphens=False, break_long_words=False)
+                )
+            return replace(vector, raw=Phrase(names[vector.data])) if vector.data in names else vector
+
+        self._update.outcomes(self.f, self.opened, count)
+        outcomes = self._branches(self._update.outcomes(self.f, self.opened, name))
+        return indent("\n".join([*lines, outcomes]), "  ")
+
+    def _branches(self, tree: Tree) -> str:
+        if not isinstance(tree, Coin):
+            return "surely " + self.record(tree).replace("\n", "\n       ")
+        heads, tails = (self._branches(side) for side in (tree.heads, tree.tails))
+        heads = f"({heads})" if isinstance(tree.heads, Coin) else heads
+        tails = f"({tails})" if isinstance(tree.tails, Coin) else tails
+        heads, tails = (side.replace("\n", "\n     ") for side in (heads, tails))
+        return f"heads <- coin {tree.chance.text} ;;\nif heads\nthen {heads}\nelse {tails}"

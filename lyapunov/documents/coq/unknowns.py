@@ -1,0 +1,91 @@
+"""The vectors and values that the library's checker treats as unknown, and what is known of them for free."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from .syntax import ONE, Form, Key, Vector, Written, combined, settled, standing_for
+
+
+@dataclass(frozen=True)
+class Fact:
+    """The form is zero, if `exactly`, or else not negative: always, or on average over the draw `time`."""
+
+    form: Form
+    reason: str
+    exactly: bool = False
+    time: int = 0
+
+
+@dataclass(frozen=True)
+class BasisVector:
+    """If it is a noise, `unbiased` proves that it has mean zero over the last draw that it depends on."""
+
+    vector: Vector
+    unbiased: str = ""
+
+    @property
+    def time(self) -> int:
+        return self.vector.time
+
+    @property
+    def centred(self) -> bool:
+        return bool(self.unbiased)
+
+
+class Unknowns:
+    def __init__(self) -> None:
+        self.sources: dict[str, list[str]] = {"X": [], "Y": [], "R": []}
+        self.basis: list[BasisVector] = []
+        self._vectors: dict[str, Vector] = {}
+        self._values: dict[str, Form] = {}
+        self._points: dict[Hashable, Vector] = {}
+        self._free: dict[Key, Fact] = {ONE: Fact(Form.constant(1), "Rle_0_1")}
+
+    def _place(self, term: Written) -> int:
+        self.sources[term.sort].append(term.text.source)
+        return len(self.sources[term.sort]) - 1
+
+    def vector(self, term: Written, time: int = 0, origin: Vector | None = None, unbiased: str = "") -> Vector:
+        """An unknown vector. The basis gains its difference from `origin`, which vanishes at the optimum."""
+        source = term.text.source
+        if source not in self._vectors:
+            parts = combined({len(self.basis): Fraction(1)}, origin.parts if origin else {})
+            atom = Vector.of(settled(term), f"(VAtom {self._place(term)})", parts, time)
+            self.basis.append(BasisVector(atom - origin if origin else atom, unbiased))
+            self._vectors[source] = self.point(atom)
+        return standing_for(term, self._vectors[source])
+
+    def point(self, vector: Vector) -> Vector:
+        """The vector in the spelling in which it was first seen."""
+        known = self._points.setdefault((vector.sort, frozenset(vector.parts.items())), settled(vector))
+        if known.data == vector.data:
+            return vector
+        same = f"same_point t (atoms_{vector.sort} w) {vector.data} {known.data} eq_refl"
+        return standing_for(vector, known, f"({same} : {vector.text} = {known.text})")
+
+    def value(self, term: Written, nonnegative: str) -> Form:
+        source = term.text.source
+        if source not in self._values:
+            self._values[source] = Form.of(settled(term), f"(FAtom {self._place(term)})", {source: Fraction(1)})
+            self._free[source] = Fact(self._values[source], nonnegative)
+        return standing_for(term, self._values[source])
+
+    def mean(self, term: Written, integrand: Form, reason: str, time: int) -> Form:
+        """A value that is the mean of `integrand` over one draw. The basis gains the difference of the two."""
+        source = term.text.source
+        if source not in self._values:
+            parts = {**integrand.parts, source: Fraction(1)}
+            self._values[source] = Form.of(settled(term), f"(FAtom {self._place(term)})", parts)
+            self._free[source] = Fact(self._values[source] - integrand, reason, exactly=True, time=time)
+        return standing_for(term, self._values[source])
+
+    def free_fact(self, key: Key) -> Fact:
+        """The fact whose form is just this key: a value's sign, or that a noise is orthogonal to the past."""
+        if isinstance(key, tuple) and key not in self._free:
+            earlier, noise = sorted((self.basis[index] for index in key), key=lambda member: member.time)
+            past = settled(earlier.vector)
+            self._free[key] = Fact(noise.vector @ past, f"{noise.unbiased} {past.text}", exactly=True, time=noise.time)
+        return self._free[key]
