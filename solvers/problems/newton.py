@@ -16,7 +16,7 @@ from ..arrays import Array, Matrix
 from .penalty import Penalty
 from .spectrum import SecondMoment, weighted_gram
 
-MAX_STEPS = 300
+MAX_STEPS = 1000
 # Up to this many unknowns the Hessian is formed and factorised. Past it, conjugate gradients use only its products.
 MAX_FACTORISED = 600
 # How often one step may fix the coordinates that reach an edge of the box, and solve again for the others.
@@ -90,12 +90,12 @@ class Hessian:
 def newton_iterates(problem: Objective) -> Iterator[tuple[Array, Array]]:
     """Each iterate and its scores. The last is the minimiser, unless NotConverged is raised."""
     newton = Newton(problem)
-    initial, least, stalls = newton.value, np.inf, 0
+    least, stalls = np.inf, 0
     for _ in range(MAX_STEPS):
         promised = newton.step()
         yield newton.point(), newton.scores
         # The gap is about the decrease that a step promises. Rounding may keep that from ever reaching zero.
-        scale = newton.value + 1e-10 * initial
+        scale = newton.scale
         stalls = stalls + 1 if least / 2 <= promised <= 1e-11 * scale else 0
         least = min(least, promised)
         if promised <= 1e-24 * scale or stalls == 3:
@@ -123,6 +123,12 @@ class Newton:
             x = x - moment.projected(x)
         self._damping = 1e-6
         self._x, self.scores, self.value = x, *self._evaluate(x)
+        self._initial = self.value
+
+    @property
+    def scale(self) -> float:
+        """The size of the objective, which stays positive where the data can be fitted exactly."""
+        return self.value + 1e-10 * self._initial
 
     def point(self) -> Array:
         self._whole[self._moment.used] = self._x
@@ -149,7 +155,9 @@ class Newton:
                 self._x, self.scores, self.value = trial, scores, value
                 break
             length /= 2
-        self._damping = max(self._damping / 100, LEAST_DAMPING) if length == 1 else min(self._damping / length, 1.0)
+        # A logistic loss flattens as it falls, and the damping must stay below its curvature.
+        least = LEAST_DAMPING * self.scale / self._initial if self._initial else LEAST_DAMPING
+        self._damping = max(self._damping / 100, least) if length == 1 else min(self._damping / length, 1.0)
         return promised
 
     def _evaluate(self, x: Array) -> tuple[Array, float]:
