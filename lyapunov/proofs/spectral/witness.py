@@ -1,0 +1,115 @@
+"""The numbers of a spectral proof, and their place in a certificate."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain, pairwise
+from math import isqrt, lcm
+from typing import TypeVar
+
+from ...language.errors import InputError, Rejected
+from ...language.fields import Fields
+from ...language.numbers import read_number
+from .forms import Matrix, triangle, unpack
+from .mode import Mode
+from .recursion import Schedule, Weights
+
+MAX_PIECES = 16
+MAX_BANDS = 32
+MAX_CONTROL_POINTS = 6
+MAX_MATRICES = 2500
+MAX_DENOMINATOR_BITS = 1200
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Witness:
+    """An epoch is shown to shrink the potential by `contraction`. `bands` follows the spectrum's bands at `edges`."""
+
+    contraction: Fraction
+    edges: Sequence[Fraction]
+    schedule: Schedule
+    bands: Sequence[Weights]
+
+    @staticmethod
+    def read(part: Fields) -> Witness:
+        bands = []
+        for band in part.parts("bands"):
+            pieces = _each(band.get("pieces", list), lambda piece: _each(piece, _curve))
+            bands.append(Weights(pieces, _curve(band.get("potential", list))))
+        knots = _each(part.get("knots", list), lambda knot: Fields({"knot": knot}, part.subject).get("knot", int))
+        bounds = _each(part.get("bounds", list), lambda piece: _each(piece, _numbers))
+        contraction, edges = _number(part.get("contraction", str)), _numbers(part.get("edges", list))
+        return Witness(contraction, edges, Schedule(knots, bounds), bands)
+
+    def write(self) -> dict[str, object]:
+        bands = []
+        for weights in self.bands:
+            pieces = [list(map(_triangles, piece)) for piece in weights.pieces]
+            bands.append({"potential": _triangles(weights.potential), "pieces": pieces})
+        return {"contraction": self.contraction, "edges": self.edges, **self.schedule._asdict(), "bands": bands}
+
+    def check_shape(self, steps: int, modes: Sequence[Mode]) -> None:
+        """Raise unless there is one number for each place in an epoch of that many steps, and a mode of each band."""
+        knots, bounds = self.schedule
+        _require(1 <= len(knots) - 1 == len(bounds) <= MAX_PIECES, f"1 to {MAX_PIECES} pieces, each with its bounds")
+        _require(len(self.bands) == len(modes) <= MAX_BANDS, f"weights for each of at most {MAX_BANDS} bands")
+        _require(all(first < last for first, last in pairwise(knots)), "knots that rise")
+        _require(all(len(piece) == len(modes[0].channels) for piece in bounds), "a bound for each source of noise")
+        curves: list[Sequence[object]] = list(chain.from_iterable(bounds))
+        matrices: list[Matrix] = []
+        for weights, mode in zip(self.bands, modes, strict=True):
+            controls = list(chain.from_iterable(weights.pieces))
+            inner = list(chain.from_iterable(controls))
+            _require(len(weights.pieces) == len(bounds), "weights for each piece")
+            _require(all(len(matrix) == mode.size for matrix in inner), "weights on the method's state")
+            _require(all(len(matrix) == mode.carried for matrix in weights.potential), "a potential of that state")
+            curves += [*weights.pieces, *controls, weights.potential]
+            matrices += [*inner, *weights.potential]
+        fits = all(1 <= len(curve) <= MAX_CONTROL_POINTS for curve in curves)
+        _require(fits, f"1 to {MAX_CONTROL_POINTS} control points for each curve")
+        _require(len(matrices) <= MAX_MATRICES, f"at most {MAX_MATRICES} matrices")
+        common = 1
+        for number in chain(self.edges, *chain.from_iterable(bounds), *chain.from_iterable(matrices)):
+            common = lcm(common, number.denominator)
+            _require(common.bit_length() <= MAX_DENOMINATOR_BITS, f"a denominator of {MAX_DENOMINATOR_BITS} bits or less")
+        if (knots[0], knots[-1]) != (0, steps):
+            raise Rejected(f"the pieces of the proof do not run from k = 0 to {steps}")
+
+
+def _require(met: bool, wanted: str) -> None:
+    if not met:
+        raise InputError(f"a spectral proof must have {wanted}")
+
+
+def _each(items: object, read: Callable[[object], T]) -> list[T]:
+    if not isinstance(items, list):
+        raise InputError("the certificate is malformed: its spectral proof lacks a list where one belongs")
+    return [read(item) for item in items]
+
+
+def _number(item: object) -> Fraction:
+    _require(type(item) in (str, int), 'exact numbers: integers, or strings such as "0.1" or "1/10"')
+    return read_number(item, "each number of the spectral proof")
+
+
+def _numbers(items: object) -> list[Fraction]:
+    return _each(items, _number)
+
+
+def _curve(items: object) -> list[Matrix]:
+    return _each(items, _matrix)
+
+
+def _matrix(items: object) -> Matrix:
+    """From the lower triangle, by rows."""
+    entries = _numbers(items)
+    size = isqrt(2 * len(entries))
+    _require(size * (size + 1) == 2 * len(entries), "the lower triangle of each matrix")
+    return unpack(entries, size)
+
+
+def _triangles(curve: Sequence[Matrix]) -> list[list[Fraction]]:
+    return [[matrix[i][j] for i, j in triangle(len(matrix))] for matrix in curve]

@@ -1,0 +1,32 @@
+"""The checker's objects in floats, and symmetric matrices as vectors."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...guarantees.claim import Claim
+from ...proofs.spectral.forms import Matrix, triangle
+from ...proofs.spectral.recursion import System
+from ...proofs.spectral.spectrum import spectrum_of
+
+
+def float_system(claim: Claim) -> System:
+    constants = {name: float(value) for name, value in claim.setting.constants.items()}
+    spectrum = spectrum_of(constants, claim.method.minimax)
+    return System(claim.step.map(float), spectrum, "N" in claim.parameters, 1 / float(claim.known["batch"]))
+
+
+def packed_size(size: int) -> int:
+    return size * (size + 1) // 2
+
+
+def diagonal_places(size: int) -> list[int]:
+    return [packed_size(i + 1) - 1 for i in range(size)]
+
+
+def pack(matrix: Matrix, shape: tuple[int, ...]) -> np.ndarray:
+    """The lower triangle by rows, which is Clarabel's order, along a new first axis. Each entry takes `shape`."""
+    packed = np.empty((packed_size(len(matrix)), *shape))
+    for place, (i, j) in enumerate(triangle(len(matrix))):
+        packed[place] = matrix[i][j]
+    return packed

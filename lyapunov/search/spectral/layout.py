@@ -1,0 +1,76 @@
+"""Where the weights are cut into polynomials. It depends on the condition number, and not on n or N."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ...kernel.polynomials import Polynomial
+from ...proofs.spectral.forms import triangle, unpack
+from ...proofs.spectral.recursion import System
+from ...proofs.spectral.spectrum import Spectrum
+
+DEGREE_IN_T = 2
+DEGREE_IN_K = 4
+MAX_BANDS = 16
+MAX_PIECES = 12
+
+
+class Layout(NamedTuple):
+    """`raised` is what one step adds to the degree in t."""
+
+    edges: Sequence[float]
+    knots: Sequence[int]
+    raised: int
+
+    @property
+    def lengths(self) -> list[int]:
+        return [last - first for first, last in pairwise(self.knots)]
+
+    @property
+    def degrees(self) -> list[int]:
+        """That of each piece in k."""
+        return [min(DEGREE_IN_K, length) for length in self.lengths]
+
+
+def lay_out(exact: System, N: int, settling: float, ratio: float) -> Layout:
+    """Neighbouring bands, and neighbouring pieces, differ in size by about `ratio`."""
+    bands = min(MAX_BANDS, max(1, math.ceil(math.log(stiffness(exact.spectrum), ratio))))
+    from_the_end = shortening(N, ratio, settling * ratio / 2, MAX_PIECES)
+    if from_the_end[-1] <= DEGREE_IN_K:  # no larger a program, and exact at each step
+        from_the_end += range(from_the_end[-1])
+    knots = sorted({N, *(N - steps for steps in from_the_end)})
+    return Layout(spread(exact.spectrum, bands + 1).tolist(), knots, _raised(exact))
+
+
+def shortening(length: int, ratio: float, shortest: float, most: int) -> list[int]:
+    """Lengths that fall by `ratio` until one is at most `shortest`.
+
+    j steps before an epoch's end, the modes that have not yet died away make p about 1/j, so pieces shorten there.
+    """
+    found = [length]
+    while found[-1] > max(shortest, 1) and len(found) < most:
+        found.append(max(1, min(found[-1] - 1, round(found[-1] / ratio))))
+    return found
+
+
+def stiffness(spectrum: Spectrum) -> float:
+    return float(spectrum.sigma_max / spectrum.sigma_min)
+
+
+def spread(spectrum: Spectrum, count: int) -> np.ndarray:
+    """Values of t from σ₋ to σ₊, in geometric progression."""
+    return np.geomspace(float(spectrum.sigma_min), float(spectrum.sigma_max), count)
+
+
+def _raised(exact: System) -> int:
+    """Found by pulling back a form whose entries have no special relation."""
+    mode = exact.mode(list(exact.spectrum.gradients(1)), Polynomial.variable("t"))
+    form = unpack([1009 + 13**place for place in range(len(triangle(mode.size)))], mode.size)
+    pulled = mode.pull_back(form, [1] * len(mode.channels), 1)
+    entries = [Polynomial.of(entry) for row in pulled.form for entry in row]
+    return max(max(entry.powers("t"), default=0) for entry in entries)

@@ -1,0 +1,175 @@
+"""The semidefinite program for the weights of a spectral proof, at given parameters.
+
+The checker's own conditions are run on arrays, whose last axis holds the coefficient of each unknown. Their values at a
+few nodes give their Bernstein coefficients, and each of those must be semidefinite with a small margin.
+
+The rate multiplies the potential V, which would make the program bilinear. So V must exceed the estimate's potential G,
+and the program finds the least shortfall δ with R_0 ≤ factor·V + δ·G. That is at most (factor + δ)·V.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import clarabel
+import numpy as np
+from scipy import sparse
+
+from ...proofs.spectral.forms import Matrix, bernstein_basis, triangle, unpack
+from ...proofs.spectral.recursion import Recursion, Schedule, System, Weights
+from ...proofs.spectral.spectrum import Band
+from .estimate import Estimate
+from .floats import diagonal_places, pack, packed_size
+from .layout import DEGREE_IN_K, DEGREE_IN_T, Layout
+
+MARGIN = 1e-4
+
+
+class Cone(NamedTuple):
+    """rows·unknowns − least is a semidefinite matrix, packed as Clarabel wants it."""
+
+    rows: np.ndarray
+    least: np.ndarray
+
+
+class _Part:
+    """One band. Its own unknowns follow the shortfall and the bounds p, which are all that it shares with others."""
+
+    def __init__(self, system: System, layout: Layout, estimate: Estimate, band: Band) -> None:
+        self.system, self.layout, self.estimate, self.band = system, layout, estimate, band
+        self.mode = system.mode(band.blocks, band.low)
+        self.count = DEGREE_IN_T + 1 if band.low < band.high else 1
+        self.bound_counts = [min(DEGREE_IN_K + 1, length) for length in layout.lengths]
+        self.shared = 1 + sum(self.bound_counts) * len(self.mode.channels)
+        self.own = self.count * (sum(layout.degrees) * packed_size(self.mode.size) + packed_size(self.mode.carried))
+
+    def _across(self, values: np.ndarray, count: int) -> np.ndarray:
+        """From the estimate's modes to evenly spaced points of the band."""
+        where = np.linspace(self.band.low, self.band.high, count)
+        return np.array([np.interp(where, self.estimate.sizes[self.band.blocks].t, column) for column in values.T]).T
+
+    def _diagonals(self, count: int) -> np.ndarray:
+        diagonals = self.estimate.sizes[self.band.blocks].diagonals
+        # A coordinate that the step never reads has no weight in the estimate, and needs a little for a margin.
+        diagonals = np.where(diagonals > 0, diagonals, 1e-6 * diagonals.max(axis=1, keepdims=True))
+        return np.exp(self._across(np.log(diagonals), count))
+
+    def read(self, unknowns: np.ndarray) -> tuple[Schedule, Weights]:
+        """The weights, from each unknown's value or its unit vector. Each is measured in its natural size."""
+        remaining, roots = iter(unknowns[1:]), np.sqrt(self._diagonals(self.count))
+        largest = np.where(self.estimate.bounds > 0, self.estimate.bounds, 1.0)
+
+        def take(sizes: Sequence[float] | np.ndarray) -> list[np.ndarray]:
+            return [size * next(remaining) for size in sizes]
+
+        def curve(size: int) -> list[Matrix]:
+            return [unpack(take(_products(root[:size])), size) for root in roots]
+
+        bounds = [[take([bound] * count) for bound in largest] for count in self.bound_counts]
+        pieces = [[curve(self.mode.size) for _ in range(degree)] for degree in self.layout.degrees]
+        return Schedule(self.layout.knots, bounds), Weights(pieces, curve(self.mode.carried))
+
+    def _recursion(self, nodes: int) -> Recursion:
+        schedule, weights = self.read(np.eye(self.shared + self.own))
+        return Recursion(self.system, schedule, self.band, weights, _nodes(nodes)[:, None, None])
+
+    def steps(self, gamma: float) -> Iterator[Cone]:
+        across = self.count + self.layout.raised if self.count > 1 else 1
+        recursion = self._recursion(across)
+        for piece, along in enumerate(self.bound_counts):
+            *spare, drop = recursion.steps(piece, _nodes(along)[:, None])
+            for _, matrix in spare:
+                rows = self._coefficients(matrix, across, along)
+                of_bounds = np.abs(rows[:, :, diagonal_places(len(matrix)), : self.shared])
+                yield from _cones(rows, of_bounds.max(axis=(1, 3)))
+            yield from _cones(self._coefficients(drop.matrix, across, along), gamma * self._diagonals(across))
+
+    def ends(self, gamma: float, restarts: bool) -> Iterator[Cone]:
+        recursion, sizes = self._recursion(self.count), self._diagonals(self.count)[:, : self.mode.carried]
+        guide = self._across(self.estimate.sizes[self.band.blocks].potentials, self.count)[:, None]
+        lost = -math.expm1(self.layout.knots[-1] * math.log1p(-gamma))
+        conditions = [(recursion.contraction(1 - lost), lost * (1 - lost)), (recursion.restart(gamma), lost)]
+        for condition, scale in conditions[: 1 + restarts]:
+            rows = self._coefficients(condition.matrix, self.count, 1)
+            rows[..., 0] = scale * guide
+            yield from _cones(rows, scale * sizes)
+        yield from _cones(self._coefficients(recursion.potential, self.count, 1), sizes, least=guide)
+
+    def _coefficients(self, matrix: Matrix, across: int, along: int) -> np.ndarray:
+        """By place across the band, place along the piece, entry and unknown."""
+        values = pack(matrix, (across, along, self.shared + self.own))
+        return np.einsum("ia,jb,eabu->ijeu", _interpolation(across), _interpolation(along), values, optimize=True)
+
+
+def solve(
+    system: System, layout: Layout, estimate: Estimate, gamma: float, restarts: bool
+) -> tuple[Schedule, list[Weights]] | None:
+    """Weights in floats that come as near to the rate gamma as the layout allows, or None if the solver fails."""
+    parts = [_Part(system, layout, estimate, band) for band in system.spectrum.bands(layout.edges)]
+    shared = parts[0].shared
+    starts = np.cumsum([shared, *(part.own for part in parts)])
+    columns = [np.r_[:shared, first:last] for first, last in pairwise(starts)]
+    identity = sparse.eye(int(starts[-1]), format="csr")
+    blocks, least, kinds = [identity[:shared]], [np.zeros(shared)], [clarabel.NonnegativeConeT(shared)]
+    for part, own in zip(parts, columns, strict=True):
+        cones = [*part.steps(gamma), *part.ends(gamma, restarts)]
+        rows = np.vstack([cone.rows for cone in cones])
+        # Interpolation leaves rounding errors where there should be zeros, and they would fill the factorisation.
+        rows[np.abs(rows) < 1e-13 * np.abs(rows).max(axis=1, keepdims=True)] = 0
+        blocks.append(sparse.csr_matrix(rows) @ identity[own])
+        least += [cone.least for cone in cones]
+        kinds += [clarabel.PSDTriangleConeT(math.isqrt(2 * len(cone.least))) for cone in cones]
+    answer = _least_shortfall(sparse.vstack(blocks, format="csc"), np.concatenate(least), kinds)
+    if answer is None:
+        return None
+    answer[:shared] = answer[:shared].clip(min=0)
+    read = [part.read(answer[own]) for part, own in zip(parts, columns, strict=True)]
+    return read[0][0], [weights for _, weights in read]
+
+
+def _least_shortfall(rows: sparse.csc_matrix, least: np.ndarray, kinds: Sequence[object]) -> np.ndarray | None:
+    if not np.isfinite(rows.data).all():
+        return None
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.max_threads, settings.chordal_decomposition_enable = False, 1, False
+    # Any point within the margin of feasible is a proof, so little accuracy is needed.
+    settings.tol_gap_abs = settings.tol_gap_rel = 0.01
+    settings.tol_feas, settings.max_iter, settings.iterative_refinement_enable = 1e-7, 60, False
+    size = rows.shape[1]
+    try:
+        solver = clarabel.DefaultSolver(sparse.csc_matrix((size, size)), np.eye(1, size)[0], -rows, -least, kinds, settings)
+        answer = solver.solve()
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException:  # a panic in Clarabel is not an Exception
+        return None
+    unknowns = np.array(answer.x)
+    import os
+    if os.environ.get("DBG"): print("   ", answer.status, answer.iterations, round(answer.solve_time,2), rows.shape, rows.nnz, round(answer.obj_val,3), np.abs(rows @ unknowns - least - np.array(answer.s)).max(), abs(unknowns).max())
+    return unknowns if np.abs(rows @ unknowns - least - np.array(answer.s)).max() < MARGIN / 2 else None
+
+
+def _cones(rows: np.ndarray, diagonals: np.ndarray, least: np.ndarray | None = None) -> Iterator[Cone]:
+    """Each coefficient, scaled so that `diagonals` become 1, must exceed `least` by the margin."""
+    on_diagonal = np.array([i == j for i, j in triangle(diagonals.shape[1])])
+    for across, along in np.ndindex(rows.shape[:2]):
+        # Clarabel takes the entries off the diagonal times √2.
+        scale = np.where(on_diagonal, 1, math.sqrt(2)) / _products(np.sqrt(diagonals[across]))
+        floor = 0 if least is None else least[across, along] * scale
+        yield Cone(rows[across, along] * scale[:, None], MARGIN * on_diagonal + floor)
+
+
+def _products(roots: np.ndarray) -> np.ndarray:
+    return np.array([roots[i] * roots[j] for i, j in triangle(len(roots))])
+
+
+def _nodes(count: int) -> np.ndarray:
+    return (1 - np.cos(np.linspace(0, math.pi, count))) / 2
+
+
+def _interpolation(count: int) -> np.ndarray:
+    """From a polynomial's values at the nodes to its Bernstein coefficients."""
+    return np.linalg.inv(np.array(bernstein_basis(count, _nodes(count))).T)

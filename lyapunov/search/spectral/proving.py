@@ -1,0 +1,106 @@
+"""From parameters to an exact claim: solves for the weights, reads off the rate that they show, and rounds them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple, cast
+
+import numpy as np
+from scipy.linalg import eigvalsh
+
+from ...certificates.numbers import shorten
+from ...guarantees.claim import Claim
+from ...guarantees.epochs import Restartable
+from ...proofs.spectral.forms import Matrix, triangle, unpack
+from ...proofs.spectral.proof import Spectral, system_of
+from ...proofs.spectral.recursion import Curve, Recursion, Schedule, System, Weights
+from ...proofs.spectral.witness import Witness
+from .estimate import BACK_OFF, MAX_GAIN, Estimate
+from .floats import float_system
+from .layout import lay_out
+from .program import solve
+
+RATIOS = (4.0, 2.5)  # of the layouts tried, the second being finer
+NEAR_ENOUGH = 0.8
+DIGITS = 14
+
+
+class _Shown(NamedTuple):
+    """What some weights show: the rate, and the least and the greatest ratio of V to the gap."""
+
+    gamma: float
+    least: float
+    greatest: float
+
+
+def prove(claim: Claim, estimate: Estimate) -> Claim | None:
+    """The claim with its weights and its rate, or None if none were found."""
+    system, N = float_system(claim), int(claim.parameters.get("N", 1))
+    aim = -math.expm1(-BACK_OFF * estimate.gain / N)
+    best = None
+    for ratio in RATIOS:
+        layout = lay_out(system_of(claim), N, estimate.settling, ratio)
+        edges = _exact_edges(claim, layout.edges)
+        layout = layout._replace(edges=[float(edge) for edge in edges])
+        if solved := solve(system, layout, estimate, aim, isinstance(claim.guarantee, Restartable)):
+            shown = _shown(claim, system, layout.edges, *solved)
+            if shown.gamma > (best.bounds["gamma"] if best else 0):
+                best = _rounded(claim, edges, *solved, shown)
+        if best and best.bounds["gamma"] >= NEAR_ENOUGH * aim:
+            break
+    return best
+
+
+def _exact_edges(claim: Claim, edges: Sequence[float]) -> list[Fraction]:
+    low, high = (claim.setting.expanded[name] for name in ("sigma_min", "sigma_max"))
+    return [low, *(shorten(edge, 2) for edge in edges[1:-1]), high]
+
+
+def _shown(claim: Claim, system: System, edges: Sequence[float], schedule: Schedule, bands: list[Weights]) -> _Shown:
+    """The conditions at an epoch's ends are linear in the weights, so each control point across a band is read alone."""
+    N, lam = schedule.knots[-1], float(claim.parameters.get("lam", 1))
+    rates, least, greatest = [], math.inf, 0.0
+    for band, weights in zip(system.spectrum.bands(edges), bands, strict=True):
+        for place, across in enumerate(np.linspace(0, 1, len(weights.potential))):
+            pieces = [[[curve[place]] for curve in piece] for piece in weights.pieces]
+            at = Recursion(system, schedule, band, Weights(pieces, [weights.potential[place]]), across)
+            size, gap = at.mode.carried, at.mode.gap(lam)
+            factor = max(_largest_ratio(at.controls[0][0], at.potential, size), math.exp(-MAX_GAIN))
+            rates.append(-math.expm1(math.log(factor) / N))
+            if isinstance(claim.guarantee, Restartable):
+                rates.append(1 / _largest_ratio(at.total, at.contraction(1).matrix, size))
+            least = min(least, 1 / _largest_ratio(np.pad(gap, (0, size - len(gap))), at.potential, size))
+            greatest = max(greatest, _largest_ratio(at.potential, gap, len(gap)))
+    return _Shown(min(rates) if least > 0 else 0, least, greatest)
+
+
+def _largest_ratio(form: Matrix | np.ndarray, base: Matrix, size: int) -> float:
+    """On the leading coordinates. It is infinite unless the base is definite."""
+    try:
+        return float(eigvalsh(np.array(form)[:size, :size], np.array(base)[:size, :size])[-1])
+    except np.linalg.LinAlgError:
+        return math.inf
+
+
+def _rounded(claim: Claim, edges: list[Fraction], schedule: Schedule, bands: list[Weights], shown: _Shown) -> Claim:
+    """Scaled so that V is just above the gap."""
+    scale, N = 1.001 / shown.least, schedule.knots[-1]
+
+    def numbers(values: Sequence[float]) -> list[Fraction]:
+        return [shorten(scale * value, DIGITS) for value in values]
+
+    def curve(controls: Curve) -> Curve:
+        return [unpack(numbers([m[i][j] for i, j in triangle(len(m))]), len(m)) for m in controls]
+
+    bounds = [list(map(numbers, piece)) for piece in schedule.bounds]
+    exact = [Weights([list(map(curve, piece)) for piece in band.pieces], curve(band.potential)) for band in bands]
+    # The rate is rounded down by more than the contraction is, so that it still follows.
+    gamma = shorten(shown.gamma * (1 - 1e-4), 5, -1)
+    lost = -math.expm1(N * math.log1p(-gamma))
+    witness = Witness(1 - shorten(lost * (1 + 1e-12), 11, 1), edges, Schedule(schedule.knots, bounds), exact)
+    lower = Fraction(min(1, claim.parameters.get("lam", 1)))
+    fields = {"gamma": gamma, "lower": lower, "upper": shorten(1.001 * scale * shown.greatest, 3, 1)}
+    return replace(claim, proof=replace(cast(Spectral, claim.proof), witness=witness), bounds=fields)

@@ -1,0 +1,137 @@
+"""Tunes the parameters of a spectral proof on the estimate of its rate, and then proves the best."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from ...certificates.numbers import shorten
+from ...guarantees.claim import Claim
+from ...language.declarations import Probability, Ratio, Step
+from ...language.errors import Rejected
+from ...language.numbers import Exact
+from ...proofs.spectral.proof import ASSUMPTION, Spectral, class_constants
+from ...proofs.spectral.spectrum import spectrum_of
+from ..finishing import finish, log_cost, with_rate
+from ..question import Question, SolverFailed
+from .estimate import Estimate, estimate
+from .floats import float_system
+from .proving import prove
+
+DIGITS = 4
+INFEASIBLE = 1e6
+SHRINKINGS = (1, 0.5, 0.2, 0.05, 1e-2, 1e-3, 1e-4, 1e-6)
+# A spectral proof is the longer one, for a narrower class, so it is sought only for a clear gain in ln(cost).
+WORTHWHILE = 0.1
+
+
+class Trial(NamedTuple):
+    log_cost: float
+    claim: Claim
+    estimate: Estimate
+
+
+def spectral_claim(question: Question, rival: float = math.inf) -> Claim:
+    """`rival` is the ln(cost) of the best proof so far. Raises Rejected unless this one promises to beat it."""
+    proof = next(proof for proof in question.proofs if isinstance(proof, Spectral))
+    question = _on_spectrum(question, proof)
+    tuners = [_Tuner(question, noisy=True)]
+    if "N" in tuners[0].free:  # with N = 1 there is no noise, and far larger steps can win
+        tuners.append(_Tuner(replace(question, pins=question.pins | {"N": 1}), noisy=False))
+    trials = sorted(filter(None, (tuner.tune() for tuner in tuners)), key=lambda trial: trial.log_cost)
+    if not trials:
+        raise Rejected("the recursion on the spectrum does not contract at these parameters; try smaller steps")
+    if trials[0].log_cost > rival - WORTHWHILE:
+        raise Rejected("it promises no better a rate than another proof")
+    for trial in filter(None, [trials[0], tuners[0].calmer(trials[0]), *trials[1:]]):
+        if proved := prove(trial.claim, trial.estimate):
+            return finish(proved)
+    raise SolverFailed("the solver found no weights for the recursion on the spectrum")
+
+
+def _on_spectrum(question: Question, proof: Spectral) -> Question:
+    """With the class of data among the assumptions and the constants."""
+    setting = question.setting
+    constants = class_constants(setting, proof.constants)
+    names = tuple(dict.fromkeys([*setting.names, ASSUMPTION]))
+    setting = replace(setting, names=names, constants={**setting.constants, **constants})
+    pins = dict.fromkeys(proof.parameters(question.method, setting), Fraction(1)) | question.pins
+    return replace(question, setting=setting, pins=pins, proofs=(replace(proof, constants=constants),))
+
+
+class _Tuner:
+    """Nelder–Mead on the logarithm of each free parameter, measured from its guess."""
+
+    def __init__(self, question: Question, noisy: bool) -> None:
+        self._question, self._kinds = question, question.method.parameters
+        self._guess = _first_guess(question, noisy)
+        self.free = [name for name in self._guess if name not in question.pins]
+        self._steps = [name for name in self.free if isinstance(self._kinds.get(name), Step)]
+        self._trials: dict[tuple[Exact, ...], Trial | None] = {}
+
+    def tune(self) -> Trial | None:
+        smaller = np.array([float(name in self._steps) for name in self.free])
+        # Shorter epochs, likelier refreshes and less momentum make a proof easier too, and work when steps are pinned.
+        calmer = np.array([1.0 if name in (*self._steps, "N") else -1.0 for name in self.free])
+        starts = [math.log(factor) * direction for factor in SHRINKINGS for direction in (smaller, calmer)]
+        point = next((start for start in starts if self._objective(start) < INFEASIBLE), None)
+        if point is not None and self.free:
+            for width, evaluations in ((0.7, 40), (0.15, 20)):
+                simplex = [point, *(point - width * np.eye(len(point)))]
+                limits = {"xatol": width / 7, "fatol": width / 100, "maxfev": evaluations * len(point)}
+                options = {"initial_simplex": simplex, **limits}
+                point = minimize(self._objective, point, method="Nelder-Mead", options=options).x
+        return min(filter(None, self._trials.values()), key=lambda trial: trial.log_cost, default=None)
+
+    def calmer(self, trial: Trial) -> Trial | None:
+        """With smaller free steps, which leave the proof more room."""
+        parameters = dict(trial.claim.parameters)
+        steps = {name: shorten(parameters[name] * Fraction(2, 3), DIGITS) for name in self._steps}
+        return self._try(parameters | steps) if steps else None
+
+    def _objective(self, point: np.ndarray) -> float:
+        scaled = zip(self.free, np.exp(np.clip(point, -30, 30)), strict=True)
+        free = {name: self._value(name, self._guess[name] * factor) for name, factor in scaled}
+        key = tuple(free.values())
+        if key not in self._trials:
+            self._trials[key] = self._try(self._question.pins | free)
+        trial = self._trials[key]
+        return trial.log_cost if trial else INFEASIBLE
+
+    def _value(self, name: str, size: float) -> Exact:
+        if name == "N":
+            return max(1, round(shorten(size, DIGITS - 1)))
+        value, kind = shorten(size, DIGITS), self._kinds[name]
+        if isinstance(kind, Ratio):
+            return 1 - min(Fraction(1), value)
+        return min(Fraction(1), value) if isinstance(kind, Probability) else value
+
+    def _try(self, parameters: Mapping[str, Exact]) -> Trial | None:
+        claim, N = self._question.claim(parameters, self._question.proofs[0]), int(parameters.get("N", 1))
+        found = estimate(float_system(claim), N)
+        if found is None or found.gain <= 0:
+            return None
+        return Trial(log_cost(with_rate(claim, -math.expm1(-found.gain / N))), claim, found)
+
+
+def _first_guess(question: Question, noisy: bool) -> dict[str, float]:
+    """Refresh about twice a pass, and step by less than 1/(curvature + noise). A Ratio is given by 1 − itself."""
+    constants = {name: float(value) for name, value in question.setting.constants.items()}
+    spectrum, batch = spectrum_of(constants, question.method.minimax), float(question.pins.get("batch", math.inf))
+    gradients = spectrum.gradients(spectrum.sigma_max)
+    stale = max(2.0, constants["n"] / (2 * batch))
+    guess = {"N": stale} if "N" in question.guarantee.loop_parameters else {}
+    for name, kind in question.method.parameters.items():
+        if isinstance(kind, Step):
+            gradient = gradients[kind.block]
+            load = abs(gradient.slope) + noisy * gradient.moment * gradient.stretch / abs(gradient.slope) / batch
+            guess[name] = 0.6 / (load * sum(map(abs, gradient.residual.values())))
+        elif isinstance(kind, Ratio | Probability):
+            guess[name] = 0.75 if isinstance(kind, Ratio) else 1 / stale
+    return guess
