@@ -95,7 +95,9 @@ class Spectral(Proof):
         witness.check_shape(steps, [system.mode(band.blocks, band.low) for band in bands])
         _check_numbers(claim, witness, steps)
         for band, weights in zip(bands, witness.bands, strict=True):
-            for failure, matrix in conditions(claim, witness, Recursion(system, witness.schedule, band, weights, ACROSS)):
+            for failure, matrix in conditions(
+                claim, witness, Recursion(system, witness.schedule, band, weights, ACROSS)
+            ):
                 if cover(matrix, SQUARE, halvings=HALVINGS) is None:
                     raise Rejected(f"{failure}, in the band of modes from {band.low} to {band.high}")
         return {}

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...language.numbers import Number
 from ...language.errors import InputError, Rejected
+from ...language.numbers import Number
 
 
 class Gradient(NamedTuple):

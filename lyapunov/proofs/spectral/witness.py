@@ -74,7 +74,9 @@ class Witness:
         common = 1
         for number in chain(self.edges, *chain.from_iterable(bounds), *chain.from_iterable(matrices)):
             common = lcm(common, number.denominator)
-            _require(common.bit_length() <= MAX_DENOMINATOR_BITS, f"a denominator of {MAX_DENOMINATOR_BITS} bits or less")
+            _require(
+                common.bit_length() <= MAX_DENOMINATOR_BITS, f"a denominator of {MAX_DENOMINATOR_BITS} bits or less"
+            )
         if (knots[0], knots[-1]) != (0, steps):
             raise Rejected(f"the pieces of the proof do not run from k = 0 to {steps}")
 

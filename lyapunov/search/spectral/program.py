@@ -140,15 +140,15 @@ def _least_shortfall(rows: sparse.csc_matrix, least: np.ndarray, kinds: Sequence
     settings.tol_feas, settings.max_iter, settings.iterative_refinement_enable = 1e-7, 60, False
     size = rows.shape[1]
     try:
-        solver = clarabel.DefaultSolver(sparse.csc_matrix((size, size)), np.eye(1, size)[0], -rows, -least, kinds, settings)
+        solver = clarabel.DefaultSolver(
+            sparse.csc_matrix((size, size)), np.eye(1, size)[0], -rows, -least, kinds, settings
+        )
         answer = solver.solve()
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException:  # a panic in Clarabel is not an Exception
         return None
     unknowns = np.array(answer.x)
-    import os
-    if os.environ.get("DBG"): print("   ", answer.status, answer.iterations, round(answer.solve_time,2), rows.shape, rows.nnz, round(answer.obj_val,3), np.abs(rows @ unknowns - least - np.array(answer.s)).max(), abs(unknowns).max())
     return unknowns if np.abs(rows @ unknowns - least - np.array(answer.s)).max() < MARGIN / 2 else None
 
 
