@@ -60,7 +60,7 @@ def _exact_edges(claim: Claim, edges: Sequence[float]) -> list[Fraction]:
 
 
 def _shown(claim: Claim, system: System, edges: Sequence[float], schedule: Schedule, bands: list[Weights]) -> _Shown:
-    """The conditions at an epoch's ends are linear in the weights, so each control point across a band is read alone."""
+    """These conditions are linear in the weights, so each control point across a band is read alone."""
     N, lam = schedule.knots[-1], float(claim.parameters.get("lam", 1))
     rates, least, greatest = [], math.inf, 0.0
     for band, weights in zip(system.spectrum.bands(edges), bands, strict=True):
