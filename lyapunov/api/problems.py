@@ -72,6 +72,8 @@ def measure(method: Method, problem: Problem, request: Request) -> Request:
     # A default gives way to what the problem satisfies. What the user asked for does not.
     insisted = bool(set(function) & set(request.assume))
     with solver_errors():
+        if request.proof == "spectral" and not (insisted or method.minimax) and _is_flat_quadratic(problem):
+            function, insisted = ["convex", "pl"], True  # That proof is of a linear rate, which PL gives here.
         if method.minimax:
             measured = _minimax(method, cast("Minimax", problem), function, sampling, insisted)
         else:
@@ -81,6 +83,10 @@ def measure(method: Method, problem: Problem, request: Request) -> Request:
     numbers = read_numbers({"n": problem.n, **measured.constants, **noise, **given})
     assume = (*measured.function, *measured.sampling, *_extra(method, problem, extra))
     return replace(request.with_numbers(numbers | dict(request.pins)), assume=assume)
+
+
+def _is_flat_quadratic(problem: Problem) -> bool:
+    return bool(problem.spectrum) and not cast("Minimisation", problem).strong_convexity
 
 
 def _extra(method: Method, problem: Problem, asked: list[str]) -> list[str]:

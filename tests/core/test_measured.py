@@ -64,6 +64,11 @@ def test_a_false_assumption_is_refused(name, problem, assume, message):
         setting(name, problem, assume)
 
 
+def test_the_spectral_proof_is_offered_a_mu_on_dependent_columns():
+    request = measure(load_method("svrg"), solvers.LeastSquares(DEPENDENT, Y, 0), Request(proof="spectral"))
+    assert request.assume == ("convex", "pl", "convex-components") and request.constants["mu"] > 0.1
+
+
 @pytest.mark.parametrize("method", ["svrg++", "gd"])
 def test_no_minimiser_is_assumed_of_separable_data(method):
     with pytest.raises(lyapunov.InputError, match="separable"):
