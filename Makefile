@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-long lint docs pages benchmarks
+.PHONY: run test test-long test-coq mutants lint docs pages benchmarks
 
 run: .venv/has-test
 	mkdir -p out
@@ -12,6 +12,14 @@ test: .venv/has-test
 
 test-long: .venv/has-test
 	LYAPUNOV_PROFILE=long $(BIN)/pytest -q -n auto
+
+test-coq: .venv/has-test
+	coqc --version
+	LYAPUNOV_PROFILE=coq $(BIN)/pytest -q -n auto -m coq
+
+mutants: .venv/has-mutants
+	$(BIN)/mutmut run
+	$(BIN)/mutmut results
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

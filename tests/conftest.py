@@ -5,7 +5,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-LONG = os.environ.get("LYAPUNOV_PROFILE") == "long"
+PROFILE = os.environ.get("LYAPUNOV_PROFILE")
+LONG = PROFILE == "long"
 
 for name, examples in (("quick", 20), ("long", 400)):
     settings.register_profile(
@@ -21,8 +22,10 @@ settings.load_profile("long" if LONG else "quick")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "long: runs only when the environment has LYAPUNOV_PROFILE=long")
+    config.addinivalue_line("markers", "coq: slow checks in Coq, which run with LYAPUNOV_PROFILE=coq or long")
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("long") and not LONG:
-        pytest.skip("runs with LYAPUNOV_PROFILE=long")
+    for marker in ("long", "coq"):
+        if item.get_closest_marker(marker) and PROFILE not in (marker, "long"):
+            pytest.skip(f"runs with LYAPUNOV_PROFILE={marker}")

@@ -17,14 +17,14 @@ MAX_GROWING_EPOCHS = 4096
 def step_gradients(claim: Claim) -> Fraction:
     """The expected number in a step. A full gradient is paid for only when it is asked for and its point has moved."""
     sampled = sum(_chance(path) * len(_calls(path, "sampled")) for path in claim.step.paths)
-    full = sum(min(called, moved) for called, moved in _full_calls(claim))
+    full = sum(min(called, moved) for called, moved in full_calls(claim))
     total = sampled * claim.parameters.get("batch", 1) + claim.setting.constants.get("n", 1) * full
     return total * Fraction(1, len(claim.method.iterates))
 
 
 def snapshot_gradients(claim: Claim) -> Fraction:
     """The number paid once in each epoch, or once in a run by a method with no epochs."""
-    held = sum(moved < 1 for _, moved in _full_calls(claim)) + len(claim.method.named(Table, Estimate))
+    held = sum(moved < 1 for _, moved in full_calls(claim)) + len(claim.method.named(Table, Estimate))
     return claim.setting.constants.get("n", 1) * Fraction(held, len(claim.method.iterates))
 
 
@@ -62,7 +62,7 @@ def _calls(path: Path, kind: str) -> list[Operation]:
     return [operation for operation in path.operations if operation.kind == kind]
 
 
-def _full_calls(claim: Claim) -> list[tuple[Fraction, Fraction]]:
+def full_calls(claim: Claim) -> list[tuple[Fraction, Fraction]]:
     """For each distinct full gradient, the chance that a step asks for it, and the chance that its point moves."""
     paths = [path for path in claim.step.paths if path.probability != 0]
     calls: dict[Hashable, tuple[Fraction, Fraction]] = {}

@@ -34,7 +34,7 @@ def read_claim(content: object, method: Method | None = None) -> Claim:
     proofs, stated = proofs_of(method), document.part("guarantee")
     if document.get("proof", str) not in proofs:
         raise InputError(f"the proof of {method.name} must be {' or '.join(sorted(proofs))}")
-    guarantee = _guarantee(stated, guarantees_of(method, setting))
+    guarantee = read_guarantee(stated, guarantees_of(method, setting))
     unset = [name for name, value in document.get("guarantee", dict).items() if value is None]
     claim = Claim(
         method,
@@ -75,7 +75,7 @@ def read_method(document: Fields, method: Method | None) -> Method:
     return method
 
 
-def _guarantee(stated: Fields, choices: tuple[Guarantee, ...]) -> Guarantee:
+def read_guarantee(stated: Fields, choices: tuple[Guarantee, ...]) -> Guarantee:
     for label in choices[0].labels:
         allowed = dict.fromkeys(choice.labels[label] for choice in choices)
         if stated.get(label, str) not in allowed:

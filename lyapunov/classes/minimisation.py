@@ -17,7 +17,9 @@ _ASSUMPTIONS = {
     ),
     "nonconvex": Assumption("function", "f need not be convex"),
     "convex": Assumption("function", "f is convex", (rules.convexity,)),
-    "strongly-convex": Assumption("function", "f is μ-strongly convex", implies=("convex", "pl")),
+    "strongly-convex": Assumption(
+        "function", "f is μ-strongly convex", (rules.strong_convexity,), implies=("convex", "pl")
+    ),
     "pl": Assumption("function", "‖∇f‖² ≥ 2μ(f − min f)", (rules.pl,), needs=("mu",)),
     "nonconvex-components": Assumption(
         "sampling", _COMPONENTS.format(""), (rules.component_interpolation, rules.table_spread)
@@ -44,6 +46,7 @@ _ASSUMPTIONS = {
             rules.descent,
             rules.interpolation,
             rules.convexity,
+            rules.strong_convexity,
             rules.component_interpolation,
             rules.table_spread,
             rules.noise,

@@ -46,6 +46,12 @@ def convexity(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
 
 
 @rule
+def strong_convexity(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
+    """A strongly convex function lies above a parabola on its tangent."""
+    return k.m * squared(x1 - x2) / 2, _excess(f, x1, x2)
+
+
+@rule
 def pl(f: Analysis, k: Constants, x: Vector) -> Sides:
     """This is the PL inequality."""
     return 2 * k.mu * f.gap(x), squared(f.grad(x))

@@ -11,12 +11,13 @@ EXAMPLE = "lyapunov verify certificate.json"
 def command(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A certificate.")],
     method: OwnMethod = None,
+    coq: Annotated[bool, typer.Option("--coq", help="Also check it with your coqc, and report the axioms.")] = False,
     as_json: Json = False,
 ) -> int:
     """Recheck a certificate from scratch."""
     from ..api.verify import verify
 
-    certificate = verify(file, method)
+    certificate = verify(file, method, coq=coq)
     if as_json:
         emit_json({"status": "verified", "notes": certificate.notes, "certificate": certificate.to_json()})
     else:

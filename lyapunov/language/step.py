@@ -60,7 +60,7 @@ class Path(NamedTuple):
 
 
 class StepDescription(NamedTuple):
-    """The paths are the leaves of the tree of coins, heads first, including any whose probability is zero."""
+    """The paths are the leaves of the tree of coins, including any whose probability is zero."""
 
     state: Mapping[str, Slot]
     paths: tuple[Path, ...]

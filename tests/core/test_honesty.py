@@ -87,7 +87,7 @@ def test_components_keep_their_own_smoothness_beside_a_variance():
     [
         ({}, "svrg++", "variance", "needs f to be convex"),
         ({"strong_convexity": 0}, "svrg++", "convex-components", "not declared convex"),
-        ({"strong_convexity": 0}, "gd", (), "needs strong convexity"),
+        ({"strong_convexity": 0}, "gd", "strongly-convex", "needs strong convexity"),
         ({"strong_convexity": 0.1}, own("sgd"), "variance", "declare its `noise`"),
     ],
 )

@@ -1,0 +1,251 @@
+"""What is traced is what runs: an update either computes its trace on arrays, or is refused at its line."""
+
+import copy
+import functools
+import itertools
+import math
+import operator
+import os
+import random
+import time
+from collections import namedtuple
+from dataclasses import dataclass
+from fractions import Fraction as F
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from samples import FIXTURES
+
+from lyapunov import Direction, InputError, Point, Probability, Step, Table, certify, method, verify
+from lyapunov.checker.probing import arbitrary_values, fingerprint, probe, rehearse
+from lyapunov.checker.rehearsal import compare_on_arrays
+from lyapunov.methods.registry import BUILT_IN, built_in
+
+plain = method(x=Point(), eta=Step())
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [("flipped", "np.flip"), ("forgot_axis", "np.sum"), ("long_steps", "sometimes()"), ("warm_up", "clock.k")],
+)
+def test_an_unsound_update_is_refused_at_its_line(name, line):
+    with pytest.raises(InputError, match=r"unsound_methods.py, line \d+") as refusal:
+        certify(f"{FIXTURES / 'unsound_methods.py'}:{name}", L=1, mu=0.1, eta=1)
+    assert line in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [np.flip, np.sort, np.sum, np.squeeze, np.real, np.abs, np.ravel, np.transpose,
+     lambda g: np.roll(g, 1),
+     lambda g: np.array(g).item(), lambda g: np.array([g, g])[0], lambda g: np.mean([g, g]), lambda g: g[::-1],
+     lambda g: sum(g), lambda g: g.T, lambda g: g / len(g), lambda g: g * g, lambda g: g / (g @ g),
+     lambda g: max(g, g)],
+)  # fmt: skip
+def test_nothing_that_looks_inside_a_vector_is_traced(change):
+    with pytest.raises(InputError, match=r"test_faithful.py, line \d+"):
+        probe(plain(lambda f, x, eta: {"x": x - eta * change(f.grad(x))}))
+
+
+@pytest.mark.parametrize("copier", [copy.copy, copy.deepcopy])
+def test_a_copy_of_a_vector_is_that_vector_and_one_of_the_oracle_is_refused(copier):
+    copied = plain(lambda f, x, eta: {"x": copier(x) - eta * f.grad(copier(x))})
+    assert probe(copied) and fingerprint(copied) == fingerprint(built_in("gd"))
+    with pytest.raises(InputError, match="a copy of f"):
+        probe(plain(lambda f, x, eta: {"x": copier(f).sample().grad(x)}))
+
+
+class Counter:
+    calls = 0
+
+    def __call__(self):
+        Counter.calls += 1
+        return Counter.calls > 1000
+
+
+class Toggle:
+    on = False
+
+    @property
+    def flipped(self):
+        self.on = not self.on
+        return self.on
+
+
+def with_default(seen=[]):  # noqa: B006
+    seen.append(0)
+    return len(seen) > 1000
+
+
+def with_attribute():
+    with_attribute.calls += 1
+    return with_attribute.calls > 1000
+
+
+def with_global():
+    global CALLS
+    CALLS += 1
+    return CALLS > 1000
+
+
+def with_closure():
+    calls = 0
+
+    def count():
+        nonlocal calls
+        calls += 1
+        return calls > 1000
+
+    return count
+
+
+def with_import():
+    import random
+
+    return random.random() < 1e-9
+
+
+def with_handler():
+    try:
+        return len(None) > 0
+    except TypeError:
+        return False
+
+
+with_attribute.calls, CALLS, TOGGLE, HISTORY = 0, 0, Toggle(), {"steps": SimpleNamespace(taken=[])}
+COUNT, GENERATOR = itertools.count(), random.Random(0)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        Counter(), with_default, with_attribute, with_global, with_closure(), with_import, with_handler,
+        lambda: TOGGLE.flipped and False,
+        lambda: HISTORY["steps"].taken.append(1),
+        lambda: time.time() < 0,
+        lambda: os.environ.get("UNSET"),
+        lambda: GENERATOR.random() < 1e-9,
+        lambda: np.random.default_rng().random() < 1e-9,
+        lambda: min([np.random.rand() for _ in range(2)]) < 1e-9,
+        lambda: COUNT.__next__() > 1000,
+        lambda: id(object()) == 0,
+        lambda: isinstance(0, np.ndarray),
+        functools.partial(lambda draw: draw() < 1e-9, random.random),
+        functools.partial(lambda draw: draw() > 1000, draw=COUNT.__next__),
+        functools.lru_cache(0)(lambda: random.random() < 1e-9),
+        Counter().__call__,
+    ],
+)  # fmt: skip
+def test_an_update_that_could_answer_differently_next_time_is_refused(source):
+    with pytest.raises(InputError, match=r"test_faithful.py, line \d+: .*source\(\).*nothing but its arguments"):
+        probe(plain(lambda f, x, eta: {"x": x - (9 * eta if source() else eta) * f.grad(x)}))
+
+
+def test_a_term_of_a_potential_is_held_to_the_same_rule():
+    weights = [1, 2, 4, 8, 16, 32] * 50
+    shrinking = method(x=Point(), eta=Step(), potential={"gap": lambda f, x: f.gap(x) * weights.pop()})
+    with pytest.raises(InputError, match="nothing but its arguments"):
+        certify(shrinking(lambda f, x, eta: {}), L=1, mu=0.1, eta=1)
+
+
+@dataclass(frozen=True)
+class Settings:
+    share: F = F(1, 2)
+
+    def doubled(self):
+        return 2 * self.share
+
+
+class Helper:
+    ONE = 1
+
+    @staticmethod
+    def one():
+        return Helper.ONE
+
+
+SETTINGS, CONFIG, PAIR = Settings(), {"weights": [F(1, 4), F(3, 4)]}, namedtuple("Pair", "a b")(2, 1)
+
+
+@pytest.mark.parametrize(
+    "one",
+    [
+        lambda: SETTINGS.doubled(),
+        lambda: sum(weight for weight in CONFIG["weights"]),
+        lambda: functools.reduce(operator.add, CONFIG["weights"]),
+        lambda: PAIR.a - PAIR.b,
+        lambda: math.comb(3, 3) * F(min(2, 3), 2),
+        Helper.one,
+        functools.partial(pow, 1, 5),
+        functools.cache(lambda: 1),
+    ],
+)
+def test_an_update_may_use_helpers_and_constants(one):
+    update = plain(lambda f, x, eta: {"x": x - one() * eta * f.grad(x)})
+    assert probe(update) and fingerprint(update) == fingerprint(built_in("gd"))
+
+
+def is_array(vector):
+    return "[" in str(vector)
+
+
+def differs_in_its_table(f, x, table, eta):
+    return {"table": table.store(f.sample(), 2 * x if is_array(x) else x)}
+
+
+@pytest.mark.parametrize(
+    ("declared", "cause"),
+    [
+        (plain(lambda f, x, eta: {"x": x - (9 if is_array(x) else 1) * eta * f.grad(x)}), "values of `x`"),
+        (plain(lambda f, x, eta: {"x": f.grad(x * (9 if is_array(x) else 1))}), "values of `x`"),
+        (plain(lambda f, x, eta: {"x": (f.sample() if is_array(x) else f).grad(x)}), "values of `x`"),
+        (plain(lambda f, x, eta: {"x": f.prox(x, eta * (9 if is_array(x) else 1))}), "values of `x`"),
+        (plain(lambda f, x, eta: {"x": x[:1] if is_array(x) else x}), "values of `x`"),
+        (plain(lambda f, x, eta: {"x": x * (F(1001, 1000) if is_array(x) else 1)}), "values of `x`"),
+        (plain(lambda f, x, eta: {} if is_array(x) else {"x": x - eta * f.grad(x)}), "results"),
+        (plain(lambda f, x, eta: x if is_array(x) else {}), "results"),
+        (plain(lambda f, x, eta: {"x": x * (is_array(x) and f.coin(eta))}), "coins"),
+        (method(x=Point(), p=Probability())(lambda f, x, p: {"x": x * f.coin(p / (1 + is_array(x)))}), "coins"),
+        (method(x=Point(), w=Point())(lambda f, x, w: {"x": x + f.grad(x) * (x is w)}), "values of `x`"),
+        (method(x=Point(), table=Table(), eta=Step())(differs_in_its_table), "values of `table`"),
+        (plain(lambda f, x, eta: {"x": x * len(x.terms)}), "terms"),
+    ],
+)
+def test_an_update_that_computes_something_else_on_arrays_is_refused(declared, cause):
+    with pytest.raises(InputError, match=f"test_faithful.py, line .*{cause}"):
+        rehearse(declared, arbitrary_values(declared), composite=True)
+
+
+def test_a_branch_that_floats_take_differently_is_refused_at_that_step_alone():
+    edge = plain(lambda f, x, eta: {"x": x - (30 * eta if eta > F(1, 10) else eta) * f.grad(x)})
+    document = certify(edge, L=1, mu=0.1, eta="0.09").to_json()
+    document["parameters"]["eta"] = "0.1"
+    with pytest.raises(InputError, match="on arrays"):
+        verify(document, edge)
+    tiny = plain(lambda f, x, eta: {"x": x - (2 * eta if is_array(x) and eta < 1e-9 else eta) * f.grad(x)})
+    with pytest.raises(InputError, match="on arrays"):
+        rehearse(tiny, {"eta": F(1, 10**15)}, composite=False)
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("scale", [F(1, 10**12), 1, 10**12])
+def test_each_built_in_update_computes_its_trace_at_any_scale(name, scale):
+    defined = built_in(name)
+    values = arbitrary_values(defined)
+    values |= {step: values[step] * scale for step in defined.steps}
+    assert [compare_on_arrays(defined, values, composite) for composite in (False, True)] == [None, None]
+
+
+def test_a_fingerprint_tells_updates_apart_by_what_they_compute():
+    with_momentum = method(x=Point(), m=Direction(), eta=Step())
+    updates = [
+        plain(lambda f, x, eta: {"x": x - eta * f.grad(x)}),
+        plain(lambda f, x, eta: {"x": x - eta * f.grad(2 * x)}),
+        plain(lambda f, x, eta: {"x": x - eta * f.sample().grad(x)}),
+        with_momentum(lambda f, x, m, eta: {"x": x - eta * f.grad(x)}),
+        method(x=Point(), eta=Step(), quantity="distance")(built_in("gd").update),
+        built_in("svrg"),
+        built_in("svrg++"),
+    ]
+    assert len(set(map(fingerprint, updates))) == len(updates)

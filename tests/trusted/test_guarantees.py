@@ -1,0 +1,269 @@
+"""Each guarantee accepts a proof worked by hand at exactly its textbook rate, and nothing better."""
+
+from dataclasses import replace
+from fractions import Fraction as F
+
+import pytest
+
+from lyapunov import Certificate, Epochs, InputError, Point, Rejected, Snapshot, Step, method, verify
+from lyapunov.certificates.accounts import ACCOUNTS
+from lyapunov.checker.check import check
+from lyapunov.classes.catalogue import class_of
+from lyapunov.classes.setting import Setting
+from lyapunov.guarantees.averaging import Averaged, Growing, jensen
+from lyapunov.guarantees.catalogue import GUARANTEES, guarantees_of
+from lyapunov.guarantees.claim import Claim
+from lyapunov.guarantees.epochs import PerEpoch, PerRestart, Restartable
+from lyapunov.guarantees.means import MeanOverEpochs, MeanOverSteps
+from lyapunov.guarantees.obligations import STEP, conclude, piecewise_linear
+from lyapunov.guarantees.steps import ConstantNoise, Diminishing, PerStep
+from lyapunov.kernel.algebra import combine, squared
+from lyapunov.kernel.domains import SCALE, Rationals
+from lyapunov.kernel.prover import Prover
+from lyapunov.methods.registry import built_in
+from lyapunov.proofs.searched import Searched
+
+TINY = F(1, 10**30)
+DISTANCE = "|x-x*|^2"
+TENTH = {"L": F(1), "mu": F(1, 10)}
+
+
+def fractions(numbers):
+    return {name: F(value) for name, value in numbers.items()}
+
+
+def claim_of(name, assume, constants, parameters, guarantee, weights=None, multipliers=None, quantity="gap", **bounds):
+    defined = built_in(name) if isinstance(name, str) else name
+    setting = Setting(class_of(defined), ("smooth", *assume), constants)
+    exact = {name: fractions(facts) for name, facts in (multipliers or {}).items()}
+    proof = Searched((0,), (fractions(weights or {}),), exact)
+    return Claim(defined, setting, parameters, guarantee, proof, quantity, fractions(bounds))
+
+
+def with_bounds(claim, **bounds):
+    return replace(claim, bounds={**claim.bounds, **bounds})
+
+
+PROXIMAL = claim_of(
+    "gd", ["strongly-convex", "composite"], TENTH, {"eta": F(1)}, PerStep(), {DISTANCE: 1},
+    {"step": {"interpolation(x,x*)": 1, "interpolation(x*,x)": 1, "subgradient(x*,x+)": 2}},
+    "distance", gamma="0.19", factor="0.81", lower=1,
+)  # fmt: skip
+NONCONVEX = claim_of(
+    "gd", ["nonconvex"], {"L": F(1)}, {"eta": F(1)}, MeanOverSteps("gap", "old", False), {"gap(x)": 2},
+    {"step": {"descent(x+,x)": 2}}, "gradient", constant=2,
+)  # fmt: skip
+CONVEX = claim_of(
+    "gd", ["convex"], {"L": F(1)}, {"eta": F(1)}, MeanOverSteps("distance", "new", False), {DISTANCE: F(1, 2)},
+    {"step": {"descent(x+,x)": 1, "convexity(x*,x)": 1}}, constant="1/2",
+)  # fmt: skip
+# Johnson and Zhang's proof: with w = 1/(2η(1 − 2Lη)), w·‖x − x*‖² falls by Δ(x) − Δ(x̃)/4.
+W, NOISE = F(25, 4), {f"component-interpolation[i]({x},x*)": F(1, 8) for x in ("x", "x_snap")}
+AVERAGED = claim_of(
+    "svrg-averaged", ["strongly-convex", "convex-components"], {"L": F(1), "mu": F(1, 100), "n": 1000},
+    {"eta": F(1, 10), "N": 5000, "batch": 1}, Averaged(), {DISTANCE: W, "gap(x)": -1},
+    {"step": NOISE | {"convexity(x*,x)": W / 5}, "bound": {"descent(x,x*)": 1},
+     "start": {"interpolation(x,x*)": W / F(99, 10000)}},
+    gamma="0.5002", factor="0.4998", theta="1/4",
+)  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("claim", "name", "change"),
+    [
+        (PROXIMAL, "gamma", TINY),
+        (PROXIMAL, "lower", TINY),
+        (PROXIMAL, "factor", -TINY),
+        (NONCONVEX, "constant", -TINY),
+        (CONVEX, "constant", -TINY),
+        (AVERAGED, "gamma", TINY),
+        (AVERAGED, "theta", TINY),
+        (AVERAGED, "theta", -TINY),
+        (AVERAGED, "factor", -TINY),
+    ],
+)
+def test_a_textbook_proof_is_accepted_and_is_tight(claim, name, change):
+    document = Certificate(claim).to_json()
+    assert document["format"] == 2 and verify(document).to_json() == document
+    with pytest.raises(Rejected):
+        check(with_bounds(claim, **{name: claim.bounds[name] + change}))
+
+
+@pytest.mark.parametrize(
+    ("claim", "cause"),
+    [
+        (with_bounds(PROXIMAL, gamma=F(0), factor=F(1)), "between 0 and 1"),
+        (with_bounds(PROXIMAL, gamma=F(1)), "between 0 and 1"),
+        (with_bounds(PROXIMAL, factor=F(1)), "not shown to shrink"),
+        (with_bounds(PROXIMAL, lower=F(0)), "lower bound"),
+        (with_bounds(NONCONVEX, constant=F(0)), "constant must be positive"),
+        (replace(PROXIMAL, quantity="gap"), "bound"),
+        (replace(NONCONVEX, guarantee=MeanOverSteps("gap", "new", False)), "step"),
+        (replace(PROXIMAL, proof=Searched((0,), ({"wish(x)": 1},))), "not a term"),
+    ],
+)
+def test_a_claim_that_says_more_is_rejected(claim, cause):
+    with pytest.raises(Rejected, match=cause):
+        check(claim)
+
+
+@pytest.mark.parametrize(
+    ("claim", "cause"),
+    [
+        (replace(PROXIMAL, guarantee=ConstantNoise()), "no such guarantee"),
+        (replace(CONVEX, guarantee=MeanOverSteps("distance", "new", True)), "no such guarantee"),
+        (replace(PROXIMAL, quantity="gradient"), "need not vanish"),
+        (replace(AVERAGED, quantity="distance"), "must be gap"),
+        (with_bounds(PROXIMAL, noise=F(1)), "exact fields of the guarantee"),
+        (with_bounds(CONVEX, factor=F(1, 2)), "exact fields of the guarantee"),
+        (replace(PROXIMAL, parameters={}), "exact fields of the parameters"),
+        (replace(PROXIMAL, parameters={"eta": F(0)}), "positive"),
+        (replace(PROXIMAL, method=method(x=Point(), eta=Step())(lambda f, x, eta: {})), "never calls f.prox"),
+        (replace(PROXIMAL, proof=Searched((0,), ({f"t{i}": 1 for i in range(401)},))), "more than 400 terms"),
+    ],
+)
+def test_a_claim_of_the_wrong_shape_is_bad_input(claim, cause):
+    with pytest.raises(InputError, match=cause):
+        check(claim)
+
+
+def test_every_guarantee_has_an_account_and_belongs_to_a_loop():
+    found = {}
+    for name, assume in [
+        ("gd", "pl"), ("gd", "pl variance"), ("svrg", "pl"), ("vr-agda", "two-sided-pl"), ("svrg++", "convex"),
+        ("svrg-averaged", "pl"), ("gd", "convex variance"), ("svrg", "nonconvex"),
+    ]:  # fmt: skip
+        defined = built_in(name)
+        found[name, assume] = guarantees_of(defined, Setting(class_of(defined), tuple(assume.split()), {}))
+    assert list(found.values()) == [
+        (PerStep(),), (ConstantNoise(), Diminishing()), (PerEpoch(),), (Restartable(), PerRestart()), (Growing(),),
+        (Averaged(),), tuple(MeanOverSteps("distance", which, True) for which in ("new", "old")),
+        tuple(MeanOverEpochs("gap", which, False) for which in ("new", "old")),
+    ]  # fmt: skip
+    assert {type(one) for each in found.values() for one in each} == set(GUARANTEES) == set(ACCOUNTS)
+    with pytest.raises(InputError, match="only with a μ"):
+        guarantees_of(built_in("svrg-averaged"), CONVEX.setting)
+
+
+@method(loop=Epochs(restart=True), x=Point(), w=Snapshot("x"), eta=Step())
+def stale(f, x, w, eta):
+    return {"x": x - eta * f.grad(w)}
+
+
+BOUNDS = {"gamma": F(1, 7), "lower": F(2, 9), "noise": F(3, 11), "theta": F(5, 13), "constant": F(17, 3)}
+KNOTS, GAP_WEIGHTS, LAG_WEIGHTS = (0, 3, 8), [2, 5, 20], [9, 6, 1]
+
+
+def obligations_of(claim, knots, weights):
+    schedule = claim.guarantee.schedule(claim, knots, weights)
+    return {key.name: combine(parts) for key, parts in claim.guarantee.obligations(claim, BOUNDS, schedule).items()}
+
+
+def assert_same(found, expected):
+    assert list(found) == list(expected)
+    assert [name for name in found if (found[name] - expected[name]).terms] == []
+
+
+@pytest.mark.parametrize(
+    "guarantee",
+    [
+        PerEpoch(),
+        Restartable(),
+        PerRestart(),
+        MeanOverEpochs("gap", "old", True),
+        MeanOverEpochs("distance", "new", True),
+    ],
+)
+def test_the_obligations_of_an_epoch_are_those_of_its_theorem(guarantee):
+    weights = [{"gap(x)": a, "|w-x|^2": c} for a, c in zip(GAP_WEIGHTS, LAG_WEIGHTS, strict=True)]
+    claim = claim_of(stale, ["pl"], TENTH, {"eta": F(1, 3), "N": 8}, guarantee)
+    claim = replace(claim, proof=Searched(KNOTS, tuple(weights)))
+    f, (x, w, new) = claim.trace.f, (claim.trace.points[name] for name in ("x", "w", "x+"))
+    a, c = [2, 3, 4, 5, 8, 11, 14, 17, 20], [9, 8, 7, 6, 5, 4, 3, 2, 1]
+    assert [claim.weights(k) for k in range(9)] == [{"gap(x)": a[k], "|w-x|^2": c[k]} for k in range(9)]
+
+    def R(k, at=x):
+        return f.gap(at) * a[k] + squared(w - at) * c[k]
+
+    V, steps = f.gap(x) * 2, (0, 2, 3, 7)
+    if isinstance(guarantee, MeanOverEpochs):
+        measured, start = (f.gap(new), squared(x - f.optimum)) if guarantee.iterates == "new" else (f.gap(x), f.gap(x))
+        expected = {f"step {k}": R(k) - R(k + 1, new) - measured + f.one * BOUNDS["noise"] for k in steps}
+        expected |= {f"bound {k}": R(k) for k in KNOTS}
+        expected |= {"handover 8": R(8) - V, "start": start * BOUNDS["constant"] - V}
+    else:
+        expected = {f"step {k}": R(k) * (1 - BOUNDS["gamma"]) - R(k + 1, new) for k in steps}
+        expected |= {f"bound {k}": R(k) - f.gap(x) * BOUNDS["lower"] for k in KNOTS}
+        expected |= {f"handover {k}": R(k) - V for k in (KNOTS if isinstance(guarantee, Restartable) else [8])}
+    assert_same(obligations_of(claim, KNOTS, weights), expected)
+    if isinstance(guarantee, PerRestart):
+        least = guarantee.least_obligations(claim, BOUNDS, guarantee.schedule(claim, KNOTS, weights))
+        expected |= {f"step {k}": R(k) - R(k + 1, new) - V * BOUNDS["gamma"] for k in steps}
+        assert_same({key.name: combine(parts) for key, parts in least.items()}, expected)
+
+
+@pytest.mark.parametrize(("guarantee", "t"), [(ConstantNoise(), 1), (Diminishing(), SCALE)])
+def test_the_obligations_with_noise_are_those_of_their_theorem(guarantee, t):
+    claim = claim_of("gd", ["pl", "variance"], TENTH | {"sigma2": 1}, {"eta": F(1, 3)}, guarantee, {"gap(x)": 5})
+    f, x = claim.trace.f, claim.trace.points["x"]
+    new = x - f.grad(x) * (t * F(1, 3))
+    step = f.gap(x) * (5 * (1 - BOUNDS["gamma"] * t)) - f.gap(new) * 5 + f.one * (BOUNDS["noise"] * t * t)
+    assert_same(obligations_of(claim, (0,), [{"gap(x)": 5}]), {"step": step, "bound": f.gap(x) * (5 - BOUNDS["lower"])})
+    if t is SCALE:
+        assert not (claim.facts["t(1-t) pl(x)"] - claim.facts["pl(x)"] * (SCALE - SCALE * SCALE)).terms
+        assert "-t pl(x)" not in claim.facts
+
+
+def test_a_factor_follows_from_the_rate_over_its_whole_period():
+    def factors(guarantee, parameters, **bounds):
+        claim = claim_of(stale, ["pl"], TENTH, parameters, guarantee, **bounds)
+        return lambda factor: (guarantee.supports(claim, factor), guarantee.supports(claim, factor - TINY))
+
+    assert factors(PerEpoch(), {"N": 3}, gamma="1/10")(F(729, 1000)) == (True, False)
+    for guarantee in (Restartable(), PerRestart()):
+        assert factors(guarantee, {"N": 3, "T": 7}, gamma="1/10")(F(10, 21)) == (True, False)
+    assert factors(Growing(), {"growth": F(3)}, theta="1/2")(F(1, 2)) == (True, False)
+    assert factors(Growing(), {"growth": F(3)}, theta="1/5")(F(1, 3)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("knots", "length"), [((), 5), ((1, 5), 5), ((0, 4), 5), ((0, 6), 5), ((0, 3, 3, 5), 5), ((0, 1), 0)]
+)
+def test_knots_must_cover_the_epoch(knots, length):
+    with pytest.raises(Rejected, match="knot"):
+        piecewise_linear(knots, [{}] * len(knots), length)
+
+
+def test_jensen_needs_convexity_and_the_weights_of_a_mean():
+    jensen(Rationals(), True, 4, F(1, 4))
+    for convex, count, weight in [(False, 4, F(1, 4)), (True, 5, F(1, 4)), (True, 3, F(1, 4)), (True, -4, F(-1, 4))]:
+        with pytest.raises(Rejected, match="Jensen"):
+            jensen(Rationals(), convex, count, weight)
+
+
+@pytest.mark.parametrize("guarantee", [Growing(), Averaged()])
+def test_a_mean_of_iterates_is_refused_without_convexity(guarantee):
+    claim = claim_of("svrg++", ["pl"], TENTH, {"eta": F(1, 9), "N": 5}, guarantee)
+    with pytest.raises(Rejected, match="only as good as they are if f is convex"):
+        obligations_of(claim, (0,), [{}])
+
+
+def test_a_guarantee_needs_each_of_its_own_obligations_proved():
+    x = PROXIMAL.trace.points["x"]
+    prover, needed = Prover(Rationals(), {}), {STEP: [(2, squared(x))]}
+    with pytest.raises(Rejected, match="not proved"):
+        conclude(prover, needed, {})
+    prover.prove("step", squared(x) * 3, {})
+    with pytest.raises(Rejected, match="not what the guarantee needs"):
+        conclude(prover, needed, {})
+    prover.prove("step", squared(x) * 2, {})
+    conclude(prover, needed, {"rate": TINY})
+    with pytest.raises(Rejected, match="rate is not shown to be positive"):
+        conclude(prover, needed, {"rate": 0})
+
+
+def test_claims_share_a_trace_only_if_their_steps_are_the_same():
+    assert with_bounds(PROXIMAL, gamma=F(1, 2)).trace is PROXIMAL.trace
+    smooth = Setting(PROXIMAL.setting.problem_class, ("smooth", "strongly-convex"), TENTH)
+    for other in ({"parameters": {"eta": F(2)}}, {"setting": smooth}, {"method": stale}):
+        assert replace(PROXIMAL, **other).trace is not PROXIMAL.trace
