@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from ..kernel.algebra import Form
-from ..kernel.domains import SCALE
+from ..kernel.algebra import Form, Vector
+from ..kernel.domains import SCALE, Polynomial
+from ..language.errors import Rejected
 from ..language.numbers import Number
 from .guarantee import Bounds, Guarantee
 from .obligations import BOUND, STEP, Obligations, Schedule, dominates, weighted
@@ -53,8 +54,20 @@ class Diminishing(ConstantNoise):
     def scale(self) -> Number:
         return SCALE
 
+    def obligations(self, claim: Claim, bounds: Bounds, schedule: Schedule) -> Obligations:
+        if any(_depends_on_scale(claim.ledger.now[term]) for term in schedule.first):
+            raise Rejected("the potential of diminishing steps must be the same at every scale, or they do not chain")
+        return super().obligations(claim, bounds, schedule)
+
     def facts(self, facts: Mapping[str, Form]) -> Mapping[str, Form]:
         return _RangedFacts(facts)
+
+
+def _depends_on_scale(item: Form | Vector) -> bool:
+    """Whether t occurs in a coefficient, or in a point at which something is taken."""
+    parts = [part for key in item.terms for part in (key if isinstance(key, tuple) else (key,))]
+    in_coefficients = any(isinstance(coefficient, Polynomial) for coefficient in item.terms.values())
+    return in_coefficients or any(_depends_on_scale(point) for part in parts for point in part.at)
 
 
 class _RangedFacts(Mapping[str, Form]):

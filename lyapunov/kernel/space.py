@@ -8,6 +8,7 @@ from ..language.errors import InputError
 from ..language.numbers import Number
 from ..language.oracle import Gradients, Proximal
 from .algebra import Atom, Form, Value, Vector, squared
+from .domains import Domain
 
 Points = tuple[Vector, ...]
 
@@ -19,8 +20,8 @@ class Space:
     convex h, and its optimality condition is that a subgradient of h cancels the gradient, which need not be zero.
     """
 
-    def __init__(self, blocks: tuple[str, ...], batch: Number, composite: bool = False) -> None:
-        self.blocks, self.batch, self.composite = blocks, batch, composite
+    def __init__(self, blocks: tuple[str, ...], batch: Number, composite: bool, domain: Domain) -> None:
+        self.blocks, self.batch, self.composite, self._domain = blocks, batch, composite, domain
         self.atoms: dict[Hashable, Atom] = {}
         self.values: dict[Hashable, Value] = {}
         # The optimum is an unknown and not the origin, so that shrinking x to zero proves nothing.
@@ -52,6 +53,8 @@ class Space:
 
     def proximal(self, point: Vector, step: Number) -> Vector:
         """prox(v) = v − step·s, for a subgradient s of h at prox(v). It is determined as soon as v is."""
+        if not self._domain.is_positive(step):
+            raise InputError("a prox needs a step that is shown to be positive")
         block = point.block
         subgradient = self.optimal_subgradient[block] + self.atom("subgradient", block, (point,), detail=step)
         result = point - subgradient * step

@@ -12,7 +12,7 @@ from ..language.method import Method
 from ..language.numbers import Exact, Number
 from ..language.step import Combination, Path, Replay
 from .algebra import Vector
-from .domains import Domain
+from .domains import Domain, Rationals
 from .recording import describe
 from .space import Analysis, Points, Space
 from .tables import StoredGradients
@@ -49,7 +49,7 @@ class Trace:
     ) -> None:
         self.method, self.values = method, values
         self.step = describe(method, values, composite, domain)
-        self.space = Space(tuple(method.iterates), values.get("batch", 1), composite)
+        self.space = Space(tuple(method.iterates), values.get("batch", 1), composite, domain or Rationals())
         self.f = Analysis(self.space)
         self.state = self._arbitrary_state()
         replays = [self._replay(path, self.state) for path in self.step.paths]

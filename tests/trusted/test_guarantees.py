@@ -214,6 +214,15 @@ def test_the_obligations_with_noise_are_those_of_their_theorem(guarantee, t):
         assert "-t pl(x)" not in claim.facts
 
 
+@pytest.mark.parametrize("term", ["gap(x')", "|x'-x|^2", "<x-x*,grad(x')>"])
+def test_a_potential_may_not_move_with_diminishing_steps(term):
+    ahead = method(x=Point(), eta=Step())(lambda f, x, eta: {"x": x - eta * f.grad(x - eta * f.grad(x))})
+    claim = claim_of(ahead, ["pl", "variance"], TENTH | {"sigma2": 1}, {"eta": F(1, 3)}, Diminishing(), {term: 1})
+    assert obligations_of(replace(claim, guarantee=ConstantNoise()), (0,), [{term: 1}])
+    with pytest.raises(Rejected, match="same at every scale"):
+        obligations_of(claim, (0,), [{term: 1}])
+
+
 def test_a_factor_follows_from_the_rate_over_its_whole_period():
     def factors(guarantee, parameters, **bounds):
         claim = claim_of(stale, ["pl"], TENTH, parameters, guarantee, **bounds)

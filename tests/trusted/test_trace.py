@@ -250,7 +250,7 @@ def test_a_lookahead_is_named_at_each_state():
     assert same(points["x'"], 3 * points["x"] - 2 * points["old"])
     assert same(points["x'@+"], 3 * points["x+"] - 2 * points["x"])
     assert list(trace_of("page").lookaheads) == ["x+"] and "x+@~" in trace_of("page").points
-    assert list(trace_of("extragradient", composite=True).lookaheads) == ["x'", "y'"]
+    assert list(trace_of("extragradient", composite=True).lookaheads) == ["x''", "y''"]
     assert not trace_of("vr-agda").lookaheads
 
 
@@ -266,6 +266,9 @@ def test_a_prox_moves_by_a_subgradient_that_cancels_the_gradient_at_the_optimum(
     assert not same(f.subgradient(f.prox(x, 1)), f.subgradient(f.prox(x, 2)))
     assert not same(f.subgradient(f.prox(x, 1)), f.subgradient(f.prox(new, 1)))
     assert f.prox(f.component(1).grad(x), 1).time == f.subgradient(f.prox(f.component(1).grad(x), 1)).time == 1
+    for step in (0, -1):
+        with pytest.raises(InputError, match="positive"):
+            f.prox(x, step)
     with pytest.raises(InputError, match="result of a prox"):
         f.subgradient(x)
 
