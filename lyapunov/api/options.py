@@ -88,7 +88,7 @@ _TABLE = [
     ),
     Option("m0", Group.PIN, yields=True),
     Option("pin", Group.CHOICE, "Pin a parameter of your own method. Repeat it for more.", "NAME=X", list, yields=True),
-    Option("proof", Group.CHOICE, "recursion (the hand proof) or sdp; the better one unless given.", "P"),
+    Option("proof", Group.CHOICE, "recursion (the hand proof), sdp or spectral; the best unless given.", "P"),
     Option("variant", Group.CHOICE, "last-iterate or restart; with noise, constant or diminishing.", "V"),
     _switch("fixed_lambdas", Group.CHOICE, "Use the recursion with λ1 = 1/α and λ2 = 1/β."),
     _switch("short", Group.CHOICE, "Give up 5% of the rate for a proof that a person can follow.", yields=True),

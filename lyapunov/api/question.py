@@ -15,6 +15,7 @@ from ..language.declarations import Given
 from ..language.errors import InputError, did_you_mean, flag
 from ..language.method import Method
 from ..language.numbers import Exact
+from ..methods.registry import registration
 from ..search.question import Question
 from .request import Request
 
@@ -62,7 +63,7 @@ def _weakened(name: str, asked_for: Sequence[str]) -> str:
     return name if name in asked_for else _WITHOUT_MU.get(name, name)
 
 
-def ask(method: Method, request: Request) -> Question:
+def ask(method: Method, request: Request, spectrum: Mapping[str, Exact] | None = None) -> Question:
     setting = choose_setting(method, request.constants, request.assume)
     check_fit(method, setting)
     pins = _pins(method, setting, request.pins)
@@ -74,7 +75,7 @@ def ask(method: Method, request: Request) -> Question:
     question = Question(
         method, setting, pins, guarantees, (), quantity, request.fixed_lambdas, request.target, short=request.short
     )
-    return question.with_proofs(_proofs(question, request.proof))
+    return question.with_proofs(_proofs(question, request.proof, spectrum))
 
 
 def _pins(method: Method, setting: Setting, given: Mapping[str, Exact]) -> dict[str, Exact]:
@@ -117,9 +118,9 @@ def _guarantees(
     return tuple(guarantee for guarantee in every if variant in (None, guarantee.variant))
 
 
-def _proofs(question: Question, name: str | None) -> tuple[Proof, ...]:
+def _proofs(question: Question, name: str | None, spectrum: Mapping[str, Exact] | None) -> tuple[Proof, ...]:
     """The proofs that can honour every option."""
-    method, known = question.method, proofs_of(question.method)
+    method, known = question.method, proofs_of(question.method, spectrum)
     if name is not None and name not in known:
         reason = "has no hand proof" if name == "recursion" else f"has no proof {name!r}{did_you_mean(name, known)}"
         raise InputError(f"{method.name} {reason}; use --proof {' or '.join(sorted(known))}")
@@ -137,7 +138,7 @@ def _obstacle(question: Question, proof: Proof) -> str | None:
     if pins.keys() & tied.keys():
         raise InputError(f"--fixed-lambdas sets {' and '.join(tied)}, so they cannot be pinned as well")
     if stray := [pin for pin in pins if pin not in names] + ["fixed_lambdas"] * (question.fixed_lambdas and not tied):
-        where = f"{method.name} under --proof {proof.name}" if len(proofs_of(method)) > 1 else method.name
+        where = f"{method.name} under --proof {proof.name}" if registration(method).hand_proof else method.name
         hint = did_you_mean(stray[0], names)
         return f"{flag(stray[0])} does not apply to {where}{hint}, whose parameters are {', '.join(names)}"
     obstacles = [proof.obstacle(method, setting, guarantee, question.quantity) for guarantee in question.guarantees]

@@ -25,6 +25,8 @@ def is_sum_of_gaps(claim: Claim) -> bool:
 
 
 def potential_text(claim: Claim) -> str:
+    if own := claim.proof.potential_text(claim):
+        return own
     gaps = "A = g(x) − min g, B = g(x) − f(x, y) and g = max_y f"
     if is_sum_of_gaps(claim) and claim.quantity == "gap":
         return f"V = A + λB, {gaps}"

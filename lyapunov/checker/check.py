@@ -8,18 +8,21 @@ from ..guarantees.claim import Claim, Proof
 from ..guarantees.guarantee import Guarantee
 from ..guarantees.obligations import Obligation
 from ..kernel.prover import Theorem
+from ..kernel.recording import describe
 from ..language.declarations import Estimate, Step, Table
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
 from ..language.numbers import Exact
 from ..methods.registry import registration
 from ..proofs.searched import Searched
-from .probing import probe, rehearse
+from ..proofs.spectral.proof import Spectral
+from .probing import arbitrary_values, probe, rehearse
 
 
-def proofs_of(method: Method) -> dict[str, Proof]:
-    """Each kind of proof that this method can have."""
-    proofs: list[Proof | None] = [Searched(), registration(method).hand_proof]
+def proofs_of(method: Method, spectrum: Mapping[str, Exact] | None = None) -> dict[str, Proof]:
+    """Each kind of proof that this method can have. `spectrum` holds the constants of data for least squares."""
+    spectral = Spectral(describe(method, arbitrary_values(method)), spectrum or {})
+    proofs: list[Proof | None] = [Searched(), registration(method).hand_proof, spectral]
     return {proof.name: proof for proof in proofs if proof}
 
 

@@ -69,6 +69,13 @@ _ASSUMPTIONS = {
         keeps=(*_LIPSCHITZ, *_COMPONENTS, rules.monotone, rules.lipschitz, rules.x_noise, rules.y_noise),
     ),
     "importance": IMPORTANCE,
+    "least-squares": Assumption(
+        "extra",
+        "row i's function is (a_i·x − y_i)² − ρ·(y_i − b_i)²; the non-zero eigenvalues of mean_i a_i·a_iᵀ lie between "
+        "sigma_min and sigma_max; ‖a_i‖²/(n·q_i) ≤ R, where q_i is the chance of row i in a gradient in x; and a "
+        "gradient in y draws its row uniformly",
+        needs=("sigma_min", "sigma_max", "R", "rho"),
+    ),
 }
 
 

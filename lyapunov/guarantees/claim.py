@@ -59,6 +59,10 @@ class Proof(ABC):
         """Its parts of the file, which `read` takes back."""
         return {}
 
+    def potential_text(self, claim: Claim) -> str | None:
+        """Its potential in words, where that is not a sum of named terms."""
+        return None
+
     @abstractmethod
     def check(self, claim: Claim) -> dict[Obligation, Theorem]:
         """Raise Rejected unless the claim's rate is true. Return any inequalities that the kernel checked for it."""
