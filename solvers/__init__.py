@@ -7,9 +7,9 @@ from .errors import InputError
 
 if TYPE_CHECKING:
     from . import loops
+    from .algorithm import Algorithm
     from .catalogue import PROBLEMS, load_problem
     from .data.options import ReadOptions
-    from .driver import Algorithm
     from .problems.base import Minimax, Minimisation, Problem
     from .problems.declared import DeclaredMinimax, DeclaredMinimisation
     from .problems.linear import Huber, LeastSquares, Logistic
@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from .solve import Result, l_svrg, saga, stochastic_agda, svrg, svrg_plus_plus, vr_agda
 
 _EXPORTS = {
+    "algorithm": ("Algorithm",),
     "catalogue": ("PROBLEMS", "load_problem"),
     "data.options": ("ReadOptions",),
-    "driver": ("Algorithm",),
     "problems.base": ("Minimax", "Minimisation", "Problem"),
     "problems.declared": ("DeclaredMinimax", "DeclaredMinimisation"),
     "problems.linear": ("Huber", "LeastSquares", "Logistic"),

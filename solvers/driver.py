@@ -1,186 +1,157 @@
-"""The plain driver: runs any update, written against gradient oracles, on arrays."""
+"""The plain driver: takes a method's steps in Python, through the problem's own gradients."""
 
 from __future__ import annotations
 
-import inspect
 import operator
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Mapping
 
 import numpy as np
 
-from .errors import InputError, exact
+from . import epochs
+from .description import Coefficient, Slot, StepDescription, follow, value_at
+from .gradients import Point, component_gradient, full_gradient
 from .problems.base import Array, Problem
-from .runner import LOOPS, Runner
-from .tables import Table
+from .runner import Parameters, Runner, Seed, State
+from .sampling import Rows, Sampler
+from .tables import VectorTable
 
-KINDS = ("point", "direction", "snapshot", "table")
-Known = tuple[str, tuple[Array, ...], Array]
-
-
-@dataclass(frozen=True)
-class Algorithm:
-    """`update(f, **state, **parameters)` returns a dict of the state that changed.
-
-    `state` maps each name to ("point", block), ("direction", block), ("snapshot", name of a point) or
-    ("table", name of the shift parameter or None). `step_sizes` names the parameters that `decay` diminishes.
-    Calling an Algorithm builds a runner, just as calling a compiled loop does.
-    """
-
-    update: Callable[..., Mapping[str, Any]]
-    state: Mapping[str, tuple[str, Any]]
-    loop: str = "steps"
-    step_sizes: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        if self.loop not in LOOPS or any(kind not in KINDS for kind, _ in self.state.values()):
-            raise InputError(f"the loop must be one of {LOOPS}, and each state one of {KINDS}")
-
-    def __call__(self, problem: Problem, parameters: Mapping[str, Any], seed: Any = 0) -> Driver:
-        return Driver(problem, parameters, seed, self)
-
-    def named(self, kind: str) -> dict[str, Any]:
-        return {name: detail for name, (its_kind, detail) in self.state.items() if its_kind == kind}
+Known = tuple[str, Point, Array]
 
 
-class Vector(np.ndarray):
-    """An array on which `x -= g` makes a new array, so that it cannot change a snapshot or a cached gradient."""
-
-    __iadd__ = np.ndarray.__add__  # type: ignore[assignment]
-    __isub__ = np.ndarray.__sub__  # type: ignore[assignment]
-    __imul__ = np.ndarray.__mul__  # type: ignore[assignment]
-    __itruediv__ = np.ndarray.__truediv__  # type: ignore[assignment]
-
-
-def _recall(known: list[Known], name: str, at: tuple[Array, ...]) -> Array | None:
-    same = (g for its_name, its_at, g in known if its_name == name and all(map(operator.is_, at, its_at)))
-    return next(same, None)
+def recall(known: list[Known], block: str, at: Point) -> Array | None:
+    """A gradient that was taken at these very arrays."""
+    for its_block, its_point, gradient in known:
+        if its_block == block and all(map(operator.is_, at, its_point)):
+            return gradient
+    return None
 
 
-def _floats(arrays: tuple[Array, ...]) -> list[Array]:
-    """A Fraction times an array is an array of objects."""
-    return [np.asarray(array, dtype=float) for array in arrays]
+class Arrays:
+    """A method's state, and the operations of a step on it. `work` counts component gradients, block by block."""
 
-
-class Gradients:
-    def _gradient(self, name: str, at: tuple[Array, ...]) -> Array:
-        raise NotImplementedError
-
-    def grad(self, x: Array) -> Array:
-        return self._gradient("grad", (x,))
-
-    def grad_x(self, x: Array, y: Array) -> Array:
-        return self._gradient("grad_x", (x, y))
-
-    def grad_y(self, x: Array, y: Array) -> Array:
-        return self._gradient("grad_y", (x, y))
-
-    def prox(self, point: Array, step: float) -> Array:
-        return point
-
-    prox_x = prox_y = prox
-
-
-class Sample(Gradients):
-    """The mean of a batch of components."""
-
-    def __init__(self, driver: Driver) -> None:
-        self._driver, self.indices = driver, driver._draw()
+    def __init__(self, problem: Problem, vectors: dict[str, Array], sampler: Sampler, batch: int) -> None:
+        self.problem, self.vectors, self._sampler, self._batch = problem, vectors, sampler, batch
+        self.tables: dict[str, VectorTable] = {}
+        self.scale, self.work = 1.0, 0
+        self._starts = dict(zip("xy", problem.points(problem.start), strict=False))
         self._known: list[Known] = []
 
-    def _gradient(self, name: str, at: tuple[Array, ...]) -> Array:
-        # A gradient that is both used and stored in a table is paid for once.
-        if (gradient := _recall(self._known, name, at)) is None:
-            self._driver._work += len(self.indices)
-            gradient = getattr(self._driver.problem, f"component_{name}")(self.indices, *_floats(at)).view(Vector)
-            self._known += [(name, at, gradient)] if self._driver._tables else []
+    def state(self, name: str) -> Array:
+        return self.vectors[name]
+
+    def zero(self, block: str) -> Array:
+        return np.zeros_like(self._starts[block])
+
+    def times(self, coefficient: Coefficient, vector: Array) -> Array:
+        return value_at(coefficient, self.scale) * vector
+
+    def gradient(self, block: str, at: Point) -> Array:
+        if (gradient := recall(self._known, block, at)) is None:
+            self.work += self.problem.n
+            gradient = full_gradient(self.problem, block, plain(at))
+            self._known.append((block, at, gradient))
         return gradient
 
+    def draw(self) -> Rows:
+        return self._sampler.draw(self._batch)
 
-class Oracle(Gradients):
-    """The `f` of an update. A full gradient is kept while the arrays at which it was taken are in the state."""
+    def sampled(self, draw: Rows, block: str, at: Point) -> Array:
+        self.work += self._batch
+        return component_gradient(self.problem, block, draw[block], plain(at))
 
-    def __init__(self, driver: Driver) -> None:
-        self._driver = driver
-        self._known: list[Known] = []
+    def prox(self, block: str, vector: Array, step: Coefficient) -> Array:
+        if block != "x" or self.problem.penalty is None:
+            return vector
+        return self.problem.penalty.prox(np.asarray(vector, dtype=float), value_at(step, self.scale))
 
-    def sample(self) -> Sample:
-        return Sample(self._driver)
+    def entry(self, table: str, draw: Rows) -> Array:
+        return self.tables[table].entries[self.row(table, draw)].copy()
 
-    def coin(self, p: float) -> bool:
-        return bool(self._driver._coins.random() < p)
+    def mean(self, table: str) -> Array:
+        return self.tables[table].mean()
 
-    def _gradient(self, name: str, at: tuple[Array, ...]) -> Array:
-        if (gradient := _recall(self._known, name, at)) is None:
-            self._driver._work += self._driver.problem.n
-            gradient = getattr(self._driver.problem, name)(*_floats(at)).view(Vector)
-            self._known.append((name, at, gradient))
-        return gradient
+    def store(self, table: str, draw: Rows, entry: Array) -> None:
+        self.tables[table].store(self.row(table, draw), entry)
 
-    def _keep(self, state: Mapping[str, Any]) -> None:
-        alive = set(map(id, state.values()))
+    def row(self, table: str, draw: Rows) -> int:
+        return int(draw[self.tables[table].block][0])
+
+    def move(self, changed: Mapping[str, Array]) -> None:
+        """A full gradient is kept for as long as the arrays at which it was taken are in the state."""
+        self.vectors.update(changed)
+        alive = set(map(id, self.vectors.values()))
         self._known = [entry for entry in self._known if alive.issuperset(map(id, entry[1]))]
+
+
+def plain(point: Point) -> Point:
+    """In a user's update, a Fraction times an array is an array of objects."""
+    return tuple(np.asarray(array, dtype=float) for array in point)
 
 
 class Driver(Runner):
     _chunk = 64
 
-    def __init__(self, problem: Problem, parameters: Mapping[str, Any], seed: Any, algorithm: Algorithm) -> None:
-        self.loop, self._algorithm = algorithm.loop, algorithm
+    def __init__(
+        self, problem: Problem, parameters: Parameters, seed: Seed, slots: Mapping[str, Slot], loop: str
+    ) -> None:
+        self.loop, self._slots = loop, slots
         super().__init__(problem, parameters, seed)
-        starts = dict(zip("xy", problem.points(problem.start), strict=False))
-        points, self._snapshots = algorithm.named("point"), algorithm.named("snapshot")
-        if set(points.values()) != set(starts):
-            raise InputError(f"the method's blocks are {sorted(set(points.values()))}, the problem's {list(starts)}")
-        self._iterates = [next(name for name in points if points[name] == block) for block in starts]
-        names = [
-            name for name in list(inspect.signature(algorithm.update).parameters)[1:] if name not in algorithm.state
-        ]
-        self._arguments = {name: float(exact(name, self._parameter(name))) for name in names}
-        self._state: dict[str, Any] = {name: starts[block].copy().view(Vector) for name, block in points.items()}
-        self._state |= {
-            n: np.zeros_like(starts[block]).view(Vector) for n, block in algorithm.named("direction").items()
-        }
-        self._state |= {name: self._state[source] for name, source in self._snapshots.items()}
-        self._tables = algorithm.named("table")
-        for name, shift in self._tables.items():
-            if self.batch != 1:
-                raise InputError("a method with a table takes no mini-batch")
-            self._state[name] = Table(problem, self._arguments[shift] if shift else 0.0, self._state[self._iterates[0]])
-            self._work += problem.n
-        self._totals: dict[str, Any] = dict.fromkeys(self._snapshots if self.loop == "growing-epochs" else (), 0.0)
-        self._oracle, self._checked = Oracle(self), self._point()
+        starts = self._starts(slots)
+        self._iterates = list(epochs.iterates(slots).values())
+        points = {name: starts[slot.block].copy() for name, slot in epochs.of_kind(slots, "point").items()}
+        arrays = self._arrays = Arrays(problem, points, self._sampler, self.batch)
+        arrays.move({name: arrays.zero(slot.block) for name, slot in epochs.of_kind(slots, "direction").items()})
+        arrays.move(epochs.reset(slots, arrays, {}))
+        for name, slot in epochs.of_kind(slots, "table").items():
+            arrays.tables[name] = VectorTable(problem, slot.block, value_at(slot.shift, 1), self._point())
+            arrays.work += problem.n
+        self._totals = {name: arrays.zero(slots[name].block) for name in epochs.averaged(slots, self.outer)}
+        self._checked = self._point()
 
     @property
-    def state(self) -> dict[str, Any]:
-        return {name: value.copy() if name in self._tables else np.array(value) for name, value in self._state.items()}
+    def state(self) -> State:
+        vectors = {name: np.array(vector) for name, vector in self._arrays.vectors.items()}
+        return vectors | {name: table.copy() for name, table in self._arrays.tables.items()}
+
+    @property
+    def _block_gradients(self) -> int:
+        return self._arrays.work
+
+    @abstractmethod
+    def _step(self) -> Mapping[str, Array]:
+        """Store what the step stores in tables, and return the vectors that change."""
 
     def _take(self, count: int) -> None:
         for step in range(self.steps, self.steps + count):
-            scaled = {name: self._arguments[name] * self._scale(step) for name in self._algorithm.step_sizes}
-            changed = self._algorithm.update(self._oracle, **self._state, **(self._arguments | scaled))
-            if not isinstance(changed, Mapping) or not changed.keys() <= self._state.keys():
-                raise InputError(f"an update must return a dict whose keys are among {list(self._state)}")
-            for name, value in changed.items():
-                self._state[name] = value if name in self._tables else value.astype(float, copy=False)
-            for name in self._tables:
-                self._state[name].commit()
-            for name in self._totals:
-                self._totals[name] = self._totals[name] + self._state[self._snapshots[name]]
-            self._oracle._keep(self._state)
+            self._arrays.scale = self._scale(step)
+            self._arrays.move(self._step())
+            for name, total in self._totals.items():
+                self._totals[name] = total + self._arrays.state(name)
             if step & (step + 1) == 0:  # After 1, 2, 4, … steps, so that checking costs a vanishing share of the run.
                 before, self._checked = self._checked, self._point()
                 self.problem.spot_check(before, self._checked)
 
-    def _point(self) -> tuple[Array, ...]:
-        return tuple(np.asarray(self._state[name]) for name in self._iterates)
+    def _point(self) -> Point:
+        return tuple(np.asarray(self._arrays.state(name)) for name in self._iterates)
 
     def _end_epoch(self) -> None:
-        for name, source in self._snapshots.items():
-            self._state[name] = self._totals[name] / self.epoch_length if self._totals else self._state[source]
-        self._totals = dict.fromkeys(self._totals, 0.0)
+        means = {name: total / self.epoch_length for name, total in self._totals.items()}
+        self._arrays.move(epochs.end_epoch(self._slots, self.outer, self._arrays, means))
+        self._totals = {name: np.zeros_like(total) for name, total in self._totals.items()}
 
-    def _restart(self, point: tuple[Array, ...]) -> None:
-        self._state.update({name: part.view(Vector) for name, part in zip(self._iterates, point, strict=True)})
-        self._end_epoch()
+    def _restart(self, point: Point) -> None:
+        self._arrays.move(epochs.reset(self._slots, self._arrays, dict(zip(self._iterates, point, strict=True))))
+
+
+class DescribedDriver(Driver):
+    """Runs a description on any problem."""
+
+    def __init__(self, problem: Problem, parameters: Parameters, seed: Seed, step: StepDescription, loop: str) -> None:
+        super().__init__(problem, parameters, seed, step.state, loop)
+        self._description = step
+
+    def _step(self) -> Mapping[str, Array]:
+        flips = self._coins.random((1, self._description.most_coins))
+        (chosen,) = self._description.choose(flips, np.array([self._arrays.scale]))
+        return follow(self._description.paths[chosen], self._slots, self._arrays)

@@ -4,17 +4,32 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
-from .errors import InputError, exact, whole
+from .description import Slot
+from .epochs import OUTER_LOOPS, OuterLoop, iterates, of_kind
+from .errors import InputError, Numeral, exact, whole
+from .gradients import Point
 from .problems.base import Array, Problem
+from .sampling import Sampler
 
-LOOPS = ("steps", "epochs", "growing-epochs")
+Parameters = Mapping[str, Numeral | None]
+Seed = int | Sequence[int] | np.random.SeedSequence | None
+# Arrays, and for a table something with the methods of `tables.Table`. Only the method knows which name is which.
+State = dict[str, Any]
+Steps = TypeVar("Steps", float, Array)
+
 # Past this size a run has diverged. Squares of smaller numbers are still finite.
 DIVERGED = 1e100
+
+
+def required(parameters: Parameters, name: str) -> Numeral:
+    if (value := parameters.get(name)) is None:
+        raise InputError(f"the parameter {name} is missing")
+    return value
 
 
 class Runner(ABC):
@@ -29,44 +44,48 @@ class Runner(ABC):
     # Whether `_take` ends epochs itself, which pays when they are only a few steps long.
     _spans_epochs = False
 
-    def __init__(self, problem: Problem, parameters: Mapping[str, Any], seed: Any = 0) -> None:
+    def __init__(self, problem: Problem, parameters: Parameters, seed: Seed = 0) -> None:
         self.problem = problem
         self.parameters = {name: value for name, value in parameters.items() if value is not None}
         self.batch = whole("batch", self.parameters.get("batch", 1))
         self.steps = self.periods = 0
         self.diverged = False
         self._decay = float(exact("decay", self.parameters.get("decay", 0)))
-        if self._decay and self.loop != "steps":
+        if self._decay and self.outer.length:
             raise InputError("diminishing steps (decay) are for methods without epochs")
-        self._position = self._work = self.epoch_length = self._restart_every = 0
-        if self.loop == "epochs":
-            self.epoch_length = whole("N", self._parameter("N"))
-            if "T" in self.parameters:
-                self._restart_every = whole("N·T", self.epoch_length * whole("T", self.parameters["T"]))
-        if self.loop == "growing-epochs":
-            self.epoch_length = whole("m0", self._parameter("m0"))
-            self._growth = exact("growth", self._parameter("growth"), positive=True)
+        self._position = self.epoch_length = self._restart_every = 0
+        if self.outer.length:
+            self.epoch_length = whole(self.outer.length, required(parameters, self.outer.length))
+        if self.outer.restarts and "T" in self.parameters:
+            self._restart_every = whole("N·T", self.epoch_length * whole("T", self.parameters["T"]))
+        if self.outer.grows:
+            self._growth = exact("growth", required(parameters, "growth"), positive=True)
         try:
             # One stream for each kind of draw, so that drawing a block of one kind does not shift the others.
-            self._indices, self._coins, self._restarts = np.random.default_rng(seed).spawn(3)
+            rows, self._coins, self._restarts = np.random.default_rng(seed).spawn(3)
         except (TypeError, ValueError):
             raise InputError(f"the seed must be a non-negative whole number, not {seed!r}") from None
+        self._sampler = Sampler(problem, rows)
+
+    @property
+    def outer(self) -> OuterLoop:
+        return OUTER_LOOPS[self.loop]
 
     @property
     @abstractmethod
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         """A copy of the state, by the names of the update's arguments."""
 
     @property
     def gradients(self) -> int:
         """Component gradients so far. The x and y parts of one are a half each, and a full gradient is n."""
-        return self._work // len(self.problem.points(self.problem.start))
+        return self._block_gradients // len(self.problem.points(self.problem.start))
 
     def advance(self, periods: int = 1) -> None:
         """Run that many more steps, epochs or restarts, whichever is outermost. It stops early if `diverged`."""
         periods = whole("the number of periods", periods, least=0)
         with np.errstate(over="ignore", invalid="ignore"):
-            if self._restart_every or self.loop == "growing-epochs":
+            if self._restart_every or self.outer.grows:
                 for _ in range(periods):
                     if self.diverged:
                         break
@@ -105,31 +124,42 @@ class Runner(ABC):
                 self._end_epoch()
             self.diverged = not all(np.abs(part).max() < DIVERGED for part in self._point())
 
-    def _parameter(self, name: str) -> Any:
-        if name not in self.parameters:
-            raise InputError(f"the parameter {name} is missing")
-        return self.parameters[name]
+    def _starts(self, slots: Mapping[str, Slot]) -> dict[str, Array]:
+        """The start of each block, if a method with this state can run here."""
+        starts = dict(zip("xy", self.problem.points(self.problem.start), strict=False))
+        if iterates(slots).keys() != starts.keys():
+            raise InputError(f"the method's blocks are {list(iterates(slots))}, the problem's {list(starts)}")
+        if of_kind(slots, "table"):
+            self._allow_table()
+        return starts
+
+    def _allow_table(self) -> None:
+        if self.batch != 1:
+            raise InputError("a method with a table takes no mini-batch")
+        if self.problem.chances is not None:
+            raise InputError("a method with a table takes no importance sampling")
 
     def _step_size(self, name: str) -> float:
-        return float(exact(name, self._parameter(name), positive=True))
+        return float(exact(name, required(self.parameters, name), positive=True))
 
-    def _scale(self, step: Any) -> Any:
+    def _scale(self, step: Steps) -> Steps:
         """t_k, by which diminishing step sizes are multiplied at step k = 0, 1, …"""
         return 2 / (2 + self._decay * step)
 
-    def _draw(self, *shape: int) -> Array:
-        return self._indices.integers(self.problem.n, size=(*shape, self.batch))
+    @property
+    @abstractmethod
+    def _block_gradients(self) -> int:
+        """Component gradients so far, counting each block's part as one."""
 
     @abstractmethod
-    def _take(self, count: int) -> None:
-        """Take steps, and add the gradients that they use, by blocks, to `_work`."""
+    def _take(self, count: int) -> None: ...
 
     @abstractmethod
-    def _point(self) -> tuple[Array, ...]:
+    def _point(self) -> Point:
         """The current iterate of each block, which later steps leave alone."""
 
     def _end_epoch(self) -> None:
         raise NotImplementedError
 
-    def _restart(self, point: tuple[Array, ...]) -> None:
+    def _restart(self, point: Point) -> None:
         raise NotImplementedError

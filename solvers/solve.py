@@ -4,23 +4,25 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Literal, TypedDict, Unpack, cast
 
 import numpy as np
 
 from . import loops
-from .errors import exact, whole
-from .problems.base import Array, Problem
-from .runner import Runner
+from .errors import Numeral, exact, whole
+from .gradients import Point, full_gradient
+from .problems.base import Array, Minimax, Minimisation, Problem
+from .runner import Parameters, Runner
 
 # A run that is still finite has diverged if both its point and its gradient have grown by this factor.
 BLOW_UP = 1e6
+Status = Literal["converged", "finished", "diverged"]
 
 
 class Settings(TypedDict, total=False):
     seed: int
     batch: int
-    stop_at_gradient: float  # Stop once the norm of the full gradient is at most this.
+    stop_at_gradient: float  # Stop once the norm of the full gradient, or least subgradient, is at most this.
     stop_at_gap: float  # Stop once f − min f, or A + B, is at most this. The optimum is computed for it.
 
 
@@ -30,13 +32,13 @@ class Result:
 
     x: Array
     y: Array | None
-    status: Literal["converged", "finished", "diverged"]
+    status: Status
     epochs: int
     gradients: int
 
 
 def svrg(
-    problem: Problem, *, step: Any, epoch_length: int | None = None, epochs: int = 10, **settings: Unpack[Settings]
+    problem: Problem, *, step: Numeral, epoch_length: int | None = None, epochs: int = 10, **settings: Unpack[Settings]
 ) -> Result:
     """Epochs of n steps by default, whose last iterate is the next snapshot."""
     return _solve(loops.Svrg, problem, {"eta": step, "N": _or_n(epoch_length, problem)}, epochs, 1, settings)
@@ -45,9 +47,9 @@ def svrg(
 def svrg_plus_plus(
     problem: Problem,
     *,
-    step: Any,
+    step: Numeral,
     epoch_length: int | None = None,
-    growth: Any = 2,
+    growth: Numeral = 2,
     epochs: int = 10,
     **settings: Unpack[Settings],
 ) -> Result:
@@ -56,13 +58,15 @@ def svrg_plus_plus(
     return _solve(loops.SvrgPlusPlus, problem, parameters, epochs, 1, settings)
 
 
-def l_svrg(problem: Problem, *, step: Any, p: Any = None, epochs: int = 10, **settings: Unpack[Settings]) -> Result:
+def l_svrg(
+    problem: Problem, *, step: Numeral, p: Numeral | None = None, epochs: int = 10, **settings: Unpack[Settings]
+) -> Result:
     """An epoch is n steps, and p is 1/n by default."""
     parameters = {"eta": step, "p": Fraction(1, problem.n) if p is None else p}
     return _solve(loops.LSvrg, problem, parameters, epochs, problem.n, settings)
 
 
-def saga(problem: Problem, *, step: Any, epochs: int = 10, **settings: Unpack[Settings]) -> Result:
+def saga(problem: Problem, *, step: Numeral, epochs: int = 10, **settings: Unpack[Settings]) -> Result:
     """An epoch is n steps."""
     return _solve(loops.Saga, problem, {"eta": step}, epochs, problem.n, settings)
 
@@ -70,8 +74,8 @@ def saga(problem: Problem, *, step: Any, epochs: int = 10, **settings: Unpack[Se
 def vr_agda(
     problem: Problem,
     *,
-    alpha: Any,
-    beta: Any,
+    alpha: Numeral,
+    beta: Numeral,
     epoch_length: int | None = None,
     epochs: int = 10,
     restart_every: int | None = None,
@@ -85,7 +89,13 @@ def vr_agda(
 
 
 def stochastic_agda(
-    problem: Problem, *, alpha: Any, beta: Any, decay: Any = 0, epochs: int = 10, **settings: Unpack[Settings]
+    problem: Problem,
+    *,
+    alpha: Numeral,
+    beta: Numeral,
+    decay: Numeral = 0,
+    epochs: int = 10,
+    **settings: Unpack[Settings],
 ) -> Result:
     """An epoch is n steps. Step k is scaled by 2/(2 + decay·k)."""
     parameters = {"alpha": alpha, "beta": beta, "decay": decay}
@@ -97,14 +107,14 @@ def _or_n(length: int | None, problem: Problem) -> int:
 
 
 def _solve(
-    loop: Any, problem: Any, parameters: dict[str, Any], epochs: int, periods: int, settings: Settings
+    loop: type[Runner], problem: Problem, parameters: Parameters, epochs: int, periods: int, settings: Settings
 ) -> Result:
     unknown = settings.keys() - Settings.__annotations__.keys()
     if unknown:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     tolerances = ((_gradient_norm, settings.get("stop_at_gradient")), (_gap, settings.get("stop_at_gap")))
     stops = [(measure, float(exact("a tolerance", value))) for measure, value in tolerances if value is not None]
-    runner = loop(problem, parameters | {"batch": settings.get("batch")}, settings.get("seed", 0))
+    runner = loop(problem, {**parameters, "batch": settings.get("batch")}, settings.get("seed", 0))
     left, converged = whole("epochs", epochs, least=0), False
     with np.errstate(over="ignore", invalid="ignore"):
         while left and not (converged or runner.diverged):
@@ -114,30 +124,34 @@ def _solve(
             converged = any(measure(problem, _answer(runner)) <= tolerance for measure, tolerance in stops)
         point = _answer(runner)
         diverged = runner.diverged or _blown_up(problem, point)
-    status: Any = "converged" if converged else "diverged" if diverged else "finished"
+    status: Status = "converged" if converged else "diverged" if diverged else "finished"
     return Result(point[0], point[1] if point[1:] else None, status, runner.periods // periods, runner.gradients)
 
 
-def _answer(runner: Runner) -> tuple[Array, ...]:
+def _answer(runner: Runner) -> Point:
     state = runner.state
-    if runner.loop == "growing-epochs":
+    if runner.outer.averages:
         return (state["x_snap"],)
     return tuple(state[block] for block in "xy" if block in state)
 
 
-def _norm(parts: tuple[Array, ...]) -> float:
+def _norm(parts: Point) -> float:
     return float(sum(part @ part for part in parts) ** 0.5)
 
 
-def _gradient_norm(problem: Any, point: tuple[Array, ...]) -> float:
-    return _norm((problem.grad_x(*point), problem.grad_y(*point)) if point[1:] else (problem.grad(*point),))
+def _gradient_norm(problem: Problem, point: Point) -> float:
+    if isinstance(problem, Minimisation):
+        return problem.stationarity(*point)
+    return _norm(tuple(full_gradient(problem, block, point) for block in "xy"))
 
 
-def _gap(problem: Any, point: tuple[Array, ...]) -> float:
-    return problem.primal_gap(point[0]) + problem.dual_gap(*point) if point[1:] else problem.gap(*point)
+def _gap(problem: Problem, point: Point) -> float:
+    if isinstance(problem, Minimax):
+        return problem.primal_gap(point[0]) + problem.dual_gap(*point)
+    return cast(Minimisation, problem).gap(*point)
 
 
-def _blown_up(problem: Problem, point: tuple[Array, ...]) -> bool:
+def _blown_up(problem: Problem, point: Point) -> bool:
     start = problem.points(problem.start)
     far = _norm(point) > BLOW_UP * (1 + _norm(start))
     return far and _gradient_norm(problem, point) > BLOW_UP * _gradient_norm(problem, start)

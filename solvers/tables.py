@@ -1,77 +1,66 @@
-"""Tables of stored gradients. Entry i is ∇f_i − shift·x, taken at the point x where it was stored."""
+"""Tables of stored gradients. Entry i is ∇f_i − shift·(the point of its block), as they were when it was stored."""
 
 from __future__ import annotations
 
 import copy
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
 from .errors import InputError
-from .problems.base import Array
+from .gradients import Point, component_gradient, part
+from .problems.base import Array, Problem
 
 MAX_TABLE_ENTRIES = 200_000_000
 
 
-class Table:
-    """The plain driver's table. `store` leaves this one as it was until the step is over, as a proof assumes."""
+class Table(Protocol):
+    """A table as a runner's `state` shows it."""
 
-    def __init__(self, problem: Any, shift: float, x: Array) -> None:
-        if problem.n * len(x) > MAX_TABLE_ENTRIES:
-            raise InputError(f"a table holds at most {MAX_TABLE_ENTRIES:,} numbers, not {problem.n} × {len(x)}")
-        self._problem, self._shift = problem, shift
-        self._entries = self._filled(x)
-        self._mean = self._entries.mean(axis=0).view(type(x))
-        self._pending: tuple[int, Array] | None = None
-        self._optimal: list[Array] = []  # Filled on first use, and shared with every copy.
+    def mean(self) -> Array: ...
 
-    def __getitem__(self, fi: Any) -> Array:
-        return self._entries[fi.indices[0]].copy().view(type(self._mean))
+    def spread(self, *point: Array) -> float:
+        """The mean squared distance of the entries from what would be stored at the point, or at the optimum."""
+
+
+def require_room(rows: int, width: int) -> None:
+    if rows * width > MAX_TABLE_ENTRIES:
+        raise InputError(f"a table holds at most {MAX_TABLE_ENTRIES:,} numbers, not {rows} × {width}")
+
+
+class VectorTable:
+    """The plain driver's table, with a whole vector for each component."""
+
+    def __init__(self, problem: Problem, block: str, shift: float, point: Point) -> None:
+        self._problem, self.block, self.shift = problem, block, shift
+        require_room(problem.n, len(part(point, block)))
+        self.entries = self._filled(point)
+        self._mean = self.entries.mean(axis=0)
+        self._at_optimum: list[Array] = []  # Filled on first use, and shared with every copy.
 
     def mean(self) -> Array:
         return self._mean
 
-    def store(self, fi: Any, x: Array) -> Table:
-        if self._pending:
-            raise InputError("a table takes one new entry in a step")
-        i, table = fi.indices[0], copy.copy(self)
-        entry = fi.grad(x) - self._shift * x
-        table._pending, table._mean = (i, entry), self._mean + (entry - self._entries[i]) / self._problem.n
-        return table
+    def mean_with(self, i: int, entry: Array) -> Array:
+        """The mean, if entry i were this one."""
+        return self._mean + (entry - self.entries[i]) / self._problem.n
 
-    def spread(self) -> float:
-        """The mean squared distance of the entries from what would be stored at the optimum."""
-        if not self._optimal:
-            self._optimal.append(self._filled(self._problem.optimum))
-        return float(np.sum((self._entries - self._optimal[0]) ** 2) / self._problem.n)
+    def store(self, i: int, entry: Array) -> None:
+        self._mean = self.mean_with(i, entry)
+        self.entries = np.require(self.entries, requirements="W")  # joblib's workers get read-only maps.
+        self.entries[i] = entry
 
-    def commit(self) -> None:
-        if self._pending:
-            i, entry = self._pending
-            self._entries = np.require(self._entries, requirements="W")  # joblib's workers get read-only maps.
-            self._entries[i], self._pending = entry, None
-
-    def copy(self) -> Table:
+    def copy(self) -> VectorTable:
         table = copy.copy(self)
-        table._entries = self._entries.copy()
+        table.entries = self.entries.copy()
         return table
 
-    def _entry(self, i: int, x: Array) -> Array:
-        return self._problem.component_grad(i, np.asarray(x)) - self._shift * x
+    def spread(self, *point: Array) -> float:
+        if not point and not self._at_optimum:
+            self._at_optimum.append(self._filled(self._problem.points(self._problem.optimum)))
+        target = self._filled(point) if point else self._at_optimum[0]
+        return float(np.sum((self.entries - target) ** 2) / self._problem.n)
 
-    def _filled(self, x: Array) -> Array:
-        return np.array([self._entry(i, x) for i in range(self._problem.n)])
-
-
-class SlopeTable:
-    """A linear model's table with shift = ridge. Entry i is a multiple of row i, so one number stores it."""
-
-    def __init__(self, problem: Any, slopes: Array, mean: Array) -> None:
-        self._problem, self._slopes, self._mean = problem, slopes, mean
-
-    def mean(self) -> Array:
-        return self._mean
-
-    def spread(self) -> float:
-        problem = self._problem
-        return float(np.mean((self._slopes - problem.slopes(problem.optimum)) ** 2 * problem.row_norms))
+    def _filled(self, point: Point) -> Array:
+        gradients = [component_gradient(self._problem, self.block, i, point) for i in range(self._problem.n)]
+        return np.array(gradients) - self.shift * part(point, self.block)

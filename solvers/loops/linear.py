@@ -1,51 +1,60 @@
-"""SVRG, SVRG++, L-SVRG and SAGA on least squares and logistic regression."""
+"""SVRG, SVRG++, L-SVRG and SAGA on linear models. A step costs the entries of its row, with or without a prox."""
 
 from __future__ import annotations
-
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
 from ..errors import InputError, exact
+from ..gradients import Point
 from ..problems.base import Array, Problem
-from ..problems.linear import LeastSquares, Logistic
-from ..tables import SlopeTable
-from .compiled import CompiledLoop, layout
-from .linear_kernels import fill, take_steps
+from ..problems.linear import Huber, LeastSquares, LinearModel, Logistic
+from ..runner import Parameters, Seed, State
+from .compiled import CompiledLoop
+from .linear_kernels import Estimator, ScaledIterate
+from .models import X, fill
+from .proximal_kernels import CATCH_UP_COST, LazyIterate, ProximalIterate
+from .tables import StoredGradients
 
 
 class LinearLoop(CompiledLoop):
-    problems = (LeastSquares, Logistic)
+    problems = (LeastSquares, Logistic, Huber)
+    problem: LinearModel
     _stores = False
 
-    def __init__(self, problem: Any, parameters: Mapping[str, Any], seed: Any = 0) -> None:
+    def __init__(self, problem: Problem, parameters: Parameters, seed: Seed = 0) -> None:
         super().__init__(problem, parameters, seed)
         if self._decay:
             raise InputError("the compiled loops for minimisation take constant steps; use the plain driver for decay")
-        self._eta = self._step_size("eta")
-        self._z, self._mean, self._total = problem.start.copy(), *np.zeros((2, len(problem.start)))
-        self._slopes, self._scales = np.empty(problem.n), np.array([1.0, 0.0, 0.0, 0.0])
-        self._set_snapshot(problem.start.copy())
-        self._set_chunk(problem.rows.size / problem.n)
+        start, eta = self.problem.start, self._step_size("eta")
+        self._estimator = Estimator(np.zeros(problem.n), np.zeros(len(start)), eta, self._stores, self.outer.averages)
+        self._iterate = self._first_iterate()
+        self._set_snapshot(start.copy())
+        self._set_chunk(len(start) if isinstance(self._iterate, ProximalIterate) else self._row_entries)
 
     @classmethod
-    def supports(cls, problem: Problem, parameters: Mapping[str, Any] | None = None) -> bool:
+    def supports(cls, problem: Problem, parameters: Parameters | None = None) -> bool:
         return super().supports(problem) and not (parameters or {}).get("decay")
 
     @property
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         return {"x": self._x(), "x_snap": self._snapshot.copy()}
 
     @property
-    def _model(self) -> tuple[Any, ...]:
-        problem = self.problem
-        return layout(problem.rows), problem.targets, problem.weights, isinstance(problem, Logistic)
+    def _row_entries(self) -> float:
+        return self.problem.rows.size / self.problem.n
+
+    def _first_iterate(self) -> ScaledIterate | ProximalIterate | LazyIterate:
+        start, decay = self.problem.start, self._estimator.eta * self._model.ridge
+        if self.problem.penalty is None:
+            return ScaledIterate.at(start)
+        iterate = ProximalIterate.at(start, self._penalty)
+        sparse = len(start) > CATCH_UP_COST * self._row_entries * self.batch
+        return LazyIterate.of(iterate, decay) if sparse and decay < 1 else iterate
 
     def _x(self) -> Array:
-        return self._scales[0] * self._z + self._scales[1] * self._mean
+        return self._iterate.read(self._estimator)
 
-    def _point(self) -> tuple[Array, ...]:
+    def _point(self) -> Point:
         return (self._x(),)
 
     def _set_snapshot(self, snapshot: Array) -> None:
@@ -54,20 +63,27 @@ class LinearLoop(CompiledLoop):
     def _refresh(self) -> None:
         """A snapshot's gradient is computed, and counted, when the first step needs it."""
         if self._stale:
-            self._hold(self._x())
-            fill(self._model, self._snapshot, self._slopes, self._mean)
+            self._iterate = self._iterate.moved_to(self._x())
+            fill(self._model, X, self._snapshot, self._snapshot, self._estimator.slopes, self._estimator.mean)
             self._stale = False
             self._work += self.problem.n
 
-    def _hold(self, x: Array) -> None:
-        self._z[:], self._total[:], self._scales[:] = x, 0.0, (1.0, 0.0, 0.0, 0.0)
-
     def _take(self, count: int) -> None:
         self._refresh()
-        state = self._z, self._mean, self._slopes, self._total, self._scales
-        ridge, average = float(self.problem.ridge), self.loop == "growing-epochs"
-        take_steps(self._model, state, self._draw(count), self._eta, ridge, self._stores, average)
+        self._iterate.take(self._model, self._estimator, self._sampler.draw(count, self.batch)["x"])
         self._work += count * self.batch * (1 if self._stores else 2)
+
+    def _end_epoch(self) -> None:
+        if not self.outer.averages:
+            self._set_snapshot(self._x())
+            return
+        self._set_snapshot(self._iterate.read_total(self._estimator) / self.epoch_length)
+        if self.outer.starts_afresh:
+            self._iterate = self._iterate.moved_to(self._snapshot)
+
+    def _restart(self, point: Point) -> None:
+        self._iterate = self._iterate.moved_to(point[0])
+        self._end_epoch()
 
 
 class Svrg(LinearLoop):
@@ -75,12 +91,11 @@ class Svrg(LinearLoop):
 
     loop = "epochs"
 
-    def _end_epoch(self) -> None:
-        self._set_snapshot(self._x())
 
-    def _restart(self, point: tuple[Array, ...]) -> None:
-        self._hold(point[0])
-        self._end_epoch()
+class SvrgAveraged(LinearLoop):
+    """Parameters eta and N, and optionally batch."""
+
+    loop = "averaged-epochs"
 
 
 class SvrgPlusPlus(LinearLoop):
@@ -88,24 +103,20 @@ class SvrgPlusPlus(LinearLoop):
 
     loop = "growing-epochs"
 
-    def _end_epoch(self) -> None:
-        total = self._total + self._scales[2] * self._z + self._scales[3] * self._mean
-        self._set_snapshot(total / self.epoch_length)
-
 
 class LSvrg(LinearLoop):
     """Parameters eta and p, and optionally batch."""
 
     loop = "steps"
 
-    def __init__(self, problem: Any, parameters: Mapping[str, Any], seed: Any = 0) -> None:
+    def __init__(self, problem: Problem, parameters: Parameters, seed: Seed = 0) -> None:
         super().__init__(problem, parameters, seed)
         self._p = self._step_size("p")
         if self._p > 1:
             raise InputError(f"p is a probability, so at most 1, not {self._p}")
 
     @property
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         return {"x": self._x(), "w": self._snapshot.copy()}
 
     def _take(self, count: int) -> None:
@@ -127,21 +138,21 @@ class Saga(LinearLoop):
     loop = "steps"
     _stores = True
 
-    def __init__(self, problem: Any, parameters: Mapping[str, Any], seed: Any = 0) -> None:
+    def __init__(self, problem: Problem, parameters: Parameters, seed: Seed = 0) -> None:
         super().__init__(problem, parameters, seed)
-        if self.batch != 1:
-            raise InputError("a method with a table takes no mini-batch")
+        self._allow_table()
         if not self.supports(problem, self.parameters):
-            raise InputError(f"compiled SAGA shifts its table by the problem's own ridge, {problem.ridge}")
+            raise InputError(f"compiled SAGA shifts its table by the problem's own ridge, {self.problem.ridge}")
         self._refresh()
 
     @classmethod
-    def supports(cls, problem: Any, parameters: Mapping[str, Any] | None = None) -> bool:
+    def supports(cls, problem: Problem, parameters: Parameters | None = None) -> bool:
+        if not (isinstance(problem, LinearModel) and super().supports(problem, parameters)):
+            return False
         shift = (parameters or {}).get("ridge")
-        return super().supports(problem, parameters) and (
-            shift is None or float(exact("ridge", shift)) == float(problem.ridge)
-        )
+        return shift is None or float(exact("ridge", shift)) == float(problem.ridge)
 
     @property
-    def state(self) -> dict[str, Any]:
-        return {"x": self._x(), "table": SlopeTable(self.problem, self._slopes.copy(), self._mean.copy())}
+    def state(self) -> State:
+        slopes, mean = self._estimator.slopes.copy(), self._estimator.mean.copy()
+        return {"x": self._x(), "table": StoredGradients(self.problem, "x", self._model.ridge, slopes, mean)}

@@ -1,34 +1,36 @@
-"""VR-AGDA and stochastic AGDA on robust least squares and on the sin² problem."""
+"""VR-AGDA and stochastic AGDA on robust least squares and on the sin² problem. No step reads the whole of y."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
-from ..problems.base import Array
+from ..gradients import Point
+from ..problems.base import Array, Problem
 from ..problems.nonconvex import NonconvexPL
 from ..problems.robust import RobustLeastSquares
+from ..runner import Parameters, Seed, State
 from . import minimax_kernels as kernels
-from .compiled import CompiledLoop, layout
+from .compiled import CompiledLoop
+from .models import Y
+from .rows import layout
 
 
 class MinimaxLoop(CompiledLoop):
     problems = (RobustLeastSquares, NonconvexPL)
 
-    def __init__(self, problem: Any, parameters: Mapping[str, Any], seed: Any = 0) -> None:
+    def __init__(self, problem: Problem, parameters: Parameters, seed: Seed = 0) -> None:
         super().__init__(problem, parameters, seed)
         self._alpha, self._beta = self._step_size("alpha"), self._step_size("beta")
-        self._robust = isinstance(problem, RobustLeastSquares)
-        self._x, self._y = (part.copy() for part in problem.start)
-        snapshot_work = problem.rows.size / self.epoch_length if self._robust and self.epoch_length else 0
+        self._x, self._y = (part.copy() for part in problem.points(problem.start))
+        snapshot_work = (problem.entries or 0) / self.epoch_length if self.epoch_length else 0
         self._set_chunk(len(self._x) + snapshot_work)
 
-    @property
-    def _model(self) -> tuple[Any, ...]:
-        problem = self.problem
-        return (layout(problem.rows), problem.targets, float(problem.rho)) if self._robust else (problem.a, problem.b)
+    def _draws(self, count: int) -> Array:
+        """Of each step's two samples, the first serves x and the second y."""
+        rows = self._sampler.draw(count, 2, self.batch)
+        if rows["x"] is not rows["y"]:
+            rows["x"][:, Y] = rows["y"][:, Y]
+        return rows["x"]
 
 
 class VrAgda(MinimaxLoop):
@@ -37,30 +39,31 @@ class VrAgda(MinimaxLoop):
     loop = "epochs"
     _spans_epochs = True
 
-    def __init__(self, problem: Any, parameters: Mapping[str, Any], seed: Any = 0) -> None:
+    def __init__(self, problem: Problem, parameters: Parameters, seed: Seed = 0) -> None:
         super().__init__(problem, parameters, seed)
         self._dx, self._full_x = np.zeros((2, len(self._x)))
         self._dy, self._full_y = np.zeros((2, len(self._y)))
 
     @property
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         x, y = self._point()
         return {"x": x, "y": y, "x_snap": self._x.copy(), "y_snap": self._y.copy()}
 
-    def _point(self) -> tuple[Array, ...]:
+    def _point(self) -> Point:
         return self._x + self._dx, self._y + self._dy + self._position * self._beta * self._full_y
 
     def _take(self, count: int) -> None:
-        model, position, length = self._model, self._position, self.epoch_length
-        if self._robust:
-            model = (*model, layout(self.problem.columns))
-        state = self._x, self._y, self._dx, self._dy, self._full_x, self._full_y
-        take = kernels.robust_vr if self._robust else kernels.sine_vr
-        take(model, state, self._draw(count, 2), position, length, self._alpha, self._beta)
+        position, length = self._position, self.epoch_length
+        vectors = self._x, self._y, self._dx, self._dy, self._full_x, self._full_y
+        epoch = kernels.Epoch(*vectors, length, self._alpha, self._beta)
+        if isinstance(self.problem, RobustLeastSquares):
+            kernels.robust_vr(self._model, layout(self.problem.columns), epoch, self._draws(count), position)
+        else:
+            kernels.sine_vr(self._model, epoch, self._draws(count), position)
         snapshots = (position + count - 1) // length - (position - 1) // length
         self._work += 2 * snapshots * self.problem.n + 4 * count * self.batch
 
-    def _restart(self, point: tuple[Array, ...]) -> None:
+    def _restart(self, point: Point) -> None:
         self._x[:], self._y[:] = point
 
 
@@ -70,14 +73,13 @@ class StochasticAgda(MinimaxLoop):
     loop = "steps"
 
     @property
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         return dict(zip("xy", self._point(), strict=True))
 
-    def _point(self) -> tuple[Array, ...]:
+    def _point(self) -> Point:
         return self._x.copy(), self._y.copy()
 
     def _take(self, count: int) -> None:
         scales = self._scale(np.arange(self.steps, self.steps + count))
-        take = kernels.robust_stochastic if self._robust else kernels.sine_stochastic
-        take(self._model, self._x, self._y, self._draw(count, 2), self._alpha * scales, self._beta * scales)
+        kernels.stochastic(self._model, self._x, self._y, self._draws(count), self._alpha * scales, self._beta * scales)
         self._work += 2 * count * self.batch

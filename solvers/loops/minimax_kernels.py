@@ -1,133 +1,134 @@
 """Alternating steps on robust least squares and on the sin² problem.
 
 Within an epoch VR-AGDA holds x = x_snap + dx and y = y_snap + dy + position·β·full_y. The part of a step that touches
-all of y is then a change of `position` alone. `draws[k, 0]` is step k's batch for x, and `draws[k, 1]` that for y.
+all of y is then a change of `position` alone. `draws[k, X]` is step k's batch for x, and `draws[k, Y]` that for y.
 """
 
 from __future__ import annotations
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from ..problems import nonconvex
+from ..jit import borrowed, helper, kernel, prefetch
 from ..problems.base import Array
-from .rows import LOOK_AHEAD, add, dot, fetch, kernel, prefetch
+from .models import Model, X, Y, add_direction, mean_slope_x, mean_slope_y, slope
+from .rows import LOOK_AHEAD, Layout, add, dot, fetch
 
-mean_slope_x = kernel(nonconvex.mean_slope_x)
-mean_slope_y = kernel(nonconvex.mean_slope_y)
+
+class Epoch(NamedTuple):
+    x_snap: Array
+    y_snap: Array
+    dx: Array
+    dy: Array
+    full_x: Array
+    full_y: Array
+    length: int
+    alpha: float
+    beta: float
 
 
 @kernel
-def end_epoch(state: Any, drift: float) -> None:
-    x_snap, y_snap, dx, dy, _, full_y = state
-    for j in range(len(dx)):
-        x_snap[j] += dx[j]
-        dx[j] = 0.0
-    for i in range(len(dy)):
-        y_snap[i] += dy[i] + drift * full_y[i]
-        dy[i] = 0.0
+def end_epoch(epoch: Epoch) -> None:
+    for j in range(len(epoch.dx)):
+        epoch.x_snap[j] += epoch.dx[j]
+        epoch.dx[j] = 0.0
+    for i in range(len(epoch.dy)):
+        epoch.y_snap[i] += epoch.dy[i] + epoch.length * epoch.beta * epoch.full_y[i]
+        epoch.dy[i] = 0.0
 
 
 @kernel
-def robust_full_gradient(model: Any, state: Any) -> None:
+def robust_full_gradient(model: Model, columns: Layout, epoch: Epoch) -> None:
     """By columns, which vectorises however few features there are."""
-    _, targets, rho, columns = model
-    x_snap, y_snap, _, _, full_x, full_y = state
+    targets, rho, x_snap, y_snap = model.targets, model.constant, epoch.x_snap, epoch.y_snap
     share = 2.0 / len(targets)
-    residuals = full_y
+    residuals = epoch.full_y
     for i in range(len(targets)):
         residuals[i] = -y_snap[i]
     for j in range(len(x_snap)):
         add(columns, j, x_snap[j], residuals)
     for j in range(len(x_snap)):
-        full_x[j] = share * dot(columns, j, residuals)
+        epoch.full_x[j] = share * dot(columns, j, residuals)
     for i in range(len(targets)):
-        full_y[i] = -share * (residuals[i] + rho * (y_snap[i] - targets[i]))
+        epoch.full_y[i] = -share * (residuals[i] + rho * (y_snap[i] - targets[i]))
 
 
 @kernel
-def robust_vr(model: Any, state: Any, draws: Array, position: int, length: int, alpha: float, beta: float) -> None:
-    rows, _, rho, _ = model
-    _, _, dx, dy, full_x, full_y = state
+def robust_vr(model: Model, columns: Layout, epoch: Epoch, draws: Array, position: int) -> None:
+    model, columns, epoch = borrowed(model), borrowed(columns), borrowed(epoch)
+    rows, rho = model.rows, model.constant
+    _, _, dx, dy, full_x, full_y, length, alpha, beta = epoch
     count, _, batch = draws.shape
     changes = np.empty(batch)
     for k in range(count):
         if position == 0:
-            robust_full_gradient(model, state)
-        for block in range(2):
-            later = draws[min(k + LOOK_AHEAD, count - 1), block, 0]
-            fetch(rows, later)
-            prefetch(dy, later)
-            prefetch(full_y, later)
+            robust_full_gradient(model, columns, epoch)
+        ahead = min(k + LOOK_AHEAD, count - 1)
+        prefetch(model.drawn_weights, draws[ahead, X, 0])
+        for block in (X, Y):
+            fetch(rows, draws[ahead, block, 0])
+            prefetch(dy, draws[ahead, block, 0])
+            prefetch(full_y, draws[ahead, block, 0])
         drift = position * beta
         for b in range(batch):
-            i = draws[k, 0, b]
-            changes[b] = dot(rows, i, dx) - (dy[i] + drift * full_y[i])
+            i = draws[k, X, b]
+            changes[b] = model.drawn_weights[i] * (dot(rows, i, dx) - (dy[i] + drift * full_y[i]))
         for j in range(len(dx)):
             dx[j] -= alpha * full_x[j]
         for b in range(batch):
-            add(rows, draws[k, 0, b], -2 * alpha / batch * changes[b], dx)
+            add(rows, draws[k, X, b], -2 * alpha / batch * changes[b], dx)
         for b in range(batch):
-            i = draws[k, 1, b]
+            i = draws[k, Y, b]
             changes[b] = dot(rows, i, dx) + (rho - 1) * (dy[i] + drift * full_y[i])
         for b in range(batch):
-            dy[draws[k, 1, b]] -= 2 * beta / batch * changes[b]
+            dy[draws[k, Y, b]] -= 2 * beta / batch * changes[b]
         position += 1
         if position == length:
-            end_epoch(state, length * beta)
+            end_epoch(epoch)
             position = 0
 
 
-@kernel
-def robust_stochastic(model: Any, x: Array, y: Array, draws: Array, alphas: Array, betas: Array) -> None:
-    rows, targets, rho = model
-    count, _, batch = draws.shape
-    slopes = np.empty(batch)
-    for k in range(count):
-        for block in range(2):
-            fetch(rows, draws[min(k + LOOK_AHEAD, count - 1), block, 0])
-        for b in range(batch):
-            i = draws[k, 0, b]
-            slopes[b] = dot(rows, i, x) - y[i]
-        for b in range(batch):
-            add(rows, draws[k, 0, b], -2 * alphas[k] / batch * slopes[b], x)
-        for b in range(batch):
-            i = draws[k, 1, b]
-            slopes[b] = y[i] - dot(rows, i, x) - rho * (y[i] - targets[i])
-        for b in range(batch):
-            y[draws[k, 1, b]] += 2 * betas[k] / batch * slopes[b]
-
-
-@kernel
-def batch_means(model: Any, draws: Array, k: int, block: int) -> tuple[float, float]:
+@helper
+def batch_means(model: Model, draws: Array, k: int, block: int) -> tuple[float, float]:
+    """The sin² problem's a_i and b_i, averaged over a batch."""
     a = b = 0.0
     batch = draws.shape[2]
     for member in range(batch):
-        a += model[0][draws[k, block, member]]
-        b += model[1][draws[k, block, member]]
+        a += model.targets[draws[k, block, member]]
+        b += model.targets[len(model.weights) + draws[k, block, member]]
     return a / batch, b / batch
 
 
 @kernel
-def sine_vr(model: Any, state: Any, draws: Array, position: int, length: int, alpha: float, beta: float) -> None:
+def sine_vr(model: Model, epoch: Epoch, draws: Array, position: int) -> None:
     """The mean's gradient at the snapshot cancels from both estimates, so `full_y` stays zero."""
-    x_snap, y_snap, dx, dy, _, _ = state
+    model, draws = borrowed(model), borrowed(draws)
+    x_snap, y_snap, dx, dy, _, _, length, alpha, beta = epoch
     for k in range(len(draws)):
-        a, b = batch_means(model, draws, k, 0)
+        a, b = batch_means(model, draws, k, X)
         dx[0] -= alpha * (mean_slope_x(x_snap[0] + dx[0], y_snap[0] + dy[0]) + a * dx[0] + b * dy[0])
-        a, b = batch_means(model, draws, k, 1)
+        a, b = batch_means(model, draws, k, Y)
         dy[0] += beta * (mean_slope_y(x_snap[0] + dx[0], y_snap[0] + dy[0]) - a * dy[0] + b * dx[0])
         position += 1
         if position == length:
-            end_epoch(state, 0.0)
+            end_epoch(epoch)
             position = 0
 
 
 @kernel
-def sine_stochastic(model: Any, x: Array, y: Array, draws: Array, alphas: Array, betas: Array) -> None:
-    for k in range(len(draws)):
-        a, b = batch_means(model, draws, k, 0)
-        x[0] -= alphas[k] * (mean_slope_x(x[0], y[0]) + a * (x[0] + 1) + b * y[0])
-        a, b = batch_means(model, draws, k, 1)
-        y[0] += betas[k] * (mean_slope_y(x[0], y[0]) - a * y[0] + b * (x[0] + 1))
+def stochastic(model: Model, x: Array, y: Array, draws: Array, alphas: Array, betas: Array) -> None:
+    model, x, y = borrowed(model), borrowed(x), borrowed(y)
+    count, _, batch = draws.shape
+    slopes = np.empty(batch)
+    for k in range(count):
+        for block in (X, Y):
+            fetch(model.rows, draws[min(k + LOOK_AHEAD, count - 1), block, 0])
+        for b in range(batch):
+            slopes[b] = model.drawn_weights[draws[k, X, b]] * slope(model, X, draws[k, X, b], x, y)
+        for b in range(batch):
+            add_direction(model, X, draws[k, X, b], -alphas[k] / batch * slopes[b], x)
+        for b in range(batch):
+            slopes[b] = slope(model, Y, draws[k, Y, b], x, y)
+        for b in range(batch):
+            add_direction(model, Y, draws[k, Y, b], betas[k] / batch * slopes[b], y)

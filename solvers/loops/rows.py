@@ -2,59 +2,53 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import TypeVar
 
-from llvmlite import ir
-from numba import njit, types
-from numba.core import cgutils
-from numba.extending import intrinsic, overload
+import numpy as np
+from numba import types
+from numba.extending import overload
+from scipy import sparse
 
-# Sums may be reordered, so that they vectorise, but infinities and NaNs must survive to show divergence.
-OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy"}
-kernel = njit(cache=True, nogil=True, **OPTIONS)
-# Helpers allocate nothing. Without reference counting, passing them arrays is free.
-HELPER_OPTIONS: Any = OPTIONS | {"_nrt": False, "forceinline": True}
+from ..jit import HELPER_OPTIONS, prefetch
+from ..problems.base import Array
+
+Csr = tuple[Array, Array, Array]
+Layout = Array | Csr
+Result = TypeVar("Result")
 # How many steps before its turn a row is fetched.
 LOOK_AHEAD = 8
 
 
-def _by_layout(dense: Any, csr: Any) -> Any:
-    def operation(*arguments: Any) -> Any:
+def layout(matrix: Array | sparse.csr_array) -> Layout:
+    """Rows as the kernels take them. Unsigned indices spare numba its test for negative ones."""
+    if isinstance(matrix, np.ndarray):
+        return matrix
+    starts, columns = (part.astype(np.int32, copy=False).view(np.uint32) for part in (matrix.indptr, matrix.indices))
+    return starts, columns, matrix.data
+
+
+def by_layout(dense: Callable[..., Result], csr: Callable[..., Result]) -> Callable[..., Result]:
+    """One operation for compiled code, which numba resolves by the type of its first argument."""
+
+    def operation(*arguments: object) -> Result:
         raise NotImplementedError("only compiled code can call this")
 
     @overload(operation, jit_options=HELPER_OPTIONS, strict=False)
-    def choose(*arguments: Any) -> Any:
+    def choose(*arguments: object) -> Callable[..., Result]:
         return dense if isinstance(arguments[0], types.Array) else csr
 
     return operation
 
 
-def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    """Start loading the entry at a flat index. It never faults, even past the end."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        offset = context.cast(builder, arguments[1], signature.args[1], types.intp)
-        address = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
-        word = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, word(0), word(2), word(1)])  # To read, into level 2, as data.
-
-    return types.void(array, index), generate
-
-
-prefetch: Any = intrinsic(_prefetch)
-
-
-def _dense_dot(rows: Any, i: int, u: Any) -> float:
+def _dense_dot(rows: Array, i: int, u: Array) -> float:
     total = 0.0
     for j in range(rows.shape[1]):
         total += rows[i, j] * u[j]
     return total
 
 
-def _csr_dot(rows: Any, i: int, u: Any) -> float:
+def _csr_dot(rows: Csr, i: int, u: Array) -> float:
     starts, columns, values = rows
     total = 0.0
     for k in range(starts[i], starts[i + 1]):
@@ -62,14 +56,14 @@ def _csr_dot(rows: Any, i: int, u: Any) -> float:
     return total
 
 
-def _dense_dot_mix(rows: Any, i: int, s: float, u: Any, t: float, v: Any) -> float:
+def _dense_dot_mix(rows: Array, i: int, s: float, u: Array, t: float, v: Array) -> float:
     total = 0.0
     for j in range(rows.shape[1]):
         total += rows[i, j] * (s * u[j] + t * v[j])
     return total
 
 
-def _csr_dot_mix(rows: Any, i: int, s: float, u: Any, t: float, v: Any) -> float:
+def _csr_dot_mix(rows: Csr, i: int, s: float, u: Array, t: float, v: Array) -> float:
     starts, columns, values = rows
     total = 0.0
     for k in range(starts[i], starts[i + 1]):
@@ -77,24 +71,36 @@ def _csr_dot_mix(rows: Any, i: int, s: float, u: Any, t: float, v: Any) -> float
     return total
 
 
-def _dense_add(rows: Any, i: int, factor: float, u: Any) -> None:
+def _dense_squared_norm(rows: Array, i: int) -> float:
+    return dot(rows, i, rows[i])
+
+
+def _csr_squared_norm(rows: Csr, i: int) -> float:
+    starts, _, values = rows
+    total = 0.0
+    for k in range(starts[i], starts[i + 1]):
+        total += values[k] * values[k]
+    return total
+
+
+def _dense_add(rows: Array, i: int, factor: float, u: Array) -> None:
     for j in range(rows.shape[1]):
         u[j] += factor * rows[i, j]
 
 
-def _csr_add(rows: Any, i: int, factor: float, u: Any) -> None:
+def _csr_add(rows: Csr, i: int, factor: float, u: Array) -> None:
     starts, columns, values = rows
     for k in range(starts[i], starts[i + 1]):
         u[columns[k]] += factor * values[k]
 
 
-def _dense_fetch(rows: Any, i: int) -> None:
+def _dense_fetch(rows: Array, i: int) -> None:
     width = rows.shape[1]
     for j in range(0, min(width, 256) + 7, 8):
         prefetch(rows, i * width + j)
 
 
-def _csr_fetch(rows: Any, i: int) -> None:
+def _csr_fetch(rows: Csr, i: int) -> None:
     starts, columns, values = rows
     first = starts[i]
     for j in (0, 8, 16):
@@ -103,7 +109,8 @@ def _csr_fetch(rows: Any, i: int) -> None:
         prefetch(columns, first + j)
 
 
-dot = _by_layout(_dense_dot, _csr_dot)  # a_i·u
-dot_mix = _by_layout(_dense_dot_mix, _csr_dot_mix)  # a_i·(s·u + t·v)
-add = _by_layout(_dense_add, _csr_add)  # u += factor·a_i
-fetch = _by_layout(_dense_fetch, _csr_fetch)  # Start loading row i, so that a later step does not wait for memory.
+dot = by_layout(_dense_dot, _csr_dot)  # a_i·u
+dot_mix = by_layout(_dense_dot_mix, _csr_dot_mix)  # a_i·(s·u + t·v)
+squared_norm = by_layout(_dense_squared_norm, _csr_squared_norm)
+add = by_layout(_dense_add, _csr_add)  # u += factor·a_i
+fetch = by_layout(_dense_fetch, _csr_fetch)  # Start loading row i, so that a later step does not wait for memory.

@@ -1,4 +1,7 @@
+import os
 import pickle
+import subprocess
+import sys
 
 import joblib
 import numpy as np
@@ -23,7 +26,7 @@ def stochastic_agda(f, x, y, alpha, beta):
 def svrg(f, x, x_snap, eta):
     fi = f.sample()
     x -= eta * (fi.grad(x) - fi.grad(x_snap) + f.grad(x_snap))  # In place, as users write it.
-    return {"x": x}
+    return {"x": f.prox(x, eta)}
 
 
 def l_svrg(f, x, w, eta, p):
@@ -33,7 +36,7 @@ def l_svrg(f, x, w, eta, p):
 def saga(f, x, table, eta, ridge):
     fi = f.sample()
     stored = table.store(fi, x)
-    return {"table": stored, "x": x - eta * (fi.grad(x) - table[fi] + table.mean())}
+    return {"table": stored, "x": f.prox(x - eta * (fi.grad(x) - table[fi] + table.mean()), eta)}
 
 
 X, Y, SNAP = {"x": ("point", "x")}, {"y": ("point", "y")}, {"x_snap": ("snapshot", "x")}
@@ -41,6 +44,7 @@ PLAIN = {
     loops.VrAgda: Algorithm(vr_agda, X | Y | SNAP | {"y_snap": ("snapshot", "y")}, "epochs"),
     loops.StochasticAgda: Algorithm(stochastic_agda, X | Y, step_sizes=("alpha", "beta")),
     loops.Svrg: Algorithm(svrg, X | SNAP, "epochs"),
+    loops.SvrgAveraged: Algorithm(svrg, X | SNAP, "averaged-epochs"),
     loops.SvrgPlusPlus: Algorithm(svrg, X | SNAP, "growing-epochs"),
     loops.LSvrg: Algorithm(l_svrg, X | {"w": ("point", "x")}),
     loops.Saga: Algorithm(saga, X | {"table": ("table", "ridge")}),
@@ -55,6 +59,7 @@ CASES = [
     (loops.Svrg, {"N": 100}, 3),
     (loops.Svrg, {"N": 5, "T": 3, "batch": 3}, 4),
     (loops.Svrg, {"N": 4, "eta": 0.5}, 3),  # eta·ridge = 1, so the lazy scale is zero.
+    (loops.SvrgAveraged, {"N": 30, "batch": 2}, 3),
     (loops.SvrgPlusPlus, {"m0": 30, "growth": 1.5}, 4),
     (loops.SvrgPlusPlus, {"m0": 2, "growth": 2, "batch": 2}, 4),
     (loops.LSvrg, {"p": 0.2, "batch": 2}, 50),
@@ -68,11 +73,15 @@ def problems(loop, layout):
     rows = rng.normal(size=(20, 6)) * (rng.random((20, 6)) < 0.4)
     rows[3] = 0
     target, extras = rng.normal(size=20), {"weights": rng.random(20), "start": rng.normal(size=6)}
+    drawn = extras | {"sampling": "uniform" if loop is loops.Saga else "importance"}
     every = [
         solvers.LeastSquares(layout(rows), target, 2, **extras),
         solvers.Logistic(layout(rows), target > 0, 2, **extras),
         solvers.RobustLeastSquares(layout(rows), target, 3, **extras),
         solvers.NonconvexPL(),
+        solvers.RobustLeastSquares(layout(rows), target, 3, **drawn),
+        solvers.LeastSquares(layout(rows), target, 2, l1=0.02, lower=-2, upper=0.05, sampling=drawn["sampling"]),
+        solvers.Huber(layout(rows), target, 2, delta=0.5, **drawn),
     ]
     return [problem for problem in every if loop.supports(problem)]
 
@@ -91,7 +100,7 @@ def advanced(build, problem, parameters, periods, seed=5):
 @pytest.mark.parametrize(("loop", "parameters", "periods"), CASES)
 def test_sparse_loop_dense_loop_and_driver_agree(loop, parameters, periods):
     pairs = list(zip(problems(loop, np.array), problems(loop, sparse.csr_matrix), strict=True))
-    assert len(pairs) == 2
+    assert len(pairs) >= 3
     for dense, thin in pairs:
         expected = numbers(advanced(PLAIN[loop], dense, parameters, periods))
         for build, problem in ((loop, dense), (loop, thin), (PLAIN[loop], thin)):
@@ -169,3 +178,13 @@ def test_a_problem_of_the_wrong_kind_is_refused():
     for build in (loops.Svrg, PLAIN[loops.Svrg]):
         with pytest.raises(InputError):
             build(solvers.NonconvexPL(), {"eta": 0.1, "N": 2})
+
+
+def test_the_loops_run_where_numba_has_nowhere_to_cache():
+    # With no folder named, this locator finds none, as all of them do in a read-only install with no home.
+    environment = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
+    script = (
+        "import numpy, solvers.loops, solvers.sampling as s; s.alias_table(numpy.ones(1)); print(s.alias_table.stats)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0 and "cache_path=None" in done.stdout, done.stderr

@@ -1,0 +1,124 @@
+"""The built-in problems as compiled code sees them.
+
+In each of them, the gradient of component i in one block is weight·slope·direction + ridge·(the block's point). The
+direction is row i for x, and a coordinate vector for y. So one number holds a sampled gradient, or an entry of a table.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..jit import borrowed, helper, kernel, prefetch
+from ..problems import nonconvex
+from ..problems.base import Array, Problem
+from ..problems.linear import Huber, LeastSquares, LinearModel, Logistic
+from ..problems.robust import RobustLeastSquares
+from .rows import Layout, add, dot, fetch, layout
+
+HUBER, LOGISTIC, ROBUST, SINE = range(4)
+X, Y = range(2)
+BLOCKS = {"x": X, "y": Y}
+
+mean_slope_x = helper(nonconvex.mean_slope_x)
+mean_slope_y = helper(nonconvex.mean_slope_y)
+
+
+class Model(NamedTuple):
+    family: int
+    rows: Layout
+    targets: Array  # for SINE, the a_i and then the b_i
+    weights: Array
+    drawn_weights: Array  # with the factor 1/(n·q_i) that makes up for importance sampling; for the block x
+    constant: float = 0.0  # Huber's δ, which is infinite for least squares, or ρ
+    ridge: float = 0.0
+
+
+def _linear(problem: LinearModel, family: int, delta: float = math.inf) -> Model:
+    drawn = problem.weights if problem.chances is None else problem.weights * problem.draw_scales
+    return Model(family, layout(problem.rows), problem.targets, problem.weights, drawn, delta, problem.ridge_value)
+
+
+def _robust(problem: RobustLeastSquares) -> Model:
+    rows, ones = layout(problem.rows), np.ones(problem.n)
+    return Model(ROBUST, rows, problem.targets, ones, problem.draw_scales, float(problem.rho))
+
+
+def _sine(problem: nonconvex.NonconvexPL) -> Model:
+    ones = np.ones(problem.n)
+    return Model(SINE, np.ones((problem.n, 1)), np.concatenate([problem.a, problem.b]), ones, ones)
+
+
+# By exact type: a subclass may change a gradient that the compiled code has built in.
+MODELS: dict[type, Callable[[Any], Model]] = {
+    LeastSquares: lambda problem: _linear(problem, HUBER),
+    Huber: lambda problem: _linear(problem, HUBER, float(problem.delta)),
+    Logistic: lambda problem: _linear(problem, LOGISTIC),
+    RobustLeastSquares: _robust,
+    nonconvex.NonconvexPL: _sine,
+}
+
+
+def model_of(problem: Problem) -> Model:
+    return MODELS[type(problem)](problem)
+
+
+@helper
+def loss_slope(family: int, delta: float, score: float, target: float) -> float:
+    if family == LOGISTIC:
+        return -target / (1.0 + math.exp(target * score))
+    return min(max(score - target, -delta), delta)
+
+
+@helper
+def slope(model: Model, block: int, i: int, x: Array, y: Array) -> float:
+    if model.family == SINE:
+        a, b = model.targets[i], model.targets[len(model.weights) + i]
+        if block == X:
+            return mean_slope_x(x[0], y[0]) + a * (x[0] + 1) + b * y[0]
+        return mean_slope_y(x[0], y[0]) - a * y[0] + b * (x[0] + 1)
+    score = dot(model.rows, i, x)
+    if model.family != ROBUST:
+        return loss_slope(model.family, model.constant, score, model.targets[i])
+    if block == X:
+        return 2 * (score - y[i])
+    return 2 * (y[i] - score) - 2 * model.constant * (y[i] - model.targets[i])
+
+
+@helper
+def add_direction(model: Model, block: int, i: int, factor: float, u: Array) -> None:
+    if block == X:
+        add(model.rows, i, factor, u)
+    else:
+        u[i if model.family == ROBUST else 0] += factor
+
+
+@helper
+def fetch_component(model: Model, i: int) -> None:
+    fetch(model.rows, i)
+    prefetch(model.targets, i)
+    prefetch(model.drawn_weights, i)
+
+
+@kernel
+def fill(model: Model, block: int, x: Array, y: Array, slopes: Array, mean: Array) -> None:
+    """Every component's slope, and the mean of weight·slope·direction, in one pass over the data."""
+    model, x, y, mean = borrowed(model), borrowed(x), borrowed(y), borrowed(mean)
+    n = len(model.weights)
+    for j in range(len(mean)):
+        mean[j] = 0.0
+    for i in range(n):
+        slopes[i] = slope(model, block, i, x, y)
+        add_direction(model, block, i, model.weights[i] * slopes[i], mean)
+    for j in range(len(mean)):
+        mean[j] /= n
+
+
+@helper
+def prox(value: float, threshold: float, lower: float, upper: float) -> float:
+    """One coordinate of the prox of an l1 penalty with bounds. Within the threshold it is exactly zero."""
+    shrunk = value - min(max(value, -threshold), threshold)
+    return min(max(shrunk, lower), upper)

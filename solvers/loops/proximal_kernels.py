@@ -1,0 +1,200 @@
+"""Variance-reduced steps on a linear model, followed by the prox of an l1 penalty with bounds.
+
+A coordinate that a step's row does not touch moves by x_j ← prox((1 − η·ridge)·x_j − η·mean_j), and mean_j stays the
+same until a row does touch it. On sparse data such moves are put off until then, and made all at once.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jit import borrowed, helper, kernel
+from ..problems.base import Array
+from .linear_kernels import Estimator, fetch_later, slope_change
+from .models import Model, prox
+from .rows import Csr, add, dot
+
+# Catching up on one coordinate costs about as much as moving this many in a vectorised pass.
+CATCH_UP_COST = 16
+LEAST_HORIZON = 4096
+
+
+class ProximalIterate(NamedTuple):
+    """Every step moves every coordinate."""
+
+    x: Array
+    total: Array
+    push: Array  # the sampled part of one step's direction; zero between steps
+    penalty: Array  # its rows are the l1 weights and the two bounds
+
+    @classmethod
+    def at(cls, x: Array, penalty: Array) -> ProximalIterate:
+        return cls(x.copy(), np.zeros(len(x)), np.zeros(len(x)), penalty)
+
+    def moved_to(self, x: Array) -> ProximalIterate:
+        return self.at(x, self.penalty)
+
+    def read(self, estimator: Estimator) -> Array:
+        return self.x.copy()
+
+    def read_total(self, estimator: Estimator) -> Array:
+        return self.total.copy()
+
+    def take(self, model: Model, estimator: Estimator, draws: Array) -> None:
+        take_steps(model, estimator, self, draws)
+
+
+class LazyIterate(NamedTuple):
+    """Coordinate j of `held` has taken `taken[j]` of the `clock[0]` steps so far. The rows must be CSR."""
+
+    held: ProximalIterate
+    taken: Array
+    clock: Array
+    decay: float  # η·ridge, below 1
+    # With s = 1 − decay, row k has 1 + s + … + s^(k−1), and the sum of that column up to k. Before the clock runs past
+    # the last row, every coordinate catches up and the clock returns to zero.
+    series: Array
+
+    @classmethod
+    def of(cls, held: ProximalIterate, decay: float) -> LazyIterate:
+        powers = (1 - decay) ** np.arange(max(LEAST_HORIZON, len(held.x)))
+        sums = np.concatenate([[0.0], np.cumsum(powers)])
+        series = np.column_stack([sums, np.cumsum(sums)])
+        return cls(held, np.zeros(len(held.x), np.int64), np.zeros(1, np.int64), decay, series)
+
+    def moved_to(self, x: Array) -> LazyIterate:
+        return self._replace(held=self.held.moved_to(x), taken=np.zeros_like(self.taken), clock=np.zeros(1, np.int64))
+
+    def read(self, estimator: Estimator) -> Array:
+        return self._caught_up(estimator).x
+
+    def read_total(self, estimator: Estimator) -> Array:
+        return self._caught_up(estimator).total
+
+    def take(self, model: Model, estimator: Estimator, draws: Array) -> None:
+        take_lazy_steps(model, estimator, self, draws)
+
+    def _caught_up(self, estimator: Estimator) -> ProximalIterate:
+        """On a copy, so that looking at a run does not change its rounding."""
+        held = self.held._replace(x=self.held.x.copy(), total=self.held.total.copy())
+        catch_up_all(estimator, self._replace(held=held, taken=self.taken.copy(), clock=self.clock.copy()))
+        return held
+
+
+@helper
+def move(estimator: Estimator, iterate: ProximalIterate, shrink: float, j: int) -> None:
+    """The current step, in coordinate j."""
+    x, eta, penalty = iterate.x, estimator.eta, iterate.penalty
+    value = shrink * x[j] - eta * (estimator.mean[j] + iterate.push[j])
+    x[j] = prox(value, eta * penalty[0, j], penalty[1, j], penalty[2, j])
+    iterate.push[j] = 0.0
+
+
+@kernel
+def take_steps(model: Model, estimator: Estimator, iterate: ProximalIterate, draws: Array) -> None:
+    model, estimator, iterate, draws = borrowed(model), borrowed(estimator), borrowed(iterate), borrowed(draws)
+    rows, x, total = model.rows, iterate.x, iterate.total
+    count, batch = draws.shape
+    shrink, change = 1.0 - estimator.eta * model.ridge, 0.0
+    for k in range(count):
+        for b in range(batch):
+            fetch_later(model, estimator, draws, k, b)
+            change = slope_change(model, estimator, draws[k, b], dot(rows, draws[k, b], x))
+            add(rows, draws[k, b], change / batch, iterate.push)
+        for j in range(len(x)):
+            move(estimator, iterate, shrink, j)
+        if estimator.stores:
+            add(rows, draws[k, 0], change / len(model.targets), estimator.mean)
+        if estimator.averages:
+            for j in range(len(x)):
+                total[j] += x[j]
+
+
+@kernel
+def take_lazy_steps(model: Model, estimator: Estimator, iterate: LazyIterate, draws: Array) -> None:
+    model, estimator, iterate, draws = borrowed(model), borrowed(estimator), borrowed(iterate), borrowed(draws)
+    rows: Csr = model.rows  # type: ignore[assignment]
+    starts, columns, _ = rows
+    held, taken, clock = iterate.held, iterate.taken, iterate.clock
+    count, batch = draws.shape
+    change = 0.0
+    for k in range(count):
+        for b in range(batch):
+            fetch_later(model, estimator, draws, k, b)
+            i = draws[k, b]
+            for entry in range(starts[i], starts[i + 1]):
+                catch_up(estimator, iterate, columns[entry])
+            change = slope_change(model, estimator, i, dot(rows, i, held.x))
+            add(rows, i, change / batch, held.push)
+        clock[0] += 1
+        for b in range(batch):
+            for entry in range(starts[draws[k, b]], starts[draws[k, b] + 1]):
+                j = columns[entry]
+                if taken[j] < clock[0]:  # Rows of one batch may share a column.
+                    move(estimator, held, 1.0 - iterate.decay, j)
+                    taken[j] = clock[0]
+                    if estimator.averages:
+                        held.total[j] += held.x[j]
+        if estimator.stores:
+            add(rows, draws[k, 0], change / len(model.targets), estimator.mean)
+        if clock[0] == len(iterate.series) - 1:
+            catch_up_all(estimator, iterate)
+
+
+@kernel
+def catch_up_all(estimator: Estimator, iterate: LazyIterate) -> None:
+    estimator, iterate = borrowed(estimator), borrowed(iterate)
+    for j in range(len(iterate.taken)):
+        catch_up(estimator, iterate, j)
+        iterate.taken[j] = 0
+    iterate.clock[0] = 0
+
+
+@helper
+def catch_up(estimator: Estimator, iterate: LazyIterate, j: int) -> None:
+    """Make the moves of coordinate j that were put off.
+
+    The move is an increasing map, so the coordinate travels one way. It is affine between the kinks at zero and at the
+    bounds, and there k moves take x to x − speed·series[k]. Each round takes one true move, which may cross a kink,
+    and then as many affine ones as stay short of the next.
+    """
+    held, series, decay = iterate.held, iterate.series, iterate.decay
+    x, left, total = held.x[j], iterate.clock[0] - iterate.taken[j], 0.0
+    pull, threshold = estimator.eta * estimator.mean[j], estimator.eta * held.penalty[0, j]
+    lower, upper = held.penalty[1, j], held.penalty[2, j]
+    while left > 0:
+        old, x = x, prox((1.0 - decay) * x - pull, threshold, lower, upper)
+        if x == old or not math.isfinite(x):
+            total += left * x
+            break
+        total += x
+        left -= 1
+        if x != 0 and lower < x < upper:
+            speed = decay * x + pull + math.copysign(threshold, x)
+            room = x - lower if speed > 0 else upper - x
+            if (speed > 0) == (x > 0):
+                room = min(room, abs(x))
+            moves = _most_moves(series, left, abs(speed), room)
+            total += moves * x - speed * series[moves, 1]
+            x -= speed * series[moves, 0]
+            left -= moves
+    held.x[j], iterate.taken[j] = x, iterate.clock[0]
+    if estimator.averages:
+        held.total[j] += total
+
+
+@helper
+def _most_moves(series: Array, limit: int, speed: float, room: float) -> int:
+    if speed * series[limit, 0] < room:
+        return limit
+    short, far = 0, limit
+    while far - short > 1:
+        middle = (short + far) >> 1
+        if speed * series[middle, 0] < room:
+            short = middle
+        else:
+            far = middle
+    return short
