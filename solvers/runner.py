@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from . import costs
 from .description import Slot
 from .epochs import OUTER_LOOPS, OuterLoop, iterates, of_kind
 from .errors import InputError, Numeral, exact, whole
@@ -66,6 +67,11 @@ class Runner(ABC):
         except (TypeError, ValueError):
             raise InputError(f"the seed must be a non-negative whole number, not {seed!r}") from None
         self._sampler = Sampler(problem, rows)
+
+    @classmethod
+    def step_nanoseconds(cls, problem: Problem, parameters: Parameters) -> float:
+        """Roughly what a step takes, beyond its gradients. This is for a step in Python."""
+        return 5 * costs.PYTHON_CALL + 5 * sum(costs.widths(problem))
 
     @property
     def outer(self) -> OuterLoop:

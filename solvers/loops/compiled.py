@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..errors import InputError
+from .. import costs
+from ..errors import InputError, whole
 from ..problems.base import Array, Problem
 from ..runner import Parameters, Runner, Seed
 from .models import Model, model_of
@@ -32,6 +33,10 @@ class CompiledLoop(Runner):
         """Whether this loop can run the problem and, if they are given, these parameters."""
         return type(problem) in cls.problems
 
+    @classmethod
+    def step_nanoseconds(cls, problem: Problem, parameters: Parameters) -> float:
+        return whole("batch", parameters.get("batch") or 1) * costs.draw_nanoseconds(problem)
+
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name not in ("_model", "_penalty")}
 
@@ -55,7 +60,7 @@ class CompiledLoop(Runner):
 
     def _set_chunk(self, step_work: float) -> None:
         # Looking for divergence reads the whole iterate, so a long iterate needs long chunks.
-        draws = max(CHUNK_DRAWS, sum(map(len, self.problem.points(self.problem.start))))
+        draws = max(CHUNK_DRAWS, sum(costs.widths(self.problem)))
         self._chunk = max(1, int(min(CHUNK_WORK / max(step_work, 1), draws) / self.batch))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .. import epochs
+from .. import costs, epochs
 from ..description import Slot, StepDescription, follow, value_at
 from ..gradients import Point, part
 from ..problems.base import Array, Problem
@@ -47,6 +47,10 @@ class Interpreted(CompiledLoop):
             every_row = np.arange(problem.n).reshape(-1, 1)
             self._run(np.full(problem.n, self._fill), rows=np.stack([every_row, every_row]))
         self._set_chunk(self._step_work(sum(widths.values())))
+
+    @classmethod
+    def step_nanoseconds(cls, problem: Problem, parameters: Parameters) -> float:
+        return super().step_nanoseconds(problem, parameters) + 150 + 2 * sum(costs.widths(problem))
 
     def _assemble(self, assembler: Assembler) -> None:
         """Path k is routine k. Three more begin a run, end an epoch and fill the tables at one row."""

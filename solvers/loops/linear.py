@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from .. import costs
 from ..errors import InputError, exact
 from ..gradients import Point
 from ..problems.base import Array, Problem
@@ -34,6 +35,14 @@ class LinearLoop(CompiledLoop):
     @classmethod
     def supports(cls, problem: Problem, parameters: Parameters | None = None) -> bool:
         return super().supports(problem) and not (parameters or {}).get("decay")
+
+    @classmethod
+    def step_nanoseconds(cls, problem: Problem, parameters: Parameters) -> float:
+        """Each new snapshot returns to Python, and a prox passes over the iterate or catches up on a row."""
+        (width,), entries = costs.widths(problem), (problem.entries or 0) / problem.n
+        snapshots = float(exact("p", parameters.get("p") or 0)) + 1 / float(exact("N", parameters.get("N") or 10**18))
+        prox = 0 if problem.penalty is None else 1.5 * min(width, CATCH_UP_COST * entries)
+        return super().step_nanoseconds(problem, parameters) + snapshots * (4 * costs.PYTHON_CALL + 5 * width) + prox
 
     @property
     def state(self) -> State:

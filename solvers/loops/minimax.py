@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from .. import costs
 from ..gradients import Point
 from ..problems.base import Array, Problem
 from ..problems.nonconvex import NonconvexPL
@@ -43,6 +44,10 @@ class VrAgda(MinimaxLoop):
         super().__init__(problem, parameters, seed)
         self._dx, self._full_x = np.zeros((2, len(self._x)))
         self._dy, self._full_y = np.zeros((2, len(self._y)))
+
+    @classmethod
+    def step_nanoseconds(cls, problem: Problem, parameters: Parameters) -> float:
+        return super().step_nanoseconds(problem, parameters) + costs.widths(problem)[0] / 2
 
     @property
     def state(self) -> State:
