@@ -1,18 +1,17 @@
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
+from ..certificates.certificate import Certificate
 from ..certificates.files import PathLike
 from ..classes.catalogue import class_of
 from ..guarantees.catalogue import guarantees_of
 from ..guarantees.claim import Claim
 from ..language.declarations import Given
 from ..language.errors import InputError, Rejected
-from ..language.loops import GrowingEpochs
 from ..language.numbers import read_number
 from ..proofs.searched import Searched
-from ..runs.experiment import Experiment
-from ..runs.plan import Plan, make_plan
+from ..runs.guarantees import RUN_PARAMETERS, experiment_for
+from ..runs.plan import DEFAULT_SEEDS, Plan, Wishes, make_plan
 from ..runs.result import Run, carry_out
 from ..search.guesses import first_guess
 from ..search.question import Question
@@ -21,7 +20,7 @@ from .counts import read_count, read_workers
 from .inputs import MethodLike, load_method
 from .invocation import invocation
 from .outputs import PLOT_SUFFIXES, is_plot, require_outputs
-from .problems import Loaded, load, solver_errors
+from .problems import load, solver_errors
 from .request import Request
 
 MAX_SEEDS = 1000
@@ -29,9 +28,9 @@ MAX_SEEDS = 1000
 
 def run(
     method: MethodLike,
-    data: Any = None,
+    data: object = None,
     *,
-    seeds: int = 8,
+    seeds: int = DEFAULT_SEEDS,
     seed: int = 0,
     eps: float | str = 1e-3,
     budget: float | str | None = None,
@@ -40,7 +39,7 @@ def run(
     plot: PathLike | None = None,
     report: PathLike | None = None,
     progress: Callable[[Plan, float], None] | None = None,
-    **options: Any,
+    **options: object,
 ) -> Run:
     """Measure the constants of a problem, certify steps, run them, and compare the potential with its bound.
 
@@ -54,24 +53,21 @@ def run(
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
         raise InputError("the name of a report must end in .html; for a PDF, save the plot and use `derive`")
     require_outputs([out, plot, report], method, data)
-    seeds, seed = read_count(seeds, "seeds", 1, MAX_SEEDS), read_count(seed, "seed", 0, 2**64 - 1)
-    workers, shrinkage = read_workers(workers), float(read_number(eps, "eps"))
-    passes = None if budget is None else float(read_number(budget, "the budget"))
-    if not 0 < shrinkage < 1:
-        raise InputError("eps must lie between 0 and 1")
-    if passes is not None and passes <= 0:
-        raise InputError("the budget must be a positive number of passes")
+    wishes, workers = _read_wishes(seeds, seed, eps, budget), read_workers(workers)
     defined = load_method(method)
-    command = invocation(method, defined, data, options | {"seeds": seeds, "seed": seed, "eps": eps, "budget": budget})
+    effort = {"seeds": wishes.seeds, "seed": wishes.seed, "eps": eps, "budget": budget}
+    command = invocation(method, defined, data, options | effort)
     request = Request.parse(defined, data, options, bundled=True)
-    first_epoch = None
-    if isinstance(defined.loop, GrowingEpochs) and "m0" in request.pins:
-        first_epoch, request = int(request.pins["m0"]), request.with_numbers({"m0": None})
     loaded = load(class_of(defined), request)
     assert loaded is not None
+    pins = {name: request.pins[name] for name in RUN_PARAMETERS if name in request.pins}
+    question = pose(defined, loaded, request.with_numbers(dict.fromkeys(pins)))
+    if stray := pins.keys() - experiment_for(question.guarantee).run_parameters:
+        raise InputError(f"{defined.name} has no parameter {min(stray)}")
     with solver_errors():
-        experiment = _experiment(pose(defined, loaded, request), loaded, first_epoch)
-        plan = make_plan(experiment, loaded.description, seeds, seed, shrinkage, passes)
+        claim, certificate, refusal = _claim_to_run(question)
+        experiment = experiment_for(claim.guarantee)(claim, loaded.problem, pins)
+        plan = make_plan(experiment, wishes, loaded.description, certificate, refusal)
         tell = progress or (lambda plan, share: None)
         tell(plan, 0.0)
         result = carry_out(experiment, plan, workers, lambda share: tell(plan, share))
@@ -79,23 +75,33 @@ def run(
     return result
 
 
-def _experiment(question: Question, loaded: Loaded, first_epoch: int | None) -> Experiment:
+def _read_wishes(seeds: int, seed: int, eps: float | str, budget: float | str | None) -> Wishes:
+    shrinkage = float(read_number(eps, "eps"))
+    passes = None if budget is None else float(read_number(budget, "the budget"))
+    if not 0 < shrinkage < 1:
+        raise InputError("eps must lie between 0 and 1")
+    if passes is not None and passes <= 0:
+        raise InputError("the budget must be a positive number of passes")
+    return Wishes(read_count(seeds, "seeds", 1, MAX_SEEDS), read_count(seed, "seed", 0, 2**64 - 1), shrinkage, passes)
+
+
+def _claim_to_run(question: Question) -> tuple[Claim, Certificate | None, str | None]:
+    """With its certificate or, for pinned steps that have none, the reason why."""
     method = question.method
     try:
         certificate = answer(question)
     except Rejected as refusal:
-        if all(name == "batch" or isinstance(method.parameters.get(name), Given) for name in question.pins):
+        if all(name == "batch" or name in method.named(Given) for name in question.pins):
             raise
-        # T and the decay of diminishing steps follow from γ, so without one only a pinned T gives another variant.
-        guarantee = question.guarantee if "T" in question.pins else guarantees_of(method, question.setting)[0]
-        reason = str(refusal)
-        if question.guarantee != guarantee:
+        guarantee, reason = question.guarantee, str(refusal)
+        if not question.pins.keys() >= set(experiment_for(guarantee).from_rate):
+            guarantee = guarantees_of(method, question.setting)[0]
             reason += (
                 f" The variant {question.guarantee.variant} needs a certified rate, so {guarantee.variant} is run."
             )
         claim = Claim(method, question.setting, first_guess(question), guarantee, Searched(), question.quantity)
-        return Experiment(claim, loaded.problem, None, reason, first_epoch)
-    return Experiment(certificate._claim, loaded.problem, certificate, None, first_epoch)
+        return claim, None, reason
+    return certificate._claim, certificate, None
 
 
 def _save(result: Run, out: PathLike | None, plot: PathLike | None, report: PathLike | None, command: str) -> None:

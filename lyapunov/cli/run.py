@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -11,11 +10,12 @@ from .output import assignments, certificate_text, data_lines, emit_json, labell
 from .progress import Workers, progress_bar
 
 if TYPE_CHECKING:
+    from ..certificates.certificate import Certificate
     from ..runs.plan import Plan
-    from ..runs.result import Run
+    from ..runs.result import Answer, Run
 
 EXAMPLE = "lyapunov run vr-agda data.csv --plot decay.png --report report.html"
-TABLE_ROWS = 8
+TABLE_ROWS, COLUMN_WIDTH = 8, 13
 COEFFICIENTS_SHOWN = 15
 
 
@@ -48,7 +48,7 @@ def command(
 
         def progress(plan: Plan, share: float) -> None:
             if not share:
-                print(_plan_text(plan), file=sys.stderr if as_json else sys.stdout, flush=True)
+                note(f"running {plan.method}: {plan.work}")
             show(share)
 
         effort: dict[str, Any] = {"seeds": seeds, "seed": seed, "eps": eps, "budget": budget, "workers": workers}
@@ -65,41 +65,62 @@ def command(
     return 0 if result.verdict == "holds" else 1
 
 
-def _plan_text(plan: Plan) -> str:
-    if plan.certificate:
-        lines = [certificate_text(plan.certificate)]
-    else:
-        lines = [f"no certificate: {plan.method}", *data_lines(plan.data), labelled("because", str(plan.refusal))]
-    origin = ", ".join(f"{what} {how}" for what, how in plan.data["provenance"].items())
-    lines += [
-        labelled("problem", origin),
-        labelled("running", assignments(plan.parameters)),
-        labelled("work", plan.work),
-    ]
-    return "\n".join(lines + [labelled("note", text) for text in plan.notes])
-
-
 def _result_text(result: Run) -> str:
-    columns = {"potential": result.potential, "bound": result.bound} if result.bound else {}
-    columns[result.quantity_name] = result.quantity
-    last = len(result.passes) - 1
-    targets = [result.passes[last] * row / (TABLE_ROWS - 1) for row in range(TABLE_ROWS)]
-    rows = list(range(last + 1))
-    if last >= 2 * TABLE_ROWS:
-        rows = sorted({min(rows, key=lambda row: abs(result.passes[row] - target)) for target in targets})
-    lines = ["", "".join(f"{name:>13}" for name in ("passes", *columns))]
-    lines += [f"{result.passes[row]:13,.0f}" + "".join(f"{c[row]:13.3e}" for c in columns.values()) for row in rows]
-    lines.append("")
+    """The answer, then the evidence for it, then what it assumes."""
+    sections = (_answer_lines(result), _table_lines(result), _assumption_lines(result))
+    return "\n\n".join("\n".join(lines) for lines in sections)
+
+
+def _answer_lines(result: Run) -> list[str]:
+    lines = [f"{result.verdict}: {result.reason}", labelled("steps", assignments(result.parameters))]
+    if result.certificate:
+        lines.append(labelled("rate", _rate_text(result.certificate, result.data["rows"])))
     if result.observed_cost:
-        lines.append(labelled("observed", f"{result.observed_cost:.4g} passes for each factor e"))
+        lines.append(labelled("observed", f"{result.observed_cost:.4g} passes over the data for each factor e"))
+    if result.solution and len(result.passes) > 1:
+        lines.append(labelled("solution", _solution_text(result.solution)))
+    lines.append(labelled("work", result.plan.work))
     if result.step_check:
         lines.append(labelled("one step", result.step_check.summary))
-    if result.solution and last:
-        lines.append(labelled("solution", _solution_text(result.solution)))
-    return "\n".join([*lines, f"{result.verdict}: {result.reason}"])
+    return lines + [labelled("note", text) for text in result.plan.notes]
 
 
-def _solution_text(solution: dict[str, Any]) -> str:
+def _rate_text(certificate: Certificate, rows: int) -> str:
+    if (cost := certificate.guarantee["cost"]) is not None:
+        return f"certified: every {cost / rows:.4g} passes over the data shrink the bound by a factor e ≈ 2.72"
+    numbers = {name: float(value) for name, value in certificate._claim.bounds.items() if name != "lower"}
+    return f"certified: {assignments(numbers)}, as the guarantee below defines them"
+
+
+def _table_lines(result: Run) -> list[str]:
+    columns = {result.potential_name: result.potential, "bound": result.bound} if result.bound else {}
+    columns[result.quantity_name] = result.quantity
+    widths = {name: max(COLUMN_WIDTH, len(name) + 3) for name in columns}
+    lines = ["passes".rjust(COLUMN_WIDTH) + "".join(name.rjust(width) for name, width in widths.items())]
+    for row in _rows_shown(result.passes):
+        cells = "".join(f"{columns[name][row]:{width}.3e}" for name, width in widths.items())
+        lines.append(f"{result.passes[row]:{COLUMN_WIDTH},.{int(result.passes[-1] < 100)}f}{cells}")
+    return lines
+
+
+def _rows_shown(passes: list[float]) -> list[int]:
+    """Of many checkpoints, those nearest to evenly spaced amounts of work."""
+    rows = list(range(len(passes)))
+    if len(rows) <= 2 * TABLE_ROWS:
+        return rows
+    targets = [passes[-1] * row / (TABLE_ROWS - 1) for row in range(TABLE_ROWS)]
+    return sorted({min(rows, key=lambda row: abs(passes[row] - target)) for target in targets})
+
+
+def _assumption_lines(result: Run) -> list[str]:
+    origin = labelled("problem", ", ".join(f"{what} {how}" for what, how in result.data["provenance"].items()))
+    if result.certificate:
+        return [certificate_text(result.certificate), origin]
+    refusal = labelled("because", str(result.plan.refusal))
+    return [f"no certificate: {result.method}", refusal, *data_lines(result.data), origin]
+
+
+def _solution_text(solution: Answer) -> str:
     named = list(solution["coefficients"].items())
     text = assignments(dict(named[:COEFFICIENTS_SHOWN]))
     if len(named) > COEFFICIENTS_SHOWN:

@@ -1,76 +1,76 @@
-"""A potential, measured on arrays."""
+"""Measures a potential, and the quantity that it bounds, on arrays."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+import math
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import SupportsFloat, cast
 
 import numpy as np
 
+from solvers import Problem
+from solvers.arrays import Array
+from solvers.gradients import full_gradient
+
 from ..kernel.terms import State, Term
+from ..language.numbers import Number
+from ..language.oracle import Proximal
 
 
-class ArrayAnalysis:
-    """A problem as the terms of a potential see it. The problem has all that they ask for but these two."""
+class Measures(Proximal[Array]):
+    """A problem as the terms of a potential see it. Each answer is kept, since it costs a pass over the data."""
 
     one = 1.0
 
-    def __init__(self, problem: Any) -> None:
-        self._problem = problem
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.optimum, self.optima = problem, problem.optimum, problem.points(problem.optimum)
+        self._answers: dict[Hashable, tuple[object, tuple[Array, ...]]] = {}
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._problem, name)
+    @property
+    def passes(self) -> int:
+        return len(self._answers)
 
-    def variance(self, a: np.ndarray, b: np.ndarray) -> float:
-        """The variance of ∇f_i(a) − ∇f_i(b) over one component i."""
-        problem = self._problem
-        if hasattr(problem, "slopes"):  # A linear model, whose ridge is the same in every component.
-            change = problem.slopes(a) - problem.slopes(b)
-            mean = change @ problem.rows / problem.n
-            return float(change**2 @ problem.row_norms / problem.n - mean @ mean)
-        mean = problem.grad(a) - problem.grad(b)
-        centred = (problem.component_grad(i, a) - problem.component_grad(i, b) - mean for i in range(problem.n))
-        return float(sum(part @ part for part in centred) / problem.n)
+    def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
+        return cast(Array, self._kept(block, lambda *at: full_gradient(self.problem, block, at), *at))
+
+    def proximal(self, block: str, point: Array, step: Number) -> Array:
+        penalty = self.problem.penalty
+        return point if penalty is None else penalty.prox(point, float(cast(SupportsFloat, step)))
+
+    def __getattr__(self, name: str) -> Callable[..., object]:
+        """The gaps, `primal_grad` and `variance` are the problem's own."""
+        return partial(self._kept, name, getattr(self.problem, name))
+
+    def _kept(self, name: str, function: Callable[..., object], *at: Array) -> object:
+        key = name, *map(id, at)
+        if key not in self._answers:
+            self._answers[key] = function(*at), at  # Holding the arrays keeps their ids from being used again.
+        return self._answers[key][0]
 
 
-def floats(numbers: Mapping[str, Any]) -> dict[str, float]:
-    return {name: float(value) for name, value in numbers.items()}
+Measure = Callable[[Measures, State], float]
 
 
 @dataclass(frozen=True)
 class Gauge:
-    """Measures the quantity that is reported, and a potential, which with no `weights` is that quantity.
+    """With no `potential`, that is the quantity. `reported` maps each iterate to the state that is the answer."""
 
-    With `theta` the epochs grow, and the potential is the quantity plus the weighted terms over θ·(epoch length).
-    `reported` maps the name of each block's iterate to the state that is the method's answer.
-    """
-
+    problem: Problem
     quantity: Term
     reported: Mapping[str, str]
-    parameters: Mapping[str, float]
-    terms: Mapping[str, Term] = field(default_factory=dict)
-    weights: Mapping[str, float] = field(default_factory=dict)
-    theta: float | None = None
+    potential: Measure | None = None
 
-    def weigh(self, problem: Any, weights: Mapping[str, Any], state: State) -> float:
-        f, known = ArrayAnalysis(problem), {**self.parameters, **state}
-        return float(sum(float(weight) * self.terms[name](f, known) for name, weight in weights.items() if weight))
-
-    def answer(self, state: State) -> dict[str, np.ndarray]:
+    def answer(self, state: State) -> dict[str, Array]:
         return {iterate: state[name] for iterate, name in self.reported.items()}
 
-    def quantity_at(self, problem: Any, answer: State) -> float:
-        return float(self.quantity(ArrayAnalysis(problem), answer))
-
-    def read(self, runner: Any) -> tuple[float, float]:
-        """The potential and the quantity, at the end of a period. Both are infinite after an overflow."""
-        state = runner.state
-        if not all(np.isfinite(part).all() for part in self.answer(state).values()):
-            return np.inf, np.inf
+    def read(self, state: State, f: Measures | None = None) -> tuple[float, float]:
+        """The potential and the quantity. Both are infinite after an overflow."""
+        f, answer = f or Measures(self.problem), self.answer(state)
+        if not all(np.isfinite(part).all() for part in answer.values()):
+            return math.inf, math.inf
         with np.errstate(over="ignore", invalid="ignore"):
-            quantity = self.quantity_at(runner.problem, self.answer(state))
-            potential = self.weigh(runner.problem, self.weights, state) if self.weights else quantity
-        if self.theta:
-            potential = quantity + potential / (self.theta * runner.epoch_length)
-        return (potential, quantity) if np.isfinite(potential + quantity) else (np.inf, np.inf)
+            quantity = float(self.quantity(f, answer))
+            potential = self.potential(f, state) if self.potential else quantity
+        return (potential, quantity) if math.isfinite(potential + quantity) else (math.inf, math.inf)

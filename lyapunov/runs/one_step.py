@@ -9,22 +9,26 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import product
 
 import numpy as np
 
-from solvers.driver import Gradients, Vector
+from solvers.arrays import Array
+from solvers.costs import measure_nanoseconds
+from solvers.gradients import component_gradient
+from solvers.sampling import Rows, Sampler
 
 from ..kernel.terms import State
-from ..proofs.recursion import Recursion
+from ..language.oracle import Gradients, Oracle
 from .experiment import Experiment
+from .gauge import Measures
 
 STANDARD_ERRORS = 4
 # The noise is scaled by ± this to find the slope of R_(k+1) along it.
 NUDGE = 1 / 16
 MOST_SAMPLES, FEWEST_SAMPLES = 48, 8
-# Passes over the data are the cost of a sample. These many entries of it are read for each point.
-ENTRIES = 2e6
+# The estimated time that the check may take. On larger data it has fewer samples, then fewer points, and then none.
+NANOSECONDS = 3e9
 # The epochs that are checked, as shares of the run.
 PLACES = (0, 1 / 20, 1 / 4)
 
@@ -52,62 +56,58 @@ class StepCheck:
 
     @property
     def summary(self) -> str:
-        worst = min(self.points, key=lambda point: (point.passed, point.drop / point.promised))
-        ratio = f"{worst.drop / worst.promised:.3g} ± {worst.allowance / worst.promised:.2g} times the promised one"
+        # A proof may promise only that R_k does not rise.
+        worst = min(self.points, key=lambda point: (point.passed, point.drop / (point.promised or point.potential)))
+        unit, name = (worst.promised, "the promised one") if worst.promised else (worst.potential, "R_k")
+        ratio = f"{worst.drop / unit:.3g} ± {worst.allowance / unit:.2g} times {name}"
         if self.passed:
             return f"passed at {len(self.points)} points; the least expected drop of R_k is {ratio}"
         return f"failed at step {worst.k} of epoch {worst.epoch}, where the expected drop of R_k is {ratio}"
 
 
-class _Mixture(Gradients):
+@dataclass(frozen=True)
+class _Mixture(Gradients[Array]):
     """The full gradient, plus `share` of the noise of one draw."""
 
-    def __init__(self, problem: Any, indices: np.ndarray | None = None, share: float = 0) -> None:
-        self._problem, self._indices, self._share = problem, indices, share
+    f: Measures
+    rows: Rows
+    share: float
 
-    def _gradient(self, name: str, at: tuple[np.ndarray, ...]) -> np.ndarray:
-        at = tuple(map(np.asarray, at))
-        gradient: Any = 0
-        if self._share != 1:
-            gradient = (1 - self._share) * getattr(self._problem, name)(*at)
-        if self._share:
-            gradient = gradient + self._share * getattr(self._problem, f"component_{name}")(self._indices, *at)
-        return gradient.view(Vector)
+    def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
+        sampled = component_gradient(self.f.problem, block, self.rows[block], at)
+        return sampled if self.share == 1 else self.share * sampled + (1 - self.share) * self.f.gradient(block, at)
 
 
-class _Oracle(_Mixture):
-    """An `f` whose draws are fixed by a seed. The first have these shares of their noise, and the rest have `rest`."""
+class _Oracle(Oracle[Array]):
+    """An `f` whose draws are given, each with its share of their noise."""
 
-    def __init__(self, problem: Any, batch: int, seed: Sequence[int], shares: Sequence[float], rest: float) -> None:
-        super().__init__(problem)
-        self._random, self._batch, self._shares, self._rest = np.random.default_rng(seed), batch, shares, rest
-        self.draws = 0
+    def __init__(self, f: Measures, draws: Sequence[Rows], shares: Sequence[float]) -> None:
+        self._f, self._draws = f, zip(draws, shares, strict=True)
+
+    def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
+        return self._f.gradient(block, at)
 
     def sample(self) -> _Mixture:
-        share = self._shares[self.draws] if self.draws < len(self._shares) else self._rest
-        self.draws += 1
-        return _Mixture(self._problem, self._random.integers(self._problem.n, size=self._batch), share)
+        return _Mixture(self._f, *next(self._draws))
 
 
 def check_steps(experiment: Experiment, periods: int, seed: int) -> StepCheck | None:
-    """None unless the method has epochs of a fixed length, and no coin."""
-    claim, problem = experiment.claim, experiment.problem
-    if not claim.guarantee.span(claim.parameters) or "gamma" not in claim.bounds or len(claim.trace.outcomes) > 1:
+    """None where the estimate would be biased, by a coin or by the kinks of a prox, or where it would take too long."""
+    claim, potential = experiment.claim, experiment.potential
+    if not experiment.checks_steps or len(claim.step.paths) > 1 or claim.step.uses("prox"):
         return None
-    entries = problem.rows.size if hasattr(problem, "rows") else 0
-    if problem.provenance["constants"] == "declared":
-        entries = ENTRIES
-    samples = int(np.clip(ENTRIES / max(entries, 1), FEWEST_SAMPLES, MOST_SAMPLES))
+    places, samples = _affordable(experiment, periods)
     points = []
-    for epoch, k, state in _states(experiment, periods, seed):
-        now = experiment.gauge.weigh(problem, claim.weights(k), state)
+    for epoch, k, state in _states(experiment, places, seed):
+        f = Measures(experiment.problem)
+        now = potential.at(k)(f, state)
         if not now > experiment.floor:
             break
         after, error = expected_next(experiment, k, state, samples, [seed, epoch, k])
         if not math.isfinite(after + error):
             break
-        promised = experiment.gauge.weigh(problem, _promised(experiment, k), state)
         rounding = 1e-3 * math.sqrt(now * experiment.floor) + 1e-13 * now
+        promised = potential.promised_drop(k)(f, state)
         points.append(StepPoint(epoch, k, now, promised, now - after, STANDARD_ERRORS * error + rounding))
     return StepCheck(all(point.passed for point in points), points) if points else None
 
@@ -116,43 +116,44 @@ def expected_next(
     experiment: Experiment, k: int, state: State, samples: int, seed: Sequence[int]
 ) -> tuple[float, float]:
     """An estimate of E R_(k+1) from this state, and its standard error."""
-    claim, gauge, problem = experiment.claim, experiment.gauge, experiment.problem
-    weights, batch = claim.weights(k + 1), int(claim.parameters.get("batch", 1))
-    arguments = {name: gauge.parameters[name] for name in claim.method.parameters}
-    arguments |= {name: part.view(Vector) for name, part in state.items()}
+    problem, step, following = experiment.problem, experiment.claim.step.map(float), experiment.potential.at(k + 1)
+    sampler, batch = Sampler(problem, np.random.default_rng(seed)), int(experiment.parameters.get("batch", 1))
 
-    def after(sample: int, shares: Sequence[float], rest: float) -> tuple[float, int]:
-        f = _Oracle(problem, batch, [*seed, sample], shares, rest)
-        changed = claim.method.update(f, **arguments)
-        return gauge.weigh(problem, weights, {**state, **{name: np.asarray(v) for name, v in changed.items()}}), f.draws
+    def after(draws: Sequence[Rows], shares: Sequence[float]) -> float:
+        f = Measures(problem)
+        return following(f, {**state, **step.update(_Oracle(f, draws, shares), state)})
 
     values = []
     with np.errstate(over="ignore", invalid="ignore"):
-        for sample in range(samples):
-            value, draws = after(sample, (), 1)
-            for draw in range(draws):
+        for _ in range(samples):
+            draws = [sampler.draw(batch) for _ in range(step.samples)]
+            value = after(draws, [1] * step.samples)
+            for nudged in range(step.samples):
                 # Earlier draws keep their noise and later ones have none, so given the past this slope has mean zero.
-                up, down = (after(sample, [1] * draw + [share], 0)[0] for share in (NUDGE, -NUDGE))
+                earlier, later = [1.0] * nudged, [0.0] * (step.samples - nudged - 1)
+                up, down = (after(draws, [*earlier, share, *later]) for share in (NUDGE, -NUDGE))
                 value -= (up - down) / (2 * NUDGE)
             values.append(value)
         return float(np.mean(values)), float(np.std(values, ddof=1) / math.sqrt(samples))
 
 
-def _promised(experiment: Experiment, k: int) -> dict[str, Any]:
-    """The drop at step k, as weights on the terms of the potential."""
-    claim = experiment.claim
-    if isinstance(claim.proof, Recursion) and claim.proof.drop_at:
-        return dict(claim.proof.drop_at(claim.known, k))
-    return {name: claim.bounds["gamma"] * weight for name, weight in claim.weights(k).items()}
-
-
-def _states(experiment: Experiment, periods: int, seed: int) -> Iterator[tuple[int, int, State]]:
-    """The first, middle and last steps of a few epochs. The step's inequality holds anywhere, so none restarts."""
+def _affordable(experiment: Experiment, periods: int) -> tuple[list[tuple[int, int]], int]:
+    """The first, middle and last steps of a few epochs, as (epoch, k), and the number of samples at each."""
+    (path,) = experiment.claim.step.paths
     length, epochs = int(experiment.parameters["N"]), periods * int(experiment.parameters.get("T", 1))
+    places = sorted(product({int(share * epochs) for share in PLACES}, {0, length // 2, length - 1}))
+    gradients = sum(operation.kind in ("gradient", "sampled") for operation in path.operations)
+    one_step = experiment.reading_nanoseconds + gradients * measure_nanoseconds(experiment.problem)
+    samples = int(NANOSECONDS / (one_step * (1 + 2 * path.samples)))
+    places = places[: samples // FEWEST_SAMPLES]
+    return places, min(MOST_SAMPLES, samples // max(1, len(places)))
+
+
+def _states(experiment: Experiment, places: list[tuple[int, int]], seed: int) -> Iterator[tuple[int, int, State]]:
+    """The step's inequality holds anywhere, so this run makes no restarts."""
     runner = experiment.runner(seed, restarts=False)
-    for epoch in sorted({int(share * epochs) for share in PLACES}):
-        for k in sorted({0, length // 2, length - 1}):
-            runner.take_steps(epoch * length + k - runner.steps)
-            if runner.diverged:
-                return
-            yield epoch, k, runner.state
+    for epoch, k in places:
+        runner.take_steps(epoch * runner.epoch_length + k - runner.steps)
+        if runner.diverged:
+            return
+        yield epoch, k, runner.state

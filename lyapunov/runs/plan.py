@@ -2,17 +2,32 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+import math
+from dataclasses import dataclass, field
+
+from solvers.catalogue import Description
 
 from ..certificates.certificate import Certificate
+from ..certificates.numbers import shorten
+from ..language.numbers import Exact
 from .experiment import Experiment
 
-# The default budget for one seed, and what things cost, in units of about one multiplication.
-WORK = 1e10
-UNCERTIFIED_SHARE = 0.2
-COMPILED_GRADIENT, INTERPRETED_GRADIENT = 5, 2e4
-COMPILED_STEP, INTERPRETED_STEP = 250, 1.5e5
+DEFAULT_SEEDS = 8
+# The estimated time that the steps of a default run take, over all its seeds.
+DEFAULT_NANOSECONDS = 7e9
+# Measuring the potential may add this share of that, or of a longer run's time.
+MEASURING_SHARE = 0.4
+CHECKPOINTS, FEWEST_READINGS = 60, 2
+# A start that is not this far above the rounding floor leaves no room to see the potential fall.
+ROOM = 100
+
+
+@dataclass(frozen=True)
+class Wishes:
+    seeds: int = DEFAULT_SEEDS
+    seed: int = 0
+    eps: float = 1e-3
+    budget: float | None = None
 
 
 @dataclass(frozen=True)
@@ -20,10 +35,10 @@ class Plan:
     """What is about to be run. `passes` and `budget` are for each seed. `refusal` says why there is no certificate."""
 
     method: str
-    data: dict[str, Any]
+    data: Description
     certificate: Certificate | None
     refusal: str | None
-    parameters: dict[str, Any]
+    parameters: dict[str, Exact]
     seeds: int
     seed: int
     eps: float
@@ -32,6 +47,8 @@ class Plan:
     passes: float
     budget: float
     notes: tuple[str, ...]
+    readings: float = field(repr=False)  # how often there is time to measure one seed
+    checkpoints: tuple[int, ...] = field(repr=False)  # the periods after which the seeds are measured
 
     @property
     def work(self) -> str:
@@ -40,43 +57,56 @@ class Plan:
         return length if self.certificate else f"at most {length}"
 
 
-def default_budget(experiment: Experiment) -> float:
-    """The passes that take one seed a few seconds."""
-    problem = experiment.problem
-    gradient: float = COMPILED_GRADIENT + (problem.rows.size / problem.n if hasattr(problem, "rows") else 0)
-    if problem.provenance["constants"] == "declared":
-        gradient = INTERPRETED_GRADIENT
-    step = COMPILED_STEP if experiment.compiled else INTERPRETED_STEP
-    one_pass = gradient * problem.n + step * experiment.steps_per_pass
-    return float(f"{WORK * (1 if experiment.certified else UNCERTIFIED_SHARE) / one_pass:.1g}")
+def starts_at_optimum(experiment: Experiment) -> bool:
+    return experiment.start <= ROOM * experiment.floor
 
 
 def make_plan(
-    experiment: Experiment, data: dict[str, Any], seeds: int, seed: int, eps: float, budget: float | None
+    experiment: Experiment,
+    wishes: Wishes,
+    data: Description,
+    certificate: Certificate | None = None,
+    refusal: str | None = None,
 ) -> Plan:
-    notes = []
-    if experiment.floor < experiment.start and eps < (least := 10 * experiment.floor / experiment.start):
-        eps = min(least, 0.5)
+    notes, eps, idle = [], wishes.eps, starts_at_optimum(experiment)
+    if not idle and eps < (least := 10 * experiment.floor / experiment.start):
+        eps = least
         notes.append(f"--eps is raised to {eps:.1g}, to stop above the rounding floor")
-    budget = default_budget(experiment) if budget is None else budget
-    periods = experiment.periods_within(budget) if experiment.floor < experiment.start else 0
+    allowed = DEFAULT_NANOSECONDS / (DEFAULT_SEEDS if experiment.random else 1)
+    budget = wishes.budget or float(shorten(allowed / experiment.pass_nanoseconds, 2))
+    periods = 0 if idle else experiment.periods_within(budget)
     if experiment.certified and periods:
         wanted = experiment.periods_to_shrink(eps)
         if wanted > periods:
             notes.append(f"the budget ends the run early; --budget {experiment.budget_for(wanted)} would reach --eps")
         periods = min(periods, wanted)
+    measuring = MEASURING_SHARE * max(allowed, experiment.passes(periods) * experiment.pass_nanoseconds)
+    readings = max(FEWEST_READINGS, measuring / experiment.reading_nanoseconds)
     return Plan(
         method=experiment.claim.method.name,
         data=data,
-        certificate=experiment.certificate,
-        refusal=experiment.refusal,
+        certificate=certificate,
+        refusal=refusal,
         parameters=experiment.parameters,
-        seeds=seeds if experiment.random else 1,
-        seed=seed,
+        seeds=wishes.seeds if experiment.random else 1,
+        seed=wishes.seed,
         eps=eps,
         period=experiment.claim.guarantee.period,
         periods=periods,
         passes=experiment.passes(periods),
         budget=budget,
         notes=tuple(notes),
+        readings=readings,
+        checkpoints=_checkpoints(experiment, periods, readings),
     )
+
+
+def _checkpoints(experiment: Experiment, periods: int, readings: float) -> tuple[int, ...]:
+    """They start close together, because a run may converge or diverge long before its plan ends."""
+    longest = max(1, periods // CHECKPOINTS)
+    shortest = min(longest, max(1, experiment.periods_within(1)))
+    stops = [0]
+    while stops[-1] < periods:
+        stops.append(min(periods, stops[-1] + min(longest, max(shortest, stops[-1] // 6))))
+    spacing = max(1, math.ceil((len(stops) - 1) / int(readings)))
+    return tuple(reversed(stops[:0:-spacing]))

@@ -4,35 +4,41 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
 
-from ..certificates.certificate import Certificate
-from ..certificates.numbers import write_number
+from solvers.catalogue import Description
+from solvers.units import Solution
+
+from ..certificates.certificate import Certificate, Json, as_text
+from ..certificates.wording import quantity_name
+from ..language.numbers import Exact
 from .experiment import Experiment
 from .one_step import StepCheck, check_steps
 from .plan import Plan
-from .seeds import run_seeds
-from .verdict import judge, observed_cost
+from .seeds import End, run_seeds
+from .verdict import Verdict, judge, observed_cost
 
-Verdict = Literal["holds", "violated", "inconclusive", "uncertified"]
+
+class Answer(Solution):
+    x: list[float]
 
 
 @dataclass(frozen=True)
 class Run:
     """The lists have one entry for each checkpoint. Nothing is divided by its value at the start.
 
-    `potential` is the mean over the seeds, which range from `lowest` to `highest`. `quantity` is the mean of what the
-    potential bounds, such as f − min f. `observed_cost` is in passes for each factor e. `solution` is the last x of
-    the first seed, as `x` and in the units of the data; it is None if the run diverged.
+    `potential` is what the bound is on, averaged over the seeds, which range from `lowest` to `highest`. `quantity` is
+    the mean of what the potential bounds, such as f − min f. `observed_cost` is in passes for each factor e.
+    `solution` is the last x of the first seed, as `x` and in the units of the data; it is None if the run diverged.
     """
 
     method: str
     verdict: Verdict
     reason: str
-    data: dict[str, Any] = field(repr=False)
+    data: Description = field(repr=False)
     certificate: Certificate | None = field(repr=False)
-    parameters: dict[str, Any] = field(repr=False)
+    parameters: dict[str, Exact] = field(repr=False)
     passes: list[float] = field(repr=False)
+    potential_name: str = field(repr=False)
     potential: list[float] = field(repr=False)
     bound: list[float] | None = field(repr=False)
     lowest: list[float] = field(repr=False)
@@ -42,14 +48,21 @@ class Run:
     observed_cost: float | None = field(repr=False)
     diverged: bool = field(repr=False)
     step_check: StepCheck | None = field(repr=False)
-    solution: dict[str, Any] | None = field(repr=False)
+    solution: Answer | None = field(repr=False)
     plan: Plan = field(repr=False)
 
-    def to_json(self) -> dict[str, Any]:
+    @property
+    def status(self) -> Verdict:
+        """The verdict, under the name that every command's JSON has."""
+        return self.verdict
+
+    def to_json(self) -> Json:
         shown = ("seeds", "seed", "eps", "period", "periods", "passes", "budget", "refusal", "notes")
-        return vars(self) | {
+        return {
+            "status": self.status,
+            **vars(self),
             "certificate": self.certificate and self.certificate.to_json(),
-            "parameters": {name: write_number(value) for name, value in self.parameters.items()},
+            "parameters": as_text(self.parameters),
             "step_check": self.step_check and asdict(self.step_check),
             "plan": {name: getattr(self.plan, name) for name in shown},
         }
@@ -57,14 +70,12 @@ class Run:
 
 def carry_out(experiment: Experiment, plan: Plan, workers: int | None, progress: Callable[[float], None]) -> Run:
     curves = run_seeds(experiment, plan, workers, progress)
-    verdict: Any
     verdict, reason = judge(experiment, plan, curves)
     ran = experiment.certified and plan.periods
     step_check = check_steps(experiment, curves.periods[-1], plan.seed) if ran else None
     if step_check and not step_check.passed and verdict != "violated":
         verdict, reason = "violated", f"the one-step check {step_check.summary}"
-    diverged = curves.end == "diverged"
-    solution = None if diverged else {"x": curves.x.tolist()} | experiment.problem.in_user_units(curves.x)
+    diverged = curves.end is End.DIVERGED
     return Run(
         method=plan.method,
         verdict=verdict,
@@ -73,15 +84,16 @@ def carry_out(experiment: Experiment, plan: Plan, workers: int | None, progress:
         certificate=plan.certificate,
         parameters=plan.parameters,
         passes=curves.passes.tolist(),
+        potential_name=experiment.potential_name,
         potential=curves.potential.mean(axis=1).tolist(),
         bound=[experiment.bound(period) for period in curves.periods] if experiment.certified else None,
         lowest=curves.potential.min(axis=1).tolist(),
         highest=curves.potential.max(axis=1).tolist(),
-        quantity_name=experiment.quantity_name,
+        quantity_name=quantity_name(experiment.claim),
         quantity=curves.quantity.mean(axis=1).tolist(),
-        observed_cost=observed_cost(curves),
+        observed_cost=observed_cost(curves) if experiment.decays or not experiment.certified else None,
         diverged=diverged,
         step_check=step_check,
-        solution=solution,
+        solution=None if diverged else {"x": curves.x.tolist(), **experiment.problem.in_user_units(curves.x)},
         plan=plan,
     )

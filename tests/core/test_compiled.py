@@ -1,27 +1,30 @@
-import pkgutil
-from functools import partial
+from fractions import Fraction
+from pkgutil import resolve_name
 
 import numpy as np
 import pytest
 
 import solvers
+from lyapunov.kernel.recording import describe
 from lyapunov.methods.registry import BUILT_IN
-from lyapunov.runs.experiment import plain_driver
+from lyapunov.runs.solver import for_solvers
+from solvers.driver import DescribedDriver
 
-PARAMETERS = {"alpha": 0.01, "beta": 0.02, "eta": 0.05, "ridge": 0.5, "p": 0.3, "N": 7, "m0": 3, "growth": 2}
+STEPS = {"alpha": "0.01", "beta": "0.02", "eta": "0.05", "ridge": "0.5", "p": "0.3"}
+PARAMETERS = {name: Fraction(value) for name, value in STEPS.items()} | {"n": 20, "N": 7, "m0": 3, "growth": 2}
 
 
 @pytest.mark.parametrize("name", [name for name, entry in BUILT_IN.items() if entry.compiled])
-def test_a_compiled_loop_runs_the_update_that_is_proved(name):
-    entry, rng = BUILT_IN[name], np.random.default_rng(0)
-    data = rng.normal(size=(20, 4)), rng.normal(size=20)
-    model = solvers.RobustLeastSquares if entry.method.minimax else partial(solvers.LeastSquares, ridge=0.5)
-    problem = model(*data, start=np.ones(4))
-    compiled, plain = (
-        build(problem, PARAMETERS, 1) for build in (pkgutil.resolve_name(entry.compiled), plain_driver(entry.method))
-    )
-    for runner in compiled, plain:
-        runner.advance(5)
-    assert (plain.state["x"] != 1).all()
-    for point in entry.method.iterates.values():
-        assert compiled.state[point] == pytest.approx(plain.state[point], rel=1e-9, abs=1e-14)
+def test_a_methods_own_loop_runs_the_step_that_is_proved(name):
+    method, rng = BUILT_IN[name].method, np.random.default_rng(0)
+    data, start = (rng.normal(size=(20, 4)), rng.normal(size=20)), np.ones(4)
+    problems = [solvers.LeastSquares(*data, 0.5, start=start, l1=l1) for l1 in (0, 0.3)]
+    for problem in [solvers.RobustLeastSquares(*data, start=start)] if method.minimax else problems:
+        step = for_solvers(describe(method, PARAMETERS, problem.composite))
+        compiled = resolve_name(BUILT_IN[name].compiled)(problem, PARAMETERS, 1)
+        plain = DescribedDriver(problem, PARAMETERS, 1, step, method.loop.name)
+        for runner in compiled, plain:
+            runner.advance(5)
+        assert (plain.state["x"] != 1).all() and compiled.gradients == plain.gradients
+        for point in method.iterates.values():
+            assert compiled.state[point] == pytest.approx(plain.state[point], rel=1e-9, abs=1e-14)

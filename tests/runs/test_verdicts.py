@@ -9,17 +9,24 @@ import pytest
 
 import lyapunov
 import solvers
-from lyapunov.runs.experiment import Experiment
-from lyapunov.runs.gauge import ArrayAnalysis
+from lyapunov.guarantees.catalogue import GUARANTEES
+from lyapunov.guarantees.claim import Proof
+from lyapunov.runs.gauge import Measures
+from lyapunov.runs.guarantees import EXPERIMENTS, experiment_for
 from lyapunov.runs.one_step import check_steps, expected_next
-from lyapunov.runs.plan import make_plan
+from lyapunov.runs.plan import Wishes, make_plan
+from lyapunov.runs.potentials import POTENTIALS
 from lyapunov.runs.result import carry_out
 from lyapunov.runs.verdict import doubtful, refuted
 
 
+def experiment_on(claim, problem):
+    return experiment_for(claim.guarantee)(claim, problem)
+
+
 def outcome(claim, problem):
-    experiment = Experiment(claim, problem)
-    return carry_out(experiment, make_plan(experiment, {}, 8, 0, 1e-3, None), 1, lambda share: None)
+    experiment = experiment_on(claim, problem)
+    return carry_out(experiment, make_plan(experiment, Wishes(), {}), 1, lambda share: None)
 
 
 def altered(claim, **parameters):
@@ -70,19 +77,19 @@ def test_the_one_step_check_passes_with_100_steps_in_an_epoch(by_hand, game):
 
 
 @pytest.mark.parametrize("proof", ["by_hand", "searched"])
-def test_the_one_step_check_fails_when_the_update_falls_short(proof, game, request, monkeypatch):
+def test_the_one_step_check_fails_when_the_update_falls_short(proof, game, request):
     claim = request.getfixturevalue(proof)
-    experiment = Experiment(claim, game)
+    experiment = experiment_on(claim, game)
     assert check_steps(experiment, 20, 0).passed
-    for step in ("alpha", "beta"):
-        monkeypatch.setitem(experiment.gauge.parameters, step, float(claim.parameters[step]) / 100)
+    # The runs and the potential are still those of the claim, and only the step that is checked is short.
+    experiment.claim = altered(claim, **{step: claim.parameters[step] / 100 for step in ("alpha", "beta")})
     assert not check_steps(experiment, 20, 0).passed
-    run = carry_out(experiment, make_plan(experiment, {}, 8, 0, 0.05, None), 1, lambda share: None)
+    run = carry_out(experiment, make_plan(experiment, Wishes(eps=0.05), {}), 1, lambda share: None)
     assert run.verdict == "violated" and "one-step check failed" in run.reason
 
 
 def test_the_estimate_of_one_step_agrees_with_the_sum_over_all_samples(searched, game):
-    experiment, random = Experiment(searched, game), np.random.default_rng(2)
+    experiment, random = experiment_on(searched, game), np.random.default_rng(2)
     x, y = random.standard_normal(2), random.standard_normal(12)
     xs, ys = x + 0.1 * random.standard_normal(2), y + 0.1 * random.standard_normal(12)
     state = {"x": x, "y": y, "x_snap": xs, "y_snap": ys}
@@ -90,7 +97,7 @@ def test_the_estimate_of_one_step_agrees_with_the_sum_over_all_samples(searched,
     for i, j in product(range(12), repeat=2):
         x1 = x - alpha * (game.component_grad_x(i, x, y) - game.component_grad_x(i, xs, ys) + game.grad_x(xs, ys))
         y1 = y + beta * (game.component_grad_y(j, x1, y) - game.component_grad_y(j, xs, ys) + game.grad_y(xs, ys))
-        values.append(experiment.gauge.weigh(game, searched.weights(3), state | {"x": x1, "y": y1}))
+        values.append(experiment.potential.at(3)(Measures(game), state | {"x": x1, "y": y1}))
     estimate, error = expected_next(experiment, 2, state, 48, [0])
     assert abs(estimate - np.mean(values)) < 4 * error < np.std(values) / np.sqrt(48)
 
@@ -117,6 +124,13 @@ def test_the_variance_of_a_linear_model_is_that_of_its_components(table):
     problem = solvers.LeastSquares(*table, weights=np.arange(1, 31))
     a, b = np.array([1.0, 2.0]), np.array([0.5, -1.0])
     changes = np.array([problem.component_grad(i, a) - problem.component_grad(i, b) for i in range(30)])
-    declared = solvers.DeclaredMinimisation(None, problem.component_grad, n=30, start=a, component_smoothness=1)
+    declared = solvers.DeclaredMinimisation(
+        None, problem.component_grad, n=30, start=a, component_smoothness=1, optimum=b
+    )
     for each in (problem, declared):
-        assert ArrayAnalysis(each).variance(a, b) == pytest.approx(changes.var(axis=0).sum())
+        assert Measures(each).variance(a, b) == pytest.approx(changes.var(axis=0).sum())
+
+
+def test_every_guarantee_and_every_kind_of_proof_can_be_run():
+    assert set(EXPERIMENTS) == set(GUARANTEES)
+    assert set(POTENTIALS) == {kind for kind in Proof.__subclasses__() if kind.__module__.startswith("lyapunov.")}

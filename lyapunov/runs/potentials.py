@@ -1,0 +1,63 @@
+"""For each kind of proof, its potential as a function of a run's state."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import cast
+
+from solvers import Problem
+
+from ..guarantees.claim import Claim, Proof
+from ..kernel.terms import State, Term
+from ..language.numbers import Exact
+from ..proofs.recursion import Recursion
+from ..proofs.searched import Searched
+from .gauge import Measure, Measures
+
+
+@dataclass(frozen=True)
+class WeightedSum:
+    terms: tuple[tuple[float, Term], ...]
+    numbers: Mapping[str, float]  # the parameters and constants, which a user's term may take
+
+    def __call__(self, f: Measures, state: State) -> float:
+        known = {**self.numbers, **state}
+        return float(sum(weight * term(f, known) for weight, term in self.terms))
+
+
+class Potential:
+    """That of a proof that weighs named terms. Its measures are sent to other processes, so they hold no claim."""
+
+    extra_passes = 0  # passes over the data that one measurement makes, other than through its `f`
+
+    def __init__(self, claim: Claim, problem: Problem) -> None:
+        self.claim, self.problem = claim, problem
+
+    def at(self, k: int) -> Measure:
+        """R_k, at step k of an epoch. With no epochs, k is 0."""
+        return self._weighted(self.claim.weights(k))
+
+    def promised_drop(self, k: int) -> Measure:
+        """The least value of R_k − E R_(k+1) that the proof shows."""
+        gamma = self.claim.bounds["gamma"]
+        return self._weighted({name: gamma * weight for name, weight in self.claim.weights(k).items()})
+
+    def _weighted(self, weights: Mapping[str, Exact | float]) -> WeightedSum:
+        claim = self.claim
+        terms = claim.read_terms(claim.proof.terms, claim.step.map(float) if claim.trace.lookaheads else None)
+        used = tuple((float(weight), terms[name]) for name, weight in weights.items() if weight)
+        return WeightedSum(used, {name: float(value) for name, value in claim.numbers.items()})
+
+
+class _OfRecursion(Potential):
+    def promised_drop(self, k: int) -> Measure:
+        drop_at = cast(Recursion, self.claim.proof).drop_at
+        return self._weighted(drop_at(self.claim.known, k)) if drop_at else super().promised_drop(k)
+
+
+POTENTIALS: dict[type[Proof], type[Potential]] = {Searched: Potential, Recursion: _OfRecursion}
+
+
+def potential_of(claim: Claim, problem: Problem) -> Potential:
+    return POTENTIALS[type(claim.proof)](claim, problem)
