@@ -38,13 +38,22 @@ class Layout(NamedTuple):
 
 
 def lay_out(exact: System, N: int, settling: float, ratio: float) -> Layout:
-    """Neighbouring bands, and neighbouring pieces, differ in size by about `ratio`."""
-    bands = min(MAX_BANDS, max(1, math.ceil(math.log(stiffness(exact.spectrum), ratio))))
+    """Neighbouring pieces, and most neighbouring bands, differ in size by about `ratio`."""
     from_the_end = shortening(N, ratio, settling * ratio / 2, MAX_PIECES)
     if from_the_end[-1] <= DEGREE_IN_K:  # no larger a program, and exact at each step
         from_the_end += range(from_the_end[-1])
     knots = sorted({N, *(N - steps for steps in from_the_end)})
-    return Layout(spread(exact.spectrum, bands + 1).tolist(), knots, _raised(exact))
+    return Layout(_edges(exact.spectrum, ratio), knots, _raised(exact))
+
+
+def _edges(spectrum: Spectrum, ratio: float) -> list[float]:
+    """The bands narrow toward σ₊, where an error in the weights is multiplied by the fastest decay."""
+    depths, span = [0.0], math.log(stiffness(spectrum))
+    for band in range(MAX_BANDS):
+        depths.append(depths[-1] + math.log(ratio) * min(0.55 + 0.2 * band, 1.25))
+        if depths[-1] >= span:
+            break
+    return [float(spectrum.sigma_max) * math.exp(-span * depth / depths[-1]) for depth in reversed(depths)]
 
 
 def shortening(length: int, ratio: float, shortest: float, most: int) -> list[int]:

@@ -56,7 +56,7 @@ def prove(claim: Claim, estimate: Estimate) -> Claim | None:
 
 def _exact_edges(claim: Claim, edges: Sequence[float]) -> list[Fraction]:
     low, high = (claim.setting.expanded[name] for name in ("sigma_min", "sigma_max"))
-    return [low, *(shorten(edge, 2) for edge in edges[1:-1]), high]
+    return [low, *(shorten(edge, 3) for edge in edges[1:-1]), high]
 
 
 def _shown(claim: Claim, system: System, edges: Sequence[float], schedule: Schedule, bands: list[Weights]) -> _Shown:

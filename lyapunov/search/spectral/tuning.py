@@ -44,12 +44,14 @@ def spectral_claim(question: Question, rival: float = math.inf) -> Claim:
     tuners = [_Tuner(question, noisy=True)]
     if "N" in tuners[0].free:  # with N = 1 there is no noise, and far larger steps can win
         tuners.append(_Tuner(replace(question, pins=question.pins | {"N": 1}), noisy=False))
-    trials = sorted(filter(None, (tuner.tune() for tuner in tuners)), key=lambda trial: trial.log_cost)
-    if not trials:
+    costs = [trial.log_cost if (trial := tuner.tune()) else INFEASIBLE for tuner in tuners]
+    tuner = tuners[costs.index(min(costs))]
+    best = tuner.polish()
+    if best is None:
         raise Rejected("the recursion on the spectrum does not contract at these parameters; try smaller steps")
-    if trials[0].log_cost > rival - WORTHWHILE:
+    if best.log_cost > rival - WORTHWHILE:
         raise Rejected("it promises no better a rate than another proof")
-    for trial in filter(None, [trials[0], tuners[0].calmer(trials[0]), *trials[1:]]):
+    for trial in filter(None, [best, tuner.calmer(best)]):
         if proved := prove(trial.claim, trial.estimate):
             return finish(proved)
     raise SolverFailed("the solver found no weights for the recursion on the spectrum")
@@ -74,20 +76,31 @@ class _Tuner:
         self.free = [name for name in self._guess if name not in question.pins]
         self._steps = [name for name in self.free if isinstance(self._kinds.get(name), Step)]
         self._trials: dict[tuple[Exact, ...], Trial | None] = {}
+        self._point = np.zeros(len(self.free))
 
     def tune(self) -> Trial | None:
         smaller = np.array([float(name in self._steps) for name in self.free])
         # Shorter epochs, likelier refreshes and less momentum make a proof easier too, and work when steps are pinned.
         calmer = np.array([1.0 if name in (*self._steps, "N") else -1.0 for name in self.free])
         starts = [math.log(factor) * direction for factor in SHRINKINGS for direction in (smaller, calmer)]
-        point = next((start for start in starts if self._objective(start) < INFEASIBLE), None)
-        if point is not None and self.free:
-            for width, evaluations in ((0.7, 40), (0.15, 20)):
-                simplex = [point, *(point - width * np.eye(len(point)))]
-                limits = {"xatol": width / 7, "fatol": width / 100, "maxfev": evaluations * len(point)}
-                options = {"initial_simplex": simplex, **limits}
-                point = minimize(self._objective, point, method="Nelder-Mead", options=options).x
+        self._point = next((start for start in starts if self._objective(start) < INFEASIBLE), starts[0])
+        return self._descend(0.7, 0.02)
+
+    def polish(self) -> Trial | None:
+        """With no epochs, or N = 1, the best steps can be the top of a sharp peak."""
+        return self._descend(0.15, 0.002) if self._question.pins.get("N", 1) == 1 and "N" not in self.free else self.best
+
+    @property
+    def best(self) -> Trial | None:
         return min(filter(None, self._trials.values()), key=lambda trial: trial.log_cost, default=None)
+
+    def _descend(self, width: float, tolerance: float) -> Trial | None:
+        if self.best and self.free:
+            simplex = [self._point, *(self._point - width * np.eye(len(self.free)))]
+            limits = {"xatol": 10 * tolerance, "fatol": tolerance / 2, "maxfev": 40 * len(self.free)}
+            options = {"initial_simplex": simplex, **limits}
+            self._point = minimize(self._objective, self._point, method="Nelder-Mead", options=options).x
+        return self.best
 
     def calmer(self, trial: Trial) -> Trial | None:
         """With smaller free steps, which leave the proof more room."""
