@@ -10,9 +10,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ...language.numbers import Number
 from ...language.step import Combination, Path, StepDescription
-from .forms import Linear, Matrix, combine, diagonal, substitute, weighted_sum
+from .forms import Entry, Linear, Matrix, combine, diagonal, substitute, weighted_sum
 from .spectrum import Gradient, Spectrum
 
 RESET = ("snapshot", "estimate")  # the kinds of state that the start of an epoch sets afresh
@@ -22,14 +21,14 @@ class Channel(NamedTuple):
     """The noise in the difference of two gradients of one block at one draw. It is one more coordinate."""
 
     number: int  # its place among the channels of all paths
-    index: int
+    coordinate: int
     draw: int
     block: str
     residual: Linear
 
 
 class Branch(NamedTuple):
-    probability: Number
+    probability: Entry
     after: list[Linear]
     channels: list[Channel]
 
@@ -48,7 +47,7 @@ class Mode:
     """
 
     def __init__(
-        self, step: StepDescription, spectrum: Spectrum, blocks: Sequence[str], t: Number, epochs: bool
+        self, step: StepDescription, spectrum: Spectrum, blocks: Sequence[str], t: Entry, epochs: bool
     ) -> None:
         self.state, self.spectrum, self.blocks, self.t = step.state, spectrum, blocks, t
         self.gradients = spectrum.gradients(t)
@@ -67,14 +66,14 @@ class Mode:
             self.branches.append(self._branch(path))
             self.channels += self.branches[-1].channels
 
-    def gap(self, lam: Number) -> Matrix:
+    def gap(self, lam: Entry) -> Matrix:
         """The mode's share of f − min f, or of A + λB, as a form in the iterates."""
         errors = {block: {index: 1} for index, block in enumerate(self.blocks)}
         squares = self.spectrum.gaps(self.t, lam)
         rows = [_mix(residual, errors) for residual, _ in squares]
         return substitute(diagonal([weight for _, weight in squares]), rows, len(self.blocks))
 
-    def pull_back(self, form: Matrix, bounds: Sequence[Number], share: Number) -> Pulled:
+    def pull_back(self, form: Matrix, bounds: Sequence[Entry], share: Entry) -> Pulled:
         """From the form after a step to that before it. `bounds` has each channel's p, and `share` is 1/batch."""
         parts, spare = [], []
         for branch in self.branches:
@@ -88,7 +87,7 @@ class Mode:
             parts.append((pulled, branch.probability))
         return Pulled(weighted_sum(parts, self.size), spare)
 
-    def _noise(self, form: Matrix, drawn: Sequence[Channel], bounds: Sequence[Number]) -> Matrix:
+    def _noise(self, form: Matrix, drawn: Sequence[Channel], bounds: Sequence[Entry]) -> Matrix:
         """Σ p·E‖g‖², less the form at E g. It is in the state and the earlier draws' noise."""
         gradients = [self.gradients[channel.block] for channel in drawn]
         weights = diagonal([bounds[channel.number] * g.moment for channel, g in zip(drawn, gradients, strict=True)])
@@ -96,7 +95,7 @@ class Mode:
         net = weighted_sum([(weights, 1), (at_mean, -1)], len(drawn))
         return substitute(net, [channel.residual for channel in drawn], len(form))
 
-    def _spare(self, form: Matrix, seen: Sequence[Channel], bounds: Sequence[Number]) -> Matrix:
+    def _spare(self, form: Matrix, seen: Sequence[Channel], bounds: Sequence[Entry]) -> Matrix:
         """diag(p/stretch) less the weights of the noise, times the stretches on both sides to clear the fractions."""
         stretches = [self.gradients[channel.block].stretch for channel in seen]
         allowed = diagonal([bounds[channel.number] * s for channel, s in zip(seen, stretches, strict=True)])
@@ -149,7 +148,7 @@ class Mode:
         return Branch(path.probability, after, channels)
 
 
-def _mix(coefficients: Mapping[str, Number], points: Mapping[str, Linear]) -> Linear:
+def _mix(coefficients: Mapping[str, Entry], points: Mapping[str, Linear]) -> Linear:
     return combine((points[block], factor) for block, factor in coefficients.items() if block in points)
 
 
@@ -157,7 +156,7 @@ def _full(gradient: Gradient, points: Mapping[str, Linear]) -> Linear:
     return combine([(_mix(gradient.residual, points), gradient.slope)])
 
 
-def _restrict(form: Matrix, channels: Sequence[Channel], scales: Sequence[Number]) -> Matrix:
+def _restrict(form: Matrix, channels: Sequence[Channel], scales: Sequence[Entry]) -> Matrix:
     """The form's block on the channels, with each coordinate scaled."""
-    scaled = [(channel.index, scale) for channel, scale in zip(channels, scales, strict=True)]
+    scaled = [(channel.coordinate, scale) for channel, scale in zip(channels, scales, strict=True)]
     return [[form[i][j] * (first * second) for j, second in scaled] for i, first in scaled]

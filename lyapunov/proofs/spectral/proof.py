@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import cast
 
 from ...classes.setting import Setting
 from ...guarantees.claim import Claim, Proof
@@ -12,6 +13,7 @@ from ...guarantees.epochs import PerEpoch, PerRestart, Restartable
 from ...guarantees.guarantee import Guarantee
 from ...guarantees.obligations import Obligation
 from ...guarantees.steps import PerStep
+from ...kernel.bernstein import Matrix as ExactMatrix
 from ...kernel.bernstein import cover
 from ...kernel.intervals import power_at_most
 from ...kernel.polynomials import Polynomial
@@ -22,6 +24,7 @@ from ...language.method import Method
 from ...language.numbers import Exact, read_input
 from ...language.step import StepDescription
 from . import scope
+from .forms import Matrix, diagonal
 from .recursion import Condition, Recursion, System
 from .spectrum import spectrum_of
 from .witness import Witness
@@ -98,7 +101,7 @@ class Spectral(Proof):
             for failure, matrix in conditions(
                 claim, witness, Recursion(system, witness.schedule, band, weights, ACROSS)
             ):
-                if cover(matrix, SQUARE, halvings=HALVINGS) is None:
+                if not _holds(matrix):
                     raise Rejected(f"{failure}, in the band of modes from {band.low} to {band.high}")
         return {}
 
@@ -132,6 +135,11 @@ def conditions(claim: Claim, witness: Witness, recursion: Recursion) -> Iterator
         yield from recursion.steps(piece, ALONG)
 
 
+def _holds(matrix: Matrix) -> bool:
+    """Whether it is shown to be semidefinite across the band and along the piece."""
+    return cover(cast(ExactMatrix, matrix), SQUARE, halvings=HALVINGS) is not None
+
+
 def _check_numbers(claim: Claim, witness: Witness, steps: int) -> None:
     growth = 1 / (1 - claim.bounds["gamma"])
     if witness.contraction <= 0 or not power_at_most(growth, steps, 1 / witness.contraction):
@@ -139,5 +147,5 @@ def _check_numbers(claim: Claim, witness: Witness, steps: int) -> None:
     if not 0 < claim.bounds["lower"] <= min(1, claim.parameters.get("lam", 1)):
         raise Rejected("`lower` must be positive, and at most 1 and λ")
     # The moments are upper bounds, so their weights must not be negative.
-    if any(min(controls) < 0 for piece in witness.schedule.bounds for controls in piece):
+    if not all(_holds(diagonal(controls)) for piece in witness.schedule.bounds for controls in piece):
         raise Rejected("a bound p on the weight of the noise is negative")

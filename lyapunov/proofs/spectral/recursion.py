@@ -13,9 +13,8 @@ from itertools import pairwise
 from math import comb
 from typing import NamedTuple
 
-from ...language.numbers import Number
 from ...language.step import StepDescription
-from .forms import Matrix, bernstein_basis, curve, weighted_sum
+from .forms import Entry, Matrix, bernstein_basis, curve, weighted_sum
 from .mode import Mode
 from .spectrum import Band, Spectrum
 
@@ -36,9 +35,9 @@ class Schedule(NamedTuple):
     """The knots cut an epoch into pieces. On each, a channel's bound p is a Bézier curve over the piece's steps."""
 
     knots: Sequence[int]
-    bounds: Sequence[Sequence[Sequence[Number]]]  # by piece, channel and control point
+    bounds: Sequence[Sequence[Sequence[Entry]]]  # by piece, channel and control point
 
-    def bounds_at(self, piece: int, along: Number) -> list[Number]:
+    def bounds_at(self, piece: int, along: Entry) -> list[Entry]:
         found = []
         for controls in self.bounds[piece]:
             shares = bernstein_basis(len(controls), along)
@@ -60,16 +59,16 @@ class System:
     step: StepDescription
     spectrum: Spectrum
     epochs: bool
-    share: Number  # of the variance that a mini-batch leaves: 1/batch
+    share: Entry  # of the variance that a mini-batch leaves: 1/batch
 
-    def mode(self, blocks: Sequence[str], t: Number) -> Mode:
+    def mode(self, blocks: Sequence[str], t: Entry) -> Mode:
         return Mode(self.step, self.spectrum, blocks, t, self.epochs)
 
 
 class Recursion:
     """The conditions on one band. `across` runs from 0 to 1 over the band, and `along` over the steps of a piece."""
 
-    def __init__(self, system: System, schedule: Schedule, band: Band, weights: Weights, across: Number) -> None:
+    def __init__(self, system: System, schedule: Schedule, band: Band, weights: Weights, across: Entry) -> None:
         self.system, self.schedule = system, schedule
         self.mode = system.mode(band.blocks, band.low + (band.high - band.low) * across)
         self.potential = curve(weights.potential, across, self.mode.carried)
@@ -84,12 +83,12 @@ class Recursion:
         ends = [*(piece[0] for piece in pieces[1:]), self.potential]
         return [[*piece, end] for piece, end in zip(pieces, ends, strict=True)]
 
-    def form(self, piece: int, steps: Number) -> Matrix:
+    def form(self, piece: int, steps: Entry) -> Matrix:
         """P_k, that many steps into the piece."""
         first, last = self.schedule.knots[piece : piece + 2]
         return curve(self.controls[piece], steps / (last - first), self.mode.size)
 
-    def steps(self, piece: int, along: Number) -> Iterator[Condition]:
+    def steps(self, piece: int, along: Entry) -> Iterator[Condition]:
         """E R_{k+1} ≤ R_k, from the piece's first step at along = 0 to its last at 1."""
         first, last = self.schedule.knots[piece : piece + 2]
         taken, where = along * (last - first - 1), f"at some k from {first} to {last - 1}"
@@ -100,12 +99,12 @@ class Recursion:
         drop = weighted_sum([(self.form(piece, taken), 1), (pulled.form, -1)], self.mode.size)
         yield Condition(f"E R_(k+1) ≤ R_k does not follow {where}", drop)
 
-    def contraction(self, factor: Number) -> Condition:
+    def contraction(self, factor: Entry) -> Condition:
         """R_0 ≤ factor·V at the start of an epoch, where the coordinates that it resets are zero."""
         matrix = weighted_sum([(self.potential, factor), (self.controls[0][0], -1)], self.mode.carried)
         return Condition("the potential is not shown to shrink at the rate gamma", matrix)
 
-    def restart(self, gamma: Number) -> Condition:
+    def restart(self, gamma: Entry) -> Condition:
         """γ·Σ_{k<N} E V_k ≤ V_0 − E V_N. Summed over T epochs, the mean of E V over the NT steps is ≤ V_0/(NTγ)."""
         parts = [(self.potential, 1), (self.controls[0][0], -1), (self.total, -gamma)]
         return Condition("the factor 1/(NTγ) for a restart does not follow", weighted_sum(parts, self.mode.carried))
@@ -113,18 +112,19 @@ class Recursion:
     @cached_property
     def total(self) -> Matrix:
         """P_1 + … + P_N at the start of an epoch."""
-        parts: list[tuple[Matrix, Number]] = []
+        parts: list[tuple[Matrix, Entry]] = []
         for controls, (first, last) in zip(self.controls, pairwise(self.schedule.knots), strict=True):
-            unit = self._across**0 / (last - first) ** (len(controls) - 1)
+            one = self._across * 0 + 1  # so that the division is in the caller's kind of number
+            unit = one / (last - first) ** (len(controls) - 1)
             shares = [unit * total for total in summed_basis(len(controls), last - first)]
             parts += zip(controls, shares, strict=True)
         return weighted_sum(parts, self.mode.carried)
 
-    def floor(self, lam: Number) -> Condition:
+    def floor(self, lam: Entry) -> Condition:
         matrix = weighted_sum([(self.potential, 1), (self.mode.gap(lam), -1)], self.mode.carried)
         return Condition("the potential is not shown to bound the gap", matrix)
 
-    def ceiling(self, lam: Number, upper: Number) -> Condition:
+    def ceiling(self, lam: Entry, upper: Entry) -> Condition:
         matrix = weighted_sum([(self.mode.gap(lam), upper), (self.potential, -1)], len(self.mode.blocks))
         return Condition("the first potential is not shown to be at most `upper` times the first gap", matrix)
 

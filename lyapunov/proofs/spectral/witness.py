@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, pairwise
 from math import isqrt, lcm
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from ...language.errors import InputError, Rejected
 from ...language.fields import Fields
 from ...language.numbers import read_number
-from .forms import Matrix, triangle, unpack
+from .forms import Entry, Matrix, triangle, unpack
 from .mode import Mode
 from .recursion import Schedule, Weights
 
@@ -73,7 +73,7 @@ class Witness:
         _require(len(matrices) <= MAX_MATRICES, f"at most {MAX_MATRICES} matrices")
         common = 1
         for number in chain(self.edges, *chain.from_iterable(bounds), *chain.from_iterable(matrices)):
-            common = lcm(common, number.denominator)
+            common = lcm(common, cast(Fraction, number).denominator)
             _require(
                 common.bit_length() <= MAX_DENOMINATOR_BITS, f"a denominator of {MAX_DENOMINATOR_BITS} bits or less"
             )
@@ -113,5 +113,5 @@ def _matrix(items: object) -> Matrix:
     return unpack(entries, size)
 
 
-def _triangles(curve: Sequence[Matrix]) -> list[list[Fraction]]:
+def _triangles(curve: Sequence[Matrix]) -> list[list[Entry]]:
     return [[matrix[i][j] for i, j in triangle(len(matrix))] for matrix in curve]

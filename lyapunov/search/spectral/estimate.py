@@ -72,7 +72,7 @@ class _Modes:
         self._spare: list[tuple[list[int], np.ndarray]] = []
         inputs = np.concatenate([self.forms, np.repeat(bounds[:, None], len(self.t), axis=1)], axis=2)
         for seen, matrix in self._pulled.spare:
-            roots = [np.sqrt(self.mode.gradients[channel.block].stretch) for channel in seen]
+            roots = [np.sqrt(np.asarray(self.mode.gradients[channel.block].stretch)) for channel in seen]
             rows = np.empty((len(seen), len(seen), *self._shape))
             for c, d in np.ndindex(len(seen), len(seen)):
                 rows[c, d] = matrix[c][d] / (roots[c] * roots[d])

@@ -28,5 +28,5 @@ def pack(matrix: Matrix, shape: tuple[int, ...]) -> np.ndarray:
     """The lower triangle by rows, which is Clarabel's order, along a new first axis. Each entry takes `shape`."""
     packed = np.empty((packed_size(len(matrix)), *shape))
     for place, (i, j) in enumerate(triangle(len(matrix))):
-        packed[place] = matrix[i][j]
+        packed[place] = np.asarray(matrix[i][j])
     return packed

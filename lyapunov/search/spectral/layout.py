@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -81,5 +81,5 @@ def _raised(exact: System) -> int:
     mode = exact.mode(list(exact.spectrum.gradients(1)), Polynomial.variable("t"))
     form = unpack([1009 + 13**place for place in range(len(triangle(mode.size)))], mode.size)
     pulled = mode.pull_back(form, [1] * len(mode.channels), 1)
-    entries = [Polynomial.of(entry) for row in pulled.form for entry in row]
+    entries = [Polynomial() + cast(Polynomial, entry) for row in pulled.form for entry in row]
     return max(max(entry.powers("t"), default=0) for entry in entries)

@@ -48,7 +48,7 @@ class _Part:
 
     def _across(self, values: np.ndarray, count: int) -> np.ndarray:
         """From the estimate's modes to evenly spaced points of the band."""
-        where = np.linspace(self.band.low, self.band.high, count)
+        where = np.linspace(float(self.band.low), float(self.band.high), count)
         return np.array([np.interp(where, self.estimate.sizes[self.band.blocks].t, column) for column in values.T]).T
 
     def _diagonals(self, count: int) -> np.ndarray:

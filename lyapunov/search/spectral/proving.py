@@ -14,7 +14,7 @@ from scipy.linalg import eigvalsh
 from ...certificates.numbers import shorten
 from ...guarantees.claim import Claim
 from ...guarantees.epochs import Restartable
-from ...proofs.spectral.forms import Matrix, triangle, unpack
+from ...proofs.spectral.forms import Entry, Matrix, triangle, unpack
 from ...proofs.spectral.proof import Spectral, system_of
 from ...proofs.spectral.recursion import Curve, Recursion, Schedule, System, Weights
 from ...proofs.spectral.witness import Witness
@@ -72,7 +72,7 @@ def _shown(claim: Claim, system: System, edges: Sequence[float], schedule: Sched
             rates.append(-math.expm1(math.log(factor) / N))
             if isinstance(claim.guarantee, Restartable):
                 rates.append(1 / _largest_ratio(at.total, at.contraction(1).matrix, size))
-            least = min(least, 1 / _largest_ratio(np.pad(gap, (0, size - len(gap))), at.potential, size))
+            least = min(least, 1 / _largest_ratio(np.pad(np.array(gap), (0, size - len(gap))), at.potential, size))
             greatest = max(greatest, _largest_ratio(at.potential, gap, len(gap)))
     return _Shown(min(rates) if least > 0 else 0, least, greatest)
 
@@ -89,8 +89,8 @@ def _rounded(claim: Claim, edges: list[Fraction], schedule: Schedule, bands: lis
     """Scaled so that V is just above the gap."""
     scale, N = 1.001 / shown.least, schedule.knots[-1]
 
-    def numbers(values: Sequence[float]) -> list[Fraction]:
-        return [shorten(scale * value, DIGITS) for value in values]
+    def numbers(values: Sequence[Entry]) -> list[Fraction]:
+        return [shorten(value, DIGITS) for value in scale * np.array(values)]
 
     def curve(controls: Curve) -> Curve:
         return [unpack(numbers([m[i][j] for i, j in triangle(len(m))]), len(m)) for m in controls]

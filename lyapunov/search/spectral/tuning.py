@@ -88,7 +88,9 @@ class _Tuner:
 
     def polish(self) -> Trial | None:
         """With no epochs, or N = 1, the best steps can be the top of a sharp peak."""
-        return self._descend(0.15, 0.002) if self._question.pins.get("N", 1) == 1 and "N" not in self.free else self.best
+        return (
+            self._descend(0.15, 0.002) if self._question.pins.get("N", 1) == 1 and "N" not in self.free else self.best
+        )
 
     @property
     def best(self) -> Trial | None:
