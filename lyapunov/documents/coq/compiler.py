@@ -36,10 +36,9 @@ class CoqCheck:
     statement: str
 
     def __str__(self) -> str:
-        axioms = "".join(f"\n  {axiom}" for axiom in self.axioms)
         return (
-            f"Coq {self.version} accepts the theorem, with no axioms but those of its real numbers:{axioms}\n"
-            "To read the statement, write it out with `lyapunov derive FILE --out proof.v`."
+            f"Coq {self.version} accepts the theorem, from no axioms but those of its real numbers "
+            f"({', '.join(self.axioms)}); `lyapunov derive FILE --out proof.v` shows its statement"
         )
 
 

@@ -11,7 +11,7 @@ from ...kernel.polynomials import Polynomial
 from .errors import not_covered
 from .oracle import Function
 from .squares import Entries, NotSquaresError, Square, orthogonal, sum_of_squares
-from .syntax import Form, Key, Value, combined, product, rational
+from .syntax import Form, Key, Value, combined, product, library_number
 from .unknowns import Fact
 
 Multipliers = list[tuple[Fact, Value]]
@@ -95,17 +95,17 @@ Proof using All. exact_no_check (in_expectation sampler {drawn} {self._f.draws -
         if not multiplier:
             return ""
         place, _ = self._facts.setdefault(fact.reason + str(fact.time), (len(self._facts), fact))
-        return f"Fact {rational(multiplier)} {place}"
+        return f"Fact {library_number(multiplier)} {place}"
 
     def _square(self, square: Square) -> str:
         vectors = {index: self._f.unknowns.basis[index].vector for index in square.vector}
         first, *others = (
-            vectors[index].data if ratio == 1 else f"(VMul (CRat {rational(ratio)}) {vectors[index].data})"
+            vectors[index].data if ratio == 1 else f"(VMul (CNum {library_number(ratio)}) {vectors[index].data})"
             for index, ratio in square.vector.items()
         )
         for other in others:
             first = f"(VAdd {first} {other})"
-        return f"Square {rational(square.weight)} In{vectors[min(vectors)].sort} {first}"
+        return f"Square {library_number(square.weight)} In{vectors[min(vectors)].sort} {first}"
 
     def _reason(self, place: int, fact: Fact) -> str:
         exactly, draws = str(fact.exactly).lower(), self._f.draws

@@ -10,6 +10,7 @@ _PROOFS = {
     "gradient-bound": Follows(f"(gradient_bound f_smooth {_POSITIVE} optimal x)"),
     "interpolation": Follows(f"(interpolation least_curvature f_smooth {_POSITIVE} x1 x2)"),
     "convexity": Follows("(f_tangents x2 x1)"),
+    "strong-convexity": Follows("(least_curvature x2 x1)"),
     "pl": Follows("(f_PL x x_star)"),
     "component-interpolation": FollowsOnAverage("(change_bounded x1 x2)", "variance_of_change", "x", ("x1", "x2")),
     "noise": FollowsOnAverage("(variance_bounded x)", "variance_at", "x", ("x",)),

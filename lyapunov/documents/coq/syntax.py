@@ -11,6 +11,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
+from math import gcd
 from typing import TypeVar, cast
 
 from ...kernel import domains
@@ -58,11 +59,13 @@ def decimal_places(number: Fraction) -> int | None:
     return places
 
 
-def rational(number: Fraction) -> str:
-    """A number of Coq's type Q, over a power of ten if it can be. Coq reads hexadecimal much faster."""
-    places = decimal_places(number)
-    denominator = number.denominator if places is None else 10**places
-    return f"(Qmake ({hex(int(number * denominator))}) {hex(denominator)})"
+def library_number(number: Fraction) -> str:
+    """z / (10^e · d), with d as small as it can be. Coq reads hexadecimal much faster than decimal."""
+    rest = number.denominator
+    while (common := gcd(rest, 10)) > 1:
+        rest //= common
+    places = decimal_places(number * rest) or 0
+    return f"(Number ({hex(int(number * rest * 10**places))}) {places} {hex(rest)})"
 
 
 def combined(first: Mapping[K, Value], second: Mapping[K, Value], factor: Value | int = 1) -> dict[K, Value]:
@@ -97,7 +100,7 @@ class Coefficient:
             return Coefficient.of(number.numerator) / number.denominator
         whole, part = divmod(int(abs(number) * 10**places), 10**places)
         digits = f"{'-' * (number < 0)}{whole}.{part:0{places}}"
-        return Coefficient(Phrase(digits, level), f"(CRat {rational(number)})", number)
+        return Coefficient(Phrase(digits, level), f"(CRat (Qmake ({int(number * 10**places)}) {10**places}))", number)
 
     def named(self, name: str) -> Coefficient:
         return replace(self, text=Phrase(name))

@@ -1,76 +1,33 @@
-From Lyapunov Require Export Spaces Runs Vectors Expectations Sampling.
-Require Export ZArith QArith Qreals.
+From Lyapunov Require Export Spaces Runs Vectors Expectations Sampling Numbers.
 Open Scope R_scope.
 
 (** ** A verified checker
 
     It multiplies out claim - Σ multiplier * fact - Σ weight * square, and finds that no term is left. Coefficients
     are polynomials in one number t of [0, 1], the scale of diminishing steps; elsewhere they are constants. *)
-Inductive cexp := CInt (z : Z) | CRat (q : Q) | CScale | CNeg (a : cexp)
+Inductive cexp := CInt (z : Z) | CRat (q : Q) | CNum (a : number) | CScale | CNeg (a : cexp)
   | CAdd (a b : cexp) | CSub (a b : cexp) | CMul (a b : cexp) | CDiv (a b : cexp).
 Inductive vexp := VZero | VAtom (k : nat) | VAdd (u v : vexp) | VSub (u v : vexp) | VMul (c : cexp) (v : vexp).
 Inductive block := InX | InY.
 Inductive fexp := FConst (c : cexp) | FAtom (k : nat) | FDot (b : block) (u v : vexp)
   | FAdd (f g : fexp) | FSub (f g : fexp) | FMul (c : cexp) (f : fexp).
 
-(** *** Rationals. Most denominators are powers of ten, so one divides the other and no gcd is needed. *)
-Definition add_to_finer (a b : Q) := let (k, r) := Z.div_eucl (Zpos (Qden a)) (Zpos (Qden b)) in
-  match r with Z0 => Qnum a + k * Qnum b # Qden a | _ => a + b end%Q.
-Definition qadd (a b : Q) := if (Qden b <=? Qden a)%positive then add_to_finer a b else add_to_finer b a.
-
-Lemma add_to_finer_ok a b : Q2R (add_to_finer a b) = Q2R a + Q2R b.
-Proof.
-  unfold add_to_finer. generalize (Z_div_mod (Zpos (Qden a)) (Zpos (Qden b)) eq_refl).
-  destruct (Z.div_eucl _ _) as [k [| |]]; intros [H _]; rewrite <- Q2R_plus; auto.
-  apply Qeq_eqR; unfold Qeq, Qplus; cbn [Qnum Qden]. rewrite Pos2Z.inj_mul, H; ring.
-Qed.
-Lemma qadd_ok a b : Q2R (qadd a b) = Q2R a + Q2R b.
-Proof. unfold qadd; destruct (_ <=? _)%positive; rewrite add_to_finer_ok; ring. Qed.
-Lemma Q2R_int z : Q2R (z # 1) = IZR z.
-Proof. unfold Q2R; simpl; field. Qed.
-Lemma Q2R_inverse a : Q2R (/ a) = / Q2R a.
-Proof.
-  destruct (Qeq_dec a 0) as [E|]; [|now apply Q2R_inv].
-  rewrite (Qeq_eqR (/ a) 0), (Qeq_eqR _ _ E), Q2R_int by now rewrite E. symmetry; apply Rinv_0.
-Qed.
-
-(** *** Polynomials, with the constant term first *)
-Definition poly := list Q.
-Fixpoint padd (p q : poly) := match p, q with a :: p, b :: q => qadd a b :: padd p q | nil, _ => q | _, nil => p end.
-Fixpoint pmul (p q : poly) :=
-  match p with nil => nil | a :: nil => map (Qmult a) q | a :: p => padd (map (Qmult a) q) (0%Q :: pmul p q) end.
-Definition pneg : poly -> poly := map Qopp.
-Definition pone : poly := 1%Q :: nil.
-Fixpoint peval t (p : poly) := match p with nil => 0 | a :: p => Q2R a + t * peval t p end.
-
-Lemma padd_ok t p : forall q, peval t (padd p q) = peval t p + peval t q.
-Proof. induction p; intros [|b q]; simpl; rewrite ?qadd_ok, ?IHp; ring. Qed.
-Lemma pscale_ok t a q : peval t (map (Qmult a) q) = Q2R a * peval t q.
-Proof. induction q; simpl; rewrite ?Q2R_mult, ?IHq; ring. Qed.
-Lemma pmul_ok t p q : peval t (pmul p q) = peval t p * peval t q.
-Proof.
-  induction p as [|a p IH]; [simpl; ring|]. cbn [pmul peval]. destruct p; [rewrite pscale_ok; simpl; ring|].
-  rewrite padd_ok, pscale_ok; cbn [peval] in *; rewrite IH, Q2R_int; ring.
-Qed.
-Lemma pneg_ok t p : peval t (pneg p) = - peval t p.
-Proof. induction p; simpl; rewrite ?Q2R_opp, ?IHp; ring. Qed.
-Lemma pone_ok t : peval t pone = 1.
-Proof. simpl; rewrite Q2R_int; ring. Qed.
-
 (** A divisor is read at t = 0, so only division by a constant means what it seems to. *)
 Fixpoint cden t c : R := match c with
-  | CInt z => IZR z | CRat q => Q2R q | CScale => t | CNeg a => - cden t a | CAdd a b => cden t a + cden t b
-  | CSub a b => cden t a - cden t b | CMul a b => cden t a * cden t b | CDiv a b => cden t a / cden 0 b end.
+  | CInt z => IZR z | CRat q => Q2R q | CNum a => real a | CScale => t | CNeg a => - cden t a
+  | CAdd a b => cden t a + cden t b | CSub a b => cden t a - cden t b
+  | CMul a b => cden t a * cden t b | CDiv a b => cden t a / cden 0 b end.
 Fixpoint cnorm c : poly := match c with
-  | CInt z => (z # 1) :: nil | CRat q => q :: nil | CScale => 0 :: 1 :: nil | CNeg a => pneg (cnorm a)
-  | CAdd a b => padd (cnorm a) (cnorm b) | CSub a b => padd (cnorm a) (pneg (cnorm b))
-  | CMul a b => pmul (cnorm a) (cnorm b) | CDiv a b => map (Qmult (/ hd 0 (cnorm b))) (cnorm a) end%Q.
+  | CInt z => whole z :: nil | CRat q => of_rational q :: nil | CNum a => a :: nil | CScale => whole 0 :: pone
+  | CNeg a => pneg (cnorm a) | CAdd a b => padd (cnorm a) (cnorm b) | CSub a b => padd (cnorm a) (pneg (cnorm b))
+  | CMul a b => pmul (cnorm a) (cnorm b) | CDiv a b => map (nmul (ninv (hd (whole 0) (cnorm b)))) (cnorm a) end.
 Lemma cnorm_ok c : forall t, peval t (cnorm c) = cden t c.
 Proof.
   induction c; intros t; cbn [cnorm cden];
-    rewrite ?padd_ok, ?pneg_ok, ?pmul_ok, ?pscale_ok, ?IHc, ?IHc1, ?IHc2; try (simpl; rewrite ?Q2R_int; ring).
-  rewrite Q2R_inverse, <- IHc2, Rmult_comm. apply (f_equal (fun d => cden t c1 * / d)).
-  destruct (cnorm c2); simpl; [apply Q2R_int | ring].
+    rewrite ?padd_ok, ?pneg_ok, ?pmul_ok, ?pscale_ok, ?IHc, ?IHc1, ?IHc2;
+    try (cbn [peval pone]; rewrite ?whole_ok, ?of_rational_ok; ring).
+  rewrite ninv_ok, <- IHc2, Rmult_comm. apply (f_equal (fun d => cden t c1 * / d)).
+  destruct (cnorm c2); cbn [hd peval]; [apply whole_ok | ring].
 Qed.
 
 (** *** Linear combinations of keys. A key is (0, 0, 0) for the number one, (1, 0, k) for a value, and (2, j, k) or
@@ -82,7 +39,7 @@ Definition same_key (k l : key) := let '(a, b, c) := k in let '(d, e, f) := l in
 Fixpoint insert k c (p : combination) := match p with
   | nil => (k, c) :: nil
   | (l, d) :: p => if same_key k l then (l, padd c d) :: p else (l, d) :: insert k c p end.
-Definition vanishes (p : combination) := forallb (fun term => forallb (fun a => Z.eqb (Qnum a) 0) (snd term)) p.
+Definition vanishes (p : combination) := forallb (fun term => forallb (fun a => Z.eqb (numerator a) 0) (snd term)) p.
 
 (** These add c times an expression to p. *)
 Fixpoint vnorm v c p := match v with
@@ -112,7 +69,7 @@ Section Meaning.
   Proof.
     induction p as [|[k c] p IH]; simpl; auto. intros [Hc Hp]%andb_prop. rewrite (IH Hp).
     replace (peval t c) with 0; [ring|]. induction c as [|a c IHc]; simpl in *; auto.
-    apply andb_prop in Hc as [Ha%Z.eqb_eq Hc]. unfold Q2R; rewrite Ha, <- (IHc Hc); ring.
+    apply andb_prop in Hc as [Ha%numerator_zero Hc]. rewrite Ha, <- (IHc Hc); ring.
   Qed.
 
   Section Vectors.
@@ -172,7 +129,7 @@ End Meaning.
 
 (** *** Proofs. A fact is an equation (true) or an inequality (false). A line takes away a multiple of a fact or of a
     square; [Scaled a b] multiplies a group of lines by t^a (1 - t)^b. *)
-Inductive line := Fact (multiplier : Q) (k : nat) | Square (weight : Q) (b : block) (v : vexp).
+Inductive line := Fact (multiplier : number) (k : nat) | Square (weight : number) (b : block) (v : vexp).
 Inductive group := Scaled (a b : nat) (lines : list line).
 
 Section Proofs.
@@ -180,9 +137,9 @@ Section Proofs.
   Let nothing := FConst (CInt 0).
   Definition fact k := nth k facts (true, nothing).
   Definition line_form l := match l with
-    | Fact c k => FMul (CRat c) (snd (fact k)) | Square c b v => FMul (CRat c) (FDot b v v) end.
+    | Fact c k => FMul (CNum c) (snd (fact k)) | Square c b v => FMul (CNum c) (FDot b v v) end.
   Definition line_allowed l := match l with
-    | Fact c k => orb (fst (fact k)) (Qle_bool 0 c) | Square c _ _ => Qle_bool 0 c end.
+    | Fact c k => orb (fst (fact k)) (Z.leb 0 (numerator c)) | Square c _ _ => Z.leb 0 (numerator c) end.
   Definition together {A} (form : A -> fexp) := fold_right (fun a => FAdd (form a)) nothing.
   Definition group_form g := let '(Scaled a b lines) := g in
     Nat.iter a (FMul CScale) (Nat.iter b (FMul (CSub (CInt 1) CScale)) (together line_form lines)).
@@ -211,15 +168,13 @@ Section Proofs.
   Qed.
   Lemma line_nonneg l : line_allowed l = true -> nonneg (line_form l).
   Proof.
-    assert (sign : forall c, Qle_bool 0 c = true -> 0 <= Q2R c).
-    { intros c H; rewrite <- (Q2R_int 0); now apply Qle_Rle, Qle_bool_imp_le. }
     destruct l as [c k|c b v]; simpl; intros H.
     - assert (K : known (fact k)).
       { unfold fact; destruct (nth_in_or_default k facts (true, nothing)) as [I| ->]; [|exact (expect_constant D 0)].
         revert I; now apply Forall_forall. }
-      destruct (fact k) as [[|] f]; [|apply multiple_nonneg; [now apply sign | exact K]].
+      destruct (fact k) as [[|] f]; [|apply multiple_nonneg; [now apply numerator_nonneg | exact K]].
       unfold known, nonneg, meaning in *; simpl in *. rewrite (expect_times D), K; lra.
-    - apply multiple_nonneg; [now apply sign|]. apply (expect_above D); intros; destruct b; apply dot_nonneg.
+    - apply multiple_nonneg; [now apply numerator_nonneg|]. apply (expect_above D); intros; destruct b; apply dot_nonneg.
   Qed.
 
   Theorem check_sound claim groups {h} :
