@@ -142,8 +142,10 @@ def _replay(document: dict[str, Any], method: Method | None, own: Own | None) ->
     try:
         case = read_case(document, bounds[position].draw_numbers(Genome({})))
         found = Counterexample.rechecked(against, bounds, position, case)
-    except (OutOfReach, Overflow):
-        raise InputError("the two sides of this counterexample are too long to work out") from None
+    except OutOfReach as error:
+        raise InputError(str(error) or "the two sides of this counterexample are too long to work out") from None
+    except Overflow:
+        raise InputError("the two sides of this counterexample are too large to work out") from None
     if found.sides.broken:
         return Finding("refuted", "by the saved counterexample", found)
     return Finding("not refuted", "by the saved counterexample", notes=("The claim holds in the case that was saved.",))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -89,14 +90,21 @@ class Bound:
         sizes = {name: len(at) for name, at in self.rest(case.function, case.numbers).items()}
         if {name: len(at) for name, at in case.point.items()} != sizes:
             raise InputError("the point must give " + ", ".join(f"{size} numbers for {n}" for n, size in sizes.items()))
-        return self.sides(case.function, case.point, case.numbers)
+        return self.measure(case)
+
+    def measure(self, case: Case) -> Sides:
+        return self.sides(self._as_claimed(case.function, case.numbers), case.point, case.numbers)
+
+    def _as_claimed(self, f: Quadratic, numbers: Numbers) -> Quadratic:
+        """With a μ, x* means the optimum nearest the iterate. With none, any optimum may be taken for it."""
+        return replace(f, names_optimum=False) if self.setting(numbers).linear and f.is_flat else f
 
     def solves_for_point(self, f: Quadratic) -> bool:
         return self.forms and f.family == "quadratic"
 
     def worst_case(self, f: Quadratic, numbers: Numbers) -> tuple[Case, Sides]:
         """The point at which a quadratic comes nearest to breaking the bound. Floats choose it, and only choose."""
-        forms = self.sides(*unknowns(f, lambda g: self.rest(g, numbers)), numbers)
+        forms = self.sides(*unknowns(self._as_claimed(f, numbers), lambda g: self.rest(g, numbers)), numbers)
         scale = forms.larger if forms.start is None else forms.start - forms.larger
         z = _top_direction(np.asarray(forms.smaller - forms.larger), np.asarray(scale))
         entries = iter(z)

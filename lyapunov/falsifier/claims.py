@@ -19,7 +19,7 @@ from ..language.method import Method
 from ..proofs.searched import Searched
 from .bounds import Bound, Sides
 from .cases import Numbers
-from .functions import Quadratic
+from .functions import OutOfReach, Quadratic
 from .intervals import Real, enclose
 from .layout import layout_of
 from .members import Choices
@@ -55,7 +55,14 @@ class Subject:
         except Rejected as error:
             raise InputError(str(error)) from error
         used = [(weight, terms[name]) for name, weight in weights.items() if weight]
-        return lambda f, state: sum((w * term(f, {**self.parameters, **state}) for w, term in used), 0 * f.one)
+
+        def value(f: Quadratic, state: State) -> Any:
+            try:
+                return sum((w * term(f, {**self.parameters, **state}) for w, term in used), 0 * f.one)
+            except InputError as error:  # whatever a user's term raises comes wrapped in this
+                raise error.__cause__ if isinstance(error.__cause__, OutOfReach) else error from None
+
+        return value
 
     def stage(self, period: str) -> Stage:
         if period == "step":
@@ -152,7 +159,7 @@ def _scaled_step(scale: Fraction) -> Move:
 
 
 def _add_iterate(run: Run, state: State) -> Outcomes:
-    return [(Fraction(1), state | {_TOTAL: state[_TOTAL] + state[run.method.iterates["x"]] - run.f.optimum})]
+    return [(Fraction(1), state | {_TOTAL: state[_TOTAL] + state[run.method.iterates["x"]] - run.f.optima[0]})]
 
 
 _ADD = Move(_add_iterate)
@@ -180,7 +187,7 @@ class Averaging(OfRuns):
             return lambda f, state: f.gap(state[snapshot]) + self._value(f, state) / (self._theta * steps)
 
         def finish(on: Run, state: State) -> Outcomes:
-            return [(Fraction(1), state | {snapshot: share * (state[_TOTAL] + count * on.f.optimum)})]
+            return [(Fraction(1), state | {snapshot: share * (state[_TOTAL] + count * on.f.optima[0])})]
 
         stage = Repeat((Repeat((STEP,), m + 1 - count), Repeat((_ADD, STEP), count - 1), _ADD, Move(finish)))
         state = point | {_TOTAL: point[x] * 0}
@@ -216,14 +223,14 @@ class LongEpoch(OfRuns):
     def __init__(self, subject: Subject) -> None:
         statement = "the long-run factor, per step of one epoch, of E(f − min f) at the mean of its iterates ≤ 1"
         # On a quadratic this is m² times the gap at the mean of m iterates, which has the same long-run factor.
-        super().__init__(subject, statement, lambda f, state: f.gap(f.optimum + state[_TOTAL]))
+        super().__init__(subject, statement, lambda f, state: f.gap(f.optima[0] + state[_TOTAL]))
 
     def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
-        return {self._subject.method.iterates["x"]: f.optimum}
+        return {self._subject.method.iterates["x"]: f.optima[0]}
 
     def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
         run, one = self._subject.on(f), Fraction(1)
-        state = run.start(point) | {_TOTAL: f.optimum * 0}
+        state = run.start(point) | {_TOTAL: f.optima[0] * 0}
         return Sides(long_run(run, self._value, Repeat((STEP, _ADD)), state, one), one)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations_with_replacement
@@ -14,13 +14,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .intervals import sigmoid, sin, softplus
-from .matrices import Array, Vector, identity, solve
+from .matrices import Array, Vector, identity, is_invertible, solve
 
 MAX_LISTED_BATCHES = 10
 
 
 class OutOfReach(Exception):
-    """The expectation on this function has too many terms to be worked out exactly."""
+    """The two sides of a bound cannot be worked out on this function, so it is left out."""
 
 
 class Gradients:
@@ -71,6 +71,8 @@ class Quadratic(Gradients):
     centre: Array
     hessians: Array
     slopes: Array
+    # Whether a bound may take `centre` for x*. It may not where it means the nearest of several optima.
+    names_optimum: bool = field(default=True, kw_only=True)
     family: ClassVar[str] = "quadratic"
 
     def smooth_value(self, x: Array) -> Any:
@@ -103,7 +105,14 @@ class Quadratic(Gradients):
 
     @property
     def optimum(self) -> Any:
+        if not self.names_optimum:
+            raise OutOfReach("the function has several optima, and the claim does not say which is x*")
         return self.optima if self.minimax else self.optima[0]
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether it is a quadratic that is constant along some line."""
+        return self.family == "quadratic" and not is_invertible(self.hessian)
 
     @property
     def one(self) -> Any:

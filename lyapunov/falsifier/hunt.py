@@ -90,7 +90,7 @@ def propose(bound: Bound, genome: Genome) -> Case | None:
 def judge(bound: Bound, case: Case, genes: Genes) -> Trial | None:
     try:
         if case.point:
-            sides = bound.sides(case.function, case.point, case.numbers)
+            sides = bound.measure(case)
         else:
             case, sides = bound.worst_case(case.function, case.numbers)
     except (OutOfReach, Overflow):

@@ -73,6 +73,10 @@ def solve(matrix: Array, right: Array) -> Array | None:
     return rows[:, size:]
 
 
+def is_invertible(matrix: Array) -> bool:
+    return solve(matrix.T.dot(matrix), identity(len(matrix))) is not None
+
+
 def root_below(square: Fraction) -> Fraction:
     """The square root where it is rational, and otherwise a short fraction just below it."""
     top, bottom = isqrt(square.numerator), isqrt(square.denominator)

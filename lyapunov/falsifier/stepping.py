@@ -68,7 +68,7 @@ class Table:
         return sum(count * entry for kind, count, entry in self.rows if kind == wanted) / self.f.counts[wanted]
 
     def spread(self) -> Any:
-        excesses = [(count, entry - self.entry(kind, self.f.optimum)) for kind, count, entry in self.rows]
+        excesses = [(count, entry - self.entry(kind, self.f.optima[0])) for kind, count, entry in self.rows]
         return sum(count * (excess @ excess) for count, excess in excesses) / sum(self.f.counts)
 
 

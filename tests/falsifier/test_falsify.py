@@ -113,7 +113,7 @@ def test_each_step_of_a_searched_epoch_holds_from_any_state(data, k):
     state = data.draw(strategies.states("vr-agda", f, claim.parameters))
 
     def potential(step, at):
-        return sum(weight * claim.terms[name].evaluate(f, at) for name, weight in claim.weights(step).items())
+        return sum(weight * claim.terms[name](f, at) for name, weight in claim.weights(step).items())
 
     after = sum(p * potential(k + 1, at) for p, at in strategies.outcomes("vr-agda", f, claim.parameters, state))
     assert after <= (1 - claim.bounds["gamma"]) * potential(k, state)

@@ -42,13 +42,22 @@ def random_question(seed):
     return questions[seed % len(questions)]
 
 
+def assert_stands(seed, cases):
+    method, options = random_question(seed)
+    finding = lyapunov.falsify(lyapunov.certify(method, **options), seed=seed, cases=cases)
+    assert finding.status == "not refuted", str(finding)
+    assert finding.cases >= cases // 2
+
+
+@pytest.mark.parametrize("seed", [1, 3, 4, 8, 9])
+def test_a_slice_of_the_certificates_at_random_constants_stands(seed):
+    assert_stands(seed, cases=20)
+
+
 @pytest.mark.long
 @pytest.mark.parametrize("seed", range(200))
 def test_a_certificate_at_random_constants_stands(seed):
-    method, options = random_question(seed)
-    finding = lyapunov.falsify(lyapunov.certify(method, **options), seed=seed, cases=100)
-    assert finding.status == "not refuted", str(finding)
-    assert finding.cases >= 50
+    assert_stands(seed, cases=100)
 
 
 @pytest.mark.long

@@ -1,0 +1,33 @@
+"""Counterexamples that were saved in format 1 replay, with the same two sides."""
+
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from fixtures.own_methods import nesterov
+
+import lyapunov
+
+FILES = sorted((Path(__file__).parents[1] / "fixtures" / "counterexamples-1").glob("*.json"))
+
+
+def doubling(f, x):
+    return 4 * f.gap(x), f.gap(2 * x - f.optimum)
+
+
+SUPPLIED = {"claim-own-nesterov": {"method": nesterov}, "bound-doubling": {"bound": doubling}}
+
+
+def side(saved):
+    return float(Fraction(saved["low"] if isinstance(saved, dict) else saved))
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_it_replays_and_is_saved_again_as_it_was(path):
+    saved = json.loads(path.read_bytes())
+    again = lyapunov.falsify(path, **SUPPLIED.get(path.stem, {})).counterexample.to_json()
+    for part in ("format", "function", "point", "numbers", "inequality", "against"):
+        assert again[part] == saved[part]
+    for name, value in saved["sides"].items():
+        assert side(again["sides"][name]) == pytest.approx(side(value), rel=1e-9)
