@@ -43,7 +43,7 @@ class LeastSquares(LinearModel):
     def spectrum(self) -> Constants | None:
         """The Hessian's non-zero eigenvalues lie in [sigma_min, sigma_max]. A drawn component's are at most R."""
         least = self.strong_convexity if self.ridge else down(self.second_moment.least_nonzero)
-        if self.composite or not least:
+        if self.composite or not least or not self.second_moment.formed:
             return None
         return {"sigma_min": least, "sigma_max": self.smoothness, "R": self.component_smoothness, "ridge": self.ridge}
 

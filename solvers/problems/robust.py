@@ -100,7 +100,7 @@ class RobustLeastSquares(Minimax):
     @cached_property
     def constants(self) -> Constants:
         """The v come from (p + q)² ≤ 2p² + 2q². An uneven split gained at most 1% on real data."""
-        least, largest, concavity = self._least_eigenvalue, self._fit.second_moment.largest, self.rho - 1
+        least, largest, concavity = self._least_eigenvalue, self.second_moment.largest, self.rho - 1
         return {
             "mu_g": down(2 * self._gain * least),
             "mu_y": down(2 * concavity / self.n),
@@ -129,13 +129,17 @@ class RobustLeastSquares(Minimax):
         }
 
     @property
+    def second_moment(self) -> SecondMoment:
+        return self._fit.second_moment
+
+    @property
     def spectrum(self) -> Constants | None:
         of_rows = self._fit.spectrum
         return of_rows and of_rows | {"rho": self.rho}
 
     @property
     def monotonicity(self) -> Fraction:
-        return min(down(2 * self._fit.second_moment.least), self.constants["mu_y"])
+        return min(down(2 * self.second_moment.least), self.constants["mu_y"])
 
     def notes(self) -> list[str]:
         return self._fit.notes("the gradient in x (the draw for y stays uniform)")
@@ -146,7 +150,7 @@ class RobustLeastSquares(Minimax):
 
     @property
     def _least_eigenvalue(self) -> float:
-        moment = self._fit.second_moment
+        moment = self.second_moment
         if not moment.formed:
             raise InputError(f"μ_g can be measured for at most {MAX_FORMED} features; this data has {moment.size}")
         if not moment.rank:
