@@ -61,6 +61,8 @@ def _on_spectrum(question: Question, proof: Spectral) -> Question:
     """With the class of data among the assumptions and the constants."""
     setting = question.setting
     constants = class_constants(setting, proof.constants)
+    # No eigenvalue is under the ridge, though rounding may put their bound there.
+    constants["sigma_min"] = max(constants["sigma_min"], constants.get("ridge", 0))
     names = tuple(dict.fromkeys([*setting.names, ASSUMPTION]))
     setting = replace(setting, names=names, constants={**setting.constants, **constants})
     pins = dict.fromkeys(proof.parameters(question.method, setting), Fraction(1)) | question.pins
@@ -88,9 +90,8 @@ class _Tuner:
 
     def polish(self) -> Trial | None:
         """With no epochs, or N = 1, the best steps can be the top of a sharp peak."""
-        return (
-            self._descend(0.15, 0.002) if self._question.pins.get("N", 1) == 1 and "N" not in self.free else self.best
-        )
+        long_epochs = self.best and self.best.claim.parameters.get("N", 1) > 1
+        return self.best if long_epochs else self._descend(0.15, 0.002)
 
     @property
     def best(self) -> Trial | None:
@@ -144,9 +145,10 @@ def _first_guess(question: Question, noisy: bool) -> dict[str, float]:
     guess = {"N": stale} if "N" in question.guarantee.loop_parameters else {}
     for name, kind in question.method.parameters.items():
         if isinstance(kind, Step):
-            gradient = gradients[kind.block]
-            load = abs(gradient.slope) + noisy * gradient.moment * gradient.stretch / abs(gradient.slope) / batch
-            guess[name] = 0.6 / (load * sum(map(abs, gradient.residual.values())))
+            residual, *numbers = gradients[kind.block]
+            slope, _, moment, stretch = np.abs(np.array(numbers))
+            load = slope + noisy * moment * stretch / (slope * batch)
+            guess[name] = 0.6 / (load * np.abs(np.array(list(residual.values()))).sum())
         elif isinstance(kind, Ratio | Probability):
             guess[name] = 0.75 if isinstance(kind, Ratio) else 1 / stale
     return guess

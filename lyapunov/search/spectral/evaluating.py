@@ -1,0 +1,75 @@
+"""The weights of a finished spectral proof in floats, for runs and documents."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from typing import cast
+
+import numpy as np
+
+from ...guarantees.claim import Claim
+from ...proofs.spectral.forms import Matrix
+from ...proofs.spectral.mode import Mode
+from ...proofs.spectral.proof import Spectral
+from ...proofs.spectral.recursion import Curve, Recursion, Schedule, Weights
+from .floats import float_system
+
+
+class FloatProof:
+    def __init__(self, claim: Claim) -> None:
+        witness, self.system = cast(Spectral, claim.proof).numbers, float_system(claim)
+        self.edges, self.steps = [float(edge) for edge in witness.edges], witness.schedule.knots[-1]
+        bounds = [[np.array(controls, dtype=float).tolist() for controls in piece] for piece in witness.schedule.bounds]
+        self._schedule, self._bands = Schedule(witness.schedule.knots, bounds), self.system.spectrum.bands(self.edges)
+        self._weights = []
+        for pieces, potential in witness.bands:
+            self._weights.append(Weights([list(map(_floats, piece)) for piece in pieces], _floats(potential)))
+
+    def bounds(self, k: int) -> list[float]:
+        """Each channel's p in step k."""
+        piece, knots = self._piece(k), self._schedule.knots
+        along = (k - knots[piece]) / max(1, knots[piece + 1] - knots[piece] - 1)
+        return np.array(self._schedule.bounds_at(piece, along), dtype=float).tolist()
+
+    def at(self, k: int, t: float) -> tuple[Mode, np.ndarray]:
+        """P_k(t), in the coordinates of the mode."""
+        mode, form = self._form(k, self._band(t), np.array([t]))
+        return mode, _stacked(form, 1)[0]
+
+    def on_state(self, k: int, t: np.ndarray) -> np.ndarray:
+        """P_k at each t, on the errors of the whole state in its own order."""
+        names, bands = list(self.system.step.state), np.array([self._band(value) for value in t])
+        found = np.zeros((len(t), len(names), len(names)))
+        for band in set(bands):
+            where = bands == band
+            mode, form = self._form(k, band, t[where])
+            errors = {name: {index: 1} for index, name in enumerate(names)}
+            change = np.zeros((where.sum(), mode.size, len(names)))
+            for row, name in enumerate(mode.names):
+                change[:, row, names.index(name)] = 1
+                for column, coefficient in mode.fresh(name, errors).items():
+                    change[:, row, column] -= np.asarray(coefficient)
+            found[where] = change.transpose(0, 2, 1) @ _stacked(form, len(change)) @ change
+        return found
+
+    def _piece(self, k: int) -> int:
+        return bisect_right(self._schedule.knots, min(k, self.steps - 1)) - 1
+
+    def _band(self, t: float) -> int:
+        """The band at t = 0 is the last. Rounding may put another t just outside the edges."""
+        return bisect_right(self.edges[1:-1], t) if t else len(self._bands) - 1
+
+    def _form(self, k: int, index: int, t: np.ndarray) -> tuple[Mode, Matrix]:
+        band, piece = self._bands[index], self._piece(k)
+        across = (t - float(band.low)) / (float(band.high - band.low) or 1.0)
+        recursion = Recursion(self.system, self._schedule, band, self._weights[index], across)
+        return recursion.mode, recursion.form(piece, k - self._schedule.knots[piece])
+
+
+def _floats(curve: Curve) -> Curve:
+    return np.array(curve, dtype=float).tolist()
+
+
+def _stacked(matrix: Matrix, count: int) -> np.ndarray:
+    rows = [[np.broadcast_to(np.asarray(entry), count) for entry in row] for row in matrix]
+    return np.array(rows).transpose(2, 0, 1)
