@@ -21,7 +21,7 @@ from ..kernel.terms import quantity
 from ..language.declarations import Table
 from ..language.numbers import Exact
 from .gauge import Gauge, Measure, Measures
-from .potentials import potential_of
+from .proofs import potential_of
 from .solver import choose_solver
 from .trials import Trial
 

@@ -1,4 +1,4 @@
-"""For each kind of proof, its potential as a function of a run's state."""
+"""A proof's potential, as a function of a run's state."""
 
 from __future__ import annotations
 
@@ -8,11 +8,10 @@ from typing import cast
 
 from solvers import Problem
 
-from ..guarantees.claim import Claim, Proof
+from ..guarantees.claim import Claim
 from ..kernel.terms import State, Term
 from ..language.numbers import Exact
 from ..proofs.recursion import Recursion
-from ..proofs.searched import Searched
 from .gauge import Measure, Measures
 
 
@@ -50,14 +49,7 @@ class Potential:
         return WeightedSum(used, {name: float(value) for name, value in claim.numbers.items()})
 
 
-class _OfRecursion(Potential):
+class OfRecursion(Potential):
     def promised_drop(self, k: int) -> Measure:
         drop_at = cast(Recursion, self.claim.proof).drop_at
         return self._weighted(drop_at(self.claim.known, k)) if drop_at else super().promised_drop(k)
-
-
-POTENTIALS: dict[type[Proof], type[Potential]] = {Searched: Potential, Recursion: _OfRecursion}
-
-
-def potential_of(claim: Claim, problem: Problem) -> Potential:
-    return POTENTIALS[type(claim.proof)](claim, problem)

@@ -15,7 +15,7 @@ from lyapunov.runs.gauge import Measures
 from lyapunov.runs.guarantees import EXPERIMENTS, experiment_for
 from lyapunov.runs.one_step import check_steps, expected_next
 from lyapunov.runs.plan import Wishes, make_plan
-from lyapunov.runs.potentials import POTENTIALS
+from lyapunov.runs.proofs import POTENTIALS
 from lyapunov.runs.result import carry_out
 from lyapunov.runs.verdict import doubtful, refuted
 
@@ -135,6 +135,5 @@ def test_every_guarantee_can_be_run():
     assert set(EXPERIMENTS) == set(GUARANTEES)
 
 
-@pytest.mark.xfail(reason="the spectral potential has no adapter yet", strict=True)
 def test_every_kind_of_proof_can_be_run():
     assert set(POTENTIALS) == {kind for kind in Proof.__subclasses__() if kind.__module__.startswith("lyapunov.")}
