@@ -172,4 +172,4 @@ def _nodes(count: int) -> np.ndarray:
 
 def _interpolation(count: int) -> np.ndarray:
     """From a polynomial's values at the nodes to its Bernstein coefficients."""
-    return np.linalg.inv(np.array(bernstein_basis(count, _nodes(count))).T)
+    return np.linalg.inv(np.array([bernstein_basis(count, node) for node in _nodes(count)], dtype=float))
