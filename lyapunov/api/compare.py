@@ -1,25 +1,34 @@
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from ..certificates.certificate import Certificate
 from ..certificates.numbers import shorten, write_number
+from ..certificates.wording import quantity_name
 from ..checker.probing import probe
 from ..classes.catalogue import class_of
-from ..classes.minimax import BLOCK_CONSTANTS, MINIMAX
-from ..classes.minimisation import MINIMISATION
+from ..classes.minimax import BLOCK_CONSTANTS
 from ..classes.setting import NOISE_CONSTANTS
+from ..guarantees.steps import Diminishing
 from ..language.errors import InputError, Rejected, flag
-from ..language.loops import Steps
 from ..language.method import Method
 from ..language.numbers import read_input
+from ..methods import family
 from ..methods.registry import BUILT_IN
+from ..proofs.searched import Searched
+from ..search.classes import advice_for
+from ..search.question import Question
 from .certify import answer, pose
 from .inputs import MethodLike, load_method
 from .problems import Loaded, load, solver_errors
-from .question import choose_setting, chosen_assumptions
+from .question import chosen_assumptions
 from .request import Names, Request
+
+if TYPE_CHECKING:
+    from solvers import Minimax
 
 # At the very best rate a potential can be nearly flat, and converting it to the gap would cost more than this does.
 SLACK = 0.01
@@ -27,7 +36,7 @@ SLACK = 0.01
 
 @dataclass(frozen=True)
 class Entry:
-    """`conversion` is the constant lost in going from the gap to the potential and back."""
+    """`conversion` is the constant lost in going from the quantity to the potential and back."""
 
     method: str
     gradients: int
@@ -37,121 +46,167 @@ class Entry:
     first_epoch: int | None
     certificate: Certificate
 
+    @property
+    def assumptions(self) -> list[str]:
+        return list(self.certificate.assumptions)
+
+    def to_json(self) -> dict[str, object]:
+        return vars(self) | {"assumptions": self.assumptions, "certificate": self.certificate.to_json()}
+
 
 @dataclass(frozen=True)
 class Comparison:
-    """`ranking` has the fewest certified gradients first. `left_out` gives a reason for each other method."""
+    """`ranking` has the fewest certified gradients that bring `quantity` to eps·`start` first.
+
+    `left_out` gives a reason for each other method.
+    """
 
     quantity: str
     eps: Fraction
     ranking: list[Entry]
     left_out: dict[str, str]
-    data: dict[str, Any] | None
+    data: Mapping[str, object] | None
+    start: str = ""
 
-    def to_json(self) -> dict[str, Any]:
-        ranking = [vars(entry) | {"certificate": entry.certificate.to_json()} for entry in self.ranking]
-        return vars(self) | {"eps": write_number(self.eps), "ranking": ranking}
+    @property
+    def status(self) -> str:
+        return "certified" if self.ranking else "not certified"
+
+    def to_json(self) -> dict[str, object]:
+        ranking = [entry.to_json() for entry in self.ranking]
+        return {"status": self.status, **vars(self), "eps": write_number(self.eps), "ranking": ranking}
 
 
 def compare(
-    data: Any = None,
+    data: object = None,
     *,
-    eps: Any = "1e-6",
+    eps: object = "1e-6",
     methods: Sequence[MethodLike] = (),
     only: bool = False,
     minimax: bool = False,
-    delta0: Any = None,
+    delta0: object = None,
     assume: Names = (),
     progress: Callable[[str], None] | None = None,
-    **options: Any,
+    **options: object,
 ) -> Comparison:
     """Rank methods by the certified gradients that shrink the gap (f − min f, or A + B) by the factor `eps`.
 
-    `methods` are ranked beside the built-in ones, or with `only` in place of them. `delta0` is the gap at the start,
-    which a method with noise needs. The options are constants, or those that describe `data`, and `batch`.
+    With no μ, they bring the mean of the gap or of the squared gradient to `eps` times the start. `methods` are ranked
+    beside the built-in ones, or with `only` in place of them. `delta0` is the size of the start, which a method with
+    noise needs. The options are constants, or those that describe `data`, and `batch` and `quantity`.
     """
-    from solvers import PROBLEMS
-
     target = Fraction(read_input(eps, "eps"))
     if not 0 < target < 1:
         raise InputError("eps must lie between 0 and 1")
     given = [load_method(method) for method in ([methods] if isinstance(methods, Method | str) else methods)]
     if only and not given:
         raise InputError("--only needs at least one --method")
-    kinds = getattr(data, "kind", None), PROBLEMS.get(options.get("problem") or "")
-    per_block = any(options.get(name) is not None for name in BLOCK_CONSTANTS)
-    minimax = (
-        minimax or per_block or any(kind == "minimax" for kind in map(str, kinds)) or any(m.minimax for m in given)
-    )
     request = Request.parse(None, data, options | {"assume": assume})
-    loaded = load(MINIMAX if minimax else MINIMISATION, request)
-    candidates = list(dict.fromkeys([*given, *(() if only else (entry.method for entry in BUILT_IN.values()))]))
-    _check_question(BUILT_IN["agda" if minimax else "gd"].method, loaded, request)
-    start_gap = _start_gap(loaded, delta0)
+    if stray := {*request.pins, *request.target, *(n for n in ("proof", "variant") if getattr(request, n))} - {"batch"}:
+        raise InputError(f"compare tunes each method itself, so it takes no {flag(min(stray))}")
+    plainest = family.agda if minimax or any(method.minimax for method in given) or _is_game(request) else family.gd
+    contest = _Contest(plainest, load(class_of(plainest), request), request, target, delta0)
     ranking, left_out = [], {}
-    for method in candidates:
-        if method.minimax != minimax:
-            left_out[method.name] = "it is for " + ("minimisation" if minimax else "minimax problems; give --minimax")
-            continue
-        if progress:
-            progress(f"certifying {method.name}")
+    for method in dict.fromkeys([*given, *(() if only else (entry.method for entry in BUILT_IN.values()))]):
         try:
-            ranking.append(_entry(method, loaded, request, target, start_gap))
+            question = contest.question(method)
+            if progress:
+                progress(f"certifying {method.name}")
+            ranking.append(contest.entry(question))
         except (InputError, Rejected) as error:
             left_out[method.name] = str(error)
     ranking.sort(key=lambda entry: entry.gradients)
-    return Comparison(
-        "A + B" if minimax else "f − min f", target, ranking, left_out, loaded.description if loaded else None
+    quantity, start = contest.measures()
+    description = contest.loaded.description if contest.loaded else None
+    return Comparison(quantity, target, ranking, left_out, description, start)
+
+
+def _is_game(request: Request) -> bool:
+    from solvers import PROBLEMS
+
+    kinds = getattr(request.data, "kind", None), PROBLEMS.get(str(request.problem.get("problem")))
+    only_for_games = class_of(family.agda).assumptions.keys() - class_of(family.gd).assumptions.keys()
+    return "minimax" in map(str, kinds) or bool(
+        request.constants.keys() & BLOCK_CONSTANTS or only_for_games & {*request.assume}
     )
 
 
-def _check_question(plainest: Method, loaded: Loaded | None, request: Request) -> None:
-    """What is wrong for every method is bad input, and no reason to leave one out."""
-    if stray := {*request.pins, *request.target, *(name for name in ("proof", "variant") if getattr(request, name))} - {
-        "batch"
-    }:
-        raise InputError(f"compare tunes each method itself, so it takes no {flag(min(stray))}")
-    function = chosen_assumptions(plainest, request.assume)["function"]
-    if not loaded:
-        choose_setting(plainest, {k: v for k, v in request.constants.items() if k not in NOISE_CONSTANTS}, function)
+class _Contest:
+    """One function class and one quantity for every method: those that the plainest method gets from the request.
 
+    What is wrong for that method is bad input, and no reason to leave one out.
+    """
 
-def _start_gap(loaded: Loaded | None, delta0: Any) -> Fraction | None:
-    if loaded and loaded.problem.kind == "minimax" and delta0 is None:
-        problem: Any = loaded.problem
-        with solver_errors():
-            return shorten(problem.primal_gap(problem.start[0]) + problem.dual_gap(*problem.start), 4, -1) or None
-    if delta0 is not None and read_input(delta0, "delta0") <= 0:
-        raise InputError("delta0 must be positive")
-    return None if delta0 is None else Fraction(read_input(delta0, "delta0"))
+    def __init__(
+        self, plainest: Method, loaded: Loaded | None, request: Request, eps: Fraction, delta0: object
+    ) -> None:
+        self.loaded, self._request, self._eps = loaded, request, eps
+        chosen = chosen_assumptions(plainest, request.assume)
+        self._sampling = chosen["sampling"]
+        exact = request.with_numbers(dict.fromkeys([*NOISE_CONSTANTS, "batch"]))
+        self._plain = pose(plainest, loaded, replace(exact, assume=(*chosen["function"], *chosen["extra"])))
+        setting = self._plain.setting
+        self._function = chosen_assumptions(plainest, setting.names)["function"]
+        self._extra = chosen["extra"]
+        self._quantity = request.quantity or advice_for(setting).common_quantity
+        self._start = self._size_of_start(delta0)
 
+    def _size_of_start(self, delta0: object) -> Fraction | None:
+        if delta0 is not None:
+            if (size := Fraction(read_input(delta0, "delta0"))) <= 0:
+                raise InputError("delta0 must be positive")
+            return size
+        if self.loaded and self.loaded.problem.kind == "minimax" and self._quantity == "gap":
+            game = cast("Minimax", self.loaded.problem)
+            with solver_errors():
+                return shorten(game.primal_gap(game.start[0]) + game.dual_gap(*game.start), 4, -1) or None
+        return None
 
-def _entry(
-    method: Method,
-    loaded: Loaded | None,
-    request: Request,
-    eps: Fraction,
-    start_gap: Fraction | None,
-) -> Entry:
-    from ..search.conversion import journey
+    def measures(self) -> tuple[str, str]:
+        """The formulas of the quantity, and of what it is compared with at the start."""
+        claim = self._plain.claim({}, Searched())
+        start = claim.guarantee.labels.get("start", self._quantity)
+        return quantity_name(claim, self._quantity), quantity_name(claim, start)
 
-    samples, catalogue = probe(method).samples, class_of(method).assumptions
-    noisy = samples and isinstance(method.loop, Steps) and "variance" in (*request.assume, *method.assume)
-    keeps_sampling = samples and not noisy
-    assume = [a for a in request.assume if catalogue[a].role != "sampling" or (keeps_sampling and a != "variance")]
-    unwanted = [*(() if noisy else NOISE_CONSTANTS), *(() if samples else ("batch",))]
-    request = request.with_numbers(dict.fromkeys(unwanted))
-    variant = "diminishing" if noisy else None
-    if loaded and not method.minimax and not chosen_assumptions(method, assume)["function"]:
-        assume.append("strongly-convex")  # Convexity is enough for some proofs, but not to bound a distance by the gap.
-    question = pose(
-        method, loaded, replace(request, assume=(*assume, *["variance"] * noisy), proof="sdp", variant=variant)
-    )
-    if noisy and start_gap is None:
-        raise InputError("its noise does not scale with the start; give the gap there as --delta0")
-    if not loaded and not method.minimax and "mu" not in question.setting.constants:
-        raise InputError("it needs --mu to relate its potential to the gap")
-    certificate = answer(replace(question, slack=SLACK))
-    claim = certificate._claim
-    way, period = journey(claim, eps, start_gap), claim.guarantee.period
-    return Entry(method.name, way.gradients, way.periods, period, float(way.conversion), way.first_epoch, certificate)
+    def question(self, method: Method) -> Question:
+        """Raises InputError, with the reason, for a method that cannot be ranked beside the others."""
+        setting = self._plain.setting
+        if class_of(method) != setting.problem_class:
+            raise InputError("it is for " + ("minimax problems; give --minimax" if method.minimax else "minimisation"))
+        samples, declared = probe(method).samples, chosen_assumptions(method, ())
+        if not setting.convex and (stronger := [name for name in declared["function"] if self._is_convex(name)]):
+            raise InputError(f"it assumes {stronger[0]}, and the others do not; give --assume {stronger[0]}")
+        sampling = (self._sampling or declared["sampling"]) if samples else []
+        noisy = "variance" in sampling
+        if "variance" in declared["sampling"] and not noisy:
+            raise InputError(f"it assumes variance, and not {', '.join(sampling)}")
+        unwanted = [*(() if noisy else NOISE_CONSTANTS), *(() if samples else ("batch",))]
+        request = self._request.with_numbers(dict.fromkeys(unwanted))
+        assume = (*self._function, *sampling, *self._extra)
+        question = pose(
+            method, self.loaded, replace(request, assume=assume, proof=Searched.name, quantity=self._quantity)
+        )
+        return self._with_noise(question) if noisy else replace(question, slack=SLACK * setting.linear)
+
+    def _is_convex(self, assumption: str) -> bool:
+        return replace(self._plain.setting, names=(assumption,)).convex
+
+    def _with_noise(self, question: Question) -> Question:
+        step = probe(question.method)
+        if "noise" not in question.guarantee.searched or step.uses("gradient") or step.uses("mean"):
+            raise InputError("it reduces the variance of a finite sum, so it is ranked under components, not variance")
+        if self._start is None:
+            raise InputError("its noise does not scale with the start; give the size of that as --delta0")
+        if question.setting.linear:
+            return replace(question, guarantees=(Diminishing(),), slack=SLACK)
+        # Half of eps is for the floor of the noise.
+        start = {"gap": "delta0", "distance": "Theta"}[question.guarantee.labels["start"]]
+        return replace(question, target={"eps": self._eps * self._start / 2, start: self._start})
+
+    def entry(self, question: Question) -> Entry:
+        from ..search.conversion import journey
+
+        certificate = answer(question)
+        claim = certificate._claim
+        way, name, period = journey(claim, self._eps, self._start), claim.method.name, claim.guarantee.period
+        return Entry(name, way.gradients, way.periods, period, float(way.conversion), way.first_epoch, certificate)

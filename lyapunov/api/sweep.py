@@ -10,16 +10,17 @@ from pathlib import Path
 from statistics import linear_regression
 from typing import Any
 
-from ..certificates.accounts import ACCOUNTS
 from ..certificates.files import PathLike, write_atomically
 from ..certificates.numbers import shorten, write_number
 from ..classes.catalogue import class_of
+from ..classes.setting import Setting
 from ..language.declarations import Given, Probability, Ratio
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
 from ..language.numbers import Exact
 from ..methods.registry import is_built_in, registration
 from ..runs.workers import each
+from ..search.aims import AIMS, aim_of
 from ..search.guesses import first_guess
 from ..search.question import Question
 from .axes import Span, read_spans, spaced
@@ -28,6 +29,7 @@ from .counts import read_count, read_workers
 from .inputs import MethodLike, load_method
 from .outputs import is_plot, require_outputs
 from .problems import load, measure
+from .question import chosen_assumptions
 from .request import Request
 
 Row = dict[str, Any]
@@ -46,6 +48,7 @@ class Sweep:
     """A row for each point. It has a cost if, and only if, its certificate passed the check; otherwise, a reason.
 
     A region has a `best` row. A sweep over κ or n has, for each proof, the slope of log cost against log κ or log n.
+    `cost` says what a cost measures.
     """
 
     method: str
@@ -55,9 +58,15 @@ class Sweep:
     best: Row | None = None
     exponents: dict[str, float | None] = field(default_factory=dict)
     files: tuple[str, ...] = ()
+    cost: str = ""
 
-    def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"rows": [_as_text(row) for row in self.rows], "best": self.best and _as_text(self.best)}
+    @property
+    def status(self) -> str:
+        return "certified" if self.best or any(row["cost"] for row in self.rows) else "not certified"
+
+    def to_json(self) -> dict[str, object]:
+        rows = {"rows": [_as_text(row) for row in self.rows], "best": self.best and _as_text(self.best)}
+        return {"status": self.status, **vars(self), **rows}
 
 
 def sweep(
@@ -85,7 +94,8 @@ def sweep(
     defined = load_method(method)
     request = _with_constants(defined, over, Request.parse(defined, data, options))
     question = pose(defined, None, request)
-    if not ACCOUNTS[type(question.guarantee)].linear_in_work:
+    cost = AIMS[type(question.guarantee)].cost_meaning
+    if cost is None:
         raise InputError(f"the rate of {defined.name} is not linear in the work, so it has no cost to sweep")
     # A copy of a built-in method in another process would count as a user's own, so its name is sent.
     sent = defined.name if is_built_in(defined) else defined
@@ -100,10 +110,10 @@ def sweep(
 
     if over == "region":
         axes, rows, best = _region(question, span, count, solve)
-        result = Sweep(defined.name, over, axes, rows, best, files=files)
+        result = Sweep(defined.name, over, axes, rows, best, files=files, cost=cost)
     else:
         rows, exponents = _scaling(question, over, span, count, solve)
-        result = Sweep(defined.name, over, (over,), rows, exponents=exponents, files=files)
+        result = Sweep(defined.name, over, (over,), rows, exponents=exponents, files=files, cost=cost)
     if files:
         _save(result, question)
     return result
@@ -130,7 +140,11 @@ def _with_constants(method: Method, over: str, request: Request) -> Request:
             raise InputError("κ is L/μ, so sweeping over it takes --L and --mu, and no per-block constants")
         return request
     L = Fraction(request.constants.get("L", 1))
-    return request.with_numbers({"L": L, "n": 1000, "mu": L / 10, **request.constants})
+    function = chosen_assumptions(method, request.assume)["function"]
+    has_mu = not function or Setting(class_of(method), tuple(function), {}).linear
+    if over == "kappa" and not has_mu:
+        raise InputError(f"there is no κ under --assume {function[0]}, which has no μ; use --over n")
+    return request.with_numbers({"L": L, "n": 1000, "mu": L / 10 if has_mu else None, **request.constants})
 
 
 def _changed(request: Request, change: Row) -> Request:
@@ -144,8 +158,10 @@ def _certify(method: MethodLike, request: Request) -> Row:
         certificate = answer(question)
     except Rejected as refusal:
         return {"cost": None, "reason": str(refusal)}
-    rate = {name: certificate.guarantee[name] for name in ("cost", "gamma", "variant")}
-    return {"proof": certificate.proof} | rate | certificate.parameters
+    claim, guarantee = certificate._claim, certificate.guarantee
+    cost = guarantee["cost"] or math.exp(aim_of(claim).log_cost())
+    rate = {name: guarantee[name] for name in (claim.guarantee.rate, "variant")}
+    return {"proof": certificate.proof, "cost": cost} | rate | certificate.parameters
 
 
 def _region(
@@ -194,7 +210,9 @@ def _scaling(
     question: Question, over: str, span: Sequence[Any], count: int, solve: Solve
 ) -> tuple[list[Row], dict[str, float | None]]:
     constants = question.setting.constants
-    first = constants["L"] / constants["mu"] if over == "kappa" else constants["n"]
+    if over == "n" and "n" not in constants:
+        raise InputError("give --n, the first number of components of the sweep")
+    first = Fraction(constants["L"]) / constants["mu"] if over == "kappa" else constants["n"]
     values = spaced(over, read_spans(span, [over]).get(over, (first, GROWTH * first)), count)
     if over == "kappa" and values[0] < 1:
         raise InputError("κ = L/μ is at least 1")

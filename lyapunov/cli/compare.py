@@ -1,9 +1,14 @@
-from typing import Annotated, Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from .options import CONSTANTS, PROBLEM, Data, Json, with_options
 from .output import assignments, data_lines, emit_json, labelled, note
+
+if TYPE_CHECKING:
+    from ..api.compare import Comparison
 
 EXAMPLE = "lyapunov compare --L 1 --mu 0.01 --n 1000 --eps 1e-6"
 
@@ -18,7 +23,7 @@ def command(
     only: Annotated[bool, typer.Option("--only", help="Rank only the methods given with --method.")] = False,
     minimax: Annotated[bool, typer.Option("--minimax", help="Rank the methods for minimax problems.")] = False,
     delta0: Annotated[
-        str | None, typer.Option(metavar="X", help="The gap at the start, for methods with noise.")
+        str | None, typer.Option(metavar="X", help="The size of the start, for methods with noise.")
     ] = None,
     as_json: Json = False,
     **options: Any,
@@ -32,7 +37,7 @@ def command(
     if as_json:
         emit_json(found.to_json())
         return 0 if found.ranking else 1
-    print(f"certified gradients to shrink {found.quantity} by a factor of {float(found.eps):g}, in expectation")
+    print(f"certified gradients {_goal(found)}, in expectation")
     for line in data_lines(found.data) if found.data else ():
         print(line)
     print(f"  {'method':<17}{'gradients':>10}{'passes':>11}{'conversion':>12}  parameters")
@@ -43,6 +48,13 @@ def command(
         passes = entry.gradients / certificate.constants.get("n", 1)
         figures = f"{entry.gradients:>10.4g}{passes:>11.4g}{entry.conversion:>12.3g}"
         print(f"  {entry.method:<17}{figures}  {assignments(shown)}")
+        print(f"  {'':<17}assuming {', '.join(entry.assumptions)}")
     for method, reason in found.left_out.items():
         print(labelled("left out", f"{method}: {reason}"))
     return 0 if found.ranking else 1
+
+
+def _goal(found: Comparison) -> str:
+    if found.start == found.quantity:
+        return f"to shrink {found.quantity} by a factor of {float(found.eps):g}"
+    return f"to bring the mean of {found.quantity} to {float(found.eps):g} times the first {found.start}"

@@ -34,7 +34,7 @@ def command(
 ) -> int:
     """Map the certified steps and their cost, or fit how the cost grows with κ or n.
 
-    Unless given, L is 1, μ is L/10 and n is 1000.
+    Unless given, L is 1, μ is L/10 where there is one, and n is 1000.
     """
     from ..api.sweep import sweep
 
@@ -48,14 +48,14 @@ def command(
         print(_text(result), flush=True)
     for path in result.files:
         note(f"saved {path}")
-    return 0 if result.best or any(row["cost"] for row in result.rows) else 1
+    return 0 if result.status == "certified" else 1
 
 
 def _text(result: Sweep) -> str:
     across, down = (*result.axes, "" if result.over == "region" else "proof")[:2]
     costs = {(row[across], row.get(down, "cost")): row["cost"] for row in result.rows}
     columns, lines = (list(dict.fromkeys(values)) for values in zip(*costs, strict=True))
-    text = [f"{result.method}: certified gradients for each factor e; - means that no certificate was found"]
+    text = [f"{result.method}: {result.cost}; - means that no certificate was found"]
     text.append((f"{down} \\ {across}" if down else across).rjust(16) + "".join(f"{float(x):11.4g}" for x in columns))
     for y in reversed(lines) if result.over == "region" else lines:
         cells = "".join(f"{costs[x, y]:11.3e}" if costs[x, y] else f"{'-':>11}" for x in columns)

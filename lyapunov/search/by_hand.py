@@ -1,45 +1,49 @@
 """Tunes the parameters of the two hand proofs."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from fractions import Fraction
 from functools import cache
 from types import SimpleNamespace
+from typing import cast
 
 import numpy as np
 
 from ..certificates.numbers import shorten
 from ..guarantees.claim import Claim
 from ..language.errors import Rejected
-from ..language.numbers import Exact
+from ..language.numbers import Exact, Number
 from ..methods.svrg_plus import recursion as svrg_plus
 from ..methods.vr_agda import recursion as vr_agda
 from ..proofs.recursion import evaluate
-from .finishing import finish, log_cost, with_rate
+from .aims import aim_of
 from .guesses import first_guess
 from .question import Question
 
 DIGITS = 4
+FAR_BEHIND = 10
 # m2 is a small difference of terms of size μβ. This share of μβ is kept back for rounding the parameters.
 RESERVE = 2e-3
 _LONG_FLOATS = Context(prec=120, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 
 
-def tune_svrg_plus(question: Question) -> Claim:
+def tune_svrg_plus(question: Question, rival: float) -> Claim:
     """The largest step with θ ≤ 1/growth, which is 1/(7L) for growth 2."""
     parameters = {"growth": Fraction(2)} | question.pins
-    reach = parameters["batch"] / (1 + parameters["growth"])
+    reach = Fraction(parameters["batch"]) / (1 + parameters["growth"])
     parameters.setdefault("eta", reach / (2 + reach) / question.setting.constants["L"])
     claim = question.claim(parameters, svrg_plus.PROOF)
     svrg_plus.PROOF.check_conditions(claim.known)
     theta = evaluate(svrg_plus.FORMULAS, claim.known).theta
     if theta >= 1:
         raise Rejected("the condition θ < 1 fails: θ = 1 at this step, so lower it.")
-    return finish(replace(claim, bounds={"theta": theta}))
+    return aim_of(claim).at(theta).finished()
 
 
-def tune_vr_agda(question: Question) -> Claim:
+def tune_vr_agda(question: Question, rival: float) -> Claim:
+    """`rival` is the ln(cost) of another proof. N is not tuned for a proof that is far behind it."""
     from scipy.optimize import minimize_scalar
 
     tiny = Fraction(1, 10**300)
@@ -49,7 +53,7 @@ def tune_vr_agda(question: Question) -> Claim:
     def at(N: int) -> tuple[float, Claim, SimpleNamespace]:
         claim, row = _Epoch(question, N).best()
         gamma = min(row.m1, row.m2)
-        return (log_cost(with_rate(claim, Fraction(gamma))) if gamma > 0 else 1e6), claim, row
+        return (aim_of(claim).at(Fraction(gamma)).log_cost() if gamma > 0 else 1e6), claim, row
 
     def length(u: float) -> int:
         return max(1, round(shorten(math.exp(u), 3)))
@@ -59,15 +63,17 @@ def tune_vr_agda(question: Question) -> Claim:
     else:
         n = float(question.setting.constants["n"] / question.pins["batch"])
         grid = sorted({1, 3, *(length(math.log(n * share)) for share in (1 / 500, 1 / 30, 1 / 4, 2))})
-        N = min(grid, key=lambda N: at(N)[0])
-        if N > 1:
+        N = min(1, length(math.log(n / 4)), key=lambda N: at(N)[0])
+        in_reach = at(N)[0] < rival + math.log(FAR_BEHIND)
+        N = min(grid, key=lambda N: at(N)[0]) if in_reach else N
+        if N > 1 and in_reach:
             around = math.log(grid[grid.index(N) - 1]), math.log(min([M for M in grid if M > N], default=20 * N))
             near = minimize_scalar(lambda u: at(length(u))[0], bounds=around, options={"xatol": 0.1})
             N = min(N, length(near.x), key=lambda N: at(N)[0])
     _, claim, row = at(N)
     if min(row.m1, row.m2) <= 0:
         raise Rejected(_shortfall(row))
-    return finish(replace(claim, bounds={"gamma": shorten(min(row.m1, row.m2), 6, -1)}))
+    return aim_of(claim).at(shorten(min(row.m1, row.m2), 6, -1)).finished()
 
 
 def _shortfall(row: SimpleNamespace) -> str:
@@ -96,7 +102,7 @@ class _Epoch:
             known = self._constants | values
             if self._question.fixed_lambdas:
                 known |= {"lam1": 1 / known["alpha"], "lam2": 1 / known["beta"]}
-            row = vr_agda.row(known, self._N, 0)
+            row = vr_agda.row(cast(Mapping[str, Number], known), self._N, 0)
         for name in ("m1", "m2", "phi1"):
             if getattr(row, name).is_nan():
                 setattr(row, name, Decimal("Infinity" if name == "phi1" else "-Infinity"))

@@ -1,22 +1,29 @@
-"""Gradients to shrink the gap itself, so that methods with different potentials can be compared."""
+"""Gradients to shrink one quantity itself, so that methods with different potentials can be compared."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ..certificates.accounts import account_of
 from ..certificates.work import growing_gradients
 from ..guarantees.averaging import Averaged, Growing
 from ..guarantees.claim import Claim
-from ..guarantees.obligations import BOUND, Obligations, weighted
+from ..guarantees.epochs import PerEpoch, PerRestart, Restartable
+from ..guarantees.guarantee import Guarantee
+from ..guarantees.means import MeanOverEpochs, MeanOverSteps
+from ..guarantees.obligations import START, Obligations, weighted
+from ..guarantees.steps import ConstantNoise, Diminishing, PerStep
 from ..kernel.terms import quantity
-from ..language.errors import Rejected
-from .edge import Goal
+from ..language.errors import InputError, Rejected
+from .failures import SolverFailed
+from .sdp.goal import Goal
+from .sdp.unknowns import Unknowns
 
 
 @dataclass(frozen=True)
 class Journey:
-    """E gap ≤ conversion·(the shrinkage of the potential)·(the gap at the start). The kernel checked `conversion`."""
+    """E Q ≤ conversion·(the shrinkage of the bound)·start. The kernel checked `conversion`."""
 
     conversion: Fraction
     periods: int
@@ -24,35 +31,91 @@ class Journey:
     first_epoch: int | None = None
 
 
-def journey(claim: Claim, eps: Fraction, start_gap: Fraction | None) -> Journey:
-    """`start_gap` is needed only where there is noise, which does not scale with the start."""
-    if isinstance(claim.guarantee, Averaged):
-        periods = account_of(claim).periods(eps)
-        return Journey(Fraction(1), periods, math.ceil(account_of(claim).gradients(periods)))
-    account, upper = account_of(claim), _multiple_of_gap(claim, -1)
-    if isinstance(claim.guarantee, Growing):
-        first = max(1, math.ceil(upper / claim.bounds["theta"]))  # so that V starts at no more than twice the gap
-        epochs = account.periods(eps / 2)
-        return Journey(Fraction(2), epochs, math.ceil(growing_gradients(claim, first, epochs)), first)
-    if "noise" in claim.bounds:
-        assert start_gap is not None and claim.guarantee.variant == "diminishing"
-        upper = max(upper, 2 * claim.bounds["noise"] / (claim.bounds["gamma"] * start_gap))
-    conversion = upper / (claim.lower if claim.quantity == "gap" else _multiple_of_gap(claim, 1))
+def start_bound(claim: Claim, quantity_name: str) -> tuple[Fraction, dict[str, Fraction]] | None:
+    """The least multiple of a quantity that is over the potential as a run begins, and the multipliers that show it."""
+    measured = quantity(claim.method, quantity_name)(claim.trace.f, claim.trace.state)
+    potential = weighted({term: Fraction(w) for term, w in claim.weights().items()}, claim.ledger.start, -1)
+
+    def build(multiple: Fraction, _: Unknowns) -> Obligations:
+        return {START: [*potential, (multiple, measured)]}
+
+    try:
+        proved = Goal(claim, build, -1).prove(float(claim.lower), 3)
+    except SolverFailed:
+        return None
+    return (proved.number, proved.multipliers.get(START.name, {})) if proved else None
+
+
+def journey(claim: Claim, eps: Fraction, start: Fraction | None) -> Journey:
+    """Until the claim's quantity is eps·start. `start` matters only with noise, which does not scale with it."""
+    return JOURNEYS[type(claim.guarantee)](claim, eps, start)
+
+
+def _upper(claim: Claim) -> Fraction:
+    found = start_bound(claim, claim.quantity)
+    if found is None:
+        raise Rejected(f"its potential could not be compared with the {claim.quantity} at the start")
+    return found[0]
+
+
+def _shrinking(claim: Claim, eps: Fraction, conversion: Fraction) -> Journey:
+    account = account_of(claim)
     periods = account.periods(eps / conversion)
     return Journey(conversion, periods, math.ceil(account.gradients(periods)))
 
 
-def _multiple_of_gap(claim: Claim, sign: int) -> Fraction:
-    """The largest multiple of the gap that is always under the potential (1), or the least over it at a start (−1)."""
-    trace, ledger = claim.trace, claim.ledger
-    gap = quantity(claim.method, "gap")(trace.f, trace.state)
-    terms = ledger.start if sign < 0 else ledger.reset if trace.method.snapshots else ledger.now
+def _linear(claim: Claim, eps: Fraction, start: Fraction | None) -> Journey:
+    return _shrinking(claim, eps, _upper(claim) / claim.lower)
 
-    def build(multiple: Fraction) -> Obligations:
-        return {BOUND: [*weighted(claim.weights(), terms, sign), (-sign * multiple, gap)]}
 
-    guess = float(claim.lower if sign < 0 else claim.lower / claim.known["L_g" if claim.method.minimax else "L"])
-    proved = Goal(claim, build, sign).prove(guess, 3)
-    if proved is None:
-        raise Rejected("its potential could not be compared with the gap")
-    return proved.number
+def _to_a_floor(claim: Claim, eps: Fraction, start: Fraction | None) -> Journey:
+    raise InputError("at constant steps its noise leaves a floor, which no number of gradients gets under")
+
+
+def _diminishing(claim: Claim, eps: Fraction, start: Fraction | None) -> Journey:
+    assert start is not None
+    from_noise = 2 * claim.bounds["noise"] / (claim.bounds["gamma"] * start)
+    return _shrinking(claim, eps, max(_upper(claim), from_noise) / claim.lower)
+
+
+def _averaged(claim: Claim, eps: Fraction, start: Fraction | None) -> Journey:
+    return _shrinking(claim, eps, Fraction(1))
+
+
+def _growing(claim: Claim, eps: Fraction, start: Fraction | None) -> Journey:
+    if not claim.setting.linear:
+        return _growing_from_a_distance(claim, eps)
+    first = max(1, math.ceil(_upper(claim) / claim.bounds["theta"]))  # so that V starts at no more than twice the gap
+    epochs = account_of(claim).periods(eps / 2)
+    return Journey(Fraction(2), epochs, math.ceil(growing_gradients(claim, first, epochs)), first)
+
+
+def _growing_from_a_distance(claim: Claim, eps: Fraction) -> Journey:
+    """With no μ the start is the squared distance, and by smoothness the first gap is at most L/2 times that."""
+    if claim.setting.composite:
+        raise InputError("its bound needs the first gap, which with an h the distance does not bound")
+    plan = account_of(
+        replace(claim, target={"eps": eps, "delta0": claim.known["L_f"] * Fraction(1, 2), "Theta": 1})
+    ).plan()
+    return Journey(Fraction(1), plan["epochs"], plan["gradients"], plan["m0"])
+
+
+def _mean(claim: Claim, eps: Fraction, start: Fraction | None) -> Journey:
+    left = eps - claim.bounds["noise"] / start if start and "noise" in claim.bounds else eps
+    if left <= 0:
+        raise Rejected("the floor of its noise is above eps")
+    return _shrinking(claim, left, Fraction(1))
+
+
+JOURNEYS: dict[type[Guarantee], Callable[[Claim, Fraction, Fraction | None], Journey]] = {
+    PerStep: _linear,
+    ConstantNoise: _to_a_floor,
+    Diminishing: _diminishing,
+    PerEpoch: _linear,
+    Restartable: _linear,
+    PerRestart: _linear,
+    Averaged: _averaged,
+    Growing: _growing,
+    MeanOverSteps: _mean,
+    MeanOverEpochs: _mean,
+}

@@ -1,4 +1,4 @@
-"""What the search is asked, and how it fails."""
+"""What the search is asked."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from fractions import Fraction
 from ..classes.setting import Setting
 from ..guarantees.claim import Claim, Proof
 from ..guarantees.guarantee import Guarantee
-from ..language.errors import Rejected
 from ..language.method import Method
 from ..language.numbers import Exact
 
@@ -49,7 +48,3 @@ class Question:
 
     def _shown(self, guarantee: Guarantee, proofs: tuple[Proof, ...]) -> bool:
         return any(not proof.obstacle(self.method, self.setting, guarantee, self.quantity) for proof in proofs)
-
-
-class SolverFailed(Rejected):
-    """The numerical solver gave no usable answer, so nothing was learnt about whether a proof exists."""

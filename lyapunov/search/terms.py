@@ -1,14 +1,19 @@
-"""Which terms a potential is given, and how their weights may vary."""
+"""Which terms a potential is offered. They follow from the trace, and from no knowledge of the method.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+The plain terms are squares and gaps, as a proof by hand would have. The rich ones add every inner product of the
+state's vectors and of the gradients that the update takes, so they do not depend on how the state was written down.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
-from ..guarantees.claim import Claim
+from ..classes.setting import Setting
+from ..kernel.domains import Polynomial
+from ..kernel.trace import Trace
 from ..language.declarations import Direction, Estimate, Point, Snapshot, Table
-from ..language.loops import Steps
-from ..language.method import Method
-from ..proofs.searched import Searched
+from .classes import advice_for
+from .classes.visits import Place, read_places
 
 
 @dataclass(frozen=True)
@@ -19,52 +24,102 @@ class Freedom:
     steady: bool = False
 
 
-def default_terms(claim: Claim) -> dict[str, Freedom]:
-    if claim.method.potential is not None:
-        return dict.fromkeys(claim.method.potential, Freedom(signed=True))
-    return dict(_minimax(claim) if claim.method.minimax else _minimisation(claim))
+Terms = dict[str, Freedom]
 
 
-def with_default_terms(claim: Claim) -> Claim:
-    return replace(claim, proof=Searched.of_terms(list(default_terms(claim))))
+def term_sets(trace: Trace, setting: Setting) -> list[Terms]:
+    """The sets to try, the smallest first. A user's own terms are the only set."""
+    if trace.method.potential is not None:
+        return [dict.fromkeys(trace.method.potential, Freedom(signed=True))]
+    names = _Names(trace, setting)
+    return [names.plain(), names.rich()]
 
 
-def _lags(method: Method, block: str) -> list[str]:
-    """The rest of a block's state, as vectors that vanish when the method is at rest."""
-    iterate, at = method.iterates[block], ",".join(method.iterates.values())
-    gradient = f"grad_{block}({at})" if method.minimax else f"grad({at})"
-    ways = {Point: f"-{iterate}", Snapshot: f"-{iterate}", Direction: "", Estimate: f"-{gradient}"}
-    names = [name for name in method.named(*ways) if name != iterate and method.block(name) == block]
-    return [name + ways[type(method.state[name])] for name in names]
+class _Names:
+    def __init__(self, trace: Trace, setting: Setting) -> None:
+        self._trace, self._method, self._setting = trace, trace.method, setting
+        self._advice = advice_for(setting)
+        self._home: Place = tuple(trace.method.iterates.values())
+        self._optimum: Place = tuple(f"{block}*" for block in trace.method.iterates)
+        self._others = [name for name in trace.method.named(Point, Snapshot) if name not in self._home]
+
+    def plain(self) -> Terms:
+        # In a game the terms that measure progress keep their weights, which halves the unknowns of an epoch.
+        progress = Freedom(steady=len(self._home) > 1)
+        terms: Terms = {}
+        for block in self._method.iterates:
+            terms |= dict.fromkeys(_squares(self._errors(block)), progress)
+        terms |= dict.fromkeys(self._advice.values(self._home, self._state_places()), progress)
+        if self._setting.convex and len(self._home) == 1:
+            terms |= dict.fromkeys(_squares([f"{name}-x*" for name in self._others]), Freedom())
+        for block in self._method.iterates:
+            misses = [self._miss(name) for name in self._named(block, Direction)]
+            terms |= dict.fromkeys(_squares(self._lags(block) + misses), Freedom())
+        return terms | self._noise_terms()
+
+    def rich(self) -> Terms:
+        places = self._gradient_places()
+        fixed = self._setting.problem_class.gap_weights(self._setting)
+        values = self._advice.values(self._home, self._state_places() + places)
+        terms = {name: Freedom(signed=name not in fixed, steady=name in fixed) for name in values}
+        for block in self._method.iterates:
+            vectors = self._errors(block) + self._lags(block) + self._proximal_moves(block, places)
+            vectors += [self._settled(self._advice.gradient(block, place), block) for place in places]
+            # With a shift, the mean of a table does not vanish at the optimum.
+            unshifted = [name for name in self._named(block, Table) if self._method.state[name] == Table(block=block)]
+            vectors += [self._settled(f"mean({name})", block) for name in unshifted]
+            products = [f"<{u},{v}>" for u, v in combinations(vectors, 2)]
+            terms |= dict.fromkeys(_squares(vectors) + products, Freedom(signed=True))
+        return terms | self._noise_terms()
+
+    def _named(self, block: str, *kinds: type[Point | Snapshot | Direction | Estimate | Table]) -> list[str]:
+        return [name for name in self._method.named(*kinds) if self._method.block(name) == block]
+
+    def _errors(self, block: str) -> list[str]:
+        """Only with convexity is the distance to one optimum bounded."""
+        return [f"{self._method.iterates[block]}-{block}*"] * self._setting.convex
+
+    def _lags(self, block: str) -> list[str]:
+        """The rest of a block's state, as vectors that vanish when the method is at rest."""
+        iterate = self._method.iterates[block]
+        points = [f"{name}-{iterate}" for name in self._named(block, Point, Snapshot) if name != iterate]
+        return points + self._named(block, Direction) + [self._miss(name) for name in self._named(block, Estimate)]
+
+    def _miss(self, name: str) -> str:
+        """How far a vector is from the gradient at the iterate."""
+        return f"{name}-{self._advice.gradient(self._method.block(name), self._home)}"
+
+    def _settled(self, gradient: str, block: str) -> str:
+        """With an h, a gradient settles at its value at the optimum, which is not zero."""
+        return f"{gradient}-{self._advice.gradient(block, self._optimum)}" if self._setting.composite else gradient
+
+    def _state_places(self) -> list[Place]:
+        return [(name,) for name in self._others] if len(self._home) == 1 else []
+
+    def _gradient_places(self) -> list[Place]:
+        """The iterate, and where the update takes gradients, if the state alone determines the place."""
+        # Where the steps diminish, a lookahead moves with them, and is no function of the state.
+        fixed_steps = not any(isinstance(value, Polynomial) for value in self._trace.values.values())
+        ahead = self._trace.lookaheads if fixed_steps and self._advice.looks_ahead else {}
+        known = {*self._home, *self._others, *ahead}
+        return list(dict.fromkeys([self._home, *(at for at in read_places(self._trace) if known.issuperset(at))]))
+
+    def _proximal_moves(self, block: str, places: Sequence[Place]) -> list[str]:
+        """A point that a prox gives is no combination of the other vectors."""
+        points = {label: self._trace.points[label] for place in places for label in place}
+        return [
+            f"{label}-{self._method.iterates[block]}"
+            for label, point in points.items()
+            if point.block == block and point.key in self._trace.space.subgradients
+        ]
+
+    def _noise_terms(self) -> Terms:
+        # Convexity compares a table with the gradients at the optimum. Without it, the iterate is all there is.
+        measures = ["spread"] * self._setting.convex + ["lag"] * (not self._setting.convex or len(self._home) > 1)
+        tables = [f"{measure}({name})" for name in self._method.named(Table) for measure in measures]
+        variances = self._advice.variances(self._others) if self._trace.samples else []
+        return dict.fromkeys(variances + tables, Freedom())
 
 
-def _quadratic(vectors: Sequence[str], signed: bool) -> Iterator[tuple[str, Freedom]]:
-    for name in vectors:
-        yield f"|{name}|^2", Freedom(signed)
-    for first, second in combinations(vectors, 2) if signed else ():
-        yield f"<{first},{second}>", Freedom(signed)
-
-
-def _minimax(claim: Claim) -> Iterator[tuple[str, Freedom]]:
-    method = claim.method
-    gaps = [f"|{name}-{block}*|^2" for block, name in method.iterates.items()] if claim.setting.convex else ["A", "B"]
-    yield from ((term, Freedom(steady=True)) for term in gaps)
-    for block in method.iterates:
-        yield from _quadratic(_lags(method, block), signed=False)
-
-
-def _minimisation(claim: Claim) -> Iterator[tuple[str, Freedom]]:
-    method, setting = claim.method, claim.setting
-    x, points, plain_steps = method.iterates["x"], method.named(Point, Snapshot), isinstance(method.loop, Steps)
-    if plain_steps:
-        # With a shift, the mean of a table does not vanish at the optimum.
-        means = [f"mean({name})" for name, kind in method.state.items() if kind == Table()]
-        yield from _quadratic([*[f"{x}-x*"] * setting.convex, *_lags(method, "x"), f"grad({x})", *means], signed=True)
-    else:
-        errors = [f"{name}-x*" for name in dict.fromkeys([x, *points]) if setting.convex]
-        yield from _quadratic(errors + _lags(method, "x"), signed=False)
-    for name in points:
-        yield f"gap({name})", Freedom(signed=plain_steps)
-        if name != x and "nonconvex-components" in setting.implied and setting.convex:
-            yield f"variance({name})", Freedom()
-    yield from ((f"spread({name})", Freedom()) for name in method.named(Table))
+def _squares(vectors: Sequence[str]) -> list[str]:
+    return [f"|{vector}|^2" for vector in vectors]

@@ -4,8 +4,8 @@ import clarabel
 import pytest
 
 from lyapunov import Rejected, certify, compare, verify
-from lyapunov.search import edge
-from lyapunov.search.question import SolverFailed
+from lyapunov.search.failures import SolverFailed
+from lyapunov.search.sdp import goal
 
 TENTH = {"L": 1, "mu": F(1, 10)}
 STEPS = {"alpha": "7e-6", "beta": "0.013", "N": 250}
@@ -143,14 +143,10 @@ def test_a_panic_in_the_solver_is_not_a_lack_of_proof_and_falls_back(monkeypatch
 
 
 def test_a_wrong_answer_from_the_search_is_never_certified(monkeypatch):
-    class Credulous(edge.Prover):
-        def prove(self, *_):
-            return None
+    def credulous(self, values, number):
+        return goal.Proved(number * F(11, 10), values)
 
-    honest = edge.shorten
-    monkeypatch.setattr(edge, "Prover", Credulous)
-    monkeypatch.setattr(edge, "shorten", lambda *arguments: honest(*arguments) * F(99, 100))
-    monkeypatch.setattr(edge, "Proved", lambda number, *rest, real=edge.Proved: real(number * F(11, 10), *rest))
+    monkeypatch.setattr(goal.Goal, "checked", credulous)
     with pytest.raises(Rejected):
         certify("gd", eta=1, **TENTH)
 

@@ -18,8 +18,9 @@ from ...language.errors import Rejected
 from ...language.numbers import Exact
 from ...proofs.spectral.proof import ASSUMPTION, Spectral, class_constants
 from ...proofs.spectral.spectrum import spectrum_of
-from ..finishing import finish, log_cost, with_rate
-from ..question import Question, SolverFailed
+from ..aims import aim_of
+from ..failures import SolverFailed
+from ..question import Question
 from .estimate import Estimate, estimate
 from .floats import float_system
 from .proving import prove
@@ -53,7 +54,7 @@ def spectral_claim(question: Question, rival: float = math.inf) -> Claim:
         raise Rejected("it promises no better a rate than another proof")
     for trial in filter(None, [best, tuner.calmer(best)]):
         if proved := prove(trial.claim, trial.estimate):
-            return finish(proved)
+            return aim_of(proved).finished()
     raise SolverFailed("the solver found no weights for the recursion on the spectrum")
 
 
@@ -133,7 +134,7 @@ class _Tuner:
         found = estimate(float_system(claim), N)
         if found is None or found.gain <= 0:
             return None
-        return Trial(log_cost(with_rate(claim, -math.expm1(-found.gain / N))), claim, found)
+        return Trial(aim_of(claim).at(-math.expm1(-found.gain / N)).log_cost(), claim, found)
 
 
 def _first_guess(question: Question, noisy: bool) -> dict[str, float]:

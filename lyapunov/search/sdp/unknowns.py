@@ -2,13 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from fractions import Fraction
 
-from ..language.numbers import Number
+from ...guarantees.obligations import Obligation
+from ...language.numbers import Exact, Number
 
 Column = Hashable
 ONE: Column = "one"  # the unknown that is fixed at 1
+LOWER: Column = "lower"  # the multiple of the quantity that the potential bounds
+Unknowns = Callable[[Column], Number]  # stands a symbol or a number for each unknown
+
+
+@dataclass(frozen=True)
+class Weight:
+    """A term's weight at the end of an epoch or, with a `piece`, how much larger it is at the start of that piece."""
+
+    term: str
+    piece: int | None = None
+
+
+@dataclass(frozen=True)
+class Multiplier:
+    obligation: Obligation
+    fact: str
 
 
 class Linear:
@@ -25,6 +43,9 @@ class Linear:
             total[column] = total.get(column, 0) + c
         return Linear(total)
 
+    def __radd__(self, other: Number) -> Linear:
+        return self + other
+
     def __sub__(self, other: Number) -> Linear:
         return self + other * -1
 
@@ -34,14 +55,14 @@ class Linear:
     def __mul__(self, factor: Number) -> Linear:
         return Linear({column: c * factor for column, c in self.coefficients.items()})
 
+    def __rmul__(self, factor: Number) -> Linear:
+        return self * factor
+
     def __neg__(self) -> Linear:
         return self * -1
 
-    def __truediv__(self, divisor: int) -> Linear:
-        return self * Fraction(1, divisor)
-
-    def at(self, values: Mapping[Column, Fraction]) -> Number:
-        return sum((c * values.get(column, 0) for column, c in self.coefficients.items()), Fraction(0))
+    def __truediv__(self, divisor: Exact) -> Linear:
+        return self * (Fraction(1) / divisor)
 
 
 def unknown(column: Column) -> Linear:

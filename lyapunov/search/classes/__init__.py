@@ -1,0 +1,14 @@
+"""What the search knows of each class of problems. It is only advice: a poor choice can lose a proof, and no more."""
+
+from ...classes.minimax import Minimax
+from ...classes.minimisation import Minimisation
+from ...classes.setting import ProblemClass, Setting
+from .advice import Advice
+from .minimax import MinimaxAdvice
+from .minimisation import MinimisationAdvice
+
+ADVICE: dict[type[ProblemClass], type[Advice]] = {Minimisation: MinimisationAdvice, Minimax: MinimaxAdvice}
+
+
+def advice_for(setting: Setting) -> Advice:
+    return ADVICE[type(setting.problem_class)](setting)

@@ -1,0 +1,92 @@
+"""What the search asks about a class of problems."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...classes.rules import Rule
+from ...classes.setting import Setting
+from .visits import Place, Visits
+
+Candidate = tuple[Rule, Place, int]  # a rule, the labels that it is applied to, and the time of its sample or 0
+
+
+@dataclass(frozen=True)
+class Scales:
+    """The natural sizes in a proof, by block or by kind of value. A pair such as "xy" is the effect of y on x."""
+
+    distance: Mapping[str, float]
+    gradient: Mapping[str, float]
+    values: Mapping[str, float]
+    curvature: Mapping[str, float]
+    lipschitz: Mapping[str, float]
+    variance: Mapping[str, float]
+    # Where components are convex, the gap bounds their noise by this, however far apart the points are.
+    noise_cap: float | None = None
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """`stale` is the number of steps between full gradients, or 0 with no samples.
+
+    A `recursive` estimate is corrected from one iterate to the next, and not from a snapshot, so it drifts less.
+    """
+
+    stale: float
+    batch: float
+    recursive: bool
+
+
+class Advice(ABC):
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+
+    @cached_property
+    def constants(self) -> dict[str, float]:
+        return {name: float(value) for name, value in self.setting.expanded.items()}
+
+    @abstractmethod
+    def gradient(self, block: str, at: Place) -> str:
+        """The name of a gradient in a term."""
+
+    @abstractmethod
+    def values(self, home: Place, others: Sequence[Place]) -> list[str]:
+        """The terms that are function values, at the iterate and at other places."""
+
+    def variances(self, points: Sequence[str]) -> list[str]:
+        """The terms that measure the noise of a gradient at these points."""
+        return []
+
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether terms at the points that a step is about to visit are worth the facts that they bring."""
+        return True
+
+    @property
+    def common_quantity(self) -> str:
+        """One that the potentials of this setting can be compared with, from above and from below."""
+        return self.setting.problem_class.quantities(self.setting)[0]
+
+    @abstractmethod
+    def table_rule(self) -> Rule:
+        """The rule that relates a sampled entry of a table to its spread."""
+
+    @abstractmethod
+    def facts(self, visits: Visits) -> Iterator[Candidate]:
+        """Each rule at the places visited. Those that the assumptions lack are dropped afterwards."""
+
+    @abstractmethod
+    def scales(self) -> Scales: ...
+
+    @abstractmethod
+    def growth(self) -> dict[str, float]:
+        """The μ of each block, or its curvature where there is no μ."""
+
+    @abstractmethod
+    def epoch_length(self) -> float:
+        """Roughly the samples that an epoch should draw."""
+
+    @abstractmethod
+    def steps(self, sampling: Sampling, pinned: Mapping[str, float]) -> dict[str, float]:
+        """A step for each block, of the order that the theory suggests, given any that are pinned."""

@@ -1,0 +1,72 @@
+"""Advice for min f + h."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import sqrt
+
+from ...classes import minimisation_rules as rules
+from ...classes.rules import Rule
+from .advice import Advice, Candidate, Sampling, Scales
+from .visits import Place, Visits
+
+
+class MinimisationAdvice(Advice):
+    def gradient(self, block: str, at: Place) -> str:
+        return f"grad({at[0]})"
+
+    def values(self, home: Place, others: Sequence[Place]) -> list[str]:
+        parts = ("smooth_gap", "penalty_gap") if self.setting.composite else ("gap",)
+        return [f"{part}({x})" for (x,) in dict.fromkeys([home, *others]) for part in parts]
+
+    def variances(self, points: Sequence[str]) -> list[str]:
+        bounded = "nonconvex-components" in self.setting.implied and self.setting.convex
+        return [f"variance({point})" for point in points if bounded]
+
+    def table_rule(self) -> Rule:
+        return rules.table_spread
+
+    def facts(self, visits: Visits) -> Iterator[Candidate]:
+        # Without convexity no distance to x* is bounded, so facts that hold one would only cost the proof its margin.
+        optimum = [visits.optimum] * self.setting.convex
+        places = [place for place in visits.places("gradient", "gap", "smooth-gap", "noise") if place != visits.optimum]
+        for a, b in visits.pairs(places + optimum):
+            yield from ((rules.interpolation, pair, 0) for pair in (a + b, b + a))
+        if not (self.setting.linear and self.setting.convex):
+            yield from ((rule, a, 0) for a in places for rule in (rules.pl, rules.gradient_bound))
+        if self.setting.noisy:  # interpolation implies these, but not in a way that holds for a range of steps
+            yield from ((rules.descent, a + visits.home, 0) for a in places if a != visits.home)
+        yield from ((rules.subgradient, pair, 0) for pair in visits.proximal_pairs("x"))
+        for sample in visits.samples:
+            noisy = visits.places("noise", sample=sample)
+            yield from ((rules.noise, a, sample) for a in noisy)
+            for a, b in visits.pairs(noisy + optimum):
+                yield from ((rules.component_interpolation, pair, sample) for pair in (a + b, b + a))
+
+    def scales(self) -> Scales:
+        k, mu = self.constants, self.growth()["x"]
+        return Scales(
+            distance={"x": 1.0},
+            gradient={"x": sqrt(mu * k["L_f"])},
+            values=dict.fromkeys(("gap", "smooth-gap", "penalty-gap"), mu),
+            curvature={"x": k["L_f"]},
+            lipschitz={"xx": k["L_f"]},
+            variance={"xx": k["L"] ** 2},
+            noise_cap=sqrt(mu * k["L"]) if k["m_i"] >= 0 else None,
+        )
+
+    def growth(self) -> dict[str, float]:
+        return {"x": self.constants.get("mu", self.constants["L_f"])}
+
+    def epoch_length(self) -> float:
+        k = self.constants
+        return 4 * k["L"] / k["mu"] if self.setting.linear else k.get("n", 1) / 2
+
+    def steps(self, sampling: Sampling, pinned: Mapping[str, float]) -> dict[str, float]:
+        k = self.constants
+        if self.setting.noisy:
+            return {"x": 0.5 / (k["L_f"] + k["v_A"] / (self.growth()["x"] * sampling.batch))}
+        if not sampling.stale:
+            return {"x": 1 / k["L_f"]}
+        if sampling.recursive:
+            return {"x": 1 / (k["L_f"] + k["L"] * sqrt(2 * sampling.stale / sampling.batch))}
+        drift = 3 if k["m_i"] >= 0 else 2 * sampling.stale ** (2 / 3)
+        return {"x": 1 / (k["L_f"] + drift * k["L"] / sampling.batch)}

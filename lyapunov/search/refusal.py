@@ -1,0 +1,104 @@
+"""Says which kind of "no" a failed search is, and what to try next."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from ..certificates.numbers import shorten
+from ..certificates.wording import quantity_name
+from ..language.errors import Rejected
+from ..methods.registry import registration
+from .aims import aim_of
+from .failures import Infeasible, NotSearched, SolverFailed
+from .guesses import first_guess
+from .question import Question
+from .sdp.conic import Solution
+from .sdp.edge import NOISE, TOLERANCE
+from .sdp.program import Program
+from .sdp.unknowns import Multiplier
+from .tuning.coordinates import Coordinates
+from .tuning.plans import Parameters, Plan
+
+# The dual is asked about numbers this many times worse than the one expected, the worst first.
+WEAKENINGS = (1e6, 1e4, 1e2)
+
+
+def check_searchable(question: Question) -> None:
+    """Raise NotSearched for a question that no terms and facts here could answer, whatever the steps."""
+    setting = question.setting
+    if question.quantity == "distance" and not (setting.linear and setting.convex):
+        raise NotSearched(
+            "this kind of question is not searched: without strong convexity the optimum need not be unique, so no "
+            "fact bounds the distance to one. Bound the gap or the gradient instead, with --quantity."
+        )
+    if question.quantity == "gap" and not (setting.linear or setting.convex):
+        raise NotSearched(
+            "this kind of question is not searched: with neither convexity nor a μ, a method may rest at any gap. "
+            "Use --quantity gradient, or --assume pl."
+        )
+
+
+def refusal(plan: Plan, parameters: Parameters) -> Rejected:
+    """`plan` is the richest that was tried, and `parameters` are the pins with the first guess at the rest."""
+    question, shape = plan.question, plan.shape(parameters)
+    aim, tuned = aim_of(shape.claim), bool(Coordinates(question).names)
+    program = shape.goal.program(aim.guess())
+    where = "any tried" if tuned else "these"
+    no_proof = f"no potential of the shape searched gives {aim.wanted} at {where} parameters"
+    advice = " ".join(_advice(plan))
+    if program.hopeless:
+        evidence = f"signs alone show that no sum of its terms both falls and bounds {quantity_name(shape.claim)}"
+        return Infeasible(f"{no_proof}. The program is infeasible: {evidence}. {advice}")
+    solution = _clearly_outside(program, aim.guess(), aim.sign, shape.goal.limit)
+    if solution is None:
+        return SolverFailed(
+            "the SDP solver failed: the numerics showed neither a proof nor that there is none, so nothing was learnt "
+            f"about whether a proof exists. {advice}"
+        )
+    facts = {column.fact for column in program.columns if isinstance(column, Multiplier)}
+    evidence = "at the first parameters tried, " * tuned + (
+        f"the solver's dual is a case that obeys all {len(facts)} facts, on which every sum of the {len(shape.terms)} "
+        f"terms fails even {plan.guarantee.rate} = {solution.number:.2g}, with a margin of {solution.room:.2g}"
+    )
+    return Infeasible(f"{no_proof}. The program is infeasible: {evidence}. {advice}")
+
+
+def _clearly_outside(program: Program, guess: float, sign: int, limit: float) -> Solution | None:
+    """A solution with a margin that is negative beyond the solver's error, at a number far worse than the guess."""
+    for weakening in WEAKENINGS:
+        # At the first scale, a potential that bounds nothing can hold the margin at zero.
+        for scale in None, program.anchor:
+            with suppress(SolverFailed):
+                solution = program.conic.widest(min(guess / weakening**sign, limit), TOLERANCE, scale)
+                if solution and solution.room < -NOISE / 10:
+                    return solution
+    return None
+
+
+def _advice(plan: Plan) -> Iterator[str]:
+    question = plan.question
+    if smaller := _smaller_steps(plan):
+        yield f"Smaller steps seem to have one: try {', '.join(f'{n} = {float(v):g}' for n, v in smaller.items())}."
+    else:
+        yield "Stronger assumptions, or fewer pinned parameters, may give one."
+    if other := registration(question.method).alternative:
+        yield f"Its variant {other.name} has a proof at larger steps."
+    terms = "terms of your own" if question.method.potential is None else "other terms"
+    yield f"You can give {terms} with potential=" + (
+        ", or look for a function on which it diverges with `falsify --claim 1`." if question.setting.linear else "."
+    )
+
+
+def _smaller_steps(plan: Plan) -> Parameters | None:
+    """The first shrinking of the pinned steps, each alone and then all together, that seems to have a proof."""
+    question = plan.question
+    steps = [name for name in question.method.steps if name in question.pins]
+    choices = [[name] for name in steps] + [steps] * (len(steps) > 1)
+    # With epochs, rich terms are too slow to try many times.
+    quick = replace(plan, terms=0, pieces=4) if plan.pieces > 1 else plan
+    for factor in (0.9, 0.5, 0.1, 0.01):
+        for names in choices:
+            smaller: Parameters = {name: shorten(question.pins[name] * factor, 2, -1) for name in names}
+            if quick.attempt(first_guess(replace(question, pins=question.pins | smaller)), reach=100):
+                return smaller
+    return None

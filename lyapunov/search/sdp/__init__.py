@@ -1,0 +1,1 @@
+"""Finds a proof at fixed parameters: from obligations to a semidefinite program, and back to exact numbers."""

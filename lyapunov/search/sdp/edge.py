@@ -1,0 +1,133 @@
+"""The best value of one number, such as γ, at which a program still has a margin."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from math import sqrt
+
+from ..failures import SolverFailed
+from .conic import Conic, Solution
+
+MAX_SOLVES = 30
+TOLERANCE = 1e-9
+NOISE = 1e-6  # a margin nearer zero than this shows nothing either way
+RECENTRINGS = 4
+BLIND_RECENTRINGS = 2
+BLIND_FLOOR = 1e-4
+
+
+@dataclass(frozen=True)
+class Edge:
+    """`solution` leaves `margin` at a number near the best one, in the frame of `conic`."""
+
+    number: float
+    solution: Solution
+    conic: Conic
+    margin: float
+
+
+@dataclass(frozen=True)
+class Search:
+    """Makes the number as large (`sign` 1) or as small (−1) as it can, under `limit` and within `reach` of the start.
+
+    The number is found to a relative `precision`, with a margin of at least `least`. The frame is changed until that
+    margin costs no more than the share `loss` of the number.
+    """
+
+    sign: int
+    limit: float
+    precision: float
+    loss: float
+    reach: float
+    least: float = 2e-8
+
+    def run(self, conic: Conic, start: float) -> Edge | None:
+        """None if no number tried has the margin."""
+        inside = self.inside(conic, min(start, self.limit))
+        if inside is None or self._at_end(inside.number, start):
+            return inside
+        return self._newton(inside, self._towards_edge(inside.solution))
+
+    def inside(self, conic: Conic, start: float) -> Edge | None:
+        """A number that has the margin, in a frame that shows it clearly, and near enough the edge to feel it."""
+        number, failures, recentrings, blind = start, 0, 0, 0
+        good: Edge | None = None
+        bad: float | None = None
+        for _ in range(MAX_SOLVES):
+            try:
+                last = conic.widest(number, TOLERANCE)
+            except SolverFailed:
+                failures, last = failures + 1, None
+                if failures > 2 and good is None:
+                    raise
+            clarity = max(abs(last.room), abs(last.slope)) if last else 1.0
+            if last and clarity < self.least / self.loss and last.room > 10 * TOLERANCE and recentrings < RECENTRINGS:
+                conic, recentrings = conic.recentred(last, max(clarity, 1e-5)), recentrings + 1
+            elif last and last.room >= self.least:
+                margin = max(self.least, min(last.room, abs(last.slope), 0.1) * self.precision / 10)
+                good = Edge(number, last, conic, margin)
+                if -self.sign * last.slope > last.room / 3 or self._at_end(number, start) or self.reach == 1:
+                    break
+                number = self._towards_edge(last) if bad is None else sqrt(number * bad)
+            elif good:
+                if abs(number / good.number - 1) < self.precision:
+                    break
+                bad, number = number, sqrt(number * good.number)
+            elif last and clarity < 100 * NOISE and last.room > -NOISE and blind < BLIND_RECENTRINGS:
+                # The solver cannot tell. If there is a margin, it is in the rows that this solution leaves near zero.
+                conic, blind = conic.recentred(last, BLIND_FLOOR), blind + 1
+                number = min(number / min(3, self.reach) ** self.sign, self.limit)
+            elif not 1 / self.reach < number / start < self.reach or (self.sign < 0 and number >= self.limit):
+                break
+            else:
+                bad, number = number, self._towards_inside(last, number)
+        return good
+
+    def _at_end(self, number: float, start: float) -> bool:
+        return number >= self.limit if self.sign > 0 else number < start / 1e12
+
+    def _towards_edge(self, last: Solution) -> float:
+        stride = last.room / max(-self.sign * last.slope, last.room / 30)
+        return min(last.number * (1 + stride) ** self.sign, self.limit)
+
+    def _towards_inside(self, last: Solution | None, number: float) -> float:
+        factor = 10.0
+        # Past the edge a degenerate potential can hold the margin near zero, and then its slope says nothing.
+        if last and -self.sign * last.slope > NOISE:
+            shortfall = (self.least - last.room) / abs(last.slope)
+            factor = 1.3 * min(30, 1 / max(1 - shortfall, 1e-3) if self.sign > 0 else 1 + shortfall)
+        return min(number / factor**self.sign, self.limit)
+
+    def _newton(self, good: Edge, number: float) -> Edge:
+        """Newton's method, kept within a bracket."""
+        conic, near, margin, start = good.conic, good.solution, good.margin, good.number
+        bad: float | None = None
+        for _ in range(MAX_SOLVES if -self.sign * near.slope > 0 else 0):
+            last = None
+            with suppress(SolverFailed):
+                last = conic.furthest(near, number, self.sign, margin)
+            target = last and self.newton_target(last)
+            if last and target:
+                near = last
+                if abs(target / number - 1) < self.precision:
+                    return Edge(target, near, conic, margin)
+            if last and last.room >= (0 if target else 0.5):
+                good = Edge(number, near, conic, margin)
+                if self._at_end(number, start):
+                    break
+            else:
+                bad = number
+            if bad is None:
+                number = target or min(number * 5.0**self.sign, self.limit)
+                continue
+            low, high = sorted((good.number, bad))
+            if high / low - 1 < self.precision:
+                break
+            number = target if target and low < target < high else sqrt(low * high)
+        return good
+
+    def newton_target(self, last: Solution) -> float | None:
+        """None where the potential has changed its shape so much that the slope, otherwise near 1, is lost."""
+        steepness = -self.sign * last.slope
+        if steepness < 1e-2:
+            return None
+        return min(last.number * min(max(1 + self.sign * last.room / steepness, 0.1), 10), self.limit)

@@ -1,0 +1,166 @@
+"""Rewrites forms, exactly, so that each vector or value near another is that one plus an increment.
+
+Large terms then cancel in fractions, before a float is made of anything.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from fractions import Fraction
+from itertools import product
+from math import lcm
+from typing import cast
+
+import numpy as np
+
+from ...guarantees.claim import Claim
+from ...kernel.algebra import Atom, Form, Key, Value, Vector, orthogonal
+from ...kernel.domains import Polynomial
+from ...kernel.trace import Trace
+from ...language.declarations import Point, Snapshot
+from ..guesses import magnitude
+from .sizes import Sizes
+from .solver import Floats
+
+Item = Atom | Value
+NEAR = 0.3
+# An h need not be smooth, so neither its values nor its subgradients are near each other at nearby points.
+_ROUGH_KINDS = ("subgradient", "penalty-gap")
+
+
+def moves_with_steps(item: Item) -> bool:
+    """Whether it is taken at a point that depends on the scale of diminishing steps."""
+    return any(isinstance(c, Polynomial) for vector in item.at for c in vector.terms.values())
+
+
+def _name(item: Item, trace: Trace) -> Hashable:
+    """The same for the same item of a step at other parameters."""
+    details = (item.block, item.time, item.name) if isinstance(item, Atom) else ()
+    return item.kind, details, tuple(map(trace.label, item.at))
+
+
+class Increments:
+    """An item stands for its own increment. `line[item]` lists the increments that add up to it.
+
+    With `level_free`, only differences of values can occur, so every value follows another. Given a basis `like` this
+    one at other parameters, each item follows what it followed there.
+    """
+
+    def __init__(
+        self, claim: Claim, sizes: Sizes, forms: Iterable[Form], level_free: bool, like: Increments | None = None
+    ) -> None:
+        self._claim, self._sizes, self._level_free = claim, sizes, level_free
+        self.line: dict[Item, tuple[Item, ...]] = {}
+        self.size: dict[Item, float] = {}
+        self._named: dict[Hashable, Item] = {}
+        self._parents: dict[Hashable, Hashable] = {}
+        self._adopted: dict[Item, Item] = {}
+        self._expanded: dict[Key, list[Key]] = {}
+        self._rewritten: dict[int, tuple[Form, dict[Key, int], int]] = {}
+        self._matrices: dict[tuple[int, ...], tuple[list[Key], Floats]] = {}
+        keys = dict.fromkeys(key for form in forms for key in form.terms)
+        atoms = {atom for key in keys if isinstance(key, tuple) for atom in key}
+        iterates = claim.method.iterates.values()
+        items: list[Item] = [*sorted(atoms, key=lambda a: (a.kind != "state", a.name not in iterates, a.time, a.index))]
+        for item in items + [value for value in claim.trace.space.values.values() if value in keys]:
+            self._place(item, like._parents if like else {})
+
+    def _place(self, item: Item, parents: dict[Hashable, Hashable]) -> None:
+        trace, whole = self._claim.trace, self._sizes.whole(item)
+        name = _name(item, trace)
+        if name in parents and (parents[name] is None or parents[name] in self._named):
+            parent = self._named.get(parents[name])
+        else:
+            parent = self._nearest(item, whole)
+        self.line[item] = (*self.line[parent], item) if parent else (item,)
+        self.size[item] = (self._change(item, parent) or whole) if parent else whole
+        self._named[name], self._parents[name] = item, parent and _name(parent, trace)
+
+    def _nearest(self, item: Item, whole: float) -> Item | None:
+        changes = {other: self._change(item, other) for other in self.line if self._may_follow(item, other)}
+        parent = min(changes, key=changes.__getitem__, default=None)
+        # Only differences of noise are bounded, and of points translation leaves nothing else.
+        must = item.kind in ("state", "noise") or moves_with_steps(item) or (self._level_free and item.kind == "gap")
+        return parent if parent and (must or changes[parent] < NEAR * whole) else None
+
+    def _may_follow(self, item: Item, other: Item) -> bool:
+        method = self._claim.method
+        if item.kind != other.kind or item.kind in _ROUGH_KINDS:
+            return False
+        if isinstance(item, Value) or isinstance(other, Value):
+            return True
+        if item.block != other.block:
+            return False
+        if item.kind == "state":
+            return other.name == method.iterates[item.block] and item.name in method.named(Point, Snapshot)
+        if item.kind == "noise":
+            return item.time == other.time and not self._claim.setting.noisy
+        return bool(item.at)
+
+    def _change(self, item: Item, other: Item) -> float:
+        if isinstance(item, Atom) and item.kind == "state":
+            return self._sizes.lag(item.name)
+        return self._sizes.change(item, {a.block: self._length(a - b) for a, b in zip(item.at, other.at, strict=True)})
+
+    def _length(self, vector: Vector) -> tuple[float, float]:
+        """Roughly the length of its mean, and its root mean square."""
+        total: dict[Item, Fraction] = {}
+        for atom, c in vector.terms.items():
+            for part in self.line.get(atom, (atom,)):
+                total[part] = total.get(part, 0) + cast(Fraction, c)
+        lengths = {a: magnitude(c) * (self.size.get(a) or self._sizes.whole(a)) for a, c in total.items()}
+        return sum(size for a, size in lengths.items() if not getattr(a, "centred", False)), sum(lengths.values())
+
+    def adopt(self, trace: Trace) -> None:
+        """From now on also read forms on this other trace of the same step."""
+        items: list[Item] = [*trace.space.atoms.values(), *trace.space.values.values()]
+        for item in items:
+            if own := self._named.get(_name(item, trace)):
+                self._adopted[item] = own
+
+    def coefficient(self, form: Form, key: Key) -> Fraction:
+        numerators, denominator = self._rewrite(form)
+        return Fraction(numerators.get(key, 0), denominator)
+
+    def matrix(self, forms: Sequence[Form]) -> tuple[list[Key], Floats]:
+        """The keys that occur, and a column for each form, with each increment measured in its natural size."""
+        which = tuple(map(id, forms))
+        if which not in self._matrices:
+            columns = [self._rewrite(form) for form in forms]
+            row = {key: i for i, key in enumerate(dict.fromkeys(key for column, _ in columns for key in column))}
+            matrix = np.zeros((len(row), len(forms)))
+            for j, (numerators, denominator) in enumerate(columns):
+                matrix[[row[key] for key in numerators], j] = [c / denominator for c in numerators.values()]
+            self._matrices[which] = list(row), matrix * np.array([self._unit(key) for key in row])[:, None]
+        return self._matrices[which]
+
+    def _rewrite(self, form: Form) -> tuple[dict[Key, int], int]:
+        if id(form) not in self._rewritten:
+            # Integers over one denominator, because this is where the search spends its time.
+            terms = cast(dict[Key, Fraction], form.terms)
+            common = lcm(*(c.denominator for c in terms.values()))
+            total: dict[Key, int] = {}
+            for key, c in terms.items():
+                numerator = c.numerator * (common // c.denominator)
+                for part in self._parts(key):
+                    total[part] = total.get(part, 0) + numerator
+            self._rewritten[id(form)] = form, {key: c for key, c in total.items() if c}, common
+        return self._rewritten[id(form)][1:]
+
+    def _parts(self, key: Key) -> list[Key]:
+        """The increments that add up to a value, or the products of increments that add up to an inner product."""
+        if key not in self._expanded:
+            items = key if isinstance(key, tuple) else (key,)
+            lines = [self.line.get(self._adopted.get(item, item), ()) for item in items]
+            if isinstance(key, Value):
+                self._expanded[key] = cast(list[Key], list(lines[0]))
+            else:
+                pairs = [(a, b) for a, b in product(*cast(list[list[Atom]], lines)) if not orthogonal(a, b)]
+                self._expanded[key] = [(a, b) if a.index <= b.index else (b, a) for a, b in pairs]
+        return self._expanded[key]
+
+    def _unit(self, key: Key) -> float:
+        """What a coefficient is multiplied by to give an entry of the scaled matrix."""
+        if isinstance(key, tuple):
+            return self.size[key[0]] * self.size[key[1]] / (1 if key[0] is key[1] else 2)
+        return self.size[key]

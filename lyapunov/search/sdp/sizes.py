@@ -1,0 +1,82 @@
+"""A first guess at how large each vector and value is in a proof.
+
+Measured in these units, the entries of the program are near 1. Unscaled they span κ³n, and a solver reports success on
+false statements.
+"""
+
+from math import sqrt
+
+from ...guarantees.claim import Claim
+from ...kernel.algebra import Atom, Value, Vector
+from ...language.declarations import Direction, Estimate
+from ..classes import advice_for
+from ..guesses import effective_steps, magnitude
+
+
+class Sizes:
+    def __init__(self, claim: Claim) -> None:
+        self._claim, self._method = claim, claim.method
+        advice, batch = advice_for(claim.setting), float(claim.parameters.get("batch", 1))
+        self._scales = scales = advice.scales()
+        self._variance = {pair: variance / batch for pair, variance in scales.variance.items()}
+        self._noise_cap = scales.noise_cap and scales.noise_cap / sqrt(batch)
+        # Noise of this size costs as much in a step as the gradient gains.
+        self._tolerable = {
+            block: scales.gradient[block] / sqrt(min(1, step * scales.curvature[block]))
+            for block, step in effective_steps(claim).items()
+        }
+        sigma2 = {"x": advice.constants["sigma2"] / batch, "y": advice.constants["sigma2_y"] / batch}
+        one = min((size**2 / sigma2[block] for block, size in self._tolerable.items() if sigma2[block]), default=1.0)
+        self._values = {**scales.values, "one": one}
+        self._lags: dict[str, float] = {}
+
+    def whole(self, item: Atom | Value) -> float:
+        """The size of something that is not measured from a neighbour."""
+        if isinstance(item, Value):
+            return self._values[item.kind]
+        if item.kind == "state" and item.name in self._method.named(Direction):
+            return self.lag(item.name)
+        if item.kind in ("state", "optimum") and item.name not in self._method.named(Estimate):
+            return self._scales.distance[item.block]
+        if item.kind == "noise" and self._claim.setting.noisy:
+            return self._tolerable[item.block]
+        return self._noise_cap if self._noise_cap and item.centred else self._scales.gradient[item.block]
+
+    def lag(self, name: str) -> float:
+        """How far a snapshot or a second point trails the iterate, or how large a direction grows."""
+        if name not in self._lags:
+            self._lags[name] = self._lag(name)
+        return self._lags[name]
+
+    def _lag(self, name: str) -> float:
+        trace, block = self._claim.trace, self._method.block(name)
+        is_direction, distance = name in self._method.named(Direction), self._scales.distance[block]
+        (own,) = trace.space.atom("state", block, name=name).terms
+        push, kept = 0.0, 0.0
+        for outcome in trace.outcomes:
+            after, iterate = outcome.state[name], outcome.state[self._method.iterates[block]]
+            assert isinstance(after, Vector) and isinstance(iterate, Vector)
+            after = after if is_direction else after - iterate
+            drift = sum(magnitude(c) for atom, c in after.terms.items() if atom.kind == "gradient")
+            push += magnitude(outcome.probability) * drift * self._scales.gradient[block]
+            kept += magnitude(outcome.probability) * magnitude(after.terms.get(own, 0))
+        size = push / max(1 - kept, 1 / float(self._claim.parameters.get("N", 1e18)))
+        if is_direction:
+            return size or self._scales.gradient[block]
+        limits = [size or distance, distance]
+        if trace.samples and not self._noise_cap:
+            rates = {other: sqrt(self._variance[other + block]) for other in self._tolerable}
+            limits += [self._tolerable[other] / rate for other, rate in rates.items() if rate]
+        return min(limits)
+
+    def change(self, item: Atom | Value, moves: dict[str, tuple[float, float]]) -> float:
+        """How much a gradient, a noise or a value changes when each block moves by (mean, root mean square)."""
+        scales = self._scales
+        if isinstance(item, Value):
+            return sum(scales.gradient[b] * mean + scales.curvature[b] * rms**2 for b, (mean, rms) in moves.items())
+        if item.kind == "primal-gradient":
+            return scales.curvature["x"] * moves["x"][1]
+        if not item.centred:
+            return sum(scales.lipschitz[item.block + b] * rms for b, (_, rms) in moves.items())
+        size = sqrt(sum(self._variance[item.block + b] * rms**2 for b, (_, rms) in moves.items()))
+        return min(size, self._noise_cap) if self._noise_cap else size or self._tolerable[item.block]

@@ -1,0 +1,66 @@
+"""The one call to the numerical solver, Clarabel."""
+
+from collections.abc import Sequence
+from functools import cache
+from math import sqrt
+
+import clarabel
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from ..failures import SolverFailed
+
+Floats = NDArray[np.float64]
+
+
+@cache
+def triangle_basis(side: int) -> Floats:
+    """A flat symmetric matrix for each row of a triangle: the upper one by columns, with √2 off the diagonal."""
+    basis = []
+    for j in range(side):
+        for i in range(j + 1):
+            matrix = np.zeros((side, side))
+            matrix[i, j] = matrix[j, i] = 1.0 if i == j else sqrt(0.5)
+            basis.append(matrix.ravel())
+    return np.array(basis)
+
+
+def minimise(
+    objective: Floats,
+    matrix: sparse.sparray | Floats,
+    right: Floats,
+    zero: int,
+    nonnegative: int,
+    semidefinite: Sequence[int],
+    tolerance: float,
+    scaled: bool = False,
+) -> tuple[Floats, Floats] | None:
+    """Minimise objective·x with right − matrix·x in a cone. Returns x and the dual, or None if no x fits.
+
+    The cone has that many rows that vanish, that many that are non-negative, and a triangle for each side given.
+    `scaled` says that the rows and columns have been balanced already.
+    """
+    cones = [clarabel.ZeroConeT(zero), clarabel.NonnegativeConeT(nonnegative)]
+    cones += [clarabel.PSDTriangleConeT(side) for side in semidefinite]
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.max_threads, settings.chordal_decomposition_enable = False, 1, False
+    settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = tolerance
+    if scaled:
+        settings.equilibrate_enable, settings.max_iter = False, 80
+        settings.iterative_refinement_enable = tolerance < 1e-8
+    no_squares = sparse.csc_array((len(objective), len(objective)))
+    try:
+        answer = clarabel.DefaultSolver(no_squares, objective, sparse.csc_array(matrix), right, cones, settings).solve()
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in Clarabel is not an Exception
+        raise SolverFailed(f"the SDP solver failed ({type(error).__name__})") from error
+    status = clarabel.SolverStatus
+    if answer.status in (status.PrimalInfeasible, status.AlmostPrimalInfeasible):
+        return None
+    found, dual = np.array(answer.x), np.array(answer.z)
+    usable = answer.status in (status.Solved, status.AlmostSolved) or answer.r_prim <= 1e-6
+    if not (usable and np.isfinite(found).all() and np.isfinite(dual).all()):
+        raise SolverFailed(f"the SDP solver failed ({answer.status})")
+    return found, dual

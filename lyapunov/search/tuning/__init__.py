@@ -1,0 +1,1 @@
+"""Chooses the parameters that are not pinned."""

@@ -1,0 +1,188 @@
+"""Lowers the cost by cutting planes within a trust region.
+
+The cost has kinks, and the best steps lie at a cliff beyond which there is no proof. Each solve gives, through its
+dual, the cost's gradient, or past the cliff the direction back. In logarithms all of this is nearly linear, so a few
+planes describe it well.
+"""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from ...language.errors import InputError
+from ...language.numbers import Exact
+from ..aims import aim_of
+from ..failures import SolverFailed
+from ..sdp.solver import Floats, minimise
+from ..sdp.worst_case import WorstCase
+from .coordinates import LENGTH, Coordinates
+from .plans import Parameters, Trial
+
+MAX_TRIALS = 70
+NUDGE = Fraction(1, 10**5)
+WIDEST = 1.5
+# The cost is not convex, so a plane is lowered by this, times its slope and the square of its distance.
+CURVATURE = 0.02
+NEARBY = 0.15
+REFRAME = 2.0  # the distance over which one frame is kept
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The tangent of ln(cost) at `position`. The last two are its derivatives with the rest held fixed."""
+
+    position: Floats
+    height: float
+    slope: Floats
+    by_number: float
+    by_work: Floats
+
+
+class Descent:
+    def __init__(self, start: Trial, radius: float) -> None:
+        self.trials = [start]  # those that lowered the cost, the best last
+        self._coordinates, self._radius = Coordinates(start.plan.question), radius
+        self._planes: list[Plane] = []
+
+    def run(self, tolerance: float) -> Trial:
+        """Stops when the planes promise to lower ln(cost) by less than `tolerance`."""
+        centre = self._plane(self.trials[-1]) if self._coordinates.names else None
+        if centre is None:
+            return self.trials[-1]
+        framed_at, misses, seen = centre.position, 0, {_key(self.trials[-1].parameters)}
+        for _ in range(MAX_TRIALS):
+            best = self.trials[-1]
+            move, promise = self._most_promising(centre)
+            parameters, length = self._coordinates.moved(best.parameters, move), float(abs(move).max())
+            if promise < tolerance or length < 1e-4:
+                if self._forget_far_planes(centre):
+                    continue
+                break
+            if _key(parameters) in seen:
+                self._radius = length / 2
+                continue
+            seen.add(_key(parameters))
+            reframe = abs(centre.position + move - framed_at).max() > REFRAME
+            trial = self._try(parameters, self._expected_number(centre, move, promise), reframe)
+            plane = trial and self._plane(trial)
+            gain = best.log_cost - trial.log_cost if trial and plane else -math.inf
+            if trial and plane and gain > 0:
+                self.trials.append(trial)
+                centre, misses, framed_at = plane, 0, plane.position if reframe else framed_at
+                if gain > promise / 2 and length > 0.9 * self._radius:
+                    self._radius = min(2 * self._radius, WIDEST)
+                elif gain < promise / 5:
+                    self._radius *= 0.7
+            else:
+                misses += 1
+                if misses > 1 or plane is None:
+                    self._radius = length / 2
+        return self.trials[-1]
+
+    def _forget_far_planes(self, centre: Plane) -> bool:
+        """They may be all that stops the descent."""
+        near = [plane for plane in self._planes if abs(plane.position - centre.position).max() <= NEARBY]
+        forgot, self._planes = len(near) < len(self._planes), near
+        self._radius = min(self._radius, NEARBY)
+        return forgot
+
+    def _most_promising(self, centre: Plane) -> tuple[Floats, float]:
+        """The move to the lowest point above all the planes, and how much lower that is."""
+        best, rows, limits = self.trials[-1], [], []
+        for plane in self._planes:
+            offset, steepest = centre.position - plane.position, float(abs(plane.slope).max())
+            below = abs(best.log_cost - plane.height - plane.slope @ offset) if plane is not centre else 0.0
+            rows.append(np.append(plane.slope, -1) / max(1, steepest))
+            limits.append(max(below, CURVATURE * steepest * abs(offset).max() ** 2) / max(1, steepest))
+        low, high = np.array(self._coordinates.box(best.parameters, self._radius)).T
+        unit = np.eye(len(low) + 1)
+        matrix, right = np.vstack([rows, -unit[:-1], unit[:-1]]), np.concatenate([limits, 1e-9 - low, 1e-9 + high])
+        with suppress(SolverFailed):
+            if found := minimise(unit[-1], matrix, right, 0, len(right), (), 1e-9):
+                move = found[0][:-1]
+                return np.where(abs(move) > 1e-6, move, 0), -float(found[0][-1])
+        return np.zeros(len(low)), 0.0
+
+    def _expected_number(self, centre: Plane, move: Floats, promise: float) -> float:
+        best = self.trials[-1]
+        fall = 0.7 * min(promise, abs(move).sum())
+        change = float(np.clip(-(fall + centre.by_work @ move) / centre.by_number, -3, 3))
+        limit = best.shape.goal.limit
+        return min(best.edge.number * math.exp(change), (best.edge.number + limit) / 2)
+
+    def _try(self, parameters: Parameters, number: float, reframe: bool) -> Trial | None:
+        best = self.trials[-1]
+        with suppress(SolverFailed, ArithmeticError, InputError):  # an update may divide by what a value makes zero
+            found = None if reframe else self._follow(parameters, number)
+            return found or best.plan.attempt(parameters, number, 10)
+        return None
+
+    def _follow(self, parameters: Parameters, number: float) -> Trial | None:
+        """Newton's method from the best solution so far, in its frame. Past a cliff this still gives a plane."""
+        best = self.trials[-1]
+        shape, near, trial = best.plan.shape(parameters), best.edge.solution, None
+        goal, aim = shape.goal, aim_of(shape.claim)
+        program = goal.program(number, like=best.program)
+        conic = None if program.hopeless or not near.slope else program.conic.like(best.edge.conic, near)
+        if conic is None:
+            return None
+        for _ in range(3):
+            solution = None
+            with suppress(SolverFailed):
+                solution = conic.furthest(near, number, goal.sign, best.edge.margin)
+            if solution is None:
+                break
+            steepness = max(-goal.sign * solution.slope, 1e-3)
+            change = solution.room / steepness
+            number = min(number * max(1 + goal.sign * change, 0.1), goal.limit)
+            cost = aim.at(number).log_cost() if change > -0.7 else math.inf
+            trial = Trial(
+                best.plan, shape, program, replace(best.edge, number=number, solution=solution, conic=conic), cost
+            )
+            if cost >= best.log_cost or (change**2 < (best.log_cost - cost) / 3 and 0.5 < steepness < 2):
+                return trial
+            near = solution
+        return trial and replace(trial, log_cost=math.inf)
+
+    def _plane(self, trial: Trial) -> Plane | None:
+        """Adds the plane of a trial, if its step has the same shape at nearby parameters."""
+        solution, sign = trial.edge.solution, trial.shape.goal.sign
+        aim, worst = aim_of(trial.shape.claim), WorstCase(trial.program, trial.edge)
+        cost, room = aim.at(solution.number).log_cost(), worst.room(trial.shape.goal)
+        by_number = (cost - aim.at(solution.number * float(1 - NUDGE)).log_cost()) / NUDGE
+        by_work, by_room = [], []
+        for name in self._coordinates.names:
+            value: Exact = self._coordinates.scaled(name, trial.parameters[name], 1 - NUDGE)
+            stretch = 1 - NUDGE if name == LENGTH else Fraction(1)
+            claim = replace(trial.shape.bare, parameters=trial.parameters | {name: value})
+            nudged = replace(trial.shape, bare=claim, knots=tuple(knot * stretch for knot in trial.shape.knots))
+            by_work.append((cost - aim_of(claim).at(solution.number).log_cost()) / NUDGE)
+            by_room.append((room - worst.room(nudged.goal, stretch)) / NUDGE)
+        steepness = max(-sign * solution.slope, 1e-3)
+        if solution.number == trial.edge.number:
+            gain, rate = 0.0, 1.0  # the search went no further than this solution
+        else:
+            gain, rate = _log_gain(solution.room / steepness, sign)
+        slope = np.array(by_work) - abs(by_number) * rate * np.array(by_room) / steepness
+        if not (np.isfinite(slope).all() and by_number):
+            return None
+        position = self._coordinates.position(trial.parameters)
+        self._planes.append(Plane(position, cost - abs(by_number) * gain, slope, by_number, np.array(by_work)))
+        return self._planes[-1]
+
+
+def _log_gain(change: float, sign: int) -> tuple[float, float]:
+    """What a relative change of the number gains in its logarithm, and the derivative of that.
+
+    Far past a cliff the change is no rate but a distance, and is kept linear.
+    """
+    if change < -0.5 or sign * change < -0.5:
+        return change, 1.0
+    return sign * math.log1p(sign * change), 1 / (1 + sign * change)
+
+
+def _key(parameters: Parameters) -> tuple[Exact, ...]:
+    return tuple(parameters.values())

@@ -1,0 +1,138 @@
+"""Finds parameters that have a proof, and then the best ones near them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+
+from ...certificates.numbers import shorten
+from ...language.declarations import Given, Probability, Ratio
+from ...language.errors import InputError
+from ..aims import aim_of
+from ..guesses import effective_steps, first_guess
+from ..question import Question
+from .coordinates import DIGITS, LENGTH, Coordinates
+from .descent import Descent
+from .plans import Parameters, Plan, Trial, plans_for
+
+SHRINKINGS = (1, 0.4, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9, 3)
+# In ln(cost). Without epochs a trial is quick, and the best step can be the top of a sharp peak.
+ROUGH, IN_EPOCHS, IN_STEPS = 3e-2, 1.5e-3, 3e-5
+
+
+def tuned_parameters(question: Question, tolerance: float = ROUGH) -> Parameters | None:
+    """Roughly the best parameters, with no exact proof of them. None if none seem to have one."""
+    for plans in plans_for(question, first_guess(question)):
+        if trials := tune(plans, tolerance):
+            return trials[0].parameters
+    return None
+
+
+def tune(plans: Sequence[Plan], tolerance: float | None = None) -> list[Trial]:
+    """Trials that seem to have a proof, the best first. They use the richest of the plans that finds any."""
+    for terms in sorted({plan.terms for plan in plans}, reverse=True):
+        trials = [trial for plan in plans if plan.terms == terms for trial in _tune(plan, tolerance)]
+        if trials:
+            return sorted(trials, key=lambda trial: aim_of(trial.shape.claim).at(trial.edge.number).rank())
+    return []
+
+
+def _tune(plan: Plan, tolerance: float | None) -> list[Trial]:
+    question = plan.question
+    aim = aim_of(plan.claim(first_guess(question)))
+    if (required := aim.required()) is not None:
+        return _largest_steps(plan, required)
+    plan = replace(plan, caps=aim.caps(question.target))
+    start = _start(plan.coarse) or (_start(plan) if plan.coarse is not plan else None)
+    if start is None:
+        return []
+    if plan.pieces == 1:
+        return _descend(start, 0.4, tolerance or IN_STEPS)
+    rough = _descend(start, 0.4, ROUGH)
+    # More pieces move the cliff, almost always outward.
+    finer = _first_to_work(plan, _shrunk(plan, rough[-1].parameters, (1, 0.9, 0.5)), rough[-1].edge.number)
+    trials = rough + (_descend(finer, 0.2, tolerance or IN_EPOCHS) if finer else [])
+    return trials + _with_no_epochs(plan, min(trial.log_cost for trial in trials), tolerance)
+
+
+def _descend(start: Trial, radius: float, tolerance: float) -> list[Trial]:
+    descent = Descent(start, radius)
+    descent.run(tolerance)
+    return descent.trials
+
+
+def _with_no_epochs(plan: Plan, to_beat: float, tolerance: float | None) -> list[Trial]:
+    """With N = 1 there is no noise, so far larger steps work. That can be a second, separate minimum of the cost."""
+    question = plan.question
+    if LENGTH in question.pins:
+        return []
+    single = replace(plan, question=replace(question, pins=question.pins | {LENGTH: 1}), pieces=1)
+    start = _start(single)
+    return _descend(start, 0.4, tolerance or IN_EPOCHS) if start and start.log_cost < to_beat + math.log(10) else []
+
+
+def _start(plan: Plan) -> Trial | None:
+    """The better of the first guesses that have a proof, with little momentum and with much."""
+    guess, found = _calibrated(plan, first_guess(plan.question)), []
+    ratios = [name for name in plan.question.method.named(Ratio) if name not in plan.question.pins]
+    found.append(_first_to_work(plan, _shrunk(plan, guess, SHRINKINGS)))
+    if ratios:
+        found.append(_first_to_work(plan, _shrunk(plan, guess | dict.fromkeys(ratios, Fraction(3, 4)), SHRINKINGS[:3])))
+    return min(filter(None, found), key=lambda trial: trial.log_cost, default=None)
+
+
+def _calibrated(plan: Plan, guess: Parameters) -> Parameters:
+    """An update that knows L may divide its steps by it. Then the steps are scaled to move as far as was meant."""
+    method = plan.question.method
+    free = {name: block for name, block in method.steps.items() if name not in plan.question.pins}
+    if not free or not (method.constants or any(guess[name] for name in method.named(Given))):
+        return guess
+    real = effective_steps(plan.claim(guess))
+    return guess | {name: shorten(guess[name] ** 2 / real[block], 3) for name, block in free.items()}
+
+
+def _shrunk(plan: Plan, guess: Parameters, factors: Sequence[float]) -> Iterator[Parameters]:
+    """Ever safer parameters: smaller steps, a smaller step in x alone, and shorter epochs with less momentum."""
+    method, coordinates = plan.question.method, Coordinates(plan.question)
+    calmer = dict.fromkeys([LENGTH, *method.named(Ratio)], 1) | dict.fromkeys(method.named(Probability), -1)
+    directions = [dict.fromkeys(method.steps, 1), {name: 1 for name, b in method.steps.items() if b == "x"}, calmer]
+    directions.append(directions[0] | {LENGTH: -2})  # an averaged snapshot needs a long epoch
+    seen = []
+    for factor in factors:
+        for direction in directions:
+            parameters = coordinates.moved(guess, [direction.get(n, 0) * math.log(factor) for n in coordinates.names])
+            if parameters not in seen:
+                seen.append(parameters)
+                yield parameters
+
+
+def _first_to_work(plan: Plan, candidates: Iterator[Parameters], guess: float | None = None) -> Trial | None:
+    for parameters in candidates:
+        with suppress(InputError):  # an update may divide by what a value makes zero
+            if trial := plan.attempt(parameters, guess, 30 if guess else 1e3):
+                return trial
+    return None
+
+
+def _largest_steps(plan: Plan, required: Fraction) -> list[Trial]:
+    """Scales the free steps up, by bisection, for as long as they prove the required number."""
+    question = plan.question
+    guess = _calibrated(plan, first_guess(question))
+    free = [name for name in question.method.steps if name not in question.pins]
+
+    def scaled(factor: float) -> Trial | None:
+        steps = {name: shorten(guess[name] * factor, DIGITS, -1) for name in free}
+        trial = plan.attempt(guess | steps, float(required), 1 if free else 1e3)
+        # The proof is found again with more digits, and must not then fall just short.
+        return trial if trial and (not free or trial.edge.number < required * (1 - 1e-5)) else None
+
+    low, best = next(((factor, trial) for factor in SHRINKINGS if (trial := scaled(factor))), (0.0, None))
+    high = 20 * low if free else low
+    while high > low * (1 + 10.0**-DIGITS):
+        middle = math.sqrt(low * high)
+        if trial := scaled(middle):
+            low, best = middle, trial
+        else:
+            high = middle
+    return [best] if best else []
