@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from .. import _COMMANDS
+from .. import _COMMANDS as COMMANDS
 from ..language.errors import InputError, Rejected
 from .output import emit_json, note
 
@@ -21,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for _name in _COMMANDS:
+for _name in COMMANDS:
     _module = import_module(f".{_name}", __name__)
     app.command(_name, epilog=f"\b\nExample:\n  {_module.EXAMPLE}")(_module.command)
 

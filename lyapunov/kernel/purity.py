@@ -94,9 +94,10 @@ def _is_library(module: object) -> bool:
 
 
 def _read_by(function: FunctionType) -> Iterator[tuple[object, str]]:
-    """The defaults of a function, and the value of each name that it takes from outside."""
+    """The defaults and attributes of a function, and the value of each name that it takes from outside."""
     code = function.__code__
-    for value in (*(function.__defaults__ or ()), function.__kwdefaults__, vars(function)):
+    own = [value for name, value in vars(function).items() if not name.startswith("__")]
+    for value in (function.__defaults__, function.__kwdefaults__, *own):
         yield value, definition(function)
     cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
     instructions, attributes = _instructions(code)

@@ -47,7 +47,7 @@ _ENTRIES = (
     Registration(family.page_gda),
     Registration(family.extragradient),
     Registration(family.svrg, "solvers.loops:Svrg", alternative=family.svrg_averaged),
-    Registration(family.svrg_averaged),
+    Registration(family.svrg_averaged, "solvers.loops:SvrgAveraged"),
     Registration(family.l_svrg, "solvers.loops:LSvrg"),
     Registration(family.saga, "solvers.loops:Saga"),
     Registration(family.page),
