@@ -7,6 +7,7 @@ theme:
 markdown_extensions:
   - tables
   - pymdownx.superfences
+  - lyapunov.documents.formats.site  # TeX becomes MathML as the site is built
 validation:
   anchors: warn
 nav:

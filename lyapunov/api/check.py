@@ -1,12 +1,15 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass
-from typing import Any
 
+from ..documents.blocks import Block, Bullets, Paragraph
+from ..documents.notebook import notebook_markdown
+from ..documents.printer.names import prose
+from ..documents.printer.text import leftover_terms
 from ..hand_proofs.argument import Misprint
 from ..hand_proofs.checking import Record, check_complexity, check_proof, hand_proof_of
-from ..hand_proofs.wording import leftover_terms
 from ..language.errors import InputError
+from ..language.method import Method
 from ..methods.registry import BUILT_IN
 from .inputs import MethodLike, load_method
 
@@ -38,13 +41,19 @@ class Check:
     def __bool__(self) -> bool:
         return all(part.failure is None for part in self.parts)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         return {"status": "proved" if self else "rejected", **asdict(self)}
 
     def _repr_markdown_(self) -> str:
-        from ..documents.notebook import check_markdown
-
-        return check_markdown(self.parts)
+        blocks: list[Block] = []
+        for part in self.parts:
+            misprint = f", with a misprint: {part.misprint}" if part.misprint else ""
+            blocks += [Paragraph([f"the {part.part}{misprint}. These steps pass:"], [f"{part.method}:"])]
+            blocks += [Bullets([prose(step) for step in part.passed])]
+            if part.failure:
+                blocks += [Paragraph([f"{part.failure.reason}. Left over:"], [f"{part.failure.step} fails:"])]
+                blocks += [Bullets([[term] for term in part.failure.leftover])]
+        return notebook_markdown(blocks)
 
 
 def check(method: MethodLike | None = None, misprint: str | None = None) -> Check:
@@ -57,7 +66,7 @@ def check(method: MethodLike | None = None, misprint: str | None = None) -> Chec
     if misprint is None:
         checks = (("proof", check_proof), ("complexity", check_complexity))
         return Check([_checked(run(each), part, None) for each in methods for part, run in checks])
-    known: dict[str, tuple[Any, Misprint]] = {
+    known: dict[str, tuple[Method, Misprint]] = {
         name: (each, error) for each in methods for name, error in hand_proof_of(each)[1].misprints.items()
     }
     if (misprint := misprint.lower()) not in known:

@@ -1,17 +1,25 @@
-from typing import Any
+from typing import cast
 
-from ..documents.derivation.epoch import epoch_of
+import sympy
+
+from ..documents.blocks import Display
 from ..documents.derivation.notation import Notation
-from ..documents.notebook import formulas_markdown, rows_markdown
+from ..documents.derivation.numbers import tables
+from ..documents.derivation.proofs import writer_of
+from ..documents.notebook import notebook_markdown
+from ..documents.printer.formulas import definitions
+from ..hand_proofs.checking import hand_proof_of
 from .inputs import CertificateLike, MethodLike, load_method, names_method, refuse
 from .verify import verify
 
 
-class Formulas(dict[str, Any]):
-    """sympy expressions by name. Each may use those before it; c and d stand for c_(k+1) and d_(k+1)."""
+class Formulas(dict[str, sympy.Expr]):
+    """sympy expressions by name. Each may use those before it. `remarks` has any line to put before and after them."""
+
+    remarks: tuple[str, ...] = ()
 
     def _repr_markdown_(self) -> str:
-        return formulas_markdown(self)
+        return notebook_markdown([Display(definitions(self))])
 
 
 class Rows(list[dict[str, float]]):
@@ -20,7 +28,7 @@ class Rows(list[dict[str, float]]):
     terms: dict[str, str]
 
     def _repr_markdown_(self) -> str:
-        return rows_markdown(self)
+        return notebook_markdown(tables(self))
 
 
 def recursion(
@@ -36,13 +44,14 @@ def recursion(
     The formulas are in the plain form, in L and μ, unless `per_block` is set. `k_steps` writes α and β through k1 and
     k2, and `fixed_lambdas` puts λ1 = 1/α and λ2 = 1/β.
     """
-    subject: Any = source
     if names_method(source):
         refuse("the formulas of a method", method=method)
-        notation = Notation.of_method(load_method(subject), per_block, k_steps, fixed_lambdas)
-        return Formulas(notation.abbreviations | notation.steps | notation.formulas())
+        notation = Notation.of_method(load_method(cast(MethodLike, source)), per_block, k_steps, fixed_lambdas)
+        formulas = Formulas(notation.abbreviations | notation.steps | notation.formulas())
+        formulas.remarks = hand_proof_of(notation.method)[1].around_formulas
+        return formulas
     refuse("a certificate", per_block=per_block, k_steps=k_steps, fixed_lambdas=fixed_lambdas)
-    epoch = epoch_of(verify(subject, method)._claim)
-    rows = Rows(epoch.rows)
-    rows.terms = epoch.terms
+    table = writer_of(verify(cast(CertificateLike, source), method)).weight_table()
+    rows = Rows(table.rows)
+    rows.terms = table.terms
     return rows

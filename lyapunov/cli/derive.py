@@ -1,4 +1,4 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -15,13 +15,14 @@ def command(
     source: Annotated[str, typer.Argument(metavar="METHOD|FILE", help="A method, FILE.py:NAME, or a certificate.")],
     data: Data = None,
     out: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Write .md, .tex, .html or .pdf; else Markdown is printed.")
+        str | None,
+        typer.Option(metavar="FILE", help="Write .md, .tex, .html, .pdf, or .v for Coq; else Markdown is printed."),
     ] = None,
     method: OwnMethod = None,
     per_block: PerBlock = False,
     k_steps: KSteps = False,
     as_json: Json = False,
-    **options: Any,
+    **options: object,
 ) -> int:
     """Write out a hand proof, or the proof of a certificate. Given constants or data, certify first."""
     from ..api.derive import derive

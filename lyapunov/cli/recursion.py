@@ -1,9 +1,12 @@
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .options import Json, OwnMethod
 from .output import emit_json, labelled
+
+if TYPE_CHECKING:
+    from ..api.recursion import Formulas
 
 EXAMPLE = "lyapunov recursion --per-block"
 
@@ -26,27 +29,23 @@ def command(
 
     found = recursion(source, method=method, per_block=per_block, k_steps=k_steps, fixed_lambdas=fixed_lambdas)
     if isinstance(found, Rows) and as_json:
-        emit_json({"rows": found, "terms": found.terms})
+        emit_json({"status": "derived", "rows": found, "terms": found.terms})
     elif isinstance(found, Rows):
         _print_rows(found, found.terms)
     elif as_json:
-        emit_json({"formulas": {name: str(formula) for name, formula in found.items()}})
+        emit_json({"status": "derived", "formulas": {name: str(formula) for name, formula in found.items()}})
     else:
         _print_formulas(found)
     return 0
 
 
-def _print_formulas(formulas: dict[str, Any]) -> None:
+def _print_formulas(formulas: "Formulas") -> None:
     from sympy import Symbol
 
-    from ..hand_proofs.wording import formula_text
+    from ..documents.printer.text import formula_text
 
-    if "c_k" in formulas:
-        print("From c_N = d_N = 0, for k = N−1, …, 0, with c = c_(k+1) and d = d_(k+1):")
-    for name, formula in formulas.items():
-        print(f"  {formula_text(Symbol(name)):<3} = {formula_text(formula)}")
-    if "c_k" in formulas:
-        print("m_k = min(m1, m2) is least at k = 0, and γ = m_0.")
+    lines = [f"  {formula_text(Symbol(name)):<3} = {formula_text(formula)}" for name, formula in formulas.items()]
+    print("\n".join([*formulas.remarks[:1], *lines, *formulas.remarks[1:]]))
 
 
 def _print_rows(rows: list[dict[str, float]], terms: dict[str, str]) -> None:

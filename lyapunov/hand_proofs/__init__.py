@@ -1,1 +1,1 @@
-"""sympy as a number domain: the hand proofs for all parameter values, and the complexity theorems."""
+"""The hand proofs and their complexity theorems, checked for all parameter values."""

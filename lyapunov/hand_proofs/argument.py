@@ -5,17 +5,36 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
+from types import SimpleNamespace
+from typing import Literal, Protocol, TypeVar
 
 from ..guarantees.claim import Claim
+from ..kernel.algebra import Form, Vector
 from ..kernel.prover import Prover
+from ..kernel.space import Analysis
 from ..language.errors import Rejected
 from ..language.method import Method
-from ..language.numbers import Number
-from ..proofs.recursion import Conditions, Formulas, Known
+from ..language.numbers import Exact, Number
+from ..proofs.recursion import Conditions, Formulas
 from .domain import Symbols
 
-Let = Callable[[str, Any], Any]  # gives a vector or an expectation a name in the documents
+Named = TypeVar("Named", Vector, Form)
+
+
+class Let(Protocol):
+    """Gives a vector or an expectation a name in the documents."""
+
+    def __call__(self, name: str, meaning: Named, /) -> Named: ...
+
+
+@dataclass(frozen=True)
+class Example:
+    """Scalar quadratics on which a misprinted claim is false. A component is its coefficients, and `at` the state."""
+
+    components: Sequence[str | Sequence[str]]
+    numbers: Mapping[str, str]
+    at: Mapping[str, int]
+    optimum: int = 0
 
 
 @dataclass(frozen=True)
@@ -27,6 +46,7 @@ class Misprint:
     dropped: str | None = None
     method: Method | None = None
     assumptions: tuple[str, ...] | None = None
+    example: Example | None = None
 
 
 class Chain:
@@ -64,10 +84,10 @@ class Step:
 
     name: str
     why: str
-    smaller: Any
-    larger: Any
+    smaller: Form | Literal[0]
+    larger: Form
     uses: Mapping[str, Number] = field(default_factory=dict)
-    squares: Sequence[tuple[Number, Any]] = ()
+    squares: Sequence[tuple[Number, Vector]] = ()
     signs: Sequence[Chain] = ()
 
 
@@ -94,23 +114,28 @@ class Argument:
 
     `lemmas` may use only the signs of the symbols and the side conditions. `steps(f, v, points, let)` may also use
     `hypotheses`, which are numbers supposed non-negative; like a rule, it runs on any oracle. `conclude` discharges
-    the obligations of the outer loop, in a step that `conclusion` names. `row(known, k)` is for reading only: the
-    formulas of a certificate at step k. `potential` and `recursion` introduce the names and the formulas in a
-    document, and `premise` puts the hypotheses into the words of its theorem.
+    the obligations of the outer loop, in a step that `conclusion` names.
     """
 
     constants: tuple[str, ...]
     positive: tuple[str, ...]
     nonnegative: tuple[str, ...]
     lemmas: Callable[[Symbols, Formulas], Iterable[Lemma]]
-    hypotheses: Callable[[Any], Iterable[Number]]
-    steps: Callable[[Any, Any, Mapping[str, Any], Let], Iterable[Step]]
-    conclude: Callable[[Prover, Claim, Any], None]
+    hypotheses: Callable[[SimpleNamespace], Iterable[Number]]
+    steps: Callable[[Analysis, SimpleNamespace, Mapping[str, Vector], Let], Iterable[Step]]
+    conclude: Callable[[Prover, Claim, SimpleNamespace], None]
     complexity: Complexity
-    row: Callable[[Known, int], dict[str, float]]
-    potential: str
-    recursion: str
     conclusion: str
-    premise: str
     misprints: Mapping[str, Misprint]
+    # The rest is for documents, and no check reads it.
+    plain_constants: tuple[str, ...]
+    start: Callable[[SimpleNamespace], Mapping[str, Number]]  # the weights of the terms of V_0/ℓ
+    row: Callable[[Mapping[str, Exact], int], dict[str, float]]  # the formulas of a certificate at step k
+    potential: str  # introduces the names in the steps
+    recursion: str  # introduces the formulas
+    premise: str  # the hypotheses, in the words of the theorem
+    example_claim: str  # what the examples of the misprints refute
+    plotted: tuple[str, ...] = ()
+    evaluation: str = ""  # how a certificate's formulas are checked
+    around_formulas: tuple[str, ...] = ()  # a line of plain text before the formulas, and one after
     loop_formulas: Formulas = field(default_factory=dict)

@@ -78,7 +78,7 @@ def check_proof(method: Method, misprint: Misprint | None = None) -> Record:
         for step in argument.steps(claim.trace.f, v, claim.trace.points, lambda _, value: value):
             for chain in step.signs:
                 chain.check(domain, step.name)
-            prover.prove(step.name, step.larger - step.smaller, step.uses, [Square(*s) for s in step.squares])
+            prover.prove(step.name, step.larger + -step.smaller, step.uses, [Square(*s) for s in step.squares])
             record.passed.append(step.name)
         argument.conclude(prover, claim, v)
         record.passed.append(argument.conclusion)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from math import prod
 from types import SimpleNamespace
-from typing import Any
 
 import sympy
+from sympy.polys.fields import FracElement
+from sympy.polys.rings import PolyElement
 
 from ..language.errors import Rejected
 from ..language.numbers import Number
@@ -29,14 +30,14 @@ class Symbols:
         positive = list(positive)
         free = [sympy.Symbol(name) for name in (*positive, *nonnegative)]
         self.names = SimpleNamespace(**{symbol.name: symbol for symbol in free})
-        self.definitions: dict[sympy.Symbol, Number] = {}
+        self.definitions: dict[sympy.Symbol, sympy.Expr] = {}
         self._field, *generators = sympy.field(free, sympy.ZZ)
         self._positive_count = len(positive)
-        self._values: dict[Number, Any] = dict(zip(free, generators, strict=True))
-        self._supposed: set[tuple[Any, bool]] = set()
-        self._answers: dict[tuple[Number, bool], bool] = {}
+        self._values: dict[sympy.Expr, FracElement] = dict(zip(free, generators, strict=True))
+        self._supposed: set[tuple[tuple[PolyElement, ...], bool]] = set()
+        self._answers: dict[tuple[sympy.Expr, bool], bool] = {}
 
-    def define(self, name: str, number: Number) -> Number:
+    def define(self, name: str, number: Number) -> sympy.Expr:
         """A new symbol that stands for `number`."""
         if hasattr(self.names, name):
             raise Rejected(f"{name} is defined twice")
@@ -69,13 +70,13 @@ class Symbols:
     def is_positive(self, number: Number) -> bool:
         return self._has_sign(sympy.sympify(number, strict=True), strict=True)
 
-    def unfold(self, number: Number) -> Number | None:
+    def unfold(self, number: sympy.Expr) -> sympy.Expr | None:
         """The number with its latest abbreviation written out, or None if it has none."""
         present = number.free_symbols
         latest = next((symbol for symbol in reversed(self.definitions) if symbol in present), None)
         return None if latest is None else number.xreplace({latest: self.definitions[latest]})
 
-    def _value(self, number: Number) -> Any:
+    def _value(self, number: sympy.Expr) -> FracElement:
         if number not in self._values:
             if number in self.definitions:
                 value = self._value(self.definitions[number])
@@ -90,7 +91,7 @@ class Symbols:
             self._values[number] = value
         return self._values[number]
 
-    def _has_sign(self, number: Number, strict: bool) -> bool:
+    def _has_sign(self, number: sympy.Expr, strict: bool) -> bool:
         if (number, strict) not in self._answers:
             try:
                 value = self._value(number)
@@ -103,12 +104,12 @@ class Symbols:
             )
         return self._answers[number, strict]
 
-    def _by_coefficients(self, value: Any, strict: bool) -> bool:
+    def _by_coefficients(self, value: FracElement, strict: bool) -> bool:
         if any(coefficient < 0 for part in (value.numer, value.denom) for coefficient in part.values()):
             return False
         return not strict or any(not any(powers[self._positive_count :]) for powers in value.numer)
 
-    def _by_parts(self, number: Number, strict: bool) -> bool:
+    def _by_parts(self, number: sympy.Expr, strict: bool) -> bool:
         if number.is_Pow:
             return (number.exp.is_even and not strict) or self._has_sign(number.base, strict)
         if number.is_Mul:
@@ -119,7 +120,7 @@ class Symbols:
         unfolded = self.unfold(number)
         return unfolded is not None and self._has_sign(unfolded, strict)
 
-    def _up_to_scale(self, value: Any) -> tuple[Any, ...]:
+    def _up_to_scale(self, value: FracElement) -> tuple[PolyElement, ...]:
         """Less its factors that are positive constants or symbols, so that a multiple of a hypothesis is recognised."""
         key = []
         for part in (value.numer, value.denom) if value else ():

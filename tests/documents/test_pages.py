@@ -1,20 +1,41 @@
+import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from lyapunov import InputError
-from lyapunov.documents.derivation.pages import pages, refuted
+from lyapunov.documents.pages import TRUSTED, pages
+from lyapunov.documents.pages.refuted import refutation
+from lyapunov.hand_proofs.vr_agda.misprints import MISPRINTS
+from lyapunov.methods.vr_agda import vr_agda
 
-DOCS = Path(__file__).parents[2] / "docs"
+ROOT = Path(__file__).parents[2]
+DOCS = ROOT / "docs"
 
 
 def test_no_generated_page_is_stale():
     stale = [page for page, text in pages().items() if (DOCS / page).read_text(encoding="utf-8") != text]
-    assert not stale, "run: python -m lyapunov.documents.derivation.pages docs"
+    assert not stale, "run: make pages"
 
 
-def test_a_case_that_refutes_nothing_is_not_published(monkeypatch):
-    harmless = refuted._game("1 0 1; 1 0 1", "1 1 1/1000 9/10 1/10 10 100 2 0", (0, 0, 0, 0))
-    monkeypatch.setitem(refuted._CASES, "phi1-factor", harmless)
+def test_a_case_that_refutes_nothing_is_not_published():
+    misprint = MISPRINTS["phi1-factor"]
+    harmless = replace(misprint, example=replace(misprint.example, at=dict.fromkeys(vr_agda.state, 0)))
     with pytest.raises(InputError, match="phi1-factor is not shown"):
-        next(refuted.misprints())
+        refutation(vr_agda, "phi1-factor", harmless)
+
+
+def test_the_trusted_folders_are_the_layers_up_to_the_checker():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"]["contracts"]
+    layers = contracts[0]["layers"]
+    assert list(TRUSTED) == layers[layers.index("checker") :][::-1]
+
+
+def test_the_site_gets_mathml_and_code_keeps_its_dollars():
+    markdown = pytest.importorskip("markdown")
+    page = "$a_1 < b_1$ costs $3 or $4, `$x$`\n\n$$\n\\begin{aligned}\n&p \\\\\n&q\n\\end{aligned}\n$$\n\n```\n$$\nr\n$$\n```"
+    html = markdown.markdown(page, extensions=["fenced_code", "lyapunov.documents.formats.site"])
+    assert html.count("<math") == 3
+    assert "costs $3 or $4, <code>$x$</code>" in html
+    assert "$$\nr\n$$" in html

@@ -8,10 +8,10 @@ import pytest
 import sympy
 from sympy.parsing.sympy_parser import implicit_multiplication, parse_expr, standard_transformations
 
-from lyapunov.documents.derivation.blocks import Math
-from lyapunov.documents.derivation.names import name_tex, prose
-from lyapunov.documents.derivation.tex import assignment, formula, lines
-from lyapunov.documents.derivation.written import Written
+from lyapunov.documents.blocks import Math
+from lyapunov.documents.printer.formulas import assignment, formula, lines
+from lyapunov.documents.printer.names import name_tex, prose
+from lyapunov.documents.printer.sums import Sum
 
 a, b, c = SYMBOLS = sympy.symbols("a b c")
 
@@ -54,7 +54,7 @@ def test_written_sums_read_back():
 
     for _ in range(30):
         numbers = [random_number(rng, 2) or a for _ in range(3)]
-        written = combination(Written.of("x"), Written.of("y"), *numbers)
+        written = combination(Sum.of("x"), Sum.of("y"), *numbers)
         assert agree(read_back(written.pieces), combination(*sympy.symbols("x y"), *numbers)), numbers
 
 

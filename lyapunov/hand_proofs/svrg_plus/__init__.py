@@ -20,5 +20,9 @@ ARGUMENT = Argument(
     misprints=misprints.MISPRINTS,
     conclusion="Jensen's inequality and the epoch",
     premise=r"Any larger number may stand for $\theta$ here, with $P$ unchanged.",
+    plain_constants=("L",),
+    start=lambda v: {"gap(x)": v.theta, "|x-x*|^2": v.w},
+    example_claim=r"a component is $f_i = a(x - x^*)^2/2$, written $a$, and the claim is that an epoch of $m$ steps "
+    "halves $V$",
     loop_formulas=SNAPSHOT,
 )

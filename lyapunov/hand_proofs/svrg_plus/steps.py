@@ -1,16 +1,17 @@
 """One step, and the epoch that sums it."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from types import SimpleNamespace
 
 from ...guarantees.averaging import jensen
 from ...guarantees.claim import Claim
 from ...guarantees.obligations import BOUND, STEP, Schedule
-from ...kernel.algebra import squared
+from ...kernel.algebra import Vector, squared
 from ...kernel.prover import Prover
-from ...language.numbers import Number
+from ...kernel.space import Analysis
+from ...language.numbers import Exact, Number
 from ...methods.svrg_plus.recursion import FORMULAS
-from ...proofs.recursion import Formulas, Known, evaluate
+from ...proofs.recursion import Formulas, evaluate
 from ..argument import Chain, Lemma, Let, Step
 from ..checking import discharge
 from ..domain import Symbols
@@ -31,12 +32,12 @@ def lemmas(domain: Symbols, formulas: Formulas) -> Iterator[Lemma]:
     )
 
 
-def hypotheses(v: Any) -> list[Number]:
+def hypotheses(v: SimpleNamespace) -> list[Number]:
     """`verify` checks both: the mean is no rougher than its components, and a certificate may round θ up."""
     return [v.L - v.L_f, v.theta_bar - v.theta]
 
 
-def steps(f: Any, v: Any, points: Mapping[str, Any], let: Let) -> Iterator[Step]:
+def steps(f: Analysis, v: SimpleNamespace, points: Mapping[str, Vector], let: Let) -> Iterator[Step]:
     x, x_snap, x_next, best = (points[name] for name in ("x", "x_snap", "x+", "x*"))
     fi, eta, room = f.component(1), v.eta, 1 - v.eta * v.L
 
@@ -107,13 +108,13 @@ def steps(f: Any, v: Any, points: Mapping[str, Any], let: Let) -> Iterator[Step]
     yield Step("P is non-negative", r"Both of its weights are positive.", 0, P, squares=[(v.w, x - best)])
 
 
-def conclude(prover: Prover, claim: Claim, v: Any) -> None:
+def conclude(prover: Prover, claim: Claim, v: SimpleNamespace) -> None:
     jensen(prover.domain, "convex" in claim.setting.implied, v.count, v.share)
     schedule = Schedule({}, {0: {"gap(x)": v.theta, "|x-x*|^2": v.w}})
     obligations = claim.guarantee.obligations(claim, {"theta": v.theta_bar}, schedule)
     discharge(prover, obligations, {STEP: {"One step": 1}, BOUND: {"P is non-negative": 1}}, {"θ": v.theta})
 
 
-def row(known: Known, k: int) -> dict[str, float]:
+def row(known: Mapping[str, Exact], k: int) -> dict[str, float]:
     values = evaluate(FORMULAS, known)
     return {name: float(getattr(values, name)) for name in FORMULAS}

@@ -1,16 +1,15 @@
 """From k = 0 to every k, and from one step to a restart."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from types import SimpleNamespace
-from typing import Any
 
 from ...guarantees.claim import Claim
 from ...guarantees.epochs import PerRestart
 from ...guarantees.obligations import Kind, Obligation, Schedule
 from ...kernel.prover import Prover
-from ...language.numbers import Number
+from ...language.numbers import Exact, Number
 from ...methods.vr_agda import recursion
-from ...proofs.recursion import Formulas, Known, evaluate
+from ...proofs.recursion import Formulas, evaluate
 from ..argument import Chain, Lemma
 from ..checking import discharge
 from ..domain import Symbols
@@ -50,12 +49,12 @@ def lemmas(domain: Symbols, formulas: Formulas) -> Iterator[Lemma]:
     )
 
 
-def hypotheses(v: Any) -> list[Number]:
+def hypotheses(v: SimpleNamespace) -> list[Number]:
     """`verify` checks the first two at k = 0, and the lemmas carry them to every k. ℓ is min(1, λ)."""
     return [v.m1 - v.gamma, v.m2 - v.gamma, 1 - v.ell, v.lam - v.ell]
 
 
-def conclude(prover: Prover, claim: Claim, v: Any) -> None:
+def conclude(prover: Prover, claim: Claim, v: SimpleNamespace) -> None:
     """One symbolic k stands for every step from 0 to N − 1."""
     now, after, last = (
         {"A": 1, "B": v.lam, "|x_snap-x|^2": c, "|y_snap-y|^2": d} for c, d in ((v.c_k, v.d_k), (v.c, v.d), (0, 0))
@@ -72,7 +71,7 @@ def conclude(prover: Prover, claim: Claim, v: Any) -> None:
     discharge(prover, obligations, uses, {"γ": v.gamma, "the potential's lower bound": v.ell})
 
 
-def row(known: Known, k: int) -> dict[str, float]:
+def row(known: Mapping[str, Exact], k: int) -> dict[str, float]:
     """φ1 is too close to 1 for a float, so its distance from 1 is given."""
     if k == known["N"]:
         return {"c_k": 0.0, "d_k": 0.0}

@@ -1,13 +1,14 @@
 """One step of an epoch. c and d stand for c_(k+1) and d_(k+1), as in the formulas."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from types import SimpleNamespace
 
-from ...kernel.algebra import squared
+from ...kernel.algebra import Vector, squared
+from ...kernel.space import Analysis
 from ..argument import Chain, Let, Step
 
 
-def steps(f: Any, v: Any, points: Mapping[str, Any], let: Let) -> Iterator[Step]:
+def steps(f: Analysis, v: SimpleNamespace, points: Mapping[str, Vector], let: Let) -> Iterator[Step]:
     x, y, x_snap, y_snap, x_next, y_next = (points[name] for name in ("x", "y", "x_snap", "y_snap", "x+", "y+"))
     fi, fj = f.component(1), f.component(2)
     alpha, beta, lam, phi1, phi2 = v.alpha, v.beta, v.lam, v.phi1, v.phi2

@@ -1,46 +1,44 @@
 """Formulas and leftover terms as one line of text."""
 
 from functools import partial
-from typing import Any
 
 import sympy
 from sympy.printing.str import StrPrinter
 
-from ..kernel.algebra import Atom, Form, Value
-from ..kernel.trace import SAMPLE_NAMES, Trace
-from ..language.numbers import Number
-from .checking import Record
+from ...hand_proofs.checking import Record
+from ...kernel.algebra import Atom, Form, Value
+from ...kernel.trace import SAMPLE_NAMES, Trace
 
 _SHORT = {"alpha": "α", "beta": "β", "gamma": "γ", "eta": "η", "theta": "θ", "lam": "λ", "mu": "μ", "phi": "φ"}
 _POWERS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def reading_order(total: Number) -> list[Number]:
+def reading_order(total: sympy.Expr) -> list[sympy.Expr]:
     """The terms of a sum, short ones first, but beginning with one that has no minus sign."""
     terms = sorted(total.args, key=lambda term: (not term.is_Number, sympy.count_ops(abs_term(term)), str(term)))
     first = next((term for term in terms if abs_term(term) == term), terms[0])
     return [first, *(term for term in terms if term != first)]
 
 
-def abs_term(term: Number) -> Number:
+def abs_term(term: sympy.Expr) -> sympy.Expr:
     return -term if term.as_coeff_Mul()[0] < 0 else term
 
 
 class _Printer(StrPrinter):
-    def _as_ordered_terms(self, total: Number, order: Any = None) -> list[Number]:
+    def _as_ordered_terms(self, total: sympy.Expr, order: str | None = None) -> list[sympy.Expr]:
         return reading_order(total)
 
     def _print_Symbol(self, symbol: sympy.Symbol) -> str:
         stem = symbol.name.split("_")[0].rstrip("0123456789")
         return {"L_prime": "L′", "batch": "b"}.get(symbol.name) or _SHORT.get(stem, stem) + symbol.name[len(stem) :]
 
-    def _print_Pow(self, power: Number, rational: bool = False) -> str:
+    def _print_Pow(self, power: sympy.Expr, rational: bool = False) -> str:
         if power.base.is_Symbol and power.exp.is_Integer and power.exp > 1:
             return self._print(power.base) + str(power.exp).translate(_POWERS)
         return super()._print_Pow(power, rational)
 
 
-def formula_text(number: Number) -> str:
+def formula_text(number: sympy.Expr) -> str:
     return _Printer().doprint(number).replace("*", "·").replace("··", "^").replace("-", "−")
 
 
@@ -74,10 +72,10 @@ def _describe(trace: Trace, item: Atom | Value) -> str:
     }[item.kind]
 
 
-def _shortest(record: Record, number: Number) -> Number:
+def _shortest(record: Record, number: sympy.Expr) -> sympy.Expr:
     """Abbreviations are written out only as far as that makes terms cancel."""
     number = sympy.sympify(number)
-    ways: list[Number] = []
+    ways: list[sympy.Expr] = []
     while number is not None and len(ways) < 10 and sympy.count_ops(number) < 120:
         ways.append(sympy.factor(number))
         number = record.domain.unfold(number)

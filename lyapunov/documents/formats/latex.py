@@ -3,13 +3,14 @@
 import shutil
 import subprocess
 import unicodedata
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ....language.errors import InputError
-from ..blocks import Block, Bullets, Display, Document, Heading, Math, Paragraph, Table, Text
-from ..names import SIGNS
-from ..tex import lines
+from ...language.errors import InputError
+from ..blocks import Block, Bullets, Display, Document, Figure, Heading, Math, NumberTable, Paragraph, Text
+from ..printer.formulas import display_rows
+from ..printer.names import SIGNS
 
 SECONDS = 120
 _LONG_WORD = 24
@@ -52,8 +53,8 @@ def _character(c: str) -> str:
     return c if accented_latin and c.isprintable() else f"{{[}}U+{ord(c):04X}{{]}}"
 
 
-def latex_source(document: Document, figure: str) -> str:
-    body = "\n".join(_block(block, figure) for block in document.blocks)
+def latex_source(document: Document, files: Mapping[Figure, str]) -> str:
+    body = "\n".join(_block(block, files) for block in document.blocks)
     return f"{_PREAMBLE}\\section{{{escape(document.title)}}}\n{body}\n{_ENDING}"
 
 
@@ -61,7 +62,7 @@ def _inline(text: Text) -> str:
     return "".join(rf"\({part.tex.strip()}\)" if isinstance(part, Math) else escape(part) for part in text)
 
 
-def _block(block: Block, figure: str) -> str:
+def _block(block: Block, files: Mapping[Figure, str]) -> str:
     match block:
         case Heading(title):
             return f"\n\\subsection{{{escape(title)}}}"
@@ -70,14 +71,14 @@ def _block(block: Block, figure: str) -> str:
         case Bullets(items):
             return "\n".join([r"\begin{itemize}", *(rf"\item {_inline(item)}" for item in items), r"\end{itemize}"])
         case Display(formulas):
-            rows = [(r"&\qquad " if i else "&") + line for pieces in formulas for i, line in enumerate(lines(pieces))]
+            rows = ["&" + row for row in display_rows(formulas)]
             between = r" \\" + "*" * (len(rows) <= _ROWS_KEPT_TOGETHER) + "\n"
             return "\\begin{align*}\n" + between.join(rows) + "\n\\end{align*}"
-        case Table(header, rows):
+        case NumberTable(header, rows):
             first, *rest = (" & ".join(map(_inline, row)) + r" \\" for row in (header, *rows))
             top = rf"\begin{{longtable}}{{{'r' * len(header)}}}"
             return "\n".join([top, first, r"\hline\noalign{\smallskip}\endhead", *rest, r"\end{longtable}"])
-    image = rf"\includegraphics[width=\linewidth,height=0.85\textheight,keepaspectratio]{{{figure}}}"
+    image = rf"\includegraphics[width=\linewidth,height=0.85\textheight,keepaspectratio]{{{files[block]}}}"
     return f"\n\\begin{{minipage}}{{\\linewidth}}\\centering\n{image}\n\n{_inline(block.caption)}\n\\end{{minipage}}"
 
 
@@ -92,11 +93,12 @@ def pdf_bytes(document: Document) -> bytes:
     command = [require_pdflatex(), "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "derivation.tex"]
     with TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "derivation.tex").write_text(latex_source(document, "figure.pdf"), encoding="utf-8")
-        if document.figure:
-            (folder / "figure.pdf").write_bytes(document.figure.draw("pdf"))
+        files = {figure: f"figure{i}.pdf" for i, figure in enumerate(document.figures)}
+        (folder / "derivation.tex").write_text(latex_source(document, files), encoding="utf-8")
+        for figure, file in files.items():
+            (folder / file).write_bytes(figure.draw("pdf"))
         # A long table finds the widths of its columns on a second run.
-        for _ in range(1 + any(isinstance(block, Table) for block in document.blocks)):
+        for _ in range(1 + any(isinstance(block, NumberTable) for block in document.blocks)):
             try:
                 run = subprocess.run(
                     command, cwd=folder, capture_output=True, timeout=SECONDS, stdin=subprocess.DEVNULL

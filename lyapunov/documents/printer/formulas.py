@@ -2,32 +2,56 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterable, Sequence
-from decimal import Context, Decimal
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Context, Decimal, Inexact
 from fractions import Fraction
+from functools import singledispatch
 
 import sympy
 
-from ...certificates.numbers import write_number
 from ...hand_proofs.argument import Chain
-from ...hand_proofs.wording import abs_term, reading_order
 from ...kernel.domains import Polynomial
 from ...language.numbers import Exact, Number
 from .names import name_tex
+from .text import abs_term, reading_order
 
 Pieces = list[str]
 LINE = 57  # in widths of a letter; a line fits the text of a standard article
 DIGITS = 4
+LONGEST_EXACT = 24  # digits in a decimal, or in both parts of a fraction
 SCALE = sympy.Symbol("t")
 _RELATIONS = {"≤": r"\le", "<": "<", "=": "="}
 _LEADING = ("mu", "lam", "L", "phi", "alpha", "beta", "eta")
 
 
-def to_sympy(number: Number) -> Number:
-    if isinstance(number, Polynomial):
-        return sum(to_sympy(coefficient) * SCALE**power for power, coefficient in enumerate(number.powers))
+@singledispatch
+def to_sympy(number: Number) -> sympy.Expr:
+    """Register another type of number here, and every part of a document can print it."""
     return sympy.sympify(number, strict=True)
+
+
+@to_sympy.register
+def _in_scale(number: Polynomial) -> sympy.Expr:
+    return sum(to_sympy(coefficient) * SCALE**power for power, coefficient in enumerate(number.powers))
+
+
+def _as_decimal(number: Exact | sympy.Rational) -> Decimal | None:
+    """The number as a decimal, if that is exact and short enough to print."""
+    context = Context(prec=LONGEST_EXACT)
+    decimal = context.divide(int(number.numerator), int(number.denominator)).normalize(context)
+    return None if context.flags[Inexact] else decimal
+
+
+def length(number: Number) -> int:
+    """How many digits it takes to write the longest number in a formula exactly."""
+    longest = 0
+    for part in to_sympy(number).atoms(sympy.Rational):
+        decimal = _as_decimal(part)
+        as_fraction = math.ceil(math.log10(abs(part.p) + 1)) + math.ceil(math.log10(part.q))
+        longest = max(longest, min(as_fraction, len(decimal.as_tuple().digits)) if decimal else as_fraction)
+    return longest
 
 
 def rounded(number: Exact | float, digits: int = DIGITS) -> str:
@@ -43,18 +67,27 @@ def _decimal(number: Decimal) -> str:
     return mantissa[:-1] + power if mantissa.lstrip("-") == "1" else rf"{mantissa}\cdot {power}"
 
 
+def exact_tex(number: Exact) -> str | None:
+    """A number in full, unless it is too long to print."""
+    decimal = _as_decimal(number)
+    if length(number) > LONGEST_EXACT:
+        return None
+    is_simple = len(str(number)) <= (6 if number.denominator == 1 else 5)
+    return str(number) if is_simple or decimal is None else _decimal(decimal)
+
+
 def assignment(name: str, number: Exact | float) -> str:
-    """An exact number in full where it is short. Whatever is rounded is marked."""
-    written = "" if isinstance(number, float) else str(write_number(number))
-    if not 0 < len(written) <= (12 if "/" in written else 24):
-        near_one = 0 < 1 - number < 1e-4
-        return rf"{name_tex(name)} \approx " + (f"1 - {rounded(1 - number, 6)}" if near_one else rounded(number, 6))
-    return f"{name_tex(name)} = " + (written if "/" in written or written.isdigit() else _decimal(Decimal(written)))
+    """Only an exact number follows an equals sign."""
+    exact = None if isinstance(number, float) else exact_tex(number)
+    if exact is not None:
+        return f"{name_tex(name)} = {exact}"
+    near_one = 0 < 1 - number < 1e-4
+    return rf"{name_tex(name)} \approx " + (f"1 - {rounded(1 - number, 6)}" if near_one else rounded(number, 6))
 
 
 def formula(number: Number) -> Pieces:
-    number = to_sympy(number)
-    terms = reading_order(number) if number.is_Add else [number]
+    total = to_sympy(number)
+    terms = reading_order(total) if total.is_Add else [total]
     return signed_sum((abs_term(term) != term, product(abs_term(term))) for term in terms)
 
 
@@ -66,17 +99,17 @@ def signed_sum(terms: Iterable[tuple[bool, Pieces]]) -> Pieces:
     return pieces or ["0"]
 
 
-def product(number: Number, body: Sequence[str] = ()) -> Pieces:
+def product(number: sympy.Expr, body: Sequence[str] = ()) -> Pieces:
     """The simple factors as one fraction, then the sums in brackets, then `body`."""
     factors = sorted(sympy.Mul.make_args(number), key=_factor_order)
     above, below, sums = [], [], []
     for factor in factors:
         base, exponent = factor.as_base_exp()
-        if factor.is_Rational:
+        if factor.is_Rational and len(str(factor)) > (7 if factors[1:] else 5) and (decimal := _as_decimal(factor)):
+            above += [_decimal(decimal) + r"\,"]
+        elif factor.is_Rational:
             above += [str(factor.p)] * (factor.p != 1)
             below += [str(factor.q)] * (factor.q != 1)
-        elif factor.is_Float:
-            above += [text + r"\," for text in [rounded(Fraction(str(factor)))] if text != "1"]
         elif exponent < 0:
             alone = base.is_Add and exponent == -1 and sympy.denom(number) == base
             below.append(" ".join(formula(base) if alone else _power(base, -exponent)))
@@ -92,13 +125,13 @@ def product(number: Number, body: Sequence[str] = ()) -> Pieces:
     return _joined([[head], *sums, list(body)]) or ["1"]
 
 
-def _factor_order(factor: Number) -> tuple[bool, int, str]:
+def _factor_order(factor: sympy.Expr) -> tuple[bool, int, str]:
     name = str(factor.as_base_exp()[0])
     rank = next((i for i, stem in enumerate(_LEADING) if name.startswith(stem)), len(_LEADING))
     return not factor.is_Number, rank, name
 
 
-def _power(base: Number, exponent: Number) -> Pieces:
+def _power(base: sympy.Expr, exponent: sympy.Expr) -> Pieces:
     if base.is_Symbol:
         name, bracket, argument = base.name.partition("(")
         pieces = [name_tex(name) + bracket + argument]
@@ -160,9 +193,23 @@ def lines(pieces: Sequence[str]) -> list[str]:
     return found
 
 
+def display_rows(formulas: Sequence[Sequence[str]]) -> list[str]:
+    rows = []
+    for pieces in formulas:
+        first, *continued = lines(pieces)
+        rows += [first, *(r"\qquad " + line for line in continued)]
+    return rows
+
+
+def definitions(numbers: Mapping[str, Number]) -> list[Pieces]:
+    return [relation([name_tex(name)], "=", formula(number)) for name, number in numbers.items()]
+
+
 def width(tex: str) -> float:
     """A rough count of the letters that a piece of LaTeX takes up."""
-    tex = re.sub(r"\\(Big[lr]|tilde|bar|mathrm|mathbb|,)", "", tex.replace(r"\qquad", "xxxx").replace(r"\quad", "xx"))
+    tex = re.sub(
+        r"\\(Big[lr]|tilde|bar|sum|mathrm|mathbb|,)", "", tex.replace(r"\qquad", "xxxx").replace(r"\quad", "xx")
+    )
     tex = re.sub(r"\\(le|ge|approx|leftarrow)\b|[=<]", "=", tex)
     tex = re.sub(r"\\(?!frac)([A-Za-z]+|.)", "x", tex).replace(" ", "")
     sizes: list[list[float]] = [[0.0]]

@@ -2,7 +2,7 @@
 
 import re
 
-from .blocks import Math
+from ..blocks import Math
 
 GREEK = {
     "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "varepsilon", "ζ": "zeta", "η": "eta", "θ": "theta",
@@ -21,6 +21,7 @@ _STEMS = {name: f"\\{name}" for name in GREEK.values()} | {
     "log": r"\log",
 }  # fmt: skip
 _WHOLE = {"sigma2": r"\sigma^{2}", "sigma2_y": r"\sigma_{y}^{2}", "L_prime": "L'", "NTgamma": r"NT\gamma"}
+_WHOLE |= {"lower": r"\ell", "delta0": r"\Delta_{0}", "constant": "C"}
 _ACCENTS = {"snap": r"\tilde", "bar": r"\bar"}
 
 
@@ -43,8 +44,15 @@ def _word(word: str, italic_up_to: int = 1) -> str:
     return safe if len(safe) <= italic_up_to or safe.isdigit() else rf"\mathrm{{{safe}}}"
 
 
+def indexed(tex: str, index: str) -> str:
+    return (f"{{{tex}}}" if "_" in tex else tex) + f"_{{{index}}}"
+
+
 def point_tex(label: str) -> str:
-    """A label of a trace, such as x, x*, x+ or x'."""
+    """A label of a trace, such as x, x*, x+, x' or x'@+."""
+    if "@" in label:
+        point, state = label.split("@")
+        return indexed(point_tex(point), state.replace("~", r"\sim "))
     name = label.rstrip("*+'")
     mark = label[len(name) :]
     return name_tex(name) + (f"^{{{mark}}}" if mark.strip("'") else mark)
@@ -52,6 +60,7 @@ def point_tex(label: str) -> str:
 
 _NAME = r"(?:sigma2|min|max|mean|log|[A-Za-zα-ωΔΘ]\d?)(?:_[A-Za-z]+)*"
 _TOKEN = re.compile(rf"∇[xyw]\b|\^\([\d/]+\)|{_NAME}|.")
+_ENDING = re.compile(r"(-[A-Za-z]{2,})*[,;:.]?$")
 _MATH_WORD = re.compile(rf"(?:{_NAME}(?![A-Za-z])|[^A-Za-z])+")
 
 
@@ -59,7 +68,8 @@ def prose(sentence: str) -> list[str | Math]:
     """One of our own sentences whose mathematics is written in Unicode, as the assumptions and the rules are."""
     parts: list[str | Math] = []
     for i, word in enumerate(sentence.split()):
-        core, ending = re.fullmatch(r"(.*?)((?:-[A-Za-z]{2,})*[,;:.]?)", word).groups()  # type: ignore[union-attr]
+        core = _ENDING.sub("", word)
+        ending = word[len(core) :]
         english = core in ("a", "mean") or (core == "A" and i == 0)
         if english or not _MATH_WORD.fullmatch(core):
             parts += [" " * (i > 0) + word]

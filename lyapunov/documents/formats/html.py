@@ -2,12 +2,13 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Sequence
 from html import escape
 
 from latex2mathml.converter import convert
 
-from ..blocks import Block, Bullets, Display, Document, Figure, Heading, Math, Paragraph, Table, Text
-from ..tex import lines
+from ..blocks import Block, Bullets, Display, Document, Figure, Heading, Math, NumberTable, Paragraph, Text
+from ..printer.formulas import display_rows
 
 _BRACKETS = {"Vert": "‖", "langle": "⟨", "rangle": "⟩"}
 _STYLE = """
@@ -30,24 +31,24 @@ def mathml(tex: str, large: bool = False) -> str:
     return written.replace("<math>", '<math displaystyle="true">') if large else written
 
 
-def display(block: Display) -> str:
+def display(rows: Sequence[str]) -> str:
     """Styled in place, so that it looks the same inside another site."""
-    rows = [
-        f'<div style="margin:.45em 0 .45em {4 if i else 1.5}em">{mathml(line, large=True)}</div>'
-        for pieces in block.formulas
-        for i, line in enumerate(lines(pieces))
-    ]
-    return "\n".join(['<div style="overflow-x:auto">', *rows, "</div>"])
+    shown = [f'<div style="margin:.45em 0 .45em 1.5em">{mathml(row, large=True)}</div>' for row in rows]
+    return "\n".join(['<div style="overflow-x:auto">', *shown, "</div>"])
 
 
 def data_uri(figure: Figure) -> str:
     return "data:image/svg+xml;base64," + b64encode(figure.draw("svg")).decode()
 
 
+def html_body(blocks: Sequence[Block]) -> str:
+    return "\n".join(map(_block, blocks))
+
+
 def html_page(document: Document) -> str:
     title = escape(document.title)
     head = '<meta charset="utf-8">\n<meta name="viewport" content="width=device-width, initial-scale=1">'
-    body = "\n".join(map(_block, document.blocks))
+    body = html_body(document.blocks)
     return (
         f'<!DOCTYPE html>\n<html lang="en">\n<head>\n{head}\n<title>{title}</title>\n<style>{_STYLE}</style>\n</head>\n'
         f"<body>\n<h1>{title}</h1>\n{body}\n</body>\n</html>\n"
@@ -66,12 +67,12 @@ def _block(block: Block) -> str:
             return "<p>" + (f"<b>{_inline(lead)}</b> " if lead else "") + f"{_inline(text)}</p>"
         case Bullets(items):
             return "<ul>" + "".join(f"<li>{_inline(item)}</li>" for item in items) + "</ul>"
-        case Display():
-            return display(block)
-        case Table(header, rows):
+        case Display(formulas):
+            return display(display_rows(formulas))
+        case NumberTable(header, rows):
             cells = [[f"<th>{_inline(c)}</th>" for c in header], *([f"<td>{_inline(c)}</td>" for c in r] for r in rows)]
             return (
                 '<div class="table"><table>' + "".join(f"<tr>{''.join(row)}</tr>" for row in cells) + "</table></div>"
             )
-    image = f'<img alt="A plot over the steps of an epoch" src="{data_uri(block)}">'
+    image = f'<img alt="{escape(block.description)}" src="{data_uri(block)}">'
     return f"<figure>{image}<figcaption>{_inline(block.caption)}</figcaption></figure>"

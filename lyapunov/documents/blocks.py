@@ -49,18 +49,19 @@ class Display:
 
 
 @dataclass(frozen=True)
-class Table:
+class NumberTable:
     header: Sequence[Text]
     rows: Sequence[Sequence[Text]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Figure:
     draw: Callable[[str], bytes]  # from a format, "svg" or "pdf"
+    description: str  # for a reader who cannot see it
     caption: Text
 
 
-Block = Heading | Paragraph | Bullets | Display | Table | Figure
+Block = Heading | Paragraph | Bullets | Display | NumberTable | Figure
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,8 @@ class Document:
     blocks: Sequence[Block]
 
     @property
-    def figure(self) -> Figure | None:
-        """A document has at most one."""
-        return next((block for block in self.blocks if isinstance(block, Figure)), None)
+    def figures(self) -> list[Figure]:
+        return [block for block in self.blocks if isinstance(block, Figure)]
 
 
 def paragraph(sentence: str, lead: str = "") -> Paragraph:

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from ....certificates.files import write_atomically
+from ...certificates.files import write_atomically
 from . import pages
 
 parser = argparse.ArgumentParser(description="Write the generated pages of the manual.")

@@ -1,0 +1,197 @@
+"""The algorithm, printed from the description of its step, with the labels that the proof gives its points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from itertools import takewhile
+from typing import cast
+
+import sympy
+
+from ...guarantees.claim import Claim
+from ...kernel.algebra import Vector
+from ...kernel.recording import describe
+from ...kernel.trace import SAMPLE_NAMES
+from ...language.declarations import Direction, Estimate, Given, Point, Table
+from ...language.errors import InputError
+from ...language.method import NAMED_CONSTANTS
+from ...language.numbers import Number
+from ...language.step import Combination, Operation, Path, Replay, StepDescription
+from ..blocks import Block, Display, paragraph
+from ..printer.atoms import written_out
+from ..printer.combinations import Coefficients, shortest
+from ..printer.formulas import Pieces, definitions, formula, listed, relation, to_sympy
+from ..printer.names import name_tex, point_tex
+from ..printer.oracle import PrintedTable, PrintingOracle
+from ..printer.sums import Sum
+from .guarantees import assigned, wording_of
+from .notation import Notation
+
+
+class _AnySign:
+    """Lets a step be described in symbols, for printing. It checks nothing."""
+
+    def is_zero(self, number: Number) -> bool:
+        return True
+
+    is_nonnegative = is_positive = is_zero
+
+
+def _in_symbols(claim: Claim, notation: Notation) -> StepDescription:
+    """The checked step with the names of its parameters, unless at their values it is a different step."""
+    method = claim.method
+    symbols = {name: notation.steps.get(name, sympy.Symbol(name)) for name in (*method.parameters, *NAMED_CONSTANTS)}
+    symbols |= {name: symbols[name] * to_sympy(claim.guarantee.scale) for name in method.steps}
+    symbols |= {name: 0 for name in method.named(Given) if claim.parameters[name] == 0}
+    try:
+        step = describe(method, symbols, claim.setting.composite, _AnySign())
+    except InputError:  # the update compares its parameters
+        step = claim.step
+    calls, checked_calls = ([len(path.operations) for path in each.paths] for each in (step, claim.step))
+    return (step if calls == checked_calls else claim.step).map(to_sympy)
+
+
+class _Case:
+    """One fall of the coins. `lines` defines each point by its label, and `moves` is what the state becomes."""
+
+    def __init__(self, f: PrintingOracle, path: Path, checked: Path) -> None:
+        self._f, self.path = f, path
+        samples = [f.trace.f.component(time + 1) for time in range(checked.samples)]
+        self._kernel = Replay(checked, f.trace.f, f.trace.state, samples)
+        self._outputs: list[str] = []
+        self._named: dict[str, Coefficients] = {}
+        self.combinations: dict[str, Combination] = {}
+        self.lines: dict[str, Pieces] = {}
+        for operation, checked_operation in zip(path.operations, checked.operations, strict=True):
+            self._outputs.append(self._output(operation, checked_operation).tex)
+        labels = {name: self._label(parts, f.trace.step.state[name].block) for name, parts in checked.result.items()}
+        waiting = {label: path.result[name] for name, label in labels.items()}
+        while waiting:  # the shortest first, since the others may be written through it
+            label = min(waiting, key=lambda label: len(self._written(waiting[label]).tex))
+            self._define(label, waiting.pop(label))
+        self.moves = {name_tex(name): point_tex(label) for name, label in labels.items() if label != name}
+        for name, store in path.stores.items():
+            self.moves[PrintedTable(f, name)[f.component(store.sample)].tex] = self._written(store.entry).tex
+
+    def _label(self, checked: Combination, block: str) -> str:
+        return self._f.trace.label(self._kernel.vector(checked, block))
+
+    def _coefficients(self, parts: Combination) -> Coefficients:
+        cancelled = {self._outputs[index]: sympy.cancel(coefficient) for index, coefficient in parts}
+        return {tex: coefficient for tex, coefficient in cancelled.items() if coefficient != 0}
+
+    def _written(self, parts: Combination) -> Sum:
+        return shortest(self._coefficients(parts), self._named)
+
+    def _define(self, label: str, parts: Combination) -> Sum:
+        if label not in self.lines and label not in self._f.trace.state:
+            self.lines[label] = relation([point_tex(label)], "=", self._written(parts).pieces)
+            self._named[point_tex(label)] = self._coefficients(parts)
+        self.combinations.setdefault(label, parts)
+        return self._f.point(label)
+
+    def _output(self, operation: Operation, checked: Operation) -> Sum:
+        f, (kind, block, at, sample, name, step) = self._f, operation
+        if kind == "state":
+            return f.point(name)
+        if kind == "mean":
+            return PrintedTable(f, name).mean()
+        if kind == "entry":
+            return PrintedTable(f, name)[f.component(sample)]
+        if kind == "prox":
+            label = f.trace.label(self._kernel.output(len(self._outputs)))
+            self.lines[label] = relation([point_tex(label)], "=", f.proximal(block, self._written(at[0]), step).pieces)
+            return f.point(label)
+        labels = map(self._label, checked.at, "xy")
+        return f.component(sample).gradient(block, tuple(map(self._define, labels, at)))
+
+
+def _cases(claim: Claim, notation: Notation) -> dict[int, _Case]:
+    """Those that can happen, by the number of the path."""
+    f, paths = (
+        PrintingOracle(claim.ledger.trace),
+        zip(_in_symbols(claim, notation).paths, claim.step.paths, strict=True),
+    )
+    return {i: _Case(f, path, checked) for i, (path, checked) in enumerate(paths) if checked.probability != 0}
+
+
+def algorithm(claim: Claim, notation: Notation) -> Iterator[Block]:
+    cases = list(_cases(claim, notation).values())
+    in_step = zip(*(case.lines.values() for case in cases), strict=False)
+    shared = [lines[0] for lines in takewhile(lambda lines: all(line == lines[0] for line in lines), in_step)]
+    draws = ", ".join(SAMPLE_NAMES[: claim.step.samples])
+    drawn = f"the components ${draws}$ independently, in that order" if draws[1:] else "a component $i$"
+    batch = ", each standing for the mean of $b$ independent draws" * notation.batches
+    first = f"One step draws {drawn}{batch}, and" if draws else "One step"
+    yield paragraph(first + (" computes" if shared else " goes as follows."), "Algorithm.")
+    if shared:
+        yield Display(listed(shared))
+    sentences = []
+    for case in cases:
+        chance = " ".join(formula(case.path.probability))
+        subject = f"With probability ${chance}$ it" if cases[1:] else "It"
+        if own := list(case.lines.values())[len(shared) :]:
+            yield paragraph(" ".join([*sentences, f"{subject} computes"]))
+            yield Display(listed(own))
+            sentences, subject = [], "and"
+        sentences.append(f"{subject} then " + (f"sets ${assigned(case.moves)}$." if case.moves else "changes nothing."))
+    yield paragraph(" ".join([*sentences, wording_of(claim).runs, *_state_at_start(claim)]))
+    if notation.steps:
+        yield paragraph("This document uses")
+        yield Display(listed(definitions(notation.steps)))
+
+
+def _state_at_start(claim: Claim) -> Iterator[str]:
+    method, f = claim.method, PrintingOracle(claim.trace)
+    iterates = tuple(map(f.point, method.iterates.values()))
+    start = {name: iterates["xy".index(method.block(name))].tex for name in method.named(Point)}
+    start |= dict.fromkeys(method.named(Direction), "0")
+    start |= {name: f.gradient(method.block(name), iterates).tex for name in method.named(Estimate)}
+    equations = [f"${name_tex(name)} = {tex}$" for name, tex in start.items() if name not in method.iterates.values()]
+    for name in method.named(Table):
+        table, fi = PrintedTable(f, name), f.component(1)
+        equations.append(f"${table[fi].tex} = {table.entry_at(fi, *iterates).tex}$ for every $i$")
+    if equations:
+        yield f"At the start, {' and '.join(equations)}."
+
+
+def other_points(claim: Claim, notation: Notation, f: PrintingOracle) -> Iterator[Block]:
+    """Define the points that `f` has printed and that are no part of a step."""
+    cases, trace = _cases(claim, notation), f.trace
+    defined = {*trace.state, *(f"{block}*" for block in trace.space.blocks)}
+    defined.update(*(case.lines for case in cases.values()))
+    repeated, lines = _repeated_formulas(f, cases), {}
+    while waiting := sorted(f.mentioned - defined - lines.keys()):
+        for label in waiting:
+            meaning = _at_state(f, *repeated[label]) if label in repeated else written_out(f, trace.points[label])
+            lines[label] = relation([point_tex(label)], "=", meaning.pieces)
+    if lines:
+        yield paragraph("Beside the points of a step, the proof uses")
+        yield Display(listed([lines[label] for label in trace.points if label in lines]))
+
+
+_Repeated = tuple[Path, Combination, str, Mapping[str, object]]
+
+
+def _repeated_formulas(f: PrintingOracle, cases: Mapping[int, _Case]) -> dict[str, _Repeated]:
+    """The points that are a formula of the step at another state: the next one, an epoch's first, or a run's."""
+    trace, found = f.trace, {}
+    for label, ahead in trace.lookaheads.items():
+        if ahead.path in cases:
+            case = cases[ahead.path]
+            for state in (*(outcome.state for outcome in trace.outcomes), trace.reset(), trace.start()):
+                vector = Replay(trace.step.paths[ahead.path], trace.f, state).vector(ahead.parts, ahead.block)
+                found.setdefault(trace.label(vector), (case.path, case.combinations[label], ahead.block, state))
+    return found
+
+
+def _at_state(f: PrintingOracle, path: Path, parts: Combination, block: str, state: Mapping[str, object]) -> Sum:
+    trace, printed = f.trace, {}
+    labels = {point.key: label for label, point in trace.points.items()}
+    tables = {id(table): label for label, table in trace.tables.items()}
+    for name, piece in state.items():
+        if not isinstance(piece, Vector):
+            printed[name] = cast(Sum, f.labelled(tables.get(id(piece), name)))
+        else:
+            printed[name] = f.point(labels[piece.key]) if piece.key in labels else written_out(f, piece)
+    return Replay(path, f, printed).vector(tuple((index, sympy.factor(c)) for index, c in parts), block)

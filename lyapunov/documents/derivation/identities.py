@@ -1,0 +1,159 @@
+"""The identities that the kernel checked, printed so that each is exact as it stands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+
+import sympy
+
+from ...certificates.numbers import shorten
+from ...guarantees.steps import RANGES
+from ...kernel.algebra import Atom, Vector
+from ...kernel.domains import DEGREE
+from ...kernel.prover import Remainder, Square, Theorem
+from ..blocks import Block, Display, Paragraph, paragraph
+from ..printer.atoms import written_out
+from ..printer.formulas import DIGITS, LINE, LONGEST_EXACT, SCALE, assignment, length, listed, relation, rounded, width
+from ..printer.oracle import PrintingOracle
+from ..printer.sums import Sum
+
+LONGEST_IN_SQUARE = 14  # digits; past that, squares tell a reader nothing
+
+
+def slack_of(label: str) -> str:
+    return rf"[\mathrm{{{label}}}]"
+
+
+def slack_rule(sources: str) -> Paragraph:
+    return paragraph(
+        "The slack of an inequality is its larger side less its smaller side. Each slack below is written as a sum of "
+        f"terms that cannot be negative: squares, gaps, and the slacks of {sources}."
+    )
+
+
+def facts_used(theorems: Iterable[Theorem]) -> Iterator[str]:
+    for theorem in theorems:
+        yield from (_unscaled(name)[1] for name, multiplier in theorem.multipliers.items() if multiplier != 0)
+
+
+def _unscaled(name: str) -> tuple[sympy.Expr, str]:
+    """A fact of a proof for diminishing steps may carry t², t(1 − t) or (1 − t)²."""
+    for power, prefix in enumerate(RANGES):
+        if name.startswith(prefix):
+            return SCALE**power * (1 - SCALE) ** (len(RANGES) - 1 - power), name.removeprefix(prefix)
+    return sympy.S.One, name
+
+
+class Identities:
+    """`labels` names the facts. Squares are printed where their numbers are short, and otherwise described."""
+
+    def __init__(self, f: PrintingOracle, theorems: Iterable[Theorem], labels: Mapping[str, str]) -> None:
+        self._f, self._labels = f, labels
+        theorems = list(theorems)
+        self._described = not all(map(_is_short, theorems))
+        self._squares = [square for theorem in filter(_is_short, theorems) for square in _squares_of(theorem)]
+        vectors = [square.vector for square in self._squares]
+        too_wide = any(width(written_out(f, vector).tex) > 0.9 * LINE for vector in vectors)
+        self._basis = _basis(vectors) if too_wide else {}
+
+    def preamble(self) -> Iterator[Block]:
+        yield slack_rule(f"facts, such as ${slack_of('F1')}$")
+        if any(map(_is_partial, self._squares)):
+            yield paragraph(
+                r"A vector is the sum of orthogonal parts: its mean before any draw, and the change in that mean at "
+                r"each draw. $\Vert v\Vert_0$ is the norm of the first part, and $\Vert v\Vert_s$ that of the change "
+                "at the $s$-th draw."
+            )
+        if self._basis:
+            yield paragraph("The squares are made of")
+            named = enumerate(self._basis.values(), 1)
+            yield Display(listed([relation([f"e_{{{i}}}"], "=", written_out(self._f, v).pieces) for i, v in named]))
+        if self._described:
+            yield paragraph(
+                "Where the squares need long fractions, they and the gaps are written $r$. The identity defines $r$, "
+                r"and the kernel found its squares by an exact $LDL^{\top}$ factorisation. The option --short of "
+                "certify gives up a little of the rate for a proof with small numbers."
+            )
+
+    def slack(self, theorem: Theorem, left: str = r"\mathrm{slack}") -> Iterator[Block]:
+        total, long = Sum(), {}
+        for name, multiplier in theorem.multipliers.items():
+            scale, fact = _unscaled(name)
+            if length(multiplier) > LONGEST_EXACT and isinstance(multiplier, Fraction):
+                symbol = f"nu{len(long) + 1}"
+                long[symbol], multiplier = multiplier, sympy.Symbol(symbol)
+            if multiplier != 0:
+                total += Sum.of(slack_of(self._labels[fact])) * scale * multiplier
+        if _is_short(theorem):
+            for j, remainder in enumerate(theorem.remainders):
+                bernstein = SCALE**j * (1 - SCALE) ** (DEGREE - j) if theorem.remainders[1:] else 1
+                total += self._remainder(remainder) * bernstein
+        else:
+            total += Sum.of("r")
+        yield Display([relation([left], "=", total.pieces)])
+        if long:
+            yield paragraph("These multipliers are too long to print, and the certificate has them in full:")
+            yield Display(listed([[assignment(name, number)] for name, number in long.items()]))
+        if not _is_short(theorem):
+            yield paragraph(_description(theorem))
+
+    def _remainder(self, remainder: Remainder) -> Sum:
+        total = sum((self._f.value(value) * coefficient for value, coefficient in remainder.values.items()), Sum())
+        for square in remainder.squares:
+            layer = f"_{{{square.layer}}}" if _is_partial(square) else ""
+            total += self._vector(square.vector).norm(layer + "^{2}") * square.weight
+        return total
+
+    def _vector(self, vector: Vector) -> Sum:
+        if not self._basis:
+            return written_out(self._f, vector)
+        return sum((Sum.of(f"e_{{{i}}}") * vector.terms.get(atom, 0) for i, atom in enumerate(self._basis, 1)), Sum())
+
+
+def _squares_of(theorem: Theorem) -> list[Square]:
+    return [square for remainder in theorem.remainders for square in remainder.squares]
+
+
+def _is_short(theorem: Theorem) -> bool:
+    numbers = [coefficient for remainder in theorem.remainders for coefficient in remainder.values.values()]
+    for square in _squares_of(theorem):
+        numbers += [square.weight, *square.vector.terms.values()]
+    return all(length(number) <= LONGEST_IN_SQUARE for number in numbers)
+
+
+def _is_partial(square: Square) -> bool:
+    """Whether the vector has a part outside the square's layer."""
+    is_inside = [atom.time == square.layer and (atom.centred or not atom.time) for atom in square.vector.terms]
+    return square.layer is not None and not all(is_inside)
+
+
+def _description(theorem: Theorem) -> str:
+    squares, gaps = _squares_of(theorem), sum(len(remainder.values) for remainder in theorem.remainders)
+    weights = [square.weight for square in squares if isinstance(square.weight, int | Fraction)]
+    least = (
+        f" The weights of the squares are at least ${rounded(shorten(min(weights), DIGITS, -1))}$." if weights else ""
+    )
+    counts = [
+        f"{count} {what}{'s' * (count > 1)}" for count, what in ((len(squares), "square"), (gaps, "gap")) if count
+    ]
+    ranged = (
+        f" Each is multiplied by one of the Bernstein polynomials $t^j (1 - t)^{{{DEGREE} - j}}$, which are not "
+        r"negative for $0 \le t \le 1$."
+    )
+    return (
+        f"Here $r$ is a positive combination of {' and '.join(counts)}.{ranged * bool(theorem.remainders[1:])}{least}"
+    )
+
+
+def _basis(vectors: Sequence[Vector]) -> dict[Atom, Vector]:
+    """The vectors to name, each under its first atom. Two atoms that occur only as their difference make one."""
+    atoms = sorted({atom for vector in vectors for atom in vector.terms}, key=lambda atom: (atom.block, atom.index))
+    basis: dict[Atom, Vector] = {}
+    for atom in atoms:
+        opposite = (a for a in basis if all(v.terms.get(a, 0) == -v.terms.get(atom, 0) for v in vectors))
+        if first := next(opposite, None):
+            basis[first] = basis[first] - Vector(atom.block, {atom: 1})
+        else:
+            basis[atom] = Vector(atom.block, {atom: 1})
+    return basis

@@ -1,0 +1,60 @@
+"""For each misprint: where its proof fails, and a function on which its claim is false."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from ...falsifier.misprints import recheck_misprint
+from ...hand_proofs.argument import Example, Misprint
+from ...hand_proofs.checking import check_proof, hand_proof_of
+from ...language.errors import InputError, Rejected
+from ...language.method import Method
+from ...methods.registry import BUILT_IN
+from ..printer.formulas import rounded
+from ..printer.names import name_tex
+from ..printer.text import leftover_terms
+
+
+class Refutation(NamedTuple):
+    name: str
+    method: str
+    summary: str
+    failure: Rejected
+    leftover: list[str]
+    components: str
+    numbers: str
+    point: str
+    sides: str
+
+
+def refutations() -> Iterator[Refutation]:
+    for entry in BUILT_IN.values():
+        for name, misprint in hand_proof_of(entry.method)[1].misprints.items() if entry.argument else ():
+            yield refutation(entry.method, name, misprint)
+
+
+def refutation(method: Method, name: str, misprint: Misprint) -> Refutation:
+    """Both sides of the counterexample are worked out here, in fractions."""
+    record, example = check_proof(method, misprint), misprint.example
+    if record.failure and example:
+        true, claimed = recheck_misprint(method, name, example.components, example.numbers, example.at, example.optimum)
+        if true > claimed:
+            shown = _components(example), _listed(example.numbers), _listed(example.at)
+            sides = f"${_number(true)} > {_number(claimed)}$"
+            return Refutation(
+                name, method.name, misprint.summary, record.failure, leftover_terms(record), *shown, sides
+            )
+    raise InputError(f"the misprint {name} is not shown to be an error")
+
+
+def _components(example: Example) -> str:
+    each = [part if isinstance(part, str) else f"({', '.join(part)})" for part in example.components]
+    return f"${'$ and $'.join(each)}$" + f", with $x^* = {example.optimum}$" * bool(example.optimum)
+
+
+def _listed(numbers: Mapping[str, object]) -> str:
+    return ", ".join(f"${name_tex(name)} = {value}$" for name, value in numbers.items())
+
+
+def _number(number: Fraction) -> str:
+    return rounded(number, 7) if number else "0"

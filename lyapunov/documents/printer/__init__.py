@@ -1,0 +1,1 @@
+"""Numbers, names, vectors and gaps as LaTeX, and as plain text."""
