@@ -34,7 +34,8 @@ def test_the_trusted_folders_are_the_layers_up_to_the_checker():
 
 def test_the_site_gets_mathml_and_code_keeps_its_dollars():
     markdown = pytest.importorskip("markdown")
-    page = "$a_1 < b_1$ costs $3 or $4, `$x$`\n\n$$\n\\begin{aligned}\n&p \\\\\n&q\n\\end{aligned}\n$$\n\n```\n$$\nr\n$$\n```"
+    page = "$a_1 < b_1$ costs $3 or $4, `$x$`"
+    page += "\n\n$$\n\\begin{aligned}\n&p \\\\\n&q\n\\end{aligned}\n$$\n\n```\n$$\nr\n$$\n```"
     html = markdown.markdown(page, extensions=["fenced_code", "lyapunov.documents.formats.site"])
     assert html.count("<math") == 3
     assert "costs $3 or $4, <code>$x$</code>" in html
