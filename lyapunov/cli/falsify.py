@@ -1,4 +1,4 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -27,14 +27,24 @@ def command(
         str | None, typer.Option(metavar="FILE", help="Save the counterexample, or the certificate of a proved claim.")
     ] = None,
     as_json: Json = False,
-    **options: Any,
+    **options: object,
 ) -> int:
     """Hunt for a function that breaks a certificate, a misprinted proof or a claimed factor."""
-    from ..api.falsify import falsify
+    from ..api.falsify import DEFAULT_CASES, falsify
 
-    options |= {} if cases is None else {"cases": cases}
+    cases = DEFAULT_CASES if cases is None else cases
     finding = falsify(
-        source, data, misprint=misprint, claim=claim, per=per, method=method, seed=seed, out=out, **options
+        source,
+        data,
+        misprint=misprint,
+        claim=claim,
+        per=per,
+        method=method,
+        bound=None,
+        seed=seed,
+        cases=cases,
+        out=out,
+        **options,
     )
     if as_json:
         emit_json(finding.to_json())

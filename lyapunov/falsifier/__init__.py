@@ -1,1 +1,1 @@
-"""Numerical evidence: runs, exact moments and counterexamples. Nothing here is trusted."""
+"""Hunts for functions that break a claim, in arithmetic of its own, since it tests the kernel. It is not trusted."""

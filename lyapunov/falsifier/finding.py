@@ -5,20 +5,28 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from ..certificates.certificate import Certificate
+from ..certificates.certificate import Certificate, Json
 from ..certificates.files import PathLike, write_atomically
 from ..classes.setting import Setting
-from .bounds import Bound, Sides
-from .cases import Case
+from .arithmetic.intervals import Interval, Real, enclose
+from .bounds.bound import Bound, Sides
+from .bounds.cases import Case, Numbers
+from .functions.formulas import function_lines
 from .hunt import Search, hunt
-from .intervals import Interval, enclose
 from .shrink import shrink
-from .wording import both_sides, factor_text, function_lines, is_short, vector_text
+from .wording import both_sides, factor_text, is_short, vector_text
 
 FORMAT = 1
 Lines = list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The most cases to try, and the seed from which they are drawn."""
+
+    cases: int
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -28,7 +36,7 @@ class Counterexample:
     `against` holds the claim, and `position` says which of its inequalities is broken.
     """
 
-    against: dict[str, Any]
+    against: Json
     position: int
     statement: str
     setting: Setting
@@ -36,13 +44,13 @@ class Counterexample:
     sides: Sides
 
     @staticmethod
-    def rechecked(against: dict[str, Any], bounds: Sequence[Bound], position: int, case: Case) -> Counterexample:
+    def rechecked(against: Json, bounds: Sequence[Bound], position: int, case: Case) -> Counterexample:
         bound = bounds[position]
         sides = bound.recheck(case)
         return Counterexample(against, position, bound.statement, bound.setting(case.numbers), case, sides)
 
-    def to_json(self) -> dict[str, Any]:
-        true, claimed = map(_side_as_json, self.sides[:2])
+    def to_json(self) -> Json:
+        true, claimed = map(_side_as_json, self.sides.numbers)
         return {
             "format": FORMAT,
             "refutes": self.statement,
@@ -57,7 +65,7 @@ class Counterexample:
 
     def lines(self) -> Lines:
         case, constants = self.case, self.setting.constants
-        true, claimed = both_sides(self.sides.smaller, self.sides.larger)
+        true, claimed = both_sides(*self.sides.numbers)
         numbers = {name: value for name, value in case.numbers.items() if name not in constants}
         exact = "in intervals" if any(isinstance(side, Interval) for side in self.sides) else "exactly"
         return [
@@ -72,14 +80,14 @@ class Counterexample:
         ]
 
 
-def _side_as_json(side: Any) -> Any:
+def _side_as_json(side: Real) -> str | dict[str, str]:
     """A short fraction, or else two decimals between which the side lies."""
     if is_short(side):
         return str(side)
     return {"low": str(enclose(side).low), "high": str(enclose(side).high)}
 
 
-def _assignments(numbers: Any) -> str:
+def _assignments(numbers: Numbers) -> str:
     return "  ".join(f"{name}={value}" for name, value in numbers.items())
 
 
@@ -92,8 +100,8 @@ class Finding:
     counterexample: Counterexample | None = None
     searches: tuple[Search, ...] = ()
     certificate: Certificate | None = None
-    best_proved: Any = None
-    worst_attained: Any = None
+    best_proved: Real | None = None
+    worst_attained: Real | None = None
     notes: tuple[str, ...] = ()
 
     @property
@@ -105,15 +113,15 @@ class Finding:
         """Above 1 where a claim is broken."""
         return max((search.worst.ratio for search in self.searches if search.worst), default=None)
 
-    def to_json(self) -> dict[str, Any]:
-        document: dict[str, Any] = {"status": self.status, "subject": self.subject, "cases": self.cases}
+    def to_json(self) -> Json:
+        document: Json = {"status": self.status, "subject": self.subject, "cases": self.cases}
         document |= {"worst_ratio": _finite(self.worst_ratio), "notes": list(self.notes)}
         document["searches"] = [
             {
                 "claim": search.bound.statement,
                 "cases": search.cases,
                 "families": sorted(search.families),
-                "worst_ratio": _finite(search.worst and search.worst.ratio),
+                "worst_ratio": _finite(search.worst.ratio if search.worst else None),
             }
             for search in self.searches
         ]
@@ -139,7 +147,7 @@ class Finding:
         return "\n".join([f"{self.status}: {self.subject}", *(f"  {label:<12}{text}" for label, text in self.lines())])
 
 
-def _finite(ratio: Any) -> float | None:
+def _finite(ratio: float | None) -> float | None:
     return None if ratio is None or ratio == float("inf") else ratio
 
 
@@ -151,11 +159,11 @@ def _tried(search: Search) -> str:
     return f"{search.cases} cases tried ({families}); worst ratio {search.worst.ratio:.6g}, {meaning}"
 
 
-def investigate(subject: str, against: dict[str, Any], bounds: Sequence[Bound], cases: int, seed: int) -> Finding:
+def investigate(subject: str, against: Json, bounds: Sequence[Bound], effort: Effort) -> Finding:
     """Hunt through each bound in turn. The first counterexample is shrunk and rechecked."""
-    searches, effort = [], sum(bound.effort for bound in bounds)
+    searches, whole = [], sum(bound.effort for bound in bounds)
     for position, bound in enumerate(bounds):
-        search = hunt(bound, max(1, round(cases * bound.effort / effort)), seed)
+        search = hunt(bound, max(1, round(effort.cases * bound.effort / whole)), effort.seed)
         searches.append(search)
         if search.worst and search.broken:
             found = Counterexample.rechecked(against, bounds, position, shrink(bound, search.worst))

@@ -10,10 +10,12 @@ from fractions import Fraction
 from typing import TypeVar
 
 from ..certificates.numbers import shorten
-from .bounds import Bound, Sides
-from .cases import Case
-from .functions import OutOfReach
-from .members import draw_member, draw_offset, families_of
+from .bounds.bound import Bound, Sides
+from .bounds.cases import Case
+from .functions.quadratic import OutOfReach, Quadratic
+from .problem_classes.catalogue import functions_of
+from .problem_classes.choices import draw_offset
+from .problem_classes.drawing import draw_member
 
 T = TypeVar("T")
 Genes = dict[str, Fraction | int]
@@ -79,8 +81,8 @@ def propose(bound: Bound, genome: Genome) -> Case | None:
     numbers = bound.draw_numbers(genome)
     if bound.refusal(numbers):
         return None
-    setting = bound.setting(numbers)
-    f = draw_member(genome, setting, genome.pick("family", ["quadratic"] * 3 + families_of(setting)))
+    members = functions_of(bound.setting(numbers))
+    f = draw_member(genome, members, genome.pick("family", [*[Quadratic.family] * 3, *members.families]))
     if f is None:
         return None
     rest = {} if bound.solves_for_point(f) else bound.rest(f, numbers)

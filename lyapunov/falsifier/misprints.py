@@ -3,30 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from types import SimpleNamespace
-from typing import Any
+from typing import cast
 
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
+from ..guarantees.averaging import Growing
+from ..guarantees.claim import Claim
+from ..guarantees.epochs import PerRestart
+from ..guarantees.guarantee import Guarantee
 from ..hand_proofs.argument import Misprint
 from ..hand_proofs.checking import hand_proof_of
-from ..language.errors import InputError
+from ..language.errors import InputError, Rejected
 from ..language.method import Method
-from ..language.numbers import read_input, read_number
+from ..language.numbers import Exact, read_input, read_number
 from ..methods.registry import registration
 from ..methods.svrg_plus.recursion import SNAPSHOT
-from ..methods.vr_agda.recursion import row
+from ..methods.vr_agda.recursion import TERMS, row
 from ..proofs.recursion import Recursion, evaluate
-from .bounds import Bound, Sides
-from .cases import Case, Numbers
-from .claims import Averaging, Subject
-from .functions import Quadratic
-from .layout import layout_of
-from .matrices import fractions, vector, zeros
-from .members import Choices
-from .moments import STEP, expect
-from .stepping import Run, Vectors
+from .arithmetic.matrices import fractions, vector, zeros
+from .bounds.bound import Bound, Sides
+from .bounds.cases import Case, Numbers
+from .bounds.of_means import GrowingEpoch
+from .bounds.of_runs import potential
+from .dynamics.moments import Value, expect
+from .dynamics.stages import STEP
+from .dynamics.stepping import Run, Vectors
+from .functions.quadratic import Quadratic
+from .problem_classes.choices import Choices
 
 MAX_STEPS = 64
 
@@ -38,10 +44,12 @@ def _ladder(text: str) -> list[Fraction]:
 class HandBound(Bound):
     """The numbers are the constants and the parameters, at L = 1 and for as many components as the function has."""
 
-    ladders: Mapping[str, Sequence[Any]]
+    ladders: Mapping[str, Sequence[Exact]]
 
     def __init__(self, method: Method, proof: Recursion, misprint: Misprint) -> None:
-        self._method, self._proof, self.misprint = misprint.method or method, proof, misprint
+        kept = {name: load for name, load in proof.conditions.items() if name != misprint.dropped}
+        self._proof = replace(proof, conditions=kept, formulas={**proof.formulas, **misprint.formulas})
+        self._method, self.misprint = misprint.method or method, misprint
 
     def draw_numbers(self, choices: Choices) -> Numbers:
         return {name: choices.pick(name, ladder) for name, ladder in self.ladders.items()}
@@ -50,15 +58,17 @@ class HandBound(Bound):
         constants = {name: numbers[name] for name in ("L", "mu") if name in numbers}
         return Setting(class_of(self._method), self.misprint.assumptions or self._proof.assumptions, constants)
 
-    def _known(self, numbers: Numbers) -> dict[str, Any]:
-        return {**self.setting(numbers).expanded, **numbers, "batch": 1}
+    def _claim(self, numbers: Numbers) -> Claim:
+        return Claim(self._method, self.setting(numbers), numbers, self._proof.guarantee, self._proof)
 
     def refusal(self, numbers: Numbers) -> str | None:
         if any(value <= 0 for name, value in numbers.items() if name != "k"):
             return "the constants and the parameters must be positive"
-        known = SimpleNamespace(**self._known(numbers))
-        failed = (name for name, load in self._proof.conditions.items() if load(known) > 1)
-        return next((f"the condition {name} fails" for name in failed if name != self.misprint.dropped), None)
+        try:
+            self._proof.check_conditions(self._claim(numbers).known)
+        except Rejected as error:
+            return str(error)
+        return None
 
     def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
         return Run(self._method, numbers, f).at_rest()
@@ -79,26 +89,26 @@ class RecursionStep(HandBound):
     }
 
     def _row(self, numbers: Numbers, k: int) -> SimpleNamespace:
-        return row(self._known(numbers), numbers["N"], k, {**self._proof.formulas, **self.misprint.formulas})
+        return row(self._claim(numbers).known, int(numbers["N"]), k, self._proof.formulas)
 
     def refusal(self, numbers: Numbers) -> str | None:
         if not 0 <= numbers["k"] < numbers["N"] <= MAX_STEPS:
             return f"k must be a step of the epoch, and N at most {MAX_STEPS}"
         if reason := super().refusal(numbers):
             return reason
-        rows = (self._row(numbers, k) for k in range(numbers["N"]))
+        rows = (self._row(numbers, k) for k in range(int(numbers["N"])))
         return None if all(min(v.m1, v.m2) > 0 for v in rows) else "γ is not positive, so the proof claims nothing"
 
     def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
-        subject, v = Subject(self._method, self.setting(numbers), numbers), self._row(numbers, numbers["k"])
+        claim, v = self._claim(numbers), self._row(numbers, int(numbers["k"]))
 
-        def potential(a: Fraction, b: Fraction, c: Fraction, d: Fraction) -> Any:
-            return subject.potential({"A": a, "B": b * v.lam, "|x_snap-x|^2": c, "|y_snap-y|^2": d})
+        def weighing(a: Exact, b: Exact, c: Fraction, d: Fraction) -> Value:
+            return potential(claim, dict(zip(TERMS, (a, b * v.lam, c, d), strict=True)))
 
-        one = Fraction(1)
-        after = expect(subject.on(f), potential(one, one, v.c, v.d), STEP, point)
-        claimed, now = potential(1 - v.m1, 1 - v.m2, v.c_k, v.d_k), potential(one, one, v.c_k, v.d_k)
-        return Sides(after, claimed(f, point), now(f, point))
+        run = Run(self._method, numbers, f)
+        state = run.state(point)
+        claimed, now = weighing(1 - v.m1, 1 - v.m2, v.c_k, v.d_k), weighing(1, 1, v.c_k, v.d_k)
+        return Sides(expect(run, weighing(1, 1, v.c, v.d), STEP, state), claimed(f, state), now(f, state))
 
 
 class AveragedEpoch(HandBound):
@@ -106,12 +116,15 @@ class AveragedEpoch(HandBound):
     ladders = {"L": _ladder("1"), "eta": _ladder("1/7 1/6 1/10 1/100"), "m": [1, 2, 3, 10]}  # noqa: RUF012
 
     def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
-        known, m = self._known(numbers), numbers["m"]
-        v = evaluate({**self._proof.formulas, **SNAPSHOT, **self.misprint.formulas}, known | {"m_s": Fraction(m)})
-        subject = Subject(self._method, self.setting(numbers), {**numbers, "growth": 2})
-        value = subject.potential(self._proof.weights_at(known, 0))
-        epoch = Averaging(subject, value, v.theta, max(v.theta, Fraction(1, 2)))
+        known, m = self._claim(numbers).known, numbers["m"]
+        v = evaluate({**SNAPSHOT, **self._proof.formulas}, known | {"m_s": Fraction(m)})
+        claim = self._claim({**numbers, "growth": 2})
+        value = potential(claim, cast(Numbers, claim.weights()))
+        epoch = GrowingEpoch(claim, value, v.theta, max(v.theta, Fraction(1, 2)))
         return epoch.sides(f, point, {"m": m, "count": int(v.count), "share": v.share})
+
+
+HAND_BOUNDS: dict[type[Guarantee], type[HandBound]] = {PerRestart: RecursionStep, Growing: AveragedEpoch}
 
 
 def hand_bound(method: Method, misprint: str | None = None) -> HandBound:
@@ -121,17 +134,16 @@ def hand_bound(method: Method, misprint: str | None = None) -> HandBound:
     misprints = hand_proof_of(method)[1].misprints
     if misprint is not None and misprint not in misprints:
         raise InputError(f"{method.name} has no misprint {misprint!r}; choose from {', '.join(misprints)}")
-    kind = AveragedEpoch if layout_of(method).loop == "growing-epochs" else RecursionStep
-    return kind(method, proof, misprints[misprint] if misprint else Misprint("none"))
+    return HAND_BOUNDS[type(proof.guarantee)](method, proof, misprints[misprint] if misprint else Misprint("none"))
 
 
 def recheck_misprint(
     method: Method,
     misprint: str | None,
-    components: Sequence[Any],
-    numbers: Mapping[str, Any],
-    point: Mapping[str, Any],
-    optimum: Any = 0,
+    components: Sequence[object],
+    numbers: Mapping[str, object],
+    point: Mapping[str, object],
+    optimum: object = 0,
 ) -> tuple[Fraction, Fraction]:
     """The true value and the bound claimed, on scalar quadratics. Raises InputError where nothing is claimed.
 
@@ -139,17 +151,22 @@ def recheck_misprint(
     beta, lam, lam1, lam2, N and k, or L, eta and m. `point` gives a number for each of the method's vectors.
     """
 
-    def exact(entry: Any) -> Fraction:
+    def exact(entry: object) -> Fraction:
         return read_number(entry, "an entry")
 
-    if method.minimax:
-        hessians = fractions([[[a, b], [b, -c]] for a, b, c in (map(exact, entries) for entries in components)])
-    else:
-        hessians = fractions([[[exact(a)]] for a in components])
+    def hessian(component: object) -> list[list[Fraction]]:
+        if not isinstance(component, tuple | list):
+            return [[exact(component)]]
+        a, b, c = map(exact, component)
+        return [[a, b], [b, -c]]
+
+    hessians = fractions([hessian(component) for component in components])
     n, size, _ = hessians.shape
     f = Quadratic((1,) * n, 1, zeros(size) + exact(optimum), hessians, zeros(n, size))
-    values = {name: int(value) if name in ("k", "m") else read_input(value, name) for name, value in numbers.items()}
+    values = {
+        name: int(exact(value)) if name in ("k", "m") else read_input(value, name) for name, value in numbers.items()
+    }
     sides = hand_bound(method, misprint).recheck(
         Case(f, {name: vector([exact(x)]) for name, x in point.items()}, values)
     )
-    return sides.smaller, sides.larger
+    return cast(tuple[Fraction, Fraction], sides.numbers)

@@ -7,9 +7,11 @@ from fractions import Fraction
 import numpy as np
 
 from ..certificates.numbers import shorten
-from .bounds import Bound
-from .cases import Case, arrays_of
-from .functions import Loss
+from .arithmetic.matrices import Array
+from .bounds.bound import Bound
+from .bounds.cases import Case
+from .functions.losses import Loss
+from .functions.quadratic import Quadratic
 from .hunt import Genome, Trial, judge, propose
 
 PASSES = 2
@@ -20,8 +22,9 @@ def shrink(bound: Bound, trial: Trial) -> Case:
     for _ in range(PASSES):
         trial = _simpler_choices(bound, trial)
     case = trial.case
-    if isinstance(case.function, Loss):
-        case = _first_broken(bound, [replace(case, function=case.function.steepest)]) or case
+    if isinstance(f := case.function, Loss):
+        steepest = Quadratic(f.counts, f.x_size, f.centre, f.curvature_range()[1], f.slopes)
+        case = _first_broken(bound, [replace(case, function=steepest)]) or case
     return _shorter_point(bound, _shorter_function(bound, case))
 
 
@@ -48,7 +51,7 @@ def _simpler_choices(bound: Bound, trial: Trial) -> Trial:
     return trial
 
 
-def _variants(array: np.ndarray, index: tuple[int, ...]) -> Iterator[np.ndarray]:
+def _variants(array: Array, index: tuple[int, ...]) -> Iterator[Array]:
     for number in _shorter(array[index]):
         changed = array.copy()
         changed[index] = number
@@ -64,7 +67,7 @@ def _first_broken(bound: Bound, cases: Iterable[Case]) -> Case | None:
 
 def _shorter_function(bound: Bound, case: Case) -> Case:
     point = {} if bound.solves_for_point(case.function) else case.point
-    for name, array in arrays_of(case.function).items():
+    for name, array in case.function.arrays.items():
         for index in np.ndindex(array.shape):
             f = case.function
             functions = (replace(f, **{name: changed}) for changed in _variants(getattr(f, name), index))  # type: ignore[arg-type]

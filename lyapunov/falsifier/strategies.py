@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import TypeVar
 
+from hypothesis import reject
 from hypothesis import strategies as st
 
+from ..language.declarations import Given
 from ..language.errors import InputError
 from ..language.method import Method
 from ..language.numbers import read_input
 from ..methods.registry import built_in
-from .functions import Quadratic
-from .inequality import named_class
-from .layout import layout_of
-from .matrices import Array
-from .members import draw_member, draw_offset, families_of
-from .stepping import Outcomes, Run, State
+from .arithmetic.matrices import Array
+from .dynamics.stepping import Outcomes, Run, State
+from .functions.quadratic import Quadratic
+from .problem_classes.catalogue import functions_of, named_class
+from .problem_classes.choices import draw_offset
+from .problem_classes.drawing import draw_member
 
 T = TypeVar("T")
 _SHARES = st.sampled_from([0, 60]) | st.integers(0, 60)
@@ -42,22 +44,22 @@ class _Drawn:
         return Fraction(self._once(name, _SHARES), 60)
 
 
-def functions(*assume: str, family: str | None = None, **constants: Any) -> st.SearchStrategy[Quadratic]:
+def functions(*assume: str, family: str | None = None, **constants: object) -> st.SearchStrategy[Quadratic]:
     """Smooth functions that meet the assumptions with these constants, as in `functions("pl", L=1, mu=0.1)`.
 
     `family` keeps to "quadratic", "huber", "logistic" or "nonconvex-pl".
     """
-    setting = named_class(assume, constants)
-    families = families_of(setting)
+    members = functions_of(named_class(assume, constants))
+    families = list(members.families)
     if family not in (None, *families):
         raise InputError(f"this class has no members of the family {family!r}; it has {', '.join(families)}")
 
     @st.composite
-    def members(draw: st.DrawFn) -> Any:
+    def drawn(draw: st.DrawFn) -> Quadratic:
         choices = _Drawn(draw)
-        return draw_member(choices, setting, family or choices.pick("family", families))
+        return draw_member(choices, members, family or choices.pick("family", families)) or reject()
 
-    return members().filter(lambda f: f is not None)
+    return drawn()
 
 
 @st.composite
@@ -68,14 +70,14 @@ def points(draw: st.DrawFn, f: Quadratic, block: str = "x") -> Array:
 
 
 @st.composite
-def parameters(draw: st.DrawFn, method: Method | str, largest_step: Any = 1) -> dict[str, Fraction]:
+def parameters(draw: st.DrawFn, method: Method | str, largest_step: object = 1) -> dict[str, Fraction]:
     """Values for a method's parameters: steps up to `largest_step`, and ratios and probabilities in (0, 1)."""
     defined, largest = _defined(method), read_input(largest_step, "largest_step")
     values = {}
     for name, kind in defined.parameters.items():
-        if hasattr(kind, "default"):
+        if isinstance(kind, Given):
             values[name] = Fraction(kind.default)
-        elif name in layout_of(defined).step_sizes:
+        elif name in defined.steps:
             values[name] = largest * (1 - Fraction(draw(_SHARES), 61))
         else:
             values[name] = Fraction(draw(st.integers(1, 19)), 20)
@@ -83,13 +85,13 @@ def parameters(draw: st.DrawFn, method: Method | str, largest_step: Any = 1) -> 
 
 
 @st.composite
-def states(draw: st.DrawFn, method: Method | str, f: Quadratic, parameters: Mapping[str, Any]) -> State:
+def states(draw: st.DrawFn, method: Method | str, f: Quadratic, parameters: Mapping[str, object]) -> State:
     """Arbitrary states of a method on f: its points, snapshots, directions and tables."""
     run, choices = _run(method, f, parameters), _Drawn(draw)
     return run.state({name: at + draw_offset(choices, name, len(at)) for name, at in run.at_rest().items()})
 
 
-def outcomes(method: Method | str, f: Quadratic, parameters: Mapping[str, Any], state: State) -> Outcomes:
+def outcomes(method: Method | str, f: Quadratic, parameters: Mapping[str, object], state: State) -> Outcomes:
     """Each (probability, next state) of one step, so that an expectation is an exact sum."""
     return _run(method, f, parameters).step(state)
 
@@ -98,5 +100,5 @@ def _defined(method: Method | str) -> Method:
     return built_in(method) if isinstance(method, str) else method
 
 
-def _run(method: Method | str, f: Quadratic, parameters: Mapping[str, Any]) -> Run:
+def _run(method: Method | str, f: Quadratic, parameters: Mapping[str, object]) -> Run:
     return Run(_defined(method), {name: read_input(value, name) for name, value in parameters.items()}, f)

@@ -11,7 +11,7 @@ import lyapunov
 from lyapunov import strategies
 from lyapunov.classes.minimax import MINIMAX
 from lyapunov.classes.minimisation import MINIMISATION
-from lyapunov.falsifier.inequality import named_class
+from lyapunov.falsifier.problem_classes.catalogue import named_class
 
 BLOCKS = {"mu_g": "1/2", "mu_y": "1/3", "L_g": 5, "L_xx": 2, "L_xy": "3/2", "L_yy": 4}
 VARIANCES = {"v_xx": 1, "v_xy": 4, "v_yx": 9, "v_yy": "1/4"}
@@ -29,17 +29,32 @@ CLASSES = {
     "monotone game": (["strongly-convex-strongly-concave"], {"L": 1, "mu": "1/100"}),
 }
 SETTINGS = {name: named_class(*described) for name, described in CLASSES.items()}
+
+
+def rules_of_points(setting):
+    return {name: rule for name, rule in setting.rules.items() if "t" not in rule.blocks}
+
+
 # Each rule, in the first class that has it.
 RULES = {
     (setting.problem_class == MINIMAX, rule): name
     for name, setting in reversed(SETTINGS.items())
-    for rule in setting.rules
+    for rule in rules_of_points(setting)
+}
+
+
+TESTED_APART = {
+    (False, "table-spread"),
+    (True, "table-spread"),
+    (False, "subgradient"),
+    (True, "subgradient"),
+    (True, "y-subgradient"),
 }
 
 
 def test_the_classes_cover_every_rule():
     catalogues = {False: MINIMISATION, True: MINIMAX}
-    assert set(RULES) == {
+    assert set(RULES) | TESTED_APART == {
         (m, r.name) for m in catalogues for entry in catalogues[m].assumptions.values() for r in entry.rules
     }
 
@@ -50,7 +65,7 @@ def test_every_rule_of_a_class_holds_on_its_members(name, data, batch):
     assume, constants = CLASSES[name]
     f, k = data.draw(strategies.functions(*assume, **constants)), SETTINGS[name].namespace(batch)
     pairs = {block: [data.draw(strategies.points(f, block)) for _ in range(2)] for block in "xy"[: len(f.blocks)]}
-    for rule in SETTINGS[name].rules.values():
+    for rule in rules_of_points(SETTINGS[name]).values():
         points = [pairs[block][rule.blocks[:i].count(block)] for i, block in enumerate(rule.blocks)]
         draws = [(p, [fi]) for p, fi in f.batches(batch)] if rule.sampled else [(1, [])]
         sides = [(p, rule.sides(f, k, *fi, *points)) for p, fi in draws]
@@ -76,7 +91,9 @@ def test_a_rule_made_a_tenth_stronger_is_refuted(minimax, rule):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("name", "rule"), [(name, rule) for name in CLASSES for rule in SETTINGS[name].rules])
+@pytest.mark.parametrize(
+    ("name", "rule"), [(name, rule) for name in CLASSES for rule in rules_of_points(SETTINGS[name])]
+)
 def test_a_steered_search_breaks_no_rule(name, rule):
     assert hunt_strengthened(rule, *CLASSES[name], by=1).status == "not refuted"
 

@@ -13,9 +13,9 @@ import lyapunov
 from lyapunov import strategies
 from lyapunov.checker.reading import read_claim
 from lyapunov.cli import main
-from lyapunov.falsifier.functions import Quadratic
-from lyapunov.falsifier.matrices import fractions
-from lyapunov.falsifier.wording import function_lines
+from lyapunov.falsifier.arithmetic.matrices import fractions
+from lyapunov.falsifier.functions.formulas import function_lines
+from lyapunov.falsifier.functions.quadratic import Quadratic
 
 PLAIN = {"L": 1, "mu": "0.1"}
 NOISY = {"L": 1, "mu": "0.5", "sigma2": 1, "alpha": "0.001", "beta": "0.02"}
@@ -272,7 +272,7 @@ def saved():
         (["against"], None, 2, "malformed"),
         (["refutes"], "worded in another way", 1, "refuted: by the saved"),
         (["inequality"], 1, 2, "no such inequality"),
-        (["format"], 2, 2, "format 1 only"),
+        (["format"], 3, 2, "upgrade"),
     ],
 )
 def test_a_saved_counterexample_is_rechecked_and_never_believed(capsys, tmp_path, saved, path, value, status, message):

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import lyapunov
 from lyapunov import strategies
 from lyapunov.falsifier.hunt import hunt
-from lyapunov.falsifier.inequality import named_class
 from lyapunov.falsifier.misprints import hand_bound, recheck_misprint
+from lyapunov.falsifier.problem_classes.catalogue import named_class
 from lyapunov.hand_proofs.checking import hand_proof_of
 from lyapunov.hand_proofs.svrg_plus.steps import steps as svrg_steps
 from lyapunov.hand_proofs.vr_agda.steps import steps as vr_steps

@@ -9,15 +9,20 @@ from hypothesis import strategies as st
 
 import lyapunov
 from lyapunov import strategies
-from lyapunov.falsifier.functions import Huber, Quadratic, Wave
-from lyapunov.falsifier.inequality import named_class
-from lyapunov.falsifier.matrices import fractions, semidefinite, vector, zeros
-from lyapunov.falsifier.membership import WAVE, WAVE_GAME, objection
+from lyapunov.falsifier.arithmetic.matrices import fractions, semidefinite, vector, zeros
+from lyapunov.falsifier.functions.losses import Huber
+from lyapunov.falsifier.functions.quadratic import Quadratic
+from lyapunov.falsifier.functions.waves import WAVE, WAVE_GAME, Wave
+from lyapunov.falsifier.problem_classes.catalogue import functions_of, named_class
 
 GAME = ["two-sided-pl", "nonconvex-components"]
 BLOCKS = {"mu_g": 1, "mu_y": 1, "L_g": 1, "L_xx": 1, "L_xy": 2, "L_yy": 2}
 VARIANCES = {"v_xx": 0, "v_xy": 0, "v_yx": 0, "v_yy": 1}
 HAIR = Fraction(1, 10**30)
+
+
+def objection(f, setting):
+    return functions_of(setting).objection(f)
 
 
 def sum_of(*curvatures, slopes=None):

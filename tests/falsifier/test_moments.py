@@ -8,12 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lyapunov import Point, Step, Table, method, strategies
-from lyapunov.falsifier import intervals
-from lyapunov.falsifier.enclosures import Enclosure
-from lyapunov.falsifier.functions import Mixture, Quadratic
-from lyapunov.falsifier.matrices import fractions, semidefinite, solve, vector, zeros
-from lyapunov.falsifier.moments import STEP, Moments, Repeat, epoch, expect, listed, long_run, restart
-from lyapunov.falsifier.stepping import Run
+from lyapunov.falsifier.arithmetic import intervals
+from lyapunov.falsifier.arithmetic.interval_matrices import IntervalMatrix
+from lyapunov.falsifier.arithmetic.matrices import fractions, semidefinite, solve, vector, zeros
+from lyapunov.falsifier.dynamics.moments import Moments, expect, long_run
+from lyapunov.falsifier.dynamics.stages import STEP, Repeat, epoch, restart
+from lyapunov.falsifier.dynamics.stepping import Run
+from lyapunov.falsifier.functions.quadratic import Mixture, Quadratic
 from lyapunov.kernel.terms import quantity
 from lyapunov.methods.registry import built_in
 
@@ -63,7 +64,7 @@ def test_powers_and_their_means_enclose_the_exact_ones(entries, count):
     matrix, exact = fractions(entries).reshape(3, 3) / 3, [fractions([[1], [2], ["1/3"]])]
     for _ in range(count):
         exact.append(matrix.dot(exact[-1]))
-    operator, start = Enclosure.of(matrix), Enclosure.of(exact[0])
+    operator, start = IntervalMatrix.of(matrix), IntervalMatrix.of(exact[0])
     assert all(map(encloses, operator.after(count, start).intervals().flat, exact[-1].flat))
     assert all(map(encloses, operator.mean_after(count, start).intervals().flat, (sum(exact[:-1]) / count).flat))
 
@@ -88,7 +89,7 @@ def test_definiteness_and_solving_are_exact_at_the_edge():
 def test_second_moments_agree_with_the_sum_over_all_samples(name, stage):
     run = Run(built_in(name), {"alpha": Fraction(1, 3), "beta": Fraction(1, 2)}, GAME)
     value, state = quantity(run.method, "gap"), run.start({"x": vector([2]), "y": vector([1])})
-    outcomes, moments = listed(run, stage, [(Fraction(1), state)]), Moments(run, value, stage, state)
+    outcomes, moments = stage.listed(run, [(Fraction(1), state)]), Moments(run, value, stage, state)
     assert sum(p for p, _ in outcomes) == 1
     assert encloses(moments.at_start(moments.pull(stage, moments.value)), sum(p * value(GAME, s) for p, s in outcomes))
 

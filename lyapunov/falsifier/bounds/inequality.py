@@ -5,30 +5,17 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
 
-from ..classes.minimax import MINIMAX
-from ..classes.minimisation import MINIMISATION
-from ..classes.setting import Setting
-from ..language.errors import InputError
-from ..language.numbers import read_input
-from .bounds import Bound, Sides
+from ...classes.setting import Setting
+from ...language.errors import InputError
+from ...language.numbers import read_input
+from ..arithmetic.intervals import Interval, Real
+from ..arithmetic.matrices import total
+from ..dynamics.stepping import Vectors
+from ..functions.quadratic import OutOfReach, Quadratic
+from ..problem_classes.choices import Choices, between
+from .bound import Bound, Sides
 from .cases import Numbers
-from .functions import OutOfReach, Quadratic
-from .intervals import Interval
-from .members import Choices, between
-from .stepping import Vectors
-
-
-def named_class(assume: str | Sequence[str], constants: Mapping[str, Any]) -> Setting:
-    """Smooth functions that meet these assumptions, and no others. They are games if an assumption is one of games."""
-    names = tuple(dict.fromkeys(["smooth", *([assume] if isinstance(assume, str) else assume)]))
-    minimax = any(name in MINIMAX.assumptions and name not in MINIMISATION.assumptions for name in names)
-    return Setting(
-        MINIMAX if minimax else MINIMISATION,
-        names,
-        {name: read_input(value, name) for name, value in constants.items()},
-    ).validate()
 
 
 class Inequality(Bound):
@@ -40,7 +27,7 @@ class Inequality(Bound):
 
     forms = False
 
-    def __init__(self, sides: Callable[..., Any], setting: Setting, ranges: Mapping[str, Sequence[Any]]) -> None:
+    def __init__(self, sides: Callable[..., object], setting: Setting, ranges: Mapping[str, Sequence[object]]) -> None:
         super().__init__(setting)
         self._sides, self.statement = sides, f"the bound {getattr(sides, '__name__', 'given')}"
         if any(len(ends) != 2 for ends in ranges.values()):
@@ -77,10 +64,10 @@ class Inequality(Bound):
             pairs = [(p, _exact(self._sides(f, **drawn, **point, **self._constants, **numbers))) for p, drawn in draws]
         except ZeroDivisionError:
             raise OutOfReach from None
-        return Sides(*(sum(p * pair[side] for p, pair in pairs) for side in (0, 1)))
+        return Sides(*(total(p * pair[side] for p, pair in pairs) for side in (0, 1)))
 
 
-def _exact(pair: Any) -> tuple[Any, ...]:
+def _exact(pair: object) -> tuple[Real, Real]:
     if not isinstance(pair, tuple) or len(pair) != 2 or any(isinstance(side, bool) for side in pair):
         raise InputError("the bound must return its two sides, as in `return smaller, larger`")
     if not all(isinstance(side, int | Fraction | Interval) for side in pair):

@@ -7,21 +7,22 @@ takes a quadratic form W to Σ p·AᵀWA. That is a linear operator on second mo
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .enclosures import Enclosure
-from .functions import OutOfReach, Quadratic
-from .intervals import DOWN, Interval, Real, enclose
-from .matrices import Array, Vector, identity
-from .stepping import Outcomes, Run, State, Vectors
+from ..arithmetic.interval_matrices import IntervalMatrix
+from ..arithmetic.intervals import DOWN, Interval, Real, enclose
+from ..arithmetic.matrices import Amount, Array, Vector, identity, total
+from ..functions.quadratic import OutOfReach, Quadratic
+from .stages import STEP, Move, Repeat, Stage
+from .stepping import Run, State, Vectors
+from .tables import GradientTable
 
-Value = Callable[[Quadratic, State], Any]
-MAX_OUTCOMES = 32
+Value = Callable[[Quadratic, State], Amount]
 MAX_LISTED_MOVES = 12
 # Beyond one dimension, a function is left out if its powers would take more multiplications than this.
 MAX_PRODUCTS = 120_000
@@ -29,65 +30,12 @@ MAX_PRODUCTS = 120_000
 HORIZON = 10**10
 
 
-@dataclass(frozen=True)
-class Move:
-    outcomes: Callable[[Run, State], Outcomes]
-
-
-@dataclass(frozen=True)
-class Repeat:
-    """The stages in turn, `count` times; or with `anywhere`, a number of times drawn from 0 to count − 1."""
-
-    stages: tuple[Move | Repeat, ...]
-    count: int = 1
-    anywhere: bool = False
-
-
-Stage = Move | Repeat
-STEP = Move(Run.step)
-RESET = Move(lambda run, state: [(Fraction(1), run.reset(state))])
-
-
-def epoch(N: int) -> Stage:
-    return Repeat((Repeat((STEP,), N), RESET))
-
-
-def restart(N: int, T: int) -> Stage:
-    return Repeat((Repeat((epoch(N),), T, anywhere=True), Repeat((STEP,), N, anywhere=True), RESET))
-
-
-def _length(stage: Stage) -> int:
-    return 1 if isinstance(stage, Move) else stage.count * sum(map(_length, stage.stages))
-
-
-def _moves(stage: Stage) -> Iterator[Move]:
-    if isinstance(stage, Move):
-        yield stage
-    else:
-        for part in stage.stages:
-            yield from _moves(part)
-
-
-def listed(run: Run, stage: Stage, outcomes: Outcomes) -> Outcomes:
-    """Every state that can follow, with its probability."""
-    if isinstance(stage, Move):
-        if len(outcomes) > MAX_OUTCOMES:
-            raise OutOfReach
-        return [(p * q, after) for p, state in outcomes for q, after in stage.outcomes(run, state)]
-    visited = list(outcomes)
-    for _ in range(stage.count - stage.anywhere):
-        for part in stage.stages:
-            outcomes = listed(run, part, outcomes)
-        visited += outcomes
-    return [(p / stage.count, state) for p, state in visited] if stage.anywhere else outcomes
-
-
-def expect(run: Run, value: Value, stage: Stage, state: State) -> Any:
+def expect(run: Run, value: Value, stage: Stage, state: State) -> Amount:
     """The expectation of a value after the stage: a number, or a form if the state is made of maps."""
-    quadratic, maps = run.f.family == "quadratic" and not run.tables, run.f.centre.ndim > 1
-    if _length(stage) <= (1 if maps else MAX_LISTED_MOVES) and (stage == STEP or not run.tables):
+    quadratic, maps = not run.f.curved and not run.tables, run.f.centre.ndim > 1
+    if stage.length <= (1 if maps else MAX_LISTED_MOVES) and (stage == STEP or not run.tables):
         try:
-            return sum(p * value(run.f, after) for p, after in listed(run, stage, [(Fraction(1), state)]))
+            return total(p * value(run.f, after) for p, after in stage.listed(run, [(Fraction(1), state)]))
         except OutOfReach:
             pass
     if not quadratic:
@@ -121,10 +69,8 @@ class Moments:
             return {name: own.get(name, f.optima[0] * 0) for name in given}
 
         def distance(on: Run, vectors: Vectors, origin: Vectors) -> Array:
-            one = on.f.one
-            return np.concatenate(
-                [*(vectors.get(name, at) - at for name, at in origin.items()), [one[-1] if np.ndim(one) else one]]
-            )
+            one = np.atleast_1d(np.asarray(on.f.one))[-1]
+            return np.concatenate([*(vectors.get(name, at) - at for name, at in origin.items()), [one]])
 
         f, vectors = unknowns(plain.f, rest)
         free, origin = replace(run, f=f), rest(f)
@@ -134,20 +80,21 @@ class Moments:
         def linear_maps(move: Move) -> Iterator[tuple[Fraction, Array]]:
             for p, after in move.outcomes(free, anywhere):
                 yield p, distance(free, free.vectors(after), origin)
-                for kind, weight, v in (part for table in run.tables for part in after[table].scatter()):
-                    yield p * weight, distance(free, {deviations[kind]: v}, origin) - distance(free, {}, origin)
+                for table in (part for part in after.values() if isinstance(part, GradientTable)):
+                    for kind, weight, v in table.scatter():
+                        yield p * weight, distance(free, {deviations[kind]: v}, origin) - distance(free, {}, origin)
 
-        maps = {move: list(linear_maps(move)) for move in set(_moves(stage))}
+        maps = {move: list(linear_maps(move)) for move in set(stage.moves())}
         used = _influences(form, [A for outcomes in maps.values() for _, A in outcomes])
         group = np.array([*(name * (name in deviations.values()) for name, at in origin.items() for _ in at), ""])
         i, j = (used[index] for index in np.triu_indices(len(used)))
         self._i, self._j = i[group[i] == group[j]], j[group[i] == group[j]]
         self.size = len(self._i)
-        if len(f.centre) > len(f.blocks) and self.size**3 * (_length(stage) * repeats).bit_length() > MAX_PRODUCTS:
+        if len(f.centre) > len(f.blocks) and self.size**3 * (stage.length * repeats).bit_length() > MAX_PRODUCTS:
             raise OutOfReach
         self._start = distance(run, given, rest(run.f))
-        self.value = Enclosure.of(self._folded(form[self._i, self._j], form[self._j, self._i])[:, None])
-        self._operators = {move: Enclosure.of(sum(self._operator(p, A) for p, A in maps[move])) for move in maps}
+        self.value = IntervalMatrix.of(self._folded(form[self._i, self._j], form[self._j, self._i])[:, None])
+        self._operators = {move: IntervalMatrix.of(total(self._operator(p, A) for p, A in maps[move])) for move in maps}
 
     def _folded(self, upper: Array, lower: Array) -> Array:
         """The coefficient of each product z_i·z_j, from those of (i, j) and (j, i)."""
@@ -159,7 +106,7 @@ class Moments:
         first, second, i, j = (p * A)[self._i].T, A[self._j].T, self._i, self._j
         return self._folded(first[i] * second[j], first[j] * second[i])
 
-    def pull(self, stage: Stage, form: Enclosure) -> Enclosure:
+    def pull(self, stage: Stage, form: IntervalMatrix) -> IntervalMatrix:
         """From a form in the state after the stage to its expectation, as a form in the state before."""
         if isinstance(stage, Move):
             return self._operators[stage] @ form
@@ -170,16 +117,16 @@ class Moments:
         once = self.operator(Repeat(stage.stages))
         return (once.mean_after if stage.anywhere else once.after)(stage.count, form)
 
-    def operator(self, stage: Stage) -> Enclosure:
-        return self.pull(stage, Enclosure.of(identity(self.size)))
+    def operator(self, stage: Stage) -> IntervalMatrix:
+        return self.pull(stage, IntervalMatrix.of(identity(self.size)))
 
-    def at_start(self, form: Enclosure) -> Any:
+    def at_start(self, form: IntervalMatrix) -> Amount:
         products = [np.multiply.outer(self._start[i], self._start[j]) for i, j in zip(self._i, self._j, strict=True)]
         by_entry = np.moveaxis(np.array(products, dtype=object), 0, -1)
-        return (Enclosure.of(by_entry) @ form).intervals()[..., 0][()]
+        return (IntervalMatrix.of(by_entry) @ form).intervals()[..., 0][()]
 
 
-def _influences(form: Array, maps: list[Array]) -> Array:
+def _influences(form: Array, maps: list[Array]) -> NDArray[np.intp]:
     """The coordinates on which the form depends, now or after any number of these maps."""
     feeds = sum(A != 0 for A in maps) > 0
     used = (form != 0).any(axis=0) | (form != 0).any(axis=1)
@@ -195,7 +142,7 @@ def long_run(run: Run, value: Value, stage: Stage, state: State, claimed: Real) 
     The expectations q_k obey a linear recurrence of order D. If its roots are at most r in size, then Newton's
     interpolation formula gives q_k ≤ r^k·(1 + 2k)^(D − 1)·max(q_i/r^i for i < D). This is solved for r at a large k.
     """
-    if run.f.family != "quadratic":
+    if run.f.curved:
         raise OutOfReach
     enough = int(HORIZON / (float(1 - claimed) or 1))
     moments = Moments(run, value, stage, state, enough)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
-from typing import Any
+from typing import TypeVar
 
 import mpmath
 
@@ -14,10 +14,11 @@ DIGITS = 120
 DOWN, UP = (Context(DIGITS, rounding, MIN_EMIN, MAX_EMAX) for rounding in (ROUND_FLOOR, ROUND_CEILING))
 _MP = mpmath.MPContext()
 _MP.dps = 2 * DIGITS
+T = TypeVar("T")
 
 
-def _mixed(operation: Callable[[Interval, Interval], Any]) -> Callable[[Interval, Any], Any]:
-    def method(self: Interval, other: Any) -> Any:
+def _mixed(operation: Callable[[Interval, Interval], T]) -> Callable[[Interval, object], T]:
+    def method(self: Interval, other: object) -> T:
         return operation(self, enclose(other)) if isinstance(other, int | Fraction | Interval) else NotImplemented
 
     return method
@@ -84,10 +85,14 @@ def enclose(number: int | Fraction | Interval) -> Interval:
     return Interval(DOWN.divide(top, bottom), UP.divide(top, bottom))
 
 
-def _gentle(function: Callable[[Any], Any]) -> Callable[[Any], Interval]:
+def power(base: Fraction, exponent: int) -> Real:
+    return base**exponent if exponent <= 12 else enclose(base) ** exponent
+
+
+def _enclosing(function: Callable[[mpmath.mpf], mpmath.mpf]) -> Callable[[Real], Interval]:
     """Enclose a 1-Lipschitz function, by its value at one end worked out to twice the digits."""
 
-    def enclosed(number: Any) -> Interval:
+    def enclosed(number: Real) -> Interval:
         x = enclose(number)
         value = Decimal(str(function(_MP.mpf(str(x.low)))))
         rounding = UP.scaleb(UP.add(x.low.copy_abs(), 1), -DIGITS)
@@ -97,7 +102,7 @@ def _gentle(function: Callable[[Any], Any]) -> Callable[[Any], Interval]:
     return enclosed
 
 
-sin = _gentle(_MP.sin)
+sin = _enclosing(_MP.sin)
 # Beyond ±1000 these differ from their limits by less than the radius.
-sigmoid = _gentle(lambda u: 1 / (1 + _MP.exp(-min(max(u, -1000), 1000))))
-softplus = _gentle(lambda u: max(u, 0) + _MP.log1p(_MP.exp(-min(abs(u), 1000))))
+sigmoid = _enclosing(lambda u: 1 / (1 + _MP.exp(-min(max(u, -1000), 1000))))
+softplus = _enclosing(lambda u: max(u, 0) + _MP.log1p(_MP.exp(-min(abs(u), 1000))))

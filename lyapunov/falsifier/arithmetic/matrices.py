@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import reduce
 from math import isqrt
-from typing import Any
+from operator import add
+from typing import TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-Array = Any
+from .intervals import Real
+
+Array: TypeAlias = NDArray[np.object_]
+# A number, or where the points are linear maps, the matrix of a quadratic form.
+Amount: TypeAlias = Real | Array
+A = TypeVar("A", bound=Amount)
 
 
 class Vector(np.ndarray):
@@ -17,7 +26,7 @@ class Vector(np.ndarray):
     `u @ v` is the inner product, which for two maps is the matrix of a quadratic form. `x -= g` makes a new vector.
     """
 
-    def __matmul__(self, other: Any) -> Any:
+    def __matmul__(self, other: Array) -> Amount:  # type: ignore[override]
         return self.T.dot(other)
 
     __iadd__ = np.ndarray.__add__  # type: ignore[assignment]
@@ -26,11 +35,11 @@ class Vector(np.ndarray):
     __itruediv__ = np.ndarray.__truediv__  # type: ignore[assignment]
 
 
-def fractions(numbers: Any) -> Array:
+def fractions(numbers: Sequence[object]) -> Array:
     return np.frompyfunc(Fraction, 1, 1)(np.array(numbers, dtype=object))
 
 
-def vector(numbers: Any) -> Array:
+def vector(numbers: Sequence[object]) -> Array:
     return fractions(numbers).view(Vector)
 
 
@@ -38,7 +47,7 @@ def zeros(*shape: int) -> Array:
     return np.full(shape, Fraction(0), dtype=object)
 
 
-def diagonal(entries: Any) -> Array:
+def diagonal(entries: Sequence[object]) -> Array:
     matrix = zeros(len(entries), len(entries))
     np.fill_diagonal(matrix, entries)
     return matrix
@@ -46,6 +55,10 @@ def diagonal(entries: Any) -> Array:
 
 def identity(size: int) -> Array:
     return diagonal([Fraction(1)] * size)
+
+
+def total(parts: Iterable[A]) -> A:
+    return reduce(add, parts)
 
 
 def semidefinite(matrix: Array) -> bool:
@@ -57,6 +70,23 @@ def semidefinite(matrix: Array) -> bool:
             return False
         rows = [[b - row[0] * a / pivot if a else b for a, b in zip(top, row[1:], strict=True)] for row in rest]
     return True
+
+
+def at_least(matrix: Array, number: int | Fraction) -> bool:
+    return semidefinite(matrix - diagonal([number] * len(matrix)))
+
+
+def at_most(matrix: Array, number: int | Fraction) -> bool:
+    return at_least(-matrix, -number)
+
+
+def norm_at_most(matrix: Array, number: Fraction) -> bool:
+    return at_most(matrix.T.dot(matrix), number**2)
+
+
+def is_pl(hessian: Array, mu: Fraction) -> bool:
+    """Each eigenvalue is zero, or μ or more."""
+    return semidefinite(hessian) and semidefinite(hessian.dot(hessian) - hessian * mu)
 
 
 def solve(matrix: Array, right: Array) -> Array | None:

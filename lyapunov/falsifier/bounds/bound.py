@@ -4,29 +4,34 @@ from __future__ import annotations
 
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from ..certificates.numbers import shorten
-from ..classes.setting import Setting
-from ..language.errors import InputError
+from ...certificates.numbers import shorten
+from ...classes.setting import Setting
+from ...language.errors import InputError
+from ..arithmetic.intervals import DOWN, Real, enclose
+from ..arithmetic.matrices import Amount, Array, Vector, fractions
+from ..dynamics.moments import unknowns
+from ..dynamics.stepping import Vectors
+from ..functions.quadratic import Quadratic
+from ..problem_classes.catalogue import functions_of
+from ..problem_classes.choices import Choices
 from .cases import Case, Numbers
-from .functions import Quadratic
-from .intervals import DOWN, enclose
-from .matrices import Array, Vector, fractions
-from .members import Choices
-from .membership import objection
-from .moments import unknowns
-from .stepping import Vectors
 
 
 class Sides(NamedTuple):
     """The claim is smaller ≤ larger. `start` is the value from which both are meant to have fallen a little."""
 
-    smaller: Any
-    larger: Any
-    start: Any = None
+    smaller: Amount
+    larger: Amount
+    start: Amount | None = None
+
+    @property
+    def numbers(self) -> tuple[Real, Real]:
+        """The two sides, where they were worked out at a point."""
+        return cast(Real, self.smaller), cast(Real, self.larger)
 
     @property
     def broken(self) -> bool:
@@ -54,6 +59,10 @@ class Bound:
     forms = True
     # Its share of the search, beside other bounds.
     effort = 1.0
+    # Whether its left side is a factor for the long run, so that more than 1 means divergence.
+    shows_divergence = False
+    # Why it says less than the claim that it tests, if it does.
+    caveat = ""
 
     def __init__(self, setting: Setting) -> None:
         self._setting = setting
@@ -80,7 +89,7 @@ class Bound:
         """Why the bound does not speak of this case."""
         if reason := self.refusal(case.numbers):
             return reason
-        unmet = objection(case.function, self.setting(case.numbers))
+        unmet = functions_of(self.setting(case.numbers)).objection(case.function)
         return unmet and f"the function is not shown to be in the class: it fails {unmet}"
 
     def recheck(self, case: Case) -> Sides:
@@ -100,7 +109,7 @@ class Bound:
         return replace(f, names_optimum=False) if self.setting(numbers).linear and f.is_flat else f
 
     def solves_for_point(self, f: Quadratic) -> bool:
-        return self.forms and f.family == "quadratic"
+        return self.forms and not f.curved
 
     def worst_case(self, f: Quadratic, numbers: Numbers) -> tuple[Case, Sides]:
         """The point at which a quadratic comes nearest to breaking the bound. Floats choose it, and only choose."""
@@ -109,14 +118,12 @@ class Bound:
         z = _top_direction(np.asarray(forms.smaller - forms.larger), np.asarray(scale))
         entries = iter(z)
         point = {name: (at + [next(entries) for _ in at]).view(Vector) for name, at in self.rest(f, numbers).items()}
-        return Case(f, point, numbers), Sides(
-            *(None if form is None else z.dot(np.asarray(form)).dot(z) for form in forms)
-        )
+        return Case(f, point, numbers), Sides(*(z.dot(np.asarray(form)).dot(z) for form in forms if form is not None))
 
 
 def _floats(form: Array) -> Array:
     """A positive multiple of the form's symmetric part."""
-    entries = [enclose(entry).middle for entry in form.flat]
+    entries = [enclose(entry).middle for entry in form.ravel().tolist()]
     largest = max(entry.copy_abs() for entry in entries) or 1
     scaled = np.array([float(DOWN.divide(entry, largest)) for entry in entries]).reshape(form.shape)
     return scaled + scaled.T

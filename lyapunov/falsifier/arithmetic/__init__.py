@@ -1,0 +1,1 @@
+"""Exact arrays, and intervals for what is irrational or too long."""

@@ -1,0 +1,78 @@
+"""A function, a point and some numbers, and how they are saved."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...certificates.certificate import Json, as_text
+from ...language.errors import InputError
+from ...language.fields import Fields
+from ...language.numbers import Exact, read_input, read_number
+from ..arithmetic.matrices import Array, Vector
+from ..dynamics.stepping import Vectors
+from ..functions.losses import Huber, Logistic
+from ..functions.quadratic import Quadratic
+from ..functions.waves import Wave
+
+Numbers = Mapping[str, Exact]
+FAMILIES: dict[str, type[Quadratic]] = {kind.family: kind for kind in (Quadratic, Huber, Logistic, Wave)}
+MAX_KINDS = 4
+MAX_DIMENSION = 4
+
+
+@dataclass(frozen=True)
+class Case:
+    function: Quadratic
+    point: Vectors
+    numbers: Numbers = field(default_factory=dict)
+
+    def to_json(self) -> Json:
+        f = self.function
+        function = {"family": f.family, "counts": f.counts, "x_size": f.x_size, **_lists(f.arrays)}
+        return as_text({"function": function, "point": _lists(self.point), "numbers": self.numbers})
+
+
+def _lists(arrays: Mapping[str, Array]) -> dict[str, object]:
+    return {name: array.tolist() for name, array in arrays.items()}
+
+
+def read_case(document: Fields, like: Numbers) -> Case:
+    """`like` holds numbers with the names and the types that the case must have."""
+    point, saved = document.part("point"), document.get("numbers", dict)
+    if saved.keys() != like.keys():
+        raise InputError(f"the numbers of this counterexample must be {', '.join(like) or 'none'}")
+    sizes = {name: len(point.get(name, list)) for name in document.get("point", dict)}
+    return Case(
+        _read_function(document.part("function")),
+        {name: _read_array(point, name, (size,)).view(Vector) for name, size in sizes.items()},
+        {name: (_count if type(x) is int else read_input)(saved[name], name) for name, x in like.items()},
+    )
+
+
+def _count(value: object, name: str) -> int:
+    least = 0 if name == "k" else 1
+    if type(value) is not int or not least <= value <= 10**100:
+        raise InputError(f"{name} must be a whole number from {least} to 1e100")
+    return value
+
+
+def _read_function(document: Fields) -> Quadratic:
+    family = FAMILIES.get(document.get("family", str))
+    if family is None:
+        raise InputError(f"the family of the function must be one of {', '.join(FAMILIES)}")
+    counts = tuple(_count(count, "a count") for count in document.get("counts", list))
+    size, x_size = len(document.get("centre", list)), document.get("x_size", int)
+    if not (1 <= len(counts) <= MAX_KINDS and 1 <= x_size <= size <= MAX_DIMENSION):
+        raise InputError(f"a function has 1 to {MAX_KINDS} distinct components and 1 to {MAX_DIMENSION} coordinates")
+    arrays = [_read_array(document, name, shape) for name, shape in family.shapes(len(counts), size).items()]
+    return family(counts, x_size, *arrays)
+
+
+def _read_array(document: Fields, name: str, shape: tuple[int, ...]) -> Array:
+    entries = np.array(document.get(name, list), dtype=object)
+    if entries.shape != shape:
+        raise InputError(f"the counterexample is malformed: {name!r} must have the shape {shape}")
+    return np.frompyfunc(lambda entry: read_number(entry, f"each entry of {name!r}"), 1, 1)(entries)

@@ -1,0 +1,1 @@
+"""Runs a method on one function, with exact expectations."""

@@ -1,0 +1,137 @@
+"""Runs a method's own update on a function, once for each outcome of its samples and coins."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from math import prod
+from typing import TypeVar, cast
+
+from ...language.declarations import Direction, Table
+from ...language.method import Method
+from ...language.numbers import Exact, Number
+from ...language.oracle import Oracle
+from ..arithmetic.matrices import Array
+from ..functions.quadratic import Mixture, Quadratic
+from .tables import GradientTable
+
+T = TypeVar("T")
+State = dict[str, Array | GradientTable]
+Vectors = dict[str, Array]
+Outcomes = list[tuple[Fraction, State]]
+
+
+class _Branching(Oracle[Array]):
+    """Follows `path`, then takes the first branch, and notes the chances at each fork."""
+
+    def __init__(self, run: Run, path: tuple[int, ...]) -> None:
+        self._run, self._path = run, path
+        self.forks: list[tuple[int, list[Fraction]]] = []
+        self.draws = 0
+
+    @property
+    def chance(self) -> Fraction:
+        return prod((chances[taken] for taken, chances in self.forks), start=Fraction(1))
+
+    def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
+        return self._run.f.gradient(block, at)
+
+    def _branch(self, options: Sequence[tuple[Fraction, T]]) -> T:
+        options = [option for option in options if option[0]]
+        taken = self._path[len(self.forks)] if len(self.forks) < len(self._path) else 0
+        self.forks.append((taken, [chance for chance, _ in options]))
+        return options[taken][1]
+
+    def sample(self) -> Mixture:
+        self.draws += 1
+        return self._branch(self._run.batches)
+
+    def coin(self, p: Number) -> bool:
+        heads = cast(Fraction, p)
+        return self._branch([(heads, True), (1 - heads, False)])
+
+
+@dataclass(frozen=True)
+class Run:
+    """A method on one function. `numbers` holds its parameters, and any constants that it takes."""
+
+    method: Method
+    numbers: Mapping[str, Exact]
+    f: Quadratic
+
+    @cached_property
+    def batches(self) -> list[tuple[Fraction, Mixture]]:
+        return self.f.batches(int(self.numbers.get("batch", 1)))
+
+    @cached_property
+    def tables(self) -> dict[str, GradientTable]:
+        """Each table, still empty."""
+        declared = {name: kind for name, kind in self.method.state.items() if isinstance(kind, Table)}
+        return {name: GradientTable(self.f, self.numbers.get(kind.shift or "", 0)) for name, kind in declared.items()}
+
+    def step(self, state: State, scale: Exact = 1) -> Outcomes:
+        """One step, with its step sizes multiplied by `scale`."""
+        return [(oracle.chance, state | changed) for oracle, changed in self._outcomes(state, scale)]
+
+    def _outcomes(self, state: State, scale: Exact, path: tuple[int, ...] = ()) -> Iterator[tuple[_Branching, State]]:
+        method, oracle = self.method, _Branching(self, path)
+        numbers = {name: self.numbers[name] for name in method.parameters}
+        numbers |= {name: numbers[name] * scale for name in method.steps}
+        yield oracle, cast(State, method.update(oracle, **numbers, **{name: state[name] for name in method.state}))
+        for depth in range(len(path), len(oracle.forks)):
+            for other in range(1, len(oracle.forks[depth][1])):
+                yield from self._outcomes(state, scale, (*path, *[0] * (depth - len(path)), other))
+
+    @cached_property
+    def scattered(self) -> dict[int, str]:
+        """The name of the deviation of each repeated kind. They describe one table and one draw, and no more."""
+        if len(self.tables) != 1 or any(oracle.draws > 1 for oracle, _ in self._outcomes(self.start(self.optima), 1)):
+            return {}
+        (name,) = self.tables
+        return {kind: _deviation_name(name, kind) for kind, count in enumerate(self.f.counts) if count > 1}
+
+    @property
+    def optima(self) -> Vectors:
+        """Each iterate at the optimum."""
+        return dict(zip(self.method.iterates.values(), self.f.optima, strict=True))
+
+    def reset(self, state: State) -> State:
+        """Move each snapshot to its point."""
+        return state | {name: state[source] for name, source in self.method.snapshots.items()}
+
+    def start(self, iterates: Vectors) -> State:
+        """The state with which a run begins."""
+        at = {block: iterates[name] for block, name in self.method.iterates.items()}
+        state: State = {name: at[self.method.block(name)] for name in self.method.state}
+        state |= {name: at[self.method.block(name)] * 0 for name in self.method.named(Direction)}
+        return state | {name: table.filled_at(*at.values()) for name, table in self.tables.items()}
+
+    def at_rest(self) -> Vectors:
+        return self.vectors(self.start(self.optima))
+
+    def vectors(self, state: State) -> Vectors:
+        """The state as plain vectors. A table gives the mean entry of each kind of component."""
+        vectors = {name: part for name, part in state.items() if not isinstance(part, GradientTable)}
+        for name, table in state.items():
+            if isinstance(table, GradientTable):
+                vectors |= {_entry_name(name, kind): table.mean_of(kind) for kind in range(len(self.f.counts))}
+        return vectors
+
+    def state(self, vectors: Vectors) -> State:
+        """Undo `vectors`."""
+        left, tables, kinds = dict(vectors), {}, range(len(self.f.counts))
+        for name, table in self.tables.items():
+            entries = [left.pop(_entry_name(name, kind)) for kind in kinds]
+            deviations = {kind: left.pop(key) for kind in kinds if (key := _deviation_name(name, kind)) in left}
+            tables[name] = replace(table.holding(entries), deviations=deviations)
+        return {**left, **tables}
+
+
+def _entry_name(table: str, kind: int) -> str:
+    return f"{table}[{kind + 1}]"
+
+
+def _deviation_name(table: str, kind: int) -> str:
+    return f"{table}~{kind + 1}"

@@ -1,0 +1,78 @@
+"""A table of gradients for any number of components, of which only a few are distinct."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from ...language.numbers import Exact
+from ..arithmetic.matrices import Amount, Array, total
+from ..functions.quadratic import Mixture, Quadratic
+
+
+class Entries(NamedTuple):
+    """Some of the entries for one kind of component."""
+
+    kind: int
+    number: int
+    mean: Array
+
+
+@dataclass(frozen=True)
+class GradientTable:
+    """`rows` has one group of entries for each kind of component, and then any entry that the step has stored.
+
+    The entries of a group are equal, unless `deviations` says how far the one that is drawn lies from their mean.
+    """
+
+    f: Quadratic
+    shift: Exact
+    rows: tuple[Entries, ...] = ()
+    deviations: Mapping[int, Array] = field(default_factory=dict)
+
+    def entry_at(self, fi: Mixture, x: Array) -> Array:
+        return fi.grad(x) - x * self.shift
+
+    def holding(self, entries: list[Array]) -> GradientTable:
+        """With one of these for all the components of each kind."""
+        return replace(self, rows=tuple(map(Entries, range(len(entries)), self.f.counts, entries)))
+
+    def filled_at(self, *at: Array) -> GradientTable:
+        return self.holding([self.entry_at(fi, *at) for fi in self.f.components])
+
+    def __getitem__(self, fi: Mixture) -> Array:
+        kind = self.f.components.index(fi)
+        return self.rows[kind].mean + self.deviations.get(kind, 0)
+
+    def store(self, fi: Mixture, *at: Array) -> GradientTable:
+        """Only the one component that was drawn changes, however many others are like it."""
+        kind, number, mean = self.rows[self.f.components.index(fi)]
+        rows = [*self.rows, Entries(kind, 1, self.entry_at(fi, *at))]
+        if kind in self.deviations:
+            mean = mean - self.deviations[kind] / (number - 1)
+        rows[kind] = Entries(kind, number - 1, mean)
+        return replace(self, rows=tuple(rows))
+
+    def scatter(self) -> Iterator[tuple[int, Fraction, Array]]:
+        """After a step, the covariance of the entries of a kind is Σ weight·E[vvᵀ] over its (kind, weight, v)."""
+        stored = {kind: entry for kind, _, entry in self.rows[len(self.f.counts) :]}
+        for kind, deviation in self.deviations.items():
+            m = self.f.counts[kind]
+            if kind in stored:  # The scatter among the m − 1 that are kept, and that of the new entry from their mean.
+                yield kind, Fraction(m - 2, m - 1), deviation
+                yield kind, Fraction(m - 1, m * m), stored[kind] - self.rows[kind].mean
+            else:
+                yield kind, Fraction(1), deviation
+
+    def mean(self) -> Array:
+        return total(number * entry for _, number, entry in self.rows) / sum(self.f.counts)
+
+    def mean_of(self, wanted: int) -> Array:
+        return total(number * entry for kind, number, entry in self.rows if kind == wanted) / self.f.counts[wanted]
+
+    def spread(self) -> Amount:
+        reference = self.filled_at(*self.f.optima).rows
+        excesses = [(number, entry - reference[kind].mean) for kind, number, entry in self.rows]
+        return total(number * (excess @ excess) for number, excess in excesses) / sum(self.f.counts)

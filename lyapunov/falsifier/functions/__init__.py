@@ -1,0 +1,1 @@
+"""The families of functions on which claims are tested."""

@@ -1,0 +1,87 @@
+"""Convex functions that are not quadratic: each component has the loss of a linear model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from ..arithmetic.intervals import Real, sigmoid, softplus
+from ..arithmetic.matrices import Amount, Array, at_least
+from ..wording import sum_text
+from .quadratic import Conditions, Quadratic
+
+_LEGEND = "where D(u; t) = φ(t + u) − φ(t) − φ′(t)·u and φ(u) = "
+
+
+@dataclass(frozen=True, eq=False)
+class Loss(Quadratic):
+    """Component i also has heights[i]·φ(rows[i]·e + offsets[i]), less its tangent at e = 0. Here 0 ≤ φ″ ≤ 1."""
+
+    heights: Array
+    rows: Array
+    offsets: Array
+    curved = True
+
+    def loss(self, u: Real) -> Real:
+        raise NotImplementedError
+
+    def derivative(self, u: Real) -> Real:
+        raise NotImplementedError
+
+    @classmethod
+    def shapes(cls, kinds: int, size: int) -> dict[str, tuple[int, ...]]:
+        return super().shapes(kinds, size) | {"heights": (kinds,), "rows": (kinds, size), "offsets": (kinds,)}
+
+    def gap(self, x: Array) -> Amount:
+        terms = zip(self.shares * self.heights, self.rows.dot(self.error(x)), self.offsets, strict=True)
+        return super().gap(x) + sum(h * (self.loss(u + t) - self.loss(t) - self.derivative(t) * u) for h, u, t in terms)
+
+    def add_curved_gradient(self, gradient: Array, shares: Sequence[Fraction], error: Array, block: str) -> Array:
+        for share, height, row, t in zip(shares, self.heights, self.rows, self.offsets, strict=True):
+            if share:
+                slope = self.derivative(row.dot(error) + t) - self.derivative(t)
+                gradient = gradient + row * (share * height * slope)
+        return gradient
+
+    def curved_term(self, kind: int, coordinates: Sequence[str]) -> tuple[Fraction, str]:
+        margin = sum_text(zip(self.rows[kind], coordinates, strict=True))
+        return self.heights[kind], f"D({margin}; {self.offsets[kind]})"
+
+    def form_conditions(self) -> Conditions:
+        yield "the kind of problem", not self.minimax
+        yield from super().form_conditions()
+        yield "heights of zero or more", min(self.heights) >= 0
+
+    def curvature_range(self) -> tuple[Array, Array]:
+        steepest = [height * np.outer(row, row) for height, row in zip(self.heights, self.rows, strict=True)]
+        return self.hessians, self.hessians + steepest
+
+    def is_pl(self, mu: Fraction) -> bool:
+        return at_least(self.hessian, mu)
+
+    def shares_curved_term(self) -> bool:
+        return all((part == part[0]).all() for part in (self.heights, self.rows, self.offsets))
+
+
+class Huber(Loss):
+    family = "huber"
+    legend = _LEGEND + "u²/2 for |u| ≤ 1 and |u| − 1/2 beyond"
+
+    def loss(self, u: Real) -> Real:
+        slope = self.derivative(u)
+        return slope * (u - slope / 2)
+
+    def derivative(self, u: Real) -> Real:
+        return max(Fraction(-1), min(Fraction(1), u))
+
+
+class Logistic(Loss):
+    family = "logistic"
+    legend = _LEGEND + "4·log(1 + exp u)"
+
+    def loss(self, u: Real) -> Real:
+        return 4 * softplus(u)
+
+    def derivative(self, u: Real) -> Real:
+        return 4 * sigmoid(u)

@@ -1,0 +1,240 @@
+"""Finite sums with a known optimum, evaluated exactly. They offer all that an update, a rule or a potential uses."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations_with_replacement
+from math import comb, factorial, prod
+from typing import ClassVar
+
+import numpy as np
+
+from ...language.oracle import Gradients, Proximal
+from ..arithmetic.matrices import (
+    Amount,
+    Array,
+    Vector,
+    identity,
+    is_invertible,
+    is_pl,
+    semidefinite,
+    solve,
+    total,
+    zeros,
+)
+
+MAX_LISTED_BATCHES = 10
+Conditions = Iterator[tuple[str, bool]]  # each with its name, and whether it holds
+
+
+class OutOfReach(Exception):
+    """The two sides of a bound cannot be worked out on this function, so it is left out."""
+
+
+class Mixture(Gradients[Array]):
+    """A weighted mean of the components: one of them, a mini-batch, or the whole function."""
+
+    def __init__(self, function: Quadratic, shares: Sequence[Fraction]) -> None:
+        self._function, self.shares = function, shares
+        self.hessian, self.slope = self.mean(function.hessians), self.mean(function.slopes)
+
+    def mean(self, parts: Array | Sequence[Array]) -> Array:
+        return total(part * share for share, part in zip(self.shares, parts, strict=True) if share)
+
+    def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
+        f = self._function
+        error, rows = f.error(*at), f.blocks[block]
+        gradient = self.hessian[rows].dot(error) + self.slope[rows]
+        return f.add_curved_gradient(gradient, self.shares, error, block).view(Vector)
+
+
+@dataclass(frozen=True, eq=False)
+class Quadratic(Proximal[Array]):
+    """`counts[i]` components are each ½·eᵀ·hessians[i]·e + slopes[i]·e, where e is the point less `centre`.
+
+    The first `x_size` coordinates are x, and any others are y. The slopes have mean zero, so `centre` is optimal.
+    Each other family adds a curved term to this.
+    """
+
+    counts: tuple[int, ...]
+    x_size: int
+    centre: Array
+    hessians: Array
+    slopes: Array
+    # Whether a bound may take `centre` for x*. It may not where it means the nearest of several optima.
+    names_optimum: bool = field(default=True, kw_only=True)
+    family: ClassVar[str] = "quadratic"
+    curved: ClassVar[bool] = False
+    legend: ClassVar[str] = ""  # what the symbols of `curved_term` mean
+
+    @classmethod
+    def shapes(cls, kinds: int, size: int) -> dict[str, tuple[int, ...]]:
+        """Those of the arrays that define a function with that many distinct components and coordinates."""
+        return {"centre": (size,), "hessians": (kinds, size, size), "slopes": (kinds, size)}
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        return {name: getattr(self, name) for name in self.shapes(len(self.counts), len(self.centre))}
+
+    @cached_property
+    def blocks(self) -> dict[str, slice]:
+        """The coordinates of each block."""
+        of_y = {"y": slice(self.x_size, None)} if self.x_size < len(self.centre) else {}
+        return {"x": slice(self.x_size)} | of_y
+
+    def block_of(self, coordinate: int) -> str:
+        return "x" if coordinate < self.x_size else "y"
+
+    @cached_property
+    def shares(self) -> list[Fraction]:
+        return [Fraction(count, sum(self.counts)) for count in self.counts]
+
+    @cached_property
+    def whole(self) -> Mixture:
+        return Mixture(self, self.shares)
+
+    @property
+    def hessian(self) -> Array:
+        return self.whole.hessian
+
+    @cached_property
+    def components(self) -> list[Mixture]:
+        """The distinct components, which are drawn with the probabilities `shares`."""
+        return [Mixture(self, row) for row in identity(len(self.counts))]
+
+    @cached_property
+    def optima(self) -> tuple[Array, ...]:
+        return tuple(self.centre[rows].view(Vector) for rows in self.blocks.values())
+
+    @property
+    def optimum(self) -> Array | tuple[Array, ...]:
+        if not self.names_optimum:
+            raise OutOfReach("the function has several optima, and the claim does not say which is x*")
+        return self.optima if self.minimax else self.optima[0]
+
+    @property
+    def minimax(self) -> bool:
+        return "y" in self.blocks
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether it is a quadratic that is constant along some line."""
+        return not self.curved and not is_invertible(self.hessian)
+
+    @property
+    def one(self) -> Amount:
+        if self.centre.ndim == 1:
+            return Fraction(1)
+        last = identity(self.centre.shape[1])[-1]
+        return np.outer(last, last)
+
+    def lifted(self, size: int) -> Quadratic:
+        """This function of affine maps on `size` coordinates, of which the last stands for the number 1."""
+        last = identity(size)[-1]
+        return replace(self, centre=np.multiply.outer(self.centre, last), slopes=np.multiply.outer(self.slopes, last))
+
+    @property
+    def plain(self) -> Quadratic:
+        """Undo `lifted`."""
+        return replace(self, centre=self.centre[:, -1], slopes=self.slopes[..., -1]) if self.centre.ndim > 1 else self
+
+    def error(self, *at: Array) -> Array:
+        return (np.concatenate(at) - self.centre).view(Vector)
+
+    def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
+        return self.whole.gradient(block, at)
+
+    def batches(self, size: int) -> list[tuple[Fraction, Mixture]]:
+        """Each mini-batch, drawn with replacement, and its probability."""
+        kinds = len(self.counts)
+        if size == 1 or kinds == 1:
+            return list(zip(self.shares, self.components, strict=True))
+        if not self.curved:
+            # Only a draw's mean and covariance matter here, and this one has those of the mini-batch.
+            return [(p / size, fi) for p, fi in self.batches(1)] + [(1 - Fraction(1, size), self.whole)]
+        if comb(size + kinds - 1, size) > MAX_LISTED_BATCHES:
+            raise OutOfReach
+        found = []
+        for drawn in map(Counter, combinations_with_replacement(range(kinds), size)):
+            chance = prod((self.shares[i] ** m / factorial(m) for i, m in drawn.items()), start=Fraction(1))
+            found.append((factorial(size) * chance, Mixture(self, [Fraction(drawn[i], size) for i in range(kinds)])))
+        return found
+
+    def variance(self, a: Array, b: Array) -> Amount:
+        """The variance of ∇f_i(a) − ∇f_i(b) over one component i."""
+        noises = [(p, fi.grad(a) - fi.grad(b) - (self.grad(a) - self.grad(b))) for p, fi in self.batches(1)]
+        return total(p * (noise @ noise) for p, noise in noises)
+
+    def gap(self, x: Array) -> Amount:
+        """f(x) − min f."""
+        error = self.error(x)
+        return error @ self.hessian.dot(error) / 2
+
+    def smooth_value(self, x: Array) -> Amount:
+        return self.gap(x)
+
+    @cached_property
+    def response(self) -> Array | None:
+        """The matrix that takes x − x* to y − y* for a y that maximises f(x, ·), if that is concave and bounded."""
+        x, y = self.blocks.values()
+        return solve(-self.hessian[y, y], self.hessian[y, x])
+
+    @cached_property
+    def primal_hessian(self) -> Array:
+        if self.response is None:
+            raise OutOfReach("max_y f is infinite")
+        x, y = self.blocks.values()
+        return self.hessian[x, x] + self.hessian[x, y].dot(self.response)
+
+    def primal_grad(self, x: Array) -> Array:
+        """∇g(x), where g(x) = max_y f(x, y)."""
+        return self.primal_hessian.dot(x - self.optima[0]).view(Vector)
+
+    def primal_gap(self, x: Array) -> Amount:
+        """A = g(x) − min g."""
+        return self.primal_grad(x) @ (x - self.optima[0]) / 2
+
+    def dual_gap(self, x: Array, y: Array) -> Amount:
+        """B = g(x) − f(x, y)."""
+        error = self.error(x, y)
+        return self.primal_gap(x) - error @ self.hessian.dot(error) / 2
+
+    # A family with a curved term overrides what follows. All but the first two are for the test of membership.
+
+    def add_curved_gradient(self, gradient: Array, shares: Sequence[Fraction], error: Array, block: str) -> Array:
+        return gradient
+
+    def curved_term(self, kind: int, coordinates: Sequence[str]) -> tuple[Fraction, str]:
+        """That of one component, as a coefficient and a formula."""
+        return Fraction(0), ""
+
+    def form_conditions(self) -> Conditions:
+        """What the other methods take for granted of the arrays."""
+        yield "symmetric Hessians", (self.hessians == self.hessians.transpose(0, 2, 1)).all()
+        yield "the stated optimum", not np.any(self.whole.slope)
+
+    def curvature_range(self) -> tuple[Array, Array]:
+        """For each component, matrices below and above its Hessian at every point."""
+        return self.hessians, self.hessians
+
+    def has_minimum(self) -> bool:
+        return semidefinite(self.hessian)
+
+    def is_pl(self, mu: Fraction) -> bool:
+        return is_pl(self.hessian, mu)
+
+    def shares_curved_term(self) -> bool:
+        """Whether it is the same in every component, and so adds no variance."""
+        return True
+
+    def gap_floors(self) -> tuple[Array, Array]:
+        """Quadratic forms in e that lie below A (or f − min f) and below B."""
+        primal, x = zeros(*self.hessian.shape), self.blocks["x"]
+        if not self.minimax:
+            return self.hessian / 2, primal
+        primal[x, x] = self.primal_hessian / 2
+        return primal, primal - self.hessian / 2

@@ -1,0 +1,25 @@
+"""The adapter for each class of problems."""
+
+from collections.abc import Mapping, Sequence
+
+from ...classes.catalogue import CLASSES
+from ...classes.minimax import Minimax
+from ...classes.minimisation import Minimisation
+from ...classes.setting import ProblemClass, Setting
+from ...language.numbers import read_input
+from .function_class import FunctionClass
+from .minimax import Games
+from .minimisation import Objectives
+
+FUNCTION_CLASSES: dict[type[ProblemClass], type[FunctionClass]] = {Minimisation: Objectives, Minimax: Games}
+
+
+def functions_of(setting: Setting) -> FunctionClass:
+    return FUNCTION_CLASSES[type(setting.problem_class)](setting)
+
+
+def named_class(assume: str | Sequence[str], constants: Mapping[str, object]) -> Setting:
+    """Smooth functions that meet these assumptions, and no others. They are games if an assumption is one of games."""
+    names = tuple(dict.fromkeys(["smooth", *([assume] if isinstance(assume, str) else assume)]))
+    problem_class = max(CLASSES, key=lambda kind: len(kind.assumptions.keys() & set(names)))
+    return Setting(problem_class, names, {name: read_input(x, name) for name, x in constants.items()}).validate()

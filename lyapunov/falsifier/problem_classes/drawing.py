@@ -1,0 +1,126 @@
+"""Builds a member of a class from a series of choices: first the mean of its components, then how they differ."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from ..arithmetic.matrices import Array, fractions, identity, root_below, zeros
+from ..functions.losses import Loss
+from ..functions.quadratic import Quadratic
+from ..functions.waves import Wave
+from .choices import Choices, between
+from .function_class import FunctionClass
+
+# Each entry is pushed to its own limit. Where together they leave the class, all are scaled back by one of these.
+RETREATS = fractions([1, "9/10", "7/10", "1/2", "1/4"])
+TURNS = fractions([[1, 0], ["3/5", "4/5"], [0, 1], ["12/13", "-5/13"]])
+PATTERNS: dict[int, list[tuple[int, ...]]] = {
+    2: [(1, 0), (0, 1)],
+    3: [(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, -1, 0), (-1, 1, 0), (0, 0, -1)],
+}
+FREE_COUNT = 10
+
+
+def draw_member(choices: Choices, members: FunctionClass, family: str) -> Quadratic | None:
+    """A function of that family that has passed the test of membership, or None if these choices give none."""
+    kind, counts = members.families[family], _counts(choices, members)
+    f = _wave(choices, members, counts) if kind is Wave else _equal_quadratics(choices, members, counts)
+    if members.objection(f):
+        return None
+    if len(counts) > 1:
+        f = _with_unequal_components(choices, members, f)
+    if issubclass(kind, Loss):
+        return _with_loss(choices, members, f, kind)
+    return _turned(choices, f) if len(f.centre) > len(f.blocks) else f
+
+
+def _counts(choices: Choices, members: FunctionClass) -> tuple[int, ...]:
+    """A few distinct components, repeated so as to number exactly n."""
+    n = int(members.k.get("n", 0))
+    sampled = any(entry.role == "sampling" for entry in members.setting.entries)
+    kinds = min(choices.pick("kinds", [1, 2, 2, 2, 3]), n or FREE_COUNT) if sampled else 1
+    if kinds == 1:
+        return (n or 1,)
+    rarity = choices.pick("rarity", [0, 0, 1, None])
+    n = n or (kinds if rarity == 0 else FREE_COUNT)
+    few = round(between(choices, "rare", n // kinds, 1) if rarity is None else (n // kinds, 1)[rarity])
+    return (few,) * (kinds - 1) + (n - few * (kinds - 1),)
+
+
+def _centre(choices: Choices, size: int) -> Array:
+    return fractions([choices.pick(f"centre{i}", [0, 0, 1, -2]) for i in range(size)])
+
+
+def _equal_quadratics(choices: Choices, members: FunctionClass, counts: tuple[int, ...]) -> Quadratic:
+    x_size, hessian = members.draw_hessian(choices)
+    size = len(hessian)
+    if members.setting.problem_class.strongest not in members.assumed:
+        for first, end in ((0, x_size), (x_size, size)):
+            if end - first > 1 and choices.pick(f"flat{first}", [False, False, True]):
+                hessian[end - 1, :] = hessian[:, end - 1] = Fraction(0)
+    hessians = np.array([hessian] * len(counts))
+    return Quadratic(counts, x_size, _centre(choices, size), hessians, zeros(len(counts), size))
+
+
+def _wave(choices: Choices, members: FunctionClass, counts: tuple[int, ...]) -> Wave:
+    size, height = len(members.setting.problem_class.blocks), between(choices, "height", *members.wave_heights[::-1])
+    hessians, slopes = zeros(len(counts), size, size), zeros(len(counts), size)
+    return Wave(counts, 1, _centre(choices, size), hessians, slopes, fractions([height]))
+
+
+def _retreat(build: Callable[[Fraction], Quadratic], members: FunctionClass) -> Quadratic | None:
+    return next((f for f in map(build, RETREATS) if not members.objection(f)), None)
+
+
+def _with_unequal_components(choices: Choices, members: FunctionClass, f: Quadratic) -> Quadratic:
+    """Let the components differ, around the same mean."""
+    size, noisy = len(f.centre), members.setting.noisy
+    hessians, slopes = zeros(*f.hessians.shape), zeros(*f.slopes.shape)
+    for i, j in combinations_with_replacement(range(size), 2):
+        if share := choices.share(f"noise{i}{j}"):
+            pattern = _pattern(choices, f"pattern{i}{j}", f)
+            room = _room_under_noise(members, f, i, j, pattern) if noisy else members.room(f, i, j, pattern)
+            hessians[:, i, j] = hessians[:, j, i] = pattern * (share * room)
+    for i in range(size):
+        if share := choices.share(f"slope{i}"):
+            pattern, limit = _pattern(choices, f"pattern{i}", f), members.noise_constant("sigma2", f.block_of(i))
+            slopes[:, i] = pattern * (share * (root_below(limit / (pattern**2).dot(f.shares)) if noisy else 2))
+    return _retreat(lambda t: replace(f, hessians=f.hessians + hessians * t, slopes=slopes * t), members) or f
+
+
+def _pattern(choices: Choices, name: str, f: Quadratic) -> Array:
+    """One number for each distinct component, with mean zero."""
+    raw = fractions(choices.pick(name, PATTERNS[len(f.counts)]))
+    return raw - raw.dot(np.array(f.shares))
+
+
+def _room_under_noise(members: FunctionClass, f: Quadratic, i: int, j: int, pattern: Array) -> Fraction:
+    """The variance may grow with the gap, which is about half the curvature times the squared distance."""
+    curved = 2 * f.heights[0] if isinstance(f, Wave) else 0
+    curvature = min(abs(f.hessian[w, w]) for w in (i, j)) + curved
+    growth = members.setting.expanded["v_A" if f.block_of(i) == "x" else "v_B"]
+    return root_below(curvature * growth / 2 / (pattern**2).dot(f.shares))
+
+
+def _with_loss(choices: Choices, members: FunctionClass, f: Quadratic, kind: type[Loss]) -> Quadratic | None:
+    """Give each component a loss, as steep as the curvature that the quadratic leaves unused."""
+    owners = [0 if members.setting.noisy else i for i in range(len(f.counts))]
+    rows = np.array([choices.pick(f"row{i}", list(TURNS)) if f.x_size > 1 else TURNS[0, :1] for i in owners])
+    offsets = fractions([choices.pick(f"offset{i}", [0, 1, -1, 2, -4]) for i in owners])
+    room = [max(0, members.k["L"] - abs(h).sum(axis=1).max()) for h in f.hessians]
+    heights = fractions([between(choices, f"height{i}", room[i], 0) for i in owners])
+    parts = f.counts, f.x_size, f.centre, f.hessians, f.slopes
+    return _retreat(lambda t: kind(*parts, heights * t, rows, offsets), members)
+
+
+def _turned(choices: Choices, f: Quadratic) -> Quadratic:
+    """Rotate within each block, which changes none of the constants."""
+    turn = identity(len(f.centre))
+    for block, rows in f.blocks.items():
+        if len(f.centre[rows]) == 2:
+            cos, sin = choices.pick(f"turn of {block}", list(TURNS))
+            turn[rows, rows] = [[cos, -sin], [sin, cos]]
+    return replace(f, hessians=np.array([turn.dot(h).dot(turn.T) for h in f.hessians]), slopes=f.slopes.dot(turn.T))

@@ -1,0 +1,49 @@
+"""The functions of a minimisation."""
+
+from fractions import Fraction
+
+from ..arithmetic.matrices import Array, at_least, at_most, diagonal
+from ..functions.losses import Huber, Logistic
+from ..functions.quadratic import Conditions, Quadratic
+from ..functions.waves import WAVE
+from .choices import Choices, between
+from .function_class import FunctionClass
+
+
+class Objectives(FunctionClass):
+    convex_families = (Quadratic, Huber, Logistic)
+    wave_constants = WAVE | {"L_f": WAVE["L"]}
+
+    @property
+    def curvatures(self) -> tuple[Fraction, Fraction]:
+        """The least and the most that a convex member may have."""
+        return self.k.get("mu", Fraction(0)), self.k.get("L_f", self.k["L"])
+
+    @property
+    def _component_floors(self) -> dict[str, Fraction]:
+        """The least curvature of a component, under each assumption that is made of them."""
+        floors = {"nonconvex": -self.k["L"], "convex": Fraction(0), "strongly-convex": self.curvatures[0]}
+        return {f"{name}-components": floor for name, floor in floors.items() if f"{name}-components" in self.assumed}
+
+    def conditions(self, f: Quadratic) -> Conditions:
+        (mu, L_f), (lowest, highest) = self.curvatures, f.curvature_range()
+        low, high = f.whole.mean(lowest), f.whole.mean(highest)
+        yield "smooth", at_least(low, -L_f) and at_most(high, L_f) and f.has_minimum()
+        if "convex" in self.assumed:
+            yield "convex", at_least(low, 0)
+        if "strongly-convex" in self.assumed:
+            yield "strongly-convex", at_least(low, mu)
+        elif "pl" in self.assumed:
+            yield "pl", f.is_pl(mu)
+        for name, floor in self._component_floors.items():
+            yield name, all(at_least(h, floor) for h in lowest) and all(at_most(h, self.k["L"]) for h in highest)
+
+    def draw_hessian(self, choices: Choices) -> tuple[int, Array]:
+        size = choices.pick("sizes", [1, 1, 1, 2])
+        return size, diagonal([between(choices, f"curvature{i}", *self.curvatures) for i in range(size)])
+
+    def room(self, f: Quadratic, i: int, j: int, pattern: Array) -> Fraction:
+        highest = f.whole.mean(f.curvature_range()[1])
+        up = self.k["L"] - max(highest[i, i], highest[j, j])
+        down = min(f.hessian[i, i], f.hessian[j, j]) - max(self._component_floors.values())
+        return min(up / max(pattern), down / -min(pattern))
