@@ -31,7 +31,7 @@ docs: .venv/has-dev
 	$(BIN)/mkdocs build --strict
 
 pages: .venv/has-test
-	$(BIN)/python -m lyapunov.documents.derivation.pages docs
+	$(BIN)/python -m lyapunov.documents.pages docs
 
 benchmarks: .venv/has-benchmarks
 	$(BIN)/python benchmarks/certifying.py
