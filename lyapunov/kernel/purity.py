@@ -17,7 +17,7 @@ from functools import cache, partial
 from importlib import import_module
 from itertools import zip_longest
 from numbers import Number
-from types import CodeType, FunctionType, MethodType, ModuleType, NoneType, SimpleNamespace
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType, NoneType, SimpleNamespace
 from typing import NamedTuple, TypeVar
 
 from ..language.errors import InputError
@@ -171,7 +171,7 @@ def _contents(item: object) -> list[object]:
         return [*item, *attributes, type(item)]
     if isinstance(item, SimpleNamespace):
         return attributes
-    if hasattr(item, "__dict__") and not isinstance(item, ModuleType) and not _is_compiled(type(item)):
+    if hasattr(item, "__dict__") and not any(map(_is_compiled, type(item).__mro__[:-1])):
         return [*attributes, type(item)]
     return [_Forbidden(f"`{getattr(item, '__name__', type(item).__name__)}`")]
 
@@ -186,8 +186,8 @@ def _is_plain_function(item: object) -> bool:
 
 
 def _is_compiled(kind: type) -> bool:
-    """An instance of such a class has state that cannot be seen from Python."""
-    return any(not vars(base).keys() & {"__module__"} for base in kind.__mro__[:-1])
+    """An instance of a class that is written in C has state that cannot be seen from Python."""
+    return isinstance(vars(kind).get("__new__"), BuiltinFunctionType)
 
 
 def _members(kind: type) -> list[object]:

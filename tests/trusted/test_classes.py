@@ -188,6 +188,10 @@ def test_a_declaration_that_no_theorem_covers_is_refused(declarations, cause):
         method(**declarations)(update)
 
 
+def test_a_restart_renews_an_estimate():
+    assert method(loop=Epochs(restart=True), x=Point(), g=Estimate())(lambda f, x, g: {}).loop.restart
+
+
 def test_the_first_point_of_each_block_is_reported():
     game = method(v=Point("y"), u=Point("x"), y=Point("y"), x=Point("x"))(lambda f, v, u, y, x: {})
     assert list(game.iterates.items()) == [("x", "u"), ("y", "v")]

@@ -8,7 +8,7 @@ import operator
 import os
 import random
 import time
-from collections import namedtuple
+from collections import deque, namedtuple
 from dataclasses import dataclass
 from fractions import Fraction as F
 from types import SimpleNamespace
@@ -113,6 +113,33 @@ def with_handler():
         return False
 
 
+def with_a_missing_import():
+    from . import elsewhere
+
+    return elsewhere
+
+
+@dataclass
+class Rare:
+    def __call__(self):
+        return random.random() < 1e-9
+
+
+@dataclass
+class Timed:
+    def __post_init__(self):
+        self.late = time.time() < 0
+
+
+class Draws(random.Random):
+    pass
+
+
+class Queue(deque):
+    pass
+
+
+DRAWS, QUEUE = Draws(0), Queue([0] * 999)
 with_attribute.calls, CALLS, TOGGLE, HISTORY = 0, 0, Toggle(), {"steps": SimpleNamespace(taken=[])}
 COUNT, GENERATOR = itertools.count(), random.Random(0)
 
@@ -134,7 +161,10 @@ COUNT, GENERATOR = itertools.count(), random.Random(0)
         functools.partial(lambda draw: draw() < 1e-9, random.random),
         functools.partial(lambda draw: draw() > 1000, draw=COUNT.__next__),
         functools.lru_cache(0)(lambda: random.random() < 1e-9),
-        Counter().__call__,
+        Counter().__call__, with_a_missing_import, Rare(),
+        lambda: Timed().late,
+        lambda: DRAWS.random() < 1e-9,
+        lambda: QUEUE.pop(),
     ],
 )  # fmt: skip
 def test_an_update_that_could_answer_differently_next_time_is_refused(source):

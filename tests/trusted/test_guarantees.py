@@ -154,9 +154,9 @@ BOUNDS = {"gamma": F(1, 7), "lower": F(2, 9), "noise": F(3, 11), "theta": F(5, 1
 KNOTS, GAP_WEIGHTS, LAG_WEIGHTS = (0, 3, 8), [2, 5, 20], [9, 6, 1]
 
 
-def obligations_of(claim, knots, weights):
+def obligations_of(claim, knots, weights, bounds=BOUNDS):
     schedule = claim.guarantee.schedule(claim, knots, weights)
-    return {key.name: combine(parts) for key, parts in claim.guarantee.obligations(claim, BOUNDS, schedule).items()}
+    return {key.name: combine(parts) for key, parts in claim.guarantee.obligations(claim, bounds, schedule).items()}
 
 
 def assert_same(found, expected):
@@ -221,6 +221,22 @@ def test_a_potential_may_not_move_with_diminishing_steps(term):
     assert obligations_of(replace(claim, guarantee=ConstantNoise()), (0,), [{term: 1}])
     with pytest.raises(Rejected, match="same at every scale"):
         obligations_of(claim, (0,), [{term: 1}])
+
+
+@pytest.mark.parametrize("guarantee", [Growing(), Averaged(), MeanOverSteps("distance", "new", False)])
+def test_the_obligations_of_a_mean_are_those_of_its_theorem(guarantee):
+    claim = claim_of("svrg++", ["convex"], {"L": 1}, {"eta": F(1, 3), "N": 8}, guarantee, {DISTANCE: 5})
+    f, (x, snapshot, new) = claim.trace.f, (claim.trace.points[name] for name in ("x", "x_snap", "x+"))
+    P = squared(x - f.optimum) * 5
+    expected = {"step": P - squared(new - f.optimum) * 5 - f.gap(new), "bound": P}
+    if isinstance(guarantee, MeanOverSteps):
+        expected["start"] = squared(x - f.optimum) * BOUNDS["constant"] - P
+    else:
+        expected["step"] += f.gap(snapshot) * BOUNDS["theta"]
+    if isinstance(guarantee, Averaged):
+        expected["start"] = f.gap(x) * (8 * (1 - BOUNDS["gamma"] - BOUNDS["theta"])) - P
+    quiet = {name: value for name, value in BOUNDS.items() if name != "noise"}
+    assert_same(obligations_of(claim, (0,), [{DISTANCE: 5}], quiet), expected)
 
 
 def test_a_factor_follows_from_the_rate_over_its_whole_period():

@@ -20,6 +20,7 @@ from lyapunov import (
 )  # fmt: skip
 from lyapunov.classes.minimax import MINIMAX
 from lyapunov.classes.minimisation import MINIMISATION
+from lyapunov.classes.rules import fact_name
 from lyapunov.classes.setting import Setting
 from lyapunov.kernel.algebra import squared
 from lyapunov.kernel.domains import SCALE
@@ -110,6 +111,21 @@ def test_a_description_runs_as_its_update_does(flips, asked, result):
 
     f = Coins()
     assert (describe(tree, VALUES).update(f, {"x": F(1)}), f.asked) == ({"x": result}, asked)
+
+
+def test_a_description_draws_its_samples_from_the_oracle():
+    class Line(Oracle):
+        def __init__(self, slope):
+            self.slope = slope
+
+        def gradient(self, block, at):
+            return self.slope * at[0]
+
+        def sample(self):
+            return Line(5)
+
+    changed = describe(built_in("svrg"), VALUES).update(Line(2), {"x": F(7), "x_snap": F(1)})
+    assert changed == {"x": 7 - ETA * (35 - 5 + 2)}
 
 
 def test_the_constants_reach_an_update_as_fractions():
@@ -342,6 +358,8 @@ def test_each_player_has_a_table_of_its_own_gradients():
     two = trace_of(method(x=Point(), u=Table(), v=Table())(lambda f, x, u, v: {}))
     fi, (u, v) = two.f.component(1), two.tables.values()
     assert not same(u.mean(), v.mean()) and not same(u[fi] - u.mean(), v[fi] - v.mean())
+    u, v, fj = u.store(fi, two.points["x"]), v.store(fi, two.points["x"]), two.f.component(2)
+    assert not same(u[fj] - u.mean(), v[fj] - v.mean())
 
 
 def test_a_term_is_what_its_name_says():
@@ -414,6 +432,8 @@ def test_a_fact_is_its_rule_at_the_points_and_the_draw_that_it_names():
         assert same(facts[f"component-interpolation[{sample}](x,w)"], 6 * excess - squared(change) - 5 * noise)
     for name in ("pl(x)", "descent(x)", "descent[i](x,w)", "component-interpolation(x,w)", "descent(x,z)", "descent"):
         assert name not in facts
+    names = [fact_name(setting.rules[rule], ("x", "w"), 2) for rule in ("descent", "component-interpolation")]
+    assert names == ["descent(x,w)", "component-interpolation[j](x,w)"]
     with pytest.raises(Rejected, match="its own draw"):
         facts["component-interpolation[i](x+,w)"]
     game = Setting(MINIMAX, ("smooth", "two-sided-pl", "nonconvex-components"), {"L": 3, "mu": 1}).facts(
