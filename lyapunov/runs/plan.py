@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass, field
 
 from solvers.catalogue import Description
+from solvers.costs import measure_nanoseconds
 
 from ..certificates.certificate import Certificate
 from ..certificates.numbers import shorten
@@ -13,10 +14,10 @@ from ..language.numbers import Exact
 from .experiment import Experiment
 
 DEFAULT_SEEDS = 8
-# The estimated time that the steps of a default run take, over all its seeds.
-DEFAULT_NANOSECONDS = 7e9
-# Measuring the potential may add this share of that, or of a longer run's time.
-MEASURING_SHARE = 0.4
+# The estimated time of a whole default run. Finding the constants and the optimum takes about this many passes of it.
+DEFAULT_NANOSECONDS, SETUP_PASSES = 16e9, 80
+# The share of a seed's time that may go to measuring the potential.
+MEASURING_SHARE = 0.25
 CHECKPOINTS, FEWEST_READINGS = 60, 2
 # A start that is not this far above the rounding floor leaves no room to see the potential fall.
 ROOM = 100
@@ -72,8 +73,8 @@ def make_plan(
     if not idle and eps < (least := 10 * experiment.floor / experiment.start):
         eps = least
         notes.append(f"--eps is raised to {eps:.1g}, to stop above the rounding floor")
-    allowed = DEFAULT_NANOSECONDS / (DEFAULT_SEEDS if experiment.random else 1)
-    budget = wishes.budget or float(shorten(allowed / experiment.pass_nanoseconds, 2))
+    allowed = _nanoseconds_for_a_seed(experiment)
+    budget = wishes.budget or _default_budget(experiment, allowed)
     periods = 0 if idle else experiment.periods_within(budget)
     if experiment.certified and periods:
         wanted = experiment.periods_to_shrink(eps)
@@ -99,6 +100,18 @@ def make_plan(
         readings=readings,
         checkpoints=_checkpoints(experiment, periods, readings),
     )
+
+
+def _nanoseconds_for_a_seed(experiment: Experiment) -> float:
+    """This does not depend on --seeds, so that asking for more seeds does not shorten them."""
+    left = max(DEFAULT_NANOSECONDS - SETUP_PASSES * measure_nanoseconds(experiment.problem), DEFAULT_NANOSECONDS / 4)
+    return left / (DEFAULT_SEEDS if experiment.random else 1)
+
+
+def _default_budget(experiment: Experiment, allowed: float) -> float:
+    reading = experiment.reading_nanoseconds
+    measuring = max(FEWEST_READINGS * reading, min(MEASURING_SHARE * allowed, 2 * CHECKPOINTS * reading))
+    return float(shorten(max(allowed - measuring, allowed / 2) / experiment.pass_nanoseconds, 2))
 
 
 def _checkpoints(experiment: Experiment, periods: int, readings: float) -> tuple[int, ...]:

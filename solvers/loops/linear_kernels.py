@@ -14,7 +14,7 @@ import numpy as np
 from ..jit import borrowed, helper, kernel, prefetch
 from ..problems.base import Array
 from .models import Model, fetch_component, loss_slope
-from .rows import LOOK_AHEAD, add, dot_mix
+from .rows import LOOK_AHEAD, add, add_twice, dot_mix
 
 # s is folded into z before it is so far from 1 that the sum of the iterates would lose digits.
 SMALLEST_SCALE = 1e-4
@@ -27,7 +27,7 @@ class Estimator(NamedTuple):
     mean: Array
     eta: float
     stores: bool  # whether each step replaces its stored slope, as SAGA does
-    averages: bool  # whether the iterates are summed
+    averages: bool  # whether the iterates are summed; no method does both
 
 
 class ScaledIterate(NamedTuple):
@@ -92,12 +92,13 @@ def take_steps(model: Model, estimator: Estimator, iterate: ScaledIterate, draws
         # Storing moves the mean, and z makes up for that so that x does not move with it.
         rate = -(eta / batch + (t * share if estimator.stores else 0.0)) / s
         for b in range(batch):
-            i = draws[k, b]
-            add(rows, i, rate * changes[b], z)
+            i, move = draws[k, b], rate * changes[b]
             if estimator.stores:
-                add(rows, i, share * changes[b], mean)
-            if estimator.averages:
-                add(rows, i, -s_sum * rate * changes[b], total)
+                add_twice(rows, i, move, z, share * changes[b], mean)
+            elif estimator.averages:
+                add_twice(rows, i, move, z, -s_sum * move, total)
+            else:
+                add(rows, i, move, z)
         if estimator.averages:
             s_sum, t_sum = s_sum + s, t_sum + t
     scales[0], scales[1], scales[2], scales[3] = s, t, s_sum, t_sum

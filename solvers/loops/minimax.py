@@ -26,6 +26,10 @@ class MinimaxLoop(CompiledLoop):
         snapshot_work = (problem.entries or 0) / self.epoch_length if self.epoch_length else 0
         self._set_chunk(len(self._x) + snapshot_work)
 
+    @classmethod
+    def step_nanoseconds(cls, problem: Problem, parameters: Parameters) -> float:
+        return 2 * super().step_nanoseconds(problem, parameters)
+
     def _draws(self, count: int) -> Array:
         """Of each step's two samples, the first serves x and the second y."""
         rows = self._sampler.draw(count, 2, self.batch)

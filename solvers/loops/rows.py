@@ -35,8 +35,13 @@ def by_layout(dense: Callable[..., Result], csr: Callable[..., Result]) -> Calla
         raise NotImplementedError("only compiled code can call this")
 
     @overload(operation, jit_options=HELPER_OPTIONS, strict=False)
-    def choose(*arguments: object) -> Callable[..., Result]:
-        return dense if isinstance(arguments[0], types.Array) else csr
+    def on_dense(*arguments: object) -> Callable[..., Result] | None:
+        return dense if isinstance(arguments[0], types.Array) else None
+
+    # If a sparse sum may be reordered it is vectorised with gathers, which halves its speed on short rows.
+    @overload(operation, jit_options=HELPER_OPTIONS | {"fastmath": {"contract"}}, strict=False)
+    def on_csr(*arguments: object) -> Callable[..., Result] | None:
+        return None if isinstance(arguments[0], types.Array) else csr
 
     return operation
 
@@ -94,6 +99,19 @@ def _csr_add(rows: Csr, i: int, factor: float, u: Array) -> None:
         u[columns[k]] += factor * values[k]
 
 
+def _dense_add_twice(rows: Array, i: int, s: float, u: Array, t: float, v: Array) -> None:
+    add(rows, i, s, u)
+    add(rows, i, t, v)
+
+
+def _csr_add_twice(rows: Csr, i: int, s: float, u: Array, t: float, v: Array) -> None:
+    starts, columns, values = rows
+    for k in range(starts[i], starts[i + 1]):
+        column, value = columns[k], values[k]
+        u[column] += s * value
+        v[column] += t * value
+
+
 def _dense_fetch(rows: Array, i: int) -> None:
     width = rows.shape[1]
     for j in range(0, min(width, 256) + 7, 8):
@@ -113,4 +131,5 @@ dot = by_layout(_dense_dot, _csr_dot)  # a_i·u
 dot_mix = by_layout(_dense_dot_mix, _csr_dot_mix)  # a_i·(s·u + t·v)
 squared_norm = by_layout(_dense_squared_norm, _csr_squared_norm)
 add = by_layout(_dense_add, _csr_add)  # u += factor·a_i
+add_twice = by_layout(_dense_add_twice, _csr_add_twice)  # u += s·a_i and v += t·a_i
 fetch = by_layout(_dense_fetch, _csr_fetch)  # Start loading row i, so that a later step does not wait for memory.
