@@ -1,6 +1,5 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from decimal import Overflow
 
 from ..certificates.certificate import as_text
 from ..certificates.files import PathLike
@@ -8,21 +7,22 @@ from ..checker.probing import fingerprint
 from ..checker.reading import check_format, read_claim
 from ..classes.catalogue import class_of
 from ..falsifier.bounds.bound import Bound
-from ..falsifier.bounds.cases import read_case
 from ..falsifier.bounds.inequality import Inequality
 from ..falsifier.bounds.statements import bounds_of_certificate
 from ..falsifier.claimed_factor import ClaimedFactor, bare_claim
-from ..falsifier.finding import Counterexample, Effort, Finding, investigate
-from ..falsifier.functions.quadratic import OutOfReach
-from ..falsifier.hunt import Genome
+from ..falsifier.data_sets.findings import investigate_data_sets, replay_data_set
+from ..falsifier.finding import Finding
+from ..falsifier.investigation import Effort, investigate, replay
 from ..falsifier.misprints import hand_bound
 from ..falsifier.problem_classes.catalogue import named_class
 from ..guarantees.catalogue import guarantees_of
+from ..guarantees.claim import Claim
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
 from ..language.numbers import read_number
 from ..methods.registry import built_in
+from ..proofs.spectral.proof import Spectral
 from .certify import answer, pose
 from .inputs import CertificateLike, MethodLike, load_document, load_method, names_method, refuse
 from .outputs import require_outputs
@@ -46,6 +46,7 @@ def falsify(
     seed: int = 0,
     cases: int = DEFAULT_CASES,
     out: PathLike | None = None,
+    progress: Callable[[float], None] | None = None,
     **options: object,
 ) -> Finding:
     """Hunt for a function that breaks a claim, and shrink it. Finding none is evidence, and proves nothing.
@@ -56,12 +57,13 @@ def falsify(
     - your own function `(f, x, ...) -> (smaller, larger)`, with `assume`, the constants and ranges such as eta=(0, 1);
     - a saved counterexample, which is replayed, with `bound` if it refutes a function of your own.
 
-    `out` saves the counterexample, or the certificate of a claim that is proved.
+    `out` saves the counterexample, or the certificate of a claim that is proved. `progress` is called with the share of
+    the cases that have been tried.
     """
     require_outputs([out], source, method, data)
     if type(seed) is not int or type(cases) is not int or not 1 <= cases <= MAX_CASES:
         raise InputError(f"--seed must be a whole number, and --cases one from 1 to {MAX_CASES}")
-    effort = Effort(cases, seed)
+    effort = Effort(cases, seed, progress)
     subject = load_method(source) if names_method(source) else source  # type: ignore[arg-type]
     if isinstance(subject, Method) and claim is not None:
         refuse("a claim", misprint=misprint, method=method, bound=bound)
@@ -137,37 +139,32 @@ def _document(content: object, method: Method | None, bound: Own | None, effort:
     if "against" in document:
         return _replay(document, method, bound)
     refuse("a certificate", bound=bound)
-    bounds = _bounds_of_certificate(content, method)
-    return investigate(f"the certificate for {document.get('method', str)}", {"certificate": content}, bounds, effort)
+    claim, against = _claim_of(content, method), {"certificate": content}
+    subject = f"the certificate for {claim.method.name}"
+    if isinstance(claim.proof, Spectral):  # Its class is one of data sets, and not of functions.
+        return investigate_data_sets(subject, against, claim, effort)
+    return investigate(subject, against, bounds_of_certificate(claim), effort)
 
 
-def _bounds_of_certificate(content: object, method: Method | None) -> Sequence[Bound]:
+def _claim_of(content: object, method: Method | None) -> Claim:
     try:
-        return bounds_of_certificate(read_claim(content, method))
+        return read_claim(content, method)
     except Rejected as error:  # the wrong method was given, which says nothing of the claim
         raise InputError(str(error)) from error
 
 
 def _replay(document: Fields, method: Method | None, own: Own | None) -> Finding:
     check_format(document)
-    bounds, position = _bounds_against(document.part("against"), method, own), document.get("inequality", int)
-    if position not in range(len(bounds)):
-        raise InputError(f"the counterexample is to inequality {position}, and the claim has no such inequality")
-    try:
-        case = read_case(document, bounds[position].draw_numbers(Genome({})))
-        found = Counterexample.rechecked(document.get("against", dict), bounds, position, case)
-    except OutOfReach as error:
-        raise InputError(str(error) or "the two sides of this counterexample are too long to work out") from None
-    except Overflow:
-        raise InputError("the two sides of this counterexample are too large to work out") from None
-    if found.sides.broken:
-        return Finding("refuted", "by the saved counterexample", found)
-    return Finding("not refuted", "by the saved counterexample", notes=("The claim holds in the case that was saved.",))
+    against = document.part("against")
+    if "certificate" not in against:
+        return replay(document, _bounds_against(against, method, own))
+    claim = _claim_of(against.get("certificate", dict), method)
+    if isinstance(claim.proof, Spectral):
+        return replay_data_set(document, claim)
+    return replay(document, bounds_of_certificate(claim))
 
 
 def _bounds_against(against: Fields, method: Method | None, own: Own | None) -> Sequence[Bound]:
-    if "certificate" in against:
-        return _bounds_of_certificate(against.get("certificate", dict), method)
     if "misprint" in against:
         return [hand_bound(built_in(against.get("method", str)), against.get("misprint", str))]
     if "claim" in against:

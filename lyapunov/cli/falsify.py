@@ -4,6 +4,7 @@ import typer
 
 from .options import CONSTANTS, PINS, PROBLEM, Data, Json, OwnMethod, with_options
 from .output import certificate_text, emit_json, labelled
+from .progress import progress_bar
 
 EXAMPLE = "lyapunov falsify vr-agda --misprint d-term --out counterexample.json"
 
@@ -33,19 +34,11 @@ def command(
     from ..api.falsify import DEFAULT_CASES, falsify
 
     cases = DEFAULT_CASES if cases is None else cases
-    finding = falsify(
-        source,
-        data,
-        misprint=misprint,
-        claim=claim,
-        per=per,
-        method=method,
-        bound=None,
-        seed=seed,
-        cases=cases,
-        out=out,
-        **options,
-    )
+    with progress_bar("searching") as show:
+        finding = falsify(
+            source, data, misprint=misprint, claim=claim, per=per, method=method, bound=None, seed=seed, cases=cases,
+            out=out, progress=show, **options,
+        )  # fmt: skip
     if as_json:
         emit_json(finding.to_json())
     else:

@@ -6,16 +6,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from typing import cast
 
 from ..certificates.certificate import Certificate, Json, as_text
 from ..certificates.numbers import write_number
-from ..checker.check import check_quantity, check_ranges
+from ..certificates.wording import is_sum_of_gaps
+from ..checker.check import check_fit, check_quantity, check_ranges
 from ..checker.probing import fingerprint
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
 from ..guarantees.catalogue import guarantees_of
 from ..guarantees.claim import Claim
-from ..language.declarations import Snapshot
+from ..kernel.terms import quantity
 from ..language.errors import InputError, flag
 from ..language.fields import Fields
 from ..language.method import Method
@@ -23,13 +25,13 @@ from ..language.numbers import Exact, read_input, read_number
 from ..methods.registry import is_built_in
 from ..proofs.searched import Searched, fixed_weights
 from .arithmetic.intervals import DOWN, Interval, Real, enclose, power
-from .bounds.bound import Bound
+from .bounds.bound import Bound, Sides
 from .bounds.of_runs import Contraction, potential
 from .bounds.periods import Period
 from .bounds.statements import LEAST_RATE, statement_of
-from .finding import Effort, Finding, investigate
-
-DIVERGES = "The method diverges on this function: its expected error grows exponentially."
+from .finding import Finding
+from .hunt import Search
+from .investigation import Effort, investigate
 
 
 def bare_claim(method: Method, setting: Setting, parameters: Mapping[str, Exact], quantity: str) -> Claim:
@@ -49,6 +51,8 @@ class ClaimedFactor:
             raise InputError(
                 f"--claim must be a factor between 0 and 1 − {float(LEAST_RATE):g}, or 1 to ask about divergence"
             )
+        if not periods:
+            raise InputError("a claim is a linear rate, so it needs a μ")
         if self.per not in periods:
             raise InputError(f"for {method.name}, --per must be {' or '.join(periods)}")
         needed = [*method.parameters, *periods[self.per].needs]
@@ -66,10 +70,12 @@ class ClaimedFactor:
     def _pinned_weights(self) -> dict[str, Exact]:
         """The potential, if the user has fixed all of it: A + λB with no other state, or a single term of their own."""
         method, pins = self.claim.method, self.claim.parameters
+        if not statement_of(self.claim).factor_is_of_potential:
+            return {}
         if method.potential is not None:
             return dict.fromkeys(method.potential, 1) if len(method.potential) == 1 else {}
         fixed = fixed_weights(method, self.claim.setting)
-        has_other_state = len(method.state) > len(method.iterates) + len(method.named(Snapshot))
+        has_other_state = len(method.state) > len(method.iterates) + len(method.named(*self._period.renews))
         if has_other_state or any(name and name not in pins for name in fixed.values()):
             return {}
         return {term: pins[name] if name else 1 for term, name in fixed.items()}
@@ -81,10 +87,10 @@ class ClaimedFactor:
         quiet = {name: 0 * value if name.startswith("sigma2") else value for name, value in setting.constants.items()}
         claim = replace(self.claim, setting=replace(setting, constants=quiet))
         factor, name = power(self.factor, period.repeats), "claim" if period.name == self.per else "claim^N"
-        long_run = statement_of(claim).long_run(period, factor, name)
-        if self._pinned_weights and not long_run.caveat:
-            return [Contraction(claim, potential(claim, self._pinned_weights), period, factor, name)]
-        return [long_run]
+        statement, pinned = statement_of(claim), self._pinned_weights
+        value = potential(claim, pinned) if pinned else quantity(claim.method, claim.quantity)
+        first = Contraction(claim, value, period, factor, name) if pinned else statement.long_run(period, factor, name)
+        return [first, *statement.cycles(value, factor, name)]
 
     def proved_by(self, certificate: Certificate) -> Real:
         """The least factor for this period that the certificate gives."""
@@ -92,33 +98,30 @@ class ClaimedFactor:
         return power(base, int(exponent) // self._period.repeats)
 
     def decide(self, certificate: Certificate | None, effort: Effort) -> Finding:
-        proved = self.proved_by(certificate) if certificate else None
+        best = self.proved_by(certificate) if certificate else None
+        proof = Finding("proved", str(self), certificate=certificate, best_proved=best)
         # An interval must lie wholly on the right side of the claim.
-        if proved is not None and (proved < self.factor or proved == self.factor):
-            return Finding("proved", str(self), certificate=certificate, best_proved=proved)
-        (bound,) = self.bounds()
-        finding = investigate(str(self), self.to_json(), [bound], effort)
-        if found := finding.counterexample:
-            diverges = bound.shows_divergence and found.sides.smaller > 1
-            return replace(finding, notes=(DIVERGES,)) if diverges else finding
-        notes = ("No proof reaches the claim, and no counterexample was found.", *filter(None, [bound.caveat]))
-        attained = None if bound.caveat else self._attained(finding)
-        return replace(
-            finding,
-            status="undecided",
-            certificate=certificate,
-            best_proved=proved,
-            worst_attained=attained,
-            notes=notes,
-        )
+        reached = best is not None and (best < self.factor or best == self.factor)
+        if reached and certificate and (len(self._pinned_weights) < 2 or is_sum_of_gaps(certificate._claim)):
+            return proof
+        finding = investigate(str(self), self.to_json(), self.bounds(), effort)
+        if finding.counterexample:
+            return finding
+        if reached:
+            return replace(proof, notes=("The proof is for the certificate's potential, which is more than A + λB.",))
+        notes, attained = ["No proof reaches the claim, and no counterexample was found."], []
+        searches = cast(tuple[Search, ...], finding.searches)
+        for bound, sides in ((search.bound, search.worst.sides) for search in searches if search.worst):
+            notes += filter(None, [bound.caveat, bound.remark(sides)])
+            if not bound.caveat and sides.larger > 0 and not sides.smaller < 0:
+                attained.append(self._attained(sides))
+        worst = max(attained, default=None)
+        return replace(proof, status="undecided", searches=finding.searches, worst_attained=worst, notes=tuple(notes))
 
-    def _attained(self, finding: Finding) -> Real | None:
-        for sides in (search.worst.sides for search in finding.searches if search.worst):
-            if sides.larger > 0 and not sides.smaller < 0:
-                share = abs(enclose(sides.smaller / sides.larger)).middle
-                root = DOWN.power(share, DOWN.divide(1, self._period.repeats))
-                return Interval(root, root) * self.factor
-        return None
+    def _attained(self, sides: Sides) -> Real:
+        share = abs(enclose(sides.smaller / sides.larger)).middle
+        root = DOWN.power(share, DOWN.divide(1, self._period.repeats))
+        return Interval(root, root) * self.factor
 
     def to_json(self) -> Json:
         claim, method = self.claim, self.claim.method
@@ -131,8 +134,9 @@ class ClaimedFactor:
     def read(document: Fields, method: Method) -> ClaimedFactor:
         names, parameters = document.get("assumptions", list), document.numbers("parameters", read_input)
         setting = Setting(class_of(method), tuple(map(str, names)), document.numbers("constants", read_input))
-        quantity = document.get("quantity", str) if "quantity" in document else method.quantity
-        claim = bare_claim(method, setting.validate(), parameters, quantity)
+        bounded = document.get("quantity", str) if "quantity" in document else method.quantity
+        claim = bare_claim(method, setting.validate(), parameters, bounded)
+        check_fit(method, setting)
         check_ranges(method, parameters)
-        check_quantity(setting, claim.guarantee, quantity)
+        check_quantity(setting, claim.guarantee, bounded)
         return ClaimedFactor(claim, read_number(document.get("claim", str), "the claim"), document.get("per", str))

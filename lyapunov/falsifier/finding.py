@@ -1,94 +1,62 @@
-"""What the falsifier found, as text and as JSON."""
+"""What the falsifier found, as text, as JSON and for a notebook."""
 
 from __future__ import annotations
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from html import escape
 
 from ..certificates.certificate import Certificate, Json
 from ..certificates.files import PathLike, write_atomically
-from ..classes.setting import Setting
-from .arithmetic.intervals import Interval, Real, enclose
-from .bounds.bound import Bound, Sides
-from .bounds.cases import Case, Numbers
-from .functions.formulas import function_lines
-from .hunt import Search, hunt
-from .shrink import shrink
-from .wording import both_sides, factor_text, is_short, vector_text
+from .arithmetic.intervals import Real
+from .wording import factor_text
 
-FORMAT = 1
+FALL_RATIO = "fall claimed over fall found"
+NO_COUNTEREXAMPLE = "No counterexample was found. That is evidence, and proves nothing."
 Lines = list[tuple[str, str]]
 
 
-@dataclass(frozen=True)
-class Effort:
-    """The most cases to try, and the seed from which they are drawn."""
+class Refutation(ABC):
+    """A case that breaks a claim, and that was rechecked from scratch with its membership of the class."""
 
-    cases: int
-    seed: int
+    @abstractmethod
+    def to_json(self) -> Json: ...
 
-
-@dataclass(frozen=True)
-class Counterexample:
-    """A case that was rechecked from scratch, with its membership of the class.
-
-    `against` holds the claim, and `position` says which of its inequalities is broken.
-    """
-
-    against: Json
-    position: int
-    statement: str
-    setting: Setting
-    case: Case
-    sides: Sides
-
-    @staticmethod
-    def rechecked(against: Json, bounds: Sequence[Bound], position: int, case: Case) -> Counterexample:
-        bound = bounds[position]
-        sides = bound.recheck(case)
-        return Counterexample(against, position, bound.statement, bound.setting(case.numbers), case, sides)
-
-    def to_json(self) -> Json:
-        true, claimed = map(_side_as_json, self.sides.numbers)
-        return {
-            "format": FORMAT,
-            "refutes": self.statement,
-            **self.case.to_json(),
-            "sides": {"true": true, "claimed": claimed},
-            "inequality": self.position,
-            "against": self.against,
-        }
+    @abstractmethod
+    def lines(self) -> Lines: ...
 
     def save(self, path: PathLike) -> None:
         write_atomically(path, json.dumps(self.to_json(), indent=2, ensure_ascii=False) + "\n")
 
-    def lines(self) -> Lines:
-        case, constants = self.case, self.setting.constants
-        true, claimed = both_sides(*self.sides.numbers)
-        numbers = {name: value for name, value in case.numbers.items() if name not in constants}
-        exact = "in intervals" if any(isinstance(side, Interval) for side in self.sides) else "exactly"
-        return [
-            ("claim", self.statement),
-            ("class", f"{', '.join(self.setting.names)}; {_assignments(constants)}"),
-            *(("" if i else "function", line) for i, line in enumerate(function_lines(case.function))),
-            *([("with", _assignments(numbers))] if numbers else []),
-            ("point", "  ".join(f"{name}={vector_text(at)}" for name, at in case.point.items())),
-            ("left side", true),
-            ("right side", claimed),
-            ("checked", f"the function is in the class, and both sides were worked out {exact}"),
-        ]
+    def _repr_html_(self) -> str:
+        return _html("counterexample", self.lines())
 
 
-def _side_as_json(side: Real) -> str | dict[str, str]:
-    """A short fraction, or else two decimals between which the side lies."""
-    if is_short(side):
-        return str(side)
-    return {"low": str(enclose(side).low), "high": str(enclose(side).high)}
+@dataclass
+class Tally:
+    """How the search for one inequality went. `worst_ratio` is above 1 where it is broken."""
+
+    statement: str
+    cases: int = 0
+    families: set[str] = field(default_factory=set)
+    worst_ratio: float | None = None
+    meaning: str = "left side over right side"
+    if_untried: str = "no case could be tried"
+
+    def __str__(self) -> str:
+        if self.worst_ratio is None:
+            return self.if_untried
+        families = ", ".join(sorted(self.families))
+        return f"{self.cases} cases tried ({families}); worst ratio {self.worst_ratio:.6g}, {self.meaning}"
 
 
-def _assignments(numbers: Numbers) -> str:
-    return "  ".join(f"{name}={value}" for name, value in numbers.items())
+def _html(heading: str, lines: Lines) -> str:
+    cell = 'style="text-align: left; vertical-align: top"'
+    rows = "".join(f"<tr><th {cell}>{escape(label)}</th><td {cell}>{escape(text)}</td></tr>" for label, text in lines)
+    # These two classes keep a notebook from reading a user's text as TeX.
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(heading)}</b></p><table>{rows}</table></div>'
 
 
 @dataclass(frozen=True)
@@ -97,12 +65,25 @@ class Finding:
 
     status: str
     subject: str
-    counterexample: Counterexample | None = None
-    searches: tuple[Search, ...] = ()
+    counterexample: Refutation | None = None
+    searches: tuple[Tally, ...] = ()
     certificate: Certificate | None = None
     best_proved: Real | None = None
     worst_attained: Real | None = None
     notes: tuple[str, ...] = ()
+
+    @staticmethod
+    def of_search(subject: str, found: Refutation | None, searches: Sequence[Tally], *notes: str) -> Finding:
+        if found:
+            return Finding("refuted", subject, found, tuple(searches), notes=notes)
+        return Finding("not refuted", subject, None, tuple(searches), notes=(NO_COUNTEREXAMPLE,))
+
+    @staticmethod
+    def of_replay(found: Refutation | None, *notes: str) -> Finding:
+        subject = "by the saved counterexample"
+        if found:
+            return Finding("refuted", subject, found, notes=notes)
+        return Finding("not refuted", subject, notes=("The claim holds in the case that was saved.",))
 
     @property
     def cases(self) -> int:
@@ -111,17 +92,17 @@ class Finding:
     @property
     def worst_ratio(self) -> float | None:
         """Above 1 where a claim is broken."""
-        return max((search.worst.ratio for search in self.searches if search.worst), default=None)
+        return max((search.worst_ratio for search in self.searches if search.worst_ratio is not None), default=None)
 
     def to_json(self) -> Json:
         document: Json = {"status": self.status, "subject": self.subject, "cases": self.cases}
         document |= {"worst_ratio": _finite(self.worst_ratio), "notes": list(self.notes)}
         document["searches"] = [
             {
-                "claim": search.bound.statement,
+                "claim": search.statement,
                 "cases": search.cases,
                 "families": sorted(search.families),
-                "worst_ratio": _finite(search.worst.ratio if search.worst else None),
+                "worst_ratio": _finite(search.worst_ratio),
             }
             for search in self.searches
         ]
@@ -134,9 +115,9 @@ class Finding:
     def lines(self) -> Lines:
         lines = self.counterexample.lines() if self.counterexample else []
         if self.counterexample and self.searches:
-            lines.append(("found", f"at case {self.cases}, and then shrunk"))
+            lines.append(("found", f"at case {self.cases}"))
         for search in () if self.counterexample else self.searches:
-            lines += [("claim", search.bound.statement), ("", _tried(search))]
+            lines += [("claim", search.statement), ("", str(search))]
         if self.status in ("proved", "undecided"):
             lines.append(("proved", "no factor" if self.best_proved is None else factor_text(self.best_proved)))
         if self.worst_attained is not None:
@@ -146,28 +127,11 @@ class Finding:
     def __str__(self) -> str:
         return "\n".join([f"{self.status}: {self.subject}", *(f"  {label:<12}{text}" for label, text in self.lines())])
 
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        return _html(f"{self.status}: {self.subject}", self.lines())
+
 
 def _finite(ratio: float | None) -> float | None:
     return None if ratio is None or ratio == float("inf") else ratio
-
-
-def _tried(search: Search) -> str:
-    if search.worst is None:
-        return "no case could be tried"
-    meaning = "left side over right side" if search.worst.sides.start is None else "fall claimed over fall found"
-    families = ", ".join(sorted(search.families))
-    return f"{search.cases} cases tried ({families}); worst ratio {search.worst.ratio:.6g}, {meaning}"
-
-
-def investigate(subject: str, against: Json, bounds: Sequence[Bound], effort: Effort) -> Finding:
-    """Hunt through each bound in turn. The first counterexample is shrunk and rechecked."""
-    searches, whole = [], sum(bound.effort for bound in bounds)
-    for position, bound in enumerate(bounds):
-        search = hunt(bound, max(1, round(effort.cases * bound.effort / whole)), effort.seed)
-        searches.append(search)
-        if search.worst and search.broken:
-            found = Counterexample.rechecked(against, bounds, position, shrink(bound, search.worst))
-            if found.sides.broken:
-                return Finding("refuted", subject, found, tuple(searches))
-    note = "No counterexample was found. That is evidence, and proves nothing."
-    return Finding("not refuted", subject, None, tuple(searches), notes=(note,))

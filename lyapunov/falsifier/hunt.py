@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from decimal import Overflow
 from fractions import Fraction
 from typing import TypeVar
@@ -12,7 +12,9 @@ from typing import TypeVar
 from ..certificates.numbers import shorten
 from .bounds.bound import Bound, Sides
 from .bounds.cases import Case
-from .functions.quadratic import OutOfReach, Quadratic
+from .errors import OutOfReach
+from .finding import FALL_RATIO, Tally
+from .functions.quadratic import Quadratic
 from .problem_classes.catalogue import functions_of
 from .problem_classes.choices import draw_offset
 from .problem_classes.drawing import draw_member
@@ -56,14 +58,13 @@ class Trial:
     ratio: float
 
 
-@dataclass
-class Search:
-    """How the search of one bound went. `worst` breaks the bound if anything tried did."""
+class Search(Tally):
+    """`worst` breaks the bound if anything tried did."""
 
-    bound: Bound
-    cases: int = 0
-    families: set[str] = field(default_factory=set)
-    worst: Trial | None = None
+    def __init__(self, bound: Bound) -> None:
+        super().__init__(bound.statement, if_untried=bound.if_untried)
+        self.bound = bound
+        self.worst: Trial | None = None
 
     @property
     def broken(self) -> bool:
@@ -73,7 +74,8 @@ class Search:
         self.cases += 1
         self.families.add(trial.case.function.family)
         if self.worst is None or trial.sides.broken or trial.ratio > self.worst.ratio:
-            self.worst = trial
+            self.worst, self.worst_ratio = trial, trial.ratio
+            self.meaning = Tally.meaning if trial.sides.start is None else FALL_RATIO
 
 
 def propose(bound: Bound, genome: Genome) -> Case | None:
@@ -100,11 +102,15 @@ def judge(bound: Bound, case: Case, genes: Genes) -> Trial | None:
     return Trial(genes, case, sides, sides.ratio)
 
 
-def hunt(bound: Bound, cases: int, seed: int) -> Search:
+def hunt(bound: Bound, cases: int, seed: int, progress: Callable[[float], None] = lambda share: None) -> Search:
     """Try up to that many different cases, and stop at the first that breaks the bound."""
     rng, search = random.Random(seed), Search(bound)
+    suggested = (judge(bound, case, {}) for case in bound.suggestions() if not bound.flaw(case))
+    if first := next(filter(None, suggested), None):
+        search.record(first)
     leader, in_round, seen = None, 0, set()
     for attempts in range(cases * ATTEMPTS_PER_CASE):
+        progress(max(search.cases, attempts / ATTEMPTS_PER_CASE) / cases)
         if leader is None or in_round < DRAWS_PER_ROUND:
             genome = Genome({}, rng if attempts else None, edges=1 if in_round < DRAWS_PER_ROUND // 2 else 0.5)
         else:

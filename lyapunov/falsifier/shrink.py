@@ -19,11 +19,13 @@ MAX_EARLIER_OPTIONS = 3
 
 
 def shrink(bound: Bound, trial: Trial) -> Case:
+    if not trial.genes:  # It was suggested, and any change would spoil it.
+        return trial.case
     for _ in range(PASSES):
         trial = _simpler_choices(bound, trial)
     case = trial.case
     if isinstance(f := case.function, Loss):
-        steepest = Quadratic(f.counts, f.x_size, f.centre, f.curvature_range()[1], f.slopes)
+        steepest = Quadratic(f.counts, f.x_size, f.centre, f.curvature_range()[1], f.slopes, penalties=f.penalties)
         case = _first_broken(bound, [replace(case, function=steepest)]) or case
     return _shorter_point(bound, _shorter_function(bound, case))
 

@@ -47,7 +47,7 @@ class _Drawn:
 def functions(*assume: str, family: str | None = None, **constants: object) -> st.SearchStrategy[Quadratic]:
     """Smooth functions that meet the assumptions with these constants, as in `functions("pl", L=1, mu=0.1)`.
 
-    `family` keeps to "quadratic", "huber", "logistic" or "nonconvex-pl".
+    `family` keeps to "quadratic", "huber", "logistic", "piecewise" or "nonconvex-pl".
     """
     members = functions_of(named_class(assume, constants))
     families = list(members.families)
@@ -101,4 +101,8 @@ def _defined(method: Method | str) -> Method:
 
 
 def _run(method: Method | str, f: Quadratic, parameters: Mapping[str, object]) -> Run:
-    return Run(_defined(method), {name: read_input(value, name) for name, value in parameters.items()}, f)
+    defined = _defined(method)
+    numbers = {"n": sum(f.counts)} | {name: read_input(value, name) for name, value in parameters.items()}
+    if missing := [name for name in defined.constants if name not in numbers]:
+        raise InputError(f"{defined.name} takes the constant {missing[0]}; give it with the parameters")
+    return Run(defined, numbers, f)

@@ -1,6 +1,6 @@
 """Numbers as text that a reader can check by hand."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
@@ -42,7 +42,7 @@ def both_sides(smaller: Real, larger: Real) -> tuple[str, str]:
     return text(smaller), text(larger)
 
 
-def vector_text(entries: Array) -> str:
+def vector_text(entries: Array | Sequence[Fraction]) -> str:
     return str(entries[0]) if len(entries) == 1 else f"({', '.join(map(str, entries))})"
 
 

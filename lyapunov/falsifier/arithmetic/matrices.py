@@ -35,7 +35,7 @@ class Vector(np.ndarray):
     __itruediv__ = np.ndarray.__truediv__  # type: ignore[assignment]
 
 
-def fractions(numbers: Sequence[object]) -> Array:
+def fractions(numbers: Sequence[object] | np.ndarray) -> Array:
     return np.frompyfunc(Fraction, 1, 1)(np.array(numbers, dtype=object))
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple, cast
 
 import numpy as np
 
+from ...certificates.formats import _ASSUMPTIONS
 from ...certificates.numbers import shorten
 from ...classes.setting import Setting
 from ...language.errors import InputError
@@ -57,10 +59,9 @@ class Bound:
     statement: str
     # Whether on a quadratic both sides are quadratic forms in the point, so that the worst point can be solved for.
     forms = True
-    # Its share of the search, beside other bounds.
-    effort = 1.0
-    # Whether its left side is a factor for the long run, so that more than 1 means divergence.
-    shows_divergence = False
+    # Its share of the search, beside other bounds. With none, only its suggestions are tried.
+    effort: float = 1
+    if_untried = "no case could be tried"
     # Why it says less than the claim that it tests, if it does.
     caveat = ""
 
@@ -84,6 +85,18 @@ class Bound:
 
     def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
         raise NotImplementedError
+
+    def suggestions(self) -> Iterator[Case]:
+        """Cases that no random search would come upon. The first that can be worked out is tried."""
+        return iter(())
+
+    def remark(self, sides: Sides) -> str:
+        """What these two sides show beyond the bound itself, if anything."""
+        return ""
+
+    def format(self, numbers: Numbers) -> int:
+        """The first format of files in which this bound can be saved."""
+        return 1 if set(self.setting(numbers).names) <= _ASSUMPTIONS else 2
 
     def flaw(self, case: Case) -> str | None:
         """Why the bound does not speak of this case."""
@@ -109,7 +122,7 @@ class Bound:
         return replace(f, names_optimum=False) if self.setting(numbers).linear and f.is_flat else f
 
     def solves_for_point(self, f: Quadratic) -> bool:
-        return self.forms and not f.curved
+        return self.forms and f.is_linear
 
     def worst_case(self, f: Quadratic, numbers: Numbers) -> tuple[Case, Sides]:
         """The point at which a quadratic comes nearest to breaking the bound. Floats choose it, and only choose."""

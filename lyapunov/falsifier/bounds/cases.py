@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import cast
 
 import numpy as np
 
@@ -14,11 +16,16 @@ from ...language.numbers import Exact, read_input, read_number
 from ..arithmetic.matrices import Array, Vector
 from ..dynamics.stepping import Vectors
 from ..functions.losses import Huber, Logistic
+from ..functions.penalties import Penalty
+from ..functions.piecewise import Piecewise
+from ..functions.polygons import Polygon
 from ..functions.quadratic import Quadratic
 from ..functions.waves import Wave
 
 Numbers = Mapping[str, Exact]
-FAMILIES: dict[str, type[Quadratic]] = {kind.family: kind for kind in (Quadratic, Huber, Logistic, Wave)}
+FAMILIES: dict[str, type[Quadratic]] = {
+    kind.family: kind for kind in (Quadratic, Huber, Logistic, Wave, Piecewise, Polygon)
+}
 MAX_KINDS = 4
 MAX_DIMENSION = 4
 
@@ -32,6 +39,8 @@ class Case:
     def to_json(self) -> Json:
         f = self.function
         function = {"family": f.family, "counts": f.counts, "x_size": f.x_size, **_lists(f.arrays)}
+        if f.penalties:
+            function["h"] = [penalty._asdict() for penalty in f.penalties]
         return as_text({"function": function, "point": _lists(self.point), "numbers": self.numbers})
 
 
@@ -68,11 +77,24 @@ def _read_function(document: Fields) -> Quadratic:
     if not (1 <= len(counts) <= MAX_KINDS and 1 <= x_size <= size <= MAX_DIMENSION):
         raise InputError(f"a function has 1 to {MAX_KINDS} distinct components and 1 to {MAX_DIMENSION} coordinates")
     arrays = [_read_array(document, name, shape) for name, shape in family.shapes(len(counts), size).items()]
-    return family(counts, x_size, *arrays)
+    penalties = tuple(map(_read_penalty, document.parts("h"))) if "h" in document else ()
+    if len(penalties) not in (0, size):
+        raise InputError("the counterexample is malformed: 'h' must have one entry for each coordinate")
+    return replace(family(counts, x_size, *arrays), penalties=penalties)
+
+
+def _read_penalty(document: Fields) -> Penalty:
+    def number(name: str) -> Fraction:
+        return read_number(document.get(name, str), f"{name!r} of h")
+
+    def slope(name: str) -> Fraction | None:
+        return None if name in document and cast(Json, document.content)[name] is None else number(name)
+
+    return Penalty(number("curvature"), number("left"), number("right"), slope("fall"), slope("rise"))
 
 
 def _read_array(document: Fields, name: str, shape: tuple[int, ...]) -> Array:
     entries = np.array(document.get(name, list), dtype=object)
-    if entries.shape != shape:
+    if entries.shape != tuple(len(entries) if length < 0 else length for length in shape):  # −1 is any length
         raise InputError(f"the counterexample is malformed: {name!r} must have the shape {shape}")
     return np.frompyfunc(lambda entry: read_number(entry, f"each entry of {name!r}"), 1, 1)(entries)

@@ -12,7 +12,8 @@ from ...language.numbers import read_input
 from ..arithmetic.intervals import Interval, Real
 from ..arithmetic.matrices import total
 from ..dynamics.stepping import Vectors
-from ..functions.quadratic import OutOfReach, Quadratic
+from ..errors import OutOfReach
+from ..functions.quadratic import Quadratic
 from ..problem_classes.choices import Choices, between
 from .bound import Bound, Sides
 from .cases import Numbers

@@ -7,6 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from math import ceil
 
+from ...certificates.formats import format_of
 from ...certificates.wording import quantity_name
 from ...guarantees.catalogue import guarantees_of
 from ...guarantees.claim import Claim
@@ -18,13 +19,15 @@ from ..arithmetic.matrices import Amount
 from ..dynamics.moments import Value, expect, long_run
 from ..dynamics.stages import STEP, Repeat, Stage, scaled_step
 from ..dynamics.stepping import Run, State, Vectors
-from ..functions.quadratic import OutOfReach, Quadratic
+from ..errors import OutOfReach
+from ..functions.quadratic import Quadratic
 from ..problem_classes.choices import Choices
 from .bound import Bound, Sides
 from .cases import Numbers
 from .periods import Period
 
 MAX_DIMINISHING_STEPS = 16
+DIVERGES = "The method diverges on this function: its expected error grows exponentially."
 
 
 def potential(claim: Claim, weights: Mapping[str, Exact]) -> Value:
@@ -54,6 +57,9 @@ class OfRuns(Bound):
     def __init__(self, claim: Claim, statement: str, value: Value, period: Period) -> None:
         super().__init__(claim.setting)
         self._claim, self.statement, self._value, self._period = claim, statement, value, period
+
+    def format(self, numbers: Numbers) -> int:
+        return format_of(self._claim)
 
     def _on(self, f: Quadratic) -> Run:
         return Run(self._claim.method, self._claim.numbers, f)
@@ -125,7 +131,6 @@ class LongRun(OfRuns):
     """No potential that bounds the quantity can shrink faster than the quantity does in the long run."""
 
     forms = False
-    shows_divergence = True
 
     def __init__(self, claim: Claim, period: Period, factor: Real, name: str) -> None:
         statement = f"the long-run factor of E({quantity_name(claim)}) per {period.name} ≤ {name}"
@@ -137,5 +142,8 @@ class LongRun(OfRuns):
 
     def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
         run = self._on(f)
-        found = long_run(run, self._value, self._period.stage, run.start(point), self._factor)
+        found = long_run(run, self._value, self._period.stage, self._period.start(run, point), self._factor)
         return shrunk(found, Fraction(1), self._factor)
+
+    def remark(self, sides: Sides) -> str:
+        return DIVERGES if sides.smaller > 1 else ""

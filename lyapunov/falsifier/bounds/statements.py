@@ -1,22 +1,25 @@
 """For each guarantee: what a claim of it states, as bounds on runs. A proof's multipliers are never read."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar
 
-from ...guarantees.averaging import Growing
-from ...guarantees.claim import Claim, Proof
+from ...guarantees.averaging import Averaged, Growing
+from ...guarantees.claim import Claim
 from ...guarantees.epochs import PerEpoch, PerRestart, Restartable
 from ...guarantees.guarantee import Guarantee
+from ...guarantees.means import MeanOverEpochs, MeanOverSteps
 from ...guarantees.steps import ConstantNoise, Diminishing, PerStep
+from ...kernel.terms import quantity
 from ...language.errors import InputError
 from ..arithmetic.intervals import Real, power
 from ..dynamics.moments import Value
 from .bound import Bound
-from .of_means import GrowingEpoch, LongEpoch
+from .cycles import cycles_of
+from .of_means import GrowingEpoch, LongEpoch, MeanOfRun
 from .of_runs import Contraction, DiminishingSteps, Domination, LongRun, NoiseFloor, potential
-from .periods import Epoch, Period, Restart, StepOfEpoch
+from .periods import AveragedEpoch, Epoch, Period, Restart, StepOfEpoch
 
 LEAST_RATE = Fraction(1, 10**70)
 
@@ -27,6 +30,8 @@ class Statement:
     # What a user may claim a factor for. The first is the period at whose start the potential is defined.
     periods: ClassVar[Mapping[str, type[Period]]] = {"step": Period}
     factor_formula: ClassVar[str] = "(1 − γ)"
+    # Whether the terms of a potential make up the V that the factor is for.
+    factor_is_of_potential: ClassVar[bool] = True
 
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
@@ -39,6 +44,10 @@ class Statement:
     def long_run(self, period: Period, factor: Real, name: str) -> Bound:
         """What a factor implies, whatever its potential."""
         return LongRun(self.claim, period, factor, name)
+
+    def cycles(self, value: Value, factor: Real, name: str) -> list[Bound]:
+        """They are looked for only where the loop repeats one step."""
+        return cycles_of(self.claim, value, factor, name) if self.claim.guarantee.period == Period.name else []
 
     def _falls(self) -> list[Bound]:
         base, exponent = self.claim.guarantee.shrinkage(self.claim)
@@ -61,6 +70,11 @@ class Statement:
             raise InputError("the certificate defines no potential, so there is nothing to test") from None
         # A hand proof has floats only for the distances to the snapshot, which are zero as an epoch begins.
         return potential(self.claim, {term: w for term, w in weights.items() if not isinstance(w, float)})
+
+
+class _PerStep(Statement):
+    def bounds(self) -> list[Bound]:
+        return [*super().bounds(), *self.cycles(self._potential, 1 - self.claim.bounds["gamma"], self.factor_formula)]
 
 
 class _ConstantNoise(Statement):
@@ -95,6 +109,7 @@ class _Restartable(Statement):
 
 class _Growing(Statement):
     periods: ClassVar[Mapping[str, type[Period]]] = {"epoch": Period}
+    factor_is_of_potential = False
 
     def bounds(self) -> list[Bound]:
         claim = self.claim
@@ -105,17 +120,37 @@ class _Growing(Statement):
         return LongEpoch(self.claim)
 
 
+class _Averaged(Statement):
+    periods: ClassVar[Mapping[str, type[Period]]] = {"epoch": AveragedEpoch}
+    factor_is_of_potential = False
+
+    def bounds(self) -> list[Bound]:
+        return self._falls()
+
+    @cached_property
+    def _potential(self) -> Value:
+        return quantity(self.claim.method, self.claim.quantity)
+
+
+class _Mean(Statement):
+    periods: ClassVar[Mapping[str, type[Period]]] = {}
+
+    def bounds(self) -> list[Bound]:
+        return [MeanOfRun(self.claim)]
+
+
 STATEMENTS: dict[type[Guarantee], type[Statement]] = {
-    PerStep: Statement,
+    PerStep: _PerStep,
     ConstantNoise: _ConstantNoise,
     Diminishing: _Diminishing,
     PerEpoch: _PerEpoch,
     Restartable: _Restartable,
     PerRestart: _Restartable,
     Growing: _Growing,
+    Averaged: _Averaged,
+    MeanOverSteps: _Mean,
+    MeanOverEpochs: _Mean,
 }
-# The bounds for a kind of proof whose class of functions or whose potential is its own.
-BOUNDS_OF_PROOFS: dict[type[Proof], Callable[[Claim], list[Bound]]] = {}
 
 
 def statement_of(claim: Claim) -> Statement:
@@ -125,5 +160,4 @@ def statement_of(claim: Claim) -> Statement:
 def bounds_of_certificate(claim: Claim) -> list[Bound]:
     if claim.bounds[claim.guarantee.rate] < LEAST_RATE:
         raise InputError(f"only a rate of {float(LEAST_RATE):g} or more can be tested")
-    own = BOUNDS_OF_PROOFS.get(type(claim.proof))
-    return own(claim) if own else statement_of(claim).bounds()
+    return statement_of(claim).bounds()

@@ -19,9 +19,9 @@ from ...guarantees.claim import Claim
 from ...language.errors import InputError
 from ...language.fields import Fields
 from ...language.numbers import read_input, read_number
-from ..enclosures import Enclosure
-from ..intervals import Interval, enclose
-from ..matrices import fractions
+from ..arithmetic.interval_matrices import IntervalMatrix
+from ..arithmetic.intervals import Interval, enclose
+from ..arithmetic.matrices import fractions
 from ..wording import both_sides, vector_text
 from .members import DataSet, Group, draw, objection
 from .moments import Game, Moments
@@ -30,7 +30,7 @@ ATTEMPTS_PER_CASE = 10
 MAX_DOUBLINGS = 60
 # A run is followed until the claim has gained this many factors e.
 HORIZON = 1e4
-Operator = TypeVar("Operator", np.ndarray, Enclosure)
+Operator = TypeVar("Operator", np.ndarray, IntervalMatrix)
 
 
 class Rate(NamedTuple):
@@ -147,11 +147,11 @@ def recheck(claim: Claim, position: int, data: DataSet, start: tuple[Fraction, .
     if len(start) != game.size:
         raise InputError(f"the start must have {game.size} numbers")
     moments = Moments(claim, game, Fraction)
-    step, renewal = (Enclosure.of(fractions(matrix)) for matrix in (moments.step(), moments.renewal()))
-    one = Enclosure.of(fractions(np.eye(len(step.middle), dtype=int)))
+    step, renewal = (IntervalMatrix.of(fractions(matrix)) for matrix in (moments.step(), moments.renewal()))
+    one = IntervalMatrix.of(fractions(np.eye(len(step.middle), dtype=int)))
     gap, at_start = fractions(moments.form(_gap(claim, game))), moments.at_start(fractions(start)[:, None])[0]
-    later = _period(claim, rate, step, renewal, one).after(periods, Enclosure.of(gap[:, None]))
-    true = (Enclosure.of(fractions(at_start)) @ later).intervals()[0, 0] / enclose(_draws(claim, rate)) ** periods
+    later = _period(claim, rate, step, renewal, one).after(periods, IntervalMatrix.of(gap[:, None]))
+    true = (IntervalMatrix.of(fractions(at_start)) @ later).intervals()[0, 0] / enclose(_draws(claim, rate)) ** periods
     claimed = enclose(claim.bounds["upper"] * (at_start[0] @ gap)) * enclose(rate.base) ** (rate.exponent * periods)
     return Breach(rate, position, data, start, periods, true, claimed)
 

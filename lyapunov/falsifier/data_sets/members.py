@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...certificates.numbers import shorten
-from ..matrices import fractions, identity, semidefinite
+from ..arithmetic.matrices import fractions, identity, semidefinite
 
 DIGITS = 7
 

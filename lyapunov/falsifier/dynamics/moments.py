@@ -7,6 +7,7 @@ takes a quadratic form W to Σ p·AᵀWA. That is a linear operator on second mo
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -17,28 +18,29 @@ from numpy.typing import NDArray
 from ..arithmetic.interval_matrices import IntervalMatrix
 from ..arithmetic.intervals import DOWN, Interval, Real, enclose
 from ..arithmetic.matrices import Amount, Array, Vector, identity, total
-from ..functions.quadratic import OutOfReach, Quadratic
-from .stages import STEP, Move, Repeat, Stage
+from ..errors import OutOfReach
+from ..functions.quadratic import Quadratic
+from .stages import Move, Repeat, Stage
 from .stepping import Run, State, Vectors
 from .tables import GradientTable
 
 Value = Callable[[Quadratic, State], Amount]
 MAX_LISTED_MOVES = 12
-# Beyond one dimension, a function is left out if its powers would take more multiplications than this.
+# A function is left out if its powers would take more multiplications than this, unless it is among the simplest.
 MAX_PRODUCTS = 120_000
 # The long run is this many times as long as the claim takes to gain a factor e.
 HORIZON = 10**10
 
 
-def expect(run: Run, value: Value, stage: Stage, state: State) -> Amount:
-    """The expectation of a value after the stage: a number, or a form if the state is made of maps."""
-    quadratic, maps = not run.f.curved and not run.tables, run.f.centre.ndim > 1
-    if stage.length <= (1 if maps else MAX_LISTED_MOVES) and (stage == STEP or not run.tables):
-        try:
+def expect(run: Run, value: Value, stage: Stage, state: State, reads_tables: bool = True) -> Amount:
+    """The expectation of a value after the stage: a number, or a form if the state is made of maps.
+
+    Only a convex value that reads no table is followed through a long run with one, and it may then be a lower bound.
+    """
+    if stage.length <= (1 if run.f.centre.ndim > 1 else MAX_LISTED_MOVES):
+        with suppress(OutOfReach):
             return total(p * value(run.f, after) for p, after in stage.listed(run, [(Fraction(1), state)]))
-        except OutOfReach:
-            pass
-    if not quadratic:
+    if not run.f.is_linear or (run.tables and reads_tables):
         raise OutOfReach
     moments = Moments(run, value, stage, state)
     return moments.at_start(moments.pull(stage, moments.value))
@@ -61,12 +63,14 @@ class Moments:
 
     def __init__(self, run: Run, value: Value, stage: Stage, state: State, repeats: int = 1) -> None:
         deviations = run.scattered
-        given = run.vectors(state) | dict.fromkeys(deviations.values(), run.f.optima[0] * 0)
+        given = run.vectors(state)
+        for table in run.tables.values():
+            given |= dict.fromkeys(deviations.values(), run.f.centre[run.f.blocks[table.block]] * 0)
         plain = replace(run, f=run.f.plain)
 
         def rest(f: Quadratic) -> Vectors:
             own = replace(run, f=f).at_rest()
-            return {name: own.get(name, f.optima[0] * 0) for name in given}
+            return {name: own.get(name, f.centre[: len(at)] * 0) for name, at in given.items()}
 
         def distance(on: Run, vectors: Vectors, origin: Vectors) -> Array:
             one = np.atleast_1d(np.asarray(on.f.one))[-1]
@@ -90,7 +94,9 @@ class Moments:
         i, j = (used[index] for index in np.triu_indices(len(used)))
         self._i, self._j = i[group[i] == group[j]], j[group[i] == group[j]]
         self.size = len(self._i)
-        if len(f.centre) > len(f.blocks) and self.size**3 * (stage.length * repeats).bit_length() > MAX_PRODUCTS:
+        products = self.size**3 * (stage.length * repeats).bit_length()
+        is_simple = len(f.centre) == len(f.blocks) and (len(run.tables) < 2 or len(f.counts) < 3)
+        if products > MAX_PRODUCTS and not is_simple:
             raise OutOfReach
         self._start = distance(run, given, rest(run.f))
         self.value = IntervalMatrix.of(self._folded(form[self._i, self._j], form[self._j, self._i])[:, None])
@@ -142,7 +148,7 @@ def long_run(run: Run, value: Value, stage: Stage, state: State, claimed: Real) 
     The expectations q_k obey a linear recurrence of order D. If its roots are at most r in size, then Newton's
     interpolation formula gives q_k ≤ r^k·(1 + 2k)^(D − 1)·max(q_i/r^i for i < D). This is solved for r at a large k.
     """
-    if run.f.curved:
+    if not run.f.is_linear:
         raise OutOfReach
     enough = int(HORIZON / (float(1 - claimed) or 1))
     moments = Moments(run, value, stage, state, enough)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ..functions.quadratic import OutOfReach
+from ..errors import OutOfReach
 from .stepping import Outcomes, Run, State
 
 MAX_OUTCOMES = 32

@@ -9,7 +9,7 @@ from functools import cached_property
 from math import prod
 from typing import TypeVar, cast
 
-from ...language.declarations import Direction, Table
+from ...language.declarations import Direction, Estimate, Table
 from ...language.method import Method
 from ...language.numbers import Exact, Number
 from ...language.oracle import Oracle
@@ -37,6 +37,9 @@ class _Branching(Oracle[Array]):
 
     def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
         return self._run.f.gradient(block, at)
+
+    def proximal(self, block: str, point: Array, step: Number) -> Array:
+        return self._run.f.proximal(block, point, step)
 
     def _branch(self, options: Sequence[tuple[Fraction, T]]) -> T:
         options = [option for option in options if option[0]]
@@ -68,16 +71,20 @@ class Run:
     @cached_property
     def tables(self) -> dict[str, GradientTable]:
         """Each table, still empty."""
-        declared = {name: kind for name, kind in self.method.state.items() if isinstance(kind, Table)}
-        return {name: GradientTable(self.f, self.numbers.get(kind.shift or "", 0)) for name, kind in declared.items()}
+        return {
+            name: GradientTable(self.f, kind.block, self.numbers[kind.shift] if kind.shift else 0)
+            for name, kind in self.method.state.items()
+            if isinstance(kind, Table)
+        }
 
     def step(self, state: State, scale: Exact = 1) -> Outcomes:
         """One step, with its step sizes multiplied by `scale`."""
+        state = {name: part.regrouped() if isinstance(part, GradientTable) else part for name, part in state.items()}
         return [(oracle.chance, state | changed) for oracle, changed in self._outcomes(state, scale)]
 
     def _outcomes(self, state: State, scale: Exact, path: tuple[int, ...] = ()) -> Iterator[tuple[_Branching, State]]:
         method, oracle = self.method, _Branching(self, path)
-        numbers = {name: self.numbers[name] for name in method.parameters}
+        numbers = {name: Fraction(self.numbers[name]) for name in (*method.parameters, *method.constants)}
         numbers |= {name: numbers[name] * scale for name in method.steps}
         yield oracle, cast(State, method.update(oracle, **numbers, **{name: state[name] for name in method.state}))
         for depth in range(len(path), len(oracle.forks)):
@@ -98,15 +105,18 @@ class Run:
         return dict(zip(self.method.iterates.values(), self.f.optima, strict=True))
 
     def reset(self, state: State) -> State:
-        """Move each snapshot to its point."""
-        return state | {name: state[source] for name, source in self.method.snapshots.items()}
+        """Move each snapshot to its point, and each estimate to the gradient."""
+        method = self.method
+        at = tuple(cast(Array, state[name]) for name in method.iterates.values())
+        estimates = {name: self.f.gradient(method.block(name), at) for name in method.named(Estimate)}
+        return state | {name: state[source] for name, source in method.snapshots.items()} | estimates
 
     def start(self, iterates: Vectors) -> State:
         """The state with which a run begins."""
         at = {block: iterates[name] for block, name in self.method.iterates.items()}
         state: State = {name: at[self.method.block(name)] for name in self.method.state}
         state |= {name: at[self.method.block(name)] * 0 for name in self.method.named(Direction)}
-        return state | {name: table.filled_at(*at.values()) for name, table in self.tables.items()}
+        return self.reset(state) | {name: table.filled_at(*at.values()) for name, table in self.tables.items()}
 
     def at_rest(self) -> Vectors:
         return self.vectors(self.start(self.optima))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...language.numbers import Exact
 from ..arithmetic.matrices import Amount, Array, total
+from ..errors import OutOfReach
 from ..functions.quadratic import Mixture, Quadratic
 
 
@@ -28,12 +29,13 @@ class GradientTable:
     """
 
     f: Quadratic
+    block: str
     shift: Exact
     rows: tuple[Entries, ...] = ()
     deviations: Mapping[int, Array] = field(default_factory=dict)
 
-    def entry_at(self, fi: Mixture, x: Array) -> Array:
-        return fi.grad(x) - x * self.shift
+    def entry_at(self, fi: Mixture, *at: Array) -> Array:
+        return fi.gradient(self.block, at) - at["xy".index(self.block)] * self.shift
 
     def holding(self, entries: list[Array]) -> GradientTable:
         """With one of these for all the components of each kind."""
@@ -55,6 +57,15 @@ class GradientTable:
         rows[kind] = Entries(kind, number - 1, mean)
         return replace(self, rows=tuple(rows))
 
+    def regrouped(self) -> GradientTable:
+        """With one group for each kind again, as a step needs."""
+        rows = list(self.rows[: len(self.f.counts)])
+        for kind, _, entry in self.rows[len(rows) :]:
+            if rows[kind].number and (rows[kind].mean != entry).any():
+                raise OutOfReach("equal components have unequal entries in the table")
+            rows[kind] = Entries(kind, self.f.counts[kind], entry)
+        return replace(self, rows=tuple(rows))
+
     def scatter(self) -> Iterator[tuple[int, Fraction, Array]]:
         """After a step, the covariance of the entries of a kind is Σ weight·E[vvᵀ] over its (kind, weight, v)."""
         stored = {kind: entry for kind, _, entry in self.rows[len(self.f.counts) :]}
@@ -72,7 +83,8 @@ class GradientTable:
     def mean_of(self, wanted: int) -> Array:
         return total(number * entry for kind, number, entry in self.rows if kind == wanted) / self.f.counts[wanted]
 
-    def spread(self) -> Amount:
-        reference = self.filled_at(*self.f.optima).rows
+    def spread(self, *at: Array) -> Amount:
+        """The mean squared distance of the entries from what would be stored at a point: the optimum, unless given."""
+        reference = self.filled_at(*(at or self.f.optima)).rows
         excesses = [(number, entry - reference[kind].mean) for kind, number, entry in self.rows]
         return total(number * (excess @ excess) for number, excess in excesses) / sum(self.f.counts)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,8 +11,6 @@ from ..arithmetic.intervals import Real, sigmoid, softplus
 from ..arithmetic.matrices import Amount, Array, at_least
 from ..wording import sum_text
 from .quadratic import Conditions, Quadratic
-
-_LEGEND = "where D(u; t) = φ(t + u) − φ(t) − φ′(t)·u and φ(u) = "
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +21,7 @@ class Loss(Quadratic):
     rows: Array
     offsets: Array
     curved = True
+    formula: ClassVar[str]
 
     def loss(self, u: Real) -> Real:
         raise NotImplementedError
@@ -33,9 +33,10 @@ class Loss(Quadratic):
     def shapes(cls, kinds: int, size: int) -> dict[str, tuple[int, ...]]:
         return super().shapes(kinds, size) | {"heights": (kinds,), "rows": (kinds, size), "offsets": (kinds,)}
 
-    def gap(self, x: Array) -> Amount:
+    def smooth_gap(self, x: Array) -> Amount:
         terms = zip(self.shares * self.heights, self.rows.dot(self.error(x)), self.offsets, strict=True)
-        return super().gap(x) + sum(h * (self.loss(u + t) - self.loss(t) - self.derivative(t) * u) for h, u, t in terms)
+        losses = sum(h * (self.loss(u + t) - self.loss(t) - self.derivative(t) * u) for h, u, t in terms)
+        return super().smooth_gap(x) + losses
 
     def add_curved_gradient(self, gradient: Array, shares: Sequence[Fraction], error: Array, block: str) -> Array:
         for share, height, row, t in zip(shares, self.heights, self.rows, self.offsets, strict=True):
@@ -47,6 +48,10 @@ class Loss(Quadratic):
     def curved_term(self, kind: int, coordinates: Sequence[str]) -> tuple[Fraction, str]:
         margin = sum_text(zip(self.rows[kind], coordinates, strict=True))
         return self.heights[kind], f"D({margin}; {self.offsets[kind]})"
+
+    @property
+    def legend(self) -> str:
+        return f"where D(u; t) = φ(t + u) − φ(t) − φ′(t)·u and φ(u) = {self.formula}"
 
     def form_conditions(self) -> Conditions:
         yield "the kind of problem", not self.minimax
@@ -66,7 +71,7 @@ class Loss(Quadratic):
 
 class Huber(Loss):
     family = "huber"
-    legend = _LEGEND + "u²/2 for |u| ≤ 1 and |u| − 1/2 beyond"
+    formula = "u²/2 for |u| ≤ 1 and |u| − 1/2 beyond"
 
     def loss(self, u: Real) -> Real:
         slope = self.derivative(u)
@@ -78,7 +83,8 @@ class Huber(Loss):
 
 class Logistic(Loss):
     family = "logistic"
-    legend = _LEGEND + "4·log(1 + exp u)"
+    rational = False
+    formula = "4·log(1 + exp u)"
 
     def loss(self, u: Real) -> Real:
         return 4 * softplus(u)

@@ -9,10 +9,11 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations_with_replacement
 from math import comb, factorial, prod
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import numpy as np
 
+from ...language.numbers import Number
 from ...language.oracle import Gradients, Proximal
 from ..arithmetic.matrices import (
     Amount,
@@ -26,13 +27,11 @@ from ..arithmetic.matrices import (
     total,
     zeros,
 )
+from ..errors import OutOfReach
+from .penalties import Penalty
 
 MAX_LISTED_BATCHES = 10
 Conditions = Iterator[tuple[str, bool]]  # each with its name, and whether it holds
-
-
-class OutOfReach(Exception):
-    """The two sides of a bound cannot be worked out on this function, so it is left out."""
 
 
 class Mixture(Gradients[Array]):
@@ -58,6 +57,9 @@ class Quadratic(Proximal[Array]):
 
     The first `x_size` coordinates are x, and any others are y. The slopes have mean zero, so `centre` is optimal.
     Each other family adds a curved term to this.
+
+    With `penalties`, one for each coordinate, there is an h. The slopes may then have any mean: h has the linear term
+    that cancels it.
     """
 
     counts: tuple[int, ...]
@@ -65,11 +67,13 @@ class Quadratic(Proximal[Array]):
     centre: Array
     hessians: Array
     slopes: Array
+    penalties: tuple[Penalty, ...] = field(default=(), kw_only=True)
     # Whether a bound may take `centre` for x*. It may not where it means the nearest of several optima.
     names_optimum: bool = field(default=True, kw_only=True)
     family: ClassVar[str] = "quadratic"
     curved: ClassVar[bool] = False
-    legend: ClassVar[str] = ""  # what the symbols of `curved_term` mean
+    rational: ClassVar[bool] = True  # whether it takes fractions to fractions
+    format: ClassVar[int] = 1  # the first format of files that has this family
 
     @classmethod
     def shapes(cls, kinds: int, size: int) -> dict[str, tuple[int, ...]]:
@@ -121,8 +125,13 @@ class Quadratic(Proximal[Array]):
         return "y" in self.blocks
 
     @property
+    def is_linear(self) -> bool:
+        """Whether its gradients and its prox are affine maps, so that a step is one too."""
+        return not self.curved and all(penalty.is_smooth for penalty in self.penalties)
+
+    @property
     def is_flat(self) -> bool:
-        """Whether it is a quadratic that is constant along some line."""
+        """Whether, as a PL function, it has several optima."""
         return not self.curved and not is_invertible(self.hessian)
 
     @property
@@ -153,7 +162,7 @@ class Quadratic(Proximal[Array]):
         kinds = len(self.counts)
         if size == 1 or kinds == 1:
             return list(zip(self.shares, self.components, strict=True))
-        if not self.curved:
+        if self.is_linear:
             # Only a draw's mean and covariance matter here, and this one has those of the mini-batch.
             return [(p / size, fi) for p, fi in self.batches(1)] + [(1 - Fraction(1, size), self.whole)]
         if comb(size + kinds - 1, size) > MAX_LISTED_BATCHES:
@@ -170,12 +179,39 @@ class Quadratic(Proximal[Array]):
         return total(p * (noise @ noise) for p, noise in noises)
 
     def gap(self, x: Array) -> Amount:
-        """f(x) − min f."""
+        """(f + h)(x) − min (f + h)."""
+        return self.smooth_gap(x) + self.penalty_gap(x) if self.penalties else self.smooth_gap(x)
+
+    def smooth_gap(self, x: Array) -> Amount:
+        """f(x) less its tangent at x*."""
         error = self.error(x)
         return error @ self.hessian.dot(error) / 2
 
     def smooth_value(self, x: Array) -> Amount:
-        return self.gap(x)
+        """f(x) − f(x*)."""
+        return self.smooth_gap(x) + self.error(x) @ self.whole.slope
+
+    def optimal_subgradient(self, block: str) -> Array:
+        """That of h at the optimum. The player x minimises f + h_x, and the player y maximises f − h_y."""
+        return self.whole.slope[self.blocks[block]] * (-1 if block == "x" else 1)
+
+    def penalty_gap(self, point: Array, block: str | None = None) -> Amount:
+        """h less its tangent at the optimum."""
+        if not self.penalties:
+            return 0 * self.one
+        if block is None and self.minimax:
+            raise OutOfReach("an array does not say which block it is of")
+        rows = self.blocks[block or "x"]
+        parts = zip(self.penalties[rows], np.asarray(point - self.centre[rows]), strict=True)
+        return total(np.multiply.outer(e, e) * (h.curvature / 2) + h.kink_value(e) for h, e in parts)
+
+    def proximal(self, block: str, point: Array, step: Number) -> Array:
+        if not self.penalties:
+            return point
+        rows, size = self.blocks[block], cast(Fraction, step)
+        errors = point - self.centre[rows] - self.optimal_subgradient(block) * size
+        moved = [h.proximal(e, size) for h, e in zip(self.penalties[rows], errors, strict=True)]
+        return (self.centre[rows] + np.array(moved)).view(Vector)
 
     @cached_property
     def response(self) -> Array | None:
@@ -203,7 +239,7 @@ class Quadratic(Proximal[Array]):
         error = self.error(x, y)
         return self.primal_gap(x) - error @ self.hessian.dot(error) / 2
 
-    # A family with a curved term overrides what follows. All but the first two are for the test of membership.
+    # A family with a curved term overrides what follows. From `form_conditions` on, it is for membership.
 
     def add_curved_gradient(self, gradient: Array, shares: Sequence[Fraction], error: Array, block: str) -> Array:
         return gradient
@@ -212,10 +248,16 @@ class Quadratic(Proximal[Array]):
         """That of one component, as a coefficient and a formula."""
         return Fraction(0), ""
 
+    @property
+    def legend(self) -> str:
+        """What the symbols of `curved_term` mean."""
+        return ""
+
     def form_conditions(self) -> Conditions:
         """What the other methods take for granted of the arrays."""
         yield "symmetric Hessians", (self.hessians == self.hessians.transpose(0, 2, 1)).all()
-        yield "the stated optimum", not np.any(self.whole.slope)
+        yield "the stated optimum", bool(self.penalties) or not np.any(self.whole.slope)
+        yield "a convex h", all(penalty.is_least_at_zero for penalty in self.penalties)
 
     def curvature_range(self) -> tuple[Array, Array]:
         """For each component, matrices below and above its Hessian at every point."""

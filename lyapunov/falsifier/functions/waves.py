@@ -25,12 +25,13 @@ class Wave(Quadratic):
     heights: Array
     family = "nonconvex-pl"
     curved = True
+    rational = False
 
     @classmethod
     def shapes(cls, kinds: int, size: int) -> dict[str, tuple[int, ...]]:
         return super().shapes(kinds, size) | {"heights": (1,)}
 
-    def gap(self, x: Array) -> Amount:
+    def smooth_gap(self, x: Array) -> Amount:
         (u,) = self.error(x)
         return self.heights[0] * (u * u + 3 * sin(u) ** 2)
 

@@ -7,11 +7,14 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from ...language.numbers import Exact
 from ..arithmetic.matrices import Array, fractions, identity, root_below, zeros
 from ..functions.losses import Loss
+from ..functions.penalties import Penalty
+from ..functions.piecewise import PIECES, Piecewise
 from ..functions.quadratic import Quadratic
 from ..functions.waves import Wave
-from .choices import Choices, between
+from .choices import REACHES, Choices, between
 from .function_class import FunctionClass
 
 # Each entry is pushed to its own limit. Where together they leave the class, all are scaled back by one of these.
@@ -22,19 +25,27 @@ PATTERNS: dict[int, list[tuple[int, ...]]] = {
     3: [(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, -1, 0), (-1, 1, 0), (0, 0, -1)],
 }
 FREE_COUNT = 10
+# For h: where its kinks are, and in units of L its slopes beyond them, its curvature, and the gradient of f at x*.
+KINKS = [Fraction(0), Fraction(0), Fraction(1, 2), Fraction(2)]
+KINK_SLOPES: list[Exact | None] = [0, 1, None, None, Fraction(1, 10), 10]
+PENALTY_CURVATURES = [0, 0, 0, 1, 1000]
+OPTIMAL_GRADIENTS: list[Exact] = [0, 1, -1, Fraction(1, 10), -10]
 
 
 def draw_member(choices: Choices, members: FunctionClass, family: str) -> Quadratic | None:
     """A function of that family that has passed the test of membership, or None if these choices give none."""
     kind, counts = members.families[family], _counts(choices, members)
-    f = _wave(choices, members, counts) if kind is Wave else _equal_quadratics(choices, members, counts)
-    if members.objection(f):
+    mean = {Wave: _wave, Piecewise: _piecewise}.get(kind, _equal_quadratics)
+    f: Quadratic | None = mean(choices, members, counts)
+    if not f or members.objection(f):
         return None
     if len(counts) > 1:
         f = _with_unequal_components(choices, members, f)
     if issubclass(kind, Loss):
-        return _with_loss(choices, members, f, kind)
-    return _turned(choices, f) if len(f.centre) > len(f.blocks) else f
+        f = _with_loss(choices, members, f, kind)
+    elif len(f.centre) > len(f.blocks):
+        f = _turned(choices, f)
+    return _with_penalties(choices, members, f) if f and members.setting.composite else f
 
 
 def _counts(choices: Choices, members: FunctionClass) -> tuple[int, ...]:
@@ -42,6 +53,8 @@ def _counts(choices: Choices, members: FunctionClass) -> tuple[int, ...]:
     n = int(members.k.get("n", 0))
     sampled = any(entry.role == "sampling" for entry in members.setting.entries)
     kinds = min(choices.pick("kinds", [1, 2, 2, 2, 3]), n or FREE_COUNT) if sampled else 1
+    if not members.setting.uniform:  # The counts are odds, which n does not limit.
+        n = kinds * choices.pick("odds", [1, 5, 1000, 10**6])
     if kinds == 1:
         return (n or 1,)
     rarity = choices.pick("rarity", [0, 0, 1, None])
@@ -69,6 +82,20 @@ def _wave(choices: Choices, members: FunctionClass, counts: tuple[int, ...]) -> 
     size, height = len(members.setting.problem_class.blocks), between(choices, "height", *members.wave_heights[::-1])
     hessians, slopes = zeros(len(counts), size, size), zeros(len(counts), size)
     return Wave(counts, 1, _centre(choices, size), hessians, slopes, fractions([height]))
+
+
+def _piecewise(choices: Choices, members: FunctionClass, counts: tuple[int, ...]) -> Piecewise:
+    """Convex near the optimum and far from it. Between, the slope may fall, but not below zero."""
+    mu, L = members.k.get("mu", 0), members.k.get("L_f", members.k["L"])
+    curvatures, widths = [between(choices, "first curvature", L, mu)], [Fraction(1)]
+    for j in range(1, PIECES):
+        slope = sum(curvature * width for curvature, width in zip(curvatures, widths, strict=True))
+        curvatures.append(L * choices.pick(f"sign of piece {j}", [0, -1, 1]) * between(choices, f"piece {j}", 1, 0))
+        longest = slope / -curvatures[j] if curvatures[j] < 0 else choices.pick(f"reach of piece {j}", REACHES)
+        widths.append(choices.share(f"width {j}") * longest)
+    curvatures.append(between(choices, "last curvature", mu, L))
+    hessians, slopes = zeros(len(counts), 1, 1), zeros(len(counts), 1)
+    return Piecewise(counts, 1, _centre(choices, 1), hessians, slopes, fractions(curvatures), fractions(widths))
 
 
 def _retreat(build: Callable[[Fraction], Quadratic], members: FunctionClass) -> Quadratic | None:
@@ -124,3 +151,22 @@ def _turned(choices: Choices, f: Quadratic) -> Quadratic:
             cos, sin = choices.pick(f"turn of {block}", list(TURNS))
             turn[rows, rows] = [[cos, -sin], [sin, cos]]
     return replace(f, hessians=np.array([turn.dot(h).dot(turn.T) for h in f.hessians]), slopes=f.slopes.dot(turn.T))
+
+
+def _with_penalties(choices: Choices, members: FunctionClass, f: Quadratic) -> Quadratic:
+    """Add an h. A smooth one keeps a step linear, so that it can be followed over long epochs."""
+    L, kinked = members.k["L"], f.rational and choices.pick("kinked", [False, True, True])
+    penalties = []
+    for i in range(len(f.centre)):
+        penalty = Penalty(L * choices.pick(f"curvature of h{i}", PENALTY_CURVATURES))
+        if kinked:
+            left, right = (choices.pick(f"{side} kink{i}", KINKS) for side in ("left", "right"))
+            fall, rise = (choices.pick(f"{side} slope{i}", KINK_SLOPES) for side in ("left", "right"))
+            penalty = Penalty(penalty.curvature, -left, right, _times(fall, L), _times(rise, L))
+        penalties.append(penalty)
+    gradient = fractions([L * choices.pick(f"optimal gradient{i}", OPTIMAL_GRADIENTS) for i in range(len(f.centre))])
+    return replace(f, slopes=f.slopes + gradient, penalties=tuple(penalties))
+
+
+def _times(slope: Exact | None, L: Fraction) -> Fraction | None:
+    return None if slope is None else slope * L

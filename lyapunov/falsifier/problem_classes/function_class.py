@@ -18,11 +18,15 @@ from ..functions.quadratic import Conditions, Quadratic
 from ..functions.waves import Wave
 from .choices import Choices
 
+COMMON_ASSUMPTIONS = frozenset(["variance", "composite", "importance"])
+
 
 class FunctionClass(ABC):
     """The functions that meet the assumptions of a setting. `k` holds its constants, as they were given."""
 
     convex_families: ClassVar[tuple[type[Quadratic], ...]]
+    nonconvex_families: ClassVar[tuple[type[Quadratic], ...]]
+    assumptions: ClassVar[frozenset[str]]  # those that `conditions` decides
     wave_constants: ClassVar[Mapping[str, Exact]]
 
     def __init__(self, setting: Setting) -> None:
@@ -45,8 +49,15 @@ class FunctionClass(ABC):
     def families(self) -> dict[str, type[Quadratic]]:
         """Those that have members in this class."""
         least, most = self.wave_heights
-        kinds = [*self.convex_families, Wave] if not self.setting.convex and least <= most else self.convex_families
+        kinds = list(self.convex_families)
+        if not self.setting.convex:
+            kinds += [kind for kind in self.nonconvex_families if kind is not Wave or least <= most]
         return {kind.family: kind for kind in kinds}
+
+    @property
+    def polygon_curvatures(self) -> tuple[Fraction, Fraction] | None:
+        """The least and the most of the functions on which cycles are looked for, if this class has any."""
+        return None
 
     @property
     def wave_heights(self) -> tuple[Fraction, Fraction]:
@@ -62,7 +73,11 @@ class FunctionClass(ABC):
     def _all_conditions(self, f: Quadratic) -> Conditions:
         n = sum(f.counts)
         yield "the kind of problem", tuple(f.blocks) == self.setting.problem_class.blocks
-        yield "the number of components", n == self.k.get("n", n)
+        # Where draws are not uniform the counts are odds, and each kind of component needs only one row.
+        rows = self.k.get("n", n)
+        yield "the number of components", n == rows if self.setting.uniform else len(f.counts) <= rows
+        yield "the absence of an h", self.setting.composite or not f.penalties
+        yield from ((name, False) for name in sorted(self.assumed - self.assumptions - COMMON_ASSUMPTIONS))
         yield from f.form_conditions()
         yield from self.conditions(f)
         if self.setting.noisy:

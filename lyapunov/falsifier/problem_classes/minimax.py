@@ -23,6 +23,8 @@ STRONGLY_MONOTONE = "strongly-convex-strongly-concave"
 
 class Games(FunctionClass):
     convex_families = (Quadratic,)
+    nonconvex_families = (Wave,)
+    assumptions = frozenset(["smooth", "two-sided-pl", "convex-concave", STRONGLY_MONOTONE, "nonconvex-components"])
     wave_constants = WAVE_GAME
 
     def conditions(self, f: Quadratic) -> Conditions:
@@ -32,6 +34,9 @@ class Games(FunctionClass):
 
     def _quadratic_conditions(self, f: Quadratic) -> Conditions:
         k, (x, y), H = self.k, f.blocks.values(), f.hessian
+        if not self.setting.linear:
+            yield "convex-concave", self._is_monotone(f, Fraction(0))
+            return
         yield "a saddle point", semidefinite(-H[y, y]) and f.response is not None and semidefinite(f.primal_hessian)
         if self.setting.per_block:
             blocks, g = {"L_xx": H[x, x], "L_xy": H[x, y], "L_yy": H[y, y]}, f.primal_hessian
@@ -42,8 +47,13 @@ class Games(FunctionClass):
         has_least_x = solve(H[x, x], H[x, y]) is not None
         yield "two-sided-pl", is_pl(H[x, x], k["mu"]) and is_pl(-H[y, y], k["mu"]) and has_least_x
         if STRONGLY_MONOTONE in self.assumed:
-            holds = at_least(H[x, x], k["mu"]) and at_least(-H[y, y], k["mu"]) and norm_at_most(H, k["L"])
-            yield STRONGLY_MONOTONE, holds
+            yield STRONGLY_MONOTONE, self._is_monotone(f, k["mu"])
+        if self.setting.convex:
+            yield "convex-concave", self._is_monotone(f, Fraction(0))
+
+    def _is_monotone(self, f: Quadratic, mu: Fraction) -> bool:
+        (x, y), H = f.blocks.values(), f.hessian
+        return at_least(H[x, x], mu) and at_least(-H[y, y], mu) and norm_at_most(H, self.k["L"])
 
     def _wave_conditions(self, f: Wave) -> Conditions:
         least, most = self.wave_heights
@@ -71,7 +81,7 @@ class Games(FunctionClass):
     def _pair(self, choices: Choices, i: int, coupled: bool) -> tuple[Fraction, Fraction, Fraction]:
         """(a, b, c) of a game a·x²/2 + b·xy − c·y²/2."""
         L = self.k["L"]
-        a, c = (between(choices, f"{name}{i}", self.k["mu"], L) for name in "ac")
+        a, c = (between(choices, f"{name}{i}", self.k.get("mu", 0), L) for name in "ac")
         # Monotone games bound the norm of the whole Hessian, and the others that of each of its rows.
         most_b_squared = (L - max(a, c)) * (L + (min(a, c) if self.setting.convex else max(a, c)))
         return a, between(choices, f"b{i}", 0, root_below(most_b_squared)) * coupled, c

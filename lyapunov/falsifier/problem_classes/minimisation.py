@@ -4,14 +4,19 @@ from fractions import Fraction
 
 from ..arithmetic.matrices import Array, at_least, at_most, diagonal
 from ..functions.losses import Huber, Logistic
+from ..functions.piecewise import Piecewise
 from ..functions.quadratic import Conditions, Quadratic
-from ..functions.waves import WAVE
+from ..functions.waves import WAVE, Wave
 from .choices import Choices, between
 from .function_class import FunctionClass
+
+_SHAPES = ("nonconvex", "convex", "strongly-convex")
 
 
 class Objectives(FunctionClass):
     convex_families = (Quadratic, Huber, Logistic)
+    nonconvex_families = (Piecewise, Wave)
+    assumptions = frozenset(["smooth", "pl", *_SHAPES, *(f"{shape}-components" for shape in _SHAPES)])
     wave_constants = WAVE | {"L_f": WAVE["L"]}
 
     @property
@@ -20,10 +25,15 @@ class Objectives(FunctionClass):
         return self.k.get("mu", Fraction(0)), self.k.get("L_f", self.k["L"])
 
     @property
+    def polygon_curvatures(self) -> tuple[Fraction, Fraction] | None:
+        least, most = self.curvatures
+        return (least, most) if least < most else None
+
+    @property
     def _component_floors(self) -> dict[str, Fraction]:
         """The least curvature of a component, under each assumption that is made of them."""
-        floors = {"nonconvex": -self.k["L"], "convex": Fraction(0), "strongly-convex": self.curvatures[0]}
-        return {f"{name}-components": floor for name, floor in floors.items() if f"{name}-components" in self.assumed}
+        floors = zip(_SHAPES, (-self.k["L"], Fraction(0), self.curvatures[0]), strict=True)
+        return {f"{name}-components": floor for name, floor in floors if f"{name}-components" in self.assumed}
 
     def conditions(self, f: Quadratic) -> Conditions:
         (mu, L_f), (lowest, highest) = self.curvatures, f.curvature_range()
@@ -43,7 +53,7 @@ class Objectives(FunctionClass):
         return size, diagonal([between(choices, f"curvature{i}", *self.curvatures) for i in range(size)])
 
     def room(self, f: Quadratic, i: int, j: int, pattern: Array) -> Fraction:
-        highest = f.whole.mean(f.curvature_range()[1])
+        lowest, highest = map(f.whole.mean, f.curvature_range())
         up = self.k["L"] - max(highest[i, i], highest[j, j])
-        down = min(f.hessian[i, i], f.hessian[j, j]) - max(self._component_floors.values())
+        down = min(lowest[i, i], lowest[j, j]) - max(self._component_floors.values())
         return min(up / max(pattern), down / -min(pattern))

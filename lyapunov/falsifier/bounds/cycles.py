@@ -1,0 +1,172 @@
+"""A run that comes back to its state for ever, which no potential can shrink along.
+
+The search is on regular polygons. Beyond a corner M the gradient at p is μ·p + (L − μ)·M, so a run that takes its
+gradients beyond one corner after another is linear in the corners. Floats say which such runs do stay beyond their
+corners. The cycle is then solved for in fractions, and checked by running the method's own update.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import islice, product
+from math import cos, gcd, sin, tau
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from ...guarantees.claim import Claim
+from ...language.numbers import MAX_LENGTH
+from ...language.oracle import Oracle
+from ..arithmetic.intervals import Real
+from ..arithmetic.matrices import Array, Vector, fractions, identity, solve, total, zeros
+from ..dynamics.moments import Value
+from ..dynamics.stepping import Vectors
+from ..errors import OutOfReach
+from ..functions.polygons import MAX_CORNERS, Polygon
+from ..functions.quadratic import Quadratic
+from ..problem_classes.catalogue import functions_of
+from ..problem_classes.choices import Choices
+from .bound import Bound, Sides
+from .cases import Case, Numbers
+from .of_runs import OfRuns, shrunk
+from .periods import Period
+
+MAX_ROUTES = 2000  # for each polygon and way of going round it
+MAX_EXACT_ROUTES = 8
+DECIMALS = (1, 2, 4, 8)
+
+
+class Cycle(OfRuns):
+    forms = False
+    effort = 0
+    if_untried = f"no cycle of up to {MAX_CORNERS} steps was found"
+
+    def __init__(self, claim: Claim, value: Value, factor: Real, name: str) -> None:
+        super().__init__(claim, f"the factor per step, around a cycle, ≤ {name}", value, Period({}))
+        self._factor = factor
+
+    def draw_numbers(self, choices: Choices) -> Numbers:
+        return {"steps": 3}
+
+    def refusal(self, numbers: Numbers) -> str | None:
+        return f"a cycle may have at most {MAX_CORNERS} steps" if numbers["steps"] > MAX_CORNERS else None
+
+    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
+        run = self._on(f)
+        state = run.state(point)
+        for _ in range(int(numbers["steps"])):
+            (_, state), *others = run.step(state)
+            if others:
+                raise OutOfReach("a cycle needs a step with only one outcome")
+        for name, at in run.vectors(state).items():
+            if not all(isinstance(entry, Fraction) for entry in at) or (at != point[name]).any():
+                raise OutOfReach("the run does not come back to its state")
+        if not self._value(f, state) > 0:
+            raise OutOfReach("the cycle is at the optimum")
+        return shrunk(Fraction(1), Fraction(1), self._factor)
+
+    def remark(self, sides: Sides) -> str:
+        if sides.broken:
+            return "The method cycles on this function: from this state it never converges."
+        return "The method need not converge: on some function it cycles for ever. Any claim below 1 is refuted."
+
+    def suggestions(self) -> Iterator[Case]:
+        claim = self._claim
+        mu, L = cast(tuple[Fraction, Fraction], functions_of(claim.setting).polygon_curvatures)
+        step = _LinearStep.of(claim, mu, L)
+        quadratic = (int(claim.setting.constants.get("n", 1)),), 2, zeros(2), np.array([identity(2) * mu]), zeros(1, 2)
+        for route, decimals in product(islice(_routes(step), MAX_EXACT_ROUTES), DECIMALS):
+            corners = _regular_polygon(route.corners, decimals)
+            state = _periodic_state(step, route, corners)
+            if state is not None and all(map(_can_be_saved, state.ravel().tolist())):
+                point = dict(zip(claim.method.state, state.view(Vector), strict=True))
+                yield Case(Polygon(*quadratic, fractions([L - mu]), corners), point, {"steps": route.corners})
+
+
+def cycles_of(claim: Claim, value: Value, factor: Real, name: str) -> list[Bound]:
+    """The bound, for a method with no coin and no table on a class that has polygons; and otherwise none."""
+    applies = functions_of(claim.setting).polygon_curvatures and len(claim.step.paths) == 1
+    has_table = claim.step.uses("entry") or claim.step.uses("mean") or claim.step.paths[0].stores
+    return [Cycle(claim, value, factor, name)] if applies and not has_table else []
+
+
+class _BeyondCorners(Oracle[Array]):
+    """Each vector is its coefficients on the state, and then on one corner for each point at which f is asked."""
+
+    def __init__(self, corners: Array, mu: Fraction, L: Fraction) -> None:
+        self._corners, self._mu, self._L = corners, mu, L
+        self.points: dict[tuple[Fraction, ...], int] = {}
+
+    def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
+        corner = self._corners[self.points.setdefault(tuple(at[0]), len(self.points))]
+        return at[0] * self._mu + corner * (self._L - self._mu)
+
+    def sample(self) -> _BeyondCorners:
+        return self
+
+
+class _LinearStep(NamedTuple):
+    """The next state is A·z + B·M and the gradients are taken at C·z + D·M, for a state z and corners M."""
+
+    A: Array
+    B: Array
+    C: Array
+    D: Array
+
+    @staticmethod
+    def of(claim: Claim, mu: Fraction, L: Fraction) -> _LinearStep:
+        size = len(claim.method.state)
+        units = identity(size + len(claim.step.paths[0].operations))
+        state, f = dict(zip(claim.method.state, units, strict=False)), _BeyondCorners(units[size:], mu, L)
+        changed = claim.step.update(f, state)
+        after = np.array([changed.get(name, before) for name, before in state.items()])
+        points, used = np.array(list(f.points)).reshape(-1, len(units)), slice(size, size + len(f.points))
+        return _LinearStep(after[:, :size], after[:, used], points[:, :size], points[:, used])
+
+
+class _Route(NamedTuple):
+    """Gradient j of step k is taken beyond the corner k·stride + leads[j]."""
+
+    corners: int
+    stride: int
+    leads: list[int]
+
+
+def _routes(step: _LinearStep) -> Iterator[_Route]:
+    """Those that work in floats, shortest first. The plane is that of the complex numbers."""
+    A, B, C, D = (part.astype(float) for part in step)
+    for corners in range(3, MAX_CORNERS + 1) if len(D) else ():
+        nearest_first = sorted(range(-(corners // 2), (corners + 1) // 2), key=abs)
+        reach = max(1, int(MAX_ROUTES ** (1 / max(1, len(D) - 1))))
+        leads = np.array(list(product([0], *[nearest_first[:reach]] * (len(D) - 1))))
+        visited = np.exp(1j * tau * leads / corners)
+        for stride in (s for s in range(1, corners // 2 + 1) if gcd(s, corners) == 1):
+            turn = np.exp(1j * tau * stride / corners) * np.eye(len(A))
+            points = visited @ (C @ np.linalg.lstsq(turn - A, B)[0] + D).T
+            # The projection is the corner if the direction from it is within half an exterior angle of its own.
+            angles = abs(np.angle(points / visited - 1)).max(axis=1)
+            if angles.min() < tau / corners / 2:
+                yield _Route(corners, stride, leads[angles.argmin()].tolist())
+
+
+def _regular_polygon(corners: int, decimals: int) -> Array:
+    """Rounded, and then moved so that the mean of its corners is the origin."""
+    angles = [tau * i / corners for i in range(corners)]
+    rounded = fractions([[f"{cos(angle):.{decimals}f}", f"{sin(angle):.{decimals}f}"] for angle in angles])
+    return rounded - rounded.sum(axis=0) / corners
+
+
+def _periodic_state(step: _LinearStep, route: _Route, corners: Array) -> Array | None:
+    """The corners sum to zero, so a run whose states sum to zero comes back. One row for each piece of state."""
+    powers, forced = [identity(len(step.A))], [zeros(len(step.A), 2)]
+    for k in range(route.corners - 1):
+        visited = corners[[(k * route.stride + lead) % route.corners for lead in route.leads]]
+        powers.append(step.A.dot(powers[-1]))
+        forced.append(step.A.dot(forced[-1]) + step.B.dot(visited))
+    summed = total(powers)
+    return solve(summed.T.dot(summed), -summed.T.dot(total(forced)))
+
+
+def _can_be_saved(number: Fraction) -> bool:
+    return abs(number.numerator * number.denominator) < 10 ** (MAX_LENGTH - 10)
