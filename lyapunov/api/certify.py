@@ -31,7 +31,8 @@ def certify(method: MethodLike, data: object = None, *, out: PathLike | None = N
 def pose(method: Method, loaded: Loaded | None, request: Request) -> Question:
     if loaded is None:
         return ask(method, request)
-    return replace(ask(method, measure(method, loaded.problem, request)), data=loaded.description)
+    question = ask(method, measure(method, loaded.problem, request), loaded.problem.spectrum)
+    return replace(question, data=loaded.description)
 
 
 def answer(question: Question) -> Certificate:

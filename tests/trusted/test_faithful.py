@@ -7,11 +7,12 @@ import math
 import operator
 import os
 import random
+import sys
 import time
 from collections import deque, namedtuple
 from dataclasses import dataclass
 from fractions import Fraction as F
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 
 import numpy as np
 import pytest
@@ -139,6 +140,16 @@ class Queue(deque):
     pass
 
 
+def with_a_class_body():
+    class Inner:
+        drawn = random.random()
+
+    return Inner.drawn < 1e-9
+
+
+HELPERS = ModuleType("helpers")
+HELPERS.inner, HELPERS.one = ModuleType("helpers.inner"), lambda: 1
+HELPERS.inner.inner, HELPERS.inner.count = HELPERS, Counter()
 DRAWS, QUEUE = Draws(0), Queue([0] * 999)
 with_attribute.calls, CALLS, TOGGLE, HISTORY = 0, 0, Toggle(), {"steps": SimpleNamespace(taken=[])}
 COUNT, GENERATOR = itertools.count(), random.Random(0)
@@ -165,6 +176,13 @@ COUNT, GENERATOR = itertools.count(), random.Random(0)
         lambda: Timed().late,
         lambda: DRAWS.random() < 1e-9,
         lambda: QUEUE.pop(),
+        lambda: len(sys.argv) > 99,
+        lambda: os.path.sep == "",
+        lambda: np.random.__name__ == "",
+        lambda: F(1).__class__ is np.ndarray,
+        lambda: F(1).__sizeof__() == 0,
+        lambda: HELPERS.inner.count(),
+        with_a_class_body,
     ],
 )  # fmt: skip
 def test_an_update_that_could_answer_differently_next_time_is_refused(source):
@@ -207,6 +225,7 @@ SETTINGS, CONFIG, PAIR = Settings(), {"weights": [F(1, 4), F(3, 4)]}, namedtuple
         lambda: PAIR.a - PAIR.b,
         lambda: math.comb(3, 3) * F(min(2, 3), 2),
         Helper.one,
+        lambda: HELPERS.inner.inner.one(),
         functools.partial(pow, 1, 5),
         functools.cache(lambda: 1),
     ],
@@ -234,6 +253,8 @@ def differs_in_its_table(f, x, table, eta):
         (plain(lambda f, x, eta: {"x": x[:1] if is_array(x) else x}), "values of `x`"),
         (plain(lambda f, x, eta: {"x": x * (F(1001, 1000) if is_array(x) else 1)}), "values of `x`"),
         (plain(lambda f, x, eta: {} if is_array(x) else {"x": x - eta * f.grad(x)}), "results"),
+        (plain(lambda f, x, eta: {"x": list(x) if is_array(x) else x}), "values of `x`"),
+        (plain(lambda f, x, eta: {"x": x * f.coin(F(1 + is_array(x), 10**12))}), "coins"),
         (plain(lambda f, x, eta: x if is_array(x) else {}), "results"),
         (plain(lambda f, x, eta: {"x": x * (is_array(x) and f.coin(eta))}), "coins"),
         (method(x=Point(), p=Probability())(lambda f, x, p: {"x": x * f.coin(p / (1 + is_array(x)))}), "coins"),
@@ -275,6 +296,7 @@ def test_a_fingerprint_tells_updates_apart_by_what_they_compute():
         plain(lambda f, x, eta: {"x": x - eta * f.sample().grad(x)}),
         with_momentum(lambda f, x, m, eta: {"x": x - eta * f.grad(x)}),
         method(x=Point(), eta=Step(), quantity="distance")(built_in("gd").update),
+        built_in("saga"),
         built_in("svrg"),
         built_in("svrg++"),
     ]

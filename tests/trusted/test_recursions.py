@@ -35,7 +35,7 @@ def test_repeated_squaring_agrees_with_the_recursion_at_every_step(N, formulas):
     assert [vr_agda.row(KNOWN, N, k, formulas) for k in range(N)] == rows_one_by_one(KNOWN, N, formulas)
 
 
-@pytest.mark.parametrize(("alpha", "least"), [(F(1, 1000), "m1"), (F(24, 10000), "m2")])
+@pytest.mark.parametrize(("alpha", "least"), [(F(1, 1000), "m1"), (F(25, 10000), "m2")])
 def test_gamma_is_confirmed_up_to_the_least_rate_at_the_first_step(alpha, least):
     known = KNOWN | {"alpha": alpha, "N": 2}
     first = rows_one_by_one(known, 2)[0]
