@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from samples import saved_path
 
+from lyapunov.api.options import OPTIONS
 from lyapunov.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -51,3 +52,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 def test_the_tutorial_is_short():
     _, _, code = EXAMPLE.search((ROOT / "docs" / "researcher.md").read_text("utf-8")).groups()
     assert len(code.splitlines()) <= 25
+
+
+def test_the_api_page_lists_every_option():
+    rows = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs" / "api.md").read_text("utf-8").partition("## Options")[2], re.M)
+    assert sorted(rows) == sorted(OPTIONS)
