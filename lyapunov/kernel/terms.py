@@ -18,10 +18,10 @@ from typing import Any
 
 from ..language.declarations import Table
 from ..language.method import Method
-from ..language.step import Replay, StepDescription
+from ..language.step import StepDescription
 from .algebra import squared
 from .purity import call
-from .trace import Lookahead, Trace
+from .trace import Trace
 
 # A term runs on the kernel's vectors, on arrays of floats or fractions, and on printed formulas.
 Untyped = Any
@@ -85,7 +85,7 @@ class Terms:
         if label in (f"{block}*" for block in method.iterates):
             return partial(optimum, method, label[0]), label[0]
         ahead = self._lookaheads[label]
-        return partial(_lookahead, self._step, ahead), ahead.block
+        return partial(ahead.at, self._step), ahead.block
 
     def _table(self, arguments: list[str]) -> str:
         if len(arguments) != 1 or arguments[0] not in self._method.named(Table):
@@ -111,10 +111,6 @@ def optimum(method: Method, block: str, f: Untyped, state: State) -> Untyped:
 
 def _piece(name: str, f: Untyped, state: State) -> Untyped:
     return state[name]
-
-
-def _lookahead(step: StepDescription, ahead: Lookahead, f: Untyped, state: State) -> Untyped:
-    return Replay(step.paths[ahead.path], f, state).vector(ahead.parts, ahead.block)
 
 
 def _apply(function: str, points: list[Term], f: Untyped, state: State) -> Untyped:

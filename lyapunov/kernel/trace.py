@@ -10,7 +10,8 @@ from ..language.declarations import Direction, Estimate, Table
 from ..language.errors import InputError
 from ..language.method import Method
 from ..language.numbers import Exact, Number
-from ..language.step import Combination, Path, Replay
+from ..language.oracle import Proximal, Stored
+from ..language.step import Combination, Path, Replay, StepDescription, V
 from .algebra import Vector
 from .domains import Domain, Rationals
 from .recording import describe
@@ -33,8 +34,13 @@ class Lookahead:
     """A point, other than the state, at which the update takes a gradient, and which the state alone determines."""
 
     path: int
-    parts: Combination
+    operation: int
     block: str
+    parts: Combination
+
+    def at(self, step: StepDescription, f: Proximal[V], state: Mapping[str, V | Stored[V]]) -> V:
+        path = step.paths[self.path]
+        return Replay(path, f, state).vector(path.operations[self.operation].at["xy".index(self.block)], self.block)
 
 
 class Trace:
@@ -124,19 +130,18 @@ class Trace:
 
     def _lookaheads(self, replays: list[Replay[Vector]]) -> Iterator[tuple[str, Lookahead]]:
         for index, (path, replay) in enumerate(zip(self.step.paths, replays, strict=True)):
-            for operation in path.operations:
+            for place, operation in enumerate(path.operations):
                 for parts, block in zip(operation.at if operation.kind != "prox" else (), "xy", strict=False):
                     label = self.label(replay.vector(parts, block))
                     if label not in self.state and _precedes_draws(path, parts):
-                        yield label, Lookahead(index, parts, block)
+                        yield label, Lookahead(index, place, block, parts)
 
     def _label_lookaheads(self) -> None:
         if self.lookaheads:
             states = [*((outcome.state, "+") for outcome in self.outcomes), (self.reset(), "~"), (self.start(), "0")]
             for state, mark in states:
                 for label, ahead in self.lookaheads.items():
-                    vector = self._replay(self.step.paths[ahead.path], state).vector(ahead.parts, ahead.block)
-                    self._name(vector, f"{label}@{mark}", mark)
+                    self._name(ahead.at(self.step, self.f, state), f"{label}@{mark}", mark)
             self.label_all()
 
     def _name(self, vector: Vector, label: str, mark: str) -> str:

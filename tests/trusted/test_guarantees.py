@@ -202,13 +202,16 @@ def test_the_obligations_of_an_epoch_are_those_of_its_theorem(guarantee):
         assert_same({key.name: combine(parts) for key, parts in least.items()}, expected)
 
 
-@pytest.mark.parametrize(("guarantee", "t"), [(ConstantNoise(), 1), (Diminishing(), SCALE)])
-def test_the_obligations_with_noise_are_those_of_their_theorem(guarantee, t):
+@pytest.mark.parametrize(("guarantee", "t"), [(PerStep(), 1), (ConstantNoise(), 1), (Diminishing(), SCALE)])
+def test_the_obligations_of_a_step_are_those_of_their_theorem(guarantee, t):
     claim = claim_of("gd", ["pl", "variance"], TENTH | {"sigma2": 1}, {"eta": F(1, 3)}, guarantee, {"gap(x)": 5})
     f, x = claim.trace.f, claim.trace.points["x"]
     new = x - f.grad(x) * (t * F(1, 3))
-    step = f.gap(x) * (5 * (1 - BOUNDS["gamma"] * t)) - f.gap(new) * 5 + f.one * (BOUNDS["noise"] * t * t)
-    assert_same(obligations_of(claim, (0,), [{"gap(x)": 5}]), {"step": step, "bound": f.gap(x) * (5 - BOUNDS["lower"])})
+    bounds = {name: BOUNDS[name] for name in ("gamma", *guarantee.searched)}
+    step = f.gap(x) * (5 * (1 - BOUNDS["gamma"] * t)) - f.gap(new) * 5 + f.one * (bounds.get("noise", 0) * t * t)
+    assert_same(
+        obligations_of(claim, (0,), [{"gap(x)": 5}], bounds), {"step": step, "bound": f.gap(x) * (5 - BOUNDS["lower"])}
+    )
     if t is SCALE:
         assert not (claim.facts["t(1-t) pl(x)"] - claim.facts["pl(x)"] * (SCALE - SCALE * SCALE)).terms
         assert "-t pl(x)" not in claim.facts
