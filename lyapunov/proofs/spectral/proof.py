@@ -120,6 +120,7 @@ def class_constants(setting: Setting, known: Mapping[str, Exact]) -> dict[str, E
 
 def system_of(claim: Claim) -> System:
     spectrum = spectrum_of(claim.setting.expanded, claim.method.minimax)
+    spectrum.validate()
     return System(claim.step, spectrum, "N" in claim.parameters, 1 / Fraction(claim.known["batch"]))
 
 

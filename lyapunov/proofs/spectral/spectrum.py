@@ -50,7 +50,7 @@ class Spectrum(ABC):
     sigma_max: Constant
     R: Constant
 
-    def __post_init__(self) -> None:
+    def validate(self) -> None:
         if not 0 < self.sigma_min <= min(self.sigma_max, self.R):
             raise InputError("sigma_min must be positive, and at most sigma_max and R")
 
@@ -79,8 +79,8 @@ class LeastSquares(Spectrum):
 
     ridge: Constant
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def validate(self) -> None:
+        super().validate()
         if not 0 <= self.ridge <= self.sigma_min:
             raise InputError("the ridge must lie between 0 and sigma_min")
 
@@ -103,8 +103,8 @@ class RobustLeastSquares(Spectrum):
     rho: Constant
     n: Constant
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def validate(self) -> None:
+        super().validate()
         if self.rho <= 1:
             raise InputError("rho must exceed 1")
 

@@ -1,0 +1,220 @@
+"""The derivation of a spectral proof: the step in one mode, the backward recursion, and the weights that obey it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+from typing import cast
+
+import sympy
+from sympy import Symbol
+
+from ....guarantees.epochs import Restartable
+from ....kernel.recording import describe
+from ....language.method import NAMED_CONSTANTS
+from ....proofs.spectral.forms import Linear, triangle
+from ....proofs.spectral.mode import Channel, Mode
+from ....proofs.spectral.proof import Spectral
+from ....proofs.spectral.spectrum import spectrum_of
+from ....search.spectral.evaluating import FloatProof
+from ...blocks import Block, Display, Heading, Math, NumberTable, paragraph
+from ...printer.formulas import Pieces, assignment, formula, listed, relation, rounded
+from ...printer.names import name_tex
+from ...printer.oracle import PrintingOracle
+from ...printer.sums import Sum
+from ..numbers import in_sentence, tables
+from .writer import ROWS, ProofWriter, WeightTable
+
+_MODES = {
+    False: r"The Hessian of $f$ is the same everywhere. A mode is one of its eigenvectors, and $t$ is the eigenvalue. "
+    r"Each vector is measured from the optimum, and has one coordinate in each mode. Modes with $t = 0$ affect nothing.",
+    True: r"Let $M$ have the rows $a_i/\sqrt{n}$. A mode is a pair of singular vectors of $M$, and $t$ is the square of "
+    r"the singular value. Each vector is measured from the optimum. In a mode, $x$ stands for the coordinate of $Mx$, "
+    r"and $y$ for that of $y/\sqrt{n}$. The part of $y$ outside the range of $M$ has modes with $t = 0$ and $x = 0$. "
+    r"The part of $x$ that $M$ does not see affects nothing.",
+}
+
+
+class Writer(ProofWriter):
+    @cached_property
+    def _floats(self) -> FloatProof:
+        return FloatProof(self.claim)
+
+    @cached_property
+    def _mode(self) -> Mode:
+        """With a symbol for each parameter and constant."""
+        claim, method = self.claim, self.claim.method
+        symbols = {name: Symbol(name) for name in (*method.parameters, *NAMED_CONSTANTS)}
+        spectrum = spectrum_of({name: Symbol(name) for name in claim.setting.constants}, method.minimax)
+        return Mode(describe(method, symbols), spectrum, list(method.iterates), Symbol("t"), self._has_epochs)
+
+    @property
+    def _has_epochs(self) -> bool:
+        return "N" in self.claim.parameters
+
+    @property
+    def _gap(self) -> str:
+        return r"A + \lambda B" if self.claim.method.minimax else r"f - \min f"
+
+    def start(self) -> Sum:
+        claim = self.claim
+        largest_weight = max(1, claim.parameters.get("lam", 1))
+        ratio = Fraction(claim.bounds["upper"] * largest_weight / claim.lower)
+        return PrintingOracle(claim.trace).quantity("gap", "0") * ratio
+
+    def theorem(self) -> Iterator[Block]:
+        yield from super().theorem()
+        if self._has_epochs:
+            yield paragraph("Here $k$ is a multiple of $N$: the bound is for the ends of the epochs.")
+
+    def weight_table(self, count: int = ROWS) -> WeightTable:
+        """Of (1 − γ)^(k − N)·P_k, which shrinks by 1 − γ at every step, in the slowest mode."""
+        proof, gamma = self._floats, float(self.claim.bounds["gamma"])
+        bounds = [f"p_{channel.number + 1}" for channel in self._mode.channels]
+        rows = []
+        for k in sorted(self.steps_shown(count)):
+            grown = math.exp((k - proof.steps) * math.log1p(-gamma)) if self._has_epochs else 1.0
+            _, form = proof.at(k if self._has_epochs else 1, proof.edges[0])
+            row = {"k": k, **dict(zip(self._columns, (grown * form.diagonal()).tolist(), strict=True))}
+            if k < proof.steps:
+                row |= {name: grown * p for name, p in zip(bounds, proof.bounds(k), strict=True)} | {"m_k": gamma}
+            rows.append(row)
+        terms = {name: f"({text})² in the mode t = sigma_min" for name, text in self._columns.items()}
+        for name, channel in zip(bounds, self._mode.channels, strict=True):
+            terms[name] = f"the noise of draw {channel.draw} in {channel.block}, in every mode at most"
+        return WeightTable(rows, terms, [*self._columns, *bounds])
+
+    @cached_property
+    def _columns(self) -> dict[str, str]:
+        """The coordinate that each column weighs: c_k and d_k those of the snapshots, and a1, a2, … the rest."""
+        mode, columns = self._mode, {}
+        for index, name in enumerate(mode.names, 1):
+            slot = mode.state[name]
+            is_snapshot = slot.source == mode.iterates[slot.block]
+            label = {"x": "c_k", "y": "d_k"}[slot.block] if is_snapshot else ""
+            columns[label if label and label not in columns else f"a{index}"] = "-".join(self._difference(name))
+        return columns
+
+    def _difference(self, name: str) -> tuple[str, ...]:
+        """The names of what a coordinate is, less what it is measured from."""
+        slot, iterate = self._mode.state[name], self._mode.iterates[self._mode.state[name].block]
+        if name == iterate or slot.kind == "direction":
+            return (name,)
+        return name, f"grad_{slot.block}" if slot.kind == "estimate" else slot.source or iterate
+
+    def _linear(self, form: Linear, channels: list[Channel]) -> Pieces:
+        names = {index: f"z_{index + 1}" for index in range(self._mode.size)}
+        names |= {channel.coordinate: f"xi_{channel.number + 1}" for channel in channels}
+        total = Sum()
+        for index, coefficient in sorted(form.items()):
+            total += Sum.of(name_tex(names[index])) * sympy.factor(coefficient)
+        return total.pieces
+
+    def potential(self) -> Iterator[Block]:
+        mode, coordinates = self._mode, []
+        for index, name in enumerate(mode.names, 1):
+            first, *origin = self._difference(name)
+            gradient = rf"\nabla_{{{mode.state[name].block}}} f" if mode.state[name].kind == "estimate" else ""
+            less = f" - {gradient or name_tex(origin[0])}" if origin else ""
+            coordinates.append([f"z_{{{index}}} = {name_tex(first)}{less}"])
+        yield paragraph(_MODES[self.claim.method.minimax] + " The state of one mode is the vector $z$, with")
+        yield Display(listed(coordinates))
+        within = r"Here $k = 0, \dots, N$ counts the steps of an epoch." if self._has_epochs else "Here $N = 1$."
+        yield paragraph(
+            rf"The proof follows $R_k$, the sum over the modes of $z^{{\top}} P_k(t) z$. {within} The potential $V$ is "
+            r"$R_N$. These are the entries of $P_N$, rounded, at the edges of the bands into which the range of $t$ is cut:"
+        )
+        places = triangle(mode.carried)
+        for first in range(0, len(places), 5):
+            shown, rows = places[first : first + 5], []
+            for t in self._floats.edges:
+                form = self._floats.at(self._floats.steps, t)[1]
+                rows.append([[Math(rounded(value))] for value in (t, *(float(form[i, j]) for i, j in shown))])
+            yield NumberTable([[Math("t")], *([Math(f"P_{{{j + 1},{i + 1}}}")] for i, j in shown)], rows)
+
+    def proof(self) -> Iterator[Block]:
+        yield Heading("Proof")
+        yield from self.potential()
+        yield from self._step()
+        yield from self._recursion()
+        yield from self._ends()
+        yield from self._check()
+
+    def _step(self) -> Iterator[Block]:
+        yield paragraph("Each gradient is linear, so in one mode a step gives", "The step.")
+        for branch in self._mode.branches:
+            if self._mode.branches[1:]:
+                yield paragraph(f"with probability ${' '.join(formula(branch.probability))}$,")
+            after = [self._linear(form, branch.channels) for form in branch.after]
+            yield Display([relation([f"z_{{{i}}}^{{+}}"], "=", pieces) for i, pieces in enumerate(after, 1)])
+            if branch.channels:
+                yield paragraph(
+                    r"Each $\xi$ is the mode's coordinate of $g - \mathbb{E}g$, where $g$ is the random part of the "
+                    r"difference of two gradients at one draw. The coordinate of $\mathbb{E}g$ is $m r$, and "
+                    r"$\mathbb{E}\Vert g\Vert^2$ is at most the sum over the modes of $v r^2$. A squared coordinate is "
+                    r"$w$ times the squared length in the mode. In turn,"
+                )
+            for channel in branch.channels:
+                gradient, c = self._mode.gradients[channel.block], channel.number + 1
+                numbers = {"m": gradient.mean, "v": gradient.moment, "w": gradient.stretch}
+                named = [relation([f"{n}_{{{c}}}"], "=", formula(x)) for n, x in numbers.items()]
+                residual = relation([f"r_{{{c}}}"], "=", self._linear(channel.residual, branch.channels))
+                yield Display(listed([residual, *named]))
+
+    def _recursion(self) -> Iterator[Block]:
+        if self._mode.channels:
+            yield paragraph(
+                r"Put the step into $z^{\top} P_{k+1} z$, and take expectations, the last draw first. Each $\xi$ has "
+                r"mean zero given the past, so its products with all that came before vanish. What is left is "
+                r"$W\xi^2$, for a weight $W$ that depends on the mode. If $wW \le p$ in every mode, for a number "
+                r"$p \ge 0$ that depends only on $k$, then with a mini-batch of $b$",
+                "The recursion.",
+            )
+            yield Display([[r"\mathbb{E}\sum W\xi^2 \le \frac{1}{b}\sum (p\,v - W m^2)\,r^2."]])
+            yield paragraph(
+                r"Where one draw has several $\xi$, $W$ is a matrix, which must be below the diagonal one of the $p/w$."
+            )
+        yield paragraph(
+            r"So $\mathbb{E}R_{k+1}$ is at most a sum over the modes of a form in $z$ alone. The weights are chosen "
+            r"with $P_k(t)$ above that form, which gives $\mathbb{E}R_{k+1} \le R_k$. Every step is the same map, so "
+            r"after $j$ steps from any state, $\mathbb{E}V \le R_{N-j}$."
+        )
+
+    def _ends(self) -> Iterator[Block]:
+        claim, start = self.claim, " at the start of an epoch" * self._has_epochs
+        yield paragraph(f"In every mode{start}, the weights also give", "The rate.")
+        bounds = [[r"R_0 \le (1 - \gamma)^N V"], [rf"{self._gap} \le V"]]
+        restarts = isinstance(claim.guarantee, Restartable)
+        yield Display(listed(bounds + [[r"R_0 + \gamma(R_1 + \dots + R_N) \le V"]] * restarts))
+        ceiling = rf"V \le {rounded(claim.bounds['upper'])}\,({self._gap})"
+        yield paragraph(
+            rf"The first is the rate, and the second carries it to the gap. As a run begins, ${ceiling}$."
+            + (
+                r" The third says that $\gamma$ times the sum of $\mathbb{E}V$ over an epoch's $N$ points is at most "
+                r"what the epoch takes off $\mathbb{E}V$. Over $T$ epochs that telescopes, so a uniform draw from the "
+                r"$NT$ points gives $\mathbb{E}V \le V_0/(NT\gamma)$."
+            )
+            * restarts
+        )
+
+    def _check(self) -> Iterator[Block]:
+        witness = cast(Spectral, self.claim.proof).numbers
+        knots = ", ".join(map(str, witness.schedule.knots))
+        pieces = f" and in $k$ between the knots ${knots}$" * self._has_epochs
+        yield paragraph(
+            f"On each band, $P_k(t)$ is a polynomial in $t${pieces}. The certificate lists its coefficients. Each "
+            "condition above is then a matrix of polynomials, and the checker shows in exact fractions that each of "
+            "its Bernstein coefficients is semidefinite. That covers every $t$ and every $k$.",
+            "The check.",
+        )
+        if self._has_epochs:
+            table = self.weight_table(6)
+            diagonal = ", ".join(f"${name_tex(name)}$" for name in self._columns)
+            yield paragraph(
+                rf"The sum $(1 - \gamma)^{{k-N}} R_k$ shrinks at the rate $m_k = \gamma$ in every step. In the slowest "
+                rf"mode its matrix has the diagonal {diagonal}. These, and the $p$ on the same scale, are rounded:"
+            )
+            yield from tables(table.rows)
+            yield self.figure("They are those of the slowest mode.")
