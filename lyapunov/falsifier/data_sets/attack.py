@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple, TypeVar
@@ -122,10 +122,11 @@ def rates_of(claim: Claim) -> list[Rate]:
     return [own, Rate(claim.guarantee.factor_period or own.period, "factor", factor, 1)]
 
 
-def attack(claim: Claim, cases: int, seed: int) -> Attack:
-    """Try up to that many different data sets, and stop at the first that breaks a rate."""
+def attack(claim: Claim, cases: int, seed: int, tell: Callable[[float], None]) -> Attack:
+    """Try up to that many different data sets, and stop at the first that breaks a rate. `tell` gets the share done."""
     rates, tried, ratios = rates_of(claim), 0, []
     for tried, data in enumerate(_data_sets(claim, cases, seed), start=1):
+        tell((tried - 1) / cases)
         game = Game(claim, data)
         moments = Moments(claim, game, float)
         step, renewal = moments.step(), moments.renewal()

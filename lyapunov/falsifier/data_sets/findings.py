@@ -23,7 +23,7 @@ class BreakingData(Refutation):
 
 
 def investigate_data_sets(subject: str, against: Json, claim: Claim, effort: Effort) -> Finding:
-    rates, cases, worst_ratio, breach = attack(claim, effort.cases, effort.seed)
+    rates, cases, worst_ratio, breach = attack(claim, effort.cases, effort.seed, effort.tell)
     tally = Tally(rates[0].statement, cases, {"data sets"}, worst_ratio, "rate claimed over long-run rate found")
     return Finding.of_search(subject, BreakingData(against, breach) if breach else None, [tally])
 

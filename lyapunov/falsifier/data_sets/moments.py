@@ -33,7 +33,8 @@ class Game:
         self.size = self.columns + 2 * len(data) * self.minimax
         self.blocks = {"x": slice(self.columns), "y": slice(self.columns, self.size)}
         self._axes = np.eye(self.size, dtype=int).astype(object)
-        self.full = sum(chance * gradients for chance, gradients in self.draws({"x", "y"}))
+        outcomes = [*self.draws({"x"}), *self.draws({"y"})]
+        self.full: np.ndarray = np.sum([gradients * chance for chance, gradients in outcomes], axis=0)
 
     def draws(self, blocks: set[str]) -> list[Outcome]:
         """Uniform sampling reads one row for both blocks. Importance sampling draws y's row apart, and uniformly."""

@@ -12,29 +12,31 @@ import sympy
 from sympy import Symbol
 
 from ....guarantees.epochs import Restartable
-from ....kernel.recording import describe
-from ....language.method import NAMED_CONSTANTS
-from ....proofs.spectral.forms import Linear, triangle
+from ....proofs.spectral.forms import Entry, Linear, triangle
 from ....proofs.spectral.mode import Channel, Mode
 from ....proofs.spectral.proof import Spectral
 from ....proofs.spectral.spectrum import spectrum_of
 from ....search.spectral.evaluating import FloatProof
 from ...blocks import Block, Display, Heading, Math, NumberTable, paragraph
-from ...printer.formulas import Pieces, assignment, formula, listed, relation, rounded
+from ...printer.formulas import Pieces, formula, listed, relation, rounded
 from ...printer.names import name_tex
 from ...printer.oracle import PrintingOracle
 from ...printer.sums import Sum
-from ..numbers import in_sentence, tables
+from ..algorithm import _in_symbols
+from ..numbers import tables
 from .writer import ROWS, ProofWriter, WeightTable
 
-_MODES = {
-    False: r"The Hessian of $f$ is the same everywhere. A mode is one of its eigenvectors, and $t$ is the eigenvalue. "
-    r"Each vector is measured from the optimum, and has one coordinate in each mode. Modes with $t = 0$ affect nothing.",
-    True: r"Let $M$ have the rows $a_i/\sqrt{n}$. A mode is a pair of singular vectors of $M$, and $t$ is the square of "
-    r"the singular value. Each vector is measured from the optimum. In a mode, $x$ stands for the coordinate of $Mx$, "
-    r"and $y$ for that of $y/\sqrt{n}$. The part of $y$ outside the range of $M$ has modes with $t = 0$ and $x = 0$. "
-    r"The part of $x$ that $M$ does not see affects nothing.",
-}
+_ACROSS = 5  # the entries that fit a printed table
+_MODES_OF_A_MINIMUM = (
+    "The Hessian of $f$ is the same everywhere. A mode is one of its eigenvectors, and $t$ is the eigenvalue. Each "
+    "vector is measured from the optimum, and has one coordinate in each mode. Modes with $t = 0$ affect nothing."
+)
+_MODES_OF_A_GAME = (
+    r"Let $M$ have the rows $a_i/\sqrt{n}$. A mode is a pair of singular vectors of $M$, and $t$ is the square of the "
+    r"singular value. Each vector is measured from the optimum. In a mode, $x$ stands for the coordinate of $Mx$, and "
+    r"$y$ for that of $y/\sqrt{n}$. The part of $y$ outside the range of $M$ has modes with $t = 0$ and $x = 0$. The "
+    r"part of $x$ that $M$ does not see affects nothing."
+)
 
 
 class Writer(ProofWriter):
@@ -46,9 +48,9 @@ class Writer(ProofWriter):
     def _mode(self) -> Mode:
         """With a symbol for each parameter and constant."""
         claim, method = self.claim, self.claim.method
-        symbols = {name: Symbol(name) for name in (*method.parameters, *NAMED_CONSTANTS)}
+        step = _in_symbols(claim, self.notation)
         spectrum = spectrum_of({name: Symbol(name) for name in claim.setting.constants}, method.minimax)
-        return Mode(describe(method, symbols), spectrum, list(method.iterates), Symbol("t"), self._has_epochs)
+        return Mode(step, spectrum, list(method.iterates), Symbol("t"), self._has_epochs)
 
     @property
     def _has_epochs(self) -> bool:
@@ -119,16 +121,17 @@ class Writer(ProofWriter):
             gradient = rf"\nabla_{{{mode.state[name].block}}} f" if mode.state[name].kind == "estimate" else ""
             less = f" - {gradient or name_tex(origin[0])}" if origin else ""
             coordinates.append([f"z_{{{index}}} = {name_tex(first)}{less}"])
-        yield paragraph(_MODES[self.claim.method.minimax] + " The state of one mode is the vector $z$, with")
+        modes = _MODES_OF_A_GAME if self.claim.method.minimax else _MODES_OF_A_MINIMUM
+        yield paragraph(f"{modes} The state of one mode is the vector $z$, with")
         yield Display(listed(coordinates))
         within = r"Here $k = 0, \dots, N$ counts the steps of an epoch." if self._has_epochs else "Here $N = 1$."
         yield paragraph(
             rf"The proof follows $R_k$, the sum over the modes of $z^{{\top}} P_k(t) z$. {within} The potential $V$ is "
-            r"$R_N$. These are the entries of $P_N$, rounded, at the edges of the bands into which the range of $t$ is cut:"
+            r"$R_N$. These are the entries of $P_N$, rounded, at the edges of the bands that cut the range of $t$:"
         )
         places = triangle(mode.carried)
-        for first in range(0, len(places), 5):
-            shown, rows = places[first : first + 5], []
+        for start in range(0, len(places), _ACROSS):
+            shown, rows = places[start : start + _ACROSS], []
             for t in self._floats.edges:
                 form = self._floats.at(self._floats.steps, t)[1]
                 rows.append([[Math(rounded(value))] for value in (t, *(float(form[i, j]) for i, j in shown))])
@@ -146,20 +149,20 @@ class Writer(ProofWriter):
         yield paragraph("Each gradient is linear, so in one mode a step gives", "The step.")
         for branch in self._mode.branches:
             if self._mode.branches[1:]:
-                yield paragraph(f"with probability ${' '.join(formula(branch.probability))}$,")
+                yield paragraph(f"with probability ${' '.join(_tex(branch.probability))}$,")
             after = [self._linear(form, branch.channels) for form in branch.after]
             yield Display([relation([f"z_{{{i}}}^{{+}}"], "=", pieces) for i, pieces in enumerate(after, 1)])
             if branch.channels:
                 yield paragraph(
-                    r"Each $\xi$ is the mode's coordinate of $g - \mathbb{E}g$, where $g$ is the random part of the "
-                    r"difference of two gradients at one draw. The coordinate of $\mathbb{E}g$ is $m r$, and "
-                    r"$\mathbb{E}\Vert g\Vert^2$ is at most the sum over the modes of $v r^2$. A squared coordinate is "
+                    r"Each $\xi$ is the mode's coordinate of $G - \mathbb{E}G$, where $G$ is the random part of the "
+                    r"difference of two gradients at one draw. The coordinate of $\mathbb{E}G$ is $m r$, and "
+                    r"$\mathbb{E}\Vert G\Vert^2$ is at most the sum over the modes of $v r^2$. A squared coordinate is "
                     r"$w$ times the squared length in the mode. In turn,"
                 )
             for channel in branch.channels:
                 gradient, c = self._mode.gradients[channel.block], channel.number + 1
                 numbers = {"m": gradient.mean, "v": gradient.moment, "w": gradient.stretch}
-                named = [relation([f"{n}_{{{c}}}"], "=", formula(x)) for n, x in numbers.items()]
+                named = [relation([f"{n}_{{{c}}}"], "=", _tex(x)) for n, x in numbers.items()]
                 residual = relation([f"r_{{{c}}}"], "=", self._linear(channel.residual, branch.channels))
                 yield Display(listed([residual, *named]))
 
@@ -216,5 +219,9 @@ class Writer(ProofWriter):
                 rf"The sum $(1 - \gamma)^{{k-N}} R_k$ shrinks at the rate $m_k = \gamma$ in every step. In the slowest "
                 rf"mode its matrix has the diagonal {diagonal}. These, and the $p$ on the same scale, are rounded:"
             )
-            yield from tables(table.rows)
+            yield from tables([{name: row[name] for name in row if name != "m_k"} for row in table.rows])
             yield self.figure("They are those of the slowest mode.")
+
+
+def _tex(number: Entry) -> Pieces:
+    return formula(sympy.expand(number))
