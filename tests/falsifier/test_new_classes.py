@@ -5,12 +5,13 @@ from fractions import Fraction
 
 import pytest
 from falsifier.overstating import assert_stands_until_overstated
-from hypothesis import Phase, find, given, settings
+from hypothesis import Phase, find, given, reject, settings
 from hypothesis import strategies as st
 
 import lyapunov
 from lyapunov import strategies
 from lyapunov.falsifier.arithmetic.matrices import fractions, vector, zeros
+from lyapunov.falsifier.bounds.of_runs import potential
 from lyapunov.falsifier.errors import OutOfReach
 from lyapunov.falsifier.functions.formulas import function_lines
 from lyapunov.falsifier.functions.penalties import Penalty
@@ -33,21 +34,56 @@ PLATEAU = Piecewise((1,), 1, zeros(1), zeros(1, 1, 1), zeros(1, 1), fractions([1
     [
         ("gd", HALF | {"eta": 1, "assume": "composite"}, "gamma", "1.01"),
         ("saga", HALF | {"n": 3, "eta": "1/3", "assume": "composite"}, "gamma", "1.5"),
-        ("svrg", HALF | {"n": 3, "eta": "0.1", "N": 3, "assume": "composite"}, "gamma", 4),
-        ("svrg++", {"L": 1, "n": 9, "eta": "1/7", "assume": "composite,convex"}, "factor", "0.9"),
-        ("extragradient", HALF | {"eta": "0.5", "assume": "composite"}, "gamma", 2),
+        pytest.param(
+            "svrg", HALF | {"n": 3, "eta": "0.1", "N": 3, "assume": "composite"}, "gamma", 4, marks=pytest.mark.long
+        ),
+        pytest.param(
+            "svrg++",
+            {"L": 1, "n": 9, "eta": "1/7", "assume": "composite,convex"},
+            "factor",
+            "0.9",
+            marks=pytest.mark.long,
+        ),
+        pytest.param("extragradient", HALF | {"eta": "0.5", "assume": "composite"}, "gamma", 2, marks=pytest.mark.long),
         ("gd", {"L": 1, "eta": 1, "assume": "nonconvex"}, "constant", "0.35"),
-        ("gd", {"L": 1, "eta": 1, "assume": "convex"}, "constant", "0.45"),
+        pytest.param("gd", {"L": 1, "eta": 1, "assume": "convex"}, "constant", "0.45", marks=pytest.mark.long),
         ("gd", {"L": 1, "eta": 1, "assume": "convex,composite"}, "constant", "0.45"),
-        ("saga", {"L": 1, "n": 3, "eta": "0.2"}, "constant", "0.1"),
+        pytest.param("saga", {"L": 1, "n": 3, "eta": "0.2"}, "constant", "0.1", marks=pytest.mark.long),
         ("svrg", {"L": 1, "n": 9, "eta": "0.1", "N": 2, "assume": "nonconvex"}, "constant", "0.3"),
-        ("page", {"L": 1, "n": 100, "eta": "1/11", "p": "1/101", "assume": "nonconvex"}, "constant", "0.4"),
+        pytest.param(
+            "page",
+            {"L": 1, "n": 100, "eta": "1/11", "p": "1/101", "assume": "nonconvex"},
+            "constant",
+            "0.4",
+            marks=pytest.mark.long,
+        ),
         ("extragradient", {"L": 1, "eta": "1/2", "assume": "convex-concave"}, "constant", "0.7"),
         ("l-svrg", HALF | {"n": 3, "eta": "0.2", "p": "0.5", "assume": "importance"}, "gamma", "1.5"),
     ],
 )
 def test_a_certificate_stands_until_it_is_overstated(name, options, field, by):
     assert_stands_until_overstated(lyapunov.certify(name, **options), field, by)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", ["svrg", "vr-agda"])
+def test_each_step_of_a_composite_epoch_holds_with_kinks_and_constraints(name):
+    steps = {"eta": "0.1"} if name == "svrg" else {"alpha": "0.01", "beta": "0.01"}
+    claim = lyapunov.certify(name, **HALF, **steps, n=20, N=20, assume="composite")._claim
+    functions = strategies.functions(*claim.setting.names, **claim.setting.constants)
+
+    @given(functions, st.data(), st.integers(0, 19))
+    def holds(f, data, k):
+        state = data.draw(strategies.states(name, f, claim.parameters))
+        now, after = (potential(claim, claim.weights(step)) for step in (k, k + 1))
+        try:
+            before = now(f, state)
+        except OutOfReach:  # the potential is infinite
+            reject()
+        outcomes = strategies.outcomes(name, f, claim.parameters, state)
+        assert sum(p * after(f, at) for p, at in outcomes) <= (1 - claim.bounds["gamma"]) * before
+
+    holds()
 
 
 def test_a_certificate_for_a_smooth_problem_falls_when_it_is_said_to_cover_an_h():

@@ -47,11 +47,11 @@ GAME = Quadratic((1, 1), 1, fractions([1, -2]), fractions([[[1, 1], [1, 0]], [[0
 @pytest.mark.parametrize(
     ("own", "options", "by"),
     [
-        ("page", HALF | {"n": 4, "eta": "0.3", "p": "0.2"}, 2),
+        pytest.param("page", HALF | {"n": 4, "eta": "0.3", "p": "0.2"}, 2, marks=pytest.mark.long),
         ("page-gda", HALF | {"n": 4, "alpha": "0.02", "beta": "0.2", "p": "0.5", "lam": 1}, 2),
-        ("extragradient", HALF | {"eta": "0.5"}, "1.5"),
+        pytest.param("extragradient", HALF | {"eta": "0.5"}, "1.5", marks=pytest.mark.long),
         (sarah, HALF | {"n": 4, "eta": "0.2", "N": 4}, 3),
-        (saga_agda, HALF | {"n": 2, "alpha": "0.005", "beta": "0.05", "lam": 1}, 5),
+        pytest.param(saga_agda, HALF | {"n": 2, "alpha": "0.005", "beta": "0.05", "lam": 1}, 5, marks=pytest.mark.long),
         (tuned, HALF | {"n": 3}, "1.01"),
         ("svrg-averaged", HALF | {"n": 9, "eta": "0.1", "N": 100}, "1.5"),
     ],
@@ -113,7 +113,7 @@ def test_an_averaged_epoch_ends_at_the_mean_of_its_new_iterates():
     ("own", "options", "true", "false"),
     [
         ("svrg-averaged", HALF | {"n": 9, "eta": "0.1", "N": 100}, "0.6", "0.03"),
-        (sarah, HALF | {"n": 4, "eta": "0.2", "N": 4}, "0.9", "0.4"),
+        pytest.param(sarah, HALF | {"n": 4, "eta": "0.2", "N": 4}, "0.9", "0.4", marks=pytest.mark.long),
         ("gd", HALF | {"eta": 1, "quantity": "distance"}, "0.26", "0.24"),
     ],
     ids=["averaged", "sarah", "quantity"],

@@ -34,6 +34,7 @@ from .periods import Period
 
 MAX_ROUTES = 2000  # for each polygon and way of going round it
 MAX_EXACT_ROUTES = 8
+MAX_COEFFICIENT = 10**100  # or floats would overflow
 DECIMALS = (1, 2, 4, 8)
 
 
@@ -135,8 +136,10 @@ class _Route(NamedTuple):
 
 def _routes(step: _LinearStep) -> Iterator[_Route]:
     """Those that work in floats, shortest first. The plane is that of the complex numbers."""
+    if not len(step.D) or max(abs(part).max() for part in step) > MAX_COEFFICIENT:
+        return
     A, B, C, D = (part.astype(float) for part in step)
-    for corners in range(3, MAX_CORNERS + 1) if len(D) else ():
+    for corners in range(3, MAX_CORNERS + 1):
         nearest_first = sorted(range(-(corners // 2), (corners + 1) // 2), key=abs)
         reach = max(1, int(MAX_ROUTES ** (1 / max(1, len(D) - 1))))
         leads = np.array(list(product([0], *[nearest_first[:reach]] * (len(D) - 1))))
