@@ -19,6 +19,7 @@ from .conclusion import Conclusion
 from .names import in_comment
 from .oracle import OutsideDomainError
 from .searched import with_searched_proof
+from .statement import wrapped
 from .units import Unit, library, needed_by
 
 CONCLUSIONS: Mapping[type[Guarantee], Callable[[Argument], Conclusion]] = {
@@ -123,7 +124,7 @@ def export(claim: Claim) -> Export:
     except OutsideDomainError:
         statement, proof = _written(Argument(claim, finite=True))
     opening = _OPENING.format(method=in_comment(claim.method.name), remark=remark and f"\n    {remark}")
-    return Export(opening, statement, proof)
+    return Export(opening, wrapped(statement), proof)
 
 
 def _written(a: Argument) -> list[str]:

@@ -11,7 +11,7 @@ from ...kernel.polynomials import Polynomial
 from .errors import not_covered
 from .oracle import Function
 from .squares import Entries, NotSquaresError, Square, orthogonal, sum_of_squares
-from .syntax import Form, Key, Value, combined, product, library_number
+from .syntax import Form, Key, Value, combined, library_number, product
 from .unknowns import Fact
 
 Multipliers = list[tuple[Fact, Value]]

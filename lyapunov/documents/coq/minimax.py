@@ -102,7 +102,11 @@ class Minimax(Problem):
         declare.field("primal x := f x (best x)")
         declare.field("primal_grad x := grad_x x (best x)")
         declare.unfolded += ["primal", "primal_grad"]
-        declare.define("primal_gap x := primal x - primal x_star", "A and B", unfolded=True)
+        declare.define(
+            "primal_gap x := primal x - primal x_star",
+            "How far x is from a solution, and how far y is from a best answer to x.",
+            unfolded=True,
+        )
         declare.define("dual_gap x y := primal x - f x y", unfolded=True)
         optimal = "optimal : forall x, primal x_star <= primal x"
         in_x, in_y = f"PL_in_x : forall y, PL mu {_IN_X}", f"PL_in_y : forall x, PL {mu_y} {_AGAINST_Y}"

@@ -18,6 +18,8 @@ from .tables import Table
 from .unknowns import Fact
 
 Arguments = Sequence[Vector | Table]
+_SUBGRADIENTS = {"subgradient", "y-subgradient"}
+PROVED_DIRECTLY = {"table-spread", *_SUBGRADIENTS}  # the rules that are not about arbitrary points
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,7 @@ class Problem(ABC):
         name, (first, *points) = "rule_" + rule.name.replace("-", "_"), cast(Sequence[Vector], arguments)
         if isinstance(first, Table):
             return Fact(form, first.spread_reason(tuple(points)), exactly=True, time=time)
-        if rule.name in ("subgradient", "y-subgradient"):
+        if rule.name in _SUBGRADIENTS:
             self._prove_subgradient(name, rule, first.block)
             step = f.proximal_steps[points[0].data]
             reason = call(name, first.text, step.step.text, step.argument.text, f.feasible(first), "ltac:(arithmetic)")

@@ -41,7 +41,10 @@ def bound_start(a: Argument, divisor: Coefficient, compare: bool = True) -> str:
 
 
 def _multiple_of_error(a: Argument, at_start: Form) -> tuple[Fraction, dict[str, Fraction]] | None:
+    """With the multipliers that prove it. Where the potential only weighs the parts of the error, it needs none."""
     error = a.error(a.state).parts
-    if at_start.parts.keys() <= error.keys() and not any(isinstance(key, tuple) for key in error):
+    if at_start.parts and at_start.parts.keys() <= error.keys() and not any(isinstance(key, tuple) for key in error):
         return max(cast(Fraction, number / error[key]) for key, number in at_start.parts.items()), {}
-    return None
+    from ...search.conversion import start_bound
+
+    return start_bound(a.claim, a.claim.quantity)

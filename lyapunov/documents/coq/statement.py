@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from textwrap import fill, indent
+from textwrap import indent
 
 from .oracle import Dialect, Function
 from .syntax import Phrase, Vector
 from .tables import Table
 from .update import Coin, State, Tree, Update
 
+_WIDTH = 120
 _SAMPLES = ("i", "j", "l", "i4", "i5")
 _BATCHES = ("B1", "B2", "B3", "B4", "B5")
 
@@ -20,6 +21,18 @@ def sorts(update: Update) -> dict[str, str]:
     """The Coq type of each piece of state."""
     slots = update.step.state
     return {name: "nat -> " * (slot.kind == "table") + slot.block.upper() for name, slot in slots.items()}
+
+
+def wrapped(source: str) -> str:
+    """Break each long line before a sign of addition."""
+    lines = []
+    for line in source.splitlines():
+        margin = " " * (len(line) - len(line.lstrip()) + 4)
+        while len(line) > _WIDTH and (cut := max(line.rfind(f" {sign} ", len(margin), _WIDTH) for sign in "+⊕⊖")) > 0:
+            lines.append(line[:cut])
+            line = margin + line[cut + 1 :]
+        lines.append(line)
+    return "\n".join(lines) + "\n"
 
 
 def source_of(piece: Vector | Table) -> Phrase:
@@ -49,7 +62,7 @@ class Printer:
     def record(self, state: State) -> str:
         fields = [f"{self._markers[name]} := {source_of(piece).source}" for name, piece in state.items()]
         line = "; ".join(fields)
-        return f"{{| {line} |}}" if len(line.replace("user_name", "")) < 80 else "{| " + ";\n   ".join(fields) + " |}"
+        return f"{{| {line} |}}" if len(line.replace("user_name", "")) < 90 else "{| " + ";\n   ".join(fields) + " |}"
 
     def step(self, draw: str) -> str:
         """The body of the step. A vector that is used twice is given a name."""
@@ -66,10 +79,7 @@ class Printer:
             if vector.data not in names and vector.raw.level and uses[vector.data] > 1:
                 taken = sum(known.startswith(vector.block) for known in names.values())
                 names[vector.data] = f"{vector.block}{taken + 1}"
-                binding = f"let {names[vector.data]} := {vector.raw.source} in"
-                lines.append(
-                    fill(binding, 116, subsequent_indent="    ", break_on_hyphens=False, break_long_words=False)
-                )
+                lines.append(f"let {names[vector.data]} := {vector.raw.source} in")
             return replace(vector, raw=Phrase(names[vector.data])) if vector.data in names else vector
 
         self._update.outcomes(self.f, self.opened, count)

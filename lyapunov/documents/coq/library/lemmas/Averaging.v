@@ -9,7 +9,8 @@ Section Convexity.
   Lemma convex_chords {f : X -> R} {grad} : strongly_convex 0 f grad -> convex_on (fun _ => True) f.
   Proof.
     intros H x y t _ _ Ht; split; auto. set (z := (1 - t) · x ⊕ t · y).
-    assert (E : (1 - t) * ⟨grad z, x ⊖ z⟩ + t * ⟨grad z, y ⊖ z⟩ = 0) by (generalize (grad z); intro; unfold z; expand; ring).
+    assert (E : (1 - t) * ⟨grad z, x ⊖ z⟩ + t * ⟨grad z, y ⊖ z⟩ = 0)
+      by (generalize (grad z); intro; unfold z; expand; ring).
     generalize (Rmult_le_compat_l (1 - t) _ _ ltac:(lra) (H z x)) (Rmult_le_compat_l t _ _ ltac:(lra) (H z y)).
     unfold above_tangent; lra.
   Qed.
@@ -62,7 +63,8 @@ Section Averaging.
   Hypothesis snapshot_stays : forall s, within s -> step s U <= U s.
 
   Lemma summed m : forall s, within s ->
-    trajectory m step s (fun states => P (last states s) + added states (fun a => gap (iterate a))) <= P s + INR m * theta * U s.
+    trajectory m step s (fun states => P (last states s) + added states (fun a =>
+        gap (iterate a))) <= P s + INR m * theta * U s.
   Proof.
     induction m; intros s Hs; [simpl; unfold surely; simpl; lra|]. pose proof (Hstep s Hs) as D.
     apply Rle_trans with (step s (fun next => P next + gap (iterate next) + INR m * theta * U next)).
@@ -71,7 +73,8 @@ Section Averaging.
           (fun states => P (last states next) + added states (fun a => gap (iterate a)))).
         intros rest _; unfold surely; rewrite last_step; simpl; lra.
       + generalize (IHm next Hnext); lra.
-    - rewrite (expect_plus D), (expect_times D), S_INR. assert (H : 0 <= INR m * theta) by (pose proof (pos_INR m); nra).
+    - rewrite (expect_plus D), (expect_times D), S_INR.
+      assert (H : 0 <= INR m * theta) by (pose proof (pos_INR m); nra).
       generalize (descends s Hs) (Rmult_le_compat_l _ _ _ H (snapshot_stays s Hs)); lra.
   Qed.
 
@@ -95,7 +98,8 @@ Section Averaging.
     - apply (bind_distribution D); intros states H. apply surely_distribution, (mean_of_epoch Hm H).
     - apply (Rmult_le_reg_l _ _ _ (lt_0_INR _ Hm)). unfold bind, surely; rewrite <- (expect_times D).
       eapply Rle_trans; [eapply Rle_trans; [|apply (summed m _ (Hstart z Hz))]|].
-      + apply (expect_monotone D); intros states H. generalize (proj2 (mean_of_epoch Hm H)) (nonneg _ (proj2 (proj2 H))); lra.
+      + apply (expect_monotone D); intros states H.
+        generalize (proj2 (mean_of_epoch Hm H)) (nonneg _ (proj2 (proj2 H))); lra.
       + rewrite snapshot; generalize (at_start z Hz); lra.
   Qed.
 

@@ -11,7 +11,8 @@ Section Batching.
     apply (bind_distribution IHb); intros B HB. apply surely_distribution; simpl; auto.
   Qed.
 
-  Lemma total_centred {X : Space} (u : nat -> X) b : centred (pick P) u -> centred (minibatch b (pick P)) (fun B => total B u).
+  Lemma total_centred {X : Space} (u : nat -> X) b : centred (pick P) u -> centred (minibatch b (pick P)) (fun B =>
+      total B u).
   Proof.
     intros H v; induction b; [apply dot_zero|]. rewrite <- (H v). apply (expect_ext D); intros i _.
     pose proof (batch_distribution b) as E. unfold bind, surely; simpl.

@@ -174,7 +174,8 @@ Section Proofs.
         revert I; now apply Forall_forall. }
       destruct (fact k) as [[|] f]; [|apply multiple_nonneg; [now apply numerator_nonneg | exact K]].
       unfold known, nonneg, meaning in *; simpl in *. rewrite (expect_times D), K; lra.
-    - apply multiple_nonneg; [now apply numerator_nonneg|]. apply (expect_above D); intros; destruct b; apply dot_nonneg.
+    - apply multiple_nonneg; [now apply numerator_nonneg|].
+      apply (expect_above D); intros; destruct b; apply dot_nonneg.
   Qed.
 
   Theorem check_sound claim groups {h} :

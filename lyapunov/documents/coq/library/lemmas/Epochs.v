@@ -41,7 +41,8 @@ Section Descent.
     good P -> drops P (mix (1 / IZR m) P Q) -> drops (mix ((IZR m - 1) / IZR m) P Q) Q ->
     descent (Z.to_nat k) Q -> descent (Z.to_nat n) P.
   Proof.
-    intros [[Hm%Z.ltb_lt Hk%Z.leb_le]%andb_prop <-%Z.eqb_eq]%andb_prop GP H1 H2 rest. pose proof (between _ _ _ H1 H2) as H.
+    intros [[Hm%Z.ltb_lt Hk%Z.leb_le]%andb_prop <-%Z.eqb_eq]%andb_prop GP H1 H2 rest.
+    pose proof (between _ _ _ H1 H2) as H.
     rewrite Z2Nat.inj_add by lia. rewrite <- (count_value m) in H by (apply Z.leb_le; lia).
     assert (Hpos : 0 < INR (Z.to_nat m)) by (apply lt_0_INR; lia). set (M := INR (Z.to_nat m)) in *.
     enough (K : forall d, (d <= Z.to_nat m)%nat -> descent (d + Z.to_nat k) (mix ((M - INR d) / M) P Q)).
@@ -64,7 +65,8 @@ Section Epochs.
     intros Hs; apply (bind_distribution (run_distribution Hstep k s Hs)); intros; now apply surely_distribution, Hrenew.
   Qed.
 
-  Lemma descent_shrinks {W throughout} k : forall N P, descent (within := within) (step := step) rho (fun _ => 0) W throughout N P ->
+  Lemma descent_shrinks {W throughout} k : forall N P, descent (within := within) (step := step) rho (fun _ =>
+      0) W throughout N P ->
     k = N \/ (throughout = true /\ (k <= N)%nat) -> forall s, within s -> run k step s W <= rho ^ k * P s.
   Proof.
     induction k; intros N P H Hk s Hs.
@@ -76,13 +78,15 @@ Section Epochs.
 
   Context {V : A -> R} {N : nat}.
   Let epoch s := last <- run N step s ;; surely (renew last).
-  Let descends throughout := descent (within := within) (step := step) rho (fun _ => 0) (fun s => V (renew s)) throughout N V.
+  Let descends throughout := descent (within := within) (step := step) rho (fun _ => 0) (fun s =>
+      V (renew s)) throughout N V.
 
   Lemma epoch_shrinks {throughout} : descends throughout -> forall s, within s -> epoch s V <= rho ^ N * V s.
   Proof. intros H; apply (descent_shrinks N _ _ H); auto. Qed.
 
   Context {T : nat} (HN : (0 < N)%nat) (HT : (0 < T)%nat).
-  Let restart s := t <- uniform T ;; k <- uniform N ;; before <- run t epoch s ;; last <- run k step before ;; surely (renew last).
+  Let restart s :=
+    t <- uniform T ;; k <- uniform N ;; before <- run t epoch s ;; last <- run k step before ;; surely (renew last).
 
   Lemma restart_distribution s : within s -> distribution within (restart s).
   Proof.
@@ -110,7 +114,8 @@ Section Epochs.
         exact (shrinks (renewed_distribution N) (pow_le _ N Hrho) (epoch_shrinks H) t s Hs).
     - rewrite Rmult_assoc, Rmult_comm. apply Rmult_le_compat_r; auto.
       apply (Rmult_le_reg_r (INR N * INR T * (1 - rho))); [repeat apply Rmult_lt_0_compat; lra|].
-      replace (mean N _ * _ * _) with (sum T (pow (rho ^ N)) * (sum N (pow rho) * (1 - rho))) by (unfold mean; field; lra).
+      replace (mean N _ * _ * _) with (sum T (pow (rho ^ N)) * (sum N (pow rho) * (1 - rho)))
+        by (unfold mean; field; lra).
       rewrite !geometric. generalize (pow_le _ T (pow_le _ N Hrho)); lra.
   Qed.
 End Epochs.

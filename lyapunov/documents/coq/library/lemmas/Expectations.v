@@ -24,7 +24,9 @@ Section Laws.
   Lemma expect_below c h : (forall s, within s -> h s <= c) -> r h <= c.
   Proof. intros H; rewrite <- (expect_constant D c); now apply (expect_monotone D). Qed.
   Lemma expect_affine c d a h : (forall s, within s -> h s <= c * a s + d) -> r h <= c * r a + d.
-  Proof. intros H. rewrite <- expect_times, <- (expect_constant D d), <- expect_plus; now apply (expect_monotone D). Qed.
+  Proof.
+    intros H. rewrite <- expect_times, <- (expect_constant D d), <- expect_plus; now apply (expect_monotone D).
+  Qed.
   Lemma expect_scaled c a h : (forall s, within s -> h s <= c * a s) -> r h <= c * r a.
   Proof. intros H. rewrite <- expect_times; now apply (expect_monotone D). Qed.
   Lemma less_its_mean h : r (fun s => r h - h s) = 0.
@@ -41,7 +43,8 @@ Proof.
   - intros c d a b h E. rewrite <- (expect_linear D c d _ _ _ (fun _ => eq_refl)).
     apply (expect_ext D); intros s Hs; now apply (expect_linear (H s Hs)).
   - intros a b E. apply (expect_monotone D); intros s Hs; now apply (expect_monotone (H s Hs)).
-  - intros c. rewrite <- (expect_constant D c) at 1. apply (expect_ext D); intros s Hs; apply (expect_constant (H s Hs)).
+  - intros c. rewrite <- (expect_constant D c) at 1.
+    apply (expect_ext D); intros s Hs; apply (expect_constant (H s Hs)).
 Qed.
 
 Lemma coin_distribution p : 0 <= p <= 1 -> distribution (fun _ => True) (coin p).

@@ -55,7 +55,8 @@ Lemma numerator_zero a : Z.eqb (numerator a) 0 = true -> real a = 0.
 Proof. destruct a; simpl; intros ->%Z.eqb_eq; lra. Qed.
 Lemma numerator_nonneg a : Z.leb 0 (numerator a) = true -> 0 <= real a.
 Proof.
-  destruct a; simpl; intros H%Z.leb_le%IZR_le. apply Rle_mult_inv_pos, Rmult_lt_0_compat; [|apply pow_lt | apply IZR_lt]; auto; [lra | lia].
+  destruct a; simpl; intros H%Z.leb_le%IZR_le.
+  apply Rle_mult_inv_pos, Rmult_lt_0_compat; [|apply pow_lt | apply IZR_lt]; auto; [lra | lia].
 Qed.
 
 (** Polynomials, with the constant term first. *)

@@ -20,7 +20,8 @@ Section Proximal.
     forall y, domain y -> 0 <= h y - h x + ⟨grad x, y ⊖ x⟩.
   Proof.
     intros upper%smooth_upper [Hx least] y Hy. rewrite <- (Rmult_1_l (h y - h x)).
-    apply (optimality (f := f) (L / 2)); auto; [lra | apply upper|]. split; auto. intros z Hz; generalize (least z Hz); lra.
+    apply (optimality (f := f) (L / 2)); auto; [lra | apply upper|]. split; auto.
+    intros z Hz; generalize (least z Hz); lra.
   Qed.
 
   Context {prox : R -> X -> X} (Hprox : proximal_map domain h prox).

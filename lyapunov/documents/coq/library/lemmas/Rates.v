@@ -49,7 +49,8 @@ End Rates.
 
 (** Follow a step through its coins and its draws from D, leaving to show that each next state is within the set. *)
 Ltac follow_step D := cbv beta iota zeta; repeat match goal with
-  | |- distribution _ (bind (coin ?p) _) => apply (bind_distribution (coin_distribution p ltac:(arithmetic))); intros [|] _
+  | |- distribution _ (bind (coin ?p) _) =>
+      apply (bind_distribution (coin_distribution p ltac:(arithmetic))); intros [|] _
   | |- distribution _ (bind _ _) => apply (bind_distribution D); intros ? _
   | |- distribution _ (surely _) => apply surely_distribution
   end.

@@ -131,7 +131,9 @@ Section Draws.
 
   Lemma holds_in_mean {A within r} (E : @distribution A within r) e h :
     (forall s, within s -> holds e (h s)) -> holds e (r h).
-  Proof. destruct e; simpl; intros H; [rewrite (expect_ext E _ _ H); apply (expect_constant E) | now apply (expect_above E)]. Qed.
+  Proof.
+    destruct e; simpl; intros H; [rewrite (expect_ext E _ _ H); apply (expect_constant E) | now apply (expect_above E)].
+  Qed.
 
   Lemma always d e {h} : (forall w, all_valid w -> holds e (h w)) -> holds e (draws d h).
   Proof. apply holds_in_mean, draws_distribution. Qed.

@@ -16,7 +16,8 @@ Section Storing.
   Proof.
     intros H; unfold mean; rewrite sum_store, <- Hrows. destruct (Nat.ltb_spec i n); [field; apply not_0_INR|]; lia.
   Qed.
-  Lemma vmean_store table i (v : X) : (i < n)%nat -> vmean n (store table i v) = vmean n table ⊕ 1 / rows · (v ⊖ table i).
+  Lemma vmean_store table i (v : X) : (i < n)%nat ->
+    vmean n (store table i v) = vmean n table ⊕ 1 / rows · (v ⊖ table i).
   Proof.
     intros H; apply dot_separates; intros w.
     rewrite dot_add, dot_scale, dot_subtract, !dot_vmean. now apply (mean_store (fun _ u => ⟨u, w⟩)).
@@ -24,16 +25,19 @@ Section Storing.
   Lemma vmean_shifted (u : nat -> X) c : (0 < n)%nat -> vmean n (fun i => u i ⊖ c) = vmean n u ⊖ c.
   Proof.
     intros D%uniform_distribution; apply dot_separates; intros w. rewrite dot_subtract, !dot_vmean.
-    rewrite <- (expect_constant D ⟨c, w⟩) at 1. rewrite <- (expect_minus D). apply (expect_ext D); intros; apply dot_subtract.
+    rewrite <- (expect_constant D ⟨c, w⟩) at 1. rewrite <- (expect_minus D).
+    apply (expect_ext D); intros; apply dot_subtract.
   Qed.
 
   (** Each entry is the one replaced with probability 1/n. *)
   Lemma spread_store (Hn : (0 < n)%nat) (table new target : nat -> X) :
     let spread table := mean n (fun i => ‖table i ⊖ target i‖²) in
-    mean n (fun a => spread (store table a (new a)) - (spread table + 1 / rows * (‖new a ⊖ target a‖² - spread table))) = 0.
+    mean n (fun a => spread (store table a (new a))
+                     - (spread table + 1 / rows * (‖new a ⊖ target a‖² - spread table))) = 0.
   Proof.
     intros spread. pose proof (uniform_distribution Hn) as D.
     rewrite <- (Rmult_0_r (1 / rows)), <- (less_its_mean D (fun i => ‖table i ⊖ target i‖²)), <- (expect_times D).
-    apply (expect_ext D); intros a Ha. unfold spread, uniform; rewrite (mean_store (fun i u => ‖u ⊖ target i‖²)); auto; ring.
+    apply (expect_ext D); intros a Ha.
+    unfold spread, uniform; rewrite (mean_store (fun i u => ‖u ⊖ target i‖²)); auto; ring.
   Qed.
 End Storing.

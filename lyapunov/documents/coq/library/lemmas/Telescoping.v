@@ -35,7 +35,8 @@ Section Telescoping.
 
   Lemma mean_paid {error noise W throughout} ahead k P : (0 < k)%nat ->
     descent (within := within) (step := step) 1 (fun s => run ahead step s error - noise) W throughout k P ->
-    forall s, within s -> mean k (fun j => expect (run (ahead + j) step s) error) <= (P s - run k step s W) / INR k + noise.
+    forall s, within s -> mean k (fun j =>
+        expect (run (ahead + j) step s) error) <= (P s - run k step s W) / INR k + noise.
   Proof.
     intros Hk%lt_0_INR H s Hs. generalize (pays k P H s Hs).
     rewrite (sum_linear k 1 (-1) (fun j => expect (run (ahead + j) step s) error) (fun _ => noise)), sum_constant.
@@ -60,7 +61,8 @@ End Telescoping.
 Theorem mean_rate_in_epochs {A} {within : A -> Prop} {step} (Hstep : forall s, within s -> distribution within (step s))
   {renew} (Hrenew : forall s, within s -> within (renew s)) {V error : A -> R} {noise initial start N} ahead :
   (0 < N)%nat ->
-  descent (within := within) (step := step) 1 (fun s => run ahead step s error - noise) (fun s => V (renew s)) false N V ->
+  descent (within := within) (step := step) 1 (fun s => run ahead step s error - noise) (fun s =>
+      V (renew s)) false N V ->
   (forall s, within s -> 0 <= V s) -> within start -> V start <= initial -> forall K, (0 < K)%nat ->
   mean K (fun e => expect (run e (fun s => last <- run N step s ;; surely (renew last)) start)
                           (fun s => mean N (fun k => expect (run (ahead + k) step s) error)))

@@ -1,0 +1,150 @@
+"""What the file says, and how the export refuses."""
+
+import random
+import re
+from dataclasses import replace
+from fractions import Fraction
+from importlib.resources import files
+from types import SimpleNamespace
+
+import pytest
+from coq_cases import FAMILIES, certified, exported
+from samples import saved_path
+
+from lyapunov import InputError, Rejected
+from lyapunov.cli import main
+from lyapunov.documents.coq import check_in_coq, compiler, coq_source
+from lyapunov.documents.coq.argument import PROBLEMS
+from lyapunov.documents.coq.declarations import identifiers
+from lyapunov.documents.coq.export import CONCLUSIONS, END_OF_STATEMENT, export
+from lyapunov.documents.coq.problem import PROVED_DIRECTLY
+from lyapunov.documents.coq.squares import NotSquaresError, sum_of_squares
+from lyapunov.documents.coq.syntax import combined, product
+from lyapunov.guarantees.catalogue import GUARANTEES
+
+
+def test_each_guarantee_and_each_rule_has_its_proof():
+    assert set(CONCLUSIONS) == set(GUARANTEES)
+    for problem_class, problem in PROBLEMS.items():
+        rules = {rule.name for assumption in problem_class.assumptions.values() for rule in assumption.rules}
+        assert rules - PROVED_DIRECTLY == problem.proofs.keys()
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_the_statement_comes_first_and_is_short(name):
+    read, rest = coq_source(certified(name)).split(END_OF_STATEMENT)
+    assert "Definition statement" in read and "Theorem convergence : statement." in rest
+    assert not {"Proof", "Lemma", "Ltac", "potential0"} & identifiers(read)
+    assert not {"Admitted", "admit", "Axiom", "Lyapunov"} & identifiers(rest)
+    lines = [line for line in read.splitlines() if line.strip()]
+    assert len(lines) <= 135 and max(map(len, lines)) <= 120
+
+
+def test_the_update_reads_as_it_was_written():
+    statement = exported("coin").statement
+    assert "x ⊖ eta · (grad_ i x ⊖ grad_ i w ⊕ grad w)" in statement and "heads <- coin p" in statement
+    assert "Definition eta := 1 / 6." in statement
+    assert "x ⊖ 2 / (L + mu) · grad x" in exported("best-step").statement
+
+
+@pytest.mark.parametrize("name", ["steps", "coin", "table", "epochs"])
+def test_the_bound_is_a_multiple_of_the_first_gap(name):
+    (initial,) = re.findall(r"Definition initial .* := (.*)\.", exported(name).statement)
+    assert re.fullmatch(r"[\d.]+ \* (gap x0|\(primal_gap x0 \+ dual_gap x0 y0\))", initial)
+
+
+def test_only_games_assume_what_is_not_a_definition():
+    assert "assumed" not in "".join(exported(name).statement for name in ("steps", "coin", "growing-epochs"))
+    assert re.findall(r"assumed_\w+", exported("epochs").statement) == ["assumed_primal_smooth", "assumed_growth"]
+
+
+def test_a_users_names_stay_inert():
+    export = exported("awkward-names")
+    assert export.opening.count("*)") == 1 and '"' not in export.opening
+    assert not {"Axiom", "Admitted"} & identifiers(export.source) and "β" not in export.statement
+    assert "Record State := { fun' : X; gap' : X }." in export.statement
+
+
+def test_the_hand_proof_is_searched_again_at_its_own_steps():
+    certificate, export = certified("released svrg++-recursion"), exported("released svrg++-recursion")
+    constants = dict(re.findall(r"Definition (eta|factor) := ([\d./ ]+)\.", export.statement))
+    assert Fraction(constants["eta"].replace(" ", "")) == certificate.parameters["eta"]
+    assert Fraction(constants["factor"]) <= certificate.guarantee["factor"]
+    assert "hand proof" in export.opening
+
+
+def test_a_hand_proof_that_the_search_cannot_match_is_refused():
+    claim = certified("released svrg++-recursion")._claim
+    with pytest.raises(InputError, match="none as good at these steps; certify with --proof sdp"):
+        export(replace(claim, bounds={**claim.bounds, "factor": Fraction(1, 100)}))
+
+
+def test_another_kind_of_proof_is_refused():
+    claim = replace(certified("steps")._claim, proof=SimpleNamespace(title="the spectral proof"))
+    with pytest.raises(InputError, match="does not cover the spectral proof; certify with --proof sdp"):
+        export(claim)
+
+
+def test_a_false_rate_has_no_squares():
+    claim = certified("steps")._claim
+    with pytest.raises(InputError, match="no sum of squares"):
+        export(replace(claim, bounds={**claim.bounds, "gamma": Fraction(99, 100)}))
+
+
+@pytest.mark.parametrize(("size", "rank"), [(3, 3), (9, 12), (9, 4)])
+def test_squares_add_up_exactly(size, rank):
+    generator, form = random.Random(size + rank), {}
+    for _ in range(rank):
+        vector = {a: Fraction(generator.randrange(-(10**9), 10**9), 10 ** (3 * a)) for a in range(size)}
+        form = combined(form, product(vector, vector))
+    basis = [SimpleNamespace(time=0, centred=False)] * size
+    rest = form
+    for square in sum_of_squares(form, basis):
+        assert square.weight > 0
+        rest = combined(rest, product(square.vector, square.vector), -square.weight)
+    assert rest == {}
+    with pytest.raises(NotSquaresError):
+        sum_of_squares(form | {(0, 0): Fraction(0)}, basis)
+
+
+def test_with_no_coq_the_command_says_how_to_install_it(monkeypatch, tmp_path, capsys):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert main(["verify", str(saved_path("gd")), "--coq"]) == 2
+    assert "apt install coq" in capsys.readouterr().err
+
+
+def test_an_old_coq_is_refused(monkeypatch, tmp_path):
+    (tmp_path / "coqc").write_text("#!/bin/sh\necho 'The Coq Proof Assistant, version 8.11.0'\n")
+    (tmp_path / "coqc").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(InputError, match="too old"):
+        check_in_coq(certified("steps"))
+
+
+def test_the_file_stands_alone_on_the_axioms_of_the_reals(coqc):
+    check = check_in_coq(certified("released gd-pl"))
+    assert {axiom.split(".")[-1] for axiom in check.axioms} == {"sig_forall_dec", "functional_extensionality_dep"}
+    assert "\n" not in str(check) and check.version in str(check)
+
+
+FALSE = "Module Statement. Definition statement := False. End Statement.\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        (FALSE + "Theorem convergence : Statement.statement. Admitted.", "rests on .*convergence"),
+        (FALSE + "Definition statement := True. Theorem convergence : statement. exact I. Qed.", "does not accept"),
+        ("Definition broken :=", "does not accept"),
+    ],
+    ids=["admitted", "another statement", "malformed"],
+)
+def test_the_audit_rejects(source, reason, coqc):
+    with pytest.raises(Rejected, match=reason):
+        compiler.audit(source)
+
+
+def test_the_manual_quotes_the_statement_as_it_is_exported():
+    manual = (files("lyapunov.documents.coq") / "trusted.md").read_text("utf-8")
+    quoted = "".join(re.findall(r"```coq\n(.*?)```", manual, re.DOTALL)).splitlines()
+    assert len(quoted) > 20 and set(quoted) <= set(exported("released vr-agda-sdp").statement.splitlines())

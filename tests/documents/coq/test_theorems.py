@@ -1,0 +1,85 @@
+"""Coq accepts each export, rejects it once it is edited, and can apply it to a real problem."""
+
+import re
+from pathlib import Path
+
+import pytest
+from coq_cases import FAMILIES, OTHERS, RELEASED, certified, exported
+
+from lyapunov.methods.registry import BUILT_IN
+
+EXAMPLES = (Path(__file__).parent / "Examples.v").read_text("utf-8")
+MINIMISATION = {
+    "X": "Line",
+    "f": "parabola",
+    "grad": "fun x => x",
+    "f_": "fun i x => parabola x + tilt i * x",
+    "grad_": "fun i x => x + tilt i",
+}
+GAME = {
+    "X": "Line",
+    "Y": "Line",
+    "f": "saddle",
+    "grad_x": "fun x y => (x + y) / 2",
+    "grad_y": "fun x y => (x - y) / 2",
+    "grad_x_": "fun i x y => (x + y) / 2 + tilt i",
+    "grad_y_": "fun i x y => (x - y) / 2 - tilt i",
+    "best": "fun x => x",
+}
+EITHER = {"n": "2%nat", "q": "fun _ => 1 / 2", "x_star": "0", "y_star": "0"}
+EITHER |= {"domain": "half_line", "penalty": "fun x => x", "prox": "threshold"}
+EDITS = {
+    "rate": (r"(Definition (?:gamma|theta|constant) := )([\d.]+)", r"\g<1>\2 * 1.001"),
+    "step": (r"(Definition (?:eta|alpha) := )([^\n]+)\.\n", r"\g<1>\2 * 1.001.\n"),
+    "update": (r"⊖ (eta|alpha) ·", r"⊕ \1 ·"),
+}
+
+
+def slow_but_for(quick, names):
+    return [name if name in quick else pytest.param(name, marks=pytest.mark.coq) for name in names]
+
+
+def applied(statement):
+    """Source that builds a problem, proves each of its hypotheses, and applies the theorem to it."""
+    given = EITHER | (GAME if "Y : Space" in statement else MINIMISATION)
+    fields = re.findall(r"^  (\w+) : ", statement.partition("Class Problem")[2].partition("}.")[0], re.MULTILINE)
+    values = "; ".join(f"{name} := {given[name]}" for name in fields if name in given)
+    constants = " ".join(re.findall(r"^Definition (\w+) := [\d.]+\.$", statement, re.MULTILINE))
+    return f"""
+        #[local] Hint Unfold {constants} : problem.
+        Definition example : Problem.
+        Proof. unshelve refine {{| {values} |}}; meets_hypothesis. Defined.
+        Check (convergence example : @guarantee example).
+    """
+
+
+@pytest.mark.parametrize("name", slow_but_for(FAMILIES, FAMILIES))
+def test_the_theorem_of_each_family_is_proved_and_applies_to_a_problem(name, coq_errors):
+    export = exported(name)
+    assert coq_errors(EXAMPLES, export.statement, export.proof, applied(export.statement)) == ""
+
+
+def test_a_problem_outside_the_class_is_not_accepted(coq_errors):
+    export = exported("steps")
+    too_steep = applied(export.statement).replace("parabola", "fun x => x * x").replace("x => x;", "x => 2 * x;")
+    assert "Error" in coq_errors(EXAMPLES, export.statement, export.proof, too_steep)
+
+
+@pytest.mark.parametrize("name", slow_but_for(["awkward-names", "released own-nesterov"], [*OTHERS, *RELEASED]))
+def test_coq_accepts(name, coq_errors):
+    assert coq_errors(exported(name).statement, exported(name).proof) == ""
+
+
+def test_each_built_in_method_has_a_case():
+    asked = {method for method, _ in (FAMILIES | OTHERS).values()}
+    assert set(BUILT_IN) <= asked | {certified(name).method for name in RELEASED}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("name", slow_but_for(["coin"], FAMILIES))
+def test_coq_rejects_an_edited_statement(name, edit, coq_errors):
+    export = exported(name)
+    edited, count = re.subn(*EDITS[edit], export.statement, count=1)
+    assert count == 1
+    line = re.search(r"line (\d+), characters [\d-]+:\nError", coq_errors(edited, export.proof))
+    assert int(line[1]) > edited.count("\n") + 1, "the edited statement should be well formed, and its proof fail"
