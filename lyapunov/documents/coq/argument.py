@@ -14,8 +14,7 @@ from ...guarantees.obligations import Obligation
 from ...guarantees.steps import RANGES
 from ...kernel.terms import Term, quantity
 from ...proofs.searched import Searched
-from .declarations import Declarations, identifiers
-from .errors import not_covered
+from .declarations import Declarations
 from .inequalities import Inequalities, Multipliers
 from .minimax import Minimax
 from .minimisation import Minimisation
@@ -116,8 +115,6 @@ class Argument:
             return total(list(self.weighed(weights, state, self.f).values()))
 
         source = evaluate(self.state).raw.source
-        if "t" in identifiers(source):
-            raise not_covered("a potential that depends on the scale of diminishing steps")
         self.declare.abbreviate(f"potential{knot} (s : State) := {self._opened}\n  {source}")
         return Potential(f"potential{knot}", evaluate)
 

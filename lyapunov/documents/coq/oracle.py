@@ -150,7 +150,7 @@ class Function(Proximal[Vector]):
         known = next(same, size)
         prox = self.dialect.name("prox", block)
         sizes = spelled("R", size.text)
-        if known.data != size.data:
+        if known.text != size.text:
             sizes = Written("R", size.text, known.text, f"(ltac:(arithmetic) : {size.text} = {known.text})")
         term = compose(argument.sort, lambda eta, v: call(prox, eta, v), sizes, argument)
         argument = settled(argument)

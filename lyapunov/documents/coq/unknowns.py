@@ -61,8 +61,8 @@ class Unknowns:
     def point(self, vector: Vector) -> Vector:
         """The vector in the spelling in which it was first seen."""
         known = self._points.setdefault((vector.sort, frozenset(vector.parts.items())), settled(vector))
-        if known.data == vector.data:
-            return vector
+        if known.data == vector.data:  # at most, one of them names a number that the other writes out
+            return standing_for(vector, known)
         same = f"same_point t (atoms_{vector.sort} w) {vector.data} {known.data} eq_refl"
         return standing_for(vector, known, f"({same} : {vector.text} = {known.text})")
 
