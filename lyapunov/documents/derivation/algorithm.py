@@ -19,9 +19,9 @@ from ...language.numbers import Number
 from ...language.step import Combination, Operation, Path, Replay, StepDescription
 from ..blocks import Block, Display, paragraph
 from ..printer.atoms import written_out
-from ..printer.combinations import Coefficients, shortest
+from ..printer.combinations import Coefficients, NamedPoint, factored, shortest, through_names
 from ..printer.formulas import Pieces, definitions, formula, listed, relation, to_sympy
-from ..printer.names import name_tex, point_tex
+from ..printer.names import point_tex
 from ..printer.oracle import PrintedTable, PrintingOracle
 from ..printer.sums import Sum
 from .guarantees import assigned, wording_of
@@ -48,7 +48,7 @@ def _in_symbols(claim: Claim, notation: Notation) -> StepDescription:
     except InputError:  # the update compares its parameters
         step = claim.step
     calls, checked_calls = ([len(path.operations) for path in each.paths] for each in (step, claim.step))
-    return (step if calls == checked_calls else claim.step).map(to_sympy)
+    return (step if calls == checked_calls else claim.step).map(lambda number: sympy.cancel(to_sympy(number)))
 
 
 class _Case:
@@ -59,7 +59,7 @@ class _Case:
         samples = [f.trace.f.component(time + 1) for time in range(checked.samples)]
         self._kernel = Replay(checked, f.trace.f, f.trace.state, samples)
         self._outputs: list[str] = []
-        self._named: dict[str, Coefficients] = {}
+        self._named: list[NamedPoint] = []
         self.combinations: dict[str, Combination] = {}
         self.lines: dict[str, Pieces] = {}
         for operation, checked_operation in zip(path.operations, checked.operations, strict=True):
@@ -67,9 +67,9 @@ class _Case:
         labels = {name: self._label(parts, f.trace.step.state[name].block) for name, parts in checked.result.items()}
         waiting = {label: path.result[name] for name, label in labels.items()}
         while waiting:  # the shortest first, since the others may be written through it
-            label = min(waiting, key=lambda label: len(self._written(waiting[label]).tex))
+            label = min(waiting, key=lambda label: sum(map(sympy.count_ops, self._shortened(waiting[label]).values())))
             self._define(label, waiting.pop(label))
-        self.moves = {name_tex(name): point_tex(label) for name, label in labels.items() if label != name}
+        self.moves = {point_tex(name): point_tex(label) for name, label in labels.items() if label != name}
         for name, store in path.stores.items():
             self.moves[PrintedTable(f, name)[f.component(store.sample)].tex] = self._written(store.entry).tex
 
@@ -77,16 +77,19 @@ class _Case:
         return self._f.trace.label(self._kernel.vector(checked, block))
 
     def _coefficients(self, parts: Combination) -> Coefficients:
-        cancelled = {self._outputs[index]: sympy.cancel(coefficient) for index, coefficient in parts}
-        return {tex: coefficient for tex, coefficient in cancelled.items() if coefficient != 0}
+        return {self._outputs[index]: coefficient for index, coefficient in parts if coefficient != 0}
+
+    def _shortened(self, parts: Combination) -> Coefficients:
+        return through_names(self._coefficients(parts), self._named)
 
     def _written(self, parts: Combination) -> Sum:
-        return shortest(self._coefficients(parts), self._named)
+        return shortest(self._shortened(parts))
 
     def _define(self, label: str, parts: Combination) -> Sum:
         if label not in self.lines and label not in self._f.trace.state:
             self.lines[label] = relation([point_tex(label)], "=", self._written(parts).pieces)
-            self._named[point_tex(label)] = self._coefficients(parts)
+            if indices := [index for index, coefficient in parts if coefficient != 0]:
+                self._named.append(NamedPoint(point_tex(label), self._coefficients(parts), self._outputs[max(indices)]))
         self.combinations.setdefault(label, parts)
         return self._f.point(label)
 
@@ -128,7 +131,7 @@ def algorithm(claim: Claim, notation: Notation) -> Iterator[Block]:
         yield Display(listed(shared))
     sentences = []
     for case in cases:
-        chance = " ".join(formula(case.path.probability))
+        chance = " ".join(formula(factored(case.path.probability)))
         subject = f"With probability ${chance}$ it" if cases[1:] else "It"
         if own := list(case.lines.values())[len(shared) :]:
             yield paragraph(" ".join([*sentences, f"{subject} computes"]))
@@ -147,7 +150,7 @@ def _state_at_start(claim: Claim) -> Iterator[str]:
     start = {name: iterates["xy".index(method.block(name))].tex for name in method.named(Point)}
     start |= dict.fromkeys(method.named(Direction), "0")
     start |= {name: f.gradient(method.block(name), iterates).tex for name in method.named(Estimate)}
-    equations = [f"${name_tex(name)} = {tex}$" for name, tex in start.items() if name not in method.iterates.values()]
+    equations = [f"${point_tex(name)} = {tex}$" for name, tex in start.items() if name not in method.iterates.values()]
     for name in method.named(Table):
         table, fi = PrintedTable(f, name), f.component(1)
         equations.append(f"${table[fi].tex} = {table.entry_at(fi, *iterates).tex}$ for every $i$")
@@ -170,7 +173,7 @@ def other_points(claim: Claim, notation: Notation, f: PrintingOracle) -> Iterato
         yield Display(listed([lines[label] for label in trace.points if label in lines]))
 
 
-_Repeated = tuple[Path, Combination, str, Mapping[str, object]]
+_Repeated = tuple[Path, Combination, Mapping[str, object]]
 
 
 def _repeated_formulas(f: PrintingOracle, cases: Mapping[int, _Case]) -> dict[str, _Repeated]:
@@ -181,11 +184,11 @@ def _repeated_formulas(f: PrintingOracle, cases: Mapping[int, _Case]) -> dict[st
             case = cases[ahead.path]
             for state in (*(outcome.state for outcome in trace.outcomes), trace.reset(), trace.start()):
                 vector = Replay(trace.step.paths[ahead.path], trace.f, state).vector(ahead.parts, ahead.block)
-                found.setdefault(trace.label(vector), (case.path, case.combinations[label], ahead.block, state))
+                found.setdefault(trace.label(vector), (case.path, case.combinations[label], state))
     return found
 
 
-def _at_state(f: PrintingOracle, path: Path, parts: Combination, block: str, state: Mapping[str, object]) -> Sum:
+def _at_state(f: PrintingOracle, path: Path, parts: Combination, state: Mapping[str, object]) -> Sum:
     trace, printed = f.trace, {}
     labels = {point.key: label for label, point in trace.points.items()}
     tables = {id(table): label for label, table in trace.tables.items()}
@@ -194,4 +197,10 @@ def _at_state(f: PrintingOracle, path: Path, parts: Combination, block: str, sta
             printed[name] = cast(Sum, f.labelled(tables.get(id(piece), name)))
         else:
             printed[name] = f.point(labels[piece.key]) if piece.key in labels else written_out(f, piece)
-    return Replay(path, f, printed).vector(tuple((index, sympy.factor(c)) for index, c in parts), block)
+    replay, total = Replay(path, f, printed), Coefficients()
+    for index, coefficient in parts:
+        vector = replay.output(index)
+        if vector.terms:
+            tex = f"({vector.tex})" if vector.terms[1:] else vector.tex
+            total[tex] = total.get(tex, 0) + coefficient
+    return shortest(total)

@@ -14,7 +14,7 @@ from ...guarantees.obligations import Kind, Obligation
 from ...guarantees.steps import ConstantNoise, Diminishing, PerStep
 from ...language.declarations import Estimate
 from ..printer.formulas import Pieces, relation
-from ..printer.names import name_tex
+from ..printer.names import point_tex
 from ..printer.oracle import PrintingOracle
 from ..printer.sums import Sum
 
@@ -114,8 +114,8 @@ class _PerEpoch(Wording):
     def runs(self) -> str:
         method, f = self.claim.method, self._f
         iterates = tuple(map(f.point, method.iterates.values()))
-        moves = {name_tex(name): name_tex(source) for name, source in method.snapshots.items()}
-        moves |= {name_tex(name): f.gradient(method.block(name), iterates).tex for name in method.named(Estimate)}
+        moves = {point_tex(name): point_tex(source) for name, source in method.snapshots.items()}
+        moves |= {point_tex(name): f.gradient(method.block(name), iterates).tex for name in method.named(Estimate)}
         return rf"An epoch sets ${assigned(moves)}$, and then takes $N$ steps."
 
     @property
@@ -176,7 +176,7 @@ class _MeanSnapshot(Wording):
 
     @property
     def _snapshot(self) -> str:
-        return name_tex(next(iter(self.claim.method.snapshots)))
+        return point_tex(next(iter(self.claim.method.snapshots)))
 
     def _sides(self, k: str, following: str) -> Sides:
         stale = rf"\Delta({self._snapshot})"

@@ -27,7 +27,7 @@ def work(certificate: Certificate) -> Iterator[Block]:
     guarantee, sentences = certificate.guarantee, []
     if guarantee.get("cost") is not None:
         cost = rounded(guarantee["cost"])
-        sentences += [f"Each factor $e$ takes about ${cost}$ gradients, in the variant {guarantee['variant']}."]
+        sentences += [f"In the variant {guarantee['variant']}, about ${cost}$ gradients shrink the bound $e$-fold."]
     if certificate.plan:
         sentences += [rf"The plan that reaches the target $\varepsilon$ has {in_sentence(certificate.plan)}."]
     if sentences:

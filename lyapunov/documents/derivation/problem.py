@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from .notation import Notation
 
 _PROX = (
-    r"Here $\mathrm{prox}_{\eta h}(v)$ is the point $p$ that minimises $\eta h(p) + \Vert p - v\Vert^2/2$, and "
-    r"$h'(p) = (v - p)/\eta$ is the subgradient of $h$ that it finds there."
+    r"Here $\mathrm{prox}_{\eta h}(v)$ is the point $z$ that minimises $\eta h(z) + \Vert z - v\Vert^2/2$, and "
+    r"$h'(z) = (v - z)/\eta$ is the subgradient of $h$ that it finds there."
 )
 
 
@@ -71,7 +71,7 @@ class _GameWording(ProblemWording):
                 r"$-\nabla_x f(x^*, y^*)$ for $h_x$ and $\nabla_y f(x^*, y^*)$ for $h_y$."
             )
         elif self.setting.linear:
-            meaning = r"A function $u$ is $\mu$-PL (Polyak–Łojasiewicz) if $\Vert\nabla u\Vert^2 \ge 2\mu(u - \min u)$."
+            meaning = r"PL is the Polyak–Łojasiewicz condition $\Vert\nabla\psi\Vert^2 \ge 2\mu(\psi - \min\psi)$."
             implied = r" The assumptions imply that $g$ is $\mu$-PL and $L'$-smooth, where" * bool(abbreviations)
             yield paragraph(meaning + implied)
         if abbreviations:

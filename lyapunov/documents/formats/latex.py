@@ -18,6 +18,7 @@ _ROWS_KEPT_TOGETHER = 6
 _SPECIAL = {c: "\\" + c for c in "#$%&_{}"} | {
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "`": r"\`{}", "ß": r"\ss{}", "ø": r"\o{}",
+    "Ł": r"\L{}",
     "–": "--", "—": "---", "’": "'", "°": r"$^{\circ}$",
 }  # fmt: skip
 _PREAMBLE = r"""\documentclass{article}

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import sympy
 
-from ...kernel.algebra import Atom, Vector
+from ...kernel.algebra import Atom, Form, Value, Vector
 from ...language.declarations import Direction, Estimate
 from ...language.numbers import Number
 from .formulas import to_sympy
@@ -34,6 +34,17 @@ def written_out(f: PrintingOracle, vector: Vector) -> Sum:
                 total[place, part.tex] = total.get((place, part.tex), 0) + to_sympy(coefficient) * to_sympy(factor)
     in_order = sorted(total, key=lambda key: key[0])
     return grouped({tex: sympy.cancel(total[place, tex]) for place, tex in in_order})
+
+
+def form_written_out(f: PrintingOracle, form: Form) -> Sum:
+    total = Sum()
+    for key, coefficient in form.terms.items():
+        if isinstance(key, Value):
+            total += f.value(key) * coefficient
+        else:
+            first, second = (written_out(f, Vector(atom.block, {atom: 1})) for atom in key)
+            total += (first @ second) * coefficient
+    return total
 
 
 def _optimum(f: PrintingOracle, atom: Atom) -> Meaning:

@@ -1,54 +1,60 @@
 """The shortest way to write a linear combination whose coefficients are formulas in a method's parameters."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import sympy
+from sympy.polys.fields import FracElement, sfield
 
 from .sums import Sum, grouped
 
 Coefficients = dict[str, sympy.Expr]  # of each vector, by its LaTeX
+_Quotients = dict[str, FracElement]  # the same in sympy's fast arithmetic
 
 
-def shortest(parts: Coefficients, named: Mapping[str, Coefficients]) -> Sum:
-    """A step's description has every sum multiplied out. Points `named` earlier go back in, if that is shorter."""
-    best = _arranged(parts)
-    for candidate in _with_one_name(parts, named):
-        others = {name: meaning for name, meaning in named.items() if name not in candidate}
-        if len(_arranged(candidate).tex) < len(_arranged(parts).tex):
-            best = min(best, shortest(candidate, others), key=_length)
-    return best
+class NamedPoint(NamedTuple):
+    """`newest` is the last vector of its `meaning` to be computed, and so the one that it can stand in for."""
+
+    tex: str
+    meaning: Coefficients
+    newest: str
 
 
-def _length(total: Sum) -> int:
-    return len(total.tex)
-
-
-def _with_one_name(parts: Coefficients, named: Mapping[str, Coefficients]) -> Iterator[Coefficients]:
-    for name, meaning in named.items():
-        ratios = dict.fromkeys(sympy.cancel(parts[tex] / meaning[tex]) for tex in meaning if tex in parts)
-        for ratio in ratios:
+def through_names(parts: Coefficients, points: Sequence[NamedPoint]) -> Coefficients:
+    """A step's description has every sum multiplied out. Earlier points go back in, wherever that is shorter."""
+    sums = [parts, *(point.meaning for point in points)]
+    field, _ = sfield([sympy.Symbol("one"), *(c for each in sums for c in each.values())], domain=sympy.QQ)
+    best, *meanings = ({tex: field(coefficient) for tex, coefficient in each.items()} for each in sums)
+    divisors = math.prod((quotient.denom for quotient in best.values()), start=field.ring.one)
+    for point, meaning in reversed(list(zip(points, meanings, strict=True))):
+        if point.newest in best:
+            ratio = best[point.newest] / meaning[point.newest]
+            rest = {tex: best.get(tex, 0) - ratio * meaning.get(tex, 0) for tex in best | meaning}
+            candidate = {point.tex: ratio} | {tex: quotient for tex, quotient in rest.items() if quotient}
             # A new divisor might be zero at some values of the parameters.
-            if not sympy.denom(sympy.cancel(ratio * _denominator(parts))).is_Number:
-                continue
-            rest = {tex: sympy.cancel(parts.get(tex, 0) - ratio * meaning.get(tex, 0)) for tex in parts | meaning}
-            yield {name: ratio} | {tex: coefficient for tex, coefficient in rest.items() if coefficient != 0}
+            if _size(candidate) < _size(best) and not divisors.rem(ratio.denom):
+                best = candidate
+    return {tex: quotient.as_expr() for tex, quotient in best.items()}
 
 
-def _denominator(parts: Coefficients) -> sympy.Expr:
-    return sympy.lcm_list([sympy.denom(coefficient) for coefficient in parts.values()])
+def _size(parts: _Quotients) -> int:
+    return sum(len(quotient.numer) + len(quotient.denom) for quotient in parts.values())
 
 
-def _arranged(parts: Coefficients) -> Sum:
-    denominator = _denominator(parts)
-    ways = [_by_vector(parts), _by_parameter(parts)]
+def shortest(parts: Coefficients) -> Sum:
+    denominator = sympy.lcm_list([sympy.denom(coefficient) for coefficient in parts.values()])
     if denominator.has(sympy.Add):
-        ways.append(_by_vector({tex: c * denominator for tex, c in parts.items()}) / _factored(denominator))
-    return min(ways, key=_length)
+        numerators = {tex: sympy.cancel(coefficient * denominator) for tex, coefficient in parts.items()}
+        ways = [_by_vector(numerators) / factored(denominator)]
+    else:
+        ways = [_by_parameter(parts)]
+    return min([_by_vector(parts), *ways], key=lambda total: len(total.tex))
 
 
 def _by_vector(parts: Coefficients) -> Sum:
     """As in (1 − p)x + p·w."""
-    return grouped({tex: _factored(coefficient) for tex, coefficient in parts.items()})
+    return grouped({tex: factored(coefficient) for tex, coefficient in parts.items()})
 
 
 def _by_parameter(parts: Coefficients) -> Sum:
@@ -65,7 +71,7 @@ def _by_parameter(parts: Coefficients) -> Sum:
     return total
 
 
-def _factored(coefficient: sympy.Expr) -> sympy.Expr:
+def factored(coefficient: sympy.Expr) -> sympy.Expr:
     """With 1 − p, where sympy would write −(p − 1)."""
     number, factors = sympy.S.One, []
     for factor in sympy.Mul.make_args(sympy.factor(coefficient)):

@@ -208,7 +208,7 @@ def definitions(numbers: Mapping[str, Number]) -> list[Pieces]:
 def width(tex: str) -> float:
     """A rough count of the letters that a piece of LaTeX takes up."""
     tex = re.sub(
-        r"\\(Big[lr]|tilde|bar|sum|mathrm|mathbb|,)", "", tex.replace(r"\qquad", "xxxx").replace(r"\quad", "xx")
+        r"\\(Big[lr]|tilde|bar|sum|mathrm|mathbf|mathbb|,)", "", tex.replace(r"\qquad", "xxxx").replace(r"\quad", "xx")
     )
     tex = re.sub(r"\\(le|ge|approx|leftarrow)\b|[=<]", "=", tex)
     tex = re.sub(r"\\(?!frac)([A-Za-z]+|.)", "x", tex).replace(" ", "")

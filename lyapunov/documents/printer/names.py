@@ -55,7 +55,10 @@ def point_tex(label: str) -> str:
         return indexed(point_tex(point), state.replace("~", r"\sim "))
     name = label.rstrip("*+'")
     mark = label[len(name) :]
-    return name_tex(name) + (f"^{{{mark}}}" if mark.strip("'") else mark)
+    # A vector called f, g or h is bold, to tell it from the function.
+    return (rf"\mathbf{{{name}}}" if name in ("f", "g", "h") else name_tex(name)) + (
+        f"^{{{mark}}}" if mark.strip("'") else mark
+    )
 
 
 _NAME = r"(?:sigma2|min|max|mean|log|[A-Za-zα-ωΔΘ]\d?)(?:_[A-Za-z]+)*"

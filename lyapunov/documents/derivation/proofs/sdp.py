@@ -12,10 +12,12 @@ from typing import cast
 from sympy import Symbol
 
 from ....guarantees.claim import Claim
-from ....guarantees.obligations import Kind, Obligation
+from ....guarantees.obligations import START, Kind, Obligation
 from ....kernel.prover import Theorem
+from ....language.numbers import Exact
 from ....proofs.searched import Searched, fixed_weights
 from ...blocks import Block, Display, Heading, Paragraph, as_text, paragraph, say
+from ...printer.atoms import form_written_out
 from ...printer.formulas import LONGEST_EXACT, assignment, exact_tex, length, listed, relation
 from ...printer.oracle import PrintingOracle
 from ...printer.sums import Sum
@@ -23,7 +25,7 @@ from ..algorithm import other_points
 from ..facts import fact_labels, facts
 from ..identities import Identities, facts_used
 from ..numbers import assignments, tables
-from ..start import StartBound, bound_start, round_up
+from ..start import StartBound, bound_start, first_potential, round_up
 from .writer import ROWS, ProofWriter, WeightTable
 
 _SHORT = 8  # digits
@@ -67,17 +69,28 @@ class Writer(ProofWriter):
 
     @cached_property
     def _start(self) -> StartBound | None:
-        weights = cast(Searched, self._scaled.proof).potential[0]
-        return bound_start(self._scaled, weights) if self.wording.first_potential else None
+        return bound_start(self._scaled) if self.wording.first_potential else None
 
     @cached_property
     def _f(self) -> PrintingOracle:
         return PrintingOracle(self._scaled.ledger.trace)
 
+    @property
+    def lower(self) -> Exact:
+        return self._scaled.lower
+
     def start(self) -> Sum | None:
-        return self._start and self._at_start(
-            {n: round_up(w / self._scaled.lower) for n, w in self._start.weights.items()}
-        )
+        if self._start is None:
+            return None
+        return self._at_start({name: round_up(weight / self.lower) for name, weight in self._start.weights.items()})
+
+    def unbounded_start(self) -> Iterator[Block]:
+        claim, f = self._scaled, PrintingOracle(self._scaled.trace)
+        lower = f" ${assignment('ell', claim.lower)}$ and" * (claim.lower != 1)
+        yield paragraph(f"Here{lower}, with the iterates at the start,")
+        first = form_written_out(f, first_potential(claim))
+        yield Display([relation([self.wording.first_potential or ""], "=", first.pieces)])
+        yield from other_points(claim, self.notation, f)
 
     def _at_start(self, weights: Mapping[str, Fraction]) -> Sum:
         return sum((self._f.quantity(name, "0") * weight for name, weight in weights.items()), Sum())
@@ -149,8 +162,9 @@ class Writer(ProofWriter):
         stated = {obligation: self.wording.sides(obligation) for obligation in self._theorems}
         theorems = dict(self._theorems)
         if start:
-            stated[Obligation(Kind.START)] = self.wording.first_potential or "", self._at_start(start.weights).tex
-            theorems[Obligation(Kind.START)] = start.theorem
+            stated[START] = self.wording.first_potential or "", self._at_start(start.weights).tex
+        if start and start.theorem.claim.terms:
+            theorems[START] = start.theorem
         labels = fact_labels(facts_used(theorems.values()))
         identities = Identities(f, theorems.values(), labels)
         potential = list(self.potential())

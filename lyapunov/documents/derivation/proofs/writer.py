@@ -10,6 +10,7 @@ from sympy import Symbol
 
 from ....guarantees.claim import Claim
 from ....language.declarations import Given
+from ....language.numbers import Exact
 from ...blocks import Block, Display, Figure, Paragraph, as_text, paragraph, say
 from ...printer.formulas import assignment, listed
 from ...printer.sums import Sum
@@ -38,6 +39,11 @@ class ProofWriter(ABC):
     def __init__(self, claim: Claim) -> None:
         self.claim, self.notation, self.wording = claim, Notation.of_claim(claim), wording_of(claim)
 
+    @property
+    def lower(self) -> Exact:
+        """The ℓ of the potential as it is printed."""
+        return self.claim.lower
+
     @abstractmethod
     def potential(self) -> Iterator[Block]: ...
 
@@ -64,11 +70,15 @@ class ProofWriter(ABC):
         ]
         yield Paragraph(sentence, ["Theorem."])
         numbers = [[assignment(name, claim.bounds[name])] for name in wording.shown if name in claim.bounds]
-        unbounded = Sum.of(wording.first_potential or "") / (Symbol("ell") if claim.lower != 1 else 1)
+        unbounded = Sum.of(wording.first_potential or "") / (Symbol("ell") if self.lower != 1 else 1)
         yield Display(listed([*wording.conclusion(start or unbounded), *numbers]))
         if start is None and wording.first_potential:
-            lower = f", and ${assignment('ell', claim.lower)}$" * (claim.lower != 1)
-            yield paragraph(f"Here ${wording.first_potential}$ is the potential of the proof at the start{lower}.")
+            yield from self.unbounded_start()
+
+    def unbounded_start(self) -> Iterator[Block]:
+        """What the theorem's V_0 and ℓ are, where `start` gives no bound."""
+        lower = f", and ${assignment('ell', self.lower)}$" * (self.lower != 1)
+        yield paragraph(f"Here ${self.wording.first_potential}$ is the potential of the proof at the start{lower}.")
 
     def steps_shown(self, count: int) -> set[int]:
         """Every step of a short epoch, and of a long one about `count`, with both ends."""
