@@ -17,6 +17,19 @@ QUESTIONS = {
     "heavy-ball": ("heavy-ball", CONVEX | {"eta": 1, "momentum": "1/2"}),
     "noisy": ("stochastic-agda", {"L": 1, "mu": "1/2", "sigma2": 1, "alpha": "0.001", "beta": "0.05", "lam": 1}),
 }
+QUESTIONS |= {
+    "gd-short": ("gd", CONVEX | {"eta": 1, "short": True}),
+    "l-svrg-short": ("l-svrg", QUESTIONS["l-svrg"][1] | {"short": True}),
+    "proximal-short": ("gd", CONVEX | {"eta": 1, "assume": ["composite"], "short": True}),
+    "proximal-saga": ("saga", QUESTIONS["saga"][1] | {"assume": ["composite"]}),
+    "projected-game": ("extragradient", CONVEX | {"eta": "1/2", "assume": ["composite"]}),
+    "importance": ("l-svrg", QUESTIONS["l-svrg"][1] | {"assume": ["importance"]}),
+    "averaged": ("svrg-averaged", CONVEX | {"n": 10, "eta": "0.1", "N": 500}),
+    "page": ("page", {"L": 1, "n": 100, "eta": "1/11", "p": "1/101", "assume": ["nonconvex"]}),
+    "mean-over-epochs": ("svrg", {"L": 1, "n": 10, "eta": "0.05", "N": 2, "assume": ["nonconvex"]}),
+    "monotone": ("extragradient", {"L": 1, "eta": "1/2", "assume": ["convex-concave"]}),
+    "page-gda": ("page-gda", GAME | {"alpha": "0.004", "beta": "0.04", "p": "0.02", "lam": 1}),
+}
 QUESTIONS["diminishing"] = ("stochastic-agda", QUESTIONS["noisy"][1] | {"variant": "diminishing"})
 
 

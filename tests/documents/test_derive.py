@@ -2,17 +2,37 @@ import json
 import re
 import shutil
 import subprocess
+from fractions import Fraction
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 
 import lyapunov
+from lyapunov import Given, Point, Probability, Ratio
+from lyapunov.classes.minimisation import MINIMISATION
+from lyapunov.classes.setting import Setting
 from lyapunov.cli import main
+from lyapunov.documents.derivation.algorithm import algorithm
+from lyapunov.documents.derivation.notation import Notation
 from lyapunov.documents.formats import latex
+from lyapunov.documents.notebook import notebook_markdown
+from lyapunov.guarantees.claim import Claim
+from lyapunov.guarantees.steps import PerStep
+from lyapunov.proofs.searched import Searched
 
 needs_pdflatex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 HOSTILE = r"<script>alert(1)</script> \input{x} $a_b$ [link](x) =1+1 50% & # ~ ^ | Ünï 中"
+PASTED = (
+    "by-hand",
+    "searched",
+    "diminishing",
+    "l-svrg-short",
+    "proximal-saga",
+    "projected-game",
+    "page-gda",
+    "monotone",
+)
 OWN_METHOD = f"""
 from lyapunov import Direction, Point, Ratio, Step, method
 
@@ -91,12 +111,62 @@ def test_forms(form, shown):
         ("l-svrg", r"With probability $p$ it then sets $(x, w) \leftarrow (x^{+}, x)$"),
         ("diminishing", r"x^{+} = x - \alpha t \nabla_{x} f_{i}(x, y)"),
         ("diminishing", r"t (1 - t) [\mathrm{F"),
+        ("gd-short", r"\Vert x_{0} - x^{*} \Vert^{2},\qquad \gamma = "),
+        ("proximal-saga", r"x^{+} = \mathrm{prox}_{\eta h} (x - \eta (\nabla f_{i}(x) - {\mathrm{table}}[i]"),
+        ("projected-game", r"y^{+} = \mathrm{prox}_{\eta h_{y}} (y + \eta \nabla_{y} f("),
+        ("page", r"\mathbf{g}^{++} = \mathbf{g} + \nabla f_{i}(x^{+}) - \nabla f_{i}(x)"),
+        ("page", r"\mathbb{E} \Vert \nabla f(x_{k}) \Vert^{2} \le \frac{C}{K} \Delta(x_{0})"),
+        ("page-gda", r"At the start, $\mathbf{g} = \nabla_{x} f(x, y)$"),
+        ("averaged", r"\mathbb{E} \Delta({\tilde{x}}_{s}) \le (1 - \gamma)^{s} \Delta(x_{0})"),
         ("by-hand", r"C = c + \frac{L^{2} s}{b}"),
         ("searched", r"For $R_{4} \le (1 - \gamma) R_{3}$,"),
     ],
 )
 def test_what_a_certificate_shows(name, shown, certified):
     assert squeezed(shown) in squeezed(lyapunov.derive(certified(name)).markdown())
+
+
+def test_sums_that_the_update_names_are_not_multiplied_out():
+    @lyapunov.method(y=Point(), z=Point(), w=Point(), t1=Ratio(), t2=Ratio(), p=Probability(), m=Given())
+    def katyusha(f, y, z, w, t1, t2, p, m):
+        eta = t2 / ((1 + t2) * t1)
+        x = t1 * z + t2 * w + (1 - t1 - t2) * y
+        fi = f.sample()
+        z_new = (eta * m * x + z - eta * (fi.grad(x) - fi.grad(w) + f.grad(w))) / (1 + eta * m)
+        return {"y": x + t1 * (z_new - z), "z": z_new, "w": y if f.coin(p) else w}
+
+    parameters = {name: Fraction(1, i) for i, name in enumerate(katyusha.parameters, 3)}
+    setting = Setting(MINIMISATION, ("smooth", "strongly-convex-components"), {"L": 1, "mu": Fraction(1, 10), "n": 5})
+    claim = Claim(katyusha, setting, parameters, PerStep(), Searched())
+    text = squeezed(notebook_markdown(algorithm(claim, Notation.of_claim(claim))))
+    assert squeezed(r"x' = y + t_{1} (z - y) + t_{2} (w - y)") in text
+    assert (
+        squeezed(r"m t_{2} x' + t_{1} (1 + t_{2}) z - t_{2} (\nabla f_{i}(x') - \nabla f_{i}(w) + \nabla f(w))") in text
+    )
+    assert squeezed(r"y^{+} = x' + t_{1} (z^{+} - z)") in text
+    assert "x^{*}" not in text
+
+
+def test_a_potential_is_shown_at_a_natural_scale(certified):
+    document = certified("gd-short").to_json()
+    for numbers in (document["potential"][0]["weights"], *document["multipliers"].values()):
+        numbers |= {name: str(700 * Fraction(number)) for name, number in numbers.items()}
+    document["guarantee"]["lower"] = str(700 * Fraction(document["guarantee"]["lower"]))
+    scaled = (
+        lyapunov.derive(document).markdown().replace(" The potential is $1/700$ times that of the certificate.", "")
+    )
+    assert scaled == lyapunov.derive(certified("gd-short")).markdown()
+
+
+@needs_pdflatex
+def test_the_short_proof_of_gradient_descent_fits_on_a_page(certified, tmp_path):
+    lyapunov.derive(certified("gd-short"), out=tmp_path / "proof.tex")
+    assert "(1 page," in compile_latex(tmp_path / "proof.tex")
+
+
+def test_a_file_for_coq(certified, tmp_path):
+    assert lyapunov.derive(certified("gd-short"), out=tmp_path / "proof.v").files == [str(tmp_path / "proof.v")]
+    assert "Qed." in (tmp_path / "proof.v").read_text(encoding="utf-8")
 
 
 def test_an_update_that_compares_its_parameters_is_shown_with_its_numbers():
@@ -111,13 +181,13 @@ def test_every_kind_of_certificate_as_html_and_in_a_notebook(each_certificate, t
     lyapunov.derive(each_certificate, out=tmp_path / "proof.html")
     page = (tmp_path / "proof.html").read_text(encoding="utf-8")
     assert_sound_html(page)
-    assert ("<img" in page) == ("N" in each_certificate.parameters)
+    assert page.index("Theorem.") < page.index("Assumptions.") < page.index("Algorithm.")
     assert "**Theorem.**" in each_certificate._repr_markdown_()
 
 
 @needs_pdflatex
 def test_every_derivation_can_be_pasted_into_one_paper_and_fits_its_page(certified, own, tmp_path):
-    derivations = [lyapunov.derive(certified(name)) for name in ("by-hand", "searched", "saga", "diminishing")]
+    derivations = [lyapunov.derive(certified(name)) for name in PASTED]
     derivations += [lyapunov.derive("svrg++"), lyapunov.derive("vr-agda", per_block=True, k_steps=True)]
     bodies = []
     for i, derivation in enumerate([*derivations, lyapunov.derive(own[1], method=own[0])]):
@@ -200,6 +270,7 @@ def test_a_false_certificate_gets_no_derivation(certified, tmp_path):
         (["c.json", "--L", "1"], "--L does not apply to a certificate"),
         (["gd", "--method", "own.py:gd"], "--method does not apply"),
         (["missing.json"], "cannot read"),
+        (["vr-agda", "--out", "proof.v"], "give constants"),
         (["vragda"], "choose from vr-agda"),
     ],
 )

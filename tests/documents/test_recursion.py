@@ -36,14 +36,17 @@ def test_the_command_prints_the_plain_form(capsys):
     assert main(["recursion"]) == 0
     assert "m1  = μ·(α·(1 + λ·φ1) − 4·φ2)" in capsys.readouterr().out
     assert main(["recursion", "svrg++", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out)["formulas"]["theta"] == "q/(1 - q)"
+    printed = json.loads(capsys.readouterr().out)
+    assert (printed["status"], printed["formulas"]["theta"]) == ("derived", "q/(1 - q)")
 
 
 def test_the_table_of_a_hand_proof(certified, tmp_path, capsys):
     certificate = certified("by-hand")
     certificate.save(tmp_path / "c.json")
     assert main(["recursion", str(tmp_path / "c.json"), "--json"]) == 0
-    rows = json.loads(capsys.readouterr().out)["rows"]
+    printed = json.loads(capsys.readouterr().out)
+    rows = printed["rows"]
+    assert printed["status"] == "derived"
     assert len(rows) < 25
     assert rows[-1] == {"k": 50, "c_k": 0, "d_k": 0}
     assert rows[0]["m_k"] == min(row["m_k"] for row in rows[:-1])

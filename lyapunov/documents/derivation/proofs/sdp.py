@@ -188,7 +188,7 @@ class Writer(ProofWriter):
         for (kind, k), sides in stated.items():
             only_at_end = kind == Kind.HANDOVER and Obligation(kind, 0) not in stated
             general[kind] = sides if k is None else self.wording.sides(Obligation(kind, "N" if only_at_end else "k"))
-        yield paragraph("A $+$ marks the expected value after a step, and a $0$ the value at the start. We show that")
+        yield paragraph("A $+$ on these means the expectation after a step, and a $0$ the value at the start. We show")
         yield Display(listed([[r" \le ".join(sides)] for sides in general.values()]))
         affine = (
             " Between two knots each inequality is affine in $k$. So it is enough to prove the first and the last step "
