@@ -27,7 +27,10 @@ def command(
     """Write out a hand proof, or the proof of a certificate. Given constants or data, certify first."""
     from ..api.derive import derive
 
-    derivation = derive(source, data, out=out, method=method, per_block=per_block, k_steps=k_steps, **options)
+    tied = bool(options.pop("fixed_lambdas", False))
+    derivation = derive(
+        source, data, out=out, method=method, per_block=per_block, k_steps=k_steps, fixed_lambdas=tied, **options
+    )
     if as_json:
         emit_json({"status": "derived", "files": derivation.files, "markdown": derivation.markdown()})
     else:

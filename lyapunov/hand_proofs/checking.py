@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from sympy import Expr
+
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
 from ..guarantees.claim import Claim
@@ -108,7 +110,7 @@ def discharge(
 
 
 def _claim(
-    method: Method, hand: Recursion, assumptions: tuple[str, ...], argument: Argument, symbols: Mapping[str, Number]
+    method: Method, hand: Recursion, assumptions: tuple[str, ...], argument: Argument, symbols: Mapping[str, Expr]
 ) -> Claim:
     """The same object that `verify` builds, with symbols for its numbers."""
     constants = {name: symbols[name] for name in (*argument.constants, "n") if name in symbols}

@@ -8,18 +8,18 @@ from sympy.parsing.sympy_parser import implicit_multiplication, parse_expr, rati
 
 import lyapunov
 
-x, w, best, sign, eta, p = sympy.symbols("x w best sign eta p")
-smooth, noise, slope, penalty, subgradient = map(sympy.Function, ("smooth", "noise", "slope", "penalty", "subgradient"))
+x, w, best, sign = sympy.symbols("x w best sign")
+smooth, noise, slope, penalty = map(sympy.Function, ("smooth", "noise", "slope", "penalty"))
 SPELLINGS = {
     r"\\Big[lr]|\\,|\\quad": " ",
     r"\\cdot": "*",
     r"x\^\{\*\}": " best ",
     r"x\^\{\+\}": " after ",
     r"x_\{0\}": " x ",
+    r"\\mathrm\{Var\}_\{i\}": " variance",
     r"\\nabla f_\{i\}": " sampled",
     r"\\nabla f": " grad",
     r"D_\{(.)\}": r" D\1",
-    r"h'": " subgradient",
     r"\[\\mathrm\{(F\d+)\}\]": r" \1 ",
     r"\\Vert(.*?)\\Vert\^\{2\}": r" (\1)**2 ",
     r"\\langle(.*?),(.*?)\\rangle": r" (\1)*(\2) ",
@@ -51,7 +51,8 @@ def names_for(certificate, composite):
     functions["Delta"] = functions["Df"] + functions["Dh"]
     numbers = certificate.constants | certificate.parameters | {"gamma": certificate.guarantee["gamma"]}
     names = {name: sympy.Lambda(at, value) for name, value in functions.items()}
-    return names | {"subgradient": subgradient} | {name: sympy.Rational(value) for name, value in numbers.items()}
+    names["variance"] = lambda vector: expectation((vector - expectation(vector)) ** 2)
+    return names | {name: sympy.Rational(value) for name, value in numbers.items()}
 
 
 def expectation(number):
@@ -65,7 +66,6 @@ def leftovers(text, certificate, composite):
     defined = dict(re.findall(r"^& ?(V|Q|\\ell|x\^\{\+\}) = (.*)", formulas, re.MULTILINE))
     names["after"] = read(re.sub(r"\\mathrm\{prox\}_\{.*?\}", "", defined["x^{+}"]), names)
     if composite:
-        names["subgradient"] = lambda point: sympy.Symbol("s")
         names["after"] -= names["eta"] * sympy.Symbol("s")
         formulas = formulas.replace("h'(x^{+})", " s ")
     V, Q, ell = (read(defined[name], names) for name in ("V", "Q", r"\ell"))

@@ -37,7 +37,7 @@ class _AnySign:
     is_nonnegative = is_positive = is_zero
 
 
-def _in_symbols(claim: Claim, notation: Notation) -> StepDescription:
+def step_in_symbols(claim: Claim, notation: Notation) -> StepDescription:
     """The checked step with the names of its parameters, unless at their values it is a different step."""
     method = claim.method
     symbols = {name: notation.steps.get(name, sympy.Symbol(name)) for name in (*method.parameters, *NAMED_CONSTANTS)}
@@ -113,7 +113,7 @@ def _cases(claim: Claim, notation: Notation) -> dict[int, _Case]:
     """Those that can happen, by the number of the path."""
     f, paths = (
         PrintingOracle(claim.ledger.trace),
-        zip(_in_symbols(claim, notation).paths, claim.step.paths, strict=True),
+        zip(step_in_symbols(claim, notation).paths, claim.step.paths, strict=True),
     )
     return {i: _Case(f, path, checked) for i, (path, checked) in enumerate(paths) if checked.probability != 0}
 
@@ -129,7 +129,7 @@ def algorithm(claim: Claim, notation: Notation) -> Iterator[Block]:
     yield paragraph(first + (" computes" if shared else " goes as follows."), "Algorithm.")
     if shared:
         yield Display(listed(shared))
-    sentences = []
+    sentences: list[str] = []
     for case in cases:
         chance = " ".join(formula(factored(case.path.probability)))
         subject = f"With probability ${chance}$ it" if cases[1:] else "It"
@@ -163,7 +163,8 @@ def other_points(claim: Claim, notation: Notation, f: PrintingOracle) -> Iterato
     cases, trace = _cases(claim, notation), f.trace
     defined = {*trace.state, *(f"{block}*" for block in trace.space.blocks)}
     defined.update(*(case.lines for case in cases.values()))
-    repeated, lines = _repeated_formulas(f, cases), {}
+    repeated = _repeated_formulas(f, cases)
+    lines: dict[str, Pieces] = {}
     while waiting := sorted(f.mentioned - defined - lines.keys()):
         for label in waiting:
             meaning = _at_state(f, *repeated[label]) if label in repeated else written_out(f, trace.points[label])
@@ -178,12 +179,13 @@ _Repeated = tuple[Path, Combination, Mapping[str, object]]
 
 def _repeated_formulas(f: PrintingOracle, cases: Mapping[int, _Case]) -> dict[str, _Repeated]:
     """The points that are a formula of the step at another state: the next one, an epoch's first, or a run's."""
-    trace, found = f.trace, {}
+    trace = f.trace
+    found: dict[str, _Repeated] = {}
     for label, ahead in trace.lookaheads.items():
         if ahead.path in cases:
             case = cases[ahead.path]
             for state in (*(outcome.state for outcome in trace.outcomes), trace.reset(), trace.start()):
-                vector = Replay(trace.step.paths[ahead.path], trace.f, state).vector(ahead.parts, ahead.block)
+                vector = ahead.at(trace.step, trace.f, state)
                 found.setdefault(trace.label(vector), (case.path, case.combinations[label], state))
     return found
 

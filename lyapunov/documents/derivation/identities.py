@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 import sympy
@@ -18,7 +18,7 @@ from ..printer.formulas import DIGITS, LINE, LONGEST_EXACT, SCALE, assignment, l
 from ..printer.oracle import PrintingOracle
 from ..printer.sums import Sum
 
-LONGEST_IN_SQUARE = 14  # digits; past that, squares tell a reader nothing
+LONGEST_IN_SQUARE = 32  # digits; past that, squares tell a reader nothing
 
 
 def slack_of(label: str) -> str:
@@ -59,7 +59,7 @@ class Identities:
 
     def preamble(self) -> Iterator[Block]:
         yield slack_rule(f"facts, such as ${slack_of('F1')}$")
-        if any(map(_is_partial, self._squares)):
+        if any(square.layer is not None for square in self._squares):
             yield paragraph(
                 r"A vector is the sum of orthogonal parts: its mean before any draw, and the change in that mean at "
                 r"each draw. $\Vert v\Vert_0$ is the norm of the first part, and $\Vert v\Vert_s$ that of the change "
@@ -77,7 +77,8 @@ class Identities:
             )
 
     def slack(self, theorem: Theorem, left: str = r"\mathrm{slack}") -> Iterator[Block]:
-        total, long = Sum(), {}
+        total = Sum()
+        long: dict[str, Fraction] = {}
         for name, multiplier in theorem.multipliers.items():
             scale, fact = _unscaled(name)
             if length(multiplier) > LONGEST_EXACT and isinstance(multiplier, Fraction):
@@ -100,8 +101,8 @@ class Identities:
 
     def _remainder(self, remainder: Remainder) -> Sum:
         total = sum((self._f.value(value) * coefficient for value, coefficient in remainder.values.items()), Sum())
-        for square in remainder.squares:
-            layer = f"_{{{square.layer}}}" if _is_partial(square) else ""
+        for square in _joined(remainder.squares):
+            layer = "" if square.layer is None else f"_{{{square.layer}}}"
             total += self._vector(square.vector).norm(layer + "^{2}") * square.weight
         return total
 
@@ -112,7 +113,7 @@ class Identities:
 
 
 def _squares_of(theorem: Theorem) -> list[Square]:
-    return [square for remainder in theorem.remainders for square in remainder.squares]
+    return [square for remainder in theorem.remainders for square in _joined(remainder.squares)]
 
 
 def _is_short(theorem: Theorem) -> bool:
@@ -122,10 +123,17 @@ def _is_short(theorem: Theorem) -> bool:
     return all(length(number) <= LONGEST_IN_SQUARE for number in numbers)
 
 
-def _is_partial(square: Square) -> bool:
-    """Whether the vector has a part outside the square's layer."""
-    is_inside = [atom.time == square.layer and (atom.centred or not atom.time) for atom in square.vector.terms]
-    return square.layer is not None and not all(is_inside)
+def _joined(squares: Sequence[Square]) -> list[Square]:
+    """Where the same square stands in each layer that its vector has, together they are its plain norm."""
+    alike: dict[Hashable, list[Square]] = {}
+    for square in squares:
+        alike.setdefault((square.weight, square.vector.key), []).append(square)
+    joined = []
+    for same in alike.values():
+        vector = same[0].vector
+        layers = {time for atom in vector.terms for time in ([atom.time] if atom.centred else range(atom.time + 1))}
+        joined += [Square(same[0].weight, vector)] if layers == {square.layer for square in same} else same
+    return joined
 
 
 def _description(theorem: Theorem) -> str:

@@ -70,7 +70,7 @@ def _least_multiple(claim: Claim, first: Form, measure: Form) -> tuple[Fraction,
         return {START: [(-1, first), (multiple, measure)]}
 
     goal = Goal(claim, build, -1)
-    proved = goal.prove(float(max(claim.lower, *map(abs, claim.weights().values()))), _DIGITS)
+    proved = goal.prove(max(abs(float(weight)) for weight in claim.weights().values()), _DIGITS)
     if proved is None:
         raise Rejected("no multiple of this quantity bounds the potential")
     simpler = simplest_between(proved.number * (1 + _ROOM) / 2, proved.number * _ROOM)

@@ -25,8 +25,10 @@ _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
 \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \usepackage{amsmath,amssymb,graphicx,longtable}
-\addtolength{\topmargin}{-1.5cm}
-\addtolength{\textheight}{3cm}
+\addtolength{\topmargin}{-2cm}
+\addtolength{\textheight}{3.5cm}
+\addtolength{\oddsidemargin}{-1cm}
+\addtolength{\textwidth}{2cm}
 \begin{document}
 % To use this as an appendix, copy from here to "end of the appendix".
 % It needs amsmath, amssymb, graphicx and longtable, and defines no macros or labels.
@@ -35,7 +37,10 @@ _PREAMBLE = r"""\documentclass{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.5\baselineskip}
 \setlength{\emergencystretch}{3em}
+\setlength{\abovedisplayskip}{0.4\baselineskip plus 2pt}
+\setlength{\belowdisplayskip}{\abovedisplayskip}
 """
+_BULLETS = r"\begin{itemize}\setlength{\itemsep}{0pt}\setlength{\parskip}{0pt}"
 _ENDING = "\n\\endgroup\n% end of the appendix\n\\end{document}\n"
 
 
@@ -70,7 +75,7 @@ def _block(block: Block, files: Mapping[Figure, str]) -> str:
         case Paragraph(text, lead):
             return "\n" + (rf"{{\bfseries\boldmath {_inline(lead)}}} " if lead else "") + _inline(text)
         case Bullets(items):
-            return "\n".join([r"\begin{itemize}", *(rf"\item {_inline(item)}" for item in items), r"\end{itemize}"])
+            return "\n".join([_BULLETS, *(rf"\item {_inline(item)}" for item in items), r"\end{itemize}"])
         case Display(formulas):
             rows = ["&" + row for row in display_rows(formulas)]
             between = r" \\" + "*" * (len(rows) <= _ROWS_KEPT_TOGETHER) + "\n"

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from sympy import Rational
 
 from ...certificates.work import epoch_gradients
-from ...classes.minimax import plain_form
+from ...classes.minimax import BLOCK_CONSTANTS, plain_form
+from ...classes.setting import VARIANCE_CONSTANTS
 from ...guarantees.claim import Claim
 from ...guarantees.epochs import restart_factor
 from ...proofs.recursion import Conditions, Formulas
@@ -21,7 +22,7 @@ RANGES: Formulas = {
 
 CHOICES: Formulas = {
     "mu": lambda v: v.L / v.kappa,
-    **{name: (lambda v, name=name: plain_form(v.L, v.mu)[name]) for name in plain_form(1, 1)},
+    **{name: (lambda v, name=name: plain_form(v.L, v.mu)[name]) for name in (*BLOCK_CONSTANTS, *VARIANCE_CONSTANTS)},
     "batch": lambda v: 1,
     "n": lambda v: v.r**3,
     "N": lambda v: v.n,

@@ -125,8 +125,8 @@ class Writer(ProofWriter):
 
     def potential(self) -> Iterator[Block]:
         claim, f, knots = self._scaled, self._f, self._proof.knots
-        first = {name: claim.weights()[term] for name, term in self._columns.items()}
-        long = {name: weight for name, weight in first.items() if length(Fraction(weight)) > LONGEST_EXACT}
+        first = {name: Fraction(claim.weights()[term]) for name, term in self._columns.items()}
+        long = {name: weight for name, weight in first.items() if length(weight) > LONGEST_EXACT}
         total = Sum()
         for name, term in self._columns.items():
             total += f.term(term, claim.numbers) * (Symbol(name) if name in (*self._varying, *long) else first[name])
@@ -188,7 +188,7 @@ class Writer(ProofWriter):
         for (kind, k), sides in stated.items():
             only_at_end = kind == Kind.HANDOVER and Obligation(kind, 0) not in stated
             general[kind] = sides if k is None else self.wording.sides(Obligation(kind, "N" if only_at_end else "k"))
-        yield paragraph("A $+$ on these means the expectation after a step, and a $0$ the value at the start. We show")
+        yield paragraph("With $+$ for the expectation after a step and $0$ for the start, we show that")
         yield Display(listed([[r" \le ".join(sides)] for sides in general.values()]))
         affine = (
             " Between two knots each inequality is affine in $k$. So it is enough to prove the first and the last step "

@@ -22,7 +22,7 @@ from ...printer.formulas import Pieces, formula, listed, relation, rounded
 from ...printer.names import name_tex
 from ...printer.oracle import PrintingOracle
 from ...printer.sums import Sum
-from ..algorithm import _in_symbols
+from ..algorithm import step_in_symbols
 from ..numbers import tables
 from .writer import ROWS, ProofWriter, WeightTable
 
@@ -48,7 +48,7 @@ class Writer(ProofWriter):
     def _mode(self) -> Mode:
         """With a symbol for each parameter and constant."""
         claim, method = self.claim, self.claim.method
-        step = _in_symbols(claim, self.notation)
+        step = step_in_symbols(claim, self.notation)
         spectrum = spectrum_of({name: Symbol(name) for name in claim.setting.constants}, method.minimax)
         return Mode(step, spectrum, list(method.iterates), Symbol("t"), self._has_epochs)
 
