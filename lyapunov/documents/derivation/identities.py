@@ -27,8 +27,8 @@ def slack_of(label: str) -> str:
 
 def slack_rule(sources: str) -> Paragraph:
     return paragraph(
-        "The slack of an inequality is its larger side less its smaller side. Each slack below is written as a sum of "
-        f"terms that cannot be negative: squares, gaps, and the slacks of {sources}."
+        "The slack of an inequality is its larger side less its smaller side. We write each as a sum of squares, gaps "
+        f"and the slacks of {sources}, with weights that are not negative."
     )
 
 

@@ -26,7 +26,7 @@ _PREAMBLE = r"""\documentclass{article}
 \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \usepackage{amsmath,amssymb,graphicx,longtable}
 \addtolength{\topmargin}{-2cm}
-\addtolength{\textheight}{3.5cm}
+\addtolength{\textheight}{4cm}
 \addtolength{\oddsidemargin}{-1cm}
 \addtolength{\textwidth}{2cm}
 \begin{document}
@@ -35,12 +35,12 @@ _PREAMBLE = r"""\documentclass{article}
 \begingroup
 \allowdisplaybreaks
 \setlength{\parindent}{0pt}
-\setlength{\parskip}{0.5\baselineskip}
+\setlength{\parskip}{0.4\baselineskip}
 \setlength{\emergencystretch}{3em}
 \setlength{\abovedisplayskip}{0.4\baselineskip plus 2pt}
 \setlength{\belowdisplayskip}{\abovedisplayskip}
 """
-_BULLETS = r"\begin{itemize}\setlength{\itemsep}{0pt}\setlength{\parskip}{0pt}"
+_BULLETS = r"\vspace{-\parskip}\begin{itemize}\setlength{\itemsep}{0pt}\setlength{\parskip}{0pt}"
 _ENDING = "\n\\endgroup\n% end of the appendix\n\\end{document}\n"
 
 
