@@ -63,8 +63,8 @@ def tune_vr_agda(question: Question, rival: float) -> Claim:
     else:
         n = float(question.setting.constants["n"] / question.pins["batch"])
         grid = sorted({1, 3, *(length(math.log(n * share)) for share in (1 / 500, 1 / 30, 1 / 4, 2))})
-        N = min(1, length(math.log(n / 4)), key=lambda N: at(N)[0])
-        in_reach = at(N)[0] < rival + math.log(FAR_BEHIND)
+        N = length(math.log(n / 4))
+        in_reach = rival == math.inf or at(N)[0] < rival + math.log(FAR_BEHIND)
         N = min(grid, key=lambda N: at(N)[0]) if in_reach else N
         if N > 1 and in_reach:
             around = math.log(grid[grid.index(N) - 1]), math.log(min([M for M in grid if M > N], default=20 * N))

@@ -16,6 +16,7 @@ from ..guarantees.obligations import START, Obligations, weighted
 from ..guarantees.steps import ConstantNoise, Diminishing, PerStep
 from ..kernel.terms import quantity
 from ..language.errors import InputError, Rejected
+from ..language.numbers import Exact
 from .failures import SolverFailed
 from .sdp.goal import Goal
 from .sdp.unknowns import Unknowns
@@ -36,7 +37,7 @@ def start_bound(claim: Claim, quantity_name: str) -> tuple[Fraction, dict[str, F
     measured = quantity(claim.method, quantity_name)(claim.trace.f, claim.trace.state)
     potential = weighted({term: Fraction(w) for term, w in claim.weights().items()}, claim.ledger.start, -1)
 
-    def build(multiple: Fraction, _: Unknowns) -> Obligations:
+    def build(multiple: Exact, _: Unknowns) -> Obligations:
         return {START: [*potential, (multiple, measured)]}
 
     try:

@@ -33,7 +33,8 @@ def first_guess(question: Question) -> dict[str, Exact]:
         guess.setdefault(name, shorten(min(0.5, batch / n), 3))
     rarest = min((float(guess[name]) for name in method.named(Probability)), default=1 / n)
     stale = float(guess.get("N", 1 / rarest)) if probe(method).samples else 0.0
-    sampling = Sampling(stale, batch, recursive=bool(method.named(Estimate)))
+    # An estimate is corrected at every step, a snapshot is not, and a table does not record where it was filled.
+    sampling = Sampling(stale, batch, drift=1 / 2 if method.named(Estimate) else 1 if method.named(Table) else 2 / 3)
     steps = advice.steps(sampling, {block: float(guess[name]) for name, block in method.steps.items() if name in guess})
     for name, block in method.steps.items():
         guess.setdefault(name, shorten(steps[block], 3))

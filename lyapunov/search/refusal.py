@@ -81,7 +81,7 @@ def _advice(plan: Plan) -> Iterator[str]:
         yield f"Smaller steps seem to have one: try {', '.join(f'{n} = {float(v):g}' for n, v in smaller.items())}."
     else:
         yield "Stronger assumptions, or fewer pinned parameters, may give one."
-    if other := registration(question.method).alternative:
+    if (other := registration(question.method).alternative) and question.setting.linear and question.setting.convex:
         yield f"Its variant {other.name} has a proof at larger steps."
     terms = "terms of your own" if question.method.potential is None else "other terms"
     yield f"You can give {terms} with potential=" + (

@@ -18,6 +18,7 @@ from .tuning.tuner import tune
 
 FLAT = 0.05
 RUNNERS_UP = 4
+SHORTFALL = 0.012  # in ln(cost), of a proof against its estimate
 # A richer potential is harder to read, so it must lower ln(cost) by this much.
 WORTH_MORE_TERMS = 5e-5
 
@@ -37,7 +38,11 @@ def searched_claim(question: Question) -> Claim:
 def _tuned(plans: Sequence[Plan]) -> Claim | None:
     for trial in tune(plans)[:RUNNERS_UP]:
         alike = [replace(plan, pieces=trial.plan.pieces, caps=trial.plan.caps) for plan in plans]
-        if claim := _best(alike, trial.parameters, trial.edge.number):
+        pins = trial.shape.weights_to_pin(trial.program, trial.edge, 4)
+        claim = _best(alike, trial.parameters | pins, trial.edge.number)
+        if pins and (claim is None or _log_cost(claim) > trial.log_cost + SHORTFALL):
+            claim = _best(alike, trial.parameters, trial.edge.number)
+        if claim:
             return _steadier(claim, alike)
     return None
 

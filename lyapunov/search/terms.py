@@ -7,8 +7,10 @@ state's vectors and of the gradients that the update takes, so they do not depen
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import cast
 
 from ..classes.setting import Setting
+from ..kernel.algebra import Vector
 from ..kernel.domains import Polynomial
 from ..kernel.trace import Trace
 from ..language.declarations import Direction, Estimate, Point, Snapshot, Table
@@ -49,11 +51,12 @@ class _Names:
         terms: Terms = {}
         for block in self._method.iterates:
             terms |= dict.fromkeys(_squares(self._errors(block)), progress)
-        terms |= dict.fromkeys(self._advice.values(self._home, self._state_places()), progress)
+        stale = self._state_places() if self._setting.convex or self._setting.linear else []
+        terms |= dict.fromkeys(self._advice.values(self._home, stale), progress)
         if self._setting.convex and len(self._home) == 1:
             terms |= dict.fromkeys(_squares([f"{name}-x*" for name in self._others]), Freedom())
         for block in self._method.iterates:
-            misses = [self._miss(name) for name in self._named(block, Direction)]
+            misses = [self._miss(name) for name in self._named(block, Direction) if not self._setting.composite]
             terms |= dict.fromkeys(_squares(self._lags(block) + misses), Freedom())
         return terms | self._noise_terms()
 
@@ -83,7 +86,15 @@ class _Names:
         """The rest of a block's state, as vectors that vanish when the method is at rest."""
         iterate = self._method.iterates[block]
         points = [f"{name}-{iterate}" for name in self._named(block, Point, Snapshot) if name != iterate]
-        return points + self._named(block, Direction) + [self._miss(name) for name in self._named(block, Estimate)]
+        directions = [
+            self._miss(name) if self._follows_gradient(name) else name for name in self._named(block, Direction)
+        ]
+        return points + directions + [self._miss(name) for name in self._named(block, Estimate)]
+
+    def _follows_gradient(self, name: str) -> bool:
+        """With an h, whether a direction takes in the gradient at the optimum, and so does not come to rest at zero."""
+        updated = [cast(Vector, outcome.state[name]) for outcome in self._trace.outcomes]
+        return any(atom.kind == "optimal-gradient" for vector in updated for atom in vector.terms)
 
     def _miss(self, name: str) -> str:
         """How far a vector is from the gradient at the iterate."""

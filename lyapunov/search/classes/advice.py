@@ -30,12 +30,12 @@ class Scales:
 class Sampling:
     """`stale` is the number of steps between full gradients, or 0 with no samples.
 
-    A `recursive` estimate is corrected from one iterate to the next, and not from a snapshot, so it drifts less.
+    Without convex components, an estimate drifts so that a step must be about stale^(−`drift`).
     """
 
     stale: float
     batch: float
-    recursive: bool
+    drift: float
 
 
 class Advice(ABC):

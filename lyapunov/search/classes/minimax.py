@@ -73,16 +73,15 @@ class MinimaxAdvice(Advice):
         if self.setting.noisy:
             load["x"] += curvature["x"] * (k["v_A"] / mu["x"] + k["v_B"] / mu["y"] * coupling) / batch
             load["y"] += curvature["y"] * (k["v_B_y"] / mu["y"] + k["v_A_y"] / mu["x"] / coupling) / batch
-        elif stale and sampling.recursive:
-            load = {block: load[block] + sqrt(2 * stale * k[f"v_{block}{block}"] / batch) for block in load}
         elif stale:
-            load["x"] += 2 * (stale**2 * k["v_xx"] * curvature["x"] / batch) ** (1 / 3)
-            load["y"] += 1.5 * (stale**2 * k["v_yy"] * curvature["y"] / batch) ** (1 / 3)
+            for block, weight in ("x", 2), ("y", 1.5):
+                noise = sqrt(k[f"v_{block}{block}"] / batch)
+                load[block] += weight * stale**sampling.drift * (noise**2 * curvature[block]) ** (1 / 3)
         if self.setting.convex:
             step = min(0.5 / k["L"], 1 / load["y"], 1 / (k["L"] * sqrt(stale or 1)))
             return {"x": step, "y": step}
         beta = pinned.get("y") or min(1 / load["y"], 4 * pinned.get("x", inf) / coupling)
-        share = 0.6 if stale > 1 and not (self.setting.noisy or sampling.recursive) else 0.3
+        share = 0.6 if stale > 1 and not self.setting.noisy and sampling.drift > 1 / 2 else 0.3
         return {"x": min(1 / load["x"], share * beta * coupling), "y": beta}
 
 

@@ -66,7 +66,5 @@ class MinimisationAdvice(Advice):
             return {"x": 0.5 / (k["L_f"] + k["v_A"] / (self.growth()["x"] * sampling.batch))}
         if not sampling.stale:
             return {"x": 1 / k["L_f"]}
-        if sampling.recursive:
-            return {"x": 1 / (k["L_f"] + k["L"] * sqrt(2 * sampling.stale / sampling.batch))}
-        drift = 3 if k["m_i"] >= 0 else 2 * sampling.stale ** (2 / 3)
-        return {"x": 1 / (k["L_f"] + drift * k["L"] / sampling.batch)}
+        noise = 3 if k["m_i"] >= 0 else 2 * sampling.stale**sampling.drift
+        return {"x": 1 / (k["L_f"] + noise * k["L"] / sampling.batch)}

@@ -68,9 +68,10 @@ class Block:
         self.keys, self.columns = [self.keys[i] for i in rows], [self.columns[j] for j in kept]
         self.row = {key: i for i, key in enumerate(self.keys)}
         squared = [key[0] for key in self.keys if isinstance(key, tuple) and key[0] is key[1]]
-        self.atoms: list[Atom] = sorted(squared, key=lambda atom: atom.index)
+        resting, line = self.basis.resting, self.basis.line
+        self.atoms: list[Atom] = sorted((atom for atom in squared if atom not in resting), key=lambda atom: atom.index)
         # The increment of a value has no sign, and a vector that is never squared can be in no product.
-        self.values = [key for key in self.keys if isinstance(key, Value) and len(self.basis.line[key]) == 1]
+        self.values = [k for k in self.keys if isinstance(k, Value) and len(line[k]) == 1 and k not in resting]
         signed = {*self.values, *self.atoms}
         self.equalities = [k for k in self.keys if not signed.issuperset(k if isinstance(k, tuple) else (k,))]
 
@@ -97,23 +98,22 @@ def make_blocks(claim: Claim, at_zero: Obligations, at_one: Obligations, like: S
         obligations = [obligation for obligation in at_zero if obligation.kind is kind]
         forms = list({id(form): form for obligation in obligations for _, form in at_zero[obligation]}.values())
         facts = _facts(claim, kind, forms) if obligations else {}
-        # With neither convexity nor a μ, a method can rest at any value of f, and there a step gains nothing.
-        level_free = kind in (Kind.STEP, Kind.HANDOVER) and not (claim.setting.linear or claim.setting.convex)
-        basis = Increments(claim, sizes, [*forms, *facts.values()], level_free, earlier.get(kind))
+        may_rest = kind in (Kind.STEP, Kind.HANDOVER) and not claim.setting.linear
+        basis = Increments(claim, sizes, [*forms, *facts.values()], may_rest, earlier.get(kind))
         for obligation in obligations:
             entries = list(_entries(at_zero[obligation], at_one[obligation]))
             entries += [Entry(Multiplier(obligation, name), -1, 0, form) for name, form in facts.items()]
-            blocks += _affordable(blocks_of(claim, obligation, basis, entries))
+            blocks += _affordable(_blocks_of(claim, obligation, basis, entries))
     return blocks
 
 
-def _is_ranged(claim: Claim, kind: Kind) -> bool:
+def is_ranged(claim: Claim, kind: Kind) -> bool:
     return kind is Kind.STEP and isinstance(claim.guarantee.scale, Polynomial)
 
 
 def _facts(claim: Claim, kind: Kind, forms: Sequence[Form]) -> Mapping[str, Form]:
     names = visited_facts(claim.trace, claim.setting, forms)
-    if _is_ranged(claim, kind):
+    if is_ranged(claim, kind):
         names = [prefix + name for name in names for prefix in RANGES]
     return {name: claim.facts[name] for name in names}
 
@@ -126,9 +126,9 @@ def _entries(at_zero: Parts, at_one: Parts) -> Iterator[Entry]:
             yield Entry(column, constant, 0 if total == constant else total - constant, form)
 
 
-def blocks_of(claim: Claim, obligation: Obligation, basis: Increments, entries: Sequence[Entry]) -> list[Block]:
+def _blocks_of(claim: Claim, obligation: Obligation, basis: Increments, entries: Sequence[Entry]) -> list[Block]:
     """One block or, as the kernel checks a claim about a range of steps, one for each Bernstein coefficient."""
-    if not _is_ranged(claim, obligation.kind):
+    if not is_ranged(claim, obligation.kind):
         return [Block(obligation, basis, entries)]
     split = []
     for column, constant, slope, form in entries:

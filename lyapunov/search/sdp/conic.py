@@ -46,6 +46,7 @@ class Solution:
     unknowns: Floats
     dual: Floats
     pull: Floats  # pull·x is the derivative of the room in ln(number)
+    toll: float  # the room that was given up for the margin
 
     @property
     def slope(self) -> float:
@@ -120,9 +121,10 @@ class Conic:
         if found is None:
             return None
         unknowns, dual = found[0][:size], np.delete(found[1], [first, first + 1])
+        toll = margin * float(dual @ self.shares)
         if self.frame:
             unknowns, dual = self.frame.columns @ unknowns, dual @ self.frame.rows
-        return Solution(number, float(found[0][size]), unknowns, dual, number * (dual @ self.slope))
+        return Solution(number, float(found[0][size]), unknowns, dual, number * (dual @ self.slope), toll)
 
     def recentred(self, solution: Solution, floor: float) -> Conic:
         """The same program in the frame in which `solution` leaves the identity, but for what is under `floor`.

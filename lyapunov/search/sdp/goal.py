@@ -15,6 +15,7 @@ from ...kernel.algebra import combine
 from ...kernel.domains import Rationals
 from ...kernel.prover import Prover
 from ...language.errors import Rejected
+from ...language.numbers import Exact
 from ..failures import SolverFailed
 from .blocks import make_blocks
 from .edge import NOISE, Edge, Search
@@ -22,7 +23,7 @@ from .program import Program
 from .rounding import Values, exact_values
 from .unknowns import LOWER, Column, Multiplier, Unknowns, Weight, unknown
 
-Build = Callable[[Fraction, Unknowns], Obligations]  # affine in the number
+Build = Callable[[Exact, Unknowns], Obligations]  # affine in the number
 MARGINS = (2e-8, 1e-6, 1e-5, 1e-4)
 FINE = 1e-10
 IDLE = 1e-4
@@ -54,7 +55,7 @@ class Goal:
     limit: float = inf
 
     def program(self, guess: float, like: Program | None = None) -> Program:
-        at_zero, at_one = self.build(Fraction(0), unknown), self.build(Fraction(1), unknown)
+        at_zero, at_one = self.build(0, unknown), self.build(1, unknown)
         return Program(make_blocks(self.claim, at_zero, at_one, like.blocks if like else ()), self.free, guess)
 
     def estimate(self, program: Program, start: float, reach: float, precision: float = 1e-3) -> Edge | None:

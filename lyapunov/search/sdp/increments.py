@@ -24,8 +24,8 @@ from .solver import Floats
 
 Item = Atom | Value
 NEAR = 0.3
-# An h need not be smooth, so neither its values nor its subgradients are near each other at nearby points.
-_ROUGH_KINDS = ("subgradient", "penalty-gap")
+# No fact keeps these near each other at nearby points.
+_ROUGH_KINDS = ("subgradient", "penalty-gap", "primal-gradient")
 
 
 def moves_with_steps(item: Item) -> bool:
@@ -42,14 +42,15 @@ def _name(item: Item, trace: Trace) -> Hashable:
 class Increments:
     """An item stands for its own increment. `line[item]` lists the increments that add up to it.
 
-    With `level_free`, only differences of values can occur, so every value follows another. Given a basis `like` this
-    one at other parameters, each item follows what it followed there.
+    With no μ, a method can rest at any minimiser or, without convexity, at any value of f, and there it gains nothing.
+    So with `may_rest`, the items that say where it rests are `resting`, and must drop out of every remainder.
+    Given a basis `like` this one at other parameters, each item follows what it followed there.
     """
 
     def __init__(
-        self, claim: Claim, sizes: Sizes, forms: Iterable[Form], level_free: bool, like: Increments | None = None
+        self, claim: Claim, sizes: Sizes, forms: Iterable[Form], may_rest: bool, like: Increments | None = None
     ) -> None:
-        self._claim, self._sizes, self._level_free = claim, sizes, level_free
+        self._claim, self._sizes, self._any_level = claim, sizes, may_rest and not claim.setting.convex
         self.line: dict[Item, tuple[Item, ...]] = {}
         self.size: dict[Item, float] = {}
         self._named: dict[Hashable, Item] = {}
@@ -64,6 +65,9 @@ class Increments:
         items: list[Item] = [*sorted(atoms, key=lambda a: (a.kind != "state", a.name not in iterates, a.time, a.index))]
         for item in items + [value for value in claim.trace.space.values.values() if value in keys]:
             self._place(item, like._parents if like else {})
+        roots = [item for item, line in self.line.items() if len(line) == 1 and may_rest]
+        positions = {root for root in roots if isinstance(root, Atom) and root.name in iterates}
+        self.resting = {root for root in roots if root.kind == "gap"} if self._any_level else positions
 
     def _place(self, item: Item, parents: dict[Hashable, Hashable]) -> None:
         trace, whole = self._claim.trace, self._sizes.whole(item)
@@ -80,7 +84,7 @@ class Increments:
         changes = {other: self._change(item, other) for other in self.line if self._may_follow(item, other)}
         parent = min(changes, key=changes.__getitem__, default=None)
         # Only differences of noise are bounded, and of points translation leaves nothing else.
-        must = item.kind in ("state", "noise") or moves_with_steps(item) or (self._level_free and item.kind == "gap")
+        must = item.kind in ("state", "noise", *["gap", "gradient"] * self._any_level) or moves_with_steps(item)
         return parent if parent and (must or changes[parent] < NEAR * whole) else None
 
     def _may_follow(self, item: Item, other: Item) -> bool:

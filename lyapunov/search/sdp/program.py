@@ -1,8 +1,8 @@
 """Stacks blocks into one semidefinite program, with its rows and columns scaled to about 1."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import isqrt, sqrt
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from .conic import Cone, Conic, Solution
 from .increments import Item
 from .pruning import matrices, prune
 from .solver import Floats
-from .unknowns import LOWER, ONE, Column, Multiplier
+from .unknowns import LOWER, ONE, Column, Multiplier, subject
 
 
 class _Row(NamedTuple):
@@ -50,6 +50,7 @@ class Program:
         self._index = {column: j for j, column in enumerate(self.columns)}
         self._starts = [0, *accumulate(len(block.keys) for block in self.blocks)]
         self._units = np.zeros(len(self.columns))
+        self._matrices: dict[Hashable, list[list[Atom]]] = {}
         if not self.hopeless:
             self.conic = self._assemble()
 
@@ -64,10 +65,10 @@ class Program:
         """How much each unknown moves the rows."""
         return dict(zip(self.columns, (abs(solution.unknowns) * conic.reach(solution.number)).tolist(), strict=True))
 
-    def worst_case(self, solution: Solution) -> list[dict[Key, float]]:
+    def worst_case(self, solution: Solution) -> list[list[float]]:
         """For each block, the weight that the dual gives each row."""
         weights = (solution.dual @ self._selection).tolist()
-        return [dict(zip(b.keys, weights[at:], strict=False)) for b, at in zip(self.blocks, self._starts, strict=False)]
+        return [weights[start:end] for start, end in pairwise(self._starts)]
 
     @cached_property
     def anchor(self) -> Floats:
@@ -159,7 +160,11 @@ class Program:
                 yield from (row((a, b), 0.0, sqrt(2)) for a in atoms[:j])
                 yield row((b, b), 1.0)
 
-        groups = matrices(block)
+        # Blocks with the same rows, terms and facts, as those of an epoch have, split into the same matrices.
+        pattern = tuple(block.keys), frozenset(map(subject, block.columns))
+        if pattern not in self._matrices:
+            self._matrices[pattern] = matrices(block)
+        groups = self._matrices[pattern]
         single = [row((atoms[0], atoms[0]), 1.0) for atoms in groups if len(atoms) == 1]
         return _Rows(
             [row(key, 0.0) for key in block.equalities],

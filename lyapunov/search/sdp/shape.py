@@ -19,6 +19,8 @@ from ...proofs.searched import Searched, fixed_weights
 from ..aims import aim_of
 from ..guesses import step_rate
 from ..terms import Terms
+from .edge import Edge
+from .program import Program
 from .goal import Goal, Proved
 from .unknowns import LOWER, ONE, Column, Unknowns, Weight
 
@@ -77,12 +79,12 @@ class Shape:
         if term in self._fixed:
             parameter = self._fixed[term]
             if parameter is None or parameter in self.claim.parameters:
-                return Fraction(self.claim.parameters[parameter] if parameter else 1)
+                return self.claim.parameters[parameter] if parameter else 1
         if len(self.knots) > 1 and not self.claim.ledger.drop[term].terms and not self.terms[term].steady:
-            return Fraction(0)  # a term in the snapshot alone is a store to be spent by the end of the epoch
+            return 0  # a term in the snapshot alone is a store to be spent by the end of the epoch
         return unknowns(Weight(term))
 
-    def _obligations(self, rate: Fraction, unknowns: Unknowns) -> Obligations:
+    def _obligations(self, rate: Exact, unknowns: Unknowns) -> Obligations:
         guarantee = self.claim.guarantee
         bounds = {name: self.caps.get(name) or unknowns(name) for name in guarantee.searched} | {guarantee.rate: rate}
         return self._at(bounds, self._weights(unknowns))
@@ -92,20 +94,26 @@ class Shape:
         schedule = guarantee.schedule(self.claim, cast(Sequence[int], self.knots), weights)
         return guarantee.obligations(self.claim, bounds, schedule)
 
+    @property
+    def _unpinned(self) -> dict[str, str]:
+        return {term: name for term, name in self._fixed.items() if name and name not in self.claim.parameters}
+
+    def weights_to_pin(self, program: Program, edge: Edge, digits: int) -> dict[str, Exact]:
+        """The weights that are parameters, such as λ, as this solution has them."""
+        found = program.values(edge.solution.unknowns)
+        weights = {name: found[Weight(term)] / found[ONE] for term, name in self._unpinned.items()}
+        return {name: shorten(max(weight, 1e-30), digits) for name, weight in weights.items()}
+
     def pinned(self, guess: float) -> Shape | None:
         """With each weight that is a parameter, such as λ, pinned at the fewest digits that keep the rate."""
-        unpinned = {term: name for term, name in self._fixed.items() if name and name not in self.claim.parameters}
-        if not unpinned:
+        if not self._unpinned:
             return self
         program = self.goal.program(guess)
         best = self.goal.estimate(program, guess * (1 - self.goal.sign * 0.1), 1e6, 1e-4)
         if best is None:
             return None
-        found = program.values(best.solution.unknowns)
         for digits in (4, 6, 9):
-            pins = {
-                name: shorten(max(found[Weight(term)] / found[ONE], 1e-30), digits) for term, name in unpinned.items()
-            }
+            pins = self.weights_to_pin(program, best, digits)
             shape = replace(self, bare=replace(self.bare, parameters={**self.bare.parameters, **pins}))
             kept = shape.goal.estimate(shape.goal.program(best.number), 0.9 * best.number, 2, 1e-4)
             if kept and kept.number > 0.999 * best.number:
@@ -129,7 +137,9 @@ class Shape:
         weights = self._weights(lambda column: proved.values.get(column, Fraction(0)))
         # A user's terms give labels to the points that they visit, so even those with no weight stay.
         kept = [t for t in self._usable if self.claim.method.potential is not None or any(knot[t] for knot in weights)]
-        potential = tuple({term: cast(Fraction, knot[term]) for term in kept or self._usable[:1]} for knot in weights)
+        potential = tuple(
+            {term: Fraction(cast(Exact, knot[term])) for term in kept or self._usable[:1]} for knot in weights
+        )
         bounds = {name: self.caps.get(name) or proved.values.get(name, Fraction(0)) for name in guarantee.searched}
         proof = Searched(tuple(map(int, self.knots)), potential, proved.multipliers)
         parameters = {name: potential[0][term] for term, name in self._fixed.items() if name} | dict(
@@ -155,7 +165,7 @@ class Shape:
     def _sharpened(self, claim: Claim, name: str, kind: Kind, sign: int, best: Solve) -> Claim:
         weights = cast(Searched, claim.proof).potential
 
-        def build(number: Fraction, _: Unknowns) -> Obligations:
+        def build(number: Exact, _: Unknowns) -> Obligations:
             every = self._at({**claim.bounds, name: number}, weights)
             return {obligation: parts for obligation, parts in every.items() if obligation.kind is kind}
 

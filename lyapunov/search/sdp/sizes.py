@@ -4,11 +4,11 @@ Measured in these units, the entries of the program are near 1. Unscaled they sp
 false statements.
 """
 
-from math import sqrt
+from math import inf, sqrt
 
 from ...guarantees.claim import Claim
 from ...kernel.algebra import Atom, Value, Vector
-from ...language.declarations import Direction, Estimate
+from ...language.declarations import Direction, Estimate, Table
 from ..classes import advice_for
 from ..guesses import effective_steps, magnitude
 
@@ -28,19 +28,26 @@ class Sizes:
         sigma2 = {"x": advice.constants["sigma2"] / batch, "y": advice.constants["sigma2_y"] / batch}
         one = min((size**2 / sigma2[block] for block, size in self._tolerable.items() if sigma2[block]), default=1.0)
         self._values = {**scales.values, "one": one}
+        self._tables = [name + mark for name in self._method.named(Table) for mark in ("", "+")]
         self._lags: dict[str, float] = {}
 
     def whole(self, item: Atom | Value) -> float:
         """The size of something that is not measured from a neighbour."""
         if isinstance(item, Value):
-            return self._values[item.kind]
+            return self._values[item.kind] * self._staleness(item) ** 2
         if item.kind == "state" and item.name in self._method.named(Direction):
             return self.lag(item.name)
         if item.kind in ("state", "optimum") and item.name not in self._method.named(Estimate):
             return self._scales.distance[item.block]
-        if item.kind == "noise" and self._claim.setting.noisy:
+        if (item.kind == "noise" and self._claim.setting.noisy) or (item.name in self._tables and not self._noise_cap):
             return self._tolerable[item.block]
-        return self._noise_cap if self._noise_cap and item.centred else self._scales.gradient[item.block]
+        size = self._noise_cap if self._noise_cap and item.centred else self._scales.gradient[item.block]
+        return size * self._staleness(item)
+
+    def _staleness(self, item: Atom | Value) -> float:
+        """A snapshot acts on a step only through its noise, so its gap may be as large as makes that noise matter."""
+        stale = self._noise_cap and len(item.at) == 1 and self._claim.trace.label(item.at[0]) in self._method.snapshots
+        return self._tolerable["x"] / self._scales.gradient["x"] if stale else 1.0
 
     def lag(self, name: str) -> float:
         """How far a snapshot or a second point trails the iterate, or how large a direction grows."""
@@ -74,9 +81,10 @@ class Sizes:
         scales = self._scales
         if isinstance(item, Value):
             return sum(scales.gradient[b] * mean + scales.curvature[b] * rms**2 for b, (mean, rms) in moves.items())
-        if item.kind == "primal-gradient":
-            return scales.curvature["x"] * moves["x"][1]
         if not item.centred:
             return sum(scales.lipschitz[item.block + b] * rms for b, (_, rms) in moves.items())
         size = sqrt(sum(self._variance[item.block + b] * rms**2 for b, (_, rms) in moves.items()))
-        return min(size, self._noise_cap) if self._noise_cap else size or self._tolerable[item.block]
+        if self._noise_cap:
+            return min(size, self.whole(item))
+        # A table's entries are measured from the gradients at x*, but only their distance from the current ones counts.
+        return min(size or inf, self._tolerable[item.block]) if self._tables or not size else size

@@ -1,7 +1,7 @@
 """The one call to the numerical solver, Clarabel."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from math import sqrt
 
 import clarabel
@@ -26,6 +26,19 @@ def triangle_basis(side: int) -> Floats:
     return np.array(basis)
 
 
+@lru_cache(maxsize=16)
+def _round_cones(scalars: int, sides: tuple[int, ...]) -> sparse.csr_array:
+    """The rotation that takes each 2 × 2 triangle to a second-order cone, which is far quicker to solve in."""
+    turn = sparse.eye_array(scalars + sum(side * (side + 1) // 2 for side in sides), format="lil")
+    start, half = scalars, sqrt(0.5)
+    for side in sides:
+        if side == 2:
+            turn[start, start] = turn[start, start + 2] = turn[start + 2, start] = half
+            turn[start + 2, start + 2] = -half
+        start += side * (side + 1) // 2
+    return turn.tocsr()
+
+
 def minimise(
     objective: Floats,
     matrix: sparse.sparray | Floats,
@@ -42,7 +55,9 @@ def minimise(
     `scaled` says that the rows and columns have been balanced already.
     """
     cones = [clarabel.ZeroConeT(zero), clarabel.NonnegativeConeT(nonnegative)]
-    cones += [clarabel.PSDTriangleConeT(side) for side in semidefinite]
+    cones += [clarabel.SecondOrderConeT(3) if side == 2 else clarabel.PSDTriangleConeT(side) for side in semidefinite]
+    turn = _round_cones(zero + nonnegative, tuple(semidefinite))
+    matrix, right = sparse.csc_array(turn @ sparse.csr_array(matrix)), turn @ right
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_threads, settings.chordal_decomposition_enable = False, 1, False
     settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = tolerance
@@ -51,7 +66,7 @@ def minimise(
         settings.iterative_refinement_enable = tolerance < 1e-8
     no_squares = sparse.csc_array((len(objective), len(objective)))
     try:
-        answer = clarabel.DefaultSolver(no_squares, objective, sparse.csc_array(matrix), right, cones, settings).solve()
+        answer = clarabel.DefaultSolver(no_squares, objective, matrix, right, cones, settings).solve()
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in Clarabel is not an Exception
@@ -59,7 +74,7 @@ def minimise(
     status = clarabel.SolverStatus
     if answer.status in (status.PrimalInfeasible, status.AlmostPrimalInfeasible):
         return None
-    found, dual = np.array(answer.x), np.array(answer.z)
+    found, dual = np.array(answer.x), np.array(answer.z) @ turn
     usable = answer.status in (status.Solved, status.AlmostSolved) or answer.r_prim <= 1e-6
     if not (usable and np.isfinite(found).all() and np.isfinite(dual).all()):
         raise SolverFailed(f"the SDP solver failed ({answer.status})")

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from ...guarantees.obligations import Obligation
 from ...language.numbers import Exact, Number
@@ -15,18 +15,21 @@ LOWER: Column = "lower"  # the multiple of the quantity that the potential bound
 Unknowns = Callable[[Column], Number]  # stands a symbol or a number for each unknown
 
 
-@dataclass(frozen=True)
-class Weight:
+class Weight(NamedTuple):
     """A term's weight at the end of an epoch or, with a `piece`, how much larger it is at the start of that piece."""
 
     term: str
     piece: int | None = None
 
 
-@dataclass(frozen=True)
-class Multiplier:
+class Multiplier(NamedTuple):
     obligation: Obligation
     fact: str
+
+
+def subject(column: Column) -> Hashable:
+    """The term or the fact that an unknown multiplies."""
+    return column.term if isinstance(column, Weight) else column.fact if isinstance(column, Multiplier) else column
 
 
 class Linear:
@@ -53,6 +56,8 @@ class Linear:
         return -self + other
 
     def __mul__(self, factor: Number) -> Linear:
+        if factor == 1:
+            return self
         return Linear({column: c * factor for column, c in self.coefficients.items()})
 
     def __rmul__(self, factor: Number) -> Linear:

@@ -1,11 +1,17 @@
 """The derivatives of a program's room in the parameters, which the dual gives with no further solve."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from fractions import Fraction
 from typing import cast
 
-from ...guarantees.obligations import Obligation
-from .blocks import Entry, blocks_of
+import numpy as np
+
+from ...guarantees.obligations import Obligation, Parts
+from ...kernel.algebra import combine
+from ...kernel.domains import Polynomial
+from ...kernel.prover import coefficients
+from ...language.numbers import Number
+from .blocks import Block, is_ranged
 from .edge import Edge
 from .goal import IDLE, Goal
 from .program import Program
@@ -15,35 +21,42 @@ from .unknowns import ONE, Column, Multiplier
 class WorstCase:
     """Measures what one solution leaves, on the worst case that came with it, at parameters near its own."""
 
-    def __init__(self, program: Program, edge: Edge) -> None:
-        self._program, self._number = program, Fraction(edge.solution.number)
-        self._weights = program.worst_case(edge.solution)
+    def __init__(self, goal: Goal, program: Program, edge: Edge) -> None:
+        self._blocks, self._weights = program.blocks, program.worst_case(edge.solution)
         found, effects = program.values(edge.solution.unknowns), program.effects(edge.conic, edge.solution)
         self._scale = found.get(ONE, 1.0)
-        used = {c: value for c, value in found.items() if effects[c] > IDLE / 10 or not isinstance(c, Multiplier)}
-        self._values: Mapping[Column, Fraction] = {c: Fraction(value / self._scale) for c, value in used.items()}
+        # Floats are quicker, but a polynomial in the scale of the steps takes none.
+        convert = Fraction if isinstance(goal.claim.guarantee.scale, Polynomial) else float
+        self._number = cast(Fraction, convert(edge.solution.number))
+        self._values: dict[Column, Number] = {}
+        self._used: dict[Obligation, list[tuple[Number, str]]] = {}
+        for column, value in found.items():
+            self._values[column] = cast(Number, convert(value / self._scale))
+            if isinstance(column, Multiplier) and effects[column] > IDLE / 10:
+                self._used.setdefault(column.obligation, []).append((-self._values[column], column.fact))
 
     def room(self, goal: Goal, stretch: Fraction = Fraction(1)) -> float:
         """In `goal`, the knots of the epoch are `stretch` times those of the solution."""
-        claim, blocks = goal.claim, self._program.blocks
+        claim = goal.claim
         obligations = goal.build(self._number, lambda column: self._values.get(column, 0))
-        facts = {c: claim.facts[c.fact] for c in self._values if isinstance(c, Multiplier)}
-        for basis in dict.fromkeys(block.basis for block in blocks):
+        facts = {name: claim.facts[name] for used in self._used.values() for _, name in used}
+        for basis in dict.fromkeys(block.basis for block in self._blocks):
             basis.adopt(claim.trace)
-        total, rebuilt = 0.0, {}
-        for block, weights in zip(blocks, self._weights, strict=True):
-            if block.obligation not in rebuilt:
-                parts = obligations[_counterpart(block.obligation, obligations, stretch)]
-                parts = parts + [
-                    (-self._values[c], form) for c, form in facts.items() if c.obligation == block.obligation
-                ]
-                entries = [Entry(ONE, coefficient, 0, form) for coefficient, form in parts]
-                rebuilt[block.obligation] = blocks_of(claim, block.obligation, block.basis, entries)
-            other = rebuilt[block.obligation][block.part]
-            total += sum(
-                weights.get(key, 0.0) * left for key, left in zip(other.keys, other.table[0].ravel(), strict=True)
-            )
-        return float(total) * self._scale
+        total = 0.0
+        for block, weights in zip(self._blocks, self._weights, strict=True):
+            own = block.obligation
+            parts = obligations[own if stretch == 1 else _counterpart(own, obligations, stretch)]
+            parts = parts + [(multiplier, facts[name]) for multiplier, name in self._used.get(own, ())]
+            if is_ranged(claim, own.kind):
+                parts = [(1, coefficients(combine(parts), ranged=True)[block.part])]
+            total += _weighed(block, weights, parts)
+        return total * self._scale
+
+
+def _weighed(block: Block, weights: list[float], parts: Parts) -> float:
+    keys, matrix = block.basis.matrix([form for _, form in parts])
+    dual = [weights[i] if (i := block.row.get(key)) is not None else 0.0 for key in keys]
+    return float(dual @ matrix @ np.array([coefficient for coefficient, _ in parts], dtype=float))
 
 
 def _counterpart(obligation: Obligation, others: Collection[Obligation], stretch: Fraction) -> Obligation:
@@ -51,5 +64,5 @@ def _counterpart(obligation: Obligation, others: Collection[Obligation], stretch
     if obligation.k is None:
         return obligation
     k = Fraction(obligation.k)
-    moved = [Obligation(obligation.kind, cast(int, at)) for at in (k * stretch, (k + 1) * stretch - 1)]
-    return next(candidate for candidate in moved if candidate in others)
+    at_knot = Obligation(obligation.kind, cast(int, k * stretch))
+    return at_knot if at_knot in others else Obligation(obligation.kind, cast(int, (k + 1) * stretch - 1))

@@ -42,22 +42,23 @@ class Plane:
 
 
 class Descent:
-    def __init__(self, start: Trial, radius: float) -> None:
+    def __init__(self, start: Trial, radius: float, tolerance: float) -> None:
+        """It stops when the planes promise to lower ln(cost) by less than `tolerance`."""
+        self._tolerance = tolerance
         self.trials = [start]  # those that lowered the cost, the best last
         self._coordinates, self._radius = Coordinates(start.plan.question), radius
         self._planes: list[Plane] = []
 
-    def run(self, tolerance: float) -> Trial:
-        """Stops when the planes promise to lower ln(cost) by less than `tolerance`."""
+    def run(self) -> list[Trial]:
         centre = self._plane(self.trials[-1]) if self._coordinates.names else None
         if centre is None:
-            return self.trials[-1]
+            return self.trials
         framed_at, misses, seen = centre.position, 0, {_key(self.trials[-1].parameters)}
         for _ in range(MAX_TRIALS):
             best = self.trials[-1]
             move, promise = self._most_promising(centre)
             parameters, length = self._coordinates.moved(best.parameters, move), float(abs(move).max())
-            if promise < tolerance or length < 1e-4:
+            if promise < self._tolerance or length < 1e-4:
                 if self._forget_far_planes(centre):
                     continue
                 break
@@ -78,9 +79,9 @@ class Descent:
                     self._radius *= 0.7
             else:
                 misses += 1
-                if misses > 1 or plane is None:
+                if misses > 2 or plane is None:
                     self._radius = length / 2
-        return self.trials[-1]
+        return self.trials
 
     def _forget_far_planes(self, centre: Plane) -> bool:
         """They may be all that stops the descent."""
@@ -94,7 +95,10 @@ class Descent:
         best, rows, limits = self.trials[-1], [], []
         for plane in self._planes:
             offset, steepest = centre.position - plane.position, float(abs(plane.slope).max())
-            below = abs(best.log_cost - plane.height - plane.slope @ offset) if plane is not centre else 0.0
+            below = best.log_cost - plane.height - plane.slope @ offset if plane is not centre else 0.0
+            if below < 0:
+                # It contradicts the best trial, so only its direction is kept. It rises at most halfway to its point.
+                below = min(-below, abs(plane.slope @ offset) / 2)
             rows.append(np.append(plane.slope, -1) / max(1, steepest))
             limits.append(max(below, CURVATURE * steepest * abs(offset).max() ** 2) / max(1, steepest))
         low, high = np.array(self._coordinates.box(best.parameters, self._radius)).T
@@ -123,7 +127,7 @@ class Descent:
     def _follow(self, parameters: Parameters, number: float) -> Trial | None:
         """Newton's method from the best solution so far, in its frame. Past a cliff this still gives a plane."""
         best = self.trials[-1]
-        shape, near, trial = best.plan.shape(parameters), best.edge.solution, None
+        shape, near = best.plan.shape(parameters), best.edge.solution
         goal, aim = shape.goal, aim_of(shape.claim)
         program = goal.program(number, like=best.program)
         conic = None if program.hopeless or not near.slope else program.conic.like(best.edge.conic, near)
@@ -139,18 +143,23 @@ class Descent:
             change = solution.room / steepness
             number = min(number * max(1 + goal.sign * change, 0.1), goal.limit)
             cost = aim.at(number).log_cost() if change > -0.7 else math.inf
+            # In a frame that no longer fits, the margin alone would make a cliff.
+            if solution.toll / steepness > max(self._tolerance, min(abs(cost - best.log_cost), 1 + abs(change)) / 10):
+                return None
             trial = Trial(
                 best.plan, shape, program, replace(best.edge, number=number, solution=solution, conic=conic), cost
             )
-            if cost >= best.log_cost or (change**2 < (best.log_cost - cost) / 3 and 0.5 < steepness < 2):
+            # The error is at most about the last change. The finer the tolerance, the less of it a plane can bear.
+            bearable = max(self._tolerance, abs(cost - best.log_cost) * min(1, 20 * math.sqrt(self._tolerance)))
+            if cost == math.inf or (abs(change) < bearable and (cost >= best.log_cost or 0.5 < steepness < 2)):
                 return trial
             near = solution
-        return trial and replace(trial, log_cost=math.inf)
+        return None
 
     def _plane(self, trial: Trial) -> Plane | None:
         """Adds the plane of a trial, if its step has the same shape at nearby parameters."""
         solution, sign = trial.edge.solution, trial.shape.goal.sign
-        aim, worst = aim_of(trial.shape.claim), WorstCase(trial.program, trial.edge)
+        aim, worst = aim_of(trial.shape.claim), WorstCase(trial.shape.goal, trial.program, trial.edge)
         cost, room = aim.at(solution.number).log_cost(), worst.room(trial.shape.goal)
         by_number = (cost - aim.at(solution.number * float(1 - NUDGE)).log_cost()) / NUDGE
         by_work, by_room = [], []

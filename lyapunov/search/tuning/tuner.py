@@ -18,7 +18,7 @@ from .plans import Parameters, Plan, Trial, plans_for
 
 SHRINKINGS = (1, 0.4, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9, 3)
 # In ln(cost). Without epochs a trial is quick, and the best step can be the top of a sharp peak.
-ROUGH, IN_EPOCHS, IN_STEPS = 3e-2, 1.5e-3, 3e-5
+ROUGH, IN_EPOCHS, IN_STEPS = 4e-2, 3e-3, 3e-5
 
 
 def tuned_parameters(question: Question, tolerance: float = ROUGH) -> Parameters | None:
@@ -32,34 +32,32 @@ def tuned_parameters(question: Question, tolerance: float = ROUGH) -> Parameters
 def tune(plans: Sequence[Plan], tolerance: float | None = None) -> list[Trial]:
     """Trials that seem to have a proof, the best first. They use the richest of the plans that finds any."""
     for terms in sorted({plan.terms for plan in plans}, reverse=True):
-        trials = [trial for plan in plans if plan.terms == terms for trial in _tune(plan, tolerance)]
-        if trials:
+        if trials := _tune([plan for plan in plans if plan.terms == terms], tolerance):
             return sorted(trials, key=lambda trial: aim_of(trial.shape.claim).at(trial.edge.number).rank())
     return []
 
 
-def _tune(plan: Plan, tolerance: float | None) -> list[Trial]:
-    question = plan.question
-    aim = aim_of(plan.claim(first_guess(question)))
+def _tune(plans: Sequence[Plan], tolerance: float | None) -> list[Trial]:
+    """The plans differ only in their guarantee, and the one that starts best is tuned."""
+    question, pieces = plans[0].question, plans[0].pieces
+    aim = aim_of(plans[0].claim(first_guess(question)))
     if (required := aim.required()) is not None:
-        return _largest_steps(plan, required)
-    plan = replace(plan, caps=aim.caps(question.target))
-    start = _start(plan.coarse) or (_start(plan) if plan.coarse is not plan else None)
+        return _largest_steps(plans[0], required)
+    first, *others = (replace(plan, caps=aim.caps(question.target)) for plan in plans)
+    start = _start(first.coarse) or (_start(first) if first.coarse != first else None)
+    for other in others:
+        rival = replace(other, pieces=start.plan.pieces).attempt(start.parameters) if start else _start(other.coarse)
+        start = min(filter(None, (start, rival)), key=lambda trial: trial.log_cost, default=None)
     if start is None:
         return []
+    plan = replace(start.plan, pieces=pieces)
     if plan.pieces == 1:
-        return _descend(start, 0.4, tolerance or IN_STEPS)
-    rough = _descend(start, 0.4, ROUGH)
+        return Descent(start, 0.4, tolerance or IN_STEPS).run()
+    rough = Descent(start, 0.4, ROUGH).run()
     # More pieces move the cliff, almost always outward.
     finer = _first_to_work(plan, _shrunk(plan, rough[-1].parameters, (1, 0.9, 0.5)), rough[-1].edge.number)
-    trials = rough + (_descend(finer, 0.2, tolerance or IN_EPOCHS) if finer else [])
+    trials = rough + (Descent(finer, 0.2, tolerance or IN_EPOCHS).run() if finer else [])
     return trials + _with_no_epochs(plan, min(trial.log_cost for trial in trials), tolerance)
-
-
-def _descend(start: Trial, radius: float, tolerance: float) -> list[Trial]:
-    descent = Descent(start, radius)
-    descent.run(tolerance)
-    return descent.trials
 
 
 def _with_no_epochs(plan: Plan, to_beat: float, tolerance: float | None) -> list[Trial]:
@@ -69,7 +67,9 @@ def _with_no_epochs(plan: Plan, to_beat: float, tolerance: float | None) -> list
         return []
     single = replace(plan, question=replace(question, pins=question.pins | {LENGTH: 1}), pieces=1)
     start = _start(single)
-    return _descend(start, 0.4, tolerance or IN_EPOCHS) if start and start.log_cost < to_beat + math.log(10) else []
+    return (
+        Descent(start, 0.4, tolerance or IN_EPOCHS).run() if start and start.log_cost < to_beat + math.log(10) else []
+    )
 
 
 def _start(plan: Plan) -> Trial | None:
