@@ -46,7 +46,7 @@ class Solution:
     unknowns: Floats
     dual: Floats
     pull: Floats  # pull·x is the derivative of the room in ln(number)
-    toll: float  # the room that was given up for the margin
+    toll: float  # the room that may have been lost, to the margin and to the solver's tolerance
 
     @property
     def slope(self) -> float:
@@ -121,7 +121,7 @@ class Conic:
         if found is None:
             return None
         unknowns, dual = found[0][:size], np.delete(found[1], [first, first + 1])
-        toll = margin * float(dual @ self.shares)
+        toll = margin * float(dual @ self.shares) + tolerance * float(abs(unknowns).max())
         if self.frame:
             unknowns, dual = self.frame.columns @ unknowns, dual @ self.frame.rows
         return Solution(number, float(found[0][size]), unknowns, dual, number * (dual @ self.slope), toll)

@@ -133,7 +133,7 @@ class Descent:
         conic = None if program.hopeless or not near.slope else program.conic.like(best.edge.conic, near)
         if conic is None:
             return None
-        for _ in range(3):
+        for _ in range(4):
             solution = None
             with suppress(SolverFailed):
                 solution = conic.furthest(near, number, goal.sign, best.edge.margin)
@@ -143,9 +143,10 @@ class Descent:
             change = solution.room / steepness
             number = min(number * max(1 + goal.sign * change, 0.1), goal.limit)
             cost = aim.at(number).log_cost() if change > -0.7 else math.inf
-            # In a frame that no longer fits, the margin alone would make a cliff.
+            # In a frame that no longer fits, the solver's error would pass for a cliff.
             if solution.toll / steepness > max(self._tolerance, min(abs(cost - best.log_cost), 1 + abs(change)) / 10):
-                return None
+                conic, number = conic.recentred(solution, 1.0), solution.number
+                continue
             trial = Trial(
                 best.plan, shape, program, replace(best.edge, number=number, solution=solution, conic=conic), cost
             )
