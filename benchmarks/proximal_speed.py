@@ -49,7 +49,9 @@ def main(path: str) -> int:
 
     def theirs(epochs: int) -> np.ndarray:
         penalty = {"C": 1 / ((RIDGE + L1) * len(y)), "l1_ratio": L1 / (RIDGE + L1)}
-        model = LogisticRegression(solver="saga", fit_intercept=False, tol=0, random_state=0, max_iter=epochs, **penalty)
+        model = LogisticRegression(
+            solver="saga", fit_intercept=False, tol=0, random_state=0, max_iter=epochs, **penalty
+        )
         return model.fit(X, y).coef_.ravel()
 
     entrants = {"certified proximal SAGA": ours, "scikit-learn's SAGA": theirs}

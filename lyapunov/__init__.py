@@ -10,20 +10,23 @@ if TYPE_CHECKING:
     from .api.compare import compare
     from .api.derive import derive
     from .api.falsify import falsify
+    from .api.prove import prove
     from .api.recursion import recursion
     from .api.run import run
     from .api.sweep import sweep
     from .api.verify import verify
     from .certificates.certificate import Certificate
+    from .certificates.theorem import Theorem
     from .language.declarations import Direction, Estimate, Given, Point, Probability, Ratio, Snapshot, Step, Table
     from .language.errors import InputError, Rejected
     from .language.loops import AveragedEpochs, Epochs, GrowingEpochs, Steps
     from .language.method import method
 
-_COMMANDS = ("certify", "verify", "run", "recursion", "check", "derive", "falsify", "compare", "sweep")
+_COMMANDS = ("certify", "prove", "verify", "run", "recursion", "check", "derive", "falsify", "compare", "sweep")
 _EXPORTS = {
     **{f"api.{name}": (name,) for name in _COMMANDS},
     "certificates.certificate": ("Certificate",),
+    "certificates.theorem": ("Theorem",),
     "language.declarations": (
         "Direction", "Estimate", "Given", "Point", "Probability", "Ratio", "Snapshot", "Step", "Table",
     ),
@@ -34,8 +37,8 @@ _EXPORTS = {
 
 __all__ = [
     "AveragedEpochs", "Certificate", "Direction", "Epochs", "Estimate", "Given", "GrowingEpochs", "InputError", "Point",
-    "Probability", "Ratio", "Rejected", "Snapshot", "Step", "Steps", "Table", "certify", "check", "compare", "derive",
-    "falsify", "method", "recursion", "run", "sweep", "verify",
+    "Probability", "Ratio", "Rejected", "Snapshot", "Step", "Steps", "Table", "Theorem", "certify", "check", "compare",
+    "derive", "falsify", "method", "prove", "recursion", "run", "sweep", "verify",
 ]  # fmt: skip
 
 

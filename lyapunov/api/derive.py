@@ -3,15 +3,17 @@ from typing import cast
 
 from ..certificates.certificate import Certificate
 from ..certificates.files import PathLike, write_atomically
+from ..certificates.theorem import Theorem
 from ..documents.derivation.derivation import SUFFIXES, Derivation, certificate_document, require_format
 from ..documents.derivation.notation import Notation
 from ..documents.derivation.proofs.recursion import method_document
+from ..documents.derivation.ranged import theorem_document
 from ..language.errors import InputError
 from ..methods.registry import registration
 from .certify import certify
 from .inputs import CertificateLike, MethodLike, load_method, names_method, refuse
 from .outputs import require_outputs
-from .verify import verify
+from .verify import ONE_CERTIFICATE, verify
 
 COQ = ".v"
 
@@ -27,7 +29,7 @@ def derive(
     fixed_lambdas: bool = False,
     **options: object,
 ) -> Derivation:
-    """Write out the proof of a method or of a certificate; `out` may end in .md, .tex, .html, .pdf, or .v for Coq.
+    """Write out the proof of a method, certificate or theorem; `out` may end in .md, .tex, .html, .pdf, or .v for Coq.
 
     A method alone gives its hand proof, in the form that `per_block`, `k_steps` and `fixed_lambdas` choose. With
     `certify`'s data or options, it is certified first. A certificate is verified first; give `method` for your own.
@@ -40,7 +42,12 @@ def derive(
     asked = {name: value for name, value in {**options, "data": data}.items() if value is not None}
     if not names_method(source):
         refuse("a certificate", **form, fixed_lambdas=fixed_lambdas, **asked)
-        return _of_certificate(verify(cast(CertificateLike, source), method), out, for_coq)
+        verified = verify(cast(CertificateLike, source), method)
+        if not isinstance(verified, Theorem):
+            return _of_certificate(verified, out, for_coq)
+        if for_coq:
+            raise InputError(ONE_CERTIFICATE.format("the export to Coq"))
+        return _saved(Derivation(theorem_document(verified)), out)
     refuse("a method", method=method)
     defined = load_method(cast(MethodLike, source))
     if asked or not registration(defined).hand_proof:

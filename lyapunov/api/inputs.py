@@ -8,12 +8,13 @@ from typing import Any
 
 from ..certificates.certificate import Certificate
 from ..certificates.files import PathLike, read_json
+from ..certificates.theorem import Theorem
 from ..language.errors import InputError, flag
 from ..language.method import Method
 from ..methods.registry import BUILT_IN, built_in
 
 MethodLike = Method | str
-CertificateLike = Certificate | dict[str, Any] | PathLike
+CertificateLike = Certificate | Theorem | dict[str, Any] | PathLike
 
 
 def names_method(source: object) -> bool:
@@ -54,8 +55,10 @@ def load_method(method: MethodLike) -> Method:
 
 
 def load_document(source: CertificateLike, method: MethodLike | None) -> tuple[Any, Method | None]:
-    """The JSON of a certificate, and the method to read it with."""
+    """The JSON of a certificate or a theorem, and the method to read it with."""
     given = None if method is None else load_method(method)
+    if isinstance(source, Theorem):
+        return source.to_json(), given or source._statement.method
     if isinstance(source, Certificate):
         return source.to_json(), given or source._claim.method
     return source if isinstance(source, dict) else read_json(source), given

@@ -2,6 +2,7 @@ from typing import cast
 
 import sympy
 
+from ..certificates.theorem import Theorem
 from ..documents.blocks import Display
 from ..documents.derivation.notation import Notation
 from ..documents.derivation.numbers import tables
@@ -9,8 +10,9 @@ from ..documents.derivation.proofs import writer_of
 from ..documents.notebook import notebook_markdown
 from ..documents.printer.formulas import definitions
 from ..hand_proofs.checking import hand_proof_of
+from ..language.errors import InputError
 from .inputs import CertificateLike, MethodLike, load_method, names_method, refuse
-from .verify import verify
+from .verify import ONE_CERTIFICATE, verify
 
 
 class Formulas(dict[str, sympy.Expr]):
@@ -51,7 +53,10 @@ def recursion(
         formulas.remarks = hand_proof_of(notation.method)[1].around_formulas
         return formulas
     refuse("a certificate", per_block=per_block, k_steps=k_steps, fixed_lambdas=fixed_lambdas)
-    table = writer_of(verify(cast(CertificateLike, source), method)).weight_table()
+    verified = verify(cast(CertificateLike, source), method)
+    if isinstance(verified, Theorem):
+        raise InputError(ONE_CERTIFICATE.format("a table of weights"))
+    table = writer_of(verified).weight_table()
     rows = Rows(table.rows)
     rows.terms = table.terms
     return rows

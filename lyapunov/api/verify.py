@@ -1,17 +1,28 @@
 from dataclasses import replace
 
 from ..certificates.certificate import Certificate
+from ..certificates.theorem import Theorem, is_theorem
 from ..certificates.verifying import verify_document
+from ..language.errors import InputError
 from .inputs import CertificateLike, MethodLike, load_document
 
+ONE_CERTIFICATE = "{} is of one certificate; make one from the theorem with `certify THEOREM.json --L ... --out FILE`"
 
-def verify(certificate: CertificateLike, method: MethodLike | None = None, *, coq: bool = False) -> Certificate:
-    """Recheck a certificate from scratch: a file, its JSON or a Certificate. Give `method` if it is your own.
+
+def verify(
+    certificate: CertificateLike, method: MethodLike | None = None, *, coq: bool = False
+) -> Certificate | Theorem:
+    """Recheck a certificate or a theorem from scratch: a file, its JSON or the object. Give `method` if it is your own.
 
     With `coq`, your `coqc` checks the exported proof as well, and a note gives the axioms that it used.
-    Raises Rejected if the claim does not follow, and InputError if the certificate is malformed.
+    Raises Rejected if the claim does not follow, and InputError if the file is malformed.
     """
-    verified = verify_document(*load_document(certificate, method))
+    content, defined = load_document(certificate, method)
+    if is_theorem(content):
+        if coq:
+            raise InputError(ONE_CERTIFICATE.format("the export to Coq"))
+        return Theorem(content, defined)
+    verified = verify_document(content, defined)
     if not coq:
         return verified
     from ..documents.coq import check_in_coq

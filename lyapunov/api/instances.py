@@ -1,0 +1,82 @@
+"""`certify` with a theorem in place of a method."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+
+from ..certificates.accounts import ACCOUNTS
+from ..certificates.certificate import Certificate
+from ..certificates.instances import instance
+from ..certificates.numbers import shorten
+from ..certificates.theorem import Theorem, is_theorem
+from ..classes.catalogue import class_of
+from ..classes.minimax import plain_form
+from ..classes.setting import VARIANCE_CONSTANTS
+from ..guarantees.claim import Claim
+from ..language.declarations import Given
+from ..language.errors import InputError
+from ..language.numbers import Exact
+from ..proofs.ranged.parsing import root_above
+from .inputs import CertificateLike, MethodLike, load_document, refuse
+from .problems import load, measure
+from .request import Request
+
+
+def load_theorem(source: CertificateLike, method: MethodLike | None = None) -> Theorem:
+    if isinstance(source, Theorem):
+        return source
+    content, defined = load_document(source, method)
+    if not is_theorem(content):
+        raise InputError("certify takes a method, or a theorem from `lyapunov prove`, and this file is no theorem")
+    return Theorem(content, defined)
+
+
+def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) -> Certificate:
+    statement = theorem._statement
+    method, request = statement.method, Request.parse(statement.method, data, options)
+    chosen = {name: getattr(request, name) for name in ("quantity", "proof", "variant", "fixed_lambdas", "short")}
+    refuse("a theorem, which has its own proof", assume=request.assume or None, **chosen)
+    if request.target:
+        ACCOUNTS[type(statement.guarantee)].check_target(statement.guarantee, request.target)
+    givens = {name: kind for name, kind in method.parameters.items() if isinstance(kind, Given)}
+    defaults = {name: Fraction(kind.default) for name, kind in givens.items() if name in statement.range.free}
+    loaded = load(class_of(method), request)
+    if loaded is None:
+        numbers = {**defaults, **request.constants, **request.pins}
+        return instance(statement, theorem._arguments, numbers, lambda claim: replace(claim, target=request.target))
+    measured = measure(method, loaded.problem, replace(request, assume=statement.assumptions))
+    if "composite" in measured.assume and not statement.setting.composite:
+        raise InputError("this problem has an h, and the theorem is for none; prove one with --assume composite")
+    fixed = {name: measured.pins[name] for name in givens.keys() - statement.range.free.keys() if name in measured.pins}
+    pins = {name: value for name, value in measured.pins.items() if name not in fixed}
+
+    def on_data(claim: Claim) -> Claim:
+        if differing := [name for name, value in fixed.items() if claim.parameters[name] != value]:
+            raise InputError(f"the {differing[0]} of this problem is not the one that the theorem is for")
+        names = tuple(dict.fromkeys((*statement.assumptions, *measured.assume)))
+        setting = replace(claim.setting, names=names, constants=_as_measured(claim.setting.constants, measured))
+        return replace(claim, setting=setting, target=request.target, data=loaded.description)
+
+    return instance(statement, theorem._arguments, {**defaults, **_plain(measured.constants), **pins}, on_data)
+
+
+def _plain(constants: Mapping[str, Exact]) -> dict[str, Exact]:
+    """An L and a μ that give every measured constant, or a weaker one."""
+    if "L" in constants:
+        return {name: constants[name] for name in ("L", "mu", "n") if name in constants}
+    roots = [root_above(constants[name], 2) for name in VARIANCE_CONSTANTS if constants.get(name)]
+    mu = min(constants["mu_g"], constants["mu_y"])
+    L = max(constants["L_xx"], constants["L_xy"], constants["L_yy"], *roots)
+    if L + L * L / mu < constants["L_g"]:
+        L = root_above(constants["L_g"] * mu, 2)
+    return {"L": shorten(L, 4, 1), "mu": shorten(mu, 4, -1), "n": constants["n"]}
+
+
+def _as_measured(plain: Mapping[str, Exact], measured: Request) -> dict[str, Exact]:
+    """The constants of the instance, under the names of those that were measured."""
+    if "L" in measured.constants:
+        return dict(plain)
+    blocks = plain_form(Fraction(plain["L"]), Fraction(plain["mu"]))
+    return {name: blocks.get(name, value) for name, value in measured.constants.items()}

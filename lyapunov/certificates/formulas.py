@@ -1,0 +1,89 @@
+"""Formulas in L, mu, kappa and n, for people and for the parser."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+from math import gcd, lcm
+from typing import NamedTuple
+
+from ..kernel.polynomials import Monomial, Polynomial, monomial
+from ..proofs.ranged.formulas import SCALE, Formula
+from ..proofs.ranged.ranges import Range
+
+
+class Product(NamedTuple):
+    """A number times powers of the names that a user knows."""
+
+    number: Fraction
+    powers: Mapping[str, Fraction]
+
+
+class Factored(NamedTuple):
+    """A product, times sums with whole coefficients, each to a power."""
+
+    front: Product
+    sums: list[tuple[list[Product], int]]
+
+
+def factored(formula: Formula, scope: Range) -> Factored:
+    front, sums = Polynomial.of(1), []
+    for polynomial, power in ((formula.above, 1), *((factor, -power) for factor, power in formula.below.items())):
+        unit = _unit(polynomial) if len(polynomial.terms) > 1 else polynomial
+        front *= unit**power
+        if len(polynomial.terms) > 1:
+            sums.append((products(polynomial / unit, scope), power))
+    return Factored(next(iter(products(front, scope)), Product(Fraction(0), {})), sums)
+
+
+def _unit(polynomial: Polynomial) -> Polynomial:
+    """What to take out of a sum to leave whole coefficients, and powers of kappa and n that are not negative."""
+    numbers = polynomial.terms.values()
+    content = Fraction(gcd(*(c.numerator for c in numbers)), lcm(*(c.denominator for c in numbers)))
+    powers = {
+        name: (max if name in ("kappa", "n") else min)(polynomial.powers(name)) for name in polynomial.free_symbols
+    }
+    return Polynomial([(monomial(powers), content if max(numbers) > 0 else -content)])
+
+
+def products(polynomial: Polynomial, scope: Range) -> list[Product]:
+    """The terms, with those that are largest for large kappa and n first."""
+    ordered = sorted(polynomial.terms.items(), key=lambda term: [dict(term[0]).get(v, 0) for v in scope.region.tops])
+    return [_product(key, Fraction(coefficient), scope) for key, coefficient in ordered]
+
+
+def _product(key: Monomial, number: Fraction, scope: Range) -> Product:
+    rest, free = Polynomial([(key, number)]), {}
+    for name in reversed(list(scope.free)):
+        (power,) = rest.powers(name)
+        rest, free[name] = rest / scope.symbols[name].above ** power, Fraction(power)
+    ((key, coefficient),) = rest.terms.items()
+    powers = {SCALE: Fraction(dict(key).get(SCALE, 0)), "mu": Fraction(0)}
+    powers |= {name: Fraction(-dict(key).get(name, 0), root) for name, (_, root) in scope.unbounded.items()}
+    if powers[SCALE] * powers.get("kappa", 0) < 0 and abs(powers["kappa"]) == abs(powers[SCALE]):
+        powers |= {"mu": powers[SCALE], SCALE: Fraction(0), "kappa": Fraction(0)}
+    return Product(Fraction(coefficient), {name: power for name, power in (powers | free).items() if power})
+
+
+def write_formula(formula: Formula, scope: Range, *, expanded: bool = False) -> str:
+    """With `expanded`, a formula with no denominator is written as a sum of products."""
+    if expanded and formula and not formula.below:
+        return _sum(products(formula.above, scope))
+    front, sums = factored(formula, scope)
+    return _quotient(front, [(f"({_sum(terms)})", Fraction(power)) for terms, power in sums])
+
+
+def _sum(terms: list[Product]) -> str:
+    return " + ".join(_quotient(term, []) for term in terms).replace("+ -", "- ")
+
+
+def _quotient(product: Product, sums: list[tuple[str, Fraction]]) -> str:
+    number, factors = product.number, [*product.powers.items(), *sums]
+    above = [str(abs(number.numerator))] * (abs(number.numerator) != 1) + [_power(b, p) for b, p in factors if p > 0]
+    below = [str(number.denominator)] * (number.denominator != 1) + [_power(b, -p) for b, p in factors if p < 0]
+    text = "-" * (number < 0) + ("*".join(above) or "1")
+    return text + ("" if not below else f"/{below[0]}" if len(below) == 1 else f"/({'*'.join(below)})")
+
+
+def _power(base: str, power: Fraction) -> str:
+    return base if power == 1 else f"{base}^{power}" if power.denominator == 1 else f"{base}^({power})"

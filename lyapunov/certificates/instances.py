@@ -1,0 +1,194 @@
+"""A theorem at given constants: an ordinary searched certificate, which the ordinary check then decides."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from math import ceil, e, floor
+from typing import cast
+
+from ..classes.setting import Setting
+from ..guarantees.claim import Claim
+from ..guarantees.obligations import Kind, Obligation
+from ..language.errors import InputError, Rejected, flag
+from ..language.numbers import Exact, read_input
+from ..proofs.ranged.formulas import SCALE, Formula
+from ..proofs.ranged.parsing import root_above
+from ..proofs.ranged.squares import Argument
+from ..proofs.ranged.statement import EMPTY, END, FIRST, LAST_STEP, Statement, obligation_name
+from ..proofs.searched import Searched, fixed_weights
+from .accounts import account_of
+from .certificate import Certificate
+
+DIGITS = 6
+GREATEST_RATE = Fraction(999, 1000)
+NUDGE = 1 - Fraction(1, 10**6)
+
+
+def instance(
+    statement: Statement,
+    arguments: Mapping[str, Argument],
+    numbers: Mapping[str, Exact],
+    amend: Callable[[Claim], Claim] = lambda claim: claim,
+) -> Certificate:
+    """`numbers` holds L, mu, n and each parameter that has a range. `amend` may add a plan, or a record of data."""
+    # On the edge of the range a coin may be certain, or two points one, and then the facts have other names.
+    with suppress(Rejected):
+        return Certificate(amend(_Instance(statement, numbers).proved(arguments)))
+    return Certificate(amend(_Instance(statement, numbers, NUDGE).proved(arguments)))
+
+
+def stated_claim(statement: Statement, numbers: Mapping[str, Exact]) -> Claim:
+    """What a statement asserts at these numbers, true or not. Its bounds include `upper`, where there is one."""
+    found = _Instance(statement, numbers)
+    claim = found.stated()
+    upper = {"upper": found.at(statement.bounds["upper"]) * found.unit} if "upper" in statement.bounds else {}
+    return replace(claim, bounds={**claim.bounds, **upper})
+
+
+def _setting(statement: Statement, numbers: Mapping[str, Exact]) -> Setting:
+    scope = statement.range
+    if missing := [flag(name) for name in (*scope.constants, *scope.free) if name not in numbers]:
+        raise InputError(f"this theorem needs {', '.join(missing)}")
+    if stray := numbers.keys() - {*scope.constants, *scope.free, "n"}:
+        raise InputError(
+            f"{flag(min(stray))} does not apply to this theorem, which fixes the steps and has no other constants"
+        )
+    constants = {name: numbers[name] for name in ("L", "mu", "n") if name in numbers}
+    setting = replace(statement.setting, constants=constants).validate()
+    _require_in_range(statement, numbers)
+    return setting
+
+
+def _sizes(numbers: Mapping[str, Exact]) -> dict[str, Exact]:
+    kappa = {"kappa": Fraction(numbers["L"]) / numbers["mu"]} if "mu" in numbers else {}
+    return {**numbers, **kappa}
+
+
+def _require_in_range(statement: Statement, numbers: Mapping[str, Exact]) -> None:
+    scope, sizes = statement.range, _sizes(numbers)
+    point = {SCALE: numbers["L"]}
+    for name, (least, root) in scope.unbounded.items():
+        if sizes[name] < least:
+            raise Rejected(f"the theorem is for {name} ≥ {least}, and here {name} = {float(sizes[name]):.6g}")
+        point[name] = 1 / _root(Fraction(sizes[name]), root, DIGITS)
+    for name, free in scope.free.items():
+        point[name] = numbers[name] / scope.symbols[name].at({**point, name: 1})
+        if not 0 <= point[name] <= 1 or not (point[name] or free.with_zero):
+            raise Rejected(f"the theorem is for {name} up to {free.most}, and here {name} = {float(numbers[name]):.6g}")
+
+
+def _root(size: Fraction, degree: int, digits: int) -> Fraction:
+    """Exact if it is rational, and otherwise rounded up to that many decimals."""
+    exact = root_above(size, degree, digits)
+    return exact if exact**degree == size else Fraction(ceil(exact * 10**digits), 10**digits)
+
+
+class _Instance:
+    """Where a root of κ or n is irrational, it is rounded up: the theorem is used at a slightly harder problem."""
+
+    def __init__(self, statement: Statement, numbers: Mapping[str, Exact], nudge: Exact = 1) -> None:
+        self._statement, setting, scope = statement, _setting(statement, numbers), statement.range
+        # At μ = L the facts of a certificate use a slightly smaller μ.
+        mu = setting.expanded["m"] if setting.linear and setting.convex else numbers.get("mu")
+        sizes = _sizes({**numbers, **({"mu": mu} if mu else {})})
+        self._point: dict[str, Exact] = {SCALE: numbers["L"]}
+        for name, (_, root) in scope.unbounded.items():
+            size = Fraction(sizes[name]) / nudge
+            digits = DIGITS + len(str(floor(size))) * (name == "n")
+            self._point[name] = 1 / (_root(size, root, digits) if root > 1 else size)
+        for name in scope.free:
+            self._point[name] = numbers[name] / scope.symbols[name].at({**self._point, name: 1})
+        used = self.at(scope.symbols["mu"]) if mu else None
+        if used and (used != mu or "mu" in statement.method.constants):
+            setting = replace(setting, constants={**setting.constants, "mu": used})
+        self._setting = setting
+        self._horizon = self.at(statement.horizon) if statement.horizon else Fraction(0)
+        self._length = 0
+        if statement.horizon:
+            N = self.at(statement.parameters["N"])
+            self._length = floor(N) if scope.is_whole(statement.parameters["N"]) else ceil(N)
+        self._skipped = self._horizon - self._length
+        # A certificate's potential is A + λB, so the whole proof is scaled to give A the weight 1.
+        self._named, first = fixed_weights(statement.method, setting), self._weights(0)
+        ones = [first[term] for term, name in self._named.items() if not name and first.get(term)]
+        self.unit = 1 / ones[0] if ones else Fraction(1)
+
+    def at(self, formula: Formula) -> Fraction:
+        return formula.at(self._point)
+
+    def stated(self) -> Claim:
+        statement, method = self._statement, self._statement.method
+        knots, bounds = tuple(dict.fromkeys((0, self._length))), self._bounds()
+        potential = tuple({term: weight * self.unit for term, weight in self._weights(k).items()} for k in knots)
+        parameters: dict[str, Exact] = {name: self.at(statement.parameters[name]) for name in method.parameters}
+        parameters |= {name: potential[0].get(term, 0) for term, name in self._named.items() if name}
+        if self._length:
+            parameters["N"] = self._length
+        if "T" in statement.guarantee.loop_parameters:
+            parameters["T"] = ceil(Fraction(e) / (self._length * bounds["gamma"]))
+        if statement.claim.trace.samples:
+            parameters["batch"] = 1
+        for name, value in (*parameters.items(), *self._setting.constants.items()):
+            read_input(value, name)  # or the file could not be read back
+        proof = Searched(knots, potential)
+        claim = Claim(method, self._setting, parameters, statement.guarantee, proof, statement.quantity, bounds)
+        factor = account_of(claim).factor() if claim.guarantee.factor_period else None
+        return claim if factor is None else replace(claim, bounds={**bounds, "factor": factor})
+
+    def proved(self, arguments: Mapping[str, Argument]) -> Claim:
+        claim = self.stated()
+        proof, multipliers = cast(Searched, claim.proof), {}
+        schedule = claim.guarantee.schedule(claim, proof.knots, proof.potential)
+        for obligation in claim.guarantee.obligations(claim, claim.bounds, schedule):
+            found: dict[str, Fraction] = {}
+            for name, share in self._shares(obligation, claim.bounds.get("gamma")):
+                for fact, multiplier in arguments.get(name, Argument()).multipliers.items():
+                    found[fact] = found.get(fact, 0) + share * self.at(multiplier) * self.unit
+            if any(found.values()):
+                multipliers[obligation.name] = {fact: number for fact, number in found.items() if number}
+        return replace(claim, proof=replace(proof, multipliers=multipliers))
+
+    def _weights(self, k: int) -> dict[str, Fraction]:
+        found: dict[str, Fraction] = {}
+        for part in self._statement.parts:
+            for term, weight in part.weights.items():
+                slope = self.at(part.slopes[term]) if term in part.slopes else 0
+                found[term] = found.get(term, 0) + self.at(weight) + slope * (self._skipped + k)
+        return found
+
+    def _bounds(self) -> dict[str, Fraction]:
+        statement = self._statement
+        if "constant" in statement.bounds:
+            return {"constant": self.at(statement.bounds["constant"])}
+        gamma = min(GREATEST_RATE, *(self.at(part.rate) for part in statement.parts if part.rate))
+        return {"gamma": gamma, "lower": self.at(statement.bounds["lower"]) * self.unit}
+
+    def _shares(self, obligation: Obligation, gamma: Fraction | None) -> list[tuple[str, Fraction]]:
+        """The obligation is a sum of those of the theorem, with non-negative shares, and so are its multipliers."""
+        kind, parts = obligation.kind, list(enumerate(self._statement.parts))
+        k = obligation.k if isinstance(obligation.k, int) else 0
+        if kind == Kind.BOUND:
+            shares = [share for index, _ in parts for share in self._bound_shares(index, k, Fraction(1))]
+        elif kind == Kind.STEP:
+            shares = self._between(Obligation(kind, FIRST), Obligation(kind, LAST_STEP), k, self._horizon - 1)
+            for index, part in parts:  # what a part gains beyond the least rate
+                shares += self._bound_shares(index, k, self.at(part.rate) - gamma) if part.rate and gamma else []
+        else:
+            whole = Obligation(kind, None if kind == Kind.START else END if k else FIRST)
+            shares = self._between(whole, Obligation(kind, EMPTY), 0, self._horizon)
+        return shares
+
+    def _bound_shares(self, part: int, k: int, times: Fraction) -> list[tuple[str, Fraction]]:
+        ends = Obligation(Kind.BOUND, FIRST), Obligation(Kind.BOUND, END)
+        return [(name, share * times) for name, share in self._between(*ends, k, self._horizon, part)]
+
+    def _between(
+        self, first: Obligation, last: Obligation, k: int, span: Fraction, part: int = 0
+    ) -> list[tuple[str, Fraction]]:
+        if not self._length:
+            return [(obligation_name(Obligation(first.kind), part), Fraction(1))]
+        along = (self._skipped + k) / span if span else Fraction(0)
+        return [(obligation_name(first, part), 1 - along), (obligation_name(last, part), along)]

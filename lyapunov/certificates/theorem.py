@@ -1,0 +1,170 @@
+"""A statement for every L, μ and n that has passed the check, and how it is saved."""
+
+from __future__ import annotations
+
+import json
+import pkgutil
+from collections.abc import Mapping
+from copy import deepcopy
+
+from ..checker.probing import fingerprint
+from ..checker.reading import FORMAT
+from ..checker.theorems import check_theorem, read_theorem
+from ..language.fields import Fields
+from ..language.method import Method
+from ..language.numbers import read_input
+from ..methods.registry import is_built_in
+from ..proofs.ranged.formulas import Formula
+from ..proofs.ranged.ranges import Range
+from ..proofs.ranged.squares import Argument, Squares
+from ..proofs.ranged.statement import Part, Statement
+from .certificate import Certificate, Json
+from .files import PathLike, write_atomically
+from .formulas import write_formula
+from .instances import instance
+from .theorem_cost import check_cost
+from .wording import quantity_name
+
+PROOF = "range"
+
+
+def is_theorem(content: object) -> bool:
+    return isinstance(content, dict) and content.get("proof") == PROOF
+
+
+class Theorem:
+    """Formulas for the parameters, with a rate that is proved for every L, μ and n in a range.
+
+    `prove` and `verify` make these; making one runs the check. Formulas are text, and each dict is a fresh copy.
+    """
+
+    def __init__(self, content: object, method: Method | None = None) -> None:
+        document = Fields(content, "theorem")
+        self._statement, self._arguments = read_theorem(document, method)
+        self._cost = self._statement.range.parse(document.part("guarantee").get("cost", str))
+        self._checked = check_theorem(self._statement, self._arguments)
+        check_cost(self._statement, self._cost)
+        self._document = theorem_document(self._statement, self._arguments, self._cost)
+        stated = [_words(content), _words(self._document)]
+        self.notes = ("the file words its claim differently; what was verified is the wording given here",) * (
+            stated[0] != stated[1]
+        )
+
+    @property
+    def method(self) -> str:
+        return self._statement.method.name
+
+    @property
+    def statement(self) -> str:
+        return str(self._document["statement"])
+
+    @property
+    def assumptions(self) -> dict[str, str]:
+        return self._statement.setting.statements
+
+    @property
+    def range(self) -> list[str]:
+        return range_text(self._statement.range)
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        return dict(self._document["parameters"])
+
+    @property
+    def potential(self) -> list[Json]:
+        return list(deepcopy(self._document["potential"]))
+
+    @property
+    def guarantee(self) -> dict[str, str]:
+        return dict(self._document["guarantee"])
+
+    def at(self, **numbers: object) -> Certificate:
+        """The certificate at these L, mu, n and parameters that have a range. Nothing is searched."""
+        exact = {name: read_input(value, name) for name, value in numbers.items()}
+        return instance(self._statement, self._arguments, exact)
+
+    def to_json(self) -> Json:
+        return deepcopy(self._document)
+
+    def save(self, path: PathLike) -> None:
+        write_atomically(path, json.dumps(self._document, indent=1, ensure_ascii=False) + "\n")
+
+    def __repr__(self) -> str:
+        formulas = ", ".join(f"{name}={text}" for name, text in self.parameters.items())
+        return f"<Theorem for {self.method}: {formulas}; cost {self.guarantee['cost']}>"
+
+    def _repr_markdown_(self) -> str:
+        # By name, so that `verify` does not import the documents.
+        return str(pkgutil.resolve_name("lyapunov.documents.derivation.ranged:theorem_markdown")(self))
+
+
+def _words(content: object) -> list[object]:
+    document = Fields(content, "theorem")
+    parts = [document, *document.parts("assumptions")]
+    return [part.content.get("statement") for part in parts if isinstance(part.content, dict)]
+
+
+def range_text(scope: Range) -> list[str]:
+    found = ["L > 0", *(f"{name} ≥ {least}" for name, (least, _) in scope.unbounded.items())]
+    return found + [f"0 {'≤' if with_zero else '<'} {name} ≤ {most}" for name, (most, with_zero) in scope.free.items()]
+
+
+def rate_text(statement: Statement) -> str:
+    rates = [write_formula(part.rate, statement.range) for part in statement.parts if part.rate]
+    return f"min({', '.join(rates)})" if len(rates) > 1 else "".join(rates)
+
+
+def theorem_document(statement: Statement, arguments: Mapping[str, Argument], cost: Formula) -> Json:
+    method, scope = statement.method, statement.range
+    document: Json = {"format": FORMAT, "method": method.name, "proof": PROOF}
+    if not is_built_in(method):
+        document["update"] = fingerprint(method)
+    ranges: Json = {name: {"least": str(least), "root": root} for name, (least, root) in scope.unbounded.items()}
+    guarantee = {**statement.guarantee.labels, "quantity": statement.quantity, **_written(statement.bounds, scope)}
+    return document | {
+        "range": ranges | {name: {"most": free.most} for name, free in scope.free.items()},
+        "parameters": _written(statement.parameters, scope),
+        "guarantee": guarantee | {"cost": write_formula(cost, scope, expanded=True)},
+        "statement": _statement_text(statement),
+        "assumptions": [{"name": name, "statement": text} for name, text in statement.setting.statements.items()],
+        "potential": [_part(part, scope) for part in statement.parts],
+        "inequalities": {name: _argument(argument, scope) for name, argument in arguments.items()},
+    }
+
+
+def _statement_text(statement: Statement) -> str:
+    claim, bounds = statement.claim, _written(statement.bounds, statement.range)
+    quantity, labels = quantity_name(claim), statement.guarantee.labels
+    if "constant" in bounds:
+        mean = f"The mean of E Q over the {labels['iterates']} iterates of K steps is at most C·S/K"
+        first = quantity_name(claim, labels["start"])
+        return f"{mean}, where Q = {quantity}, S is {first} at the start, and C = {bounds['constant']}."
+    start = f", and V_0 ≤ ({bounds['upper']})·Q_0" if "upper" in bounds else ""
+    return (
+        f"After k steps E V ≤ (1 − γ)^k·V_0, with γ = {rate_text(statement)}. "
+        f"For Q = {quantity}, V ≥ ({bounds['lower']})·Q{start}."
+    )
+
+
+def _written(formulas: Mapping[str, Formula], scope: Range) -> dict[str, str]:
+    return {name: write_formula(formula, scope) for name, formula in formulas.items()}
+
+
+def _part(part: Part, scope: Range) -> Json:
+    found: Json = {"rate": write_formula(part.rate, scope)} if part.rate else {}
+    slopes = {"slopes": _written(part.slopes, scope)} if part.slopes else {}
+    return found | {"weights": _written(part.weights, scope)} | slopes
+
+
+def _argument(argument: Argument, scope: Range) -> Json:
+    squares = [_squares(block, scope) for block in argument.squares]
+    return {"multipliers": _written(argument.multipliers, scope), "squares": squares}
+
+
+def _squares(block: Squares, scope: Range) -> Json:
+    rows = []
+    for vector, entries in zip(block.vectors, block.matrix, strict=True):
+        written = [write_formula(entry, scope, expanded=True) for entry in entries]
+        rows.append({"vector": _written(vector, scope), "entries": written})
+    layer = {} if block.layer is None else {"layer": block.layer}
+    return {"scale": write_formula(block.scale, scope), **layer, "rows": rows}

@@ -1,0 +1,159 @@
+"""Reads a theorem, and decides whether it follows. Nothing is shown as a theorem until `check_theorem` has returned."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+
+from ..classes.catalogue import class_of
+from ..classes.setting import Setting
+from ..guarantees.catalogue import guarantees_of
+from ..guarantees.epochs import PerEpoch, Restartable
+from ..guarantees.guarantee import Guarantee
+from ..guarantees.means import MeanOverEpochs, MeanOverSteps
+from ..guarantees.steps import PerStep
+from ..kernel.algebra import combine
+from ..language.declarations import Given, Probability, Ratio, Step
+from ..language.errors import InputError, Rejected
+from ..language.fields import Fields
+from ..language.method import Method
+from ..language.numbers import read_input
+from ..proofs.ranged.formulas import Formula
+from ..proofs.ranged.ranges import Free, Range, Unbounded
+from ..proofs.ranged.squares import Argument, Checked, Squares, check_inequality, require_sign
+from ..proofs.ranged.statement import Part, Statement
+from .check import check_fit, check_quantity
+from .reading import check_format, read_guarantee, read_method
+
+# Those for which the argument at the top of statement.py holds.
+OVER_A_RANGE = (PerStep, PerEpoch, Restartable, MeanOverSteps, MeanOverEpochs)
+MAX_ITEMS = 100
+
+
+def check_theorem(statement: Statement, arguments: Mapping[str, Argument]) -> dict[str, Checked]:
+    """Raise Rejected unless the statement holds on its whole range."""
+    check_question(statement)
+    _check_potential(statement)
+    obligations, claim, checked = statement.obligations(statement.parts, statement.bounds), statement.claim, {}
+    if stray := arguments.keys() - obligations.keys():
+        raise Rejected(f"there is a proof of {min(stray)!r}, which is no part of this theorem")
+    for name, parts in obligations.items():
+        argument = arguments.get(name, Argument())
+        try:
+            checked[name] = check_inequality(statement.range.region, claim.trace, claim.facts, combine(parts), argument)
+        except Rejected as error:
+            raise Rejected(error.reason, name, error.leftover) from None
+    return checked
+
+
+def check_question(statement: Statement) -> None:
+    """Check all that does not depend on the potential: the class of problems, and the parameters."""
+    method, guarantee = statement.method, statement.guarantee
+    setting = example_setting(method, statement.assumptions, statement.range)
+    if guarantee not in guarantees_over_a_range(method, setting):
+        raise InputError(f"a theorem for {method.name} cannot have this guarantee")
+    check_fit(method, setting)
+    check_quantity(setting, guarantee, statement.quantity)
+    wanted = [*method.parameters, *(name for name in guarantee.loop_parameters if name == "N")]
+    if statement.parameters.keys() != set(wanted):
+        raise InputError(f"the parameters of the theorem must be {', '.join(wanted)}")
+    for name in statement.range.free:
+        if name not in method.parameters or statement.parameters[name] != statement.range.symbols[name]:
+            raise InputError(f"{name} has a range, so it must be a parameter of the update, with no other formula")
+    for name, formula in statement.parameters.items():
+        kind, region = method.parameters.get(name, Step()), statement.range.region
+        require_sign(region, formula, name, strict=not isinstance(kind, Ratio | Given))
+        if isinstance(kind, Ratio | Probability):
+            require_sign(region, 1 - formula, f"1 − {name}", strict=isinstance(kind, Ratio))
+
+
+def example_setting(method: Method, assumptions: tuple[str, ...], scope: Range) -> Setting:
+    """The assumptions at one choice of the constants. Whether they go together does not depend on which."""
+    if "variance" in assumptions:
+        raise InputError("a theorem has no constants but L, mu and n, so it cannot assume a variance; use certify")
+    constants = {name: {"L": 2, "mu": 1, "n": 2}[name] for name in scope.constants}
+    return Setting(class_of(method), assumptions, constants).validate()
+
+
+def guarantees_over_a_range(method: Method, setting: Setting) -> tuple[Guarantee, ...]:
+    found = tuple(guarantee for guarantee in guarantees_of(method, setting) if type(guarantee) in OVER_A_RANGE)
+    if not found:
+        raise InputError(f"{method.name} averages its iterates, and a theorem covers only Steps() and Epochs()")
+    return found
+
+
+def _check_potential(statement: Statement) -> None:
+    region, parts, linear = statement.range.region, statement.parts, statement.setting.linear
+    if statement.bounds.keys() not in ([{"lower"}, {"lower", "upper"}] if linear else [{"constant"}]):
+        raise InputError(f"the guarantee of this theorem must have {'lower' if linear else 'constant'}")
+    if not parts or any((part.rate is not None) != linear for part in parts) or (len(parts) > 1 and not linear):
+        raise InputError("the potential must have a rate for each part, or with no μ, one part and no rate")
+    for part in parts:
+        if not part.slopes.keys() <= (set() if statement.horizon is None else part.weights.keys()):
+            raise InputError("a slope is for a term of the same part, in a method with epochs")
+        if part.rate is not None:
+            require_sign(region, part.rate, "the rate", strict=True)
+            require_sign(region, 1 - part.rate, "1 − the rate")
+    for name, bound in statement.bounds.items():
+        require_sign(region, bound, name, strict=True)
+
+
+def read_theorem(document: Fields, method: Method | None) -> tuple[Statement, dict[str, Argument]]:
+    """What the file asserts, true or not, and its proof of each obligation."""
+    check_format(document)
+    method = read_method(document, method)
+    names = tuple(entry.get("name", str) for entry in document.parts("assumptions"))
+    scope, stated, proof = _range(document, method), document.part("guarantee"), document.part("inequalities")
+    guarantee = read_guarantee(stated, guarantees_over_a_range(method, example_setting(method, names, scope)))
+    parameters = _formulas(document, "parameters", scope)
+    statement = Statement(method, names, scope, parameters, guarantee, stated.get("quantity", str))
+    parts = [_part(part, scope) for part in _few(document, "potential")]
+    bounds = {name: scope.parse(stated.get(name, str)) for name in ("lower", "upper", "constant") if name in stated}
+    arguments = {name: _argument(proof.part(name), scope) for name in document.get("inequalities", dict)}
+    return replace(statement, parts=parts, bounds=bounds), arguments
+
+
+def _range(document: Fields, method: Method) -> Range:
+    unbounded, free = {}, {}
+    for name in document.get("range", dict):
+        entry = document.part("range").part(name)
+        if name in method.parameters:
+            free[name] = Free(entry.get("most", str), method.parameters[name].admits(Fraction(0)))
+        else:
+            unbounded[name] = Unbounded(read_input(entry.get("least", str), name[:40]), entry.get("root", int))
+    return Range(unbounded, free)
+
+
+def _part(part: Fields, scope: Range) -> Part:
+    rate = scope.parse(part.get("rate", str)) if "rate" in part else None
+    return Part(rate, _formulas(part, "weights", scope), _formulas(part, "slopes", scope) if "slopes" in part else {})
+
+
+def _argument(argument: Fields, scope: Range) -> Argument:
+    squares = []
+    for block in _few(argument, "squares"):
+        rows = _few(block, "rows")
+        vectors = [_formulas(row, "vector", scope) for row in rows]
+        matrix = [[_formula(entry.content, scope) for entry in _few(row, "entries")] for row in rows]
+        layer = block.get("layer", int) if "layer" in block else None
+        squares.append(Squares(scope.parse(block.get("scale", str)), vectors, matrix, layer))
+    return Argument(_formulas(argument, "multipliers", scope), squares)
+
+
+def _few(parent: Fields, name: str) -> list[Fields]:
+    if len(parent.get(name, list)) > MAX_ITEMS:
+        raise InputError(f"the theorem has more than {MAX_ITEMS} {name}")
+    return parent.parts(name)
+
+
+def _formulas(parent: Fields, name: str, scope: Range) -> dict[str, Formula]:
+    if len(parent.get(name, dict)) > MAX_ITEMS:
+        raise InputError(f"the theorem has more than {MAX_ITEMS} {name}")
+    return {key: _formula(text, scope) for key, text in parent.get(name, dict).items()}
+
+
+def _formula(text: object, scope: Range) -> Formula:
+    if not isinstance(text, str):
+        raise InputError('the theorem is malformed: a formula must be a string, such as "1/(6*L)"')
+    return scope.parse(text)

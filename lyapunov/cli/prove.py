@@ -1,0 +1,75 @@
+from typing import Annotated
+
+import typer
+
+from ..certificates.theorem import Theorem
+from .options import Json, MethodName
+from .output import emit_json, labelled, note
+
+EXAMPLE = 'lyapunov prove l-svrg --pin "eta=1/(6*L)" --out theorem.json'
+Texts = list[str] | None
+
+
+def command(
+    method: MethodName,
+    pin: Annotated[
+        Texts, typer.Option(metavar="NAME=FORMULA", help="Pin a parameter, as arithmetic on L, mu, kappa and n.")
+    ] = None,
+    assume: Annotated[Texts, typer.Option(metavar="NAME", help="An assumption, such as pl or composite.")] = None,
+    quantity: Annotated[
+        str | None, typer.Option(metavar="Q", help="What is bounded: gap, distance or gradient.")
+    ] = None,
+    ranges: Annotated[
+        Texts, typer.Option("--range", metavar="BOUND", help="Narrow it (kappa>=2, n>=8), or free a parameter (p<=1).")
+    ] = None,
+    rate: Annotated[
+        str | None, typer.Option(metavar="FORMULA", help="Check this rate, or min of two; with no μ, this constant.")
+    ] = None,
+    weight: Annotated[
+        Texts, typer.Option(metavar="TERM=FORMULA", help="Use this term of a potential. Repeat it for each.")
+    ] = None,
+    short: Annotated[bool, typer.Option("--short", help="Give up 5% of the rate for a simpler proof.")] = False,
+    out: Annotated[str | None, typer.Option(metavar="FILE", help="Save the theorem.")] = None,
+    as_json: Json = False,
+) -> int:
+    """Find a theorem for every L, μ and n: formulas for the steps, the potential, the rate and the cost."""
+    from ..api.prove import prove
+
+    theorem = prove(
+        method,
+        pin=pin or (),
+        assume=assume or (),
+        quantity=quantity,
+        range=ranges or (),
+        rate=rate,
+        weight=weight or (),
+        short=short,
+        out=out,
+        progress=lambda stage: note(f"prove: {stage}"),
+    )
+    if as_json:
+        emit_json(theorem.to_json())
+    else:
+        print(theorem_text(theorem, "proved"))
+    return 0
+
+
+def theorem_text(theorem: Theorem, heading: str) -> str:
+    guarantee, terms = theorem.guarantee, []
+    for part in theorem.potential:
+        slopes = part.get("slopes", {})
+        for term, weight in part["weights"].items():
+            terms.append(f"{term}: {weight}" + (f" + k*({slopes[term]})" if term in slopes else ""))
+    formulas = [f"{name} = {formula}" for name, formula in theorem.parameters.items() if formula != name]
+    unit = "for each factor e" if "lower" in guarantee else "times S/ε, to reach a mean of ε"
+    sections = {
+        "parameters": formulas,
+        "guarantee": [theorem.statement],
+        "cost": [f"at most {guarantee['cost']} gradients {unit}"],
+        "for all": [", ".join(theorem.range)],
+        "potential": terms,
+        "assuming": [f"{name}: {text}" for name, text in theorem.assumptions.items()],
+        "note": list(theorem.notes),
+    }
+    lines = [labelled("" if i else label, text) for label, texts in sections.items() for i, text in enumerate(texts)]
+    return "\n".join([f"{heading}: {theorem.method}, for a whole range of constants", *lines])

@@ -1,0 +1,1 @@
+"""Theorems: proofs that hold for every L, μ and n in a range."""

@@ -1,0 +1,152 @@
+"""Quotients of polynomials on a region, as a number domain for the kernel."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import prod
+from typing import cast
+
+from ...kernel.bernstein import Matrix, Piece, cover, is_corner
+from ...kernel.polynomials import Exact, Polynomial, monomial
+from ...language.errors import InputError, Rejected
+from ...language.numbers import Number
+
+SCALE = "L"
+MAX_COEFFICIENTS = 20_000
+
+
+@dataclass(frozen=True)
+class Region:
+    """Every L > 0, and each other variable in (0, top]. Those in `with_zero` may also be 0.
+
+    Each answer is True only if it is shown at every point.
+    """
+
+    tops: Mapping[str, Exact] = field(default_factory=dict)
+    with_zero: frozenset[str] = frozenset()
+
+    def formula(self, number: Number | Polynomial) -> Formula:
+        return number if isinstance(number, Formula) else Formula(self, Polynomial.of(cast(Exact, number)), Counter())
+
+    def is_zero(self, number: Number) -> bool:
+        return not self.formula(number).above
+
+    def is_nonnegative(self, number: Number) -> bool:
+        return all(pieces is not None for pieces in self.sign_covers(number))
+
+    def is_positive(self, number: Number) -> bool:
+        covers = self.sign_covers(number)
+        return None not in covers and any(all(map(self._is_positive_on, pieces or ())) for pieces in covers)
+
+    def sign_covers(self, number: Number) -> list[list[Piece] | None]:
+        """The Bernstein coefficients of what multiplies each power of L. Denominators and monomials are positive."""
+        above = self.formula(number).above
+        parts = [above.coefficient(SCALE, power) for power in sorted(above.powers(SCALE))]
+        return [self.cover([[part / self.common_monomial(part)]]) for part in parts]
+
+    def _is_positive_on(self, piece: Piece) -> bool:
+        """Given coefficients ≥ 0. On (a, b] the last Bernstein polynomial is positive; on [a, b] it or the first is."""
+        degrees = max(piece.coefficients)
+        for index, ((number,),) in piece.coefficients.items():
+            below_top = {name for name, j, degree in zip(piece.box, index, degrees, strict=True) if j < degree}
+            if is_corner(index, degrees) and below_top <= self.with_zero and number <= 0:
+                return False
+        return True
+
+    def common_monomial(self, polynomial: Polynomial) -> Polynomial:
+        """The greatest monomial that divides a non-zero polynomial and is positive on the whole region."""
+        least = {name: min(polynomial.powers(name)) for name in polynomial.free_symbols - self.with_zero}
+        return Polynomial([(monomial(least), 1)])
+
+    def cover(self, matrix: Matrix) -> list[Piece] | None:
+        """Pieces on which a matrix of polynomials has semidefinite Bernstein coefficients, or None."""
+        entries = [Polynomial.of(entry) for row in matrix for entry in row]
+        powers = {name: {0}.union(*(entry.powers(name) for entry in entries)) for name in self.tops}
+        if any(SCALE in entry.free_symbols for entry in entries) or any(min(found) < 0 for found in powers.values()):
+            return None
+        if len(entries) * prod(max(found) + 1 for found in powers.values()) > MAX_COEFFICIENTS:
+            raise InputError(f"a matrix of the theorem has more than {MAX_COEFFICIENTS} Bernstein coefficients")
+        return cover(matrix, {name: (0, top) for name, top in self.tops.items()})
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """`above` over the product of the factors `below`. Division admits only factors that are positive on the region.
+
+    So a formula has a value at every point, and its sign is that of `above`. `==` says whether two formulas are the
+    same everywhere, which is what the kernel asks when it collects terms. An update may not ask it.
+    """
+
+    region: Region
+    above: Polynomial
+    below: Counter[Polynomial]
+
+    @property
+    def free_symbols(self) -> set[str]:
+        return self.above.free_symbols.union(*(factor.free_symbols for factor in self.below))
+
+    def at(self, point: Mapping[str, Exact]) -> Fraction:
+        return self.above.at(point) / prod(factor.at(point) for factor in self.below.elements())
+
+    def over(self, factors: Counter[Polynomial]) -> Polynomial:
+        """The numerator over a multiple of the denominator."""
+        return prod((factors - self.below).elements(), start=self.above)
+
+    def __add__(self, other: Number) -> Formula:
+        if not isinstance(other, Formula | Exact):
+            return NotImplemented
+        addend = self.region.formula(other)
+        below = self.below | addend.below
+        return Formula(self.region, self.over(below) + addend.over(below), below)
+
+    def __mul__(self, other: Number) -> Formula:
+        if not isinstance(other, Formula | Exact):
+            return NotImplemented
+        factor = self.region.formula(other)
+        return Formula(self.region, self.above * factor.above, self.below + factor.below)
+
+    def __radd__(self, other: Number) -> Formula:
+        return self + other
+
+    def __rmul__(self, other: Number) -> Formula:
+        return self * other
+
+    def __neg__(self) -> Formula:
+        return self * -1
+
+    def __sub__(self, other: Number) -> Formula:
+        return self + -other
+
+    def __rsub__(self, other: Number) -> Formula:
+        return -self + other
+
+    def __truediv__(self, other: Number) -> Formula:
+        return self * self.region.formula(other).reciprocal()
+
+    def __rtruediv__(self, other: Number) -> Formula:
+        return self.reciprocal() * other
+
+    def reciprocal(self) -> Formula:
+        sign = 1 if self.region.is_positive(self) else -1
+        if not self.region.is_positive(self * sign):
+            raise Rejected("a divisor is not shown to be non-zero on the whole range", leftover=self)
+        # Scaled, so that multiples of one divisor count as the same factor.
+        unit = self.region.common_monomial(self.above) * (sign * abs(self.above.terms[min(self.above.terms)]))
+        factor = self.above / unit
+        return Formula(self.region, prod(self.below.elements(), start=1 / unit), Counter([factor] * (factor != 1)))
+
+    def __pow__(self, power: int) -> Formula:
+        base = self if power >= 0 else self.reciprocal()
+        return prod([base] * abs(power), start=self.region.formula(1))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Formula | Exact) and not (self - other if other else self).above
+
+    def __bool__(self) -> bool:
+        return bool(self.above)
+
+    def __hash__(self) -> int:
+        return hash(self.at({SCALE: 1, **self.region.tops}))

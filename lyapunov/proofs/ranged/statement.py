@@ -1,0 +1,117 @@
+"""What a theorem asserts, and the inequalities that it rests on.
+
+They are those of the ordinary guarantee, with formulas for numbers, and two additions.
+
+One rate for the whole potential would be a minimum, such as min(μ/(6L), p/2), which is no formula. So the potential is
+a sum of parts V_g ≥ 0, and E V⁺ ≤ V − Σ γ_g·V_g. That gives the guarantee with γ = min γ_g.
+
+An epoch has a whole number of steps, and its formula N need not be whole. So the weights are linear in k from 0 to a
+horizon H ≥ ⌈N⌉, and an epoch uses the last ⌈N⌉ steps of that. Every obligation is affine in the number of steps that
+it skips, so it is enough to add those of an epoch that skips them all.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import cast
+
+from ...classes.catalogue import class_of
+from ...classes.setting import Setting
+from ...guarantees.claim import Claim
+from ...guarantees.guarantee import Guarantee
+from ...guarantees.obligations import START, Kind, Obligation, Parts, Schedule, weighted
+from ...kernel.trace import Trace
+from ...language.method import Method
+from ...language.numbers import Exact
+from ..searched import Searched
+from .formulas import Formula
+from .ranges import Range
+
+FIRST, LAST_STEP, END, EMPTY = "0", "N-1", "N", "empty"
+
+
+@dataclass(frozen=True)
+class Part:
+    """Terms that shrink at one `rate`, which a 1/K guarantee lacks. At step k a term weighs weight + k·slope."""
+
+    rate: Formula | None
+    weights: Mapping[str, Formula]
+    slopes: Mapping[str, Formula] = field(default_factory=dict)
+
+    def at(self, k: Formula | Exact) -> dict[str, Formula]:
+        return {term: weight + self.slopes.get(term, 0) * k for term, weight in self.weights.items()}
+
+
+@dataclass(frozen=True)
+class Statement:
+    """For a linear rate, `bounds` has `lower`, with V ≥ lower·Q, and may have `upper`, with V_0 ≤ upper·Q_0.
+
+    For a 1/K guarantee it has the `constant`.
+    """
+
+    method: Method
+    assumptions: tuple[str, ...]
+    range: Range
+    parameters: Mapping[str, Formula]
+    guarantee: Guarantee
+    quantity: str
+    parts: Sequence[Part] = ()
+    bounds: Mapping[str, Formula] = field(default_factory=dict)
+
+    @cached_property
+    def setting(self) -> Setting:
+        return Setting(class_of(self.method), self.assumptions, cast(Mapping[str, Exact], self.range.constants))
+
+    @cached_property
+    def claim(self) -> Claim:
+        """The ordinary claim, with formulas for its numbers."""
+        terms = Searched.of_terms([term for part in self.parts for term in part.weights])
+        parameters = cast(Mapping[str, Exact], self.parameters)
+        claim = Claim(self.method, self.setting, parameters, self.guarantee, terms, self.quantity)
+        values = {**self.range.constants, **{name: self.parameters[name] for name in self.method.parameters}}
+        return _with_trace(claim, Trace(self.method, values, self.range.region, self.setting.composite))
+
+    @property
+    def horizon(self) -> Formula | None:
+        N = self.parameters.get("N")
+        return N if N is None or self.range.is_whole(N) else N + 1
+
+    def obligations(self, parts: Sequence[Part], bounds: Mapping[str, Formula]) -> dict[str, Parts]:
+        """Each part has its own sign, and the first bounds Q. The other obligations are summed over the parts."""
+        found: dict[str, Parts] = {}
+        for index, part in enumerate(parts):
+            numbers = {**bounds, "gamma": part.rate or 0, **({"lower": 0} if index else {})}
+            for obligation, summands in self._of_part(part, numbers).items():
+                found.setdefault(obligation_name(obligation, index), []).extend(summands)
+        for name in found:
+            if "upper" in bounds and name.startswith(START.name):
+                found[name].append((bounds["upper"], self.claim.ledger.quantity))
+        return found
+
+    def _of_part(self, part: Part, bounds: Mapping[str, Formula | Exact]) -> dict[Obligation, Parts]:
+        horizon = self.horizon
+        if horizon is None:
+            return self._of_schedule(Schedule({}, {0: part.weights}), bounds)
+        slopes = {term: part.slopes.get(term, 0) for term in part.weights}
+        steps = {FIRST: (part.weights, slopes), LAST_STEP: (part.at(horizon - 1), slopes)}
+        found = self._of_schedule(Schedule(steps, {FIRST: part.weights, END: part.at(horizon)}), bounds)
+        empty = self._of_schedule(Schedule({}, {EMPTY: part.at(horizon)}), bounds)
+        return found | {Obligation(kind, EMPTY): parts for (kind, _), parts in empty.items() if kind != Kind.BOUND}
+
+    def _of_schedule(self, schedule: Schedule, bounds: Mapping[str, Formula | Exact]) -> dict[Obligation, Parts]:
+        found = self.guarantee.obligations(self.claim, bounds, schedule)
+        if "upper" in bounds:
+            found[START] = weighted(schedule.first, self.claim.ledger.start, -1)
+        return found
+
+
+def obligation_name(obligation: Obligation, part: int) -> str:
+    return obligation.name + (f" of part {part + 1}" if part and obligation.kind == Kind.BOUND else "")
+
+
+def _with_trace(claim: Claim, trace: Trace) -> Claim:
+    """A claim traces its step in fractions unless it is handed a trace."""
+    vars(claim)["trace"] = trace
+    return claim

@@ -1,0 +1,88 @@
+"""The terms and facts of the ordinary search, sorted for a theorem."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+
+from ...classes.rules import fact_name, parse_fact
+from ...guarantees.obligations import Kind
+from ...kernel.algebra import Atom, Form, Value, Vector
+from ...language.declarations import Estimate, Probability, Snapshot, Table
+from ...proofs.ranged.formulas import Formula
+from ...proofs.ranged.statement import Statement
+from ..facts import visited_facts
+from ..terms import Terms, term_sets
+
+# Interpolation implies these, but only with multipliers such as 1/(L − μ), which have no value at κ = 1.
+_WEAKER = ("descent", "strong-convexity")
+
+
+def candidate_facts(statement: Statement, obligation: str, forms: Sequence[Form]) -> list[str]:
+    """Those that a proof should keep come first."""
+    setting = statement.setting
+    facts = visited_facts(statement.claim.trace, setting, forms)
+    pairs = [tuple(labels) for rule, _, labels in map(parse_fact, facts) if rule == "interpolation"]
+    if setting.linear and setting.convex:
+        weaker = [fact_name(setting.rules[name], pair) for name in _WEAKER if name in setting.rules for pair in pairs]
+        facts = facts + weaker if obligation.startswith(Kind.STEP.value) else weaker + facts
+    return list(dict.fromkeys(facts))
+
+
+def refresh_rate(statement: Statement) -> Formula | None:
+    """The order of the chance that a step renews a snapshot, a table's entry or an estimate."""
+    method, parameters = statement.method, statement.parameters
+    chances = [parameters[name] for name, kind in method.parameters.items() if isinstance(kind, Probability)]
+    if method.named(Table):
+        chances.append(1 / statement.range.symbols["n"])
+    if statement.horizon is not None:
+        chances.append(1 / parameters["N"])
+    return chances[0] if chances else None
+
+
+def memory_terms(statement: Statement) -> set[str]:
+    """The terms that hold state which is renewed only now and then."""
+    method, trace = statement.method, statement.claim.trace
+    stale = set(method.named(Snapshot, Table, Estimate))
+    for name in method.state.keys() - method.iterates.values():
+        after = [outcome.state[name] for outcome in trace.outcomes]
+        if len({vector.key for vector in after if isinstance(vector, Vector)}) > 1:
+            stale.add(name)
+    return {term for term, form in statement.claim.ledger.now.items() if _holds(form, stale)}
+
+
+def _holds(form: Form, names: Collection[str]) -> bool:
+    items = (item for key in form.terms for item in (key if isinstance(key, tuple) else (key,)))
+    return any(atom.name in names for item in items for atom in _atoms(item))
+
+
+def _atoms(item: Atom | Value) -> Iterator[Atom]:
+    if isinstance(item, Atom):
+        yield item
+    for point in item.at:
+        for atom in point.terms:
+            yield from _atoms(atom)
+
+
+def offered_terms(statement: Statement) -> list[Terms]:
+    """Ever larger sets, each with the terms that a paper would sooner use first.
+
+    A gap brings the facts about the next iterate with it, so with convexity the first set goes without.
+    """
+    sets = term_sets(statement.claim.trace, statement.setting)
+    if statement.method.potential is not None:
+        return sets
+    sets = [{term: terms[term] for term in sorted(terms, key=_plainness)} for terms in sets]
+    # The distance from a snapshot to the optimum shrinks only as fast as the iterate's, and so has no rate of its own.
+    slow = [f"|{name}-x*|^2" for name in statement.method.state.keys() - statement.method.iterates.values()]
+    gapless = {term: freedom for term, freedom in sets[0].items() if "gap(" not in term and term not in slow}
+    return [gapless] * (statement.setting.convex and gapless != sets[0]) + sets
+
+
+def _plainness(term: str) -> int:
+    return (
+        3 if is_inner_product(term) else 2 if "|grad" in term else int(term.startswith(("|", "gap", "smooth", "pen")))
+    )
+
+
+def is_inner_product(term: str) -> bool:
+    return term.startswith("<")

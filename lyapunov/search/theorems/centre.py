@@ -1,0 +1,136 @@
+"""The analytic centre of a set of matrix inequalities, by Newton's method.
+
+At the centre each unknown, and each direction of each matrix, is within a constant factor of the largest that it can
+be. So its order in κ and n can be read from the centres at two points, which a solver's optimum does not allow.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg.lapack import dgeqrf, dpotrf, dtrtri
+
+Array = NDArray[np.float64]
+# This much of the identity is added to each matrix, since some directions are zero in every proof.
+TOLERANCE = 1e-12
+MAX_STEPS = 200
+PRICE = 0.1
+_SHORT_STEPS, _LONG_STEPS = np.linspace(0, 1, 32), np.linspace(0.6, 0.9, 4)
+
+
+@dataclass(frozen=True)
+class Inequalities:
+    """Σ u_k·matrix[k] ⪰ 0 for each matrix, scalars @ u ≥ 0, and u_k ≥ 0 unless it is signed."""
+
+    matrices: Sequence[Array]
+    scalars: Array
+    signed: NDArray[np.bool_]
+
+    def only(self, kept: NDArray[np.bool_]) -> "Inequalities":
+        """With the other unknowns at zero."""
+        matrices = []
+        for matrix in self.matrices:
+            used = np.flatnonzero(matrix[kept].any(axis=(0, 1)))
+            if len(used):
+                matrices.append(matrix[kept][:, used][:, :, used])
+        scalars = self.scalars[:, kept]
+        return Inequalities(matrices, scalars[scalars.any(axis=1)], self.signed[kept])
+
+
+class Barrier:
+    """A point at which the inequalities hold once `shift` times the identity is added. The unknown `fixed` is 1.
+
+    Its place among the variables is taken by the shift. The coefficients are kept in coordinates in which each matrix
+    is now the identity, so that eigenvalues twelve orders apart lose no accuracy.
+    """
+
+    def __init__(self, inequalities: Inequalities, fixed: int) -> None:
+        self._fixed, self._penalised = fixed, ~inequalities.signed
+        self._penalised[fixed] = False
+        self._point = self._penalised * 1.0
+        self._point[fixed] = 1.0
+        scalars = np.vstack([inequalities.scalars, np.eye(len(self._point))[self._penalised]])
+        # Σ traces is positive wherever the inequalities hold, and bounds the signed unknowns too.
+        self._traces = scalars.sum(axis=0) + sum(np.einsum("kii->k", matrix) for matrix in inequalities.matrices)
+        now = [np.tensordot(self._point, matrix, 1) for matrix in inequalities.matrices]
+        shift = 1 + 2 * max(np.abs(part).sum() for part in (scalars @ self._point, *now))
+        values = scalars @ self._point + shift
+        scalars[:, fixed] = 1.0
+        self._scalars, self._matrices = scalars / values[:, None], []
+        for matrix, value in zip(inequalities.matrices, now, strict=True):
+            shifted = matrix.copy()
+            shifted[fixed] = np.eye(len(value))
+            self._matrices.append(_whitened(shifted, value + shift * shifted[fixed]))
+        self._point[fixed] = shift
+        self._order = len(scalars) + sum(map(len, now))
+        self._radii = np.zeros(len(self._point))
+
+    @property
+    def values(self) -> Array:
+        return np.where(np.arange(len(self._point)) == self._fixed, 1.0, self._point)
+
+    @property
+    def sizes(self) -> Array:
+        """Each unknown's size, with how far it can move: a signed one may be near zero by chance."""
+        return np.abs(self.values) + self._radii
+
+    def reach_feasibility(self) -> bool:
+        """Drive the shift down to the tolerance. A price on the traces keeps the unknowns bounded."""
+        cost = self._traces * PRICE
+        cost[self._fixed] = self._order * (PRICE + 1 / self._point[self._fixed])
+        moving = np.ones(len(cost), dtype=bool)
+        for _ in range(MAX_STEPS):
+            decrement = self._step(cost, moving)
+            shift = self._point[self._fixed]
+            if shift <= TOLERANCE * 1.01:
+                return True
+            if decrement < 0.9:  # only below 1 is the centre known to be near
+                if shift * cost[self._fixed] > 1e4 * self._order:
+                    # That is far more than the duality gap.
+                    return False
+                cost[self._fixed] *= 30
+        return False
+
+    def reach_centre(self) -> None:
+        moving = np.arange(len(self._point)) != self._fixed
+        for _ in range(MAX_STEPS if moving.any() else 0):
+            if self._step(self._traces * 1e-12, moving) < 1e-3:
+                return
+
+    def _step(self, cost: Array, moving: NDArray[np.bool_]) -> float:
+        """One step on cost·u − Σ log det, with a line search. Returns Newton's decrement."""
+        rows = np.vstack([self._scalars, *(matrix.reshape(len(matrix), -1).T for matrix in self._matrices)])
+        pull = self._scalars.sum(axis=0) + sum(np.einsum("kii->k", matrix) for matrix in self._matrices) - cost
+        norms = np.linalg.norm(rows[:, moving], axis=0) + 1e-300
+        triangle = dgeqrf(np.vstack([rows[:, moving] / norms, 1e-14 * np.eye(len(norms))]))[0]
+        inverse = np.triu(dtrtri(triangle[: len(norms)])[0]) / norms[:, None]
+        whitened_pull = inverse.T @ pull[moving]
+        direction = np.zeros(len(cost))
+        direction[moving], self._radii[moving] = inverse @ whitened_pull, np.linalg.norm(inverse, axis=1)
+        changes = [np.einsum("k,kij->ij", direction, matrix) for matrix in self._matrices]
+        scalar_changes = self._scalars @ direction
+        length = _best_length(np.concatenate([scalar_changes, *map(np.linalg.eigvalsh, changes)]), cost @ direction)
+        if direction[self._fixed] < 0:
+            length = min(length, (TOLERANCE - self._point[self._fixed]) / direction[self._fixed])
+        self._point += length * direction
+        self._scalars /= (1 + length * scalar_changes)[:, None]
+        self._matrices = [
+            _whitened(matrix, np.eye(len(change)) + length * change)
+            for matrix, change in zip(self._matrices, changes, strict=True)
+        ]
+        return float(np.linalg.norm(whitened_pull))
+
+
+def _whitened(matrix: Array, value: Array) -> Array:
+    inverse = dtrtri(dpotrf(value, lower=True)[0], lower=True)[0]
+    whitened: Array = inverse @ matrix @ inverse.T
+    return (whitened + whitened.transpose(0, 2, 1)) / 2
+
+
+def _best_length(changes: Array, cost: float) -> float:
+    """Roughly minimises cost·s − Σ log(1 + s·change)."""
+    longest = 1 / max(-changes.min(), 1e-3)
+    shortest = 0.1 / (1 + np.abs(changes).max())
+    lengths = np.concatenate([shortest * (longest / 2 / shortest) ** _SHORT_STEPS, longest * _LONG_STEPS])
+    return float(lengths[np.argmin(cost * lengths - np.log1p(np.outer(lengths, changes)).sum(axis=1))])

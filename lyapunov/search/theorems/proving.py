@@ -1,0 +1,235 @@
+"""Finds a theorem: the orders of the rates, a small potential, its proof on the whole range, and its bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from math import log2
+
+from ...certificates.formulas import write_formula
+from ...certificates.theorem import Theorem, theorem_document
+from ...checker.theorems import check_question
+from ...language.errors import InputError, Rejected
+from ...proofs.ranged.formulas import SCALE, Formula
+from ...proofs.ranged.squares import Argument
+from ...proofs.ranged.statement import Statement
+from ..best import NOT_DIVERGENCE
+from .bounds import with_best_bounds
+from .candidates import memory_terms, refresh_rate
+from .cones import Point, value_at
+from .constants import Aim
+from .cost import cost_bound
+from .covering import Covered, Covering
+from .frames import order
+from .potentials import Potentials
+from .problem import RATES, Problem
+from .request import Opening, Wanted, opening
+from .sampling import Sampler, Shaped, describe_point
+from .symbols import settled
+
+SLACK = 0.02
+# The memory should shrink at a quarter of the rate at which it is renewed, if it can, as in textbook proofs.
+MEMORY_FLOOR = {RATES[1]: 0.2505}
+CLEARLY = 2.0
+SHRINKINGS = (1.0, 0.7, 0.5, 0.3, 0.1, 0.03)
+
+
+class NoProof(Rejected):
+    """There is a point of the range at which no potential of the shape searched has the rate."""
+
+    def __init__(self, problem: Problem, point: Point, what: str) -> None:
+        place = ", ".join(f"{name} = {value:.6g}" for name, value in describe_point(point, problem).items())
+        super().__init__(f"no theorem found: {what} at {place or 'L = 1'}. {NOT_DIVERGENCE}")
+
+
+def find_theorem(wanted: Wanted) -> Theorem:
+    start = opening(wanted)
+    try:
+        check_question(start.statement if not start.factors else _settled(start.statement, _halves(start)))
+    except Rejected as error:
+        raise InputError(str(error)) from None
+    failures: list[Rejected] = []
+    for guarantee in wanted.question.guarantees[: 1 if start.statement.setting.linear else None]:
+        wanted.progress("comparing potentials")
+        for potentials in _worth_trying(replace(start.statement, guarantee=guarantee), start):
+            try:
+                return _Search(wanted, start, potentials).theorem()
+            except Rejected as error:
+                failures.append(error)
+    # That every point tried has a proof says more than that a smaller potential lacks one.
+    raise next((error for error in failures if not isinstance(error, NoProof)), failures[-1])
+
+
+def _worth_trying(statement: Statement, start: Opening) -> list[Potentials]:
+    """Ever richer potentials, without those at the start that a richer one clearly beats."""
+    *plainer, richest = Potentials.offered(statement, start.given)
+    if not plainer:
+        return [richest]
+    constants = {name: factor * (1.0 if name in start.limits else 0.7) for name, factor in start.factors.items()}
+    rival, guess = Sampler(richest.problem(), constants), _guess(statement, start)
+    points = [rival.edges.pair(curve, [guess])[0] for curve in rival.edges.curves]
+    for index, potentials in enumerate(plainer):
+        sampler = Sampler(potentials.problem(), constants)
+        rates = ((point, sampler.best_rate(point, value_at(guess, point))) for point in points)
+        if all(rate and not rival.holds(point, [rate * CLEARLY]) for point, rate in rates):
+            return [*plainer[index:], richest]
+    return [richest, *reversed(plainer)]
+
+
+def _guess(statement: Statement, start: Opening) -> Formula:
+    """μ times the smallest step, which no rate much exceeds without momentum."""
+    symbols, unknown = statement.range.symbols, dict.fromkeys(start.factors, 1)
+    steps = [settled(statement.parameters[name], unknown) for name in statement.method.steps] or [1 / symbols["L"]]
+    return max(steps, key=lambda step: order(step, {"kappa": 1, "n": 1})) * symbols.get("mu", 1)
+
+
+def _halves(start: Opening) -> dict[str, Fraction]:
+    return dict.fromkeys(start.factors, Fraction(1, 2))
+
+
+def _settled(statement: Statement, constants: Mapping[str, Fraction]) -> Statement:
+    return replace(statement, parameters={name: settled(f, constants) for name, f in statement.parameters.items()})
+
+
+class _Search:
+    def __init__(self, wanted: Wanted, start: Opening, potentials: Potentials) -> None:
+        self._start, self._potentials, self._say = start, potentials, wanted.progress
+        self._statement, self._short = potentials.statement, wanted.question.short
+        self._guess = _guess(self._statement, start)
+        self._slack = SLACK if self._short is None else float(self._short) / 2
+
+    def theorem(self) -> Theorem:
+        for potentials, shaped, factors in self._given_rates() if self._start.rates else self._searched_rates():
+            # With more of the rate to spare, fewer terms are kept, and their sizes are more often monomials.
+            for share in (1.0,) if self._start.rates else (1 - 2 * self._slack, 0.7, 0.3):
+                if covered := self._cover(shaped, [factor * share for factor in factors]):
+                    return self._finished(potentials, self._tight(shaped, covered) or covered)
+        raise Rejected(
+            "no theorem found: every point tried has a proof, but no formulas of low degree cover the whole range. "
+            'A narrower range, such as --range "kappa>=2", or smaller steps may have one.'
+        )
+
+    def _given_rates(self) -> Iterator[tuple[Potentials, Shaped, Sequence[float]]]:
+        if self._start.factors:
+            raise InputError("a rate is checked at given steps; pin every parameter")
+        rates = sorted(self._start.rates, key=lambda rate: -order(rate, {"kappa": 1}))
+        rates = rates if self._statement.setting.linear else [1 / rates[0]]
+        self._say("trying the rate at the corners of the range")
+        single = Shaped(Sampler(self._potentials.problem(), {}), rates)
+        for point in single.sampler.corners(rates):
+            if not single.sampler.holds(point, [min(value_at(rate, point) for rate in rates)]):
+                what = "these weights do not give" if self._start.given else "no potential of the shape searched gives"
+                raise NoProof(single.sampler.problem, point, f"{what} this rate")
+        potentials = replace(self._potentials, split=len(rates) > 1)
+        shaped = Shaped(Sampler(potentials.problem(), {}), rates) if potentials.split else single
+        if not shaped.failure([1.0] * len(rates)):
+            yield potentials, shaped, [1.0] * len(rates)
+
+    def _searched_rates(self) -> Iterator[tuple[Potentials, Shaped, Sequence[float]]]:
+        """Two rates where the memory may be the slower part, and failing that one."""
+        self._say("reading the order of the rate")
+        sampler = self._admitted(Sampler(self._potentials.problem(), self._start.factors))
+        rate = sampler.rate_order(self._guess)
+        if not isinstance(rate, Formula):
+            raise NoProof(sampler.problem, rate, "no potential of the shape searched gives a rate")
+        refresh, choices = refresh_rate(self._statement), [(self._potentials, sampler, [rate])]
+        if refresh and self._statement.setting.linear and memory_terms(self._statement):
+            edges, potentials = sampler.edges, replace(self._potentials, split=True)
+            memory = edges.monomial(edges.powers_of(refresh))
+            main = self._main_order(sampler, rate, memory)
+            if not edges.is_bounded(main / memory):
+                choices.insert(0, (potentials, Sampler(potentials.problem(), sampler.constants), [main, memory]))
+        for potentials, chosen, orders in choices:
+            shaped = Shaped(chosen, orders)
+            if factors := shaped.best_factors():
+                yield potentials, shaped, factors
+
+    def _admitted(self, sampler: Sampler) -> Sampler:
+        """With the proposed steps shrunk until every corner has some rate, and then a little more."""
+        trial, failure = Shaped(sampler, [self._guess * (refresh_rate(self._statement) or 1)]), None
+        for share in SHRINKINGS if self._start.factors else SHRINKINGS[:1]:
+            for more in (1.0, 0.8):
+                sampler.constants = {
+                    name: factor * (1.0 if name in self._start.limits else share * more)
+                    for name, factor in self._start.factors.items()
+                }
+                if more == 1.0 and (failure := trial.failure([1e-2])):
+                    break
+            else:
+                return sampler
+        assert failure is not None
+        raise NoProof(sampler.problem, failure, "no potential of the shape searched gives a rate at these steps")
+
+    def _main_order(self, sampler: Sampler, rate: Formula, memory: Formula) -> Formula:
+        """The order of the rate where κ is so large that the memory is renewed in plenty of time."""
+        edges = sampler.edges
+        powers, steepness = edges.powers_of(rate), order(rate, {"kappa": 1})
+        if any(len(factor.terms) > 1 for factor in edges.factors) or not steepness:
+            return rate
+        for index, curve in enumerate(edges.curves):
+            if (depth := order(memory, curve)) > 0 and "kappa" not in curve:
+                ((name, _),) = curve.items()
+                base = edges.middle() | {"kappa": 1e-5 ** (1 / steepness)}
+                points = [base | {name: base[name] * 0.02 ** (1 / depth) * share} for share in (1.0, 0.5)]
+                first, second = (sampler.best_rate(point, value_at(self._guess, point)) for point in points)
+                powers[index] = min(powers[index], round(log2(first / second))) if first and second else powers[index]
+        return edges.monomial(powers)
+
+    def _cover(self, shaped: Shaped, factors: Sequence[float]) -> Covered | None:
+        scope, names = self._statement.range, shaped.sampler.problem.rates
+        self._say(
+            f"choosing terms and facts, for the order {', '.join(write_formula(o, scope) for o in shaped.orders)}"
+        )
+        if self._start.rates:
+            aim, exact = Aim({}), dict.fromkeys(names, Fraction(1))
+        else:
+            top = {SCALE: 1.0, **{name: float(value) for name, value in scope.region.tops.items()}}
+            linear = self._statement.setting.linear
+            limits = {name: 1 / value_at(o, top) for name, o in zip(names, shaped.orders, strict=True) if linear}
+            # The main rate usually sets the cost.
+            prices = dict(zip(names, (4.0, 1.0), strict=False))
+            aim = Aim(
+                prices, list(self._start.factors)[::-1], {**self._start.limits, **limits}, self._slack, MEMORY_FLOOR
+            )
+            exact = {}
+        shaped.thin(factors)
+        self._say("covering the whole range")
+        return Covering(shaped, factors, aim, exact).covered()
+
+    def _tight(self, shaped: Shaped, covered: Covered) -> Covered | None:
+        """With κ the only variable, the best rate may be a polynomial, as 2/κ − 1/κ² is for gradient descent."""
+        edges, (monomial, *_) = shaped.sampler.edges, shaped.orders
+        if self._start.rates or edges.variables != ["kappa"]:
+            return None
+        steps = {name: covered.constants[name] for name in self._start.factors}
+        sampler, shares = Sampler(self._potentials.problem(), {name: float(c) for name, c in steps.items()}), []
+        for t in (0.25, 0.5):
+            point = {SCALE: 1.0, "kappa": t}
+            rate = sampler.best_rate(point, value_at(covered.rates[0], point), within=1.0001) or 0.0
+            shares.append(rate / value_at(monomial, point))
+        fitted = [2 * shares[0] - shares[1], 4 * (shares[1] - shares[0])]
+        first, slope = (Fraction(number).limit_denominator(12) for number in fitted)
+        exact = Shaped(sampler, [monomial * (first + slope * self._statement.range.variable("kappa"))])
+        if first <= 0 or abs(first - fitted[0]) + abs(slope - fitted[1]) > 2e-3 or exact.failure([1.0]):
+            return None
+        exact.thin([1.0])
+        return Covering(exact, [1.0], Aim({}), {**steps, RATES[0]: Fraction(1)}).covered()
+
+    def _finished(self, potentials: Potentials, covered: Covered) -> Theorem:
+        parts, arguments = potentials.parts(covered.values, covered.rates), dict(covered.arguments)
+        if self._statement.method.potential is not None:
+            # A user's terms give the points that they visit their labels, so none can be left out.
+            unused = [term for term in self._statement.claim.terms if all(term not in part.weights for part in parts)]
+            zeros = dict.fromkeys(unused, self._statement.range.region.formula(0))
+            parts[0] = replace(parts[0], weights={**parts[0].weights, **zeros})
+        parts = [parts[0], *(part for part in parts[1:] if part.weights)]
+        bounds = potentials.bounds(covered.values, covered.rates)
+        statement = replace(_settled(self._statement, covered.constants), parts=parts, bounds=bounds)
+        if statement.setting.linear:
+            self._say("bounding the potential at the start")
+            statement, better = with_best_bounds(statement, self._slack)
+            arguments |= better
+        names = statement.obligations(statement.parts, statement.bounds)
+        kept = {name: arguments.get(name, Argument()) for name in names}
+        return Theorem(theorem_document(statement, kept, cost_bound(statement)), statement.method)

@@ -1,0 +1,196 @@
+"""What `prove` is asked, and the statement with which its search begins."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from math import gcd
+
+from ...checker.probing import probe
+from ...language.declarations import Given, Probability, Ratio, Step, Table
+from ...language.errors import InputError, Rejected, did_you_mean
+from ...language.numbers import Exact
+from ...proofs.ranged.formulas import SCALE, Formula
+from ...proofs.ranged.parsing import parse, root_above, syntax
+from ...proofs.ranged.ranges import MAX_ROOT, Free, Range, Unbounded
+from ...proofs.ranged.statement import Part, Statement
+from ..question import Question
+from .problem import OpenRange
+from .proposals import propose
+from .symbols import simplified
+
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """`question` holds the method, the assumptions and the guarantees, at constants that mean nothing.
+
+    The rest is the user's text: the `least` κ and n, the `most` of each parameter that may take any value, formulas for
+    parameters, and the rates and weights of a theorem to be checked.
+    """
+
+    question: Question
+    pins: Mapping[str, str] = field(default_factory=dict)
+    least: Mapping[str, Exact] = field(default_factory=dict)
+    most: Mapping[str, str] = field(default_factory=dict)
+    rate: str | None = None
+    weights: Mapping[str, str] = field(default_factory=dict)
+    progress: Progress = field(default=lambda stage: None)
+
+
+@dataclass(frozen=True)
+class Opening:
+    """`factors` has a first value for each constant still in the statement, and `limits` the most that some may be."""
+
+    statement: Statement
+    factors: Mapping[str, float]
+    limits: Mapping[str, float]
+    rates: list[Formula]
+    given: Part | None
+
+
+def opening(wanted: Wanted) -> Opening:
+    question, method = wanted.question, wanted.question.method
+    names = [*method.parameters, *(name for name in question.guarantee.loop_parameters if name == "N")]
+    if stray := [name for name in (*wanted.pins, *wanted.most) if name not in names]:
+        hint = did_you_mean(stray[0], names)
+        raise InputError(
+            f"{stray[0]} is no parameter of {method.name}{hint}; its theorem has {', '.join(names) or 'none'}"
+        )
+    wanted = _with_defaults(wanted)
+    texts = {name: wanted.pins.get(name, name) for name in names if name in wanted.pins or name in wanted.most}
+    missing = [name for name in names if name not in texts]
+    factors: dict[str, float] = {}
+    limits: dict[str, float] = {}
+    if missing:
+        wanted.progress(f"tuning {', '.join(missing)} at a few sizes, to read their orders")
+        known = {name: text for name, text in texts.items() if not _names(text) & set(missing)}
+        if known != texts:
+            raise InputError(f"a formula names {', '.join(missing)}, which must then be pinned too")
+        proposals = propose(question, missing, _sizes(wanted), lambda sizes: _values(wanted, known, sizes))
+        for name, proposal in proposals.items():
+            kind = method.parameters[name]
+            order = "*".join([f"_{name}", *(f"{size}^({power})" for size, power in proposal.exponents.items())])
+            texts[name] = f"{order}/L" if isinstance(kind, Step) else f"1-{order}" if isinstance(kind, Ratio) else order
+            limits |= {} if isinstance(kind, Step) else {f"_{name}": 1.0}
+            factors[f"_{name}"] = min(proposal.factor, limits.get(f"_{name}", proposal.factor))
+    finest = _Read(wanted, texts, dict.fromkeys(_sizes(wanted), MAX_ROOT), tuple(factors))
+    read = _Read(wanted, texts, {size: finest.least_root(size) for size in _sizes(wanted)}, tuple(factors))
+    parameters = {name: read.parameters[name] for name in names}
+    for name, formula in parameters.items():
+        _require_units(name, formula, method.parameters.get(name))
+    statement = Statement(method, question.setting.names, read.scope, parameters, question.guarantee, question.quantity)
+    return Opening(statement, factors, limits, read.rates, read.given)
+
+
+def _sizes(wanted: Wanted) -> list[str]:
+    return [size for size, constant in (("kappa", "mu"), ("n", "n")) if constant in wanted.question.setting.constants]
+
+
+def _with_defaults(wanted: Wanted) -> Wanted:
+    """A refresh costs n gradients, so it is due once in n steps. A table's shift is any ridge, which is at most μ."""
+    method, sizes, pins, most = wanted.question.method, _sizes(wanted), {}, {}
+    shifts = [kind.shift for kind in method.state.values() if isinstance(kind, Table)]
+    if "N" in wanted.question.guarantee.loop_parameters:
+        long_memory = wanted.question.setting.convex and "kappa" in sizes and not method.minimax
+        pins["N"] = "16*kappa" if long_memory or "n" not in sizes else "n"
+    for name, kind in method.parameters.items():
+        if isinstance(kind, Probability) and probe(method).samples:
+            pins[name] = "1/n"
+        elif name in shifts and "kappa" in sizes and wanted.question.setting.convex:
+            most[name] = "mu"
+        elif isinstance(kind, Given):
+            pins[name] = str(kind.default)
+    taken = {*wanted.pins, *wanted.most}
+    pins, most = ({name: text for name, text in found.items() if name not in taken} for found in (pins, most))
+    return replace(wanted, pins={**pins, **wanted.pins}, most={**most, **wanted.most})
+
+
+def _names(text: str) -> set[str]:
+    return {node.id for node in ast.walk(syntax(text)[1]) if isinstance(node, ast.Name)}
+
+
+def _values(wanted: Wanted, texts: Mapping[str, str], sizes: Mapping[str, Exact]) -> dict[str, Exact]:
+    read = _Read(replace(wanted, rate=None, weights={}), texts, dict.fromkeys(sizes, MAX_ROOT), ())
+    point = {size: root_above(Fraction(1, value), MAX_ROOT, 12) for size, value in sizes.items()}
+    point |= dict.fromkeys([SCALE, *wanted.most], Fraction(1))
+    return {name: formula.at(point) for name, formula in read.parameters.items()}
+
+
+def _require_units(name: str, formula: Formula, kind: object) -> None:
+    """Scaling f scales L, and must change nothing else."""
+    power = -1 if isinstance(kind, Step) else 0
+    scales = not isinstance(kind, Given) and formula.above.powers(SCALE) - {power}
+    if scales or any(SCALE in factor.free_symbols for factor in formula.below):
+        how = "as 1/L, as in 1/(6*L) or mu/L^2" if power else "with neither L nor mu alone, as in 1/n or mu/L"
+        raise InputError(f"a theorem holds for every L, so {name} must scale {how}")
+
+
+class _Read:
+    """The user's formulas, in a range with the given roots."""
+
+    def __init__(
+        self, wanted: Wanted, texts: Mapping[str, str], roots: Mapping[str, int], unknown: tuple[str, ...]
+    ) -> None:
+        kinds = wanted.question.method.parameters
+        unbounded = {size: Unbounded(wanted.least.get(size, 1), root) for size, root in roots.items()}
+        free = {name: Free(most, name in kinds and kinds[name].admits(0)) for name, most in wanted.most.items()}
+        self.scope: Range = OpenRange(unbounded, free, unknown)
+        self._symbols = self.scope.symbols | {name: self.scope.variable(name) for name in unknown}
+        self.parameters: dict[str, Formula] = {}
+        waiting = dict(texts)
+        while waiting:
+            ready = [name for name, text in waiting.items() if not _names(text) & (waiting.keys() - free.keys())]
+            if not ready:
+                raise InputError(
+                    f"the formulas of {', '.join(waiting)} refer to each other; for any value, use --range"
+                )
+            for name in ready:
+                self.parameters[name] = self._symbols[name] = self._parse(waiting.pop(name), name)
+        self.rates = [self._parse(text, "the rate") for text in _minimum_of(wanted.rate)]
+        self.given = self._potential(wanted.weights) if wanted.weights else None
+
+    def _parse(self, text: str, what: str, **more: Formula) -> Formula:
+        try:
+            return simplified(parse(text, self.scope.region, self._symbols | more))
+        except (InputError, Rejected) as error:
+            advice = '; narrow it, as in --range "kappa>=2"' * isinstance(error, Rejected)
+            raise InputError(f"{what}: {error}{advice}") from None
+
+    def _potential(self, texts: Mapping[str, str]) -> Part:
+        """In an epoch a weight may be linear in the step k."""
+        weights: dict[str, Formula] = {}
+        slopes: dict[str, Formula] = {}
+        for term, text in texts.items():
+            if "N" not in self.parameters:
+                weights[term] = self._parse(text, f"the weight of {term}")
+                continue
+            first, second, third = (self._parse(text, term, k=self.scope.region.formula(k)) for k in range(3))
+            if third - second != second - first:
+                raise InputError(f"the weight of {term} must be linear in k")
+            weights[term] = first
+            slopes |= {term: simplified(second - first)} if second != first else {}
+        return Part(None, weights, slopes)
+
+    def least_root(self, size: str) -> int:
+        given = [*self.given.weights.values(), *self.given.slopes.values()] if self.given else []
+        formulas = [*self.parameters.values(), *self.rates, *given]
+        return MAX_ROOT // gcd(MAX_ROOT, *_powers(formulas, size))
+
+
+def _powers(formulas: Iterable[Formula], name: str) -> set[int]:
+    return {power for formula in formulas for p in (formula.above, *formula.below) for power in p.powers(name)}
+
+
+def _minimum_of(rate: str | None) -> list[str]:
+    if rate is None:
+        return []
+    source, tree = syntax(rate)
+    if not (isinstance(tree, ast.Call) and isinstance(tree.func, ast.Name) and tree.func.id == "min"):
+        return [rate]
+    if len(tree.args) != 2:
+        raise InputError("a rate is one formula, or min of two")
+    return [source[argument.col_offset : argument.end_col_offset] for argument in tree.args]
