@@ -113,6 +113,22 @@ def test_a_class_with_no_members_or_no_sound_rules_is_bad_input(wrong, cause):
         wrong.validate()
 
 
+@pytest.mark.parametrize(
+    ("problem_class", "names", "quantities"),
+    [
+        (MINIMISATION, "pl", "gap distance gradient"),
+        (MINIMISATION, "convex", "gap distance gradient"),
+        (MINIMISATION, "nonconvex", "gradient gap distance"),
+        (MINIMISATION, "convex composite", "gap distance"),
+        (MINIMAX, "two-sided-pl", "gap distance gradient"),
+        (MINIMAX, "convex-concave", "gradient distance"),
+        (MINIMAX, f"{MONOTONE} composite", "distance"),
+    ],
+)
+def test_only_a_quantity_that_is_finite_and_vanishes_can_be_bounded(problem_class, names, quantities):
+    assert problem_class.quantities(setting(problem_class, names)) == tuple(quantities.split())
+
+
 def test_constants_may_meet_their_limits():
     edge = setting(MINIMAX, "two-sided-pl", mu_g="6.5", mu_y=2, L_g="6.5", L_xx=2, L_xy=3, L_yy=2, v_xx=0)
     assert edge.validate() is edge

@@ -182,6 +182,8 @@ def test_the_obligations_of_an_epoch_are_those_of_its_theorem(guarantee):
     a, c = [2, 3, 4, 5, 8, 11, 14, 17, 20], [9, 8, 7, 6, 5, 4, 3, 2, 1]
     assert [claim.weights(k) for k in range(9)] == [{"gap(x)": a[k], "|w-x|^2": c[k]} for k in range(9)]
 
+    assert claim.weights() == weights[0]
+
     def R(k, at=x):
         return f.gap(at) * a[k] + squared(w - at) * c[k]
 

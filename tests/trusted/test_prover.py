@@ -144,6 +144,7 @@ def test_a_sum_of_squares_is_accepted_and_written_as_one(singular):
         a @ b,  # a zero pivot whose row is not zero
         squared(b) + (a @ b) * TINY,
         squared(a + b) + (b @ c) * TINY + squared(c),  # the same, after one elimination
+        squared(a + b) - squared(c) * TINY,  # a negative pivot after a zero row
         -squared(a) * TINY,
         squared(a - 2 * b) - squared(b) * TINY,
         squared(a + b) + squared(b - 3 * c) - squared(c) * TINY,
