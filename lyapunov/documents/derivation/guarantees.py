@@ -134,7 +134,7 @@ class _PerEpoch(Wording):
 class _Restarts(_PerEpoch):
     """A proof that bounds the last iterate shows both variants."""
 
-    when = "after $r$ restarts"
+    when = "after $M$ restarts"
 
     @property
     def runs(self) -> str:
@@ -159,7 +159,7 @@ class _Restarts(_PerEpoch):
         )
 
     def conclusion(self, start: Sum) -> list[Pieces]:
-        restarted = self._bounded("r", start.after(r"(NT\gamma)^{-r}"))
+        restarted = self._bounded("M", start.after(r"(NT\gamma)^{-M}"))
         if not self._bounds_last_iterate:
             return [restarted]
         return [restarted, [r"\mbox{and after }k\mbox{ steps with no restart,}"], *super().conclusion(start)]

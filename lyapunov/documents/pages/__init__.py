@@ -68,9 +68,8 @@ def pages() -> dict[str, str]:
     texts["misprints.md"] = templates.get_template("misprints.md.j2").render(
         arguments=arguments, misprints=list(refutations())
     )
-    coq = files("lyapunov.documents.coq") / "trusted.md"
     texts["trusted.md"] = templates.get_template("trusted.md.j2").render(
-        coq=coq.read_text("utf-8").strip() if coq.is_file() else "",
+        coq=files("lyapunov.documents.coq").joinpath("trusted.md").read_text("utf-8").strip(),
         folders=TRUSTED,
         libraries=[f"`{name}`" for name in sorted(_LIBRARIES)],
         tolerance=TOLERANCE,
