@@ -12,6 +12,7 @@ from typing import ClassVar
 
 from ..classes.setting import Setting
 from ..kernel.algebra import Form
+from ..kernel.domains import Domain
 from ..kernel.ledger import Ledger
 from ..kernel.prover import Theorem
 from ..kernel.terms import Term, Terms, quantity
@@ -90,6 +91,7 @@ class Claim:
     bounds: Mapping[str, Fraction] = field(default_factory=dict)
     target: Mapping[str, Exact] = field(default_factory=dict)  # what a plan is for, such as eps
     data: Mapping[str, object] | None = None  # a record of where the constants came from
+    domain: Domain | None = None  # what decides the sign of a number; fractions unless given
     # Shared with the copies that `replace` makes, most of which have the same step.
     traces: dict[Hashable, Trace] = field(default_factory=dict, compare=False, repr=False)
 
@@ -117,7 +119,7 @@ class Claim:
         values |= {name: values[name] * self.guarantee.scale for name in method.steps}
         key = method, composite, tuple(values.items())
         if key not in self.traces:
-            self.traces[key] = Trace(method, values, composite=composite)
+            self.traces[key] = Trace(method, values, self.domain, composite)
         return self.traces[key]
 
     @property
