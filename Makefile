@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-long test-coq mutants lint docs pages benchmarks
+.PHONY: run test test-long test-coq mutants lint docs pages notebook benchmarks
 
 run: .venv/has-test
 	mkdir -p out
@@ -28,10 +28,13 @@ lint: .venv/has-dev
 	$(BIN)/lint-imports
 
 docs: .venv/has-dev
-	$(BIN)/mkdocs build --strict
+	$(BIN)/zensical build --clean --strict
 
 pages: .venv/has-test
 	$(BIN)/python -m lyapunov.documents.pages docs
+
+notebook: .venv/has-notebook
+	$(BIN)/jupyter execute --inplace docs/researcher.ipynb
 
 benchmarks: .venv/has-benchmarks
 	$(BIN)/python benchmarks/certifying.py
