@@ -5,7 +5,8 @@ BIN := .venv/bin
 
 run: .venv/has-test
 	mkdir -p out
-	$(BIN)/lyapunov run vr-agda --out out/certificate.json --plot out/decay.png --report out/report.html
+	$(BIN)/lyapunov run vr-agda --proof spectral --out out/certificate.json --plot out/decay.png --report out/report.html
+	$(BIN)/python benchmarks/four_proofs.py out/proofs.png out/certificate.json
 
 test: .venv/has-test
 	$(BIN)/pytest -q -n auto
@@ -39,6 +40,7 @@ notebook: .venv/has-notebook
 benchmarks: .venv/has-benchmarks
 	$(BIN)/python benchmarks/certifying.py
 	$(BIN)/python benchmarks/peers.py
+	$(BIN)/python benchmarks/spectral.py
 
 # Each target installs the extra that it needs, once for each change of pyproject.toml.
 .venv/has-%: pyproject.toml
