@@ -61,14 +61,10 @@ class Argument:
         self._feasible = self.update.feasible_slots() if setting.composite and not finite else []
         for place, name in enumerate(self._feasible):
             self.f.assume_feasible(cast(Vector, self.state[name]), f"(proj1 {'(proj2 ' * place}inside{')' * place})")
-        self.outcomes = self.update.outcomes(self.f, self.state, self._visited)
+        self.outcomes = self.update.outcomes(self.f, self.state, self.f.unknowns.point)
         self._labels = Labels(claim.ledger.trace, self.f, self.state, _leaves(self.outcomes))
         types = {self.variables[name]: sort for name, sort in sorts(self.update).items()}
         self.inequalities = Inequalities(self.f, types, self.update.step.samples, self.varying)
-
-    def _visited(self, vector: Vector) -> Vector:
-        self.f.unknowns.point(vector)  # so that facts spell it as the step does
-        return vector
 
     def _numbers(self) -> dict[str, Coefficient]:
         claim, numbers = self.claim, {}

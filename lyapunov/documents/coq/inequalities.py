@@ -130,6 +130,7 @@ Proof using All. exact_no_check (in_expectation sampler {drawn} {self._f.draws -
             f"Variables (t : R) (in_range : 0 <= t <= 1) {variables}.",
             f"Let state := Build_State {' '.join(self._variables)}.",
             "Hypothesis inside : within state.",
+            *self._f.unknowns.abbreviations,
             *(f"Let atoms_{s} (w : Draws sampler) : list {sorts[s]} := {unknowns[s]}." for s in sorts),
             *(f"Definition fact{place} := {fact.form.data}." for place, fact in enumerate(facts)),
             f"Definition facts : list (bool * fexp) := {_listed(forms)}.",

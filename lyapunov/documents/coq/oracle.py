@@ -57,7 +57,7 @@ class Function(Proximal[Vector]):
         self.optimum = self.optima[0] if len(self.optima) == 1 else self.optima
         self.one = Form.constant(1)
         self.proximal_steps: dict[str, ProximalStep] = {}
-        self._feasible = {star.data: f"(proj1 {dialect.name('optimal', star.block)})" for star in self.optima}
+        self._feasible = {star.key: f"(proj1 {dialect.name('optimal', star.block)})" for star in self.optima}
 
     def optimum_of(self, block: str) -> Vector:
         return self.optima[self.dialect.blocks.index(block)]
@@ -143,9 +143,7 @@ class Function(Proximal[Vector]):
             return point
         argument, size = self.unknowns.point(point), Coefficient.of(step)
         same = (
-            p.step
-            for p in self.proximal_steps.values()
-            if (p.argument.data, p.step.value) == (argument.data, size.value)
+            p.step for p in self.proximal_steps.values() if (p.argument.key, p.step.value) == (argument.key, size.value)
         )
         known = next(same, size)
         prox = self.dialect.name("prox", block)
@@ -155,22 +153,22 @@ class Function(Proximal[Vector]):
         term = compose(argument.sort, lambda eta, v: call(prox, eta, v), sizes, argument)
         argument = settled(argument)
         result = self.unknowns.vector(term, argument.time, argument - self._optimal_subgradient(block) * known)
-        self.proximal_steps[result.data] = ProximalStep(known, argument, settled(result))
+        self.proximal_steps[result.key] = ProximalStep(known, argument, settled(result))
         lemma = f"prox_feasible {self.dialect.name('is_prox', block)} {known.text} {argument.text} ltac:(arithmetic)"
-        self._feasible[result.data] = f"({lemma})"
+        self._feasible[result.key] = f"({lemma})"
         return result
 
     def subgradient(self, point: Vector) -> Vector:
-        return self.proximal_steps[self.unknowns.point(point).data].subgradient
+        return self.proximal_steps[self.unknowns.point(point).key].subgradient
 
     def assume_feasible(self, point: Vector, reason: str) -> None:
-        self._feasible[point.data] = reason
+        self._feasible[point.key] = reason
 
     def feasible(self, point: Vector) -> str:
         """A proof that the point is in the domain of h."""
         if self.dialect.finite:
             return "I"
-        if reason := self._feasible.get(self.unknowns.point(point).data):
+        if reason := self._feasible.get(self.unknowns.point(point).key):
             return reason
         raise OutsideDomainError
 

@@ -138,7 +138,7 @@ class Problem(ABC):
             return Fact(form, first.spread_reason(tuple(points)), exactly=True, time=time)
         if rule.name in _SUBGRADIENTS:
             self._prove_subgradient(name, rule, first.block)
-            step = f.proximal_steps[points[0].data]
+            step = f.proximal_steps[points[0].key]
             reason = call(name, first.text, step.step.text, step.argument.text, f.feasible(first), "ltac:(arithmetic)")
             return Fact(form, reason.source)
         self._prove(name, rule)

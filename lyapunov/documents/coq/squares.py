@@ -10,7 +10,9 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Protocol
+from typing import Protocol, cast
+
+from .syntax import combined
 
 _SHORT_BITS = 130
 _MARGIN_DIGITS = (8, 16, 32)
@@ -43,12 +45,37 @@ def sum_of_squares(form: Entries, basis: Sequence[Timed]) -> list[Square]:
     exact = list(_Elimination(form, basis).squares(None))
     if all(square.weight.denominator.bit_length() <= _SHORT_BITS for square in exact):
         return exact
+    # Rounding needs a margin, so it works on the pivots alone, each standing for itself plus its share of the rest.
+    shares = _reduced(exact)
+    definite = {pair: entry for pair, entry in form.items() if shares.keys() >= set(pair)}
     for digits in _MARGIN_DIGITS:
         try:
-            return list(_Elimination(form, basis).squares(digits))
+            return [_substituted(square, shares) for square in _Elimination(definite, basis).squares(digits)]
         except NotSquaresError:
             continue  # too close to singular for this margin
     return exact
+
+
+def _reduced(squares: list[Square]) -> dict[int, dict[int, Fraction]]:
+    """The reduced row echelon form of the squares' vectors, by pivot."""
+    rows: dict[int, dict[int, Fraction]] = {}
+    for square in reversed(squares):
+        row = dict(square.vector)
+        for pivot, later in rows.items():
+            row = _plus(row, later, -row.get(pivot, Fraction(0)))
+        rows[next(iter(square.vector))] = row
+    return rows
+
+
+def _substituted(square: Square, shares: Mapping[int, Mapping[int, Fraction]]) -> Square:
+    vector: dict[int, Fraction] = {}
+    for pivot, ratio in square.vector.items():
+        vector = _plus(vector, shares[pivot], ratio)
+    return Square(square.weight, vector)
+
+
+def _plus(first: Mapping[int, Fraction], second: Mapping[int, Fraction], factor: Fraction) -> dict[int, Fraction]:
+    return cast(dict[int, Fraction], combined(first, second, factor))
 
 
 def _magnitude(number: Fraction) -> int:

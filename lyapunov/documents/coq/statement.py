@@ -72,15 +72,15 @@ class Printer:
         lines += [f"{sample} <- {draw} ;;" for sample in self._samples[: self._update.step.samples]]
 
         def count(vector: Vector) -> Vector:
-            uses[vector.data] += 1
+            uses[vector.key] += 1
             return vector
 
         def name(vector: Vector) -> Vector:
-            if vector.data not in names and vector.raw.level and uses[vector.data] > 1:
+            if vector.key not in names and vector.raw.level and uses[vector.key] > 1:
                 taken = sum(known.startswith(vector.block) for known in names.values())
-                names[vector.data] = f"{vector.block}{taken + 1}"
-                lines.append(f"let {names[vector.data]} := {vector.raw.source} in")
-            return replace(vector, raw=Phrase(names[vector.data])) if vector.data in names else vector
+                names[vector.key] = f"{vector.block}{taken + 1}"
+                lines.append(f"let {names[vector.key]} := {vector.raw.source} in")
+            return replace(vector, raw=Phrase(names[vector.key])) if vector.key in names else vector
 
         self._update.outcomes(self.f, self.opened, count)
         outcomes = self._branches(self._update.outcomes(self.f, self.opened, name))

@@ -199,6 +199,11 @@ class Vector(Written):
     def block(self) -> str:
         return self.sort.lower()
 
+    @property
+    def key(self) -> str:
+        """The same for two vectors that are written alike."""
+        return self.sort + self.data
+
     def _with(self, sign: str, node: str, other: Vector, factor: int) -> Vector:
         term = compose(self.sort, lambda u, v: infix(u, sign, v), self, other)
         parts = combined(self.parts, other.parts, factor)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from .syntax import ONE, Form, Key, Vector, Written, combined, settled, standing_for
+from .syntax import ONE, Form, Key, Vector, Written, call, combined, settled, standing_for
+
+_LONG_POINT = 80
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,10 @@ class Unknowns:
     def __init__(self) -> None:
         self.sources: dict[str, list[str]] = {"X": [], "Y": [], "R": []}
         self.basis: list[BasisVector] = []
+        self.abbreviations: list[str] = []
         self._vectors: dict[str, Vector] = {}
         self._values: dict[str, Form] = {}
-        self._points: dict[Hashable, Vector] = {}
+        self._points: dict[Hashable, tuple[Vector, str]] = {}
         self._free: dict[Key, Fact] = {ONE: Fact(Form.constant(1), "Rle_0_1")}
 
     def _place(self, term: Written) -> int:
@@ -60,11 +63,24 @@ class Unknowns:
 
     def point(self, vector: Vector) -> Vector:
         """The vector in the spelling in which it was first seen."""
-        known = self._points.setdefault((vector.sort, frozenset(vector.parts.items())), settled(vector))
-        if known.data == vector.data:  # at most, one of them names a number that the other writes out
+        place = vector.sort, frozenset(vector.parts.items())
+        if place not in self._points:
+            self._points[place] = self._abbreviated(settled(vector)), vector.data
+        known, in_full = self._points[place]
+        if vector.data in (known.data, in_full):  # Coq sees through names by itself
             return standing_for(vector, known)
         same = f"same_point t (atoms_{vector.sort} w) {vector.data} {known.data} eq_refl"
         return standing_for(vector, known, f"({same} : {vector.text} = {known.text})")
+
+    def _abbreviated(self, point: Vector) -> Vector:
+        """Each fact mentions its points many times, so a long one gets a name."""
+        if len(point.data) < _LONG_POINT:
+            return point
+        name = f"point{len(self.abbreviations)}"
+        self.abbreviations.append(
+            f"Definition {name}_data := {point.data}.\nLet {name} (w : Draws sampler) := {point.text.source}."
+        )
+        return replace(point, raw=call(name, "w"), text=call(name, "w"), data=f"{name}_data")
 
     def value(self, term: Written, nonnegative: str) -> Form:
         source = term.text.source
