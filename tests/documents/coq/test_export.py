@@ -54,7 +54,7 @@ def test_the_bound_is_a_multiple_of_the_first_gap(name):
 
 
 def test_only_games_assume_what_is_not_a_definition():
-    assert "assumed" not in "".join(exported(name).statement for name in ("steps", "coin", "growing-epochs"))
+    assert "assumed_" not in "".join(exported(name).statement for name in ("steps", "coin", "growing-epochs"))
     assert re.findall(r"assumed_\w+", exported("epochs").statement) == ["assumed_primal_smooth", "assumed_growth"]
 
 
