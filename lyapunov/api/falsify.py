@@ -1,10 +1,14 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import cast
 
-from ..certificates.certificate import as_text
+from ..certificates.certificate import Json, as_text
 from ..certificates.files import PathLike
+from ..certificates.theorem import is_theorem
 from ..checker.probing import fingerprint
 from ..checker.reading import check_format, read_claim
+from ..checker.theorems import read_theorem
 from ..classes.catalogue import class_of
 from ..falsifier.bounds.bound import Bound
 from ..falsifier.bounds.inequality import Inequality
@@ -15,13 +19,15 @@ from ..falsifier.finding import Finding
 from ..falsifier.investigation import Effort, investigate, replay
 from ..falsifier.misprints import hand_bound
 from ..falsifier.problem_classes.catalogue import named_class
+from ..falsifier.theorems import claim_at, investigate_theorem
 from ..guarantees.catalogue import guarantees_of
 from ..guarantees.claim import Claim
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
-from ..language.numbers import read_number
+from ..language.numbers import read_input, read_number
 from ..methods.registry import built_in
+from ..proofs.ranged.statement import Statement
 from ..proofs.spectral.proof import Spectral
 from .certify import answer, pose
 from .inputs import CertificateLike, MethodLike, load_document, load_method, names_method, refuse
@@ -52,7 +58,7 @@ def falsify(
     """Hunt for a function that breaks a claim, and shrink it. Finding none is evidence, and proves nothing.
 
     `source` is one of these:
-    - a certificate, whether or not it verifies, with `method` if it is for your own;
+    - a certificate or a theorem, whether or not it verifies, with `method` if it is for your own;
     - a method, with `misprint`; or with `claim`, a factor `per` step, epoch or restart, and the options of `certify`;
     - your own function `(f, x, ...) -> (smaller, larger)`, with `assume`, the constants and ranges such as eta=(0, 1);
     - a saved counterexample, which is replayed, with `bound` if it refutes a function of your own.
@@ -138,7 +144,9 @@ def _document(content: object, method: Method | None, bound: Own | None, effort:
     document = Fields(content, "counterexample")
     if "against" in document:
         return _replay(document, method, bound)
-    refuse("a certificate", bound=bound)
+    refuse("a certificate or a theorem", bound=bound)
+    if is_theorem(content):
+        return investigate_theorem(_theorem_of(content, method), cast(Json, content), effort)
     claim, against = _claim_of(content, method), {"certificate": content}
     subject = f"the certificate for {claim.method.name}"
     if isinstance(claim.proof, Spectral):  # Its class is one of data sets, and not of functions.
@@ -146,11 +154,22 @@ def _document(content: object, method: Method | None, bound: Own | None, effort:
     return investigate(subject, against, bounds_of_certificate(claim), effort)
 
 
-def _claim_of(content: object, method: Method | None) -> Claim:
+@contextmanager
+def _reading() -> Iterator[None]:
     try:
-        return read_claim(content, method)
+        yield
     except Rejected as error:  # the wrong method was given, which says nothing of the claim
         raise InputError(str(error)) from error
+
+
+@_reading()
+def _claim_of(content: object, method: Method | None) -> Claim:
+    return read_claim(content, method)
+
+
+@_reading()
+def _theorem_of(content: object, method: Method | None) -> Statement:
+    return read_theorem(Fields(content, "theorem"), method)[0]
 
 
 def _replay(document: Fields, method: Method | None, own: Own | None) -> Finding:
@@ -165,6 +184,9 @@ def _replay(document: Fields, method: Method | None, own: Own | None) -> Finding
 
 
 def _bounds_against(against: Fields, method: Method | None, own: Own | None) -> Sequence[Bound]:
+    if "theorem" in against:
+        theorem = _theorem_of(against.get("theorem", dict), method)
+        return bounds_of_certificate(claim_at(theorem, against.numbers("constants", read_input)))
     if "misprint" in against:
         return [hand_bound(built_in(against.get("method", str)), against.get("misprint", str))]
     if "claim" in against:

@@ -12,7 +12,10 @@ EXAMPLE = "lyapunov falsify vr-agda --misprint d-term --out counterexample.json"
 @with_options(*CONSTANTS, *PINS, *PROBLEM)
 def command(
     source: Annotated[
-        str, typer.Argument(metavar="FILE|METHOD", help="A certificate, a saved counterexample to replay, or a method.")
+        str,
+        typer.Argument(
+            metavar="FILE|METHOD", help="A certificate, a theorem, a counterexample to replay, or a method."
+        ),
     ],
     data: Data = None,
     misprint: Annotated[str | None, typer.Option(metavar="NAME", help="Refute the hand proof with this error.")] = None,
@@ -30,7 +33,7 @@ def command(
     as_json: Json = False,
     **options: object,
 ) -> int:
-    """Hunt for a function that breaks a certificate, a misprinted proof or a claimed factor."""
+    """Hunt for a function that breaks a certificate, a theorem, a misprinted proof or a claimed factor."""
     from ..api.falsify import DEFAULT_CASES, falsify
 
     cases = DEFAULT_CASES if cases is None else cases

@@ -32,7 +32,8 @@ class Counterexample(Refutation):
     def rechecked(against: Json, bounds: Sequence[Bound], position: int, case: Case) -> Counterexample:
         bound = bounds[position]
         sides = bound.recheck(case)
-        format = max(bound.format(case.numbers), case.function.format)
+        held = [against[file]["format"] for file in ("certificate", "theorem") if file in against]
+        format = max(bound.format(case.numbers), case.function.format, *held)
         setting, notes = bound.setting(case.numbers), tuple(filter(None, [bound.remark(sides)]))
         return Counterexample(against, position, bound.statement, setting, case, sides, format, notes)
 

@@ -45,6 +45,14 @@ class Tally:
     meaning: str = "left side over right side"
     if_untried: str = "no case could be tried"
 
+    def joined(self, other: Tally | None) -> Tally:
+        """With another search for the same inequality."""
+        if other is None or other.worst_ratio is None:
+            return self
+        worse = self if self.worst_ratio is not None and self.worst_ratio > other.worst_ratio else other
+        cases, families = self.cases + other.cases, self.families | other.families
+        return Tally(self.statement, cases, families, worse.worst_ratio, worse.meaning)
+
     def __str__(self) -> str:
         if self.worst_ratio is None:
             return self.if_untried

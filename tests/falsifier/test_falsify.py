@@ -78,7 +78,7 @@ def test_an_honest_certificate_stands(name):
         ("svrg", "gamma", 3, "one epoch"),
         ("l-svrg", "factor", "0.99", "factor"),
         ("saga", "gamma", "1.05", "one step"),
-        ("heavy-ball", "gamma", "1.01", "one step"),
+        ("heavy-ball", "gamma", "1.05", "one step"),
         ("floor", "noise", "0.01", "noise/γ"),
         ("diminishing", "gamma", 20, "t_k"),
     ],

@@ -94,6 +94,20 @@ class Domination(OfRuns):
         return Sides(claim.lower * quantity(claim.method, claim.quantity)(f, state), self._value(f, state))
 
 
+class StartBound(OfRuns):
+    effort = 0.25
+
+    def __init__(self, claim: Claim, value: Value) -> None:
+        super().__init__(claim, f"V ≤ upper·({quantity_name(claim)}) as a run begins", value, Period({}))
+
+    def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
+        return self._on(f).optima
+
+    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
+        claim, state = self._claim, self._on(f).start(point)
+        return Sides(self._value(f, state), claim.bounds["upper"] * quantity(claim.method, claim.quantity)(f, state))
+
+
 class NoiseFloor(OfRuns):
     def __init__(self, claim: Claim, value: Value, gamma: Fraction) -> None:
         super().__init__(claim, "E V_k ≤ (1 − γ)^k·V_0 + noise/γ", value, Period({}))

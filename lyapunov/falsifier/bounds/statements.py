@@ -18,7 +18,7 @@ from ..dynamics.moments import Value
 from .bound import Bound
 from .cycles import cycles_of
 from .of_means import GrowingEpoch, LongEpoch, MeanOfRun
-from .of_runs import Contraction, DiminishingSteps, Domination, LongRun, NoiseFloor, potential
+from .of_runs import Contraction, DiminishingSteps, Domination, LongRun, NoiseFloor, StartBound, potential
 from .periods import AveragedEpoch, Epoch, Period, Restart, StepOfEpoch
 
 LEAST_RATE = Fraction(1, 10**70)
@@ -39,7 +39,8 @@ class Statement:
     def bounds(self) -> list[Bound]:
         """A saved counterexample names one of these by its position, so any new one goes last."""
         first = self._period(next(iter(self.periods)))
-        return [*self._falls(), Domination(self.claim, self._potential, first)]
+        at_start = [StartBound(self.claim, self._potential)] if "upper" in self.claim.bounds else []
+        return [*self._falls(), Domination(self.claim, self._potential, first), *at_start]
 
     def long_run(self, period: Period, factor: Real, name: str) -> Bound:
         """What a factor implies, whatever its potential."""

@@ -1,0 +1,80 @@
+"""A theorem is tested at several constants: the corners of its range, and then others that are drawn."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from itertools import count, islice, product
+from math import ceil
+
+from ..certificates.certificate import Json, as_text
+from ..certificates.instances import DIGITS, stated_claim
+from ..certificates.numbers import shorten, write_number
+from ..guarantees.claim import Claim
+from ..language.errors import InputError, Rejected
+from ..language.numbers import Exact
+from ..proofs.ranged.formulas import SCALE
+from ..proofs.ranged.parsing import root_above
+from ..proofs.ranged.ranges import Range
+from ..proofs.ranged.statement import Statement
+from .bounds.statements import bounds_of_certificate
+from .finding import Finding, Tally
+from .investigation import Effort, investigate
+
+CASES_PER_INSTANCE = 20
+# How many powers of ten above its least value each size is drawn.
+DECADES = {"kappa": 6, "n": 9}
+SCALES = [Fraction(1), Fraction(1, 4), Fraction(10)]
+SHARES = [Fraction(1), Fraction(1), Fraction(1, 2), Fraction(1, 10), Fraction(1, 1000)]  # of a parameter's range
+
+
+def claim_at(theorem: Statement, numbers: Mapping[str, Exact]) -> Claim:
+    try:
+        return stated_claim(theorem, numbers)
+    except Rejected as error:  # outside its range, a theorem claims nothing
+        raise InputError(str(error)) from error
+
+
+def investigate_theorem(theorem: Statement, content: Json, effort: Effort) -> Finding:
+    subject, instances = f"the theorem for {theorem.method.name}", ceil(effort.cases / CASES_PER_INSTANCE)
+    tallies: dict[str, Tally] = {}
+    for index, numbers in enumerate(islice(_constants(theorem.range, random.Random(effort.seed)), instances)):
+        claim, against = claim_at(theorem, numbers), {"theorem": content, "constants": as_text(numbers)}
+        part = effort.part(index / instances, 1 / instances)
+        part = replace(part, cases=effort.cases // instances, seed=effort.seed + index)
+        finding = investigate(subject, against, bounds_of_certificate(claim), part)
+        for search in finding.searches:
+            tallies[search.statement] = search.joined(tallies.get(search.statement))
+        if finding.counterexample:
+            steps = "  ".join(f"{name}={write_number(value)}" for name, value in claim.parameters.items())
+            notes = (f"At these constants the theorem has {steps}.", *finding.notes)
+            return Finding.of_search(subject, finding.counterexample, list(tallies.values()), *notes)
+    finding = Finding.of_search(subject, None, list(tallies.values()))
+    return replace(finding, notes=(f"It was tried at {instances} choices of its constants.", *finding.notes))
+
+
+def _constants(scope: Range, rng: random.Random) -> Iterator[dict[str, Exact]]:
+    for ends in product(*((0, DECADES[name]) for name in scope.unbounded)):
+        yield _numbers(scope, Fraction(1), list(ends), [Fraction(1)] * len(scope.free))
+    for _ in count():
+        # Small sizes are favoured, since most rates have settled to their limits after a few decades.
+        decades = [DECADES[name] * rng.random() ** 2 for name in scope.unbounded]
+        yield _numbers(scope, rng.choice(SCALES), decades, rng.choices(SHARES, k=len(scope.free)))
+
+
+def _numbers(scope: Range, L: Fraction, decades: list[float], shares: list[Fraction]) -> dict[str, Exact]:
+    """L, mu and n, and each parameter that has a range."""
+    numbers: dict[str, Exact] = {"L": L}
+    point: dict[str, Exact] = {SCALE: L}
+    for (name, (least, root)), decade in zip(scope.unbounded.items(), decades, strict=True):
+        size: Exact = least * shorten(10**decade, 2)
+        if name == "n":
+            numbers["n"] = size = ceil(size)
+        else:
+            numbers["mu"] = L / size
+        point[name] = 1 / root_above(size, root, DIGITS)
+    for name, share in zip(scope.free, shares, strict=True):
+        numbers[name] = shorten(scope.symbols[name].at({**point, name: share}), 3, -1)
+    return numbers
