@@ -120,5 +120,5 @@ def fill(model: Model, block: int, x: Array, y: Array, slopes: Array, mean: Arra
 @helper
 def prox(value: float, threshold: float, lower: float, upper: float) -> float:
     """One coordinate of the prox of an l1 penalty with bounds. Within the threshold it is exactly zero."""
-    shrunk = value - min(max(value, -threshold), threshold)
+    shrunk = 0.0 if abs(value) <= threshold else value - math.copysign(threshold, value)
     return min(max(shrunk, lower), upper)
