@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from pathlib import Path
 
 from ..certificates.certificate import Certificate
 from ..certificates.files import PathLike
@@ -50,8 +49,10 @@ def run(
     """
     if plot is not None and not is_plot(plot):
         raise InputError(f"the name of a plot must end in {', '.join(PLOT_SUFFIXES)}")
-    if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
-        raise InputError("the name of a report must end in .html; for a PDF, save the plot and use `derive`")
+    if report is not None:
+        from ..documents.report import require_report
+
+        require_report(report)
     require_outputs([out, plot, report], method, data)
     wishes, workers = _read_wishes(seeds, seed, eps, budget), read_workers(workers)
     defined = load_method(method)

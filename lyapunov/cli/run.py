@@ -36,7 +36,10 @@ def command(
         str | None, typer.Option(metavar="FILE", help="Save the certificate or, as .png, .svg or .pdf, the plot.")
     ] = None,
     plot: Annotated[str | None, typer.Option(metavar="FILE", help="Save the plot, as .png, .svg or .pdf.")] = None,
-    report: Annotated[str | None, typer.Option(metavar="FILE.html", help="Save a self-contained page.")] = None,
+    report: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Save the plot, the verdict and the derivation: .html, .pdf, .tex or .md."),
+    ] = None,
     as_json: Json = False,
     **options: Any,
 ) -> int:

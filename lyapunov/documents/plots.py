@@ -51,11 +51,11 @@ def save_figure(figure: Figure, path: PathLike) -> None:
 
 def decay_figure(run: Run) -> Figure:
     title = f"{run.method} on {Path(run.data['source']).name[:50]}: {run.verdict}"
-    figure, axes = new_axes(title, "passes over the data", "potential V" if run.bound else run.quantity_name)
+    name = run.potential_name if run.bound else run.quantity_name
+    figure, axes = new_axes(title, "passes over the data", name)
     seeds, marker = run.plan.seeds, "." if len(run.passes) < 30 else ""
     if run.bound:
-        axes.plot(run.passes, run.bound, "--", color=ORANGE, label="certified bound on E V", zorder=3)
-    name = "V" if run.bound else run.quantity_name
+        axes.plot(run.passes, run.bound, "--", color=ORANGE, label="certified bound", zorder=3)
     axes.plot(
         run.passes, run.potential, marker=marker, color=BLUE, label=name + f", mean of {seeds} seeds" * (seeds > 1)
     )

@@ -11,6 +11,7 @@ from itertools import takewhile
 import numpy as np
 
 from solvers import Runner
+from solvers.costs import PYTHON_CALL
 
 from ..certificates.wording import quantity_name
 from ..certificates.work import epoch_gradients, first_epoch, growing_lengths
@@ -27,6 +28,8 @@ from .trials import GrowingTrial, MeanTrial, Trial
 
 # The shortest stretch of steps, as a share of those before it, for which one iterate stands in a running mean.
 LEAST_STRIDE = 1 / 8
+# The nanoseconds that it takes to stop a runner after one step, and to copy its state.
+SINGLE_STEP = 12 * PYTHON_CALL
 
 
 def _at_start(experiment: Experiment, name: str) -> float:
@@ -126,8 +129,9 @@ class _MeanOverSteps(Experiment):
     @property
     def pass_nanoseconds(self) -> float:
         """With no randomness, every iterate is measured."""
-        measuring = self._steps_per_pass * self.reading_nanoseconds if self.certified and not self.random else 0
-        return super().pass_nanoseconds + measuring
+        if self.random or not self.certified:
+            return super().pass_nanoseconds
+        return super().pass_nanoseconds + self._steps_per_pass * (self.reading_nanoseconds + SINGLE_STEP)
 
     @cached_property
     def _origin(self) -> float:

@@ -96,9 +96,7 @@ def _tests_nothing(experiment: Experiment, plan: Plan, curves: Curves) -> str | 
     remedies = [f"--eps {eps:g}"] * (plan.eps > eps)
     remedies += [f"--budget {experiment.budget_for(needed)}"] * (experiment.passes(needed) > plan.budget)
     if not remedies:
-        return (
-            f"the {experiment.potential_name} {_change(mean)}, which tests nothing; give another start"
-        )
+        return f"the {experiment.potential_name} {_change(mean)}, which tests nothing; give another start"
     return f"the run is too short to test the rate; {' with '.join(remedies)} would settle it"
 
 

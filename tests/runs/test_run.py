@@ -23,6 +23,9 @@ QUICK = {
     "saga": {"eta": "0.1"},
     "gd": {},
     "heavy-ball": {"eta": "0.5", "momentum": "0.1"},
+    "svrg-averaged": {"eta": "0.1", "N": 100},
+    "page": {"eta": "0.1", "p": "0.05"},
+    "extragradient": {"eta": "0.2"},
 }
 
 
@@ -39,6 +42,7 @@ def test_every_method_holds(method, csv_file, capsys):
 def test_the_first_run_on_bundled_data(cli):
     status, out, _ = cli("run", "svrg++", "--json", "--out", "c.json", "--eps", "0.005")
     run = json.loads(out)
+    assert run["status"] == run["verdict"]
     assert (status, run["verdict"], run["data"]["rows"], run["data"]["features"]) == (0, "holds", 569, 30)
     assert run["potential"][0] > 100 * run["potential"][-1]
     assert run["bound"][1] == pytest.approx(run["bound"][0] / 2)
@@ -112,6 +116,41 @@ def test_a_short_run_is_inconclusive_and_its_remedy_works(short, cli, csv_file):
     assert remedy[0] == short[0] and cli(*command, *remedy)[0] == 0
 
 
+@pytest.mark.parametrize("variant", ["constant", "diminishing"])
+@pytest.mark.parametrize("start", [1e-3, 0.02])
+def test_a_bound_that_noise_keeps_above_the_start_tests_nothing(variant, start):
+    steps = {"alpha": "0.0003", "beta": "0.0033", "lam": 1, "variant": variant}
+    run = lyapunov.run("stochastic-agda", problem="nonconvex-pl", start=(start, start), eps=0.1, **steps)
+    assert run.verdict == "inconclusive" and run.bound[-1] > run.potential[0]
+    assert ("noise floor" if variant == "constant" else "--eps") in run.reason
+
+
+def test_a_potential_that_falls_only_as_its_epochs_grow_tests_nothing(cli):
+    command = ("run", "svrg++", "--proof", "recursion", "--pin", "m0=1", "--json")
+    run = json.loads(cli(*command, "--eps", "0.05")[1])
+    assert run["verdict"] == "inconclusive" and run["potential"][-1] < run["potential"][0] / 10
+    assert cli(*command, *run["reason"].split("; ")[1].split()[:2])[0] == 0
+
+
+def test_the_terminal_shows_the_answer_before_the_assumptions(cli, csv_file):
+    status, out, err = cli("run", "saga", csv_file(), "--eta", "0.1")
+    first_words = [line.split()[0] for line in out.splitlines() if line]
+    assert status == 0 and first_words[:3] == ["holds:", "steps", "rate"] and "assuming" in first_words[3:]
+    assert err.startswith("running saga: ")
+
+
+def test_large_data_is_measured_less_often(table, monkeypatch):
+    def plan():
+        return lyapunov.run("svrg", table, eta="1e-5", N=30, proof="sdp", seeds=1, budget=300)
+
+    often = plan()
+    for module in ("experiment", "one_step"):
+        monkeypatch.setattr(f"lyapunov.runs.{module}.measure_nanoseconds", lambda problem: 1e8)
+    seldom = plan()
+    assert len(seldom.passes) == 3 < len(often.passes) and seldom.potential[-1] == often.potential[-1]
+    assert often.step_check.passed and seldom.step_check is None
+
+
 def test_a_restart_that_no_budget_could_finish_is_not_begun(csv_file):
     run = lyapunov.run("vr-agda", csv_file(), proof="recursion", alpha="1e-30", N=1)
     assert (run.verdict, run.passes) == ("inconclusive", [0]) and "--budget" in run.reason
@@ -168,7 +207,7 @@ def test_a_report_on_arrays_gives_the_python_call(table, tmp_path):
 @pytest.mark.parametrize(
     "flags",
     ["--seeds 0", "--seeds 99999", "--seed -1", "--eps 1", "--eps nan", "--budget 0", "--plot p.txt", "--L 1",
-     "--report r.pdf", "--report missing/r.html", "--out data.csv", "--out same.png --plot same.png", "--pin m0=3"],
+     "--report r.docx", "--report missing/r.html", "--out data.csv", "--out same.png --plot same.png", "--pin m0=3"],
 )  # fmt: skip
 def test_bad_input_gets_one_line_and_damages_nothing(flags, cli, csv_file):
     path = csv_file()
@@ -196,6 +235,8 @@ def test_an_interrupt_leaves_the_old_file(csv_file, tmp_path):
     [
         ("vr-agda", "qsar_aquatic_toxicity.csv", {}),
         ("vr-agda", "winequality-red.csv", {}),
+        ("saga", "winequality-red.csv", {"problem": "least-squares", "l1": 0.02, "ridge": 0}),
+        ("saga", "a9a", {"l1": 1e-4, "ridge": 1e-4}),
         ("svrg++", "heart_scale", {}),
         ("svrg++", "a9a", {}),
         ("svrg++", "mushrooms", {}),
