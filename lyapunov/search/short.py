@@ -8,15 +8,16 @@ from fractions import Fraction
 from ..guarantees.claim import Claim
 from ..proofs.searched import Searched
 from .aims import aim_of
-from .sdp.brevity import brief_proof, facts_of, least_used_first, simplest_between, terms_of, thinned
+from .sdp.brevity import brief_proof, facts_of, least_used_first, simplest_between, smallest_subset, terms_of, thinned
 from .sdp.goal import Goal, Proved
 from .sdp.program import Program
 from .sdp.shape import Shape
 from .tuning.coordinates import Coordinates
 from .tuning.plans import Parameters, Plan
 
-FOR_PARAMETERS = 0.3  # of what may be given up
-FOR_THE_RATE = 0.2  # of what is then left
+FOR_PARAMETERS = 0.2  # of what may be given up
+FEW_TERMS = 3
+FOR_THE_RATE = 0.1  # of what is then left
 
 
 def shortened(claim: Claim, plans: Sequence[Plan], share: Fraction) -> Claim:
@@ -76,8 +77,11 @@ def _with_few_terms(plan: Plan, parameters: Parameters, number: float) -> Iterat
             terms = terms_of(program)
             last_first = list(reversed(terms))
             products_first = sorted(last_first, key=lambda term: not str(term).startswith("<"))
-            for order in least_used_first(goal, program, terms, number), [terms[term] for term in products_first]:
-                yield shape, thinned(goal, program, order, number)
+            orders = least_used_first(goal, program, terms, number), [terms[term] for term in products_first]
+            found = [thinned(goal, program, order, number) for order in orders]
+            fewest = min(len(terms_of(smaller)) for smaller in found)
+            subset = smallest_subset(goal, program, number, fewest) if pieces == 1 and fewest > FEW_TERMS else None
+            yield from ((shape, smaller) for smaller in (*found, subset) if smaller)
             return
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from fractions import Fraction
-from math import floor
+from itertools import combinations
+from math import comb, floor
 
 from ...certificates.numbers import shorten, write_number
 from .goal import Goal, Proved
@@ -11,6 +12,7 @@ from .rounding import Values, mended
 from .unknowns import ONE, Column, Multiplier, Weight
 
 TOLERANCES = (Fraction(1, 4), Fraction(1, 10), Fraction(1, 30), Fraction(1, 100), Fraction(1, 1000), Fraction(1, 10**5))
+MOST_SUBSETS = 250
 MOST_POLISHED = 40  # unknowns; each is tried alone only in a proof this small
 
 
@@ -64,6 +66,19 @@ def thinned(goal: Goal, program: Program, groups: Iterable[Collection[Column]], 
             smaller = program.without(group)
             program = smaller if goal.holds(smaller, number) else program
     return program
+
+
+def smallest_subset(goal: Goal, program: Program, number: float, fewer_than: int) -> Program | None:
+    """With as few terms as prove the number, where there are few enough sets of terms to try them all."""
+    terms = terms_of(program)
+    for size in range(1, fewer_than):
+        if comb(len(terms), size) > MOST_SUBSETS:
+            break
+        for kept in combinations(terms, size):
+            smaller = program.without({column for term in terms.keys() - kept for column in terms[term]})
+            if goal.holds(smaller, number):
+                return smaller
+    return None
 
 
 def least_used_first(

@@ -27,7 +27,7 @@ WIDEST = 1.5
 # The cost is not convex, so a plane is lowered by this, times its slope and the square of its distance.
 CURVATURE = 0.02
 NEARBY = 0.15
-REFRAME = 2.0  # the distance over which one frame is kept
+LOOKS = 2
 
 
 @dataclass(frozen=True)
@@ -48,47 +48,49 @@ class Descent:
         self.trials = [start]  # those that lowered the cost, the best last
         self._coordinates, self._radius = Coordinates(start.plan.question), radius
         self._planes: list[Plane] = []
+        self._looks = 0
 
     def run(self) -> list[Trial]:
         centre = self._plane(self.trials[-1]) if self._coordinates.names else None
         if centre is None:
             return self.trials
-        framed_at, misses, seen = centre.position, 0, {_key(self.trials[-1].parameters)}
+        misses, seen = 0, {_key(self.trials[-1].parameters)}
         for _ in range(MAX_TRIALS):
             best = self.trials[-1]
             move, promise = self._most_promising(centre)
             parameters, length = self._coordinates.moved(best.parameters, move), float(abs(move).max())
             if promise < self._tolerance or length < 1e-4:
-                if self._forget_far_planes(centre):
-                    continue
-                break
-            if _key(parameters) in seen:
+                if not self._look_again(centre):
+                    break
+            elif _key(parameters) in seen:
                 self._radius = length / 2
-                continue
-            seen.add(_key(parameters))
-            reframe = abs(centre.position + move - framed_at).max() > REFRAME
-            trial = self._try(parameters, self._expected_number(centre, move, promise), reframe)
-            plane = trial and self._plane(trial)
-            gain = best.log_cost - trial.log_cost if trial and plane else -math.inf
-            if trial and plane and gain > 0:
-                self.trials.append(trial)
-                centre, misses, framed_at = plane, 0, plane.position if reframe else framed_at
-                if gain > promise / 2 and length > 0.9 * self._radius:
-                    self._radius = min(2 * self._radius, WIDEST)
-                elif gain < promise / 5:
-                    self._radius *= 0.7
             else:
-                misses += 1
-                if misses > 2 or plane is None:
-                    self._radius = length / 2
+                seen.add(_key(parameters))
+                trial = self._try(parameters, self._expected_number(centre, move, promise))
+                plane = self._plane(trial) if trial else None
+                if trial and plane and trial.log_cost < best.log_cost:
+                    self.trials.append(trial)
+                    centre, misses = plane, 0
+                    self._adapt_radius((best.log_cost - trial.log_cost) / promise, length)
+                else:
+                    misses += 1
+                    self._radius = length / 2 if misses > 2 or plane is None else self._radius
         return self.trials
 
-    def _forget_far_planes(self, centre: Plane) -> bool:
-        """They may be all that stops the descent."""
-        near = [plane for plane in self._planes if abs(plane.position - centre.position).max() <= NEARBY]
-        forgot, self._planes = len(near) < len(self._planes), near
-        self._radius = min(self._radius, NEARBY)
-        return forgot
+    def _adapt_radius(self, share_kept: float, length: float) -> None:
+        """After a move that kept this share of its promise."""
+        if share_kept > 1 / 2 and length > 0.9 * self._radius:
+            self._radius = min(2 * self._radius, WIDEST)
+        elif share_kept < 1 / 5:
+            self._radius *= 0.7
+
+    def _look_again(self, centre: Plane) -> bool:
+        """Far planes, or a radius that shrank at a cliff, may be all that stops the descent along it."""
+        if self._looks == LOOKS:
+            return False
+        self._planes = [plane for plane in self._planes if abs(plane.position - centre.position).max() <= NEARBY]
+        self._looks, self._radius = self._looks + 1, 2 * NEARBY
+        return self._most_promising(centre)[1] > 3 * self._tolerance
 
     def _most_promising(self, centre: Plane) -> tuple[Floats, float]:
         """The move to the lowest point above all the planes, and how much lower that is."""
@@ -117,11 +119,11 @@ class Descent:
         limit = best.shape.goal.limit
         return min(best.edge.number * math.exp(change), (best.edge.number + limit) / 2)
 
-    def _try(self, parameters: Parameters, number: float, reframe: bool) -> Trial | None:
+    def _try(self, parameters: Parameters, number: float) -> Trial | None:
         best = self.trials[-1]
         with suppress(SolverFailed, ArithmeticError, InputError):  # an update may divide by what a value makes zero
-            found = None if reframe else self._follow(parameters, number)
-            return found or best.plan.attempt(parameters, number, 10)
+            trial = self._follow(parameters, number) or best.plan.attempt(parameters, number, 10)
+            return None if trial is None or _is_saturated(trial) else trial
         return None
 
     def _follow(self, parameters: Parameters, number: float) -> Trial | None:
@@ -182,6 +184,12 @@ class Descent:
         position = self._coordinates.position(trial.parameters)
         self._planes.append(Plane(position, cost - abs(by_number) * gain, slope, by_number, np.array(by_work)))
         return self._planes[-1]
+
+
+def _is_saturated(trial: Trial) -> bool:
+    """Far past a cliff the solver may give up on the potential, and then its room no longer says how far."""
+    solution = trial.edge.solution
+    return trial.log_cost == math.inf and abs(solution.slope) < 0.1 and solution.room > -1
 
 
 def _log_gain(change: float, sign: int) -> tuple[float, float]:

@@ -18,10 +18,10 @@ from .plans import Parameters, Plan, Trial, plans_for
 
 SHRINKINGS = (1, 0.4, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9, 3)
 # In ln(cost). Without epochs a trial is quick, and the best step can be the top of a sharp peak.
-ROUGH, IN_EPOCHS, IN_STEPS = 4e-2, 3e-3, 3e-5
+ROUGH, IN_EPOCHS, IN_STEPS = 0.1, 3e-3, 3e-5
 
 
-def tuned_parameters(question: Question, tolerance: float = ROUGH) -> Parameters | None:
+def tuned_parameters(question: Question, tolerance: float = 0.02) -> Parameters | None:
     """Roughly the best parameters, with no exact proof of them. None if none seem to have one."""
     for plans in plans_for(question, first_guess(question)):
         if trials := tune(plans, tolerance):
