@@ -14,6 +14,7 @@ from .sdp.program import Program
 from .sdp.shape import Shape
 from .tuning.coordinates import Coordinates
 from .tuning.plans import Parameters, Plan
+from .tuning.tuner import tune
 
 FOR_PARAMETERS = 0.2  # of what may be given up
 FEW_TERMS = 3
@@ -30,14 +31,31 @@ def shortened(claim: Claim, plans: Sequence[Plan], share: Fraction) -> Claim:
     question = plans[-1].question
     chosen = {*Coordinates(question).names, *question.pins, *claim.method.parameters, "growth"}
     parameters = {name: value for name, value in claim.parameters.items() if name in chosen}
-    parameters, number = _short_parameters(plans[-1], parameters, number, cost + FOR_PARAMETERS * allowance)
-    worst = _worst_number(plans[-1].claim(parameters), number, cost + allowance)
-    target = simplest_between(*sorted((worst, worst + (Fraction(number) - worst) * Fraction(FOR_THE_RATE))))
-    candidates = [found for plan in plans for found in _with_few_terms(plan, parameters, float(target))]
-    for shape, program in sorted(candidates, key=lambda found: (len(terms_of(found[1])), len(facts_of(found[1])))):
+    starts = [(plans[-1], parameters, number)]
+    if len(plans) > 1 and Coordinates(question).names:
+        # The parameters that suit the plain terms may be others, and nearly as good.
+        starts += [(t.plan, t.parameters, t.edge.number) for t in tune(plans[:1])[:1] if t.log_cost < cost + allowance]
+    candidates = [found for start in starts for found in _candidates(plans, *start, cost + allowance)]
+    for shape, program, target in sorted(candidates, key=lambda found: _length(found[1])):
         if proved := brief_proof(shape.goal, program, target):
             return shape.sharpened(shape.claim_from(proved), _brief_bound)
     return claim
+
+
+def _length(program: Program) -> tuple[int, int]:
+    return len(terms_of(program)), len(facts_of(program))
+
+
+def _candidates(
+    plans: Sequence[Plan], tuned: Plan, parameters: Parameters, number: float, most: float
+) -> Iterator[tuple[Shape, Program, Fraction]]:
+    """Programs with few terms, at short parameters near those that `tuned` gave, each with the number to prove."""
+    cost = aim_of(tuned.claim(parameters)).at(number).log_cost()
+    parameters, number = _short_parameters(tuned, parameters, number, cost + FOR_PARAMETERS * (most - cost))
+    worst = _worst_number(tuned.claim(parameters), number, most)
+    target = simplest_between(*sorted((worst, worst + (Fraction(number) - worst) * Fraction(FOR_THE_RATE))))
+    for plan in plans:
+        yield from ((shape, program, target) for shape, program in _with_few_terms(plan, parameters, float(target)))
 
 
 def _short_parameters(plan: Plan, parameters: Parameters, number: float, most: float) -> tuple[Parameters, float]:

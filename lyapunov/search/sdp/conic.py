@@ -102,7 +102,7 @@ class Conic:
         """
         along = -sign * number * self._in_rows(self.slope @ near.unknowns)
         # The small part in every row tells how far off a program is that no number can satisfy.
-        return self._solve(number, along + 30 * margin * self.shares, margin, near.scale, 10.0, margin / 30)
+        return self._solve(number, along + 1e-6 * self.shares, margin, near.scale, 10.0, margin / 30)
 
     def _solve(
         self, number: float, direction: Floats, margin: float, scale: Floats, most: float, tolerance: float

@@ -20,8 +20,8 @@ from ..aims import aim_of
 from ..guesses import step_rate
 from ..terms import Terms
 from .edge import Edge
-from .program import Program
 from .goal import Goal, Proved
+from .program import Program
 from .unknowns import LOWER, ONE, Column, Unknowns, Weight
 
 RATE_DIGITS = 6
@@ -87,7 +87,18 @@ class Shape:
     def _obligations(self, rate: Exact, unknowns: Unknowns) -> Obligations:
         guarantee = self.claim.guarantee
         bounds = {name: self.caps.get(name) or unknowns(name) for name in guarantee.searched} | {guarantee.rate: rate}
-        return self._at(bounds, self._weights(unknowns))
+        every = self._at(bounds, self._weights(unknowns))
+        if not self._steps_imply_the_rest:
+            return every
+        return {o: parts for o, parts in every.items() if o.kind is Kind.STEP or o.k in (None, self.knots[-1])}
+
+    @cached_property
+    def _steps_imply_the_rest(self) -> bool:
+        """If all that varies are squares which each epoch resets to zero, the steps keep their weights positive."""
+        varying = [term for term, freedom in self.terms.items() if not freedom.steady]
+        return not any(self.terms[term].signed or self.claim.ledger.reset[term].terms for term in varying) and bool(
+            self._fixed
+        )
 
     def _at(self, bounds: Mapping[str, Number], weights: Sequence[Weights]) -> Obligations:
         guarantee = self.claim.guarantee

@@ -16,6 +16,7 @@ from ...language.errors import InputError
 from ...language.numbers import Exact
 from ..aims import aim_of
 from ..failures import SolverFailed
+from ..sdp.edge import Edge
 from ..sdp.solver import Floats, minimise
 from ..sdp.worst_case import WorstCase
 from .coordinates import LENGTH, Coordinates
@@ -28,6 +29,8 @@ WIDEST = 1.5
 CURVATURE = 0.02
 NEARBY = 0.15
 LOOKS = 2
+FINE = 1e-3
+STEEP, CAUTION = 4, 0.2
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,10 @@ class Plane:
     slope: Floats
     by_number: float
     by_work: Floats
+
+    @property
+    def is_steep(self) -> bool:
+        return bool(abs(self.slope).max() > STEEP)
 
 
 class Descent:
@@ -79,7 +86,7 @@ class Descent:
 
     def _adapt_radius(self, share_kept: float, length: float) -> None:
         """After a move that kept this share of its promise."""
-        if share_kept > 1 / 2 and length > 0.9 * self._radius:
+        if share_kept > 0.4 and length > 0.8 * self._radius:
             self._radius = min(2 * self._radius, WIDEST)
         elif share_kept < 1 / 5:
             self._radius *= 0.7
@@ -88,7 +95,10 @@ class Descent:
         """Far planes, or a radius that shrank at a cliff, may be all that stops the descent along it."""
         if self._looks == LOOKS:
             return False
-        self._planes = [plane for plane in self._planes if abs(plane.position - centre.position).max() <= NEARBY]
+        near = [abs(plane.position - centre.position).max() <= NEARBY for plane in self._planes]
+        # A cliff is costly to find again, and only a fine tolerance needs it more exactly than from afar.
+        keeps_cliffs = self._tolerance > FINE
+        self._planes = [p for p, kept in zip(self._planes, near, strict=True) if kept or (keeps_cliffs and p.is_steep)]
         self._looks, self._radius = self._looks + 1, 2 * NEARBY
         return self._most_promising(centre)[1] > 3 * self._tolerance
 
@@ -106,11 +116,11 @@ class Descent:
         low, high = np.array(self._coordinates.box(best.parameters, self._radius)).T
         unit = np.eye(len(low) + 1)
         matrix, right = np.vstack([rows, -unit[:-1], unit[:-1]]), np.concatenate([limits, 1e-9 - low, 1e-9 + high])
-        with suppress(SolverFailed):
-            if found := minimise(unit[-1], matrix, right, 0, len(right), (), 1e-9):
-                move = found[0][:-1]
-                return np.where(abs(move) > 1e-6, move, 0), -float(found[0][-1])
-        return np.zeros(len(low)), 0.0
+        move, promise = _lowest_point(matrix, right)
+        # A trial just past a cliff gains nothing, so some of the promise is given up to stay on this side.
+        right[: len(rows)] -= [CAUTION * promise * plane.is_steep for plane in self._planes]
+        safer, kept = _lowest_point(matrix, right)
+        return (safer if kept > promise / 4 else move), promise
 
     def _expected_number(self, centre: Plane, move: Floats, promise: float) -> float:
         best = self.trials[-1]
@@ -135,10 +145,12 @@ class Descent:
         conic = None if program.hopeless or not near.slope else program.conic.like(best.edge.conic, near)
         if conic is None:
             return None
+        # The widest margin, and so the quickest solve, that would have cost the last solution next to nothing.
+        margin = float(np.clip(best.edge.margin * self._tolerance / 10 / max(near.toll, 1e-12), 2e-8, 1e-5))
         for _ in range(4):
             solution = None
             with suppress(SolverFailed):
-                solution = conic.furthest(near, number, goal.sign, best.edge.margin)
+                solution = conic.furthest(near, number, goal.sign, margin)
             if solution is None:
                 break
             steepness = max(-goal.sign * solution.slope, 1e-3)
@@ -149,9 +161,7 @@ class Descent:
             if solution.toll / steepness > max(self._tolerance, min(abs(cost - best.log_cost), 1 + abs(change)) / 10):
                 conic, number = conic.recentred(solution, 1.0), solution.number
                 continue
-            trial = Trial(
-                best.plan, shape, program, replace(best.edge, number=number, solution=solution, conic=conic), cost
-            )
+            trial = Trial(best.plan, shape, program, Edge(number, solution, conic, margin), cost)
             # The error is at most about the last change. The finer the tolerance, the less of it a plane can bear.
             bearable = max(self._tolerance, abs(cost - best.log_cost) * min(1, 20 * math.sqrt(self._tolerance)))
             if cost == math.inf or (abs(change) < bearable and (cost >= best.log_cost or 0.5 < steepness < 2)):
@@ -184,6 +194,15 @@ class Descent:
         position = self._coordinates.position(trial.parameters)
         self._planes.append(Plane(position, cost - abs(by_number) * gain, slope, by_number, np.array(by_work)))
         return self._planes[-1]
+
+
+def _lowest_point(matrix: Floats, right: Floats) -> tuple[Floats, float]:
+    """The move, and how far the last unknown falls, with matrix·(move, height) ≤ right."""
+    with suppress(SolverFailed):
+        if found := minimise(np.eye(matrix.shape[1])[-1], matrix, right, 0, len(right), (), 1e-9):
+            move = found[0][:-1]
+            return np.where(abs(move) > 1e-6, move, 0), -float(found[0][-1])
+    return np.zeros(matrix.shape[1] - 1), 0.0
 
 
 def _is_saturated(trial: Trial) -> bool:

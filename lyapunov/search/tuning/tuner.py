@@ -18,7 +18,7 @@ from .plans import Parameters, Plan, Trial, plans_for
 
 SHRINKINGS = (1, 0.4, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9, 3)
 # In ln(cost). Without epochs a trial is quick, and the best step can be the top of a sharp peak.
-ROUGH, IN_EPOCHS, IN_STEPS = 0.1, 3e-3, 3e-5
+ROUGH, SCOUTING, IN_EPOCHS, IN_STEPS = 0.15, 0.02, 4e-3, 3e-5
 
 
 def tuned_parameters(question: Question, tolerance: float = 0.02) -> Parameters | None:
@@ -73,12 +73,13 @@ def _with_no_epochs(plan: Plan, to_beat: float, tolerance: float | None) -> list
 
 
 def _start(plan: Plan) -> Trial | None:
-    """The better of the first guesses that have a proof, with little momentum and with much."""
+    """The first guess that has a proof. With ratios the cost has several minima, so two guesses are followed a while."""
     guess, found = _calibrated(plan, first_guess(plan.question)), []
     ratios = [name for name in plan.question.method.named(Ratio) if name not in plan.question.pins]
     found.append(_first_to_work(plan, _shrunk(plan, guess, SHRINKINGS)))
     if ratios:
         found.append(_first_to_work(plan, _shrunk(plan, guess | dict.fromkeys(ratios, Fraction(3, 4)), SHRINKINGS[:3])))
+        found = [Descent(trial, 0.4, SCOUTING).run()[-1] for trial in found if trial]
     return min(filter(None, found), key=lambda trial: trial.log_cost, default=None)
 
 
