@@ -1,4 +1,4 @@
-"""The CPU time of a spectral certificate, against that of a searched proof, at 10³ and 10⁶ rows."""
+"""The CPU time of a spectral certificate, against that of a searched proof, from 10³ to 10⁶ rows."""
 
 import json
 import time
@@ -28,7 +28,7 @@ def main() -> None:
     lyapunov.certify("vr-agda", robust_problem(1000), proof="spectral", alpha="0.01", beta="0.1", N=2)  # the imports
     print("| rows | spectral | searched | ratio | passes, spectral | passes, searched | size |")
     print("| --- " * 7 + "|")
-    for rows in (10**3, 10**6):
+    for rows in (10**3, 10**5, 10**6):
         problem = robust_problem(rows)
         (spectral, ours), (searched, theirs) = (timed(problem, proof) for proof in ("spectral", "sdp"))
         passes = [f"{certificate.guarantee['cost'] / rows:.1f}" for certificate in (ours, theirs)]

@@ -255,3 +255,16 @@ def test_real_data_is_certified_near_its_hand_tuned_cost(name, file, sampling, m
     run = lyapunov.run(name, file and DATA / file, sampling=sampling, workers=1)
     assert (run.certificate.proof, run.verdict) == ("spectral", "holds")
     assert run.certificate.guarantee["cost"] <= most * run.certificate.constants["n"]
+
+
+@pytest.mark.long
+def test_importance_sampling_tames_one_long_row_in_logistic_regression():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 5))
+    X[0] *= 30
+    y = X @ rng.normal(size=5) + rng.normal(size=300) > 0
+    uniform, importance = (
+        lyapunov.certify("l-svrg", (X, y), problem="logistic", sampling=sampling).guarantee["cost"]
+        for sampling in ("uniform", "importance")
+    )
+    assert uniform >= 5 * importance

@@ -26,7 +26,6 @@ from .floats import diagonal_places, pack, packed_size
 from .layout import DEGREE_IN_K, DEGREE_IN_T, Layout
 
 MARGIN = 1e-4
-TOLERANCES = (1e-6, 1e-8)
 
 
 class Cone(NamedTuple):
@@ -132,28 +131,22 @@ def solve(
 
 
 def _least_shortfall(rows: sparse.csc_matrix, least: np.ndarray, kinds: Sequence[object]) -> np.ndarray | None:
-    """Any point within the margin of feasible is a proof, so the solver is stopped as early as that allows."""
+    """Any point within the margin of feasible is a proof, so the shortfall need not be accurate."""
     if not np.isfinite(rows.data).all():
         return None
     settings, size = clarabel.DefaultSettings(), rows.shape[1]
     settings.verbose, settings.max_threads, settings.chordal_decomposition_enable = False, 1, False
     settings.max_iter, settings.iterative_refinement_enable = 60, False
-    settings.tol_gap_abs = settings.tol_gap_rel = 0.02
+    settings.tol_feas, settings.tol_gap_abs, settings.tol_gap_rel = 1e-7, 0.01, 0.01
     problem = sparse.csc_matrix((size, size)), np.eye(1, size)[0], -rows, -least, kinds
-    for tolerance in TOLERANCES:
-        settings.tol_feas = tolerance
-        try:
-            answer = clarabel.DefaultSolver(*problem, settings).solve()
-        except (KeyboardInterrupt, SystemExit):
-            raise
-        except BaseException:  # a panic in Clarabel is not an Exception
-            return None
-        unknowns = np.array(answer.x)
-        if np.abs(rows @ unknowns - least - np.array(answer.s)).max() < MARGIN / 5:
-            return unknowns
-        if answer.status != clarabel.SolverStatus.Solved:
-            break
-    return None
+    try:
+        answer = clarabel.DefaultSolver(*problem, settings).solve()
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException:  # a panic in Clarabel is not an Exception
+        return None
+    unknowns = np.array(answer.x)
+    return unknowns if np.abs(rows @ unknowns - least - np.array(answer.s)).max() < MARGIN / 2 else None
 
 
 def _cones(rows: np.ndarray, diagonals: np.ndarray, least: np.ndarray | None = None) -> Iterator[Cone]:

@@ -24,7 +24,7 @@ from .layout import lay_out
 from .program import solve
 
 RATIOS = (4.0, 2.5)  # of the layouts tried, the second being finer
-NEAR_ENOUGH = 0.8
+NEAR_ENOUGH = 0.85
 DIGITS = 14
 
 

@@ -30,12 +30,18 @@ INFEASIBLE = 1e6
 SHRINKINGS = (1, 0.5, 0.2, 0.05, 1e-2, 1e-3, 1e-4, 1e-6)
 # A spectral proof is the longer one, for a narrower class, so it is sought only for a clear gain in ln(cost).
 WORTHWHILE = 0.1
+THRIFT = 0.02
 
 
 class Trial(NamedTuple):
     log_cost: float
     claim: Claim
     estimate: Estimate
+
+    @property
+    def score(self) -> float:
+        """With many rows, a wide range of steps has nearly the best cost. The smaller ones need fewer pieces."""
+        return self.log_cost + THRIFT * math.log1p((self.claim.parameters.get("N", 1) - 1) / self.estimate.settling)
 
 
 def spectral_claim(question: Question, rival: float = math.inf) -> Claim:
@@ -96,7 +102,7 @@ class _Tuner:
 
     @property
     def best(self) -> Trial | None:
-        return min(filter(None, self._trials.values()), key=lambda trial: trial.log_cost, default=None)
+        return min(filter(None, self._trials.values()), key=lambda trial: trial.score, default=None)
 
     def _descend(self, width: float, tolerance: float) -> Trial | None:
         if self.best and self.free:
@@ -119,7 +125,7 @@ class _Tuner:
         if key not in self._trials:
             self._trials[key] = self._try(self._question.pins | free)
         trial = self._trials[key]
-        return trial.log_cost if trial else INFEASIBLE
+        return trial.score if trial else INFEASIBLE
 
     def _value(self, name: str, size: float) -> Exact:
         if name == "N":
@@ -150,6 +156,9 @@ def _first_guess(question: Question, noisy: bool) -> dict[str, float]:
             slope, _, moment, stretch = np.abs(np.array(numbers))
             load = slope + noisy * moment * stretch / (slope * batch)
             guess[name] = 0.6 / (load * np.abs(np.array(list(residual.values()))).sum())
+            if noisy and kind.block == "x" and batch < math.inf:  # a larger one would only have the slowest mode wait
+                slowest = np.array(spectrum.gradients(spectrum.sigma_min)["x"].slope)
+                guess[name] = min(guess[name], float(1.5 / (slowest * stale)))
         elif isinstance(kind, Ratio | Probability):
             guess[name] = 0.75 if isinstance(kind, Ratio) else 1 / stale
     return guess
