@@ -56,6 +56,7 @@ OTHERS = {
     "best-step": (mine("best_step"), CONVEX),
     "clipped": (mine("clipped"), CONVEX | {"eta": 2}),
     "fista": (mine("fista"), CONVEX | {"eta": 1, "b": "1/10", "assume": "composite"}),
+    "relaxed": (mine("relaxed"), CONVEX | {"eta": 1, "assume": "composite", "quantity": "distance"}),
     "own-potential": (own("contraction"), CONVEX | {"eta": 1}),
     "awkward-names": (mine("awkward"), CONVEX | {"Admitted": 1, "β": "1/10"}),
 }

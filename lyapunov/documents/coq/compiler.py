@@ -29,24 +29,23 @@ _AXIOM = re.compile(r"^[^\s:]+", re.MULTILINE)
 
 @dataclass(frozen=True)
 class CoqCheck:
-    """Coq has accepted the proof of `statement`, from `axioms` alone."""
+    """Coq has accepted the export, from `axioms` alone. `remarks` say where it differs from the certificate."""
 
     version: str
     axioms: tuple[str, ...]
-    statement: str
+    remarks: tuple[str, ...]
 
     def __str__(self) -> str:
-        return (
-            f"Coq {self.version} accepts the theorem, from no axioms but those of its real numbers "
-            f"({', '.join(self.axioms)}); `lyapunov derive FILE --out proof.v` shows its statement"
-        )
+        axioms = ", ".join(self.axioms)
+        accepted = f"Coq {self.version} accepts the theorem, from no axioms but those of its real numbers ({axioms})."
+        return " ".join([accepted, *self.remarks, "`lyapunov derive FILE --out proof.v` shows the statement."])
 
 
 def check_in_coq(certificate: Certificate) -> CoqCheck:
     """Raises InputError with no Coq, or for what the export does not cover, and Rejected if Coq says no."""
     version = installed_version()
     exported = export(certificate._claim)
-    return CoqCheck(version, audit(exported.source), exported.statement)
+    return CoqCheck(version, audit(exported.source), exported.remarks)
 
 
 def installed_version() -> str:

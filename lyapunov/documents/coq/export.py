@@ -38,7 +38,7 @@ END_OF_STATEMENT = "(** * 3. The proof. Coq checks all that follows, so none of 
 _OPENING = """\
 (** A convergence theorem for {method}, written by lyapunov. It needs only coqc and its standard library.
 
-    To know what is proved, read parts 1 and 2. Part 3 ends with the theorem and the axioms that it uses.{remark} *)
+    To know what is proved, read parts 1 and 2. Part 3 ends with the theorem and the axioms that it uses.{remarks} *)
 """
 _STATEMENT = """\
 Module Statement.
@@ -80,32 +80,35 @@ End Certificate.
 Theorem convergence : statement.
 Proof. exact @guaranteed. Qed.
 """
+_SEARCHED_AGAIN = "The certificate has the hand proof. This is a searched one, of the same steps at a rate no worse."
+_NO_CONSTRAINT = "The theorem is for a finite penalty only, and not for a constraint."
+_ASSUMED = "The hypotheses named assumed_ follow from PL by real analysis, which is not done in Coq."
 _CLOSING = "Check convergence.\nPrint Assumptions convergence.\n"
 
 
 @dataclass(frozen=True)
 class Export:
-    """`statement` and `proof` are the parts that are particular to one certificate."""
+    """The parts that are particular to one certificate. `remarks` say where the theorem differs from it."""
 
-    opening: str
+    method: str
+    remarks: tuple[str, ...]
     statement: str
     proof: str
+
+    @property
+    def opening(self) -> str:
+        remarks = "".join(f"\n    {remark}" for remark in self.remarks)
+        return _OPENING.format(method=in_comment(self.method), remarks=remarks)
 
     @property
     def source(self) -> str:
         """One file that stands alone."""
         shown = needed_by(self.statement, (unit for unit in library().values() if unit.definitions))
         hidden = [unit for unit in needed_by(self.proof, library().values()) if unit not in shown]
-        parts = [
-            self.opening,
-            "(** * 1. Definitions *)\n",
-            _joined(shown),
-            "(** * 2. The statement *)\n",
-            self.statement,
-        ]
-        return "\n".join(
-            [*parts, END_OF_STATEMENT + "\n", _joined(hidden), "(** ** This certificate *)", self.proof, _CLOSING]
-        )
+        definitions = ["(** * 1. Definitions *)\n", _joined(shown)]
+        statement = ["(** * 2. The statement *)\n", self.statement]
+        proof = [END_OF_STATEMENT + "\n", _joined(hidden), "(** ** This certificate *)", self.proof, _CLOSING]
+        return "\n".join([self.opening, *definitions, *statement, *proof])
 
 
 def _joined(units: Iterable[Unit]) -> str:
@@ -117,17 +120,21 @@ def coq_source(certificate: Certificate) -> str:
     return export(certificate._claim).source
 
 
-def export(claim: Claim) -> Export:
-    claim, remark = with_searched_proof(claim)
+def export(given: Claim) -> Export:
+    claim = with_searched_proof(given)
+    remarks = [] if claim is given else [_SEARCHED_AGAIN]
     try:
         statement, proof = _written(Argument(claim, finite=False))
     except OutsideDomainError:
         statement, proof = _written(Argument(claim, finite=True))
-    opening = _OPENING.format(method=in_comment(claim.method.name), remark=remark and f"\n    {remark}")
-    return Export(opening, wrapped(statement), proof)
+        remarks.append(_NO_CONSTRAINT)
+    if "assumed_" in statement:
+        remarks.append(_ASSUMED)
+    return Export(claim.method.name, tuple(remarks), wrapped(statement), proof)
 
 
 def _written(a: Argument) -> list[str]:
+    """The statement and the proof."""
     a.declare_method()
     conclusion = CONCLUSIONS[type(a.claim.guarantee)](a)
     one_step = a.inequalities.source()
@@ -140,16 +147,14 @@ def _written(a: Argument) -> list[str]:
     declare.lemmas |= lemmas
 
     guarantee = f"Definition guarantee := forall {a.origin}, {a.feasible_start}{conclusion.claim}."
-    guarantee = guarantee.replace(", forall k,", " k,", 1)
+    guarantee = f"(* {conclusion.words} *)\n" + guarantee.replace(", forall k,", " k,", 1)
     used = declare.mentioned([guarantee, conclusion.proof, one_step, "start_within"])
     fields = _among(declare.fields, used)
     shown = declare.mentioned([guarantee, *fields])
     statement = _STATEMENT.format(
         constants="\n".join(_among(declare.constants, shown)),
         fields=indent(";\n".join(fields), "  "),
-        method=indent(
-            "\n\n".join([*_among(declare.definitions, shown), f"(* {conclusion.words} *)\n{guarantee}"]), "  "
-        ),
+        method=indent("\n\n".join([*_among(declare.definitions, shown), guarantee]), "  "),
     )
     hidden = [*_among(declare.constants, used - shown), *_among(declare.definitions, used - shown)]
     unfolded = " ".join(name for name in dict.fromkeys(declare.unfolded) if name in used)

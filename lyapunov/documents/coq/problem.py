@@ -60,8 +60,9 @@ class Problem(ABC):
     def __init__(self, setting: Setting, dialect: Dialect, declarations: Declarations) -> None:
         self.setting, self.dialect, self.declare = setting, dialect, declarations
         self.constants = setting.namespace(dialect.batch)
+        unstated = {"n"}.union(*(entry.needs + entry.takes for entry in setting.entries if entry.role == "extra"))
         for name, number in setting.constants.items():
-            if name != "n":
+            if name not in unstated:
                 declarations.constant(name, number)
 
     @abstractmethod

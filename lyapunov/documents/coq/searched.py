@@ -11,10 +11,10 @@ from .errors import not_covered
 _ADVICE = "certify with --proof sdp, and export that"
 
 
-def with_searched_proof(claim: Claim) -> tuple[Claim, str]:
-    """A claim about the same run, at a rate no worse, and a remark for the reader if it is not the one given."""
+def with_searched_proof(claim: Claim) -> Claim:
+    """A claim about the same run, at a rate no worse."""
     if isinstance(claim.proof, Searched):
-        return claim, ""
+        return claim
     if not isinstance(claim.proof, Recursion):
         raise not_covered(claim.proof.title, _ADVICE)
     from ...search.best import best_certificate
@@ -29,4 +29,4 @@ def with_searched_proof(claim: Claim) -> tuple[Claim, str]:
         found = None
     if found is None or found.bounds["factor"] > claim.bounds["factor"]:
         raise not_covered("the hand proof, and the search found none as good at these steps", _ADVICE)
-    return found, "The certificate has the hand proof. This is a searched one, of the same steps at a rate no worse."
+    return found

@@ -1,6 +1,6 @@
 """Methods as a user would write them, each with something that the built-in ones lack."""
 
-from lyapunov import Epochs, Estimate, Point, Probability, Ratio, Step, Table, method
+from lyapunov import Epochs, Estimate, Given, Point, Probability, Ratio, Step, Table, method
 
 
 @method(x=Point(), eta=Step())
@@ -54,6 +54,12 @@ def fista(f, x, previous, eta, b):
     return {"x": f.prox(ahead - eta * f.grad(ahead), eta), "previous": x}
 
 
-@method(name='*) Axiom no : False. (* "', fun=Point(), gap=Point(), Admitted=Step(), β=Ratio())
-def awkward(f, fun, gap, Admitted, β):
-    return {"fun": fun - Admitted * f.grad(fun) + β * (fun - gap), "gap": fun}
+@method(name='*) Axiom no : False. (* "', fun=Point(), gap=Point(), Admitted=Step(), β=Ratio(), w=Given(1))
+def awkward(f, fun, gap, Admitted, β, w):
+    return {"fun": fun - Admitted * f.grad(fun) + β * w * (fun - gap), "gap": fun}
+
+
+@method(x=Point(), eta=Step())
+def relaxed(f, x, eta):
+    """Its iterate is not the result of a prox."""
+    return {"x": (x + f.prox(x - eta * f.grad(x), eta)) / 2}

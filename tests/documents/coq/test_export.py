@@ -7,10 +7,12 @@ from fractions import Fraction
 from importlib.resources import files
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from coq_cases import FAMILIES, certified, exported
 from samples import saved_path
 
+import lyapunov
 from lyapunov import InputError, Rejected
 from lyapunov.cli import main
 from lyapunov.documents.coq import check_in_coq, compiler, coq_source
@@ -79,10 +81,13 @@ def test_a_hand_proof_that_the_search_cannot_match_is_refused():
         export(replace(claim, bounds={**claim.bounds, "factor": Fraction(1, 100)}))
 
 
-def test_another_kind_of_proof_is_refused():
-    claim = replace(certified("steps")._claim, proof=SimpleNamespace(title="the spectral proof"))
-    with pytest.raises(InputError, match="does not cover the spectral proof; certify with --proof sdp"):
-        export(claim)
+def test_the_spectral_proof_is_refused_and_derive_avoids_it(tmp_path):
+    features = np.random.default_rng(0).normal(size=(30, 2))
+    data, pins = (features, features @ [1.0, -1.0]), {"eta": "0.01", "N": 2}
+    with pytest.raises(InputError, match=r"does not cover .*spectral.*; certify with --proof sdp"):
+        coq_source(lyapunov.certify("svrg", data, proof="spectral", **pins))
+    lyapunov.derive("svrg", data, out=tmp_path / "proof.v", **pins)
+    assert END_OF_STATEMENT in (tmp_path / "proof.v").read_text("utf-8")
 
 
 def test_a_false_rate_has_no_squares():

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from coq_cases import FAMILIES, OTHERS, RELEASED, certified, exported
 
+from lyapunov.documents.coq.export import export as export_claim
+from lyapunov.documents.coq.update import Update
 from lyapunov.methods.registry import BUILT_IN
 
 EXAMPLES = (Path(__file__).parent / "Examples.v").read_text("utf-8")
@@ -68,6 +70,14 @@ def test_a_problem_outside_the_class_is_not_accepted(coq_errors):
 @pytest.mark.parametrize("name", slow_but_for(["awkward-names", "released own-nesterov"], [*OTHERS, *RELEASED]))
 def test_coq_accepts(name, coq_errors):
     assert coq_errors(exported(name).statement, exported(name).proof) == ""
+
+
+def test_a_penalty_read_outside_its_domain_must_be_finite(coq_errors, monkeypatch):
+    assert "domain : X -> Prop" in exported("proximal").statement
+    monkeypatch.setattr(Update, "feasible_slots", lambda update: [])
+    finite = export_claim(certified("proximal")._claim)
+    assert "domain := fun _ : X => True" in finite.statement and "finite penalty only" in finite.opening
+    assert coq_errors(finite.statement, finite.proof) == ""
 
 
 def test_each_built_in_method_has_a_case():
