@@ -147,6 +147,17 @@ def test_sums_that_the_update_names_are_not_multiplied_out():
     assert "x^{*}" not in text
 
 
+def test_the_theorem_bounds_the_potential_at_the_start(each_certificate):
+    statement = each_certificate._repr_markdown_().split("**Assumptions.**")[0]
+    assert "x_{0}" in statement
+    assert not re.search("[VP]_0", statement)
+
+
+def test_a_start_that_is_not_bounded_is_given_in_full(certified, monkeypatch):
+    monkeypatch.setattr("lyapunov.documents.derivation.proofs.sdp.bound_start", lambda claim: None)
+    assert r"V_0 = \Vert x - x^{*} \Vert^{2}" in lyapunov.derive(certified("gd-short")).markdown()
+
+
 def test_a_potential_is_shown_at_a_natural_scale(certified):
     document = certified("gd-short").to_json()
     for numbers in (document["potential"][0]["weights"], *document["multipliers"].values()):

@@ -124,7 +124,7 @@ def algorithm(claim: Claim, notation: Notation) -> Iterator[Block]:
     shared = [lines[0] for lines in takewhile(lambda lines: all(line == lines[0] for line in lines), in_step)]
     draws = ", ".join(SAMPLE_NAMES[: claim.step.samples])
     drawn = f"the components ${draws}$ independently, in that order" if draws[1:] else "a component $i$"
-    batch = ", each standing for the mean of $b$ independent draws" * notation.batches
+    batch = " (an index stands for the mean of $b$ independent draws)" * notation.batches
     first = f"One step draws {drawn}{batch}, and" if draws else "One step"
     yield paragraph(first + (" computes" if shared else " goes as follows."), "Algorithm.")
     if shared:
@@ -137,7 +137,10 @@ def algorithm(claim: Claim, notation: Notation) -> Iterator[Block]:
             yield paragraph(" ".join([*sentences, f"{subject} computes"]))
             yield Display(listed(own))
             sentences, subject = [], "and"
-        sentences.append(f"{subject} then " + (f"sets ${assigned(case.moves)}$." if case.moves else "changes nothing."))
+        then = "then " * bool(case.lines)
+        sentences.append(
+            f"{subject} {then}" + (f"sets ${assigned(case.moves)}$." if case.moves else "changes nothing.")
+        )
     yield paragraph(" ".join([*sentences, wording_of(claim).runs, *_state_at_start(claim)]))
     if notation.steps:
         yield paragraph("This document uses")
@@ -167,11 +170,18 @@ def other_points(claim: Claim, notation: Notation, f: PrintingOracle) -> Iterato
     lines: dict[str, Pieces] = {}
     while waiting := sorted(f.mentioned - defined - lines.keys()):
         for label in waiting:
-            meaning = _at_state(f, *repeated[label]) if label in repeated else written_out(f, trace.points[label])
+            meaning = _at_state(f, *repeated[label]) if label in repeated else _meaning(f, trace.points[label])
             lines[label] = relation([point_tex(label)], "=", meaning.pieces)
     if lines:
         yield paragraph("Beside the points of a step, the proof uses")
         yield Display(listed([lines[label] for label in trace.points if label in lines]))
+
+
+def _meaning(f: PrintingOracle, point: Vector) -> Sum:
+    if point.key not in f.trace.space.subgradients:
+        return written_out(f, point)
+    atom = next(atom for atom in f.trace.space.subgradients[point.key][1].terms if atom.at)
+    return f.proximal(point.block, written_out(f, atom.at[0]), -point.terms[atom])
 
 
 _Repeated = tuple[Path, Combination, Mapping[str, object]]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import ClassVar
 
+from sympy import Symbol
+
 from ...guarantees.averaging import Averaged, Growing
 from ...guarantees.claim import Claim
 from ...guarantees.epochs import PerEpoch, PerRestart, Restartable
@@ -209,7 +211,7 @@ class _Growing(_MeanSnapshot):
         )
 
     def conclusion(self, start: Sum) -> list[Pieces]:
-        first = self._f.quantity("gap", "0") + start.after(r"\frac{1}{\theta m_0}")
+        first = self._f.quantity("gap", "0") + start / (Symbol("theta") * Symbol("m0"))
         return self._snapshot_bounded(first.after(r"\max(\theta, 1/\mathrm{growth})^{s}"))
 
 

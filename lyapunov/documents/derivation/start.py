@@ -9,9 +9,11 @@ from fractions import Fraction
 from typing import cast
 
 from ...certificates.numbers import shorten
+from ...classes.minimax_rules import growth, primal_descent, y_smooth
+from ...classes.rules import fact_name
 from ...guarantees.claim import Claim
 from ...guarantees.obligations import START, Obligations, Weights, weighted
-from ...kernel.algebra import Form, combine
+from ...kernel.algebra import Form, Key, combine
 from ...kernel.domains import Rationals
 from ...kernel.prover import Prover, Theorem
 from ...kernel.terms import quantity
@@ -39,27 +41,50 @@ def first_potential(claim: Claim) -> Form:
 
 
 def bound_start(claim: Claim) -> StartBound | None:
-    """None if no bound is found. PL alone, for one, has no rule that bounds a gradient by the gaps."""
-    first, trace = first_potential(claim), claim.trace
+    """None if no bound is found."""
+    first, trace, facts = first_potential(claim), claim.trace, claim.setting.facts(claim.trace)
     defined = claim.setting.problem_class.quantities(claim.setting)
     measures = {name: quantity(claim.method, name)(trace.f, trace.state) for name in defined if name != "gradient"}
 
-    def checked(weights: Mapping[str, Fraction], multipliers: Mapping[str, Fraction]) -> StartBound:
-        slack = combine([*((weight, measures[name]) for name, weight in weights.items()), (-1, first)])
-        return StartBound(
-            weights, Prover(Rationals(), claim.setting.facts(trace)).prove(START.name, slack, multipliers)
-        )
+    def checked(multipliers: Mapping[str, Fraction], weights: Mapping[str, Fraction] | None = None) -> StartBound:
+        """Unless they are given, the weights are the least that cover what the facts leave."""
+        left = cast(Mapping[Key, Fraction], combine([(1, first), *weighted(multipliers, facts)]).terms)
+        least = {name: max(left.get(key, Fraction(0)) for key in form.terms) for name, form in measures.items()}
+        weights = weights or {name: round_up(weight) for name, weight in least.items() if weight > 0}
+        slack = combine([*weighted(weights, measures), (-1, first)])
+        return StartBound(weights, Prover(Rationals(), facts).prove(START.name, slack, multipliers))
 
-    coefficients = cast(Mapping[object, Fraction], first.terms)
-    largest = {name: max(coefficients.get(key, Fraction(0)) for key in form.terms) for name, form in measures.items()}
-    with suppress(Rejected):  # V_0 is often made of these two alone
-        return checked({name: round_up(weight) for name, weight in largest.items() if weight > 0}, {})
+    with suppress(Rejected):  # V_0 is often made of the gap and the distance alone
+        return checked({})
     alone = [[name] for name in sorted(measures, key=lambda name: name != claim.quantity)]
+    if growth.name in claim.setting.rules and not claim.setting.convex:
+        with suppress(Rejected):
+            return checked(_gradients_of_a_game(claim, first))
     for names in [*alone, list(measures)] if alone[1:] else alone:
         with suppress(Rejected):
             multiple, multipliers = _least_multiple(claim, first, combine((1, measures[name]) for name in names))
-            return checked(dict.fromkeys(names, multiple), multipliers)
+            return checked(multipliers, dict.fromkeys(names, multiple))
     return None
+
+
+def _gradients_of_a_game(claim: Claim, first: Form) -> dict[str, Fraction]:
+    """Multipliers that bound the gradients by the gaps, through two points that no search visits.
+
+    A gradient step cannot pass the optimum, so ‖∇g‖² ≤ 2L_g·A and ‖∇y f‖² ≤ 2L_yy·B. And ∇x f is near ∇g.
+    """
+    trace, k = claim.trace, claim.setting.namespace()
+    x, y = trace.iterates(trace.state)
+    descended, ascended = x - trace.f.primal_grad(x) / k.L_g, y + trace.f.grad_y(x, y) / k.L_yy
+    size = dict.fromkeys("xy", Fraction(0))
+    for key, coefficient in first.terms.items():
+        if isinstance(key, tuple):
+            size[key[0].block] += abs(cast(Fraction, coefficient))
+    uses = (
+        (growth, (x, y), 2 * size["x"]),
+        (primal_descent, (x, descended), 4 * k.L_g * size["x"]),
+        (y_smooth, (x, y, ascended), 2 * k.L_yy * size["y"]),
+    )
+    return {fact_name(rule, tuple(map(trace.label, at))): round_up(multiplier) for rule, at, multiplier in uses}
 
 
 def _least_multiple(claim: Claim, first: Form, measure: Form) -> tuple[Fraction, Mapping[str, Fraction]]:

@@ -38,7 +38,7 @@ class Writer(ProofWriter):
 
     @cached_property
     def _scale(self) -> Fraction:
-        """Gives the largest weight the value 1 if the numbers stay short, and otherwise brings it between 1 and 10."""
+        """Gives the largest weight the value 1 if the numbers stay short, and otherwise brings ℓ between 1 and 10."""
         claim, weights = self.claim, self._proof.potential[0].values()
         if not self.wording.scalable or fixed_weights(claim.method, claim.setting) or 1 in weights:
             return Fraction(1)
@@ -46,19 +46,20 @@ class Writer(ProofWriter):
         multipliers = [number for named in self._proof.multipliers.values() for number in named.values()]
         if all(length(number / largest) <= _SHORT for number in (*weights, *multipliers, claim.lower)):
             return 1 / largest
-        return Fraction(10) ** -math.floor(math.log10(largest))
+        return Fraction(10) ** -math.floor(math.log10(claim.lower))
 
     @cached_property
     def _scaled(self) -> Claim:
-        """The claim whose proof is printed. `_theorems` puts it through the check again."""
+        """The claim whose proof is printed. `_theorems` checks it again, on a trace that is free to gain points."""
         if self._scale == 1:
-            return self.claim
+            return replace(self.claim, traces={})
         proof = replace(
             self._proof,
             potential=tuple(self._times_scale(weights) for weights in self._proof.potential),
             multipliers={name: self._times_scale(named) for name, named in self._proof.multipliers.items()},
         )
-        return replace(self.claim, proof=proof, bounds={**self.claim.bounds, "lower": self.claim.lower * self._scale})
+        bounds = {**self.claim.bounds, "lower": self.claim.lower * self._scale}
+        return replace(self.claim, proof=proof, bounds=bounds, traces={})
 
     def _times_scale(self, numbers: Mapping[str, Fraction]) -> dict[str, Fraction]:
         return {name: number * self._scale for name, number in numbers.items()}
