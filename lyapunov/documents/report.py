@@ -59,7 +59,7 @@ def _findings(run: Run) -> Iterator[tuple[str, str]]:
 
 def _run_section(run: Run, command: str) -> Iterator[Block]:
     yield Heading("The run")
-    yield Paragraph([as_text(run.reason, 2000) + "."], [f"Verdict: {run.verdict}."])
+    yield Paragraph([as_text(run.reason, 2000) + "."], [f"Verdict: {run.verdict};"])
     yield Figure(partial(figure_bytes, decay_figure(run)), _PLOT, [_PLOT + "."])
     yield Bullets([[f"{name}: {as_text(text, 2000)}"] for name, text in (*_findings(run), ("Command", command))])
     if not run.certificate:

@@ -136,7 +136,7 @@ class _PerEpoch(Wording):
 class _Restarts(_PerEpoch):
     """A proof that bounds the last iterate shows both variants."""
 
-    when = "after $M$ restarts"
+    when = "after $J$ restarts"
 
     @property
     def runs(self) -> str:
@@ -161,7 +161,7 @@ class _Restarts(_PerEpoch):
         )
 
     def conclusion(self, start: Sum) -> list[Pieces]:
-        restarted = self._bounded("M", start.after(r"(NT\gamma)^{-M}"))
+        restarted = self._bounded("J", start.after(r"(NT\gamma)^{-J}"))
         if not self._bounds_last_iterate:
             return [restarted]
         return [restarted, [r"\mbox{and after }k\mbox{ steps with no restart,}"], *super().conclusion(start)]

@@ -19,7 +19,7 @@ _SPECIAL = {c: "\\" + c for c in "#$%&_{}"} | {
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "`": r"\`{}", "ß": r"\ss{}", "ø": r"\o{}",
     "Ł": r"\L{}",
-    "–": "--", "—": "---", "’": "'", "°": r"$^{\circ}$",
+    "–": r"\textendash{}", "—": r"\textemdash{}", "’": "'", "°": r"$^{\circ}$",
 }  # fmt: skip
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
@@ -49,7 +49,7 @@ def escape(text: str) -> str:
     words = [
         (r"\allowbreak{}" if len(word) > _LONG_WORD else "").join(map(_character, word)) for word in text.split(" ")
     ]
-    return " ".join(words)
+    return " ".join(words).replace("--", "-{}-")  # the two hyphens of a flag are no dash
 
 
 def _character(c: str) -> str:

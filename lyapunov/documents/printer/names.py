@@ -12,6 +12,7 @@ GREEK = {
 SIGNS = {
     "∇": r"\nabla ", "‖": r"\Vert ", "≤": r"\le ", "≥": r"\ge ", "−": "-", "·": r"\cdot ", "×": r"\times ",
     "′": "'", "⟨": r"\langle ", "⟩": r"\rangle ", "≈": r"\approx ", "⁺": "^{+}", "ᵀ": r"^{\top}", "…": r"\dots ",
+    "±": r"\pm ", "√": r"\surd ", "∈": r"\in ", "→": r"\to ",
     **{c: f"^{{{i}}}" for i, c in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     **{c: f"_{{{i}}}" for i, c in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{letter: f"\\{name} " for letter, name in GREEK.items()},
@@ -61,9 +62,9 @@ def point_tex(label: str) -> str:
     )
 
 
-_NAME = r"(?:sigma2|min|max|mean|log|[A-Za-zα-ωΔΘ]\d?)(?:_[A-Za-z]+)*"
+_NAME = r"(?:sigma2?|min|max|mean|log|[A-Za-zα-ωΔΘ]\d?)(?:_[A-Za-z]+)*"
 _TOKEN = re.compile(rf"∇[xyw]\b|\^\([\d/]+\)|{_NAME}|.")
-_ENDING = re.compile(r"(-[A-Za-z]{2,})*[,;:.]?$")
+_ENDING = re.compile(r"('s|-[A-Za-z]{2,})*[,;:.]?$")
 _MATH_WORD = re.compile(rf"(?:{_NAME}(?![A-Za-z])|[^A-Za-z])+")
 
 
