@@ -66,7 +66,7 @@ def _atoms(item: Atom | Value) -> Iterator[Atom]:
 def offered_terms(statement: Statement) -> list[Terms]:
     """Ever larger sets, each with the terms that a paper would sooner use first.
 
-    A gap brings the facts about the next iterate with it, so with convexity the first set goes without.
+    A gap brings the facts about the next iterate with it, so with strong convexity the first set goes without.
     """
     sets = term_sets(statement.claim.trace, statement.setting)
     if statement.method.potential is not None:
@@ -75,7 +75,9 @@ def offered_terms(statement: Statement) -> list[Terms]:
     # The distance from a snapshot to the optimum shrinks only as fast as the iterate's, and so has no rate of its own.
     slow = [f"|{name}-x*|^2" for name in statement.method.state.keys() - statement.method.iterates.values()]
     gapless = {term: freedom for term, freedom in sets[0].items() if "gap(" not in term and term not in slow}
-    return [gapless] * (statement.setting.convex and gapless != sets[0]) + sets
+    setting = statement.setting
+    convex = setting.convex and ("convex-components" in setting.implied or not statement.claim.trace.samples)
+    return [gapless] * (convex and setting.linear and gapless != sets[0]) + sets
 
 
 def _plainness(term: str) -> int:

@@ -10,6 +10,7 @@ from math import log2
 from ...certificates.formulas import write_formula
 from ...certificates.theorem import Theorem, theorem_document
 from ...checker.theorems import check_question
+from ...language.declarations import Ratio
 from ...language.errors import InputError, Rejected
 from ...proofs.ranged.formulas import SCALE, Formula
 from ...proofs.ranged.squares import Argument
@@ -31,7 +32,6 @@ from .symbols import settled
 SLACK = 0.02
 # The memory should shrink at a quarter of the rate at which it is renewed, if it can, as in textbook proofs.
 MEMORY_FLOOR = {RATES[1]: 0.2505}
-CLEARLY = 2.0
 SHRINKINGS = (1.0, 0.7, 0.5, 0.3, 0.1, 0.03)
 
 
@@ -51,8 +51,7 @@ def find_theorem(wanted: Wanted) -> Theorem:
         raise InputError(str(error)) from None
     failures: list[Rejected] = []
     for guarantee in wanted.question.guarantees[: 1 if start.statement.setting.linear else None]:
-        wanted.progress("comparing potentials")
-        for potentials in _worth_trying(replace(start.statement, guarantee=guarantee), start):
+        for potentials in _in_order(Potentials.offered(replace(start.statement, guarantee=guarantee), start.given)):
             try:
                 return _Search(wanted, start, potentials).theorem()
             except Rejected as error:
@@ -61,20 +60,10 @@ def find_theorem(wanted: Wanted) -> Theorem:
     raise next((error for error in failures if not isinstance(error, NoProof)), failures[-1])
 
 
-def _worth_trying(statement: Statement, start: Opening) -> list[Potentials]:
-    """Ever richer potentials, without those at the start that a richer one clearly beats."""
-    *plainer, richest = Potentials.offered(statement, start.given)
-    if not plainer:
-        return [richest]
-    constants = {name: factor * (1.0 if name in start.limits else 0.7) for name, factor in start.factors.items()}
-    rival, guess = Sampler(richest.problem(), constants), _guess(statement, start)
-    points = [rival.edges.pair(curve, [guess])[0] for curve in rival.edges.curves]
-    for index, potentials in enumerate(plainer):
-        sampler = Sampler(potentials.problem(), constants)
-        rates = ((point, sampler.best_rate(point, value_at(guess, point))) for point in points)
-        if all(rate and not rival.holds(point, [rate * CLEARLY]) for point, rate in rates):
-            return [*plainer[index:], richest]
-    return [richest, *reversed(plainer)]
+def _in_order(offered: list[Potentials]) -> list[Potentials]:
+    """The plainest first. With momentum a plain potential may give a rate, but one of a worse order."""
+    kinds = offered[0].statement.method.parameters.values()
+    return offered[::-1] if any(isinstance(kind, Ratio) for kind in kinds) else offered
 
 
 def _guess(statement: Statement, start: Opening) -> Formula:
