@@ -86,7 +86,7 @@ class Barrier:
             if shift <= TOLERANCE * 1.01:
                 return True
             if decrement < 0.9:  # only below 1 is the centre known to be near
-                if shift * cost[self._fixed] > 1e4 * self._order:
+                if shift * cost[self._fixed] > 1e4 * (self._order + PRICE * abs(self._traces[self._fixed])):
                     # That is far more than the duality gap.
                     return False
                 cost[self._fixed] *= 30

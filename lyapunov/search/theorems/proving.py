@@ -61,9 +61,11 @@ def find_theorem(wanted: Wanted) -> Theorem:
 
 
 def _in_order(offered: list[Potentials]) -> list[Potentials]:
-    """The plainest first. With momentum a plain potential may give a rate, but one of a worse order."""
-    kinds = offered[0].statement.method.parameters.values()
-    return offered[::-1] if any(isinstance(kind, Ratio) for kind in kinds) else offered
+    """The plainest first. But with momentum that may have a rate of a worse order, and with no μ a worse constant."""
+    statement = offered[0].statement
+    momentum = any(isinstance(kind, Ratio) for kind in statement.method.parameters.values())
+    cheap = not statement.setting.linear and not statement.claim.trace.samples
+    return offered[::-1] if momentum or cheap else offered
 
 
 def _guess(statement: Statement, start: Opening) -> Formula:

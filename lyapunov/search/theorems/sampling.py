@@ -90,14 +90,14 @@ class Shaped:
 
     def best_factors(self) -> list[float] | None:
         """Large factors that hold together."""
-        small = [1e-3] * len(self.orders)
+        small = [4e-3] * len(self.orders)
         if self.failure(small):
             return None
         largest = 1 / max(max(sizes) for _, sizes in self._points)
         if len(self.orders) == 1:
-            return [self._largest([0.0], [1.0], 1e-3, 64 * largest)]
-        first = self._largest([0.0, 0.03], [1.0, 0.0], 1e-3, 4 * largest)
-        second = self._largest([first / 2, 0.0], [0.0, 1.0], 1e-3, largest)
+            return [self._largest([0.0], [1.0], 4e-3, 64 * largest)]
+        first = self._largest([0.0, 0.03], [1.0, 0.0], 4e-3, 4 * largest)
+        second = self._largest([first / 2, 0.0], [0.0, 1.0], 4e-3, largest)
         share = self._largest([0.0, 0.0], [first, second], 0.4, 1.0)
         return [first * share, second * share]
 
