@@ -15,7 +15,8 @@ from itertools import product
 from math import comb
 from typing import NamedTuple
 
-from .polynomials import Exact, Polynomial
+from ..language.numbers import Exact
+from .polynomials import Polynomial
 
 Box = Mapping[str, tuple[Exact, Exact]]  # the least and the greatest value of each variable
 Index = tuple[int, ...]  # one j for each variable, in the order of the box

@@ -7,8 +7,9 @@ from fractions import Fraction
 from functools import lru_cache
 from math import prod
 
+from ..language.numbers import Exact
+
 Monomial = tuple[tuple[str, int], ...]  # (variable, non-zero power), sorted by variable; () is the number 1
-Exact = int | Fraction
 
 
 @lru_cache(maxsize=2**16)

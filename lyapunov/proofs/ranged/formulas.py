@@ -10,9 +10,9 @@ from math import prod
 from typing import cast
 
 from ...kernel.bernstein import Matrix, Piece, cover, is_corner
-from ...kernel.polynomials import Exact, Polynomial, monomial
+from ...kernel.polynomials import Polynomial, monomial
 from ...language.errors import InputError, Rejected
-from ...language.numbers import Number
+from ...language.numbers import Exact, Number
 
 SCALE = "L"
 MAX_COEFFICIENTS = 20_000

@@ -8,8 +8,9 @@ import re
 from collections.abc import Mapping
 from fractions import Fraction
 
-from ...kernel.polynomials import Exact, Polynomial, monomial
+from ...kernel.polynomials import Polynomial, monomial
 from ...language.errors import InputError
+from ...language.numbers import Exact
 from .formulas import Formula, Region
 
 MAX_LENGTH = 50_000

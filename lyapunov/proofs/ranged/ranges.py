@@ -8,8 +8,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from ...kernel.polynomials import Exact, Polynomial
+from ...kernel.polynomials import Polynomial
 from ...language.errors import InputError
+from ...language.numbers import Exact
 from .formulas import SCALE, Formula, Region
 from .parsing import parse, root_above
 

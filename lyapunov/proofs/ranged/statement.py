@@ -22,7 +22,6 @@ from ...classes.setting import Setting
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Guarantee
 from ...guarantees.obligations import START, Kind, Obligation, Parts, Schedule, weighted
-from ...kernel.trace import Trace
 from ...language.method import Method
 from ...language.numbers import Exact
 from ..searched import Searched
@@ -69,9 +68,8 @@ class Statement:
         """The ordinary claim, with formulas for its numbers."""
         terms = Searched.of_terms([term for part in self.parts for term in part.weights])
         parameters = cast(Mapping[str, Exact], self.parameters)
-        claim = Claim(self.method, self.setting, parameters, self.guarantee, terms, self.quantity)
-        values = {**self.range.constants, **{name: self.parameters[name] for name in self.method.parameters}}
-        return _with_trace(claim, Trace(self.method, values, self.range.region, self.setting.composite))
+        domain = self.range.region
+        return Claim(self.method, self.setting, parameters, self.guarantee, terms, self.quantity, domain=domain)
 
     @property
     def horizon(self) -> Formula | None:
@@ -84,10 +82,9 @@ class Statement:
         for index, part in enumerate(parts):
             numbers = {**bounds, "gamma": part.rate or 0, **({"lower": 0} if index else {})}
             for obligation, summands in self._of_part(part, numbers).items():
+                if obligation.kind == Kind.START and "upper" in bounds and not index:
+                    summands.append((bounds["upper"], self.claim.ledger.quantity))
                 found.setdefault(obligation_name(obligation, index), []).extend(summands)
-        for name in found:
-            if "upper" in bounds and name.startswith(START.name):
-                found[name].append((bounds["upper"], self.claim.ledger.quantity))
         return found
 
     def _of_part(self, part: Part, bounds: Mapping[str, Formula | Exact]) -> dict[Obligation, Parts]:
@@ -109,9 +106,3 @@ class Statement:
 
 def obligation_name(obligation: Obligation, part: int) -> str:
     return obligation.name + (f" of part {part + 1}" if part and obligation.kind == Kind.BOUND else "")
-
-
-def _with_trace(claim: Claim, trace: Trace) -> Claim:
-    """A claim traces its step in fractions unless it is handed a trace."""
-    vars(claim)["trace"] = trace
-    return claim

@@ -14,8 +14,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ...kernel.polynomials import Exact, Polynomial, monomial
+from ...kernel.polynomials import Polynomial, monomial
 from ...kernel.trace import Trace
+from ...language.numbers import Exact
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.squares import Squares, atom_name
 from .cones import Column, Cone, Row

@@ -46,25 +46,30 @@ class Barrier:
     """
 
     def __init__(self, inequalities: Inequalities, fixed: int) -> None:
-        self._fixed, self._penalised = fixed, ~inequalities.signed
-        self._penalised[fixed] = False
-        self._point = self._penalised * 1.0
-        self._point[fixed] = 1.0
-        scalars = np.vstack([inequalities.scalars, np.eye(len(self._point))[self._penalised]])
+        self._fixed, self._original = fixed, inequalities.matrices
+        unsigned = ~inequalities.signed & (np.arange(len(inequalities.signed)) != fixed)
+        self._original_scalars = np.vstack([inequalities.scalars, np.eye(len(unsigned))[unsigned]])
         # Σ traces is positive wherever the inequalities hold, and bounds the signed unknowns too.
-        self._traces = scalars.sum(axis=0) + sum(np.einsum("kii->k", matrix) for matrix in inequalities.matrices)
-        now = [np.tensordot(self._point, matrix, 1) for matrix in inequalities.matrices]
-        shift = 1 + 2 * max(np.abs(part).sum() for part in (scalars @ self._point, *now))
-        values = scalars @ self._point + shift
-        scalars[:, fixed] = 1.0
-        self._scalars, self._matrices = scalars / values[:, None], []
-        for matrix, value in zip(inequalities.matrices, now, strict=True):
+        self._traces = self._original_scalars.sum(axis=0) + sum(np.einsum("kii->k", m) for m in self._original)
+        self._order = len(self._original_scalars) + sum(matrix.shape[1] for matrix in self._original)
+        self._point, self._radii = unsigned * 1.0, np.zeros(len(unsigned))
+        self._point[fixed] = 1.0
+        self._whiten()
+
+    def _whiten(self) -> None:
+        """From the original numbers, which drops the rounding errors of larger shifts. The shift grows if it must."""
+        now = [np.tensordot(self.values, matrix, 1) for matrix in self._original]
+        values = self._original_scalars @ self.values
+        least = min([values.min(initial=0.0), *(np.linalg.eigvalsh(value)[0] for value in now)])
+        if self._point[self._fixed] < -1.01 * least:
+            self._point[self._fixed] = -2 * least
+        shift, self._matrices = self._point[self._fixed], []
+        self._scalars = self._original_scalars / (values + shift)[:, None]
+        self._scalars[:, self._fixed] = 1 / (values + shift)
+        for matrix, value in zip(self._original, now, strict=True):
             shifted = matrix.copy()
-            shifted[fixed] = np.eye(len(value))
-            self._matrices.append(_whitened(shifted, value + shift * shifted[fixed]))
-        self._point[fixed] = shift
-        self._order = len(scalars) + sum(map(len, now))
-        self._radii = np.zeros(len(self._point))
+            shifted[self._fixed] = np.eye(len(value))
+            self._matrices.append(_whitened(shifted, value + shift * shifted[self._fixed]))
 
     @property
     def values(self) -> Array:
@@ -90,6 +95,8 @@ class Barrier:
                     # That is far more than the duality gap.
                     return False
                 cost[self._fixed] *= 30
+                if shift > 1e4 * TOLERANCE:
+                    self._whiten()
         return False
 
     def reach_centre(self) -> None:

@@ -48,7 +48,7 @@ class Potentials:
         memory, own = memory_terms(offered), statement.method.potential is not None
         first = [term for term in terms if term not in memory][:1]
         falls = [Weight(term, True) for term in terms if statement.horizon is not None and not terms[term].steady]
-        signed = [Weight(term) for term in terms if own or is_inner_product(term)]
+        signed = [Weight(term) for term in terms if terms[term].signed and (own or term not in first)]
         ordered = [*map(Weight, first), *(fall for fall in falls if fall.term in memory), *map(Weight, terms), *falls]
         return Potentials(offered, list(dict.fromkeys(ordered)), frozenset([*signed, *falls]))
 

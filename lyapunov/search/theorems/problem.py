@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...kernel.algebra import Form, combine
-from ...kernel.polynomials import Exact
+from ...language.numbers import Exact
 from ...proofs.ranged.formulas import Formula, Region
 from ...proofs.ranged.ranges import Range
 from ...proofs.ranged.statement import Part, Statement

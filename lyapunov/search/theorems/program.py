@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ...kernel.bernstein import coefficients, power_coefficients
-from ...kernel.polynomials import Exact, Monomial, Polynomial, monomial
+from ...kernel.polynomials import Monomial, Polynomial, monomial
+from ...language.numbers import Exact
 from ..failures import SolverFailed
 from ..sdp.solver import minimise
 from .ansatz import Block, Expansion, Unknown

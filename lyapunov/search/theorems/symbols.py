@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from math import ceil, floor, prod
 
-from ...kernel.polynomials import Exact, Polynomial, monomial
+from ...kernel.polynomials import Polynomial, monomial
+from ...language.numbers import Exact
 from ...proofs.ranged.formulas import Formula
 
 
