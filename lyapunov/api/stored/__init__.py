@@ -27,6 +27,8 @@ RECIPES = {
     "gd": Recipe("gd", {"eta": "1/L"}),
     "saga": Recipe("saga", _SAGA),
     "saga-composite": Recipe("saga", _SAGA, ("composite",), quantity="distance"),
+    "saga-convex": Recipe("saga", _SAGA, ("convex",)),
+    "saga-convex-composite": Recipe("saga", _SAGA, ("convex", "composite")),
     "l-svrg": Recipe("l-svrg", _L_SVRG, range=("p<=1",)),
     "l-svrg-composite": Recipe("l-svrg", _L_SVRG, ("composite",), ("p<=1",), "distance"),
     "agda": Recipe("agda"),

@@ -130,6 +130,8 @@ class Formula:
         return self.reciprocal() * other
 
     def reciprocal(self) -> Formula:
+        if len(self.above.terms) == 1 and not self.above.free_symbols & self.region.with_zero:
+            return self.region.formula(prod(self.below.elements(), start=1 / self.above))
         sign = 1 if self.region.is_positive(self) else -1
         if not self.region.is_positive(self * sign):
             raise Rejected("a divisor is not shown to be non-zero on the whole range", leftover=self)

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import reduce
 from itertools import combinations_with_replacement, product
-from math import gcd, lcm, prod
+from math import prod
 from operator import or_
 from typing import NamedTuple, TypeVar
 
@@ -55,7 +54,7 @@ class Ansatz:
         self._free: dict[Column, Size] = dict(sizes)
         self._rows: dict[Column, Row] = {column: {column: scale} for column, scale in self._scales.items()}
         self.eliminated: set[Column] = set()
-        waiting = [frame for frame in frames if frame.cone.size == 1 and all(a.centred for a in frame.cone.atoms)]
+        waiting = [frame for frame in frames if _lone_row(frame) is not None]
         self._open = [frame for frame in frames if frame not in waiting]
         while waiting:
             solved = next((frame for frame in sorted(waiting, key=self._choices) if self._eliminate(frame)), None)
@@ -65,11 +64,11 @@ class Ansatz:
         self._open += waiting
 
     def _choices(self, frame: Frame) -> int:
-        return sum(isinstance(c, Multiplier) and c not in self.eliminated for c in frame.cone.entries[0, 0])
+        return sum(isinstance(c, Multiplier) and c not in self.eliminated for c in _lone_row(frame) or ())
 
     def _eliminate(self, frame: Frame) -> bool:
         """Solve for a multiplier that is as large as anything else in the row, and whose coefficient divides all."""
-        row, (slack,) = _expand(frame.cone.entries[0, 0], self._rows), frame.sizes
+        row, slack = _expand(_lone_row(frame) or {}, self._rows), next(filter(None, frame.sizes), None)
         for column in reversed([c for c in row if isinstance(c, Multiplier) and c not in self.eliminated]):
             pivot = row[column]
             ratios = {other: _ratio(entry, pivot) for other, entry in row.items() if other != column}
@@ -134,13 +133,10 @@ class Ansatz:
     def _scaled(self, frame: Frame) -> dict[tuple[int, int], Row]:
         """The cone's matrix in the frame's basis, with each vector at its natural size."""
         common, halves = _split(frame, len(self.edges.factors))
-        found: dict[tuple[int, int], Row] = {}
-        for k, m in combinations_with_replacement(range(frame.cone.size), 2):
-            basis, unit = frame.basis, self.edges.monomial(-common - halves[k] - halves[m])
-            shares = {
-                (i, j): basis[i, k] * basis[j, m] + basis[j, k] * basis[i, m] * (i != j) for i, j in frame.cone.entries
-            }
-            found[k, m] = _expand({at: unit * int(share) for at, share in shares.items() if share}, frame.cone.entries)
+        found = {}
+        for (k, m), row in _in_basis(frame).items():
+            unit = self.edges.monomial(-common - halves[k] - halves[m])
+            found[k, m] = {column: simplified(entry * unit) for column, entry in row.items()}
         return found
 
     def squares(
@@ -185,6 +181,25 @@ def _expand(row: Mapping[Key, Formula], meanings: Mapping[Key, Row]) -> Row:
     return {unknown: simplified(entry) for unknown, entry in total.items() if entry}
 
 
+def _in_basis(frame: Frame) -> dict[tuple[int, int], Row]:
+    found, basis = {}, frame.basis
+    region = next(entry.region for row in frame.cone.entries.values() for entry in row.values())
+    for k, m in combinations_with_replacement(range(frame.cone.size), 2):
+        shares = {}
+        for i, j in frame.cone.entries:
+            shares[i, j] = region.formula(int(basis[i, k] * basis[j, m] + basis[j, k] * basis[i, m] * (i != j)))
+        found[k, m] = _expand({at: share for at, share in shares.items() if share}, frame.cone.entries)
+    return found
+
+
+def _lone_row(frame: Frame) -> Row | None:
+    """The one entry of a cone that is a function value, or the square of a single noise."""
+    if not all(atom.centred for atom in frame.cone.atoms):
+        return None
+    rows = {at: row for at, row in _in_basis(frame).items() if row}
+    return next((row for (k, m), row in rows.items() if k == m), None) if len(rows) == 1 else None
+
+
 def _ratio(entry: Formula, pivot: Formula) -> Formula | None:
     """entry/pivot, if that brings no new denominator but those that the pivot's scale already has."""
     above = quotient(entry.above, pivot.above)
@@ -205,9 +220,7 @@ def _split(frame: Frame, factors: int) -> tuple[Powers, list[Powers]]:
 
 
 def _content(polynomials: Sequence[Polynomial], with_zero: frozenset[str]) -> Polynomial:
-    """The greatest positive term that divides all of them."""
+    """The greatest positive monomial that divides all of them."""
     names = set().union(*(p.free_symbols for p in polynomials)) - with_zero
     least = {name: min(min(p.powers(name)) for p in polynomials) for name in names}
-    numbers = [c for p in polynomials for c in p.terms.values()]
-    number = Fraction(gcd(*(c.numerator for c in numbers)), lcm(*(c.denominator for c in numbers)))
-    return Polynomial([(monomial(least), number)])
+    return Polynomial([(monomial(least), 1)])

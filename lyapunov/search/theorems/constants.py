@@ -14,7 +14,7 @@ from .ansatz import Unknown
 from .cones import Column, Point
 from .problem import LOWER, Multiplier
 from .program import NO_MARGIN, Program, Solution
-from .symbols import simple_neighbours, simplest
+from .symbols import simple_neighbours, tidiest
 
 # How far the logarithm of a constant may move in each step of the tuning.
 FIRST_RADII = (0.7, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01)
@@ -87,7 +87,7 @@ def rounded_rates(best: Solution, aim: Aim) -> Iterator[Exacts]:
         ends = {
             name: (best.constants[name] * low, min(best.constants[name] * high, aim.limit(name))) for name in aim.rates
         }
-        yield {name: simplest(*map(Fraction, pair)) for name, pair in ends.items()}
+        yield {name: tidiest(*map(Fraction, pair)) for name, pair in ends.items()}
 
 
 def round_unknowns(program: Program, constants: Exacts) -> dict[Unknown, Fraction] | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.statement import Part, Statement
 from ..terms import Terms
-from .candidates import is_inner_product, memory_terms, offered_terms
+from .candidates import memory_terms, offered_terms
 from .cones import Column
 from .problem import LOWER, RATES, Problem
 from .symbols import simplified

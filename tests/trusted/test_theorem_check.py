@@ -1,0 +1,232 @@
+"""The check of a theorem, on stored theorems and on edits of them. Nothing here searches."""
+
+import json
+from functools import reduce
+from operator import getitem
+
+import pytest
+
+import lyapunov
+from lyapunov import Epochs, InputError, Point, Rejected, Snapshot, Step
+from lyapunov.api.stored import RECIPES, path_of
+from lyapunov.checker.probing import fingerprint
+from lyapunov.checker.theorems import check_question, check_theorem, read_theorem
+from lyapunov.kernel.algebra import Form, squared
+from lyapunov.language.fields import Fields
+from lyapunov.proofs.ranged.squares import Argument, Squares, atom_name, check_inequality
+from lyapunov.proofs.ranged.statement import Part
+
+GONE = object()
+
+
+def edited(name, *changes):
+    document = json.loads(path_of(name).read_text())
+    for *path, last, value in changes:
+        parent = reduce(getitem, path, document)
+        if value is GONE:
+            del parent[last]
+        else:
+            parent[last] = value(parent[last]) if callable(value) else value
+    return document
+
+
+def read(document, method=None):
+    return read_theorem(Fields(document, "theorem"), method)
+
+
+def check(document, method=None):
+    return check_theorem(*read(document, method))
+
+
+def times(factor):
+    return lambda formula: f"({formula})*({factor})"
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_stored_theorem_passes(name):
+    assert any(obligation.startswith("step") for obligation in check(edited(name)))
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "reason"),
+    [
+        ("gd", ("potential", 0, "rate", times("1 + (1 - 1/kappa)^2/10^30")), "step"),
+        ("gd", ("parameters", "eta", "1.0001/L"), "step"),
+        ("gd", ("parameters", "eta", "1"), "step"),
+        ("gd", ("guarantee", "lower", times("1.0001")), "bound"),
+        ("gd", ("guarantee", "upper", times("0.9999")), "start"),
+        ("gd", ("potential", 0, "rate", "0"), "rate is not shown to be positive"),
+        ("gd", ("potential", 0, "rate", "2/kappa"), "1 − the rate"),
+        ("gd", ("guarantee", "lower", "0"), "lower is not shown to be positive"),
+        ("gd", ("parameters", "eta", "(L - mu)/L^2"), "eta is not shown to be positive"),
+        ("gd", ("inequalities", "step", GONE), "step"),
+        ("gd", ("inequalities", "other", {"multipliers": {}, "squares": []}), "no part of this theorem"),
+        ("gd", ("inequalities", "step", "multipliers", "noise[i](x)", "1"), "not a fact"),
+        ("gd", ("assumptions", 1, "name", "pl"), "step|bound"),
+        ("saga", ("potential", 1, "rate", times("1 + 1/(n*kappa*10^20)")), "step"),
+        ("saga", ("inequalities", "bound of part 2", GONE), "bound of part 2"),
+        ("saga", ("range", "ridge", "most", "L"), "step"),
+        ("saga", ("assumptions", 2, "name", "convex-components"), "step"),
+        ("page-gda", ("parameters", "p", "2/n"), "1 − p"),
+        ("page-gda", ("parameters", "p", "1/n - 1/n^2"), "p is not shown to be positive"),
+        ("vr-agda", ("parameters", "N", "2*n"), "step"),
+        ("vr-agda", ("parameters", "N", "n - 1"), "N is not shown to be positive"),
+        ("vr-agda", ("inequalities", "step N-1", GONE), "step N-1"),
+        ("vr-agda", ("potential", 1, "slopes", GONE), "step"),
+    ],
+)
+def test_an_edited_theorem_is_rejected(name, change, reason):
+    with pytest.raises(Rejected, match=reason):
+        check(edited(name, change))
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("gd", ("format", 3)),
+        ("gd", ("parameters", "eta", 1)),
+        ("gd", ("parameters", "N", "1")),
+        ("gd", ("parameters", "eta", GONE)),
+        ("gd", ("guarantee", "lower", GONE)),
+        ("gd", ("guarantee", "constant", "1")),
+        ("gd", ("guarantee", "quantity", "speed")),
+        ("gd", ("potential", [])),
+        ("gd", ("potential", lambda parts: parts * 101)),
+        ("gd", ("potential", 0, "rate", GONE)),
+        ("gd", ("potential", 0, "slopes", {"|x-x*|^2": "1"})),
+        ("gd", ("range", "kappa", "least", "1/2")),
+        ("gd", ("range", "kappa", GONE)),
+        ("gd", ("assumptions", lambda found: [*found, {"name": "variance"}])),
+        ("gd", ("method", "svrg++")),
+        ("saga", ("range", "n", GONE)),
+        ("l-svrg", ("parameters", "p", "p/2")),
+        ("vr-agda", ("guarantee", "variant", "restart")),
+        ("vr-agda", ("potential", 0, "slopes", {"|x_snap-x|^2": "1"})),
+        ("agda", ("assumptions", lambda found: [*found, {"name": "composite"}])),
+    ],
+)
+def test_a_malformed_theorem_is_bad_input(name, change):
+    with pytest.raises(InputError):
+        check(edited(name, change))
+
+
+@pytest.mark.parametrize("test", [lambda eta: eta == 1, lambda eta: eta > 1, lambda eta: eta in {1}, lambda eta: not eta])
+def test_an_update_that_looks_at_a_parameter_is_refused(test):
+    @lyapunov.method(x=Point(), eta=Step())
+    def peeking(f, x, eta):
+        return {"x": x if test(eta) else x - eta * f.grad(x)}
+
+    with pytest.raises(InputError):
+        check(edited("gd", ("method", "peeking"), ("update", fingerprint(peeking))), peeking)
+
+
+@pytest.mark.parametrize(("momentum", "allowed"), [("0", True), ("1 - 1/kappa", True), ("1/kappa", False), ("-1/2", False)])
+def test_a_ratio_stays_below_one(momentum, allowed):
+    statement, _ = read(edited("gd", ("method", "heavy-ball"), ("parameters", "momentum", momentum)))
+    if allowed:
+        assert check_question(statement) is None
+    else:
+        with pytest.raises(Rejected, match="momentum"):
+            check_question(statement)
+
+
+def test_an_epoch_is_checked_at_both_ends_and_when_it_is_empty():
+    @lyapunov.method(loop=Epochs(), x=Point(), s=Snapshot("x"), eta=Step())
+    def idle(f, x, s, eta):
+        return {"x": x}
+
+    changes = ("method", "idle"), ("update", fingerprint(idle)), ("parameters", "N", "kappa")
+    statement, _ = read(edited("gd", *changes), idle)
+    parse, (term,) = statement.range.parse, statement.parts[0].weights
+    part = Part(parse("1/2"), {term: parse("3")}, {term: parse("5")})
+    found = statement.obligations([part, part], {"lower": parse("7"), "upper": parse("11")})
+    now = statement.claim.ledger.now[term]
+    weights = {name: sum(c for c, form in parts if not (form - now).terms) for name, parts in found.items()}
+    end = "(3 + 5*(kappa + 1))"
+    expected = {
+        "step 0": "2*(-5 - 3/2)",
+        "step N-1": "2*(-5 - (3 + 5*kappa)/2)",
+        **{f"bound 0{part}": "3" for part in ("", " of part 2")},
+        **{f"bound N{part}": end for part in ("", " of part 2")},
+        "handover N": f"2*({end} - 3)",
+        "handover empty": "0",
+        "start": "-6",
+        "start empty": f"-2*{end}",
+    }
+    assert weights == {name: parse(text) for name, text in expected.items()}
+    quantity = statement.claim.ledger.quantity
+    of_quantity = {name: sum(c for c, form in parts if form is quantity) for name, parts in found.items()}
+    assert {name: c for name, c in of_quantity.items() if c} == {"bound 0": -7, "bound N": -7, "start": 11, "start empty": 11}
+
+
+class TestOneInequality:
+    """On the atoms of an L-SVRG step: u and w are known before the draw, v after it, and e is its noise."""
+
+    @pytest.fixture(autouse=True)
+    def _atoms(self):
+        statement, _ = read(edited("l-svrg"))
+        self.parse, self.region, self.trace = statement.range.parse, statement.range.region, statement.claim.trace
+        f, points = self.trace.f, self.trace.points
+        self.u, self.w, self.v = points["x"] - points["x*"], points["w"] - points["x*"], f.grad(points["x+"])
+        self.e, self.gap = f.component(1).grad(points["x"]) - f.grad(points["x"]), f.gap(points["x"])
+
+    def block(self, vectors, matrix, scale="1", layer=None):
+        named = [{atom_name(self.trace, a): self.region.formula(c) for a, c in v.terms.items()} for v in vectors]
+        return Squares(self.parse(scale), named, [[self.parse(entry) for entry in row] for row in matrix], layer)
+
+    def check(self, claim, *blocks, multipliers=None):
+        argument = Argument({name: self.parse(text) for name, text in (multipliers or {}).items()}, blocks)
+        return check_inequality(self.region, self.trace, {"fact": squared(self.u) - self.gap}, claim, argument)
+
+    def test_atoms_have_stable_names(self):
+        names = [atom_name(self.trace, *vector.terms) for vector in (self.w, self.v, self.e)]
+        assert names == ["state_x(w)", "gradient_x(x+)", "noise_x[1](x)"]
+
+    def test_a_true_identity_passes(self):
+        claim = (squared(self.u) * 3 + self.u @ self.w * self.parse("2*p") + squared(self.w) + self.gap) * self.parse("L")
+        block = self.block([self.u, self.w], [["1", "p"], ["p", "1"]], "L")
+        checked = self.check(claim, block, multipliers={"fact": "2*L"})
+        assert list(checked.values.values()) == [self.parse("3*L")] and checked.claim is claim
+
+    @pytest.mark.parametrize("entry", ["1/kappa + 1/n - 1e-20", "2 - 1/kappa - p - 1e-20", "(3*p - 1)^2 - 1e-20"])
+    def test_an_exact_identity_that_fails_only_in_a_corner_is_rejected(self, entry):
+        with pytest.raises(Rejected, match="semidefinite"):
+            self.check(squared(self.u) * self.parse(entry), self.block([self.u], [[entry]]))
+
+    @pytest.mark.parametrize(
+        ("matrix", "scale", "reason"),
+        [
+            ([["1", "2"], ["2", "1"]], "1", "semidefinite"),
+            ([["1", "0"], ["4", "1"]], "1", "symmetric"),
+            ([["1", "0"], ["0", "1/(1 + p)"]], "1", "polynomials"),
+            ([["1", "0"], ["0", "1"]], "-1", "factor"),
+            ([["1", "0", "0"], ["0", "1"]], "1", "one row"),
+            ([["1", "0"]], "1", "one row"),
+            ([["1", "0"], ["0", "1"]], "1", "differ"),
+        ],
+    )
+    def test_a_flawed_block_is_rejected(self, matrix, scale, reason):
+        claim = squared(self.u) + self.u @ self.w * 4 + squared(self.w)
+        with pytest.raises(Rejected, match=reason):
+            self.check(claim, self.block([self.u, self.w], matrix, scale))
+
+    def test_signs_of_multipliers_and_values(self):
+        with pytest.raises(Rejected, match="multiplier"):
+            self.check(self.gap - squared(self.u), multipliers={"fact": "-1"})
+        with pytest.raises(Rejected, match="function value"):
+            self.check(self.gap * self.parse("p - 1e-20"))
+
+    def test_a_block_cannot_add_what_the_claim_lacks(self):
+        with pytest.raises(Rejected, match="differ"):
+            self.check(Form({}), self.block([self.u], [["1"]]))
+        with pytest.raises(Rejected, match="not a vector"):
+            self.check(Form({}), Squares(self.parse("1"), [{"nothing": self.parse("1")}], [[self.parse("1")]]))
+
+    def test_every_layer_is_matched(self):
+        claim = squared(self.u) + squared(self.v) + squared(self.e) + self.u @ self.v * 2 - self.v @ self.e * 2
+        first, second = self.block([self.u + self.v], [["1"]], layer=0), self.block([self.v - self.e], [["1"]], layer=1)
+        assert len(self.check(claim, first, second).covers) == 2
+        whole = self.block([self.u + self.v], [["1"]])
+        for blocks in ([first], [second], [whole, second], [first, self.block([self.v - self.e], [["1"]], layer=2)]):
+            with pytest.raises(Rejected, match="differ"):
+                self.check(claim, *blocks)
