@@ -32,7 +32,9 @@ def test_a_formula_has_its_value(text, value):
 
 def test_numbers_mix_with_formulas():
     p = parse("p")
-    assert ((1 - p) * 2 / 4 + 3 / p + 2 * p + (1 + p) ** -2 + p**3).at(POINT) == Fraction(79, 5) + Fraction(25, 36) + Fraction(1, 125)
+    assert ((1 - p) * 2 / 4 + 3 / p + 2 * p + (1 + p) ** -2 + p**3).at(POINT) == Fraction(79, 5) + Fraction(
+        25, 36
+    ) + Fraction(1, 125)
     for use in (lambda: p + 0.5, lambda: p * 0.5, lambda: p < 1):
         with pytest.raises(TypeError):
             use()
@@ -121,7 +123,15 @@ def test_a_root_is_rounded_up_by_little(number, degree):
 
 @pytest.mark.parametrize(
     ("text", "whole"),
-    [("2*n^2 + 1", True), ("5", True), ("n/2", False), ("n^(2/3)", False), ("1/n", False), ("kappa", False), ("1/(1 + n)", False)],
+    [
+        ("2*n^2 + 1", True),
+        ("5", True),
+        ("n/2", False),
+        ("n^(2/3)", False),
+        ("1/n", False),
+        ("kappa", False),
+        ("1/(1 + n)", False),
+    ],
 )
 def test_only_a_polynomial_in_n_is_whole(text, whole):
     assert SCOPE.is_whole(parse(text)) == whole

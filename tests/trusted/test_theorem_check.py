@@ -110,7 +110,9 @@ def test_a_malformed_theorem_is_bad_input(name, change):
         check(edited(name, change))
 
 
-@pytest.mark.parametrize("test", [lambda eta: eta == 1, lambda eta: eta > 1, lambda eta: eta in {1}, lambda eta: not eta])
+@pytest.mark.parametrize(
+    "test", [lambda eta: eta == 1, lambda eta: eta > 1, lambda eta: eta in {1}, lambda eta: not eta]
+)
 def test_an_update_that_looks_at_a_parameter_is_refused(test):
     @lyapunov.method(x=Point(), eta=Step())
     def peeking(f, x, eta):
@@ -120,7 +122,9 @@ def test_an_update_that_looks_at_a_parameter_is_refused(test):
         check(edited("gd", ("method", "peeking"), ("update", fingerprint(peeking))), peeking)
 
 
-@pytest.mark.parametrize(("momentum", "allowed"), [("0", True), ("1 - 1/kappa", True), ("1/kappa", False), ("-1/2", False)])
+@pytest.mark.parametrize(
+    ("momentum", "allowed"), [("0", True), ("1 - 1/kappa", True), ("1/kappa", False), ("-1/2", False)]
+)
 def test_a_ratio_stays_below_one(momentum, allowed):
     statement, _ = read(edited("gd", ("method", "heavy-ball"), ("parameters", "momentum", momentum)))
     if allowed:
@@ -156,7 +160,12 @@ def test_an_epoch_is_checked_at_both_ends_and_when_it_is_empty():
     assert weights == {name: parse(text) for name, text in expected.items()}
     quantity = statement.claim.ledger.quantity
     of_quantity = {name: sum(c for c, form in parts if form is quantity) for name, parts in found.items()}
-    assert {name: c for name, c in of_quantity.items() if c} == {"bound 0": -7, "bound N": -7, "start": 11, "start empty": 11}
+    assert {name: c for name, c in of_quantity.items() if c} == {
+        "bound 0": -7,
+        "bound N": -7,
+        "start": 11,
+        "start empty": 11,
+    }
 
 
 class TestOneInequality:
@@ -183,7 +192,9 @@ class TestOneInequality:
         assert names == ["state_x(w)", "gradient_x(x+)", "noise_x[1](x)"]
 
     def test_a_true_identity_passes(self):
-        claim = (squared(self.u) * 3 + self.u @ self.w * self.parse("2*p") + squared(self.w) + self.gap) * self.parse("L")
+        claim = (squared(self.u) * 3 + self.u @ self.w * self.parse("2*p") + squared(self.w) + self.gap) * self.parse(
+            "L"
+        )
         block = self.block([self.u, self.w], [["1", "p"], ["p", "1"]], "L")
         checked = self.check(claim, block, multipliers={"fact": "2*L"})
         assert list(checked.values.values()) == [self.parse("3*L")] and checked.claim is claim

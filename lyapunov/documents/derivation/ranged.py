@@ -81,7 +81,12 @@ class _Writer:
         rates = [" ".join(formula(self._named(part.rate))) for part in statement.parts if part.rate]
         restarts = "T" in statement.guarantee.loop_parameters
         gamma = rf"\min\Bigl({', '.join(rates)}\Bigr)" if rates[1:] else rates[0]
-        yield paragraph(f"{rounding}Then after any number $k$ of steps" + " in all" * self._epochs + ", with no restarts" * restarts + ",")
+        yield paragraph(
+            f"{rounding}Then after any number $k$ of steps"
+            + " in all" * self._epochs
+            + ", with no restarts" * restarts
+            + ","
+        )
         yield Display(listed([self._conclusion(), [rf"\gamma = {gamma}"]]))
         start = "Here $V_0$ is the potential of the proof at the start. " * ("upper" not in bounds)
         kind = "component gradients" if self.claim.step.samples else "gradients"

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from ...language.errors import InputError, Rejected
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.statement import Part, Statement
 from ..terms import Terms
@@ -38,6 +39,10 @@ class Potentials:
     def offered(statement: Statement, given: Part | None) -> list[Potentials]:
         """Ever richer ones."""
         if given is not None:
+            try:
+                statement.claim.read_terms(list(given.weights))
+            except Rejected as error:
+                raise InputError(f"{error}; terms are written as |x-x*|^2, gap(x), variance(w) or A") from None
             return [Potentials(replace(statement, parts=[given]), [GIVEN], frozenset(), given)]
         return [Potentials._of(statement, terms) for terms in offered_terms(statement)]
 

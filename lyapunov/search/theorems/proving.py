@@ -102,8 +102,6 @@ class _Search:
         )
 
     def _given_rates(self) -> Iterator[tuple[Potentials, Shaped, Sequence[float]]]:
-        if self._start.factors:
-            raise InputError("a rate is checked at given steps; pin every parameter")
         rates = sorted(self._start.rates, key=lambda rate: -order(rate, {"kappa": 1}))
         rates = rates if self._statement.setting.linear else [1 / rates[0]]
         self._say("trying the rate at the corners of the range")

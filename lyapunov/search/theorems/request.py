@@ -65,6 +65,8 @@ def opening(wanted: Wanted) -> Opening:
     missing = [name for name in names if name not in texts]
     factors: dict[str, float] = {}
     limits: dict[str, float] = {}
+    if missing and wanted.rate is not None:
+        raise InputError(f"a rate is checked at given steps, so pin every parameter: {', '.join(missing)} too")
     if missing:
         wanted.progress(f"tuning {', '.join(missing)} at a few sizes, to read their orders")
         known = {name: text for name, text in texts.items() if not _names(text) & set(missing)}
