@@ -5,13 +5,12 @@ import sys
 from collections.abc import Mapping
 from fractions import Fraction
 from textwrap import fill
-from typing import Any
 
-from ..certificates.certificate import Certificate
+from ..certificates.certificate import Certificate, Json
 from ..certificates.numbers import write_number
 
 
-def emit_json(document: Mapping[str, Any]) -> None:
+def emit_json(document: Mapping[str, object]) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
@@ -25,44 +24,48 @@ def labelled(label: str, text: str) -> str:
     return fill(printable, 110, initial_indent=f"  {label:<12}", subsequent_indent=" " * 14, break_on_hyphens=False)
 
 
-def assignments(numbers: Mapping[str, Any]) -> str:
+def assignments(numbers: Mapping[str, object]) -> str:
     """Exact numbers in full, so that what is copied is what was certified. Anything rounded is marked with ≈."""
     return "  ".join(name + _equals(value) for name, value in numbers.items() if value is not None)
 
 
-def _equals(value: Any) -> str:
+def _equals(value: object) -> str:
     if isinstance(value, Fraction):
         return f"={write_number(value)}"
     return f"≈{value:.6g}" if isinstance(value, float) else f"={value}"
 
 
-def data_lines(description: Mapping[str, Any]) -> list[str]:
+def data_lines(description: Json) -> list[str]:
     lines = [labelled("data", "{}: {} rows, {} features".format(*map(description.get, ("source", "rows", "features"))))]
     lines += [labelled("", str(text)) for text in description.get("preprocessing") or ()]
     return [*lines, labelled("objective", str(description.get("objective")))]
 
 
 def certificate_text(certificate: Certificate, heading: str = "certified") -> str:
-    guarantee = dict(certificate.guarantee)
+    """The answer, and then what it assumes."""
+    guarantee = certificate.guarantee
     cost, factor = guarantee.pop("cost"), guarantee["factor"]
     if factor is not None and len(str(write_number(factor))) > 16 and factor < 0.999:
         guarantee["factor"] = float(factor)
     lines = [
         f"{heading}: {certificate.method}, by {certificate._claim.proof.title}",
-        *(data_lines(certificate.data) if certificate.data else ()),
-        labelled("constants", assignments(certificate.constants)),
-        *(labelled("" if i else "assuming", f"{a}: {s}") for i, (a, s) in enumerate(certificate.assumptions.items())),
         labelled("parameters", assignments(certificate.parameters)),
-        labelled("guarantee", certificate.statement),
-        labelled("", assignments(guarantee)),
     ]
     if cost is not None:
         n = certificate.constants.get("n")
         passes = f" ({cost / n:.4g} passes)" if n else ""
-        lines.append(labelled("cost", f"{cost:.4g} gradients{passes} for each factor e"))
+        lines.append(labelled("cost", f"{cost:.4g} gradients{passes} shrink the bound by a factor e ≈ 2.72"))
     if certificate.plan:
         lines.append(labelled("plan", assignments(certificate.plan)))
-    return "\n".join(lines + [labelled("note", text) for text in certificate.notes])
+    lines += [
+        labelled("guarantee", certificate.statement),
+        labelled("", assignments(guarantee)),
+        *(labelled("note", text) for text in certificate.notes),
+        *(data_lines(certificate.data) if certificate.data else ()),
+        labelled("constants", assignments(certificate.constants)),
+    ]
+    assumed = [f"{name}: {text}" for name, text in certificate.assumptions.items()]
+    return "\n".join(lines + [labelled("" if i else "assuming", text) for i, text in enumerate(assumed)])
 
 
 def show_certificate(certificate: Certificate, as_json: bool, heading: str) -> None:

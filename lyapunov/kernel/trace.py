@@ -36,7 +36,6 @@ class Lookahead:
     path: int
     operation: int
     block: str
-    parts: Combination
 
     def at(self, step: StepDescription, f: Proximal[V], state: Mapping[str, V | Stored[V]]) -> V:
         path = step.paths[self.path]
@@ -134,7 +133,7 @@ class Trace:
                 for parts, block in zip(operation.at if operation.kind != "prox" else (), "xy", strict=False):
                     label = self.label(replay.vector(parts, block))
                     if label not in self.state and _precedes_draws(path, parts):
-                        yield label, Lookahead(index, place, block, parts)
+                        yield label, Lookahead(index, place, block)
 
     def _label_lookaheads(self) -> None:
         if self.lookaheads:

@@ -100,7 +100,7 @@ def assign(*path):
         ("gd", assign("assumptions", 1, "name", "pl"), "left over"),
         ("gd", assign("potential", 0, "k", 1), "knot 0"),
         ("stochastic-agda-constant", assign("guarantee", "noise", "0"), "left over"),
-        ("stochastic-agda-constant", assign("guarantee", "noise", "-1"), "negative"),
+        ("stochastic-agda-constant", assign("guarantee", "noise", "-1"), "cannot be negative"),
     ],
 )
 def test_a_false_proof_is_rejected(name, change, cause):
