@@ -227,6 +227,8 @@ def test_it_says_where_it_cannot_help(fit):
         lyapunov.certify("saga", fit, proof="spectral")
     with pytest.raises(InputError, match="needs data for least squares"):
         lyapunov.certify("svrg", (fit[0], fit[1] > 0), problem="logistic", proof="spectral")
+    with pytest.raises(Rejected, match="standardise the columns"):
+        lyapunov.certify("svrg", (fit[0] * [1, 1, 1e-4], fit[1]), ridge=0, proof="spectral")
     with pytest.raises(Rejected, match="try smaller steps"):
         lyapunov.certify("svrg", fit, proof="spectral", eta=5, N=1000)
 

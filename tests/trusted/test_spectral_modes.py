@@ -270,6 +270,11 @@ def test_a_step_that_does_not_split_says_why(reason):
     assert reason in scope.obstacle(OUT_OF_SCOPE[reason])
 
 
+def test_the_state_has_a_limit_of_size():
+    steps = [StepDescription({f"x{i}": Slot("point", "x") for i in range(size)}, ()) for size in (8, 9)]
+    assert list(map(scope.obstacle, steps)) == [None, "it has more than 8 pieces of state"]
+
+
 def test_every_path_is_held_to_the_scope():
     fine, wrong = described([], {"x": (*X, *W)}, "direction"), described([], {"x": ((0, 2),)}, "direction")
     assert scope.obstacle(fine) is None

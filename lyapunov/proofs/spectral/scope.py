@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...language.step import Combination, Path, StepDescription
 from .forms import Linear, combine
 
+MAX_STATE = 8
 OPTIMUM = 0  # the other keys of an offset are the draws, which count from 1
 OFFSETS: dict[str, Linear] = {"point": {OPTIMUM: 1}, "snapshot": {OPTIMUM: 1}, "direction": {}, "estimate": {}}
 
@@ -13,6 +14,8 @@ def obstacle(step: StepDescription) -> str | None:
     """Why the step cannot be split into modes, if it cannot."""
     if any(slot.kind not in OFFSETS for slot in step.state.values()):
         return "it keeps a table of gradients, which does not split by singular value"
+    if len(step.state) > MAX_STATE:
+        return f"it has more than {MAX_STATE} pieces of state"
     for path in step.paths:
         if any(operation.kind == "prox" for operation in path.operations):
             return "a proximal step is not linear"

@@ -14,18 +14,20 @@ from scipy.linalg import eigvalsh
 from ...certificates.numbers import shorten
 from ...guarantees.claim import Claim
 from ...guarantees.epochs import Restartable
+from ...language.errors import Rejected
 from ...proofs.spectral.forms import Entry, Matrix, triangle, unpack
 from ...proofs.spectral.proof import Spectral, system_of
 from ...proofs.spectral.recursion import Curve, Recursion, Schedule, System, Weights
 from ...proofs.spectral.witness import Witness
 from .estimate import BACK_OFF, MAX_GAIN, Estimate
-from .floats import float_system
-from .layout import lay_out
+from .floats import float_system, packed_size
+from .layout import Layout, lay_out
 from .program import solve
 
 RATIOS = (4.0, 2.5)  # of the layouts tried, the second being finer
 NEAR_ENOUGH = 0.85
 DIGITS = 14
+MAX_WORK = 30_000  # about 20 s
 
 
 class _Shown(NamedTuple):
@@ -43,6 +45,10 @@ def prove(claim: Claim, estimate: Estimate) -> Claim | None:
     best = None
     for ratio in RATIOS:
         layout = lay_out(system_of(claim), N, estimate.settling, ratio)
+        if _work(system, layout) > MAX_WORK:
+            if ratio == RATIOS[0]:
+                raise Rejected("its program would be too large; standardise the columns, or pin a smaller N")
+            break
         edges = _exact_edges(claim, layout.edges)
         layout = layout._replace(edges=[float(edge) for edge in edges])
         if solved := solve(system, layout, estimate, aim, isinstance(claim.guarantee, Restartable)):
@@ -52,6 +58,11 @@ def prove(claim: Claim, estimate: Estimate) -> Claim | None:
         if best and best.bounds["gamma"] >= NEAR_ENOUGH * aim:
             break
     return best
+
+
+def _work(system: System, layout: Layout) -> int:
+    """Roughly in proportion to the solver's time."""
+    return (len(layout.edges) - 1) * sum(layout.degrees) * packed_size(len(system.step.state)) ** 2
 
 
 def _exact_edges(claim: Claim, edges: Sequence[float]) -> list[Fraction]:

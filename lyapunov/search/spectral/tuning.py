@@ -31,6 +31,7 @@ SHRINKINGS = (1, 0.5, 0.2, 0.05, 1e-2, 1e-3, 1e-4, 1e-6)
 # A spectral proof is the longer one, for a narrower class, so it is sought only for a clear gain in ln(cost).
 WORTHWHILE = 0.1
 THRIFT = 0.02
+MAX_CONDITION = 2_000_000  # beyond it, the solver's errors exceed the slowest mode's decay
 
 
 class Trial(NamedTuple):
@@ -47,6 +48,8 @@ class Trial(NamedTuple):
 def spectral_claim(question: Question, rival: float = math.inf) -> Claim:
     """`rival` is the ln(cost) of the best proof so far. Raises Rejected unless this one promises to beat it."""
     proof = next(proof for proof in question.proofs if isinstance(proof, Spectral))
+    if proof.constants["sigma_max"] > MAX_CONDITION * proof.constants["sigma_min"]:
+        raise Rejected(f"sigma_max/sigma_min is over {MAX_CONDITION:g}; standardise the columns, or add a ridge")
     question = _on_spectrum(question, proof)
     tuners = [_Tuner(question, noisy=True)]
     if "N" in tuners[0].free:  # with N = 1 there is no noise, and far larger steps can win
