@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from functools import lru_cache
 from typing import NamedTuple
 
 from solvers.arrays import Array
@@ -13,7 +12,6 @@ from solvers.problems.duality import gap_bound
 from solvers.problems.model import LinearModel
 from solvers.problems.widening import up
 
-from ..api.certify import certify
 from ..api.stored import stored_theorem
 from ..certificates.certificate import Certificate
 
@@ -35,16 +33,10 @@ def certificate_for(problem: LinearModel) -> Certificate:
     L = problem.component_smoothness or Fraction(1)  # Any L is true of rows of zeros.
     mu, n, kind = problem.ridge, problem.n, "-composite" if problem.composite else ""
     if not mu:
-        return _without_mu(L, n, problem.composite)
+        return stored_theorem(f"saga-convex{kind}").at(L=L, n=n)
     if n * mu >= MANY_ROWS * L:
         return stored_theorem(f"l-svrg{kind}").at(L=L, mu=mu, n=n, p=up(mu / (3 * L)))
     return stored_theorem(f"saga{kind}").at(L=L, mu=mu, n=n, ridge=mu)
-
-
-@lru_cache(maxsize=64)
-def _without_mu(L: Fraction, n: int, composite: bool) -> Certificate:
-    """No stored theorem covers this, so the proof of a fixed step is searched for."""
-    return certify("saga", L=L, n=n, eta=1 / (4 * L), assume=["composite"] if composite else [])
 
 
 def run(problem: LinearModel, certificate: Certificate, tolerance: float, max_passes: int, seed: int) -> Fit:
