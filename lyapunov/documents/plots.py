@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
@@ -20,6 +21,7 @@ from ..certificates.files import PathLike, write_atomically
 if TYPE_CHECKING:
     from ..runs.result import Run
 
+Row = Mapping[str, Any]  # a point of a sweep, as its CSV file has it: parameters, a cost or None, and words
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#0072b2", "#d55e00", "#009e73", "#aa4499", "#e4e4e4"
 
 
@@ -67,9 +69,7 @@ def decay_figure(run: Run) -> Figure:
     return figure
 
 
-def region_figure(
-    title: str, names: tuple[str, ...], rows: list[dict[str, Any]], best: Mapping[str, Any] | None
-) -> Figure:
+def region_figure(title: str, names: tuple[str, ...], rows: Sequence[Row], best: Row | None) -> Figure:
     """`rows` fill a grid over the two `names`. If they have NTgamma, its level 1 is drawn too."""
     figure, axes = new_axes(title, *names)
     axes.set_xscale("log")
@@ -82,7 +82,7 @@ def region_figure(
         return np.array([[cells[x, y].get(field) for x in xs] for y in ys], dtype=float)
 
     costs = np.ma.masked_invalid(grid("cost"))
-    legend: list[Any] = [Patch(facecolor=GREY, label="no certificate found")]
+    legend: list[Artist] = [Patch(facecolor=GREY, label="no certificate found")]
     if costs.count():
         norm = LogNorm(costs.min(), max(costs.max(), 1.1 * costs.min()))
         mesh = axes.pcolormesh(_edges(xs), _edges(ys), costs, norm=norm, cmap="viridis_r", edgecolors="white", lw=0.3)
@@ -103,7 +103,7 @@ def region_figure(
     return figure
 
 
-def interval_figure(title: str, name: str, rows: list[dict[str, Any]], best: Mapping[str, Any] | None) -> Figure:
+def interval_figure(title: str, name: str, rows: Sequence[Row], best: Row | None) -> Figure:
     """The region of a method that has one parameter."""
     figure, axes = new_axes(title, name, "gradients for each factor e")
     axes.set_xscale("log")
@@ -127,7 +127,7 @@ def _edges(centres: np.ndarray) -> np.ndarray:
     return np.array([centres[0] ** 2 / between[0], *between, centres[-1] ** 2 / between[-1]])
 
 
-def scaling_figure(title: str, name: str, rows: list[dict[str, Any]], exponents: Mapping[str, float | None]) -> Figure:
+def scaling_figure(title: str, name: str, rows: Sequence[Row], exponents: Mapping[str, float | None]) -> Figure:
     symbol = {"kappa": "κ"}.get(name, name)
     figure, axes = new_axes(title, symbol, "gradients for each factor e")
     axes.set_xscale("log")

@@ -1,3 +1,4 @@
+import re
 import tomllib
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +25,11 @@ def test_a_case_that_refutes_nothing_is_not_published():
     harmless = replace(misprint, example=replace(misprint.example, at=dict.fromkeys(vr_agda.state, 0)))
     with pytest.raises(InputError, match="phi1-factor is not shown"):
         refutation(vr_agda, "phi1-factor", harmless)
+
+
+def test_every_page_is_in_the_navigation():
+    listed = re.findall(r"\S+\.md", (ROOT / "mkdocs.yml").read_text("utf-8"))
+    assert not {page.relative_to(DOCS).as_posix() for page in DOCS.rglob("*.md")} - set(listed)
 
 
 def test_the_trusted_folders_are_the_layers_up_to_the_checker():

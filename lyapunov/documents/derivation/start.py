@@ -18,6 +18,7 @@ from ...kernel.domains import Rationals
 from ...kernel.prover import Prover, Theorem
 from ...kernel.terms import quantity
 from ...language.errors import Rejected
+from ...language.numbers import Exact
 from ..printer.formulas import length
 
 _DIGITS = 3
@@ -91,7 +92,7 @@ def _least_multiple(claim: Claim, first: Form, measure: Form) -> tuple[Fraction,
     from ...search.sdp.brevity import brief_proof, simplest_between
     from ...search.sdp.goal import Goal
 
-    def build(multiple: Fraction, _: object) -> Obligations:
+    def build(multiple: Exact, _: object) -> Obligations:
         return {START: [(-1, first), (multiple, measure)]}
 
     goal = Goal(claim, build, -1)

@@ -72,9 +72,8 @@ def exact_tex(number: Exact) -> str | None:
     decimal = _as_decimal(number)
     if length(number) > LONGEST_EXACT:
         return None
-    is_simple = (
-        abs(number) < 10**6 if number.denominator == 1 else abs(number.numerator) < 20 and number.denominator <= 100
-    )
+    above, below = abs(number.numerator), number.denominator
+    is_simple = above < 10**6 if below == 1 else above < 20 and below <= 100
     return str(number) if is_simple or decimal is None else _decimal(decimal)
 
 
