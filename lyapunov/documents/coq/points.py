@@ -9,7 +9,7 @@ from ...kernel.trace import Trace
 from .errors import not_covered
 from .oracle import Function
 from .syntax import Coefficient, Vector, settled
-from .tables import Table
+from .tables import WrittenTable
 from .update import State
 
 
@@ -18,7 +18,7 @@ class Labels:
         self._trace, self._f, self._state, self._next_states = trace, f, state, next_states
         self._atoms: dict[algebra.Atom, Vector] = {}
 
-    def __getitem__(self, label: str) -> Vector | Table:
+    def __getitem__(self, label: str) -> Vector | WrittenTable:
         table = self._trace.tables.get(label)
         if table is None:
             return self._vector(self._trace.points[label])
@@ -26,7 +26,7 @@ class Labels:
             return self._state[table.name]
         wanted = table.stored[0].time, self._vector(table.stored[1]).parts
         for state in self._next_states:
-            found = cast(Table, state[table.name])
+            found = cast(WrittenTable, state[table.name])
             if found.stored and (found.stored[1].time, found.stored[2].parts) == wanted:
                 return found.settled()
         raise not_covered(f"the table {label}")
@@ -63,9 +63,9 @@ class Labels:
                 return f.component(atom.time).gradient(block, at)
             case "subgradient", _:
                 return f.proximal(block, at[0], self._step_of(atom))
-            case "table-mean", Table() as table:
+            case "table-mean", WrittenTable() as table:
                 return table.mean()
-            case "table-noise", Table() as table:
+            case "table-noise", WrittenTable() as table:
                 return table[f.component(atom.time)]
         raise not_covered(f"a fact at a point made from a {atom.kind}")
 

@@ -14,10 +14,10 @@ from .declarations import Declarations
 from .errors import not_covered
 from .oracle import Dialect, Function, Sample
 from .syntax import Coefficient, Form, Phrase, Vector, call, spelled
-from .tables import Table
+from .tables import WrittenTable
 from .unknowns import Fact
 
-Arguments = Sequence[Vector | Table]
+Arguments = Sequence[Vector | WrittenTable]
 _SUBGRADIENTS = {"subgradient", "y-subgradient"}
 PROVED_DIRECTLY = {"table-spread", *_SUBGRADIENTS}  # the rules that are not about arbitrary points
 
@@ -135,7 +135,7 @@ class Problem(ABC):
         """A rule at some points, with its proof."""
         form, time = _margin(rule, f, self.constants, fi, arguments), fi.time if fi else 0
         name, (first, *points) = "rule_" + rule.name.replace("-", "_"), cast(Sequence[Vector], arguments)
-        if isinstance(first, Table):
+        if isinstance(first, WrittenTable):
             return Fact(form, first.spread_reason(tuple(points)), exactly=True, time=time)
         if rule.name in _SUBGRADIENTS:
             self._prove_subgradient(name, rule, first.block)

@@ -9,7 +9,7 @@ from textwrap import indent
 
 from .oracle import Dialect, Function
 from .syntax import Phrase, Vector
-from .tables import Table
+from .tables import WrittenTable
 from .update import Coin, State, Tree, Update
 
 _WIDTH = 120
@@ -35,7 +35,7 @@ def wrapped(source: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def source_of(piece: Vector | Table) -> Phrase:
+def source_of(piece: Vector | WrittenTable) -> Phrase:
     return piece.raw if isinstance(piece, Vector) else piece.term.raw
 
 

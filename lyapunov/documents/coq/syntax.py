@@ -219,7 +219,7 @@ class Vector(Written):
         if isinstance(factor, int | Fraction) and factor == 1:
             return self
         c = Coefficient.of(factor)
-        term = compose(self.sort, lambda v: infix(c.text, "·", v), self)
+        term = compose(self.sort, lambda v: infix(Phrase(c.text.within(NEGATION), NEGATION), "·", v), self)
         return Vector.of(term, f"(VMul {c.data} {self.data})", combined({}, self.parts, c.value), self.time)
 
     __radd__, __rmul__ = __add__, __mul__

@@ -10,7 +10,7 @@ from .syntax import Coefficient, Form, Phrase, Vector, Written, call, compose, i
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class WrittenTable:
     """Its entries are arbitrary, unless it was `filled_at` a point or `stored` names the entry that a step replaced."""
 
     f: Function
@@ -19,7 +19,7 @@ class Table:
     rows: Coefficient
     term: Written
     filled_at: Points = ()
-    stored: tuple[Table, Sample, Vector] | None = None
+    stored: tuple[WrittenTable, Sample, Vector] | None = None
 
     def _target(self, *at: Phrase) -> Phrase:
         """What the component i would store at a point."""
@@ -30,11 +30,11 @@ class Table:
         gradient = fi.gradient(self.block, at)
         return gradient - at["xy".index(self.block)] * self.shift if self.shift else gradient
 
-    def filled(self, at: Points) -> Table:
+    def filled(self, at: Points) -> WrittenTable:
         term = compose(self.term.sort, lambda *points: Phrase(f"fun i => {self._target(*points).source}", 200), *at)
         return replace(self, term=term, filled_at=at, stored=None)
 
-    def store(self, fi: Gradients[Vector], *at: Vector) -> Table:
+    def store(self, fi: Gradients[Vector], *at: Vector) -> WrittenTable:
         assert isinstance(fi, Sample)
         entry = self.entry_at(fi, *at)
         term = compose(self.term.sort, lambda table, new: call("store", table, fi.name, new), self.term, entry)
@@ -65,7 +65,7 @@ class Table:
         unbiased = f"centred_further sampler ({unbiased}) (unbiased sampler {f.family(self.block, optima)})"
         return f.unknowns.vector(term, fi.time, mean + at_rest, unbiased)
 
-    def settled(self) -> Table:
+    def settled(self) -> WrittenTable:
         return replace(self, term=settled(self.term))
 
     def spread(self, *at: Vector) -> Form:

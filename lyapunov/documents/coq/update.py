@@ -18,9 +18,9 @@ from ...language.numbers import Number
 from ...language.step import Combination, Operation, Path, Replay, StepDescription
 from .oracle import Function, Points
 from .syntax import Coefficient, Form, Phrase, Vector, spelled
-from .tables import Table
+from .tables import WrittenTable
 
-State = dict[str, Vector | Table]
+State = dict[str, Vector | WrittenTable]
 Naming = Callable[[Vector], Vector]
 
 
@@ -112,7 +112,7 @@ class Update:
             term = spelled(slot.block.upper(), names[name])
             if slot.kind == "table":
                 shift = self.coefficient(slot.shift) if slot.shift != 0 else None
-                state[name] = Table(f, slot.block, shift, self.rows, spelled(f"nat -> {term.sort}", names[name]))
+                state[name] = WrittenTable(f, slot.block, shift, self.rows, spelled(f"nat -> {term.sort}", names[name]))
             elif slot.kind == "estimate":
                 state[name] = f.unknowns.vector(term, origin=f.gradient(slot.block, self.iterates(state)))
             else:
@@ -128,7 +128,7 @@ class Update:
         """The state with which a run from the iterate begins."""
         at, started = self.iterates(state), self.renewed(f, state)
         for name, slot in self.step.state.items():
-            if isinstance(table := state[name], Table):
+            if isinstance(table := state[name], WrittenTable):
                 started[name] = table.filled(at)
             elif slot.kind != "estimate":
                 started[name] = Vector.zero(slot.block) if slot.kind == "direction" else at["xy".index(slot.block)]

@@ -46,7 +46,7 @@ def test_the_update_reads_as_it_was_written():
     statement = exported("coin").statement
     assert "x ⊖ eta · (grad_ i x ⊖ grad_ i w ⊕ grad w)" in statement and "heads <- coin p" in statement
     assert "Definition eta := 1 / 6." in statement
-    assert "x ⊖ 2 / (L + mu) · grad x" in exported("best-step").statement
+    assert "x ⊖ (2 / (L + mu)) · grad x" in exported("best-step").statement
 
 
 @pytest.mark.parametrize("name", ["steps", "coin", "table", "epochs"])

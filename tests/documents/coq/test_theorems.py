@@ -31,9 +31,9 @@ GAME = {
 EITHER = {"n": "2%nat", "q": "fun _ => 1 / 2", "x_star": "0", "y_star": "0"}
 EITHER |= {"domain": "half_line", "penalty": "fun x => x", "prox": "threshold"}
 EDITS = {
-    "rate": (r"(Definition (?:gamma|theta|constant) := )([\d.]+)", r"\g<1>\2 * 1.001"),
+    "rate": (r"(Definition (?:gamma|theta|constant) := )([^\n]+)\.\n", r"\g<1>\2 * 1.001.\n"),
     "step": (r"(Definition (?:eta|alpha) := )([^\n]+)\.\n", r"\g<1>\2 * 1.001.\n"),
-    "update": (r"⊖ (eta|alpha) ·", r"⊕ \1 ·"),
+    "update": (r"⊖ (\(?(?:t \* )?(?:eta|alpha))", r"⊕ \1"),
 }
 
 
