@@ -14,7 +14,7 @@ from ..certificates.files import PathLike, write_atomically
 from ..certificates.numbers import shorten, write_number
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
-from ..language.declarations import Given, Probability, Ratio
+from ..language.declarations import Given, Parameter, Probability, Ratio
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
 from ..language.numbers import Exact
@@ -32,7 +32,7 @@ from .problems import load, measure
 from .question import chosen_assumptions
 from .request import Request
 
-Row = dict[str, Any]
+Row = dict[str, Any]  # a line of the CSV file, whose columns depend on the method
 Solve = Callable[[list[Row]], list[Row]]
 PLAIN_CONSTANTS = ("L", "mu", "n")
 DEFAULT_POINTS = {"region": 7, "kappa": 4, "n": 4}
@@ -71,15 +71,15 @@ class Sweep:
 
 def sweep(
     method: MethodLike = "vr-agda",
-    data: Any = None,
+    data: object = None,
     *,
     over: str = "region",
     points: int | None = None,
-    span: Sequence[Any] = (),
+    span: Sequence[object] = (),
     workers: int | None = None,
     out: PathLike | None = None,
     progress: Callable[[float], None] | None = None,
-    **options: Any,
+    **options: object,
 ) -> Sweep:
     """Certify at each point of a grid over the steps ("region"), over "kappa" or over "n", retuning the rest.
 
@@ -165,7 +165,7 @@ def _certify(method: MethodLike, request: Request) -> Row:
 
 
 def _region(
-    question: Question, span: Sequence[Any], count: int, solve: Solve
+    question: Question, span: Sequence[object], count: int, solve: Solve
 ) -> tuple[tuple[str, ...], list[Row], Row | None]:
     method, pins = question.method, question.pins
     units = question.setting.problem_class.step_units(method, question.setting)
@@ -191,7 +191,7 @@ def _region(
     return names, rows, min(candidates, key=lambda row: row["cost"], default=None)
 
 
-def _around(best: Fraction, below: Fraction, kind: Any) -> Span:
+def _around(best: Fraction, below: Fraction, kind: Parameter | None) -> Span:
     high = shorten(ABOVE * best or 1, 3)
     if isinstance(kind, Ratio | Probability):
         high = min(high, Fraction(99, 100))
@@ -207,7 +207,7 @@ def _add_products(rows: list[Row], grid: list[Row], steps: Exact, solve: Solve) 
 
 
 def _scaling(
-    question: Question, over: str, span: Sequence[Any], count: int, solve: Solve
+    question: Question, over: str, span: Sequence[object], count: int, solve: Solve
 ) -> tuple[list[Row], dict[str, float | None]]:
     constants = question.setting.constants
     if over == "n" and "n" not in constants:
@@ -264,4 +264,6 @@ def _save(result: Sweep, question: Question) -> None:
         figure = plots.region_figure(title, result.axes, result.rows, result.best)
     else:
         figure = plots.scaling_figure(title, result.over, result.rows, result.exponents)
+    if result.status == "certified":  # of a region, the last axes are the colour bar
+        figure.axes[-1].set_ylabel(result.cost.removeprefix("certified "))
     plots.save_figure(figure, result.files[1])

@@ -12,7 +12,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ...language.errors import InputError
+from ...language.errors import InputError, Rejected
 from ...language.numbers import Exact
 from ..aims import aim_of
 from ..failures import SolverFailed
@@ -182,7 +182,10 @@ class Descent:
             claim = replace(trial.shape.bare, parameters=trial.parameters | {name: value})
             nudged = replace(trial.shape, bare=claim, knots=tuple(knot * stretch for knot in trial.shape.knots))
             by_work.append((cost - aim_of(claim).at(solution.number).log_cost()) / NUDGE)
-            by_room.append((room - worst.room(nudged.goal, stretch)) / NUDGE)
+            try:
+                by_room.append((room - worst.room(nudged.goal, stretch)) / NUDGE)
+            except (KeyError, Rejected):  # two points coincided, and so shared a label, only at this very value
+                return None
         steepness = max(-sign * solution.slope, 1e-3)
         if solution.number == trial.edge.number:
             gain, rate = 0.0, 1.0  # the search went no further than this solution

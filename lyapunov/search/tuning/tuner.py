@@ -73,7 +73,7 @@ def _with_no_epochs(plan: Plan, to_beat: float, tolerance: float | None) -> list
 
 
 def _start(plan: Plan) -> Trial | None:
-    """The first guess that has a proof. With ratios the cost has several minima, so two guesses are followed a while."""
+    """The first guess that has a proof. With ratios the cost has several minima, so two are followed a while."""
     guess, found = _calibrated(plan, first_guess(plan.question)), []
     ratios = [name for name in plan.question.method.named(Ratio) if name not in plan.question.pins]
     found.append(_first_to_work(plan, _shrunk(plan, guess, SHRINKINGS)))

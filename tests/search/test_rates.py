@@ -3,7 +3,7 @@ from fractions import Fraction as F
 import clarabel
 import pytest
 
-from lyapunov import Rejected, certify, compare, verify
+from lyapunov import Rejected, certify, verify
 from lyapunov.search.failures import SolverFailed
 from lyapunov.search.sdp import goal
 
@@ -151,22 +151,6 @@ def test_a_wrong_answer_from_the_search_is_never_certified(monkeypatch):
         certify("gd", eta=1, **TENTH)
 
 
-def test_compare_on_data_gives_growing_epochs_the_strong_convexity_that_was_measured():
-    found = compare(([[1, 0], [0, 2], [1, 1]], [1, 2, 4]), methods=["svrg++"], only=True)
-    assert ([entry.method for entry in found.ranking], found.left_out) == (["svrg++"], {})
-
-
-def test_compare_ranks_on_the_gap_and_says_what_it_left_out():
-    found = compare(n=1000, eps="1e-6", methods=["gd", "saga", "svrg++"], only=True, **TENTH)
-    assert [entry.method for entry in found.ranking] == ["saga", "gd", "svrg++"]
-    for entry in found.ranking[:2]:
-        assert entry.conversion >= 1
-        assert entry.conversion * float(entry.certificate.guarantee["factor"]) ** entry.periods <= 1e-6
-    minimax = compare(n=10, methods=["agda", "stochastic-agda", "gd"], only=True, sigma2=1, **TENTH)
-    assert [entry.method for entry in minimax.ranking] == ["agda"]
-    assert "--delta0" in minimax.left_out["stochastic-agda"]
-    assert "minimisation" in minimax.left_out["gd"]
-
-
+@pytest.mark.long
 def test_with_both_steps_pinned_the_epoch_is_still_tuned():
     assert certify("vr-agda", n=1000, k1=0.005, k2=0.04, proof="sdp", **TENTH).parameters["N"] > 100

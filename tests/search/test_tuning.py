@@ -1,0 +1,86 @@
+import math
+from fractions import Fraction as F
+
+import literature
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lyapunov import Rejected, certify, sweep
+
+# Each with its other parameters pinned, its assumptions, and a step in units of 1/L that is about the textbook's.
+STEPPED = [
+    ("gd", {}, 1),
+    ("gd", {"assume": "pl"}, 1),
+    ("gd", {"assume": "composite"}, 1),
+    ("heavy-ball", {"momentum": F(1, 3)}, F(1, 2)),
+    ("saga", {"n": 50}, F(1, 3)),
+    ("l-svrg", {"n": 50, "p": F(1, 50)}, F(1, 6)),
+    ("page", {"n": 50, "p": F(1, 20)}, F(1, 10)),
+    ("extragradient", {}, F(1, 2)),
+    (literature.nesterov, {"b": F(1, 2)}, 1),
+]
+
+
+@settings(max_examples=max(4, settings().max_examples // 8))
+@given(st.sampled_from(STEPPED), st.integers(1, 6), st.integers(-6, 6), st.sampled_from([F(1, 2), 1, F(6, 5), F(3, 2)]))
+def test_tuning_ignores_the_scale_of_L_and_never_loses_to_a_pinned_step(row, log_kappa, log_L, multiple):
+    update, options, step = row
+
+    def cost(L, **pins):
+        return certify(update, L=L, mu=L / 10**log_kappa, **options, **pins).guarantee["cost"]
+
+    L = F(10) ** log_L
+    tuned = cost(L)
+    assert tuned == pytest.approx(cost(F(3)), rel=0.01)
+    try:
+        assert tuned <= 1.02 * cost(L, eta=multiple * step / L)
+    except Rejected:
+        assert multiple > 1
+
+
+def test_a_margin_of_one_part_in_kappa_does_not_stop_the_tuning():
+    assert certify("gd", L=1, mu=1e-6, assume="pl").guarantee["cost"] <= 6.5e5
+
+
+def test_no_value_is_tried_at_which_the_update_divides_by_zero():
+    assert certify(literature.divides_by_a_ratio, L=1, mu=0.1).parameters["b"] > 0
+
+
+def test_a_step_that_the_update_divides_by_L_is_tuned_at_any_scale():
+    assert certify(literature.relative_step, L=10**9, mu=10**7).parameters["c"] == pytest.approx(200 / 101, rel=1e-3)
+
+
+def test_growing_epochs_are_tuned_alike_at_any_scale():
+    small, unit = (certify("svrg++", L=L, mu=L, n=5).parameters["eta"] * L for L in (F(1, 1000), 1))
+    assert small == pytest.approx(unit, rel=1e-3)
+
+
+def test_with_a_target_the_steps_keep_the_floor_of_the_noise_under_it():
+    guarantee = certify(literature.sgd, L=1, sigma2=1, assume="nonconvex", eps="0.01", delta0=1).guarantee
+    assert guarantee["noise"] <= F(1, 100)
+    assert guarantee["constant"] < 60
+
+
+@pytest.mark.long
+def test_three_parameters_are_tuned_to_the_triple_momentum_method():
+    assert certify(literature.triple_momentum, L=1, mu=0.01).guarantee["cost"] <= 1.02 / -math.log(0.81)
+
+
+@pytest.mark.parametrize(
+    ("mu", "n", "cost"),
+    [
+        (0.1, 10**3, 1.053e5),
+        *(pytest.param(*row, marks=pytest.mark.long) for row in [(0.1, 10**6, 4.16e6), (1e-4, 10**8, 2.829e16)]),
+    ],
+)
+def test_page_gda_costs_the_root_of_n(mu, n, cost):
+    assert certify("page-gda", L=1, mu=mu, n=n).guarantee["cost"] <= 1.02 * cost
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("name", "exponent"), [("svrg", 2 / 3), ("page", 1 / 2)])
+def test_the_exponents_in_n_with_no_convexity(name, exponent):
+    found = sweep(name, over="n", points=2, assume="nonconvex", workers=1)
+    assert found.exponents["sdp"] == pytest.approx(exponent, abs=0.02)
+    assert found.to_json()["status"] == "certified"
