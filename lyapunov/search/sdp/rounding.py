@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 from math import floor, log10
 
+import numpy as np
+
 from .conic import Conic, Solution
 from .program import Program
 from .unknowns import LOWER, ONE, Column
@@ -16,7 +18,8 @@ def exact_values(program: Program, conic: Conic, solution: Solution, number: Fra
     """Each unknown is rounded as coarsely as the margin allows. The kernel then decides whether the result holds."""
     found = program.values(solution.unknowns)
     # With no constant the scale is free, and is chosen so that the potential is about as large as what it bounds.
-    scale = 1 / found[ONE] if ONE in found else 1 / found[LOWER]
+    size = float(program.conic.scale @ solution.unknowns)
+    scale = 1 / program.values(np.full(len(found), size))[ONE if ONE in found else LOWER]
     units = program.values(abs(scale) / conic.reach(solution.number))
     values: Values = {}
     for column, value in found.items():

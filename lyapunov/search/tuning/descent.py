@@ -27,10 +27,11 @@ NUDGE = Fraction(1, 10**5)
 WIDEST = 1.5
 # The cost is not convex, so a plane is lowered by this, times its slope and the square of its distance.
 CURVATURE = 0.02
-NEARBY = 0.15
-LOOKS = 2
 FINE = 1e-3
-STEEP, CAUTION = 4, 0.2
+# Before it stops, the descent looks again with only the planes that are this near, each in turn.
+FINE_LOOKS, ROUGH_LOOKS = (0.15, 0.005), (0.15, 0.15)
+STEEP = 4  # a slope above this is that of a cliff
+CAUTION = 0.2
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Descent:
         self.trials = [start]  # those that lowered the cost, the best last
         self._coordinates, self._radius = Coordinates(start.plan.question), radius
         self._planes: list[Plane] = []
-        self._looks = 0
+        self._looks = iter(ROUGH_LOOKS if tolerance > FINE else FINE_LOOKS)
 
     def run(self) -> list[Trial]:
         centre = self._plane(self.trials[-1]) if self._coordinates.names else None
@@ -93,14 +94,17 @@ class Descent:
 
     def _look_again(self, centre: Plane) -> bool:
         """Far planes, or a radius that shrank at a cliff, may be all that stops the descent along it."""
-        if self._looks == LOOKS:
-            return False
-        near = [abs(plane.position - centre.position).max() <= NEARBY for plane in self._planes]
         # A cliff is costly to find again, and only a fine tolerance needs it more exactly than from afar.
         keeps_cliffs = self._tolerance > FINE
-        self._planes = [p for p, kept in zip(self._planes, near, strict=True) if kept or (keeps_cliffs and p.is_steep)]
-        self._looks, self._radius = self._looks + 1, 2 * NEARBY
-        return self._most_promising(centre)[1] > 3 * self._tolerance
+        for nearby in self._looks:
+            near = [abs(plane.position - centre.position).max() <= nearby for plane in self._planes]
+            self._planes = [
+                p for p, kept in zip(self._planes, near, strict=True) if kept or (keeps_cliffs and p.is_steep)
+            ]
+            self._radius = 2 * nearby
+            if self._most_promising(centre)[1] > 3 * self._tolerance:
+                return True
+        return False
 
     def _most_promising(self, centre: Plane) -> tuple[Floats, float]:
         """The move to the lowest point above all the planes, and how much lower that is."""
@@ -110,7 +114,8 @@ class Descent:
             below = best.log_cost - plane.height - plane.slope @ offset if plane is not centre else 0.0
             if below < 0:
                 # It contradicts the best trial, so only its direction is kept. It rises at most halfway to its point.
-                below = min(-below, abs(plane.slope @ offset) / 2)
+                rise = abs(plane.slope @ offset)
+                below = min(max(-below, rise / 8 * (self._tolerance < FINE)), rise / 2)
             rows.append(np.append(plane.slope, -1) / max(1, steepest))
             limits.append(max(below, CURVATURE * steepest * abs(offset).max() ** 2) / max(1, steepest))
         low, high = np.array(self._coordinates.box(best.parameters, self._radius)).T
