@@ -12,10 +12,12 @@ from typing import Any
 
 from ..checker.check import check
 from ..checker.probing import fingerprint
+from ..checker.reading import read_claim
 from ..guarantees.claim import Claim
 from ..guarantees.obligations import Obligation
 from ..kernel.prover import Theorem
 from ..language.errors import InputError
+from ..language.method import Method
 from ..language.numbers import Exact
 from ..methods.registry import is_built_in
 from .accounts import account_of
@@ -86,6 +88,11 @@ class Certificate:
     def save(self, path: PathLike) -> None:
         write_atomically(path, json.dumps(self.to_json(), indent=2, ensure_ascii=False) + "\n")
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A pickle holds the file, which is checked again when it is loaded."""
+        method = self._claim.method
+        return _reopened, (self.to_json(), None if is_built_in(method) else method, self.notes)
+
     def __repr__(self) -> str:
         numbers = ", ".join(f"{name}={write_number(value)}" for name, value in self._claim.parameters.items())
         return f"<Certificate for {self.method}: {numbers}>"
@@ -93,6 +100,10 @@ class Certificate:
     def _repr_markdown_(self) -> str:
         # By name, so that `verify` does not import the documents.
         return pkgutil.resolve_name("lyapunov.documents.notebook:certificate_markdown")(self)
+
+
+def _reopened(document: Json, method: Method | None, notes: tuple[str, ...]) -> Certificate:
+    return Certificate(read_claim(document, method), notes)
 
 
 def _document(claim: Claim) -> Json:

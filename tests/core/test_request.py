@@ -115,6 +115,12 @@ def test_a_certificate_cannot_be_edited_into_saying_something_else():
     assert certificate.to_json() == before and certificate.guarantee["gamma"] == F(before["guarantee"]["gamma"])
 
 
+def test_a_certificate_survives_pickling():
+    certificate = verify(saved("saga") | {"statement": "reworded"})
+    again = pickle.loads(pickle.dumps(certificate))
+    assert (again.to_json(), again.notes) == (certificate.to_json(), certificate.notes) and again.notes
+
+
 def test_a_plan_for_diminishing_steps_says_what_it_shrinks():
     assert "plan shrinks max(V_0, 2·noise/γ)" in verify(saved("stochastic-agda-diminishing")).statement
 
