@@ -122,6 +122,10 @@ def _factor(
         )
     if len(question.guarantees) > 1:
         question = pose(method, loaded, replace(request, variant=wanted.variant))
+    # A spectral proof is for a narrower class than the one that is searched, so it would answer another question.
+    if not (proofs := tuple(proof for proof in question.proofs if not isinstance(proof, Spectral))):
+        raise InputError("--claim takes no spectral proof; save one with `certify --out FILE`, and falsify the file")
+    question = question.with_proofs(proofs)
     try:
         return claimed.decide(answer(question), effort)
     except Rejected as error:

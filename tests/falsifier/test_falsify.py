@@ -184,6 +184,14 @@ def test_a_claim_is_about_the_period_given(period, true, false):
     assert lyapunov.falsify("vr-agda", claim=false, lam=1, **VR_STEPS, **period).status == "refuted"
 
 
+def test_a_claim_on_data_is_proved_for_the_class_that_is_searched():
+    data = [[1, 0], [0, 2], [1, 1], [2, -1]], [1, 2, 2, 0]
+    steps = {"eta": "0.02", "N": 10, "claim": "0.999"}
+    assert lyapunov.falsify("svrg", data, **steps).certificate.proof == "sdp"
+    with pytest.raises(lyapunov.InputError, match="takes no spectral proof"):
+        lyapunov.falsify("svrg", data, proof="spectral", **steps)
+
+
 def test_a_users_method_is_refuted_and_must_be_supplied_again(capsys, tmp_path):
     (tmp_path / "own.py").write_text(OWN_METHOD)
     own, saved = f"{tmp_path}/own.py:twice", tmp_path / "found.json"

@@ -5,12 +5,13 @@ import json
 import pytest
 
 import lyapunov
+from lyapunov.api.stored import RECIPES, path_of
 from lyapunov.cli import main
 
 
 @pytest.fixture(scope="module")
 def saved():
-    return json.dumps(lyapunov.prove("gd", eta="1/L").to_json())
+    return path_of("gd").read_text(encoding="utf-8")
 
 
 def with_rate(saved, rate):
@@ -48,9 +49,6 @@ def test_the_bound_on_the_first_potential_is_tested(saved):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(
-    ("name", "options"),
-    [("l-svrg", {"eta": "1/(6*L)", "range": "p<=1"}), ("saga", {"eta": "1/(3*L)"}), ("vr-agda", {}), ("page-gda", {})],
-)
-def test_a_theorem_for_sums_stands(name, options):
-    assert lyapunov.falsify(lyapunov.prove(name, **options)).status == "not refuted"
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_stored_theorem_stands(name):
+    assert lyapunov.falsify(path_of(name)).status == "not refuted"
