@@ -21,7 +21,6 @@ from solvers.errors import InputError, exact, whole
 from solvers.problems.linear import LeastSquares, LinearModel, Logistic
 from solvers.units import Units
 
-from ..api.verify import verify
 from .fitting import Fit, certificate_for, run
 
 
@@ -49,15 +48,6 @@ class CertifiedModel(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
-
-    def __getstate__(self) -> dict[str, object]:
-        """A certificate is pickled as its file would be, and is checked again when it is loaded."""
-        state = dict(super().__getstate__())
-        return state | {"certificate_": self.certificate_.to_json()} if "certificate_" in state else state
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        saved = state.get("certificate_")
-        super().__setstate__(state | {"certificate_": verify(saved)} if isinstance(saved, dict) else state)
 
     def _read(self, X: MatrixLike, y: ArrayLike, weights: ArrayLike | None) -> tuple[Matrix, Array, Array | None]:
         if self.fit_intercept not in (True, False):

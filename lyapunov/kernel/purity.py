@@ -25,7 +25,7 @@ from ..language.method import Method
 
 T = TypeVar("T")
 # The functions of these libraries keep no state. NumPy's refuse a symbolic vector, and its `random` is not among them.
-_LIBRARIES = frozenset("collections copy decimal fractions functools itertools lyapunov math numpy operator".split())  # noqa: SIM905
+LIBRARIES = frozenset("collections copy decimal fractions functools itertools lyapunov math numpy operator".split())  # noqa: SIM905
 _BUILTINS = frozenset(
     """abs all any bool dict divmod enumerate filter float frozenset int len list map max min object pow print range
     reversed round set sorted str sum super tuple zip""".split()  # noqa: SIM905
@@ -90,7 +90,7 @@ def _surroundings(function: object) -> list[_Reached]:
 
 def _is_library(module: object) -> bool:
     parts = str(module).split(".")
-    return parts[0].lstrip("_") in _LIBRARIES and "random" not in parts
+    return parts[0].lstrip("_") in LIBRARIES and "random" not in parts
 
 
 def _read_by(function: FunctionType) -> Iterator[tuple[object, str]]:

@@ -49,6 +49,9 @@ PROXIMAL = claim_of(
     {"step": {"interpolation(x,x*)": 1, "interpolation(x*,x)": 1, "subgradient(x*,x+)": 2}},
     "distance", gamma="0.19", factor="0.81", lower=1,
 )  # fmt: skip
+OTHER_PROX_ON_ARRAYS = method(x=Point(), eta=Step())(
+    lambda f, x, eta: {"x": f.prox(x - eta * f.grad(x), eta * (1 + ("[" in str(x))))}
+)
 NONCONVEX = claim_of(
     "gd", ["nonconvex"], {"L": F(1)}, {"eta": F(1)}, MeanOverSteps("gap", "old", False), {"gap(x)": 2},
     {"step": {"descent(x+,x)": 2}}, "gradient", constant=2,
@@ -119,6 +122,7 @@ def test_a_claim_that_says_more_is_rejected(claim, cause):
         (replace(PROXIMAL, parameters={}), "exact fields of the parameters"),
         (replace(PROXIMAL, parameters={"eta": F(0)}), "positive"),
         (replace(PROXIMAL, method=method(x=Point(), eta=Step())(lambda f, x, eta: {})), "never calls f.prox"),
+        (replace(PROXIMAL, method=OTHER_PROX_ON_ARRAYS), "on arrays"),
         (replace(PROXIMAL, proof=Searched((0,), ({f"t{i}": 1 for i in range(401)},))), "more than 400 terms"),
     ],
 )

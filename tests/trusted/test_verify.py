@@ -1,12 +1,15 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from fractions import Fraction as F
 
 import pytest
 from samples import SAVED, own, saved, saved_path
 
 from lyapunov import InputError, Rejected, verify
+from lyapunov.api.inputs import load_method
+from lyapunov.methods.registry import built_in
 
 BUILT_IN = [name for name in SAVED if not name.startswith("own-")]
 
@@ -123,6 +126,19 @@ def test_a_remainder_indefinite_by_1e_30_is_rejected():
     document["guarantee"]["gamma"] = str(F(19, 100) + F(1, 10**30))
     with pytest.raises(Rejected, match="not a sum of squares"):
         verify(document)
+
+
+def test_a_certificate_is_only_for_the_method_that_it_names():
+    nesterov, gd = load_method(own("nesterov")), built_in("gd")
+    assert verify(saved("gd") | {"method": "GD"}, gd).method == "gd"
+    for name, other in [
+        ("gd", built_in("saga")),
+        ("gd", replace(gd)),
+        ("own-nesterov", replace(nesterov, name="other")),
+        ("own-nesterov", replace(nesterov, update=built_in("heavy-ball").update)),
+    ]:
+        with pytest.raises(Rejected, match=r"not for the one given|not the one that was certified"):
+            verify(saved(name), other)
 
 
 def test_the_order_of_facts_does_not_matter():

@@ -17,7 +17,7 @@ from ...checker.rehearsal import TOLERANCE
 from ...classes.catalogue import CLASSES, CONSTANTS, class_of
 from ...classes.setting import ProblemClass
 from ...hand_proofs.checking import hand_proof_of
-from ...kernel.purity import _LIBRARIES
+from ...kernel.purity import LIBRARIES
 from ...kernel.trace import Trace
 from ...methods.registry import BUILT_IN
 from ..blocks import Display
@@ -71,7 +71,7 @@ def pages() -> dict[str, str]:
     texts["trusted.md"] = templates.get_template("trusted.md.j2").render(
         coq=files("lyapunov.documents.coq").joinpath("trusted.md").read_text("utf-8").strip(),
         folders=TRUSTED,
-        libraries=[f"`{name}`" for name in sorted(_LIBRARIES)],
+        libraries=[f"`{name}`" for name in sorted(LIBRARIES)],
         tolerance=TOLERANCE,
         rules={problem_class.name: list(_rules(problem_class)) for problem_class in CLASSES},
         arguments=arguments,
