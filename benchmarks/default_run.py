@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 import lyapunov
 
 LIMIT = 20
-METHODS = ("saga", "svrg", "svrg++", "l-svrg", "page", "gd", "vr-agda")
+METHODS = ("saga", "svrg", "svrg++", "gd", "vr-agda")
 Data = tuple[np.ndarray | sparse.csr_array, np.ndarray]
 
 

@@ -57,18 +57,22 @@ def main(path: str) -> int:
     entrants = {"certified proximal SAGA": ours, "scikit-learn's SAGA": theirs}
     epochs = {name: fewest_epochs(problem, solve) for name, solve in entrants.items()}
     times: dict[str, list[float]] = {name: [] for name in entrants}
-    supports = {}
     for _ in range(REPEATS):
         for name, solve in entrants.items():
             began = time.process_time()
-            supports[name] = solve(epochs[name]) != 0
+            solve(epochs[name])
             times[name].append(time.process_time() - began)
     seconds = {name: statistics.median(values) for name, values in times.items()}
     for name in entrants:
-        print(f"{name:26}{epochs[name]:4} epochs {seconds[name]:7.3f} s, {supports[name].sum()} non-zero coefficients")
+        print(f"{name:26}{epochs[name]:4} epochs {seconds[name]:7.3f} s")
     fast, slow = seconds.values()
-    print(f"{slow / fast:.1f} times as fast (needs {NEEDED}); same support: {np.array_equal(*supports.values())}")
-    return 0 if slow >= NEEDED * fast else 1
+    print(f"{slow / fast:.1f} times as fast (needs {NEEDED})")
+    # At the gap, a few coefficients of about 1e-5 have still to reach zero.
+    mine, peers = (solve(4 * epochs[name]) for name, solve in entrants.items())
+    agree = np.array_equal(mine != 0, peers != 0)
+    print(f"after four times the epochs, {np.count_nonzero(mine)} coefficients are not zero; the same ones: {agree}")
+    print(f"and the gaps are {problem.gap(mine):.1g} and {problem.gap(peers):.1g}")
+    return 0 if slow >= NEEDED * fast and agree else 1
 
 
 if __name__ == "__main__":

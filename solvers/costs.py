@@ -8,6 +8,8 @@ from .problems.base import Problem
 PYTHON_CALL = 20_000
 # Past this many entries the data has left the nearer caches, and a random row takes longer to arrive.
 CACHED_ENTRIES = 100_000
+# Likewise for a method's vectors.
+CACHED_WIDTH = 10_000
 
 
 def widths(problem: Problem) -> list[int]:
@@ -19,9 +21,10 @@ def gradient_nanoseconds(problem: Problem) -> float:
     """For one component."""
     if problem.entries is None:
         return PYTHON_CALL
-    entries = problem.entries / problem.n
-    is_sparse = entries < widths(problem)[0]
-    return 10 + entries * (3 if is_sparse else 1.2)
+    entries, width = problem.entries / problem.n, widths(problem)[0]
+    if entries >= width:
+        return 10 + 1.2 * entries
+    return 10 + (3 if width < CACHED_WIDTH else 5) * entries  # A sparse row jumps about in the vectors.
 
 
 def draw_nanoseconds(problem: Problem) -> float:

@@ -19,7 +19,7 @@ from .sampling import Sampler
 
 Parameters = Mapping[str, Numeral | None]
 Seed = int | Sequence[int] | np.random.SeedSequence | None
-# Arrays, and for a table something with the methods of `tables.Table`. Only the method knows which name is which.
+# Arrays, and for a table an object with `mean()` and `spread(*point)`. Only the method knows which name is which.
 State = dict[str, Any]
 Steps = TypeVar("Steps", float, Array)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-from typing import Protocol
 
 import numpy as np
 
@@ -12,15 +11,6 @@ from .gradients import Point, component_gradient, part
 from .problems.base import Array, Problem
 
 MAX_TABLE_ENTRIES = 200_000_000
-
-
-class Table(Protocol):
-    """A table as a runner's `state` shows it."""
-
-    def mean(self) -> Array: ...
-
-    def spread(self, *point: Array) -> float:
-        """The mean squared distance of the entries from what would be stored at the point, or at the optimum."""
 
 
 def require_room(rows: int, width: int) -> None:
@@ -56,6 +46,7 @@ class VectorTable:
         return table
 
     def spread(self, *point: Array) -> float:
+        """The mean squared distance of the entries from what would be stored at the point, or at the optimum."""
         if not point and not self._at_optimum:
             self._at_optimum.append(self._filled(self._problem.points(self._problem.optimum)))
         target = self._filled(point) if point else self._at_optimum[0]

@@ -14,8 +14,8 @@ from ..language.numbers import Exact
 from .experiment import Experiment
 
 DEFAULT_SEEDS = 8
-# The estimated time of a whole default run. Finding the constants and the optimum takes about this many passes of it.
-DEFAULT_NANOSECONDS, SETUP_PASSES = 16e9, 80
+# The estimated time of a default run, search aside. The constants and the optimum take about this many passes of it.
+DEFAULT_NANOSECONDS, SETUP_PASSES = 12e9, 80
 # The share of a seed's time that may go to measuring the potential.
 MEASURING_SHARE = 0.25
 CHECKPOINTS, FEWEST_READINGS = 60, 2
