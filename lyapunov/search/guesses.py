@@ -24,7 +24,9 @@ def first_guess(question: Question) -> dict[str, Exact]:
     """The pins, and a value for each other parameter of the method and for N or the growth."""
     method, guess, advice = question.method, dict(question.pins), advice_for(question.setting)
     n, batch = advice.constants.get("n", 1.0), float(guess.get("batch", 1))
-    of_loop: dict[str, Exact] = {"growth": Fraction(2), "N": max(1, round(shorten(advice.epoch_length() / batch, 3)))}
+    last_iterate = bool(question.guarantee.span({"N": 1}))
+    length = max(1, round(shorten(advice.epoch_length(last_iterate) / batch, 3)))
+    of_loop: dict[str, Exact] = {"growth": Fraction(2), "N": length}
     for name in of_loop.keys() & question.guarantee.loop_parameters:
         guess.setdefault(name, of_loop[name])
     for name in method.named(Ratio):
@@ -34,7 +36,8 @@ def first_guess(question: Question) -> dict[str, Exact]:
     rarest = min((float(guess[name]) for name in method.named(Probability)), default=1 / n)
     stale = float(guess.get("N", 1 / rarest)) if probe(method).samples else 0.0
     # An estimate is corrected at every step, a snapshot is not, and a table does not record where it was filled.
-    sampling = Sampling(stale, batch, drift=1 / 2 if method.named(Estimate) else 1 if method.named(Table) else 2 / 3)
+    drift = 1 / 2 if method.named(Estimate) else 1 if method.named(Table) else 2 / 3
+    sampling = Sampling(stale, batch, drift, last_iterate)
     steps = advice.steps(sampling, {block: float(guess[name]) for name, block in method.steps.items() if name in guess})
     for name, block in method.steps.items():
         guess.setdefault(name, shorten(steps[block], 3))

@@ -36,6 +36,7 @@ class Sampling:
     stale: float
     batch: float
     drift: float
+    last_iterate: bool  # whether there are epochs that each hand their last iterate to the next
 
 
 class Advice(ABC):
@@ -84,7 +85,7 @@ class Advice(ABC):
         """The μ of each block, or its curvature where there is no μ."""
 
     @abstractmethod
-    def epoch_length(self) -> float:
+    def epoch_length(self, last_iterate: bool) -> float:
         """Roughly the samples that an epoch should draw."""
 
     @abstractmethod

@@ -62,7 +62,7 @@ class MinimaxAdvice(Advice):
         k = self.constants
         return {"x": k["mu_g"], "y": k["mu_y"]} if self.setting.linear else {"x": k["L"], "y": k["L"]}
 
-    def epoch_length(self) -> float:
+    def epoch_length(self, last_iterate: bool) -> float:
         return self.constants.get("n", 1) / 4
 
     def steps(self, sampling: Sampling, pinned: Mapping[str, float]) -> dict[str, float]:

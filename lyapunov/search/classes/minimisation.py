@@ -56,9 +56,9 @@ class MinimisationAdvice(Advice):
     def growth(self) -> dict[str, float]:
         return {"x": self.constants.get("mu", self.constants["L_f"])}
 
-    def epoch_length(self) -> float:
+    def epoch_length(self, last_iterate: bool) -> float:
         k = self.constants
-        return 4 * k["L"] / k["mu"] if self.setting.linear else k.get("n", 1) / 2
+        return k.get("n", 1) / 2 if last_iterate or not self.setting.linear else 8 * k["L"] / k["mu"]
 
     def steps(self, sampling: Sampling, pinned: Mapping[str, float]) -> dict[str, float]:
         k = self.constants
@@ -67,4 +67,9 @@ class MinimisationAdvice(Advice):
         if not sampling.stale:
             return {"x": 1 / k["L_f"]}
         noise = 3 if k["m_i"] >= 0 else 2 * sampling.stale**sampling.drift
-        return {"x": 1 / (k["L_f"] + noise * k["L"] / sampling.batch)}
+        step = 1 / (k["L_f"] + noise * k["L"] / sampling.batch)
+        if sampling.last_iterate and k["m_i"] >= 0:
+            # The noise that the last iterate has gathered must be paid for by the next epoch, or be forgotten by then.
+            load = k["L"] * k["L_f"] / sampling.batch
+            step = min(step, max(0.8 / sqrt(sampling.stale * load), 0.3 * k.get("mu", 0) / load))
+        return {"x": step}
