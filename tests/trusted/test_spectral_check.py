@@ -216,6 +216,13 @@ def test_an_edited_certificate_is_rejected(part, field, value, reason):
         verify(document)
 
 
+def test_a_large_lambda_does_not_raise_the_lower_bound():
+    document = saved()
+    document["parameters"]["lam"], document["guarantee"]["lower"] = "2", "1.5"
+    with pytest.raises(Rejected, match="`lower` must"):
+        verify(document)
+
+
 def edited(path, change):
     document = saved()
     *parents, last = "spectral", *path

@@ -254,7 +254,7 @@ OUT_OF_SCOPE = {
     "which no variance": described([sampled(1, X), sampled(2, W)], {"x": (*X, (2, -1), (3, 1))}),
     "no variance reduction": described([sampled(1, X), sampled(2, (*X, (2, 1)))], {}),
     "fixed point": described([], {"x": ((0, F(1, 2)),)}),
-    "not a fixed": described([Operation("gradient", "x", (((0, 2),),))], {}),
+    "not a fixed": described([Operation("gradient", "x", (point,)) for point in (((0, 2),), X)], {}),
     "is not a fixed": described([], {"w": X}, "direction"),
     "optimum is not": described([], {"x": (*X, *W)}),
     "depends on that draw": described([sampled(1, X), sampled(1, W), sampled(1, (*X, (2, 1), (3, -1)))], {}),
