@@ -14,6 +14,7 @@ from scipy.linalg.lapack import dgeqrf, dpotrf, dtrtri
 Array = NDArray[np.float64]
 # This much of the identity is added to each matrix, since some directions are zero in every proof.
 TOLERANCE = 1e-12
+NEARLY_ZERO = 5e-10
 MAX_STEPS = 200
 PRICE = 0.1
 _SHORT_STEPS, _LONG_STEPS = np.linspace(0, 1, 32), np.linspace(0.6, 0.9, 4)
@@ -80,8 +81,12 @@ class Barrier:
         """Each unknown's size, with how far it can move: a signed one may be near zero by chance."""
         return np.abs(self.values) + self._radii
 
-    def reach_feasibility(self) -> bool:
-        """Drive the shift down to the tolerance. A price on the traces keeps the unknowns bounded."""
+    def reach_feasibility(self, enough: float = NEARLY_ZERO) -> bool:
+        """Drive the shift down to the tolerance. A price on the traces keeps the unknowns bounded.
+
+        With no strictly feasible point, rounding errors may stop it short. So a shift of `enough` will do, if it is
+        within the duality gap of zero.
+        """
         cost = self._traces * PRICE
         cost[self._fixed] = self._order * (PRICE + 1 / self._point[self._fixed])
         moving = np.ones(len(cost), dtype=bool)
@@ -91,6 +96,8 @@ class Barrier:
             if shift <= TOLERANCE * 1.01:
                 return True
             if decrement < 0.9:  # only below 1 is the centre known to be near
+                if shift <= enough and shift * cost[self._fixed] <= self._order:
+                    return True
                 if shift * cost[self._fixed] > 1e4 * (self._order + PRICE * abs(self._traces[self._fixed])):
                     # That is far more than the duality gap.
                     return False

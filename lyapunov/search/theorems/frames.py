@@ -113,7 +113,7 @@ def measure(
     unknowns, remainders = [], []
     for point in points:
         barrier = Barrier(evaluator.inequalities(point), evaluator.columns.index(anchor))
-        if not barrier.reach_feasibility():
+        if not barrier.reach_feasibility(enough=50 * TOLERANCE):
             return None
         barrier.reach_centre()
         unknowns.append(barrier.sizes)

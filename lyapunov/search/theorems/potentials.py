@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ...language.errors import InputError, Rejected
@@ -34,9 +34,10 @@ class Potentials:
     signed: frozenset[Column]
     given: Part | None = None
     split: bool = False
+    tied: Mapping[str, Formula] = field(default_factory=dict)  # weights that are multiples of the first term's
 
     @staticmethod
-    def offered(statement: Statement, given: Part | None) -> list[Potentials]:
+    def offered(statement: Statement, given: Part | None, tied: Mapping[str, Formula]) -> list[Potentials]:
         """Ever richer ones."""
         if given is not None:
             try:
@@ -44,10 +45,10 @@ class Potentials:
             except Rejected as error:
                 raise InputError(f"{error}; terms are written as |x-x*|^2, gap(x), variance(w) or A") from None
             return [Potentials(replace(statement, parts=[given]), [GIVEN], frozenset(), given)]
-        return [Potentials._of(statement, terms) for terms in offered_terms(statement)]
+        return [Potentials._of(statement, terms, tied) for terms in offered_terms(statement)]
 
     @staticmethod
-    def _of(statement: Statement, terms: Terms) -> Potentials:
+    def _of(statement: Statement, terms: Terms, tied: Mapping[str, Formula]) -> Potentials:
         """The terms about the iterate come first, since the first one that a proof keeps is given the weight 1."""
         offered = replace(statement, parts=[Part(None, dict.fromkeys(terms, statement.range.region.formula(0)))])
         memory, own = memory_terms(offered), statement.method.potential is not None
@@ -55,7 +56,8 @@ class Potentials:
         falls = [Weight(term, True) for term in terms if statement.horizon is not None and not terms[term].steady]
         signed = [Weight(term) for term in terms if terms[term].signed and (own or term not in first)]
         ordered = [*map(Weight, first), *(fall for fall in falls if fall.term in memory), *map(Weight, terms), *falls]
-        return Potentials(offered, list(dict.fromkeys(ordered)), frozenset([*signed, *falls]))
+        unknowns = [weight for weight in dict.fromkeys(ordered) if weight.term not in tied]
+        return Potentials(offered, unknowns, frozenset([*signed, *falls]), tied=tied)
 
     def parts(self, values: Mapping[Column, Formula], rates: Sequence[Formula]) -> list[Part]:
         statement, weights, slopes = self.statement, {}, {}
@@ -68,6 +70,8 @@ class Potentials:
                 reach = statement.horizon if column.fall and statement.horizon else 1
                 weights[column.term] = simplified(weights.get(column.term, 0) + value * reach)
                 slopes |= {column.term: -value} if column.fall else {}
+        if self.unknowns[0] in values:
+            weights |= {term: share * values[self.unknowns[0]] for term, share in self.tied.items()}
         memory = memory_terms(statement) if self.split else set()
         found = []
         for index, rate in enumerate(rates):

@@ -51,7 +51,9 @@ def find_theorem(wanted: Wanted) -> Theorem:
         raise InputError(str(error)) from None
     failures: list[Rejected] = []
     for guarantee in wanted.question.guarantees[: 1 if start.statement.setting.linear else None]:
-        for potentials in _in_order(Potentials.offered(replace(start.statement, guarantee=guarantee), start.given)):
+        for potentials in _in_order(
+            Potentials.offered(replace(start.statement, guarantee=guarantee), start.given, start.tied)
+        ):
             try:
                 return _Search(wanted, start, potentials).theorem()
             except Rejected as error:

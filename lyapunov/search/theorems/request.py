@@ -16,6 +16,7 @@ from ...proofs.ranged.formulas import SCALE, Formula
 from ...proofs.ranged.parsing import parse, root_above, syntax
 from ...proofs.ranged.ranges import MAX_ROOT, Free, Range, Unbounded
 from ...proofs.ranged.statement import Part, Statement
+from ...proofs.searched import fixed_weights
 from ..question import Question
 from .problem import OpenRange
 from .proposals import propose
@@ -50,12 +51,14 @@ class Opening:
     limits: Mapping[str, float]
     rates: list[Formula]
     given: Part | None
+    tied: Mapping[str, Formula]  # the terms whose weights are pinned, as B's is by lam
 
 
 def opening(wanted: Wanted) -> Opening:
     question, method = wanted.question, wanted.question.method
     names = [*method.parameters, *(name for name in question.guarantee.loop_parameters if name == "N")]
-    if stray := [name for name in (*wanted.pins, *wanted.most) if name not in names]:
+    weighing = {name: term for term, name in fixed_weights(method, question.setting).items() if name in wanted.pins}
+    if stray := [name for name in (*wanted.pins, *wanted.most) if name not in (*names, *weighing)]:
         hint = did_you_mean(stray[0], names)
         raise InputError(
             f"{stray[0]} is no parameter of {method.name}{hint}; its theorem has {', '.join(names) or 'none'}"
@@ -79,13 +82,15 @@ def opening(wanted: Wanted) -> Opening:
             texts[name] = f"{order}/L" if isinstance(kind, Step) else f"1-{order}" if isinstance(kind, Ratio) else order
             limits |= {} if isinstance(kind, Step) else {f"_{name}": 1.0}
             factors[f"_{name}"] = min(proposal.factor, limits.get(f"_{name}", proposal.factor))
+    texts |= {name: wanted.pins[name] for name in weighing if name}
     finest = _Read(wanted, texts, dict.fromkeys(_sizes(wanted), MAX_ROOT), tuple(factors))
     read = _Read(wanted, texts, {size: finest.least_root(size) for size in _sizes(wanted)}, tuple(factors))
     parameters = {name: read.parameters[name] for name in names}
     for name, formula in parameters.items():
         _require_units(name, formula, method.parameters.get(name))
+    tied = {term: read.parameters[name] for name, term in weighing.items() if name}
     statement = Statement(method, question.setting.names, read.scope, parameters, question.guarantee, question.quantity)
-    return Opening(statement, factors, limits, read.rates, read.given)
+    return Opening(statement, factors, limits, read.rates, read.given, tied)
 
 
 def _sizes(wanted: Wanted) -> list[str]:
