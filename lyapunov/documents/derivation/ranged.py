@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import cast
 
 import sympy
 
 from ...certificates.formulas import Product, factored, products
 from ...certificates.theorem import Theorem
 from ...checker.theorems import example_setting
-from ...guarantees.obligations import Kind
+from ...guarantees.obligations import Kind, weighted
+from ...kernel.algebra import combine
+from ...language.numbers import Number
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.statement import EMPTY, Part
 from ..blocks import Block, Display, Document, Heading, Paragraph, as_text, paragraph, say
 from ..formats.markdown import markdown_text
+from ..printer.atoms import form_written_out
 from ..printer.formulas import Pieces, formula, listed, relation
 from ..printer.names import name_tex
 from ..printer.oracle import PrintingOracle
@@ -54,6 +58,9 @@ class _Writer:
         front, sums = factored(number, self._scope)
         return sympy.Mul(_product(front), *(sympy.Add(*map(_product, terms)) ** power for terms, power in sums))
 
+    def _named_number(self, number: Number) -> Number:
+        return cast(Number, self._named(self._scope.region.formula(number)))
+
     def _expanded(self, number: Formula) -> sympy.Expr:
         return self._named(number) if number.below else sympy.Add(*map(_product, products(number.above, self._scope)))
 
@@ -88,9 +95,12 @@ class _Writer:
             + ","
         )
         yield Display(listed([self._conclusion(), [rf"\gamma = {gamma}"]]))
-        start = "Here $V_0$ is the potential of the proof at the start. " * ("upper" not in bounds)
+        if "upper" not in bounds:
+            first = combine(p for part in statement.parts for p in weighted(part.weights, self.claim.ledger.start))
+            yield paragraph("Here the potential at the start is")
+            yield Display([relation(["V_0"], "=", form_written_out(self._f, first.map(self._named_number)).pieces)])
         kind = "component gradients" if self.claim.step.samples else "gradients"
-        yield paragraph(f"{start}Shrinking the bound by a factor $e$ takes at most ${cost}$ {kind}{self._on_average}.")
+        yield paragraph(f"Shrinking the bound by a factor $e$ takes at most ${cost}$ {kind}{self._on_average}.")
 
     @property
     def _on_average(self) -> str:

@@ -136,7 +136,7 @@ class Formula:
         if not self.region.is_positive(self * sign):
             raise Rejected("a divisor is not shown to be non-zero on the whole range", leftover=self)
         # Scaled, so that multiples of one divisor count as the same factor.
-        unit = self.region.common_monomial(self.above) * (sign * abs(self.above.terms[min(self.above.terms)]))
+        unit = self.region.common_monomial(self.above) * (sign * abs(Fraction(self.above.terms[min(self.above.terms)])))
         factor = self.above / unit
         return Formula(self.region, prod(self.below.elements(), start=1 / unit), Counter([factor] * (factor != 1)))
 

@@ -84,7 +84,7 @@ class _Reader:
         if len(base.above.terms) == 1 and not base.below:
             ((key, coefficient),) = base.above.terms.items()
             powers = monomial({name: power // degree for name, power in key})
-            root = Polynomial([(powers, root_above(abs(coefficient), degree))])
+            root = Polynomial([(powers, root_above(abs(Fraction(coefficient)), degree))])
             if root**degree == base.above:
                 return self._region.formula(root)
         raise InputError("a root must be of a product of powers of kappa and n, as in sqrt(mu/L) or 2*n^(2/3)")

@@ -21,7 +21,7 @@ from ...classes.catalogue import class_of
 from ...classes.setting import Setting
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Guarantee
-from ...guarantees.obligations import START, Kind, Obligation, Parts, Schedule, weighted
+from ...guarantees.obligations import START, Kind, Obligation, Parts, Schedule, Weights, weighted
 from ...language.method import Method
 from ...language.numbers import Exact
 from ..searched import Searched
@@ -92,7 +92,8 @@ class Statement:
         if horizon is None:
             return self._of_schedule(Schedule({}, {0: part.weights}), bounds)
         slopes = {term: part.slopes.get(term, 0) for term in part.weights}
-        steps = {FIRST: (part.weights, slopes), LAST_STEP: (part.at(horizon - 1), slopes)}
+        steps: dict[int | str, tuple[Weights, Weights]] = {FIRST: (part.weights, slopes)}
+        steps[LAST_STEP] = part.at(horizon - 1), slopes
         found = self._of_schedule(Schedule(steps, {FIRST: part.weights, END: part.at(horizon)}), bounds)
         empty = self._of_schedule(Schedule({}, {EMPTY: part.at(horizon)}), bounds)
         return found | {Obligation(kind, EMPTY): parts for (kind, _), parts in empty.items() if kind != Kind.BOUND}

@@ -87,8 +87,10 @@ class Barrier:
         With no strictly feasible point, rounding errors may stop it short. So a shift of `enough` will do, if it is
         within the duality gap of zero.
         """
-        cost = self._traces * PRICE
-        cost[self._fixed] = self._order * (PRICE + 1 / self._point[self._fixed])
+        # Where the constant part is large, the unknowns must be able to grow as large, and early on.
+        price = PRICE / max(1.0, abs(self._traces[self._fixed]) / 4)
+        cost = self._traces * price
+        cost[self._fixed] = self._order * (price + 1 / self._point[self._fixed])
         moving = np.ones(len(cost), dtype=bool)
         for _ in range(MAX_STEPS):
             decrement = self._step(cost, moving)
@@ -98,7 +100,7 @@ class Barrier:
             if decrement < 0.9:  # only below 1 is the centre known to be near
                 if shift <= enough and shift * cost[self._fixed] <= self._order:
                     return True
-                if shift * cost[self._fixed] > 1e4 * (self._order + PRICE * abs(self._traces[self._fixed])):
+                if shift * cost[self._fixed] > 1e4 * self._order:
                     # That is far more than the duality gap.
                     return False
                 cost[self._fixed] *= 30
@@ -124,7 +126,7 @@ class Barrier:
         direction[moving], self._radii[moving] = inverse @ whitened_pull, np.linalg.norm(inverse, axis=1)
         changes = [np.einsum("k,kij->ij", direction, matrix) for matrix in self._matrices]
         scalar_changes = self._scalars @ direction
-        length = _best_length(np.concatenate([scalar_changes, *map(np.linalg.eigvalsh, changes)]), cost @ direction)
+        length = _best_length(np.concatenate([scalar_changes, *map(np.linalg.eigvalsh, changes)]), float(cost @ direction))
         if direction[self._fixed] < 0:
             length = min(length, (TOLERANCE - self._point[self._fixed]) / direction[self._fixed])
         self._point += length * direction

@@ -46,7 +46,7 @@ def cones_of(obligation: str, forms: Mapping[Column, Form], region: Region) -> I
     yield from (Cone(obligation, {(0, 0): row}) for key, row in rows.items() if isinstance(key, Value))
     atoms = sorted({atom for key in rows if isinstance(key, tuple) for atom in key}, key=lambda atom: atom.index)
     for layer, members in _groups(atoms):
-        entries = {}
+        entries: dict[tuple[int, int], Row] = {}
         for j, second in enumerate(members):
             entries |= {(i, j): rows[a, second] for i, a in enumerate(members[: j + 1]) if (a, second) in rows}
         yield Cone(obligation, entries, tuple(members), layer)
@@ -75,11 +75,11 @@ class Evaluator:
         for start, cone in zip(self._starts, cones, strict=False):
             for (i, j), row in cone.entries.items():
                 for column, formula in row.items():
-                    below = [(factor, -power) for factor, power in formula.below.items()]
+                    below: list[tuple[str | Polynomial, int]] = [(f, -power) for f, power in formula.below.items()]
                     for key, coefficient in formula.above.terms.items():
                         slots.append(start + (place[column] * cone.size + i) * cone.size + j)
                         coefficients.append(float(coefficient))
-                        powers.append({factors.setdefault(f, len(factors)): power for f, power in (*key, *below)})
+                        powers.append({factors.setdefault(f, len(factors)): power for f, power in [*below, *key]})
         self._factors, self._slots, self._coefficients = list(factors), np.array(slots), np.array(coefficients)
         self._powers = np.zeros((len(slots), len(factors)))
         for term, found in enumerate(powers):
@@ -91,9 +91,9 @@ class Evaluator:
         terms = self._coefficients * np.prod(np.array(bases) ** self._powers, axis=1)
         flat, sizes = (np.bincount(self._slots, parts, self._starts[-1]) for parts in (terms, np.abs(terms)))
         flat[np.abs(flat) < 1e-15 * sizes] = 0  # terms that cancel at this point
-        found = []
+        found: list[Array] = []
         for cone, part in zip(self.cones, np.split(flat, self._starts[1:-1]), strict=True):
-            upper = part.reshape(-1, cone.size, cone.size)
+            upper = part.reshape(-1, cone.size, cone.size).astype(float)
             found.append(upper + np.triu(upper, 1).transpose(0, 2, 1))
         return found
 

@@ -114,8 +114,12 @@ class _Search:
                 raise NoProof(single.sampler.problem, point, f"{what} this rate")
         potentials = replace(self._potentials, split=len(rates) > 1)
         shaped = Shaped(Sampler(potentials.problem(), {}), rates) if potentials.split else single
-        if not shaped.failure([1.0] * len(rates)):
-            yield potentials, shaped, [1.0] * len(rates)
+        # Facts that only just give the rate at the corners may not give it between them, so first keep more.
+        offered = list(shaped.sampler.columns)
+        for factors in ([share] * len(rates) for share in (1.3, 1.05, 1.0)):
+            shaped.sampler.columns = list(offered)
+            if not shaped.failure(factors):
+                yield potentials, shaped, factors
 
     def _searched_rates(self) -> Iterator[tuple[Potentials, Shaped, Sequence[float]]]:
         """Two rates where the memory may be the slower part, and failing that one."""
@@ -186,7 +190,7 @@ class _Search:
             exact = {}
         shaped.thin(factors)
         self._say("covering the whole range")
-        return Covering(shaped, factors, aim, exact).covered()
+        return Covering(shaped, [1.0] * len(names) if exact else factors, aim, exact).covered()
 
     def _tight(self, shaped: Shaped, covered: Covered) -> Covered | None:
         """With κ the only variable, the best rate may be a polynomial, as 2/κ − 1/κ² is for gradient descent."""
