@@ -55,6 +55,8 @@ class Barrier:
         self._order = len(self._original_scalars) + sum(matrix.shape[1] for matrix in self._original)
         self._point, self._radii = unsigned * 1.0, np.zeros(len(unsigned))
         self._point[fixed] = 1.0
+        # Large numbers leave larger rounding errors.
+        self._tolerance = TOLERANCE * float(np.clip(abs(self._traces[fixed]) / 4, 1.0, 1e3)) ** 2
         self._whiten()
 
     def _whiten(self) -> None:
@@ -95,7 +97,7 @@ class Barrier:
         for _ in range(MAX_STEPS):
             decrement = self._step(cost, moving)
             shift = self._point[self._fixed]
-            if shift <= TOLERANCE * 1.01:
+            if shift <= self._tolerance * 1.01:
                 return True
             if decrement < 0.9:  # only below 1 is the centre known to be near
                 if shift <= enough and shift * cost[self._fixed] <= self._order:
@@ -104,7 +106,7 @@ class Barrier:
                     # That is far more than the duality gap.
                     return False
                 cost[self._fixed] *= 30
-                if shift > 1e4 * TOLERANCE:
+                if shift > 1e4 * self._tolerance:
                     self._whiten()
         return False
 
@@ -126,9 +128,11 @@ class Barrier:
         direction[moving], self._radii[moving] = inverse @ whitened_pull, np.linalg.norm(inverse, axis=1)
         changes = [np.einsum("k,kij->ij", direction, matrix) for matrix in self._matrices]
         scalar_changes = self._scalars @ direction
-        length = _best_length(np.concatenate([scalar_changes, *map(np.linalg.eigvalsh, changes)]), float(cost @ direction))
+        length = _best_length(
+            np.concatenate([scalar_changes, *map(np.linalg.eigvalsh, changes)]), float(cost @ direction)
+        )
         if direction[self._fixed] < 0:
-            length = min(length, (TOLERANCE - self._point[self._fixed]) / direction[self._fixed])
+            length = min(length, (self._tolerance - self._point[self._fixed]) / direction[self._fixed])
         self._point += length * direction
         self._scalars /= (1 + length * scalar_changes)[:, None]
         self._matrices = [

@@ -102,8 +102,7 @@ def _with_defaults(wanted: Wanted) -> Wanted:
     method, sizes, pins, most = wanted.question.method, _sizes(wanted), {}, {}
     shifts = [kind.shift for kind in method.state.values() if isinstance(kind, Table)]
     if "N" in wanted.question.guarantee.loop_parameters:
-        long_memory = wanted.question.setting.convex and "kappa" in sizes and not method.minimax
-        pins["N"] = "16*kappa" if long_memory or "n" not in sizes else "n"
+        pins["N"] = "n" if "n" in sizes else "1"
     for name, kind in method.parameters.items():
         if isinstance(kind, Probability) and probe(method).samples:
             pins[name] = "1/n"

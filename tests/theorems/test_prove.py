@@ -1,0 +1,97 @@
+"""The search for theorems."""
+
+import json
+
+import pytest
+
+import lyapunov
+from lyapunov import InputError, Point, Probability, Rejected, Step
+from lyapunov.api.stored import RECIPES, stored_theorem
+from lyapunov.cli import main
+
+
+def at_least(theorem, *rates):
+    scope, parts = theorem._statement.range, theorem._statement.parts
+    return all(
+        scope.region.is_nonnegative(part.rate - scope.parse(rate)) for part, rate in zip(parts, rates, strict=True)
+    )
+
+
+def costs_at_most(theorem, bound):
+    scope = theorem._statement.range
+    return scope.region.is_nonnegative(scope.parse(bound) - theorem._cost)
+
+
+def test_the_stored_theorems_reach_the_known_rates():
+    assert at_least(stored_theorem("l-svrg"), "mu/(6*L)", "p/2")
+    assert at_least(stored_theorem("saga"), "mu/(3*L)", "1/(4*n)")
+    assert costs_at_most(stored_theorem("vr-agda"), "12*n + 17*n^(2/3)*kappa^3")
+    assert costs_at_most(stored_theorem("page-gda"), "12*n + 25*sqrt(n)*kappa^3")
+    assert costs_at_most(stored_theorem("agda"), "3*kappa^3")
+
+
+def test_gradient_descent_gets_its_tight_rate(tmp_path, capsys):
+    assert main(["prove", "gd", "--pin", "eta=1/L", "--out", str(tmp_path / "gd.json"), "--json"]) == 0
+    printed = capsys.readouterr()
+    assert json.loads(printed.out) == json.loads((tmp_path / "gd.json").read_text()) and "prove: " in printed.err
+    assert at_least(lyapunov.verify(tmp_path / "gd.json"), "1 - (1 - mu/L)^2")
+
+
+def test_a_false_rate_fails_at_a_named_point():
+    with pytest.raises(Rejected, match=r"do not give this rate at kappa = \d"):
+        lyapunov.prove("gd", eta="1/(2*L)", rate="mu/L", weight="|x-x*|^2=1")
+
+
+def test_a_narrower_range_allows_more_and_covers_less():
+    theorem = lyapunov.prove("gd", eta="1/(2*L)", range="kappa>=4", rate="9*mu/(10*L)", weight="|x-x*|^2=1")
+    assert theorem.at(L=4, mu=1).guarantee["gamma"] * 40 == 9
+    with pytest.raises(Rejected, match="kappa ≥ 4"):
+        theorem.at(L=3, mu=1)
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "reason"),
+    [
+        ("gd", {"eta": "1/6"}, "must scale as 1/L"),
+        ("gd", {"eta": "1/(L - mu)"}, "narrow it"),
+        ("gd", {"eta": "-1/L"}, "positive"),
+        ("gd", {"eta": "open('x')"}, "cannot read"),
+        ("gd", {"eta": "1/(n*L)"}, "names `n`"),
+        ("gd", {"eta": "eta/2"}, "refer to each other"),
+        ("gd", {"etta": "1/L"}, "did you mean eta"),
+        ("gd", {"L": 1}, "L"),
+        ("gd", {"range": "kappa<=2"}, "--range takes"),
+        ("gd", {"range": "n>=2"}, "no n to narrow"),
+        ("gd", {"eta": "1/L", "weight": "gap(x)"}, "--weight takes"),
+        ("gd", {"eta": "1/L", "weight": "speed=1"}, "not a term"),
+        ("gd", {"rate": "mu/L"}, "pin every parameter"),
+        ("l-svrg", {"eta": "1/L", "p": "2/n"}, "1 − p"),
+        ("stochastic-agda", {}, "variance"),
+        ("svrg++", {}, "averages"),
+    ],
+)
+def test_a_question_that_cannot_be_asked_is_bad_input(method, options, reason):
+    with pytest.raises(InputError, match=reason):
+        lyapunov.prove(method, **options)
+
+
+@pytest.mark.long
+def test_a_method_of_ones_own_gets_a_theorem():
+    @lyapunov.method(x=Point(), w=Point(), eta=Step(), p=Probability())
+    def fresh(f, x, w, eta, p):
+        fi = f.sample()
+        x = x - eta * (fi.grad(x) - fi.grad(w) + f.grad(w))
+        return {"x": x, "w": x if f.coin(p) else w}
+
+    theorem = lyapunov.prove(fresh, eta="1/(6*L)", p="1/n")
+    assert costs_at_most(theorem, "30*(n + kappa)")
+    assert lyapunov.certify(lyapunov.verify(theorem.to_json(), fresh), L=1, mu=0.1, n=100).method == "fresh"
+    with pytest.raises(InputError, match="--method"):
+        lyapunov.verify(theorem.to_json())
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", RECIPES)
+def test_the_search_finds_each_stored_theorem_again(name):
+    stored = stored_theorem(name).guarantee["cost"]
+    assert costs_at_most(lyapunov.prove(**vars(RECIPES[name])), f"({stored})*11/10")
