@@ -38,7 +38,7 @@ def command(
         emit_json(found.to_json())
         return 0 if found.ranking else 1
     print(f"certified gradients {_goal(found)}, in expectation")
-    for line in data_lines(found.data) if found.data else ():
+    for line in data_lines(dict(found.data)) if found.data else ():
         print(line)
     print(f"  {'method':<17}{'gradients':>10}{'passes':>11}{'conversion':>12}  parameters")
     for entry in found.ranking:

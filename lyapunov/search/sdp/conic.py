@@ -95,6 +95,12 @@ class Conic:
         """The room is the widest margin, which is negative if no unknowns fit."""
         return self._solve(number, self.shares, 0.0, self.scale if scale is None else scale, 1.0, tolerance)
 
+    def favouring(self, row: int, widest: Solution, tolerance: float, scale: Floats | None) -> Solution | None:
+        """With half the margin of `widest`, the unknowns that make one row largest. The room is that margin."""
+        direction, margin = self._in_rows(np.eye(1, len(self.shares), row)[0]), widest.room / 2
+        found = self._solve(widest.number, direction, margin, self.scale if scale is None else scale, 1e3, tolerance)
+        return replace(found, room=margin) if found else None
+
     def furthest(self, near: Solution, number: float, sign: int, margin: float) -> Solution | None:
         """The room is the relative change of the number that would leave just `margin`, linearised about `near`.
 

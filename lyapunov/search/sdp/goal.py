@@ -18,10 +18,11 @@ from ...language.errors import Rejected
 from ...language.numbers import Exact
 from ..failures import SolverFailed
 from .blocks import make_blocks
+from .conic import Solution
 from .edge import NOISE, Edge, Search
 from .program import Program
 from .rounding import Values, exact_values
-from .unknowns import LOWER, Column, Multiplier, Unknowns, Weight, unknown
+from .unknowns import LOWER, ONE, Column, Multiplier, Unknowns, Weight, unknown
 
 Build = Callable[[Exact, Unknowns], Obligations]  # affine in the number
 MARGINS = (2e-8, 1e-6, 1e-5, 1e-4)
@@ -113,10 +114,21 @@ class Goal:
     def at(self, program: Program, edge: Edge, number: Fraction) -> Proved | None:
         """An exact proof at a number inside the edge, if rounding leaves one."""
         scale = edge.solution.scale if abs(edge.solution.slope) > NOISE else None
+        in_epochs = ONE not in program.columns and any(block.obligation.k for block in program.blocks)
+        solutions: list[Solution | None] = []
         with suppress(SolverFailed):
-            solution = edge.conic.widest(float(number), FINE, scale)
-            if solution and solution.room > 1e-12 and program.anchor @ solution.unknowns > 0:
-                return self.checked(exact_values(program, edge.conic, solution, number), number)
+            solutions.append(widest := edge.conic.widest(float(number), FINE, scale))
+            # Over an epoch the widest margin leaves the potential nearly flat, so it bounds the quantity poorly.
+            if widest and widest.room > NOISE / 100 and program.lower_row is not None and in_epochs:
+                solutions.insert(0, edge.conic.favouring(program.lower_row, widest, FINE, scale))
+        for solution in solutions:
+            usable = solution and solution.room > 1e-12 and program.anchor @ solution.unknowns > 0
+            if (
+                solution
+                and usable
+                and (proved := self.checked(exact_values(program, edge.conic, solution, number), number))
+            ):
+                return proved
         return None
 
     def checked(self, values: Values, number: Fraction) -> Proved | None:

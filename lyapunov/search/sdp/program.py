@@ -51,6 +51,7 @@ class Program:
         self._starts = [0, *accumulate(len(block.keys) for block in self.blocks)]
         self._units = np.zeros(len(self.columns))
         self._matrices: dict[Hashable, list[list[Atom]]] = {}
+        self.lower_row: int | None = None
         if not self.hopeless:
             self.conic = self._assemble()
 
@@ -91,6 +92,8 @@ class Program:
         zero = [row for part in parts for row in part.equalities]
         positive = [row for part in parts for row in part.values]
         for j, column in enumerate(self.columns):
+            if column == LOWER:
+                self.lower_row = len(zero) + len(positive)
             if column not in self.free:
                 positive.append(_Row(self._starts[-1] + j, 1 / self._units[j], float(column == LOWER)))
         triangles = [triangle for part in parts for triangle in part.triangles]
