@@ -181,7 +181,7 @@ class _Writer:
     def _stated(self) -> dict[str, str]:
         """Each obligation as an inequality. With a whole N no step is skipped, so an empty epoch is not needed."""
         found = {}
-        for name in self._theorem._checked:
+        for name in sorted(self._theorem._checked, key=lambda name: list(Kind).index(Kind(name.split()[0]))):
             kind, _, rest = name.partition(" ")
             k, _, part = rest.partition("of part ")
             k, empty = k.strip(), k.strip() == EMPTY
