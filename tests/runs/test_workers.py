@@ -5,6 +5,7 @@ import pytest
 from samples import own
 
 import lyapunov
+import solvers
 
 
 @pytest.fixture(scope="module")
@@ -44,3 +45,12 @@ def test_a_local_dask_cluster_agrees(work):
 def test_a_bad_number_of_workers_is_refused():
     with pytest.raises(lyapunov.InputError, match="--workers"):
         lyapunov.sweep(workers=0)
+
+
+@pytest.mark.long
+def test_a_users_own_functions_run_the_same_in_other_processes():
+    functions = (lambda i, x: (x[0] - i) ** 2 / 2), (lambda i, x: x - i)
+    constants = {"component_smoothness": 1, "component_strong_convexity": 1}
+    problem = solvers.DeclaredMinimisation(*functions, n=3, start=[5.0], **constants)
+    alone, shared = (lyapunov.run("saga", problem, eta="0.2", workers=workers) for workers in (1, 2))
+    assert alone.verdict == "holds" and shared.to_json() == alone.to_json()
