@@ -1,5 +1,6 @@
 """Runs the examples of the manual, in order, each page in a folder of its own."""
 
+import json
 import re
 import runpy
 import shlex
@@ -57,3 +58,12 @@ def test_the_tutorial_is_short():
 def test_the_api_page_lists_every_option():
     rows = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs" / "api.md").read_text("utf-8").partition("## Options")[2], re.M)
     assert sorted(rows) == sorted(OPTIONS)
+
+
+@pytest.mark.long
+def test_the_notebook_runs_and_shows_its_output(capsys):
+    cells = json.loads((ROOT / "docs" / "researcher.ipynb").read_bytes())["cells"]
+    defined = {"__name__": "notebook"}
+    for cell in (cell for cell in cells if cell["cell_type"] == "code"):
+        exec("".join(cell["source"]), defined)
+        assert capsys.readouterr().out.count("\n") == sum("".join(out["text"]).count("\n") for out in cell["outputs"])

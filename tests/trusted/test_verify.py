@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction as F
 
 import pytest
-from samples import SAVED, own, saved, saved_path
+from samples import FIXTURES, SAVED, own, saved, saved_path
 
 from lyapunov import InputError, Rejected, verify
 from lyapunov.api.inputs import load_method
@@ -212,3 +212,12 @@ sys.exit(", ".join(name for name in heavy if name in sys.modules) or 0)
 """
     finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (finished.returncode, finished.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("path", sorted((FIXTURES / "format-2").glob("*.json")), ids=lambda path: path.stem)
+def test_every_saved_file_of_format_2_verifies_and_opens_whole(path):
+    document, reopened = json.loads(path.read_bytes()), verify(path).to_json()
+    assert reopened.keys() == document.keys() and reopened["format"] == 2
+    for part in ("parameters", "guarantee"):
+        assert reopened.pop(part) == pytest.approx(document.pop(part))
+    assert [part for part in document.keys() - {"statement", "assumptions"} if reopened[part] != document[part]] == []
