@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import cast
 
 import numpy as np
@@ -34,7 +35,8 @@ class _Arrays(Scripted[Array]):
 
 def compare_on_arrays(method: Method, values: Mapping[str, Exact], composite: bool) -> None:
     step = describe(method, values, composite).map(float)
-    numbers = {name: float(values[name]) for name in (*method.parameters, *method.constants)}
+    numbers: dict[str, float | Fraction] = {name: float(values[name]) for name in method.parameters}
+    numbers |= {name: Fraction(values[name]) for name in method.constants}
     for path in step.paths:
         flips = tuple(heads for _, heads in path.coins)
         for at_start in (False, True):

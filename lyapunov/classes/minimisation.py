@@ -56,7 +56,8 @@ _ASSUMPTIONS = {
     "least-squares": Assumption(
         "extra",
         "f is mean_i (a_i·x − b_i)²/2 + ridge·‖x‖²/2; the non-zero eigenvalues of its Hessian lie between sigma_min "
-        "and sigma_max; and ‖a_i‖²/(n·q_i) + ridge ≤ R, where q_i is the chance of row i",
+        "and sigma_max; and ‖a_i‖²/(n·q_i) + ridge ≤ R, where q_i is the chance of row i; component i is "
+        "(a_i·x − b_i)²/(2n·q_i) + ridge·‖x‖²/2, with q_i = 1/n unless draws are by importance",
         needs=("sigma_min", "sigma_max", "R"),
         takes=("ridge",),
     ),

@@ -5,8 +5,9 @@ import sys
 from collections.abc import Mapping
 from fractions import Fraction
 from textwrap import fill
+from typing import cast
 
-from ..certificates.certificate import Certificate, Json
+from ..certificates.certificate import Certificate
 from ..certificates.numbers import write_number
 
 
@@ -35,9 +36,9 @@ def _equals(value: object) -> str:
     return f"≈{value:.6g}" if isinstance(value, float) else f"={value}"
 
 
-def data_lines(description: Json) -> list[str]:
+def data_lines(description: Mapping[str, object]) -> list[str]:
     lines = [labelled("data", "{}: {} rows, {} features".format(*map(description.get, ("source", "rows", "features"))))]
-    lines += [labelled("", str(text)) for text in description.get("preprocessing") or ()]
+    lines += [labelled("", str(text)) for text in cast(list[object], description.get("preprocessing") or [])]
     return [*lines, labelled("objective", str(description.get("objective")))]
 
 

@@ -9,15 +9,28 @@ from __future__ import annotations
 import builtins
 import dis
 import linecache
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
+from enum import Enum
 from functools import cache, partial
 from importlib import import_module
+from inspect import unwrap
 from itertools import zip_longest
+from logging import Logger
 from numbers import Number
-from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType, NoneType, SimpleNamespace
+from types import (
+    BuiltinFunctionType,
+    CodeType,
+    FunctionType,
+    MemberDescriptorType,
+    MethodType,
+    ModuleType,
+    NoneType,
+    SimpleNamespace,
+)
 from typing import NamedTuple, TypeVar
 
 from ..language.errors import InputError
@@ -27,12 +40,17 @@ T = TypeVar("T")
 # The functions of these libraries keep no state. NumPy's refuse a symbolic vector, and its `random` is not among them.
 LIBRARIES = frozenset("collections copy decimal fractions functools itertools lyapunov math numpy operator".split())  # noqa: SIM905
 _BUILTINS = frozenset(
-    """abs all any bool dict divmod enumerate filter float frozenset int len list map max min object pow print range
+    """abs all any bool dict divmod enumerate filter float frozenset int iter len list map max min next object pow print range
     reversed round set sorted str sum super tuple zip""".split()  # noqa: SIM905
 )
 # With these, code could tell a symbolic vector from an array, or carry on after a refusal.
 _INSPECTING = {"PUSH_EXC_INFO": "`try` or `with`", "MATCH_CLASS": "`match` on a class"}
-_RULE = "must depend on nothing but its arguments; draw with f.sample() and f.coin(p), and keep all state in arguments"
+# What Python itself puts in an abstract class, a named tuple or a dataclass, in ways that would be refused.
+_BOOKKEEPING = ("_abc_impl", "_fields", "_field_defaults", "_make", "_replace", "_asdict")
+_GENERATED = re.compile(r"^<string>$|dataclasses\.py$|collections.__init__\.py$")
+_RULE = "must depend on nothing but its arguments; draw with f.sample() and f.coin(p), and declare all state"
+# A flag that is cleared by the first step would pass on a second try.
+_refusals: dict[object, str] = {}
 
 
 class _Forbidden(NamedTuple):
@@ -48,6 +66,8 @@ class _Reached(NamedTuple):
 
 def call(function: Callable[..., T], /, *args: object, **kwargs: object) -> T:
     """Whatever goes wrong is reported at its own line."""
+    if function in _refusals:
+        raise InputError(_refusals[function])
     before = _surroundings(function)
     try:
         result = function(*args, **kwargs)
@@ -57,8 +77,9 @@ def call(function: Callable[..., T], /, *args: object, **kwargs: object) -> T:
         own = [frame for frame in frames if frame.filename == frames[0].filename]
         raise InputError((_place(own[-1].filename, own[-1].lineno) if own else "") + cause) from error
     for old, new in zip_longest(before, _surroundings(function)):
-        if not (old and new and old.item is new.item):
-            raise InputError(f"{(old or new).place}this changes from one call to the next, but an update {_RULE}")
+        if not (old and new and (old.item is new.item or (type(old.item) is bytes and old.item == new.item))):
+            message = f"{(old or new).place}this changes from one call to the next, but an update {_RULE}"
+            raise InputError(_refusals.setdefault(function, message))
     return result
 
 
@@ -78,7 +99,7 @@ def _surroundings(function: object) -> list[_Reached]:
     for item, place in found:  # the list grows
         if isinstance(item, _Forbidden):
             raise InputError(f"{place}this uses {item.what}, but an update {_RULE}")
-        if id(item) in seen or isinstance(item, NoneType | Number | str | bytes | range):
+        if id(item) in seen or isinstance(item, NoneType | Number | str | bytes | range | Logger):
             continue
         seen.add(id(item))
         if isinstance(item, FunctionType) and not _is_library(item.__globals__.get("__name__")):
@@ -102,7 +123,7 @@ def _read_by(function: FunctionType) -> Iterator[tuple[object, str]]:
     cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
     instructions, attributes = _instructions(code)
     for operation, name, place in instructions:
-        if operation in _INSPECTING or (operation in ("LOAD_ATTR", "LOAD_METHOD") and name.startswith("__")):
+        if operation in _INSPECTING or (operation in ("LOAD_ATTR", "LOAD_METHOD") and _is_special(name)):
             value = _Forbidden(_INSPECTING.get(operation, f"`{name}`"))
         elif operation == "IMPORT_NAME":
             value = _imported(name)
@@ -113,6 +134,10 @@ def _read_by(function: FunctionType) -> Iterator[tuple[object, str]]:
         else:
             continue
         yield from ((part, place) for part in _through_modules(value, attributes, set()))
+
+
+def _is_special(name: str) -> bool:
+    return name.startswith("__") and name != "__init__"
 
 
 @cache
@@ -164,14 +189,19 @@ def _contents(item: object) -> list[object]:
         return [item.__wrapped__]
     if isinstance(item, type):
         return _members(item)
-    attributes = list(getattr(item, "__dict__", {}).values())
+    if isinstance(item, Enum):
+        return [item.value, type(item)]
+    if type(item).__name__ == "ndarray" and hasattr(item, "tobytes"):
+        return [item.tobytes()]
+    slots = [name for base in type(item).__mro__ for name in vars(base).get("__slots__", ())]
+    attributes = [*getattr(item, "__dict__", {}).values(), *(getattr(item, name, None) for name in slots)]
     if isinstance(item, Mapping):
         return [*item, *item.values(), *attributes, type(item)]
     if isinstance(item, list | tuple | set | frozenset):
         return [*item, *attributes, type(item)]
     if isinstance(item, SimpleNamespace):
         return attributes
-    if hasattr(item, "__dict__") and not any(map(_is_compiled, type(item).__mro__[:-1])):
+    if (slots or hasattr(item, "__dict__")) and not any(map(_is_compiled, type(item).__mro__[:-1])):
         return [*attributes, type(item)]
     return [_Forbidden(f"`{getattr(item, '__name__', type(item).__name__)}`")]
 
@@ -191,11 +221,17 @@ def _is_compiled(kind: type) -> bool:
 
 
 def _members(kind: type) -> list[object]:
-    # Python writes the special methods of these two, in ways that would be refused.
-    generated = is_dataclass(kind) or issubclass(kind, tuple)
+    """The bases of a class, and all that a user wrote in it."""
+    if issubclass(kind, Enum):
+        return [*kind, *(member for name, member in vars(kind).items() if not name.startswith("_"))]
     members: list[object] = list(kind.__bases__)
+    if is_dataclass(kind):
+        members += [part.default_factory for part in fields(kind) if callable(part.default_factory)]
     for name, member in vars(kind).items():
-        special = name.startswith("_") and (generated or not isinstance(member, FunctionType))
-        if name in ("__call__", "__post_init__") or not (special or name in getattr(kind, "_fields", ())):
+        if name in (*_BOOKKEEPING, *getattr(kind, "_fields", ())) or isinstance(member, MemberDescriptorType):
+            continue
+        code = getattr(unwrap(member), "__code__", None) if name.startswith("__") else None
+        is_generated = code and (is_dataclass(kind) or issubclass(kind, tuple)) and _GENERATED.search(code.co_filename)
+        if not name.startswith("__") or (code and not is_generated):
             members.append(member)
     return members

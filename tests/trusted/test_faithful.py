@@ -3,6 +3,7 @@
 import copy
 import functools
 import itertools
+import logging
 import math
 import operator
 import os
@@ -10,7 +11,8 @@ import random
 import sys
 import time
 from collections import deque, namedtuple
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum
 from fractions import Fraction as F
 from types import ModuleType, SimpleNamespace
 
@@ -147,6 +149,47 @@ def with_a_class_body():
     return Inner.drawn < 1e-9
 
 
+class Private:
+    @staticmethod
+    def _lucky():
+        return random.random() < 1e-9
+
+
+class Warm:
+    _calls = 0
+
+    @classmethod
+    def late(cls):
+        cls._calls += 1
+
+
+@dataclass
+class Indexed:
+    def __getitem__(self, _):
+        return time.time() < 0
+
+
+@dataclass
+class Seeded:
+    drawn: float = field(default_factory=random.random)
+
+
+@dataclass(slots=True)
+class Slotted:
+    calls: int = 0
+
+    def tick(self):
+        self.calls += 1
+
+
+class Moody(Enum):
+    ONLY = 1
+
+    def lucky(self):
+        return random.random() < 1e-9
+
+
+SLOTTED, TALLY, MOOD = Slotted(), np.zeros(2), Moody.ONLY
 HELPERS = ModuleType("helpers")
 HELPERS.inner, HELPERS.one = ModuleType("helpers.inner"), lambda: 1
 HELPERS.inner.inner, HELPERS.inner.count = HELPERS, Counter()
@@ -182,12 +225,29 @@ COUNT, GENERATOR = itertools.count(), random.Random(0)
         lambda: F(1).__class__ is np.ndarray,
         lambda: F(1).__sizeof__() == 0,
         lambda: HELPERS.inner.count(),
-        with_a_class_body,
+        with_a_class_body, Warm.late, lambda: Private._lucky(), SLOTTED.tick,
+        lambda: Indexed()[0],
+        lambda: Seeded().drawn < 1e-9,
+        lambda: TALLY.fill(TALLY[0] + 1),
+        lambda: MOOD.lucky(),
     ],
 )  # fmt: skip
 def test_an_update_that_could_answer_differently_next_time_is_refused(source):
     with pytest.raises(InputError, match=r"test_faithful.py, line \d+: .*source\(\).*nothing but its arguments"):
         probe(plain(lambda f, x, eta: {"x": x - (9 * eta if source() else eta) * f.grad(x)}))
+
+
+def test_an_update_whose_first_step_differs_is_refused_on_every_try():
+    first = [True]
+    update = plain(lambda f, x, eta: {"x": x - (9 if first and first.pop() else 1) * eta * f.grad(x)})
+    for _ in range(2):
+        with pytest.raises(InputError, match="changes from one call to the next"):
+            probe(update)
+
+
+def test_an_update_may_make_fractions_of_the_constants():
+    named = method(x=Point())(lambda f, x, L, n: {"x": x - F(1, n) * F(1, L) * f.grad(x)})
+    assert probe(named).paths[0].result["x"][1][1] == -F(1021, 1019 * 101)
 
 
 def test_a_term_of_a_potential_is_held_to_the_same_rule():
@@ -213,6 +273,18 @@ class Helper:
         return Helper.ONE
 
 
+class Child(Helper):
+    def __init__(self):
+        super().__init__()
+
+
+@dataclass(frozen=True, slots=True)
+class Frozen:
+    one: int = 1
+
+
+Mode = Enum("Mode", "PLAIN FANCY")
+FROZEN, MODE, ARRAY, LOG = Frozen(), Mode.PLAIN, np.array([1, 2]), logging.getLogger("update")
 SETTINGS, CONFIG, PAIR = Settings(), {"weights": [F(1, 4), F(3, 4)]}, namedtuple("Pair", "a b")(2, 1)
 
 
@@ -225,6 +297,12 @@ SETTINGS, CONFIG, PAIR = Settings(), {"weights": [F(1, 4), F(3, 4)]}, namedtuple
         lambda: PAIR.a - PAIR.b,
         lambda: math.comb(3, 3) * F(min(2, 3), 2),
         Helper.one,
+        lambda: Child().one(),
+        lambda: FROZEN.one,
+        lambda: int(MODE is Mode.PLAIN),
+        lambda: next(iter([1])),
+        lambda: int(ARRAY[0]),
+        lambda: LOG.debug("step") or 1,
         lambda: HELPERS.inner.inner.one(),
         functools.partial(pow, 1, 5),
         functools.cache(lambda: 1),
