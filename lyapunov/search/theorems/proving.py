@@ -142,7 +142,8 @@ class _Search:
 
     def _admitted(self, sampler: Sampler) -> Sampler:
         """With the proposed steps shrunk until every corner has some rate, and then a little more."""
-        trial, failure = Shaped(sampler, [self._guess * (refresh_rate(self._statement) or 1)]), None
+        refresh = refresh_rate(self._statement) if self._statement.setting.linear else None
+        trial, failure = Shaped(sampler, [self._guess * (refresh or 1)]), None
         for share in SHRINKINGS if self._start.factors else SHRINKINGS[:1]:
             for more in (1.0, 0.8):
                 sampler.constants = {
