@@ -223,6 +223,16 @@ def test_a_large_lambda_does_not_raise_the_lower_bound():
         verify(document)
 
 
+def test_the_last_knot_is_the_end_of_the_epoch():
+    document = saved()
+    part = document["spectral"]
+    part["knots"], part["bounds"] = [0, 12, 13], part["bounds"] * 2
+    for band in part["bands"]:
+        band["pieces"] *= 2
+    with pytest.raises(Rejected, match="do not run from k = 0 to 12"):
+        verify(document)
+
+
 def edited(path, change):
     document = saved()
     *parents, last = "spectral", *path

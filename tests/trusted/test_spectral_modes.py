@@ -175,6 +175,17 @@ def test_the_noise_of_a_minimisation_grows_with_r():
     assert pulled.spare[0][1] == [[5 - eta**2]]
 
 
+def test_a_snapshot_is_measured_from_the_point_that_it_copies():
+    state = {"x": Slot("point", "x"), "z": Slot("point", "x"), "w": Slot("snapshot", "x", "z")}
+    mode = Mode(StepDescription(state, ()), LeastSquares(1, 9, 9, 0), ("x",), F(2), True)
+    assert mode.fresh("w", {"x": {0: 1}, "z": {1: 1}, "w": {2: 1}}) == {1: 1}
+
+
+def test_with_no_ridge_a_sampled_gradient_has_the_full_one_as_its_mean():
+    gradients = RobustLeastSquares(1, 9, 9, RHO, F(4)).gradients(T)
+    assert [(gradient.mean, gradient.slope) for gradient in gradients.values()] == [(2 * T,) * 2, (F(-1, 2),) * 2]
+
+
 def test_an_estimate_is_reset_only_under_epochs():
     step = describe(built_in("page"), VALUES)
     assert [Mode(step, LeastSquares(1, 9, 9, 0), ("x",), F(2), epochs).carried for epochs in (False, True)] == [2, 1]
