@@ -40,8 +40,8 @@ T = TypeVar("T")
 # The functions of these libraries keep no state. NumPy's refuse a symbolic vector, and its `random` is not among them.
 LIBRARIES = frozenset("collections copy decimal fractions functools itertools lyapunov math numpy operator".split())  # noqa: SIM905
 _BUILTINS = frozenset(
-    """abs all any bool dict divmod enumerate filter float frozenset int iter len list map max min next object pow print range
-    reversed round set sorted str sum super tuple zip""".split()  # noqa: SIM905
+    """abs all any bool dict divmod enumerate filter float frozenset int iter len list map max min next object pow
+    print range reversed round set sorted str sum super tuple zip""".split()  # noqa: SIM905
 )
 # With these, code could tell a symbolic vector from an array, or carry on after a refusal.
 _INSPECTING = {"PUSH_EXC_INFO": "`try` or `with`", "MATCH_CLASS": "`match` on a class"}

@@ -1,6 +1,7 @@
 """Which rules and constants each set of assumptions gives, and which sets are refused."""
 
 import inspect
+from contextlib import nullcontext
 from fractions import Fraction as F
 
 import pytest
@@ -202,6 +203,25 @@ def test_a_declaration_that_no_theorem_covers_is_refused(declarations, cause):
     )
     with pytest.raises(InputError, match=cause):
         method(**declarations)(update)
+
+
+@pytest.mark.parametrize(
+    ("name", "sampling", "needs_n"),
+    [
+        ("sgd", "variance", False),
+        ("sgd", "convex-components", True),
+        ("svrg", "variance", True),
+        ("sarah", "variance", True),
+    ],
+)
+def test_n_is_needed_wherever_a_full_gradient_is_paid_for(name, sampling, needs_n):
+    defined = {
+        "sgd": method(x=Point())(lambda f, x: {"x": x - f.sample().grad(x)}),
+        "sarah": method(x=Point(), g=Estimate())(lambda f, x, g: {"x": x - g, "g": g + f.sample().grad(x)}),
+        "svrg": built_in("svrg"),
+    }[name]
+    with pytest.raises(InputError, match="give --n") if needs_n else nullcontext():
+        check_fit(defined, setting(MINIMISATION, sampling, L=1))
 
 
 def test_a_restart_renews_an_estimate():
