@@ -95,3 +95,10 @@ def test_a_method_of_ones_own_gets_a_theorem():
 def test_the_search_finds_each_stored_theorem_again(name):
     stored = stored_theorem(name).guarantee["cost"]
     assert costs_at_most(lyapunov.prove(**vars(RECIPES[name])), f"({stored})*11/10")
+
+
+@pytest.mark.long
+def test_an_epoch_whose_formula_is_not_whole_is_rounded_up():
+    theorem = lyapunov.prove("svrg", eta="1/(4*L*n^(2/3))", N="n/4", assume="nonconvex")
+    lengths = [lyapunov.verify(theorem.at(L=3, n=n).to_json()).parameters["N"] for n in (1, 5, 8, 1001)]
+    assert lengths == [1, 2, 2, 251] and "rounded up" in lyapunov.derive(theorem).markdown()

@@ -38,9 +38,9 @@ def _with_unit_outside(polynomial: Polynomial) -> sympy.Expr:
     """A monomial, times a sum with whole coefficients if those are short."""
     if len(polynomial.terms) < 2:
         return _polynomial(polynomial)
-    numbers = polynomial.terms.values()
+    numbers = [Fraction(c) for c in polynomial.terms.values()]
     content = Fraction(gcd(*(c.numerator for c in numbers)), lcm(*(c.denominator for c in numbers)))
-    content = content if max(map(abs, numbers)) < 1000 * content else Fraction(1)
+    content = content if max(abs(c) for c in numbers) < 1000 * content else Fraction(1)
     unit = Polynomial([(monomial({name: min(polynomial.powers(name)) for name in polynomial.free_symbols}), content)])
     return _polynomial(unit) * _polynomial(polynomial / unit)
 
