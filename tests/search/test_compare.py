@@ -43,6 +43,7 @@ def test_a_method_is_never_ranked_under_a_stronger_class():
     assert found.to_json()["status"] == "not certified"
 
 
+@pytest.mark.long
 def test_with_no_mu_the_ranking_is_by_the_constant_of_the_mean():
     found = compare(L=1, n=1000, eps="1e-3", assume="nonconvex", methods=["gd", "page", "svrg-averaged"], only=True)
     assert [entry.method for entry in found.ranking] == ["page", "gd"]

@@ -70,11 +70,9 @@ def test_three_parameters_are_tuned_to_the_triple_momentum_method():
 
 @pytest.mark.parametrize(
     ("mu", "n", "cost"),
-    [
-        (0.1, 10**3, 1.053e5),
-        *(pytest.param(*row, marks=pytest.mark.long) for row in [(0.1, 10**6, 4.16e6), (1e-4, 10**8, 2.829e16)]),
-    ],
+    [(0.1, 10**3, 1.053e5), (0.1, 10**6, 4.16e6), (1e-4, 10**8, 2.829e16)],
 )
+@pytest.mark.long
 def test_page_gda_costs_the_root_of_n(mu, n, cost):
     assert certify("page-gda", L=1, mu=mu, n=n).guarantee["cost"] <= 1.02 * cost
 

@@ -127,7 +127,9 @@ class Conic:
         if found is None:
             return None
         unknowns, dual = found[0][:size], np.delete(found[1], [first, first + 1])
-        toll = margin * float(dual @ self.shares) + tolerance * float(abs(unknowns).max())
+        # The dual bounds the room only up to its own residual, times the size of the unknowns.
+        residual = abs(found[1] @ matrix - added[1]).max()
+        toll = margin * float(dual @ self.shares) + float(residual * abs(unknowns).max())
         if self.frame:
             unknowns, dual = self.frame.columns @ unknowns, dual @ self.frame.rows
         return Solution(number, float(found[0][size]), unknowns, dual, number * (dual @ self.slope), toll)
