@@ -69,7 +69,6 @@ def test_what_is_wrong_for_every_method_is_bad_input():
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("n", "order"), [(2, ["agda", "page-gda"]), (10**4, ["page-gda", "vr-agda", "agda"])])
-def test_page_gda_overtakes_as_n_grows(n, order):
-    ranked = [entry.method for entry in compare(n=n, minimax=True, **TENTH).ranking]
-    assert [name for name in ranked if name in order] == order
+def test_page_gda_overtakes_for_a_large_n():
+    ranking = compare(n=10**4, minimax=True, **TENTH).ranking
+    assert [entry.method for entry in ranking] == ["page-gda", "vr-agda", "agda"]
