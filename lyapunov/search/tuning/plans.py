@@ -23,7 +23,7 @@ from ..sdp.shape import Shape, knots_for
 from ..terms import term_sets
 
 Parameters = dict[str, Exact]
-MAX_PIECES = 14
+MAX_PIECES = 15
 FACTS_TIMES_PIECES = 120
 
 
