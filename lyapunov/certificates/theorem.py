@@ -14,6 +14,7 @@ from ..language.fields import Fields
 from ..language.method import Method
 from ..language.numbers import read_input
 from ..methods.registry import is_built_in
+from ..proofs.ranged.cost import check_cost
 from ..proofs.ranged.formulas import Formula
 from ..proofs.ranged.ranges import Range
 from ..proofs.ranged.squares import Argument, Squares
@@ -22,7 +23,6 @@ from .certificate import Certificate, Json
 from .files import PathLike, write_atomically
 from .formulas import write_formula
 from .instances import instance
-from .theorem_cost import check_cost
 from .wording import quantity_name
 
 PROOF = "range"

@@ -13,10 +13,17 @@ from lyapunov.checker.probing import fingerprint
 from lyapunov.checker.theorems import check_question, check_theorem, read_theorem
 from lyapunov.kernel.algebra import Form, squared
 from lyapunov.language.fields import Fields
+from lyapunov.proofs.ranged.cost import check_cost, costs, step_work
 from lyapunov.proofs.ranged.squares import Argument, Squares, atom_name, check_inequality
 from lyapunov.proofs.ranged.statement import Part
 
 GONE = object()
+NO_PROOF = (
+    ("potential", [{"rate": "1/2", "weights": {"|x-x*|^2": "1"}}]),
+    ("guarantee", "lower", "1"),
+    ("guarantee", "upper", "1"),
+    ("inequalities", {}),
+)
 
 
 def edited(name, *changes):
@@ -166,6 +173,53 @@ def test_an_epoch_is_checked_at_both_ends_and_when_it_is_empty():
         "start": 11,
         "start empty": 11,
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "work"),
+    [
+        ("gd", "1"),
+        ("agda", "1"),
+        ("saga", "1"),
+        ("l-svrg", "2 + n*p"),
+        ("page-gda", "2*(1 - 1/n) + 1"),
+        ("vr-agda", "2 + n/n"),
+    ],
+)
+def test_the_gradients_in_a_step_are_counted(name, work):
+    statement, _ = read(edited(name))
+    assert step_work(statement) == statement.range.parse(work)
+
+
+def test_an_epoch_pays_for_its_first_estimate_and_a_new_point_pays_each_time():
+    @lyapunov.method(loop=Epochs(), x=Point(), v=lyapunov.Estimate("x"), eta=Step(), p=lyapunov.Probability())
+    def wasteful(f, x, v, eta, p):
+        fi, new = f.sample(), x - eta * v
+        if f.coin(p):
+            return {"x": new, "v": (f.grad(new) + f.grad(2 * new - x)) / 2}
+        return {"x": new, "v": v + fi.grad(new) - fi.grad(x)}
+
+    parameters = {"eta": "1/L", "p": "1/3", "N": "2*n"}
+    changes = ("method", "wasteful"), ("update", fingerprint(wasteful)), ("parameters", parameters)
+    statement, _ = read(edited("l-svrg", *changes, ("range", "p", GONE), *NO_PROOF), wasteful)
+    assert step_work(statement) == statement.range.parse("2*(2/3) + 2*n/3 + 1/2")
+
+
+def test_the_cost_is_the_work_over_each_rate_or_times_the_constant():
+    statement, _ = read(edited("l-svrg"))
+    work = step_work(statement)
+    assert costs(statement) == [work / part.rate for part in statement.parts]
+    statement, _ = read(edited("saga-convex", ("guarantee", "constant", "7*n")))
+    assert costs(statement) == [statement.range.parse("7*n")]
+
+
+@pytest.mark.parametrize(("name", "cost"), [("gd", "kappa^2/(2*kappa - 1) - 1/(10^9*kappa)"), ("saga", "100*kappa")])
+def test_a_cost_that_is_too_low_somewhere_is_rejected(name, cost):
+    document = edited(name)
+    statement, _ = read(document)
+    check_cost(statement, statement.range.parse(document["guarantee"]["cost"]))
+    with pytest.raises(Rejected, match="cost"):
+        check_cost(statement, statement.range.parse(cost))
 
 
 class TestOneInequality:

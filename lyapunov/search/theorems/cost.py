@@ -1,8 +1,8 @@
 """A short formula that bounds the cost."""
 
-from ...certificates.theorem_cost import costs
 from ...kernel.polynomials import Monomial, Polynomial
 from ...language.numbers import Exact
+from ...proofs.ranged.cost import costs
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.statement import Statement
 from .symbols import simplified

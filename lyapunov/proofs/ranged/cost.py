@@ -1,25 +1,26 @@
-"""The cost of a theorem, counted as work.py counts it for a certificate, and rounded up wherever it is no formula."""
+"""The gradients that a theorem's rate costs, rounded up wherever that is no formula.
+
+The gradient in one of two blocks counts a half. What is paid once in a run, such as the first table, is not counted.
+"""
 
 from fractions import Fraction
 
-from ..language.declarations import Estimate, Table
-from ..language.errors import Rejected
-from ..proofs.ranged.formulas import Formula
-from ..proofs.ranged.statement import Statement
-from .work import full_calls
+from ...language.calls import full_gradients, sampled_gradients
+from ...language.declarations import Estimate, Table
+from ...language.errors import Rejected
+from .formulas import Formula
+from .statement import Statement
 
 
 def step_work(statement: Statement) -> Formula:
     """A bound on the expected gradients in a step, with its share of those that begin an epoch."""
-    claim, region = statement.claim, statement.range.region
-    n, work = statement.range.symbols.get("n", region.formula(1)), region.formula(0)
-    for path in claim.step.paths:
-        work += path.probability * sum(operation.kind == "sampled" for operation in path.operations)
-    calls = full_calls(claim)
-    for called, moved in calls:
-        work += n * (moved if region.is_nonnegative(called - moved) else called)
+    step, region = statement.claim.step, statement.range.region
+    n, full = statement.range.symbols.get("n", region.formula(1)), full_gradients(step)
+    work = region.formula(sampled_gradients(step))
+    for asked, moved in full:
+        work += n * (moved if region.is_nonnegative(asked - moved) else asked)
     if "N" in statement.parameters:
-        held = sum(moved != 1 for _, moved in calls) + len(statement.method.named(Table, Estimate))
+        held = sum(moved != 1 for _, moved in full) + len(statement.method.named(Table, Estimate))
         work += n * held / statement.parameters["N"]
     return work * Fraction(1, len(statement.method.iterates))
 

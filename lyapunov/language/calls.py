@@ -1,0 +1,49 @@
+"""How often a step asks for gradients. A full gradient is paid for only if it is asked for and its point has moved."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from .numbers import Number
+from .step import Combination, Operation, Path, StepDescription
+
+
+class FullGradient(NamedTuple):
+    """The chance that a step asks for it, and the chance that a step moves its point."""
+
+    asked: Number
+    moved: Number
+
+
+def sampled_gradients(step: StepDescription) -> Number:
+    """The expected number in a step, with a mini-batch counted once."""
+    return sum(path.probability * len(_calls(path, "sampled")) for path in step.paths)
+
+
+def full_gradients(step: StepDescription) -> list[FullGradient]:
+    """Those at the same pieces of state are one. Any other is at a new point each time."""
+    paths = [path for path in step.paths if path.probability != 0]
+    found: dict[Hashable, FullGradient] = {}
+    for index, path in enumerate(paths):
+        for call in _calls(path, "gradient"):
+            names = [_state_name(path, parts) for parts in call.at]
+            moving = [other for other in paths if any(name is None or _changes(other, name) for name in names)]
+            key: Hashable = (call.block, *names) if all(names) else (index, call)
+            asked = path.probability + (found[key].asked if key in found else 0)
+            found[key] = FullGradient(asked, sum(other.probability for other in moving))
+    return list(found.values())
+
+
+def _calls(path: Path, kind: str) -> list[Operation]:
+    return [operation for operation in path.operations if operation.kind == kind]
+
+
+def _state_name(path: Path, parts: Combination) -> str | None:
+    """The piece of state that a combination is, if it is one."""
+    if len(parts) != 1 or parts[0][1] != 1:
+        return None
+    operation = path.operations[parts[0][0]]
+    return operation.name if operation.kind == "state" else None
+
+
+def _changes(path: Path, name: str) -> bool:
+    return name in path.result and _state_name(path, path.result[name]) != name
