@@ -1,6 +1,6 @@
 """The game min_x max_y f + h_x − h_y, and what can be assumed of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ..language.method import Method
@@ -68,7 +68,9 @@ _ASSUMPTIONS = {
         (subgradient, rules.y_subgradient),
         keeps=(*_LIPSCHITZ, *_COMPONENTS, rules.monotone, rules.lipschitz, rules.x_noise, rules.y_noise),
     ),
-    "importance": IMPORTANCE,
+    "importance": replace(
+        IMPORTANCE, statement=f"a gradient in y draws its row uniformly; for one in x, {IMPORTANCE.statement}"
+    ),
     "least-squares": Assumption(
         "extra",
         "row i's function is (a_i·x − y_i)² − ρ·(y_i − b_i)²; the non-zero eigenvalues of mean_i a_i·a_iᵀ lie between "

@@ -35,8 +35,7 @@ class Assumption:
 IMPORTANCE = Assumption(
     "extra",
     "row i is drawn with a probability q_i that the data fix, and its loss, but not a ridge, is divided by n·q_i to "
-    "make the component; in a game this is for gradients in x, and those in y draw uniformly; the constants, "
-    "and so the steps, are for that distribution only",
+    "make the component; the constants, and so the steps, are for that distribution only",
 )
 # Constants that may be zero. Every other one is positive.
 VARIANCE_CONSTANTS = ("v_xx", "v_xy", "v_yx", "v_yy")
