@@ -13,6 +13,11 @@ def quantity_name(claim: Claim, quantity: str | None = None) -> str:
     }[quantity or claim.quantity]
 
 
+def passes_text(passes: float) -> str:
+    rounded = f"{passes:.4g}"
+    return f"{rounded} pass{'es' * (rounded != '1')}"
+
+
 def term_list(claim: Claim) -> str:
     return ", ".join(term for term, weight in claim.weights().items() if weight) or "nothing"
 

@@ -9,6 +9,7 @@ from typing import cast
 
 from ..certificates.certificate import Certificate
 from ..certificates.numbers import write_number
+from ..certificates.wording import passes_text
 
 
 def emit_json(document: Mapping[str, object]) -> None:
@@ -54,7 +55,7 @@ def certificate_text(certificate: Certificate, heading: str = "certified") -> st
     ]
     if cost is not None:
         n = certificate.constants.get("n")
-        passes = f" ({cost / n:.4g} passes)" if n else ""
+        passes = f" ({passes_text(cost / n)})" if n else ""
         lines.append(labelled("cost", f"{cost:.4g} gradients{passes} shrink the bound by a factor e ≈ 2.72"))
     if certificate.plan:
         lines.append(labelled("plan", assignments(certificate.plan)))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..api.options import Group
+from ..certificates.wording import passes_text
 from .options import PINS, PROBLEM, Json, MethodName, with_options
 from .output import assignments, certificate_text, data_lines, emit_json, labelled, note
 from .progress import Workers, progress_bar
@@ -79,7 +80,7 @@ def _answer_lines(result: Run) -> list[str]:
     if result.certificate:
         lines.append(labelled("rate", _rate_text(result.certificate, result.data["rows"])))
     if result.observed_cost:
-        lines.append(labelled("observed", f"{result.observed_cost:.4g} passes over the data for each factor e"))
+        lines.append(labelled("observed", f"{passes_text(result.observed_cost)} over the data for each factor e"))
     if result.solution and len(result.passes) > 1:
         lines.append(labelled("solution", _solution_text(result.solution)))
     lines.append(labelled("work", result.plan.work))
@@ -90,7 +91,7 @@ def _answer_lines(result: Run) -> list[str]:
 
 def _rate_text(certificate: Certificate, rows: int) -> str:
     if (cost := certificate.guarantee["cost"]) is not None:
-        return f"certified: every {cost / rows:.4g} passes over the data shrink the bound by a factor e ≈ 2.72"
+        return f"certified: every {passes_text(cost / rows)} over the data shrink the bound by a factor e ≈ 2.72"
     numbers = {name: float(value) for name, value in certificate._claim.bounds.items() if name != "lower"}
     return f"certified: {assignments(numbers)}, as the guarantee below defines them"
 

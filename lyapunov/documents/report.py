@@ -15,6 +15,7 @@ from jinja2 import Environment, StrictUndefined
 
 from ..certificates.files import PathLike, write_atomically
 from ..certificates.numbers import write_number
+from ..certificates.wording import passes_text
 from ..methods.registry import is_built_in
 from .blocks import Block, Bullets, Document, Figure, Heading, Paragraph, as_text
 from .derivation.derivation import SUFFIXES, Derivation, certificate_document, require_format
@@ -48,9 +49,9 @@ def _findings(run: Run) -> Iterator[tuple[str, str]]:
     certificate = run.certificate
     yield "Work", run.plan.work
     if certificate and certificate.guarantee["cost"]:
-        yield "Certified", f"{certificate.guarantee['cost'] / run.data['rows']:.4g} passes for each factor e"
+        yield "Certified", f"{passes_text(certificate.guarantee['cost'] / run.data['rows'])} for each factor e"
     if run.observed_cost:
-        yield "Observed", f"{run.observed_cost:.4g} passes for each factor e"
+        yield "Observed", f"{passes_text(run.observed_cost)} for each factor e"
     if run.step_check:
         yield "One step", run.step_check.summary
     for note in (*run.plan.notes, *(certificate.notes if certificate else ())):

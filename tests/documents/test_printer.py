@@ -84,3 +84,9 @@ def test_only_an_exact_number_follows_an_equals_sign():
 def test_prose_finds_its_mathematics():
     parts = prose("A mean of f_i is a μ-PL map, so A ≥ 0.")
     assert [part.tex.replace(" ", "") for part in parts if isinstance(part, Math)] == ["f_{i}", r"\mu", r"A\ge0"]
+
+
+def test_a_bracket_of_the_sentence_stays_outside_its_mathematics():
+    parts = prose("f is L-Lipschitz (L_f-Lipschitz, where given), and (x − y) is small")
+    assert [part.tex.replace(" ", "") for part in parts if isinstance(part, Math)] == ["f", "L", "L_{f}", "(x-y)"]
+    assert " (" in parts
