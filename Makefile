@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
 
-.PHONY: run test test-long test-coq mutants lint docs pages notebook benchmarks
+.PHONY: run test test-slow test-long mutants lint docs pages notebook benchmarks
 
 run: .venv/has-test
 	mkdir -p out
@@ -9,14 +10,13 @@ run: .venv/has-test
 	$(BIN)/python benchmarks/four_proofs.py out/proofs.png out/certificate.json
 
 test: .venv/has-test
-	$(BIN)/pytest -q -n auto
+	$(PYTEST)
+
+test-slow: .venv/has-test
+	LYAPUNOV_PROFILE=slow $(PYTEST) -m slow
 
 test-long: .venv/has-test
-	LYAPUNOV_PROFILE=long $(BIN)/pytest -q -n auto
-
-test-coq: .venv/has-test
-	coqc --version
-	LYAPUNOV_PROFILE=coq $(BIN)/pytest -q -n auto -m coq
+	LYAPUNOV_PROFILE=long $(PYTEST)
 
 mutants: .venv/has-mutants
 	$(BIN)/mutmut run

@@ -1,4 +1,7 @@
-"""Two profiles: quick by default, and long with LYAPUNOV_PROFILE=long. Both are seeded and keep no examples."""
+"""LYAPUNOV_PROFILE=slow adds the tests that take seconds each, and long adds the rest, with far more examples.
+
+Every profile is seeded, and keeps no examples.
+"""
 
 import os
 
@@ -22,10 +25,10 @@ settings.load_profile("long" if LONG else "quick")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "long: runs only when the environment has LYAPUNOV_PROFILE=long")
-    config.addinivalue_line("markers", "coq: slow checks in Coq, which run with LYAPUNOV_PROFILE=coq or long")
+    config.addinivalue_line("markers", "slow: runs in CI, and with LYAPUNOV_PROFILE=slow or long")
 
 
 def pytest_runtest_setup(item):
-    for marker in ("long", "coq"):
+    for marker in ("long", "slow"):
         if item.get_closest_marker(marker) and PROFILE not in (marker, "long"):
             pytest.skip(f"runs with LYAPUNOV_PROFILE={marker}")

@@ -9,6 +9,7 @@ from lyapunov import Epochs, InputError, Point, Rejected, Snapshot, Step, Table,
 TENTH = {"L": 1, "mu": "0.1"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pins", [{"N": 200000, "k2": "2e-4"}, pytest.param({}, marks=pytest.mark.long)])
 def test_retyped_and_simultaneous_vr_agda_come_close_to_the_built_in(pins):
     costs = [

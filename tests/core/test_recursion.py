@@ -52,6 +52,7 @@ def test_what_the_misprints_would_certify_is_refused(row, cause):
     assert "does not mean that the method diverges" in str(refusal.value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("L", "mu", "n", "cost"),
     [(1, F(1, 2), 100, 2.501e4), (10**6, 10**4, 10**6, 3.297e12), (F(1, 10**6), F(1, 10**12), 10**9, 3.311e26)],

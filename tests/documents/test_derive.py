@@ -188,6 +188,7 @@ def test_an_update_that_compares_its_parameters_is_shown_with_its_numbers():
     assert squeezed(r"x - \frac{1}{2} \nabla f(x)") in squeezed(lyapunov.derive(clipped, L=1, mu=0.5, eta=1).markdown())
 
 
+@pytest.mark.slow
 def test_every_kind_of_certificate_as_html_and_in_a_notebook(each_certificate, tmp_path):
     lyapunov.derive(each_certificate, out=tmp_path / "proof.html")
     page = (tmp_path / "proof.html").read_text(encoding="utf-8")
@@ -196,6 +197,7 @@ def test_every_kind_of_certificate_as_html_and_in_a_notebook(each_certificate, t
     assert "**Theorem.**" in each_certificate._repr_markdown_()
 
 
+@pytest.mark.slow
 @needs_pdflatex
 def test_every_derivation_can_be_pasted_into_one_paper_and_fits_its_page(certified, own, tmp_path):
     derivations = [lyapunov.derive(certified(name)) for name in PASTED]
@@ -247,6 +249,7 @@ def test_users_text_stays_text(own, tmp_path):
         assert "$a" not in markdown.replace("$a_{", "")
 
 
+@pytest.mark.slow
 def test_markdown_puts_its_plot_beside_it(certified, tmp_path, capsys):
     certified("by-hand").save(tmp_path / "c.json")
     assert main(["derive", str(tmp_path / "c.json"), "--out", str(tmp_path / "my (1).md"), "--json"]) == 0

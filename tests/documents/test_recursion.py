@@ -66,6 +66,7 @@ def test_every_kind_of_certificate_has_a_table(each_certificate, tmp_path, capsy
     assert list(lyapunov.recursion(each_certificate)[0])[1] in capsys.readouterr().out.splitlines()[0]
 
 
+@pytest.mark.slow
 def test_results_display_as_mathematics(certified):
     assert r"\varphi_{1} = " in lyapunov.recursion()._repr_markdown_()
     assert "| $k$ | $c_{k}$ |" in lyapunov.recursion(certified("by-hand"))._repr_markdown_()

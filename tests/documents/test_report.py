@@ -25,6 +25,7 @@ def test_the_page_holds_the_verdict_the_plot_and_the_derivation(run, tmp_path):
     assert "<command>" not in page
 
 
+@pytest.mark.slow
 def test_an_appendix_puts_each_plot_beside_it(run, tmp_path):
     write_report(run, "a $command$", tmp_path / "r.md")
     text = (tmp_path / "r.md").read_text(encoding="utf-8")

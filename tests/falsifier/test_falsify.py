@@ -60,6 +60,7 @@ def run(capsys, *arguments):
     return status, "".join(capsys.readouterr())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_an_honest_certificate_stands(name):
     finding = lyapunov.falsify(certified(name), cases=24)
@@ -175,6 +176,7 @@ def test_the_noise_floor_does_not_refute_the_factor_above_it():
     assert lyapunov.falsify("stochastic-agda", claim="0.99", **NOISY).counterexample.setting.constants["sigma2"] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("period", "true", "false"),
     [({}, "0.994", "0.993"), ({"per": "step"}, "0.99998", "0.99997"), ({"T": 500}, "0.33", "0.25")],

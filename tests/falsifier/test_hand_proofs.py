@@ -106,6 +106,7 @@ def test_a_misprint_is_refuted_by_a_small_example(method, misprint, seed):
     assert honest.flaw(case) or not honest.recheck(case).broken
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cases", [30, pytest.param(3000, marks=pytest.mark.long)])
 @pytest.mark.parametrize("method", [vr_agda, svrg_plus], ids=lambda method: method.name)
 def test_the_same_search_does_not_refute_the_proof_itself(method, cases):

@@ -106,6 +106,7 @@ def test_a_function_outside_the_class_is_told_why(f, assume, constants, unmet):
     assert objection(f, named_class(assume, constants)) == unmet
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "wanted",
     [

@@ -67,6 +67,7 @@ def test_bad_input(arguments, cause, capsys):
     assert cause in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "method", "changed", "step"),
     [

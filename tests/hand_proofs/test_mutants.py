@@ -47,6 +47,7 @@ def _formula_mutants(method):
                 yield f"{name}: {factor} times {term}", Misprint("", {name: lambda v, mutant=mutant: mutant})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("method", "count", "still_true"), [("vr-agda", 84, STILL_TRUE), ("svrg++", 22, set())])
 def test_every_changed_coefficient_is_rejected_or_still_true(method, count, still_true):
     mutants = list(_formula_mutants(method))

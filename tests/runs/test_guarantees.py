@@ -45,6 +45,7 @@ def test_sarah_holds_at_each_step(data):
     assert run.verdict == "holds" and run.step_check.passed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("defined", "pins"), [("page-gda", {"p": "0.02"}), (saga_agda, {})], ids=["page-gda", "saga-agda"]
 )
@@ -71,6 +72,7 @@ def test_an_elastic_net_holds_and_has_the_support_of_scikit_learn(name, pins, da
     assert [value == 0 for value in run.solution["x"]] == (theirs == 0).tolist() == [False, True, False, True]
 
 
+@pytest.mark.slow
 def test_importance_sampling_holds_at_each_step(data):
     X, y = data
     problem = solvers.Logistic(X * np.arange(40)[:, None] / 20, y > 0, sampling="importance")
@@ -96,6 +98,7 @@ def test_a_running_mean_with_no_randomness_is_exact(iterates):
     assert outcome(too_good, problem, eps=0.05).verdict == "violated"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "pins"), [("page", {"p": "0.05"}), ("svrg", {"N": 10})])
 def test_a_sampled_running_mean_holds_and_is_unbiased(name, pins, data):
     problem = solvers.LeastSquares(*data)

@@ -29,6 +29,7 @@ QUICK = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", QUICK)
 def test_every_method_holds(method, csv_file, capsys):
     run = lyapunov.run(method, csv_file(), **QUICK[method])
@@ -53,6 +54,7 @@ def test_the_first_run_on_bundled_data(cli):
     assert run["quantity"][0] == pytest.approx(problem.gap(problem.start))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["last-iterate", "restart"])
 def test_a_searched_proof_on_the_nonconvex_problem_with_a_batch(variant):
     pins = {"alpha": "0.0015", "beta": "0.03", "lam": 1, "N": 10, "batch": 2}
@@ -107,6 +109,7 @@ def test_a_start_at_the_optimum_shows_nothing(table):
     assert (run.verdict, len(run.passes)) == ("inconclusive", 1) and "optimum" in run.reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("short", [("--budget", "1"), ("--eps", "0.9"), ("--seeds", "1")])
 def test_a_short_run_is_inconclusive_and_its_remedy_works(short, cli, csv_file):
     command = ("run", "saga", csv_file(), "--eta", "0.1", "--json", *short)
@@ -139,6 +142,7 @@ def test_the_terminal_shows_the_answer_before_the_assumptions(cli, csv_file):
     assert err.startswith("running saga: ")
 
 
+@pytest.mark.slow
 def test_large_data_is_measured_less_often(table, monkeypatch):
     def plan():
         return lyapunov.run("svrg", table, eta="1e-5", N=30, proof="sdp", seeds=1, budget=300)
@@ -187,6 +191,7 @@ class Page(HTMLParser):
         self.texts[self.place] = self.texts.get(self.place, "") + data
 
 
+@pytest.mark.slow
 def test_the_report_stands_alone_keeps_text_as_text_and_repeats_the_run(cli, csv_file):
     path = csv_file(r"<script>,=1+1,\input{x}", r"$\bad$ <i>é.csv")
     status, out, _ = cli("run", "saga", path, "--eta", "1/10", "--seed", 3, "--report", "r.html", "--out", "p.svg")
@@ -199,6 +204,7 @@ def test_the_report_stands_alone_keeps_text_as_text_and_repeats_the_run(cli, csv
     assert cli(*shlex.split(page.texts["command"])[1:])[1] == out
 
 
+@pytest.mark.slow
 def test_a_report_on_arrays_gives_the_python_call(table, tmp_path):
     lyapunov.run("gd", table, weights=np.ones(30), report=tmp_path / "r.html")
     assert Page(tmp_path / "r.html").texts["command"].startswith("lyapunov.run('gd', data, weights=weights,")

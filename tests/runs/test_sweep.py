@@ -10,6 +10,7 @@ import lyapunov
 PLAIN = {"L": 1, "mu": "0.1", "n": 1000}
 
 
+@pytest.mark.slow
 def test_each_feasible_point_has_a_certificate_and_none_beats_the_best(tmp_path):
     options = PLAIN | {"proof": "recursion", "N": 100}
     result = lyapunov.sweep(points=3, out=tmp_path / "map", **options)
@@ -27,6 +28,7 @@ def test_each_feasible_point_has_a_certificate_and_none_beats_the_best(tmp_path)
     assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_with_N_and_T_pinned_the_region_ends_where_their_product_with_gamma_is_one(tmp_path):
     result = lyapunov.sweep(points=3, proof="recursion", N=100, T=20000, out=tmp_path / "map.svg", **PLAIN)
     products = [row for row in result.rows if row["NTgamma"]]
@@ -35,6 +37,7 @@ def test_with_N_and_T_pinned_the_region_ends_where_their_product_with_gamma_is_o
     assert "NTγ = 1" in (tmp_path / "map.svg").read_text("utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("over", "free", "fixed"), [("kappa", 3, 3), ("n", 2 / 3, 1)])
 def test_the_exponents_of_the_recursion(over, free, fixed, cli):
     status, out, _ = cli("sweep", "--over", over, "--proof", "recursion", "--points", 2, "--json")

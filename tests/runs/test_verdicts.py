@@ -69,6 +69,7 @@ def test_a_method_with_no_randomness_gets_no_allowance():
     assert outcome(altered(claim, eta=Fraction("0.49")), problem).verdict == "violated"
 
 
+@pytest.mark.slow
 def test_the_one_step_check_passes_with_100_steps_in_an_epoch(by_hand, game):
     run = outcome(by_hand, game)
     assert run.verdict == "holds" and run.step_check.passed
@@ -76,6 +77,7 @@ def test_the_one_step_check_passes_with_100_steps_in_an_epoch(by_hand, game):
     assert all(point.drop - point.allowance > point.promised > 0 for point in run.step_check.points)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("proof", ["by_hand", "searched"])
 def test_the_one_step_check_fails_when_the_update_falls_short(proof, game, request):
     claim = request.getfixturevalue(proof)

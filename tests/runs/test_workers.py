@@ -24,11 +24,13 @@ def work(table):
     return everything, everything(1)
 
 
+@pytest.mark.slow
 def test_two_workers_agree_with_one(work):
     everything, alone = work
     assert everything(2) == alone
 
 
+@pytest.mark.slow
 def test_a_local_dask_cluster_agrees(work):
     distributed = pytest.importorskip("distributed")
     everything, alone = work

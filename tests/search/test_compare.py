@@ -13,6 +13,7 @@ def test_compare_on_data_gives_growing_epochs_the_strong_convexity_that_was_meas
     assert ([entry.method for entry in found.ranking], found.left_out) == (["svrg++"], {})
 
 
+@pytest.mark.slow
 def test_compare_ranks_on_the_gap_and_says_what_it_left_out():
     found = compare(n=1000, eps="1e-6", methods=["gd", "saga", "svrg++"], only=True, **TENTH)
     assert [entry.method for entry in found.ranking] == ["saga", "gd", "svrg++"]

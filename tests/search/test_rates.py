@@ -62,6 +62,7 @@ def test_a_refusal_suggests_a_step_that_is_then_certified():
 ROWS = [(2, 100, 614), (10, 10**3, 2.284e5), (10, 10**6, 2.262e7), (100, 10**6, 2.184e10), (10**4, 10**8, 4.696e17)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("L", "kappa", "n", "cost"),
     [
@@ -85,6 +86,7 @@ def test_pins_are_kept_and_choose_the_variant():
     assert verify(certificate).guarantee["factor"] == 1 / (10**6 * certificate.guarantee["gamma"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("proof", ["recursion", "sdp"])
 def test_a_mini_batch_allows_larger_steps_and_is_paid_for(proof):
     one, many = (certify("vr-agda", n=1000, N=50, batch=b, alpha="1e-6", proof=proof, **TENTH) for b in (1, 8))

@@ -52,6 +52,7 @@ def test_a_step_that_the_update_divides_by_L_is_tuned_at_any_scale():
     assert certify(literature.relative_step, L=10**9, mu=10**7).parameters["c"] == pytest.approx(200 / 101, rel=1e-3)
 
 
+@pytest.mark.slow
 def test_growing_epochs_are_tuned_alike_at_any_scale():
     small, unit = (certify("svrg++", L=L, mu=L, n=5).parameters["eta"] * L for L in (F(1, 1000), 1))
     assert small == pytest.approx(unit, rel=1e-3)

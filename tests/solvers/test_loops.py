@@ -132,6 +132,7 @@ def test_gradient_counts(loop, parameters, periods, count):
     assert advanced(loop, problems(loop, np.array)[0], parameters, periods).gradients == count
 
 
+@pytest.mark.slow
 def test_a_runner_resumes_from_read_only_maps(tmp_path):
     problem = problems(loops.Saga, np.array)[0]
     for name, build in enumerate((loops.Saga, PLAIN[loops.Saga])):
@@ -180,6 +181,7 @@ def test_a_problem_of_the_wrong_kind_is_refused():
             build(solvers.NonconvexPL(), {"eta": 0.1, "N": 2})
 
 
+@pytest.mark.slow
 def test_the_loops_run_where_numba_has_nowhere_to_cache():
     # With no folder named, this locator finds none, as all of them do in a read-only install with no home.
     environment = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}

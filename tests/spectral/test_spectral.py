@@ -210,6 +210,7 @@ def test_it_is_the_default_only_where_it_is_better(fit):
     assert lyapunov.certify("gd", fit, eta="0.5").proof == "sdp"
 
 
+@pytest.mark.slow
 def test_a_run_holds_and_its_parameters_can_be_pinned_again(fit):
     run = lyapunov.run(
         "vr-agda", fit, proof="spectral", sampling="importance", N=16, alpha="0.04", beta="0.3", workers=1

@@ -126,6 +126,7 @@ def test_an_old_coq_is_refused(monkeypatch, tmp_path):
         check_in_coq(certified("steps"))
 
 
+@pytest.mark.slow
 def test_the_file_stands_alone_on_the_axioms_of_the_reals(coqc):
     check = check_in_coq(certified("released gd-pl"))
     assert {axiom.split(".")[-1] for axiom in check.axioms} == {"sig_forall_dec", "functional_extensionality_dep"}

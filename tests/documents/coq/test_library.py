@@ -38,7 +38,7 @@ def test_the_library_assumes_nothing_and_its_definitions_hold_no_proofs():
         assert max(map(len, unit.source.splitlines())) <= 120, unit.name
 
 
-@pytest.mark.coq
+@pytest.mark.long
 def test_each_file_compiles_with_only_those_that_it_requires(coqc, tmp_path):
     for name, unit in library().items():
         (tmp_path / f"{name}.v").write_text(unit.source, "utf-8")

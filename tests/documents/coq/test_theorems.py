@@ -38,7 +38,7 @@ EDITS = {
 
 
 def slow_but_for(quick, names):
-    return [name if name in quick else pytest.param(name, marks=pytest.mark.coq) for name in names]
+    return [name if name in quick else pytest.param(name, marks=pytest.mark.slow) for name in names]
 
 
 def applied(statement):
@@ -55,7 +55,7 @@ def applied(statement):
     """
 
 
-@pytest.mark.parametrize("name", slow_but_for(FAMILIES, FAMILIES))
+@pytest.mark.parametrize("name", slow_but_for(["steps"], FAMILIES))
 def test_the_theorem_of_each_family_is_proved_and_applies_to_a_problem(name, coq_errors):
     export = exported(name)
     assert coq_errors(EXAMPLES, export.statement, export.proof, applied(export.statement)) == ""
@@ -67,11 +67,12 @@ def test_a_problem_outside_the_class_is_not_accepted(coq_errors):
     assert "Error" in coq_errors(EXAMPLES, export.statement, export.proof, too_steep)
 
 
-@pytest.mark.parametrize("name", slow_but_for(["awkward-names", "released own-nesterov"], [*OTHERS, *RELEASED]))
+@pytest.mark.parametrize("name", slow_but_for(["awkward-names"], [*OTHERS, *RELEASED]))
 def test_coq_accepts(name, coq_errors):
     assert coq_errors(exported(name).statement, exported(name).proof) == ""
 
 
+@pytest.mark.slow
 def test_a_penalty_read_outside_its_domain_must_be_finite(coq_errors, monkeypatch):
     assert "domain : X -> Prop" in exported("proximal").statement
     monkeypatch.setattr(Update, "feasible_slots", lambda update: [])
