@@ -7,6 +7,7 @@ from ..guarantees.catalogue import guarantees_of
 from ..guarantees.claim import Claim, Proof
 from ..guarantees.guarantee import Guarantee
 from ..guarantees.obligations import Obligation
+from ..kernel.domains import at_full_scale
 from ..kernel.prover import Theorem
 from ..kernel.recording import describe
 from ..language.declarations import Estimate, Step, Table
@@ -31,7 +32,7 @@ def check(claim: Claim) -> dict[Obligation, Theorem]:
     check_shape(claim)
     if obstacle := claim.proof.obstacle(claim.method, claim.setting, claim.guarantee, claim.quantity):
         raise Rejected(obstacle)
-    rehearse(claim.method, claim.numbers, claim.setting.composite)
+    rehearse(claim, at_full_scale)
     claim.guarantee.check_bounds(claim)
     return claim.proof.check(claim)
 

@@ -1,16 +1,17 @@
 """What can be learnt of a method from one step at arbitrary parameters."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 
+from ..guarantees.claim import Claim
 from ..kernel.algebra import Vector
 from ..kernel.recording import describe
 from ..kernel.tables import StoredGradients
 from ..kernel.trace import Trace
 from ..language.method import Method
-from ..language.numbers import Exact
+from ..language.numbers import Exact, Number
 from ..language.step import StepDescription
 from ..methods.registry import is_built_in
 
@@ -24,16 +25,28 @@ def arbitrary_values(method: Method) -> dict[str, Exact]:
 @lru_cache(maxsize=64)
 def probe(method: Method) -> StepDescription:
     """The step at arbitrary parameters, with each prox in it."""
-    rehearse(method, arbitrary_values(method), composite=False)
-    return describe(method, arbitrary_values(method), composite=True)
+    values = arbitrary_values(method)
+    _rehearse(method, values, False, partial(describe, method, values))
+    return describe(method, values, composite=True)
 
 
-def rehearse(method: Method, values: Mapping[str, Exact], composite: bool) -> None:
-    """Raise InputError unless a user's update computes on arrays what was traced. The tests do it for the rest."""
+def rehearse(claim: Claim, value_of: Callable[[Number], Exact]) -> None:
+    """Raise InputError unless the update computes on arrays the very step that is proved.
+
+    Where the numbers of that step are formulas, `value_of` takes them at one point.
+    """
+    values = {name: value_of(number) for name, number in claim.numbers.items()}
+    _rehearse(claim.method, values, claim.setting.composite, lambda: claim.step.map(value_of))
+
+
+def _rehearse(
+    method: Method, values: Mapping[str, Exact], composite: bool, step: Callable[[], StepDescription]
+) -> None:
+    """The tests do this for the built-in methods, so that `verify` need not load NumPy for them."""
     if not is_built_in(method):
         from .rehearsal import compare_on_arrays
 
-        compare_on_arrays(method, values, composite)
+        compare_on_arrays(method, values, composite, step())
 
 
 def fingerprint(method: Method) -> str:

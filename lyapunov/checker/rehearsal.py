@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 
 from ..kernel.purity import call, definition
-from ..kernel.recording import Scripted, ScriptedTable, describe, scripted_state
+from ..kernel.recording import Scripted, ScriptedTable, scripted_state
 from ..language.declarations import Direction, Estimate, Table
 from ..language.errors import InputError
 from ..language.method import Method
@@ -33,8 +33,10 @@ class _Arrays(Scripted[Array]):
         return np.arcsinh(random.normal(size=(SIZES[operation.block], len(arguments))) @ arguments)
 
 
-def compare_on_arrays(method: Method, values: Mapping[str, Exact], composite: bool) -> None:
-    step = describe(method, values, composite).map(float)
+def compare_on_arrays(
+    method: Method, values: Mapping[str, Exact], composite: bool, exact_step: StepDescription
+) -> None:
+    step = exact_step.map(float)
     numbers: dict[str, float | Fraction] = {name: float(values[name]) for name in method.parameters}
     numbers |= {name: Fraction(values[name]) for name in method.constants}
     for path in step.paths:

@@ -24,6 +24,7 @@ from ..proofs.ranged.ranges import Free, Range, Unbounded
 from ..proofs.ranged.squares import Argument, Checked, Squares, check_inequality, require_sign
 from ..proofs.ranged.statement import Part, Statement
 from .check import check_fit, check_quantity
+from .probing import rehearse
 from .reading import check_format, read_guarantee, read_method
 
 # Those for which the argument at the top of statement.py holds.
@@ -35,6 +36,7 @@ def check_theorem(statement: Statement, arguments: Mapping[str, Argument]) -> di
     """Raise Rejected unless the statement holds on its whole range."""
     check_question(statement)
     _check_potential(statement)
+    rehearse(statement.claim, statement.range.region.at_arbitrary_point)
     obligations, claim, checked = statement.obligations(statement.parts, statement.bounds), statement.claim, {}
     if stray := arguments.keys() - obligations.keys():
         raise Rejected(f"there is a proof of {min(stray)!r}, which is no part of this theorem")

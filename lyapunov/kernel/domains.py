@@ -44,7 +44,7 @@ def _lifted(operation: Callable[..., Number]) -> Callable[..., Unknown]:
     return apply
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Unknown:
     """A symbolic number as an update sees it. A branch on it would be traced for only one of its values."""
 
@@ -57,9 +57,16 @@ class Unknown:
     __neg__, __pow__ = _lifted(operator.neg), _lifted(operator.pow)
 
     def _no_branch(self, *_: object) -> NoReturn:
-        raise InputError("this proof is for a range of parameters, so the update cannot compare or branch on one")
+        raise InputError(
+            "this proof is for a range of parameters, so the update cannot compare or branch on one, or print it"
+        )
 
-    __bool__ = __hash__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _no_branch
+    __bool__ = __hash__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __repr__ = _no_branch
+
+
+def as_argument(number: Number) -> Fraction | Unknown:
+    """A number as an update or a term is given it. A count becomes a Fraction, so that `1 / n` is exact."""
+    return Fraction(number) if isinstance(number, int | Fraction) else Unknown(exact(number))
 
 
 def exact(number: object) -> Number:
@@ -122,6 +129,11 @@ DEGREE = 4
 
 def _powers(number: Number) -> tuple[Number, ...]:
     return number.powers if isinstance(number, Polynomial) else (exact(number),)
+
+
+def at_full_scale(number: Number) -> Exact:
+    """Its value at t = 1."""
+    return cast(Exact, sum(_powers(number)))
 
 
 def bernstein(number: Number, j: int) -> Number:

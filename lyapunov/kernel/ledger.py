@@ -6,6 +6,7 @@ from functools import cached_property
 from ..language.errors import InputError
 from ..language.numbers import Number
 from .algebra import Form, combine
+from .domains import as_argument
 from .space import Measures
 from .terms import Term
 from .trace import State, Trace
@@ -15,7 +16,8 @@ class Ledger:
     """Each term `now`, its expected `drop` in one step, and its value after the `reset` that begins an epoch."""
 
     def __init__(self, trace: Trace, terms: Mapping[str, Term], quantity: Term, numbers: Mapping[str, Number]) -> None:
-        self.trace, self._terms, self._numbers = trace, terms, numbers
+        self.trace, self._terms = trace, terms
+        self._numbers = {name: as_argument(number) for name, number in numbers.items()}
         self.now, self.reset = self.at(trace.state), self.at(trace.reset())
         after = [(-outcome.probability, self.at(outcome.state)) for outcome in trace.outcomes]
         self.drop = {}

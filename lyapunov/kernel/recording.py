@@ -14,7 +14,7 @@ from ..language.numbers import Exact, Number
 from ..language.oracle import Gradients, Oracle
 from ..language.step import Combination, Operation, Path, Slot, StepDescription, Store, V
 from .algebra import Atom, Sealed, Vector
-from .domains import Domain, Rationals, Unknown, exact
+from .domains import Domain, Rationals, as_argument, exact
 from .purity import call
 
 MAX_SAMPLES = 5
@@ -166,17 +166,12 @@ def describe(
     def paths(flips: tuple[bool, ...]) -> Iterator[Path]:
         f = _Recorder(tuple(method.iterates), domain or Rationals(), flips, composite)
         given = scripted_state(f, state, values)
-        yield _path(method, f, given, call(method.update, f, **given, **_arguments(method, values)))
+        numbers = {name: as_argument(values[name]) for name in (*method.parameters, *method.constants)}
+        yield _path(method, f, given, call(method.update, f, **given, **numbers))
         for heads in range(len(f.coins) - len(flips)):
             yield from paths((*flips, *[True] * heads, False))
 
     return StepDescription(state, tuple(paths(())))
-
-
-def _arguments(method: Method, values: Mapping[str, Number]) -> dict[str, Fraction | Unknown]:
-    """The numbers that the update takes. A count becomes a Fraction, so that `1 / n` is exact."""
-    taken = {name: values[name] for name in (*method.parameters, *method.constants)}
-    return {name: Fraction(v) if isinstance(v, int | Fraction) else Unknown(exact(v)) for name, v in taken.items()}
 
 
 def scripted_state(

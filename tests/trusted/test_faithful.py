@@ -21,8 +21,9 @@ import pytest
 from samples import FIXTURES
 
 from lyapunov import Direction, InputError, Point, Probability, Step, Table, certify, method, verify
-from lyapunov.checker.probing import arbitrary_values, fingerprint, probe, rehearse
+from lyapunov.checker.probing import arbitrary_values, fingerprint, probe
 from lyapunov.checker.rehearsal import compare_on_arrays
+from lyapunov.kernel.recording import describe
 from lyapunov.methods.registry import BUILT_IN, built_in
 
 plain = method(x=Point(), eta=Step())
@@ -346,6 +347,23 @@ def test_an_update_that_computes_something_else_on_arrays_is_refused(declared, c
         rehearse(declared, arbitrary_values(declared), composite=True)
 
 
+def rehearse(declared, values, composite):
+    return compare_on_arrays(declared, values, composite, describe(declared, values, composite))
+
+
+def test_diminishing_steps_are_held_to_what_runs_on_numbers():
+    def declared(stretch):
+        def update(f, x, eta):
+            return {"x": x - (stretch * eta if np.isscalar(eta) else eta) * f.sample().grad(x)}
+
+        return method(x=Point(), eta=Step())(update)
+
+    question = {"L": 1, "mu": "0.5", "sigma2": 1, "eta": "0.5", "variant": "diminishing"}
+    assert certify(declared(1), **question).guarantee["gamma"] > 0
+    with pytest.raises(InputError, match="on arrays"):
+        certify(declared(50), **question)
+
+
 def test_a_branch_that_floats_take_differently_is_refused_at_that_step_alone():
     edge = plain(lambda f, x, eta: {"x": x - (30 * eta if eta > F(1, 10) else eta) * f.grad(x)})
     document = certify(edge, L=1, mu=0.1, eta="0.09").to_json()
@@ -363,7 +381,7 @@ def test_each_built_in_update_computes_its_trace_at_any_scale(name, scale):
     defined = built_in(name)
     values = arbitrary_values(defined)
     values |= {step: values[step] * scale for step in defined.steps}
-    assert [compare_on_arrays(defined, values, composite) for composite in (False, True)] == [None, None]
+    assert [rehearse(defined, values, composite) for composite in (False, True)] == [None, None]
 
 
 def test_a_fingerprint_tells_updates_apart_by_what_they_compute():

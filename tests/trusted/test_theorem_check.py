@@ -4,6 +4,7 @@ import json
 from functools import reduce
 from operator import getitem
 
+import numpy as np
 import pytest
 
 import lyapunov
@@ -92,6 +93,7 @@ def test_an_edited_theorem_is_rejected(name, change, reason):
     [
         ("gd", ("format", 3)),
         ("gd", ("parameters", "eta", 1)),
+        ("gd", ("parameters", "eta", "...")),
         ("gd", ("parameters", "N", "1")),
         ("gd", ("parameters", "eta", GONE)),
         ("gd", ("guarantee", "lower", GONE)),
@@ -118,7 +120,16 @@ def test_a_malformed_theorem_is_bad_input(name, change):
 
 
 @pytest.mark.parametrize(
-    "test", [lambda eta: eta == 1, lambda eta: eta > 1, lambda eta: eta in {1}, lambda eta: not eta]
+    "test",
+    [
+        lambda eta: eta == 1,
+        lambda eta: eta > 1,
+        lambda eta: eta in {1},
+        lambda eta: not eta,
+        lambda eta: str(eta) == "1",
+        lambda eta: f"{eta}" == "1",
+        lambda eta: np.isscalar(eta),
+    ],
 )
 def test_an_update_that_looks_at_a_parameter_is_refused(test):
     @lyapunov.method(x=Point(), eta=Step())
@@ -127,6 +138,26 @@ def test_an_update_that_looks_at_a_parameter_is_refused(test):
 
     with pytest.raises(InputError):
         check(edited("gd", ("method", "peeking"), ("update", fingerprint(peeking))), peeking)
+
+
+def gd_with(term):
+    declared = lyapunov.method(name="own", x=Point(), eta=Step(), potential={"error": term})(
+        lambda f, x, eta: {"x": x - eta * f.grad(x)}
+    )
+    changes = ("method", "own"), ("update", fingerprint(declared)), ("potential", 0, "weights", {"error": "1"})
+    return edited("gd", *changes), declared
+
+
+def test_a_term_may_use_a_constant_but_not_look_at_it():
+    assert check(*gd_with(lambda f, x, L, mu: (x - f.optimum) @ (x - f.optimum) * (mu / L) * (L / mu)))
+    with pytest.raises(InputError, match="cannot compare"):
+        check(*gd_with(lambda f, x, L, mu: (x - f.optimum) @ (x - f.optimum) * (0 if mu == L else 1)))
+
+
+@pytest.mark.parametrize(("N", "skips"), [("n", False), ("2*n^2", False), ("n/2", True), ("kappa", True)])
+def test_an_epoch_skips_steps_unless_its_length_is_whole(N, skips):
+    assert read(edited("vr-agda", ("parameters", "N", N)))[0].skips_steps is skips
+    assert not read(edited("gd"))[0].skips_steps
 
 
 @pytest.mark.parametrize(

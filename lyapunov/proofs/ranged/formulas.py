@@ -31,6 +31,11 @@ class Region:
     def formula(self, number: Number | Polynomial) -> Formula:
         return number if isinstance(number, Formula) else Formula(self, Polynomial.of(cast(Exact, number)), Counter())
 
+    def at_arbitrary_point(self, number: Number) -> Fraction:
+        """The value at one point inside, whose coordinates have no special relation."""
+        point = {name: top * Fraction(1009, 2003 + 101 * i) for i, (name, top) in enumerate(self.tops.items())}
+        return self.formula(number).at({SCALE: Fraction(1019, 1021), **point})
+
     def is_zero(self, number: Number) -> bool:
         return not self.formula(number).above
 

@@ -19,7 +19,7 @@ MAX_TERMS = 1000
 MAX_PRODUCTS = 20_000
 MAX_BITS = 2000
 _OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
-_NUMBER = re.compile(r"[\d.]+([eE][-+]?\d{1,2})?")
+_NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
 _SPELLINGS = str.maketrans({"^": "**", "μ": "mu", "µ": "mu", "κ": "kappa", "·": "*", "−": "-"})
 
 

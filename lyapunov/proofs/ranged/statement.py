@@ -76,6 +76,11 @@ class Statement:
         N = self.parameters.get("N")
         return N if N is None or self.range.is_whole(N) else N + 1
 
+    @property
+    def skips_steps(self) -> bool:
+        """Whether an epoch may begin at a k above 0, namely N + 1 − ⌈N⌉."""
+        return self.horizon != self.parameters.get("N")
+
     def obligations(self, parts: Sequence[Part], bounds: Mapping[str, Formula]) -> dict[str, Parts]:
         """Each part has its own sign, and the first bounds Q. The other obligations are summed over the parts."""
         found: dict[str, Parts] = {}
