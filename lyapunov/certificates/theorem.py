@@ -135,14 +135,15 @@ def theorem_document(statement: Statement, arguments: Mapping[str, Argument], co
 def _statement_text(statement: Statement) -> str:
     claim, bounds = statement.claim, _written(statement.bounds, statement.range)
     quantity, labels = quantity_name(claim), statement.guarantee.labels
+    rounding = " An epoch has ⌈N⌉ steps, and in its weights k starts at N + 1 − ⌈N⌉." * statement.skips_steps
     if "constant" in bounds:
         mean = f"The mean of E Q over the {labels['iterates']} iterates of K steps is at most C·S/K"
         first = quantity_name(claim, labels["start"])
-        return f"{mean}, where Q = {quantity}, S is {first} at the start, and C = {bounds['constant']}."
+        return f"{mean}, where Q = {quantity}, S is {first} at the start, and C = {bounds['constant']}.{rounding}"
     start = f", and V_0 ≤ ({bounds['upper']})·Q_0" if "upper" in bounds else ""
     return (
         f"After k steps E V ≤ (1 − γ)^k·V_0, with γ = {rate_text(statement)}. "
-        f"For Q = {quantity}, V ≥ ({bounds['lower']})·Q{start}."
+        f"For Q = {quantity}, V ≥ ({bounds['lower']})·Q{start}.{rounding}"
     )
 
 

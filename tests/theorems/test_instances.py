@@ -6,10 +6,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from rounded_epochs import THEOREM, remembering
 
 import lyapunov
 from lyapunov import InputError, Rejected
 from lyapunov.api.stored import RECIPES, path_of, stored_theorem
+from lyapunov.checker.probing import fingerprint
 from lyapunov.cli import main
 
 
@@ -116,3 +118,23 @@ def test_a_derivation_states_the_theorem_before_its_proof(name):
     text = lyapunov.derive(stored_theorem(name)).markdown()
     assert text.index("Theorem.") < text.index("Algorithm.") < text.index("Bernstein")
     assert r"\approx" not in text and "Theorem." in stored_theorem(name)._repr_markdown_()
+
+
+def test_an_epoch_that_is_rounded_up_says_where_its_weights_start():
+    theorem = lyapunov.verify(THEOREM, remembering)
+    assert "k starts at N + 1 − ⌈N⌉" in theorem.statement and "⌈" not in stored_theorem("vr-agda").statement
+    assert theorem.at(L=1, mu=1)._claim.weights()["|grad(x)|^2"] == Fraction(9, 10) / 4
+    first = lyapunov.derive(theorem).markdown().partition("V_0 ")[2].partition("Over a run")[0]
+    assert r"(N + 1 - \lceil N\rceil)" in first and r"\nabla f" in first
+
+
+def test_a_step_called_gamma_is_not_printed_as_the_rate():
+    @lyapunov.method(x=lyapunov.Point(), gamma=lyapunov.Step())
+    def descent(f, x, gamma):
+        return {"x": x - gamma * f.grad(x)}
+
+    own = {"method": "descent", "update": fingerprint(descent), "parameters": {"gamma": "1/L"}}
+    theorem = lyapunov.verify(stored_theorem("gd").to_json() | own, descent)
+    for proved in theorem, theorem.at(L=2, mu=1):
+        text = lyapunov.derive(proved).markdown().replace(" ", "").replace("&", "")
+        assert r"\hat{\gamma}=" in text and r"x-\hat{\gamma}" in text and text.count(r"\gamma=") == 1

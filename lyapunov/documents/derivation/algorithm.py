@@ -21,7 +21,7 @@ from ..blocks import Block, Display, paragraph
 from ..printer.atoms import written_out
 from ..printer.combinations import Coefficients, NamedPoint, factored, shortest, through_names
 from ..printer.formulas import Pieces, definitions, formula, listed, relation, to_sympy
-from ..printer.names import point_tex
+from ..printer.names import parameter_name, point_tex
 from ..printer.oracle import PrintedTable, PrintingOracle
 from ..printer.sums import Sum
 from .guarantees import assigned, wording_of
@@ -40,7 +40,8 @@ class _AnySign:
 def step_in_symbols(claim: Claim, notation: Notation) -> StepDescription:
     """The checked step with the names of its parameters, unless at their values it is a different step."""
     method = claim.method
-    symbols = {name: notation.steps.get(name, sympy.Symbol(name)) for name in (*method.parameters, *NAMED_CONSTANTS)}
+    symbols = {name: sympy.Symbol(parameter_name(name)) for name in (*method.parameters, *NAMED_CONSTANTS)}
+    symbols |= notation.steps
     symbols |= {name: symbols[name] * to_sympy(claim.guarantee.scale) for name in method.steps}
     symbols |= {name: 0 for name in method.named(Given) if claim.parameters[name] == 0}
     try:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import cast
 
 import sympy
@@ -19,7 +19,7 @@ from ..blocks import Block, Display, Document, Heading, Paragraph, as_text, para
 from ..formats.markdown import markdown_text
 from ..printer.atoms import form_written_out
 from ..printer.formulas import Pieces, formula, listed, relation
-from ..printer.names import name_tex
+from ..printer.names import name_tex, parameter_name
 from ..printer.oracle import PrintingOracle
 from ..printer.sums import Sum
 from .algorithm import algorithm, other_points
@@ -28,6 +28,8 @@ from .guarantees import wording_of
 from .notation import Notation
 from .problem import assumptions, problem
 from .ranged_identities import RangedIdentities
+
+SKIPPED = r"(N + 1 - \lceil N\rceil)"
 
 
 def theorem_document(theorem: Theorem) -> Document:
@@ -51,7 +53,7 @@ class _Writer:
         self.claim, self._f = statement.claim, PrintingOracle(statement.claim.ledger.trace)
         self._wording, self._linear = wording_of(self.claim), statement.setting.linear
         self._epochs = statement.horizon is not None
-        self._end = "N" if statement.horizon == statement.parameters.get("N") else "H"
+        self._end = "H" if statement.skips_steps else "N"
 
     def _named(self, number: Formula) -> sympy.Expr:
         """In L, μ, κ and n."""
@@ -74,15 +76,15 @@ class _Writer:
         pinned = {name: value for name, value in statement.parameters.items() if name not in self._scope.free}
         yield paragraph(f"Let {self._range()}." + " Run the algorithm below with" * bool(pinned), "Theorem.")
         if pinned:
-            yield Display(listed([self._equation(name, value) for name, value in pinned.items()]))
-        rounding = "The length of an epoch is rounded up. " * (self._epochs and self._end == "H")
+            yield Display(listed([self._equation(parameter_name(name), value) for name, value in pinned.items()]))
+        rounding = "The length of an epoch is rounded up. " * statement.skips_steps
         cost = " ".join(formula(self._expanded(self._theorem._cost)))
         if not self._linear:
             yield paragraph(f"{rounding}Then over any number $K$ of steps,")
             yield Display(listed([*self._wording.conclusion(Sum()), self._equation("constant", bounds["constant"])]))
             yield paragraph(
-                rf"To bring that mean down to $\varepsilon$ times the start takes at most $({cost})/\varepsilon$ "
-                "component gradients in expectation, after those that begin the run."
+                rf"To bring that mean down to $\varepsilon$ times the start takes $({cost})/\varepsilon$ "
+                "component gradients in expectation, or fewer, apart from those that begin the run and its last step."
             )
             return
         rates = [" ".join(formula(self._named(part.rate))) for part in statement.parts if part.rate]
@@ -96,11 +98,21 @@ class _Writer:
         )
         yield Display(listed([self._conclusion(), [rf"\gamma = {gamma}"]]))
         if "upper" not in bounds:
-            first = combine(p for part in statement.parts for p in weighted(part.weights, self.claim.ledger.start))
             yield paragraph("Here the potential at the start is")
-            yield Display([relation(["V_0"], "=", form_written_out(self._f, first.map(self._named_number)).pieces)])
+            yield Display([relation(["V_0"], "=", self._first_potential().pieces)])
         kind = "component gradients" if self.claim.step.samples else "gradients"
-        yield paragraph(f"Shrinking the bound by a factor $e$ takes at most ${cost}$ {kind}{self._on_average}.")
+        yield paragraph(
+            f"Over a run, the bound shrinks by a factor $e$ for every ${cost}$ {kind}{self._on_average}, or faster."
+        )
+
+    def _first_potential(self) -> Sum:
+        def at_start(weights: Iterable[Mapping[str, Formula]]) -> Sum:
+            form = combine(summand for each in weights for summand in weighted(each, self.claim.ledger.start))
+            return form_written_out(self._f, form.map(self._named_number))
+
+        parts = self._statement.parts
+        first, growth = at_start(part.weights for part in parts), at_start(part.slopes for part in parts)
+        return first + growth.after(SKIPPED) if self._statement.skips_steps and growth.terms else first
 
     @property
     def _on_average(self) -> str:
@@ -111,7 +123,7 @@ class _Writer:
         found = ["$L > 0$", *(rf"${sizes[name]} \ge {least}$" for name, (least, _) in self._scope.unbounded.items())]
         for name, (most, with_zero) in self._scope.free.items():
             sign, top = r"\le" if with_zero else "<", " ".join(formula(self._named(self._scope.parse(most))))
-            found.append(rf"$0 {sign} {name_tex(name)} \le {top}$")
+            found.append(rf"$0 {sign} {name_tex(parameter_name(name))} \le {top}$")
         return " and ".join(filter(None, [", ".join(found[:-1]), found[-1]]))
 
     def _conclusion(self) -> Pieces:
@@ -155,7 +167,8 @@ class _Writer:
         if self._epochs:
             longer = (
                 r" An epoch uses the last $\lceil N\rceil$ steps up to $H = N + 1$. Each inequality is affine in the "
-                r"number that it skips, so we also treat an epoch that skips them all, and marks that with a bar."
+                r"number that it skips, so we treat an epoch that skips none, and one that skips them all, which a bar "
+                r"marks. The theorem's $V$ lies between the two: it is $R_k$ at $k = H - \lceil N\rceil$."
             )
             yield paragraph(
                 rf"Here $k = 0, \dots, {self._end}$ counts the steps of an epoch, and $V$ is what $R_0$ would be if an "
@@ -223,5 +236,6 @@ class _Writer:
 
 
 def _product(product: Product) -> sympy.Expr:
-    powers = (sympy.Symbol(name) ** sympy.Rational(power) for name, power in product.powers.items())
+    names = {name: name if name == "kappa" else parameter_name(name) for name in product.powers}
+    powers = (sympy.Symbol(names[name]) ** sympy.Rational(power) for name, power in product.powers.items())
     return sympy.Mul(sympy.Rational(product.number), *powers)

@@ -17,7 +17,7 @@ from ...proofs.ranged.squares import Argument, Squares
 from ..blocks import Block, Display, paragraph
 from ..printer.atoms import written_out
 from ..printer.formulas import formula, listed, relation, to_sympy
-from ..printer.names import name_tex
+from ..printer.names import name_tex, parameter_name
 from ..printer.oracle import PrintingOracle
 from ..printer.sums import Sum
 from .identities import slack_of, slack_rule
@@ -80,7 +80,9 @@ class RangedIdentities:
             if name in scope.unbounded:
                 meaning = f"{name_tex(name)}^{{{Fraction(-1, scope.unbounded[name].root)}}}"
             else:
-                meaning = " ".join(formula(sympy.Symbol(name) / to_sympy(scope.parse(scope.free[name].most))))
+                meaning = " ".join(
+                    formula(sympy.Symbol(parameter_name(name)) / to_sympy(scope.parse(scope.free[name].most)))
+                )
             low = "[0" if name in scope.region.with_zero else "(0"
             yield rf"${name_tex(_symbol(name).name)} = {meaning} \in {low}, {top}]$"
 

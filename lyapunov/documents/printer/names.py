@@ -23,7 +23,14 @@ _STEMS = {name: f"\\{name}" for name in GREEK.values()} | {
 }  # fmt: skip
 _WHOLE = {"sigma2": r"\sigma^{2}", "sigma2_y": r"\sigma_{y}^{2}", "L_prime": "L'", "NTgamma": r"NT\gamma"}
 _WHOLE |= {"lower": r"\ell", "delta0": r"\Delta_{0}", "constant": "C"}
-_ACCENTS = {"snap": r"\tilde", "bar": r"\bar"}
+_ACCENTS = {"snap": r"\tilde", "bar": r"\bar", "hat": r"\hat"}
+# What a derivation calls its rate, its counts of steps, its potential and its bounds.
+_IN_USE = ("gamma", "theta", "kappa", "k", "K", "H", "V", "Q", "U", "C", "constant", "ell", "lower")
+
+
+def parameter_name(name: str) -> str:
+    """A user's parameter gets a hat if the derivation has its own use for that symbol."""
+    return f"{name}_hat" if name in _IN_USE else name
 
 
 def name_tex(name: str) -> str:

@@ -13,6 +13,7 @@ from ....language.declarations import Given
 from ....language.numbers import Exact
 from ...blocks import Block, Display, Figure, Paragraph, as_text, paragraph, say
 from ...printer.formulas import assignment, listed
+from ...printer.names import parameter_name
 from ...printer.sums import Sum
 from ..guarantees import wording_of
 from ..notation import Notation
@@ -61,7 +62,9 @@ class ProofWriter(ABC):
     def theorem(self) -> Iterator[Block]:
         claim, wording, start = self.claim, self.wording, self.start()
         idle = {"batch": 1} | dict.fromkeys(claim.method.named(Given), 0)
-        parameters = {name: value for name, value in claim.parameters.items() if idle.get(name) != value}
+        parameters = {
+            parameter_name(name): value for name, value in claim.parameters.items() if idle.get(name) != value
+        }
         sentence = [
             *say(f"Let the assumptions below hold with {in_sentence(claim.setting.constants)}, and run "),
             as_text(claim.method.name, 80),
