@@ -44,7 +44,7 @@ def prove(
     ("kappa>=2"), or lets a parameter take every value up to a formula ("p<=1"). With `rate`, and perhaps a `weight` for
     each term, just those are checked. Raises Rejected if no theorem is found.
     """
-    from ..search.theorems.proving import find_theorem
+    from ..search.theorems.attempts import find_theorem
     from ..search.theorems.request import Wanted
 
     require_outputs([out], method)

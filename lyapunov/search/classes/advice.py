@@ -69,6 +69,10 @@ class Advice(ABC):
         """One that the potentials of this setting can be compared with, from above and from below."""
         return self.setting.problem_class.quantities(self.setting)[0]
 
+    def weaker_assumptions(self) -> tuple[str, ...]:
+        """Some that these imply, and under which a finite sum's rate has the same order in κ. There may be none."""
+        return ()
+
     @abstractmethod
     def table_rule(self) -> Rule:
         """The rule that relates a sampled entry of a table to its spread."""

@@ -21,6 +21,12 @@ class MinimisationAdvice(Advice):
         bounded = "nonconvex-components" in self.setting.implied and self.setting.convex
         return [f"variance({point})" for point in points if bounded]
 
+    def weaker_assumptions(self) -> tuple[str, ...]:
+        setting = self.setting
+        has_extras = any(setting.problem_class.assumptions[name].role == "extra" for name in setting.names)
+        applies = setting.linear and setting.convex and not has_extras
+        return ("smooth", "pl", "nonconvex-components") if applies else ()
+
     def table_rule(self) -> Rule:
         return rules.table_spread
 

@@ -40,7 +40,8 @@ def _added(arguments: list[Argument]) -> Argument:
 
 def _best(problem: Problem, slack: float) -> Covered | None:
     sampler = Sampler(problem, {})
-    found = sampler.rate_order(problem.statement.range.region.formula(1))
+    one = problem.statement.range.region.formula(1)
+    found = sampler.rate_order(one, one)
     shaped = Shaped(sampler, [found]) if isinstance(found, Formula) else None
     if shaped is None or not (factors := shaped.best_factors()):
         return None

@@ -72,12 +72,14 @@ def offered_terms(statement: Statement) -> list[Terms]:
     if statement.method.potential is not None:
         return sets
     sets = [{term: terms[term] for term in sorted(terms, key=_plainness)} for terms in sets]
-    # The distance from a snapshot to the optimum shrinks only as fast as the iterate's, and so has no rate of its own.
-    slow = [f"|{name}-x*|^2" for name in statement.method.state.keys() - statement.method.iterates.values()]
-    gapless = {term: freedom for term, freedom in sets[0].items() if "gap(" not in term and term not in slow}
+    # The error at a snapshot shrinks only as fast as the iterate's, and so has no rate of its own.
+    others = statement.method.state.keys() - statement.method.iterates.values()
+    left_out = {term for name in others for term in (f"|{name}-x*|^2", f"gap({name})")}
     setting = statement.setting
-    convex = setting.convex and ("convex-components" in setting.implied or not statement.claim.trace.samples)
-    return [gapless] * (convex and setting.linear and gapless != sets[0]) + sets
+    if setting.convex and ("convex-components" in setting.implied or not statement.claim.trace.samples):
+        left_out |= {term for term in sets[0] if "gap(" in term}
+    least = {term: freedom for term, freedom in sets[0].items() if term not in left_out}
+    return [least] * (setting.linear and least != sets[0]) + sets
 
 
 def _plainness(term: str) -> int:

@@ -10,7 +10,6 @@ from math import log2
 from ...certificates.formulas import write_formula
 from ...certificates.theorem import Theorem, theorem_document
 from ...checker.theorems import check_question
-from ...language.declarations import Ratio
 from ...language.errors import InputError, Rejected
 from ...proofs.ranged.formulas import SCALE, Formula
 from ...proofs.ranged.squares import Argument
@@ -25,7 +24,7 @@ from .covering import Covered, Covering
 from .frames import order
 from .potentials import Potentials
 from .problem import RATES, Problem
-from .request import Opening, Wanted, opening
+from .request import Opening, Wanted
 from .sampling import Sampler, Shaped, describe_point
 from .symbols import settled
 
@@ -43,31 +42,12 @@ class NoProof(Rejected):
         super().__init__(f"no theorem found: {what} at {place or 'L = 1'}. {NOT_DIVERGENCE}")
 
 
-def find_theorem(wanted: Wanted) -> Theorem:
-    start = opening(wanted)
+def check_opening(start: Opening) -> None:
+    """Raise InputError unless the checker would take the question, whatever the constant factors of the steps."""
     try:
         check_question(start.statement if not start.factors else _settled(start.statement, _halves(start)))
     except Rejected as error:
         raise InputError(str(error)) from None
-    failures: list[Rejected] = []
-    for guarantee in wanted.question.guarantees[: 1 if start.statement.setting.linear else None]:
-        for potentials in _in_order(
-            Potentials.offered(replace(start.statement, guarantee=guarantee), start.given, start.tied)
-        ):
-            try:
-                return _Search(wanted, start, potentials).theorem()
-            except Rejected as error:
-                failures.append(error)
-    # That every point tried has a proof says more than that a smaller potential lacks one.
-    raise next((error for error in failures if not isinstance(error, NoProof)), failures[-1])
-
-
-def _in_order(offered: list[Potentials]) -> list[Potentials]:
-    """The plainest first. But with momentum that may have a rate of a worse order, and with no μ a worse constant."""
-    statement = offered[0].statement
-    momentum = any(isinstance(kind, Ratio) for kind in statement.method.parameters.values())
-    cheap = not statement.setting.linear and not statement.claim.trace.samples
-    return offered[::-1] if momentum or cheap else offered
 
 
 def _guess(statement: Statement, start: Opening) -> Formula:
@@ -85,11 +65,13 @@ def _settled(statement: Statement, constants: Mapping[str, Fraction]) -> Stateme
     return replace(statement, parameters={name: settled(f, constants) for name, f in statement.parameters.items()})
 
 
-class _Search:
+class Search:
     def __init__(self, wanted: Wanted, start: Opening, potentials: Potentials) -> None:
         self._start, self._potentials, self._say = start, potentials, wanted.progress
         self._statement, self._short = potentials.statement, wanted.question.short
         self._guess = _guess(self._statement, start)
+        refresh = refresh_rate(self._statement) if self._statement.setting.linear else None
+        self._least = self._guess * (refresh or 1)  # the order that a rate has even if the memory holds it back
         self._slack = SLACK if self._short is None else float(self._short) / 2
 
     def theorem(self) -> Theorem:
@@ -125,7 +107,7 @@ class _Search:
         """Two rates where the memory may be the slower part, and failing that one."""
         self._say("reading the order of the rate")
         sampler = self._admitted(Sampler(self._potentials.problem(), self._start.factors))
-        rate = sampler.rate_order(self._guess)
+        rate = sampler.rate_order(self._guess, self._least)
         if not isinstance(rate, Formula):
             raise NoProof(sampler.problem, rate, "no potential of the shape searched gives a rate")
         refresh, choices = refresh_rate(self._statement), [(self._potentials, sampler, [rate])]
@@ -142,8 +124,7 @@ class _Search:
 
     def _admitted(self, sampler: Sampler) -> Sampler:
         """With the proposed steps shrunk until every corner has some rate, and then a little more."""
-        refresh = refresh_rate(self._statement) if self._statement.setting.linear else None
-        trial, failure = Shaped(sampler, [self._guess * (refresh or 1)]), None
+        trial, failure = Shaped(sampler, [self._least]), None
         for share in SHRINKINGS if self._start.factors else SHRINKINGS[:1]:
             for more in (1.0, 0.8):
                 sampler.constants = {

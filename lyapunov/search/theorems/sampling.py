@@ -50,11 +50,14 @@ class Sampler:
             guess, stride = sqrt(low * high) if low and high < np.inf else outward, min(stride**2, 1e4)
         return sqrt(low * high)
 
-    def rate_order(self, guess: Formula) -> Formula | Point:
-        """The monomial that the best rate follows towards each edge, or a point at which there is no rate."""
+    def rate_order(self, guess: Formula, least: Formula) -> Formula | Point:
+        """The monomial that the best rate follows towards each edge, or a point at which there is no rate.
+
+        The points are those at which even a rate of the order `least` would be well above the tolerance.
+        """
         rates, last = [], None
         for curve in self.edges.curves:
-            for point in self.edges.pair(curve, [guess]):
+            for point in self.edges.pair(curve, [least]):
                 expected = value_at(guess, point)
                 rate = self.best_rate(point, expected * (last or 0.3))
                 if rate is None:

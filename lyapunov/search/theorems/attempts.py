@@ -1,0 +1,64 @@
+"""The order in which potentials and assumptions are tried. The first theorem found is the answer."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from ...certificates.theorem import Theorem
+from ...language.declarations import Ratio, Table
+from ...language.errors import InputError, Rejected
+from ..classes import advice_for
+from .frames import order
+from .potentials import Potentials
+from .proving import NoProof, Search, check_opening
+from .request import Opening, Wanted, opening
+
+
+def find_theorem(wanted: Wanted) -> Theorem:
+    start = opening(wanted)
+    check_opening(start)
+    searches, failures = list(_searches(wanted, start)), []
+    # Steps that shrink with n are held back by noise, and gain little from convexity. Otherwise the assumptions are
+    # weakened just before the last and slowest search.
+    weaken_at = 0 if _steps_shrink_with_n(start) else len(searches) - 1
+    for index, search in enumerate(searches):
+        if index == weaken_at and (theorem := _with_weaker_assumptions(wanted, start)):
+            return theorem
+        try:
+            return search.theorem()
+        except Rejected as error:
+            failures.append(error)
+    # That every point tried has a proof says more than that a smaller potential lacks one.
+    raise next((error for error in failures if not isinstance(error, NoProof)), failures[-1])
+
+
+def _searches(wanted: Wanted, start: Opening) -> Iterator[Search]:
+    """The plainest potential first. But with momentum it may give a worse order, and with no μ a worse constant."""
+    statement, linear = start.statement, start.statement.setting.linear
+    richest_first = bool(statement.method.named(Ratio)) or not (linear or statement.claim.trace.samples)
+    for guarantee in wanted.question.guarantees[: 1 if linear else None]:
+        offered = Potentials.offered(replace(statement, guarantee=guarantee), start.given, start.tied)
+        for potentials in offered[::-1] if richest_first else offered:
+            yield Search(wanted, start, potentials)
+
+
+def _steps_shrink_with_n(start: Opening) -> bool:
+    statement = start.statement
+    return any(order(statement.parameters[name], {"n": 1}) > 0 for name in statement.method.steps)
+
+
+def _with_weaker_assumptions(wanted: Wanted, start: Opening) -> Theorem | None:
+    """Those give fewer facts, and so a smaller program. Their theorem covers every problem that was asked about."""
+    question = wanted.question
+    names = advice_for(question.setting).weaker_assumptions()
+    # Momentum and tables gain a whole order from convexity, and with no samples the program is small already.
+    loses = question.method.named(Ratio, Table) or not start.statement.claim.trace.samples
+    if not names or loses or wanted.rate or wanted.weights:
+        return None
+    wanted.progress(f"trying with only {', '.join(names)}")
+    weaker = replace(wanted, question=replace(question, setting=replace(question.setting, names=names)))
+    with suppress(Rejected, InputError):
+        start = opening(weaker)
+        check_opening(start)
+        return next(_searches(weaker, start)).theorem()
+    return None
