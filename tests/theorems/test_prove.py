@@ -75,6 +75,19 @@ def test_a_question_that_cannot_be_asked_is_bad_input(method, options, reason):
         lyapunov.prove(method, **options)
 
 
+@pytest.mark.slow
+def test_steps_that_shrink_with_n_are_proved_without_convexity():
+    theorem = lyapunov.prove("page", eta="1/(4*L*sqrt(n))")
+    assert list(theorem.assumptions) == ["smooth", "pl", "nonconvex-components"]
+    assert costs_at_most(theorem, "10*(n + sqrt(n)*kappa)")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("name", "cost"), [("svrg", "10*n + 7*n^(2/3)*kappa"), ("page", "7*n + 5*sqrt(n)*kappa")])
+def test_a_built_in_method_gets_a_theorem_with_no_pins(name, cost):
+    assert costs_at_most(lyapunov.prove(name), cost)
+
+
 @pytest.mark.long
 def test_a_method_of_ones_own_gets_a_theorem():
     @lyapunov.method(x=Point(), w=Point(), eta=Step(), p=Probability())

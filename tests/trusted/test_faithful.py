@@ -14,10 +14,12 @@ from collections import deque, namedtuple
 from dataclasses import dataclass, field
 from enum import Enum
 from fractions import Fraction as F
+from importlib import util
 from types import ModuleType, SimpleNamespace
 
 import numpy as np
 import pytest
+from numpy import random as random_of_numpy
 from samples import FIXTURES
 
 from lyapunov import Direction, InputError, Point, Probability, Step, Table, certify, method, verify
@@ -175,6 +177,18 @@ class Seeded:
     drawn: float = field(default_factory=random.random)
 
 
+@dataclass
+class Heir(Rare):
+    size: int = 1
+
+
+class Tupled(namedtuple("Tupled", "size")):
+    _fields = ("size",)
+
+    def lucky(self):
+        return random.random() < 1e-9
+
+
 @dataclass(slots=True)
 class Slotted:
     calls: int = 0
@@ -231,6 +245,10 @@ COUNT, GENERATOR = itertools.count(), random.Random(0)
         lambda: Seeded().drawn < 1e-9,
         lambda: TALLY.fill(TALLY[0] + 1),
         lambda: MOOD.lucky(),
+        lambda: Heir()(),
+        lambda: Tupled(1).lucky(),
+        lambda: random_of_numpy is None,
+        lambda: util is None,
     ],
 )  # fmt: skip
 def test_an_update_that_could_answer_differently_next_time_is_refused(source):
@@ -397,3 +415,8 @@ def test_a_fingerprint_tells_updates_apart_by_what_they_compute():
         built_in("svrg++"),
     ]
     assert len(set(map(fingerprint, updates))) == len(updates)
+
+
+def test_the_fingerprint_of_an_update_that_names_the_constants_is_stable():
+    named = method(x=Point(), eta=Step())(lambda f, x, eta, L, mu, n: {"x": x - eta * mu / (L * n) * f.grad(x)})
+    assert fingerprint(named)[:16] == "868a4b9246b56a25"

@@ -137,6 +137,11 @@ def test_only_a_polynomial_in_n_is_whole(text, whole):
     assert SCOPE.is_whole(parse(text)) == whole
 
 
+def test_with_no_root_a_reciprocal_of_n_is_still_not_whole():
+    scope = Range({"n": Unbounded()})
+    assert scope.is_whole(scope.parse("n")) and not scope.is_whole(scope.parse("1/n"))
+
+
 @pytest.mark.parametrize(
     "make",
     [
@@ -145,6 +150,8 @@ def test_only_a_polynomial_in_n_is_whole(text, whole):
         lambda: Range({"n": Unbounded(1, 13)}),
         lambda: Range({"m": Unbounded()}),
         lambda: Range({}, {"n": Free("1")}),
+        lambda: Range({}, {"mu": Free("1")}),
+        lambda: Range({}, {"kappa": Free("1")}),
         lambda: Range({}, {"p": Free("-1")}).symbols,
         lambda: Range({}, {"p": Free("1 + L")}).symbols,
         lambda: Range({}, {"p": Free("1/(1 + L)")}).symbols,

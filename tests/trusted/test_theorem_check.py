@@ -108,6 +108,7 @@ def test_an_edited_theorem_is_rejected(name, change, reason):
         ("gd", ("assumptions", lambda found: [*found, {"name": "variance"}])),
         ("gd", ("method", "svrg++")),
         ("saga", ("range", "n", GONE)),
+        ("saga-convex", ("potential", lambda parts: parts * 2)),
         ("l-svrg", ("parameters", "p", "p/2")),
         ("vr-agda", ("guarantee", "variant", "restart")),
         ("vr-agda", ("potential", 0, "slopes", {"|x_snap-x|^2": "1"})),
@@ -234,6 +235,19 @@ def test_an_epoch_pays_for_its_first_estimate_and_a_new_point_pays_each_time():
     changes = ("method", "wasteful"), ("update", fingerprint(wasteful)), ("parameters", parameters)
     statement, _ = read(edited("l-svrg", *changes, ("range", "p", GONE), *NO_PROOF), wasteful)
     assert step_work(statement) == statement.range.parse("2*(2/3) + 2*n/3 + 1/2")
+
+
+def test_two_gradients_at_new_points_are_paid_for_twice():
+    twice = lyapunov.method(x=Point(), eta=Step())(
+        lambda f, x, eta: {"x": x - eta * f.grad(x - eta * f.grad(x - eta * f.grad(x)))}
+    )
+    changes = ("method", twice.name), ("update", fingerprint(twice))
+    assert step_work(read(edited("gd", *changes), twice)[0]) == 3
+
+
+def test_a_range_includes_zero_where_the_parameter_may_be_zero():
+    assert read(edited("saga"))[0].range.region.with_zero == {"ridge"}
+    assert not read(edited("l-svrg"))[0].range.region.with_zero
 
 
 def test_the_cost_is_the_work_over_each_rate_or_times_the_constant():

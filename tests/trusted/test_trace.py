@@ -440,3 +440,9 @@ def test_a_fact_is_its_rule_at_the_points_and_the_draw_that_it_names():
         trace_of(saga_agda)
     )
     assert ["table-spread[k](v+,x,y)" in game, "table-spread[k](x,x,y)" in game, "y-pl(y,x)" in game] == [1, 0, 0]
+
+
+@pytest.mark.parametrize(("composite", "kinds"), [(False, ["gap"]), (True, ["smooth-gap", "penalty-gap"])])
+def test_with_an_h_a_gap_has_two_parts(composite, kinds):
+    trace = trace_of("gd", composite=composite)
+    assert [value.kind for value in trace.f.gap(trace.state["x"]).terms] == kinds
