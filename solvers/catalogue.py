@@ -29,7 +29,7 @@ class Description(TypedDict):
     sampling: NotRequired[str]  # Only where it is not uniform.
 
 
-class Entry(NamedTuple):
+class NamedProblem(NamedTuple):
     kind: str
     builder: str  # A module of `problems` and a class in it, imported on use.
     settings: tuple[str, ...]
@@ -42,11 +42,11 @@ class Entry(NamedTuple):
 LINEAR = ("weights", "start", "intercept", "sampling", "ridge", "l1", "lower", "upper")
 GAME = ("weights", "start", "intercept", "sampling", "rho")
 CATALOGUE = {
-    "least-squares": Entry("minimise", "linear.LeastSquares", LINEAR, centring_suffices=True),
-    "logistic": Entry("minimise", "linear.Logistic", LINEAR, "breast cancer", classifies=True),
-    "huber": Entry("minimise", "linear.Huber", (*LINEAR, "delta")),
-    "robust-least-squares": Entry("minimax", "robust.RobustLeastSquares", GAME, centring_suffices=True),
-    "nonconvex-pl": Entry("minimax", "nonconvex.NonconvexPL", ("start",), bundled=None),
+    "least-squares": NamedProblem("minimise", "linear.LeastSquares", LINEAR, centring_suffices=True),
+    "logistic": NamedProblem("minimise", "linear.Logistic", LINEAR, "breast cancer", classifies=True),
+    "huber": NamedProblem("minimise", "linear.Huber", (*LINEAR, "delta")),
+    "robust-least-squares": NamedProblem("minimax", "robust.RobustLeastSquares", GAME, centring_suffices=True),
+    "nonconvex-pl": NamedProblem("minimax", "nonconvex.NonconvexPL", ("start",), bundled=None),
 }
 PROBLEMS = {name: entry.kind for name, entry in CATALOGUE.items()}
 # The problem of each kind for a target with two values, and for any other.
@@ -126,7 +126,7 @@ def _check_settings(name: str, settings: Mapping[str, object]) -> None:
             raise InputError(f"this problem has no {setting}; that is for --problem {takers}")
 
 
-def _prepare(dataset: Dataset, entry: Entry, intercept: bool | None) -> Dataset:
+def _prepare(dataset: Dataset, entry: NamedProblem, intercept: bool | None) -> Dataset:
     dataset = dataset.for_classification() if entry.classifies else dataset.for_regression()
     if intercept is None:
         intercept = dataset.is_table and not entry.centring_suffices

@@ -120,10 +120,14 @@ def theorem_document(statement: Statement, arguments: Mapping[str, Argument], co
     if not is_built_in(method):
         document["update"] = fingerprint(method)
     ranges: Json = {name: {"least": str(least), "root": root} for name, (least, root) in scope.unbounded.items()}
-    guarantee = {**statement.guarantee.labels, "quantity": statement.quantity, **_written(statement.bounds, scope)}
+    guarantee = {
+        **statement.guarantee.labels,
+        "quantity": statement.quantity,
+        **_formula_texts(statement.bounds, scope),
+    }
     return document | {
         "range": ranges | {name: {"most": free.most} for name, free in scope.free.items()},
-        "parameters": _written(statement.parameters, scope),
+        "parameters": _formula_texts(statement.parameters, scope),
         "guarantee": guarantee | {"cost": write_formula(cost, scope, expanded=True)},
         "statement": _statement_text(statement),
         "assumptions": [{"name": name, "statement": text} for name, text in statement.setting.statements.items()],
@@ -133,7 +137,7 @@ def theorem_document(statement: Statement, arguments: Mapping[str, Argument], co
 
 
 def _statement_text(statement: Statement) -> str:
-    claim, bounds = statement.claim, _written(statement.bounds, statement.range)
+    claim, bounds = statement.claim, _formula_texts(statement.bounds, statement.range)
     quantity, labels = quantity_name(claim), statement.guarantee.labels
     rounding = " An epoch has ⌈N⌉ steps, and in its weights k starts at N + 1 − ⌈N⌉." * statement.skips_steps
     if "constant" in bounds:
@@ -147,25 +151,25 @@ def _statement_text(statement: Statement) -> str:
     )
 
 
-def _written(formulas: Mapping[str, Formula], scope: Range) -> dict[str, str]:
+def _formula_texts(formulas: Mapping[str, Formula], scope: Range) -> dict[str, str]:
     return {name: write_formula(formula, scope) for name, formula in formulas.items()}
 
 
 def _part(part: Part, scope: Range) -> Json:
     found: Json = {"rate": write_formula(part.rate, scope)} if part.rate else {}
-    slopes = {"slopes": _written(part.slopes, scope)} if part.slopes else {}
-    return found | {"weights": _written(part.weights, scope)} | slopes
+    slopes = {"slopes": _formula_texts(part.slopes, scope)} if part.slopes else {}
+    return found | {"weights": _formula_texts(part.weights, scope)} | slopes
 
 
 def _argument(argument: Argument, scope: Range) -> Json:
     squares = [_squares(block, scope) for block in argument.squares]
-    return {"multipliers": _written(argument.multipliers, scope), "squares": squares}
+    return {"multipliers": _formula_texts(argument.multipliers, scope), "squares": squares}
 
 
 def _squares(block: Squares, scope: Range) -> Json:
     rows = []
     for vector, entries in zip(block.vectors, block.matrix, strict=True):
         written = [write_formula(entry, scope, expanded=True) for entry in entries]
-        rows.append({"vector": _written(vector, scope), "entries": written})
+        rows.append({"vector": _formula_texts(vector, scope), "entries": written})
     layer = {} if block.layer is None else {"layer": block.layer}
     return {"scale": write_formula(block.scale, scope), **layer, "rows": rows}

@@ -52,11 +52,15 @@ def _rehearse(
 def fingerprint(method: Method) -> str:
     """A digest of what the update computes. It does not change with the layout or the comments of the code."""
     trace = Trace(method, arbitrary_values(method))
-    outcomes = [(str(o.probability), [(n, _shape(o.state[n])) for n in sorted(o.state)]) for o in trace.outcomes]
+    outcomes = [
+        (str(o.probability), [(n, _canonical_terms(o.state[n])) for n in sorted(o.state)]) for o in trace.outcomes
+    ]
     loop = type(method.loop).__name__, sorted(method.snapshots.items()), method.quantity
     return hashlib.sha256(repr((sorted(outcomes), loop)).encode()).hexdigest()
 
 
-def _shape(item: Vector | StoredGradients) -> list[str]:
+def _canonical_terms(item: Vector | StoredGradients) -> list[str]:
     terms = (item.mean() if isinstance(item, StoredGradients) else item).terms
-    return sorted(repr((a.kind, a.block, a.time, a.name, [_shape(v) for v in a.at], str(c))) for a, c in terms.items())
+    return sorted(
+        repr((a.kind, a.block, a.time, a.name, [_canonical_terms(v) for v in a.at], str(c))) for a, c in terms.items()
+    )

@@ -51,7 +51,7 @@ class Genome:
 
 
 @dataclass(frozen=True)
-class Trial:
+class TriedCase:
     genes: Genes
     case: Case
     sides: Sides
@@ -64,13 +64,13 @@ class Search(Tally):
     def __init__(self, bound: Bound) -> None:
         super().__init__(bound.statement, if_untried=bound.if_untried)
         self.bound = bound
-        self.worst: Trial | None = None
+        self.worst: TriedCase | None = None
 
     @property
     def broken(self) -> bool:
         return self.worst is not None and self.worst.sides.broken
 
-    def record(self, trial: Trial) -> None:
+    def record(self, trial: TriedCase) -> None:
         self.cases += 1
         self.families.add(trial.case.function.family)
         if self.worst is None or trial.sides.broken or trial.ratio > self.worst.ratio:
@@ -91,7 +91,7 @@ def propose(bound: Bound, genome: Genome) -> Case | None:
     return Case(f, {name: at + draw_offset(genome, name, len(at)) for name, at in rest.items()}, numbers)
 
 
-def judge(bound: Bound, case: Case, genes: Genes) -> Trial | None:
+def judge(bound: Bound, case: Case, genes: Genes) -> TriedCase | None:
     try:
         if case.point:
             sides = bound.measure(case)
@@ -99,7 +99,7 @@ def judge(bound: Bound, case: Case, genes: Genes) -> Trial | None:
             case, sides = bound.worst_case(case.function, case.numbers)
     except (OutOfReach, Overflow):
         return None
-    return Trial(genes, case, sides, sides.ratio)
+    return TriedCase(genes, case, sides, sides.ratio)
 
 
 def hunt(bound: Bound, cases: int, seed: int, progress: Callable[[float], None] = lambda share: None) -> Search:

@@ -12,13 +12,13 @@ from .bounds.bound import Bound
 from .bounds.cases import Case
 from .functions.losses import Loss
 from .functions.quadratic import Quadratic
-from .hunt import Genome, Trial, judge, propose
+from .hunt import Genome, TriedCase, judge, propose
 
 PASSES = 2
 MAX_EARLIER_OPTIONS = 3
 
 
-def shrink(bound: Bound, trial: Trial) -> Case:
+def shrink(bound: Bound, trial: TriedCase) -> Case:
     if not trial.genes:  # It was suggested, and any change would spoil it.
         return trial.case
     for _ in range(PASSES):
@@ -40,7 +40,7 @@ def _shorter(number: Fraction) -> list[Fraction]:
     return sorted((x for x in near | {Fraction(0), Fraction(1)} if _length(x) < _length(number)), key=_length)
 
 
-def _simpler_choices(bound: Bound, trial: Trial) -> Trial:
+def _simpler_choices(bound: Bound, trial: TriedCase) -> TriedCase:
     # Choices of shape come first among the genes, and they matter most.
     for name in list(trial.genes):
         value = trial.genes.get(name, 0)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from ..kernel.algebra import Form, Vector
-from ..kernel.domains import SCALE, Polynomial
+from ..kernel.domains import SCALE, ScalePolynomial
 from ..language.errors import Rejected
 from ..language.numbers import Number
 from .guarantee import Bounds, Guarantee
@@ -66,7 +66,7 @@ class Diminishing(ConstantNoise):
 def _depends_on_scale(item: Form | Vector) -> bool:
     """Whether t occurs in a coefficient, or in a point at which something is taken."""
     parts = [part for key in item.terms for part in (key if isinstance(key, tuple) else (key,))]
-    in_coefficients = any(isinstance(coefficient, Polynomial) for coefficient in item.terms.values())
+    in_coefficients = any(isinstance(coefficient, ScalePolynomial) for coefficient in item.terms.values())
     return in_coefficients or any(_depends_on_scale(point) for part in parts for point in part.at)
 
 

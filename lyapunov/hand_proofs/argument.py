@@ -79,7 +79,7 @@ class Lemma:
 
 
 @dataclass(frozen=True)
-class Step:
+class ProofStep:
     """larger − smaller = Σ multiplier·(a fact or an earlier step) + Σ weight·‖vector‖² + non-negative gaps."""
 
     name: str
@@ -122,7 +122,7 @@ class Argument:
     nonnegative: tuple[str, ...]
     lemmas: Callable[[Symbols, Formulas], Iterable[Lemma]]
     hypotheses: Callable[[SimpleNamespace], Iterable[Number]]
-    steps: Callable[[Analysis, SimpleNamespace, Mapping[str, Vector], Let], Iterable[Step]]
+    steps: Callable[[Analysis, SimpleNamespace, Mapping[str, Vector], Let], Iterable[ProofStep]]
     conclude: Callable[[Prover, Claim, SimpleNamespace], None]
     complexity: Complexity
     conclusion: str

@@ -72,7 +72,7 @@ def as_argument(number: Number) -> Fraction | Unknown:
 def exact(number: object) -> Number:
     if isinstance(number, Unknown):
         return number.number
-    if isinstance(number, int | Fraction | Polynomial) or hasattr(number, "free_symbols"):
+    if isinstance(number, int | Fraction | ScalePolynomial) or hasattr(number, "free_symbols"):
         return cast(Number, number)
     if isinstance(number, float):
         raise InputError("a float is not exact; use integers and parameters, as in `eta / 2`, or a Fraction")
@@ -80,7 +80,7 @@ def exact(number: object) -> Number:
 
 
 @dataclass(frozen=True)
-class Polynomial:
+class ScalePolynomial:
     """A non-constant polynomial in the scale t of the step sizes, lowest power first."""
 
     powers: tuple[Number, ...]
@@ -89,20 +89,20 @@ class Polynomial:
     def of(powers: list[Number]) -> Number:
         while len(powers) > 1 and powers[-1] == 0:
             powers.pop()
-        return Polynomial(tuple(powers)) if len(powers) > 1 else powers[0]
+        return ScalePolynomial(tuple(powers)) if len(powers) > 1 else powers[0]
 
     def __add__(self, other: Number) -> Number:
-        return Polynomial.of([a + b for a, b in zip_longest(self.powers, _powers(other), fillvalue=0)])
+        return ScalePolynomial.of([a + b for a, b in zip_longest(self.powers, _powers(other), fillvalue=0)])
 
     def __mul__(self, other: Number) -> Number:
-        if not isinstance(other, int | Fraction | Polynomial | float):
+        if not isinstance(other, int | Fraction | ScalePolynomial | float):
             return NotImplemented
         factor = _powers(other)
         product: list[Number] = [0] * (len(self.powers) + len(factor) - 1)
         for i, a in enumerate(self.powers):
             for j, b in enumerate(factor):
                 product[i + j] += a * b
-        return Polynomial.of(product)
+        return ScalePolynomial.of(product)
 
     def __radd__(self, other: Number) -> Number:
         return self + other
@@ -123,12 +123,12 @@ class Polynomial:
         return self * (Fraction(1) / other)
 
 
-SCALE = Polynomial((0, 1))
+SCALE = ScalePolynomial((0, 1))
 DEGREE = 4
 
 
 def _powers(number: Number) -> tuple[Number, ...]:
-    return number.powers if isinstance(number, Polynomial) else (exact(number),)
+    return number.powers if isinstance(number, ScalePolynomial) else (exact(number),)
 
 
 def at_full_scale(number: Number) -> Exact:

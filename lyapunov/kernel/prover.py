@@ -11,7 +11,7 @@ from typing import cast
 from ..language.errors import Rejected
 from ..language.numbers import Number
 from .algebra import Atom, Form, Key, Value, Vector, combine, squared
-from .domains import DEGREE, Domain, Polynomial, bernstein
+from .domains import DEGREE, Domain, ScalePolynomial, bernstein
 
 
 @dataclass(frozen=True)
@@ -130,6 +130,6 @@ def layers(atoms: Sequence[Atom]) -> list[tuple[int, list[Atom]]]:
 
 def coefficients(form: Form, ranged: bool = False) -> list[Form]:
     """Forms whose being non-negative makes `form` so for every scale t in [0, 1] that it may depend on."""
-    if not ranged and not any(isinstance(c, Polynomial) for c in form.terms.values()):
+    if not ranged and not any(isinstance(c, ScalePolynomial) for c in form.terms.values()):
         return [form]
     return [form.map(partial(bernstein, j=j)) for j in range(DEGREE + 1)]

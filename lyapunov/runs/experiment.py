@@ -23,7 +23,7 @@ from ..language.numbers import Exact
 from .gauge import Gauge, Measure, Measures
 from .proofs import potential_of
 from .solver import choose_solver
-from .trials import Trial
+from .trials import SeededRun
 
 # Runs in doubles stall near V/V_0 = 1e-25, or sooner from a start that is close to the optimum.
 LEAST_RATIO = 1e-20
@@ -62,7 +62,7 @@ class Experiment:
     def runner(self, seed: int | Sequence[int], *, restarts: bool = True) -> Runner:
         return self.solver.build(self.problem, {**self.parameters, **({} if restarts else {"T": None})}, seed)
 
-    def trial(self, seed: Sequence[int], periods: int, readings: float) -> Trial:
+    def trial(self, seed: Sequence[int], periods: int, readings: float) -> SeededRun:
         """One seed's run of that many periods, with time for about that many readings."""
         return self._trial(self.runner(seed))
 
@@ -124,8 +124,8 @@ class Experiment:
         tables = 2 * len(self.claim.method.named(Table))
         return (1 + f.passes + tables + self.potential.extra_passes) * measure_nanoseconds(self.problem)
 
-    def _trial(self, runner: Runner) -> Trial:
-        return Trial(runner, self.gauge)
+    def _trial(self, runner: Runner) -> SeededRun:
+        return SeededRun(runner, self.gauge)
 
     def _measure(self) -> Measure | None:
         return self.potential.at(0)

@@ -24,7 +24,7 @@ from ..kernel.terms import quantity
 from ..language.numbers import Exact
 from .experiment import MAX_STEPS, Experiment, InEpochs
 from .gauge import Measures
-from .trials import GrowingTrial, MeanTrial, Trial
+from .trials import GrowingRun, MeanRun, SeededRun
 
 # The shortest stretch of steps, as a share of those before it, for which one iterate stands in a running mean.
 LEAST_STRIDE = 1 / 8
@@ -87,10 +87,10 @@ class _Growing(Experiment):
             passes.append(passes[-1] + float(epoch_gradients(self.claim, steps) / self.problem.n))
         return passes
 
-    def _trial(self, runner: Runner) -> Trial:
+    def _trial(self, runner: Runner) -> SeededRun:
         if not self.certified:
             return super()._trial(runner)
-        return GrowingTrial(runner, self.gauge, float(self.claim.bounds["theta"]))
+        return GrowingRun(runner, self.gauge, float(self.claim.bounds["theta"]))
 
     def _reported(self) -> dict[str, str]:
         return {source: name for name, source in self.claim.method.snapshots.items()}
@@ -109,13 +109,13 @@ class _MeanOverSteps(Experiment):
     def potential_name(self) -> str:
         return f"running mean of {quantity_name(self.claim)}"
 
-    def trial(self, seed: Sequence[int], periods: int, readings: float) -> Trial:
+    def trial(self, seed: Sequence[int], periods: int, readings: float) -> SeededRun:
         if not self.certified:
             return super().trial(seed, periods, readings)
         steps = max(1, periods * self.parameters.get("N", 1))
         stride = max(LEAST_STRIDE, steps ** (1 / readings) - 1) if self.random else 0
         first = int(self.claim.guarantee.labels["iterates"] == "new")
-        return MeanTrial(self.runner(seed), self.gauge, first, stride, np.random.default_rng(seed))
+        return MeanRun(self.runner(seed), self.gauge, first, stride, np.random.default_rng(seed))
 
     def bound(self, periods: int) -> float:
         """Before the first step there is no mean. The first quantity is shown, under the bound for K = 1."""

@@ -12,7 +12,7 @@ from solvers.arrays import Array
 
 from .experiment import Experiment
 from .plan import Plan
-from .trials import Reading, Trial
+from .trials import Reading, SeededRun
 from .workers import each
 
 ROUNDS = 10
@@ -96,7 +96,7 @@ def _rounds(experiment: Experiment, plan: Plan) -> Iterator[list[int]]:
             stops, begun = [], passes
 
 
-def _advance(trial: Trial, stops: list[int], with_x: bool) -> tuple[Trial, list[Reading]]:
+def _advance(trial: SeededRun, stops: list[int], with_x: bool) -> tuple[SeededRun, list[Reading]]:
     readings = []
     for period in stops:
         trial.advance_to(period)

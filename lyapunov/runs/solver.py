@@ -15,7 +15,7 @@ from solvers.loops.general import Interpreted
 from solvers.runner import Parameters, Seed
 
 from ..guarantees.claim import Claim
-from ..kernel.domains import Polynomial
+from ..kernel.domains import ScalePolynomial
 from ..language.step import StepDescription
 from ..methods.registry import registration
 
@@ -48,7 +48,7 @@ def for_solvers(step: StepDescription) -> description.StepDescription:
     return description.StepDescription._make(step.map(_coefficient))
 
 
-def _coefficient(number: Polynomial | SupportsFloat) -> description.Coefficient:
-    if isinstance(number, Polynomial):
+def _coefficient(number: ScalePolynomial | SupportsFloat) -> description.Coefficient:
+    if isinstance(number, ScalePolynomial):
         return tuple(float(cast(SupportsFloat, power)) for power in number.powers)
     return float(number)

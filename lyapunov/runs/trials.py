@@ -21,7 +21,7 @@ class Reading:
 
 
 @dataclass
-class Trial:
+class SeededRun:
     runner: Runner
     gauge: Gauge
 
@@ -39,7 +39,7 @@ class Trial:
 
 
 @dataclass
-class GrowingTrial(Trial):
+class GrowingRun(SeededRun):
     """V = Δ(x̃) + P/(θm), where the gauge measures P and the next epoch has m steps."""
 
     theta: float
@@ -49,7 +49,7 @@ class GrowingTrial(Trial):
 
 
 @dataclass
-class MeanTrial(Trial):
+class MeanRun(SeededRun):
     """The mean of the quantity over the iterates so far.
 
     Measuring every iterate would cost a pass over the data for each step. So the steps are cut into stretches, and one

@@ -77,7 +77,7 @@ class Aim:
         """The least is the best."""
         return (self.log_cost(),)
 
-    def finished(self) -> Claim:
+    def with_factor(self) -> Claim:
         """With all the fields that follow from the number."""
         claim = self.at(self.number).claim
         factor = account_of(claim).factor()
@@ -99,8 +99,8 @@ class _Restartable(Aim):
         """The cost of a restart is least at NTγ = e."""
         return math.ceil(Fraction(math.e) / gain)
 
-    def finished(self) -> Claim:
-        claim = super().finished()
+    def with_factor(self) -> Claim:
+        claim = super().with_factor()
         if (factor := claim.bounds["factor"]) >= 1:
             least = math.floor(claim.parameters["T"] * factor) + 1
             raise Rejected(f"the condition NTγ > 1 fails: NTγ = {float(1 / factor):.4g}; it needs T ≥ {least}.")

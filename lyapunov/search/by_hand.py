@@ -39,7 +39,7 @@ def tune_svrg_plus(question: Question, rival: float) -> Claim:
     theta = evaluate(svrg_plus.FORMULAS, claim.known).theta
     if theta >= 1:
         raise Rejected("the condition θ < 1 fails: θ = 1 at this step, so lower it.")
-    return aim_of(claim).at(theta).finished()
+    return aim_of(claim).at(theta).with_factor()
 
 
 def tune_vr_agda(question: Question, rival: float) -> Claim:
@@ -73,7 +73,7 @@ def tune_vr_agda(question: Question, rival: float) -> Claim:
     _, claim, row = at(N)
     if min(row.m1, row.m2) <= 0:
         raise Rejected(_shortfall(row))
-    return aim_of(claim).at(shorten(min(row.m1, row.m2), 6, -1)).finished()
+    return aim_of(claim).at(shorten(min(row.m1, row.m2), 6, -1)).with_factor()
 
 
 def _shortfall(row: SimpleNamespace) -> str:

@@ -12,8 +12,8 @@ from .aims import aim_of
 from .failures import Infeasible, NotSearched, SolverFailed
 from .guesses import first_guess
 from .question import Question
+from .sdp.best_number import NOISE, TOLERANCE
 from .sdp.conic import Solution
-from .sdp.edge import NOISE, TOLERANCE
 from .sdp.program import Program
 from .sdp.unknowns import Multiplier
 from .tuning.coordinates import Coordinates
@@ -40,16 +40,16 @@ def check_searchable(question: Question) -> None:
 
 def refusal(plan: Plan, parameters: Parameters) -> Rejected:
     """`plan` is the richest that was tried, and `parameters` are the pins with the first guess at the rest."""
-    question, shape = plan.question, plan.shape(parameters)
-    aim, tuned = aim_of(shape.claim), bool(Coordinates(question).names)
-    program = shape.goal.program(aim.guess())
+    question, template = plan.question, plan.template(parameters)
+    aim, tuned = aim_of(template.claim), bool(Coordinates(question).names)
+    program = template.goal.program(aim.guess())
     where = "any tried" if tuned else "these"
     no_proof = f"no potential of the shape searched gives {aim.wanted} at {where} parameters"
     advice = " ".join(_advice(plan))
     if program.hopeless:
-        evidence = f"signs alone show that no sum of its terms both falls and bounds {quantity_name(shape.claim)}"
+        evidence = f"signs alone show that no sum of its terms both falls and bounds {quantity_name(template.claim)}"
         return Infeasible(f"{no_proof}. The program is infeasible: {evidence}. {advice}")
-    solution = _clearly_outside(program, aim.guess(), aim.sign, shape.goal.limit)
+    solution = _clearly_outside(program, aim.guess(), aim.sign, template.goal.limit)
     if solution is None:
         return SolverFailed(
             "the SDP solver failed: the numerics showed neither a proof nor that there is none, so nothing was learnt "
@@ -57,8 +57,9 @@ def refusal(plan: Plan, parameters: Parameters) -> Rejected:
         )
     facts = {column.fact for column in program.columns if isinstance(column, Multiplier)}
     evidence = "at the first parameters tried, " * tuned + (
-        f"the solver's dual is a case that obeys all {len(facts)} facts, on which every sum of the {len(shape.terms)} "
-        f"terms fails even {plan.guarantee.rate} = {solution.number:.2g}, with a margin of {solution.room:.2g}"
+        f"the solver's dual is a case that obeys all {len(facts)} facts, on which every sum of the "
+        f"{len(template.terms)} terms fails even {plan.guarantee.rate} = {solution.number:.2g}, "
+        f"with a margin of {solution.room:.2g}"
     )
     return Infeasible(f"{no_proof}. The program is infeasible: {evidence}. {advice}")
 

@@ -31,17 +31,17 @@ def searched_claim(question: Question) -> Claim:
         if claim := _tuned(plans) if Coordinates(question).names else _best(plans, guess, None):
             if question.short:
                 claim = shortened(claim, plans, question.short)
-            return aim_of(claim).finished()
+            return aim_of(claim).with_factor()
     raise refusal(groups[-1][-1], guess)
 
 
 def _tuned(plans: Sequence[Plan]) -> Claim | None:
     for trial in tune(plans)[:RUNNERS_UP]:
         alike = [replace(plan, pieces=trial.plan.pieces, caps=trial.plan.caps) for plan in plans]
-        pins = trial.shape.weights_to_pin(trial.program, trial.edge, 4)
-        claim = _best(alike, trial.parameters | pins, trial.edge.number)
+        pins = trial.template.weights_to_pin(trial.program, trial.attained, 4)
+        claim = _best(alike, trial.parameters | pins, trial.attained.number)
         if pins and (claim is None or _log_cost(claim) > trial.log_cost + SHORTFALL):
-            claim = _best(alike, trial.parameters, trial.edge.number)
+            claim = _best(alike, trial.parameters, trial.attained.number)
         if claim:
             return _steadier(claim, alike)
     return None
@@ -52,23 +52,25 @@ def _best(plans: Sequence[Plan], parameters: Parameters, guess: float | None) ->
     best: Claim | None = None
     for plan in plans:
         with suppress(SolverFailed):
-            shape = plan.shape(parameters)
-            start = float(aim_of(best).number) if best else guess or aim_of(shape.claim).guess()
+            template = plan.template(parameters)
+            start = float(aim_of(best).number) if best else guess or aim_of(template.claim).guess()
             if best and not _may_beat(plan, parameters, best):
                 continue
-            claim = shape.prove(start, plan.question.slack)
+            claim = template.prove(start, plan.question.slack)
             if claim and (best is None or _log_cost(claim) < _log_cost(best) - WORTH_MORE_TERMS):
                 best = claim
     return best
 
 
 def _may_beat(plan: Plan, parameters: Parameters, best: Claim) -> bool:
-    shape, number = plan.shape(parameters), float(aim_of(best).number)
-    edge = shape.goal.estimate(shape.goal.program(number), number * (1 - shape.goal.sign / 10), 2, WORTH_MORE_TERMS / 5)
-    if edge is None:
+    template, number = plan.template(parameters), float(aim_of(best).number)
+    attained = template.goal.estimate(
+        template.goal.program(number), number * (1 - template.goal.sign / 10), 2, WORTH_MORE_TERMS / 5
+    )
+    if attained is None:
         return False
-    kept = edge.number * (1 - shape.goal.sign * shape.slack(plan.question.slack))
-    return aim_of(shape.claim).at(kept).log_cost() < _log_cost(best) - WORTH_MORE_TERMS
+    kept = attained.number * (1 - template.goal.sign * template.slack(plan.question.slack))
+    return aim_of(template.claim).at(kept).log_cost() < _log_cost(best) - WORTH_MORE_TERMS
 
 
 def _log_cost(claim: Claim) -> float:

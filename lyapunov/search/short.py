@@ -11,7 +11,7 @@ from .aims import aim_of
 from .sdp.brevity import brief_proof, facts_of, least_used_first, simplest_between, smallest_subset, terms_of, thinned
 from .sdp.goal import Goal, Proved
 from .sdp.program import Program
-from .sdp.shape import Shape
+from .sdp.template import Template
 from .tuning.coordinates import Coordinates
 from .tuning.plans import Parameters, Plan
 from .tuning.tuner import tune
@@ -34,11 +34,13 @@ def shortened(claim: Claim, plans: Sequence[Plan], share: Fraction) -> Claim:
     starts = [(plans[-1], parameters, number)]
     if len(plans) > 1 and Coordinates(question).names:
         # The parameters that suit the plain terms may be others, and nearly as good.
-        starts += [(t.plan, t.parameters, t.edge.number) for t in tune(plans[:1])[:1] if t.log_cost < cost + allowance]
+        starts += [
+            (t.plan, t.parameters, t.attained.number) for t in tune(plans[:1])[:1] if t.log_cost < cost + allowance
+        ]
     candidates = [found for start in starts for found in _candidates(plans, *start, cost + allowance)]
-    for shape, program, target in sorted(candidates, key=lambda found: _length(found[1])):
-        if proved := brief_proof(shape.goal, program, target):
-            return shape.sharpened(shape.claim_from(proved), _brief_bound)
+    for template, program, target in sorted(candidates, key=lambda found: _length(found[1])):
+        if proved := brief_proof(template.goal, program, target):
+            return template.sharpened(template.claim_from(proved), _brief_bound)
     return claim
 
 
@@ -48,14 +50,16 @@ def _length(program: Program) -> tuple[int, int]:
 
 def _candidates(
     plans: Sequence[Plan], tuned: Plan, parameters: Parameters, number: float, most: float
-) -> Iterator[tuple[Shape, Program, Fraction]]:
+) -> Iterator[tuple[Template, Program, Fraction]]:
     """Programs with few terms, at short parameters near those that `tuned` gave, each with the number to prove."""
     cost = aim_of(tuned.claim(parameters)).at(number).log_cost()
     parameters, number = _short_parameters(tuned, parameters, number, cost + FOR_PARAMETERS * (most - cost))
     worst = _worst_number(tuned.claim(parameters), number, most)
     target = simplest_between(*sorted((worst, worst + (Fraction(number) - worst) * Fraction(FOR_THE_RATE))))
     for plan in plans:
-        yield from ((shape, program, target) for shape, program in _with_few_terms(plan, parameters, float(target)))
+        yield from (
+            (template, program, target) for template, program in _with_few_terms(plan, parameters, float(target))
+        )
 
 
 def _short_parameters(plan: Plan, parameters: Parameters, number: float, most: float) -> tuple[Parameters, float]:
@@ -69,7 +73,7 @@ def _short_parameters(plan: Plan, parameters: Parameters, number: float, most: f
         for rounded in dict.fromkeys(shorter):
             trial = plan.attempt(parameters | {name: rounded}, number, 3)
             if trial and trial.log_cost <= most:
-                parameters, number = trial.parameters, trial.edge.number
+                parameters, number = trial.parameters, trial.attained.number
                 break
     return parameters, number
 
@@ -86,11 +90,11 @@ def _worst_number(claim: Claim, best: float, most: float) -> Fraction:
     return Fraction(good)
 
 
-def _with_few_terms(plan: Plan, parameters: Parameters, number: float) -> Iterator[tuple[Shape, Program]]:
+def _with_few_terms(plan: Plan, parameters: Parameters, number: float) -> Iterator[tuple[Template, Program]]:
     """On the fewest pieces that prove the number, the programs left by dropping terms in two orders."""
     for pieces in sorted({*(count for count in (1, 2, 3, 4, 6, 8, 11) if count < plan.pieces), plan.pieces}):
-        shape = replace(plan, pieces=pieces).shape(parameters)
-        goal, program = shape.goal, shape.goal.program(number)
+        template = replace(plan, pieces=pieces).template(parameters)
+        goal, program = template.goal, template.goal.program(number)
         if goal.holds(program, number):
             terms = terms_of(program)
             last_first = list(reversed(terms))
@@ -99,15 +103,15 @@ def _with_few_terms(plan: Plan, parameters: Parameters, number: float) -> Iterat
             found = [thinned(goal, program, order, number) for order in orders]
             fewest = min(len(terms_of(smaller)) for smaller in found)
             subset = smallest_subset(goal, program, number, fewest) if pieces == 1 and fewest > FEW_TERMS else None
-            yield from ((shape, smaller) for smaller in (*found, subset) if smaller)
+            yield from ((template, smaller) for smaller in (*found, subset) if smaller)
             return
 
 
 def _brief_bound(goal: Goal, guess: float) -> Proved | None:
     """A simple number within a quarter of the best."""
     program = goal.program(guess)
-    edge = goal.estimate(program, guess, 1e6)
-    if edge is None:
+    attained = goal.estimate(program, guess, 1e6)
+    if attained is None:
         return None
-    ends = (Fraction(edge.number * (1 - goal.sign * share)) for share in (0.05, 0.25))
+    ends = (Fraction(attained.number * (1 - goal.sign * share)) for share in (0.05, 0.25))
     return brief_proof(goal, program, simplest_between(*sorted(ends)))

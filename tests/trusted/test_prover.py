@@ -8,7 +8,7 @@ import pytest
 from lyapunov import InputError, Rejected
 from lyapunov.kernel import intervals
 from lyapunov.kernel.algebra import Atom, Form, Value, Vector, combine, orthogonal, squared
-from lyapunov.kernel.domains import DEGREE, SCALE, Polynomial, Rationals, Unknown, bernstein, exact
+from lyapunov.kernel.domains import DEGREE, SCALE, Rationals, ScalePolynomial, Unknown, bernstein, exact
 from lyapunov.kernel.prover import Prover, Square, coefficients, layers
 
 TINY = F(1, 10**40)
@@ -80,7 +80,7 @@ def test_only_a_fraction_has_a_sign(number, answers):
 
 
 def value_at(number, t):
-    return sum(c * t**i for i, c in enumerate(number.powers)) if isinstance(number, Polynomial) else number
+    return sum(c * t**i for i, c in enumerate(number.powers)) if isinstance(number, ScalePolynomial) else number
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from lyapunov.kernel.recording import describe
 from lyapunov.methods.registry import built_in
 from lyapunov.proofs.spectral import forms, witness
 from lyapunov.proofs.spectral.proof import conditions, system_of
-from lyapunov.proofs.spectral.recursion import Recursion, Schedule, System, Weights, summed_basis
+from lyapunov.proofs.spectral.recursion import BandRecursion, NoiseSchedule, System, Weights, summed_basis
 from lyapunov.proofs.spectral.spectrum import Band, LeastSquares
 from lyapunov.proofs.spectral.witness import Witness
 
@@ -35,7 +35,9 @@ def scalars(*controls):
 
 def descent(first=(F(1, 4),), potential=(1,), contraction=F(1, 4), eta=F(1, 2), **bounds):
     """Gradient descent with 1 ≤ t ≤ 2, for which V = x² makes each condition an equality somewhere."""
-    numbers = Witness(contraction, [1, 2], Schedule([0, 1], [[]]), [Weights([[scalars(*first)]], scalars(*potential))])
+    numbers = Witness(
+        contraction, [1, 2], NoiseSchedule([0, 1], [[]]), [Weights([[scalars(*first)]], scalars(*potential))]
+    )
     gd, names = built_in("gd"), ("smooth", "strongly-convex", "least-squares")
     setting = Setting(MINIMISATION, names, {"L": 2, "mu": 1, "n": 3, **CLASS})
     bounds = {"gamma": F(3, 4), "factor": F(1, 2), "lower": F(1), "upper": F(2)} | bounds
@@ -120,7 +122,9 @@ def svrg_recursion(across):
         return [[[F(a), F(b)], [F(b), F(c)]], [[F(2 * a), F(b)], [F(b), F(3 * c)]]]
 
     weights = Weights([[line(1, 2, 3), line(4, 5, 6)], [line(7, 8, 9)]], scalars(10, 14))
-    return Recursion(system, Schedule([0, 3, 8], [[[F(1), F(3)]], [[F(2)]]]), Band(1, 3, ("x",)), weights, across)
+    return BandRecursion(
+        system, NoiseSchedule([0, 3, 8], [[[F(1), F(3)]], [[F(2)]]]), Band(1, 3, ("x",)), weights, across
+    )
 
 
 def test_the_weights_are_bezier_curves_that_join():
@@ -181,7 +185,7 @@ def test_each_condition_is_asked_for_with_the_claims_own_numbers():
     claim = read_claim(saved())
     numbers, system = claim.proof.numbers, system_of(replace(claim, parameters={**claim.parameters, "batch": 4}))
     assert (system.epochs, system.share, system_of(descent()).epochs) == (True, F(1, 4), False)
-    recursion = Recursion(system, numbers.schedule, Band(1, 2, ("x", "y")), numbers.bands[0], F(1, 3))
+    recursion = BandRecursion(system, numbers.schedule, Band(1, 2, ("x", "y")), numbers.bands[0], F(1, 3))
     lam, upper = F(1, 2), claim.bounds["upper"]
     ends = [recursion.contraction(numbers.contraction), recursion.floor(lam), recursion.ceiling(lam, upper)]
     assert list(conditions(claim, numbers, recursion))[:4] == [*ends, recursion.restart(claim.bounds["gamma"])]

@@ -96,7 +96,7 @@ class Export:
     proof: str
 
     @property
-    def opening(self) -> str:
+    def preamble(self) -> str:
         remarks = "".join(f"\n    {remark}" for remark in self.remarks)
         return _OPENING.format(method=in_comment(self.method), remarks=remarks)
 
@@ -108,7 +108,7 @@ class Export:
         definitions = ["(** * 1. Definitions *)\n", _joined(shown)]
         statement = ["(** * 2. The statement *)\n", self.statement]
         proof = [END_OF_STATEMENT + "\n", _joined(hidden), "(** ** This certificate *)", self.proof, _CLOSING]
-        return "\n".join([self.opening, *definitions, *statement, *proof])
+        return "\n".join([self.preamble, *definitions, *statement, *proof])
 
 
 def _joined(units: Iterable[Unit]) -> str:
@@ -124,17 +124,16 @@ def export(given: Claim) -> Export:
     claim = with_searched_proof(given)
     remarks = [] if claim is given else [_SEARCHED_AGAIN]
     try:
-        statement, proof = _written(Argument(claim, finite=False))
+        statement, proof = _statement_and_proof(Argument(claim, finite=False))
     except OutsideDomainError:
-        statement, proof = _written(Argument(claim, finite=True))
+        statement, proof = _statement_and_proof(Argument(claim, finite=True))
         remarks.append(_NO_CONSTRAINT)
     if "assumed_" in statement:
         remarks.append(_ASSUMED)
     return Export(claim.method.name, tuple(remarks), wrapped(statement), proof)
 
 
-def _written(a: Argument) -> list[str]:
-    """The statement and the proof."""
+def _statement_and_proof(a: Argument) -> list[str]:
     a.declare_method()
     conclusion = CONCLUSIONS[type(a.claim.guarantee)](a)
     one_step = a.inequalities.source()

@@ -180,11 +180,11 @@ class Sample(Gradients[Vector]):
     def gradient(self, block: str, at: Points) -> Vector:
         f, grad = self.f, self.f.dialect.name("grad", block) + "_"
 
-        def shape(*points: Phrase) -> Phrase:
+        def phrase_at(*points: Phrase) -> Phrase:
             if f.dialect.batch == 1:
                 return call(grad, self.name, *points)
             return call("average", self.name, f"(fun i => {call(grad, 'i', *points).source})")
 
-        term = compose(block.upper(), shape, *map(f.unknowns.point, at))
+        term = compose(block.upper(), phrase_at, *map(f.unknowns.point, at))
         mean = f.gradient(block, tuple(settled(f.unknowns.point(point)) for point in at))
         return f.unknowns.vector(term, self.time, mean, f"unbiased sampler {f.family(block, at)}")

@@ -85,7 +85,7 @@ class Coefficient:
     def of(number: Scalar) -> Coefficient:
         if isinstance(number, Coefficient):
             return number
-        if isinstance(number, domains.Polynomial):
+        if isinstance(number, domains.ScalePolynomial):
             *lower, highest = map(Coefficient.of, number.powers)
             return reduce(lambda higher, term: term + SCALE * higher, reversed(lower), highest)
         return Coefficient._of_fraction(Fraction(cast(Exact, number)))

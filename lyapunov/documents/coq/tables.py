@@ -72,10 +72,10 @@ class WrittenTable:
         f, table = self.f, self.settled()
         at = tuple(map(f.unknowns.point, at or f.optima))
 
-        def shape(entries: Phrase, *points: Phrase) -> Phrase:
+        def phrase_at(entries: Phrase, *points: Phrase) -> Phrase:
             return call("mean n", f"(fun i => ‖{infix(call(str(entries), 'i'), '⊖', self._target(*points)).source}‖²)")
 
-        term = compose("R", shape, self.term, *at)
+        term = compose("R", phrase_at, self.term, *at)
         at = tuple(map(settled, at))
         known_at = max(point.time for point in at)
         if self.stored and known_at < self.stored[1].time:

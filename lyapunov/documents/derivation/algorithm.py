@@ -72,7 +72,7 @@ class _Case:
             self._define(label, waiting.pop(label))
         self.moves = {point_tex(name): point_tex(label) for name, label in labels.items() if label != name}
         for name, store in path.stores.items():
-            self.moves[PrintedTable(f, name)[f.component(store.sample)].tex] = self._written(store.entry).tex
+            self.moves[PrintedTable(f, name)[f.component(store.sample)].tex] = self._as_sum(store.entry).tex
 
     def _label(self, checked: Combination, block: str) -> str:
         return self._f.trace.label(self._kernel.vector(checked, block))
@@ -83,12 +83,12 @@ class _Case:
     def _shortened(self, parts: Combination) -> Coefficients:
         return through_names(self._coefficients(parts), self._named)
 
-    def _written(self, parts: Combination) -> Sum:
+    def _as_sum(self, parts: Combination) -> Sum:
         return shortest(self._shortened(parts))
 
     def _define(self, label: str, parts: Combination) -> Sum:
         if label not in self.lines and label not in self._f.trace.state:
-            self.lines[label] = relation([point_tex(label)], "=", self._written(parts).pieces)
+            self.lines[label] = relation([point_tex(label)], "=", self._as_sum(parts).pieces)
             if indices := [index for index, coefficient in parts if coefficient != 0]:
                 self._named.append(NamedPoint(point_tex(label), self._coefficients(parts), self._outputs[max(indices)]))
         self.combinations.setdefault(label, parts)
@@ -104,7 +104,7 @@ class _Case:
             return PrintedTable(f, name)[f.component(sample)]
         if kind == "prox":
             label = f.trace.label(self._kernel.output(len(self._outputs)))
-            self.lines[label] = relation([point_tex(label)], "=", f.proximal(block, self._written(at[0]), step).pieces)
+            self.lines[label] = relation([point_tex(label)], "=", f.proximal(block, self._as_sum(at[0]), step).pieces)
             return f.point(label)
         labels = map(self._label, checked.at, "xy")
         return f.component(sample).gradient(block, tuple(map(self._define, labels, at)))

@@ -12,7 +12,7 @@ from functools import singledispatch
 import sympy
 
 from ...hand_proofs.argument import Chain
-from ...kernel.domains import Polynomial
+from ...kernel.domains import ScalePolynomial
 from ...language.numbers import Exact, Number
 from .names import name_tex
 from .text import abs_term, reading_order
@@ -33,7 +33,7 @@ def to_sympy(number: Number) -> sympy.Expr:
 
 
 @to_sympy.register
-def _in_scale(number: Polynomial) -> sympy.Expr:
+def _in_scale(number: ScalePolynomial) -> sympy.Expr:
     return sum(to_sympy(coefficient) * SCALE**power for power, coefficient in enumerate(number.powers))
 
 

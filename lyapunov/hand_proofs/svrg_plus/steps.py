@@ -12,7 +12,7 @@ from ...kernel.space import Analysis
 from ...language.numbers import Exact, Number
 from ...methods.svrg_plus.recursion import FORMULAS
 from ...proofs.recursion import Formulas, evaluate
-from ..argument import Chain, Lemma, Let, Step
+from ..argument import Chain, Lemma, Let, ProofStep
 from ..checking import discharge
 from ..domain import Symbols
 
@@ -37,7 +37,7 @@ def hypotheses(v: SimpleNamespace) -> list[Number]:
     return [v.L - v.L_f, v.theta_bar - v.theta]
 
 
-def steps(f: Analysis, v: SimpleNamespace, points: Mapping[str, Vector], let: Let) -> Iterator[Step]:
+def steps(f: Analysis, v: SimpleNamespace, points: Mapping[str, Vector], let: Let) -> Iterator[ProofStep]:
     x, x_snap, x_next, best = (points[name] for name in ("x", "x_snap", "x+", "x*"))
     fi, eta, room = f.component(1), v.eta, 1 - v.eta * v.L
 
@@ -50,7 +50,7 @@ def steps(f: Analysis, v: SimpleNamespace, points: Mapping[str, Vector], let: Le
     D, D_next = let("D", squared(x - best)), let("D^+", squared(x_next - best))
     P, P_next = let("P", v.theta * gap + v.w * D), let("P^+", v.theta * gap_next + v.w * D_next)
 
-    yield Step(
+    yield ProofStep(
         "Smoothness",
         r"The step is $p = -\eta(u + \xi)$, where the noise $\xi$ has mean zero. Bound $f$ at its end.",
         gap_next,
@@ -58,7 +58,7 @@ def steps(f: Analysis, v: SimpleNamespace, points: Mapping[str, Vector], let: Le
         {"descent(x+,x)": 1},
         [((v.L - v.L_f) / 2, move)],
     )
-    yield Step(
+    yield ProofStep(
         "Convexity",
         r"The tangent at $x$ lies below $f$ at $x^*$, which removes $\Delta(x)$.",
         gap_next,
@@ -66,7 +66,7 @@ def steps(f: Analysis, v: SimpleNamespace, points: Mapping[str, Vector], let: Le
         {"Smoothness": 1, "convexity(x*,x)": 1},
     )
     ahead = gap_next + D_next / (2 * eta)
-    yield Step(
+    yield ProofStep(
         "The three-point identity",
         r"Put $u = -p/\eta - \xi$ and use $2\langle p, x^+ - x^*\rangle = D^+ - D + \|p\|^2$. The noise is orthogonal "
         r"to $x - x^*$, but not to $p$, which was computed from it.",
@@ -74,7 +74,7 @@ def steps(f: Analysis, v: SimpleNamespace, points: Mapping[str, Vector], let: Le
         D / (2 * eta) - xi @ move - room / (2 * eta) * squared(move),
         {"Convexity": 1},
     )
-    yield Step(
+    yield ProofStep(
         "Young's inequality",
         r"Complete the square in $p$.",
         ahead,
@@ -82,7 +82,7 @@ def steps(f: Analysis, v: SimpleNamespace, points: Mapping[str, Vector], let: Le
         {"The three-point identity": 1},
         [(room / (2 * eta), move + eta / room * xi)],
     )
-    yield Step(
+    yield ProofStep(
         "The variance",
         r"Each half of the noise is bounded by a gap, because each component is convex and smooth.",
         v.batch * squared(xi),
@@ -90,14 +90,14 @@ def steps(f: Analysis, v: SimpleNamespace, points: Mapping[str, Vector], let: Le
         {"component-interpolation[i](x,x*)": 2, "component-interpolation[i](x_snap,x*)": 2},
         [(v.batch, noise + noise_snap), (2, u), (2, f.grad(x_snap))],
     )
-    yield Step(
+    yield ProofStep(
         "Remove the noise",
         r"The weight that the two gaps receive is what defines $q$.",
         ahead,
         D / (2 * eta) + v.q * (gap + gap_snap),
         {"Young's inequality": 1, "The variance": eta / room / (2 * v.batch)},
     )
-    yield Step(
+    yield ProofStep(
         "One step",
         r"Divide by $1 - q$. Since $1/(1 - q) = 1 + \theta$, all but $\Delta(x^+)$ and $\Delta(\tilde{x})$ is a "
         r"change in $P$.",
@@ -105,7 +105,7 @@ def steps(f: Analysis, v: SimpleNamespace, points: Mapping[str, Vector], let: Le
         P + v.theta * gap_snap,
         {"Remove the noise": 1 / (1 - v.q)},
     )
-    yield Step("P is non-negative", r"Both of its weights are positive.", 0, P, squares=[(v.w, x - best)])
+    yield ProofStep("P is non-negative", r"Both of its weights are positive.", 0, P, squares=[(v.w, x - best)])
 
 
 def conclude(prover: Prover, claim: Claim, v: SimpleNamespace) -> None:

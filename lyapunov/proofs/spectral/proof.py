@@ -25,7 +25,7 @@ from ...language.numbers import Exact, read_input
 from ...language.step import StepDescription
 from . import scope
 from .forms import Matrix, diagonal
-from .recursion import Condition, Recursion, System
+from .recursion import BandRecursion, Condition, System
 from .spectrum import spectrum_of
 from .witness import Witness
 
@@ -99,7 +99,7 @@ class Spectral(Proof):
         _check_numbers(claim, witness, steps)
         for band, weights in zip(bands, witness.bands, strict=True):
             for failure, matrix in conditions(
-                claim, witness, Recursion(system, witness.schedule, band, weights, ACROSS)
+                claim, witness, BandRecursion(system, witness.schedule, band, weights, ACROSS)
             ):
                 if not _holds(matrix):
                     raise Rejected(f"{failure}, in the band of modes from {band.low} to {band.high}")
@@ -124,7 +124,7 @@ def system_of(claim: Claim) -> System:
     return System(claim.step, spectrum, "N" in claim.parameters, 1 / Fraction(claim.known["batch"]))
 
 
-def conditions(claim: Claim, witness: Witness, recursion: Recursion) -> Iterator[Condition]:
+def conditions(claim: Claim, witness: Witness, recursion: BandRecursion) -> Iterator[Condition]:
     """The quick ones come first."""
     lam = claim.parameters.get("lam", 1)
     yield recursion.contraction(witness.contraction)

@@ -31,7 +31,7 @@ class Weights(NamedTuple):
     potential: Curve
 
 
-class Schedule(NamedTuple):
+class NoiseSchedule(NamedTuple):
     """The knots cut an epoch into pieces. On each, a channel's bound p is a Bézier curve over the piece's steps."""
 
     knots: Sequence[int]
@@ -65,10 +65,10 @@ class System:
         return Mode(self.step, self.spectrum, blocks, t, self.epochs)
 
 
-class Recursion:
+class BandRecursion:
     """The conditions on one band. `across` runs from 0 to 1 over the band, and `along` over the steps of a piece."""
 
-    def __init__(self, system: System, schedule: Schedule, band: Band, weights: Weights, across: Entry) -> None:
+    def __init__(self, system: System, schedule: NoiseSchedule, band: Band, weights: Weights, across: Entry) -> None:
         self.system, self.schedule = system, schedule
         self.mode = system.mode(band.blocks, band.low + (band.high - band.low) * across)
         self.potential = curve(weights.potential, across, self.mode.carried)

@@ -14,7 +14,7 @@ from ...language.fields import Fields
 from ...language.numbers import read_number
 from .forms import Entry, Matrix, triangle, unpack
 from .mode import Mode
-from .recursion import Schedule, Weights
+from .recursion import NoiseSchedule, Weights
 
 MAX_PIECES = 16
 MAX_BANDS = 32
@@ -30,7 +30,7 @@ class Witness:
 
     contraction: Fraction
     edges: Sequence[Fraction]
-    schedule: Schedule
+    schedule: NoiseSchedule
     bands: Sequence[Weights]
 
     @staticmethod
@@ -42,7 +42,7 @@ class Witness:
         knots = _each(part.get("knots", list), lambda knot: Fields({"knot": knot}, part.subject).get("knot", int))
         bounds = _each(part.get("bounds", list), lambda piece: _each(piece, _numbers))
         contraction, edges = _number(part.get("contraction", str)), _numbers(part.get("edges", list))
-        return Witness(contraction, edges, Schedule(knots, bounds), bands)
+        return Witness(contraction, edges, NoiseSchedule(knots, bounds), bands)
 
     def write(self) -> dict[str, object]:
         bands = []

@@ -16,7 +16,7 @@ BLIND_FLOOR = 1e-4
 
 
 @dataclass(frozen=True)
-class Edge:
+class Attained:
     """`solution` leaves `margin` at a number near the best one, in the frame of `conic`."""
 
     number: float
@@ -26,7 +26,7 @@ class Edge:
 
 
 @dataclass(frozen=True)
-class Search:
+class NumberSearch:
     """Makes the number as large (`sign` 1) or as small (−1) as it can, under `limit` and within `reach` of the start.
 
     The number is found to a relative `precision`, with a margin of at least `least`. The frame is changed until that
@@ -40,17 +40,17 @@ class Search:
     reach: float
     least: float = 2e-8
 
-    def run(self, conic: Conic, start: float) -> Edge | None:
+    def run(self, conic: Conic, start: float) -> Attained | None:
         """None if no number tried has the margin."""
         inside = self.inside(conic, min(start, self.limit))
         if inside is None or self._at_end(inside.number, start):
             return inside
         return self._newton(inside, self._towards_edge(inside.solution))
 
-    def inside(self, conic: Conic, start: float) -> Edge | None:
+    def inside(self, conic: Conic, start: float) -> Attained | None:
         """A number that has the margin, in a frame that shows it clearly, and near enough the edge to feel it."""
         number, failures, recentrings, blind = start, 0, 0, 0
-        good: Edge | None = None
+        good: Attained | None = None
         bad: float | None = None
         for _ in range(MAX_SOLVES):
             try:
@@ -64,7 +64,7 @@ class Search:
                 conic, recentrings = conic.recentred(last, max(clarity, 1e-5)), recentrings + 1
             elif last and last.room >= self.least:
                 margin = max(self.least, min(last.room, abs(last.slope), 0.1) * self.precision / 10)
-                good = Edge(number, last, conic, margin)
+                good = Attained(number, last, conic, margin)
                 if -self.sign * last.slope > last.room / 3 or self._at_end(number, start) or self.reach == 1:
                     break
                 number = self._towards_edge(last) if bad is None else sqrt(number * bad)
@@ -97,7 +97,7 @@ class Search:
             factor = 1.3 * min(30, 1 / max(1 - shortfall, 1e-3) if self.sign > 0 else 1 + shortfall)
         return min(number / factor**self.sign, self.limit)
 
-    def _newton(self, good: Edge, number: float) -> Edge:
+    def _newton(self, good: Attained, number: float) -> Attained:
         """Newton's method, kept within a bracket."""
         conic, near, margin, start = good.conic, good.solution, good.margin, good.number
         bad: float | None = None
@@ -109,9 +109,9 @@ class Search:
             if last and target:
                 near = last
                 if abs(target / number - 1) < self.precision:
-                    return Edge(target, near, conic, margin)
+                    return Attained(target, near, conic, margin)
             if last and last.room >= (0 if target else 0.5):
-                good = Edge(number, near, conic, margin)
+                good = Attained(number, near, conic, margin)
                 if self._at_end(number, start):
                     break
             else:

@@ -13,7 +13,7 @@ from ...guarantees.claim import Claim
 from ...guarantees.obligations import Kind, Obligation, Obligations, Parts
 from ...guarantees.steps import RANGES
 from ...kernel.algebra import Atom, Form, Key, Value
-from ...kernel.domains import Polynomial
+from ...kernel.domains import ScalePolynomial
 from ...kernel.prover import coefficients
 from ...language.numbers import Number
 from ..facts import visited_facts
@@ -22,7 +22,7 @@ from .sizes import Sizes
 from .unknowns import Column, Linear, Multiplier
 
 
-class Entry(NamedTuple):
+class Summand(NamedTuple):
     """The unknown `column` multiplies (constant + number·slope)·form."""
 
     column: Column
@@ -37,7 +37,7 @@ class Block:
     A claim about a range of steps has a block for each Bernstein coefficient, whose index is `part`.
     """
 
-    def __init__(self, obligation: Obligation, basis: Increments, entries: Sequence[Entry], part: int = 0) -> None:
+    def __init__(self, obligation: Obligation, basis: Increments, entries: Sequence[Summand], part: int = 0) -> None:
         self.obligation, self.basis, self.entries, self.part = obligation, basis, entries, part
         forms = list({id(entry.form): entry.form for entry in entries}.values())
         self.columns = list(dict.fromkeys(entry.column for entry in entries))
@@ -102,13 +102,13 @@ def make_blocks(claim: Claim, at_zero: Obligations, at_one: Obligations, like: S
         basis = Increments(claim, sizes, [*forms, *facts.values()], may_rest, earlier.get(kind))
         for obligation in obligations:
             entries = list(_entries(at_zero[obligation], at_one[obligation]))
-            entries += [Entry(Multiplier(obligation, name), -1, 0, form) for name, form in facts.items()]
+            entries += [Summand(Multiplier(obligation, name), -1, 0, form) for name, form in facts.items()]
             blocks += _affordable(_blocks_of(claim, obligation, basis, entries))
     return blocks
 
 
 def is_ranged(claim: Claim, kind: Kind) -> bool:
-    return kind is Kind.STEP and isinstance(claim.guarantee.scale, Polynomial)
+    return kind is Kind.STEP and isinstance(claim.guarantee.scale, ScalePolynomial)
 
 
 def _facts(claim: Claim, kind: Kind, forms: Sequence[Form]) -> Mapping[str, Form]:
@@ -118,15 +118,15 @@ def _facts(claim: Claim, kind: Kind, forms: Sequence[Form]) -> Mapping[str, Form
     return {name: claim.facts[name] for name in names}
 
 
-def _entries(at_zero: Parts, at_one: Parts) -> Iterator[Entry]:
+def _entries(at_zero: Parts, at_one: Parts) -> Iterator[Summand]:
     for (first, form), (second, _) in zip(at_zero, at_one, strict=True):
         constants, totals = Linear.of(first).coefficients, Linear.of(second).coefficients
         for column in constants | totals:
             constant, total = constants.get(column, 0), totals.get(column, 0)
-            yield Entry(column, constant, 0 if total == constant else total - constant, form)
+            yield Summand(column, constant, 0 if total == constant else total - constant, form)
 
 
-def _blocks_of(claim: Claim, obligation: Obligation, basis: Increments, entries: Sequence[Entry]) -> list[Block]:
+def _blocks_of(claim: Claim, obligation: Obligation, basis: Increments, entries: Sequence[Summand]) -> list[Block]:
     """One block or, as the kernel checks a claim about a range of steps, one for each Bernstein coefficient."""
     if not is_ranged(claim, obligation.kind):
         return [Block(obligation, basis, entries)]
@@ -135,7 +135,7 @@ def _blocks_of(claim: Claim, obligation: Obligation, basis: Increments, entries:
         for power, coefficient in enumerate((constant, slope)):
             if coefficient != 0:
                 parts = coefficients(form * coefficient, ranged=True)
-                split.append([Entry(column, 1 - power, power, part) for part in parts])
+                split.append([Summand(column, 1 - power, power, part) for part in parts])
     return [Block(obligation, basis, case, part) for part, case in enumerate(zip(*split, strict=True))]
 
 

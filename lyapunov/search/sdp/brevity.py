@@ -85,18 +85,18 @@ def least_used_first(
     goal: Goal, program: Program, groups: Mapping[Hashable, set[Column]], number: float
 ) -> list[set[Column]]:
     """As they are used at the best number, where the solver keeps no unknown for the sake of a margin."""
-    edge = goal.estimate(program, number, 10)
-    effects = program.effects(edge.conic, edge.solution) if edge else {}
+    attained = goal.estimate(program, number, 10)
+    effects = program.effects(attained.conic, attained.solution) if attained else {}
     return sorted(groups.values(), key=lambda group: max(effects.get(column, 0.0) for column in group))
 
 
 def brief_proof(goal: Goal, program: Program, number: Fraction) -> Proved | None:
     """With the terms of this program, the fewest facts and the smallest fractions that prove the number."""
-    edge = goal.estimate(program, float(number), 10)
-    if edge is None:
+    attained = goal.estimate(program, float(number), 10)
+    if attained is None:
         return None
     # Some of the room is kept for the fractions.
-    kept = float(number) + (edge.number - float(number)) / 4
+    kept = float(number) + (attained.number - float(number)) / 4
     program = thinned(goal, program, least_used_first(goal, program, facts_of(program), kept), kept)
     inside = goal.holds(program, float(number))
     proved = goal.at(program, inside, number) if inside else None

@@ -17,9 +17,9 @@ from ...kernel.prover import Prover
 from ...language.errors import Rejected
 from ...language.numbers import Exact
 from ..failures import SolverFailed
+from .best_number import NOISE, Attained, NumberSearch
 from .blocks import make_blocks
 from .conic import Solution
-from .edge import NOISE, Edge, Search
 from .program import Program
 from .rounding import Values, exact_values
 from .unknowns import LOWER, ONE, Column, Multiplier, Unknowns, Weight, unknown
@@ -59,19 +59,21 @@ class Goal:
         at_zero, at_one = self.build(0, unknown), self.build(1, unknown)
         return Program(make_blocks(self.claim, at_zero, at_one, like.blocks if like else ()), self.free, guess)
 
-    def estimate(self, program: Program, start: float, reach: float, precision: float = 1e-3) -> Edge | None:
+    def estimate(self, program: Program, start: float, reach: float, precision: float = 1e-3) -> Attained | None:
         """Roughly the best number. None if none within a factor `reach` of the start has a margin."""
         return (
             None
             if program.hopeless
-            else Search(self.sign, self.limit, precision, 2e-3, reach).run(program.conic, start)
+            else NumberSearch(self.sign, self.limit, precision, 2e-3, reach).run(program.conic, start)
         )
 
-    def holds(self, program: Program, number: float) -> Edge | None:
+    def holds(self, program: Program, number: float) -> Attained | None:
         """A solution with a margin at this very number."""
         with suppress(SolverFailed):
             return (
-                None if program.hopeless else Search(self.sign, self.limit, 1e-3, 2e-3, 1).inside(program.conic, number)
+                None
+                if program.hopeless
+                else NumberSearch(self.sign, self.limit, 1e-3, 2e-3, 1).inside(program.conic, number)
             )
         return None
 
@@ -83,50 +85,52 @@ class Goal:
         loss = 1e-3 if len(program.columns) > LARGE else max(10.0**-digits, 1e-6) * 10
         conic = program.conic
         for least in MARGINS:
-            search = Search(self.sign, self.limit, 10.0**-digits, loss, 1e6, least)
-            edge = search.run(conic, guess * (1 - self.sign * 0.1))
-            if edge is None:
+            search = NumberSearch(self.sign, self.limit, 10.0**-digits, loss, 1e6, least)
+            attained = search.run(conic, guess * (1 - self.sign * 0.1))
+            if attained is None:
                 if least == MARGINS[0]:
                     return None
                 break
-            number = shorten(edge.number * (1 - self.sign * slack), digits, -self.sign)
-            if proved := self._without_idle(program, edge, search, number, digits) or self.at(program, edge, number):
+            number = shorten(attained.number * (1 - self.sign * slack), digits, -self.sign)
+            if proved := self._without_idle(program, attained, search, number, digits) or self.at(
+                program, attained, number
+            ):
                 return proved
-            guess, conic = edge.number, edge.conic
+            guess, conic = attained.number, attained.conic
         raise SolverFailed("the SDP solver's answer could not be made exact")
 
     def _without_idle(
-        self, program: Program, edge: Edge, search: Search, number: Fraction, digits: int
+        self, program: Program, attained: Attained, search: NumberSearch, number: Fraction, digits: int
     ) -> Proved | None:
         """The solver uses a trace of every fact and term. A proof without those is far shorter to read."""
-        effects = program.effects(edge.conic, edge.solution)
+        effects = program.effects(attained.conic, attained.solution)
         idle = {c for c, effect in effects.items() if effect < IDLE and isinstance(c, Weight | Multiplier)}
         if len(idle) <= len(effects) / 20:
             return None
         smaller = program.without(idle)
         with suppress(SolverFailed):
-            if not smaller.hopeless and (found := search.run(smaller.conic, edge.number * (1 - self.sign * 0.1))):
+            if not smaller.hopeless and (found := search.run(smaller.conic, attained.number * (1 - self.sign * 0.1))):
                 kept = shorten(found.number, digits, -self.sign)
                 if self.sign * (kept / number - 1) > -search.loss / 5:
                     return self.at(smaller, found, min(kept, number) if self.sign > 0 else max(kept, number))
         return None
 
-    def at(self, program: Program, edge: Edge, number: Fraction) -> Proved | None:
+    def at(self, program: Program, attained: Attained, number: Fraction) -> Proved | None:
         """An exact proof at a number inside the edge, if rounding leaves one."""
-        scale = edge.solution.scale if abs(edge.solution.slope) > NOISE else None
+        scale = attained.solution.scale if abs(attained.solution.slope) > NOISE else None
         in_epochs = ONE not in program.columns and any(block.obligation.k for block in program.blocks)
         solutions: list[Solution | None] = []
         with suppress(SolverFailed):
-            solutions.append(widest := edge.conic.widest(float(number), FINE, scale))
+            solutions.append(widest := attained.conic.widest(float(number), FINE, scale))
             # Over an epoch the widest margin leaves the potential nearly flat, so it bounds the quantity poorly.
             if widest and widest.room > NOISE / 100 and program.lower_row is not None and in_epochs:
-                solutions.insert(0, edge.conic.favouring(program.lower_row, widest, FINE, scale))
+                solutions.insert(0, attained.conic.favouring(program.lower_row, widest, FINE, scale))
         for solution in solutions:
             usable = solution and solution.room > 1e-12 and program.anchor @ solution.unknowns > 0
             if (
                 solution
                 and usable
-                and (proved := self.checked(exact_values(program, edge.conic, solution, number), number))
+                and (proved := self.checked(exact_values(program, attained.conic, solution, number), number))
             ):
                 return proved
         return None

@@ -39,6 +39,22 @@ def _round_cones(scalars: int, sides: tuple[int, ...]) -> sparse.csr_array:
     return turn.tocsr()
 
 
+def call_clarabel(
+    objective: Floats, matrix: sparse.csc_array, right: Floats, cones: Sequence[object], **changes: float
+) -> clarabel.DefaultSolution:
+    """`changes` are to Clarabel's settings."""
+    settings = clarabel.DefaultSettings()
+    for name, value in {"verbose": False, "max_threads": 1, "chordal_decomposition_enable": False, **changes}.items():
+        setattr(settings, name, value)
+    no_squares = sparse.csc_array((len(objective), len(objective)))
+    try:
+        return clarabel.DefaultSolver(no_squares, objective, matrix, right, cones, settings).solve()
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in Clarabel is not an Exception
+        raise SolverFailed(f"the SDP solver failed ({type(error).__name__})") from error
+
+
 def minimise(
     objective: Floats,
     matrix: sparse.sparray | Floats,
@@ -58,19 +74,10 @@ def minimise(
     cones += [clarabel.SecondOrderConeT(3) if side == 2 else clarabel.PSDTriangleConeT(side) for side in semidefinite]
     turn = _round_cones(zero + nonnegative, tuple(semidefinite))
     matrix, right = sparse.csc_array(turn @ sparse.csr_array(matrix)), turn @ right
-    settings = clarabel.DefaultSettings()
-    settings.verbose, settings.max_threads, settings.chordal_decomposition_enable = False, 1, False
-    settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = tolerance
+    settings = dict.fromkeys(("tol_feas", "tol_gap_abs", "tol_gap_rel"), tolerance)
     if scaled:
-        settings.equilibrate_enable, settings.max_iter = False, 80
-        settings.iterative_refinement_enable = tolerance < 1e-8
-    no_squares = sparse.csc_array((len(objective), len(objective)))
-    try:
-        answer = clarabel.DefaultSolver(no_squares, objective, matrix, right, cones, settings).solve()
-    except (KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # a panic in Clarabel is not an Exception
-        raise SolverFailed(f"the SDP solver failed ({type(error).__name__})") from error
+        settings |= {"equilibrate_enable": False, "max_iter": 80, "iterative_refinement_enable": tolerance < 1e-8}
+    answer = call_clarabel(objective, matrix, right, cones, **settings)
     status = clarabel.SolverStatus
     if answer.status in (status.PrimalInfeasible, status.AlmostPrimalInfeasible):
         return None

@@ -19,7 +19,7 @@ from ...proofs.searched import Searched, fixed_weights
 from ..aims import aim_of
 from ..guesses import step_rate
 from ..terms import Terms
-from .edge import Edge
+from .best_number import Attained
 from .goal import Goal, Proved
 from .program import Program
 from .unknowns import LOWER, ONE, Column, Unknowns, Weight
@@ -34,7 +34,7 @@ def _to_three_digits(goal: Goal, guess: float) -> Proved | None:
 
 
 @dataclass(frozen=True)
-class Shape:
+class Template:
     """The search for a potential at fixed parameters. In an epoch its weights are linear between the `knots`.
 
     `caps` fixes fields of the guarantee, such as the noise, that would otherwise be unknown.
@@ -109,13 +109,13 @@ class Shape:
     def _unpinned(self) -> dict[str, str]:
         return {term: name for term, name in self._fixed.items() if name and name not in self.claim.parameters}
 
-    def weights_to_pin(self, program: Program, edge: Edge, digits: int) -> dict[str, Exact]:
+    def weights_to_pin(self, program: Program, attained: Attained, digits: int) -> dict[str, Exact]:
         """The weights that are parameters, such as λ, as this solution has them."""
-        found = program.values(edge.solution.unknowns)
+        found = program.values(attained.solution.unknowns)
         weights = {name: found[Weight(term)] / found[ONE] for term, name in self._unpinned.items()}
         return {name: shorten(max(weight, 1e-30), digits) for name, weight in weights.items()}
 
-    def pinned(self, guess: float) -> Shape | None:
+    def pinned(self, guess: float) -> Template | None:
         """With each weight that is a parameter, such as λ, pinned at the fewest digits that keep the rate."""
         if not self._unpinned:
             return self
@@ -125,19 +125,19 @@ class Shape:
             return None
         for digits in (4, 6, 9):
             pins = self.weights_to_pin(program, best, digits)
-            shape = replace(self, bare=replace(self.bare, parameters={**self.bare.parameters, **pins}))
-            kept = shape.goal.estimate(shape.goal.program(best.number), 0.9 * best.number, 2, 1e-4)
+            template = replace(self, bare=replace(self.bare, parameters={**self.bare.parameters, **pins}))
+            kept = template.goal.estimate(template.goal.program(best.number), 0.9 * best.number, 2, 1e-4)
             if kept and kept.number > 0.999 * best.number:
                 break
-        return shape
+        return template
 
     def prove(self, guess: float, slack: float = 0.0) -> Claim | None:
         """The claim with the best rate and its proof, still without its factor."""
-        shape = self.pinned(guess)
-        if shape is None:
+        template = self.pinned(guess)
+        if template is None:
             return None
-        proved = shape.goal.prove(guess, RATE_DIGITS, self.slack(slack))
-        return shape.sharpened(shape.claim_from(proved)) if proved else None
+        proved = template.goal.prove(guess, RATE_DIGITS, self.slack(slack))
+        return template.sharpened(template.claim_from(proved)) if proved else None
 
     def slack(self, asked: float) -> float:
         """The share of the rate to give up. At the very edge the noise can be far larger than just inside it."""

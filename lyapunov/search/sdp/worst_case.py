@@ -8,11 +8,11 @@ import numpy as np
 
 from ...guarantees.obligations import Obligation, Parts
 from ...kernel.algebra import combine
-from ...kernel.domains import Polynomial
+from ...kernel.domains import ScalePolynomial
 from ...kernel.prover import coefficients
 from ...language.numbers import Number
+from .best_number import Attained
 from .blocks import Block, is_ranged
-from .edge import Edge
 from .goal import IDLE, Goal
 from .program import Program
 from .unknowns import ONE, Column, Multiplier
@@ -21,13 +21,13 @@ from .unknowns import ONE, Column, Multiplier
 class WorstCase:
     """Measures what one solution leaves, on the worst case that came with it, at parameters near its own."""
 
-    def __init__(self, goal: Goal, program: Program, edge: Edge) -> None:
-        self._blocks, self._weights = program.blocks, program.worst_case(edge.solution)
-        found, effects = program.values(edge.solution.unknowns), program.effects(edge.conic, edge.solution)
+    def __init__(self, goal: Goal, program: Program, attained: Attained) -> None:
+        self._blocks, self._weights = program.blocks, program.worst_case(attained.solution)
+        found, effects = program.values(attained.solution.unknowns), program.effects(attained.conic, attained.solution)
         self._scale = found.get(ONE, 1.0)
         # Floats are quicker, but a polynomial in the scale of the steps takes none.
-        convert = Fraction if isinstance(goal.claim.guarantee.scale, Polynomial) else float
-        self._number = cast(Fraction, convert(edge.solution.number))
+        convert = Fraction if isinstance(goal.claim.guarantee.scale, ScalePolynomial) else float
+        self._number = cast(Fraction, convert(attained.solution.number))
         self._values: dict[Column, Number] = {}
         self._used: dict[Obligation, list[tuple[Number, str]]] = {}
         for column, value in found.items():

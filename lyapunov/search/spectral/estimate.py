@@ -33,7 +33,7 @@ class Sizes(NamedTuple):
     potentials: np.ndarray
 
 
-class Estimate(NamedTuple):
+class RateEstimate(NamedTuple):
     gain: float  # −ln of an epoch's factor
     sizes: dict[tuple[str, ...], Sizes]
     bounds: np.ndarray  # the largest p of each channel
@@ -97,7 +97,7 @@ class _Modes:
         return Sizes(self.t, diagonals, forms[0, :, : self.kept])
 
 
-def estimate(system: System, N: int) -> Estimate | None:
+def estimate(system: System, N: int) -> RateEstimate | None:
     """None if the numbers overflow, as they do where the method diverges quickly."""
     with np.errstate(all="ignore"):
         try:
@@ -106,7 +106,7 @@ def estimate(system: System, N: int) -> Estimate | None:
             return None
 
 
-def _estimate(system: System, N: int) -> Estimate | None:
+def _estimate(system: System, N: int) -> RateEstimate | None:
     groups = _groups(system)
     fastest = groups[0].step[-1, :, : groups[0].width]
     settling = 1 / np.abs(1 - np.linalg.eigvals(fastest)).max()
@@ -133,7 +133,7 @@ def _estimate(system: System, N: int) -> Estimate | None:
     if not np.isfinite(unknowns).all():
         return None
     sizes = {group.blocks: group.sizes(unknowns) for group in groups}
-    return Estimate(gain, sizes, np.abs(bounds @ unknowns).max(axis=0), float(settling))
+    return RateEstimate(gain, sizes, np.abs(bounds @ unknowns).max(axis=0), float(settling))
 
 
 def _groups(system: System) -> list[_Modes]:

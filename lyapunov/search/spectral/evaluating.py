@@ -11,7 +11,7 @@ from ...guarantees.claim import Claim
 from ...proofs.spectral.forms import Matrix
 from ...proofs.spectral.mode import Mode
 from ...proofs.spectral.proof import Spectral
-from ...proofs.spectral.recursion import Curve, Recursion, Schedule, Weights
+from ...proofs.spectral.recursion import BandRecursion, Curve, NoiseSchedule, Weights
 from .floats import float_system
 
 
@@ -20,7 +20,10 @@ class FloatProof:
         witness, self.system = cast(Spectral, claim.proof).numbers, float_system(claim)
         self.edges, self.steps = [float(edge) for edge in witness.edges], witness.schedule.knots[-1]
         bounds = [[np.array(controls, dtype=float).tolist() for controls in piece] for piece in witness.schedule.bounds]
-        self._schedule, self._bands = Schedule(witness.schedule.knots, bounds), self.system.spectrum.bands(self.edges)
+        self._schedule, self._bands = (
+            NoiseSchedule(witness.schedule.knots, bounds),
+            self.system.spectrum.bands(self.edges),
+        )
         self._weights = []
         for pieces, potential in witness.bands:
             self._weights.append(Weights([list(map(_floats, piece)) for piece in pieces], _floats(potential)))
@@ -62,7 +65,7 @@ class FloatProof:
     def _form(self, k: int, index: int, t: np.ndarray) -> tuple[Mode, Matrix]:
         band, piece = self._bands[index], self._piece(k)
         across = (t - float(band.low)) / (float(band.high - band.low) or 1.0)
-        recursion = Recursion(self.system, self._schedule, band, self._weights[index], across)
+        recursion = BandRecursion(self.system, self._schedule, band, self._weights[index], across)
         return recursion.mode, recursion.form(piece, k - self._schedule.knots[piece])
 
 

@@ -19,13 +19,17 @@ import numpy as np
 from scipy import sparse
 
 from ...proofs.spectral.forms import Matrix, bernstein_basis, triangle, unpack
-from ...proofs.spectral.recursion import Recursion, Schedule, System, Weights
+from ...proofs.spectral.recursion import BandRecursion, NoiseSchedule, System, Weights
 from ...proofs.spectral.spectrum import Band
-from .estimate import Estimate
+from ..failures import SolverFailed
+from ..sdp.solver import call_clarabel
+from .estimate import RateEstimate
 from .floats import diagonal_places, pack, packed_size
 from .layout import DEGREE_IN_K, DEGREE_IN_T, Layout
 
 MARGIN = 1e-4
+SETTINGS = {"max_iter": 60, "iterative_refinement_enable": False, "tol_feas": 1e-7}
+SETTINGS |= {"tol_gap_abs": 0.01, "tol_gap_rel": 0.01}
 
 
 class Cone(NamedTuple):
@@ -38,7 +42,7 @@ class Cone(NamedTuple):
 class _Part:
     """One band. Its own unknowns follow the shortfall and the bounds p, which are all that it shares with others."""
 
-    def __init__(self, system: System, layout: Layout, estimate: Estimate, band: Band) -> None:
+    def __init__(self, system: System, layout: Layout, estimate: RateEstimate, band: Band) -> None:
         self.system, self.layout, self.estimate, self.band = system, layout, estimate, band
         self.mode = system.mode(band.blocks, band.low)
         self.count = DEGREE_IN_T + 1 if band.low < band.high else 1
@@ -57,7 +61,7 @@ class _Part:
         diagonals = np.where(diagonals > 0, diagonals, 1e-6 * diagonals.max(axis=1, keepdims=True))
         return np.exp(self._across(np.log(diagonals), count))
 
-    def read(self, unknowns: np.ndarray) -> tuple[Schedule, Weights]:
+    def read(self, unknowns: np.ndarray) -> tuple[NoiseSchedule, Weights]:
         """The weights, from each unknown's value or its unit vector. Each is measured in its natural size."""
         remaining, roots = iter(unknowns[1:]), np.sqrt(self._diagonals(self.count))
         largest = np.where(self.estimate.bounds > 0, self.estimate.bounds, 1.0)
@@ -70,11 +74,11 @@ class _Part:
 
         bounds = [[take([bound] * count) for bound in largest] for count in self.bound_counts]
         pieces = [[curve(self.mode.size) for _ in range(degree)] for degree in self.layout.degrees]
-        return Schedule(self.layout.knots, bounds), Weights(pieces, curve(self.mode.carried))
+        return NoiseSchedule(self.layout.knots, bounds), Weights(pieces, curve(self.mode.carried))
 
-    def _recursion(self, nodes: int) -> Recursion:
+    def _recursion(self, nodes: int) -> BandRecursion:
         schedule, weights = self.read(np.eye(self.shared + self.own))
-        return Recursion(self.system, schedule, self.band, weights, _nodes(nodes)[:, None, None])
+        return BandRecursion(self.system, schedule, self.band, weights, _nodes(nodes)[:, None, None])
 
     def steps(self, gamma: float) -> Iterator[Cone]:
         across = self.count + self.layout.raised if self.count > 1 else 1
@@ -105,8 +109,8 @@ class _Part:
 
 
 def solve(
-    system: System, layout: Layout, estimate: Estimate, gamma: float, restarts: bool
-) -> tuple[Schedule, list[Weights]] | None:
+    system: System, layout: Layout, estimate: RateEstimate, gamma: float, restarts: bool
+) -> tuple[NoiseSchedule, list[Weights]] | None:
     """Weights in floats that come as near to the rate gamma as the layout allows, or None if the solver fails."""
     parts = [_Part(system, layout, estimate, band) for band in system.spectrum.bands(layout.edges)]
     shared = parts[0].shared
@@ -134,16 +138,9 @@ def _least_shortfall(rows: sparse.csc_matrix, least: np.ndarray, kinds: Sequence
     """Any point within the margin of feasible is a proof, so the shortfall need not be accurate."""
     if not np.isfinite(rows.data).all():
         return None
-    settings, size = clarabel.DefaultSettings(), rows.shape[1]
-    settings.verbose, settings.max_threads, settings.chordal_decomposition_enable = False, 1, False
-    settings.max_iter, settings.iterative_refinement_enable = 60, False
-    settings.tol_feas, settings.tol_gap_abs, settings.tol_gap_rel = 1e-7, 0.01, 0.01
-    problem = sparse.csc_matrix((size, size)), np.eye(1, size)[0], -rows, -least, kinds
     try:
-        answer = clarabel.DefaultSolver(*problem, settings).solve()
-    except (KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException:  # a panic in Clarabel is not an Exception
+        answer = call_clarabel(np.eye(1, rows.shape[1])[0], -rows, -least, kinds, **SETTINGS)
+    except SolverFailed:
         return None
     unknowns = np.array(answer.x)
     return unknowns if np.abs(rows @ unknowns - least - np.array(answer.s)).max() < MARGIN / 2 else None

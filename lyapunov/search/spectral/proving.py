@@ -17,9 +17,9 @@ from ...guarantees.epochs import Restartable
 from ...language.errors import Rejected
 from ...proofs.spectral.forms import Entry, Matrix, triangle, unpack
 from ...proofs.spectral.proof import Spectral, system_of
-from ...proofs.spectral.recursion import Curve, Recursion, Schedule, System, Weights
+from ...proofs.spectral.recursion import BandRecursion, Curve, NoiseSchedule, System, Weights
 from ...proofs.spectral.witness import Witness
-from .estimate import BACK_OFF, MAX_GAIN, Estimate
+from .estimate import BACK_OFF, MAX_GAIN, RateEstimate
 from .floats import float_system, packed_size
 from .layout import Layout, lay_out
 from .program import solve
@@ -38,7 +38,7 @@ class _Shown(NamedTuple):
     greatest: float
 
 
-def prove(claim: Claim, estimate: Estimate) -> Claim | None:
+def prove(claim: Claim, estimate: RateEstimate) -> Claim | None:
     """The claim with its weights and its rate, or None if none were found."""
     system, N = float_system(claim), int(claim.parameters.get("N", 1))
     aim = -math.expm1(-BACK_OFF * estimate.gain / N)
@@ -70,14 +70,16 @@ def _exact_edges(claim: Claim, edges: Sequence[float]) -> list[Fraction]:
     return [low, *(shorten(edge, 3) for edge in edges[1:-1]), high]
 
 
-def _shown(claim: Claim, system: System, edges: Sequence[float], schedule: Schedule, bands: list[Weights]) -> _Shown:
+def _shown(
+    claim: Claim, system: System, edges: Sequence[float], schedule: NoiseSchedule, bands: list[Weights]
+) -> _Shown:
     """These conditions are linear in the weights, so each control point across a band is read alone."""
     N, lam = schedule.knots[-1], float(claim.parameters.get("lam", 1))
     rates, least, greatest = [], math.inf, 0.0
     for band, weights in zip(system.spectrum.bands(edges), bands, strict=True):
         for place, across in enumerate(np.linspace(0, 1, len(weights.potential))):
             pieces = [[[curve[place]] for curve in piece] for piece in weights.pieces]
-            at = Recursion(system, schedule, band, Weights(pieces, [weights.potential[place]]), across)
+            at = BandRecursion(system, schedule, band, Weights(pieces, [weights.potential[place]]), across)
             size, gap = at.mode.carried, at.mode.gap(lam)
             factor = max(_largest_ratio(at.controls[0][0], at.potential, size), math.exp(-MAX_GAIN))
             rates.append(-math.expm1(math.log(factor) / N))
@@ -96,7 +98,9 @@ def _largest_ratio(form: Matrix | np.ndarray, base: Matrix, size: int) -> float:
         return math.inf
 
 
-def _rounded(claim: Claim, edges: list[Fraction], schedule: Schedule, bands: list[Weights], shown: _Shown) -> Claim:
+def _rounded(
+    claim: Claim, edges: list[Fraction], schedule: NoiseSchedule, bands: list[Weights], shown: _Shown
+) -> Claim:
     """Scaled so that V is just above the gap."""
     scale, N = 1.001 / shown.least, schedule.knots[-1]
 
@@ -111,7 +115,7 @@ def _rounded(claim: Claim, edges: list[Fraction], schedule: Schedule, bands: lis
     # The rate is rounded down by more than the contraction is, so that it still follows.
     gamma = shorten(shown.gamma * (1 - 1e-4), 5, -1)
     lost = -math.expm1(N * math.log1p(-gamma))
-    witness = Witness(1 - shorten(lost * (1 + 1e-12), 11, 1), edges, Schedule(schedule.knots, bounds), exact)
+    witness = Witness(1 - shorten(lost * (1 + 1e-12), 11, 1), edges, NoiseSchedule(schedule.knots, bounds), exact)
     lower = Fraction(min(1, claim.parameters.get("lam", 1)))
     fields = {"gamma": gamma, "lower": lower, "upper": shorten(1.001 * scale * shown.greatest, 3, 1)}
     return replace(claim, proof=replace(cast(Spectral, claim.proof), witness=witness), bounds=fields)

@@ -21,7 +21,7 @@ from ...proofs.spectral.spectrum import spectrum_of
 from ..aims import aim_of
 from ..failures import SolverFailed
 from ..question import Question
-from .estimate import Estimate, estimate
+from .estimate import RateEstimate, estimate
 from .floats import float_system
 from .proving import prove
 
@@ -34,10 +34,10 @@ THRIFT = 0.02
 MAX_CONDITION = 2_000_000  # beyond it, the solver's errors exceed the slowest mode's decay
 
 
-class Trial(NamedTuple):
+class _Candidate(NamedTuple):
     log_cost: float
     claim: Claim
-    estimate: Estimate
+    estimate: RateEstimate
 
     @property
     def score(self) -> float:
@@ -63,7 +63,7 @@ def spectral_claim(question: Question, rival: float = math.inf) -> Claim:
         raise Rejected("it promises no better a rate than another proof")
     for trial in filter(None, [best, tuner.calmer(best)]):
         if proved := prove(trial.claim, trial.estimate):
-            return aim_of(proved).finished()
+            return aim_of(proved).with_factor()
     raise SolverFailed("the solver found no weights for the recursion on the spectrum")
 
 
@@ -87,10 +87,10 @@ class _Tuner:
         self._guess = _first_guess(question, noisy)
         self.free = [name for name in self._guess if name not in question.pins]
         self._steps = [name for name in self.free if isinstance(self._kinds.get(name), Step)]
-        self._trials: dict[tuple[Exact, ...], Trial | None] = {}
+        self._trials: dict[tuple[Exact, ...], _Candidate | None] = {}
         self._point = np.zeros(len(self.free))
 
-    def tune(self) -> Trial | None:
+    def tune(self) -> _Candidate | None:
         smaller = np.array([float(name in self._steps) for name in self.free])
         # Shorter epochs, likelier refreshes and less momentum make a proof easier too, and work when steps are pinned.
         calmer = np.array([1.0 if name in (*self._steps, "N") else -1.0 for name in self.free])
@@ -98,16 +98,16 @@ class _Tuner:
         self._point = next((start for start in starts if self._objective(start) < INFEASIBLE), starts[0])
         return self._descend(0.7, 0.02)
 
-    def polish(self) -> Trial | None:
+    def polish(self) -> _Candidate | None:
         """With no epochs, or N = 1, the best steps can be the top of a sharp peak."""
         long_epochs = self.best and self.best.claim.parameters.get("N", 1) > 1
         return self.best if long_epochs else self._descend(0.15, 0.002)
 
     @property
-    def best(self) -> Trial | None:
+    def best(self) -> _Candidate | None:
         return min(filter(None, self._trials.values()), key=lambda trial: trial.score, default=None)
 
-    def _descend(self, width: float, tolerance: float) -> Trial | None:
+    def _descend(self, width: float, tolerance: float) -> _Candidate | None:
         if self.best and self.free:
             simplex = [self._point, *(self._point - width * np.eye(len(self.free)))]
             limits = {"xatol": 10 * tolerance, "fatol": tolerance / 2, "maxfev": 40 * len(self.free)}
@@ -115,7 +115,7 @@ class _Tuner:
             self._point = minimize(self._objective, self._point, method="Nelder-Mead", options=options).x
         return self.best
 
-    def calmer(self, trial: Trial) -> Trial | None:
+    def calmer(self, trial: _Candidate) -> _Candidate | None:
         """With smaller free steps, which leave the proof more room."""
         parameters = dict(trial.claim.parameters)
         steps = {name: shorten(parameters[name] * Fraction(2, 3), DIGITS) for name in self._steps}
@@ -138,12 +138,12 @@ class _Tuner:
             return 1 - min(Fraction(1), value)
         return min(Fraction(1), value) if isinstance(kind, Probability) else value
 
-    def _try(self, parameters: Mapping[str, Exact]) -> Trial | None:
+    def _try(self, parameters: Mapping[str, Exact]) -> _Candidate | None:
         claim, N = self._question.claim(parameters, self._question.proofs[0]), int(parameters.get("N", 1))
         found = estimate(float_system(claim), N)
         if found is None or found.gain <= 0:
             return None
-        return Trial(aim_of(claim).at(-math.expm1(-found.gain / N)).log_cost(), claim, found)
+        return _Candidate(aim_of(claim).at(-math.expm1(-found.gain / N)).log_cost(), claim, found)
 
 
 def _first_guess(question: Question, noisy: bool) -> dict[str, float]:

@@ -26,7 +26,7 @@ from .symbols import quotient, settled, simplified
 Key = TypeVar("Key", bound=Column)
 
 
-class Unknown(NamedTuple):
+class Coefficient(NamedTuple):
     """One Bernstein coefficient of a column's polynomial."""
 
     column: Column
@@ -89,12 +89,12 @@ class Ansatz:
 
     def expand(self, weights_degree: int, multipliers_degree: int) -> Expansion:
         shapes: dict[Column, Row] = {}
-        units: dict[Unknown, float] = {}
+        units: dict[Coefficient, float] = {}
         for column, size in self._free.items():
             degree = multipliers_degree if isinstance(column, Multiplier) else weights_degree
             found = self._shapes(0 if column in (self.anchor, LOWER) else degree)
-            shapes[column] = {Unknown(column, j): shape for j, shape in enumerate(found)}
-            units |= {Unknown(column, j): size.magnitude for j in range(len(found))}
+            shapes[column] = {Coefficient(column, j): shape for j, shape in enumerate(found)}
+            units |= {Coefficient(column, j): size.magnitude for j in range(len(found))}
         rows = {column: _expand(row, shapes) for column, row in self._rows.items()}
         blocks = [self._block(frame, rows) for frame in self._open]
         for column in (c for c in rows if c in self.eliminated or c == LOWER):
@@ -169,7 +169,7 @@ class Expansion:
     """`rows` gives each column in terms of the unknowns, and `units` the rough size of each unknown."""
 
     rows: Mapping[Column, Row]
-    units: Mapping[Unknown, float]
+    units: Mapping[Coefficient, float]
     blocks: Sequence[Block]
 
 

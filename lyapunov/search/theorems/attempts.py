@@ -10,13 +10,13 @@ from ...language.errors import InputError, Rejected
 from ..classes import advice_for
 from .frames import order
 from .potentials import Potentials
-from .proving import NoProof, Search, check_opening
-from .request import Opening, Wanted, opening
+from .proving import NoProof, TheoremSearch, check_starting_point
+from .request import StartingPoint, Wanted, starting_point
 
 
 def find_theorem(wanted: Wanted) -> Theorem:
-    start = opening(wanted)
-    check_opening(start)
+    start = starting_point(wanted)
+    check_starting_point(start)
     searches, failures = list(_searches(wanted, start)), []
     # Steps that shrink with n are held back by noise, and gain little from convexity. Otherwise the assumptions are
     # weakened just before the last and slowest search.
@@ -32,22 +32,22 @@ def find_theorem(wanted: Wanted) -> Theorem:
     raise next((error for error in failures if not isinstance(error, NoProof)), failures[-1])
 
 
-def _searches(wanted: Wanted, start: Opening) -> Iterator[Search]:
+def _searches(wanted: Wanted, start: StartingPoint) -> Iterator[TheoremSearch]:
     """The plainest potential first. But with momentum it may give a worse order, and with no μ a worse constant."""
     statement, linear = start.statement, start.statement.setting.linear
     richest_first = bool(statement.method.named(Ratio)) or not (linear or statement.claim.trace.samples)
     for guarantee in wanted.question.guarantees[: 1 if linear else None]:
         offered = Potentials.offered(replace(statement, guarantee=guarantee), start.given, start.tied)
         for potentials in offered[::-1] if richest_first else offered:
-            yield Search(wanted, start, potentials)
+            yield TheoremSearch(wanted, start, potentials)
 
 
-def _steps_shrink_with_n(start: Opening) -> bool:
+def _steps_shrink_with_n(start: StartingPoint) -> bool:
     statement = start.statement
     return any(order(statement.parameters[name], {"n": 1}) > 0 for name in statement.method.steps)
 
 
-def _with_weaker_assumptions(wanted: Wanted, start: Opening) -> Theorem | None:
+def _with_weaker_assumptions(wanted: Wanted, start: StartingPoint) -> Theorem | None:
     """Those give fewer facts, and so a smaller program. Their theorem covers every problem that was asked about."""
     question = wanted.question
     names = advice_for(question.setting).weaker_assumptions()
@@ -58,7 +58,7 @@ def _with_weaker_assumptions(wanted: Wanted, start: Opening) -> Theorem | None:
     wanted.progress(f"trying with only {', '.join(names)}")
     weaker = replace(wanted, question=replace(question, setting=replace(question.setting, names=names)))
     with suppress(Rejected, InputError):
-        start = opening(weaker)
-        check_opening(start)
+        start = starting_point(weaker)
+        check_starting_point(start)
         return next(_searches(weaker, start)).theorem()
     return None

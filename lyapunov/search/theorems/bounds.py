@@ -8,10 +8,10 @@ from ...guarantees.obligations import Kind
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.squares import Argument
 from ...proofs.ranged.statement import Part, Statement
-from .constants import Aim
+from .constants import Objective
 from .covering import Covered, Covering
 from .problem import RATES, Problem
-from .sampling import Sampler, Shaped
+from .sampling import CornerSampler, Sampler
 from .symbols import simplified
 
 
@@ -42,11 +42,11 @@ def _best(problem: Problem, slack: float) -> Covered | None:
     sampler = Sampler(problem, {})
     one = problem.statement.range.region.formula(1)
     found = sampler.rate_order(one, one)
-    shaped = Shaped(sampler, [found]) if isinstance(found, Formula) else None
-    if shaped is None or not (factors := shaped.best_factors()):
+    corners = CornerSampler(sampler, [found]) if isinstance(found, Formula) else None
+    if corners is None or not (factors := corners.best_factors()):
         return None
-    shaped.thin([0.9 * factors[0]])
-    return Covering(shaped, [0.9 * factors[0]], Aim({RATES[0]: 1.0}, slack=slack), {}).covered()
+    corners.thin([0.9 * factors[0]])
+    return Covering(corners, [0.9 * factors[0]], Objective({RATES[0]: 1.0}, slack=slack), {}).covered()
 
 
 def _lower_bound(statement: Statement) -> Problem:

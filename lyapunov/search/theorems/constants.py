@@ -10,7 +10,7 @@ from math import inf, log
 
 import numpy as np
 
-from .ansatz import Unknown
+from .ansatz import Coefficient
 from .cones import Column, Point
 from .problem import LOWER, Multiplier
 from .program import NO_MARGIN, Program, Solution
@@ -23,7 +23,7 @@ Exacts = dict[str, Fraction]
 
 
 @dataclass(frozen=True)
-class Aim:
+class Objective:
     """Make Σ price/rate least, by moving the `rates` and the `steps`, of which some have `limits`.
 
     Rounding may give up the share `slack` of that. A rate below its floor has a far higher price.
@@ -53,7 +53,7 @@ class Aim:
         return (self.limits or {}).get(name, inf)
 
 
-def tune(program: Program, start: Solution, aim: Aim, steps: Sequence[str], radii: Sequence[float]) -> Solution:
+def tune(program: Program, start: Solution, aim: Objective, steps: Sequence[str], radii: Sequence[float]) -> Solution:
     """Sequential semidefinite programming. A radius is kept for as long as the cost falls as fast as it allows."""
     solution, moving = start, [*aim.rates, *steps]
     for radius in radii if moving else ():
@@ -67,7 +67,7 @@ def tune(program: Program, start: Solution, aim: Aim, steps: Sequence[str], radi
     return solution
 
 
-def round_steps(program: Program, best: Solution, aim: Aim) -> tuple[Solution, Exacts]:
+def round_steps(program: Program, best: Solution, aim: Objective) -> tuple[Solution, Exacts]:
     """Each step in turn takes the simplest value from which the others can be tuned back near the best."""
     solution, exact = best, {}
     for index, name in enumerate(aim.steps):
@@ -81,7 +81,7 @@ def round_steps(program: Program, best: Solution, aim: Aim) -> tuple[Solution, E
     return solution, exact
 
 
-def rounded_rates(best: Solution, aim: Aim) -> Iterator[Exacts]:
+def rounded_rates(best: Solution, aim: Objective) -> Iterator[Exacts]:
     """First any simple fraction at the very edge, where a tight proof has no margin, and then ones ever further in."""
     for low, high in ((1 - aim.slack, 1.01), (1 - aim.slack, 1.0), (0.93, 0.98), (0.7, 0.9)):
         ends = {
@@ -90,7 +90,7 @@ def rounded_rates(best: Solution, aim: Aim) -> Iterator[Exacts]:
         yield {name: tidiest(*map(Fraction, pair)) for name, pair in ends.items()}
 
 
-def round_unknowns(program: Program, constants: Exacts) -> dict[Unknown, Fraction] | None:
+def round_unknowns(program: Program, constants: Exacts) -> dict[Coefficient, Fraction] | None:
     """The weights come first, each with the rest solved for again. The equalities then fix some multipliers."""
     floats = {name: float(value) for name, value in constants.items()}
     solution, fixed = program.solve(floats, {}), {program.anchor: Fraction(1)}
@@ -115,7 +115,9 @@ def _candidates(program: Program, k: int, scaled: float) -> list[Fraction]:
 class _Mending:
     """Solves the exact equalities for the largest unknowns, so that any values of the others satisfy them."""
 
-    def __init__(self, program: Program, constants: Exacts, solution: Solution, fixed: dict[Unknown, Fraction]) -> None:
+    def __init__(
+        self, program: Program, constants: Exacts, solution: Solution, fixed: dict[Coefficient, Fraction]
+    ) -> None:
         self._program, self._matrix = program, program.matrix(solution.constants)
         self._values = dict(zip(program.unknowns, map(Fraction, solution.values * program.units), strict=True)) | fixed
         self._pivots: dict[Column, dict[Column, Fraction]] = {}
@@ -141,7 +143,7 @@ class _Mending:
         scaled = np.array([float(values[unknown]) for unknown in program.unknowns]) / program.units
         return float(min(program.margin(self._matrix, scaled), *scaled[~program.signed & (scaled < -1e-6)], 1.0))
 
-    def rounded(self) -> dict[Unknown, Fraction]:
+    def rounded(self) -> dict[Coefficient, Fraction]:
         program, first = self._program, self._margin()
         for done, k in enumerate(self._free):
             unknown, now = program.unknowns[k], self._margin()

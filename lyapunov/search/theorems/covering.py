@@ -11,13 +11,13 @@ from ...kernel.algebra import combine
 from ...language.errors import Rejected
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.squares import Argument, check_inequality
-from .ansatz import Ansatz, Expansion, Unknown
+from .ansatz import Ansatz, Coefficient, Expansion
 from .cones import Column, Evaluator, Point
-from .constants import FIRST_RADII, Aim, Exacts, round_steps, round_unknowns, rounded_rates, tune
+from .constants import FIRST_RADII, Exacts, Objective, round_steps, round_unknowns, rounded_rates, tune
 from .frames import measure
 from .problem import LOWER, Multiplier
 from .program import Program, Solution
-from .sampling import Shaped
+from .sampling import CornerSampler
 from .symbols import settled, simplified
 from .tilting import Tilt
 
@@ -38,11 +38,13 @@ class Covered:
 class Covering:
     """`factors` are constants for the rates with which every corner of the range has a proof."""
 
-    def __init__(self, shaped: Shaped, factors: Sequence[float], aim: Aim, exact: Mapping[str, Fraction]) -> None:
-        sampler = shaped.sampler
+    def __init__(
+        self, corners: CornerSampler, factors: Sequence[float], aim: Objective, exact: Mapping[str, Fraction]
+    ) -> None:
+        sampler = corners.sampler
         self._problem, self._aim, self._edges, self._exact = sampler.problem, aim, sampler.edges, dict(exact)
         scope = self._problem.statement.range
-        self._rates = [scope.variable(name) * o for name, o in zip(self._problem.rates, shaped.orders, strict=True)]
+        self._rates = [scope.variable(name) * o for name, o in zip(self._problem.rates, corners.orders, strict=True)]
         self._forms = self._problem.forms(self._rates, sampler.columns)
         self._start = {**sampler.constants, **dict(zip(self._problem.rates, factors, strict=True))}
         self._columns = [c for c in sampler.columns if any(c in found for found in self._forms.values())]
@@ -100,7 +102,7 @@ class Covering:
         statement, values = self._problem.statement, {}
         region, trace = statement.range.region, statement.claim.trace
         for column, row in expansion.rows.items():
-            parts = (settled(share, constants) * numbers[cast(Unknown, unknown)] for unknown, share in row.items())
+            parts = (settled(share, constants) * numbers[cast(Coefficient, unknown)] for unknown, share in row.items())
             values[column] = simplified(sum(parts, region.formula(0)))
         if LOWER in values and not region.is_positive(values[LOWER]):
             return None

@@ -17,7 +17,7 @@ from ...kernel.polynomials import Monomial, Polynomial, monomial
 from ...language.numbers import Exact
 from ..failures import SolverFailed
 from ..sdp.solver import minimise
-from .ansatz import Block, Expansion, Unknown
+from .ansatz import Block, Coefficient, Expansion
 from .centre import Array
 from .cones import Column, Point
 from .frames import Edges
@@ -26,7 +26,7 @@ from .symbols import substitute
 NO_MARGIN = 1e-6
 # Tuning keeps this margin, and would give up this much of the logarithm of the rate for each unit of it.
 TUNING_MARGIN, PRICE_OF_MARGIN = 1e-3, 30.0
-Fixed = Mapping[Unknown, Fraction]
+Fixed = Mapping[Coefficient, Fraction]
 
 
 class Move(NamedTuple):
@@ -64,7 +64,7 @@ class Program:
     """Its entries are polynomials in the constant factors of the steps and rates, which `step` can move."""
 
     def __init__(self, expansion: Expansion, edges: Edges, anchor: Column, signed: Sequence[Column]) -> None:
-        self.unknowns, self.anchor = list(expansion.units), Unknown(anchor, 0)
+        self.unknowns, self.anchor = list(expansion.units), Coefficient(anchor, 0)
         self.units = np.array([1.0 if u == self.anchor else unit for u, unit in expansion.units.items()])
         self.signed = np.array([unknown.column in signed for unknown in self.unknowns])
         self._index: dict[Column, int] = {unknown: k for k, unknown in enumerate(self.unknowns)}

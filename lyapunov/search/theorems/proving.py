@@ -18,14 +18,14 @@ from ..best import NOT_DIVERGENCE
 from .bounds import with_best_bounds
 from .candidates import memory_terms, refresh_rate
 from .cones import Point, value_at
-from .constants import Aim
+from .constants import Objective
 from .cost import cost_bound
 from .covering import Covered, Covering
 from .frames import order
 from .potentials import Potentials
 from .problem import RATES, Problem
-from .request import Opening, Wanted
-from .sampling import Sampler, Shaped, describe_point
+from .request import StartingPoint, Wanted
+from .sampling import CornerSampler, Sampler, describe_point
 from .symbols import settled
 
 SLACK = 0.02
@@ -42,7 +42,7 @@ class NoProof(Rejected):
         super().__init__(f"no theorem found: {what} at {place or 'L = 1'}. {NOT_DIVERGENCE}")
 
 
-def check_opening(start: Opening) -> None:
+def check_starting_point(start: StartingPoint) -> None:
     """Raise InputError unless the checker would take the question, whatever the constant factors of the steps."""
     try:
         check_question(start.statement if not start.factors else _settled(start.statement, _halves(start)))
@@ -50,14 +50,14 @@ def check_opening(start: Opening) -> None:
         raise InputError(str(error)) from None
 
 
-def _guess(statement: Statement, start: Opening) -> Formula:
+def _guess(statement: Statement, start: StartingPoint) -> Formula:
     """μ times the smallest step, which no rate much exceeds without momentum."""
     symbols, unknown = statement.range.symbols, dict.fromkeys(start.factors, 1)
     steps = [settled(statement.parameters[name], unknown) for name in statement.method.steps] or [1 / symbols["L"]]
     return max(steps, key=lambda step: order(step, {"kappa": 1, "n": 1})) * symbols.get("mu", 1)
 
 
-def _halves(start: Opening) -> dict[str, Fraction]:
+def _halves(start: StartingPoint) -> dict[str, Fraction]:
     return dict.fromkeys(start.factors, Fraction(1, 2))
 
 
@@ -65,8 +65,8 @@ def _settled(statement: Statement, constants: Mapping[str, Fraction]) -> Stateme
     return replace(statement, parameters={name: settled(f, constants) for name, f in statement.parameters.items()})
 
 
-class Search:
-    def __init__(self, wanted: Wanted, start: Opening, potentials: Potentials) -> None:
+class TheoremSearch:
+    def __init__(self, wanted: Wanted, start: StartingPoint, potentials: Potentials) -> None:
         self._start, self._potentials, self._say = start, potentials, wanted.progress
         self._statement, self._short = potentials.statement, wanted.question.short
         self._guess = _guess(self._statement, start)
@@ -75,35 +75,35 @@ class Search:
         self._slack = SLACK if self._short is None else float(self._short) / 2
 
     def theorem(self) -> Theorem:
-        for potentials, shaped, factors in self._given_rates() if self._start.rates else self._searched_rates():
+        for potentials, corners, factors in self._given_rates() if self._start.rates else self._searched_rates():
             # With more of the rate to spare, fewer terms are kept, and their sizes are more often monomials.
             for share in (1.0,) if self._start.rates else (1 - 2 * self._slack, 0.7, 0.3):
-                if covered := self._cover(shaped, [factor * share for factor in factors]):
-                    return self._finished(potentials, self._tight(shaped, covered) or covered)
+                if covered := self._cover(corners, [factor * share for factor in factors]):
+                    return self._checked_theorem(potentials, self._tight(corners, covered) or covered)
         raise Rejected(
             "no theorem found: every point tried has a proof, but no formulas of low degree cover the whole range. "
             'A narrower range, such as --range "kappa>=2", or smaller steps may have one.'
         )
 
-    def _given_rates(self) -> Iterator[tuple[Potentials, Shaped, Sequence[float]]]:
+    def _given_rates(self) -> Iterator[tuple[Potentials, CornerSampler, Sequence[float]]]:
         rates = sorted(self._start.rates, key=lambda rate: -order(rate, {"kappa": 1}))
         rates = rates if self._statement.setting.linear else [1 / rates[0]]
         self._say("trying the rate at the corners of the range")
-        single = Shaped(Sampler(self._potentials.problem(), {}), rates)
+        single = CornerSampler(Sampler(self._potentials.problem(), {}), rates)
         for point in single.sampler.corners(rates):
             if not single.sampler.holds(point, [min(value_at(rate, point) for rate in rates)]):
                 what = "these weights do not give" if self._start.given else "no potential of the shape searched gives"
                 raise NoProof(single.sampler.problem, point, f"{what} this rate")
         potentials = replace(self._potentials, split=len(rates) > 1)
-        shaped = Shaped(Sampler(potentials.problem(), {}), rates) if potentials.split else single
+        corners = CornerSampler(Sampler(potentials.problem(), {}), rates) if potentials.split else single
         # Facts that only just give the rate at the corners may not give it between them, so first keep more.
-        offered = list(shaped.sampler.columns)
+        offered = list(corners.sampler.columns)
         for factors in ([share] * len(rates) for share in (1.3, 1.05, 1.0)):
-            shaped.sampler.columns = list(offered)
-            if not shaped.failure(factors):
-                yield potentials, shaped, factors
+            corners.sampler.columns = list(offered)
+            if not corners.failure(factors):
+                yield potentials, corners, factors
 
-    def _searched_rates(self) -> Iterator[tuple[Potentials, Shaped, Sequence[float]]]:
+    def _searched_rates(self) -> Iterator[tuple[Potentials, CornerSampler, Sequence[float]]]:
         """Two rates where the memory may be the slower part, and failing that one."""
         self._say("reading the order of the rate")
         sampler = self._admitted(Sampler(self._potentials.problem(), self._start.factors))
@@ -118,13 +118,13 @@ class Search:
             if not edges.is_bounded(main / memory):
                 choices.insert(0, (potentials, Sampler(potentials.problem(), sampler.constants), [main, memory]))
         for potentials, chosen, orders in choices:
-            shaped = Shaped(chosen, orders)
-            if factors := shaped.best_factors():
-                yield potentials, shaped, factors
+            corners = CornerSampler(chosen, orders)
+            if factors := corners.best_factors():
+                yield potentials, corners, factors
 
     def _admitted(self, sampler: Sampler) -> Sampler:
         """With the proposed steps shrunk until every corner has some rate, and then a little more."""
-        trial, failure = Shaped(sampler, [self._least]), None
+        trial, failure = CornerSampler(sampler, [self._least]), None
         for share in SHRINKINGS if self._start.factors else SHRINKINGS[:1]:
             for more in (1.0, 0.8):
                 sampler.constants = {
@@ -153,30 +153,30 @@ class Search:
                 powers[index] = min(powers[index], round(log2(first / second))) if first and second else powers[index]
         return edges.monomial(powers)
 
-    def _cover(self, shaped: Shaped, factors: Sequence[float]) -> Covered | None:
-        scope, names = self._statement.range, shaped.sampler.problem.rates
+    def _cover(self, corners: CornerSampler, factors: Sequence[float]) -> Covered | None:
+        scope, names = self._statement.range, corners.sampler.problem.rates
         self._say(
-            f"choosing terms and facts, for the order {', '.join(write_formula(o, scope) for o in shaped.orders)}"
+            f"choosing terms and facts, for the order {', '.join(write_formula(o, scope) for o in corners.orders)}"
         )
         if self._start.rates:
-            aim, exact = Aim({}), dict.fromkeys(names, Fraction(1))
+            aim, exact = Objective({}), dict.fromkeys(names, Fraction(1))
         else:
             top = {SCALE: 1.0, **{name: float(value) for name, value in scope.region.tops.items()}}
             linear = self._statement.setting.linear
-            limits = {name: 1 / value_at(o, top) for name, o in zip(names, shaped.orders, strict=True) if linear}
+            limits = {name: 1 / value_at(o, top) for name, o in zip(names, corners.orders, strict=True) if linear}
             # The main rate usually sets the cost.
             prices = dict(zip(names, (4.0, 1.0), strict=False))
-            aim = Aim(
+            aim = Objective(
                 prices, list(self._start.factors)[::-1], {**self._start.limits, **limits}, self._slack, MEMORY_FLOOR
             )
             exact = {}
-        shaped.thin(factors)
+        corners.thin(factors)
         self._say("covering the whole range")
-        return Covering(shaped, [1.0] * len(names) if exact else factors, aim, exact).covered()
+        return Covering(corners, [1.0] * len(names) if exact else factors, aim, exact).covered()
 
-    def _tight(self, shaped: Shaped, covered: Covered) -> Covered | None:
+    def _tight(self, corners: CornerSampler, covered: Covered) -> Covered | None:
         """With κ the only variable, the best rate may be a polynomial, as 2/κ − 1/κ² is for gradient descent."""
-        edges, (monomial, *_) = shaped.sampler.edges, shaped.orders
+        edges, (monomial, *_) = corners.sampler.edges, corners.orders
         if self._start.rates or edges.variables != ["kappa"]:
             return None
         steps = {name: covered.constants[name] for name in self._start.factors}
@@ -187,13 +187,13 @@ class Search:
             shares.append(rate / value_at(monomial, point))
         fitted = [2 * shares[0] - shares[1], 4 * (shares[1] - shares[0])]
         first, slope = (Fraction(number).limit_denominator(12) for number in fitted)
-        exact = Shaped(sampler, [monomial * (first + slope * self._statement.range.variable("kappa"))])
+        exact = CornerSampler(sampler, [monomial * (first + slope * self._statement.range.variable("kappa"))])
         if first <= 0 or abs(first - fitted[0]) + abs(slope - fitted[1]) > 2e-3 or exact.failure([1.0]):
             return None
         exact.thin([1.0])
-        return Covering(exact, [1.0], Aim({}), {**steps, RATES[0]: Fraction(1)}).covered()
+        return Covering(exact, [1.0], Objective({}), {**steps, RATES[0]: Fraction(1)}).covered()
 
-    def _finished(self, potentials: Potentials, covered: Covered) -> Theorem:
+    def _checked_theorem(self, potentials: Potentials, covered: Covered) -> Theorem:
         parts, arguments = potentials.parts(covered.values, covered.rates), dict(covered.arguments)
         if self._statement.method.potential is not None:
             # A user's terms give the points that they visit their labels, so none can be left out.

@@ -43,7 +43,7 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class Opening:
+class StartingPoint:
     """`factors` has a first value for each constant still in the statement, and `limits` the most that some may be."""
 
     statement: Statement
@@ -54,7 +54,7 @@ class Opening:
     tied: Mapping[str, Formula]  # the terms whose weights are pinned, as B's is by lam
 
 
-def opening(wanted: Wanted) -> Opening:
+def starting_point(wanted: Wanted) -> StartingPoint:
     question, method = wanted.question, wanted.question.method
     names = [*method.parameters, *(name for name in question.guarantee.loop_parameters if name == "N")]
     weighing = {name: term for term, name in fixed_weights(method, question.setting).items() if name in wanted.pins}
@@ -90,7 +90,7 @@ def opening(wanted: Wanted) -> Opening:
         _require_units(name, formula, method.parameters.get(name))
     tied = {term: read.parameters[name] for name, term in weighing.items() if name}
     statement = Statement(method, question.setting.names, read.scope, parameters, question.guarantee, question.quantity)
-    return Opening(statement, factors, limits, read.rates, read.given, tied)
+    return StartingPoint(statement, factors, limits, read.rates, read.given, tied)
 
 
 def _sizes(wanted: Wanted) -> list[str]:

@@ -77,7 +77,7 @@ class Sampler:
         return [*found, edges.middle()]
 
 
-class Shaped:
+class CornerSampler:
     """A sampler whose rates are constants times the monomials `orders`, tried at the corners of the range."""
 
     def __init__(self, sampler: Sampler, orders: Sequence[Formula]) -> None:

@@ -16,7 +16,7 @@ from ...language.errors import InputError, Rejected
 from ...language.numbers import Exact
 from ..aims import aim_of
 from ..failures import SolverFailed
-from ..sdp.edge import Edge
+from ..sdp.best_number import Attained
 from ..sdp.solver import Floats, minimise
 from ..sdp.worst_case import WorstCase
 from .coordinates import LENGTH, Coordinates
@@ -131,8 +131,8 @@ class Descent:
         best = self.trials[-1]
         fall = 0.7 * min(promise, abs(move).sum())
         change = float(np.clip(-(fall + centre.by_work @ move) / centre.by_number, -3, 3))
-        limit = best.shape.goal.limit
-        return min(best.edge.number * math.exp(change), (best.edge.number + limit) / 2)
+        limit = best.template.goal.limit
+        return min(best.attained.number * math.exp(change), (best.attained.number + limit) / 2)
 
     def _try(self, parameters: Parameters, number: float) -> Trial | None:
         best = self.trials[-1]
@@ -144,14 +144,14 @@ class Descent:
     def _follow(self, parameters: Parameters, number: float) -> Trial | None:
         """Newton's method from the best solution so far, in its frame. Past a cliff this still gives a plane."""
         best = self.trials[-1]
-        shape, near = best.plan.shape(parameters), best.edge.solution
-        goal, aim = shape.goal, aim_of(shape.claim)
+        template, near = best.plan.template(parameters), best.attained.solution
+        goal, aim = template.goal, aim_of(template.claim)
         program = goal.program(number, like=best.program)
-        conic = None if program.hopeless or not near.slope else program.conic.like(best.edge.conic, near)
+        conic = None if program.hopeless or not near.slope else program.conic.like(best.attained.conic, near)
         if conic is None:
             return None
         # The widest margin, and so the quickest solve, that would have cost the last solution next to nothing.
-        margin = float(np.clip(best.edge.margin * self._tolerance / 10 / max(near.toll, 1e-12), 2e-8, 1e-5))
+        margin = float(np.clip(best.attained.margin * self._tolerance / 10 / max(near.toll, 1e-12), 2e-8, 1e-5))
         for _ in range(4):
             solution = None
             with suppress(SolverFailed):
@@ -166,7 +166,7 @@ class Descent:
             if solution.toll / steepness > max(self._tolerance, min(abs(cost - best.log_cost), 1 + abs(change)) / 10):
                 conic, number = conic.recentred(solution, 1.0), solution.number
                 continue
-            trial = Trial(best.plan, shape, program, Edge(number, solution, conic, margin), cost)
+            trial = Trial(best.plan, template, program, Attained(number, solution, conic, margin), cost)
             # The error is at most about the last change. The finer the tolerance, the less of it a plane can bear.
             bearable = max(self._tolerance, abs(cost - best.log_cost) * min(1, 20 * math.sqrt(self._tolerance)))
             if cost == math.inf or (abs(change) < bearable and (cost >= best.log_cost or 0.5 < steepness < 2)):
@@ -176,23 +176,23 @@ class Descent:
 
     def _plane(self, trial: Trial) -> Plane | None:
         """Adds the plane of a trial, if its step has the same shape at nearby parameters."""
-        solution, sign = trial.edge.solution, trial.shape.goal.sign
-        aim, worst = aim_of(trial.shape.claim), WorstCase(trial.shape.goal, trial.program, trial.edge)
-        cost, room = aim.at(solution.number).log_cost(), worst.room(trial.shape.goal)
+        solution, sign = trial.attained.solution, trial.template.goal.sign
+        aim, worst = aim_of(trial.template.claim), WorstCase(trial.template.goal, trial.program, trial.attained)
+        cost, room = aim.at(solution.number).log_cost(), worst.room(trial.template.goal)
         by_number = (cost - aim.at(solution.number * float(1 - NUDGE)).log_cost()) / NUDGE
         by_work, by_room = [], []
         for name in self._coordinates.names:
             value: Exact = self._coordinates.scaled(name, trial.parameters[name], 1 - NUDGE)
             stretch = 1 - NUDGE if name == LENGTH else Fraction(1)
-            claim = replace(trial.shape.bare, parameters=trial.parameters | {name: value})
-            nudged = replace(trial.shape, bare=claim, knots=tuple(knot * stretch for knot in trial.shape.knots))
+            claim = replace(trial.template.bare, parameters=trial.parameters | {name: value})
+            nudged = replace(trial.template, bare=claim, knots=tuple(knot * stretch for knot in trial.template.knots))
             by_work.append((cost - aim_of(claim).at(solution.number).log_cost()) / NUDGE)
             try:
                 by_room.append((room - worst.room(nudged.goal, stretch)) / NUDGE)
             except (KeyError, Rejected):  # two points coincided, and so shared a label, only at this very value
                 return None
         steepness = max(-sign * solution.slope, 1e-3)
-        if solution.number == trial.edge.number:
+        if solution.number == trial.attained.number:
             gain, rate = 0.0, 1.0  # the search went no further than this solution
         else:
             gain, rate = _log_gain(solution.room / steepness, sign)
@@ -215,7 +215,7 @@ def _lowest_point(matrix: Floats, right: Floats) -> tuple[Floats, float]:
 
 def _is_saturated(trial: Trial) -> bool:
     """Far past a cliff the solver may give up on the potential, and then its room no longer says how far."""
-    solution = trial.edge.solution
+    solution = trial.attained.solution
     return trial.log_cost == math.inf and abs(solution.slope) < 0.1 and solution.room > -1
 
 

@@ -10,16 +10,16 @@ from fractions import Fraction
 
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Guarantee
-from ...kernel.domains import Polynomial
+from ...kernel.domains import ScalePolynomial
 from ...language.numbers import Exact
 from ...proofs.searched import Searched, fixed_weights
 from ..aims import aim_of
 from ..facts import visited_facts
 from ..failures import SolverFailed
 from ..question import Question
-from ..sdp.edge import Edge
+from ..sdp.best_number import Attained
 from ..sdp.program import Program
-from ..sdp.shape import Shape, knots_for
+from ..sdp.template import Template, knots_for
 from ..terms import term_sets
 
 Parameters = dict[str, Exact]
@@ -32,14 +32,14 @@ class Trial:
     """`log_cost` is infinite where the edge only says how far these parameters are from having a proof."""
 
     plan: Plan
-    shape: Shape
+    template: Template
     program: Program
-    edge: Edge
+    attained: Attained
     log_cost: float
 
     @property
     def parameters(self) -> Parameters:
-        return dict(self.shape.bare.parameters)
+        return dict(self.template.bare.parameters)
 
 
 @dataclass(frozen=True)
@@ -56,18 +56,18 @@ class Plan:
         question = self.question
         return Claim(question.method, question.setting, parameters, self.guarantee, Searched(), question.quantity)
 
-    def shape(self, parameters: Mapping[str, Exact]) -> Shape:
+    def template(self, parameters: Mapping[str, Exact]) -> Template:
         claim = self.claim(parameters)
         terms = term_sets(claim.trace, claim.setting)[self.terms]
-        return Shape(claim, terms, knots_for(claim, self.pieces), self.caps)
+        return Template(claim, terms, knots_for(claim, self.pieces), self.caps)
 
     def trial(self, parameters: Parameters, guess: float | None = None, reach: float = 1e3) -> Trial | None:
-        shape = self.shape(parameters)
-        aim = aim_of(shape.claim)
+        template = self.template(parameters)
+        aim = aim_of(template.claim)
         guess = guess or aim.guess()
-        program = shape.goal.program(guess)
-        edge = shape.goal.estimate(program, guess, reach)
-        return Trial(self, shape, program, edge, aim.at(edge.number).log_cost()) if edge else None
+        program = template.goal.program(guess)
+        attained = template.goal.estimate(program, guess, reach)
+        return Trial(self, template, program, attained, aim.at(attained.number).log_cost()) if attained else None
 
     def attempt(self, parameters: Parameters, guess: float | None = None, reach: float = 1e3) -> Trial | None:
         """As `trial`, for parameters that the search chose, at which the numbers may be out of range."""
@@ -89,7 +89,7 @@ def plans_for(question: Question, parameters: Parameters) -> list[list[Plan]]:
     claim = Plan(question, guarantees[0]).claim(parameters)
     groups = []
     for terms in range(len(term_sets(claim.trace, claim.setting))):
-        pieces = _pieces(Plan(question, guarantees[0], terms).shape(parameters))
+        pieces = _pieces(Plan(question, guarantees[0], terms).template(parameters))
         groups.append([Plan(question, guarantee, terms, pieces) for guarantee in guarantees])
     return groups if _plain_terms_first(claim) else [[plan for group in groups for plan in group]]
 
@@ -97,13 +97,13 @@ def plans_for(question: Question, parameters: Parameters) -> list[list[Plan]]:
 def _plain_terms_first(claim: Claim) -> bool:
     """Rich terms are slow where there are many obligations, and A + λB says all of a method with no memory."""
     method, guarantee = claim.method, claim.guarantee
-    many = bool(guarantee.loop_parameters) or isinstance(guarantee.scale, Polynomial)
+    many = bool(guarantee.loop_parameters) or isinstance(guarantee.scale, ScalePolynomial)
     return many or (bool(fixed_weights(method, claim.setting)) and len(method.state) == len(method.iterates))
 
 
-def _pieces(shape: Shape) -> int:
+def _pieces(template: Template) -> int:
     """More pieces allow larger steps. Fewer are used where each one brings many facts into the program."""
-    claim = shape.claim
+    claim = template.claim
     if not claim.guarantee.span(claim.parameters):
         return 1
     facts = visited_facts(claim.trace, claim.setting, [*claim.ledger.now.values(), *claim.ledger.drop.values()])

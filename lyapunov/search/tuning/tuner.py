@@ -33,7 +33,7 @@ def tune(plans: Sequence[Plan], tolerance: float | None = None) -> list[Trial]:
     """Trials that seem to have a proof, the best first. They use the richest of the plans that finds any."""
     for terms in sorted({plan.terms for plan in plans}, reverse=True):
         if trials := _tune([plan for plan in plans if plan.terms == terms], tolerance):
-            return sorted(trials, key=lambda trial: aim_of(trial.shape.claim).at(trial.edge.number).rank())
+            return sorted(trials, key=lambda trial: aim_of(trial.template.claim).at(trial.attained.number).rank())
     return []
 
 
@@ -55,7 +55,7 @@ def _tune(plans: Sequence[Plan], tolerance: float | None) -> list[Trial]:
         return Descent(start, 0.4, tolerance or IN_STEPS).run()
     rough = Descent(start, 0.4, ROUGH).run()
     # More pieces move the cliff, almost always outward.
-    finer = _first_to_work(plan, _shrunk(plan, rough[-1].parameters, (1, 0.9, 0.5)), rough[-1].edge.number)
+    finer = _first_to_work(plan, _shrunk(plan, rough[-1].parameters, (1, 0.9, 0.5)), rough[-1].attained.number)
     trials = rough + (Descent(finer, 0.2, tolerance or IN_EPOCHS).run() if finer else [])
     return trials + _with_no_epochs(plan, min(trial.log_cost for trial in trials), tolerance)
 
@@ -126,7 +126,7 @@ def _largest_steps(plan: Plan, required: Fraction) -> list[Trial]:
         steps = {name: shorten(guess[name] * factor, DIGITS, -1) for name in free}
         trial = plan.attempt(guess | steps, float(required), 1 if free else 1e3)
         # The proof is found again with more digits, and must not then fall just short.
-        return trial if trial and (not free or trial.edge.number < required * (1 - 1e-5)) else None
+        return trial if trial and (not free or trial.attained.number < required * (1 - 1e-5)) else None
 
     low, best = next(((factor, trial) for factor in SHRINKINGS if (trial := scaled(factor))), (0.0, None))
     high = 20 * low if free else low

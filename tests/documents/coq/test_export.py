@@ -62,7 +62,7 @@ def test_only_games_assume_what_is_not_a_definition():
 
 def test_a_users_names_stay_inert():
     export = exported("awkward-names")
-    assert export.opening.count("*)") == 1 and '"' not in export.opening
+    assert export.preamble.count("*)") == 1 and '"' not in export.opening
     assert not {"Axiom", "Admitted"} & identifiers(export.source) and "β" not in export.statement
     assert "Record State := { fun' : X; gap' : X }." in export.statement
 
@@ -72,7 +72,7 @@ def test_the_hand_proof_is_searched_again_at_its_own_steps():
     constants = dict(re.findall(r"Definition (eta|factor) := ([\d./ ]+)\.", export.statement))
     assert Fraction(constants["eta"].replace(" ", "")) == certificate.parameters["eta"]
     assert Fraction(constants["factor"]) <= certificate.guarantee["factor"]
-    assert "hand proof" in export.opening
+    assert "hand proof" in export.preamble
 
 
 def test_a_hand_proof_that_the_search_cannot_match_is_refused():

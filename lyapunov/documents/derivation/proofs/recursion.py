@@ -9,7 +9,7 @@ from typing import cast
 
 import sympy
 
-from ....hand_proofs.argument import Chain, Lemma, Let, Step
+from ....hand_proofs.argument import Chain, Lemma, Let, ProofStep
 from ....hand_proofs.checking import Record, check_complexity, check_proof, hand_proof_of
 from ....kernel.algebra import Vector
 from ....kernel.prover import Theorem
@@ -119,7 +119,7 @@ def _potential(trace: Trace, notation: Notation) -> Iterator[Block]:
     yield Display(definitions(notation.formulas()))
 
 
-def _printed_steps(f: PrintingOracle, notation: Notation) -> tuple[list[Step], list[Pieces]]:
+def _printed_steps(f: PrintingOracle, notation: Notation) -> tuple[list[ProofStep], list[Pieces]]:
     """The steps, and the definitions of the names in them. Each vector and form in them is a Sum."""
     named = []
 
@@ -160,7 +160,7 @@ def _lemma(lemma: Lemma, notation: Notation) -> Iterator[Block]:
         yield paragraph(lemma.hence)
 
 
-def _slack(f: PrintingOracle, step: Step, checked: Theorem, labels: dict[str, str], notation: Notation) -> Pieces:
+def _slack(f: PrintingOracle, step: ProofStep, checked: Theorem, labels: dict[str, str], notation: Notation) -> Pieces:
     total = Sum()
     for name, multiplier in step.uses.items():
         total += Sum.of(slack_of(labels[name])) * multiplier
