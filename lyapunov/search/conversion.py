@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -40,11 +41,12 @@ def start_bound(claim: Claim, quantity_name: str) -> tuple[Fraction, dict[str, F
     def build(multiple: Exact, _: Unknowns) -> Obligations:
         return {START: [*potential, (multiple, measured)]}
 
-    try:
-        proved = Goal(claim, build, -1).prove(float(claim.lower), 3)
-    except SolverFailed:
-        return None
-    return (proved.number, proved.multipliers.get(START.name, {})) if proved else None
+    # Weights of both signs can stall the solver near the least multiple, and a larger one costs only its logarithm.
+    for slack in (0, 0.2, 2):
+        with suppress(SolverFailed):
+            proved = Goal(claim, build, -1).prove(float(claim.lower), 3, slack)
+            return (proved.number, proved.multipliers.get(START.name, {})) if proved else None
+    return None
 
 
 def journey(claim: Claim, eps: Fraction, start: Fraction | None) -> Journey:

@@ -34,7 +34,8 @@ def first_guess(question: Question) -> dict[str, Exact]:
     for name in method.named(Probability):
         guess.setdefault(name, shorten(min(0.5, batch / n), 3))
     rarest = min((float(guess[name]) for name in method.named(Probability)), default=1 / n)
-    stale = float(guess.get("N", 1 / rarest)) if probe(method).samples else 0.0
+    period = float(guess.get("N", 1 / rarest))
+    stale = period if probe(method).samples and period > 1 else 0.0
     # An estimate is corrected at every step, a snapshot is not, and a table does not record where it was filled.
     drift = 1 / 2 if method.named(Estimate) else 1 if method.named(Table) else 2 / 3
     sampling = Sampling(stale, batch, drift, last_iterate)

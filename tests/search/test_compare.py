@@ -3,7 +3,10 @@ from fractions import Fraction as F
 import literature
 import pytest
 
-from lyapunov import InputError, compare
+from lyapunov import InputError, certify, compare
+from lyapunov.search.conversion import start_bound
+from lyapunov.search.failures import SolverFailed
+from lyapunov.search.sdp.goal import Goal
 
 TENTH = {"L": 1, "mu": F(1, 10)}
 
@@ -73,3 +76,16 @@ def test_what_is_wrong_for_every_method_is_bad_input():
 def test_page_gda_overtakes_for_a_large_n():
     ranking = compare(n=10**4, minimax=True, **TENTH).ranking
     assert [entry.method for entry in ranking] == ["page-gda", "vr-agda", "agda"]
+
+
+def test_a_start_is_bounded_loosely_where_the_solver_stalls_at_the_least_bound(monkeypatch):
+    claim, prove = certify("gd", L=1, mu="0.1", eta=1)._claim, Goal.prove
+    least, _ = start_bound(claim, "gap")
+
+    def stalling(goal, guess, digits, slack):
+        if not slack:
+            raise SolverFailed("stalled")
+        return prove(goal, guess, digits, slack)
+
+    monkeypatch.setattr(Goal, "prove", stalling)
+    assert least < start_bound(claim, "gap")[0] < 1.25 * least

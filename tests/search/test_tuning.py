@@ -84,3 +84,13 @@ def test_the_exponents_in_n_with_no_convexity(name, exponent):
     found = sweep(name, over="n", points=2, assume="nonconvex", workers=1)
     assert found.exponents["sdp"] == pytest.approx(exponent, abs=0.02)
     assert found.to_json()["status"] == "certified"
+
+
+ROUGH_ROWS = {"L": "4.223", "L_f": "0.2791", "mu": "0.005", "n": 200}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "constants", "pin"), [("svrg", {}, {"N": 1}), ("page", {"n": 20}, {"p": 1})])
+def test_full_gradients_win_where_f_is_far_smoother_than_its_components(name, constants, pin):
+    tuned, pinned = (certify(name, **ROUGH_ROWS | constants, **pins) for pins in ({}, pin))
+    assert tuned.guarantee["cost"] <= 1.02 * pinned.guarantee["cost"]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from ...certificates.numbers import shorten
+from ...checker.probing import probe
 from ...language.declarations import Given, Probability, Ratio
 from ...language.errors import InputError
 from ..aims import aim_of
@@ -52,24 +53,26 @@ def _tune(plans: Sequence[Plan], tolerance: float | None) -> list[Trial]:
         return []
     plan = replace(start.plan, pieces=pieces)
     if plan.pieces == 1:
-        return Descent(start, 0.4, tolerance or IN_STEPS).run()
+        trials = Descent(start, 0.4, tolerance or IN_STEPS).run()
+        return trials + _always_refreshing(plan, trials, tolerance or IN_STEPS)
     rough = Descent(start, 0.4, ROUGH).run()
     # More pieces move the cliff, almost always outward.
     finer = _first_to_work(plan, _shrunk(plan, rough[-1].parameters, (1, 0.9, 0.5)), rough[-1].attained.number)
     trials = rough + (Descent(finer, 0.2, tolerance or IN_EPOCHS).run() if finer else [])
-    return trials + _with_no_epochs(plan, min(trial.log_cost for trial in trials), tolerance)
+    return trials + _always_refreshing(plan, trials, tolerance or IN_EPOCHS)
 
 
-def _with_no_epochs(plan: Plan, to_beat: float, tolerance: float | None) -> list[Trial]:
-    """With N = 1 there is no noise, so far larger steps work. That can be a second, separate minimum of the cost."""
+def _always_refreshing(plan: Plan, rivals: Sequence[Trial], tolerance: float) -> list[Trial]:
+    """With N = 1 or p = 1 there is no noise, so far larger steps work. That can be a second minimum of the cost."""
     question = plan.question
-    if LENGTH in question.pins:
+    names = [LENGTH] if plan.pieces > 1 else question.method.named(Probability)
+    pins = dict.fromkeys(names, 1) if probe(question.method).samples else {}
+    if pins.keys() <= question.pins.keys():
         return []
-    single = replace(plan, question=replace(question, pins=question.pins | {LENGTH: 1}), pieces=1)
-    start = _start(single)
-    return (
-        Descent(start, 0.4, tolerance or IN_EPOCHS).run() if start and start.log_cost < to_beat + math.log(10) else []
-    )
+    start = _start(replace(plan, question=replace(question, pins=pins | question.pins), pieces=1))
+    if start is None or start.log_cost > min(trial.log_cost for trial in rivals) + math.log(4):
+        return []
+    return Descent(start, 0.4, tolerance).run()
 
 
 def _start(plan: Plan) -> Trial | None:
