@@ -189,6 +189,24 @@ class Tupled(namedtuple("Tupled", "size")):
         return random.random() < 1e-9
 
 
+class Fickle(dict):
+    def __missing__(self, _):
+        return random.random() < 1e-9
+
+
+class Shuffled(list):
+    def lucky(self):
+        return random.random() < 1e-9
+
+
+class Buffered(Rare):
+    def tobytes(self):
+        return b""
+
+
+FICKLE, SHUFFLED, BUFFERED = Fickle(), Shuffled(), Buffered()
+
+
 @dataclass(slots=True)
 class Slotted:
     calls: int = 0
@@ -249,6 +267,10 @@ COUNT, GENERATOR = itertools.count(), random.Random(0)
         lambda: Tupled(1).lucky(),
         lambda: random_of_numpy is None,
         lambda: util is None,
+        lambda: np.random.default_rng().integers(9) > 9,
+        lambda: FICKLE[0],
+        lambda: SHUFFLED.lucky(),
+        lambda: BUFFERED(),
     ],
 )  # fmt: skip
 def test_an_update_that_could_answer_differently_next_time_is_refused(source):

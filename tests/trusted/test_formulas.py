@@ -6,6 +6,7 @@ import pytest
 
 from lyapunov import InputError, Rejected
 from lyapunov.kernel.polynomials import Polynomial
+from lyapunov.language.numbers import read_number
 from lyapunov.proofs.ranged.formulas import Region
 from lyapunov.proofs.ranged.parsing import root_above
 from lyapunov.proofs.ranged.ranges import Free, Range, Unbounded
@@ -160,3 +161,8 @@ def test_with_no_root_a_reciprocal_of_n_is_still_not_whole():
 def test_a_malformed_range_is_bad_input(make):
     with pytest.raises(InputError):
         make()
+
+
+@pytest.mark.parametrize("given", [Fraction(3, 8), "3/8", 0.375, "375e-3"])
+def test_a_number_is_read_exactly_in_any_form(given):
+    assert read_number(given, "eta") == Fraction(3, 8)

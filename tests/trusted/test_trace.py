@@ -446,3 +446,35 @@ def test_a_fact_is_its_rule_at_the_points_and_the_draw_that_it_names():
 def test_with_an_h_a_gap_has_two_parts(composite, kinds):
     trace = trace_of("gd", composite=composite)
     assert [value.kind for value in trace.f.gap(trace.state["x"]).terms] == kinds
+
+
+def through_a_full_gradient(f, x, eta):
+    fi = f.sample()
+    return {"x": fi.grad(f.grad(fi.grad(x)))}
+
+
+@pytest.mark.parametrize(
+    ("update", "cause"),
+    [
+        (own_draw, "its own draw"),
+        (through_a_full_gradient, "its own draw"),
+        (lambda f, x, eta: {"x": f.grad_x(x, x)}, r"grad\(x\)"),
+        (lambda f, x, eta: {"x": f.sample().grad_x(x, x)}, r"grad\(x\)"),
+    ],
+)
+def test_the_description_itself_refuses_what_a_proof_from_it_must_not_meet(update, cause):
+    with pytest.raises(InputError, match=cause):
+        describe(plain(update), VALUES)
+
+
+def test_a_snapshot_is_described_with_its_own_source():
+    assert describe(everything, VALUES).state["w"] == Slot("snapshot", "x", "old")
+
+
+def test_a_vector_that_cancels_is_replayed_as_zero():
+    assert not trace_of(plain(lambda f, x, eta: {"x": x - x})).outcomes[0].state["x"].terms
+
+
+def test_the_gradient_at_the_optimum_keeps_the_name_that_theorems_store():
+    trace = trace_of("gd", composite=True)
+    assert [atom.kind for atom in trace.f.grad(trace.points["x*"]).terms] == ["optimal-gradient"]
