@@ -110,7 +110,7 @@ class _Epoch:
 
     def _start(self, shrink: float) -> dict[str, float]:
         """The shape of the parameters of the complexity theorem."""
-        guess = first_guess(replace(self._question, pins=self._pins))
+        guess = first_guess(replace(self._question, pins=self._pins), always_noisy=True)
         values = {"alpha": float(guess["alpha"]) * shrink / 60, "beta": float(guess["beta"]) * shrink / 2, "lam": 0.05}
         values |= {name: float(self._pins[name]) for name in values if name in self._pins}
         return values | {"lam1": 1 / (self._N * values["alpha"]), "lam2": 1 / (self._N * values["beta"])}

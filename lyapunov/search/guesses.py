@@ -20,8 +20,11 @@ def magnitude(number: Number) -> float:
     return abs(float(cast(Fraction, sum(number.powers) if isinstance(number, ScalePolynomial) else number)))
 
 
-def first_guess(question: Question) -> dict[str, Exact]:
-    """The pins, and a value for each other parameter of the method and for N or the growth."""
+def first_guess(question: Question, always_noisy: bool = False) -> dict[str, Exact]:
+    """The pins, and a value for each other parameter of the method and for N or the growth.
+
+    A method that refreshes at every step has no noise, but a proof that is `always_noisy` pays for it even then.
+    """
     method, guess, advice = question.method, dict(question.pins), advice_for(question.setting)
     n, batch = advice.constants.get("n", 1.0), float(guess.get("batch", 1))
     last_iterate = bool(question.guarantee.span({"N": 1}))
@@ -35,7 +38,7 @@ def first_guess(question: Question) -> dict[str, Exact]:
         guess.setdefault(name, shorten(min(0.5, batch / n), 3))
     rarest = min((float(guess[name]) for name in method.named(Probability)), default=1 / n)
     period = float(guess.get("N", 1 / rarest))
-    stale = period if probe(method).samples and period > 1 else 0.0
+    stale = period if probe(method).samples and (period > 1 or always_noisy) else 0.0
     # An estimate is corrected at every step, a snapshot is not, and a table does not record where it was filled.
     drift = 1 / 2 if method.named(Estimate) else 1 if method.named(Table) else 2 / 3
     sampling = Sampling(stale, batch, drift, last_iterate)

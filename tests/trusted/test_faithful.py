@@ -391,6 +391,13 @@ def rehearse(declared, values, composite):
     return compare_on_arrays(declared, values, composite, describe(declared, values, composite))
 
 
+def test_the_prox_is_held_to_its_trace_where_there_is_an_h():
+    stretched = plain(lambda f, x, eta: {"x": f.prox(x - eta * f.grad(x), eta * (9 if is_array(x) else 1))})
+    assert certify(stretched, L=1, mu="0.5", eta=1).guarantee["gamma"] > 0
+    with pytest.raises(InputError, match="on arrays"):
+        certify(stretched, L=1, mu="0.5", eta=1, assume="composite")
+
+
 def test_diminishing_steps_are_held_to_what_runs_on_numbers():
     def declared(stretch):
         def update(f, x, eta):
