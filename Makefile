@@ -35,7 +35,8 @@ pages: .venv/has-test
 	$(BIN)/python -m lyapunov.documents.pages docs
 
 notebook: .venv/has-notebook
-	$(BIN)/jupyter execute --inplace docs/researcher.ipynb
+	$(BIN)/python -c "import nbclient, nbformat, sys; book = nbformat.read(sys.argv[1], 4); \
+		nbformat.write(nbclient.execute(book, record_timing=False), sys.argv[1])" docs/researcher.ipynb
 
 benchmarks: .venv/has-benchmarks
 	$(BIN)/python benchmarks/certifying.py
