@@ -127,7 +127,7 @@ class _Instance:
         parameters |= {name: potential[0].get(term, 0) for term, name in self._named.items() if name}
         if self._length:
             parameters["N"] = self._length
-        if "T" in statement.guarantee.loop_parameters:
+        if statement.guarantee.has_restarts:
             parameters["T"] = ceil(Fraction(e) / (self._length * bounds["gamma"]))
         if statement.claim.trace.samples:
             parameters["batch"] = 1

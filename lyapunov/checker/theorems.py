@@ -57,7 +57,7 @@ def check_question(statement: Statement) -> None:
         raise InputError(f"a theorem for {method.name} cannot have this guarantee")
     check_fit(method, setting)
     check_quantity(setting, guarantee, statement.quantity)
-    wanted = [*method.parameters, *(name for name in guarantee.loop_parameters if name == "N")]
+    wanted = [*method.parameters, *["N"] * guarantee.has_length]
     if statement.parameters.keys() != set(wanted):
         raise InputError(f"the parameters of the theorem must be {', '.join(wanted)}")
     for name in statement.range.free:

@@ -107,6 +107,11 @@ class Claim:
         return {**{name: constants[name] for name in NAMED_CONSTANTS if name in constants}, **self.parameters}
 
     @property
+    def length(self) -> int:
+        """The steps in an epoch of fixed length, or 1 where there is none."""
+        return int(self.parameters["N"]) if self.guarantee.has_length else 1
+
+    @property
     def lower(self) -> Exact:
         """The potential is at least this multiple of the quantity."""
         return self.bounds.get("lower", min(1, self.parameters.get("lam", 1)))

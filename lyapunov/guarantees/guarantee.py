@@ -38,6 +38,16 @@ class Guarantee(ABC):
         return {"variant": self.variant}
 
     @property
+    def has_length(self) -> bool:
+        """Whether an epoch has a fixed number of steps, N."""
+        return "N" in self.loop_parameters
+
+    @property
+    def has_restarts(self) -> bool:
+        """Whether it speaks of a restart every T epochs."""
+        return "T" in self.loop_parameters
+
+    @property
     def searched(self) -> tuple[str, ...]:
         """The exact fields, beside the rate and the factor, that a searched proof has."""
         return ("lower",)

@@ -70,4 +70,4 @@ def refresh_rate(claim: Claim) -> float:
     k = claim.known
     chances = [float(k[name]) / 2 for name in claim.method.named(Probability)]
     chances += [float(1 / k["n"]) for _ in claim.method.named(Table)]
-    return min([float(1 / Fraction(k.get("N", 1))), *chances])
+    return min([1 / claim.length, *chances])

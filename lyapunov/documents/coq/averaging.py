@@ -62,7 +62,7 @@ def growing(a: Argument) -> Conclusion:
 
 
 def averaged(a: Argument) -> Conclusion:
-    averaging, iterate, N = _averaging(a), a.markers[a.claim.method.iterates["x"]], int(a.claim.parameters["N"])
+    averaging, iterate, N = _averaging(a), a.markers[a.claim.method.iterates["x"]], a.claim.length
     name, potential = a.potential()
     allowed = a.error(a.state) * (Coefficient.of(N) * (1 - a.bound("gamma") - a.bound("theta")))
     statement = f"{name} (start ({iterate} s)) <= {N} * (1 - gamma - theta) * gap ({iterate} s)"

@@ -88,7 +88,7 @@ class _Writer:
             )
             return
         rates = [" ".join(formula(self._named(part.rate))) for part in statement.parts if part.rate]
-        restarts = "T" in statement.guarantee.loop_parameters
+        restarts = statement.guarantee.has_restarts
         gamma = rf"\min\Bigl({', '.join(rates)}\Bigr)" if rates[1:] else rates[0]
         yield paragraph(
             f"{rounding}Then after any number $k$ of steps"

@@ -113,12 +113,14 @@ class Attack(NamedTuple):
 
 
 def rates_of(claim: Claim) -> list[Rate]:
-    gamma, factor, N = claim.bounds["gamma"], claim.bounds["factor"], int(claim.parameters.get("N", 1))
+    gamma, factor, N = claim.bounds["gamma"], claim.bounds["factor"], claim.length
     if "sigma_min" not in claim.setting.constants or "n" not in claim.setting.constants:
         raise InputError("the certificate states no class of data, so there is nothing to test")
     if not (0 < gamma < 1 and min(factor, claim.bounds["upper"]) > 0) or claim.step.uses("entry"):
         raise InputError("only a method with no table, a gamma between 0 and 1 and a positive factor can be tested")
-    own = Rate("epoch", "(1 − γ)^N", 1 - gamma, N) if "N" in claim.parameters else Rate("step", "1 − γ", 1 - gamma, 1)
+    own = (
+        Rate("epoch", "(1 − γ)^N", 1 - gamma, N) if claim.guarantee.has_length else Rate("step", "1 − γ", 1 - gamma, 1)
+    )
     return [own, Rate(claim.guarantee.factor_period or own.period, "factor", factor, 1)]
 
 
@@ -188,14 +190,14 @@ def _gap(claim: Claim, game: Game) -> np.ndarray:
 
 def _draws(claim: Claim, rate: Rate) -> int:
     """The number of points among which a period's end is drawn."""
-    return int(claim.parameters["N"] * claim.parameters["T"]) if rate.period == "restart" else 1
+    return claim.length * int(claim.parameters["T"]) if rate.period == "restart" else 1
 
 
 def _period(claim: Claim, rate: Rate, step: Operator, renewal: Operator, one: Operator) -> Operator:
     """What pulls a form back through a period. For a restart it is summed over the points that may be drawn."""
     if rate.period == "step":
         return step
-    steps, within = _power_and_sum(step, int(claim.parameters["N"]), one)
+    steps, within = _power_and_sum(step, claim.length, one)
     if rate.period == "epoch":
         return steps @ renewal
     return _power_and_sum(steps @ renewal, int(claim.parameters["T"]), one)[1] @ within @ renewal

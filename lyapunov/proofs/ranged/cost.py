@@ -19,7 +19,7 @@ def step_work(statement: Statement) -> Formula:
     work = region.formula(sampled_gradients(step))
     for asked, moved in full:
         work += n * (moved if region.is_nonnegative(asked - moved) else asked)
-    if "N" in statement.parameters:
+    if statement.guarantee.has_length:
         held = sum(moved != 1 for _, moved in full) + len(statement.method.named(Table, Estimate))
         work += n * held / statement.parameters["N"]
     return work * Fraction(1, len(statement.method.iterates))

@@ -94,7 +94,7 @@ class Spectral(Proof):
         if reason := scope.obstacle(claim.step):
             raise Rejected(f"the spectral proof does not apply at these parameters: {reason}")
         witness, system = self.numbers, system_of(claim)
-        bands, steps = system.spectrum.bands(witness.edges), int(claim.parameters.get("N", 1))
+        bands, steps = system.spectrum.bands(witness.edges), claim.length
         witness.check_shape(steps, [system.mode(band.blocks, band.low) for band in bands])
         _check_numbers(claim, witness, steps)
         for band, weights in zip(bands, witness.bands, strict=True):
@@ -121,7 +121,7 @@ def class_constants(setting: Setting, known: Mapping[str, Exact]) -> dict[str, E
 def system_of(claim: Claim) -> System:
     spectrum = spectrum_of(claim.setting.expanded, claim.method.minimax)
     spectrum.validate()
-    return System(claim.step, spectrum, "N" in claim.parameters, 1 / Fraction(claim.known["batch"]))
+    return System(claim.step, spectrum, claim.guarantee.has_length, 1 / Fraction(claim.known["batch"]))
 
 
 def conditions(claim: Claim, witness: Witness, recursion: BandRecursion) -> Iterator[Condition]:

@@ -40,7 +40,7 @@ class _Shown(NamedTuple):
 
 def prove(claim: Claim, estimate: RateEstimate) -> Claim | None:
     """The claim with its weights and its rate, or None if none were found."""
-    system, N = float_system(claim), int(claim.parameters.get("N", 1))
+    system, N = float_system(claim), claim.length
     aim = -math.expm1(-BACK_OFF * estimate.gain / N)
     best = None
     for ratio in RATIOS:

@@ -42,7 +42,7 @@ class _Candidate(NamedTuple):
     @property
     def score(self) -> float:
         """With many rows, a wide range of steps has nearly the best cost. The smaller ones need fewer pieces."""
-        return self.log_cost + THRIFT * math.log1p((self.claim.parameters.get("N", 1) - 1) / self.estimate.settling)
+        return self.log_cost + THRIFT * math.log1p((self.claim.length - 1) / self.estimate.settling)
 
 
 def spectral_claim(question: Question, rival: float = math.inf) -> Claim:
@@ -100,7 +100,7 @@ class _Tuner:
 
     def polish(self) -> _Candidate | None:
         """With no epochs, or N = 1, the best steps can be the top of a sharp peak."""
-        long_epochs = self.best and self.best.claim.parameters.get("N", 1) > 1
+        long_epochs = self.best and self.best.claim.length > 1
         return self.best if long_epochs else self._descend(0.15, 0.002)
 
     @property
@@ -139,11 +139,11 @@ class _Tuner:
         return min(Fraction(1), value) if isinstance(kind, Probability) else value
 
     def _try(self, parameters: Mapping[str, Exact]) -> _Candidate | None:
-        claim, N = self._question.claim(parameters, self._question.proofs[0]), int(parameters.get("N", 1))
-        found = estimate(float_system(claim), N)
+        claim = self._question.claim(parameters, self._question.proofs[0])
+        found = estimate(float_system(claim), claim.length)
         if found is None or found.gain <= 0:
             return None
-        return _Candidate(aim_of(claim).at(-math.expm1(-found.gain / N)).log_cost(), claim, found)
+        return _Candidate(aim_of(claim).at(-math.expm1(-found.gain / claim.length)).log_cost(), claim, found)
 
 
 def _first_guess(question: Question, noisy: bool) -> dict[str, float]:
@@ -152,7 +152,7 @@ def _first_guess(question: Question, noisy: bool) -> dict[str, float]:
     spectrum, batch = spectrum_of(constants, question.method.minimax), float(question.pins.get("batch", math.inf))
     gradients = spectrum.gradients(spectrum.sigma_max)
     stale = max(2.0, constants["n"] / (2 * batch))
-    guess = {"N": stale} if "N" in question.guarantee.loop_parameters else {}
+    guess = {"N": stale} if question.guarantee.has_length else {}
     for name, kind in question.method.parameters.items():
         if isinstance(kind, Step):
             residual, *numbers = gradients[kind.block]

@@ -56,7 +56,7 @@ class StartingPoint:
 
 def starting_point(wanted: Wanted) -> StartingPoint:
     question, method = wanted.question, wanted.question.method
-    names = [*method.parameters, *(name for name in question.guarantee.loop_parameters if name == "N")]
+    names = [*method.parameters, *["N"] * question.guarantee.has_length]
     weighing = {name: term for term, name in fixed_weights(method, question.setting).items() if name in wanted.pins}
     if stray := [name for name in (*wanted.pins, *wanted.most) if name not in (*names, *weighing)]:
         hint = did_you_mean(stray[0], names)
@@ -101,7 +101,7 @@ def _with_defaults(wanted: Wanted) -> Wanted:
     """A refresh costs n gradients, so it is due once in n steps. A table's shift is any ridge, which is at most μ."""
     method, sizes, pins, most = wanted.question.method, _sizes(wanted), {}, {}
     shifts = [kind.shift for kind in method.state.values() if isinstance(kind, Table)]
-    if "N" in wanted.question.guarantee.loop_parameters:
+    if wanted.question.guarantee.has_length:
         pins["N"] = "n" if "n" in sizes else "1"
     for name, kind in method.parameters.items():
         if isinstance(kind, Probability) and probe(method).samples:

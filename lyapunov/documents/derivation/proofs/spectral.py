@@ -54,7 +54,7 @@ class Writer(ProofWriter):
 
     @property
     def _has_epochs(self) -> bool:
-        return "N" in self.claim.parameters
+        return self.claim.guarantee.has_length
 
     @property
     def _gap(self) -> str:
