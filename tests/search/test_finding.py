@@ -122,7 +122,7 @@ def test_a_quantity_that_no_fact_bounds_is_not_searched(options):
 
 @pytest.mark.parametrize(
     ("name", "options", "terms"),
-    [("gd", {"eta": 1}, 1), ("l-svrg", {"n": 100, "eta": F(1, 6), "p": 0.01}, 3), long("heavy-ball", {}, 5)],
+    [("gd", {"eta": 1}, 1), ("l-svrg", {"n": 100, "eta": F(1, 6), "p": 0.01}, 3), long("heavy-ball", {}, 6)],
 )
 def test_a_short_proof_gives_up_little_for_few_terms_and_small_numbers(name, options, terms):
     best, short = (certify(name, L=1, mu=0.1, short=flag, **options) for flag in (False, True))

@@ -115,7 +115,8 @@ def test_an_elastic_net_on_a9a_is_that_of_scikit_learn():
     reference = LogisticRegression(
         penalty="elasticnet", C=1 / (2e-4 * problem.n), l1_ratio=0.5, solver="saga", fit_intercept=False, random_state=0
     )
-    assert_same_as(problem, reference.set_params(tol=1e-9, max_iter=2000).fit(problem.rows, problem.targets).coef_[0])
+    rows = sparse.csr_array(problem.rows.toarray())  # with the 32-bit indices that its SAGA needs
+    assert_same_as(problem, reference.set_params(tol=1e-9, max_iter=2000).fit(rows, problem.targets).coef_[0])
 
 
 def test_bounds_are_in_the_users_units():
