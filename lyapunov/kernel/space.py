@@ -8,7 +8,7 @@ from ..language.errors import InputError
 from ..language.numbers import Number
 from ..language.oracle import Gradients, Proximal
 from .algebra import Atom, Form, Value, Vector, squared
-from .domains import Domain
+from .domains import Domain, exact
 
 Points = tuple[Vector, ...]
 
@@ -98,7 +98,7 @@ class Measures(Proximal[Vector]):
         return self._space.gradient(block, at)
 
     def proximal(self, block: str, point: Vector, step: Number) -> Vector:
-        return self._space.proximal(point, step) if self._space.composite else point
+        return self._space.proximal(point, exact(step)) if self._space.composite else point
 
     def _value(self, kind: str, blocks: str, *at: Vector) -> Form:
         """A value that is defined for problems with these blocks."""

@@ -155,6 +155,19 @@ def test_a_term_may_use_a_constant_but_not_look_at_it():
         check(*gd_with(lambda f, x, L, mu: (x - f.optimum) @ (x - f.optimum) * (0 if mu == L else 1)))
 
 
+def test_a_term_may_take_a_prox_at_a_parameter():
+    def next_error(f, x, eta):
+        return squared(f.prox(x - eta * f.grad(x), eta) - f.optimum)
+
+    declared = lyapunov.method(name="own", x=Point(), eta=Step(), potential={"error": next_error})(
+        lambda f, x, eta: {"x": f.prox(x - eta * f.grad(x), eta)}
+    )
+    changes = ("method", "own"), ("update", fingerprint(declared)), ("potential", 0, "weights", {"error": "1"})
+    document = edited("gd", *changes, ("assumptions", lambda found: [*found, {"name": "composite"}]))
+    claim = read(document, declared)[0].claim
+    assert not (claim.ledger.now["error"] - squared(claim.trace.points["x+"] - claim.trace.points["x*"])).terms
+
+
 @pytest.mark.parametrize(("N", "skips"), [("n", False), ("2*n^2", False), ("n/2", True), ("kappa", True)])
 def test_an_epoch_skips_steps_unless_its_length_is_whole(N, skips):
     assert read(edited("vr-agda", ("parameters", "N", N)))[0].skips_steps is skips
