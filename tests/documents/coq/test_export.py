@@ -62,7 +62,7 @@ def test_only_games_assume_what_is_not_a_definition():
 
 def test_a_users_names_stay_inert():
     export = exported("awkward-names")
-    assert export.preamble.count("*)") == 1 and '"' not in export.opening
+    assert export.preamble.count("*)") == 1 and '"' not in export.preamble
     assert not {"Axiom", "Admitted"} & identifiers(export.source) and "β" not in export.statement
     assert "Record State := { fun' : X; gap' : X }." in export.statement
 
