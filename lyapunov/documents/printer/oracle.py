@@ -14,7 +14,7 @@ from ...language.declarations import Table
 from ...language.numbers import Number
 from ...language.oracle import Gradients, Proximal
 from .formulas import bracketed, product, to_sympy
-from .names import indexed, point_tex
+from .names import indexed, parameter_name, point_tex
 from .sums import Sum
 
 
@@ -130,7 +130,8 @@ class PrintedTable:
         declared, slot = f.trace.method.state.get(name), f.trace.step.state.get(name)
         self._tex = f"{{{point_tex(label or name)}}}"
         self._block = slot.block if slot else "x"
-        self._shift = Symbol(declared.shift) if isinstance(declared, Table) and slot and slot.shift != 0 else 0
+        shift = declared.shift if isinstance(declared, Table) and slot and slot.shift != 0 else None
+        self._shift = Symbol(parameter_name(shift)) if shift else 0
 
     def __getitem__(self, fi: Gradients[Sum]) -> Sum:
         return Sum.of(f"{self._tex}[{SAMPLE_NAMES[cast(PrintedComponent, fi).time - 1]}]")
