@@ -6,8 +6,7 @@ from fractions import Fraction
 from typing import cast
 
 from ..guarantees.claim import Claim
-from ..language.calls import full_gradients, sampled_gradients
-from ..language.declarations import Estimate, Table
+from ..language.calls import full_gradients, refreshed_gradients, sampled_gradients
 from ..language.errors import InputError
 from ..language.numbers import Exact
 
@@ -24,8 +23,7 @@ def step_gradients(claim: Claim) -> Fraction:
 
 def snapshot_gradients(claim: Claim) -> Fraction:
     """The number paid once in each epoch, or once in a run by a method with no epochs."""
-    held = sum(moved != 1 for _, moved in full_gradients(claim.step)) + len(claim.method.named(Table, Estimate))
-    return claim.setting.constants.get("n", 1) * Fraction(held, len(claim.method.iterates))
+    return claim.setting.constants.get("n", 1) * Fraction(refreshed_gradients(claim.step), len(claim.method.iterates))
 
 
 def epoch_gradients(claim: Claim, steps: Exact) -> Fraction:

@@ -57,7 +57,7 @@ def check_question(statement: Statement) -> None:
         raise InputError(f"a theorem for {method.name} cannot have this guarantee")
     check_fit(method, setting)
     check_quantity(setting, guarantee, statement.quantity)
-    wanted = [*method.parameters, *["N"] * guarantee.has_length]
+    wanted = theorem_parameters(method, guarantee)
     if statement.parameters.keys() != set(wanted):
         raise InputError(f"the parameters of the theorem must be {', '.join(wanted)}")
     for name in statement.range.free:
@@ -68,6 +68,11 @@ def check_question(statement: Statement) -> None:
         require_sign(region, formula, name, strict=not isinstance(kind, Ratio | Given))
         if isinstance(kind, Ratio | Probability):
             require_sign(region, 1 - formula, f"1 − {name}", strict=isinstance(kind, Ratio))
+
+
+def theorem_parameters(method: Method, guarantee: Guarantee) -> list[str]:
+    """T is not among them, since an instance works it out from the rate."""
+    return [*method.parameters, "N"] if guarantee.has_length else list(method.parameters)
 
 
 def example_setting(method: Method, assumptions: tuple[str, ...], scope: Range) -> Setting:

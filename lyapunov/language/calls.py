@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from .declarations import Estimate, Table
 from .numbers import Number
 from .step import Combination, Operation, Path, StepDescription
 
@@ -31,6 +32,12 @@ def full_gradients(step: StepDescription) -> list[FullGradient]:
             asked = path.probability + (found[key].asked if key in found else 0)
             found[key] = FullGradient(asked, sum(other.probability for other in moving))
     return list(found.values())
+
+
+def refreshed_gradients(step: StepDescription) -> int:
+    """The full gradients that begin an epoch: those that a step may reuse, and one for each table and estimate."""
+    reused = sum(moved != 1 for _, moved in full_gradients(step))
+    return reused + sum(slot.kind in (Table.kind, Estimate.kind) for slot in step.state.values())
 
 
 def _calls(path: Path, kind: str) -> list[Operation]:

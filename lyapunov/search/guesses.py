@@ -7,7 +7,7 @@ from ..certificates.numbers import shorten
 from ..checker.probing import probe
 from ..guarantees.claim import Claim
 from ..kernel.algebra import Vector
-from ..kernel.domains import ScalePolynomial
+from ..kernel.domains import at_full_scale
 from ..language.declarations import Direction, Estimate, Probability, Ratio, Table
 from ..language.numbers import Exact, Number
 from .classes import advice_for
@@ -17,7 +17,7 @@ from .question import Question
 
 def magnitude(number: Number) -> float:
     """For a range of steps, that at the largest."""
-    return abs(float(cast(Fraction, sum(number.powers) if isinstance(number, ScalePolynomial) else number)))
+    return abs(float(at_full_scale(number)))
 
 
 def first_guess(question: Question, always_noisy: bool = False) -> dict[str, Exact]:

@@ -172,7 +172,7 @@ class _Writer:
             )
             yield paragraph(
                 rf"Here $k = 0, \dots, {self._end}$ counts the steps of an epoch, and $V$ is what $R_0$ would be if an "
-                "epoch began at this state." + longer * (self._end == "H")
+                "epoch began at this state." + longer * statement.skips_steps
             )
 
     def _inequality(self, kind: Kind, k: str, part: int = 0, empty: bool = False) -> str:
@@ -198,7 +198,7 @@ class _Writer:
             kind, _, rest = name.partition(" ")
             k, _, part = rest.partition("of part ")
             k, empty = k.strip(), k.strip() == EMPTY
-            if not empty or self._end == "H":
+            if not empty or self._statement.skips_steps:
                 at = self._end if empty else k.replace("N", self._end)
                 found[name] = self._inequality(Kind(kind), at, int(part or 1) - 1, empty)
         return found

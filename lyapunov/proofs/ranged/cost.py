@@ -5,8 +5,7 @@ The gradient in one of two blocks counts a half. What is paid once in a run, suc
 
 from fractions import Fraction
 
-from ...language.calls import full_gradients, sampled_gradients
-from ...language.declarations import Estimate, Table
+from ...language.calls import full_gradients, refreshed_gradients, sampled_gradients
 from ...language.errors import Rejected
 from .formulas import Formula
 from .statement import Statement
@@ -15,13 +14,12 @@ from .statement import Statement
 def step_work(statement: Statement) -> Formula:
     """A bound on the expected gradients in a step, with its share of those that begin an epoch."""
     step, region = statement.claim.step, statement.range.region
-    n, full = statement.range.symbols.get("n", region.formula(1)), full_gradients(step)
+    n = statement.range.symbols.get("n", region.formula(1))
     work = region.formula(sampled_gradients(step))
-    for asked, moved in full:
+    for asked, moved in full_gradients(step):
         work += n * (moved if region.is_nonnegative(asked - moved) else asked)
     if statement.guarantee.has_length:
-        held = sum(moved != 1 for _, moved in full) + len(statement.method.named(Table, Estimate))
-        work += n * held / statement.parameters["N"]
+        work += n * refreshed_gradients(step) / statement.parameters["N"]
     return work * Fraction(1, len(statement.method.iterates))
 
 

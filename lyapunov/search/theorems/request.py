@@ -9,6 +9,7 @@ from fractions import Fraction
 from math import gcd
 
 from ...checker.probing import probe
+from ...checker.theorems import theorem_parameters
 from ...language.declarations import Given, Probability, Ratio, Step, Table
 from ...language.errors import InputError, Rejected, did_you_mean
 from ...language.numbers import Exact
@@ -56,7 +57,7 @@ class StartingPoint:
 
 def starting_point(wanted: Wanted) -> StartingPoint:
     question, method = wanted.question, wanted.question.method
-    names = [*method.parameters, *["N"] * question.guarantee.has_length]
+    names = theorem_parameters(method, question.guarantee)
     weighing = {name: term for term, name in fixed_weights(method, question.setting).items() if name in wanted.pins}
     if stray := [name for name in (*wanted.pins, *wanted.most) if name not in (*names, *weighing)]:
         hint = did_you_mean(stray[0], names)
