@@ -42,4 +42,5 @@ nav:
       - constants.md
       - solvers.md
       - benchmarks.md
+      - changelog.md
       - architecture.md
