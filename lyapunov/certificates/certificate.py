@@ -12,7 +12,7 @@ from typing import Any
 
 from ..checker.check import check
 from ..checker.probing import fingerprint
-from ..checker.reading import read_claim
+from ..checker.reading import FORMAT, read_claim
 from ..guarantees.claim import Claim
 from ..guarantees.obligations import Obligation
 from ..kernel.prover import Theorem
@@ -22,7 +22,6 @@ from ..language.numbers import Exact
 from ..methods.registry import is_built_in
 from .accounts import account_of
 from .files import PathLike, write_atomically
-from .formats import format_of
 from .numbers import write_number
 
 Json = dict[str, Any]  # a JSON object, or one with Fractions for its exact numbers
@@ -118,7 +117,7 @@ def _document(claim: Claim) -> Json:
     labels = claim.guarantee.labels
     if claim.quantity != method.quantity or "start" in labels:
         labels["quantity"] = claim.quantity
-    document: Json = {"format": format_of(claim), "method": method.name, "proof": claim.proof.name}
+    document: Json = {"format": FORMAT, "method": method.name, "proof": claim.proof.name}
     if not is_built_in(method):
         document["update"] = fingerprint(method)
     given = " It holds given the constants, which come from the problem and are not checked here." * bool(claim.data)

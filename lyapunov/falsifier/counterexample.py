@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..certificates.certificate import Json
+from ..checker.reading import FORMAT
 from ..classes.setting import Setting
 from .arithmetic.intervals import Interval, Real, enclose
 from .bounds.bound import Bound, Sides
@@ -25,22 +26,19 @@ class Counterexample(Refutation):
     setting: Setting
     case: Case
     sides: Sides
-    format: int
     notes: tuple[str, ...]
 
     @staticmethod
     def rechecked(against: Json, bounds: Sequence[Bound], position: int, case: Case) -> Counterexample:
         bound = bounds[position]
         sides = bound.recheck(case)
-        held = [against[file]["format"] for file in ("certificate", "theorem") if file in against]
-        format = max(bound.format(case.numbers), case.function.format, *held)
         setting, notes = bound.setting(case.numbers), tuple(filter(None, [bound.remark(sides)]))
-        return Counterexample(against, position, bound.statement, setting, case, sides, format, notes)
+        return Counterexample(against, position, bound.statement, setting, case, sides, notes)
 
     def to_json(self) -> Json:
         true, claimed = map(_side_as_json, self.sides.numbers)
         return {
-            "format": self.format,
+            "format": FORMAT,
             "refutes": self.statement,
             **self.case.to_json(),
             "sides": {"true": true, "claimed": claimed},

@@ -126,17 +126,8 @@ def test_a_plan_for_diminishing_steps_says_what_it_shrinks():
 
 
 @pytest.mark.parametrize("name", SAVED)
-def test_what_format_1_can_say_is_still_written_in_it(name):
-    assert verify(saved(name), own(name[4:]) if name.startswith("own-") else None).to_json()["format"] == 1
-
-
-@pytest.mark.parametrize(
-    ("part", "name"), [("potential", "<x-x*,x-x*>"), ("multipliers", "strong-convexity(x,x*)")]
-)  # fmt: skip
-def test_a_term_or_a_rule_that_format_1_lacks_makes_it_format_2(part, name):
-    document = saved("gd")
-    (document[part][0]["weights"] if part == "potential" else document[part]["step"])[name] = "0"
-    assert verify(document).to_json()["format"] == 2
+def test_a_file_of_format_1_is_written_again_in_format_2(name):
+    assert verify(saved(name), own(name[4:]) if name.startswith("own-") else None).to_json()["format"] == 2
 
 
 @pytest.mark.parametrize("out", ["new/", "new/.", "."])

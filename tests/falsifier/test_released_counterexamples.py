@@ -27,7 +27,8 @@ def side(saved):
 def test_it_replays_and_is_saved_again_as_it_was(path):
     saved = json.loads(path.read_bytes())
     again = lyapunov.falsify(path, **SUPPLIED.get(path.stem, {})).counterexample.to_json()
-    for part in ("format", "function", "point", "numbers", "inequality", "against"):
+    assert again["format"] == 2
+    for part in ("function", "point", "numbers", "inequality", "against"):
         assert again[part] == saved[part]
     for name, value in saved["sides"].items():
         assert side(again["sides"][name]) == pytest.approx(side(value), rel=1e-9)

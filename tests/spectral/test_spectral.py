@@ -195,7 +195,7 @@ def test_derive_and_recursion_print_it():
     assert "Bernstein" in text and r"v_{1} = 4 R" in text and "multiple of $N$" in text
     rows = lyapunov.recursion(SAVED)
     assert [row["k"] for row in rows] == list(range(13))
-    assert rows[0]["c_k"] > rows[-1]["c_k"] == 0 and rows[0]["m_k"] == 0.066306
+    assert rows[0]["c_k"] > rows[-1]["c_k"] == 0 and "m_k" not in rows[0]
     assert rows[0]["a1"] <= rows[-1]["a1"]
 
 

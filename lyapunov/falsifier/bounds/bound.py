@@ -9,7 +9,6 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from ...certificates.formats import _ASSUMPTIONS
 from ...certificates.numbers import shorten
 from ...classes.setting import Setting
 from ...language.errors import InputError
@@ -93,10 +92,6 @@ class Bound:
     def remark(self, sides: Sides) -> str:
         """What these two sides show beyond the bound itself, if anything."""
         return ""
-
-    def format(self, numbers: Numbers) -> int:
-        """The first format of files in which this bound can be saved."""
-        return 1 if set(self.setting(numbers).names) <= _ASSUMPTIONS else 2
 
     def flaw(self, case: Case) -> str | None:
         """Why the bound does not speak of this case."""

@@ -7,7 +7,6 @@ from dataclasses import replace
 from fractions import Fraction
 from math import ceil
 
-from ...certificates.formats import format_of
 from ...certificates.wording import quantity_name
 from ...guarantees.catalogue import guarantees_of
 from ...guarantees.claim import Claim
@@ -57,9 +56,6 @@ class OfRuns(Bound):
     def __init__(self, claim: Claim, statement: str, value: Value, period: Period) -> None:
         super().__init__(claim.setting)
         self._claim, self.statement, self._value, self._period = claim, statement, value, period
-
-    def format(self, numbers: Numbers) -> int:
-        return format_of(self._claim)
 
     def _on(self, f: Quadratic) -> Run:
         return Run(self._claim.method, self._claim.numbers, f)

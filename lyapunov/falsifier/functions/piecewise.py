@@ -22,7 +22,6 @@ class Piecewise(Quadratic):
     widths: Array
     family = "piecewise"
     curved = True
-    format = 2
 
     @classmethod
     def shapes(cls, kinds: int, size: int) -> dict[str, tuple[int, ...]]:

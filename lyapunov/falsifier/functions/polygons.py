@@ -22,7 +22,6 @@ class Polygon(Quadratic):
     corners: Array  # anticlockwise
     family = "polygon"
     curved = True
-    format = 2
 
     @classmethod
     def shapes(cls, kinds: int, size: int) -> dict[str, tuple[int, ...]]:

@@ -73,7 +73,6 @@ class Quadratic(Proximal[Array]):
     family: ClassVar[str] = "quadratic"
     curved: ClassVar[bool] = False
     rational: ClassVar[bool] = True  # whether it takes fractions to fractions
-    format: ClassVar[int] = 1  # the first format of files that has this family
 
     @classmethod
     def shapes(cls, kinds: int, size: int) -> dict[str, tuple[int, ...]]:

@@ -119,9 +119,7 @@ class Writer(ProofWriter):
         claim, rows = self.claim, []
         for k in sorted(self.steps_shown(count) | set(self._proof.knots)):
             weights = claim.weights(k)
-            has_rate = k < self._proof.knots[-1] and "gamma" in claim.bounds
-            rate = {"m_k": float(claim.bounds["gamma"])} if has_rate else {}
-            rows.append({"k": k, **{name: float(weights[term]) for name, term in self._columns.items()}, **rate})
+            rows.append({"k": k, **{name: float(weights[term]) for name, term in self._columns.items()}})
         return WeightTable(rows, self._columns, self._varying)
 
     def potential(self) -> Iterator[Block]:

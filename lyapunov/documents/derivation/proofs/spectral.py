@@ -81,7 +81,7 @@ class Writer(ProofWriter):
             _, form = proof.at(k if self._has_epochs else 1, proof.edges[0])
             row = {"k": k, **dict(zip(self._columns, (grown * form.diagonal()).tolist(), strict=True))}
             if k < proof.steps:
-                row |= {name: grown * p for name, p in zip(bounds, proof.bounds(k), strict=True)} | {"m_k": gamma}
+                row |= {name: grown * p for name, p in zip(bounds, proof.bounds(k), strict=True)}
             rows.append(row)
         terms = {name: f"({text})² in the mode t = sigma_min" for name, text in self._columns.items()}
         for name, channel in zip(bounds, self._mode.channels, strict=True):
