@@ -22,8 +22,8 @@ NOISE_MINIMAX = ("sigma2", "v_A", "v_B", "sigma2_y", "v_A_y", "v_B_y")
 class DeclaredMinimisation(Minimisation):
     """The mean over i < n of `value(i, x)`, whose gradient is `grad(i, x)`.
 
-    Components are declared convex, unless `component_strong_convexity` is None. Then f is declared convex only if
-    `strong_convexity` is given, which may be 0.
+    Only what is given is declared. `strong_convexity=0` says that f is convex, and `component_strong_convexity=0` that
+    each component is.
     """
 
     def __init__(
@@ -36,7 +36,7 @@ class DeclaredMinimisation(Minimisation):
         component_smoothness: Numeral,
         smoothness: Numeral | None = None,
         strong_convexity: Numeral | None = None,
-        component_strong_convexity: Numeral | None = 0,
+        component_strong_convexity: Numeral | None = None,
         noise: Mapping[str, Numeral] | None = None,
         optimum: ArrayLike | None = None,
         objective: str = "the mean of the user's functions",
@@ -59,6 +59,15 @@ class DeclaredMinimisation(Minimisation):
     @cached_property
     def optimum(self) -> Array:
         return descend(self.value, self.grad, self.start, "the minimum")
+
+    def require_minimiser(self) -> None:
+        if not self.strong_convexity:
+            _ = self.optimum
+
+    def notes(self) -> list[str]:
+        if self.strong_convexity is not None or self.provenance["optimum"] == "declared":
+            return []
+        return ["f is not declared convex, so a run measures gaps from the local minimum that a search found"]
 
     def value(self, x: Array) -> float:
         return float(_each(self._value, range(self.n), (x,), 1).mean())
@@ -88,8 +97,10 @@ class DeclaredMinimisation(Minimisation):
         if self.component_strong_convexity is not None:
             _require("component_strong_convexity", self.component_strong_convexity * distance, curving.min(), slack)
         _check_slope(self.value(a), self.value(b), (at_a + at_b).mean(axis=0) @ move / 2, self.smoothness * distance**2)
-        gap = self.gap(b)
-        _require("the optimum", 0, gap, slack * np.linalg.norm(b - self.optimum))
+        gap, gap_slack = self.gap(b), slack * np.linalg.norm(b - self.optimum)
+        if gap < -gap_slack and self.provenance["optimum"] == "estimated":
+            raise InputError("the run went below the local minimum that a search found; give the problem its `optimum`")
+        _require("the optimum", 0, gap, gap_slack)
         if self.noise:
             _require("noise", _variance(at_b), self.noise["sigma2"] + self.noise["v_A"] * gap, slack**2)
 

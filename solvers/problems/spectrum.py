@@ -10,19 +10,23 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, eigsh
 
-from ..arrays import EPSILON, ROUNDING, Array, Matrix, scale_rows, without_empty_columns
-from ..errors import listed
+from ..arrays import EPSILON, ROUNDING, Array, Matrix, scale_rows, squared_row_norms, without_empty_columns
+from ..errors import InputError, listed
 from ..units import Units
+from . import largest_eigenvalue
 
 # M is decomposed if the data has at most this many non-empty columns, or at most its square in cells.
 MAX_FORMED = 3000
+# Sparse data with entries of both signs is worth a dense matrix of this size, for a tight largest eigenvalue.
+MAX_SPARSE_GRAM = 6000
 BLOCK_ENTRIES = 2**19
 # An eigenvalue is settled once it is this many times the worst rounding error of the matrix that it comes from.
 CLEARANCE = 1000
 # Columns are called nearly dependent below this eigenvalue, with each of them at unit length.
 NEARLY_DEPENDENT = 1e-10
+# Rows whose weighted squared lengths differ by less than this factor cannot hide each other.
+UNEVEN = 1e12
 
 
 def weighted_gram(rows: Matrix, weights: Array, basis: Array | None = None) -> Array:
@@ -51,7 +55,7 @@ class SecondMoment:
     def __init__(self, rows: Matrix, weights: Array, units: Units | None = None) -> None:
         self.size: int = rows.shape[1]
         self._units = units or Units()
-        counted = weights > 0
+        self._counted = counted = weights > 0
         self.rows, self.used = without_empty_columns(rows if counted.all() else rows[counted])
         self._weights = weights[counted] / len(weights)
         count, width = self.rows.shape
@@ -76,8 +80,10 @@ class SecondMoment:
         """An upper bound on the eigenvalues."""
         if not len(self.used):
             return 0.0
-        if min(self.rows.shape) > MAX_FORMED:
-            return self._largest_by_lanczos()
+        if not isinstance(self.rows, np.ndarray):
+            most = MAX_FORMED if self.rows.min() >= 0 else MAX_SPARSE_GRAM
+            if min(self.rows.shape) > most:
+                return largest_eigenvalue.of_magnitudes(self.rows, self._weights)
         if self._wide:
             # The rows' products with each other are a smaller matrix with the same non-zero eigenvalues.
             columns = scale_rows(self.rows, np.sqrt(self._weights)).T
@@ -85,15 +91,7 @@ class SecondMoment:
             gram = gram if isinstance(gram, np.ndarray) else gram.toarray()
         else:
             gram = self.matrix
-        return float(np.linalg.eigvalsh(gram)[-1]) + self._rounding_error(gram)
-
-    def _largest_by_lanczos(self) -> float:
-        width = len(self.used)
-        operator = LinearOperator((width, width), matvec=self._times, dtype=float)
-        guess = np.random.default_rng(0).normal(size=width)
-        (value,), vectors = eigsh(operator, k=1, which="LA", v0=guess, tol=1e-8)
-        # Lanczos approaches from below, and an eigenvalue lies within the residual of its answer.
-        return float(value + np.linalg.norm(self._times(vectors[:, 0]) - value * vectors[:, 0]))
+        return largest_eigenvalue.of_gram(gram) + self._rounding_error(gram)
 
     @property
     def rank(self) -> int:
@@ -102,7 +100,7 @@ class SecondMoment:
     @cached_property
     def least_nonzero(self) -> float:
         """A lower bound on the non-zero eigenvalues, which is 0 where it cannot be measured."""
-        if not self.formed or not self.rank or self._too_coarse:
+        if not self.formed or not self.rank or self._too_coarse or self._swamping:
             return 0.0
         # Columns of very different sizes blur the span. Not projecting on it only lowers the bound.
         blur = len(self.used) * EPSILON * min(self.lengths.max() / self.lengths.min(), 1e10) ** 2
@@ -169,9 +167,7 @@ class SecondMoment:
         return basis, weighted_gram(dense, self._weights, basis)
 
     def _times(self, vectors: Array) -> Array:
-        """M times a vector or a matrix, from the rows."""
-        if vectors.ndim == 1:
-            return self.rows.T @ (self._weights * (self.rows @ vectors))
+        """M times a matrix, from the rows."""
         total, block = np.zeros_like(vectors), max(1, BLOCK_ENTRIES // max(vectors.shape[1], 1))
         for first in range(0, len(self._weights) if vectors.size else 0, block):
             part = self.rows[first : first + block]
@@ -194,6 +190,27 @@ class SecondMoment:
         scale = self._units.for_coordinates(self._units.scale, self.size, 1.0)[self.used]
         return bool((self._rounding * scale > 0.01)[self._involved(self._directions.null)].any())
 
+    @cached_property
+    def _swamping(self) -> str | None:
+        """What is wrong, if one row is so large that a direction in which the others vary is lost in its rounding."""
+        if not self.formed or self.rank == min(self.rows.shape):
+            return None
+        norms = squared_row_norms(self.rows)
+        sizes = self._weights * norms
+        if sizes.max() < UNEVEN * sizes[norms > 0].min():
+            return None
+        at_equal_length = SecondMoment(self.rows, np.divide(1, norms, out=np.zeros_like(norms), where=norms > 1e-300))
+        # Centring can leave a row that is nothing but rounding error. It must not count as a direction.
+        if at_equal_length.rank <= self.rank or np.any(self._units.magnitude):
+            return None
+        row = np.flatnonzero(self._counted)[sizes.argmax()] + 1
+        return f"row {row} is so large that the other rows are lost in its rounding; mend it, or leave it out"
+
+    def require_every_direction(self) -> None:
+        """Without a ridge, a minimiser that ignores a lost direction is far from the true one."""
+        if self._swamping:
+            raise InputError(self._swamping)
+
     def _involved(self, directions: Array) -> Array:
         """Which columns take part in any of these directions."""
         shares = np.abs(directions) * self.lengths[:, None]
@@ -208,6 +225,8 @@ class SecondMoment:
         if not self.formed:
             fewer = min(count, width)
             return [f"rank deficient: {self.size} columns have rank at most {fewer}"] if fewer < self.size else []
+        if self._swamping:
+            return [self._swamping]
         notes = []
         if self.rank < self.size:
             causes = [f"{self.size - width} are zero in every row"] if width < self.size else []
@@ -222,6 +241,8 @@ class SecondMoment:
 
     def why_too_small(self) -> str:
         """The cause of a least non-zero eigenvalue that is far below the largest, and its remedy."""
+        if self._swamping:
+            return self._swamping
         if self._too_coarse:
             names = self._names(self._directions.null)
             return f"the columns {names} are too large to tell if they differ; drop one, or use their differences"

@@ -9,7 +9,7 @@ import pytest
 from scipy import sparse
 
 from solvers import InputError, LeastSquares, Logistic, RobustLeastSquares, load_problem
-from solvers.problems import spectrum
+from solvers.problems import largest_eigenvalue, spectrum
 from solvers.problems.spectrum import SecondMoment
 
 CASES = Path(__file__).parent / "cases"
@@ -133,3 +133,51 @@ def test_a_far_row_is_not_taken_for_separation():
     far = Logistic(rows, labels, 0).optimum * 1e5
     problem = Logistic(np.vstack([rows, far]), [*labels, True], 0)
     assert problem.optimum == pytest.approx(far / 1e5)
+
+
+def hidden_eigenvalue(size):
+    """The largest eigenvalue is 1.5, in a direction that is orthogonal to the start of Lanczos's method."""
+    start = np.random.default_rng(0).normal(size=size)
+    eigenvalues = np.r_[1.5, 1.0, np.linspace(0.2, 0.7, size)[2:]]
+    c, s = start[:2] / np.hypot(*start[:2])
+    basis = sparse.block_diag([np.array([[-s, c], [c, s]]), sparse.eye(size - 2)])
+    return (sparse.diags(np.sqrt(size * eigenvalues)) @ basis).tocsr()
+
+
+@pytest.mark.parametrize(
+    ("size", "most"), [(1001, 1.701), pytest.param(3001, 1.701, marks=pytest.mark.slow), (9000, 2.7)]
+)
+def test_an_eigenvalue_that_lanczos_misses_is_bounded(size, most):
+    assert 1.7 <= LeastSquares(hidden_eigenvalue(size), np.ones(size), 0.2).smoothness <= most + 1e-9
+
+
+@pytest.mark.parametrize("signed", [False, True])
+@pytest.mark.parametrize("shape", [(300, 80), (80, 300)])
+def test_each_bound_on_the_largest_eigenvalue_of_large_data(shape, signed, monkeypatch):
+    rng = np.random.default_rng(0)
+    rows = (rng.random(shape) - signed / 2) * (rng.random(shape) < 0.05)
+    weights = rng.random(len(rows))
+    exact = np.linalg.eigvalsh((rows.T * weights) @ rows / len(rows))[-1]
+    monkeypatch.setattr(largest_eigenvalue, "MAX_DECOMPOSED", 10)
+    assert exact < SecondMoment(rows, weights).largest < 1.0001 * exact
+    monkeypatch.setattr(spectrum, "MAX_FORMED", 10)
+    monkeypatch.setattr(spectrum, "MAX_SPARSE_GRAM", 10)
+    assert exact < SecondMoment(sparse.csr_array(rows), weights).largest < (3 if signed else 1.0001) * exact
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("unit", [1, 1e-25])
+def test_a_row_that_swamps_the_others_is_named_and_gives_no_mu(layout, unit):
+    rows = np.random.default_rng(0).normal(size=(51, 2))
+    rows[6] = 1e20
+    problem = LeastSquares(layout(rows * unit), np.arange(51), 0)
+    assert problem.spectrum is None and "row 7 is so large" in problem.notes()[0]
+    with pytest.raises(InputError, match="row 7 is so large"):
+        problem.second_moment.require_every_direction()
+    with pytest.raises(InputError, match="row 7 is so large"):
+        _ = RobustLeastSquares(layout(rows * unit), np.arange(51)).constants
+
+
+def test_uneven_rows_leave_dependent_columns_their_mu():
+    rows = np.outer(np.logspace(-9, 0, 20), [1.0, 2.0])
+    assert LeastSquares(rows, np.ones(20), 0).spectrum["sigma_min"] > 0.25
