@@ -12,7 +12,7 @@ import numpy as np
 from scipy import linalg
 from scipy.sparse.linalg import LinearOperator, cg
 
-from ..arrays import Array, Matrix
+from ..arrays import EPSILON, Array, Matrix
 from .penalty import Penalty
 from .spectrum import SecondMoment, weighted_gram
 
@@ -96,7 +96,8 @@ def newton_iterates(problem: Objective) -> Iterator[tuple[Array, Array]]:
         yield newton.point(), newton.scores
         # The gap is about the decrease that a step promises. Rounding may keep that from ever reaching zero.
         scale = newton.scale
-        stalls = stalls + 1 if least / 2 <= promised <= 1e-11 * scale else 0
+        is_close = promised <= 1e-11 * scale or newton.fits_exactly
+        stalls = stalls + 1 if is_close and least / 2 <= promised else 0
         least = min(least, promised)
         if promised <= 1e-24 * scale or stalls == 3:
             return
@@ -109,6 +110,7 @@ class Newton:
     def __init__(self, problem: Objective) -> None:
         self._problem, self._ridge = problem, problem.ridge_value
         self._moment = moment = problem.second_moment
+        moment.require_every_direction()
         used, penalty = moment.used, problem.penalty
         self._rows = moment.rows if moment.rows.shape[0] == problem.n else problem.rows[:, used]
         self._penalty = penalty and Penalty(penalty.l1[used], penalty.lower[used], penalty.upper[used])
@@ -129,6 +131,11 @@ class Newton:
     def scale(self) -> float:
         """The size of the objective, which stays positive where the data can be fitted exactly."""
         return self.value + 1e-10 * self._initial
+
+    @property
+    def fits_exactly(self) -> bool:
+        """The objective is not negative, so once it is down to rounding error, so is the gap."""
+        return self.value <= EPSILON * self._initial
 
     def point(self) -> Array:
         self._whole[self._moment.used] = self._x

@@ -193,21 +193,21 @@ class SecondMoment:
     @cached_property
     def _swamping(self) -> str | None:
         """What is wrong, if one row is so large that a direction in which the others vary is lost in its rounding."""
-        if not self.formed or self.rank == min(self.rows.shape):
-            return None
         norms = squared_row_norms(self.rows)
         sizes = self._weights * norms
-        if sizes.max() < UNEVEN * sizes[norms > 0].min():
+        # Centring can leave a row that is nothing but rounding error, so a table is checked as it is read instead.
+        if not self.formed or np.any(self._units.magnitude) or not norms.any():
+            return None
+        if sizes.max() < UNEVEN * sizes[norms > 0].min() or self.rank == min(self.rows.shape):
             return None
         at_equal_length = SecondMoment(self.rows, np.divide(1, norms, out=np.zeros_like(norms), where=norms > 1e-300))
-        # Centring can leave a row that is nothing but rounding error. It must not count as a direction.
-        if at_equal_length.rank <= self.rank or np.any(self._units.magnitude):
+        if at_equal_length.rank <= self.rank:
             return None
         row = np.flatnonzero(self._counted)[sizes.argmax()] + 1
         return f"row {row} is so large that the other rows are lost in its rounding; mend it, or leave it out"
 
     def require_every_direction(self) -> None:
-        """Without a ridge, a minimiser that ignores a lost direction is far from the true one."""
+        """A minimiser that ignores a lost direction is far from the true one."""
         if self._swamping:
             raise InputError(self._swamping)
 

@@ -173,7 +173,7 @@ def test_a_row_that_swamps_the_others_is_named_and_gives_no_mu(layout, unit):
     problem = LeastSquares(layout(rows * unit), np.arange(51), 0)
     assert problem.spectrum is None and "row 7 is so large" in problem.notes()[0]
     with pytest.raises(InputError, match="row 7 is so large"):
-        problem.second_moment.require_every_direction()
+        _ = problem.optimum
     with pytest.raises(InputError, match="row 7 is so large"):
         _ = RobustLeastSquares(layout(rows * unit), np.arange(51)).constants
 
