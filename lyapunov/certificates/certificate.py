@@ -74,6 +74,11 @@ class Certificate:
         return dict(self._document["guarantee"])
 
     @property
+    def first_gradients(self) -> Fraction:
+        """Those that begin a run, as in filling a table. A plan counts them, and the cost of a factor e does not."""
+        return account_of(self._claim).gradients(0)
+
+    @property
     def plan(self) -> dict[str, Exact] | None:
         return deepcopy(self._document.get("plan"))
 

@@ -23,7 +23,8 @@ from .certificate import Certificate, Json
 from .files import PathLike, write_atomically
 from .formulas import write_formula
 from .instances import instance
-from .wording import quantity_name
+from .wording import cost_text, quantity_name, wording_notes
+from .work import first_gradients
 
 PROOF = "range"
 
@@ -45,10 +46,8 @@ class Theorem:
         self._checked = check_theorem(self._statement, self._arguments)
         check_cost(self._statement, self._cost)
         self._document = theorem_document(self._statement, self._arguments, self._cost)
-        stated = [_words(content), _words(self._document)]
-        self.notes = ("the file words its claim differently; what was verified is the wording given here",) * (
-            stated[0] != stated[1]
-        )
+        own = {self._document["statement"], self.statement, *self.assumptions.values()}
+        self.notes = wording_notes(document, own)
 
     @property
     def method(self) -> str:
@@ -56,7 +55,12 @@ class Theorem:
 
     @property
     def statement(self) -> str:
-        return str(self._document["statement"])
+        return _statement_text(self._statement)
+
+    @property
+    def cost(self) -> str:
+        """All the gradients of a run, in words. `guarantee["cost"]` is the part that grows with the accuracy."""
+        return _cost_text(self._statement, self._cost)
 
     @property
     def assumptions(self) -> dict[str, str]:
@@ -91,17 +95,11 @@ class Theorem:
 
     def __repr__(self) -> str:
         formulas = ", ".join(f"{name}={text}" for name, text in self.parameters.items())
-        return f"<Theorem for {self.method}: {formulas}; cost {self.guarantee['cost']}>"
+        return f"<Theorem for {self.method}: {formulas}; {self.cost}>"
 
     def _repr_markdown_(self) -> str:
         # By name, so that `verify` does not import the documents.
         return str(pkgutil.resolve_name("lyapunov.documents.derivation.ranged:theorem_markdown")(self))
-
-
-def _words(content: object) -> list[object]:
-    document = Fields(content, "theorem")
-    parts = [document, *document.parts("assumptions")]
-    return [part.content.get("statement") for part in parts if isinstance(part.content, dict)]
 
 
 def range_text(scope: Range) -> list[str]:
@@ -129,7 +127,7 @@ def theorem_document(statement: Statement, arguments: Mapping[str, Argument], co
         "range": ranges | {name: {"most": free.most} for name, free in scope.free.items()},
         "parameters": _formula_texts(statement.parameters, scope),
         "guarantee": guarantee | {"cost": write_formula(cost, scope, expanded=True)},
-        "statement": _statement_text(statement),
+        "statement": f"{_statement_text(statement)} It takes {_cost_text(statement, cost)}.",
         "assumptions": [{"name": name, "statement": text} for name, text in statement.setting.statements.items()],
         "potential": [_part(part, scope) for part in statement.parts],
         "inequalities": {name: _argument(argument, scope) for name, argument in arguments.items()},
@@ -149,6 +147,16 @@ def _statement_text(statement: Statement) -> str:
         f"After k steps E V ≤ (1 − γ)^k·V_0, with γ = {rate_text(statement)}. "
         f"For Q = {quantity}, V ≥ ({bounds['lower']})·Q{start}.{rounding}"
     )
+
+
+def _cost_text(statement: Statement, cost: Formula) -> str:
+    scope = statement.range
+    growing, first = write_formula(cost, scope, expanded=True), first_gradients(statement)
+    written = write_formula(first, scope) if first else None
+    if statement.setting.linear:
+        return cost_text(statement.method, f"at most {growing} gradients for each factor e", written)
+    total = " + ".join(filter(None, [written, f"({growing})·S/ε"]))
+    return cost_text(statement.method, f"at most {total} gradients, and one step more, to reach a mean of ε", None)
 
 
 def _formula_texts(formulas: Mapping[str, Formula], scope: Range) -> dict[str, str]:

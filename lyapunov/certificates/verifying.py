@@ -1,13 +1,13 @@
 """Rechecks a saved certificate: its exact fields from scratch, and then the fields that were derived from them."""
 
 from dataclasses import replace
-from typing import cast
 
 from ..checker.reading import FLOATS, TARGET, read_claim
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
-from .certificate import Certificate, Json
+from .certificate import Certificate
+from .wording import wording_notes
 
 TOLERANCE = 1e-6
 
@@ -25,10 +25,5 @@ def verify_document(content: object, method: Method | None = None) -> Certificat
     for name, stated in document.get("plan", dict).items() if "plan" in document else ():
         if name not in TARGET and stated != (certificate.plan or {}).get(name):
             raise Rejected(f"the {name} of the plan do not follow from the guarantee")
-    # Not a rejection, since a later release may word the same claim differently.
-    worded = [cast(Json, part.content).get("statement") for part in (document, *document.parts("assumptions"))]
-    if set(map(str, filter(None, worded))) - {certificate.statement, *certificate.assumptions.values()}:
-        return replace(
-            certificate, notes=("the file words its claim differently; what was verified is the wording given here",)
-        )
-    return certificate
+    notes = wording_notes(document, {certificate.statement, *certificate.assumptions.values()})
+    return replace(certificate, notes=notes) if notes else certificate

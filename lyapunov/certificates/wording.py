@@ -1,7 +1,14 @@
 """The words for a claim's quantity and potential."""
 
+from collections.abc import Collection
+from typing import cast
+
 from ..guarantees.claim import Claim
+from ..language.fields import Fields
+from ..language.method import Method
 from .numbers import shorten
+
+HALF = "the gradient in one of the two blocks counts a half"
 
 
 def quantity_name(claim: Claim, quantity: str | None = None) -> str:
@@ -16,6 +23,11 @@ def quantity_name(claim: Claim, quantity: str | None = None) -> str:
 def passes_text(passes: float) -> str:
     rounded = f"{passes:.4g}"
     return f"{rounded} pass{'es' * (rounded != '1')}"
+
+
+def cost_text(method: Method, cost: str, first: str | None) -> str:
+    """A cost, with the gradients that begin a run, if any, and how they are counted."""
+    return cost + (f", plus {first} to begin a run" if first else "") + (f"; {HALF}" if method.minimax else "")
 
 
 def term_list(claim: Claim) -> str:
@@ -37,3 +49,11 @@ def potential_text(claim: Claim) -> str:
         return f"V = A + λB, {gaps}"
     lower = float(shorten(claim.lower, 4, -1))
     return f"V weighs {term_list(claim)}, and V ≥ {lower:g}·({quantity_name(claim)})"
+
+
+def wording_notes(document: Fields, own: Collection[str]) -> tuple[str, ...]:
+    """A file's statements are not a reason to reject it, since a later release may word the same claim differently."""
+    stated = [cast(dict, part.content).get("statement") for part in (document, *document.parts("assumptions"))]
+    if all(str(text) in own for text in stated if text):
+        return ()
+    return ("the file words its claim differently; what was verified is the wording given here",)

@@ -9,6 +9,8 @@ from ..guarantees.claim import Claim
 from ..language.calls import full_gradients, refreshed_gradients, sampled_gradients
 from ..language.errors import InputError
 from ..language.numbers import Exact
+from ..proofs.ranged.formulas import Formula
+from ..proofs.ranged.statement import Statement
 
 MAX_GROWING_EPOCHS = 4096
 
@@ -24,6 +26,11 @@ def step_gradients(claim: Claim) -> Fraction:
 def snapshot_gradients(claim: Claim) -> Fraction:
     """The number paid once in each epoch, or once in a run by a method with no epochs."""
     return claim.setting.constants.get("n", 1) * Fraction(refreshed_gradients(claim.step), len(claim.method.iterates))
+
+
+def first_gradients(statement: Statement) -> Formula:
+    """Those that begin a run. The cost spreads a snapshot over an epoch, which a run may not finish."""
+    return statement.range.region.formula(snapshot_gradients(statement.claim))
 
 
 def epoch_gradients(claim: Claim, steps: Exact) -> Fraction:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ..certificates.wording import HALF
 from .options import CONSTANTS, PROBLEM, Data, Json, with_options
 from .output import assignments, data_lines, emit_json, labelled, note
 
@@ -38,6 +39,8 @@ def command(
         emit_json(found.to_json())
         return 0 if found.ranking else 1
     print(f"certified gradients {_goal(found)}, in expectation")
+    if any(entry.certificate._claim.method.minimax for entry in found.ranking):
+        print(labelled("counting", HALF))
     for line in data_lines(dict(found.data)) if found.data else ():
         print(line)
     print(f"  {'method':<17}{'gradients':>10}{'passes':>11}{'conversion':>12}  parameters")

@@ -9,7 +9,7 @@ from typing import cast
 
 from ..certificates.certificate import Certificate
 from ..certificates.numbers import write_number
-from ..certificates.wording import passes_text
+from ..certificates.wording import cost_text, passes_text
 
 
 def emit_json(document: Mapping[str, object]) -> None:
@@ -45,7 +45,7 @@ def data_lines(description: Mapping[str, object]) -> list[str]:
 
 def certificate_text(certificate: Certificate, heading: str = "certified") -> str:
     """The answer, and then what it assumes."""
-    guarantee = certificate.guarantee
+    guarantee, method = certificate.guarantee, certificate._claim.method
     cost, factor = guarantee.pop("cost"), guarantee["factor"]
     if factor is not None and len(str(write_number(factor))) > 16 and factor < 0.999:
         guarantee["factor"] = float(factor)
@@ -56,9 +56,11 @@ def certificate_text(certificate: Certificate, heading: str = "certified") -> st
     if cost is not None:
         n = certificate.constants.get("n")
         passes = f" ({passes_text(cost / n)})" if n else ""
-        lines.append(labelled("cost", f"{cost:.4g} gradients{passes} shrink the bound by a factor e ≈ 2.72"))
+        text = f"{cost:.4g} gradients{passes} shrink the bound by a factor e ≈ 2.72"
+        first = f"{float(certificate.first_gradients):.10g}" if certificate.first_gradients else None
+        lines.append(labelled("cost", cost_text(method, text, first)))
     if certificate.plan:
-        lines.append(labelled("plan", assignments(certificate.plan)))
+        lines.append(labelled("plan", cost_text(method, assignments(certificate.plan), None)))
     lines += [
         labelled("guarantee", certificate.statement),
         labelled("", assignments(guarantee)),

@@ -55,17 +55,16 @@ def command(
 
 
 def theorem_text(theorem: Theorem, heading: str) -> str:
-    guarantee, terms = theorem.guarantee, []
+    terms = []
     for part in theorem.potential:
         slopes = part.get("slopes", {})
         for term, weight in part["weights"].items():
             terms.append(f"{term}: {weight}" + (f" + k*({slopes[term]})" if term in slopes else ""))
     formulas = [f"{name} = {formula}" for name, formula in theorem.parameters.items() if formula != name]
-    unit = "for each factor e" if "lower" in guarantee else "times S/ε, to reach a mean of ε"
     sections = {
         "parameters": formulas,
         "guarantee": [theorem.statement],
-        "cost": [f"at most {guarantee['cost']} gradients {unit}"],
+        "cost": [theorem.cost],
         "for all": [", ".join(theorem.range)],
         "potential": terms,
         "assuming": [f"{name}: {text}" for name, text in theorem.assumptions.items()],

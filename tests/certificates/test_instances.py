@@ -124,7 +124,7 @@ def test_an_epoch_that_is_rounded_up_says_where_its_weights_start():
     theorem = lyapunov.verify(THEOREM, remembering)
     assert "k starts at N + 1 − ⌈N⌉" in theorem.statement and "⌈" not in stored_theorem("vr-agda").statement
     assert theorem.at(L=1, mu=1)._claim.weights()["|grad(x)|^2"] == Fraction(9, 10) / 4
-    first = lyapunov.derive(theorem).markdown().partition("V_0 ")[2].partition("Over a run")[0]
+    first = lyapunov.derive(theorem).markdown().partition("V_0 ")[2].partition("Each factor")[0]
     assert r"(N + 1 - \lceil N\rceil)" in first and r"\nabla f" in first
 
 

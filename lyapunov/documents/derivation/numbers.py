@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...certificates.certificate import Certificate
+from ...certificates.wording import cost_text
 from ...language.numbers import Exact
 from ..blocks import Block, Bullets, Display, Heading, Math, NumberTable, Paragraph, Text, as_text, paragraph
 from ..printer.formulas import LINE, assignment, exact_tex, listed, rounded, width
@@ -24,12 +25,14 @@ def in_sentence(numbers: Numbers) -> str:
 
 
 def work(certificate: Certificate) -> Iterator[Block]:
-    guarantee, sentences = certificate.guarantee, []
+    guarantee, method, sentences = certificate.guarantee, certificate._claim.method, []
     if guarantee.get("cost") is not None:
-        cost = rounded(guarantee["cost"])
-        sentences += [f"In the variant {guarantee['variant']}, about ${cost}$ gradients shrink the bound $e$-fold."]
+        text = f"about ${rounded(guarantee['cost'])}$ gradients shrink the bound $e$-fold"
+        first = f"${_cell(certificate.first_gradients)}$" if certificate.first_gradients else None
+        sentences += [f"In the variant {guarantee['variant']}, {cost_text(method, text, first)}."]
     if certificate.plan:
-        sentences += [rf"The plan that reaches the target $\varepsilon$ has {in_sentence(certificate.plan)}."]
+        plan = cost_text(method, in_sentence(certificate.plan), None)
+        sentences += [rf"The plan that reaches the target $\varepsilon$ has {plan}."]
     if sentences:
         yield paragraph(" ".join(sentences))
 

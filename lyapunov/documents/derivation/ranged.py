@@ -9,6 +9,8 @@ import sympy
 
 from ...certificates.formulas import Product, factored, products
 from ...certificates.theorem import Theorem
+from ...certificates.wording import cost_text
+from ...certificates.work import first_gradients
 from ...checker.theorems import example_setting
 from ...guarantees.obligations import Kind, weighted
 from ...kernel.algebra import combine
@@ -79,12 +81,15 @@ class _Writer:
             yield Display(listed([self._equation(parameter_name(name), value) for name, value in pinned.items()]))
         rounding = "The length of an epoch is rounded up. " * statement.skips_steps
         cost = " ".join(formula(self._expanded(self._theorem._cost)))
+        begun = first_gradients(statement)
+        first = f"${' '.join(formula(self._expanded(begun)))}$" if begun else None
         if not self._linear:
             yield paragraph(f"{rounding}Then over any number $K$ of steps,")
             yield Display(listed([*self._wording.conclusion(Sum()), self._equation("constant", bounds["constant"])]))
+            text = rf"at most $({cost})/\varepsilon$ component gradients in expectation and one step more"
             yield paragraph(
-                rf"To bring that mean down to $\varepsilon$ times the start takes $({cost})/\varepsilon$ "
-                "component gradients in expectation, or fewer, apart from those that begin the run and its last step."
+                rf"To bring that mean down to $\varepsilon$ times the start takes "
+                f"{cost_text(statement.method, text, first)}."
             )
             return
         rates = [" ".join(formula(self._named(part.rate))) for part in statement.parts if part.rate]
@@ -101,9 +106,8 @@ class _Writer:
             yield paragraph("Here the potential at the start is")
             yield Display([relation(["V_0"], "=", self._first_potential().pieces)])
         kind = "component gradients" if self.claim.step.samples else "gradients"
-        yield paragraph(
-            f"Over a run, the bound shrinks by a factor $e$ for every ${cost}$ {kind}{self._on_average}, or faster."
-        )
+        text = f"at most ${cost}$ {kind}{self._on_average}"
+        yield paragraph(f"Each factor $e$ by which the bound shrinks takes {cost_text(statement.method, text, first)}.")
 
     def _first_potential(self) -> Sum:
         def at_start(weights: Iterable[Mapping[str, Formula]]) -> Sum:

@@ -1,6 +1,6 @@
 """The gradients that a theorem's rate costs, rounded up wherever that is no formula.
 
-The gradient in one of two blocks counts a half. What is paid once in a run, such as the first table, is not counted.
+The gradient in one of two blocks counts a half. What begins a run, such as the first table, is printed beside this.
 """
 
 from fractions import Fraction
