@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from .layout import NUMBER
+from .layout import NUMBER, SHEET_ERROR, UNSAVED_FORMULA
 
 MAX_LEVELS = 100
 ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid)|id[\W_].*|index|unnamed:? \d+)|.*[a-z]I[Dd]")
@@ -19,6 +19,8 @@ ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid)|id[\W_].*|index|unnamed:? \d+)|.*
 WITH_UNIT = re.compile(r"(?:[^\w]{0,3}|[A-Z]{3} )\d(?:[\d.,'’\s]*\d)?\s*(?!st$|nd$|rd$|th$)(?P<unit>\D{0,8})")
 DATE_OR_TIME = re.compile(r"\d{1,4}([-/. ])\w{1,9}\1\d{1,4}([T ].*)?|\d{4}-\d\d|\d{1,3}:\d\d[\d:.]*( ?[AaPp][Mm])?")
 SHOWN = 30
+# A number this large, and this many times the next in its column, is a marker. Centring would wipe out the rest.
+FILL_VALUE, FILL_RATIO = 1e15, 1e12
 
 
 class Column:
@@ -50,8 +52,11 @@ class Column:
 
     def cell(self, value: object) -> str:
         """A value and where it first occurs, for a message."""
+        return f"{str(value)[:SHOWN]!r} at {self._place(value)}"
+
+    def _place(self, value: object) -> str:
         first = np.flatnonzero(~self.missing)[np.argmax(self.values == value)]
-        return f"{str(value)[:SHOWN]!r} at {self._index.name or 'row'} {self._index[first]}"
+        return f"{self._index.name or 'row'} {self._index[first]}"
 
     def useless(self, is_target: bool) -> str | None:
         """Why the column says nothing about a row, so that dropping it loses nothing."""
@@ -73,8 +78,14 @@ class Column:
     def damage(self) -> str | None:
         """Why the column's numbers cannot be read. No flag but one that changes the problem would get round it."""
         if not self.is_text:
-            infinite = self.values[np.isinf(self.values)]
-            return f"is infinite: it has {self.cell(infinite[0])}; mend that cell" if len(infinite) else None
+            return self._enormous()
+        if UNSAVED_FORMULA in self.counts:
+            return (
+                f"holds formulas with no saved values, the first at {self._place(UNSAVED_FORMULA)}; "
+                "open the workbook in a spreadsheet, recalculate it and save it"
+            )
+        if error := next(filter(SHEET_ERROR.fullmatch, self.counts), None):
+            return f"has the spreadsheet error {self.cell(error)}; mend it, or empty it to mark it as missing"
         if self._is_categorical or self.levels <= 2:
             return None
         strays = [cell for cell in self.counts if not NUMBER.fullmatch(cell)]
@@ -85,6 +96,18 @@ class Column:
         if self._looks_numeric(strays, count) and not self.with_units():
             others = f" and in {count - 1} more cells" if count > 1 else ""
             return f"has numbers but also {self.cell(strays[0])}{others}; mend it, or empty it to mark it as missing"
+        return None
+
+    def _enormous(self) -> str | None:
+        sizes = np.abs(self.values.astype(float, copy=False))
+        if sizes.max(initial=0) < FILL_VALUE:
+            return None
+        cell = self.cell(self.values[sizes.argmax()])
+        if np.isinf(sizes.max()):
+            return f"is infinite: it has {cell}; mend that cell"
+        distinct = np.unique(sizes[sizes > 0])
+        if distinct[-1] > FILL_RATIO * distinct[:-1].max(initial=0) > 0:
+            return f"has {cell}, in whose rounding its other numbers are lost; if that marks a missing value, empty it"
         return None
 
     def _looks_numeric(self, strays: list[str], count: int) -> bool:

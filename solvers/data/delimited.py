@@ -17,6 +17,8 @@ from .options import DELIMITERS, ReadOptions
 from .scaling import EXACT_UP_TO
 
 DELIMITER_LINES = 60
+# A first line that tells Excel the delimiter. A spreadsheet that saves the file again pads it with that.
+SEPARATOR_HINT = re.compile(r'(?i)"?sep=([^"\n])"?\1*\s*$')
 # A block that is parsed at once has about this many cells, but at least that many rows.
 BLOCK_CELLS, BLOCK_ROWS = 2**19, 500
 # Before 3.1, pandas' default converter drops the last digits of long decimals. From 3.1 on the option is deprecated.
@@ -27,7 +29,9 @@ EVERY_DIGIT = {"float_precision": "round_trip"} if PANDAS_VERSION < (3, 1) else 
 def read_delimited(source: Source, options: ReadOptions) -> tuple[pd.DataFrame, list[str]]:
     with source.text() as text:
         first = max(options.header or 0, 1) - 1
-        delimiter = options.separator or find_delimiter(list(islice(text, first, first + DELIMITER_LINES)))
+        lines = list(islice(text, first + DELIMITER_LINES))
+    hint = SEPARATOR_HINT.match(lines[0]) if lines else None
+    delimiter = options.separator or (hint[1] if hint else find_delimiter(lines[first:]))
     with source.text() as text:
         layout = find_layout(text, delimiter, options)
     frame = _parse(source, layout, grouped=bool(options.decimal))

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import io
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from typing import IO, NamedTuple
 
 import pandas as pd
 
 from ..errors import InputError
-from .delimited import read_delimited
 from .files import Source
 from .options import ReadOptions
+from .workbooks import ods_sheet, read_workbook, xls_sheet, xlsx_sheet
 
 Reader = Callable[[Source, IO[bytes], ReadOptions], tuple[pd.DataFrame, list[str]]]
 
@@ -23,25 +23,15 @@ class Format(NamedTuple):
     package: str = ""  # What pandas needs for it.
 
 
-def _sheet(source: Source, file: IO[bytes], options: ReadOptions) -> tuple[pd.DataFrame, list[str]]:
-    """A sheet has titles and empty rows just as its CSV would, so it is read as that."""
-    with pd.ExcelFile(file) as book:
-        cells = pd.read_excel(book, header=None, dtype=object, na_filter=False)
-        note = f"read the first of the workbook's {len(book.sheet_names)} sheets, {book.sheet_names[0]!r}"
-    as_text = Source(source.path, content=cells.to_csv(header=False, index=False).encode())
-    frame, notes = read_delimited(as_text, replace(options, delimiter=","))
-    return frame, [note, *notes]
-
-
 def _frame(name: str, read: Callable[[IO[bytes]], pd.DataFrame], package: str = "") -> Format:
     return Format(name, lambda source, file, options: (read(file), [f"read as {name}"]), package)
 
 
 FORMATS = {
-    ".xlsx": Format("an Excel workbook", _sheet, "openpyxl"),
-    ".xlsm": Format("an Excel workbook", _sheet, "openpyxl"),
-    ".xls": Format("an Excel 97 workbook", _sheet, "xlrd"),
-    ".ods": Format("an OpenDocument spreadsheet", _sheet, "odfpy"),
+    ".xlsx": Format("an Excel workbook", partial(read_workbook, xlsx_sheet), "openpyxl"),
+    ".xlsm": Format("an Excel workbook", partial(read_workbook, xlsx_sheet), "openpyxl"),
+    ".xls": Format("an Excel 97 workbook", partial(read_workbook, xls_sheet), "xlrd"),
+    ".ods": Format("an OpenDocument spreadsheet", partial(read_workbook, ods_sheet), "odfpy"),
     ".parquet": _frame("a Parquet file", pd.read_parquet, "pyarrow"),
     ".feather": _frame("a Feather file", pd.read_feather, "pyarrow"),
     ".dta": _frame("a Stata file", pd.read_stata),

@@ -18,6 +18,10 @@ SAMPLE_CELLS = 100_000
 MAX_COLUMNS = 20_000
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null", "?")
 NUMBER = re.compile(r"[+-]?([.,]?\d[\d.,]*([eE][+-]?\d+)?|(?i:inf|infinity))")
+# What stands in a workbook's cell for a formula that has no value.
+UNSAVED_FORMULA = "#FORMULA!"
+# What a spreadsheet shows in place of a number, such as #DIV/0!, #NAME? or Err:502.
+SHEET_ERROR = re.compile(r"#[A-Z][A-Z/0_]+[!?]|Err:\d{3}")
 WITH_MARK = {mark: re.compile(rf"[+-]?\d*[{mark}]\d+([eE][+-]?\d+)?") for mark in ".,"}
 MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 HUNDREDS = re.compile(r"[+-]?[1-9]\d{1,2}")
@@ -70,11 +74,11 @@ def find_delimiter(lines: Sequence[str]) -> str:
         last = next(row for row in reversed(rows) if len(row) == width)
         return agreeing, sum(bool(NUMBER.fullmatch(cell)) for cell in last) / width
 
-    merits = {mark: merit(mark) for mark in "\t;,"}  # A tie goes to the first, since a comma may mark decimals.
+    merits = {mark: merit(mark) for mark in "\t;,|"}  # A tie goes to the first, since a comma may mark decimals.
     best = max(merits, key=merits.__getitem__)
     if not merits[best][0]:
         raise InputError(
-            "it is not LIBSVM and has no commas, semicolons or tabs; "
+            "it is not LIBSVM and has no commas, semicolons, tabs or bars; "
             "if it is a table, name the separator with --delimiter, such as --delimiter space"
         )
     return best
@@ -109,12 +113,12 @@ def _find_header(rows: Rows, width: int, options: ReadOptions) -> tuple[int, int
     if options.header:
         return options.header, _next_line(rows, options.header)
     lower = [row for row in _lower_half(list(rows.values())) if len(row) == width][:20]
-    numeric = [j for j in range(width) if 2 * sum(bool(NUMBER.fullmatch(row[j])) for row in lower) > len(lower)]
+    numeric = [j for j in range(width) if 2 * sum(_is_numeric(row[j]) for row in lower) > len(lower)]
 
     def kinds(line: int) -> set[bool]:
         """Whether the line has numbers (True) or words (False) where the table has numbers."""
         cells = (rows[line][j] for j in numeric if j < len(rows[line]))
-        return {bool(NUMBER.fullmatch(cell)) for cell in cells if cell not in MISSING}
+        return {_is_numeric(cell) for cell in cells if cell not in MISSING}
 
     def could_be_header(line: int) -> bool:
         # A title fills few cells, whether or not a spreadsheet has padded it.
@@ -144,6 +148,10 @@ def _find_header(rows: Rows, width: int, options: ReadOptions) -> tuple[int, int
             f"line {above[-1]} could be a header or, with --header 0, a title", replace(options, header=above[-1])
         )
     return 0, top
+
+
+def _is_numeric(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell) or SHEET_ERROR.fullmatch(cell))
 
 
 def _next_line(rows: Rows, line: int) -> int:

@@ -16,7 +16,8 @@ from .dataset import Dataset
 from .files import Source
 
 LABEL = r"[+-]?[\d.]+([eE][+-]?\d+)?"
-ROW = re.compile(rf"{LABEL}(\s+qid:\d+)?(\s+\d+:[^\s:]*)*")
+SEVERAL_LABELS = r"[+-]?\d+(, ?[+-]?\d+)+"
+ROW = re.compile(rf"({LABEL}|{SEVERAL_LABELS})(\s+qid:\d+)?(\s+\d+:[^\s:]*)*")
 # Empty columns are left out once they outnumber both this and the entries, since they would then be most of the cost.
 MANY_EMPTY = 10_000
 
@@ -72,4 +73,7 @@ def _first_fault(lines: list[bytes], error: Exception) -> str:
         except (ValueError, OverflowError) as nearer:
             high, error = middle, nearer
     shown = lines[low].decode().strip()[:40]
+    labels = re.match(SEVERAL_LABELS, shown)
+    if labels and "," not in shown[labels.end() :]:  # Commas in the values too would be decimal marks.
+        return f"line {low + 1} has several labels, {labels[0]!r}, and a problem fits one; keep one label in each row"
     return f"line {low + 1}, {shown!r}, is not well-formed LIBSVM, or is cut short: {str(error)[:120]}"
