@@ -27,6 +27,7 @@ class Description(TypedDict):
     preprocessing: list[str]
     provenance: dict[str, str]
     sampling: NotRequired[str]  # Only where it is not uniform.
+    doubt: NotRequired[str]  # Why this may not be the problem that the user meant.
 
 
 class NamedProblem(NamedTuple):
@@ -37,6 +38,7 @@ class NamedProblem(NamedTuple):
     classifies: bool = False
     # Whether centring the data leaves the best intercept at zero, as it does for a squared loss.
     centring_suffices: bool = False
+    resists_outliers: bool = False
 
 
 LINEAR = ("weights", "start", "intercept", "sampling", "ridge", "l1", "lower", "upper")
@@ -44,7 +46,7 @@ GAME = ("weights", "start", "intercept", "sampling", "rho")
 CATALOGUE = {
     "least-squares": NamedProblem("minimise", "linear.LeastSquares", LINEAR, centring_suffices=True),
     "logistic": NamedProblem("minimise", "linear.Logistic", LINEAR, "breast cancer", classifies=True),
-    "huber": NamedProblem("minimise", "linear.Huber", (*LINEAR, "delta")),
+    "huber": NamedProblem("minimise", "linear.Huber", (*LINEAR, "delta"), resists_outliers=True),
     "robust-least-squares": NamedProblem("minimax", "robust.RobustLeastSquares", GAME, centring_suffices=True),
     "nonconvex-pl": NamedProblem("minimax", "nonconvex.NonconvexPL", ("start",), bundled=None),
 }
@@ -105,7 +107,9 @@ def load_problem(
         return problem, _describe(problem, likely, "built in")
     dataset = read_bundled(bundled, options, weights) if data is None else read(data, options, weights)
     if name is None:
-        name, dataset = DEFAULTS[kind][not dataset.two_valued], dataset.warning_of_classes()
+        name = DEFAULTS[kind][not dataset.two_valued]
+        if CATALOGUE[likely].classifies:
+            dataset = dataset.warning_of_classes()
     dataset = _prepare(dataset, CATALOGUE[name], intercept)
     problem = _build(name, dataset.features, dataset.target, units=dataset.units, **_for_problem(settings, dataset))
     return problem, _describe(problem, name, dataset.source, dataset)
@@ -127,7 +131,10 @@ def _check_settings(name: str, settings: Mapping[str, object]) -> None:
 
 
 def _prepare(dataset: Dataset, entry: NamedProblem, intercept: bool | None) -> Dataset:
-    dataset = dataset.for_classification() if entry.classifies else dataset.for_regression()
+    if entry.classifies:
+        dataset = dataset.for_classification()
+    else:
+        dataset = dataset.for_regression(resist_outliers=entry.resists_outliers)
     if intercept is None:
         intercept = dataset.is_table and not entry.centring_suffices
     if intercept and not (entry.centring_suffices and dataset.standardised):
@@ -162,4 +169,6 @@ def _describe(problem: Problem, name: str, source: str, dataset: Dataset | None 
     )
     if problem.sampling != "uniform":
         description["sampling"] = problem.sampling
+    if dataset and dataset.doubt:
+        description["doubt"] = dataset.doubt
     return description

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array, Matrix, as_signs, as_vector, with_column_of_ones
 from ..errors import InputError
 from ..units import Units
-from .scaling import is_constant, standardise
+from .scaling import is_constant, median, robust_spread, standardise
 
 # A numeric target with at most this many values, all whole, may be the codes of classes.
 MAX_CLASSES = 10
@@ -26,6 +26,7 @@ class Dataset:
     standardised: bool = False
     source: str = ""
     sha256: str = ""
+    doubt: str | None = None  # Why the problem may not be the one that the user meant.
     # Where empty columns were left out: how many columns the user's data has, and which of them remain.
     width: int | None = None
     columns: Array | None = None
@@ -38,32 +39,40 @@ class Dataset:
         return len(set(self.target.tolist())) == 2
 
     def warning_of_classes(self) -> Dataset:
-        """With a note, if a target that will be fitted as numbers looks like the codes of classes."""
+        """With a doubt, if a target that will be fitted as numbers looks like the codes of classes."""
         if self.target.dtype.kind not in "iuf":
             return self
         codes = np.unique(self.target)
         if not 2 < len(codes) <= min(MAX_CLASSES, len(self.target) / 2) or (codes != codes.round()).any():
             return self
-        return self.noting(
+        doubt = (
             f"the target looks like {len(codes)} classes ({', '.join(f'{code:g}' for code in codes)}), but is fitted "
-            "as numbers; to classify, give it two values or use lyapunov.estimators.CertifiedClassifier"
+            "as numbers; to classify, give --problem logistic"
         )
+        return replace(self, doubt=doubt).noting(doubt)
 
     def for_classification(self) -> Dataset:
         signs, (negative, positive) = as_signs(self.target)
         return replace(self, target=signs).noting(f"classes: {negative!r} is −1 and {positive!r} is +1")
 
-    def for_regression(self) -> Dataset:
+    def for_regression(self, *, resist_outliers: bool = False) -> Dataset:
         data = self.for_classification() if self.target.dtype.kind in "OUS" and self.two_valued else self
         target = as_vector("the target", data.target)
         if not self.standardised:
             return replace(data, target=target)
         if is_constant(target, self.weights):
             raise InputError("the target varies too little to be standardised")
-        scaling = standardise(target[:, None], self.weights)
-        centre, scale = scaling.centre.item(), scaling.scale.item()
+        if resist_outliers:
+            centre = median(target, self.weights)
+            scale = robust_spread(target - centre, self.weights)
+            target = (target - centre) / scale
+            how = f"median {centre:.6g}, and scale {scale:.6g} from the median absolute deviation"
+        else:
+            scaling = standardise(target[:, None], self.weights)
+            centre, scale = scaling.centre.item(), scaling.scale.item()
+            how = f"mean {centre:.6g}, standard deviation {scale:.6g}"
         data = replace(data, target=target, units=replace(self.units, target_centre=centre, target_scale=scale))
-        return data.noting(f"target standardised: mean {centre:.6g}, standard deviation {scale:.6g}")
+        return data.noting(f"target standardised: {how}")
 
     def with_intercept(self) -> Dataset:
         features = self.features

@@ -10,6 +10,8 @@ from ..arrays import ROUNDING, Array
 
 # Floats hold every whole number up to this size exactly.
 EXACT_UP_TO = 2.0**53
+# The standard deviation of a normal distribution, over its median absolute deviation.
+NORMAL_SPREAD = 1.4826
 
 
 class Scaling(NamedTuple):
@@ -46,6 +48,20 @@ def standardise(matrix: Array, weights: Array | None) -> Scaling:
     scale[scale == 0] = 1.0
     matrix /= scale
     return Scaling(centre, scale, magnitude / scale)
+
+
+def median(values: Array, weights: Array | None) -> float:
+    """Midway between the lower and the upper median, as if each value were repeated as often as its weight."""
+    lower, upper = (sign * np.quantile(sign * values, 0.5, weights=weights, method="inverted_cdf") for sign in (1, -1))
+    return float(lower + upper) / 2
+
+
+def robust_spread(deviations: Array, weights: Array | None) -> float:
+    """An estimate of the standard deviation that outliers cannot move, from the median absolute deviation."""
+    sizes = np.abs(deviations)
+    weights = np.ones(len(sizes)) if weights is None else weights
+    # Where most values are equal that median is zero, and the others set the scale.
+    return NORMAL_SPREAD * (median(sizes, weights) or median(sizes, weights * (sizes > 0)))
 
 
 def _mean(matrix: Array, weights: Array | None) -> Array:
