@@ -104,3 +104,20 @@ def sgd(f, x, eta):
 @method(x=Point(), c=Step())
 def relative_step(f, x, c, L):
     return {"x": x - c / L * f.grad(x)}
+
+
+@method(x=Point("x"), y=Point("y"), alpha=Step("x"), beta=Step("y"))
+def gda(f, x, y, alpha, beta):
+    return {"x": x - alpha * f.grad_x(x, y), "y": y + beta * f.grad_y(x, y)}
+
+
+@method(x=Point(), h=Direction(), eta=Step(), p=Probability(), assume=["composite"], quantity="distance")
+def proxskip(f, x, h, eta, p):
+    x_hat = x - eta * (f.grad(x) - h)
+    x_new = f.prox(x_hat - eta / p * h, eta / p) if f.coin(p) else x_hat
+    return {"x": x_new, "h": h + p / eta * (x_new - x_hat)}
+
+
+@method(x=Point(), eta=Step(), p=Probability())
+def lazy_descent(f, x, eta, p):
+    return {"x": x - eta * f.grad(x) if f.coin(p) else x}

@@ -2,8 +2,9 @@
 
 import math
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from ..certificates.certificate import Certificate
 from ..checker.check import parameter_names
@@ -14,32 +15,29 @@ from ..proofs.recursion import Recursion
 from ..proofs.searched import Searched
 from ..proofs.spectral.proof import Spectral
 from .aims import aim_of
-from .failures import SolverFailed
+from .failures import NOT_DIVERGENCE, SolverFailed
 from .question import Question
-from .searched import searched_claim
-
-NOT_DIVERGENCE = "This does not mean that the method diverges."
-
+from .searched import searched_claims
 
 # A finder is given the ln(cost) of the best proof so far, and may give up early if it cannot beat that.
-Finder = Callable[[Question, float], Claim]
+# It yields its best claim, and is asked for another only if the checker rejects that one.
+Finder = Callable[[Question, float], Iterator[Claim]]
 
 
-def _searched(question: Question, rival: float) -> Claim:
-    return searched_claim(question)
+def _searched(question: Question, rival: float) -> Iterator[Claim]:
+    return searched_claims(question)
 
 
-def _by_hand(question: Question, rival: float) -> Claim:
-    tuner: Finder = pkgutil.resolve_name(registration(question.method).tuner or "")
-    return tuner(question, rival)
+def _by_hand(question: Question, rival: float) -> Iterator[Claim]:
+    yield pkgutil.resolve_name(registration(question.method).tuner or "")(question, rival)
 
 
-def _spectral(question: Question, rival: float) -> Claim:
-    from .spectral.tuning import spectral_claim
+def _spectral(question: Question, rival: float) -> Iterator[Claim]:
+    from .spectral.tuning import spectral_claims
 
     if question.short and rival < math.inf:
         raise Rejected("it has no short form")
-    return spectral_claim(question, rival)
+    yield from spectral_claims(question, rival)
 
 
 # For each kind of proof, its name in a message, and what finds one.
@@ -51,18 +49,27 @@ FINDERS: dict[type[Proof], tuple[str, Finder]] = {
 
 
 def best_certificate(question: Question) -> Certificate:
-    claims: list[Claim] = []
+    offers: list[tuple[Claim, Iterator[Claim]]] = []  # each with the claims that its finder has in reserve
     failures: dict[type[Proof], Rejected] = {}
-    for proof in question.proofs:
+
+    def ask(kind: type[Proof], claims: Iterator[Claim]) -> None:
         try:
-            claims.append(_claim(question, proof, min((aim_of(c).log_cost() for c in claims), default=math.inf)))
+            offers.extend((claim, claims) for claim in islice(claims, 1))
         except Rejected as error:
-            failures[type(proof)] = error
-    for claim in sorted(claims, key=lambda claim: aim_of(claim).rank()):
+            failures.setdefault(kind, error)
+
+    for proof in question.proofs:
+        rival = min((aim_of(claim).log_cost() for claim, _ in offers), default=math.inf)
+        ask(type(proof), _claims(question, proof, rival))
+    while offers:
+        offers.sort(key=lambda offer: aim_of(offer[0]).rank())
+        claim, reserve = offers.pop(0)
         try:
             return Certificate(claim, _notes(claim, failures.get(Searched)))
         except Rejected as error:
-            failures[type(claim.proof)] = error
+            reason = f"the search's proof did not pass the check ({error}), so nothing was learnt"
+            failures[type(claim.proof)] = SolverFailed(reason)
+            ask(type(claim.proof), reserve)
     reasons = [f"{FINDERS[kind][0]}: {str(error).rstrip('.')}." for kind, error in failures.items()]
     kinds = {type(error) for error in failures.values()}
     raise (kinds.pop() if len(kinds) == 1 else Rejected)(" ".join(["no certificate found.", *reasons, NOT_DIVERGENCE]))
@@ -75,11 +82,11 @@ def _notes(claim: Claim, search_failure: Rejected | None) -> tuple[str, ...]:
     return (f"{cause}, so this falls back to {claim.proof.title}",)
 
 
-def _claim(question: Question, proof: Proof, rival: float) -> Claim:
+def _claims(question: Question, proof: Proof, rival: float) -> Iterator[Claim]:
     try:
-        claim = FINDERS[type(proof)][1](question.with_proofs((proof,)), rival)
+        for claim in FINDERS[type(proof)][1](question.with_proofs((proof,)), rival):
+            order = [*parameter_names(claim.method, claim.setting, claim.guarantee, proof), "batch"]
+            parameters = {name: claim.parameters[name] for name in order if name in claim.parameters}
+            yield replace(claim, parameters=parameters, target=question.target, data=question.data)
     except ArithmeticError as error:
         raise SolverFailed("the numbers are beyond the range in which the search works") from error
-    order = [*parameter_names(claim.method, claim.setting, claim.guarantee, proof), "batch"]
-    parameters = {name: claim.parameters[name] for name in order if name in claim.parameters}
-    return replace(claim, parameters=parameters, target=question.target, data=question.data)

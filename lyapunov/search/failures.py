@@ -2,6 +2,8 @@
 
 from ..language.errors import Rejected
 
+NOT_DIVERGENCE = "This does not mean that the method diverges."
+
 
 class Infeasible(Rejected):
     """No potential made of the terms that were tried follows from the facts that were tried."""

@@ -1,6 +1,6 @@
 """Says which kind of "no" a failed search is, and what to try next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,6 +14,7 @@ from .guesses import first_guess
 from .question import Question
 from .sdp.best_number import NOISE, TOLERANCE
 from .sdp.conic import Solution
+from .sdp.goal import Goal
 from .sdp.program import Program
 from .sdp.unknowns import Multiplier
 from .tuning.coordinates import Coordinates
@@ -49,7 +50,7 @@ def refusal(plan: Plan, parameters: Parameters) -> Rejected:
     if program.hopeless:
         evidence = f"signs alone show that no sum of its terms both falls and bounds {quantity_name(template.claim)}"
         return Infeasible(f"{no_proof}. The program is infeasible: {evidence}. {advice}")
-    solution = _clearly_outside(program, aim.guess(), aim.sign, template.goal.limit)
+    solution = clearly_outside(template.goal, program, (aim.guess() / weakening**aim.sign for weakening in WEAKENINGS))
     if solution is None:
         return SolverFailed(
             "the SDP solver failed: the numerics showed neither a proof nor that there is none, so nothing was learnt "
@@ -64,13 +65,13 @@ def refusal(plan: Plan, parameters: Parameters) -> Rejected:
     return Infeasible(f"{no_proof}. The program is infeasible: {evidence}. {advice}")
 
 
-def _clearly_outside(program: Program, guess: float, sign: int, limit: float) -> Solution | None:
-    """A solution with a margin that is negative beyond the solver's error, at a number far worse than the guess."""
-    for weakening in WEAKENINGS:
+def clearly_outside(goal: Goal, program: Program, numbers: Iterable[float]) -> Solution | None:
+    """A solution with a margin that is negative beyond the solver's error, at one of these numbers."""
+    for number in numbers:
         # At the first scale, a potential that bounds nothing can hold the margin at zero.
         for scale in None, program.anchor:
             with suppress(SolverFailed):
-                solution = program.conic.widest(min(guess / weakening**sign, limit), TOLERANCE, scale)
+                solution = program.conic.widest(min(number, goal.limit), TOLERANCE, scale)
                 if solution and solution.room < -NOISE / 10:
                     return solution
     return None

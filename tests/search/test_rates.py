@@ -1,6 +1,7 @@
 from fractions import Fraction as F
 
 import clarabel
+import literature
 import pytest
 
 from lyapunov import Rejected, certify, verify
@@ -149,10 +150,37 @@ def test_a_wrong_answer_from_the_search_is_never_certified(monkeypatch):
         return goal.Proved(number * F(11, 10), values)
 
     monkeypatch.setattr(goal.Goal, "checked", credulous)
-    with pytest.raises(Rejected):
+    with pytest.raises(SolverFailed, match="did not pass the check"):
         certify("gd", eta=1, **TENTH)
 
 
 @pytest.mark.long
 def test_with_both_steps_pinned_the_epoch_is_still_tuned():
     assert certify("vr-agda", n=1000, k1=0.005, k2=0.04, proof="sdp", **TENTH).parameters["N"] > 100
+
+
+@pytest.mark.parametrize("update", [literature.gda, "agda"])
+def test_the_default_bounds_the_gradient_nearly_as_well_as_a_short_proof(update):
+    options = {"alpha": F(1, 1936), "beta": 1, "quantity": "gradient", **TENTH}
+    default, short = (certify(update, short=flag, **options).guarantee for flag in (False, True))
+    assert default["lower"] > short["lower"] / 10
+    assert default["gamma"] > short["gamma"]
+
+
+def test_a_tight_rate_at_given_steps_keeps_three_digits_and_is_not_left_flat():
+    steps = {"eta": 1.9, "b": F(81, 110), "c": F(81, 209)}
+    guarantee = certify(literature.triple_momentum, L=1, mu=0.01, **steps).guarantee
+    assert guarantee["gamma"] > 0.1899 and guarantee["lower"] > 5e-5
+
+
+@pytest.mark.parametrize(
+    ("update", "options"),
+    [
+        (literature.sgd, {"eta": 1, "n": 5, **TENTH}),
+        (literature.sgd, {"eta": 0.5, "L": 1, "assume": "nonconvex"}),
+        ("stochastic-agda", {"alpha": 1e-3, "beta": 0.5, **TENTH}),
+    ],
+)
+def test_with_no_variance_the_floor_is_exactly_zero(update, options):
+    guarantee = certify(update, sigma2=0, **options).guarantee
+    assert guarantee["noise"] == guarantee["floor"] == 0

@@ -16,6 +16,7 @@ from lyapunov.falsifier.data_sets.members import Group
 from lyapunov.falsifier.data_sets.moments import Game, Moments
 from lyapunov.language.oracle import Proximal
 from lyapunov.language.step import Replay
+from lyapunov.proofs.spectral.proof import Spectral
 from lyapunov.runs.gauge import Measures
 from lyapunov.runs.spectral import SpectralPotential
 
@@ -271,3 +272,44 @@ def test_importance_sampling_tames_one_long_row_in_logistic_regression():
         for sampling in ("uniform", "importance")
     )
     assert uniform >= 5 * importance
+
+
+EIGHT_ROWS = np.array(
+    [
+        [0.073, 0.467, -0.808, 3.699, -0.619, -2.444, -1.195, -1.771],
+        [-0.077, 0.076, 0.546, 2.686, -1.113, 0.162, -0.112, -1.041],
+        [0.903, 0.094, -0.743, -0.922, -0.458, 0.220, -1.010, -0.209],
+    ]
+).T
+
+
+def on_eight_rows(**options):
+    data = EIGHT_ROWS[:, :2], EIGHT_ROWS[:, 2]
+    return lyapunov.certify("vr-agda", data, standardise=False, proof="spectral", sampling="importance", **options)
+
+
+@pytest.mark.parametrize("pins", [{}, {"N": 4}, {"N": 5}])
+def test_an_epoch_of_a_few_steps_is_proved_at_the_first_attempt(pins, monkeypatch):
+    check, verdicts = Spectral.check, []
+
+    def counted(proof, claim):
+        verdicts.append(claim)
+        return check(proof, claim)
+
+    monkeypatch.setattr(Spectral, "check", counted)
+    assert on_eight_rows(**pins).guarantee["cost"] < 25
+    assert len(verdicts) == 1
+
+
+def test_a_proof_that_the_checker_rejects_is_followed_by_another(monkeypatch):
+    check, seen = Spectral.check, []
+
+    def rejects_the_first(proof, claim):
+        seen.append(claim)
+        if len(seen) == 1:
+            raise Rejected("spoilt")
+        return check(proof, claim)
+
+    monkeypatch.setattr(Spectral, "check", rejects_the_first)
+    assert on_eight_rows().proof == "spectral"
+    assert len(seen) == 2

@@ -2,12 +2,15 @@
 
 import json
 
+import literature
 import pytest
 
 import lyapunov
 from lyapunov import InputError, Point, Probability, Rejected, Step
 from lyapunov.api.stored import RECIPES, stored_theorem
 from lyapunov.cli import main
+from lyapunov.search.failures import Infeasible, SolverFailed
+from lyapunov.search.theorems.sampling import Sampler
 
 
 def at_least(theorem, *rates):
@@ -42,6 +45,53 @@ def test_a_false_rate_fails_at_a_named_point():
         lyapunov.prove("gd", eta="1/(2*L)", rate="mu/L", weight="|x-x*|^2=1")
 
 
+@pytest.mark.slow
+def test_a_true_rate_that_the_solver_cannot_settle_is_not_said_to_fail():
+    with pytest.raises(SolverFailed, match="nothing was learnt") as refusal:
+        lyapunov.prove(literature.proxskip, eta="1/L", p="sqrt(mu/L)", rate="mu/L")
+    assert "kappa =" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("options", [{}, {"rate": "mu/L"}, {"rate": "mu/L", "weight": "|x-x*|^2=1"}])
+def test_the_sampler_s_word_alone_names_no_point(options, monkeypatch):
+    monkeypatch.setattr(Sampler, "holds", lambda *_: False)
+    with pytest.raises(SolverFailed, match="nothing was learnt"):
+        lyapunov.prove("gd", eta="1/L", **options)
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "point"),
+    [
+        ("page", {"eta": "1/(4*L*sqrt(n))", "rate": "mu/L", "range": "n>=2"}, "kappa = 1, n = 2"),
+        (literature.proxskip, {"eta": "1/L", "p": "sqrt(mu/L)", "rate": "2*mu/L", "range": "kappa>=3"}, "kappa = 3"),
+        ("gd", {"eta": "3/L"}, "kappa = 1"),
+        ("gd", {"eta": "1/L", "assume": "nonconvex", "rate": "L"}, "L = 1"),
+    ],
+)
+def test_a_point_that_is_named_lies_in_the_range(method, options, point):
+    with pytest.raises(Infeasible, match=rf"rate at {point}\. "):
+        lyapunov.prove(method, **options)
+
+
+def test_advice_narrows_the_range_that_was_asked_for(monkeypatch):
+    with pytest.raises(InputError, match='--range "kappa>=8"'):
+        lyapunov.prove("gd", eta="1/(L - 5*mu)", range="kappa>=4")
+    monkeypatch.setattr("lyapunov.search.theorems.covering.Covering.covered", lambda _: None)
+    with pytest.raises(Rejected, match=r'no formulas.*--range "kappa>=8"'):
+        lyapunov.prove("gd", eta="1/L", rate="mu/L", weight="|x-x*|^2=1", range="kappa>=4")
+
+
+@pytest.mark.slow
+def test_a_probability_that_is_not_pinned_gets_a_formula():
+    assert costs_at_most(lyapunov.prove(literature.lazy_descent, eta="1/L"), "2*kappa")
+
+
+@pytest.mark.long
+def test_a_method_with_no_theorem_found_gets_a_reason():
+    with pytest.raises(Rejected, match="no theorem found"):
+        lyapunov.prove(literature.proxskip)
+
+
 def test_a_narrower_range_allows_more_and_covers_less():
     theorem = lyapunov.prove("gd", eta="1/(2*L)", range="kappa>=4", rate="9*mu/(10*L)", weight="|x-x*|^2=1")
     assert theorem.at(L=4, mu=1).guarantee["gamma"] * 40 == 9
@@ -53,7 +103,7 @@ def test_a_narrower_range_allows_more_and_covers_less():
     ("method", "options", "reason"),
     [
         ("gd", {"eta": "1/6"}, "must scale as 1/L"),
-        ("gd", {"eta": "1/(L - mu)"}, "narrow it"),
+        ("gd", {"eta": "1/(L - mu)"}, "narrow the range"),
         ("gd", {"eta": "-1/L"}, "positive"),
         ("gd", {"eta": "open('x')"}, "cannot read"),
         ("gd", {"eta": "1/(n*L)"}, "names `n`"),

@@ -22,7 +22,7 @@ from ..terms import Terms
 from .best_number import Attained
 from .goal import Goal, Proved
 from .program import Program
-from .unknowns import LOWER, ONE, Column, Unknowns, Weight
+from .unknowns import GIVEN, LOWER, ONE, Column, Unknowns, Weight
 
 RATE_DIGITS = 6
 NOISE: Column = "noise"
@@ -37,13 +37,15 @@ def _to_three_digits(goal: Goal, guess: float) -> Proved | None:
 class Template:
     """The search for a potential at fixed parameters. In an epoch its weights are linear between the `knots`.
 
-    `caps` fixes fields of the guarantee, such as the noise, that would otherwise be unknown.
+    `caps` fixes fields of the guarantee, such as the noise, that would otherwise be unknown. `given` fixes the weights
+    at each knot, up to one factor.
     """
 
     bare: Claim
     terms: Terms
     knots: tuple[Exact, ...] = (0,)
     caps: Mapping[str, Fraction] = field(default_factory=dict)
+    given: Sequence[Weights] = ()
 
     @cached_property
     def claim(self) -> Claim:
@@ -61,10 +63,22 @@ class Template:
         return fixed_weights(self.claim.method, self.claim.setting)
 
     @cached_property
+    def _known(self) -> dict[str, Fraction]:
+        """Where the variance vanishes at the optimum, so does the noise."""
+        constants = self.claim.setting.expanded
+        return dict(self.caps) if constants["sigma2"] or constants["sigma2_y"] else {"noise": Fraction(0)}
+
+    def _bounds(self, rate: Exact, unknowns: Unknowns) -> dict[str, Number]:
+        guarantee = self.claim.guarantee
+        return {guarantee.rate: rate} | {name: self._known.get(name, unknowns(name)) for name in guarantee.searched}
+
+    @cached_property
     def _usable(self) -> list[str]:
         return [term for term in self.terms if aim_of(self.claim).allows(term)]
 
     def _weights(self, unknowns: Unknowns) -> list[Weights]:
+        if self.given:
+            return [{term: unknowns(GIVEN) * weight for term, weight in knot.items()} for knot in self.given]
         knots: list[dict[str, Number]] = [{} for _ in self.knots]
         for term in self._usable:
             weight = self._last_weight(term, unknowns)
@@ -85,9 +99,7 @@ class Template:
         return unknowns(Weight(term))
 
     def _obligations(self, rate: Exact, unknowns: Unknowns) -> Obligations:
-        guarantee = self.claim.guarantee
-        bounds = {name: self.caps.get(name) or unknowns(name) for name in guarantee.searched} | {guarantee.rate: rate}
-        every = self._at(bounds, self._weights(unknowns))
+        every = self._at(self._bounds(rate, unknowns), self._weights(unknowns))
         if not self._steps_imply_the_rest:
             return every
         return {o: parts for o, parts in every.items() if o.kind is Kind.STEP or o.k in (None, self.knots[-1])}
@@ -141,22 +153,24 @@ class Template:
 
     def slack(self, asked: float) -> float:
         """The share of the rate to give up. At the very edge the noise can be far larger than just inside it."""
-        return max(asked, 0.01) if NOISE in self.claim.guarantee.searched and NOISE not in self.caps else asked
+        return max(asked, 0.01) if NOISE in self.claim.guarantee.searched and NOISE not in self._known else asked
 
     def claim_from(self, proved: Proved) -> Claim:
-        guarantee = self.claim.guarantee
-        weights = self._weights(lambda column: proved.values.get(column, Fraction(0)))
+        def value(column: Column) -> Fraction:
+            return proved.values.get(column, Fraction(0))
+
+        weights = self._weights(value)
         # A user's terms give labels to the points that they visit, so even those with no weight stay.
         kept = [t for t in self._usable if self.claim.method.potential is not None or any(knot[t] for knot in weights)]
         potential = tuple(
             {term: Fraction(cast(Exact, knot[term])) for term in kept or self._usable[:1]} for knot in weights
         )
-        bounds = {name: self.caps.get(name) or proved.values.get(name, Fraction(0)) for name in guarantee.searched}
+        bounds = cast(dict[str, Fraction], self._bounds(proved.number, value))
         proof = Searched(tuple(map(int, self.knots)), potential, proved.multipliers)
         parameters = {name: potential[0][term] for term, name in self._fixed.items() if name} | dict(
             self.claim.parameters
         )
-        return replace(self.claim, parameters=parameters, bounds={guarantee.rate: proved.number} | bounds, proof=proof)
+        return replace(self.claim, parameters=parameters, bounds=bounds, proof=proof)
 
     def sharpened(self, claim: Claim, best: Solve = _to_three_digits) -> Claim:
         """With the potential fixed, the largest `lower` and the least `noise`."""

@@ -12,6 +12,7 @@ from ...language.numbers import Exact, Number
 Column = Hashable
 ONE: Column = "one"  # the unknown that is fixed at 1
 LOWER: Column = "lower"  # the multiple of the quantity that the potential bounds
+GIVEN: Column = "given"  # multiplies a potential whose weights the user gave
 Unknowns = Callable[[Column], Number]  # stands a symbol or a number for each unknown
 
 

@@ -39,10 +39,11 @@ class Layout(NamedTuple):
 
 def lay_out(exact: System, N: int, settling: float, ratio: float) -> Layout:
     """Neighbouring pieces, and most neighbouring bands, differ in size by about `ratio`."""
-    from_the_end = shortening(N, ratio, settling * ratio / 2, MAX_PIECES)
-    if from_the_end[-1] <= DEGREE_IN_K:  # no larger a program, and exact at each step
-        from_the_end += range(from_the_end[-1])
-    knots = sorted({N, *(N - steps for steps in from_the_end)})
+    knots = [0]
+    for steps_left in [*shortening(N, ratio, settling * ratio / 2, MAX_PIECES)[1:], 0]:
+        # The checker covers every real k of a piece, and a short piece has too few steps to fix its polynomial.
+        end = N - steps_left
+        knots += range(knots[-1] + 1, end + 1) if end - knots[-1] <= DEGREE_IN_K else [end]
     return Layout(_edges(exact.spectrum, ratio), knots, _raised(exact))
 
 

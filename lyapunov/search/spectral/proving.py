@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple, cast
@@ -38,11 +38,11 @@ class _Shown(NamedTuple):
     greatest: float
 
 
-def prove(claim: Claim, estimate: RateEstimate) -> Claim | None:
-    """The claim with its weights and its rate, or None if none were found."""
+def proofs(claim: Claim, estimate: RateEstimate) -> Iterator[Claim]:
+    """The claim with its weights and its rate, from each layout that gives any. The best comes first."""
     system, N = float_system(claim), claim.length
     aim = -math.expm1(-BACK_OFF * estimate.gain / N)
-    best = None
+    short_of_the_aim = []
     for ratio in RATIOS:
         layout = lay_out(system_of(claim), N, estimate.settling, ratio)
         if _work(system, layout) > MAX_WORK:
@@ -53,11 +53,11 @@ def prove(claim: Claim, estimate: RateEstimate) -> Claim | None:
         layout = layout._replace(edges=[float(edge) for edge in edges])
         if solved := solve(system, layout, estimate, aim, isinstance(claim.guarantee, Restartable)):
             shown = _shown(claim, system, layout.edges, *solved)
-            if shown.gamma > (best.bounds["gamma"] if best else 0):
-                best = _rounded(claim, edges, *solved, shown)
-        if best and best.bounds["gamma"] >= NEAR_ENOUGH * aim:
-            break
-    return best
+            if shown.gamma >= NEAR_ENOUGH * aim:
+                yield _rounded(claim, edges, *solved, shown)
+            elif shown.gamma > 0:
+                short_of_the_aim.append(_rounded(claim, edges, *solved, shown))
+    yield from sorted(short_of_the_aim, key=lambda found: -found.bounds["gamma"])
 
 
 def _work(system: System, layout: Layout) -> int:

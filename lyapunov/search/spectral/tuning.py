@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from ..failures import SolverFailed
 from ..question import Question
 from .estimate import RateEstimate, estimate
 from .floats import float_system
-from .proving import prove
+from .proving import proofs
 
 DIGITS = 4
 INFEASIBLE = 1e6
@@ -45,7 +45,7 @@ class _Candidate(NamedTuple):
         return self.log_cost + THRIFT * math.log1p((self.claim.length - 1) / self.estimate.settling)
 
 
-def spectral_claim(question: Question, rival: float = math.inf) -> Claim:
+def spectral_claims(question: Question, rival: float = math.inf) -> Iterator[Claim]:
     """`rival` is the ln(cost) of the best proof so far. Raises Rejected unless this one promises to beat it."""
     proof = next(proof for proof in question.proofs if isinstance(proof, Spectral))
     if proof.constants["sigma_max"] > MAX_CONDITION * proof.constants["sigma_min"]:
@@ -62,8 +62,7 @@ def spectral_claim(question: Question, rival: float = math.inf) -> Claim:
     if best.log_cost > rival - WORTHWHILE:
         raise Rejected("it promises no better a rate than another proof")
     for trial in filter(None, [best, tuner.calmer(best)]):
-        if proved := prove(trial.claim, trial.estimate):
-            return aim_of(proved).with_factor()
+        yield from (aim_of(proved).with_factor() for proved in proofs(trial.claim, trial.estimate))
     raise SolverFailed("the solver found no weights for the recursion on the spectrum")
 
 

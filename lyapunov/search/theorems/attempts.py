@@ -4,20 +4,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from numpy.linalg import LinAlgError
+
 from ...certificates.theorem import Theorem
 from ...language.declarations import Ratio, Table
 from ...language.errors import InputError, Rejected
 from ..classes import advice_for
 from .frames import order
 from .potentials import Potentials
-from .proving import NoProof, TheoremSearch, check_starting_point
+from .proving import TheoremSearch, check_starting_point
+from .refusal import Unproved, refusal
 from .request import StartingPoint, Wanted, starting_point
 
 
 def find_theorem(wanted: Wanted) -> Theorem:
     start = starting_point(wanted)
     check_starting_point(start)
-    searches, failures = list(_searches(wanted, start)), []
+    searches, suspects = list(_searches(wanted, start)), []
     # Steps that shrink with n are held back by noise, and gain little from convexity. Otherwise the assumptions are
     # weakened just before the last and slowest search.
     weaken_at = 0 if _steps_shrink_with_n(start) else len(searches) - 1
@@ -26,10 +29,12 @@ def find_theorem(wanted: Wanted) -> Theorem:
             return theorem
         try:
             return search.theorem()
-        except Rejected as error:
-            failures.append(error)
-    # That every point tried has a proof says more than that a smaller potential lacks one.
-    raise next((error for error in failures if not isinstance(error, NoProof)), failures[-1])
+        except Unproved as error:
+            suspects.append(error.points)
+        except (Rejected, ArithmeticError, LinAlgError):  # the checker or the numerics let this one down
+            suspects.append([])
+    # A point is suspect only if every potential met one.
+    raise refusal(wanted, start, [point for points in suspects for point in points] if all(suspects) else [])
 
 
 def _searches(wanted: Wanted, start: StartingPoint) -> Iterator[TheoremSearch]:
@@ -57,7 +62,7 @@ def _with_weaker_assumptions(wanted: Wanted, start: StartingPoint) -> Theorem | 
         return None
     wanted.progress(f"trying with only {', '.join(names)}")
     weaker = replace(wanted, question=replace(question, setting=replace(question.setting, names=names)))
-    with suppress(Rejected, InputError):
+    with suppress(Unproved, Rejected, InputError, ArithmeticError, LinAlgError):
         start = starting_point(weaker)
         check_starting_point(start)
         return next(_searches(weaker, start)).theorem()

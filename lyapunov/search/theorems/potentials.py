@@ -9,13 +9,12 @@ from typing import NamedTuple
 from ...language.errors import InputError, Rejected
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.statement import Part, Statement
+from ..sdp.unknowns import GIVEN
 from ..terms import Terms
 from .candidates import memory_terms, offered_terms
 from .cones import Column
 from .problem import LOWER, RATES, Problem
 from .symbols import simplified
-
-GIVEN: Column = "given"  # multiplies a potential whose weights the user gave
 
 
 class Weight(NamedTuple):

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from math import ceil, log
+from math import log
 
-from ...certificates.numbers import shorten
 from ...language.declarations import Ratio
 from ...language.numbers import Exact
 from ..failures import Infeasible
@@ -17,7 +16,7 @@ from ..tuning.tuner import tuned_parameters
 # With κ far above n the rate depends on every step, so a tuned step is not arbitrary.
 BASE = {"kappa": 10**5, "n": 64}
 OTHER = {"kappa": 10**4, "n": 4096}
-Pins = Callable[[Mapping[str, Exact]], Mapping[str, Exact]]
+QuestionAt = Callable[[Mapping[str, Exact]], Question]
 
 
 @dataclass(frozen=True)
@@ -28,13 +27,13 @@ class Proposal:
     exponents: Mapping[str, Fraction]
 
 
-def propose(question: Question, names: list[str], sizes: list[str], pins: Pins) -> dict[str, Proposal]:
-    """`sizes` lists which of kappa and n the problem has, and `pins` gives the other parameters there, at L = 1."""
+def propose(names: list[str], sizes: list[str], question_at: QuestionAt) -> dict[str, Proposal]:
+    """`sizes` lists which of kappa and n the problem has."""
     base = {size: BASE[size] for size in sizes}
-    tuned = _tuned(question, names, base, pins)
+    tuned = _tuned(names, base, question_at)
     exponents: dict[str, dict[str, Fraction]] = {name: {} for name in names}
     for size in sizes:
-        moved = _tuned(question, names, base | {size: OTHER[size]}, pins)
+        moved = _tuned(names, base | {size: OTHER[size]}, question_at)
         for name in names:
             exponents[name][size] = _plain(log(moved[name] / tuned[name]) / log(OTHER[size] / BASE[size]))
     found = {}
@@ -46,12 +45,9 @@ def propose(question: Question, names: list[str], sizes: list[str], pins: Pins) 
     return found
 
 
-def _tuned(question: Question, names: list[str], sizes: Mapping[str, int], pins: Pins) -> dict[str, float]:
-    constants: dict[str, Exact] = {"L": 1}
-    constants |= {"mu": Fraction(1, sizes["kappa"])} if "kappa" in sizes else {}
-    constants |= {"n": sizes["n"]} if "n" in sizes else {}
-    pinned = {name: ceil(value) if name == "N" else shorten(value, 8) for name, value in pins(sizes).items()}
-    tuned = tuned_parameters(replace(question, setting=replace(question.setting, constants=constants), pins=pinned))
+def _tuned(names: list[str], sizes: Mapping[str, int], question_at: QuestionAt) -> dict[str, float]:
+    question = question_at(sizes)
+    tuned = tuned_parameters(question)
     if tuned is None:
         place = ", ".join(f"{size} = {value}" for size, value in sizes.items()) or "L = 1"
         raise Infeasible(f"no theorem found: no values of {', '.join(names)} were found to have a proof at {place}")

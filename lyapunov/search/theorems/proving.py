@@ -14,32 +14,24 @@ from ...language.errors import InputError, Rejected
 from ...proofs.ranged.formulas import SCALE, Formula
 from ...proofs.ranged.squares import Argument
 from ...proofs.ranged.statement import Statement
-from ..best import NOT_DIVERGENCE
 from .bounds import with_best_bounds
 from .candidates import memory_terms, refresh_rate
-from .cones import Point, value_at
+from .cones import value_at
 from .constants import Objective
 from .cost import cost_bound
 from .covering import Covered, Covering
 from .frames import order
 from .potentials import Potentials
-from .problem import RATES, Problem
+from .problem import RATES
+from .refusal import Unproved
 from .request import StartingPoint, Wanted
-from .sampling import CornerSampler, Sampler, describe_point
+from .sampling import CornerSampler, Sampler
 from .symbols import settled
 
 SLACK = 0.02
 # The memory should shrink at a quarter of the rate at which it is renewed, if it can, as in textbook proofs.
 MEMORY_FLOOR = {RATES[1]: 0.2505}
 SHRINKINGS = (1.0, 0.7, 0.5, 0.3, 0.1, 0.03)
-
-
-class NoProof(Rejected):
-    """There is a point of the range at which no potential of the shape searched has the rate."""
-
-    def __init__(self, problem: Problem, point: Point, what: str) -> None:
-        place = ", ".join(f"{name} = {value:.6g}" for name, value in describe_point(point, problem).items())
-        super().__init__(f"no theorem found: {what} at {place or 'L = 1'}. {NOT_DIVERGENCE}")
 
 
 def check_starting_point(start: StartingPoint) -> None:
@@ -71,29 +63,27 @@ class TheoremSearch:
         self._statement, self._short = potentials.statement, wanted.question.short
         self._guess = _guess(self._statement, start)
         refresh = refresh_rate(self._statement) if self._statement.setting.linear else None
-        self._least = self._guess * (refresh or 1)  # the order that a rate has even if the memory holds it back
+        # The order that a rate has even if the memory holds it back.
+        self._least = settled(self._guess * (refresh or 1), dict.fromkeys(start.factors, 1))
         self._slack = SLACK if self._short is None else float(self._short) / 2
 
     def theorem(self) -> Theorem:
+        """Raises Unproved if there is none."""
         for potentials, corners, factors in self._given_rates() if self._start.rates else self._searched_rates():
             # With more of the rate to spare, fewer terms are kept, and their sizes are more often monomials.
             for share in (1.0,) if self._start.rates else (1 - 2 * self._slack, 0.7, 0.3):
                 if covered := self._cover(corners, [factor * share for factor in factors]):
                     return self._checked_theorem(potentials, self._tight(corners, covered) or covered)
-        raise Rejected(
-            "no theorem found: every point tried has a proof, but no formulas of low degree cover the whole range. "
-            'A narrower range, such as --range "kappa>=2", or smaller steps may have one.'
-        )
+        raise Unproved([])
 
     def _given_rates(self) -> Iterator[tuple[Potentials, CornerSampler, Sequence[float]]]:
         rates = sorted(self._start.rates, key=lambda rate: -order(rate, {"kappa": 1}))
         rates = rates if self._statement.setting.linear else [1 / rates[0]]
         self._say("trying the rate at the corners of the range")
         single = CornerSampler(Sampler(self._potentials.problem(), {}), rates)
-        for point in single.sampler.corners(rates):
-            if not single.sampler.holds(point, [min(value_at(rate, point) for rate in rates)]):
-                what = "these weights do not give" if self._start.given else "no potential of the shape searched gives"
-                raise NoProof(single.sampler.problem, point, f"{what} this rate")
+        least = [(point, min(value_at(rate, point) for rate in rates)) for point in single.sampler.corners(rates)]
+        if failures := [point for point, rate in least if not single.sampler.holds(point, [rate])]:
+            raise Unproved(failures)
         potentials = replace(self._potentials, split=len(rates) > 1)
         corners = CornerSampler(Sampler(potentials.problem(), {}), rates) if potentials.split else single
         # Facts that only just give the rate at the corners may not give it between them, so first keep more.
@@ -109,7 +99,7 @@ class TheoremSearch:
         sampler = self._admitted(Sampler(self._potentials.problem(), self._start.factors))
         rate = sampler.rate_order(self._guess, self._least)
         if not isinstance(rate, Formula):
-            raise NoProof(sampler.problem, rate, "no potential of the shape searched gives a rate")
+            raise Unproved([{**rate, **sampler.constants}])
         refresh, choices = refresh_rate(self._statement), [(self._potentials, sampler, [rate])]
         if refresh and self._statement.setting.linear and memory_terms(self._statement):
             edges, potentials = sampler.edges, replace(self._potentials, split=True)
@@ -132,11 +122,12 @@ class TheoremSearch:
                     for name, factor in self._start.factors.items()
                 }
                 if more == 1.0 and (failure := trial.failure([1e-2])):
+                    tried = sampler.constants
                     break
             else:
                 return sampler
         assert failure is not None
-        raise NoProof(sampler.problem, failure, "no potential of the shape searched gives a rate at these steps")
+        raise Unproved([{**failure, **tried}])
 
     def _main_order(self, sampler: Sampler, rate: Formula, memory: Formula) -> Formula:
         """The order of the rate where κ is so large that the memory is renewed in plenty of time."""

@@ -6,8 +6,9 @@ import ast
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from math import gcd
+from math import ceil, gcd
 
+from ...certificates.numbers import shorten, write_number
 from ...checker.probing import probe
 from ...checker.theorems import theorem_parameters
 from ...language.declarations import Given, Probability, Ratio, Step, Table
@@ -41,6 +42,13 @@ class Wanted:
     rate: str | None = None
     weights: Mapping[str, str] = field(default_factory=dict)
     progress: Progress = field(default=lambda stage: None)
+
+    def at(self, sizes: Mapping[str, Exact], pins: Mapping[str, Exact]) -> Question:
+        """The question for a certificate at L = 1, and at this kappa and n."""
+        constants: dict[str, Exact] = {"L": 1}
+        constants |= {"mu": 1 / Fraction(sizes["kappa"])} if "kappa" in sizes else {}
+        constants |= {"n": sizes["n"]} if "n" in sizes else {}
+        return replace(self.question, setting=replace(self.question.setting, constants=constants), pins=dict(pins))
 
 
 @dataclass(frozen=True)
@@ -76,7 +84,7 @@ def starting_point(wanted: Wanted) -> StartingPoint:
         known = {name: text for name, text in texts.items() if not _names(text) & set(missing)}
         if known != texts:
             raise InputError(f"a formula names {', '.join(missing)}, which must then be pinned too")
-        proposals = propose(question, missing, _sizes(wanted), lambda sizes: _values(wanted, known, sizes))
+        proposals = propose(missing, _sizes(wanted), lambda sizes: wanted.at(sizes, _values(wanted, known, sizes)))
         for name, proposal in proposals.items():
             kind = method.parameters[name]
             order = "*".join([f"_{name}", *(f"{size}^({power})" for size, power in proposal.exponents.items())])
@@ -122,9 +130,20 @@ def _names(text: str) -> set[str]:
 
 def _values(wanted: Wanted, texts: Mapping[str, str], sizes: Mapping[str, Exact]) -> dict[str, Exact]:
     read = _Read(replace(wanted, rate=None, weights={}), texts, dict.fromkeys(sizes, MAX_ROOT), ())
-    point = {size: root_above(Fraction(1, value), MAX_ROOT, 12) for size, value in sizes.items()}
-    point |= dict.fromkeys([SCALE, *wanted.most], Fraction(1))
-    return {name: formula.at(point) for name, formula in read.parameters.items()}
+    point = variables_at(read.scope, sizes) | dict.fromkeys([SCALE, *wanted.most], Fraction(1))
+    values = {name: shorten(formula.at(point), 8) for name, formula in read.parameters.items()}
+    return {name: ceil(value) if name == "N" else value for name, value in values.items()}
+
+
+def variables_at(scope: Range, sizes: Mapping[str, Exact]) -> dict[str, Fraction]:
+    """The range's variables at this kappa and n."""
+    return {name: root_above(1 / Fraction(sizes[name]), root, 20) for name, (_, root) in scope.unbounded.items()}
+
+
+def narrower_range(scope: Range) -> str:
+    """Advice to end a sentence with, if there is a kappa or an n to narrow."""
+    flags = [f'--range "{name}>={write_number(2 * least)}"' for name, (least, _) in scope.unbounded.items()]
+    return f", or narrow the range, as in {' or '.join(flags)}" if flags else ""
 
 
 def _require_units(name: str, formula: Formula, kind: object) -> None:
@@ -163,9 +182,10 @@ class _Read:
     def _parse(self, text: str, what: str, **more: Formula) -> Formula:
         try:
             return simplified(parse(text, self.scope.region, self._symbols | more))
-        except (InputError, Rejected) as error:
-            advice = '; narrow it, as in --range "kappa>=2"' * isinstance(error, Rejected)
-            raise InputError(f"{what}: {error}{advice}") from None
+        except InputError as error:
+            raise InputError(f"{what}: {error}") from None
+        except Rejected as error:
+            raise InputError(f"{what}: {error}. Change the formula{narrower_range(self.scope)}") from None
 
     def _potential(self, texts: Mapping[str, str]) -> Part:
         """In an epoch a weight may be linear in the step k."""

@@ -5,7 +5,7 @@ Nothing here is a proof. It only shapes the program that covers the whole range.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import product
 from math import sqrt
 
@@ -144,9 +144,3 @@ class CornerSampler:
 
 def _is_multiplier(column: Column) -> bool:
     return isinstance(column, Multiplier)
-
-
-def describe_point(point: Point, problem: Problem) -> Mapping[str, float]:
-    """The value there of kappa, n and each parameter that has a range."""
-    scope = problem.statement.range
-    return {name: value_at(scope.symbols[name], point) for name in (*scope.unbounded, *scope.free)}

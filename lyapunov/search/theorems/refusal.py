@@ -1,0 +1,105 @@
+"""Says why no theorem was found. A point is named only if the search for a certificate shows that it fails there.
+
+The sampler's "no" is not evidence: it also comes where a true rate is tight, or where the weights are very large.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from math import ceil
+
+from ...certificates.numbers import shorten, write_number
+from ...language.errors import InputError, Rejected
+from ...language.numbers import Exact
+from ...proofs.ranged.statement import Statement
+from ..aims import aim_of
+from ..failures import NOT_DIVERGENCE, Infeasible, SolverFailed
+from ..refusal import WEAKENINGS, clearly_outside
+from ..sdp.template import Template
+from ..terms import Freedom
+from ..tuning.plans import plans_for
+from .cones import Point, value_at
+from .request import StartingPoint, Wanted, narrower_range, variables_at
+
+BENEFIT_OF_THE_DOUBT = 1.002  # a rate is said to fail only if one that is this much weaker does
+
+
+@dataclass
+class Unproved(Exception):
+    """The sampler found no proof at these points. Each also holds the constant factors of the steps."""
+
+    points: Sequence[Point]
+
+
+def refusal(wanted: Wanted, start: StartingPoint, suspects: Sequence[Point]) -> Rejected:
+    for point in {tuple(point.items()): point for point in suspects}.values():
+        sizes = _sizes_near(start.statement, point)
+        exact = {name: shorten(value, 6) for name, value in point.items()} | variables_at(start.statement.range, sizes)
+        with suppress(Rejected, InputError, ArithmeticError):
+            if all(_fails(template, start, exact) for template in _templates(wanted, start, sizes, exact)):
+                return Infeasible(f"no theorem found: {_finding(start, sizes, exact)}. {NOT_DIVERGENCE}")
+    if suspects:
+        return SolverFailed(
+            "no theorem found: the solver could not settle some points of the range, and a closer look showed no "
+            "failure at them. So nothing was learnt about whether it holds. A slightly weaker --rate, or weights "
+            "given with --weight, may be easier to settle."
+        )
+    return Rejected(
+        "no theorem found: no point tried is shown to fail, but no formulas of low degree were found that cover the "
+        f"whole range. Try smaller steps{narrower_range(start.statement.range)}."
+    )
+
+
+def _sizes_near(statement: Statement, point: Point) -> dict[str, Exact]:
+    """A short κ and a whole n, inside the range. The variables' box is rounded outward, so the point may not be."""
+    sizes: dict[str, Exact] = {}
+    for name, (least, _) in statement.range.unbounded.items():
+        value = max(shorten(value_at(statement.range.symbols[name], point), 3), least)
+        sizes[name] = ceil(value) if name == "n" else value
+    return sizes
+
+
+def _templates(
+    wanted: Wanted, start: StartingPoint, sizes: Mapping[str, Exact], point: Mapping[str, Exact]
+) -> Iterator[Template]:
+    """Every potential that a certificate could have at the point or, if the user gave one, just that."""
+    parameters: dict[str, Exact] = {name: formula.at(point) for name, formula in start.statement.parameters.items()}
+    parameters |= {"N": ceil(shorten(parameters["N"], 12))} if "N" in parameters else {}
+    question = wanted.at(sizes, parameters)
+    groups = plans_for(question, parameters)
+    if start.given is None:
+        yield from (plan.template(parameters) for plans in groups for plan in plans)
+        return
+    horizon = start.statement.horizon.at(point) if start.statement.horizon else 0
+    knots = sorted({0, parameters.get("N", 0)})
+    weights = [{term: w.at(point) for term, w in start.given.at(horizon - knots[-1] + k).items()} for k in knots]
+    for plan in groups[0]:
+        yield Template(
+            plan.claim(parameters), dict.fromkeys(weights[0], Freedom(signed=True)), (*knots,), given=weights
+        )
+
+
+def _fails(template: Template, start: StartingPoint, point: Mapping[str, Exact]) -> bool:
+    """Whether the solver's dual rules out the rate that was asked for or, if none was, any rate."""
+    goal, guess = template.goal, aim_of(template.claim).guess()
+    if start.rates:
+        guess = float(min(rate.at(point) for rate in start.rates))
+    numbers = [guess / share**goal.sign for share in ([BENEFIT_OF_THE_DOUBT] if start.rates else WEAKENINGS)]
+    program = goal.program(guess)
+    if program.hopeless:
+        return True
+    outside = clearly_outside(goal, program, numbers)
+    return outside is not None and not goal.holds(program, outside.number)
+
+
+def _finding(start: StartingPoint, sizes: Mapping[str, Exact], point: Mapping[str, Exact]) -> str:
+    statement = start.statement
+    # A parameter that the user did not fix is part of the point.
+    open_names = [*statement.range.free, *(name for name in statement.parameters if f"_{name}" in start.factors)]
+    place = [f"{name} = {write_number(value)}" for name, value in sizes.items()]
+    place += [f"{name} = {float(statement.parameters[name].at(point)):.6g}" for name in open_names]
+    place += ["L = 1"] if open_names or not place else []
+    who = "these weights do not give" if start.given else "no potential of the shape searched gives"
+    return f"{who} {'this' if start.rates else 'a'} rate at {', '.join(place)}"
