@@ -4,7 +4,7 @@ import resource
 import time
 
 import lyapunov
-from lyapunov.documents.coq.compiler import audit, installed_version
+from lyapunov.documents.coq.compiler import axioms_used, installed_version
 from lyapunov.documents.coq.export import END_OF_STATEMENT, coq_source
 from lyapunov.methods.registry import BUILT_IN
 
@@ -18,14 +18,14 @@ def seconds_in_coq() -> float:
 
 
 def main() -> None:
-    print(f"Coq {installed_version()}; seconds of CPU\n")
+    print(f"{installed_version()}; seconds of CPU\n")
     print("| method | lines to read | export | Coq |\n| --- | ---: | ---: | ---: |")
     for name in BUILT_IN:
         certificate = lyapunov.certify(name, **OTHER_CONSTANTS.get(name, CONSTANTS))
         began = time.process_time()
         source = coq_source(certificate)
         exporting, began = time.process_time() - began, seconds_in_coq()
-        audit(source)
+        axioms_used(source)
         lines = sum(bool(line.strip()) for line in source.partition(END_OF_STATEMENT)[0].splitlines())
         print(f"| `{name}` | {lines} | {exporting:.1f} | {seconds_in_coq() - began:.0f} |", flush=True)
 

@@ -27,6 +27,7 @@ FAMILIES = {
     "table": ("saga", SUM | {"eta": "1/4", "ridge": "1/10"}),
     "mini-batch": ("l-svrg", SUM | {"eta": "1/6", "p": "1/2", "batch": 3, "assume": "importance"}),
     "epochs": ("vr-agda", GAME | {"variant": "last-iterate"}),
+    "two-rows": ("vr-agda", GAME | {"assume": "importance"}),
     "restarts": ("vr-agda", GAME | {"variant": "restart", "T": 1000}),
     "growing-epochs": ("svrg++", NO_MU | {"eta": "1/5", "proof": "sdp"}),
     "averaged-epochs": ("svrg-averaged", SUM | {"eta": "1/10", "N": 200}),
@@ -39,6 +40,10 @@ FAMILIES = {
 OTHERS = {
     "page": ("page", SUM | {"eta": "1/10", "p": "1/10"}),
     "page-gda": ("page-gda", SUM | {"alpha": "0.005", "beta": "0.1", "p": "1/2"}),
+    "two-rows-in-batches": (
+        "page-gda",
+        SUM | {"alpha": "0.005", "beta": "0.1", "p": "1/2", "batch": 2, "assume": "importance"},
+    ),
     "extragradient": ("extragradient", CONVEX | {"eta": "1/4"}),
     "projected-extragradient": ("extragradient", CONVEX | {"eta": "1/4", "assume": "composite"}),
     "convex-concave": ("extragradient", {"L": 1, "eta": "1/2", "assume": "convex-concave"}),

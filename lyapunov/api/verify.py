@@ -14,7 +14,8 @@ def verify(
 ) -> Certificate | Theorem:
     """Recheck a certificate or a theorem from scratch: a file, its JSON or the object. Give `method` if it is your own.
 
-    With `coq`, your `coqc` checks the exported proof as well, and a note gives the axioms that it used.
+    With `coq`, your Coq or Rocq checks the exported proof as well. The notes then give the theorem that it proved, with
+    any hypothesis added and any claim left out.
     Raises Rejected if the claim does not follow, and InputError if the file is malformed.
     """
     content, defined = load_document(certificate, method)
@@ -27,4 +28,4 @@ def verify(
         return verified
     from ..documents.coq import check_in_coq
 
-    return replace(verified, notes=(*verified.notes, str(check_in_coq(verified))))
+    return replace(verified, notes=(*verified.notes, *check_in_coq(verified)))

@@ -13,7 +13,7 @@ EXAMPLE = "lyapunov verify certificate.json"
 def command(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A certificate or a theorem.")],
     method: OwnMethod = None,
-    coq: Annotated[bool, typer.Option("--coq", help="Also check it with your coqc, and report the axioms.")] = False,
+    coq: Annotated[bool, typer.Option("--coq", help="Also check it with Coq, and print what Coq proved.")] = False,
     as_json: Json = False,
 ) -> int:
     """Recheck a certificate or a theorem from scratch."""

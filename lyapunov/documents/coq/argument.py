@@ -43,9 +43,8 @@ class Argument:
     def __init__(self, claim: Claim, finite: bool) -> None:
         self.claim, self.proof = claim, cast(Searched, claim.proof)
         setting, self.varying = claim.setting, claim.guarantee.scale != 1
-        dialect = Dialect(
-            setting.problem_class.blocks, int(claim.parameters.get("batch", 1)), setting.composite, finite
-        )
+        blocks, batch = setting.problem_class.blocks, int(claim.parameters.get("batch", 1))
+        dialect = Dialect(blocks, batch, setting.composite, finite, paired=len(blocks) > 1 and not setting.uniform)
         self.declare, self.names = Declarations(), Names()
         self.problem = PROBLEMS[setting.problem_class](setting, dialect, self.declare)
         self.update = Update(claim, self._numbers(), SCALE if self.varying else None)

@@ -1,70 +1,93 @@
-"""Runs the user's Coq on an export, and reads which axioms the theorem rests on."""
+"""Runs the user's Coq or Rocq on an export, and reports what it proved."""
 
 from __future__ import annotations
 
 import re
 import shutil
 import subprocess
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...certificates.certificate import Certificate
+from ...guarantees.claim import Claim
 from ...language.errors import InputError, Rejected
+from .audit import added_hypotheses, hypotheses, require_same_claim
+from .declarations import identifiers
 from .export import export
+from .reading import headed_definitions
 
 MAX_SECONDS = 1800
 OLDEST_VERSION = (8, 16)
 # The standard library builds the real numbers on these.
 AXIOMS_OF_THE_REALS = ("sig_forall_dec", "sig_not_dec", "functional_extensionality_dep")
-_INSTALL = "install Coq 8.16 or later: `apt install coq` on Debian or Ubuntu, or `opam install coq`"
+# Rocq 9 has one program, with subcommands. Coq 8 has only coqc.
+_COMPILERS = (("rocq", "compile"), ("coqc",))
+_INSTALL = "install Coq 8.16 or later, or Rocq: `apt install coq` on Debian or Ubuntu, or `opam install rocq-prover`"
 # Nothing in the exported file can change what these full names mean, so its last part need not be read.
 _AUDIT = """\
 Require Exported.Proof.
-Definition audited : Exported.Proof.Statement.statement := Exported.Proof.convergence.
+Definition audited : forall problem, @Exported.Proof.Statement.guarantee problem := Exported.Proof.convergence.
 Print Assumptions audited.
 """
 _AXIOM = re.compile(r"^[^\s:]+", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class CoqCheck:
-    """Coq has accepted the export, from `axioms` alone. `remarks` say where it differs from the certificate."""
+def check_in_coq(certificate: Certificate) -> list[str]:
+    """What Coq proved, and how that differs from the certificate, a sentence at a time.
 
-    version: str
-    axioms: tuple[str, ...]
-    remarks: tuple[str, ...]
+    Raises InputError with no Coq, or for what the export does not cover. Raises Rejected if the export is not about
+    the certificate, or if Coq says no.
+    """
+    version, claim = installed_version(), certificate._claim
+    exported = export(claim)
+    require_same_claim(claim, exported.statement)
+    axioms = ", ".join(axioms_used(exported.source))
+    return [
+        f"{version} accepts the theorem, from no axioms but those of its real numbers ({axioms}).",
+        *_theorem(exported.statement),
+        *(f"Hypothesis added: {hypothesis}." for hypothesis in added_hypotheses(claim, exported.statement)),
+        *(f"Claim left out: {what}." for what in _left_out(claim, exported.statement)),
+        *exported.remarks,
+    ]
 
-    def __str__(self) -> str:
-        axioms = ", ".join(self.axioms)
-        accepted = f"Coq {self.version} accepts the theorem, from no axioms but those of its real numbers ({axioms})."
-        return " ".join([accepted, *self.remarks, "`lyapunov derive FILE --out proof.v` shows the statement."])
+
+def _theorem(statement: str) -> Iterator[str]:
+    *used, (_, guarantee), _ = headed_definitions(statement).items()
+    numbers = [f"{name} = {body.removeprefix('Z.to_nat ')}" for name, body in used if " " not in name]
+    yield f"Coq proved: {guarantee}."
+    yield f"Here {', '.join(numbers)}."
+    yield from (f"{head} := {body}." for head, body in used if " " in head)
+    yield f"Its hypotheses are {', '.join(hypotheses(statement))}; `lyapunov derive FILE --out proof.v` shows each."
 
 
-def check_in_coq(certificate: Certificate) -> CoqCheck:
-    """Raises InputError with no Coq, or for what the export does not cover, and Rejected if Coq says no."""
-    version = installed_version()
-    exported = export(certificate._claim)
-    return CoqCheck(version, audit(exported.source), exported.remarks)
+def _left_out(claim: Claim, statement: str) -> Iterator[str]:
+    if claim.guarantee.has_restarts and "restart" not in identifiers(statement):
+        yield "the bound for each restart, which the certificate of the variant restart exports"
+    elif claim.guarantee.has_restarts and claim.proof.bounds_last_iterate:
+        yield "the bound with no restarts, which the certificate of the variant last-iterate exports"
+    yield "what the certificate says of its potential and of the work in gradients; the theorem bounds only the error"
 
 
 def installed_version() -> str:
-    if shutil.which("coqc") is None:
-        raise InputError(f"coqc is not on the PATH; {_INSTALL}")
-    found = re.search(r"version (\d+)\.(\d+)\S*", _coqc("--version").stdout)
-    if found is None or (int(found[1]), int(found[2])) < OLDEST_VERSION:
-        raise InputError(f"the coqc on the PATH is too old, or does not run; {_INSTALL}")
-    return found[0].removeprefix("version ")
+    """Such as "Coq 8.16.1"."""
+    program = _compiler()[0]
+    found = re.search(r"version ((\d+)\.(\d+)\S*)", _run(program, "--version").stdout)
+    if found is None or (int(found[2]), int(found[3])) < OLDEST_VERSION:
+        raise InputError(f"the {program} on the PATH is too old, or does not run; {_INSTALL}")
+    return f"{'Coq' if int(found[2]) < 9 else 'Rocq'} {found[1]}"
 
 
-def audit(source: str) -> tuple[str, ...]:
+def axioms_used(source: str) -> tuple[str, ...]:
     """The axioms from which the file proves its statement."""
     with TemporaryDirectory() as folder:
         for name, text in (("Proof.v", source), ("Audit.v", _AUDIT)):
             Path(folder, name).write_text(text, "utf-8")
-            result = _coqc("-q", "-Q", ".", "Exported", name, folder=folder)
+            result = _run(*_compiler(), "-q", "-Q", ".", "Exported", name, folder=folder)
             if result.returncode:
                 raise Rejected(f"Coq does not accept the export: {_first_error(result.stderr)}")
+    if not re.search("^(Axioms:|Closed under the global context)", result.stdout, re.MULTILINE):
+        raise Rejected("Coq did not say which axioms the theorem rests on")
     axioms = tuple(_AXIOM.findall(result.stdout.partition("Axioms:")[2]))
     if others := [axiom for axiom in axioms if not _is_of_the_reals(axiom)]:
         raise Rejected(f"the export rests on {others[0]}, which is no axiom of the real numbers")
@@ -79,20 +102,22 @@ def _is_of_the_reals(axiom: str) -> bool:
 def _first_error(output: str) -> str:
     warnings, error, message = output.partition("Error:")
     place = re.findall(r"line \d+", warnings)[-1:] if error else []
-    return ": ".join([*place, " ".join((message or output).split())[:200] or "coqc was stopped"])
+    return ": ".join([*place, " ".join((message or output).split())[:200] or "it was stopped"])
 
 
-def _coqc(*arguments: str, folder: str | None = None) -> subprocess.CompletedProcess[str]:
+def _compiler() -> tuple[str, ...]:
+    for command in _COMPILERS:
+        if shutil.which(command[0]):
+            return command
+    raise InputError(f"neither rocq nor coqc is on the PATH; {_INSTALL}")
+
+
+def _run(*command: str, folder: str | None = None) -> subprocess.CompletedProcess[str]:
     try:
         return subprocess.run(
-            ["coqc", *arguments],
-            cwd=folder,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=MAX_SECONDS,
+            command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace", timeout=MAX_SECONDS
         )
     except subprocess.TimeoutExpired:
         raise Rejected(f"Coq had not finished after {MAX_SECONDS // 60} minutes") from None
     except OSError as error:
-        raise InputError(f"coqc does not run: {error.strerror}; {_INSTALL}") from error
+        raise InputError(f"{command[0]} does not run: {error.strerror}; {_INSTALL}") from error

@@ -12,8 +12,12 @@ _COMMENT = re.compile(r"\(\*.*?\*\)", re.DOTALL)
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w']*", re.ASCII)
 
 
+def without_comments(source: str) -> str:
+    return _COMMENT.sub("", source)
+
+
 def identifiers(source: str) -> set[str]:
-    return set(_IDENTIFIER.findall(_COMMENT.sub("", source)))
+    return set(_IDENTIFIER.findall(without_comments(source)))
 
 
 @dataclass

@@ -36,7 +36,7 @@ CONCLUSIONS: Mapping[type[Guarantee], Callable[[Argument], Conclusion]] = {
 }
 END_OF_STATEMENT = "(** * 3. The proof. Coq checks all that follows, so none of it needs reading. *)"
 _OPENING = """\
-(** A convergence theorem for {method}, written by lyapunov. It needs only coqc and its standard library.
+(** A convergence theorem for {method}, written by lyapunov. It needs only Coq or Rocq, and its standard library.
 
     To know what is proved, read parts 1 and 2. Part 3 ends with the theorem and the axioms that it uses.{remarks} *)
 """

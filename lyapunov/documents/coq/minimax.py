@@ -46,7 +46,7 @@ class Minimax(Problem):
         for block in "xy":
             space = block.upper()
             field(f"grad_{block}_ : nat -> X -> Y -> {space}", f"the components' gradients in {block}, and their mean")
-            mean = self.vector_mean(f"grad_{block}_ i x y")
+            mean = self.vector_mean(f"grad_{block}_ i x y", block)
             field(f"grad_{block} x y := {mean}" if sampled else f"grad_{block} : X -> Y -> {space}")
         self._state_smoothness()
         if self.setting.convex:
@@ -160,21 +160,20 @@ class Minimax(Problem):
 
     def _state_variances(self, block: str) -> None:
         declare, grad = self.declare, f"grad_{block}"
-        change = self.mean(f"‖{grad}_ i x y ⊖ {grad} x y ⊖ ({grad}_ i x' y' ⊖ {grad} x' y')‖²")
+        change = self.mean(f"‖{grad}_ i x y ⊖ {grad} x y ⊖ ({grad}_ i x' y' ⊖ {grad} x' y')‖²", block)
         declare.define(f"variance_of_change_{block} x y x' y' := {change}")
         if self.setting.per_block:
             bound = f"v_{block}x * ‖x ⊖ x'‖² + v_{block}y * ‖y ⊖ y'‖²"
             declare.field(f"components_{block} : {_PAIRS}\n  {change}\n  <= {bound}")
             proof = f"exact (components_{block} x y x' y')"
         else:
-            bound, moment = _NEARBY, self.mean(f"‖{grad}_ i x y ⊖ {grad}_ i x' y'‖²")
+            bound, moment = _NEARBY, self.mean(f"‖{grad}_ i x y ⊖ {grad}_ i x' y'‖²", block)
             declare.field(f"components_{block} : {_PAIRS}\n  {moment} <= {bound}")
-            proof = (
-                f"exact (Rle_trans _ _ _ (variance_between_le (P := population) _ _) (components_{block} x y x' y'))"
-            )
+            below_moment = f"variance_between_le (P := population_{block}) _ _"
+            proof = f"exact (Rle_trans _ _ _ ({below_moment}) (components_{block} x y x' y'))"
         declare.lemma(f"change_bounded_{block} x y x' y' : variance_of_change_{block} x y x' y' <= {bound}", proof)
 
-        variance, bound = self.mean(f"‖{grad}_ i x y ⊖ {grad} x y‖²"), self._noise_bound(block)
+        variance, bound = self.mean(f"‖{grad}_ i x y ⊖ {grad} x y‖²", block), self._noise_bound(block)
         declare.field(f"bounded_variance_{block} : forall x y,\n  {variance} <= {bound}")
         declare.define(f"variance_at_{block} x y := {variance}")
         declare.lemma(

@@ -11,6 +11,7 @@ _PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
 _KEYWORDS = {
     *("as", "at", "by", "cofix", "else", "end", "exists", "exists2", "fix", "for", "forall", "fun", "if", "in", "let"),
     *("match", "mod", "return", "then", "using", "where", "with", "struct", "IF", "lazymatch", "multimatch"),
+    *("zero", "coin"),
 }
 # The file binds these only where it reads no piece of state by its name.
 _SHAREABLE = {"x", "y", "u", "v", "w"}

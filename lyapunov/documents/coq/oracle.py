@@ -18,15 +18,22 @@ class OutsideDomainError(Exception):
 
 @dataclass(frozen=True)
 class Dialect:
-    """What decides how a call is spelled. A `finite` h has no constraint, so every point is in its domain."""
+    """What decides how a call is spelled. A `finite` h has no constraint, so every point is in its domain.
+
+    A `paired` draw gives each block its own row.
+    """
 
     blocks: tuple[str, ...]
     batch: int = 1
     composite: bool = False
     finite: bool = False
+    paired: bool = False
 
     def name(self, word: str, block: str) -> str:
         return f"{word}_{block}" if len(self.blocks) > 1 else word
+
+    def row(self, block: str, draw: str) -> str:
+        return f"(row_{block} pairing {draw})" if self.paired else draw
 
 
 @dataclass(frozen=True)
@@ -178,13 +185,14 @@ class Sample(Gradients[Vector]):
         self.f, self.time, self.name = f, time, name
 
     def gradient(self, block: str, at: Points) -> Vector:
-        f, grad = self.f, self.f.dialect.name("grad", block) + "_"
+        f, dialect = self.f, self.f.dialect
+        grad, sampler = dialect.name("grad", block) + "_", dialect.name("sampler", block)
 
         def phrase_at(*points: Phrase) -> Phrase:
-            if f.dialect.batch == 1:
-                return call(grad, self.name, *points)
-            return call("average", self.name, f"(fun i => {call(grad, 'i', *points).source})")
+            if dialect.batch == 1:
+                return call(grad, dialect.row(block, self.name), *points)
+            return call("average", self.name, f"(fun i => {call(grad, dialect.row(block, 'i'), *points).source})")
 
         term = compose(block.upper(), phrase_at, *map(f.unknowns.point, at))
         mean = f.gradient(block, tuple(settled(f.unknowns.point(point)) for point in at))
-        return f.unknowns.vector(term, self.time, mean, f"unbiased sampler {f.family(block, at)}")
+        return f.unknowns.vector(term, self.time, mean, f"unbiased {sampler} {f.family(block, at)}")

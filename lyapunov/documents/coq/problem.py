@@ -28,8 +28,12 @@ class Follows:
 
     lemmas: str
 
-    def script(self, f: Function, points: Mapping[str, Vector]) -> str:
+    @property
+    def by_arithmetic(self) -> str:
         return f"generalize {self.lemmas}; arithmetic"
+
+    def script(self, f: Function, points: Mapping[str, Vector]) -> str:
+        return self.by_arithmetic
 
 
 @dataclass(frozen=True)
@@ -47,9 +51,9 @@ class FollowsOnAverage(Follows):
         noise = noise - other[0] if other else noise
         variance = call(self.variance, *self.places).source
         families = " ".join(f.family(self.block, at) for at in places)
-        lemma = f"sample_variance{'_between' * len(other)} sampler {families}"
-        spare = f"fun {fi.name} => {variance} - {(f.dialect.batch * (noise @ noise)).raw.source}"
-        return f"apply (by_variance sampler _ ({spare}) ({lemma})); intros {fi.name}.\n  {super().script(f, points)}"
+        lemma = f"{'sample_variance_between' if other else 'sample_variance'} {f.dialect.name('sampler', self.block)}"
+        spare = f"fun a => {variance} - {(f.dialect.batch * (noise @ noise)).raw.source}"
+        return f"apply (by_variance sampler _ ({spare}) ({lemma} {families})); intros a.\n  {self.by_arithmetic}"
 
 
 class Problem(ABC):
@@ -73,22 +77,24 @@ class Problem(ABC):
         """A constant by its name if the user gave it, and else by its value."""
         return name if name in self.setting.constants else str(Coefficient.of(self.setting.expanded[name]).text)
 
-    @property
-    def component(self) -> str:
-        return "uniform n" if self.setting.uniform else "weighted n q"
+    def _weighted(self, block: str) -> bool:
+        """Importance sampling is for the rows of x. Those of y stay uniform."""
+        return block == "x" and not self.setting.uniform
 
     @property
     def draw(self) -> str:
-        return self.component if self.dialect.batch == 1 else f"minibatch batch ({self.component})"
+        one = "two_rows pairing" if self.dialect.paired else "weighted n q" if self._weighted("x") else "uniform n"
+        return one if self.dialect.batch == 1 else f"minibatch batch ({one})"
 
-    def mean(self, term: str) -> str:
-        return f"{'mean n' if self.setting.uniform else 'weighted n q'} (fun i => {term})"
+    def mean(self, term: str, block: str = "x") -> str:
+        return f"{'weighted n q' if self._weighted(block) else 'mean n'} (fun i => {term})"
 
-    def vector_mean(self, term: str) -> str:
-        return f"vmean n (fun i => {term})" if self.setting.uniform else f"vsum n (fun i => q i · {term})"
+    def vector_mean(self, term: str, block: str = "x") -> str:
+        return f"vsum n (fun i => q i · {term})" if self._weighted(block) else f"vmean n (fun i => {term})"
 
     def state_sampling(self, sampled: bool) -> None:
-        declare = self.declare
+        """The proof draws from `sampler`. In a game, `sampler_x` and `sampler_y` are what each block sees of it."""
+        declare, dialect = self.declare, self.dialect
         if not sampled:
             declare.abbreviate("sampler := singly (uniformly (le_n 1))")
             return
@@ -97,14 +103,20 @@ class Problem(ABC):
         declare.field("counted : INR n = rows")
         declare.field("q : nat -> R", "component i is drawn with probability q i, and is already divided by n * q i")
         declare.field("chances : probabilities n q")
-        population = "uniformly some_components" if self.setting.uniform else "by_importance some_components chances"
-        declare.abbreviate(f"population := {population}")
-        if (size := self.dialect.batch) == 1:
-            declare.abbreviate("sampler := singly population")
+        declare.field("pairing : Pairing (weighted n q) (uniform n)", "that is for x; the row for y is uniform")
+        for block in dialect.blocks:
+            rows = "by_importance some_components chances" if self._weighted(block) else "uniformly some_components"
+            declare.abbreviate(f"{dialect.name('population', block)} := {rows}")
+        population = "(paired pairing)" if dialect.paired else dialect.name("population", "x")
+        if (size := dialect.batch) == 1:
+            declare.abbreviate(f"sampler := singly {population}")
         else:
             declare.count("batch", size, "components in a mini-batch")
             counting = f"(count_positive {size} eq_refl) (count_value {size} eq_refl)"
-            declare.abbreviate(f"sampler := in_batches population batch {size} {counting}")
+            declare.abbreviate(f"sampler := in_batches {population} batch {size} {counting}")
+        for block in dialect.blocks if dialect.blocks[1:] else ():
+            marginal = f"marginal sampler population_{block} (row_{block} pairing) (law_{block} _ _ pairing)"
+            declare.abbreviate(f"sampler_{block} := {marginal if dialect.paired else 'sampler'}")
 
     def state_penalty(self, block: str) -> None:
         """The convex h of one block."""

@@ -39,3 +39,9 @@ Ltac meets_hypothesis := first
   | lia
   | autounfold with problem; on_the_line; repeat (intro || split); try apply Rabs_le; try split;
     first [lra | with_squares; lra | nra] ].
+
+Definition same_row : Pairing (weighted 2 (fun _ => 1 / 2)) (uniform 2).
+Proof.
+  refine {| outcomes := 2; odds := fun _ => 1 / 2; row_x := fun i => i; row_y := fun i => i |};
+    [lia | split; intros; simpl; lra | reflexivity | intros; unfold weighted, uniform, mean; simpl; field].
+Defined.

@@ -38,6 +38,11 @@ def test_the_library_assumes_nothing_and_its_definitions_hold_no_proofs():
         assert max(map(len, unit.source.splitlines())) <= 120, unit.name
 
 
+def test_the_integers_are_asked_for_since_rocq_does_not_load_them_with_the_reals():
+    first, *others = library().values()
+    assert "ZArith" in first.source.splitlines()[0] and all(unit.requires for unit in others)
+
+
 @pytest.mark.long
 def test_each_file_compiles_with_only_those_that_it_requires(coqc, tmp_path):
     for name, unit in library().items():

@@ -29,7 +29,7 @@ GAME = {
     "best": "fun x => x",
 }
 EITHER = {"n": "2%nat", "q": "fun _ => 1 / 2", "x_star": "0", "y_star": "0"}
-EITHER |= {"domain": "half_line", "penalty": "fun x => x", "prox": "threshold"}
+EITHER |= {"domain": "half_line", "penalty": "fun x => x", "prox": "threshold", "pairing": "same_row"}
 EDITS = {
     "rate": (r"(Definition (?:gamma|theta|constant) := )([^\n]+)\.\n", r"\g<1>\2 * 1.001.\n"),
     "step": (r"(Definition (?:eta|alpha) := )([^\n]+)\.\n", r"\g<1>\2 * 1.001.\n"),

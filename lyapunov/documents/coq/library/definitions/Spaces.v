@@ -1,4 +1,4 @@
-Require Export Reals List.
+Require Export ZArith Reals List.
 Open Scope R_scope.
 
 (** A real inner-product space, of any dimension. The laws of a vector space follow from the last line. *)
