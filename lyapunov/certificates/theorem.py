@@ -23,6 +23,7 @@ from .certificate import Certificate, Json
 from .files import PathLike, write_atomically
 from .formulas import write_formula
 from .instances import instance
+from .limits import limited_work
 from .wording import cost_text, quantity_name, wording_notes
 from .work import first_gradients
 
@@ -39,6 +40,7 @@ class Theorem:
     `prove` and `verify` make these; making one runs the check. Formulas are text, and each dict is a fresh copy.
     """
 
+    @limited_work("theorem")
     def __init__(self, content: object, method: Method | None = None) -> None:
         document = Fields(content, "theorem")
         self._statement, self._arguments = read_theorem(document, method)

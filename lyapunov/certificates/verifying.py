@@ -7,13 +7,16 @@ from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
 from .certificate import Certificate
+from .limits import allowance, limited_work
 from .wording import wording_notes
 
 TOLERANCE = 1e-6
 
 
 def verify_document(content: object, method: Method | None = None) -> Certificate:
-    certificate, document = Certificate(read_claim(content, method)), Fields(content, "certificate")
+    claim, document = read_claim(content, method), Fields(content, "certificate")
+    with limited_work("certificate", allowance(claim.proof)):
+        certificate = Certificate(claim)
     for part, names in FLOATS.items():
         for name in document.get(part, dict).keys() & set(names):
             stated, true = document.get(part, dict)[name], getattr(certificate, part).get(name)

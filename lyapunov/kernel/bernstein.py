@@ -16,7 +16,7 @@ from math import comb
 from typing import NamedTuple
 
 from ..language.numbers import Exact
-from .polynomials import Polynomial
+from .polynomials import Polynomial, counted
 
 Box = Mapping[str, tuple[Exact, Exact]]  # the least and the greatest value of each variable
 Index = tuple[int, ...]  # one j for each variable, in the order of the box
@@ -85,7 +85,7 @@ def coefficients(polynomial: Polynomial, box: Box, degrees: Index) -> dict[Index
             for j, share in enumerate(power_coefficients(index[axis], degree, low, high)):
                 if share:
                     target = (*index[:axis], j, *index[axis + 1 :])
-                    converted[target] = converted.get(target, 0) + number * share
+                    converted[target] = counted(converted.get(target, 0) + number * share)
         found = converted
     return found
 
@@ -98,7 +98,7 @@ def power_coefficients(power: int, degree: int, low: Exact, high: Exact) -> tupl
     found = []
     for j in range(degree + 1):
         products = (comb(j, i) * comb(degree - j, power - i) * high**i * low ** (power - i) for i in range(power + 1))
-        found.append(Fraction(sum(products), comb(degree, power)))
+        found.append(Fraction(sum(map(counted, products)), comb(degree, power)))
     return tuple(found)
 
 
@@ -114,5 +114,5 @@ def is_semidefinite(matrix: Sequence[Sequence[Exact]], definite: bool = False) -
             if row[j]:
                 ratio = Fraction(row[j], row[i])
                 for k in range(j, len(rows)):
-                    rows[j][k] -= ratio * row[k]
+                    rows[j][k] = counted(rows[j][k] - ratio * row[k])
     return True

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from fractions import Fraction
 from functools import lru_cache
 from math import prod
@@ -10,6 +11,13 @@ from math import prod
 from ..language.numbers import Exact
 
 Monomial = tuple[tuple[str, int], ...]  # (variable, non-zero power), sorted by variable; () is the number 1
+# Is shown the results of the arithmetic, and can only refuse, by raising once a file has asked for too much.
+meter: ContextVar[Callable[[Exact, int], None]] = ContextVar("meter", default=lambda number, operations: None)
+
+
+def counted(number: Exact, operations: int = 1) -> Exact:
+    meter.get()(number, operations)
+    return number
 
 
 @lru_cache(maxsize=2**16)
@@ -33,9 +41,10 @@ class Polynomial:
     __slots__ = ("terms",)
 
     def __init__(self, terms: Iterable[tuple[Monomial, Exact]] = ()) -> None:
+        counted(0, 3)  # even a zero takes time to make
         total: dict[Monomial, Exact] = {}
         for key, coefficient in terms:
-            total[key] = total[key] + coefficient if key in total else coefficient
+            total[key] = counted(total[key] + coefficient if key in total else coefficient)
         self.terms: Mapping[Monomial, Exact] = {key: c for key, c in total.items() if c}
 
     @staticmethod
@@ -67,6 +76,7 @@ class Polynomial:
         total = Fraction(0)
         for key, coefficient in self.terms.items():
             total += coefficient * prod(Fraction(point[name]) ** power for name, power in key)
+            counted(total, 4)
         return total
 
     def __add__(self, other: Polynomial | Exact) -> Polynomial:
@@ -110,6 +120,7 @@ class Polynomial:
         return isinstance(other, Polynomial | Exact) and self.terms == Polynomial.of(other).terms
 
     def __hash__(self) -> int:
+        counted(0, len(self.terms))
         return hash(frozenset(self.terms.items())) if self.free_symbols else hash(self.terms.get((), 0))
 
     def __bool__(self) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from fractions import Fraction
 
-from ...kernel.polynomials import Polynomial, monomial
+from ...kernel.polynomials import Polynomial, counted, monomial
 from ...language.errors import InputError
 from ...language.numbers import Exact
 from .formulas import Formula, Region
@@ -117,5 +117,5 @@ def root_above(number: Exact, degree: int, digits: int = 6) -> Fraction:
     low, high = 0, 2 ** (int(target).bit_length() // degree + 1)
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (low, middle) if middle**degree >= target else (middle, high)
+        low, high = (low, middle) if counted(middle**degree) >= target else (middle, high)
     return Fraction(high, scale)
