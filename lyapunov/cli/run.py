@@ -12,8 +12,9 @@ from .progress import Workers, progress_bar
 
 if TYPE_CHECKING:
     from ..certificates.certificate import Certificate
+    from ..runs.answer import Column
     from ..runs.plan import Plan
-    from ..runs.result import Answer, Run
+    from ..runs.result import Run
 
 EXAMPLE = "lyapunov run vr-agda data.csv --plot decay.png --report report.html"
 TABLE_ROWS, COLUMN_WIDTH = 8, 13
@@ -76,17 +77,39 @@ def _result_text(result: Run) -> str:
 
 
 def _answer_lines(result: Run) -> list[str]:
-    lines = [f"{result.verdict}: {result.reason}", labelled("steps", assignments(result.parameters))]
+    lines = [f"{result.verdict}: {result.reason}"]
+    if "doubt" in result.data:
+        lines.append(labelled("note", result.data["doubt"]))
+    lines.append(labelled("steps", assignments(result.parameters)))
     if result.certificate:
         lines.append(labelled("rate", _rate_text(result.certificate, result.data["rows"])))
     if result.observed_cost:
         lines.append(labelled("observed", f"{passes_text(result.observed_cost)} over the data for each factor e"))
-    if result.solution and len(result.passes) > 1:
-        lines.append(labelled("solution", _solution_text(result.solution)))
-    lines.append(labelled("work", result.plan.work))
+    lines += [*_model_lines(result), labelled("work", result.plan.work)]
     if result.step_check:
         lines.append(labelled("one step", result.step_check.summary))
     return lines + [labelled("note", text) for text in result.plan.notes]
+
+
+def _model_lines(result: Run) -> list[str]:
+    from ..runs.answer import fit_text, solution_columns
+
+    if not result.solution or len(result.passes) == 1:
+        return []
+    lines = [labelled("fit", fit_text(result.fit))] if result.fit else []
+    lines.append(
+        labelled("solution", "in the units of the data, to the digits that have converged; lower --eps for more")
+    )
+    columns = solution_columns(result.solution, result.optimum)
+    return lines + [labelled("", _column_text(title, column)) for title, column in columns.items()]
+
+
+def _column_text(title: str, column: Column) -> str:
+    words = [f"class {title}:"] if title else []
+    words += [f"{name}≈{digits}" for name, digits in column[:COEFFICIENTS_SHOWN]]
+    if len(column) > COEFFICIENTS_SHOWN:
+        words.append(f"and {len(column) - COEFFICIENTS_SHOWN} more, in --json and --report")
+    return "  ".join(words)
 
 
 def _rate_text(certificate: Certificate, rows: int) -> str:
@@ -122,12 +145,3 @@ def _assumption_lines(result: Run) -> list[str]:
         return [certificate_text(result.certificate), origin]
     refusal = labelled("because", str(result.plan.refusal))
     return [f"no certificate: {result.method}", refusal, *data_lines(result.data), origin]
-
-
-def _solution_text(solution: Answer) -> str:
-    named = list(solution["coefficients"].items())
-    text = assignments(dict(named[:COEFFICIENTS_SHOWN]))
-    if len(named) > COEFFICIENTS_SHOWN:
-        text += f"  and {len(named) - COEFFICIENTS_SHOWN} more, in --json and --report"
-    intercept = assignments({"intercept": solution["intercept"] or None})
-    return f"in the units of the data: {intercept}  {text}" if intercept else text

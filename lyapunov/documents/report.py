@@ -17,7 +17,8 @@ from ..certificates.files import PathLike, write_atomically
 from ..certificates.numbers import write_number
 from ..certificates.wording import passes_text
 from ..methods.registry import is_built_in
-from .blocks import Block, Bullets, Document, Figure, Heading, Paragraph, as_text
+from ..runs.answer import fit_text, solution_columns
+from .blocks import Block, Bullets, Document, Figure, Heading, NumberTable, Paragraph, as_text
 from .derivation.derivation import SUFFIXES, Derivation, certificate_document, require_format
 from .derivation.numbers import assignments
 from .formats.html import html_body
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from ..runs.result import Run
 
 MAX_COEFFICIENTS = 2000
+CLASSES_ACROSS = 4
 _PAGES = (".html", ".htm")
 _PLOT = "What is bounded, against passes over the data, on a log scale"
 
@@ -45,6 +47,36 @@ def write_report(run: Run, command: str, path: PathLike) -> None:
         Derivation(Document(title, [*_run_section(run, command), *proof])).save(path)
 
 
+def _headlines(run: Run) -> Iterator[tuple[str, str]]:
+    """What stands beside the verdict."""
+    if "doubt" in run.data:
+        yield "Note", run.data["doubt"]
+    if run.fit:
+        yield "Fit", fit_text(run.fit)
+
+
+def _solution_section(run: Run) -> Iterator[Block]:
+    if not run.solution:
+        return
+    yield Heading("Solution")
+    if len(run.solution["coefficients"]) > MAX_COEFFICIENTS:
+        yield Paragraph([f"There are more than {MAX_COEFFICIENTS} coefficients; --json gives them all."])
+        return
+    yield Paragraph(
+        [
+            "The answer of the first seed at the end of the run, in the units of the data. "
+            "Only the digits that have converged are shown; a smaller --eps gives more."
+        ]
+    )
+    columns = solution_columns(run.solution, run.optimum)
+    for first in range(0, len(columns), CLASSES_ACROSS):
+        titles = list(columns)[first : first + CLASSES_ACROSS]
+        header = ["column", *(f"class {as_text(title, 12)}" if title else "coefficient" for title in titles)]
+        across = zip(*(columns[title] for title in titles), strict=True)
+        rows = [[as_text(cells[0][0], 60), *(digits for _, digits in cells)] for cells in across]
+        yield NumberTable([[cell] for cell in header], [[[cell] for cell in row] for row in rows])
+
+
 def _findings(run: Run) -> Iterator[tuple[str, str]]:
     certificate = run.certificate
     yield "Work", run.plan.work
@@ -61,11 +93,14 @@ def _findings(run: Run) -> Iterator[tuple[str, str]]:
 def _run_section(run: Run, command: str) -> Iterator[Block]:
     yield Heading("The run")
     yield Paragraph([as_text(run.reason, 2000) + "."], [f"Verdict: {run.verdict};"])
+    for name, text in _headlines(run):
+        yield Paragraph([text + "."], [name + ":"])
     yield Figure(partial(figure_bytes, decay_figure(run)), _PLOT, [_PLOT + "."])
     yield Bullets([[f"{name}: {as_text(text, 2000)}"] for name, text in (*_findings(run), ("Command", command))])
     if not run.certificate:
         yield Paragraph([as_text(run.plan.refusal, 2000), " The parameters were"], ["No certificate."])
         yield assignments(run.parameters)
+    yield from _solution_section(run)
 
 
 def _page(run: Run, command: str, derivation: str) -> str:
@@ -75,7 +110,9 @@ def _page(run: Run, command: str, derivation: str) -> str:
     certificate = run.certificate
     return template.render(
         run=run,
+        headlines=_headlines(run),
         findings=_findings(run),
+        solution=html_body(list(_solution_section(run))),
         certificate=certificate,
         proof=certificate and certificate._claim.proof.title,
         derivation=derivation,
@@ -84,7 +121,6 @@ def _page(run: Run, command: str, derivation: str) -> str:
         plot=figure_bytes(decay_figure(run), "svg"),
         plot_description=_PLOT,
         command=command,
-        most_coefficients=MAX_COEFFICIENTS,
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 
 from solvers.catalogue import Description
+from solvers.problems.quality import quality
 from solvers.units import Solution
 
 from ..certificates.certificate import Certificate, Json, as_text
@@ -29,6 +30,7 @@ class Run:
     `potential` is what the bound is on, averaged over the seeds, which range from `lowest` to `highest`. `quantity` is
     the mean of what the potential bounds, such as f − min f. `observed_cost` is in passes for each factor e.
     `solution` is the last x of the first seed, as `x` and in the units of the data; it is None if the run diverged.
+    `fit` is its loss and its accuracy or R², and `optimum` is what it converges to.
     """
 
     method: str
@@ -49,6 +51,8 @@ class Run:
     diverged: bool = field(repr=False)
     step_check: StepCheck | None = field(repr=False)
     solution: Answer | None = field(repr=False)
+    optimum: Solution = field(repr=False)
+    fit: dict[str, float] = field(repr=False)
     plan: Plan = field(repr=False)
 
     @property
@@ -75,7 +79,7 @@ def carry_out(experiment: Experiment, plan: Plan, workers: int | None, progress:
     step_check = check_steps(experiment, curves.periods[-1], plan.seed) if ran else None
     if step_check and not step_check.passed and verdict != "violated":
         verdict, reason = "violated", f"the one-step check {step_check.summary}"
-    diverged = curves.end is End.DIVERGED
+    diverged, problem = curves.end is End.DIVERGED, experiment.problem
     return Run(
         method=plan.method,
         verdict=verdict,
@@ -94,6 +98,8 @@ def carry_out(experiment: Experiment, plan: Plan, workers: int | None, progress:
         observed_cost=observed_cost(curves) if experiment.decays or not experiment.certified else None,
         diverged=diverged,
         step_check=step_check,
-        solution=None if diverged else {"x": curves.x.tolist(), **experiment.problem.in_user_units(curves.x)},
+        solution=None if diverged else {"x": curves.x.tolist(), **problem.in_user_units(curves.x)},
+        optimum=problem.in_user_units(problem.points(problem.optimum)[0]),
+        fit={} if diverged else quality(problem, curves.x),
         plan=plan,
     )

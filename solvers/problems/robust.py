@@ -46,6 +46,7 @@ class RobustLeastSquares(Minimax):
         self.n, self.entries = self.rows.shape[0], self.rows.size
         self.targets = as_vector("the target", y, self.n)
         self.objective = f"min_x max_y mean_i (a_i·x − y_i)² − {self.rho}·(y_i − b_i)²"
+        self._as_given = self.rows, self.targets, weights
         if weights is not None:
             roots = np.sqrt(as_weights(weights, self.n))
             self.rows, self.targets = scale_rows(self.rows, roots), self.targets * roots
@@ -87,6 +88,12 @@ class RobustLeastSquares(Minimax):
     def dual_gap(self, x: Array, y: Array) -> float:
         offset = y - self.best_response(x)
         return float((self._rho - 1) * (offset @ offset) / self.n)
+
+    @cached_property
+    def regression(self) -> LeastSquares:
+        """The weighted least squares that has the same optimal x."""
+        rows, targets, weights = self._as_given
+        return LeastSquares(rows, targets, 0, weights=weights, units=self.units)
 
     @cached_property
     def columns(self) -> Matrix:
