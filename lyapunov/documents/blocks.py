@@ -61,7 +61,15 @@ class Figure:
     caption: Text
 
 
-Block = Heading | Paragraph | Bullets | Display | NumberTable | Figure
+@dataclass(frozen=True)
+class Command:
+    """What a reader will paste into a shell or, if `python`, into a program."""
+
+    text: str
+    python: bool = False
+
+
+Block = Heading | Paragraph | Bullets | Display | NumberTable | Figure | Command
 
 
 @dataclass(frozen=True)

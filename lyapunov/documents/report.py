@@ -18,7 +18,7 @@ from ..certificates.numbers import write_number
 from ..certificates.wording import passes_text
 from ..methods.registry import is_built_in
 from ..runs.answer import fit_text, solution_columns
-from .blocks import Block, Bullets, Document, Figure, Heading, NumberTable, Paragraph, as_text
+from .blocks import Block, Bullets, Command, Document, Figure, Heading, NumberTable, Paragraph, as_text
 from .derivation.derivation import SUFFIXES, Derivation, certificate_document, require_format
 from .derivation.numbers import assignments
 from .formats.html import html_body
@@ -96,11 +96,15 @@ def _run_section(run: Run, command: str) -> Iterator[Block]:
     for name, text in _headlines(run):
         yield Paragraph([text + "."], [name + ":"])
     yield Figure(partial(figure_bytes, decay_figure(run)), _PLOT, [_PLOT + "."])
-    yield Bullets([[f"{name}: {as_text(text, 2000)}"] for name, text in (*_findings(run), ("Command", command))])
+    yield Bullets([[f"{name}: {as_text(text, 2000)}"] for name, text in _findings(run)])
     if not run.certificate:
         yield Paragraph([as_text(run.plan.refusal, 2000), " The parameters were"], ["No certificate."])
         yield assignments(run.parameters)
+        facts = (*run.data["preprocessing"], f"objective: {run.data['objective']}")
+        yield Bullets([[as_text(fact, 2000)] for fact in facts])
     yield from _solution_section(run)
+    yield Heading("Reproduce it")
+    yield Command(command, python=command.startswith("lyapunov.run("))
 
 
 def _page(run: Run, command: str, derivation: str) -> str:

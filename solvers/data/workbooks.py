@@ -24,6 +24,8 @@ def read_workbook(
 ) -> tuple[pd.DataFrame, list[str]]:
     name, rows = first_sheet(file)
     width, text = max(map(len, rows), default=0), io.StringIO()
+    if min(width, len(rows)) < 2:
+        raise InputError(f"its first visible sheet, {name!r}, holds no table; put the sheet with the data first")
     if len(rows) * width > MAX_BYTES // 8:
         raise InputError(f"its sheet {name!r} spans too many cells; remove any that lie far from the table")
     csv.writer(text).writerows(row + [None] * (width - len(row)) for row in rows)

@@ -144,3 +144,8 @@ def test_a_fill_value_is_shown(fill):
 def test_numbers_of_every_size_are_no_fill_values():
     problem, _ = load_problem(pd.DataFrame(ROWS, columns=HEADER).assign(a=np.logspace(0, 30, 12)))
     assert problem.n == 12
+
+
+def test_a_first_sheet_of_notes_is_named(workbook):
+    with pytest.raises(InputError, match="'Sheet', holds no table"):
+        load_problem(workbook([["Notes"], ["The data is on the next sheet."]], [HEADER, *ROWS]))

@@ -7,7 +7,7 @@ from html import escape
 
 from latex2mathml.converter import convert
 
-from ..blocks import Block, Bullets, Display, Document, Figure, Heading, Math, NumberTable, Paragraph, Text
+from ..blocks import Block, Bullets, Command, Display, Document, Figure, Heading, Math, NumberTable, Paragraph, Text
 from ..printer.formulas import display_rows
 
 _BRACKETS = {"Vert": "‖", "langle": "⟨", "rangle": "⟩"}
@@ -67,6 +67,8 @@ def _block(block: Block) -> str:
             return "<p>" + (f"<b>{_inline(lead)}</b> " if lead else "") + f"{_inline(text)}</p>"
         case Bullets(items):
             return "<ul>" + "".join(f"<li>{_inline(item)}</li>" for item in items) + "</ul>"
+        case Command(text):
+            return f"<pre>{escape(text)}</pre>"
         case Display(formulas):
             return display(display_rows(formulas))
         case NumberTable(header, rows):

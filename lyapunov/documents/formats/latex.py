@@ -1,5 +1,6 @@
 """LaTeX that compiles alone, and whose body can be pasted into a paper; and the PDF that it gives."""
 
+import re
 import shutil
 import subprocess
 import unicodedata
@@ -8,9 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...language.errors import InputError
-from ..blocks import Block, Bullets, Display, Document, Figure, Heading, Math, NumberTable, Paragraph, Text
+from ..blocks import Block, Bullets, Command, Display, Document, Figure, Heading, Math, NumberTable, Paragraph, Text
 from ..printer.formulas import display_rows
 from ..printer.names import SIGNS
+from .commands import pasteable_lines
 
 SECONDS = 120
 _LONG_WORD = 24
@@ -21,6 +23,7 @@ _SPECIAL = {c: "\\" + c for c in "#$%&_{}"} | {
     "Ł": r"\L{}",
     "–": r"\textendash{}", "—": r"\textemdash{}", "’": "'", "°": r"$^{\circ}$",
 }  # fmt: skip
+_TYPEWRITTEN = {" ": r"\ ", "'": r"\textquotesingle", "`": r"\textasciigrave"}
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
 \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
@@ -49,7 +52,16 @@ def escape(text: str) -> str:
     words = [
         (r"\allowbreak{}" if len(word) > _LONG_WORD else "").join(map(_character, word)) for word in text.split(" ")
     ]
-    return " ".join(words).replace("--", "-{}-")  # the two hyphens of a flag are no dash
+    # The hyphens of a flag are no dash, and no place for a break. TeX would join -{}- again when it hyphenates.
+    joined = " ".join(words).replace("--", r"\mbox{-}\mbox{-}")
+    # TeX curls every ' into a closing quote, which is right only for an apostrophe.
+    return re.sub(r"(?<!\w)'|'(?!\w)", r"\\textquotesingle{}", joined)
+
+
+def _typewritten(line: str) -> str:
+    """Each sign in a box of its own, so that no two form a ligature."""
+    cells = (_TYPEWRITTEN.get(c) or _character(c) for c in line)
+    return r"\mbox{\ttfamily\small " + "".join(cell if cell.isalnum() else rf"\mbox{{{cell}}}" for cell in cells) + "}"
 
 
 def _character(c: str) -> str:
@@ -76,6 +88,8 @@ def _block(block: Block, files: Mapping[Figure, str]) -> str:
             return "\n" + (rf"{{\bfseries\boldmath {_inline(lead)}}} " if lead else "") + _inline(text)
         case Bullets(items):
             return "\n".join([_BULLETS, *(rf"\item {_inline(item)}" for item in items), r"\end{itemize}"])
+        case Command():
+            return "\n" + "\\\\*\n".join(map(_typewritten, pasteable_lines(block)))
         case Display(formulas):
             rows = ["&" + row for row in display_rows(formulas)]
             between = r" \\" + "*" * (len(rows) <= _ROWS_KEPT_TOGETHER) + "\n"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from ..blocks import Block, Bullets, Display, Document, Figure, Heading, Math, NumberTable, Paragraph, Text
+from ..blocks import Block, Bullets, Command, Display, Document, Figure, Heading, Math, NumberTable, Paragraph, Text
 from ..printer.formulas import display_rows
 
 
@@ -36,6 +36,9 @@ def _block(block: Block, addresses: Mapping[Figure, str]) -> str:
             return (f"**{inline(lead)}** " if lead else "") + inline(text)
         case Bullets(items):
             return "\n".join(f"- {inline(item)}" for item in items)
+        case Command(text):
+            fence = "```" + max(re.findall("`+", text), default="")
+            return f"{fence}\n{text}\n{fence}"
         case Display():
             return display(block)
         case NumberTable(header, rows):
