@@ -45,8 +45,9 @@ _BUILTINS = frozenset(
 )
 # With these, code could tell a symbolic vector from an array, or carry on after a refusal.
 _INSPECTING = {"PUSH_EXC_INFO": "`try` or `with`", "MATCH_CLASS": "`match` on a class"}
-# What Python itself puts in an abstract class, a named tuple or a dataclass, in ways that would be refused.
-_BOOKKEEPING = ("_abc_impl", "_fields", "_field_defaults", "_make", "_replace", "_asdict")
+# What Python itself puts in a named tuple, and in an abstract or annotated class, in ways that would be refused.
+_OF_A_TUPLE = ("_fields", "_field_defaults", "_make", "_replace", "_asdict")
+_BOOKKEEPING = ("_abc_impl", "__annotate_func__")
 _GENERATED = re.compile(r"^<string>$|dataclasses\.py$|collections.__init__\.py$")
 _RULE = "must depend on nothing but its arguments; draw with f.sample() and f.coin(p), and declare all state"
 # A flag that is cleared by the first step would pass on a second try.
@@ -123,13 +124,13 @@ def _read_by(function: FunctionType) -> Iterator[tuple[object, str]]:
     cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
     instructions, attributes = _instructions(code)
     for operation, name, place in instructions:
-        if operation in _INSPECTING or (operation in ("LOAD_ATTR", "LOAD_METHOD") and _is_special(name)):
+        if operation in _INSPECTING or (operation.endswith(("_ATTR", "_METHOD")) and _is_special(name)):
             value = _Forbidden(_INSPECTING.get(operation, f"`{name}`"))
         elif operation == "IMPORT_NAME":
             value = _imported(name)
-        elif operation == "LOAD_DEREF" and name in cells:
+        elif operation.endswith("DEREF") and name in cells:
             value = cells[name].cell_contents
-        elif operation in ("LOAD_GLOBAL", "LOAD_NAME"):
+        elif operation in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"):
             value = function.__globals__.get(name, getattr(builtins, name, None))
         else:
             continue
@@ -227,8 +228,9 @@ def _members(kind: type) -> list[object]:
     members: list[object] = list(kind.__bases__)
     if is_dataclass(kind):
         members += [part.default_factory for part in fields(kind) if callable(part.default_factory)]
+    of_a_tuple = (*_OF_A_TUPLE, *vars(kind)["_fields"]) if issubclass(kind, tuple) and "_fields" in vars(kind) else ()
     for name, member in vars(kind).items():
-        if name in (*_BOOKKEEPING, *getattr(kind, "_fields", ())) or isinstance(member, MemberDescriptorType):
+        if name in (*_BOOKKEEPING, *of_a_tuple) or isinstance(member, MemberDescriptorType):
             continue
         code = getattr(unwrap(member), "__code__", None) if name.startswith("__") else None
         is_generated = code and (is_dataclass(kind) or issubclass(kind, tuple)) and _GENERATED.search(code.co_filename)
