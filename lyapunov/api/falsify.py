@@ -36,6 +36,7 @@ from .problems import load
 from .request import Request, assumption_names
 
 DEFAULT_CASES = 300
+DEFAULT_OWN_CASES = 2000  # A case of a user's own bound is quick, and its numbers are searched too.
 MAX_CASES = 1_000_000
 Own = Callable[..., object]
 
@@ -50,7 +51,7 @@ def falsify(
     method: MethodLike | None = None,
     bound: Own | None = None,
     seed: int = 0,
-    cases: int = DEFAULT_CASES,
+    cases: int | None = None,
     out: PathLike | None = None,
     progress: Callable[[float], None] | None = None,
     **options: object,
@@ -67,10 +68,12 @@ def falsify(
     the cases that have been tried.
     """
     require_outputs([out], source, method, data)
+    subject = load_method(source) if names_method(source) else source  # type: ignore[arg-type]
+    if cases is None:
+        cases = DEFAULT_OWN_CASES if callable(subject) and not isinstance(subject, Method) else DEFAULT_CASES
     if type(seed) is not int or type(cases) is not int or not 1 <= cases <= MAX_CASES:
         raise InputError(f"--seed must be a whole number, and --cases one from 1 to {MAX_CASES}")
     effort = Effort(cases, seed, progress)
-    subject = load_method(source) if names_method(source) else source  # type: ignore[arg-type]
     if isinstance(subject, Method) and claim is not None:
         refuse("a claim", misprint=misprint, method=method, bound=bound)
         finding = _factor(subject, data, claim, per, options, effort)

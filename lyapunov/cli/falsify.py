@@ -34,9 +34,8 @@ def command(
     **options: object,
 ) -> int:
     """Hunt for a function that breaks a certificate, a theorem, a misprinted proof or a claimed factor."""
-    from ..api.falsify import DEFAULT_CASES, falsify
+    from ..api.falsify import falsify
 
-    cases = DEFAULT_CASES if cases is None else cases
     with progress_bar("searching") as show:
         finding = falsify(
             source, data, misprint=misprint, claim=claim, per=per, method=method, bound=None, seed=seed, cases=cases,

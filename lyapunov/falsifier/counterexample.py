@@ -12,7 +12,6 @@ from .arithmetic.intervals import Interval, Real, enclose
 from .bounds.bound import Bound, Sides
 from .bounds.cases import Case, Numbers
 from .finding import Lines, Refutation
-from .functions.formulas import function_lines
 from .wording import both_sides, is_short, vector_text
 
 
@@ -51,7 +50,7 @@ class Counterexample(Refutation):
         true, claimed = both_sides(*self.sides.numbers)
         numbers = {name: value for name, value in case.numbers.items() if name not in constants}
         exact = "in intervals" if any(isinstance(side, Interval) for side in self.sides) else "exactly"
-        formulas = function_lines(case.function, self.setting.uniform)
+        formulas = case.function.lines(self.setting.uniform)
         return [
             ("claim", self.statement),
             ("class", f"{', '.join(self.setting.names)}; {_assignments(constants)}"),

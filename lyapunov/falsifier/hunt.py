@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from decimal import Overflow
 from fractions import Fraction
@@ -22,7 +22,10 @@ from .problem_classes.drawing import draw_member
 T = TypeVar("T")
 Genes = dict[str, Fraction | int]
 DRAWS_PER_ROUND = 20
-CLIMBS_PER_ROUND = 40
+CLIMBS_PER_ROUND = 30
+EDGE_CHANCES = (1, 0.7, 0.4)  # for one case, the chance that each of its shares is 0 or 1
+# Most bounds hold with equality somewhere, such as at a step of zero. A climb would end there, and learn nothing.
+TIE = 1 - 1e-9
 # Choices that give no case are cheap, and are not counted as cases.
 ATTEMPTS_PER_CASE = 10
 
@@ -47,7 +50,8 @@ class Genome:
     def _new_share(self, rng: random.Random) -> Fraction:
         if rng.random() < self._edges:
             return Fraction(rng.randrange(2))
-        return Fraction(rng.randint(1, 9), 10 ** rng.choice([1, 1, 1, 2, 3, 5]))
+        share = Fraction(rng.randint(1, 9), 10 ** rng.choice([1, 1, 1, 2, 2, 3, 5]))
+        return rng.choice([share, 1 - share])
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,8 @@ def propose(bound: Bound, genome: Genome) -> Case | None:
     f = draw_member(genome, members, genome.pick("family", [*[Quadratic.family] * 3, *members.families]))
     if f is None:
         return None
-    rest = {} if bound.solves_for_point(f) else bound.rest(f, numbers)
+    solved = bound.solves_for_point(f) and not (bound.guesses_point and genome.pick("drawn", [0, 0, 0, 1]))
+    rest = {} if solved else bound.rest(f, numbers)
     return Case(f, {name: at + draw_offset(genome, name, len(at)) for name, at in rest.items()}, numbers)
 
 
@@ -108,33 +113,37 @@ def hunt(bound: Bound, cases: int, seed: int, progress: Callable[[float], None] 
     suggested = (judge(bound, case, {}) for case in bound.suggestions() if not bound.flaw(case))
     if first := next(filter(None, suggested), None):
         search.record(first)
-    leader, in_round, seen = None, 0, set()
+    leader, proposed, seen = None, 0, set()
     for attempts in range(cases * ATTEMPTS_PER_CASE):
         progress(max(search.cases, attempts / ATTEMPTS_PER_CASE) / cases)
+        rounds, in_round = divmod(proposed, DRAWS_PER_ROUND + CLIMBS_PER_ROUND)
         if leader is None or in_round < DRAWS_PER_ROUND:
-            genome = Genome({}, rng if attempts else None, edges=1 if in_round < DRAWS_PER_ROUND // 2 else 0.5)
+            genome = Genome({}, rng if attempts else None, edges=rng.choice(EDGE_CHANCES))
         else:
-            genome = Genome(_mutated(leader.genes, rng), rng)
+            # Every other climb holds the numbers, since a shorter step brings the ratio nearer to 1 on any function.
+            held = leader.case.numbers if rounds % 2 else {}
+            genome = Genome(_mutated(leader.genes, held, rng), rng)
         case = propose(bound, genome)
         if case is None:
             continue
-        in_round = (in_round + 1) % (DRAWS_PER_ROUND + CLIMBS_PER_ROUND)
+        proposed += 1
         leader = leader if in_round else None
         if (key := repr(case.to_json())) in seen:
             continue
         seen.add(key)
         if trial := judge(bound, case, genome.genes):
             search.record(trial)
-            leader = trial if leader is None or trial.ratio > leader.ratio else leader
+            if trial.ratio < TIE and (leader is None or trial.ratio > leader.ratio):
+                leader = trial
         if search.broken or search.cases >= cases:
             break
     return search
 
 
-def _mutated(genes: Genes, rng: random.Random) -> Genes:
+def _mutated(genes: Genes, held: Container[str], rng: random.Random) -> Genes:
     """Redraw or nudge a few of the choices."""
-    changed = dict(genes)
-    for name in rng.sample(list(genes), min(len(genes), rng.choice([1, 1, 2, 3]))):
+    changed, free = dict(genes), [name for name in genes if name not in held]
+    for name in rng.sample(free, min(len(free), rng.choice([1, 1, 2, 3]))):
         value = changed.pop(name)
         if isinstance(value, Fraction) and rng.random() < 0.7:
             step = rng.gauss(0, 1) * rng.choice([0.3, 0.05, float(min(value, 1 - value)) or 0.01])

@@ -14,7 +14,6 @@ from lyapunov import strategies
 from lyapunov.checker.reading import read_claim
 from lyapunov.cli import main
 from lyapunov.falsifier.arithmetic.matrices import fractions
-from lyapunov.falsifier.functions.formulas import function_lines
 from lyapunov.falsifier.functions.quadratic import Quadratic
 
 PLAIN = {"L": 1, "mu": "0.1"}
@@ -163,7 +162,7 @@ def test_the_long_run_of_saga_is_as_slow_as_its_table_and_no_slower_than_its_cer
 
 def test_equal_components_are_listed_once():
     f = Quadratic((1, 2), 1, fractions([0]), fractions([[[1]], [[1]]]), fractions([[0], [0]]))
-    assert function_lines(f) == ["f_i = (1/2)·x², for each of the 3 components"]
+    assert f.lines() == ["f = (1/2)·x²"]
 
 
 def test_a_pinned_potential_is_refuted_where_the_long_run_is_not():
@@ -220,12 +219,12 @@ def test_a_users_bound_is_shrunk_saved_and_replayed(tmp_path):
 
 def test_a_bound_that_works_in_place_does_not_move_the_point():
     def in_place(f, x):
+        before = f.gap(x)
         x -= f.grad(x)
-        return 1, 0
+        return before, f.gap(x)
 
-    assert (
-        lyapunov.falsify(in_place, assume="strongly-convex", L=1, mu=1, cases=1).searches[0].worst.case.point["x"] == 1
-    )
+    found = lyapunov.falsify(in_place, assume="strongly-convex", L=1, mu=1, cases=1).counterexample
+    assert abs(found.case.point["x"]) == 1
 
 
 def doubling(f, x):
@@ -251,6 +250,7 @@ def test_a_bound_that_only_quadratics_meet_is_refuted_by_another_family(bound, o
     [
         (lambda f, x: (0.5 * f.gap(x), f.gap(x)), {}, "exact number"),
         (lambda f, x: f.gap(x) >= 0, {}, "two sides"),
+        (lambda f, fi, x: (0, f.gap(x)), {}, "assume something of the components"),
         (descent, {}, "give the argument eta a range"),
         (descent, {"eta": (0, 1), "rho": (0, 1)}, "rho has a range"),
         (lambda f, x: (0, 1 / (0 * f.gap(x))), {"cases": 2}, "no function of this class"),

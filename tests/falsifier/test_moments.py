@@ -14,7 +14,7 @@ from lyapunov.falsifier.arithmetic.matrices import fractions, semidefinite, solv
 from lyapunov.falsifier.dynamics.moments import Moments, expect, long_run
 from lyapunov.falsifier.dynamics.stages import STEP, Repeat, epoch, restart
 from lyapunov.falsifier.dynamics.stepping import Run
-from lyapunov.falsifier.functions.quadratic import Mixture, Quadratic
+from lyapunov.falsifier.functions.quadratic import Quadratic
 from lyapunov.kernel.terms import quantity
 from lyapunov.methods.registry import built_in
 
@@ -103,12 +103,16 @@ def test_an_epoch_of_a_billion_steps_keeps_a_rate_that_no_double_holds():
 
 def test_the_stand_in_for_a_mini_batch_has_its_second_moments():
     f, x = scalar_sum((1, 3), [2, "-1/3"]), vector([5])
-    p = f.shares[0]
-    drawn = [(math.comb(4, k) * p**k * (1 - p) ** (4 - k), Mixture(f, fractions([k, 4 - k]) / 4)) for k in range(5)]
+    lifted = f.lifted(1)
+    assert (len(f.batches(4)), len(lifted.batches(4))) == (5, 3)
     for power in (1, 2):
-        assert sum(q * fi.grad(x)[0] ** power for q, fi in f.batches(4)) == sum(
-            q * fi.grad(x)[0] ** power for q, fi in drawn
-        )
+        stand_in = sum(q * fi.grad(x[:, None])[0, 0] ** power for q, fi in lifted.batches(4))
+        assert stand_in == sum(q * fi.grad(x)[0] ** power for q, fi in f.batches(4))
+
+
+def test_the_mini_batches_of_a_quadratic_have_its_fourth_moments_too():
+    f, x = scalar_sum((1, 1), [1, -1]), vector([4])
+    assert sum(q * fi.grad(x)[0] ** 4 for q, fi in f.batches(4)) == Fraction(5, 32)
 
 
 def test_a_table_of_repeated_components_is_the_table_of_them_all():

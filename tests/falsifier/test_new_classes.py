@@ -13,7 +13,6 @@ from lyapunov import strategies
 from lyapunov.falsifier.arithmetic.matrices import fractions, vector, zeros
 from lyapunov.falsifier.bounds.of_runs import potential
 from lyapunov.falsifier.errors import OutOfReach
-from lyapunov.falsifier.functions.formulas import function_lines
 from lyapunov.falsifier.functions.penalties import Penalty
 from lyapunov.falsifier.functions.piecewise import Piecewise
 from lyapunov.falsifier.functions.quadratic import Quadratic
@@ -113,7 +112,7 @@ def test_the_prox_and_the_gap_are_those_of_the_problem_as_it_is_usually_written(
 
 def test_a_constraint_is_a_projection_and_has_no_gap_outside():
     assert WALLED.prox(vector([-7]), ONE) == [0]
-    assert function_lines(WALLED)[-1] == "h = −3·x + 3·max(x, 0) where x ≥ 0, and ∞ elsewhere"
+    assert WALLED.lines()[-1] == "h = −3·x + 3·max(x, 0) where x ≥ 0, and ∞ elsewhere"
     with pytest.raises(OutOfReach):
         WALLED.gap(vector([-1]))
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from typing import TypeVar
@@ -35,12 +34,17 @@ def _divide(a: Interval, b: Interval) -> Interval:
     return _corners("divide", a, b)
 
 
-@dataclass(frozen=True)
 class Interval:
     """A real number between two decimals. `a > b` is true only if that is certain, and `a <= b` is its negation."""
 
-    low: Decimal
-    high: Decimal
+    def __init__(self, low: Decimal, high: Decimal) -> None:
+        self.low, self.high = low, high
+
+    def __repr__(self) -> str:
+        return f"≈ {self.middle:.12g}"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Interval) and vars(self) == vars(other)
 
     __add__ = __radd__ = _mixed(lambda a, b: Interval(DOWN.add(a.low, b.low), UP.add(a.high, b.high)))
     __sub__ = _mixed(lambda a, b: a + -b)

@@ -29,6 +29,10 @@ class Vector(np.ndarray):
     def __matmul__(self, other: Array) -> Amount:  # type: ignore[override]
         return self.T.dot(other)
 
+    def __repr__(self) -> str:
+        return f"({', '.join(map(str, self))})"
+
+    __str__ = __repr__
     __iadd__ = np.ndarray.__add__  # type: ignore[assignment]
     __isub__ = np.ndarray.__sub__  # type: ignore[assignment]
     __imul__ = np.ndarray.__mul__  # type: ignore[assignment]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple, cast
 
@@ -14,7 +15,7 @@ from ...classes.setting import Setting
 from ...language.errors import InputError
 from ..arithmetic.intervals import DOWN, Real, enclose
 from ..arithmetic.matrices import Amount, Array, Vector, fractions
-from ..dynamics.moments import unknowns
+from ..dynamics.moments import quadratic_form, unknowns
 from ..dynamics.stepping import Vectors
 from ..functions.quadratic import Quadratic
 from ..problem_classes.catalogue import functions_of
@@ -58,6 +59,7 @@ class Bound:
     statement: str
     # Whether on a quadratic both sides are quadratic forms in the point, so that the worst point can be solved for.
     forms = True
+    guesses_point = False  # whether that is only hoped, so that points are drawn too
     # Its share of the search, beside other bounds. With none, only its suggestions are tried.
     effort: float = 1
     if_untried = "no case could be tried"
@@ -121,7 +123,9 @@ class Bound:
 
     def worst_case(self, f: Quadratic, numbers: Numbers) -> tuple[Case, Sides]:
         """The point at which a quadratic comes nearest to breaking the bound. Floats choose it, and only choose."""
-        forms = self.sides(*unknowns(self._as_claimed(f, numbers), lambda g: self.rest(g, numbers)), numbers)
+        lifted, vectors = unknowns(self._as_claimed(f, numbers), lambda g: self.rest(g, numbers))
+        sides = self.sides(lifted, vectors, numbers)
+        forms = Sides(*(quadratic_form(side, lifted.centre.shape[1]) for side in sides if side is not None))
         scale = forms.larger if forms.start is None else forms.start - forms.larger
         z = _top_direction(np.asarray(forms.smaller - forms.larger), np.asarray(scale))
         entries = iter(z)
@@ -131,7 +135,7 @@ class Bound:
 
 def _floats(form: Array) -> Array:
     """A positive multiple of the form's symmetric part."""
-    entries = [enclose(entry).middle for entry in form.ravel().tolist()]
+    entries = [enclose(entry).middle if entry > 0 or entry < 0 else Decimal(0) for entry in form.ravel().tolist()]
     largest = max(entry.copy_abs() for entry in entries) or 1
     scaled = np.array([float(DOWN.divide(entry, largest)) for entry in entries]).reshape(form.shape)
     return scaled + scaled.T

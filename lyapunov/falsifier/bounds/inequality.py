@@ -14,9 +14,10 @@ from ..arithmetic.matrices import total
 from ..dynamics.stepping import Vectors
 from ..errors import OutOfReach
 from ..functions.quadratic import Quadratic
+from ..problem_classes.catalogue import functions_of
 from ..problem_classes.choices import Choices, between
 from .bound import Bound, Sides
-from .cases import Numbers
+from .cases import Case, Numbers
 
 
 class Inequality(Bound):
@@ -26,7 +27,7 @@ class Inequality(Bound):
     a point of the block with which it begins.
     """
 
-    forms = False
+    guesses_point = True
 
     def __init__(self, sides: Callable[..., object], setting: Setting, ranges: Mapping[str, Sequence[object]]) -> None:
         super().__init__(setting)
@@ -39,6 +40,8 @@ class Inequality(Bound):
             raise InputError(f"{min(unused)} has a range, but is not an argument of the bound")
         self._constants = {name: setting.expanded[name] for name in arguments if name in setting.expanded}
         self._sampled = "fi" in arguments
+        if self._sampled and not functions_of(setting).has_components:
+            raise InputError("the bound takes fi, so assume something of the components, such as nonconvex-components")
         self._points = [name for name in arguments if name not in (*self._constants, *ranges, "fi")]
         blocks = setting.problem_class.blocks
         if unknown := [name for name in self._points if name[0] not in blocks]:
@@ -62,10 +65,20 @@ class Inequality(Bound):
     def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
         draws = [(p, {"fi": fi}) for p, fi in f.batches(1)] if self._sampled else [(Fraction(1), {})]
         try:
-            pairs = [(p, _exact(self._sides(f, **drawn, **point, **self._constants, **numbers))) for p, drawn in draws]
+            pairs = [(p, self._sides(f, **drawn, **point, **self._constants, **numbers)) for p, drawn in draws]
         except ZeroDivisionError:
             raise OutOfReach from None
+        if not f.is_lifted:
+            pairs = [(p, _exact(pair)) for p, pair in pairs]
         return Sides(*(total(p * pair[side] for p, pair in pairs) for side in (0, 1)))
+
+    def worst_case(self, f: Quadratic, numbers: Numbers) -> tuple[Case, Sides]:
+        """The sides may be no quadratic forms, so the point that they give as forms is only a guess."""
+        try:
+            case = super().worst_case(f, numbers)[0]
+        except Exception:  # Whatever the user's code raises on forms; a true error recurs at a drawn point.
+            raise OutOfReach from None
+        return case, self.measure(case)
 
 
 def _exact(pair: object) -> tuple[Real, Real]:

@@ -107,4 +107,4 @@ class MeanOfRun(OfRuns):
         state = run.start(point)
         start = quantity(claim.method, claim.guarantee.labels["start"])(f, state)
         mean = expect(run, self._value, self._random_iterate(K), state, reads_tables=False)
-        return Sides(mean, start * (claim.bounds["constant"] / K) + f.one * claim.bounds.get("noise", 0))
+        return Sides(mean, start * (claim.bounds["constant"] / K) + claim.bounds.get("noise", 0))

@@ -39,7 +39,7 @@ def potential(claim: Claim, weights: Mapping[str, Exact]) -> Value:
 
     def value(f: Quadratic, state: State) -> Amount:
         try:
-            return sum((weight * term(f, {**numbers, **state}) for weight, term in used), 0 * f.one)
+            return sum((weight * term(f, {**numbers, **state}) for weight, term in used), Fraction(0))
         except InputError as error:  # whatever a user's term raises comes wrapped in this
             raise error.__cause__ if isinstance(error.__cause__, OutOfReach) else error from None
 
@@ -115,7 +115,7 @@ class NoiseFloor(OfRuns):
     def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
         k = int(numbers["k"])
         before, after = self._before_and_after(f, point, Repeat((STEP,), k))
-        return Sides(after, before * power(1 - self._gamma, k) + f.one * self._floor)
+        return Sides(after, before * power(1 - self._gamma, k) + self._floor)
 
 
 class DiminishingSteps(NoiseFloor):

@@ -37,7 +37,7 @@ def expect(run: Run, value: Value, stage: Stage, state: State, reads_tables: boo
 
     Only a convex value that reads no table is followed through a long run with one, and it may then be a lower bound.
     """
-    if stage.length <= (1 if run.f.centre.ndim > 1 else MAX_LISTED_MOVES):
+    if stage.length <= (1 if run.f.is_lifted else MAX_LISTED_MOVES) and run.has_few_batches:
         with suppress(OutOfReach):
             return total(p * value(run.f, after) for p, after in stage.listed(run, [(Fraction(1), state)]))
     if not run.f.is_linear or (run.tables and reads_tables):
@@ -47,10 +47,23 @@ def expect(run: Run, value: Value, stage: Stage, state: State, reads_tables: boo
 
 
 def unknowns(f: Quadratic, rest: Callable[[Quadratic], Vectors]) -> tuple[Quadratic, Vectors]:
-    """The function lifted, and each vector as its place at rest plus coordinates of its own."""
+    """The function lifted, and vectors whose column j lies one unit from rest in coordinate j. The last is at rest.
+
+    An affine map is known by its values at these points, and a quadratic by the inner products of such values.
+    """
     size = sum(map(len, rest(f).values())) + 1
     lifted, rows = f.lifted(size), iter(identity(size))
     return lifted, {name: (at + np.array([next(rows) for _ in at])).view(Vector) for name, at in rest(lifted).items()}
+
+
+def affine_map(values: Array) -> Array:
+    """From its values at the points of `unknowns`, its matrix on (z, 1), where z is the distance from rest."""
+    return np.column_stack([values[:, :-1] - values[:, -1:], values[:, -1]])
+
+
+def quadratic_form(values: Amount, size: int) -> Array:
+    """The same for an amount, which is affine in each side of its inner products."""
+    return affine_map(affine_map(np.broadcast_to(np.asarray(values), (size, size))).T)
 
 
 class Moments:
@@ -73,13 +86,13 @@ class Moments:
             return {name: own.get(name, f.centre[: len(at)] * 0) for name, at in given.items()}
 
         def distance(on: Run, vectors: Vectors, origin: Vectors) -> Array:
-            one = np.atleast_1d(np.asarray(on.f.one))[-1]
+            one = on.f.centre[0] * 0 + 1
             return np.concatenate([*(vectors.get(name, at) - at for name, at in origin.items()), [one]])
 
         f, vectors = unknowns(plain.f, rest)
         free, origin = replace(run, f=f), rest(f)
         anywhere = free.state(vectors)
-        form = np.asarray(value(f, anywhere) + 0 * f.one)
+        form = quadratic_form(value(f, anywhere), f.centre.shape[1])
 
         def linear_maps(move: Move) -> Iterator[tuple[Fraction, Array]]:
             for p, after in move.outcomes(free, anywhere):
@@ -88,7 +101,7 @@ class Moments:
                     for kind, weight, v in table.scatter():
                         yield p * weight, distance(free, {deviations[kind]: v}, origin) - distance(free, {}, origin)
 
-        maps = {move: list(linear_maps(move)) for move in set(stage.moves())}
+        maps = {move: [(p, affine_map(A)) for p, A in linear_maps(move)] for move in set(stage.moves())}
         used = _influences(form, [A for outcomes in maps.values() for _, A in outcomes])
         group = np.array([*(name * (name in deviations.values()) for name, at in origin.items() for _ in at), ""])
         i, j = (used[index] for index in np.triu_indices(len(used)))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from math import prod
+from math import comb, prod
 from typing import TypeVar, cast
 
 from ...language.declarations import Direction, Estimate, Table
@@ -17,6 +17,7 @@ from ..arithmetic.matrices import Array
 from ..functions.quadratic import Mixture, Quadratic
 from .tables import GradientTable
 
+MAX_LISTED_BATCHES = 10
 T = TypeVar("T")
 State = dict[str, Array | GradientTable]
 Vectors = dict[str, Array]
@@ -67,6 +68,11 @@ class Run:
     @cached_property
     def batches(self) -> list[tuple[Fraction, Mixture]]:
         return self.f.batches(int(self.numbers.get("batch", 1)))
+
+    @property
+    def has_few_batches(self) -> bool:
+        kinds = len(self.f.counts)
+        return self.f.is_lifted or comb(int(self.numbers.get("batch", 1)) + kinds - 1, kinds - 1) <= MAX_LISTED_BATCHES
 
     @cached_property
     def tables(self) -> dict[str, GradientTable]:

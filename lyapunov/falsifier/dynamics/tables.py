@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...language.numbers import Exact
 from ..arithmetic.matrices import Amount, Array, total
 from ..errors import OutOfReach
 from ..functions.quadratic import Mixture, Quadratic
+
+if TYPE_CHECKING:
+    from hypothesis.vendor.pretty import RepresentationPrinter as Printer
 
 
 class Entries(NamedTuple):
@@ -33,6 +36,9 @@ class GradientTable:
     shift: Exact
     rows: tuple[Entries, ...] = ()
     deviations: Mapping[int, Array] = field(default_factory=dict)
+
+    def _repr_pretty_(self, printer: Printer, cycle: bool) -> None:
+        printer.text("a table with " + ", ".join(f"{entry} in {number} rows" for _, number, entry in self.rows))
 
     def entry_at(self, fi: Mixture, *at: Array) -> Array:
         return fi.gradient(self.block, at) - at["xy".index(self.block)] * self.shift

@@ -13,7 +13,7 @@ from ..wording import sum_text
 from .quadratic import Conditions, Quadratic
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Loss(Quadratic):
     """Component i also has heights[i]·φ(rows[i]·e + offsets[i]), less its tangent at e = 0. Here 0 ≤ φ″ ≤ 1."""
 

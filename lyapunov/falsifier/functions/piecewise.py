@@ -11,7 +11,7 @@ from .quadratic import Conditions, Quadratic
 PIECES = 3
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Piecewise(Quadratic):
     """Each component also has the even function ψ(e), and the Hessians have mean zero.
 

@@ -11,7 +11,7 @@ from .quadratic import Conditions, Quadratic
 MAX_CORNERS = 40
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Polygon(Quadratic):
     """Each component also has heights[0]·(‖e‖² − dist(e, C)²)/2, for a convex polygon C around the origin.
 

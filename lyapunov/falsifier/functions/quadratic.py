@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations_with_replacement
 from math import comb, factorial, prod
-from typing import ClassVar, cast
+from typing import TYPE_CHECKING, ClassVar, cast
 
 import numpy as np
 
@@ -28,9 +28,13 @@ from ..arithmetic.matrices import (
     zeros,
 )
 from ..errors import OutOfReach
+from ..wording import sum_text
 from .penalties import Penalty
 
-MAX_LISTED_BATCHES = 10
+if TYPE_CHECKING:
+    from hypothesis.vendor.pretty import RepresentationPrinter as Printer
+
+MAX_BATCHES = 10_000
 Conditions = Iterator[tuple[str, bool]]  # each with its name, and whether it holds
 
 
@@ -40,6 +44,9 @@ class Mixture(Gradients[Array]):
     def __init__(self, function: Quadratic, shares: Sequence[Fraction]) -> None:
         self._function, self.shares = function, shares
         self.hessian, self.slope = self.mean(function.hessians), self.mean(function.slopes)
+
+    def __repr__(self) -> str:
+        return f"the components with the weights {', '.join(map(str, self.shares))}"
 
     def mean(self, parts: Array | Sequence[Array]) -> Array:
         return total(part * share for share, part in zip(self.shares, parts, strict=True) if share)
@@ -51,7 +58,7 @@ class Mixture(Gradients[Array]):
         return f.add_curved_gradient(gradient, self.shares, error, block).view(Vector)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Quadratic(Proximal[Array]):
     """`counts[i]` components are each ½·eᵀ·hessians[i]·e + slopes[i]·e, where e is the point less `centre`.
 
@@ -71,6 +78,7 @@ class Quadratic(Proximal[Array]):
     # Whether a bound may take `centre` for x*. It may not where it means the nearest of several optima.
     names_optimum: bool = field(default=True, kw_only=True)
     family: ClassVar[str] = "quadratic"
+    one: ClassVar[Fraction] = Fraction(1)  # what a rule multiplies a constant by
     curved: ClassVar[bool] = False
     rational: ClassVar[bool] = True  # whether it takes fractions to fractions
 
@@ -133,22 +141,19 @@ class Quadratic(Proximal[Array]):
         """Whether, as a PL function, it has several optima."""
         return not self.curved and not is_invertible(self.hessian)
 
-    @property
-    def one(self) -> Amount:
-        if self.centre.ndim == 1:
-            return Fraction(1)
-        last = identity(self.centre.shape[1])[-1]
-        return np.outer(last, last)
-
     def lifted(self, size: int) -> Quadratic:
-        """This function of affine maps on `size` coordinates, of which the last stands for the number 1."""
-        last = identity(size)[-1]
-        return replace(self, centre=np.multiply.outer(self.centre, last), slopes=np.multiply.outer(self.slopes, last))
+        """This function at `size` points at once. Each vector has a column for each of them."""
+        ones = zeros(size) + 1
+        return replace(self, centre=np.multiply.outer(self.centre, ones), slopes=np.multiply.outer(self.slopes, ones))
+
+    @property
+    def is_lifted(self) -> bool:
+        return self.centre.ndim > 1
 
     @property
     def plain(self) -> Quadratic:
         """Undo `lifted`."""
-        return replace(self, centre=self.centre[:, -1], slopes=self.slopes[..., -1]) if self.centre.ndim > 1 else self
+        return replace(self, centre=self.centre[:, 0], slopes=self.slopes[..., 0]) if self.is_lifted else self
 
     def error(self, *at: Array) -> Array:
         return (np.concatenate(at) - self.centre).view(Vector)
@@ -161,11 +166,11 @@ class Quadratic(Proximal[Array]):
         kinds = len(self.counts)
         if size == 1 or kinds == 1:
             return list(zip(self.shares, self.components, strict=True))
-        if self.is_linear:
+        if self.is_lifted:
             # Only a draw's mean and covariance matter here, and this one has those of the mini-batch.
             return [(p / size, fi) for p, fi in self.batches(1)] + [(1 - Fraction(1, size), self.whole)]
-        if comb(size + kinds - 1, size) > MAX_LISTED_BATCHES:
-            raise OutOfReach
+        if comb(size + kinds - 1, size) > MAX_BATCHES:
+            raise OutOfReach(f"there are more than {MAX_BATCHES} different mini-batches")
         found = []
         for drawn in map(Counter, combinations_with_replacement(range(kinds), size)):
             chance = prod((self.shares[i] ** m / factorial(m) for i, m in drawn.items()), start=Fraction(1))
@@ -197,7 +202,7 @@ class Quadratic(Proximal[Array]):
     def penalty_gap(self, point: Array, block: str | None = None) -> Amount:
         """h less its tangent at the optimum."""
         if not self.penalties:
-            return 0 * self.one
+            return Fraction(0)
         if block is None and self.minimax:
             raise OutOfReach("an array does not say which block it is of")
         rows = self.blocks[block or "x"]
@@ -237,6 +242,44 @@ class Quadratic(Proximal[Array]):
         """B = g(x) − f(x, y)."""
         error = self.error(x, y)
         return self.primal_gap(x) - error @ self.hessian.dot(error) / 2
+
+    def lines(self, uniform: bool = True) -> list[str]:
+        """As formulas that a reader can check by hand. Where draws are not uniform, the counts are odds."""
+        e, n, counts = self._coordinates(), sum(self.counts), Counter[str]()
+        for kind, (count, H, slope) in enumerate(zip(self.counts, self.hessians, self.slopes, strict=True)):
+            pairs = combinations_with_replacement(range(len(e)), 2)
+            squares = [(H[i, i] / 2, f"{e[i]}²") if i == j else (H[i, j], f"{e[i]}·{e[j]}") for i, j in pairs]
+            counts[sum_text([*squares, *zip(slope, e, strict=True), self.curved_term(kind, e)])] += count
+        lines = []
+        for index, (formula, count) in zip("₁₂₃₄", counts.items(), strict=False):
+            how_often = f"for {count} of the {n} components" if uniform else f"drawn with chance {Fraction(count, n)}"
+            lines.append(f"f = {formula}" if count == n else f"f{index} = {formula}, {how_often}")
+        penalties = [self._penalty_line(block, e) for block in self.blocks if self.penalties]
+        return [*lines, *filter(None, [self.legend]), *penalties]
+
+    def __repr__(self) -> str:
+        return "; ".join(self.plain.lines())
+
+    def _repr_pretty_(self, printer: Printer, cycle: bool) -> None:
+        """Hypothesis would otherwise list the fields of a dataclass."""
+        printer.text(repr(self))
+
+    def _coordinates(self) -> list[str]:
+        """Each one less its value at the optimum."""
+        names = []
+        for block, optimum in zip(self.blocks, self.optima, strict=True):
+            for i, at in enumerate(optimum):
+                name = block if len(optimum) == 1 else f"{block}{i + 1}"
+                names.append(f"({sum_text([(Fraction(1), name), (-at, '')])})" if at else name)
+        return names
+
+    def _penalty_line(self, block: str, coordinates: list[str]) -> str:
+        rows, terms, constraints = self.blocks[block], [], []
+        for h, slope, e in zip(self.penalties[rows], self.optimal_subgradient(block), coordinates[rows], strict=True):
+            terms += [(slope, e), *h.terms(e)]
+            constraints += h.constraints(e)
+        domain = f" where {' and '.join(constraints)}, and ∞ elsewhere" if constraints else ""
+        return f"{f'h_{block}' if self.minimax else 'h'} = {sum_text(terms)}{domain}"
 
     # A family with a curved term overrides what follows. From `form_conditions` on, it is for membership.
 

@@ -15,7 +15,7 @@ WAVE_GAME = WAVE | {"L": 28, "mu_g": 2, "mu_y": 1, "L_g": 2, "L_xx": 8, "L_xy": 
 _LEAST_CURVATURE = -4
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Wave(Quadratic):
     """Each component also has heights[0] times a non-convex PL function of e, and the Hessians have mean zero.
 

@@ -41,6 +41,8 @@ def draw_member(choices: Choices, members: FunctionClass, family: str) -> Quadra
         return None
     if len(counts) > 1:
         f = _with_unequal_components(choices, members, f)
+        if kind is Quadratic and choices.pick("opposed", [False, True]):
+            f = _with_opposed_components(choices, members, f)
     if issubclass(kind, Loss):
         f = _with_loss(choices, members, f, kind)
     elif len(f.centre) > len(f.blocks):
@@ -51,13 +53,12 @@ def draw_member(choices: Choices, members: FunctionClass, family: str) -> Quadra
 def _counts(choices: Choices, members: FunctionClass) -> tuple[int, ...]:
     """A few distinct components, repeated so as to number exactly n."""
     n = int(members.k.get("n", 0))
-    sampled = any(entry.role == "sampling" for entry in members.setting.entries)
-    kinds = min(choices.pick("kinds", [1, 2, 2, 2, 3]), n or FREE_COUNT) if sampled else 1
+    kinds = min(choices.pick("kinds", [1, 2, 2, 2, 3]), n or FREE_COUNT) if members.has_components else 1
     if not members.setting.uniform:  # The counts are odds, which n does not limit.
         n = kinds * choices.pick("odds", [1, 5, 1000, 10**6])
     if kinds == 1:
         return (n or 1,)
-    rarity = choices.pick("rarity", [0, 0, 1, None])
+    rarity = choices.pick("rarity", [0, 1, None, None])
     n = n or (kinds if rarity == 0 else FREE_COUNT)
     few = round(between(choices, "rare", n // kinds, 1) if rarity is None else (n // kinds, 1)[rarity])
     return (few,) * (kinds - 1) + (n - few * (kinds - 1),)
@@ -116,6 +117,18 @@ def _with_unequal_components(choices: Choices, members: FunctionClass, f: Quadra
             pattern, limit = _pattern(choices, f"pattern{i}", f), members.noise_constant("sigma2", f.block_of(i))
             slopes[:, i] = pattern * (share * (root_below(limit / (pattern**2).dot(f.shares)) if noisy else 2))
     return _retreat(lambda t: replace(f, hessians=f.hessians + hessians * t, slopes=slopes * t), members) or f
+
+
+def _with_opposed_components(choices: Choices, members: FunctionClass, f: Quadratic) -> Quadratic:
+    """Each is as curved as a component can be, one way or the other. No sum with their mean has more variance."""
+    floor, hessians = members.component_floor, f.hessians.copy()
+    if floor is not None:
+        hessians[:, 0, :] = hessians[:, :, 0] = Fraction(0)
+        hessians[:, 0, 0] = floor + (members.k["L"] - floor) * abs(
+            fractions(choices.pick("ends", PATTERNS[len(hessians)]))
+        )
+    opposed = replace(f, hessians=hessians)
+    return f if members.objection(opposed) else opposed
 
 
 def _pattern(choices: Choices, name: str, f: Quadratic) -> Array:

@@ -31,6 +31,7 @@ class FunctionClass(ABC):
 
     def __init__(self, setting: Setting) -> None:
         self.setting, self.assumed = setting, setting.implied
+        self.has_components = any(entry.role == "sampling" for entry in setting.entries)
         self.k = {name: Fraction(value) for name, value in setting.constants.items()}
 
     @abstractmethod
@@ -53,6 +54,11 @@ class FunctionClass(ABC):
         if not self.setting.convex:
             kinds += [kind for kind in self.nonconvex_families if kind is not Wave or least <= most]
         return {kind.family: kind for kind in kinds}
+
+    @property
+    def component_floor(self) -> Fraction | None:
+        """The least curvature of a component, where each one is held between that and L."""
+        return None
 
     @property
     def polygon_curvatures(self) -> tuple[Fraction, Fraction] | None:

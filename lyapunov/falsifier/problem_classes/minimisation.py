@@ -35,6 +35,10 @@ class Objectives(FunctionClass):
         floors = zip(_SHAPES, (-self.k["L"], Fraction(0), self.curvatures[0]), strict=True)
         return {f"{name}-components": floor for name, floor in floors if f"{name}-components" in self.assumed}
 
+    @property
+    def component_floor(self) -> Fraction | None:
+        return max(self._component_floors.values(), default=None)
+
     def conditions(self, f: Quadratic) -> Conditions:
         (mu, L_f), (lowest, highest) = self.curvatures, f.curvature_range()
         low, high = f.whole.mean(lowest), f.whole.mean(highest)

@@ -1,0 +1,67 @@
+"""Slips that are planted in true lemmas are refuted under the default settings."""
+
+import inspect
+from fractions import Fraction
+from itertools import count
+
+import pytest
+from falsifier.brute_force import share_broken
+from falsifier.lemmas import LEMMAS, nonconvex_svrg
+
+import lyapunov
+
+SLIPS = {
+    "dropped": lambda term, base: 0 * term,
+    "halved": lambda term, base: term / Fraction(2),
+    "doubled": lambda term, base: term * 2,
+    "a power too many": lambda term, base: term * base,
+    "a power too few": lambda term, base: term / base,
+}
+
+
+def planted(lemma, place=None, slip=None):
+    """The lemma with that slip in its coefficient of that number."""
+
+    def bound(f, **arguments):
+        places = count()
+        return lemma(lambda term, base: SLIPS[slip](term, base) if next(places) == place else term, f, **arguments)
+
+    bound.__signature__ = inspect.Signature(list(inspect.signature(lemma).parameters.values())[1:])
+    return bound
+
+
+def false_slips(lemma):
+    places = range(inspect.getsource(lemma).replace("(t(", " t(").count(" t("))
+    return [(i, slip) for i in places for slip in SLIPS if share_broken(planted(lemma, i, slip), *LEMMAS[lemma])]
+
+
+def status(lemma, *slip, **settings):
+    assume, options = LEMMAS[lemma]
+    return lyapunov.falsify(planted(lemma, *slip), assume=assume, **options, **settings).status
+
+
+@pytest.mark.slow
+def test_nine_in_ten_of_the_false_slips_are_refuted():
+    slips = {lemma: false_slips(lemma) for lemma in LEMMAS}
+    assert min(map(len, slips.values())) >= 4
+    missed = [(lemma.__name__, slip) for lemma in slips for slip in slips[lemma] if status(lemma, *slip) != "refuted"]
+    assert 10 * len(missed) <= sum(map(len, slips.values())), missed
+
+
+@pytest.mark.parametrize("cases", [40, pytest.param(None, marks=pytest.mark.long)])
+@pytest.mark.parametrize("lemma", LEMMAS)
+def test_the_lemma_itself_stands(lemma, cases):
+    assert share_broken(planted(lemma), *LEMMAS[lemma]) == 0
+    assert status(lemma, cases=cases) == "not refuted"
+
+
+@pytest.mark.parametrize("slip", [(0, "dropped"), (2, "dropped"), (5, "dropped"), (5, "a power too few")])
+def test_a_slip_is_found_although_both_sides_are_equal_at_a_step_of_zero(slip):
+    assert status(nonconvex_svrg, *slip) == "refuted"
+
+
+def test_a_bound_that_is_no_quadratic_form_is_tried_on_quadratics_too():
+    def bound(f, x, y):
+        return max(f.grad_x(x, y) @ f.grad_x(x, y), f.grad_y(x, y) @ f.grad_y(x, y)), (x @ x + y @ y) / 2
+
+    assert lyapunov.falsify(bound, assume="convex-concave", L=1).status == "refuted"
