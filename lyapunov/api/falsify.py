@@ -5,6 +5,7 @@ from typing import cast
 
 from ..certificates.certificate import Json, as_text
 from ..certificates.files import PathLike
+from ..certificates.limits import limited_work
 from ..certificates.theorem import is_theorem
 from ..checker.probing import fingerprint
 from ..checker.reading import check_format, read_claim
@@ -175,6 +176,7 @@ def _claim_of(content: object, method: Method | None) -> Claim:
 
 
 @_reading()
+@limited_work("theorem")
 def _theorem_of(content: object, method: Method | None) -> Statement:
     return read_theorem(Fields(content, "theorem"), method)[0]
 

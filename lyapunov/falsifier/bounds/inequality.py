@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from typing import cast
 
 from ...classes.setting import Setting
 from ...language.errors import InputError
@@ -68,9 +69,8 @@ class Inequality(Bound):
             pairs = [(p, self._sides(f, **drawn, **point, **self._constants, **numbers)) for p, drawn in draws]
         except ZeroDivisionError:
             raise OutOfReach from None
-        if not f.is_lifted:
-            pairs = [(p, _exact(pair)) for p, pair in pairs]
-        return Sides(*(total(p * pair[side] for p, pair in pairs) for side in (0, 1)))
+        read = [(p, cast(Sides, pair) if f.is_lifted else _exact(pair)) for p, pair in pairs]
+        return Sides(*(total(p * pair[side] for p, pair in read) for side in (0, 1)))
 
     def worst_case(self, f: Quadratic, numbers: Numbers) -> tuple[Case, Sides]:
         """The sides may be no quadratic forms, so the point that they give as forms is only a guess."""
