@@ -5,13 +5,13 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from ..language.errors import flag
 from ..language.method import Method
 from ..methods.registry import is_built_in
 from .inputs import MethodLike
 from .options import OPTIONS
-
-_ARRAYS = ("start", "weights")
 
 
 def invocation(given: MethodLike, method: Method, data: Any, options: Mapping[str, Any]) -> str:
@@ -19,10 +19,13 @@ def invocation(given: MethodLike, method: Method, data: Any, options: Mapping[st
     options = {name: value for name, value in options.items() if value is not None}
     name = given if isinstance(given, str) else method.name if is_built_in(method) else None
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
-    if name is None or (path is None and data is not None) or options.keys() & _ARRAYS:
+    arrays = {key for key in options.keys() & {"lower", "upper"} if np.ndim(options[key])}
+    arrays |= options.keys() & {"start", "weights"}
+    has_no_flag = arrays or not isinstance(options.get("short", False), bool)
+    if name is None or (path is None and data is not None) or has_no_flag:
         arguments = [repr(name) if name else method.update.__name__]
         arguments += [] if data is None else [repr(path) if path else "data"]
-        arguments += [f"{key}={key if key in _ARRAYS else repr(value)}" for key, value in options.items()]
+        arguments += [f"{key}={key if key in arrays else repr(value)}" for key, value in options.items()]
         return f"lyapunov.run({', '.join(arguments)})"
     words = ["lyapunov", "run", name, *([path] if path else [])]
     for key, value in options.items():

@@ -15,6 +15,10 @@ from .layout import NUMBER, SHEET_ERROR, UNSAVED_FORMULA
 
 MAX_LEVELS = 100
 ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid)|id[\W_].*|index|unnamed:? \d+)|.*[a-z]I[Dd]")
+# These names are those of an id only where the column numbers the rows.
+COUNTER_NAME = re.compile(
+    r"(?i)#|row|obs|idx|key|serial|(s[lr]?|serial|row|obs|case)?[\W_]*(n[or]|num|number|names)\.?"
+)
 # Such as 5%, $3.50, 3 625, 12 kg and (7.5), but not 2nd.
 WITH_UNIT = re.compile(r"(?:[^\w]{0,3}|[A-Z]{3} )\d(?:[\d.,'’\s]*\d)?\s*(?!st$|nd$|rd$|th$)(?P<unit>\D{0,8})")
 DATE_OR_TIME = re.compile(r"\d{1,4}([-/. ])\w{1,9}\1\d{1,4}([T ].*)?|\d{4}-\d\d|\d{1,3}:\d\d[\d:.]*( ?[AaPp][Mm])?")
@@ -66,14 +70,18 @@ class Column:
         if self.levels == 1 and self.missing.any():
             return f"has one value, in {count} of {len(self.missing)} rows"
         if not self.is_text:
-            whole = ID_NAME.fullmatch(self.name) and not is_target and (self.values == np.rint(self.values)).all()
-            return "looks like an id" if whole and len(np.unique(self.values)) > count / 2 else None
+            return "looks like an id" if not is_target and self._is_id() else None
         if self._is_categorical or self.levels <= 2:
             return f"has more than {MAX_LEVELS} categories" if self.levels > MAX_LEVELS else None
         if self.levels > MAX_LEVELS or self.levels == count:
             example = self.cell(self.values[0])
             return f"is text with {self.levels} different values, such as {example}, too many for categories"
         return None
+
+    def _is_id(self) -> bool:
+        if ID_NAME.fullmatch(self.name):
+            return (self.values == np.rint(self.values)).all() and len(np.unique(self.values)) > len(self.values) / 2
+        return bool(COUNTER_NAME.fullmatch(self.name) and (np.diff(self.values) == 1).all())
 
     def damage(self) -> str | None:
         """Why the column's numbers cannot be read. No flag but one that changes the problem would get round it."""

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import lyapunov
+from lyapunov.api.inputs import load_method
+from lyapunov.api.invocation import invocation
 from lyapunov.documents.blocks import Command, Document, Paragraph
 from lyapunov.documents.formats.commands import pasteable_lines
 from lyapunov.documents.formats.latex import pdf_bytes
@@ -78,3 +80,9 @@ def test_a_python_call_is_broken_between_its_arguments():
 
 def test_a_command_cannot_close_its_fence():
     assert markdown_text(Document("", [Command("a\n```\nb")]), {}).startswith("``````\n")
+
+
+@pytest.mark.parametrize(("option", "shown"), [({"lower": [0, -1]}, "lower=lower"), ({"short": 0.2}, "short=0.2")])
+def test_what_no_flag_can_hold_is_repeated_by_a_python_call(option, shown):
+    assert invocation("gd", load_method("gd"), "a.csv", option) == f"lyapunov.run('gd', 'a.csv', {shown})"
+    assert invocation("gd", load_method("gd"), "a.csv", {"lower": -1}) == "lyapunov run gd a.csv --lower -1"

@@ -149,3 +149,12 @@ def test_numbers_of_every_size_are_no_fill_values():
 def test_a_first_sheet_of_notes_is_named(workbook):
     with pytest.raises(InputError, match="'Sheet', holds no table"):
         load_problem(workbook([["Notes"], ["The data is on the next sheet."]], [HEADER, *ROWS]))
+
+
+@pytest.mark.parametrize("name", ["No", "Sl. No.", "row_number", "#", "rownames"])
+def test_a_count_of_the_rows_is_no_feature(name):
+    frame = pd.DataFrame(ROWS, columns=HEADER)
+    with pytest.raises(InputError, match="looks like an id"):
+        load_problem(frame.assign(**{name: range(1, 13)}), options=ReadOptions(target="y"))
+    for other in ({name: np.arange(12) ** 2}, {"day": range(1, 13)}):
+        assert load_problem(frame.assign(**other), options=ReadOptions(target="y"))[1]["features"] == 3
