@@ -111,6 +111,8 @@ def load_problem(
         if CATALOGUE[likely].classifies:
             dataset = dataset.warning_of_classes()
     dataset = _prepare(dataset, CATALOGUE[name], intercept)
+    if CATALOGUE[name].resists_outliers:
+        settings.setdefault("delta", f"{dataset.target_spread():.4g}")
     problem = _build(name, dataset.features, dataset.target, units=dataset.units, **_for_problem(settings, dataset))
     return problem, _describe(problem, name, dataset.source, dataset)
 

@@ -74,6 +74,12 @@ class Dataset:
         data = replace(data, target=target, units=replace(self.units, target_centre=centre, target_scale=scale))
         return data.noting(f"target standardised: {how}")
 
+    def target_spread(self) -> float:
+        """The scale of the target as it is now, which outliers do not set."""
+        if is_constant(self.target, self.weights):
+            return 1.0
+        return robust_spread(self.target - median(self.target, self.weights), self.weights)
+
     def with_intercept(self) -> Dataset:
         features = self.features
         if self.is_table and not self.standardised and (features == 1).all(axis=0).any():

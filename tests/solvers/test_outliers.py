@@ -34,3 +34,11 @@ def test_a_weight_counts_as_repeated_rows():
 def test_a_target_that_is_mostly_zero_still_has_a_scale():
     frame = table(0, 0).assign(y=[0] * 150 + [2] * 48 + [9999] * 2)
     assert load_problem(frame, "huber")[0].units.target_scale == pytest.approx(2 * 1.4826)
+
+
+@pytest.mark.parametrize("unit", [1e-5, 1e5])
+def test_arrays_get_a_delta_of_their_own_scale(unit):
+    frame = table(9999, 6)
+    arrays = frame[["a", "b"]].to_numpy(), frame.y.to_numpy() * unit
+    assert np.divide(fit(arrays, intercept=True), unit) == pytest.approx([1, 2, -1], abs=0.15)
+    assert load_problem(arrays, "huber", delta=3)[0].delta == 3
