@@ -24,6 +24,7 @@ from .files import PathLike, write_atomically
 from .formulas import write_formula
 from .instances import instance
 from .limits import limited_work
+from .symbols import legend, plain_symbols, renamed, term_text
 from .wording import cost_text, quantity_name, wording_notes
 from .work import first_gradients
 
@@ -70,7 +71,7 @@ class Theorem:
 
     @property
     def range(self) -> list[str]:
-        return range_text(self._statement.range)
+        return [_in_words(self._statement, text) for text in range_text(self._statement.range)]
 
     @property
     def parameters(self) -> dict[str, str]:
@@ -83,6 +84,25 @@ class Theorem:
     @property
     def guarantee(self) -> dict[str, str]:
         return dict(self._document["guarantee"])
+
+    def summary(self) -> dict[str, list[str]]:
+        """What the terminal shows, in the symbols of `statement`."""
+        statement, terms = self._statement, []
+        for part in self.potential:
+            for term, weight in part["weights"].items():
+                slope = f" + k*({_in_words(statement, part['slopes'][term])})" if term in part.get("slopes", {}) else ""
+                terms.append(f"{term_text(statement.method, term)}: {_in_words(statement, weight)}{slope}")
+        symbols = plain_symbols(statement.method)
+        pinned = {name: formula for name, formula in self.parameters.items() if name not in statement.range.free}
+        return {
+            "parameters": [f"{symbols.get(name, name)} = {_in_words(statement, at)}" for name, at in pinned.items()],
+            "guarantee": [self.statement],
+            "cost": [self.cost],
+            "for all": [", ".join(self.range)],
+            "potential": terms,
+            "assuming": [f"{name}: {text}" for name, text in self.assumptions.items()],
+            "note": [*legend(statement.method), *self.notes],
+        }
 
     def at(self, **numbers: object) -> Certificate:
         """The certificate at these L, mu, n and parameters that have a range. Nothing is searched."""
@@ -111,7 +131,13 @@ def range_text(scope: Range) -> list[str]:
 
 def rate_text(statement: Statement) -> str:
     rates = [write_formula(part.rate, statement.range) for part in statement.parts if part.rate]
-    return f"min({', '.join(rates)})" if len(rates) > 1 else "".join(rates)
+    return _in_words(statement, f"min({', '.join(rates)})" if len(rates) > 1 else "".join(rates))
+
+
+def _in_words(statement: Statement, formula: str) -> str:
+    """A formula as it stands in a sentence. The only parameters in it are those that have a range."""
+    symbols = plain_symbols(statement.method)
+    return renamed(formula, {name: symbols[name] for name in symbols.keys() & statement.range.free.keys()})
 
 
 def theorem_document(statement: Statement, arguments: Mapping[str, Argument], cost: Formula) -> Json:
@@ -137,7 +163,8 @@ def theorem_document(statement: Statement, arguments: Mapping[str, Argument], co
 
 
 def _statement_text(statement: Statement) -> str:
-    claim, bounds = statement.claim, _formula_texts(statement.bounds, statement.range)
+    claim, formulas = statement.claim, _formula_texts(statement.bounds, statement.range)
+    bounds = {name: _in_words(statement, formula) for name, formula in formulas.items()}
     quantity, labels = quantity_name(claim), statement.guarantee.labels
     rounding = " An epoch has ⌈N⌉ steps, and in its weights k starts at N + 1 − ⌈N⌉." * statement.skips_steps
     if "constant" in bounds:
@@ -153,7 +180,7 @@ def _statement_text(statement: Statement) -> str:
 
 def _cost_text(statement: Statement, cost: Formula) -> str:
     scope = statement.range
-    growing, first = write_formula(cost, scope, expanded=True), first_gradients(statement)
+    growing, first = _in_words(statement, write_formula(cost, scope, expanded=True)), first_gradients(statement)
     written = write_formula(first, scope) if first else None
     if statement.setting.linear:
         return cost_text(statement.method, f"at most {growing} gradients for each factor e", written)

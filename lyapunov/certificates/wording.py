@@ -7,15 +7,17 @@ from ..guarantees.claim import Claim
 from ..language.fields import Fields
 from ..language.method import Method
 from .numbers import shorten
+from .symbols import term_text
 
 HALF = "the gradient in one of the two blocks counts a half"
 
 
 def quantity_name(claim: Claim, quantity: str | None = None) -> str:
     """The formula for the claim's own quantity, unless another is named."""
+    distance = " + ".join(f"‖{name} − {block}*‖²" for block, name in claim.method.iterates.items())
     return {
         "gap": "f + h − min (f + h)" if claim.setting.composite else claim.setting.problem_class.gap_name,
-        "distance": " + ".join(f"‖{name} − {block}*‖²" for block, name in claim.method.iterates.items()),
+        "distance": term_text(claim.method, distance),
         "gradient": "‖∇f‖²",
     }[quantity or claim.quantity]
 
@@ -31,7 +33,7 @@ def cost_text(method: Method, cost: str, first: str | None) -> str:
 
 
 def term_list(claim: Claim) -> str:
-    return ", ".join(term for term, weight in claim.weights().items() if weight) or "nothing"
+    return ", ".join(term_text(claim.method, term) for term, weight in claim.weights().items() if weight) or "nothing"
 
 
 def is_sum_of_gaps(claim: Claim) -> bool:

@@ -9,6 +9,7 @@ from typing import cast
 
 from ..certificates.certificate import Certificate
 from ..certificates.numbers import write_number
+from ..certificates.symbols import legend, plain_symbols, renamed
 from ..certificates.wording import cost_text, passes_text
 
 
@@ -51,7 +52,7 @@ def certificate_text(certificate: Certificate, heading: str = "certified") -> st
         guarantee["factor"] = float(factor)
     lines = [
         f"{heading}: {certificate.method}, by {certificate._claim.proof.title}",
-        labelled("parameters", assignments(certificate.parameters)),
+        labelled("parameters", renamed(assignments(certificate.parameters), plain_symbols(method))),
     ]
     if cost is not None:
         n = certificate.constants.get("n")
@@ -64,7 +65,7 @@ def certificate_text(certificate: Certificate, heading: str = "certified") -> st
     lines += [
         labelled("guarantee", certificate.statement),
         labelled("", assignments(guarantee)),
-        *(labelled("note", text) for text in certificate.notes),
+        *(labelled("note", text) for text in (*legend(method), *certificate.notes)),
         *(data_lines(certificate.data) if certificate.data else ()),
         labelled("constants", assignments(certificate.constants)),
     ]

@@ -55,20 +55,6 @@ def command(
 
 
 def theorem_text(theorem: Theorem, heading: str) -> str:
-    terms = []
-    for part in theorem.potential:
-        slopes = part.get("slopes", {})
-        for term, weight in part["weights"].items():
-            terms.append(f"{term}: {weight}" + (f" + k*({slopes[term]})" if term in slopes else ""))
-    formulas = [f"{name} = {formula}" for name, formula in theorem.parameters.items() if formula != name]
-    sections = {
-        "parameters": formulas,
-        "guarantee": [theorem.statement],
-        "cost": [theorem.cost],
-        "for all": [", ".join(theorem.range)],
-        "potential": terms,
-        "assuming": [f"{name}: {text}" for name, text in theorem.assumptions.items()],
-        "note": list(theorem.notes),
-    }
+    sections = theorem.summary()
     lines = [labelled("" if i else label, text) for label, texts in sections.items() for i, text in enumerate(texts)]
     return "\n".join([f"{heading}: {theorem.method}, for a whole range of constants", *lines])

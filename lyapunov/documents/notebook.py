@@ -7,6 +7,7 @@ from .blocks import Block, Document
 from .derivation.numbers import provenance, work
 from .derivation.problem import assumptions, problem
 from .derivation.proofs import writer_of
+from .derivation.symbols import document_of
 from .formats.markdown import markdown_text
 
 
@@ -17,4 +18,5 @@ def notebook_markdown(blocks: Iterable[Block]) -> str:
 def certificate_markdown(certificate: Certificate) -> str:
     writer = writer_of(certificate)
     statement = [*problem(writer.notation), *writer.theorem(), *work(certificate), *assumptions(writer.notation)]
-    return notebook_markdown([*statement, *writer.potential(), *provenance(certificate)])
+    blocks = [*statement, *writer.potential(), *provenance(certificate)]
+    return markdown_text(document_of("", blocks, writer.claim.method), {})

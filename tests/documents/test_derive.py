@@ -291,3 +291,9 @@ def test_a_false_certificate_gets_no_derivation(certified, tmp_path):
 def test_bad_input(arguments, cause, capsys):
     assert main(["derive", *arguments]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_the_algorithm_says_how_each_block_draws_its_rows():
+    pins = {"alpha": "0.02", "beta": "0.2", "N": 2}
+    text = lyapunov.derive("vr-agda", L=1, mu="1/2", n=2, proof="sdp", assume="importance", **pins).markdown()
+    assert "by importance for a gradient in $x$ and uniformly for one in $y$" in text

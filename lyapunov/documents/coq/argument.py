@@ -45,10 +45,10 @@ class Argument:
         setting, self.varying = claim.setting, claim.guarantee.scale != 1
         blocks, batch = setting.problem_class.blocks, int(claim.parameters.get("batch", 1))
         dialect = Dialect(blocks, batch, setting.composite, finite, paired=len(blocks) > 1 and not setting.uniform)
-        self.declare, self.names = Declarations(), Names()
+        self.declare, self.names = Declarations(), Names(claim.method, [*setting.constants, *claim.bounds, "rows"])
         self.problem = PROBLEMS[setting.problem_class](setting, dialect, self.declare)
         self.update = Update(claim, self._numbers(), SCALE if self.varying else None)
-        self.markers = {name: self.names.marker(name, of_state=True) for name in self.update.step.state}
+        self.markers = {name: self.names.marker(name) for name in self.update.step.state}
         self.printer = Printer(self.update, dialect, self.markers)
         self.origin = " ".join(f"{block}0" for block in dialect.blocks)
         self.iterates = " ".join(f"({self.markers[name]} s)" for name in claim.method.iterates.values())

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
+from ...certificates.symbols import distinct, in_letters
+from ...language.method import Method
 from .declarations import identifiers
 
 _MARKER = re.compile(r"\buser_name_(\d+)_")
-_PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
 _KEYWORDS = {
     *("as", "at", "by", "cofix", "else", "end", "exists", "exists2", "fix", "for", "forall", "fun", "if", "in", "let"),
     *("match", "mod", "return", "then", "using", "where", "with", "struct", "IF", "lazymatch", "multimatch"),
@@ -18,29 +20,27 @@ _SHAREABLE = {"x", "y", "u", "v", "w"}
 
 
 class Names:
-    def __init__(self) -> None:
-        self._names: list[str] = []
-        self._state: set[str] = set()
+    """No name goes in as one of the `reserved`, which the certificate has its own use for."""
 
-    def marker(self, name: str, of_state: bool = False) -> str:
-        self._names.append(name)
-        if of_state:
-            self._state.add(name)
-        return f"user_name_{len(self._names) - 1}_"
+    def __init__(self, method: Method, reserved: Iterable[str]) -> None:
+        self._names = [*method.state, *method.parameters]
+        self._shared, self._reserved = _SHAREABLE & method.state.keys(), {*_KEYWORDS, *reserved}
+
+    def marker(self, name: str) -> str:
+        return f"user_name_{self._names.index(name)}_"
 
     def filled(self, *sources: str) -> list[str]:
         """The sources with each marker replaced."""
-        taken = _KEYWORDS | identifiers("\n".join(sources)) - (_SHAREABLE & self._state)
-        spellings = []
-        for place, name in enumerate(self._names):
-            spelling = name if _PLAIN.fullmatch(name) else f"name{place + 1}"
-            if spelling[0].isupper() and len(spelling) > 2:  # like Coq's commands
-                spelling += "'"
-            while spelling in taken:
-                spelling += "'"
-            taken.add(spelling)
-            spellings.append(spelling)
-        return [_MARKER.sub(lambda match: spellings[int(match[1])], source) for source in sources]
+        taken = self._reserved | identifiers("\n".join(sources)) - self._shared
+        symbols = distinct(self._names, _spelled, taken.__contains__)
+        return [_MARKER.sub(lambda match: _spelled(symbols[self._names[int(match[1])]]), source) for source in sources]
+
+
+def _spelled(name: str) -> str:
+    """In ASCII. A long name with a capital could be one of Coq's commands."""
+    letters = name if name.isascii() else in_letters(name)
+    spelling = re.sub(r"^_|[^A-Za-z0-9_]", lambda found: f"u{ord(found[0]):x}", letters)
+    return f"{spelling}_hat" if spelling[0].isupper() and len(spelling) > 2 and "_hat" not in spelling else spelling
 
 
 def in_comment(name: str) -> str:

@@ -40,7 +40,8 @@ class _AnySign:
 def step_in_symbols(claim: Claim, notation: Notation) -> StepDescription:
     """The checked step with the names of its parameters, unless at their values it is a different step."""
     method = claim.method
-    symbols = {name: sympy.Symbol(parameter_name(name)) for name in (*method.parameters, *NAMED_CONSTANTS)}
+    symbols = {name: sympy.Symbol(parameter_name(name)) for name in method.parameters}
+    symbols |= {name: sympy.Symbol(name) for name in NAMED_CONSTANTS}
     symbols |= notation.steps
     symbols |= {name: symbols[name] * to_sympy(claim.guarantee.scale) for name in method.steps}
     symbols |= {name: 0 for name in method.named(Given) if claim.parameters[name] == 0}
@@ -106,6 +107,8 @@ class _Case:
             label = f.trace.label(self._kernel.output(len(self._outputs)))
             self.lines[label] = relation([point_tex(label)], "=", f.proximal(block, self._as_sum(at[0]), step).pieces)
             return f.point(label)
+        if kind not in ("gradient", "sampled"):
+            raise InputError(f"a derivation cannot print an operation of the kind {kind!r}")
         labels = map(self._label, checked.at, "xy")
         return f.component(sample).gradient(block, tuple(map(self._define, labels, at)))
 
@@ -126,6 +129,9 @@ def algorithm(claim: Claim, notation: Notation) -> Iterator[Block]:
     draws = ", ".join(SAMPLE_NAMES[: claim.step.samples])
     drawn = f"the components ${draws}$ independently, in that order" if draws[1:] else "a component $i$"
     batch = " (an index stands for the mean of $b$ independent draws)" * notation.batches
+    if not claim.setting.uniform:
+        drawn += " by importance"
+        drawn += " for a gradient in $x$ and uniformly for one in $y$" if claim.method.minimax else ""
     first = f"One step draws {drawn}{batch}, and" if draws else "One step"
     yield paragraph(first + (" computes" if shared else " goes as follows."), "Algorithm.")
     if shared:

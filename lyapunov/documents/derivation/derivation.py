@@ -16,6 +16,7 @@ from .algorithm import algorithm
 from .numbers import provenance, work
 from .problem import assumptions, problem
 from .proofs import writer_of
+from .symbols import document_of
 
 SUFFIXES = (".md", ".tex", ".html", ".pdf")
 
@@ -41,7 +42,7 @@ def certificate_document(certificate: Certificate) -> Document:
         *writer.proof(),
         *provenance(certificate),
     ]
-    return Document(f"A certified rate for {as_text(certificate.method, 80)}", blocks)
+    return document_of(f"A certified rate for {as_text(certificate.method, 80)}", blocks, writer.claim.method)
 
 
 class Derivation:

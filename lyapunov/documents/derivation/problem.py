@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from .notation import Notation
 
 _PROX = (
-    r"Here $\mathrm{prox}_{\eta h}(v)$ is the point $z$ that minimises $\eta h(z) + \Vert z - v\Vert^2/2$, and "
-    r"$h'(z) = (v - z)/\eta$ is the subgradient of $h$ that it finds there."
+    r"Here $\mathrm{prox}_{\tau h}(u)$ is the point $u'$ that minimises $\tau h(u') + \Vert u' - u\Vert^2/2$, and "
+    r"$h'(u') = (u - u')/\tau$ is the subgradient of $h$ that it finds there."
 )
 
 

@@ -30,6 +30,7 @@ from .guarantees import wording_of
 from .notation import Notation
 from .problem import assumptions, problem
 from .ranged_identities import RangedIdentities
+from .symbols import document_of
 
 SKIPPED = r"(N + 1 - \lceil N\rceil)"
 
@@ -37,11 +38,11 @@ SKIPPED = r"(N + 1 - \lceil N\rceil)"
 def theorem_document(theorem: Theorem) -> Document:
     writer = _Writer(theorem)
     blocks = [Heading("Statement"), *writer.statement(), *algorithm(writer.claim, writer.notation), *writer.proof()]
-    return Document(f"A theorem for {as_text(theorem.method, 80)}", blocks)
+    return document_of(f"A theorem for {as_text(theorem.method, 80)}", blocks, writer.claim.method)
 
 
 def theorem_markdown(theorem: Theorem) -> str:
-    return markdown_text(Document("", list(_Writer(theorem).statement())), {})
+    return markdown_text(document_of("", _Writer(theorem).statement(), theorem._statement.method), {})
 
 
 class _Writer:
@@ -240,6 +241,6 @@ class _Writer:
 
 
 def _product(product: Product) -> sympy.Expr:
-    names = {name: name if name == "kappa" else parameter_name(name) for name in product.powers}
+    names = {name: name if name in ("L", "mu", "kappa", "n") else parameter_name(name) for name in product.powers}
     powers = (sympy.Symbol(names[name]) ** sympy.Rational(power) for name, power in product.powers.items())
     return sympy.Mul(sympy.Rational(product.number), *powers)

@@ -17,14 +17,15 @@ from ...proofs.ranged.squares import Argument, Squares
 from ..blocks import Block, Display, paragraph
 from ..printer.atoms import written_out
 from ..printer.formulas import formula, listed, relation, to_sympy
-from ..printer.names import name_tex, parameter_name
+from ..printer.names import indexed, name_tex, parameter_name
 from ..printer.oracle import PrintingOracle
 from ..printer.sums import Sum
 from .identities import slack_of, slack_rule
 
 
 def _symbol(variable: str) -> sympy.Symbol:
-    return sympy.Symbol({SCALE: SCALE, "kappa": "t", "n": "nu"}.get(variable, f"s_{variable}"))
+    share = indexed("s", name_tex(parameter_name(variable)))
+    return sympy.Symbol({SCALE: SCALE, "kappa": "t", "n": "nu"}.get(variable, share))
 
 
 def _polynomial(polynomial: Polynomial) -> sympy.Expr:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import sympy
 from sympy.polys.fields import FracElement, sfield
 
+from .names import unmarked
 from .sums import Sum, grouped
 
 Coefficients = dict[str, sympy.Expr]  # of each vector, by its LaTeX
@@ -49,7 +50,7 @@ def shortest(parts: Coefficients) -> Sum:
         ways = [_by_vector(numerators) / factored(denominator)]
     else:
         ways = [_by_parameter(parts)]
-    return min([_by_vector(parts), *ways], key=lambda total: len(total.tex))
+    return min([_by_vector(parts), *ways], key=lambda total: len(unmarked(total.tex)))
 
 
 def _by_vector(parts: Coefficients) -> Sum:

@@ -14,7 +14,7 @@ import sympy
 from ...hand_proofs.argument import Chain
 from ...kernel.domains import ScalePolynomial
 from ...language.numbers import Exact, Number
-from .names import name_tex
+from .names import name_tex, unmarked
 from .text import abs_term, reading_order
 
 Pieces = list[str]
@@ -121,7 +121,7 @@ def product(number: sympy.Expr, body: Sequence[str] = ()) -> Pieces:
     if below and not above and sums and r"\frac" not in "".join(sums[0]):
         above = sums.pop(0) if sums[0][-1].endswith("}") else [" ".join(sums.pop(0))[1:-1]]
     head = rf"\frac{{{' '.join(above) or 1}}}{{{' '.join(below)}}}" if below else " ".join(above)
-    if head and not head.endswith(r"\,") and r"\mathrm" in head + "".join(body)[:8]:
+    if head and not head.endswith(r"\,") and r"\mathrm" in head + unmarked("".join(body))[:8]:
         head += r"\,"  # words would run together
     return _joined([[head], *sums, list(body)]) or ["1"]
 
@@ -197,7 +197,7 @@ def lines(pieces: Sequence[str]) -> list[str]:
 def display_rows(formulas: Sequence[Sequence[str]]) -> list[str]:
     rows = []
     for pieces in formulas:
-        first, *continued = lines(pieces)
+        first, *continued = map(unmarked, lines(pieces))
         rows += [first, *(r"\qquad " + line for line in continued)]
     return rows
 
@@ -208,9 +208,8 @@ def definitions(numbers: Mapping[str, Number]) -> list[Pieces]:
 
 def width(tex: str) -> float:
     """A rough count of the letters that a piece of LaTeX takes up."""
-    tex = re.sub(
-        r"\\(Big[lr]|tilde|bar|sum|mathrm|mathbf|mathbb|,)", "", tex.replace(r"\qquad", "xxxx").replace(r"\quad", "xx")
-    )
+    tex = unmarked(tex).replace(r"\qquad", "xxxx").replace(r"\quad", "xx")
+    tex = re.sub(r"\\(Big[lr]|tilde|bar|hat|sum|mathrm|mathbf|mathbb|,)", "", tex)
     tex = re.sub(r"\\(le|ge|approx|leftarrow)\b|[=<]", "=", tex)
     tex = re.sub(r"\\(?!frac)([A-Za-z]+|.)", "x", tex).replace(" ", "")
     sizes: list[list[float]] = [[0.0]]

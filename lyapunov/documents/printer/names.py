@@ -2,13 +2,9 @@
 
 import re
 
+from ...certificates.symbols import GREEK, SHORT_GREEK
 from ..blocks import Math
 
-GREEK = {
-    "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "varepsilon", "ζ": "zeta", "η": "eta", "θ": "theta",
-    "κ": "kappa", "λ": "lambda", "μ": "mu", "ν": "nu", "ξ": "xi", "π": "pi", "ρ": "rho", "σ": "sigma", "τ": "tau",
-    "φ": "varphi", "χ": "chi", "ψ": "psi", "ω": "omega", "Δ": "Delta", "Θ": "Theta", "Σ": "Sigma", "ℓ": "ell",
-}  # fmt: skip
 SIGNS = {
     "∇": r"\nabla ", "‖": r"\Vert ", "≤": r"\le ", "≥": r"\ge ", "−": "-", "·": r"\cdot ", "×": r"\times ",
     "′": "'", "⟨": r"\langle ", "⟩": r"\rangle ", "≈": r"\approx ", "⁺": "^{+}", "ᵀ": r"^{\top}", "…": r"\dots ",
@@ -17,31 +13,42 @@ SIGNS = {
     **{c: f"_{{{i}}}" for i, c in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{letter: f"\\{name} " for letter, name in GREEK.items()},
 }  # fmt: skip
-_STEMS = {name: f"\\{name}" for name in GREEK.values()} | {
-    "lam": r"\lambda", "phi": r"\varphi", "eps": r"\varepsilon", "batch": "b", "min": r"\min", "max": r"\max",
-    "log": r"\log",
-}  # fmt: skip
+_STEMS = {name: f"\\{SHORT_GREEK.get(name, name)}" for name in (*GREEK.values(), *SHORT_GREEK, "min", "max", "log")}
+_STEMS["batch"] = "b"
 _WHOLE = {"sigma2": r"\sigma^{2}", "sigma2_y": r"\sigma_{y}^{2}", "L_prime": "L'", "NTgamma": r"NT\gamma"}
 _WHOLE |= {"lower": r"\ell", "delta0": r"\Delta_{0}", "constant": "C"}
 _ACCENTS = {"snap": r"\tilde", "bar": r"\bar", "hat": r"\hat"}
-# What a derivation calls its rate, its counts of steps, its potential and its bounds.
-_IN_USE = ("gamma", "theta", "kappa", "k", "K", "H", "V", "Q", "U", "C", "constant", "ell", "lower")
+# Until a document is finished, the LaTeX of a method's name is marked with that name. See derivation/symbols.py.
+MARKED = re.compile(r"⟦(?P<tex>[^⟦|]*)\|(?P<name>[^⟧]*)⟧")
 
 
 def parameter_name(name: str) -> str:
-    """A user's parameter gets a hat if the derivation has its own use for that symbol."""
-    return f"{name}_hat" if name in _IN_USE else name
+    """The name of a parameter's symbol, which is never one of the document's own."""
+    return name + "!"
+
+
+def unmarked(tex: str) -> str:
+    return MARKED.sub(r"\g<tex>", tex)
+
+
+def vector_tex(name: str) -> str:
+    """One called f, g or h is bold, to tell it from the function."""
+    return rf"\mathbf{{{name}}}" if name in ("f", "g", "h") else name_tex(name)
 
 
 def name_tex(name: str) -> str:
     """An identifier, a user's included: `lam1` is λ with a subscript, and `x_snap` is x with a tilde."""
-    if name in _WHOLE:
-        return _WHOLE[name]
+    if name.endswith("!"):
+        return f"⟦{name_tex(name[:-1])}|{name[:-1]}⟧"
+    if name in _WHOLE or "{" in name:  # a symbol of our own may be named by its LaTeX
+        return _WHOLE.get(name, name)
+    plain, _, accent = name.rpartition("_")
+    if plain and accent in _ACCENTS:
+        stem, below, subscript = name_tex(plain).partition("_{")
+        return f"{_ACCENTS[accent]}{{{stem}}}{below}{subscript}"
     stem, *marks = re.split(r"_+|(?<=[^\W\d_])(?=\d+$)", name)
     if not stem or "" in marks:
         return _word(name)
-    if len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"{_ACCENTS[marks[0]]}{{{_word(stem)}}}"
     return _word(stem) + (f"_{{{','.join(_word(mark, 2) for mark in marks)}}}" if marks else "")
 
 
@@ -53,7 +60,7 @@ def _word(word: str, italic_up_to: int = 1) -> str:
 
 
 def indexed(tex: str, index: str) -> str:
-    return (f"{{{tex}}}" if "_" in tex else tex) + f"_{{{index}}}"
+    return (f"{{{tex}}}" if "_" in unmarked(tex) else tex) + f"_{{{index}}}"
 
 
 def point_tex(label: str) -> str:
@@ -63,10 +70,8 @@ def point_tex(label: str) -> str:
         return indexed(point_tex(point), state.replace("~", r"\sim "))
     name = label.rstrip("*+'")
     mark = label[len(name) :]
-    # A vector called f, g or h is bold, to tell it from the function.
-    return (rf"\mathbf{{{name}}}" if name in ("f", "g", "h") else name_tex(name)) + (
-        f"^{{{mark}}}" if mark.strip("'") else mark
-    )
+    stem = name if mark.strip("+") else f"⟦{vector_tex(name)}|{name}⟧"  # x* and x' are named for their block
+    return stem + (f"^{{{mark}}}" if mark.strip("'") else mark)
 
 
 _NAME = r"(?:sigma2?|min|max|mean|log|[A-Za-zα-ωΔΘ]\d?)(?:_[A-Za-z]+)*"

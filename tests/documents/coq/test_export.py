@@ -63,7 +63,7 @@ def test_a_users_names_stay_inert():
     export = exported("awkward-names")
     assert export.preamble.count("*)") == 1 and '"' not in export.preamble
     assert not {"Axiom", "Admitted"} & identifiers(export.source) and "β" not in export.statement
-    assert "Record State := { fun' : X; gap' : X }." in export.statement
+    assert "Record State := { fun_hat : X; gap_hat : X }." in export.statement
 
 
 def test_the_hand_proof_is_searched_again_at_its_own_steps():

@@ -30,6 +30,7 @@ from ..notation import Notation
 from ..numbers import assignments, tables
 from ..problem import assumptions, problem
 from ..start import round_up
+from ..symbols import document_of
 from .writer import ROWS, ProofWriter, WeightTable
 
 
@@ -77,7 +78,7 @@ def method_document(notation: Notation) -> Document:
         *_general_proof(notation),
         *_complexity(notation.method),
     ]
-    return Document(f"Convergence of {notation.method.name}", blocks)
+    return document_of(f"Convergence of {notation.method.name}", blocks, notation.method)
 
 
 def _start(f: PrintingOracle, weights: Mapping[str, Number]) -> Sum:

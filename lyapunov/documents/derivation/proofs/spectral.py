@@ -19,7 +19,7 @@ from ....proofs.spectral.spectrum import spectrum_of
 from ....search.spectral.evaluating import FloatProof
 from ...blocks import Block, Display, Heading, Math, NumberTable, paragraph
 from ...printer.formulas import Pieces, formula, listed, relation, rounded
-from ...printer.names import name_tex
+from ...printer.names import name_tex, point_tex
 from ...printer.oracle import PrintingOracle
 from ...printer.sums import Sum
 from ..algorithm import step_in_symbols
@@ -119,8 +119,8 @@ class Writer(ProofWriter):
         for index, name in enumerate(mode.names, 1):
             first, *origin = self._difference(name)
             gradient = rf"\nabla_{{{mode.state[name].block}}} f" if mode.state[name].kind == "estimate" else ""
-            less = f" - {gradient or name_tex(origin[0])}" if origin else ""
-            coordinates.append([f"z_{{{index}}} = {name_tex(first)}{less}"])
+            less = f" - {gradient or point_tex(origin[0])}" if origin else ""
+            coordinates.append([f"z_{{{index}}} = {point_tex(first)}{less}"])
         modes = _MODES_OF_A_GAME if self.claim.method.minimax else _MODES_OF_A_MINIMUM
         yield paragraph(f"{modes} The state of one mode is the vector $z$, with")
         yield Display(listed(coordinates))
