@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, cast
 
 from ..certificates.certificate import Certificate
 from ..certificates.numbers import shorten, write_number
+from ..certificates.plans import start_option
 from ..certificates.wording import quantity_name
 from ..checker.probing import probe
 from ..classes.catalogue import class_of
 from ..classes.minimax import BLOCK_CONSTANTS
 from ..classes.setting import NOISE_CONSTANTS
-from ..guarantees.steps import Diminishing
+from ..guarantees.catalogue import DIMINISHING
 from ..language.errors import InputError, Rejected, flag
 from ..language.method import Method
 from ..language.numbers import read_input
@@ -198,10 +199,9 @@ class _Contest:
         if self._start is None:
             raise InputError("its noise does not scale with the start; give the size of that as --delta0")
         if question.setting.linear:
-            return replace(question, guarantees=(Diminishing(),), slack=SLACK)
-        # Half of eps is for the floor of the noise.
-        start = {"gap": "delta0", "distance": "Theta"}[question.guarantee.labels["start"]]
-        return replace(question, target={"eps": self._eps * self._start / 2, start: self._start})
+            return replace(question, guarantees=(DIMINISHING,), slack=SLACK)
+        size = {start_option(question.guarantee.start or self._quantity): self._start}
+        return replace(question, target={"eps": self._eps * self._start, **size})
 
     def entry(self, question: Question) -> Entry:
         from ..search.conversion import journey

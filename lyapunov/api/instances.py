@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
-from ..certificates.accounts import ACCOUNTS
 from ..certificates.certificate import Certificate
 from ..certificates.instances import instance
 from ..certificates.numbers import shorten
+from ..certificates.plans import check_target
 from ..certificates.theorem import Theorem, is_theorem
 from ..classes.catalogue import class_of
 from ..classes.minimax import plain_form
@@ -19,6 +20,7 @@ from ..language.declarations import Given
 from ..language.errors import InputError
 from ..language.numbers import Exact
 from ..proofs.ranged.parsing import root_above
+from ..search.start import planned
 from .inputs import CertificateLike, MethodLike, load_document, refuse
 from .problems import load, measure
 from .request import Request
@@ -39,13 +41,13 @@ def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) 
     chosen = {name: getattr(request, name) for name in ("quantity", "proof", "variant", "fixed_lambdas", "short")}
     refuse("a theorem, which has its own proof", assume=request.assume or None, **chosen)
     if request.target:
-        ACCOUNTS[type(statement.guarantee)].check_target(statement.guarantee, request.target)
+        check_target(statement.guarantee, statement.quantity, request.target)
     givens = {name: kind for name, kind in method.parameters.items() if isinstance(kind, Given)}
     defaults = {name: Fraction(kind.default) for name, kind in givens.items() if name in statement.range.free}
     loaded = load(class_of(method), request)
     if loaded is None:
         numbers = {**defaults, **request.constants, **request.pins}
-        return instance(statement, theorem._arguments, numbers, lambda claim: replace(claim, target=request.target))
+        return instance(statement, theorem._arguments, numbers, partial(planned, target=request.target))
     measured = measure(method, loaded.problem, replace(request, assume=statement.assumptions))
     if "composite" in measured.assume and not statement.setting.composite:
         raise InputError("this problem has an h, and the theorem is for none; prove one with --assume composite")
@@ -57,7 +59,7 @@ def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) 
             raise InputError(f"the {differing[0]} of this problem is not the one that the theorem is for")
         names = tuple(dict.fromkeys((*statement.assumptions, *measured.assume)))
         setting = replace(claim.setting, names=names, constants=_as_measured(claim.setting.constants, measured))
-        return replace(claim, setting=setting, target=request.target, data=loaded.description)
+        return planned(replace(claim, setting=setting, data=loaded.description), request.target)
 
     return instance(statement, theorem._arguments, {**defaults, **_plain(measured.constants), **pins}, on_data)
 

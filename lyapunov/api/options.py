@@ -94,9 +94,9 @@ _TABLE = [
     _switch("short", Group.CHOICE, "Give up 5% of the rate for a proof that a person can follow.", yields=True),
     *_numbers(
         Group.TARGET,
-        eps="Plan the work that shrinks the bound by this factor; with --delta0 or --Theta, that reaches this value.",
-        delta0="For svrg++ and 1/K rates: a bound on f − min f at the start.",
-        Theta="For svrg++ and 1/K rates: a bound on the squared distance from the start to a solution.",
+        eps="Plan the work that shrinks the quantity by this factor; with --delta0 or --Theta, to this value.",
+        delta0="A bound on the gap at the start, or on the gradient where that is what shrinks.",
+        Theta="A bound on the squared distance from the start to a solution.",
     ),
     Option("problem", Group.PROBLEM, "least-squares, logistic, huber, robust-least-squares or nonconvex-pl.", "NAME"),
     *_numbers(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from ..certificates.accounts import ACCOUNTS
+from ..certificates.plans import check_target
 from ..checker.check import check_fit, check_quantity, check_ranges, parameter_names, proofs_of
 from ..checker.probing import probe
 from ..classes.catalogue import class_of
@@ -71,7 +71,7 @@ def ask(method: Method, request: Request, spectrum: Mapping[str, Exact] | None =
     quantity = request.quantity or _default_quantity(method, setting)
     check_quantity(setting, guarantees[0], quantity)
     if request.target:
-        ACCOUNTS[type(guarantees[0])].check_target(guarantees[0], request.target)
+        check_target(guarantees[0], quantity, request.target)
     question = Question(
         method, setting, pins, guarantees, (), quantity, request.fixed_lambdas, request.target, short=request.short
     )

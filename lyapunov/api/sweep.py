@@ -14,6 +14,7 @@ from ..certificates.files import PathLike, write_atomically
 from ..certificates.numbers import shorten, write_number
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
+from ..guarantees.catalogue import row_of
 from ..language.declarations import Given, Parameter, Probability, Ratio
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
@@ -94,7 +95,7 @@ def sweep(
     defined = load_method(method)
     request = _with_constants(defined, over, Request.parse(defined, data, options))
     question = pose(defined, None, request)
-    cost = AIMS[type(question.guarantee)].cost_meaning
+    cost = AIMS[row_of(question.guarantee)].cost_meaning
     if cost is None:
         raise InputError(f"the rate of {defined.name} is not linear in the work, so it has no cost to sweep")
     # A copy of a built-in method in another process would count as a user's own, so its name is sent.

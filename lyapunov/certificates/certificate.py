@@ -8,21 +8,25 @@ from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from ..checker.check import check
 from ..checker.probing import fingerprint
 from ..checker.reading import FORMAT, read_claim
 from ..guarantees.claim import Claim
+from ..guarantees.guarantee import Chaining
 from ..guarantees.obligations import Obligation
 from ..kernel.prover import Theorem
 from ..language.errors import InputError
 from ..language.method import Method
-from ..language.numbers import Exact
+from ..language.numbers import Exact, read_number
 from ..methods.registry import is_built_in
-from .accounts import account_of
+from .accounts import Account
 from .files import PathLike, write_atomically
-from .numbers import write_number
+from .numbers import float_above, write_number
+from .plans import plan
+from .wording import statement_text
 
 Json = dict[str, Any]  # a JSON object, or one with Fractions for its exact numbers
 
@@ -76,7 +80,7 @@ class Certificate:
     @property
     def first_gradients(self) -> Fraction:
         """Those that begin a run, as in filling a table. A plan counts them, and the cost of a factor e does not."""
-        return account_of(self._claim).gradients(0)
+        return Account(self._claim).gradients(0)
 
     @property
     def plan(self) -> dict[str, Exact] | None:
@@ -85,6 +89,24 @@ class Certificate:
     @property
     def data(self) -> Json | None:
         return deepcopy(self._document.get("data"))
+
+    def bound(self, k: int, start: object = 1) -> float:
+        """The proved bound on the expected quantity after k periods, as a multiple of the start, rounded up.
+
+        The start is the quantity at x_0; for a 1/K rate, the first gap or squared distance; and for growing epochs, the
+        first V. A floor of noise does not scale with it, so with noise give its size as `start`.
+        """
+        periods, size = read_number(k, "k"), read_number(start, "start")
+        least = 1 if self._claim.guarantee.iterates else 0  # a mean is over one step or more
+        if periods.denominator != 1 or periods < least or size < 0:
+            raise InputError(f"k must be a whole number, {least} or more, and the start cannot be negative")
+        return float_above(self._account.quantity_bound(size, int(periods)))
+
+    @cached_property
+    def _account(self) -> Account:
+        """Where the file has no bound on V_0, one is searched for and checked. By name, so `verify` loads no solver."""
+        bounded = pkgutil.resolve_name("lyapunov.search.start:with_upper")(self._claim)
+        return Account(bounded if bounded is self._claim else Certificate(bounded)._claim)
 
     def to_json(self) -> Json:
         return as_text(self._document)
@@ -111,7 +133,7 @@ def _reopened(document: Json, method: Method | None, notes: tuple[str, ...]) -> 
 
 
 def _document(claim: Claim) -> Json:
-    method, setting, account = claim.method, claim.setting, account_of(claim)
+    method, setting, account = claim.method, claim.setting, Account(claim)
     try:
         units = setting.problem_class.step_units(method, setting)
         named = {name: float(claim.parameters[step] / unit) for name, (step, unit) in units.items()}
@@ -125,17 +147,17 @@ def _document(claim: Claim) -> Json:
     document: Json = {"format": FORMAT, "method": method.name, "proof": claim.proof.name}
     if not is_built_in(method):
         document["update"] = fingerprint(method)
-    given = " It holds given the constants, which come from the problem and are not checked here." * bool(claim.data)
     document |= {
         "constants": dict(setting.constants),
         "parameters": named | dict(claim.parameters),
         "guarantee": {"factor": None, **claim.bounds, **labels, **readings},
-        "statement": account.statement() + given,
+        "statement": statement_text(claim),
         "assumptions": [{"name": name, "statement": text} for name, text in setting.statements.items()],
     }
     if claim.target:
-        account.check_target(claim.guarantee, claim.target)
-        document["plan"] = {**claim.target, **account.plan()}
+        document["plan"] = {**claim.target, **plan(claim)}
+        if claim.plans_potential and (claim.guarantee.chaining is Chaining.CONTRACT or claim.guarantee.noisy):
+            document["plan_of_potential"] = True
     if claim.data:
         document["data"] = claim.data
     return document | deepcopy(claim.proof.write())

@@ -19,7 +19,7 @@ from ..proofs.ranged.parsing import root_above
 from ..proofs.ranged.squares import Argument
 from ..proofs.ranged.statement import EMPTY, END, FIRST, LAST_STEP, Statement, obligation_name
 from ..proofs.searched import Searched, fixed_weights
-from .accounts import account_of
+from .accounts import Account
 from .certificate import Certificate
 
 DIGITS = 6
@@ -135,14 +135,14 @@ class _Instance:
             read_input(value, name)  # or the file could not be read back
         proof = Searched(knots, potential)
         claim = Claim(method, self._setting, parameters, statement.guarantee, proof, statement.quantity, bounds)
-        factor = account_of(claim).factor() if claim.guarantee.factor_period else None
+        factor = Account(claim).factor()
         return claim if factor is None else replace(claim, bounds={**bounds, "factor": factor})
 
     def proved(self, arguments: Mapping[str, Argument]) -> Claim:
         claim = self.stated()
         proof, multipliers = cast(Searched, claim.proof), {}
-        schedule = claim.guarantee.schedule(claim, proof.knots, proof.potential)
-        for obligation in claim.guarantee.obligations(claim, claim.bounds, schedule):
+        schedule = claim.schedule(proof.knots, proof.potential)
+        for obligation in claim.obligations(claim.bounds, schedule):
             found: dict[str, Fraction] = {}
             for name, share in self._shares(obligation, claim.bounds.get("gamma")):
                 for fact, multiplier in arguments.get(name, Argument()).multipliers.items():

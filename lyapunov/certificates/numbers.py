@@ -1,8 +1,10 @@
-"""Exact numbers as short text."""
+"""Exact numbers as short text, and rounded to a safe side."""
 
+import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal, Inexact
 from fractions import Fraction
 
+from ..kernel.intervals import BITS, enclose
 from ..language.numbers import MAX_LENGTH, Exact
 
 
@@ -20,3 +22,16 @@ def shorten(number: Exact | float | Decimal, digits: int, direction: int = 0) ->
     """Round to that many significant digits: down for direction −1, up for 1, and otherwise to the nearest."""
     context = Context(prec=digits, rounding=(ROUND_FLOOR, ROUND_HALF_EVEN, ROUND_CEILING)[direction + 1])
     return Fraction(context.divide(*Fraction(number).as_integer_ratio()))
+
+
+def float_above(number: Fraction) -> float:
+    nearest = float(number)
+    return nearest if nearest >= number else math.nextafter(nearest, math.inf)
+
+
+def power_above(base: Fraction, exponent: int) -> Fraction:
+    """For 0 ≤ base ≤ 1: the power itself where it is short, and otherwise a number just above it."""
+    if exponent * base.denominator.bit_length() <= BITS:
+        return base**exponent
+    _, mantissa, power, _ = (enclose(base) ** exponent)._mpi_[1]
+    return int(mantissa) * Fraction(2) ** max(int(power), -3 * BITS)

@@ -6,6 +6,7 @@ from ..checker.reading import FLOATS, TARGET, read_claim
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
+from .accounts import Account
 from .certificate import Certificate
 from .limits import allowance, limited_work
 from .wording import wording_notes
@@ -22,6 +23,8 @@ def verify_document(content: object, method: Method | None = None) -> Certificat
             stated, true = document.get(part, dict)[name], getattr(certificate, part).get(name)
             if type(stated) not in (int, float) and (stated is not None or part == "parameters"):
                 raise InputError(f"{part}.{name} must be a JSON number")
+            if name == "floor" and true and document.get("format", int) < 3:  # it was the floor of the potential
+                true *= float(Account(certificate._claim).lower)
             close = None not in (stated, true) and true * (1 - TOLERANCE) <= stated <= true * (1 + TOLERANCE)
             if stated != true and not close:
                 raise Rejected(f"{name} is stated as {stated}, but the exact fields give {true}")

@@ -4,9 +4,11 @@ from collections.abc import Collection
 from typing import cast
 
 from ..guarantees.claim import Claim
+from ..guarantees.guarantee import Chaining
 from ..language.fields import Fields
 from ..language.method import Method
 from .numbers import shorten
+from .plans import start_option
 from .symbols import term_text
 
 HALF = "the gradient in one of the two blocks counts a half"
@@ -51,6 +53,63 @@ def potential_text(claim: Claim) -> str:
         return f"V = A + λB, {gaps}"
     lower = float(shorten(claim.lower, 4, -1))
     return f"V weighs {term_list(claim)}, and V ≥ {lower:g}·({quantity_name(claim)})"
+
+
+def statement_text(claim: Claim) -> str:
+    """What is proved, and what any plan is for."""
+    chained = {Chaining.CONTRACT: _contraction, Chaining.TELESCOPE: _mean, Chaining.AVERAGE: _average}
+    sentences = [chained[claim.guarantee.chaining](claim)]
+    if claim.target and not claim.guarantee.grows:
+        sentences.append(_plan_text(claim))
+    if claim.data:
+        sentences.append("It holds given the constants, which come from the problem and are not checked here.")
+    return " ".join(sentences)
+
+
+def _contraction(claim: Claim) -> str:
+    guarantee, where = claim.guarantee, f"where {potential_text(claim)}."
+    if guarantee.diminishing:
+        return f"With the steps scaled by t_k = 2/(2 + γk) at step k, E V_k ≤ t_k·max(V_0, 2·noise/γ), {where}"
+    if guarantee.noisy:
+        floor = f"So the floor of E({quantity_name(claim)}) is noise/(γ·lower)."
+        return f"E V_k ≤ (1 − γ)^k·V_0 + noise/γ after k steps, {where} {floor}"
+    if guarantee.has_restarts:
+        also = ", and with no restarts each epoch gives E V⁺ ≤ (1 − γ)^N·V" if claim.proof.bounds_last_iterate else ""
+        return f"Each restart gives E V⁺ ≤ V/(NTγ){also}, {where}"
+    if guarantee.has_length:
+        return f"Each epoch gives E V⁺ ≤ (1 − γ)^N·V for the last iterate, {where}"
+    return f"Each step gives E V⁺ ≤ (1 − γ)·V, {where}"
+
+
+def _mean(claim: Claim) -> str:
+    iterates = "x_1, …, x_K" if claim.guarantee.iterates == "new" else "x_0, …, x_(K−1)"
+    return (
+        f"For every K, the mean of E({quantity_name(claim)}) over the iterates {iterates} is at most constant·start/K"
+        f"{' + noise' if claim.guarantee.noisy else ''}, where start is {quantity_name(claim, claim.start)} at x_0."
+    )
+
+
+def _average(claim: Claim) -> str:
+    gap = f"{quantity_name(claim)} at the snapshot"
+    if not claim.guarantee.grows:
+        return f"Each epoch gives E V⁺ ≤ (1 − γ)·V, where V is {gap}, the mean of the last N iterates."
+    return (
+        f"Each epoch gives E V⁺ ≤ max(θ, 1/growth)·V, where V is {gap}, plus P/(θm) for an epoch of m steps, "
+        f"and P ≥ 0 weighs {term_list(claim)}."
+    )
+
+
+def _plan_text(claim: Claim) -> str:
+    option = start_option(claim.start)
+    apart = ", apart from the floor, which remains" if claim.guarantee.noisy and not claim.guarantee.diminishing else ""
+    if claim.plans_potential and claim.guarantee.chaining is Chaining.CONTRACT:
+        return f"The plan shrinks the bound on V by the factor eps{apart}; the {claim.quantity} may shrink by less."
+    bounded = f"E({quantity_name(claim)})" if claim.guarantee.iterates is None else "that mean"
+    start = f"{quantity_name(claim, claim.start)} at x_0"
+    if option not in claim.target:
+        return f"The plan brings {bounded} down to eps times {start}{apart}."
+    beside = apart if claim.plans_potential else ""
+    return f"If {start} is at most {option}, the plan brings {bounded} down to eps{beside}."
 
 
 def wording_notes(document: Fields, own: Collection[str]) -> tuple[str, ...]:

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from ..classes.setting import Setting
 from ..guarantees.catalogue import guarantees_of
 from ..guarantees.claim import Claim, Proof
-from ..guarantees.guarantee import Guarantee
+from ..guarantees.guarantee import Chaining, Guarantee
 from ..guarantees.obligations import Obligation
 from ..kernel.domains import at_full_scale
 from ..kernel.prover import Theorem
 from ..kernel.recording import describe
 from ..language.declarations import Estimate, Step, Table
 from ..language.errors import InputError, Rejected
-from ..language.method import Method
+from ..language.method import QUANTITIES, Method
 from ..language.numbers import Exact
 from ..methods.registry import registration
 from ..proofs.searched import Searched
@@ -33,7 +33,7 @@ def check(claim: Claim) -> dict[Obligation, Theorem]:
     if obstacle := claim.proof.obstacle(claim.method, claim.setting, claim.guarantee, claim.quantity):
         raise Rejected(obstacle)
     rehearse(claim, at_full_scale)
-    claim.guarantee.check_bounds(claim)
+    claim.check_bounds()
     return claim.proof.check(claim)
 
 
@@ -43,6 +43,8 @@ def check_shape(claim: Claim) -> None:
     if guarantee not in guarantees_of(method, setting):
         raise InputError(f"{method.name} has no such guarantee under these assumptions")
     bounds = [guarantee.rate, *(["factor"] if guarantee.factor_period else []), *claim.proof.fields(guarantee)]
+    if guarantee.chaining is Chaining.CONTRACT and isinstance(claim.proof, Searched) and "upper" in claim.bounds:
+        bounds.append("upper")
     for part, found, wanted in (
         ("parameters", claim.parameters.keys() - {"batch"}, parameter_names(method, setting, guarantee, claim.proof)),
         ("guarantee", claim.bounds.keys(), bounds),
@@ -81,7 +83,7 @@ def check_fit(method: Method, setting: Setting) -> None:
 
 
 def check_quantity(setting: Setting, guarantee: Guarantee, quantity: str) -> None:
-    if quantity not in guarantee.quantities:
-        raise InputError(f"the quantity must be {' or '.join(guarantee.quantities)}")
+    if quantity not in (allowed := ("gap",) if guarantee.chaining is Chaining.AVERAGE else QUANTITIES):
+        raise InputError(f"the quantity must be {' or '.join(allowed)}")
     if quantity not in (defined := setting.problem_class.quantities(setting)):
         raise InputError(f"under these assumptions the {quantity} need not vanish; bound the {' or '.join(defined)}")

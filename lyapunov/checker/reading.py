@@ -16,7 +16,7 @@ from ..methods.registry import built_in, is_built_in
 from .check import check_shape, proofs_of
 from .probing import fingerprint
 
-FORMAT = 2
+FORMAT = 3
 TARGET = ("eps", "delta0", "Theta")
 # These fields are only for reading. `verify` works each out again.
 FLOATS = {"parameters": ("k1", "k2"), "guarantee": ("NTgamma", "cost", "floor")}
@@ -45,6 +45,7 @@ def read_claim(content: object, method: Method | None = None) -> Claim:
         stated.get("quantity", str) if "quantity" in stated else method.quantity,
         document.numbers("guarantee", read_number, (*guarantee.labels, "quantity", *FLOATS["guarantee"], *unset)),
         document.numbers("plan", read_input, document.get("plan", dict).keys() - TARGET) if "plan" in document else {},
+        "plan" in document and (document.get("format", int) < 3 or "plan_of_potential" in document),
         _data(document),
     )
     check_shape(claim)

@@ -9,10 +9,7 @@ from fractions import Fraction
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
 from ..guarantees.catalogue import guarantees_of
-from ..guarantees.epochs import PerEpoch, Restartable
-from ..guarantees.guarantee import Guarantee
-from ..guarantees.means import MeanOverEpochs, MeanOverSteps
-from ..guarantees.steps import PerStep
+from ..guarantees.guarantee import Chaining, Guarantee
 from ..kernel.algebra import combine
 from ..language.declarations import Given, Probability, Ratio, Step
 from ..language.errors import InputError, Rejected
@@ -27,8 +24,6 @@ from .check import check_fit, check_quantity
 from .probing import rehearse
 from .reading import check_format, read_guarantee, read_method
 
-# Those for which the argument at the top of statement.py holds.
-OVER_A_RANGE = (PerStep, PerEpoch, Restartable, MeanOverSteps, MeanOverEpochs)
 MAX_ITEMS = 100
 
 
@@ -84,7 +79,9 @@ def example_setting(method: Method, assumptions: tuple[str, ...], scope: Range) 
 
 
 def guarantees_over_a_range(method: Method, setting: Setting) -> tuple[Guarantee, ...]:
-    found = tuple(guarantee for guarantee in guarantees_of(method, setting) if type(guarantee) in OVER_A_RANGE)
+    """Those for which the argument at the top of statement.py holds. An instance bounds a restart too."""
+    chained = (g for g in guarantees_of(method, setting) if g.chaining is not Chaining.AVERAGE)
+    found = tuple(guarantee for guarantee in chained if guarantee.period != "restart")
     if not found:
         raise InputError(f"{method.name} averages its iterates, and a theorem covers only Steps() and Epochs()")
     return found

@@ -31,6 +31,8 @@ _ASSUMPTIONS = {
             rules.primal_pl,
             rules.growth,
             rules.primal_height,
+            rules.primal_gradient_bound,
+            rules.y_gradient_bound,
         ),
         per_block="−f is μ_y-PL in y, and g = max_y f is μ_g-PL and L_g-smooth, with both optima attained",
         needs=("mu",),

@@ -116,6 +116,18 @@ def primal_height(f: Analysis, k: Constants, x: Vector) -> Sides:
 
 
 @rule
+def primal_gradient_bound(f: Analysis, k: Constants, x: Vector) -> Sides:
+    """A gradient step on the smooth function g cannot go below its minimum."""
+    return squared(f.primal_grad(x)), 2 * k.L_g * f.primal_gap(x)
+
+
+@rule
+def y_gradient_bound(f: Analysis, k: Constants, x: Vector, y: Vector) -> Sides:
+    """A gradient step in y cannot go above the maximum."""
+    return squared(f.grad_y(x, y)), 2 * k.L_yy * f.dual_gap(x, y)
+
+
+@rule
 def y_subgradient(f: Analysis, k: Constants, y1: Vector, y2: Vector) -> Sides:
     """The convex h_y lies above its tangent at the result of a prox."""
     return f.subgradient(y2) @ (y1 - y2), f.penalty_value(y1) - f.penalty_value(y2)

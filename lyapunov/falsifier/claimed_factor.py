@@ -94,7 +94,7 @@ class ClaimedFactor:
 
     def proved_by(self, certificate: Certificate) -> Real:
         """The least factor for this period that the certificate gives."""
-        base, exponent = certificate._claim.guarantee.shrinkage(certificate._claim)
+        base, exponent = certificate._claim.guarantee.shrinkage(certificate._claim.fields)
         return power(base, int(exponent) // self._period.repeats)
 
     def decide(self, certificate: Certificate | None, effort: Effort) -> Finding:

@@ -10,9 +10,8 @@ from typing import cast
 
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
-from ..guarantees.averaging import Growing
+from ..guarantees.catalogue import GROWING, PER_RESTART, row_of
 from ..guarantees.claim import Claim
-from ..guarantees.epochs import PerRestart
 from ..guarantees.guarantee import Guarantee
 from ..hand_proofs.argument import Misprint
 from ..hand_proofs.checking import hand_proof_of
@@ -124,7 +123,7 @@ class AveragedEpoch(HandBound):
         return epoch.sides(f, point, {"m": m, "count": int(v.count), "share": v.share})
 
 
-HAND_BOUNDS: dict[type[Guarantee], type[HandBound]] = {PerRestart: RecursionStep, Growing: AveragedEpoch}
+HAND_BOUNDS: dict[Guarantee, type[HandBound]] = {PER_RESTART: RecursionStep, GROWING: AveragedEpoch}
 
 
 def hand_bound(method: Method, misprint: str | None = None) -> HandBound:
@@ -134,7 +133,7 @@ def hand_bound(method: Method, misprint: str | None = None) -> HandBound:
     misprints = hand_proof_of(method)[1].misprints
     if misprint is not None and misprint not in misprints:
         raise InputError(f"{method.name} has no misprint {misprint!r}; choose from {', '.join(misprints)}")
-    return HAND_BOUNDS[type(proof.guarantee)](method, proof, misprints[misprint] if misprint else Misprint("none"))
+    return HAND_BOUNDS[row_of(proof.guarantee)](method, proof, misprints[misprint] if misprint else Misprint("none"))
 
 
 def recheck_misprint(

@@ -1,1 +1,1 @@
-"""The theorems that chain single steps into a guarantee, each with the obligations that it rests on."""
+"""What is claimed of a method: one inequality for a step, the ways in which steps chain, and their obligations."""

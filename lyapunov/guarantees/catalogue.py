@@ -1,42 +1,43 @@
-"""Which guarantees each outer loop can have."""
+"""Every guarantee, as a row, with the loop and the problems that it is for."""
+
+from dataclasses import replace
 
 from ..classes.setting import Setting
 from ..language.errors import InputError
 from ..language.loops import AveragedEpochs, Epochs, GrowingEpochs, Steps
 from ..language.method import Method
-from .averaging import Averaged, Growing
-from .epochs import PerEpoch, PerRestart, Restartable
-from .guarantee import Guarantee
-from .means import MeanOverEpochs, MeanOverSteps
-from .steps import ConstantNoise, Diminishing, PerStep
+from .guarantee import Chaining, Guarantee
 
-# An untrusted package that treats guarantees differently has an adapter for each of these.
-GUARANTEES = (
-    *(PerStep, ConstantNoise, Diminishing),
-    *(PerEpoch, Restartable, PerRestart),
-    *(Growing, Averaged),
-    *(MeanOverSteps, MeanOverEpochs),
-)
+PER_STEP = Guarantee("last-iterate", Chaining.CONTRACT)
+CONSTANT_NOISE = Guarantee("constant", Chaining.CONTRACT, noisy=True)
+DIMINISHING = Guarantee("diminishing", Chaining.CONTRACT, noisy=True, diminishing=True)
+PER_EPOCH = Guarantee("last-iterate", Chaining.CONTRACT, "epoch", ("N",))
+RESTARTABLE = Guarantee("last-iterate", Chaining.CONTRACT, "epoch", ("N", "T"))
+PER_RESTART = Guarantee("restart", Chaining.CONTRACT, "restart", ("N", "T"))
+GROWING = Guarantee("average", Chaining.AVERAGE, "epoch", ("growth",))
+AVERAGED = Guarantee("averaged-snapshot", Chaining.AVERAGE, "epoch", ("N",))
+MEAN_OVER_STEPS = Guarantee("average", Chaining.TELESCOPE)
+MEAN_OVER_EPOCHS = Guarantee("average", Chaining.TELESCOPE, "epoch", ("N",))
 
 
 def guarantees_of(method: Method, setting: Setting) -> tuple[Guarantee, ...]:
     """The first is the default."""
     match method.loop, setting.linear:
         case Steps(), True:
-            return (ConstantNoise(), Diminishing()) if setting.noisy else (PerStep(),)
+            return (CONSTANT_NOISE, DIMINISHING) if setting.noisy else (PER_STEP,)
         case Epochs(restart=restart), True:
-            return (Restartable(), PerRestart()) if restart else (PerEpoch(),)
+            return (RESTARTABLE, PER_RESTART) if restart else (PER_EPOCH,)
         case GrowingEpochs(), _:
-            return (Growing(),)
+            return (GROWING,)
         case AveragedEpochs(), True:
-            return (Averaged(),)
-        case Steps(), False:
-            return _means(MeanOverSteps, setting)
-        case Epochs(), False:
-            return _means(MeanOverEpochs, setting)
+            return (AVERAGED,)
+        case Steps() | Epochs(), False:
+            mean = MEAN_OVER_STEPS if method.loop == Steps() else MEAN_OVER_EPOCHS
+            start = "distance" if setting.convex else "gap"
+            return tuple(replace(mean, noisy=setting.noisy, start=start, iterates=which) for which in ("new", "old"))
     raise InputError(f"the loop of {method.name} has a guarantee only with a μ; give --mu, or let its epochs grow")
 
 
-def _means(kind: type[MeanOverSteps], setting: Setting) -> tuple[Guarantee, ...]:
-    start = "distance" if setting.convex else "gap"
-    return tuple(kind(start, iterates, setting.noisy) for iterates in ("new", "old"))
+def row_of(guarantee: Guarantee) -> Guarantee:
+    """The row above that it was made from."""
+    return replace(guarantee, noisy=False, start=None, iterates=None) if guarantee.start else guarantee

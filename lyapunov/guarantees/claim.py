@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -11,8 +11,9 @@ from types import SimpleNamespace
 from typing import ClassVar
 
 from ..classes.setting import Setting
-from ..kernel.algebra import Form
-from ..kernel.domains import Domain
+from ..kernel.algebra import Form, Vector
+from ..kernel.domains import SCALE, Domain, ScalePolynomial
+from ..kernel.intervals import power_at_most
 from ..kernel.ledger import Ledger
 from ..kernel.prover import Theorem
 from ..kernel.terms import Term, Terms, quantity
@@ -22,8 +23,8 @@ from ..language.fields import Fields
 from ..language.method import NAMED_CONSTANTS, Method
 from ..language.numbers import Exact, Number
 from ..language.step import StepDescription
-from .guarantee import Guarantee
-from .obligations import Obligation
+from .guarantee import Chaining, Guarantee, Numbers, restart_factor
+from .obligations import Obligation, Obligations, Schedule, Weights, obligations, piecewise_linear
 
 Formulas = Mapping[str, Callable[[SimpleNamespace], Number]]
 
@@ -52,6 +53,10 @@ class Proof(ABC):
     @abstractmethod
     def fields(self, guarantee: Guarantee) -> tuple[str, ...]:
         """The exact fields of the guarantee that it has, beside the rate and the factor."""
+
+    def upper(self, claim: Claim) -> Exact | None:
+        """A multiple of the quantity that a contracting potential is shown not to exceed as a run begins."""
+        return claim.bounds.get("upper")
 
     def read(self, document: Fields) -> Proof:
         return self
@@ -90,6 +95,7 @@ class Claim:
     quantity: str = "gap"
     bounds: Mapping[str, Fraction] = field(default_factory=dict)
     target: Mapping[str, Exact] = field(default_factory=dict)  # what a plan is for, such as eps
+    plans_potential: bool = False  # whether eps is on the potential, as in formats 1 and 2, and not on the quantity
     data: Mapping[str, object] | None = None  # a record of where the constants came from
     domain: Domain | None = None  # what decides the sign of a number; fractions unless given
     # Shared with the copies that `replace` makes, most of which have the same step.
@@ -152,7 +158,73 @@ class Claim:
 
     @cached_property
     def facts(self) -> Mapping[str, Form]:
-        return self.guarantee.facts(self.setting.facts(self.ledger.trace))
+        facts = self.setting.facts(self.ledger.trace)
+        return _RangedFacts(facts) if self.guarantee.diminishing else facts
 
     def weights(self, k: int = 0) -> Mapping[str, Exact | float]:
         return self.proof.weights(self, k)
+
+    @property
+    def fields(self) -> Numbers:
+        """What the formulas of the guarantee read."""
+        return {**self.parameters, **self.bounds}
+
+    @property
+    def start(self) -> str:
+        """The quantity at x_0 of which the bound is a multiple."""
+        return self.guarantee.start or self.quantity
+
+    def schedule(self, knots: Sequence[int], weights: Sequence[Weights]) -> Schedule:
+        return piecewise_linear(knots, weights, self.guarantee.span(self.parameters))
+
+    def obligations(self, bounds: Numbers, schedule: Schedule) -> Obligations:
+        """Raise Rejected if the steps would not chain, whatever was proved of each."""
+        guarantee, ledger, terms = self.guarantee, self.ledger, schedule.first
+        if guarantee.chaining is Chaining.AVERAGE and not self.setting.convex:
+            raise Rejected("a mean of iterates is only as good as they are if f is convex", "Jensen")
+        if guarantee.grows and any((ledger.now[term] - ledger.reset[term]).terms for term in terms):
+            raise Rejected("the potential of growing epochs must not depend on the snapshot")
+        if guarantee.diminishing and any(_depends_on_scale(ledger.now[term]) for term in terms):
+            raise Rejected("the potential of diminishing steps must be the same at every scale, or they do not chain")
+        numbers = guarantee.inequality({**self.parameters, **bounds}, guarantee.scale)
+        return obligations(guarantee, numbers, ledger, schedule)
+
+    def check_bounds(self) -> None:
+        """Raise Rejected unless the rate is in its range, and the factor follows from it."""
+        guarantee, rate, period = self.guarantee, self.guarantee.rate, self.guarantee.factor_period
+        if guarantee.chaining is not Chaining.TELESCOPE and not 0 < self.bounds[rate] < 1:
+            raise Rejected(f"{rate} must lie strictly between 0 and 1")
+        if self.bounds[rate] <= 0:
+            raise Rejected("the constant must be positive")
+        if period:
+            base, power = (restart_factor(self.fields), 1) if period == "restart" else guarantee.shrinkage(self.fields)
+            if not power_at_most(base, power, factor := self.bounds["factor"]):
+                raise Rejected(f"the factor {float(factor):.9g} per {period} does not follow from {rate}")
+            if factor >= 1:
+                raise Rejected(f"the factor per {period} is {float(factor):.6g}: the potential is not shown to shrink")
+
+
+# A proof for diminishing steps may scale a fact by any of these, which are non-negative for 0 ≤ t ≤ 1.
+RANGES = {"(1-t)^2 ": (1 - SCALE) * (1 - SCALE), "t(1-t) ": SCALE * (1 - SCALE), "t^2 ": SCALE * SCALE}
+
+
+def _depends_on_scale(item: Form | Vector) -> bool:
+    """Whether t occurs in a coefficient, or in a point at which something is taken."""
+    parts = [part for key in item.terms for part in (key if isinstance(key, tuple) else (key,))]
+    in_coefficients = any(isinstance(coefficient, ScalePolynomial) for coefficient in item.terms.values())
+    return in_coefficients or any(_depends_on_scale(point) for part in parts for point in part.at)
+
+
+class _RangedFacts(Mapping[str, Form]):
+    def __init__(self, facts: Mapping[str, Form]) -> None:
+        self._facts = facts
+
+    def __getitem__(self, name: str) -> Form:
+        prefix, space, fact = name.partition(" ")
+        return self._facts[fact] * RANGES[prefix + space] if space else self._facts[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._facts)
+
+    def __len__(self) -> int:
+        return len(self._facts)

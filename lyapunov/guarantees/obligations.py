@@ -16,8 +16,12 @@ from typing import NamedTuple
 from ..kernel.algebra import Form, combine
 from ..kernel.ledger import Ledger
 from ..kernel.prover import Prover
+from ..kernel.terms import quantity
 from ..language.errors import Rejected
 from ..language.numbers import Number
+from .guarantee import ABSENT, Guarantee, StepInequality
+
+Position = int | str | None  # a step of the epoch, where there are epochs; a hand proof or a theorem has a name for it
 
 
 class Kind(Enum):
@@ -28,10 +32,8 @@ class Kind(Enum):
 
 
 class Obligation(NamedTuple):
-    """`k` is a step of the epoch, where there are epochs. A hand proof has a symbol for it."""
-
     kind: Kind
-    k: int | str | None = None
+    k: Position = None
 
     @property
     def name(self) -> str:
@@ -49,30 +51,51 @@ def weighted(weights: Weights, forms: Mapping[str, Form], scale: Number = 1) -> 
     return [(weight * scale, forms[term]) for term, weight in weights.items()]
 
 
-def dominates(ledger: Ledger, weights: Weights, lower: Number) -> Parts:
-    return [*weighted(weights, ledger.now), (-lower, ledger.quantity)]
-
-
 @dataclass(frozen=True)
 class Schedule:
     """The weights of the potential R_k: the k at which to check a step, and those at which to check R_k itself."""
 
-    steps: Mapping[int | str, tuple[Weights, Weights]]  # k: the weights at k, and their change from k to k + 1
-    knots: Mapping[int | str, Weights]  # the first is at 0 and the last at N
+    steps: Mapping[Position, tuple[Weights, Weights]]  # k: the weights at k, and their change from k to k + 1
+    knots: Mapping[Position, Weights]  # the first is at 0 and the last at N
+
+    @staticmethod
+    def constant(weights: Weights) -> Schedule:
+        return Schedule({None: (weights, {})}, {None: weights})
 
     @property
     def first(self) -> Weights:
         return next(iter(self.knots.values()))
 
-    def drop(self, ledger: Ledger, k: int | str) -> Parts:
-        """R_k − E R_(k+1)."""
-        weights, change = self.steps[k]
-        after = {term: weights[term] + change[term] for term in weights}
-        return [*weighted(after, ledger.drop), *weighted(change, ledger.now, -1)]
 
-    def handover(self, ledger: Ledger, k: int | str) -> Parts:
-        """R_k less V, which is R_0 as it would be if an epoch began here."""
-        return [*weighted(self.knots[k], ledger.now), *weighted(self.first, ledger.reset, -1)]
+def obligations(guarantee: Guarantee, numbers: StepInequality, ledger: Ledger, schedule: Schedule) -> Obligations:
+    """All that the guarantee asks of a potential."""
+    found: Obligations = {}
+    paid = [(-1, numbers.now, ledger.quantity), (-1, numbers.ahead, ledger.next_quantity)]
+    paid += [(1, numbers.noise, ledger.trace.f.one)]
+    if numbers.stale is not ABSENT:
+        (snapshot,) = ledger.trace.method.snapshots
+        paid += [(1, numbers.stale, ledger.trace.f.gap(ledger.trace.points[snapshot]))]
+    for k, (weights, change) in schedule.steps.items():
+        after = {term: weights[term] + change.get(term, 0) for term in weights}
+        drop = [*weighted(after, ledger.drop), *weighted(change, ledger.now, -1)]
+        gains = [(-weights[term], numbers.gain, ledger.now[term]) for term in weights]
+        found[Obligation(Kind.STEP, k)] = drop + _present(gains + paid)
+    for k, weights in schedule.knots.items():
+        below = _present([(-1, numbers.lower, ledger.quantity)])
+        found[Obligation(Kind.BOUND, k)] = weighted(weights, ledger.now) + below
+        if guarantee.has_restarts or (guarantee.varies and k == list(schedule.knots)[-1]):
+            renewed = weighted(schedule.first, ledger.reset, -1)
+            found[Obligation(Kind.HANDOVER, k)] = weighted(weights, ledger.now) + renewed
+    if numbers.start is not ABSENT:
+        trace = ledger.trace
+        start = quantity(trace.method, guarantee.start)(trace.f, trace.state) if guarantee.start else ledger.quantity
+        found[START] = [(numbers.start, start), *weighted(schedule.first, ledger.start, -1)]
+    return {obligation: found[obligation] for kind in Kind for obligation in found if obligation.kind is kind}
+
+
+def _present(parts: list[tuple[Number, Number, Form]]) -> Parts:
+    """Each is a factor, a number of the guarantee and a form."""
+    return [(factor * number, form) for factor, number, form in parts if number is not ABSENT]
 
 
 def piecewise_linear(knots: Sequence[int], weights: Sequence[Weights], length: Number) -> Schedule:
@@ -81,7 +104,9 @@ def piecewise_linear(knots: Sequence[int], weights: Sequence[Weights], length: N
         if length == 0:
             raise Rejected("this method's potential has one set of weights, at the knot 0")
         raise Rejected(f"the knots must rise from 0 to N = {length}, or a step of the epoch is left uncovered")
-    steps: dict[int | str, tuple[Weights, Weights]] = {}
+    if length == 0:
+        return Schedule.constant(weights[0])
+    steps: dict[Position, tuple[Weights, Weights]] = {}
     for (a, first), (b, last) in pairwise(zip(knots, weights, strict=True)):
         slope = {term: (last[term] - first[term]) * (Fraction(1) / (b - a)) for term in first}
         for k in (a, b - 1):

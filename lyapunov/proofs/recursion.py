@@ -70,6 +70,10 @@ class Recursion(Proof):
     def fields(self, guarantee: Guarantee) -> tuple[str, ...]:
         return ()
 
+    def upper(self, claim: Claim) -> Exact:
+        """As an epoch begins, the potential is A + λB."""
+        return max(1, claim.parameters["lam"])
+
     @property
     def terms(self) -> Sequence[str]:
         return self.own_terms

@@ -82,8 +82,7 @@ class Searched(Proof):
                 raise Rejected("the potential of the proof is not A + λB with the λ of the parameters")
         if claim.bounds.get("noise", 0) < 0:
             raise Rejected("the noise cannot be negative")
-        schedule = claim.guarantee.schedule(claim, self.knots, self.potential)
-        obligations = claim.guarantee.obligations(claim, claim.bounds, schedule)
+        obligations = claim.obligations(claim.bounds, claim.schedule(self.knots, self.potential))
         if stray := self.multipliers.keys() - {obligation.name for obligation in obligations}:
             raise Rejected(f"there are multipliers for {min(stray)!r}, which is no part of this proof")
         prover = Prover(Rationals(), claim.facts)

@@ -13,7 +13,7 @@ import numpy as np
 from solvers import Problem, Runner
 from solvers.costs import gradient_nanoseconds, measure_nanoseconds
 
-from ..certificates.accounts import account_of
+from ..certificates.accounts import Account
 from ..certificates.numbers import shorten
 from ..certificates.work import epoch_gradients, step_gradients
 from ..guarantees.claim import Claim
@@ -47,7 +47,7 @@ class Experiment:
 
     def __init__(self, claim: Claim, problem: Problem, pins: dict[str, Exact] | None = None) -> None:
         self.claim, self.problem, self.certified = claim, problem, bool(claim.bounds)
-        self.account, self.potential = account_of(claim), potential_of(claim, problem)
+        self.account, self.potential = Account(claim), potential_of(claim, problem)
         self.random = self.draws or bool(claim.step.samples) or len(claim.trace.outcomes) > 1
         passed_on = (*claim.method.parameters, *self.loop_parameters, "batch")
         self.parameters = {name: value for name, value in claim.parameters.items() if name in passed_on}

@@ -15,11 +15,20 @@ from solvers.costs import PYTHON_CALL
 
 from ..certificates.wording import quantity_name
 from ..certificates.work import epoch_gradients, first_epoch, growing_lengths
-from ..guarantees.averaging import Averaged, Growing
-from ..guarantees.epochs import PerEpoch, PerRestart, Restartable
+from ..guarantees.catalogue import (
+    AVERAGED,
+    CONSTANT_NOISE,
+    DIMINISHING,
+    GROWING,
+    MEAN_OVER_EPOCHS,
+    MEAN_OVER_STEPS,
+    PER_EPOCH,
+    PER_RESTART,
+    PER_STEP,
+    RESTARTABLE,
+    row_of,
+)
 from ..guarantees.guarantee import Guarantee
-from ..guarantees.means import MeanOverEpochs, MeanOverSteps
-from ..guarantees.steps import ConstantNoise, Diminishing, PerStep
 from ..kernel.terms import quantity
 from ..language.numbers import Exact
 from .experiment import MAX_STEPS, Experiment, InEpochs
@@ -145,20 +154,20 @@ class _MeanOverEpochs(_MeanOverSteps, InEpochs):
     pass
 
 
-EXPERIMENTS: dict[type[Guarantee], type[Experiment]] = {
-    PerStep: Experiment,
-    ConstantNoise: Experiment,
-    Diminishing: _Diminishing,
-    PerEpoch: InEpochs,
-    Restartable: InEpochs,
-    PerRestart: _Restarting,
-    Averaged: _Averaged,
-    Growing: _Growing,
-    MeanOverSteps: _MeanOverSteps,
-    MeanOverEpochs: _MeanOverEpochs,
+EXPERIMENTS: dict[Guarantee, type[Experiment]] = {
+    PER_STEP: Experiment,
+    CONSTANT_NOISE: Experiment,
+    DIMINISHING: _Diminishing,
+    PER_EPOCH: InEpochs,
+    RESTARTABLE: InEpochs,
+    PER_RESTART: _Restarting,
+    AVERAGED: _Averaged,
+    GROWING: _Growing,
+    MEAN_OVER_STEPS: _MeanOverSteps,
+    MEAN_OVER_EPOCHS: _MeanOverEpochs,
 }
 RUN_PARAMETERS = _Growing.run_parameters
 
 
 def experiment_for(guarantee: Guarantee) -> type[Experiment]:
-    return EXPERIMENTS[type(guarantee)]
+    return EXPERIMENTS[row_of(guarantee)]

@@ -8,13 +8,22 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import ClassVar
 
-from ..certificates.accounts import Account, account_of
-from ..guarantees.averaging import Averaged, Growing
+from ..certificates.accounts import Account
+from ..guarantees.catalogue import (
+    AVERAGED,
+    CONSTANT_NOISE,
+    DIMINISHING,
+    GROWING,
+    MEAN_OVER_EPOCHS,
+    MEAN_OVER_STEPS,
+    PER_EPOCH,
+    PER_RESTART,
+    PER_STEP,
+    RESTARTABLE,
+    row_of,
+)
 from ..guarantees.claim import Claim
-from ..guarantees.epochs import PerEpoch, PerRestart, Restartable
 from ..guarantees.guarantee import Guarantee
-from ..guarantees.means import MeanOverEpochs, MeanOverSteps
-from ..guarantees.steps import ConstantNoise, Diminishing, PerStep
 from ..language.errors import Rejected
 from ..language.numbers import Exact
 from .classes import advice_for
@@ -34,7 +43,7 @@ class Aim:
 
     @property
     def sign(self) -> int:
-        return 1 if self.claim.guarantee.larger_is_better else -1
+        return 1 if self.claim.guarantee.rate == "gamma" else -1
 
     @property
     def number(self) -> Fraction:
@@ -65,7 +74,7 @@ class Aim:
 
     @property
     def _account(self) -> Account:
-        return account_of(self.claim)
+        return Account(self.claim)
 
     def log_cost(self) -> float:
         """ln of the gradients for each factor e. While a period gains nothing it is large, and falls as it gains."""
@@ -80,7 +89,7 @@ class Aim:
     def with_factor(self) -> Claim:
         """With all the fields that follow from the number."""
         claim = self.at(self.number).claim
-        factor = account_of(claim).factor()
+        factor = Account(claim).factor()
         return claim if factor is None else replace(claim, bounds={**claim.bounds, "factor": factor})
 
 
@@ -153,28 +162,28 @@ class _Mean(Aim):
         return 2 * L**power / step_rate(self.claim) ** max(1, power)
 
     def caps(self, target: Mapping[str, Exact]) -> dict[str, Fraction]:
-        """With the start given, eps is an absolute level, and a floor of noise above it would never be reached."""
+        """With the start given, eps is an absolute level, and half of it is left for the floor of the noise."""
         absolute = len(target) > 1 and "noise" in self.claim.guarantee.searched
-        return {"noise": Fraction(target["eps"])} if absolute else {}
+        return {"noise": Fraction(target["eps"], 2)} if absolute else {}
 
     def log_cost(self) -> float:
         steps = self.claim.guarantee.span(self.claim.parameters) or 1
         return math.log(self.number) + math.log(max(float(self._account.period_gradients / steps), 1e-9))
 
 
-AIMS: dict[type[Guarantee], type[Aim]] = {
-    PerStep: Aim,
-    ConstantNoise: _Noisy,
-    Diminishing: _Noisy,
-    PerEpoch: Aim,
-    Restartable: _Restartable,
-    PerRestart: _PerRestart,
-    Averaged: _Averaged,
-    Growing: _Growing,
-    MeanOverSteps: _Mean,
-    MeanOverEpochs: _Mean,
+AIMS: dict[Guarantee, type[Aim]] = {
+    PER_STEP: Aim,
+    CONSTANT_NOISE: _Noisy,
+    DIMINISHING: _Noisy,
+    PER_EPOCH: Aim,
+    RESTARTABLE: _Restartable,
+    PER_RESTART: _PerRestart,
+    AVERAGED: _Averaged,
+    GROWING: _Growing,
+    MEAN_OVER_STEPS: _Mean,
+    MEAN_OVER_EPOCHS: _Mean,
 }
 
 
 def aim_of(claim: Claim) -> Aim:
-    return AIMS[type(claim.guarantee)](claim)
+    return AIMS[row_of(claim.guarantee)](claim)

@@ -18,6 +18,7 @@ from .aims import aim_of
 from .failures import NOT_DIVERGENCE, SolverFailed
 from .question import Question
 from .searched import searched_claims
+from .start import planned
 
 # A finder is given the ln(cost) of the best proof so far, and may give up early if it cannot beat that.
 # It yields its best claim, and is asked for another only if the checker rejects that one.
@@ -87,6 +88,6 @@ def _claims(question: Question, proof: Proof, rival: float) -> Iterator[Claim]:
         for claim in FINDERS[type(proof)][1](question.with_proofs((proof,)), rival):
             order = [*parameter_names(claim.method, claim.setting, claim.guarantee, proof), "batch"]
             parameters = {name: claim.parameters[name] for name in order if name in claim.parameters}
-            yield replace(claim, parameters=parameters, target=question.target, data=question.data)
+            yield planned(replace(claim, parameters=parameters, data=question.data), question.target)
     except ArithmeticError as error:
         raise SolverFailed("the numbers are beyond the range in which the search works") from error

@@ -6,15 +6,10 @@ from pathlib import Path
 import lyapunov
 from lyapunov.checker.check import proofs_of
 from lyapunov.classes.catalogue import CLASSES
-from lyapunov.documents.derivation import guarantees, problem
+from lyapunov.documents.derivation import problem
 from lyapunov.documents.derivation.proofs import ProofWriter, writer_class
 from lyapunov.documents.printer.atoms import MEANINGS
-from lyapunov.guarantees.catalogue import GUARANTEES
 from lyapunov.methods.registry import BUILT_IN
-
-
-def test_every_guarantee_has_its_wording():
-    assert set(guarantees.WORDINGS) == set(GUARANTEES)
 
 
 def test_every_class_of_problems_has_its_wording():

@@ -17,8 +17,8 @@ from lyapunov.documents.derivation.algorithm import algorithm
 from lyapunov.documents.derivation.notation import Notation
 from lyapunov.documents.formats import latex
 from lyapunov.documents.notebook import notebook_markdown
+from lyapunov.guarantees.catalogue import PER_STEP
 from lyapunov.guarantees.claim import Claim
-from lyapunov.guarantees.steps import PerStep
 from lyapunov.proofs.searched import Searched
 
 needs_pdflatex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
@@ -137,7 +137,7 @@ def test_sums_that_the_update_names_are_not_multiplied_out():
 
     parameters = {name: Fraction(1, i) for i, name in enumerate(katyusha.parameters, 3)}
     setting = Setting(MINIMISATION, ("smooth", "strongly-convex-components"), {"L": 1, "mu": Fraction(1, 10), "n": 5})
-    claim = Claim(katyusha, setting, parameters, PerStep(), Searched())
+    claim = Claim(katyusha, setting, parameters, PER_STEP, Searched())
     text = squeezed(notebook_markdown(algorithm(claim, Notation.of_claim(claim))))
     assert squeezed(r"x' = y + t_{1} (z - y) + t_{2} (w - y)") in text
     assert (
@@ -154,7 +154,7 @@ def test_the_theorem_bounds_the_potential_at_the_start(each_certificate):
 
 
 def test_a_start_that_is_not_bounded_is_given_in_full(certified, monkeypatch):
-    monkeypatch.setattr("lyapunov.documents.derivation.proofs.sdp.bound_start", lambda claim: None)
+    monkeypatch.setattr("lyapunov.documents.derivation.proofs.sdp.bound_start", lambda claim, brief: None)
     assert r"V_0 = \Vert x - x^{*} \Vert^{2}" in lyapunov.derive(certified("gd-short")).markdown()
 
 

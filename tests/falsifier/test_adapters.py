@@ -2,20 +2,14 @@
 
 import lyapunov
 from lyapunov.classes.catalogue import CLASSES
-from lyapunov.falsifier.bounds.statements import STATEMENTS
 from lyapunov.falsifier.misprints import HAND_BOUNDS
 from lyapunov.falsifier.problem_classes.catalogue import FUNCTION_CLASSES
 from lyapunov.falsifier.problem_classes.function_class import COMMON_ASSUMPTIONS
-from lyapunov.guarantees.catalogue import GUARANTEES
 from lyapunov.methods.registry import BUILT_IN
 
 
-def test_each_guarantee_has_a_statement():
-    assert set(STATEMENTS) == set(GUARANTEES)
-
-
 def test_each_hand_proof_has_a_bound():
-    assert set(HAND_BOUNDS) == {type(entry.hand_proof.guarantee) for entry in BUILT_IN.values() if entry.hand_proof}
+    assert set(HAND_BOUNDS) == {entry.hand_proof.guarantee for entry in BUILT_IN.values() if entry.hand_proof}
 
 
 def test_each_class_has_functions_and_a_test_for_each_assumption():

@@ -6,8 +6,8 @@ import pytest
 
 import lyapunov
 from lyapunov import InputError, Point, Rejected, Step
+from lyapunov.guarantees.catalogue import PER_STEP
 from lyapunov.guarantees.obligations import BOUND, STEP, Schedule, conclude
-from lyapunov.guarantees.steps import PerStep
 from lyapunov.hand_proofs.checking import check_proof
 from lyapunov.kernel.algebra import combine, squared
 from lyapunov.kernel.prover import Prover, Square
@@ -56,7 +56,9 @@ def test_a_potential_that_does_not_bound_the_quantity(step):
     domain, v = step[0].domain, step[3]
     ascent = lyapunov.method(x=Point(), eta=Step())(lambda f, x, eta: {"x": x + eta * f.grad(x)})
     claim = replace(check_proof(BUILT_IN["svrg++"].method).claim, method=ascent, parameters={"eta": v.eta})
-    obligations = PerStep().obligations(claim, {"gamma": v.q, "lower": v.w}, Schedule({}, {0: {"gap(x)": -1}}))
+    obligations = replace(claim, guarantee=PER_STEP).obligations(
+        {"gamma": v.q, "lower": v.w}, Schedule.constant({"gap(x)": -1})
+    )
     prover, gradient = Prover(domain, claim.facts), claim.trace.f.grad(claim.trace.points["x"])
     prover.prove("step", combine(obligations[STEP]), {"convexity(x+,x)": 1}, [Square(v.eta, gradient)])
     with pytest.raises(Rejected, match="bound: this is not proved"):

@@ -9,10 +9,9 @@ import pytest
 
 import lyapunov
 import solvers
-from lyapunov.guarantees.catalogue import GUARANTEES
 from lyapunov.guarantees.claim import Proof
 from lyapunov.runs.gauge import Measures
-from lyapunov.runs.guarantees import EXPERIMENTS, experiment_for
+from lyapunov.runs.guarantees import experiment_for
 from lyapunov.runs.one_step import check_steps, expected_next
 from lyapunov.runs.plan import Wishes, make_plan
 from lyapunov.runs.proofs import POTENTIALS
@@ -131,10 +130,6 @@ def test_the_variance_of_a_linear_model_is_that_of_its_components(table):
     )
     for each in (problem, declared):
         assert Measures(each).variance(a, b) == pytest.approx(changes.var(axis=0).sum())
-
-
-def test_every_guarantee_can_be_run():
-    assert set(EXPERIMENTS) == set(GUARANTEES)
 
 
 def test_every_kind_of_proof_can_be_run():

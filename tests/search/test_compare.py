@@ -4,9 +4,9 @@ import literature
 import pytest
 
 from lyapunov import InputError, certify, compare
-from lyapunov.search.conversion import start_bound
 from lyapunov.search.failures import SolverFailed
 from lyapunov.search.sdp.goal import Goal
+from lyapunov.search.start import least_multiple
 
 TENTH = {"L": 1, "mu": F(1, 10)}
 
@@ -80,7 +80,7 @@ def test_page_gda_overtakes_for_a_large_n():
 
 def test_a_start_is_bounded_loosely_where_the_solver_stalls_at_the_least_bound(monkeypatch):
     claim, prove = certify("gd", L=1, mu="0.1", eta=1)._claim, Goal.prove
-    least, _ = start_bound(claim, "gap")
+    least, _ = least_multiple(claim, ["gap"])
 
     def stalling(goal, guess, digits, slack):
         if not slack:
@@ -88,4 +88,4 @@ def test_a_start_is_bounded_loosely_where_the_solver_stalls_at_the_least_bound(m
         return prove(goal, guess, digits, slack)
 
     monkeypatch.setattr(Goal, "prove", stalling)
-    assert least < start_bound(claim, "gap")[0] < 1.25 * least
+    assert least < least_multiple(claim, ["gap"])[0] < 1.25 * least

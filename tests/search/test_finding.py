@@ -8,13 +8,10 @@ import pytest
 
 from lyapunov import Point, Step, certify, method, verify
 from lyapunov.classes.catalogue import class_of
-from lyapunov.guarantees.catalogue import GUARANTEES
 from lyapunov.guarantees.claim import Proof
 from lyapunov.methods.registry import BUILT_IN
-from lyapunov.search.aims import AIMS
 from lyapunov.search.best import FINDERS
 from lyapunov.search.classes import ADVICE
-from lyapunov.search.conversion import JOURNEYS
 from lyapunov.search.failures import Infeasible, NotSearched
 
 MONOTONE = "strongly-convex-strongly-concave"
@@ -26,7 +23,6 @@ def long(*row):
 
 
 def test_every_guarantee_class_and_kind_of_proof_has_its_adapters():
-    assert AIMS.keys() == JOURNEYS.keys() == set(GUARANTEES)
     assert ADVICE.keys() == {type(class_of(entry.method)) for entry in BUILT_IN.values()}
     assert FINDERS.keys() == {kind for kind in Proof.__subclasses__() if kind.__module__.startswith("lyapunov.")}
 

@@ -124,8 +124,9 @@ def test_the_noise_floor_falls_with_the_steps():
 
 def test_the_plan_is_the_fewest_periods_that_reach_eps():
     certificate = certify("gd", n=7, eta=1, eps="1e-6", **TENTH)
-    factor, steps = certificate.guarantee["factor"], certificate.plan["steps"]
-    assert factor**steps <= F(1, 10**6) < factor ** (steps - 1)
+    fields, steps = certificate.guarantee, certificate.plan["steps"]
+    factor, conversion = fields["factor"], fields["upper"] / fields["lower"]
+    assert conversion * factor**steps <= F(1, 10**6) < conversion * factor ** (steps - 1)
     assert certificate.plan["gradients"] == 7 * steps
 
 

@@ -1,22 +1,30 @@
 """Each guarantee accepts a proof worked by hand at exactly its textbook rate, and nothing better."""
 
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction as F
 
 import pytest
 
 from lyapunov import Certificate, Epochs, InputError, Point, Rejected, Snapshot, Step, method, verify
-from lyapunov.certificates.accounts import ACCOUNTS
 from lyapunov.checker.check import check
 from lyapunov.classes.catalogue import class_of
 from lyapunov.classes.setting import Setting
-from lyapunov.guarantees.averaging import Averaged, Growing, jensen
-from lyapunov.guarantees.catalogue import GUARANTEES, guarantees_of
+from lyapunov.guarantees.catalogue import AVERAGED as AVERAGED_ROW
+from lyapunov.guarantees.catalogue import (
+    CONSTANT_NOISE,
+    DIMINISHING,
+    GROWING,
+    MEAN_OVER_EPOCHS,
+    MEAN_OVER_STEPS,
+    PER_EPOCH,
+    PER_RESTART,
+    PER_STEP,
+    RESTARTABLE,
+    guarantees_of,
+)
 from lyapunov.guarantees.claim import Claim
-from lyapunov.guarantees.epochs import PerEpoch, PerRestart, Restartable
-from lyapunov.guarantees.means import MeanOverEpochs, MeanOverSteps
 from lyapunov.guarantees.obligations import STEP, conclude, piecewise_linear
-from lyapunov.guarantees.steps import ConstantNoise, Diminishing, PerStep
 from lyapunov.kernel.algebra import combine, squared
 from lyapunov.kernel.domains import SCALE, Rationals
 from lyapunov.kernel.prover import Prover
@@ -26,6 +34,10 @@ from lyapunov.proofs.searched import Searched
 TINY = F(1, 10**30)
 DISTANCE = "|x-x*|^2"
 TENTH = {"L": F(1), "mu": F(1, 10)}
+
+
+def mean(row, start, iterates, noisy):
+    return replace(row, start=start, iterates=iterates, noisy=noisy)
 
 
 def fractions(numbers):
@@ -45,7 +57,7 @@ def with_bounds(claim, **bounds):
 
 
 PROXIMAL = claim_of(
-    "gd", ["strongly-convex", "composite"], TENTH, {"eta": F(1)}, PerStep(), {DISTANCE: 1},
+    "gd", ["strongly-convex", "composite"], TENTH, {"eta": F(1)}, PER_STEP, {DISTANCE: 1},
     {"step": {"interpolation(x,x*)": 1, "interpolation(x*,x)": 1, "subgradient(x*,x+)": 2}},
     "distance", gamma="0.19", factor="0.81", lower=1,
 )  # fmt: skip
@@ -53,18 +65,18 @@ OTHER_PROX_ON_ARRAYS = method(x=Point(), eta=Step())(
     lambda f, x, eta: {"x": f.prox(x - eta * f.grad(x), eta * (1 + ("[" in str(x))))}
 )
 NONCONVEX = claim_of(
-    "gd", ["nonconvex"], {"L": F(1)}, {"eta": F(1)}, MeanOverSteps("gap", "old", False), {"gap(x)": 2},
+    "gd", ["nonconvex"], {"L": F(1)}, {"eta": F(1)}, mean(MEAN_OVER_STEPS, "gap", "old", False), {"gap(x)": 2},
     {"step": {"descent(x+,x)": 2}}, "gradient", constant=2,
 )  # fmt: skip
 CONVEX = claim_of(
-    "gd", ["convex"], {"L": F(1)}, {"eta": F(1)}, MeanOverSteps("distance", "new", False), {DISTANCE: F(1, 2)},
+    "gd", ["convex"], {"L": F(1)}, {"eta": F(1)}, mean(MEAN_OVER_STEPS, "distance", "new", False), {DISTANCE: F(1, 2)},
     {"step": {"descent(x+,x)": 1, "convexity(x*,x)": 1}}, constant="1/2",
 )  # fmt: skip
 # Johnson and Zhang's proof: with w = 1/(2η(1 − 2Lη)), w·‖x − x*‖² falls by Δ(x) − Δ(x̃)/4.
 W, NOISE = F(25, 4), {f"component-interpolation[i]({x},x*)": F(1, 8) for x in ("x", "x_snap")}
 AVERAGED = claim_of(
     "svrg-averaged", ["strongly-convex", "convex-components"], {"L": F(1), "mu": F(1, 100), "n": 1000},
-    {"eta": F(1, 10), "N": 5000, "batch": 1}, Averaged(), {DISTANCE: W, "gap(x)": -1},
+    {"eta": F(1, 10), "N": 5000, "batch": 1}, AVERAGED_ROW, {DISTANCE: W, "gap(x)": -1},
     {"step": NOISE | {"convexity(x*,x)": W / 5}, "bound": {"descent(x,x*)": 1},
      "start": {"interpolation(x,x*)": W / F(99, 10000)}},
     gamma="0.5002", factor="0.4998", theta="1/4",
@@ -87,7 +99,7 @@ AVERAGED = claim_of(
 )
 def test_a_textbook_proof_is_accepted_and_is_tight(claim, name, change):
     document = Certificate(claim).to_json()
-    assert document["format"] == 2 and verify(document).to_json() == document
+    assert document["format"] == 3 and verify(document).to_json() == document
     with pytest.raises(Rejected):
         check(with_bounds(claim, **{name: claim.bounds[name] + change}))
 
@@ -101,7 +113,7 @@ def test_a_textbook_proof_is_accepted_and_is_tight(claim, name, change):
         (with_bounds(PROXIMAL, lower=F(0)), "lower bound"),
         (with_bounds(NONCONVEX, constant=F(0)), "constant must be positive"),
         (replace(PROXIMAL, quantity="gap"), "bound"),
-        (replace(NONCONVEX, guarantee=MeanOverSteps("gap", "new", False)), "step"),
+        (replace(NONCONVEX, guarantee=mean(MEAN_OVER_STEPS, "gap", "new", False)), "step"),
         (replace(PROXIMAL, proof=Searched((0,), ({"wish(x)": 1},))), "not a term"),
     ],
 )
@@ -113,8 +125,8 @@ def test_a_claim_that_says_more_is_rejected(claim, cause):
 @pytest.mark.parametrize(
     ("claim", "cause"),
     [
-        (replace(PROXIMAL, guarantee=ConstantNoise()), "no such guarantee"),
-        (replace(CONVEX, guarantee=MeanOverSteps("distance", "new", True)), "no such guarantee"),
+        (replace(PROXIMAL, guarantee=CONSTANT_NOISE), "no such guarantee"),
+        (replace(CONVEX, guarantee=mean(MEAN_OVER_STEPS, "distance", "new", True)), "no such guarantee"),
         (replace(PROXIMAL, quantity="gradient"), "need not vanish"),
         (replace(AVERAGED, quantity="distance"), "must be gap"),
         (with_bounds(PROXIMAL, noise=F(1)), "exact fields of the guarantee"),
@@ -131,7 +143,7 @@ def test_a_claim_of_the_wrong_shape_is_bad_input(claim, cause):
         check(claim)
 
 
-def test_every_guarantee_has_an_account_and_belongs_to_a_loop():
+def test_each_loop_has_its_guarantees():
     found = {}
     for name, assume in [
         ("gd", "pl"), ("gd", "pl variance"), ("svrg", "pl"), ("vr-agda", "two-sided-pl"), ("svrg++", "convex"),
@@ -140,11 +152,10 @@ def test_every_guarantee_has_an_account_and_belongs_to_a_loop():
         defined = built_in(name)
         found[name, assume] = guarantees_of(defined, Setting(class_of(defined), tuple(assume.split()), {}))
     assert list(found.values()) == [
-        (PerStep(),), (ConstantNoise(), Diminishing()), (PerEpoch(),), (Restartable(), PerRestart()), (Growing(),),
-        (Averaged(),), tuple(MeanOverSteps("distance", which, True) for which in ("new", "old")),
-        tuple(MeanOverEpochs("gap", which, False) for which in ("new", "old")),
+        (PER_STEP,), (CONSTANT_NOISE, DIMINISHING), (PER_EPOCH,), (RESTARTABLE, PER_RESTART), (GROWING,),
+        (AVERAGED_ROW,), tuple(mean(MEAN_OVER_STEPS, "distance", which, True) for which in ("new", "old")),
+        tuple(mean(MEAN_OVER_EPOCHS, "gap", which, False) for which in ("new", "old")),
     ]  # fmt: skip
-    assert {type(one) for each in found.values() for one in each} == set(GUARANTEES) == set(ACCOUNTS)
     with pytest.raises(InputError, match="only with a μ"):
         guarantees_of(built_in("svrg-averaged"), CONVEX.setting)
 
@@ -159,8 +170,8 @@ KNOTS, GAP_WEIGHTS, LAG_WEIGHTS = (0, 3, 8), [2, 5, 20], [9, 6, 1]
 
 
 def obligations_of(claim, knots, weights, bounds=BOUNDS):
-    schedule = claim.guarantee.schedule(claim, knots, weights)
-    return {key.name: combine(parts) for key, parts in claim.guarantee.obligations(claim, bounds, schedule).items()}
+    schedule = claim.schedule(knots, weights)
+    return {key.name: combine(parts) for key, parts in claim.obligations(bounds, schedule).items()}
 
 
 def assert_same(found, expected):
@@ -171,11 +182,11 @@ def assert_same(found, expected):
 @pytest.mark.parametrize(
     "guarantee",
     [
-        PerEpoch(),
-        Restartable(),
-        PerRestart(),
-        MeanOverEpochs("gap", "old", True),
-        MeanOverEpochs("distance", "new", True),
+        PER_EPOCH,
+        RESTARTABLE,
+        PER_RESTART,
+        mean(MEAN_OVER_EPOCHS, "gap", "old", True),
+        mean(MEAN_OVER_EPOCHS, "distance", "new", True),
     ],
 )
 def test_the_obligations_of_an_epoch_are_those_of_its_theorem(guarantee):
@@ -192,7 +203,7 @@ def test_the_obligations_of_an_epoch_are_those_of_its_theorem(guarantee):
         return f.gap(at) * a[k] + squared(w - at) * c[k]
 
     V, steps = f.gap(x) * 2, (0, 2, 3, 7)
-    if isinstance(guarantee, MeanOverEpochs):
+    if guarantee.iterates:
         measured, start = (f.gap(new), squared(x - f.optimum)) if guarantee.iterates == "new" else (f.gap(x), f.gap(x))
         expected = {f"step {k}": R(k) - R(k + 1, new) - measured + f.one * BOUNDS["noise"] for k in steps}
         expected |= {f"bound {k}": R(k) for k in KNOTS}
@@ -200,15 +211,11 @@ def test_the_obligations_of_an_epoch_are_those_of_its_theorem(guarantee):
     else:
         expected = {f"step {k}": R(k) * (1 - BOUNDS["gamma"]) - R(k + 1, new) for k in steps}
         expected |= {f"bound {k}": R(k) - f.gap(x) * BOUNDS["lower"] for k in KNOTS}
-        expected |= {f"handover {k}": R(k) - V for k in (KNOTS if isinstance(guarantee, Restartable) else [8])}
+        expected |= {f"handover {k}": R(k) - V for k in (KNOTS if guarantee in (RESTARTABLE, PER_RESTART) else [8])}
     assert_same(obligations_of(claim, KNOTS, weights), expected)
-    if isinstance(guarantee, PerRestart):
-        least = guarantee.least_obligations(claim, BOUNDS, guarantee.schedule(claim, KNOTS, weights))
-        expected |= {f"step {k}": R(k) - R(k + 1, new) - V * BOUNDS["gamma"] for k in steps}
-        assert_same({key.name: combine(parts) for key, parts in least.items()}, expected)
 
 
-@pytest.mark.parametrize(("guarantee", "t"), [(PerStep(), 1), (ConstantNoise(), 1), (Diminishing(), SCALE)])
+@pytest.mark.parametrize(("guarantee", "t"), [(PER_STEP, 1), (CONSTANT_NOISE, 1), (DIMINISHING, SCALE)])
 def test_the_obligations_of_a_step_are_those_of_their_theorem(guarantee, t):
     claim = claim_of("gd", ["pl", "variance"], TENTH | {"sigma2": 1}, {"eta": F(1, 3)}, guarantee, {"gap(x)": 5})
     f, x = claim.trace.f, claim.trace.points["x"]
@@ -226,23 +233,23 @@ def test_the_obligations_of_a_step_are_those_of_their_theorem(guarantee, t):
 @pytest.mark.parametrize("term", ["gap(x')", "|x'-x|^2", "<x-x*,grad(x')>"])
 def test_a_potential_may_not_move_with_diminishing_steps(term):
     ahead = method(x=Point(), eta=Step())(lambda f, x, eta: {"x": x - eta * f.grad(x - eta * f.grad(x))})
-    claim = claim_of(ahead, ["pl", "variance"], TENTH | {"sigma2": 1}, {"eta": F(1, 3)}, Diminishing(), {term: 1})
-    assert obligations_of(replace(claim, guarantee=ConstantNoise()), (0,), [{term: 1}])
+    claim = claim_of(ahead, ["pl", "variance"], TENTH | {"sigma2": 1}, {"eta": F(1, 3)}, DIMINISHING, {term: 1})
+    assert obligations_of(replace(claim, guarantee=CONSTANT_NOISE), (0,), [{term: 1}])
     with pytest.raises(Rejected, match="same at every scale"):
         obligations_of(claim, (0,), [{term: 1}])
 
 
-@pytest.mark.parametrize("guarantee", [Growing(), Averaged(), MeanOverSteps("distance", "new", False)])
+@pytest.mark.parametrize("guarantee", [GROWING, AVERAGED_ROW, mean(MEAN_OVER_STEPS, "distance", "new", False)])
 def test_the_obligations_of_a_mean_are_those_of_its_theorem(guarantee):
     claim = claim_of("svrg++", ["convex"], {"L": 1}, {"eta": F(1, 3), "N": 8}, guarantee, {DISTANCE: 5})
     f, (x, snapshot, new) = claim.trace.f, (claim.trace.points[name] for name in ("x", "x_snap", "x+"))
     P = squared(x - f.optimum) * 5
     expected = {"step": P - squared(new - f.optimum) * 5 - f.gap(new), "bound": P}
-    if isinstance(guarantee, MeanOverSteps):
+    if guarantee.iterates:
         expected["start"] = squared(x - f.optimum) * BOUNDS["constant"] - P
     else:
         expected["step"] += f.gap(snapshot) * BOUNDS["theta"]
-    if isinstance(guarantee, Averaged):
+    if guarantee == AVERAGED_ROW:
         expected["start"] = f.gap(x) * (8 * (1 - BOUNDS["gamma"] - BOUNDS["theta"])) - P
     quiet = {name: value for name, value in BOUNDS.items() if name != "noise"}
     assert_same(obligations_of(claim, (0,), [{DISTANCE: 5}], quiet), expected)
@@ -251,13 +258,18 @@ def test_the_obligations_of_a_mean_are_those_of_its_theorem(guarantee):
 def test_a_factor_follows_from_the_rate_over_its_whole_period():
     def factors(guarantee, parameters, **bounds):
         claim = claim_of(stale, ["pl"], TENTH, parameters, guarantee, **bounds)
-        return lambda factor: (guarantee.supports(claim, factor), guarantee.supports(claim, factor - TINY))
+        return lambda factor: (follows(claim, factor), follows(claim, factor - TINY))
 
-    assert factors(PerEpoch(), {"N": 3}, gamma="1/10")(F(729, 1000)) == (True, False)
-    for guarantee in (Restartable(), PerRestart()):
+    def follows(claim, factor):
+        with suppress(Rejected):
+            return with_bounds(claim, factor=factor).check_bounds() is None
+        return False
+
+    assert factors(PER_EPOCH, {"N": 3}, gamma="1/10")(F(729, 1000)) == (True, False)
+    for guarantee in (RESTARTABLE, PER_RESTART):
         assert factors(guarantee, {"N": 3, "T": 7}, gamma="1/10")(F(10, 21)) == (True, False)
-    assert factors(Growing(), {"growth": F(3)}, theta="1/2")(F(1, 2)) == (True, False)
-    assert factors(Growing(), {"growth": F(3)}, theta="1/5")(F(1, 3)) == (True, False)
+    assert factors(GROWING, {"growth": F(3)}, theta="1/2")(F(1, 2)) == (True, False)
+    assert factors(GROWING, {"growth": F(3)}, theta="1/5")(F(1, 3)) == (True, False)
 
 
 @pytest.mark.parametrize(
@@ -268,14 +280,7 @@ def test_knots_must_cover_the_epoch(knots, length):
         piecewise_linear(knots, [{}] * len(knots), length)
 
 
-def test_jensen_needs_convexity_and_the_weights_of_a_mean():
-    jensen(Rationals(), True, 4, F(1, 4))
-    for convex, count, weight in [(False, 4, F(1, 4)), (True, 5, F(1, 4)), (True, 3, F(1, 4)), (True, -4, F(-1, 4))]:
-        with pytest.raises(Rejected, match="Jensen"):
-            jensen(Rationals(), convex, count, weight)
-
-
-@pytest.mark.parametrize("guarantee", [Growing(), Averaged()])
+@pytest.mark.parametrize("guarantee", [GROWING, AVERAGED_ROW])
 def test_a_mean_of_iterates_is_refused_without_convexity(guarantee):
     claim = claim_of("svrg++", ["pl"], TENTH, {"eta": F(1, 9), "N": 5}, guarantee)
     with pytest.raises(Rejected, match="only as good as they are if f is convex"):

@@ -8,8 +8,7 @@ from lyapunov import Rejected
 from lyapunov.classes.minimax import MINIMAX, plain_form
 from lyapunov.classes.minimisation import MINIMISATION
 from lyapunov.classes.setting import Setting
-from lyapunov.guarantees.averaging import Growing
-from lyapunov.guarantees.epochs import PerRestart, Restartable
+from lyapunov.guarantees.catalogue import GROWING, PER_RESTART, RESTARTABLE
 from lyapunov.methods.svrg_plus import recursion as svrg_plus
 from lyapunov.methods.svrg_plus import svrg_plus as svrg_method
 from lyapunov.methods.vr_agda import recursion as vr_agda
@@ -76,11 +75,11 @@ def test_a_step_may_reach_its_limit_and_not_pass_it(proof, known, step):
 
 def test_a_hand_proof_shows_only_its_own_claim():
     game = Setting(MINIMAX, vr_agda.PROOF.assumptions, {})
-    assert vr_agda.PROOF.obstacle(vr_method, game, PerRestart(), "gap") is None
-    assert "only the variant" in vr_agda.PROOF.obstacle(vr_method, game, Restartable(), "gap")
-    assert "for the gap" in vr_agda.PROOF.obstacle(vr_method, game, PerRestart(), "distance")
+    assert vr_agda.PROOF.obstacle(vr_method, game, PER_RESTART, "gap") is None
+    assert "only the variant" in vr_agda.PROOF.obstacle(vr_method, game, RESTARTABLE, "gap")
+    assert "for the gap" in vr_agda.PROOF.obstacle(vr_method, game, PER_RESTART, "distance")
     for names, cause in [
         (("smooth", "convex"), "needs the assumption"),
         (("smooth", "convex-components", "composite"), "no h"),
     ]:
-        assert cause in svrg_plus.PROOF.obstacle(svrg_method, Setting(MINIMISATION, names, {}), Growing(), "gap")
+        assert cause in svrg_plus.PROOF.obstacle(svrg_method, Setting(MINIMISATION, names, {}), GROWING, "gap")

@@ -12,10 +12,8 @@ from lyapunov.checker.check import check, proofs_of
 from lyapunov.checker.reading import read_claim
 from lyapunov.classes.minimisation import MINIMISATION
 from lyapunov.classes.setting import Setting
-from lyapunov.guarantees.averaging import Growing
+from lyapunov.guarantees.catalogue import CONSTANT_NOISE, GROWING, PER_EPOCH, PER_RESTART, PER_STEP, RESTARTABLE
 from lyapunov.guarantees.claim import Claim
-from lyapunov.guarantees.epochs import PerEpoch, PerRestart, Restartable
-from lyapunov.guarantees.steps import ConstantNoise, PerStep
 from lyapunov.kernel.recording import describe
 from lyapunov.methods.registry import built_in
 from lyapunov.proofs.spectral import forms, witness
@@ -42,7 +40,7 @@ def descent(first=(F(1, 4),), potential=(1,), contraction=F(1, 4), eta=F(1, 2), 
     setting = Setting(MINIMISATION, names, {"L": 2, "mu": 1, "n": 3, **CLASS})
     bounds = {"gamma": F(3, 4), "factor": F(1, 2), "lower": F(1), "upper": F(2)} | bounds
     proof = replace(proofs_of(gd, CLASS)["spectral"], witness=numbers)
-    return Claim(gd, setting, {"eta": eta}, PerStep(), proof, bounds=bounds)
+    return Claim(gd, setting, {"eta": eta}, PER_STEP, proof, bounds=bounds)
 
 
 def test_a_tight_proof_passes():
@@ -106,11 +104,11 @@ def test_it_says_where_it_does_not_apply():
     def obstacle(name="gd", constants=CLASS, setting=claim.setting, guarantee=claim.guarantee, quantity="gap"):
         return proofs_of(built_in(name), constants)["spectral"].obstacle(built_in(name), setting, guarantee, quantity)
 
-    assert [obstacle(guarantee=kind()) for kind in (PerStep, PerEpoch, Restartable, PerRestart)] == [None] * 4
+    assert [obstacle(guarantee=row) for row in (PER_STEP, PER_EPOCH, RESTARTABLE, PER_RESTART)] == [None] * 4
     assert "needs data" in obstacle(constants=None)
     assert "needs data" in obstacle(setting=replace(claim.setting, names=(*claim.setting.names, "composite")))
     assert "does not apply to saga here: it keeps a table" in obstacle("saga")
-    for change in {"guarantee": ConstantNoise()}, {"guarantee": Growing()}, {"quantity": "distance"}:
+    for change in {"guarantee": CONSTANT_NOISE}, {"guarantee": GROWING}, {"quantity": "distance"}:
         assert "only a linear rate for the gap" in obstacle(**change)
 
 
@@ -175,7 +173,7 @@ def saved():
 
 def test_a_saved_proof_verifies_and_opens_whole():
     certificate = verify(json.loads(SAVED))
-    assert certificate.to_json() == json.loads(SAVED)
+    assert certificate.to_json() == json.loads(SAVED) | {"format": 3}
     assert "V ≥ A + λB, and V_0 ≤ upper·(A + λB), with A = g(x)" in certificate.statement
     assert (certificate._claim.terms, certificate._claim.weights(3)) == ({}, {})
     assert descent().proof.potential_text(descent()).endswith("V ≥ f − min f, and V_0 ≤ upper·(f − min f)")
@@ -189,7 +187,7 @@ def test_each_condition_is_asked_for_with_the_claims_own_numbers():
     lam, upper = F(1, 2), claim.bounds["upper"]
     ends = [recursion.contraction(numbers.contraction), recursion.floor(lam), recursion.ceiling(lam, upper)]
     assert list(conditions(claim, numbers, recursion))[:4] == [*ends, recursion.restart(claim.bounds["gamma"])]
-    assert len(list(conditions(replace(claim, guarantee=PerEpoch()), numbers, recursion))) == 3 + 3
+    assert len(list(conditions(replace(claim, guarantee=PER_EPOCH), numbers, recursion))) == 3 + 3
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def test_every_saved_certificate_verifies_and_opens_whole(name):
     document = saved(name)
     reopened = verify(saved_path(name), own(name[4:]) if name.startswith("own-") else None).to_json()
     for part in ("constants", "parameters", "guarantee"):
-        assert reopened[part] == pytest.approx(document[part])
+        assert reopened[part] | {"floor": 0} == pytest.approx(document[part] | {"floor": 0})  # a floor is migrated
     assert [reopened.get(part) for part in ("plan", "data", "potential", "multipliers")] == [
         document.get(part) for part in ("plan", "data", "potential", "multipliers")
     ]
@@ -150,7 +150,7 @@ def test_the_order_of_facts_does_not_matter():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (assign("format", 3), "newer"),
+        (assign("format", 4), "newer"),
         (assign("format", True), "malformed"),
         (assign("method", "../evil.py:run"), "unknown method"),
         (assign("proof", "trust me"), "recursion or sdp"),
@@ -217,7 +217,9 @@ sys.exit(", ".join(name for name in heavy if name in sys.modules) or 0)
 @pytest.mark.parametrize("path", sorted((FIXTURES / "format-2").glob("*.json")), ids=lambda path: path.stem)
 def test_every_saved_file_of_format_2_verifies_and_opens_whole(path):
     document, reopened = json.loads(path.read_bytes()), verify(path).to_json()
-    assert reopened.keys() == document.keys() and reopened["format"] == 2
+    assert reopened.keys() == document.keys() and reopened["format"] == 3
     for part in ("parameters", "guarantee"):
         assert reopened.pop(part) == pytest.approx(document.pop(part))
-    assert [part for part in document.keys() - {"statement", "assumptions"} if reopened[part] != document[part]] == []
+    assert [
+        part for part in document.keys() - {"format", "statement", "assumptions"} if reopened[part] != document[part]
+    ] == []

@@ -9,9 +9,8 @@ from typing import NamedTuple, cast
 from ...classes.minimax import MINIMAX
 from ...classes.minimisation import MINIMISATION
 from ...classes.rules import parse_fact
-from ...guarantees.claim import Claim
+from ...guarantees.claim import RANGES, Claim
 from ...guarantees.obligations import Obligation
-from ...guarantees.steps import RANGES
 from ...kernel.terms import Term, quantity
 from ...proofs.searched import Searched
 from .declarations import Declarations

@@ -68,7 +68,7 @@ def require_same_claim(claim: Claim, statement: str) -> None:
     for name, number in {**claim.setting.constants, **loop, "rows": claim.setting.constants.get("n")}.items():
         if name in stated and stated[name] != number:
             raise Rejected(f"the export has {name} = {stated[name]}, and the certificate has {number}")
-    if (stated[rate] - claim.bounds[rate]) * (1 if claim.guarantee.larger_is_better else -1) < 0:
+    if (stated[rate] - claim.bounds[rate]) * (1 if rate == "gamma" else -1) < 0:
         raise Rejected(f"the export has {rate} = {stated[rate]}, which is worse than the certificate's")
     opened = re.fullmatch(r"let \((.*?)\) := s in (.*)", bodies["step"])
     scope = {"zero": sympy.S.Zero, **stated}

@@ -7,12 +7,21 @@ from dataclasses import dataclass
 from textwrap import indent
 
 from ...certificates.certificate import Certificate
-from ...guarantees.averaging import Averaged, Growing
+from ...guarantees.catalogue import (
+    AVERAGED,
+    CONSTANT_NOISE,
+    DIMINISHING,
+    GROWING,
+    MEAN_OVER_EPOCHS,
+    MEAN_OVER_STEPS,
+    PER_EPOCH,
+    PER_RESTART,
+    PER_STEP,
+    RESTARTABLE,
+    row_of,
+)
 from ...guarantees.claim import Claim
-from ...guarantees.epochs import PerEpoch, PerRestart, Restartable
 from ...guarantees.guarantee import Guarantee
-from ...guarantees.means import MeanOverEpochs, MeanOverSteps
-from ...guarantees.steps import ConstantNoise, Diminishing, PerStep
 from . import averaging, epochs, means, steps
 from .argument import Argument
 from .conclusion import Conclusion
@@ -22,17 +31,17 @@ from .searched import with_searched_proof
 from .statement import wrapped
 from .units import Unit, library, needed_by
 
-CONCLUSIONS: Mapping[type[Guarantee], Callable[[Argument], Conclusion]] = {
-    PerStep: steps.per_step,
-    ConstantNoise: steps.constant_noise,
-    Diminishing: steps.diminishing,
-    PerEpoch: epochs.per_epoch,
-    Restartable: epochs.per_epoch,
-    PerRestart: epochs.per_restart,
-    Growing: averaging.growing,
-    Averaged: averaging.averaged,
-    MeanOverSteps: means.over_steps,
-    MeanOverEpochs: means.over_epochs,
+CONCLUSIONS: Mapping[Guarantee, Callable[[Argument], Conclusion]] = {
+    PER_STEP: steps.per_step,
+    CONSTANT_NOISE: steps.constant_noise,
+    DIMINISHING: steps.diminishing,
+    PER_EPOCH: epochs.per_epoch,
+    RESTARTABLE: epochs.per_epoch,
+    PER_RESTART: epochs.per_restart,
+    GROWING: averaging.growing,
+    AVERAGED: averaging.averaged,
+    MEAN_OVER_STEPS: means.over_steps,
+    MEAN_OVER_EPOCHS: means.over_epochs,
 }
 END_OF_STATEMENT = "(** * 3. The proof. Coq checks all that follows, so none of it needs reading. *)"
 _OPENING = """\
@@ -135,7 +144,7 @@ def export(given: Claim) -> Export:
 
 def _statement_and_proof(a: Argument) -> list[str]:
     a.declare_method()
-    conclusion = CONCLUSIONS[type(a.claim.guarantee)](a)
+    conclusion = CONCLUSIONS[row_of(a.claim.guarantee)](a)
     one_step = a.inequalities.source()
     # Only now is it known whether anything speaks of components, but the problem's declarations come first.
     declare = a.declare

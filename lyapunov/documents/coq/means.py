@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from typing import cast
-
-from ...guarantees.means import MeanOverSteps
 from ...guarantees.obligations import BOUND, START, STEP, Kind, Obligation
 from .argument import Argument, Potential
 from .conclusion import Conclusion
@@ -16,7 +13,7 @@ class _Means:
     """The error is read `ahead` steps on: 0 at the old iterates, and 1 at the new."""
 
     def __init__(self, a: Argument) -> None:
-        self._a, self._guarantee = a, cast(MeanOverSteps, a.claim.guarantee)
+        self._a, self._guarantee = a, a.claim.guarantee
         self.ahead = int(self._guarantee.iterates == "new")
         self.steps = "(S k)" if self.ahead else "k"
         self.noise, self.plus_floor = Coefficient.of(0), ""
@@ -38,7 +35,7 @@ class _Means:
 
     def ends(self, bound: Obligation) -> str:
         """The lemmas that the potential is never negative, and is bounded at the start."""
-        a, start = self._a, self._guarantee.start
+        a, start = self._a, self._a.claim.start
         name, potential = a.potential()
         first = a.measure(start, a.printer.f)(a.printer.started)
         a.declare.define(f"initial {a.origin} := {first.raw.source}")

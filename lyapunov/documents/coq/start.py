@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from typing import cast
@@ -23,7 +24,8 @@ def bound_start(a: Argument, divisor: Coefficient, compare: bool = True) -> str:
     """
     name, potential = a.potential()
     at_start, weights = potential(a.started), a.proof.potential[0]
-    printer, multipliers = a.printer, {}
+    printer = a.printer
+    multipliers: Mapping[str, Fraction] = {}
     found = _multiple_of_error(a, at_start) if compare else None
     if found:
         multiple = Coefficient.of(rounded_up(found[0] / a.claim.lower))
@@ -40,11 +42,11 @@ def bound_start(a: Argument, divisor: Coefficient, compare: bool = True) -> str:
     return a.inequalities.prove("start", statement, at_start, initial * divisor, a.multipliers(multipliers), False)
 
 
-def _multiple_of_error(a: Argument, at_start: Form) -> tuple[Fraction, dict[str, Fraction]] | None:
+def _multiple_of_error(a: Argument, at_start: Form) -> tuple[Fraction, Mapping[str, Fraction]] | None:
     """With the multipliers that prove it. Where the potential only weighs the parts of the error, it needs none."""
     error = a.error(a.state).parts
     if at_start.parts and at_start.parts.keys() <= error.keys() and not any(isinstance(key, tuple) for key in error):
         return max(cast(Fraction, number / error[key]) for key, number in at_start.parts.items()), {}
-    from ...search.conversion import start_bound
+    from ...search.start import least_multiple
 
-    return start_bound(a.claim, a.claim.quantity)
+    return least_multiple(a.claim, [a.claim.quantity])

@@ -7,13 +7,22 @@ from typing import ClassVar
 
 from sympy import Symbol
 
-from ...guarantees.averaging import Averaged, Growing
+from ...guarantees.catalogue import (
+    AVERAGED,
+    CONSTANT_NOISE,
+    DIMINISHING,
+    GROWING,
+    MEAN_OVER_EPOCHS,
+    MEAN_OVER_STEPS,
+    PER_EPOCH,
+    PER_RESTART,
+    PER_STEP,
+    RESTARTABLE,
+    row_of,
+)
 from ...guarantees.claim import Claim
-from ...guarantees.epochs import PerEpoch, PerRestart, Restartable
 from ...guarantees.guarantee import Guarantee
-from ...guarantees.means import MeanOverEpochs, MeanOverSteps
 from ...guarantees.obligations import Kind, Obligation
-from ...guarantees.steps import ConstantNoise, Diminishing, PerStep
 from ...language.declarations import Estimate
 from ..printer.formulas import Pieces, relation
 from ..printer.names import point_tex
@@ -281,19 +290,19 @@ class _MeanOverEpochs(_MeanOverSteps, _PerEpoch):
         return self._mean_sides(f"R_{{{k}}}", f"R_{{{following}}}")
 
 
-WORDINGS: dict[type[Guarantee], type[Wording]] = {
-    PerStep: Wording,
-    ConstantNoise: _ConstantNoise,
-    Diminishing: _Diminishing,
-    PerEpoch: _PerEpoch,
-    Restartable: _Restarts,
-    PerRestart: _Restarts,
-    Growing: _Growing,
-    Averaged: _Averaged,
-    MeanOverSteps: _MeanOverSteps,
-    MeanOverEpochs: _MeanOverEpochs,
+WORDINGS: dict[Guarantee, type[Wording]] = {
+    PER_STEP: Wording,
+    CONSTANT_NOISE: _ConstantNoise,
+    DIMINISHING: _Diminishing,
+    PER_EPOCH: _PerEpoch,
+    RESTARTABLE: _Restarts,
+    PER_RESTART: _Restarts,
+    GROWING: _Growing,
+    AVERAGED: _Averaged,
+    MEAN_OVER_STEPS: _MeanOverSteps,
+    MEAN_OVER_EPOCHS: _MeanOverEpochs,
 }
 
 
 def wording_of(claim: Claim) -> Wording:
-    return WORDINGS[type(claim.guarantee)](claim)
+    return WORDINGS[row_of(claim.guarantee)](claim)

@@ -8,7 +8,7 @@ from fractions import Fraction
 import sympy
 
 from ...certificates.numbers import shorten
-from ...guarantees.steps import RANGES
+from ...guarantees.claim import RANGES
 from ...kernel.algebra import Atom, Vector
 from ...kernel.domains import DEGREE
 from ...kernel.prover import Remainder, Square, Theorem

@@ -5,12 +5,21 @@ from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar
 
-from ...guarantees.averaging import Averaged, Growing
+from ...guarantees.catalogue import (
+    AVERAGED,
+    CONSTANT_NOISE,
+    DIMINISHING,
+    GROWING,
+    MEAN_OVER_EPOCHS,
+    MEAN_OVER_STEPS,
+    PER_EPOCH,
+    PER_RESTART,
+    PER_STEP,
+    RESTARTABLE,
+    row_of,
+)
 from ...guarantees.claim import Claim
-from ...guarantees.epochs import PerEpoch, PerRestart, Restartable
-from ...guarantees.guarantee import Guarantee
-from ...guarantees.means import MeanOverEpochs, MeanOverSteps
-from ...guarantees.steps import ConstantNoise, Diminishing, PerStep
+from ...guarantees.guarantee import Guarantee, restart_factor
 from ...kernel.terms import quantity
 from ...language.errors import InputError
 from ..arithmetic.intervals import Real, power
@@ -51,7 +60,7 @@ class Statement:
         return cycles_of(self.claim, value, factor, name) if self.claim.guarantee.period == Period.name else []
 
     def _falls(self) -> list[Bound]:
-        base, exponent = self.claim.guarantee.shrinkage(self.claim)
+        base, exponent = self.claim.guarantee.shrinkage(self.claim.fields)
         return [self._contraction(self.claim.guarantee.period, power(base, int(exponent)))]
 
     def _period(self, name: str) -> Period:
@@ -100,11 +109,11 @@ class _Restartable(Statement):
 
     def _falls(self) -> list[Bound]:
         claim = self.claim
-        restart = self._contraction("restart", PerRestart().factor(claim))
+        restart = self._contraction("restart", restart_factor(claim.fields))
         if not claim.proof.bounds_last_iterate:
             return [restart]
         restart.effort = 0.25
-        base, N = PerEpoch().shrinkage(claim)
+        base, N = PER_EPOCH.shrinkage(claim.fields)
         return [Contraction(claim, self._potential, self._period("epoch"), power(base, int(N)), "(1 − γ)^N"), restart]
 
 
@@ -114,7 +123,7 @@ class _Growing(Statement):
 
     def bounds(self) -> list[Bound]:
         claim = self.claim
-        factor = min(claim.bounds["factor"], claim.guarantee.shrinkage(claim)[0])
+        factor = min(claim.bounds["factor"], claim.guarantee.shrinkage(claim.fields)[0])
         return [GrowingEpoch(claim, self._potential, claim.bounds["theta"], factor)]
 
     def long_run(self, period: Period, factor: Real, name: str) -> Bound:
@@ -140,22 +149,22 @@ class _Mean(Statement):
         return [MeanOfRun(self.claim)]
 
 
-STATEMENTS: dict[type[Guarantee], type[Statement]] = {
-    PerStep: _PerStep,
-    ConstantNoise: _ConstantNoise,
-    Diminishing: _Diminishing,
-    PerEpoch: _PerEpoch,
-    Restartable: _Restartable,
-    PerRestart: _Restartable,
-    Growing: _Growing,
-    Averaged: _Averaged,
-    MeanOverSteps: _Mean,
-    MeanOverEpochs: _Mean,
+STATEMENTS: dict[Guarantee, type[Statement]] = {
+    PER_STEP: _PerStep,
+    CONSTANT_NOISE: _ConstantNoise,
+    DIMINISHING: _Diminishing,
+    PER_EPOCH: _PerEpoch,
+    RESTARTABLE: _Restartable,
+    PER_RESTART: _Restartable,
+    GROWING: _Growing,
+    AVERAGED: _Averaged,
+    MEAN_OVER_STEPS: _Mean,
+    MEAN_OVER_EPOCHS: _Mean,
 }
 
 
 def statement_of(claim: Claim) -> Statement:
-    return STATEMENTS[type(claim.guarantee)](claim)
+    return STATEMENTS[row_of(claim.guarantee)](claim)
 
 
 def bounds_of_certificate(claim: Claim) -> list[Bound]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from types import SimpleNamespace
 
-from ...guarantees.averaging import jensen
 from ...guarantees.claim import Claim
 from ...guarantees.obligations import BOUND, STEP, Schedule
 from ...kernel.algebra import Vector, squared
 from ...kernel.prover import Prover
 from ...kernel.space import Analysis
+from ...language.errors import Rejected
 from ...language.numbers import Exact, Number
 from ...methods.svrg_plus.recursion import FORMULAS
 from ...proofs.recursion import Formulas, evaluate
@@ -109,9 +109,9 @@ def steps(f: Analysis, v: SimpleNamespace, points: Mapping[str, Vector], let: Le
 
 
 def conclude(prover: Prover, claim: Claim, v: SimpleNamespace) -> None:
-    jensen(prover.domain, "convex" in claim.setting.implied, v.count, v.share)
-    schedule = Schedule({}, {0: {"gap(x)": v.theta, "|x-x*|^2": v.w}})
-    obligations = claim.guarantee.obligations(claim, {"theta": v.theta_bar}, schedule)
+    obligations = claim.obligations({"theta": v.theta_bar}, Schedule.constant({"gap(x)": v.theta, "|x-x*|^2": v.w}))
+    if not (prover.domain.is_nonnegative(v.share) and prover.domain.is_zero(v.count * v.share - 1)):
+        raise Rejected("the weights of the snapshot are not those of a mean", "Jensen", v.count * v.share - 1)
     discharge(prover, obligations, {STEP: {"One step": 1}, BOUND: {"P is non-negative": 1}}, {"θ": v.theta})
 
 

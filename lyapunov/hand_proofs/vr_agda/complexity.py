@@ -8,7 +8,7 @@ from ...certificates.work import epoch_gradients
 from ...classes.minimax import BLOCK_CONSTANTS, plain_form
 from ...classes.setting import VARIANCE_CONSTANTS
 from ...guarantees.claim import Claim
-from ...guarantees.epochs import restart_factor
+from ...guarantees.guarantee import restart_factor
 from ...proofs.recursion import Conditions, Formulas
 from ..argument import Chain, Complexity, Lemma
 from ..domain import Symbols
@@ -66,7 +66,7 @@ def lemmas(domain: Symbols, claim: Claim, conditions: Conditions) -> Iterator[Le
         "The cost is O(n + n^(2/3)κ³)",
         r"Here $\delta$ rounds $T$ up to a whole number. A restart shrinks $V$ by a factor of $3 > e$, and takes $T$ "
         r"snapshots and $NT$ steps.",
-        [Chain(restart_factor(v.N, v.T, v.gamma), Rational(1, 3)), Chain(work, bound)],
+        [Chain(restart_factor(vars(v)), Rational(1, 3)), Chain(work, bound)],
     )
     spare = 540 * (v.r - v.kappa**3) ** 2 * (2 * v.r + v.kappa**3)
     simpler = 1083 * v.n + 540 * v.kappa**9

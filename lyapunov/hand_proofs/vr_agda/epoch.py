@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 from types import SimpleNamespace
 
 from ...guarantees.claim import Claim
-from ...guarantees.epochs import PerRestart
-from ...guarantees.obligations import Kind, Obligation, Schedule
+from ...guarantees.obligations import Kind, Obligation, Schedule, weighted
 from ...kernel.prover import Prover
 from ...language.numbers import Exact, Number
 from ...methods.vr_agda import recursion
@@ -60,7 +59,9 @@ def conclude(prover: Prover, claim: Claim, v: SimpleNamespace) -> None:
         {"A": 1, "B": v.lam, "|x_snap-x|^2": c, "|y_snap-y|^2": d} for c, d in ((v.c_k, v.d_k), (v.c, v.d), (0, 0))
     )
     schedule = Schedule({"k": (now, {term: after[term] - now[term] for term in now})}, {"k": now, "N": last})
-    obligations = PerRestart().least_obligations(claim, {"gamma": v.gamma, "lower": v.ell}, schedule)
+    # A restart needs only E R_(k+1) ≤ R_k − γV, which says nothing of the last iterate.
+    obligations = claim.obligations({"gamma": 0, "lower": v.ell}, schedule)
+    obligations[Obligation(Kind.STEP, "k")] += weighted(now, claim.ledger.reset, -v.gamma)
     uses: dict[Obligation, dict[str, Number]] = {
         Obligation(Kind.STEP, "k"): {"One step": 1},
         Obligation(Kind.HANDOVER, "k"): {"R bounds V": 1},

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from ...guarantees.averaging import Growing
+from ...guarantees.catalogue import GROWING
 from ...language.errors import Rejected
 from ...language.numbers import Exact
 from ...proofs.recursion import Conditions, Formulas, Recursion, evaluate
@@ -33,7 +33,7 @@ def weights(known: Mapping[str, Exact], k: int) -> dict[str, Exact]:
 
 
 PROOF = Recursion(
-    Growing(),
+    GROWING,
     assumptions=("smooth", "convex", "convex-components"),
     own_parameters=(),
     own_terms=("gap(x)", "|x-x*|^2"),

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from types import SimpleNamespace
 
-from ...guarantees.epochs import PerRestart
+from ...guarantees.catalogue import PER_RESTART
 from ...kernel.intervals import enclose, surely_at_most
 from ...language.errors import Rejected
 from ...language.numbers import Exact, Number
@@ -91,7 +91,7 @@ def drop(known: Mapping[str, Exact], k: int) -> dict[str, float]:
 
 
 PROOF = Recursion(
-    PerRestart(),
+    PER_RESTART,
     assumptions=("smooth", "two-sided-pl", "nonconvex-components"),
     own_parameters=("lam", "lam1", "lam2"),
     own_terms=TERMS,

@@ -20,8 +20,8 @@ from typing import cast
 from ...classes.catalogue import class_of
 from ...classes.setting import Setting
 from ...guarantees.claim import Claim
-from ...guarantees.guarantee import Guarantee
-from ...guarantees.obligations import START, Kind, Obligation, Parts, Schedule, Weights, weighted
+from ...guarantees.guarantee import Guarantee, Numbers
+from ...guarantees.obligations import Kind, Obligation, Parts, Position, Schedule, Weights
 from ...language.method import Method
 from ...language.numbers import Exact
 from ..searched import Searched
@@ -85,29 +85,21 @@ class Statement:
         """Each part has its own sign, and the first bounds Q. The other obligations are summed over the parts."""
         found: dict[str, Parts] = {}
         for index, part in enumerate(parts):
-            numbers = {**bounds, "gamma": part.rate or 0, **({"lower": 0} if index else {})}
+            numbers = {name: 0 if index else bound for name, bound in bounds.items()} | {"gamma": part.rate}
             for obligation, summands in self._of_part(part, numbers).items():
-                if obligation.kind == Kind.START and "upper" in bounds and not index:
-                    summands.append((bounds["upper"], self.claim.ledger.quantity))
                 found.setdefault(obligation_name(obligation, index), []).extend(summands)
         return found
 
-    def _of_part(self, part: Part, bounds: Mapping[str, Formula | Exact]) -> dict[Obligation, Parts]:
+    def _of_part(self, part: Part, bounds: Numbers) -> dict[Obligation, Parts]:
         horizon = self.horizon
         if horizon is None:
-            return self._of_schedule(Schedule({}, {0: part.weights}), bounds)
+            return self.claim.obligations(bounds, Schedule.constant(part.weights))
         slopes = {term: part.slopes.get(term, 0) for term in part.weights}
-        steps: dict[int | str, tuple[Weights, Weights]] = {FIRST: (part.weights, slopes)}
+        steps: dict[Position, tuple[Weights, Weights]] = {FIRST: (part.weights, slopes)}
         steps[LAST_STEP] = part.at(horizon - 1), slopes
-        found = self._of_schedule(Schedule(steps, {FIRST: part.weights, END: part.at(horizon)}), bounds)
-        empty = self._of_schedule(Schedule({}, {EMPTY: part.at(horizon)}), bounds)
+        found = self.claim.obligations(bounds, Schedule(steps, {FIRST: part.weights, END: part.at(horizon)}))
+        empty = self.claim.obligations(bounds, Schedule({}, {EMPTY: part.at(horizon)}))
         return found | {Obligation(kind, EMPTY): parts for (kind, _), parts in empty.items() if kind != Kind.BOUND}
-
-    def _of_schedule(self, schedule: Schedule, bounds: Mapping[str, Formula | Exact]) -> dict[Obligation, Parts]:
-        found = self.guarantee.obligations(self.claim, bounds, schedule)
-        if "upper" in bounds:
-            found[START] = weighted(schedule.first, self.claim.ledger.start, -1)
-        return found
 
 
 def obligation_name(obligation: Obligation, part: int) -> str:

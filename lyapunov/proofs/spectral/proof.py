@@ -9,10 +9,8 @@ from typing import cast
 
 from ...classes.setting import Setting
 from ...guarantees.claim import Claim, Proof
-from ...guarantees.epochs import PerEpoch, PerRestart, Restartable
-from ...guarantees.guarantee import Guarantee
+from ...guarantees.guarantee import Chaining, Guarantee
 from ...guarantees.obligations import Obligation
-from ...guarantees.steps import PerStep
 from ...kernel.bernstein import Matrix as ExactMatrix
 from ...kernel.bernstein import cover
 from ...kernel.intervals import power_at_most
@@ -51,7 +49,7 @@ class Spectral(Proof):
             reason = "it needs data for least squares or robust least squares, with no l1 penalty or bounds"
         elif limit := scope.obstacle(self.outline):
             reason = limit
-        elif type(guarantee) not in (PerStep, PerEpoch, Restartable, PerRestart) or quantity != "gap":
+        elif guarantee.chaining is not Chaining.CONTRACT or guarantee.noisy or quantity != "gap":
             reason = "it shows only a linear rate for the gap, with no noise floor, for loop=Steps() or Epochs()"
         else:
             return None
@@ -62,6 +60,10 @@ class Spectral(Proof):
 
     def fields(self, guarantee: Guarantee) -> tuple[str, ...]:
         return ("lower", "upper")
+
+    def upper(self, claim: Claim) -> Exact:
+        """In a game the field `upper` is a multiple of A + λB."""
+        return claim.bounds["upper"] * max(1, claim.parameters.get("lam", 1))
 
     def read(self, document: Fields) -> Spectral:
         part = document.part("spectral")
@@ -130,7 +132,7 @@ def conditions(claim: Claim, witness: Witness, recursion: BandRecursion) -> Iter
     yield recursion.contraction(witness.contraction)
     yield recursion.floor(lam)
     yield recursion.ceiling(lam, claim.bounds["upper"])
-    if isinstance(claim.guarantee, Restartable):
+    if claim.guarantee.has_restarts:
         yield recursion.restart(claim.bounds["gamma"])
     for piece in range(len(witness.schedule.bounds)):
         yield from recursion.steps(piece, ALONG)

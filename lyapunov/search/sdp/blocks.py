@@ -9,9 +9,8 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from ...guarantees.claim import Claim
+from ...guarantees.claim import RANGES, Claim
 from ...guarantees.obligations import Kind, Obligation, Obligations, Parts
-from ...guarantees.steps import RANGES
 from ...kernel.algebra import Atom, Form, Key, Value
 from ...kernel.domains import ScalePolynomial
 from ...kernel.prover import coefficients

@@ -113,9 +113,8 @@ class Template:
         )
 
     def _at(self, bounds: Mapping[str, Number], weights: Sequence[Weights]) -> Obligations:
-        guarantee = self.claim.guarantee
-        schedule = guarantee.schedule(self.claim, cast(Sequence[int], self.knots), weights)
-        return guarantee.obligations(self.claim, bounds, schedule)
+        schedule = self.claim.schedule(cast(Sequence[int], self.knots), weights)
+        return self.claim.obligations(bounds, schedule)
 
     @property
     def _unpinned(self) -> dict[str, str]:

@@ -13,7 +13,6 @@ from scipy.linalg import eigvalsh
 
 from ...certificates.numbers import shorten
 from ...guarantees.claim import Claim
-from ...guarantees.epochs import Restartable
 from ...language.errors import Rejected
 from ...proofs.spectral.forms import Entry, Matrix, triangle, unpack
 from ...proofs.spectral.proof import Spectral, system_of
@@ -51,7 +50,7 @@ def proofs(claim: Claim, estimate: RateEstimate) -> Iterator[Claim]:
             break
         edges = _exact_edges(claim, layout.edges)
         layout = layout._replace(edges=[float(edge) for edge in edges])
-        if solved := solve(system, layout, estimate, aim, isinstance(claim.guarantee, Restartable)):
+        if solved := solve(system, layout, estimate, aim, claim.guarantee.has_restarts):
             shown = _shown(claim, system, layout.edges, *solved)
             if shown.gamma >= NEAR_ENOUGH * aim:
                 yield _rounded(claim, edges, *solved, shown)
@@ -83,7 +82,7 @@ def _shown(
             size, gap = at.mode.carried, at.mode.gap(lam)
             factor = max(_largest_ratio(at.controls[0][0], at.potential, size), math.exp(-MAX_GAIN))
             rates.append(-math.expm1(math.log(factor) / N))
-            if isinstance(claim.guarantee, Restartable):
+            if claim.guarantee.has_restarts:
                 rates.append(1 / _largest_ratio(at.total, at.contraction(1).matrix, size))
             least = min(least, 1 / _largest_ratio(np.pad(np.array(gap), (0, size - len(gap))), at.potential, size))
             greatest = max(greatest, _largest_ratio(at.potential, gap, len(gap)))

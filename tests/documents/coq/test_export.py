@@ -16,18 +16,17 @@ from lyapunov import InputError
 from lyapunov.documents.coq import coq_source
 from lyapunov.documents.coq.argument import PROBLEMS
 from lyapunov.documents.coq.declarations import identifiers
-from lyapunov.documents.coq.export import CONCLUSIONS, END_OF_STATEMENT, export
+from lyapunov.documents.coq.export import END_OF_STATEMENT, export
 from lyapunov.documents.coq.problem import PROVED_DIRECTLY
 from lyapunov.documents.coq.squares import NotSquaresError, sum_of_squares
 from lyapunov.documents.coq.syntax import combined, product
-from lyapunov.guarantees.catalogue import GUARANTEES
 
 
 def test_each_guarantee_and_each_rule_has_its_proof():
-    assert set(CONCLUSIONS) == set(GUARANTEES)
     for problem_class, problem in PROBLEMS.items():
         rules = {rule.name for assumption in problem_class.assumptions.values() for rule in assumption.rules}
-        assert rules - PROVED_DIRECTLY == problem.proofs.keys()
+        only_for_plans = {"primal-gradient-bound", "y-gradient-bound"}
+        assert rules - PROVED_DIRECTLY - only_for_plans == problem.proofs.keys()
 
 
 @pytest.mark.parametrize("name", FAMILIES)

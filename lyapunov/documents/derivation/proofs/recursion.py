@@ -17,6 +17,7 @@ from ....kernel.space import Analysis
 from ....kernel.trace import Trace
 from ....language.method import Method
 from ....language.numbers import Number
+from ....search.start import round_up
 from ...blocks import Block, Bullets, Display, Document, Heading, Paragraph, paragraph, say
 from ...printer.formulas import DIGITS, Pieces, chain_pieces, definitions, formula, listed, relation
 from ...printer.names import name_tex, prose
@@ -29,7 +30,6 @@ from ..identities import slack_of, slack_rule
 from ..notation import Notation
 from ..numbers import assignments, tables
 from ..problem import assumptions, problem
-from ..start import round_up
 from ..symbols import document_of
 from .writer import ROWS, ProofWriter, WeightTable
 

@@ -16,6 +16,7 @@ from ....guarantees.obligations import START, Kind, Obligation
 from ....kernel.prover import Theorem
 from ....language.numbers import Exact
 from ....proofs.searched import Searched, fixed_weights
+from ....search.start import FirstPotential, bound_start, first_potential, round_up
 from ...blocks import Block, Display, Heading, Paragraph, as_text, paragraph, say
 from ...printer.atoms import form_written_out
 from ...printer.formulas import LONGEST_EXACT, assignment, exact_tex, length, listed, relation
@@ -25,7 +26,6 @@ from ..algorithm import other_points
 from ..facts import fact_labels, facts
 from ..identities import Identities, facts_used
 from ..numbers import assignments, tables
-from ..start import StartBound, bound_start, first_potential, round_up
 from .writer import ROWS, ProofWriter, WeightTable
 
 _SHORT = 8  # digits
@@ -58,7 +58,8 @@ class Writer(ProofWriter):
             potential=tuple(self._times_scale(weights) for weights in self._proof.potential),
             multipliers={name: self._times_scale(named) for name, named in self._proof.multipliers.items()},
         )
-        bounds = {**self.claim.bounds, "lower": self.claim.lower * self._scale}
+        bounds = {**self.claim.bounds}
+        bounds |= {name: bounds[name] * self._scale for name in ("lower", "upper") if name in bounds}
         return replace(self.claim, proof=proof, bounds=bounds, traces={})
 
     def _times_scale(self, numbers: Mapping[str, Fraction]) -> dict[str, Fraction]:
@@ -69,8 +70,8 @@ class Writer(ProofWriter):
         return self._scaled.proof.check(self._scaled)
 
     @cached_property
-    def _start(self) -> StartBound | None:
-        return bound_start(self._scaled) if self.wording.first_potential else None
+    def _start(self) -> FirstPotential | None:
+        return bound_start(self._scaled, brief=True) if self.wording.first_potential else None
 
     @cached_property
     def _f(self) -> PrintingOracle:

@@ -11,7 +11,6 @@ from typing import cast
 import sympy
 from sympy import Symbol
 
-from ....guarantees.epochs import Restartable
 from ....proofs.spectral.forms import Entry, Linear, triangle
 from ....proofs.spectral.mode import Channel, Mode
 from ....proofs.spectral.proof import Spectral
@@ -189,7 +188,7 @@ class Writer(ProofWriter):
         claim, start = self.claim, " at the start of an epoch" * self._has_epochs
         yield paragraph(f"In every mode{start}, the weights also give", "The rate.")
         bounds = [[r"R_0 \le (1 - \gamma)^N V"], [rf"{self._gap} \le V"]]
-        restarts = isinstance(claim.guarantee, Restartable)
+        restarts = claim.guarantee.has_restarts
         yield Display(listed(bounds + [[r"R_0 + \gamma(R_1 + \dots + R_N) \le V"]] * restarts))
         ceiling = rf"V \le {rounded(claim.bounds['upper'])}\,({self._gap})"
         yield paragraph(
