@@ -22,7 +22,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedPart:
     """The "proof" or the "complexity" theorem of one method: the steps that passed, and the one that did not."""
 
     method: str
@@ -36,7 +36,7 @@ class Checked:
 class Check:
     """True if every step passed."""
 
-    parts: list[Checked]
+    parts: list[CheckedPart]
 
     def __bool__(self) -> bool:
         return all(part.failure is None for part in self.parts)
@@ -74,7 +74,7 @@ def check(method: MethodLike | None = None, misprint: str | None = None) -> Chec
     return Check([_checked(check_proof(*known[misprint]), "proof", known[misprint][1].summary)])
 
 
-def _checked(record: Record, part: str, misprint: str | None) -> Checked:
+def _checked(record: Record, part: str, misprint: str | None) -> CheckedPart:
     error = record.failure
     failure = None if error is None else Failure(error.step, error.reason, leftover_terms(record))
-    return Checked(record.claim.method.name, part, misprint, record.passed, failure)
+    return CheckedPart(record.claim.method.name, part, misprint, record.passed, failure)

@@ -3,10 +3,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, cast
 
-from ..certificates.certificate import Certificate
-from ..certificates.numbers import shorten, write_number
+from ..certificates.certificate import Certificate, as_text
+from ..certificates.numbers import shorten
 from ..certificates.plans import start_option
 from ..certificates.wording import quantity_name
 from ..checker.probing import probe
@@ -28,15 +27,12 @@ from .problems import Loaded, load, solver_errors
 from .question import chosen_assumptions
 from .request import Names, Request
 
-if TYPE_CHECKING:
-    from solvers import Minimax
-
 # At the very best rate a potential can be nearly flat, and converting it to the gap would cost more than this does.
 SLACK = 0.01
 
 
 @dataclass(frozen=True)
-class Entry:
+class RankedMethod:
     """`conversion` is the constant lost in going from the quantity to the potential and back."""
 
     method: str
@@ -64,18 +60,17 @@ class Comparison:
 
     quantity: str
     eps: Fraction
-    ranking: list[Entry]
+    ranking: list[RankedMethod]
     left_out: dict[str, str]
     data: Mapping[str, object] | None
-    start: str = ""
+    start: str
 
     @property
     def status(self) -> str:
         return "certified" if self.ranking else "not certified"
 
     def to_json(self) -> dict[str, object]:
-        ranking = [entry.to_json() for entry in self.ranking]
-        return {"status": self.status, **vars(self), "eps": write_number(self.eps), "ranking": ranking}
+        return as_text({"status": self.status, **vars(self), "ranking": [entry.to_json() for entry in self.ranking]})
 
 
 def compare(
@@ -103,7 +98,8 @@ def compare(
     if only and not given:
         raise InputError("--only needs at least one --method")
     request = Request.parse(None, data, options | {"assume": assume})
-    if stray := {*request.pins, *request.target, *(n for n in ("proof", "variant") if getattr(request, n))} - {"batch"}:
+    chosen = [name for name in ("proof", "variant") if getattr(request, name)]
+    if stray := {*request.pins, *request.target, *chosen} - {"batch"}:
         raise InputError(f"compare tunes each method itself, so it takes no {flag(min(stray))}")
     plainest = family.agda if minimax or any(method.minimax for method in given) or _is_game(request) else family.gd
     contest = _Contest(plainest, load(class_of(plainest), request), request, target, delta0)
@@ -127,9 +123,8 @@ def _is_game(request: Request) -> bool:
 
     kinds = getattr(request.data, "kind", None), PROBLEMS.get(str(request.problem.get("problem")))
     only_for_games = class_of(family.agda).assumptions.keys() - class_of(family.gd).assumptions.keys()
-    return "minimax" in map(str, kinds) or bool(
-        request.constants.keys() & BLOCK_CONSTANTS or only_for_games & {*request.assume}
-    )
+    has_game_options = request.constants.keys() & BLOCK_CONSTANTS or only_for_games & set(request.assume)
+    return "minimax" in map(str, kinds) or bool(has_game_options)
 
 
 class _Contest:
@@ -157,10 +152,12 @@ class _Contest:
             if (size := Fraction(read_input(delta0, "delta0"))) <= 0:
                 raise InputError("delta0 must be positive")
             return size
-        if self.loaded and self.loaded.problem.kind == "minimax" and self._quantity == "gap":
-            game = cast("Minimax", self.loaded.problem)
-            with solver_errors():
-                return shorten(game.primal_gap(game.start[0]) + game.dual_gap(*game.start), 4, -1) or None
+        if self.loaded and self._quantity == "gap":
+            from solvers import Minimax
+
+            if isinstance(game := self.loaded.problem, Minimax):
+                with solver_errors():
+                    return shorten(game.primal_gap(game.start[0]) + game.dual_gap(*game.start), 4, -1) or None
         return None
 
     def measures(self) -> tuple[str, str]:
@@ -187,7 +184,9 @@ class _Contest:
         question = pose(
             method, self.loaded, replace(request, assume=assume, proof=Searched.name, quantity=self._quantity)
         )
-        return self._with_noise(question) if noisy else replace(question, slack=SLACK * setting.linear)
+        if noisy:
+            return self._with_noise(question)
+        return replace(question, slack=SLACK) if setting.linear else question
 
     def _is_convex(self, assumption: str) -> bool:
         return replace(self._plain.setting, names=(assumption,)).convex
@@ -203,10 +202,12 @@ class _Contest:
         size = {start_option(question.guarantee.start or self._quantity): self._start}
         return replace(question, target={"eps": self._eps * self._start, **size})
 
-    def entry(self, question: Question) -> Entry:
+    def entry(self, question: Question) -> RankedMethod:
         from ..search.conversion import journey
 
         certificate = answer(question)
         claim = certificate._claim
         way, name, period = journey(claim, self._eps, self._start), claim.method.name, claim.guarantee.period
-        return Entry(name, way.gradients, way.periods, period, float(way.conversion), way.first_epoch, certificate)
+        return RankedMethod(
+            name, way.gradients, way.periods, period, float(way.conversion), way.first_epoch, certificate
+        )

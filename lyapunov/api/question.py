@@ -133,11 +133,14 @@ def _proofs(question: Question, name: str | None, spectrum: Mapping[str, Exact] 
 
 def _obstacle(question: Question, proof: Proof) -> str | None:
     method, setting, pins = question.method, question.setting, question.pins
-    names = parameter_names(method, setting, question.guarantee, proof) + ["batch"] * bool(probe(method).samples)
+    names = parameter_names(method, setting, question.guarantee, proof) + (["batch"] if probe(method).samples else [])
     tied = proof.ties if question.fixed_lambdas else {}
     if pins.keys() & tied.keys():
         raise InputError(f"--fixed-lambdas sets {' and '.join(tied)}, so they cannot be pinned as well")
-    if stray := [pin for pin in pins if pin not in names] + ["fixed_lambdas"] * (question.fixed_lambdas and not tied):
+    stray = [pin for pin in pins if pin not in names]
+    if question.fixed_lambdas and not tied:
+        stray.append("fixed_lambdas")
+    if stray:
         where = f"{method.name} under --proof {proof.name}" if registration(method).hand_proof else method.name
         hint = did_you_mean(stray[0], names)
         return f"{flag(stray[0])} does not apply to {where}{hint}, whose parameters are {', '.join(names)}"

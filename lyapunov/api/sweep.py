@@ -10,8 +10,9 @@ from pathlib import Path
 from statistics import linear_regression
 from typing import Any
 
+from ..certificates.certificate import as_text
 from ..certificates.files import PathLike, write_atomically
-from ..certificates.numbers import shorten, write_number
+from ..certificates.numbers import shorten
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
 from ..guarantees.catalogue import row_of
@@ -56,18 +57,17 @@ class Sweep:
     over: str
     axes: tuple[str, ...]
     rows: list[Row] = field(repr=False)
-    best: Row | None = None
-    exponents: dict[str, float | None] = field(default_factory=dict)
-    files: tuple[str, ...] = ()
-    cost: str = ""
+    best: Row | None
+    exponents: dict[str, float | None]
+    files: tuple[str, ...]
+    cost: str
 
     @property
     def status(self) -> str:
         return "certified" if self.best or any(row["cost"] for row in self.rows) else "not certified"
 
     def to_json(self) -> dict[str, object]:
-        rows = {"rows": [_as_text(row) for row in self.rows], "best": self.best and _as_text(self.best)}
-        return {"status": self.status, **vars(self), **rows}
+        return as_text({"status": self.status, **vars(self)})
 
 
 def sweep(
@@ -111,10 +111,10 @@ def sweep(
 
     if over == "region":
         axes, rows, best = _region(question, span, count, solve)
-        result = Sweep(defined.name, over, axes, rows, best, files=files, cost=cost)
+        result = Sweep(defined.name, over, axes, rows, best, {}, files, cost)
     else:
         rows, exponents = _scaling(question, over, span, count, solve)
-        result = Sweep(defined.name, over, (over,), rows, exponents=exponents, files=files, cost=cost)
+        result = Sweep(defined.name, over, (over,), rows, None, exponents, files, cost)
     if files:
         _save(result, question)
     return result
@@ -126,8 +126,10 @@ def _files(out: PathLike | None) -> tuple[str, ...]:
     name = os.fspath(out)
     if not Path(name).name or name.endswith(os.sep):
         raise InputError(f"--out needs the start of a file name, such as sweep, not {name!r}")
-    stem = os.path.splitext(name)[0] if is_plot(name) or name.lower().endswith(".csv") else name
-    return name if name.lower().endswith(".csv") else stem + ".csv", name if is_plot(name) else stem + ".png"
+    stem, suffix = os.path.splitext(name)
+    if is_plot(name):
+        return stem + ".csv", name
+    return (name, stem + ".png") if suffix.lower() == ".csv" else (name + ".csv", name + ".png")
 
 
 def _with_constants(method: Method, over: str, request: Request) -> Request:
@@ -203,8 +205,10 @@ def _add_products(rows: list[Row], grid: list[Row], steps: Exact, solve: Solve) 
     """NTγ at each point. Where T is too small for a certificate, γ is that of one with a longer restart."""
     failed = [place for place, row in enumerate(rows) if not row["cost"]]
     freed = solve([grid[place] | {"T": None, "variant": "restart"} for place in failed])
-    for place, found in (dict(enumerate(rows)) | dict(zip(failed, freed, strict=True))).items():
-        rows[place]["NTgamma"] = float(steps * found["gamma"]) if found["cost"] else None
+    longer = dict(zip(failed, freed, strict=True))
+    for place, row in enumerate(rows):
+        found = longer.get(place, row)
+        row["NTgamma"] = float(steps * found["gamma"]) if found["cost"] else None
 
 
 def _scaling(
@@ -242,10 +246,6 @@ def _slope(rows: list[Row], name: str) -> float | None:
     return linear_regression(*zip(*logs, strict=True)).slope if len(logs) > 1 else None
 
 
-def _as_text(row: Row) -> Row:
-    return {name: write_number(value) if isinstance(value, Fraction) else value for name, value in row.items()}
-
-
 def _save(result: Sweep, question: Question) -> None:
     from ..documents import plots
 
@@ -253,18 +253,17 @@ def _save(result: Sweep, question: Question) -> None:
     table = StringIO()
     writer = csv.DictWriter(table, [*columns, "reason"])
     writer.writeheader()
-    writer.writerows(map(_as_text, result.rows))
+    writer.writerows(as_text(result.rows))
     write_atomically(result.files[0], table.getvalue())
-    held = {"kappa": "mu", "n": "n"}.get(result.over)
-    shown = {name: value for name, value in question.setting.constants.items() if name in set(PLAIN_CONSTANTS) - {held}}
+    fixed = set(PLAIN_CONSTANTS) - {"mu" if result.over == "kappa" else result.over}
+    shown = {name: value for name, value in question.setting.constants.items() if name in fixed}
     shown |= {name: value for name, value in question.pins.items() if (name, value) != ("batch", 1)}
     title = f"{result.method}: " + ", ".join(f"{name} = {float(value):.6g}" for name, value in shown.items())
-    if result.over == "region" and len(result.axes) == 1:
-        figure = plots.interval_figure(title, result.axes[0], result.rows, result.best)
-    elif result.over == "region":
-        figure = plots.region_figure(title, result.axes, result.rows, result.best)
+    cost = result.cost.removeprefix("certified ")
+    if result.over != "region":
+        figure = plots.scaling_figure(title, result.over, cost, result.rows, result.exponents)
+    elif len(result.axes) == 1:
+        figure = plots.interval_figure(title, result.axes[0], cost, result.rows, result.best)
     else:
-        figure = plots.scaling_figure(title, result.over, result.rows, result.exponents)
-    if result.status == "certified":  # of a region, the last axes are the colour bar
-        figure.axes[-1].set_ylabel(result.cost.removeprefix("certified "))
+        figure = plots.region_figure(title, result.axes, cost, result.rows, result.best)
     plots.save_figure(figure, result.files[1])

@@ -58,9 +58,8 @@ def decay_figure(run: Run) -> Figure:
     seeds, marker = run.plan.seeds, "." if len(run.passes) < 30 else ""
     if run.bound:
         axes.plot(run.passes, run.bound, "--", color=ORANGE, label="certified bound", zorder=3)
-    axes.plot(
-        run.passes, run.potential, marker=marker, color=BLUE, label=name + f", mean of {seeds} seeds" * (seeds > 1)
-    )
+    label = f"{name}, mean of {seeds} seeds" if seeds > 1 else name
+    axes.plot(run.passes, run.potential, marker=marker, color=BLUE, label=label)
     if seeds > 1:
         axes.fill_between(run.passes, run.lowest, run.highest, color=BLUE, alpha=0.2, lw=0, label="range of the seeds")
     if not np.allclose(run.quantity, run.potential, rtol=0.2, atol=0):
@@ -69,7 +68,7 @@ def decay_figure(run: Run) -> Figure:
     return figure
 
 
-def region_figure(title: str, names: tuple[str, ...], rows: Sequence[Row], best: Row | None) -> Figure:
+def region_figure(title: str, names: tuple[str, ...], cost: str, rows: Sequence[Row], best: Row | None) -> Figure:
     """`rows` fill a grid over the two `names`. If they have NTgamma, its level 1 is drawn too."""
     figure, axes = new_axes(title, *names)
     axes.set_xscale("log")
@@ -86,7 +85,7 @@ def region_figure(title: str, names: tuple[str, ...], rows: Sequence[Row], best:
     if costs.count():
         norm = LogNorm(costs.min(), max(costs.max(), 1.1 * costs.min()))
         mesh = axes.pcolormesh(_edges(xs), _edges(ys), costs, norm=norm, cmap="viridis_r", edgecolors="white", lw=0.3)
-        figure.colorbar(mesh, label="gradients for each factor e")
+        figure.colorbar(mesh, label=cost)
     if any("NTgamma" in row for row in rows):
         product = np.nan_to_num(grid("NTgamma"))
         if product.min() < 1 < product.max():
@@ -103,13 +102,13 @@ def region_figure(title: str, names: tuple[str, ...], rows: Sequence[Row], best:
     return figure
 
 
-def interval_figure(title: str, name: str, rows: Sequence[Row], best: Row | None) -> Figure:
+def interval_figure(title: str, name: str, cost: str, rows: Sequence[Row], best: Row | None) -> Figure:
     """The region of a method that has one parameter."""
-    figure, axes = new_axes(title, name, "gradients for each factor e")
+    figure, axes = new_axes(title, name, cost)
     axes.set_xscale("log")
     points = sorted({float(row[name]): row["cost"] or np.nan for row in [*rows, *([best] if best else [])]}.items())
     axes.plot(*zip(*points, strict=True), "o-", color=BLUE, label="certified")
-    if failed := [x for x, cost in points if np.isnan(cost)]:
+    if failed := [x for x, y in points if np.isnan(y)]:
         on_the_top = {"transform": axes.get_xaxis_transform(), "clip_on": False}
         axes.plot(failed, [1] * len(failed), "x", color=ORANGE, label="no certificate found", **on_the_top)  # type: ignore[arg-type]
     if best:
@@ -127,9 +126,10 @@ def _edges(centres: np.ndarray) -> np.ndarray:
     return np.array([centres[0] ** 2 / between[0], *between, centres[-1] ** 2 / between[-1]])
 
 
-def scaling_figure(title: str, name: str, rows: Sequence[Row], exponents: Mapping[str, float | None]) -> Figure:
-    symbol = {"kappa": "κ"}.get(name, name)
-    figure, axes = new_axes(title, symbol, "gradients for each factor e")
+def scaling_figure(
+    title: str, name: str, cost: str, rows: Sequence[Row], exponents: Mapping[str, float | None]
+) -> Figure:
+    figure, axes = new_axes(title, name.replace("kappa", "κ"), cost)
     axes.set_xscale("log")
     for (proof, exponent), colour, marker in zip(exponents.items(), (BLUE, ORANGE, GREEN), "os^", strict=False):
         found = [row for row in rows if row["proof"] == proof and row["cost"]]

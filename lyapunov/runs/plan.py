@@ -54,7 +54,8 @@ class Plan:
     @property
     def work(self) -> str:
         runs = f"each of {self.seeds} seeds" if self.seeds > 1 else "one run"
-        length = f"{self.periods:,} {self.period}{'s' * (self.periods != 1)} ({self.passes:,.0f} passes) for {runs}"
+        periods = self.period if self.periods == 1 else f"{self.period}s"
+        length = f"{self.periods:,} {periods} ({self.passes:,.0f} passes) for {runs}"
         return length if self.certificate else f"at most {length}"
 
 

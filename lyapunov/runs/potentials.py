@@ -25,7 +25,7 @@ class WeightedSum:
         return float(sum(weight * term(f, known) for weight, term in self.terms))
 
 
-class Potential:
+class RunPotential:
     """That of a proof that weighs named terms. Its measures are sent to other processes, so they hold no claim."""
 
     extra_passes = 0  # passes over the data that one measurement makes, other than through its `f`
@@ -49,7 +49,7 @@ class Potential:
         return WeightedSum(used, {name: float(value) for name, value in claim.numbers.items()})
 
 
-class OfRecursion(Potential):
+class OfRecursion(RunPotential):
     def promised_drop(self, k: int) -> Measure:
         drop_at = cast(Recursion, self.claim.proof).drop_at
         return self._weighted(drop_at(self.claim.known, k)) if drop_at else super().promised_drop(k)

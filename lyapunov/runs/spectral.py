@@ -17,7 +17,7 @@ from ..language.step import Slot
 from ..proofs.spectral.proof import Spectral
 from ..search.spectral.evaluating import FloatProof
 from .gauge import Measure, Measures
-from .potentials import Potential, WeightedSum
+from .potentials import RunPotential, WeightedSum
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class QuadraticForm:
         return float(total)
 
 
-class SpectralPotential(Potential):
+class SpectralPotential(RunPotential):
     extra_passes = 4
 
     def at(self, k: int) -> Measure:
@@ -80,7 +80,7 @@ class SpectralPotential(Potential):
         ridge = float(self.claim.setting.constants.get("ridge", 0))
         forms = share * self._proof.on_state(k, np.append(self._modes.singular**2, 0) + ridge)
         # Outside the span of the rows, y always counts, and x only under a ridge.
-        outside = forms[-1] * bool(ridge or self.claim.method.minimax)
+        outside = forms[-1] if ridge or self._modes.minimax else np.zeros_like(forms[-1])
         return QuadraticForm(self._modes, self.claim.step.state, forms[:-1], outside)
 
     @cached_property

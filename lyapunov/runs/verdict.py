@@ -93,8 +93,9 @@ def _tests_nothing(experiment: Experiment, plan: Plan, curves: Curves) -> str | 
     if fell and max(experiment.bound(last), mean[-1]) < still:
         return None
     needed = experiment.periods_to_shrink(eps)
-    remedies = [f"--eps {eps:g}"] * (plan.eps > eps)
-    remedies += [f"--budget {experiment.budget_for(needed)}"] * (experiment.passes(needed) > plan.budget)
+    remedies = [f"--eps {eps:g}"] if plan.eps > eps else []
+    if experiment.passes(needed) > plan.budget:
+        remedies.append(f"--budget {experiment.budget_for(needed)}")
     if not remedies:
         return f"the {experiment.potential_name} {_change(mean)}, which tests nothing; give another start"
     return f"the run is too short to test the rate; {' with '.join(remedies)} would settle it"

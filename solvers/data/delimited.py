@@ -12,7 +12,7 @@ import pandas as pd
 from ..arrays import Array
 from ..errors import InputError
 from .files import MAX_BYTES, Source
-from .layout import MISSING, Layout, find_delimiter, find_layout
+from .layout import MISSING, TableLayout, find_delimiter, find_layout
 from .options import DELIMITERS, ReadOptions
 from .scaling import EXACT_UP_TO
 
@@ -57,7 +57,7 @@ def read_delimited(source: Source, options: ReadOptions) -> tuple[pd.DataFrame, 
     return frame, notes
 
 
-def _parse(source: Source, layout: Layout, grouped: bool) -> pd.DataFrame:
+def _parse(source: Source, layout: TableLayout, grouped: bool) -> pd.DataFrame:
     columns: dict[int, Array | pd.api.extensions.ExtensionArray] = {}
     numbers, kinds = _read_numbers(source, layout)
     text = [j for j, seen in enumerate(kinds) if not seen <= set("biuf")]
@@ -75,7 +75,7 @@ def _parse(source: Source, layout: Layout, grouped: bool) -> pd.DataFrame:
     return pd.DataFrame({j: columns[j] for j in sorted(columns)}, lines, copy=False)
 
 
-def _read_numbers(source: Source, layout: Layout) -> tuple[Array, list[set[str]]]:
+def _read_numbers(source: Source, layout: TableLayout) -> tuple[Array, list[set[str]]]:
     """An array with a row for each column, and the kinds of dtype that each column had from block to block.
 
     Filling one array keeps the peak near the size of the numbers, where pandas joins its blocks at three times that.
@@ -96,7 +96,7 @@ def _read_numbers(source: Source, layout: Layout) -> tuple[Array, list[set[str]]
     return numbers[:, :count], kinds
 
 
-def _blocks(source: Source, layout: Layout, as_text: Iterable[int] = ()) -> Iterator[pd.DataFrame]:
+def _blocks(source: Source, layout: TableLayout, as_text: Iterable[int] = ()) -> Iterator[pd.DataFrame]:
     width = len(layout.titles)
     try:
         with source.text() as text:
@@ -126,7 +126,7 @@ def _blocks(source: Source, layout: Layout, as_text: Iterable[int] = ()) -> Iter
         raise InputError(f"it is not a well-formed table: {str(error).rpartition('error: ')[2].strip()}") from None
 
 
-def _too_many_cells(line: int, layout: Layout) -> InputError:
+def _too_many_cells(line: int, layout: TableLayout) -> InputError:
     return InputError(f"line {line} has more cells than the {len(layout.titles)} that most lines have")
 
 

@@ -89,7 +89,8 @@ def open_source(path: Path, encoding: str | None) -> tuple[Source, str]:
             while max(size, stored) <= MAX_BYTES and (block := file.read(BLOCK_BYTES)):
                 digest.update(block)
                 size += len(block)
-                blocks += [block] if is_pipe else []
+                if is_pipe:
+                    blocks.append(block)
     except UNREADABLE as error:
         raise InputError(f"it cannot be read: {getattr(error, 'strerror', None) or error}") from None
     if max(size, stored) > MAX_BYTES:

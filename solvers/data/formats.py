@@ -14,7 +14,7 @@ from .files import Source
 from .options import ReadOptions
 from .workbooks import ods_sheet, read_workbook, xls_sheet, xlsx_sheet
 
-Reader = Callable[[Source, IO[bytes], ReadOptions], tuple[pd.DataFrame, list[str]]]
+Reader = Callable[[IO[bytes], ReadOptions], tuple[pd.DataFrame, list[str]]]
 
 
 class Format(NamedTuple):
@@ -24,7 +24,7 @@ class Format(NamedTuple):
 
 
 def _frame(name: str, read: Callable[[IO[bytes]], pd.DataFrame], package: str = "") -> Format:
-    return Format(name, lambda source, file, options: (read(file), [f"read as {name}"]), package)
+    return Format(name, lambda file, options: (read(file), [f"read as {name}"]), package)
 
 
 FORMATS = {
@@ -58,7 +58,7 @@ def read_format(source: Source, options: ReadOptions) -> tuple[pd.DataFrame, lis
     with source.open() as file:
         content = io.BytesIO(file.read())
     try:
-        return read(source, content, options)
+        return read(content, options)
     except InputError:
         raise
     except ImportError:

@@ -29,7 +29,7 @@ Rows = dict[int, list[str]]  # The cells of each line that is not blank, by its 
 Item = TypeVar("Item")
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     delimiter: str
     decimal: str
     header: int  # Its line, or 0 if there is none.
@@ -39,7 +39,7 @@ class Layout(NamedTuple):
     skipped: list[int]  # The lines above the table.
 
 
-def find_layout(lines: Iterable[str], delimiter: str, options: ReadOptions) -> Layout:
+def find_layout(lines: Iterable[str], delimiter: str, options: ReadOptions) -> TableLayout:
     rows = _sample(lines, delimiter, options.header or 0)
     if len(rows) < 2:
         raise InputError(
@@ -60,7 +60,7 @@ def find_layout(lines: Iterable[str], delimiter: str, options: ReadOptions) -> L
     titles = ["", *titles] if has_row_names else titles + [""] * (width - len(titles))
     decimal = options.decimal or _find_decimal(body, delimiter, options)
     skipped = [line for line in rows if line < (header or first)]
-    return Layout(delimiter, decimal, header, first, titles, has_row_names, skipped)
+    return TableLayout(delimiter, decimal, header, first, titles, has_row_names, skipped)
 
 
 def find_delimiter(lines: Sequence[str]) -> str:

@@ -46,10 +46,9 @@ class ReadOptions:
                 continue
             if isinstance(field.default, bool):
                 words.append(f"--{flag}" if value else f"--no-{flag}")
-            else:
-                words += [
-                    word for one in (value if field.name == "drop" else [value]) for word in (f"--{flag}", str(one))
-                ]
+                continue
+            for one in value if isinstance(value, tuple) else [value]:
+                words += [f"--{flag}", str(one)]
         return words
 
 

@@ -46,7 +46,9 @@ def read(data: Data, options: ReadOptions, weights: ArrayLike | None = None) -> 
     if target.shape not in ((count,), (count, 1)):
         raise InputError(f"the target must have one value for each of {count} rows, not shape {target.shape}")
     if isinstance(features, pd.DataFrame):
-        name = "target" + "_" * max((len(str(c)) for c in features.columns if str(c).startswith("target")), default=0)
+        name = "target"
+        while name in features.columns:
+            name += "_"
         return read(features.assign(**{name: target.ravel()}), replace(options, target=name), weights)
     _refuse_table_options(options, "arrays")
     return _hashed(_weighted(Dataset(features, target.ravel(), ("arrays used as they are",)), weights), "arrays")

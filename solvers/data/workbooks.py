@@ -6,6 +6,7 @@ import csv
 import io
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import IO
 
 import pandas as pd
@@ -20,7 +21,7 @@ Sheet = tuple[str, list[list[object]]]  # Its name and its rows.
 
 
 def read_workbook(
-    first_sheet: Callable[[IO[bytes]], Sheet], source: Source, file: IO[bytes], options: ReadOptions
+    first_sheet: Callable[[IO[bytes]], Sheet], file: IO[bytes], options: ReadOptions
 ) -> tuple[pd.DataFrame, list[str]]:
     name, rows = first_sheet(file)
     width, text = max(map(len, rows), default=0), io.StringIO()
@@ -29,7 +30,7 @@ def read_workbook(
     if len(rows) * width > MAX_BYTES // 8:
         raise InputError(f"its sheet {name!r} spans too many cells; remove any that lie far from the table")
     csv.writer(text).writerows(row + [None] * (width - len(row)) for row in rows)
-    as_text = Source(source.path, content=text.getvalue().encode())
+    as_text = Source(Path(), content=text.getvalue().encode())
     frame, notes = read_delimited(as_text, replace(options, delimiter=","))
     return frame, [f"read the workbook's first visible sheet, {name!r}", *notes]
 

@@ -62,7 +62,7 @@ class Problem(ABC, Generic[Point]):
 
     def points(self, point: Array | tuple[Array, ...]) -> tuple[Array, ...]:
         """A start or an optimum as one array per block."""
-        return (np.asarray(point),) if self.kind == "minimise" else tuple(point)
+        return (np.asarray(point),)
 
     def spot_check(self, before: tuple[Array, ...], after: tuple[Array, ...]) -> None:
         """Raise InputError if two points of a run contradict a declared constant. Measured ones need no check."""
@@ -152,6 +152,9 @@ class Minimax(Problem[Pair]):
 
         @cached_property
         def constants(self) -> Constants: ...
+
+    def points(self, point: Array | tuple[Array, ...]) -> tuple[Array, ...]:
+        return tuple(point)
 
     @abstractmethod
     def value(self, x: Array, y: Array) -> float: ...

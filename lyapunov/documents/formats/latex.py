@@ -92,7 +92,7 @@ def _block(block: Block, files: Mapping[Figure, str]) -> str:
             return "\n" + "\\\\*\n".join(map(_typewritten, pasteable_lines(block)))
         case Display(formulas):
             rows = ["&" + row for row in display_rows(formulas)]
-            between = r" \\" + "*" * (len(rows) <= _ROWS_KEPT_TOGETHER) + "\n"
+            between = " \\\\*\n" if len(rows) <= _ROWS_KEPT_TOGETHER else " \\\\\n"
             return "\\begin{align*}\n" + between.join(rows) + "\n\\end{align*}"
         case NumberTable(header, rows):
             first, *rest = (" & ".join(map(_inline, row)) + r" \\" for row in (header, *rows))
