@@ -1,4 +1,4 @@
-"""Counterexamples that were saved in format 1 replay, with the same two sides."""
+"""Counterexamples that were saved in formats 1 and 2 replay, with the same two sides."""
 
 import json
 from fractions import Fraction
@@ -9,7 +9,7 @@ from fixtures.own_methods import nesterov
 
 import lyapunov
 
-FILES = sorted((Path(__file__).parents[1] / "fixtures" / "counterexamples-1").glob("*.json"))
+FILES = sorted((Path(__file__).parents[1] / "fixtures").glob("counterexamples-*/*.json"))
 
 
 def doubling(f, x):
@@ -28,7 +28,7 @@ def test_it_replays_and_is_saved_again_as_it_was(path):
     saved = json.loads(path.read_bytes())
     again = lyapunov.falsify(path, **SUPPLIED.get(path.stem, {})).counterexample.to_json()
     assert again["format"] == 3
-    for part in ("function", "point", "numbers", "inequality", "against"):
+    for part in saved.keys() - {"format", "sides"}:
         assert again[part] == saved[part]
     for name, value in saved["sides"].items():
         assert side(again["sides"][name]) == pytest.approx(side(value), rel=1e-9)

@@ -69,7 +69,7 @@ class Inequality(Bound):
             pairs = [(p, self._sides(f, **drawn, **point, **self._constants, **numbers)) for p, drawn in draws]
         except ZeroDivisionError:
             raise OutOfReach from None
-        read = [(p, cast(Sides, pair) if f.is_lifted else _exact(pair)) for p, pair in pairs]
+        read = [(p, cast(tuple[Real, Real], pair) if f.is_lifted else _exact(pair)) for p, pair in pairs]
         return Sides(*(total(p * pair[side] for p, pair in read) for side in (0, 1)))
 
     def worst_case(self, f: Quadratic, numbers: Numbers) -> tuple[Case, Sides]:
