@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...certificates.certificate import Json
+from ...checker.reading import FORMAT
 from ...guarantees.claim import Claim
 from ...language.fields import Fields
 from ..finding import Finding, Lines, Refutation, Tally
@@ -16,7 +17,7 @@ class BreakingData(Refutation):
     breach: Breach
 
     def to_json(self) -> Json:
-        return {"format": 2, **self.breach.to_json(), "against": self.against}
+        return {"format": FORMAT, **self.breach.to_json(), "against": self.against}
 
     def lines(self) -> Lines:
         return self.breach.lines()
