@@ -206,7 +206,7 @@ class _Contest:
         from ..search.conversion import journey
 
         certificate = answer(question)
-        claim = certificate._claim
+        claim = certificate.checked.claim
         way, name, period = journey(claim, self._eps, self._start), claim.method.name, claim.guarantee.period
         return RankedMethod(
             name, way.gradients, way.periods, period, float(way.conversion), way.first_epoch, certificate

@@ -58,7 +58,7 @@ def load_document(source: CertificateLike, method: MethodLike | None) -> tuple[A
     """The JSON of a certificate or a theorem, and the method to read it with."""
     given = None if method is None else load_method(method)
     if isinstance(source, Theorem):
-        return source.to_json(), given or source._statement.method
+        return source.to_json(), given or source.asserted.method
     if isinstance(source, Certificate):
-        return source.to_json(), given or source._claim.method
+        return source.to_json(), given or source.checked.claim.method
     return source if isinstance(source, dict) else read_json(source), given

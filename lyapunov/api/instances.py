@@ -36,7 +36,7 @@ def load_theorem(source: CertificateLike, method: MethodLike | None = None) -> T
 
 
 def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) -> Certificate:
-    statement = theorem._statement
+    statement = theorem.asserted
     method, request = statement.method, Request.parse(statement.method, data, options)
     chosen = {name: getattr(request, name) for name in ("quantity", "proof", "variant", "fixed_lambdas", "short")}
     refuse("a theorem, which has its own proof", assume=request.assume or None, **chosen)
@@ -47,7 +47,7 @@ def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) 
     loaded = load(class_of(method), request)
     if loaded is None:
         numbers = {**defaults, **request.constants, **request.pins}
-        return instance(statement, theorem._arguments, numbers, partial(planned, target=request.target))
+        return instance(statement, theorem.checked, numbers, partial(planned, target=request.target))
     measured = measure(method, loaded.problem, replace(request, assume=statement.assumptions))
     if "composite" in measured.assume and not statement.setting.composite:
         raise InputError("this problem has an h, and the theorem is for none; prove one with --assume composite")
@@ -61,7 +61,7 @@ def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) 
         setting = replace(claim.setting, names=names, constants=_as_measured(claim.setting.constants, measured))
         return planned(replace(claim, setting=setting, data=loaded.description), request.target)
 
-    return instance(statement, theorem._arguments, {**defaults, **_plain(measured.constants), **pins}, on_data)
+    return instance(statement, theorem.checked, {**defaults, **_plain(measured.constants), **pins}, on_data)
 
 
 def _plain(constants: Mapping[str, Exact]) -> dict[str, Exact]:

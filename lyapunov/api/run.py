@@ -102,7 +102,7 @@ def _claim_to_run(question: Question) -> tuple[Claim, Certificate | None, str | 
             )
         claim = Claim(method, question.setting, first_guess(question), guarantee, Searched(), question.quantity)
         return claim, None, reason
-    return certificate._claim, certificate, None
+    return certificate.checked.claim, certificate, None
 
 
 def _save(result: Run, out: PathLike | None, plot: PathLike | None, report: PathLike | None, command: str) -> None:

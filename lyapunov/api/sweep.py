@@ -161,7 +161,7 @@ def _certify(method: MethodLike, request: Request) -> Row:
         certificate = answer(question)
     except Rejected as refusal:
         return {"cost": None, "reason": str(refusal)}
-    claim, guarantee = certificate._claim, certificate.guarantee
+    claim, guarantee = certificate.checked.claim, certificate.guarantee
     cost = guarantee["cost"] or math.exp(aim_of(claim).log_cost())
     rate = {name: guarantee[name] for name in (claim.guarantee.rate, "variant")}
     return {"proof": certificate.proof, "cost": cost} | rate | certificate.parameters

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 from ..certificates.certificate import Certificate
 from ..certificates.theorem import Theorem, is_theorem
 from ..certificates.verifying import verify_document
@@ -28,4 +26,4 @@ def verify(
         return verified
     from ..documents.coq import check_in_coq
 
-    return replace(verified, notes=(*verified.notes, *check_in_coq(verified)))
+    return Certificate(verified.checked.claim, (*verified.notes, *check_in_coq(verified)))

@@ -6,7 +6,7 @@ import json
 import pkgutil
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import InitVar, dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -14,10 +14,8 @@ from typing import Any
 from ..checker.check import check
 from ..checker.probing import fingerprint
 from ..checker.reading import FORMAT, read_claim
-from ..guarantees.claim import Claim
+from ..guarantees.claim import Checked, Claim
 from ..guarantees.guarantee import Chaining
-from ..guarantees.obligations import Obligation
-from ..kernel.prover import Theorem
 from ..language.errors import InputError
 from ..language.method import Method
 from ..language.numbers import Exact, read_number
@@ -39,23 +37,23 @@ class Certificate:
     (k1, k2, NTgamma, cost, floor) are only for reading.
     """
 
-    _claim: Claim
+    claim: InitVar[Claim]
     notes: tuple[str, ...] = ()
-    _theorems: dict[Obligation, Theorem] = field(init=False)
+    checked: Checked = field(init=False)
     _document: Json = field(init=False)
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, claim: Claim) -> None:
         # Traced anew, so that each point has the label that `verify` will give it.
-        claim = replace(self._claim, data=deepcopy(self._claim.data), traces={})
-        vars(self).update(_claim=claim, _theorems=check(claim), _document=_document(claim))
+        claim = replace(claim, data=deepcopy(claim.data), traces={})
+        vars(self).update(checked=check(claim), _document=_document(claim))
 
     @property
     def method(self) -> str:
-        return self._claim.method.name
+        return self.checked.claim.method.name
 
     @property
     def proof(self) -> str:
-        return self._claim.proof.name
+        return self.checked.claim.proof.name
 
     @property
     def statement(self) -> str:
@@ -63,7 +61,7 @@ class Certificate:
 
     @property
     def assumptions(self) -> dict[str, str]:
-        return self._claim.setting.statements
+        return self.checked.claim.setting.statements
 
     @property
     def constants(self) -> dict[str, Exact]:
@@ -80,7 +78,7 @@ class Certificate:
     @property
     def first_gradients(self) -> Fraction:
         """Those that begin a run, as in filling a table. A plan counts them, and the cost of a factor e does not."""
-        return Account(self._claim).gradients(0)
+        return Account(self.checked.claim).gradients(0)
 
     @property
     def plan(self) -> dict[str, Exact] | None:
@@ -97,7 +95,7 @@ class Certificate:
         first V. A floor of noise does not scale with it, so with noise give its size as `start`.
         """
         periods, size = read_number(k, "k"), read_number(start, "start")
-        least = 1 if self._claim.guarantee.iterates else 0  # a mean is over one step or more
+        least = 1 if self.checked.claim.guarantee.iterates else 0  # a mean is over one step or more
         if periods.denominator != 1 or periods < least or size < 0:
             raise InputError(f"k must be a whole number, {least} or more, and the start cannot be negative")
         return float_above(self._account.quantity_bound(size, int(periods)))
@@ -105,8 +103,8 @@ class Certificate:
     @cached_property
     def _account(self) -> Account:
         """Where the file has no bound on V_0, one is searched for and checked. By name, so `verify` loads no solver."""
-        bounded = pkgutil.resolve_name("lyapunov.search.start:with_upper")(self._claim)
-        return Account(bounded if bounded is self._claim else Certificate(bounded)._claim)
+        bounded = pkgutil.resolve_name("lyapunov.search.start:with_upper")(self.checked.claim)
+        return Account(bounded if bounded is self.checked.claim else Certificate(bounded).checked.claim)
 
     def to_json(self) -> Json:
         return as_text(self._document)
@@ -116,11 +114,11 @@ class Certificate:
 
     def __reduce__(self) -> tuple[object, ...]:
         """A pickle holds the file, which is checked again when it is loaded."""
-        method = self._claim.method
+        method = self.checked.claim.method
         return _reopened, (self.to_json(), None if is_built_in(method) else method, self.notes)
 
     def __repr__(self) -> str:
-        numbers = ", ".join(f"{name}={write_number(value)}" for name, value in self._claim.parameters.items())
+        numbers = ", ".join(f"{name}={write_number(value)}" for name, value in self.checked.claim.parameters.items())
         return f"<Certificate for {self.method}: {numbers}>"
 
     def _repr_markdown_(self) -> str:
@@ -166,7 +164,7 @@ def _document(claim: Claim) -> Json:
 def as_text(item: Any) -> Any:
     """A copy that JSON can hold, with each Fraction written as an exact string."""
     if isinstance(item, Mapping):
-        return {key: as_text(value) for key, value in item.items()}
+        return {str(key): as_text(value) for key, value in item.items()}
     if isinstance(item, list | tuple):
         return [as_text(value) for value in item]
     return write_number(item) if isinstance(item, Fraction) else item

@@ -8,7 +8,7 @@ from math import gcd, lcm
 from typing import NamedTuple
 
 from ..kernel.polynomials import Monomial, Polynomial, monomial
-from ..proofs.ranged.formulas import SCALE, Formula
+from ..proofs.ranged.formulas import SMOOTHNESS, Formula
 from ..proofs.ranged.ranges import Range
 
 
@@ -58,10 +58,10 @@ def _product(key: Monomial, number: Fraction, scope: Range) -> Product:
         (power,) = rest.powers(name)
         rest, free[name] = rest / scope.symbols[name].above ** power, Fraction(power)
     ((key, coefficient),) = rest.terms.items()
-    powers = {SCALE: Fraction(dict(key).get(SCALE, 0)), "mu": Fraction(0)}
+    powers = {SMOOTHNESS: Fraction(dict(key).get(SMOOTHNESS, 0)), "mu": Fraction(0)}
     powers |= {name: Fraction(-dict(key).get(name, 0), root) for name, (_, root) in scope.unbounded.items()}
-    if powers[SCALE] * powers.get("kappa", 0) < 0 and abs(powers["kappa"]) == abs(powers[SCALE]):
-        powers |= {"mu": powers[SCALE], SCALE: Fraction(0), "kappa": Fraction(0)}
+    if powers[SMOOTHNESS] * powers.get("kappa", 0) < 0 and abs(powers["kappa"]) == abs(powers[SMOOTHNESS]):
+        powers |= {"mu": powers[SMOOTHNESS], SMOOTHNESS: Fraction(0), "kappa": Fraction(0)}
     return Product(Fraction(coefficient), {name: power for name, power in (powers | free).items() if power})
 
 

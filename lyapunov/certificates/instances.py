@@ -9,15 +9,15 @@ from fractions import Fraction
 from math import ceil, e, floor
 from typing import cast
 
+from ..classes.rules import Fact
 from ..classes.setting import Setting
-from ..guarantees.claim import Claim
+from ..guarantees.claim import Checked, Claim
 from ..guarantees.obligations import Kind, Obligation
 from ..language.errors import InputError, Rejected, flag
 from ..language.numbers import Exact, read_input
-from ..proofs.ranged.formulas import SCALE, Formula
+from ..proofs.ranged.formulas import SMOOTHNESS, Formula
 from ..proofs.ranged.parsing import root_above
-from ..proofs.ranged.squares import Argument
-from ..proofs.ranged.statement import EMPTY, END, FIRST, LAST_STEP, Statement, obligation_name
+from ..proofs.ranged.statement import EMPTY, END, FIRST, LAST_STEP, Statement
 from ..proofs.searched import Searched, fixed_weights
 from .accounts import Account
 from .certificate import Certificate
@@ -29,15 +29,15 @@ NUDGE = 1 - Fraction(1, 10**6)
 
 def instance(
     statement: Statement,
-    arguments: Mapping[str, Argument],
+    checked: Checked,
     numbers: Mapping[str, Exact],
     amend: Callable[[Claim], Claim] = lambda claim: claim,
 ) -> Certificate:
     """`numbers` holds L, mu, n and each parameter that has a range. `amend` may add a plan, or a record of data."""
     # On the edge of the range a coin may be certain, or two points one, and then the facts have other names.
     with suppress(Rejected):
-        return Certificate(amend(_Instance(statement, numbers).proved(arguments)))
-    return Certificate(amend(_Instance(statement, numbers, NUDGE).proved(arguments)))
+        return Certificate(amend(_Instance(statement, numbers).proved(checked)))
+    return Certificate(amend(_Instance(statement, numbers, NUDGE).proved(checked)))
 
 
 def stated_claim(statement: Statement, numbers: Mapping[str, Exact]) -> Claim:
@@ -69,7 +69,7 @@ def _sizes(numbers: Mapping[str, Exact]) -> dict[str, Exact]:
 
 def _require_in_range(statement: Statement, numbers: Mapping[str, Exact]) -> None:
     scope, sizes = statement.range, _sizes(numbers)
-    point = {SCALE: numbers["L"]}
+    point = {SMOOTHNESS: numbers["L"]}
     for name, (least, root) in scope.unbounded.items():
         if sizes[name] < least:
             raise Rejected(f"the theorem is for {name} ≥ {least}, and here {name} = {float(sizes[name]):.6g}")
@@ -94,7 +94,7 @@ class _Instance:
         # At μ = L the facts of a certificate use a slightly smaller μ.
         mu = setting.expanded["m"] if setting.linear and setting.convex else numbers.get("mu")
         sizes = _sizes({**numbers, **({"mu": mu} if mu else {})})
-        self._point: dict[str, Exact] = {SCALE: numbers["L"]}
+        self._point: dict[str, Exact] = {SMOOTHNESS: numbers["L"]}
         for name, (_, root) in scope.unbounded.items():
             size = Fraction(sizes[name]) / nudge
             digits = DIGITS + len(str(floor(size))) * (name == "n")
@@ -138,17 +138,17 @@ class _Instance:
         factor = Account(claim).factor()
         return claim if factor is None else replace(claim, bounds={**bounds, "factor": factor})
 
-    def proved(self, arguments: Mapping[str, Argument]) -> Claim:
+    def proved(self, checked: Checked) -> Claim:
         claim = self.stated()
         proof, multipliers = cast(Searched, claim.proof), {}
         schedule = claim.schedule(proof.knots, proof.potential)
         for obligation in claim.obligations(claim.bounds, schedule):
-            found: dict[str, Fraction] = {}
+            found: dict[Fact, Fraction] = {}
             for name, share in self._shares(obligation, claim.bounds.get("gamma")):
-                for fact, multiplier in arguments.get(name, Argument()).multipliers.items():
+                for fact, multiplier in checked.identities[name].multipliers.items():
                     found[fact] = found.get(fact, 0) + share * self.at(multiplier) * self.unit
             if any(found.values()):
-                multipliers[obligation.name] = {fact: number for fact, number in found.items() if number}
+                multipliers[obligation] = {fact: number for fact, number in found.items() if number}
         return replace(claim, proof=replace(proof, multipliers=multipliers))
 
     def _weights(self, k: int) -> dict[str, Fraction]:
@@ -166,7 +166,7 @@ class _Instance:
         gamma = min(GREATEST_RATE, *(self.at(part.rate) for part in statement.parts if part.rate))
         return {"gamma": gamma, "lower": self.at(statement.bounds["lower"]) * self.unit}
 
-    def _shares(self, obligation: Obligation, gamma: Fraction | None) -> list[tuple[str, Fraction]]:
+    def _shares(self, obligation: Obligation, gamma: Fraction | None) -> list[tuple[Obligation, Fraction]]:
         """The obligation is a sum of those of the theorem, with non-negative shares, and so are its multipliers."""
         kind, parts = obligation.kind, list(enumerate(self._statement.parts))
         k = obligation.k if isinstance(obligation.k, int) else 0
@@ -181,14 +181,14 @@ class _Instance:
             shares = self._between(whole, Obligation(kind, EMPTY), 0, self._horizon)
         return shares
 
-    def _bound_shares(self, part: int, k: int, times: Fraction) -> list[tuple[str, Fraction]]:
+    def _bound_shares(self, part: int, k: int, times: Fraction) -> list[tuple[Obligation, Fraction]]:
         ends = Obligation(Kind.BOUND, FIRST), Obligation(Kind.BOUND, END)
         return [(name, share * times) for name, share in self._between(*ends, k, self._horizon, part)]
 
     def _between(
         self, first: Obligation, last: Obligation, k: int, span: Fraction, part: int = 0
-    ) -> list[tuple[str, Fraction]]:
+    ) -> list[tuple[Obligation, Fraction]]:
         if not self._length:
-            return [(obligation_name(Obligation(first.kind), part), Fraction(1))]
+            return [(Obligation(first.kind, None, part), Fraction(1))]
         along = (self._skipped + k) / span if span else Fraction(0)
-        return [(obligation_name(first, part), 1 - along), (obligation_name(last, part), along)]
+        return [(first._replace(part=part), 1 - along), (last._replace(part=part), along)]

@@ -6,10 +6,13 @@ import json
 import pkgutil
 from collections.abc import Mapping
 from copy import deepcopy
+from typing import Any
 
 from ..checker.probing import fingerprint
 from ..checker.reading import FORMAT
 from ..checker.theorems import check_theorem, read_theorem
+from ..guarantees.obligations import Obligation
+from ..kernel.prover import Squares
 from ..language.fields import Fields
 from ..language.method import Method
 from ..language.numbers import read_input
@@ -17,8 +20,7 @@ from ..methods.registry import is_built_in
 from ..proofs.ranged.cost import check_cost
 from ..proofs.ranged.formulas import Formula
 from ..proofs.ranged.ranges import Range
-from ..proofs.ranged.squares import Argument, Squares
-from ..proofs.ranged.statement import Part, Statement
+from ..proofs.ranged.statement import Evidence, Part, Statement
 from .certificate import Certificate, Json
 from .files import PathLike, write_atomically
 from .formulas import write_formula
@@ -44,34 +46,34 @@ class Theorem:
     @limited_work("theorem")
     def __init__(self, content: object, method: Method | None = None) -> None:
         document = Fields(content, "theorem")
-        self._statement, self._arguments = read_theorem(document, method)
-        self._cost = self._statement.range.parse(document.part("guarantee").get("cost", str))
-        self._checked = check_theorem(self._statement, self._arguments)
-        check_cost(self._statement, self._cost)
-        self._document = theorem_document(self._statement, self._arguments, self._cost)
+        self.asserted, arguments = read_theorem(document, method)
+        self._cost = self.asserted.range.parse(document.part("guarantee").get("cost", str))
+        self.checked = check_theorem(self.asserted, arguments)
+        check_cost(self.asserted, self._cost)
+        self._document = theorem_document(self.asserted, arguments, self._cost)
         own = {self._document["statement"], self.statement, *self.assumptions.values()}
         self.notes = wording_notes(document, own)
 
     @property
     def method(self) -> str:
-        return self._statement.method.name
+        return self.asserted.method.name
 
     @property
     def statement(self) -> str:
-        return _statement_text(self._statement)
+        return _statement_text(self.asserted)
 
     @property
     def cost(self) -> str:
         """All the gradients of a run, in words. `guarantee["cost"]` is the part that grows with the accuracy."""
-        return _cost_text(self._statement, self._cost)
+        return _cost_text(self.asserted, self._cost)
 
     @property
     def assumptions(self) -> dict[str, str]:
-        return self._statement.setting.statements
+        return self.asserted.setting.statements
 
     @property
     def range(self) -> list[str]:
-        return [_in_words(self._statement, text) for text in range_text(self._statement.range)]
+        return [_in_words(self.asserted, text) for text in range_text(self.asserted.range)]
 
     @property
     def parameters(self) -> dict[str, str]:
@@ -87,7 +89,7 @@ class Theorem:
 
     def summary(self) -> dict[str, list[str]]:
         """What the terminal shows, in the symbols of `statement`."""
-        statement, terms = self._statement, []
+        statement, terms = self.asserted, []
         for part in self.potential:
             for term, weight in part["weights"].items():
                 slope = f" + k*({_in_words(statement, part['slopes'][term])})" if term in part.get("slopes", {}) else ""
@@ -107,7 +109,7 @@ class Theorem:
     def at(self, **numbers: object) -> Certificate:
         """The certificate at these L, mu, n and parameters that have a range. Nothing is searched."""
         exact = {name: read_input(value, name) for name, value in numbers.items()}
-        return instance(self._statement, self._arguments, exact)
+        return instance(self.asserted, self.checked, exact)
 
     def to_json(self) -> Json:
         return deepcopy(self._document)
@@ -140,7 +142,7 @@ def _in_words(statement: Statement, formula: str) -> str:
     return renamed(formula, {name: symbols[name] for name in symbols.keys() & statement.range.free.keys()})
 
 
-def theorem_document(statement: Statement, arguments: Mapping[str, Argument], cost: Formula) -> Json:
+def theorem_document(statement: Statement, arguments: Mapping[Obligation, Evidence], cost: Formula) -> Json:
     method, scope = statement.method, statement.range
     document: Json = {"format": FORMAT, "method": method.name, "proof": PROOF}
     if not is_built_in(method):
@@ -158,7 +160,7 @@ def theorem_document(statement: Statement, arguments: Mapping[str, Argument], co
         "statement": f"{_statement_text(statement)} It takes {_cost_text(statement, cost)}.",
         "assumptions": [{"name": name, "statement": text} for name, text in statement.setting.statements.items()],
         "potential": [_part(part, scope) for part in statement.parts],
-        "inequalities": {name: _argument(argument, scope) for name, argument in arguments.items()},
+        "inequalities": {str(name): _argument(argument, scope) for name, argument in arguments.items()},
     }
 
 
@@ -188,8 +190,8 @@ def _cost_text(statement: Statement, cost: Formula) -> str:
     return cost_text(statement.method, f"at most {total} gradients, and one step more, to reach a mean of ε", None)
 
 
-def _formula_texts(formulas: Mapping[str, Formula], scope: Range) -> dict[str, str]:
-    return {name: write_formula(formula, scope) for name, formula in formulas.items()}
+def _formula_texts(formulas: Mapping[Any, Formula], scope: Range) -> dict[str, str]:
+    return {str(name): write_formula(formula, scope) for name, formula in formulas.items()}
 
 
 def _part(part: Part, scope: Range) -> Json:
@@ -198,7 +200,7 @@ def _part(part: Part, scope: Range) -> Json:
     return found | {"weights": _formula_texts(part.weights, scope)} | slopes
 
 
-def _argument(argument: Argument, scope: Range) -> Json:
+def _argument(argument: Evidence, scope: Range) -> Json:
     squares = [_squares(block, scope) for block in argument.squares]
     return {"multipliers": _formula_texts(argument.multipliers, scope), "squares": squares}
 

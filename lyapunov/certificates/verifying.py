@@ -1,7 +1,5 @@
 """Rechecks a saved certificate: its exact fields from scratch, and then the fields that were derived from them."""
 
-from dataclasses import replace
-
 from ..checker.reading import FLOATS, TARGET, read_claim
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
@@ -24,7 +22,7 @@ def verify_document(content: object, method: Method | None = None) -> Certificat
             if type(stated) not in (int, float) and (stated is not None or part == "parameters"):
                 raise InputError(f"{part}.{name} must be a JSON number")
             if name == "floor" and true and document.get("format", int) < 3:  # it was the floor of the potential
-                true *= float(Account(certificate._claim).lower)
+                true *= float(Account(certificate.checked.claim).lower)
             close = None not in (stated, true) and true * (1 - TOLERANCE) <= stated <= true * (1 + TOLERANCE)
             if stated != true and not close:
                 raise Rejected(f"{name} is stated as {stated}, but the exact fields give {true}")
@@ -32,4 +30,4 @@ def verify_document(content: object, method: Method | None = None) -> Certificat
         if name not in TARGET and stated != (certificate.plan or {}).get(name):
             raise Rejected(f"the {name} of the plan do not follow from the guarantee")
     notes = wording_notes(document, {certificate.statement, *certificate.assumptions.values()})
-    return replace(certificate, notes=notes) if notes else certificate
+    return Certificate(certificate.checked.claim, notes) if notes else certificate

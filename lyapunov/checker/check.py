@@ -4,11 +4,9 @@ from collections.abc import Mapping
 
 from ..classes.setting import Setting
 from ..guarantees.catalogue import guarantees_of
-from ..guarantees.claim import Claim, Proof
+from ..guarantees.claim import Checked, Claim, Proof
 from ..guarantees.guarantee import Chaining, Guarantee
-from ..guarantees.obligations import Obligation
 from ..kernel.domains import at_full_scale
-from ..kernel.prover import Theorem
 from ..kernel.recording import describe
 from ..language.declarations import Estimate, Step, Table
 from ..language.errors import InputError, Rejected
@@ -27,14 +25,14 @@ def proofs_of(method: Method, spectrum: Mapping[str, Exact] | None = None) -> di
     return {proof.name: proof for proof in proofs if proof}
 
 
-def check(claim: Claim) -> dict[Obligation, Theorem]:
-    """Raise Rejected unless the claim follows. Return the inequalities that the kernel checked."""
+def check(claim: Claim) -> Checked:
+    """Raise Rejected unless the claim follows."""
     check_shape(claim)
     if obstacle := claim.proof.obstacle(claim.method, claim.setting, claim.guarantee, claim.quantity):
         raise Rejected(obstacle)
     rehearse(claim, at_full_scale)
     claim.check_bounds()
-    return claim.proof.check(claim)
+    return Checked(claim, claim.proof.check(claim))
 
 
 def check_shape(claim: Claim) -> None:

@@ -7,19 +7,21 @@ from dataclasses import replace
 from fractions import Fraction
 
 from ..classes.catalogue import class_of
+from ..classes.rules import Fact
 from ..classes.setting import Setting
 from ..guarantees.catalogue import guarantees_of
+from ..guarantees.claim import Checked
 from ..guarantees.guarantee import Chaining, Guarantee
-from ..kernel.algebra import combine
+from ..guarantees.obligations import Obligation
+from ..kernel.prover import Squares
 from ..language.declarations import Given, Probability, Ratio, Step
-from ..language.errors import InputError, Rejected
+from ..language.errors import InputError
 from ..language.fields import Fields
 from ..language.method import Method
 from ..language.numbers import read_input
 from ..proofs.ranged.formulas import Formula
 from ..proofs.ranged.ranges import Free, Range, Unbounded
-from ..proofs.ranged.squares import Argument, Checked, Squares, check_inequality, require_sign
-from ..proofs.ranged.statement import Part, Statement
+from ..proofs.ranged.statement import Evidence, Part, Statement
 from .check import check_fit, check_quantity
 from .probing import rehearse
 from .reading import check_format, read_guarantee, read_method
@@ -27,21 +29,15 @@ from .reading import check_format, read_guarantee, read_method
 MAX_ITEMS = 100
 
 
-def check_theorem(statement: Statement, arguments: Mapping[str, Argument]) -> dict[str, Checked]:
+def check_theorem(statement: Statement, arguments: Mapping[Obligation, Evidence]) -> Checked:
     """Raise Rejected unless the statement holds on its whole range."""
     check_question(statement)
     _check_potential(statement)
     rehearse(statement.claim, statement.range.region.at_arbitrary_point)
-    obligations, claim, checked = statement.obligations(statement.parts, statement.bounds), statement.claim, {}
-    if stray := arguments.keys() - obligations.keys():
-        raise Rejected(f"there is a proof of {min(stray)!r}, which is no part of this theorem")
-    for name, parts in obligations.items():
-        argument = arguments.get(name, Argument())
-        try:
-            checked[name] = check_inequality(statement.range.region, claim.trace, claim.facts, combine(parts), argument)
-        except Rejected as error:
-            raise Rejected(error.reason, name, error.leftover) from None
-    return checked
+    claim, obligations = statement.claim, statement.obligations(statement.parts, statement.bounds)
+    multipliers = {obligation: evidence.multipliers for obligation, evidence in arguments.items()}
+    squares = {obligation: arguments.get(obligation, Evidence()) for obligation in obligations}
+    return Checked(claim, claim.identities(obligations, multipliers, lambda key: squares[key].squares_in(claim)))
 
 
 def check_question(statement: Statement) -> None:
@@ -60,9 +56,9 @@ def check_question(statement: Statement) -> None:
             raise InputError(f"{name} has a range, so it must be a parameter of the update, with no other formula")
     for name, formula in statement.parameters.items():
         kind, region = method.parameters.get(name, Step()), statement.range.region
-        require_sign(region, formula, name, strict=not isinstance(kind, Ratio | Given))
+        region.require_sign(formula, name, strict=not isinstance(kind, Ratio | Given))
         if isinstance(kind, Ratio | Probability):
-            require_sign(region, 1 - formula, f"1 − {name}", strict=isinstance(kind, Ratio))
+            region.require_sign(1 - formula, f"1 − {name}", strict=isinstance(kind, Ratio))
 
 
 def theorem_parameters(method: Method, guarantee: Guarantee) -> list[str]:
@@ -97,13 +93,13 @@ def _check_potential(statement: Statement) -> None:
         if not part.slopes.keys() <= (set() if statement.horizon is None else part.weights.keys()):
             raise InputError("a slope is for a term of the same part, in a method with epochs")
         if part.rate is not None:
-            require_sign(region, part.rate, "the rate", strict=True)
-            require_sign(region, 1 - part.rate, "1 − the rate")
+            region.require_sign(part.rate, "the rate", strict=True)
+            region.require_sign(1 - part.rate, "1 − the rate")
     for name, bound in statement.bounds.items():
-        require_sign(region, bound, name, strict=True)
+        region.require_sign(bound, name, strict=True)
 
 
-def read_theorem(document: Fields, method: Method | None) -> tuple[Statement, dict[str, Argument]]:
+def read_theorem(document: Fields, method: Method | None) -> tuple[Statement, dict[Obligation, Evidence]]:
     """What the file asserts, true or not, and its proof of each obligation."""
     check_format(document)
     method = read_method(document, method)
@@ -114,7 +110,9 @@ def read_theorem(document: Fields, method: Method | None) -> tuple[Statement, di
     statement = Statement(method, names, scope, parameters, guarantee, stated.get("quantity", str))
     parts = [_part(part, scope) for part in _few(document, "potential")]
     bounds = {name: scope.parse(stated.get(name, str)) for name in ("lower", "upper", "constant") if name in stated}
-    arguments = {name: _argument(proof.part(name), scope) for name in document.get("inequalities", dict)}
+    arguments = {
+        Obligation.read(name): _argument(proof.part(name), scope) for name in document.get("inequalities", dict)
+    }
     return replace(statement, parts=parts, bounds=bounds), arguments
 
 
@@ -134,7 +132,7 @@ def _part(part: Fields, scope: Range) -> Part:
     return Part(rate, _formulas(part, "weights", scope), _formulas(part, "slopes", scope) if "slopes" in part else {})
 
 
-def _argument(argument: Fields, scope: Range) -> Argument:
+def _argument(argument: Fields, scope: Range) -> Evidence:
     squares = []
     for block in _few(argument, "squares"):
         rows = _few(block, "rows")
@@ -142,7 +140,7 @@ def _argument(argument: Fields, scope: Range) -> Argument:
         matrix = [[_formula(entry.content, scope) for entry in _few(row, "entries")] for row in rows]
         layer = block.get("layer", int) if "layer" in block else None
         squares.append(Squares(scope.parse(block.get("scale", str)), vectors, matrix, layer))
-    return Argument(_formulas(argument, "multipliers", scope), squares)
+    return Evidence({Fact.read(name): m for name, m in _formulas(argument, "multipliers", scope).items()}, squares)
 
 
 def _few(parent: Fields, name: str) -> list[Fields]:

@@ -8,14 +8,18 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from types import SimpleNamespace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..kernel.algebra import Form, Vector
+from ..kernel.domains import scale_basis
+from ..kernel.polynomials import Polynomial
 from ..kernel.trace import SAMPLE_NAMES, Trace
 from ..language.errors import InputError, Rejected
+from ..language.numbers import Number
 
 Sides = tuple[Form, Form]
-_FACT_NAME = re.compile(rf"([a-z-]+)(?:\[([{SAMPLE_NAMES}])\])?\(([^()]*)\)")
+_SCALES = ("(1-t)^2 ", "t(1-t) ", "t^2 ")
+_FACT_NAME = re.compile(rf"(\S+ )?([a-z-]+)(?:\[([{SAMPLE_NAMES}])\])?\(([^()]*)\)")
 
 
 class Constants(SimpleNamespace):
@@ -48,44 +52,60 @@ def rule(sides: Callable[..., Sides]) -> Rule:
     return Rule(sides.__name__.replace("_", "-"), sides, "fi" in arguments, blocks, reason)
 
 
-def fact_name(rule: Rule, labels: tuple[str, ...], sample: int = 0) -> str:
-    return rule.name + (f"[{SAMPLE_NAMES[sample - 1]}]" if rule.sampled else "") + f"({','.join(labels)})"
+class Fact(NamedTuple):
+    """A rule at labelled points, with the time of its sample, or 0. A `power` j scales it by t^j·(1 − t)^(2 − j)."""
+
+    rule: str
+    at: tuple[str, ...]
+    sample: int = 0
+    power: int | None = None
+
+    def __str__(self) -> str:
+        """As files store it, such as `t^2 component-interpolation[i](x,x*)`."""
+        scale = "" if self.power is None else _SCALES[self.power]
+        sample = f"[{SAMPLE_NAMES[self.sample - 1]}]" if self.sample else ""
+        return f"{scale}{self.rule}{sample}({','.join(self.at)})"
+
+    @staticmethod
+    def read(name: str) -> Fact:
+        if not (match := _FACT_NAME.fullmatch(name)) or match[1] not in (None, *_SCALES):
+            return Fact(name[:200], ())  # no rule is at no points, so the check will refuse it
+        sample = SAMPLE_NAMES.index(match[3]) + 1 if match[3] else 0
+        return Fact(match[2], tuple(match[4].split(",")), sample, _SCALES.index(match[1]) if match[1] else None)
+
+    @property
+    def scale(self) -> Number:
+        return 1 if self.power is None else scale_basis(self.power, len(_SCALES) - 1)
 
 
-def parse_fact(name: str) -> tuple[str, int, list[str]]:
-    """The rule, the time of the sample (0 if there is none) and the labels of the points."""
-    match = _FACT_NAME.fullmatch(name)
-    if not match:
-        raise KeyError(name)
-    return match[1], SAMPLE_NAMES.index(match[2]) + 1 if match[2] else 0, match[3].split(",")
-
-
-class Facts(Mapping[str, Form]):
-    """Facts by name, such as `component-interpolation[i](x,x*)`, each built when it is first asked for."""
+class Facts(Mapping[Fact, Form]):
+    """The slack of each fact, built when it is first asked for."""
 
     def __init__(self, trace: Trace, rules: Mapping[str, Rule], constants: Constants) -> None:
         self._trace, self._rules, self._constants = trace, rules, constants
-        self._built: dict[str, Form] = {}
+        self._built: dict[Fact, Form] = {}
+        self._scalable = any(isinstance(value, Polynomial) for value in trace.values.values())
 
-    def __getitem__(self, name: str) -> Form:
-        if name not in self._built:
-            smaller, larger = self.sides(name)
-            self._built[name] = larger - smaller
-        return self._built[name]
+    def __getitem__(self, fact: Fact) -> Form:
+        if fact.power is not None and self._scalable:
+            return self[fact._replace(power=None)] * fact.scale
+        if fact not in self._built:
+            smaller, larger = self.sides(fact)
+            self._built[fact] = larger - smaller
+        return self._built[fact]
 
-    def sides(self, name: str) -> Sides:
-        rule_name, sample, labels = parse_fact(name)
-        rule, f = self._rules[rule_name], self._trace.f
-        points = [self._trace.tables.get(label) or self._trace.points[label] for label in labels]
+    def sides(self, fact: Fact) -> Sides:
+        rule, f = self._rules[fact.rule], self._trace.f
+        points = [self._trace.tables.get(label) or self._trace.points[label] for label in fact.at]
         blocks = "".join(point.block if isinstance(point, Vector) else "t" for point in points)
-        if blocks != rule.blocks or rule.sampled != bool(sample):
-            raise KeyError(name)
+        if blocks != rule.blocks or rule.sampled != bool(fact.sample) or fact.power is not None:
+            raise KeyError(fact)
         try:
-            return rule.sides(f, self._constants, *([f.component(sample)] if sample else []), *points)
+            return rule.sides(f, self._constants, *([f.component(fact.sample)] if fact.sample else []), *points)
         except InputError as error:
-            raise Rejected(str(error), name) from error
+            raise Rejected(str(error), str(fact)) from error
 
-    def __iter__(self) -> Iterator[str]:
+    def __iter__(self) -> Iterator[Fact]:
         return iter(self._built)
 
     def __len__(self) -> int:

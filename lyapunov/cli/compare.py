@@ -39,7 +39,7 @@ def command(
         emit_json(found.to_json())
         return 0 if found.ranking else 1
     print(f"certified gradients {_goal(found)}, in expectation")
-    if any(entry.certificate._claim.method.minimax for entry in found.ranking):
+    if any(entry.certificate.checked.claim.method.minimax for entry in found.ranking):
         print(labelled("counting", HALF))
     for line in data_lines(dict(found.data)) if found.data else ():
         print(line)

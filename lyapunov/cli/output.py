@@ -46,12 +46,12 @@ def data_lines(description: Mapping[str, object]) -> list[str]:
 
 def certificate_text(certificate: Certificate, heading: str = "certified") -> str:
     """The answer, and then what it assumes."""
-    guarantee, method = certificate.guarantee, certificate._claim.method
+    guarantee, method = certificate.guarantee, certificate.checked.claim.method
     cost, factor = guarantee.pop("cost"), guarantee["factor"]
     if factor is not None and len(str(write_number(factor))) > 16 and factor < 0.999:
         guarantee["factor"] = float(factor)
     lines = [
-        f"{heading}: {certificate.method}, by {certificate._claim.proof.title}",
+        f"{heading}: {certificate.method}, by {certificate.checked.claim.proof.title}",
         labelled("parameters", renamed(assignments(certificate.parameters), plain_symbols(method))),
     ]
     if cost is not None:

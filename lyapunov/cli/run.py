@@ -115,7 +115,7 @@ def _column_text(title: str, column: Column) -> str:
 def _rate_text(certificate: Certificate, rows: int) -> str:
     if (cost := certificate.guarantee["cost"]) is not None:
         return f"certified: every {passes_text(cost / rows)} over the data shrink the bound by a factor e ≈ 2.72"
-    numbers = {name: float(value) for name, value in certificate._claim.bounds.items() if name != "lower"}
+    numbers = {name: float(value) for name, value in certificate.checked.claim.bounds.items() if name != "lower"}
     return f"certified: {assignments(numbers)}, as the guarantee below defines them"
 
 

@@ -94,7 +94,7 @@ class ClaimedFactor:
 
     def proved_by(self, certificate: Certificate) -> Real:
         """The least factor for this period that the certificate gives."""
-        base, exponent = certificate._claim.guarantee.shrinkage(certificate._claim.fields)
+        base, exponent = certificate.checked.claim.guarantee.shrinkage(certificate.checked.claim.fields)
         return power(base, int(exponent) // self._period.repeats)
 
     def decide(self, certificate: Certificate | None, effort: Effort) -> Finding:
@@ -102,7 +102,7 @@ class ClaimedFactor:
         proof = Finding("proved", str(self), certificate=certificate, best_proved=best)
         # An interval must lie wholly on the right side of the claim.
         reached = best is not None and (best < self.factor or best == self.factor)
-        if reached and certificate and (len(self._pinned_weights) < 2 or is_sum_of_gaps(certificate._claim)):
+        if reached and certificate and (len(self._pinned_weights) < 2 or is_sum_of_gaps(certificate.checked.claim)):
             return proof
         finding = investigate(str(self), self.to_json(), self.bounds(), effort)
         if finding.counterexample:

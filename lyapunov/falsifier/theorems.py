@@ -15,7 +15,7 @@ from ..certificates.numbers import shorten, write_number
 from ..guarantees.claim import Claim
 from ..language.errors import InputError, Rejected
 from ..language.numbers import Exact
-from ..proofs.ranged.formulas import SCALE
+from ..proofs.ranged.formulas import SMOOTHNESS
 from ..proofs.ranged.parsing import root_above
 from ..proofs.ranged.ranges import Range
 from ..proofs.ranged.statement import Statement
@@ -67,7 +67,7 @@ def _constants(scope: Range, rng: random.Random) -> Iterator[dict[str, Exact]]:
 def _numbers(scope: Range, L: Fraction, decades: list[float], shares: list[Fraction]) -> dict[str, Exact]:
     """L, mu and n, and each parameter that has a range."""
     numbers: dict[str, Exact] = {"L": L}
-    point: dict[str, Exact] = {SCALE: L}
+    point: dict[str, Exact] = {SMOOTHNESS: L}
     for (name, (least, root)), decade in zip(scope.unbounded.items(), decades, strict=True):
         size: Exact = least * shorten(10**decade, 2)
         if name == "n":

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from types import SimpleNamespace
 from typing import ClassVar
 
+from ..classes.rules import Fact, Facts
 from ..classes.setting import Setting
-from ..kernel.algebra import Form, Vector
-from ..kernel.domains import SCALE, Domain, ScalePolynomial
+from ..kernel.algebra import Form, Vector, combine
+from ..kernel.domains import POINT, Domain
 from ..kernel.intervals import power_at_most
 from ..kernel.ledger import Ledger
-from ..kernel.prover import Theorem
+from ..kernel.polynomials import Polynomial
+from ..kernel.prover import Identity, Squares, prove
 from ..kernel.terms import Term, Terms, quantity
 from ..kernel.trace import Trace
 from ..language.errors import Rejected
@@ -70,7 +72,7 @@ class Proof(ABC):
         return None
 
     @abstractmethod
-    def check(self, claim: Claim) -> dict[Obligation, Theorem]:
+    def check(self, claim: Claim) -> dict[Obligation, Identity]:
         """Raise Rejected unless the claim's rate is true. Return any inequalities that the kernel checked for it."""
 
     @property
@@ -97,7 +99,7 @@ class Claim:
     target: Mapping[str, Exact] = field(default_factory=dict)  # what a plan is for, such as eps
     plans_potential: bool = False  # whether eps is on the potential, as in formats 1 and 2, and not on the quantity
     data: Mapping[str, object] | None = None  # a record of where the constants came from
-    domain: Domain | None = None  # what decides the sign of a number; fractions unless given
+    domain: Domain = POINT
     # Shared with the copies that `replace` makes, most of which have the same step.
     traces: dict[Hashable, Trace] = field(default_factory=dict, compare=False, repr=False)
 
@@ -157,9 +159,8 @@ class Claim:
         return Ledger(self.trace, self.terms, quantity(self.method, self.quantity), self.numbers)
 
     @cached_property
-    def facts(self) -> Mapping[str, Form]:
-        facts = self.setting.facts(self.ledger.trace)
-        return _RangedFacts(facts) if self.guarantee.diminishing else facts
+    def facts(self) -> Facts:
+        return self.setting.facts(self.ledger.trace)
 
     def weights(self, k: int = 0) -> Mapping[str, Exact | float]:
         return self.proof.weights(self, k)
@@ -189,6 +190,20 @@ class Claim:
         numbers = guarantee.inequality({**self.parameters, **bounds}, guarantee.scale)
         return obligations(guarantee, numbers, ledger, schedule)
 
+    def identities(
+        self,
+        obligations: Obligations,
+        multipliers: Mapping[Obligation, Mapping[Fact, Number]],
+        squares: Callable[[Obligation], Sequence[Squares[Vector]] | None] = lambda _: None,
+    ) -> dict[Obligation, Identity]:
+        """Prove each obligation from the facts."""
+        if stray := multipliers.keys() - obligations.keys():
+            raise Rejected(f"there is a proof of {min(map(str, stray))!r}, which is no part of this proof")
+        return {
+            key: prove(self.domain, combine(parts), multipliers.get(key, {}), self.facts, squares(key), str(key))
+            for key, parts in obligations.items()
+        }
+
     def check_bounds(self) -> None:
         """Raise Rejected unless the rate is in its range, and the factor follows from it."""
         guarantee, rate, period = self.guarantee, self.guarantee.rate, self.guarantee.factor_period
@@ -204,27 +219,16 @@ class Claim:
                 raise Rejected(f"the factor per {period} is {float(factor):.6g}: the potential is not shown to shrink")
 
 
-# A proof for diminishing steps may scale a fact by any of these, which are non-negative for 0 ≤ t ≤ 1.
-RANGES = {"(1-t)^2 ": (1 - SCALE) * (1 - SCALE), "t(1-t) ": SCALE * (1 - SCALE), "t^2 ": SCALE * SCALE}
+@dataclass(frozen=True)
+class Checked:
+    """A claim that has passed the check, at a point or over a range, with the identities that the kernel accepted."""
+
+    claim: Claim
+    identities: Mapping[Obligation, Identity]
 
 
 def _depends_on_scale(item: Form | Vector) -> bool:
     """Whether t occurs in a coefficient, or in a point at which something is taken."""
     parts = [part for key in item.terms for part in (key if isinstance(key, tuple) else (key,))]
-    in_coefficients = any(isinstance(coefficient, ScalePolynomial) for coefficient in item.terms.values())
+    in_coefficients = any(isinstance(c, Polynomial) and c.free_symbols for c in item.terms.values())
     return in_coefficients or any(_depends_on_scale(point) for part in parts for point in part.at)
-
-
-class _RangedFacts(Mapping[str, Form]):
-    def __init__(self, facts: Mapping[str, Form]) -> None:
-        self._facts = facts
-
-    def __getitem__(self, name: str) -> Form:
-        prefix, space, fact = name.partition(" ")
-        return self._facts[fact] * RANGES[prefix + space] if space else self._facts[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._facts)
-
-    def __len__(self) -> int:
-        return len(self._facts)

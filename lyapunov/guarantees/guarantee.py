@@ -15,7 +15,7 @@ from enum import Enum, auto
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from ..kernel.domains import SCALE
+from ..kernel.domains import T
 from ..language.numbers import Number
 
 # The fields of a guarantee with the parameters of its loop, all as fractions, floats or symbols.
@@ -125,7 +125,7 @@ class Guarantee:
     @property
     def scale(self) -> Number:
         """What every step size is multiplied by in the step that is proved."""
-        return SCALE if self.diminishing else 1
+        return T if self.diminishing else 1
 
     def inequality(self, v: Numbers, t: Number = 1) -> StepInequality:
         """With the steps scaled by t. A contraction says nothing of V_0 unless there is a field `upper`."""

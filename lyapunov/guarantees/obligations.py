@@ -6,21 +6,23 @@ through the same code.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from ..kernel.algebra import Form, combine
+from ..kernel.algebra import Form
 from ..kernel.ledger import Ledger
-from ..kernel.prover import Prover
 from ..kernel.terms import quantity
 from ..language.errors import Rejected
 from ..language.numbers import Number
 from .guarantee import ABSENT, Guarantee, StepInequality
 
+_NAME = re.compile(r"(step|bound|handover|start)(?: ([0-9]{1,101})| (\S+))?(?: of part ([1-9][0-9]{0,2}))?")
+K = TypeVar("K")
 Position = int | str | None  # a step of the epoch, where there are epochs; a hand proof or a theorem has a name for it
 
 
@@ -34,11 +36,18 @@ class Kind(Enum):
 class Obligation(NamedTuple):
     kind: Kind
     k: Position = None
+    part: int = 0  # of a potential whose parts are each bounded
 
-    @property
-    def name(self) -> str:
-        """As certificates store it."""
-        return self.kind.value if self.k is None else f"{self.kind.value} {self.k}"
+    def __str__(self) -> str:
+        """As files store it."""
+        words = [self.kind.value, *([] if self.k is None else [str(self.k)])]
+        return " ".join([*words, f"of part {self.part + 1}"] if self.part else words)
+
+    @staticmethod
+    def read(name: str) -> Obligation:
+        if not (match := _NAME.fullmatch(name)):
+            raise Rejected(f"there is a proof of {name[:200]!r}, which is no part of this proof")
+        return Obligation(Kind(match[1]), int(match[2]) if match[2] else match[3], int(match[4] or 1) - 1)
 
 
 STEP, BOUND, START = Obligation(Kind.STEP), Obligation(Kind.BOUND), Obligation(Kind.START)
@@ -47,7 +56,7 @@ Parts = list[tuple[Number, Form]]
 Obligations = dict[Obligation, Parts]
 
 
-def weighted(weights: Weights, forms: Mapping[str, Form], scale: Number = 1) -> Parts:
+def weighted(weights: Mapping[K, Number], forms: Mapping[K, Form], scale: Number = 1) -> Parts:
     return [(weight * scale, forms[term]) for term, weight in weights.items()]
 
 
@@ -112,16 +121,3 @@ def piecewise_linear(knots: Sequence[int], weights: Sequence[Weights], length: N
         for k in (a, b - 1):
             steps[k] = ({term: first[term] + slope[term] * (k - a) for term in first}, slope)
     return Schedule(steps, dict(zip(knots, weights, strict=True)))
-
-
-def conclude(prover: Prover, obligations: Obligations, positive: Weights) -> None:
-    """Accept a guarantee: each obligation was proved under its name, and each of these numbers is positive."""
-    for name, number in positive.items():
-        if not prover.domain.is_positive(number):
-            raise Rejected(f"{name} is not shown to be positive", leftover=number)
-    for obligation, parts in obligations.items():
-        if obligation.name not in prover.theorems:
-            raise Rejected("this is not proved", obligation.name)
-        difference = combine(parts) - prover.theorems[obligation.name].claim
-        if not all(prover.domain.is_zero(c) for c in difference.terms.values()):
-            raise Rejected("what was proved is not what the guarantee needs", obligation.name, difference)

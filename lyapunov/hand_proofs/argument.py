@@ -10,13 +10,13 @@ from typing import Literal, Protocol, TypeVar
 
 from ..guarantees.claim import Claim
 from ..kernel.algebra import Form, Vector
-from ..kernel.prover import Prover
 from ..kernel.space import Analysis
 from ..language.errors import Rejected
 from ..language.method import Method
 from ..language.numbers import Exact, Number
 from ..proofs.recursion import Conditions, Formulas
 from .domain import Symbols
+from .steps import Prover
 
 Named = TypeVar("Named", Vector, Form)
 

@@ -12,16 +12,14 @@ from sympy import Expr
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
 from ..guarantees.claim import Claim
-from ..guarantees.obligations import Obligation, Obligations, Weights, conclude
-from ..kernel.algebra import combine
-from ..kernel.prover import Prover, Square, Theorem
+from ..kernel.prover import Identity
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
-from ..language.numbers import Number
 from ..methods.registry import BUILT_IN, registration
 from ..proofs.recursion import Recursion
 from .argument import Argument, Lemma, Misprint
 from .domain import Symbols
+from .steps import Prover
 
 
 @dataclass
@@ -32,7 +30,7 @@ class Record:
     claim: Claim
     passed: list[str] = field(default_factory=list)
     lemmas: list[Lemma] = field(default_factory=list)
-    theorems: dict[str, Theorem] = field(default_factory=dict)
+    identities: dict[str, Identity] = field(default_factory=dict)
     failure: Rejected | None = None
 
     def accept(self, lemma: Lemma) -> None:
@@ -76,11 +74,11 @@ def check_proof(method: Method, misprint: Misprint | None = None) -> Record:
         for hypothesis in argument.hypotheses(v):
             domain.suppose(hypothesis)
         prover = Prover(domain, claim.facts)
-        record.theorems = prover.theorems
+        record.identities = prover.identities
         for step in argument.steps(claim.trace.f, v, claim.trace.points, lambda _, value: value):
             for chain in step.signs:
                 chain.check(domain, step.name)
-            prover.prove(step.name, step.larger + -step.smaller, step.uses, [Square(*s) for s in step.squares])
+            prover.prove(step.name, step.larger + -step.smaller, step.uses, step.squares)
             record.passed.append(step.name)
         argument.conclude(prover, claim, v)
         record.passed.append(argument.conclusion)
@@ -98,15 +96,6 @@ def check_complexity(method: Method) -> Record:
         for lemma in theorem.lemmas(domain, record.claim, hand.conditions):
             record.accept(lemma)
     return record
-
-
-def discharge(
-    prover: Prover, obligations: Obligations, uses: Mapping[Obligation, Mapping[str, Number]], positive: Weights
-) -> None:
-    """Prove each obligation of the outer loop from the steps named for it, and accept the guarantee."""
-    for obligation, multipliers in uses.items():
-        prover.prove(obligation.name, combine(obligations[obligation]), multipliers, squares=[])
-    conclude(prover, obligations, positive)
 
 
 def _claim(

@@ -10,6 +10,7 @@ import sympy
 from sympy.polys.fields import FracElement
 from sympy.polys.rings import PolyElement
 
+from ..kernel.domains import Domain
 from ..language.errors import Rejected
 from ..language.numbers import Number
 from ..proofs.recursion import Formulas
@@ -19,7 +20,7 @@ class _Undefined(Exception):
     """A float, an undeclared symbol, a root, or a division by something not shown to be positive."""
 
 
-class Symbols:
+class Symbols(Domain):
     """Each answer holds for every value of the symbols that meets the hypotheses. No number is ever tried.
 
     A number is zero if it cancels as a rational function. It has a sign if it is a hypothesis, or a sum, product or

@@ -30,13 +30,13 @@ class Piece(NamedTuple):
     coefficients: dict[Index, list[list[Exact]]]
 
 
-def cover(matrix: Matrix, box: Box, *, definite: bool = False, halvings: int = 64) -> list[Piece] | None:
-    """Pieces that cover the box, with every coefficient semidefinite (or definite), or None if none were found."""
+def cover(matrix: Matrix, box: Box, *, halvings: int = 64) -> list[Piece] | None:
+    """Pieces that cover the box, with every coefficient semidefinite, or None if none were found."""
     accepted, waiting = [], [(box, 0)]
     while waiting:
         part, depth = waiting.pop()
         piece = Piece(part, matrix_coefficients(matrix, part))
-        failed = [index for index, numbers in piece.coefficients.items() if not is_semidefinite(numbers, definite)]
+        failed = [index for index, numbers in piece.coefficients.items() if factorised(numbers) is None]
         if not failed:
             accepted.append(piece)
             continue
@@ -102,17 +102,17 @@ def power_coefficients(power: int, degree: int, low: Exact, high: Exact) -> tupl
     return tuple(found)
 
 
-def is_semidefinite(matrix: Sequence[Sequence[Exact]], definite: bool = False) -> bool:
-    """Exact LDLᵀ, in which a zero pivot needs a zero row."""
-    rows = [list(row) for row in matrix]
+def factorised(matrix: Sequence[Sequence[Exact]]) -> list[tuple[Exact, dict[int, Fraction]]] | None:
+    """Exact LDLᵀ: each positive pivot with its column of L, or None unless the matrix is semidefinite."""
+    rows, found = [list(row) for row in matrix], []
     for i, row in enumerate(rows):
         if row[i] <= 0:
-            if definite or any(row[i:]):
-                return False
+            if any(row[i:]):  # a zero pivot needs a zero row
+                return None
             continue
-        for j in range(i + 1, len(rows)):
-            if row[j]:
-                ratio = Fraction(row[j], row[i])
-                for k in range(j, len(rows)):
-                    rows[j][k] = counted(rows[j][k] - ratio * row[k])
-    return True
+        ratios = {j: Fraction(row[j], row[i]) for j in range(i, len(rows)) if row[j]}
+        found.append((row[i], ratios))
+        for j in ratios.keys() - {i}:
+            for k in range(j, len(rows)):
+                rows[j][k] = counted(rows[j][k] - ratios[j] * row[k])
+    return found

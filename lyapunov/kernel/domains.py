@@ -3,36 +3,46 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import zip_longest
-from math import comb
-from typing import NoReturn, Protocol, cast
+from typing import NoReturn, cast
 
-from ..language.errors import InputError
+from ..language.errors import InputError, Rejected
 from ..language.numbers import Exact, Number
+from .polynomials import Polynomial
+
+# The scale of diminishing steps. Their proof is for the range 0 ≤ t ≤ 1.
+T = Polynomial.variable("t")
 
 
-class Domain(Protocol):
-    """Each answer is True only when it is established; undecided is False."""
+class Domain:
+    """Decides signs. Each answer is True only when it is established.
 
-    def is_zero(self, number: Number) -> bool: ...
-    def is_nonnegative(self, number: Number) -> bool: ...
-    def is_positive(self, number: Number) -> bool: ...
+    This one is a range with no variables, whose numbers are fractions. A float has no sign, so it cannot pass a check.
+    """
 
-
-class Rationals:
-    """Fractions. A float is never zero and has no sign here, so it cannot pass a check."""
+    extent = ""  # where a sign was asked for, to end a message
 
     def is_zero(self, number: Number) -> bool:
-        return isinstance(number, int | Fraction) and number == 0
+        return isinstance(number, Exact | Polynomial) and number == 0
 
     def is_nonnegative(self, number: Number) -> bool:
-        return isinstance(number, int | Fraction) and number >= 0
+        return isinstance(number, Exact) and number >= 0
 
     def is_positive(self, number: Number) -> bool:
-        return isinstance(number, int | Fraction) and number > 0
+        return isinstance(number, Exact) and number > 0
+
+    def is_semidefinite(self, matrix: Sequence[Sequence[Number]]) -> bool:
+        return len(matrix) == 1 and self.is_nonnegative(matrix[0][0])
+
+    def require_sign(self, number: Number, what: str, *, strict: bool = False) -> None:
+        if not (self.is_positive(number) if strict else self.is_nonnegative(number)):
+            sign = "positive" if strict else "non-negative"
+            raise Rejected(f"{what} is not shown to be {sign}{self.extent}", leftover=number)
+
+
+POINT = Domain()
 
 
 def _lifted(operation: Callable[..., Number]) -> Callable[..., Unknown]:
@@ -72,73 +82,22 @@ def as_argument(number: Number) -> Fraction | Unknown:
 def exact(number: object) -> Number:
     if isinstance(number, Unknown):
         return number.number
-    if isinstance(number, int | Fraction | ScalePolynomial) or hasattr(number, "free_symbols"):
+    if isinstance(number, int | Fraction) or hasattr(number, "free_symbols"):
         return cast(Number, number)
     if isinstance(number, float):
         raise InputError("a float is not exact; use integers and parameters, as in `eta / 2`, or a Fraction")
     raise InputError("a vector can only be scaled by a number that is fixed before the step")
 
 
-@dataclass(frozen=True)
-class ScalePolynomial:
-    """A non-constant polynomial in the scale t of the step sizes, lowest power first."""
-
-    powers: tuple[Number, ...]
-
-    @staticmethod
-    def of(powers: list[Number]) -> Number:
-        while len(powers) > 1 and powers[-1] == 0:
-            powers.pop()
-        return ScalePolynomial(tuple(powers)) if len(powers) > 1 else powers[0]
-
-    def __add__(self, other: Number) -> Number:
-        return ScalePolynomial.of([a + b for a, b in zip_longest(self.powers, _powers(other), fillvalue=0)])
-
-    def __mul__(self, other: Number) -> Number:
-        if not isinstance(other, int | Fraction | ScalePolynomial | float):
-            return NotImplemented
-        factor = _powers(other)
-        product: list[Number] = [0] * (len(self.powers) + len(factor) - 1)
-        for i, a in enumerate(self.powers):
-            for j, b in enumerate(factor):
-                product[i + j] += a * b
-        return ScalePolynomial.of(product)
-
-    def __radd__(self, other: Number) -> Number:
-        return self + other
-
-    def __rmul__(self, other: Number) -> Number:
-        return self.__mul__(other)
-
-    def __neg__(self) -> Number:
-        return self * -1
-
-    def __sub__(self, other: Number) -> Number:
-        return self + -other
-
-    def __rsub__(self, other: Number) -> Number:
-        return -self + other
-
-    def __truediv__(self, other: Exact) -> Number:
-        return self * (Fraction(1) / other)
+def scale_basis(j: int, degree: int) -> Polynomial:
+    return T**j * (1 - T) ** (degree - j)
 
 
-SCALE = ScalePolynomial((0, 1))
-DEGREE = 4
-
-
-def _powers(number: Number) -> tuple[Number, ...]:
-    return number.powers if isinstance(number, ScalePolynomial) else (exact(number),)
+def by_power(number: Polynomial) -> list[Fraction]:
+    """The coefficients of 1, t, t², …"""
+    return [number.coefficient("t", power).at({}) for power in range(max(number.powers("t"), default=0) + 1)]
 
 
 def at_full_scale(number: Number) -> Exact:
     """Its value at t = 1."""
-    return cast(Exact, sum(_powers(number)))
-
-
-def bernstein(number: Number, j: int) -> Number:
-    """The coefficient of t^j·(1 − t)^(DEGREE − j). These products are all non-negative for 0 ≤ t ≤ 1."""
-    powers = _powers(number)
-    if len(powers) > DEGREE + 1:
-        raise InputError("diminishing steps need an update that is linear in its step sizes")
-    return sum(a * comb(DEGREE - i, j - i) for i, a in enumerate(powers[: j + 1]))
+    return number.at({"t": 1}) if isinstance(number, Polynomial) else cast(Exact, number)

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 from math import prod
 
-from ..language.numbers import Exact
+from ..language.numbers import Exact, Number
 
 Monomial = tuple[tuple[str, int], ...]  # (variable, non-zero power), sorted by variable; () is the number 1
 # Is shown the results of the arithmetic, and can only refuse, by raising once a file has asked for too much.
@@ -79,12 +79,12 @@ class Polynomial:
             counted(total, 4)
         return total
 
-    def __add__(self, other: Polynomial | Exact) -> Polynomial:
+    def __add__(self, other: Number) -> Polynomial:
         if not isinstance(other, Polynomial | Exact):
             return NotImplemented
         return Polynomial([*self.terms.items(), *Polynomial.of(other).terms.items()])
 
-    def __mul__(self, other: Polynomial | Exact) -> Polynomial:
+    def __mul__(self, other: Number) -> Polynomial:
         if not isinstance(other, Polynomial | Exact):
             return NotImplemented
         factor = Polynomial.of(other).terms.items()
@@ -95,10 +95,10 @@ class Polynomial:
     def __neg__(self) -> Polynomial:
         return self * -1
 
-    def __sub__(self, other: Polynomial | Exact) -> Polynomial:
+    def __sub__(self, other: Number) -> Polynomial:
         return self + -other
 
-    def __rsub__(self, other: Exact) -> Polynomial:
+    def __rsub__(self, other: Number) -> Polynomial:
         return -self + other
 
     def __truediv__(self, other: Polynomial | Exact) -> Polynomial:

@@ -1,116 +1,113 @@
-"""Checks one inequality: claim − Σ multiplier·fact must be a sum of squares and of non-negative values."""
+"""Checks one inequality: its slack less Σ multiplier·fact must be a sum of squares and of non-negative values."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
-from typing import cast
+from itertools import product
+from math import comb
+from typing import Any, Generic, TypeVar, cast
 
-from ..language.errors import Rejected
-from ..language.numbers import Number
-from .algebra import Atom, Form, Key, Value, Vector, combine, squared
-from .domains import DEGREE, Domain, ScalePolynomial, bernstein
+from ..language.errors import InputError, Rejected
+from ..language.numbers import Exact, Number
+from .algebra import Atom, Form, Key, Value, Vector, combine
+from .bernstein import coefficients, factorised
+from .domains import Domain, scale_basis
+from .polynomials import Polynomial
+
+V = TypeVar("V", covariant=True)
+DEGREE = 4  # in the scale t of diminishing steps
 
 
 @dataclass(frozen=True)
-class Square:
-    """weight·E‖vector‖². With a `layer` t, only the part of the vector that sample t reveals is squared."""
+class Squares(Generic[V]):
+    """scale·Σ matrix[i][j]·E⟨v_i, v_j⟩. With a `layer` t, only the part of each vector that draw t reveals is meant."""
 
-    weight: Number
-    vector: Vector
+    scale: Any
+    vectors: Sequence[V]
+    matrix: Sequence[Sequence[Any]] = ((1,),)
     layer: int | None = None
 
 
 @dataclass(frozen=True)
-class Remainder:
-    values: dict[Value, Number]
-    squares: list[Square]
+class Identity:
+    """slack = Σ multiplier·fact + Σ coefficient·value + the squares, and no part of that is negative."""
+
+    slack: Form
+    multipliers: Mapping[Any, Any]
+    values: Mapping[Value, Number]
+    squares: Sequence[Squares[Vector]]
 
 
-@dataclass(frozen=True)
-class Theorem:
-    """claim ≥ 0. There is one remainder, or one per Bernstein coefficient if the claim is for a range of steps."""
-
-    name: str
-    claim: Form
-    multipliers: Mapping[str, Number]
-    remainders: list[Remainder]
-
-
-class Prover:
-    """Holds forms known to be non-negative: the facts it was given, and the claims it has since checked."""
-
-    def __init__(self, domain: Domain, facts: Mapping[str, Form]) -> None:
-        self.domain = domain
-        self._facts = facts
-        self.theorems: dict[str, Theorem] = {}
-
-    def prove(
-        self, name: str, claim: Form, multipliers: Mapping[str, Number], squares: Sequence[Square] | None = None
-    ) -> Theorem:
-        """Check `claim ≥ 0`. A hand proof gives its squares; otherwise they are found by exact elimination."""
-        rest = combine([(1, claim), *((-m, self._known(name, fact)) for fact, m in multipliers.items())])
+def prove(
+    domain: Domain,
+    slack: Form,
+    multipliers: Mapping[Any, Number],
+    facts: Mapping[Any, Form],
+    squares: Sequence[Squares[Vector]] | None = None,
+    step: str | None = None,
+) -> Identity:
+    """Raise Rejected, naming the `step`, unless slack ≥ 0. Squares that are not given are found by elimination."""
+    try:
         for fact, multiplier in multipliers.items():
-            self._require_sign(name, multiplier, f"the multiplier of {fact}")
+            if fact not in facts:
+                raise Rejected(f"{str(fact)!r} is not a fact of these assumptions")
+            domain.require_sign(multiplier, f"the multiplier of {fact}")
+        rest = combine([(1, slack), *((-multiplier, facts[fact]) for fact, multiplier in multipliers.items())])
+        if squares is not None:
+            _match(domain, rest, squares)
+        parts = by_scale(rest) if squares is None else [(1, rest)]
+        for _, form in parts:
+            values = {key: c for key, c in form.terms.items() if isinstance(key, Value)}
+            if short := {cast(Key, key): c for key, c in values.items() if not domain.is_nonnegative(c)}:
+                raise Rejected("a function value is left over, not shown to be non-negative", leftover=Form(short))
         if squares is None:
-            remainders = [Remainder(self._values(name, f), list(self._eliminate(name, f))) for f in coefficients(rest)]
-        else:
-            remainders = [self._match(name, rest, squares)]
-        self.theorems[name] = Theorem(name, claim, dict(multipliers), remainders)
-        return self.theorems[name]
-
-    def _known(self, step: str, name: str) -> Form:
-        if name in self.theorems:
-            return self.theorems[name].claim
-        if name not in self._facts:
-            raise Rejected(f"{name!r} is not a fact of these assumptions", step)
-        return self._facts[name]
-
-    def _require_sign(self, step: str, number: Number, what: str) -> None:
-        if not self.domain.is_nonnegative(number):
-            raise Rejected(f"{what} is not shown to be non-negative", step, number)
-
-    def _values(self, step: str, rest: Form) -> dict[Value, Number]:
-        values = {key: c for key, c in rest.terms.items() if isinstance(key, Value) and not self.domain.is_zero(c)}
-        short: dict[Key, Number] = {key: c for key, c in values.items() if not self.domain.is_nonnegative(c)}
-        if short:
-            raise Rejected("a function value is left over, not shown to be non-negative", step, Form(short))
-        return values
-
-    def _match(self, step: str, rest: Form, squares: Sequence[Square]) -> Remainder:
-        rest = combine([(1, rest), *((-square.weight, squared(square.vector)) for square in squares)])
-        left: dict[Key, Number] = {
-            key: c for key, c in rest.terms.items() if isinstance(key, tuple) and not self.domain.is_zero(c)
-        }
-        if left:
-            raise Rejected("the two sides differ", step, Form(left))
-        for square in squares:
-            self._require_sign(step, square.weight, "the weight of a square")
-        return Remainder(self._values(step, rest), [Square(s.weight, s.vector) for s in squares])
-
-    def _eliminate(self, step: str, rest: Form) -> Iterator[Square]:
-        """LDLᵀ of each layer, in which a zero pivot needs a zero row."""
-        atoms = sorted({a for key in rest.terms if isinstance(key, tuple) for a in key}, key=lambda a: a.index)
-        for time, members in layers(atoms):
-            matrix = [[_entry(rest, a, b) for b in members] for a in members]
-            for i, row in enumerate(matrix):
-                if all(self.domain.is_zero(entry) for entry in row[i:]):
-                    continue
-                if not self.domain.is_positive(row[i]):
-                    raise Rejected("the remainder is not a sum of squares", step)
-                pivot = cast(Fraction, row[i])
-                ratios = {j: row[j] / pivot for j in range(i, len(row)) if row[j] != 0}
-                yield Square(row[i], Vector(members[i].block, {members[j]: r for j, r in ratios.items()}), time)
-                for j, ratio in ratios.items():
-                    if j > i:
-                        for k in range(j, len(row)):
-                            matrix[j][k] -= ratio * row[k]
+            squares = [square for weight, form in parts for square in _eliminate(form, weight)]
+    except Rejected as error:
+        raise Rejected(error.reason, error.step or step, error.leftover) from None
+    values = {key: c for key, c in rest.terms.items() if isinstance(key, Value) and not domain.is_zero(c)}
+    return Identity(slack, dict(multipliers), values, squares)
 
 
-def _entry(form: Form, a: Atom, b: Atom) -> Number:
-    return form.terms.get((a, b) if a.index <= b.index else (b, a), 0) * Fraction(1, 1 if a is b else 2)
+def _match(domain: Domain, rest: Form, squares: Sequence[Squares[Vector]]) -> None:
+    """A quadratic form is the sum of its restrictions to the layers, so it is enough to match each of those."""
+    forms = []
+    for block in squares:
+        if [len(row) for row in block.matrix] != [len(block.vectors)] * len(block.vectors):
+            raise Rejected("a matrix must have one row and one column for each of its vectors")
+        domain.require_sign(block.scale, "the weight of a square")
+        if not domain.is_semidefinite(block.matrix):
+            raise Rejected("a matrix is not shown to be a symmetric, positive semidefinite one of polynomials")
+        pairs = product(enumerate(block.vectors), repeat=2)
+        forms.append((block.layer, combine((block.matrix[i][j], u @ v) for (i, u), (j, v) in pairs) * block.scale))
+    whole = combine([(1, rest), *((-1, form) for layer, form in forms if layer is None)])
+    for time, members in layers(_atoms(rest, *(form for _, form in forms))):
+        left = combine([(1, whole), *((-1, form) for layer, form in forms if layer == time)]).terms
+        if any(not domain.is_zero(left[pair]) for pair in product(members, repeat=2) if pair in left):
+            differing = {key: c for key, c in left.items() if isinstance(key, tuple) and not domain.is_zero(c)}
+            raise Rejected("the two sides differ", leftover=Form(cast(dict[Key, Number], differing)))
+
+
+def _eliminate(form: Form, weight: Number) -> Iterator[Squares[Vector]]:
+    if not all(isinstance(coefficient, Exact) for coefficient in form.terms.values()):
+        raise Rejected("squares are found only for numbers, and a proof in symbols must give its own")
+    for time, members in layers(_atoms(form)):
+        pivots = factorised([[_entry(form, a, b) for b in members] for a in members])
+        if pivots is None:
+            raise Rejected("the remainder is not a sum of squares")
+        for pivot, ratios in pivots:
+            vector = Vector(members[0].block, {members[j]: ratio for j, ratio in ratios.items()})
+            yield Squares(weight * pivot, [vector], layer=time)
+
+
+def _atoms(*forms: Form) -> list[Atom]:
+    found = {atom for form in forms for key in form.terms if isinstance(key, tuple) for atom in key}
+    return sorted(found, key=lambda atom: atom.index)
+
+
+def _entry(form: Form, a: Atom, b: Atom) -> Exact:
+    return cast(Exact, form.terms.get((a, b) if a.index <= b.index else (b, a), 0)) * Fraction(1, 1 if a is b else 2)
 
 
 def layers(atoms: Sequence[Atom]) -> list[tuple[int, list[Atom]]]:
@@ -128,8 +125,15 @@ def layers(atoms: Sequence[Atom]) -> list[tuple[int, list[Atom]]]:
     return found
 
 
-def coefficients(form: Form, ranged: bool = False) -> list[Form]:
-    """Forms whose being non-negative makes `form` so for every scale t in [0, 1] that it may depend on."""
-    if not ranged and not any(isinstance(c, ScalePolynomial) for c in form.terms.values()):
-        return [form]
-    return [form.map(partial(bernstein, j=j)) for j in range(DEGREE + 1)]
+def by_scale(form: Form, always: bool = False) -> list[tuple[Number, Form]]:
+    """The form as Σ weight·form, with the weights t^j·(1 − t)^(DEGREE − j) if it has a t, or `always`."""
+    if not always and not any(isinstance(coefficient, Polynomial) for coefficient in form.terms.values()):
+        return [(1, form)]
+    found: list[dict[Key, Number]] = [{} for _ in range(DEGREE + 1)]
+    for key, coefficient in form.terms.items():
+        polynomial = Polynomial.of(cast(Polynomial, coefficient))
+        if not polynomial.powers("t") <= set(range(DEGREE + 1)):
+            raise InputError("diminishing steps need an update that is linear in its step sizes")
+        for (j,), number in coefficients(polynomial, {"t": (0, 1)}, (DEGREE,)).items():
+            found[j][key] = number * comb(DEGREE, j)
+    return [(scale_basis(j, DEGREE), combine([(1, Form(terms))])) for j, terms in enumerate(found)]

@@ -14,7 +14,7 @@ from ..language.numbers import Exact, Number
 from ..language.oracle import Gradients, Oracle
 from ..language.step import Combination, Operation, Path, Slot, StepDescription, Store, V
 from .algebra import Atom, Sealed, Vector
-from .domains import Domain, Rationals, as_argument, exact
+from .domains import POINT, Domain, as_argument, exact
 from .purity import call
 
 MAX_SAMPLES = 5
@@ -149,7 +149,7 @@ def _combination(vector: Vector) -> Combination:
 
 
 def describe(
-    method: Method, values: Mapping[str, Number], composite: bool = False, domain: Domain | None = None
+    method: Method, values: Mapping[str, Number], composite: bool = False, domain: Domain = POINT
 ) -> StepDescription:
     """`values` holds the parameters, and whichever of `L`, `mu`, `n` and `batch` are known."""
     for name in (*method.constants, *(["n"] if method.named(Table) else [])):
@@ -164,7 +164,7 @@ def describe(
         state[name] = Slot(kind.kind, method.block(name), method.snapshots.get(name), shift)
 
     def paths(flips: tuple[bool, ...]) -> Iterator[Path]:
-        f = _Recorder(tuple(method.iterates), domain or Rationals(), flips, composite)
+        f = _Recorder(tuple(method.iterates), domain, flips, composite)
         given = scripted_state(f, state, values)
         numbers = {name: as_argument(values[name]) for name in (*method.parameters, *method.constants)}
         yield _path(method, f, given, call(method.update, f, **given, **numbers))

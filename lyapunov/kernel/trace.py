@@ -13,7 +13,7 @@ from ..language.numbers import Exact, Number
 from ..language.oracle import Proximal, Stored
 from ..language.step import Combination, Path, Replay, StepDescription, V
 from .algebra import Vector
-from .domains import Domain, Rationals
+from .domains import POINT, Domain
 from .recording import describe
 from .space import Analysis, Points, Space
 from .tables import StoredGradients
@@ -50,11 +50,11 @@ class Trace:
     """
 
     def __init__(
-        self, method: Method, values: Mapping[str, Number], domain: Domain | None = None, composite: bool = False
+        self, method: Method, values: Mapping[str, Number], domain: Domain = POINT, composite: bool = False
     ) -> None:
         self.method, self.values = method, values
         self.step = describe(method, values, composite, domain)
-        self.space = Space(tuple(method.iterates), values.get("batch", 1), composite, domain or Rationals())
+        self.space = Space(tuple(method.iterates), values.get("batch", 1), composite, domain)
         self.f = Analysis(self.space)
         self.state = self._arbitrary_state()
         replays = [self._replay(path, self.state) for path in self.step.paths]

@@ -9,7 +9,7 @@ from ..classes.setting import Setting
 from ..guarantees.claim import Claim, Formulas, Proof
 from ..guarantees.guarantee import Guarantee
 from ..guarantees.obligations import Obligation
-from ..kernel.prover import Theorem
+from ..kernel.prover import Identity
 from ..language.errors import Rejected
 from ..language.method import Method
 from ..language.numbers import Exact, Number
@@ -88,7 +88,7 @@ class Recursion(Proof):
                     f"the condition {condition} fails: the step is {float(excess):.6g} times that limit, so lower it."
                 )
 
-    def check(self, claim: Claim) -> dict[Obligation, Theorem]:
+    def check(self, claim: Claim) -> dict[Obligation, Identity]:
         self.check_conditions(claim.known)
         self.confirm(claim.known, claim.bounds[claim.guarantee.rate])
         return {}

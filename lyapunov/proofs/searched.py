@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from math import lcm
 
+from ..classes.rules import Fact
 from ..classes.setting import Setting
 from ..guarantees.claim import Claim, Proof
 from ..guarantees.guarantee import Guarantee
-from ..guarantees.obligations import Obligation, conclude
-from ..kernel.algebra import combine
-from ..kernel.domains import Rationals
-from ..kernel.prover import Prover, Theorem
+from ..guarantees.obligations import Obligation
+from ..kernel.domains import POINT
+from ..kernel.prover import Identity
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
@@ -32,7 +32,7 @@ class Searched(Proof):
 
     knots: tuple[int, ...] = (0,)
     potential: tuple[Mapping[str, Fraction], ...] = ({},)
-    multipliers: Mapping[str, Mapping[str, Fraction]] = field(default_factory=dict)  # by obligation, then by fact
+    multipliers: Mapping[Obligation, Mapping[Fact, Fraction]] = field(default_factory=dict)
 
     name = "sdp"
     title = "a searched proof (sdp)"
@@ -49,11 +49,12 @@ class Searched(Proof):
         return guarantee.searched
 
     def read(self, document: Fields) -> Searched:
-        knots, multipliers = document.parts("potential"), document.part("multipliers")
+        knots, stated = document.parts("potential"), document.part("multipliers")
+        named = {name: stated.numbers(name, read_number) for name in document.get("multipliers", dict)}
         return Searched(
             tuple(knot.get("k", int) for knot in knots),
             tuple(knot.numbers("weights", read_number) for knot in knots),
-            {name: multipliers.numbers(name, read_number) for name in document.get("multipliers", dict)},
+            {Obligation.read(name): {Fact.read(fact): m for fact, m in used.items()} for name, used in named.items()},
         )
 
     def write(self) -> dict[str, object]:
@@ -75,7 +76,7 @@ class Searched(Proof):
         )
         return {term: first[term] + along * (last[term] - first[term]) for term in first}
 
-    def check(self, claim: Claim) -> dict[Obligation, Theorem]:
+    def check(self, claim: Claim) -> dict[Obligation, Identity]:
         self._check_size()
         for term, parameter in fixed_weights(claim.method, claim.setting).items():
             if self.potential[0].get(term) != (claim.parameters[parameter] if parameter else 1):
@@ -83,13 +84,8 @@ class Searched(Proof):
         if claim.bounds.get("noise", 0) < 0:
             raise Rejected("the noise cannot be negative")
         obligations = claim.obligations(claim.bounds, claim.schedule(self.knots, self.potential))
-        if stray := self.multipliers.keys() - {obligation.name for obligation in obligations}:
-            raise Rejected(f"there are multipliers for {min(stray)!r}, which is no part of this proof")
-        prover = Prover(Rationals(), claim.facts)
-        for obligation, parts in obligations.items():
-            prover.prove(obligation.name, combine(parts), self.multipliers.get(obligation.name, {}))
-        conclude(prover, obligations, {"the potential's lower bound": claim.lower})
-        return {obligation: prover.theorems[obligation.name] for obligation in obligations}
+        POINT.require_sign(claim.lower, "the potential's lower bound", strict=True)
+        return claim.identities(obligations, self.multipliers)
 
     def _check_size(self) -> None:
         if len(self.knots) > MAX_PIECES + 1:

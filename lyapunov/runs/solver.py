@@ -6,7 +6,7 @@ import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import SupportsFloat, cast
+from typing import SupportsFloat
 
 from solvers import Problem, Runner, description
 from solvers.driver import DescribedDriver
@@ -15,7 +15,8 @@ from solvers.loops.general import Interpreted
 from solvers.runner import Parameters, Seed
 
 from ..guarantees.claim import Claim
-from ..kernel.domains import ScalePolynomial
+from ..kernel.domains import by_power
+from ..kernel.polynomials import Polynomial
 from ..language.step import StepDescription
 from ..methods.registry import registration
 
@@ -48,7 +49,7 @@ def for_solvers(step: StepDescription) -> description.StepDescription:
     return description.StepDescription._make(step.map(_coefficient))
 
 
-def _coefficient(number: ScalePolynomial | SupportsFloat) -> description.Coefficient:
-    if isinstance(number, ScalePolynomial):
-        return tuple(float(cast(SupportsFloat, power)) for power in number.powers)
+def _coefficient(number: Polynomial | SupportsFloat) -> description.Coefficient:
+    if isinstance(number, Polynomial):
+        return tuple(map(float, by_power(number)))
     return float(number)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from ..classes.rules import fact_name
+from ..classes.rules import Fact
 from ..classes.setting import Setting
 from ..kernel.algebra import Form
 from ..kernel.space import Points
@@ -13,8 +13,8 @@ from .classes import advice_for
 from .classes.visits import Visits
 
 
-def visited_facts(trace: Trace, setting: Setting, forms: Iterable[Form]) -> list[str]:
-    """The names of the facts about whatever occurs in `forms`."""
+def visited_facts(trace: Trace, setting: Setting, forms: Iterable[Form]) -> list[Fact]:
+    """The facts about whatever occurs in `forms`."""
     forms = list(forms)
     visits = Visits(trace, forms)
     # A fact about a table brings in sampled gradients, which want facts of their own.
@@ -22,11 +22,11 @@ def visited_facts(trace: Trace, setting: Setting, forms: Iterable[Form]) -> list
         visits = Visits(trace, [*forms, *of_tables.values()])
     rules = setting.rules
     candidates = advice_for(setting).facts(visits)
-    names = (fact_name(rule, at, sample) for rule, at, sample in candidates if rule.name in rules)
+    names = (Fact(rule.name, at, sample) for rule, at, sample in candidates if rule.name in rules)
     return list(dict.fromkeys([*names, *of_tables]))
 
 
-def _table_facts(visits: Visits, setting: Setting) -> Iterator[tuple[str, Form]]:
+def _table_facts(visits: Visits, setting: Setting) -> Iterator[tuple[Fact, Form]]:
     """For each table and each sample that reads it, how far the entry is from the gradient at each place."""
     trace, rule = visits.trace, advice_for(setting).table_rule()
     if not trace.tables or rule.name not in setting.rules:
@@ -38,7 +38,7 @@ def _table_facts(visits: Visits, setting: Setting) -> Iterator[tuple[str, Form]]
         places = [visits.home, *(tuple(map(trace.label, at)) for at in _stored_at(trace, table.name))]
         for sample in (time for name, time in reads if name == entries):
             for place in dict.fromkeys(places + [visits.optimum] * setting.convex):
-                name = fact_name(rule, (label, *place), sample)
+                name = Fact(rule.name, (label, *place), sample)
                 with suppress(Rejected):  # the place may depend on the sample
                     if facts[name].terms:
                         yield name, facts[name]

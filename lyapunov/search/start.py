@@ -10,13 +10,13 @@ from typing import cast
 
 from ..certificates.numbers import shorten
 from ..classes.minimax_rules import growth, primal_gradient_bound, y_gradient_bound
-from ..classes.rules import fact_name
+from ..classes.rules import Fact
 from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining
 from ..guarantees.obligations import START, Obligations, Weights, weighted
 from ..kernel.algebra import Form, Key, combine
-from ..kernel.domains import Rationals
-from ..kernel.prover import Prover, Theorem
+from ..kernel.domains import POINT
+from ..kernel.prover import Identity, prove
 from ..kernel.terms import quantity
 from ..language.errors import Rejected
 from ..language.numbers import Exact
@@ -25,7 +25,7 @@ from .failures import SolverFailed
 
 _DIGITS = 3
 _ROOM = Fraction(21, 20)  # what a brief bound gives up, for few facts with small multipliers
-Multipliers = Mapping[str, Fraction]
+Multipliers = Mapping[Fact, Fraction]
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class FirstPotential:
     """V_0 ≤ Σ weight·quantity, as the kernel checked it."""
 
     weights: Mapping[str, Fraction]
-    theorem: Theorem
+    identity: Identity
 
 
 def round_up(number: Fraction) -> Fraction:
@@ -58,7 +58,7 @@ def with_upper(claim: Claim) -> Claim:
     found = bound_start(claim, [claim.quantity])
     if found is None:
         raise Rejected(f"its potential could not be compared with the {claim.quantity} at the start")
-    multipliers = {**proof.multipliers, START.name: cast(Multipliers, found.theorem.multipliers)}
+    multipliers = {**proof.multipliers, START: found.identity.multipliers}
     bounds = {**claim.bounds, "upper": found.weights[claim.quantity]}
     return replace(claim, bounds=bounds, proof=replace(proof, multipliers=multipliers))
 
@@ -76,10 +76,10 @@ def bound_start(claim: Claim, quantities: Sequence[str] = (), *, brief: bool = F
         least = {name: max(left.get(key, Fraction(0)) for key in measures[name].terms) for name in names}
         weights = weights or {name: round_up(weight) for name, weight in least.items() if weight > 0}
         slack = combine([*weighted(weights, measures), (-1, first)])
-        return FirstPotential(weights, Prover(Rationals(), facts).prove(START.name, slack, multipliers))
+        return FirstPotential(weights, prove(POINT, slack, multipliers, facts))
 
     if isinstance(claim.proof, Searched) and "upper" in claim.bounds:
-        return checked(claim.proof.multipliers.get(START.name, {}), {claim.quantity: claim.bounds["upper"]})
+        return checked(claim.proof.multipliers.get(START, {}), {claim.quantity: claim.bounds["upper"]})
     with suppress(Rejected):  # V_0 is often made of these quantities alone
         return checked({})
     if growth.name in claim.setting.rules and not claim.setting.convex:
@@ -105,7 +105,7 @@ def _gradients_of_a_game(claim: Claim, first: Form) -> Multipliers:
         (primal_gradient_bound, (x,), 2 * size["x"]),
         (y_gradient_bound, (x, y), size["y"]),
     )
-    return {fact_name(rule, at): round_up(multiplier) for rule, at, multiplier in uses if multiplier}
+    return {Fact(rule.name, at): round_up(multiplier) for rule, at, multiplier in uses if multiplier}
 
 
 def least_multiple(
@@ -129,5 +129,5 @@ def least_multiple(
             if proved and brief:
                 simpler = simplest_between(proved.number * (1 + _ROOM) / 2, proved.number * _ROOM)
                 proved = brief_proof(goal, goal.program(float(simpler)), simpler) or proved
-            return (proved.number, proved.multipliers.get(START.name, {})) if proved else None
+            return (proved.number, proved.multipliers.get(START, {})) if proved else None
     return None

@@ -11,7 +11,7 @@ from typing import cast
 
 from ..classes.setting import Setting
 from ..kernel.algebra import Vector
-from ..kernel.domains import ScalePolynomial
+from ..kernel.polynomials import Polynomial
 from ..kernel.trace import Trace
 from ..language.declarations import Direction, Estimate, Point, Snapshot, Table
 from .classes import advice_for
@@ -110,7 +110,7 @@ class _Names:
     def _gradient_places(self) -> list[Place]:
         """The iterate, and where the update takes gradients, if the state alone determines the place."""
         # Where the steps diminish, a lookahead moves with them, and is no function of the state.
-        fixed_steps = not any(isinstance(value, ScalePolynomial) for value in self._trace.values.values())
+        fixed_steps = not any(isinstance(value, Polynomial) for value in self._trace.values.values())
         ahead = self._trace.lookaheads if fixed_steps and self._advice.looks_ahead else {}
         known = {*self._home, *self._others, *ahead}
         return list(dict.fromkeys([self._home, *(at for at in read_places(self._trace) if known.issuperset(at))]))

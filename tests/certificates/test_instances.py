@@ -17,7 +17,7 @@ from lyapunov.cli import main
 
 def draw(theorem, rng):
     """Often on an edge of the range."""
-    scope = theorem._statement.range
+    scope = theorem.asserted.range
     numbers = {"L": Fraction(rng.randint(1, 9999), 10 ** rng.randint(0, 6))}
     sizes = {name: rng.choice([1, 2, round(10 ** rng.uniform(0, 3)), round(10 ** rng.uniform(0, 9))]) for name in "kn"}
     if "mu" in scope.symbols:
@@ -32,7 +32,7 @@ def draw(theorem, rng):
 
 
 def stated_cost(theorem, numbers):
-    scope = theorem._statement.range
+    scope = theorem.asserted.range
     sizes = {"kappa": numbers["L"] / numbers.get("mu", 1), "n": numbers.get("n", 1)}
     point = {name: Fraction(float(sizes[name]) ** (-1 / root)) for name, (_, root) in scope.unbounded.items()}
     return theorem._cost.at({"L": numbers["L"], "p": numbers.get("p", 1), **point})
@@ -123,7 +123,7 @@ def test_a_derivation_states_the_theorem_before_its_proof(name):
 def test_an_epoch_that_is_rounded_up_says_where_its_weights_start():
     theorem = lyapunov.verify(THEOREM, remembering)
     assert "k starts at N + 1 − ⌈N⌉" in theorem.statement and "⌈" not in stored_theorem("vr-agda").statement
-    assert theorem.at(L=1, mu=1)._claim.weights()["|grad(x)|^2"] == Fraction(9, 10) / 4
+    assert theorem.at(L=1, mu=1).checked.claim.weights()["|grad(x)|^2"] == Fraction(9, 10) / 4
     first = lyapunov.derive(theorem).markdown().partition("V_0 ")[2].partition("Each factor")[0]
     assert r"(N + 1 - \lceil N\rceil)" in first and r"\nabla f" in first
 

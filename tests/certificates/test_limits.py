@@ -13,7 +13,7 @@ from lyapunov.certificates import limits
 from lyapunov.certificates.limits import MAX_WORK, limited_work
 from lyapunov.checker.theorems import check_theorem, read_theorem
 from lyapunov.cli import main
-from lyapunov.kernel.bernstein import cover, is_semidefinite
+from lyapunov.kernel.bernstein import cover, factorised
 from lyapunov.kernel.polynomials import Polynomial
 from lyapunov.language.fields import Fields
 
@@ -60,7 +60,7 @@ def long_fractions(size):
     [
         lambda: (1 + X) ** 200,
         lambda: cover([[1 + X**300]], {"x": (Fraction(1, 3), 1)}),
-        lambda: is_semidefinite(long_fractions(20)),
+        lambda: factorised(long_fractions(20)),
     ],
     ids=["products", "conversion", "elimination"],
 )

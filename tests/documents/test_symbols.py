@@ -58,7 +58,7 @@ def certified_with(named):
 )
 def test_a_name_that_has_another_meaning_gets_a_hat(names, shown, certified_with):
     certificate = certified_with(**names)
-    text = lyapunov.derive(certificate, method=certificate._claim.method).markdown()
+    text = lyapunov.derive(certificate, method=certificate.checked.claim.method).markdown()
     assert shown in text and "The method's own" in text
     assert not re.search("[⟦⟧!]", text + certificate._repr_markdown_())
     stated = re.findall(r"Definition (\S+)", coq_source(certificate).partition("End Statement")[0])

@@ -8,7 +8,7 @@ import lyapunov
 
 def assert_stands_until_overstated(certificate, field, by, cases=12):
     """Returns the counterexample to the certificate with that field scaled, once it has been replayed."""
-    own, document = certificate._claim.method, certificate.to_json()
+    own, document = certificate.checked.claim.method, certificate.to_json()
     honest = lyapunov.falsify(certificate, cases=cases)
     assert (honest.status, honest.cases) == ("not refuted", cases), str(honest)
     document["guarantee"][field] = str(Fraction(document["guarantee"][field]) * Fraction(by))

@@ -68,7 +68,7 @@ def test_a_certificate_stands_until_it_is_overstated(name, options, field, by):
 @pytest.mark.parametrize("name", ["svrg", "vr-agda"])
 def test_each_step_of_a_composite_epoch_holds_with_kinks_and_constraints(name):
     steps = {"eta": "0.1"} if name == "svrg" else {"alpha": "0.01", "beta": "0.01"}
-    claim = lyapunov.certify(name, **HALF, **steps, n=20, N=20, assume="composite")._claim
+    claim = lyapunov.certify(name, **HALF, **steps, n=20, N=20, assume="composite").checked.claim
     functions = strategies.functions(*claim.setting.names, **claim.setting.constants)
 
     @given(functions, st.data(), st.integers(0, 19))

@@ -9,7 +9,7 @@ from lyapunov import Rejected
 from lyapunov.hand_proofs import svrg_plus, vr_agda
 from lyapunov.hand_proofs.argument import Misprint
 from lyapunov.hand_proofs.checking import check_proof
-from lyapunov.kernel.prover import Prover, Square
+from lyapunov.hand_proofs.steps import Prover
 from lyapunov.methods.registry import BUILT_IN
 
 PROOFS = {"vr-agda": vr_agda, "svrg++": svrg_plus}
@@ -82,7 +82,7 @@ def test_every_multiplier_and_square_is_needed_as_it_stands(method):
     record = check_proof(BUILT_IN[method].method)
     trace, prover = record.claim.trace, Prover(record.domain, record.claim.facts)
     for step in PROOFS[method].ARGUMENT.steps(trace.f, record.domain.names, trace.points, lambda _, value: value):
-        claim, squares = step.larger - step.smaller, [Square(*square) for square in step.squares]
+        claim, squares = step.larger - step.smaller, step.squares
         mutants = [({**step.uses, fact: 2 * multiplier}, squares) for fact, multiplier in step.uses.items()]
         mutants += [(step.uses, [*squares, square]) for square in squares]
         for uses, changed in mutants:

@@ -7,10 +7,10 @@ import pytest
 import lyapunov
 from lyapunov import InputError, Point, Rejected, Step
 from lyapunov.guarantees.catalogue import PER_STEP
-from lyapunov.guarantees.obligations import BOUND, STEP, Schedule, conclude
+from lyapunov.guarantees.obligations import STEP, Schedule
 from lyapunov.hand_proofs.checking import check_proof
+from lyapunov.hand_proofs.steps import Prover
 from lyapunov.kernel.algebra import combine, squared
-from lyapunov.kernel.prover import Prover, Square
 from lyapunov.kernel.trace import Trace
 from lyapunov.methods.registry import BUILT_IN
 
@@ -29,7 +29,7 @@ def test_a_component_at_a_point_computed_from_its_own_draw(step):
     gap, gradient = f.gap(points["x+"]), f.grad(points["x+"])
     with pytest.raises(Rejected, match="computed from its own draw"):
         prover.prove("false", 2 * v.L * gap - squared(gradient), {"component-interpolation[i](x+,x*)": 1}, [])
-    assert prover.prove("true", 2 * v.L_f * gap - squared(gradient), {"gradient-bound(x+)": 1}, [])
+    prover.prove("true", 2 * v.L_f * gap - squared(gradient), {"gradient-bound(x+)": 1}, [])
 
 
 def test_an_update_that_reuses_its_draw(step):
@@ -45,7 +45,7 @@ def test_an_update_that_reuses_its_draw(step):
 def test_noise_is_not_orthogonal_to_what_was_computed_after_it(step):
     prover, f, points, _ = step
     noise = f.component(1).grad(points["x"]) - f.grad(points["x"])
-    assert prover.prove("true", -(noise @ f.grad(points["x"])), {}, [])
+    prover.prove("true", -(noise @ f.grad(points["x"])), {}, [])
     for later in (points["x+"] - points["x*"], f.grad(points["x+"])):
         with pytest.raises(Rejected, match="differ"):
             prover.prove("false", noise @ later, {}, [])
@@ -60,11 +60,9 @@ def test_a_potential_that_does_not_bound_the_quantity(step):
         {"gamma": v.q, "lower": v.w}, Schedule.constant({"gap(x)": -1})
     )
     prover, gradient = Prover(domain, claim.facts), claim.trace.f.grad(claim.trace.points["x"])
-    prover.prove("step", combine(obligations[STEP]), {"convexity(x+,x)": 1}, [Square(v.eta, gradient)])
-    with pytest.raises(Rejected, match="bound: this is not proved"):
-        conclude(prover, obligations, {"γ": v.q})
-    with pytest.raises(Rejected, match="not shown to be non-negative"):
-        prover.prove("bound", combine(obligations[BOUND]), {}, [])
+    prover.prove("step", combine(obligations[STEP]), {"convexity(x+,x)": 1}, [(v.eta, gradient)])
+    with pytest.raises(Rejected, match=r"bound: .* not shown to be non-negative"):
+        prover.discharge(obligations, {STEP: {"step": 1}}, {"γ": v.q})
 
 
 def test_a_sign_that_the_hypotheses_do_not_give(step):
@@ -73,6 +71,19 @@ def test_a_sign_that_the_hypotheses_do_not_give(step):
     gradient = f.grad(points["x"])
     weight = 1 - 5 * v.eta * v.L
     with pytest.raises(Rejected, match="weight of a square is not shown"):
-        prover.prove("false", weight * squared(gradient), {}, [Square(weight, gradient)])
+        prover.prove("false", weight * squared(gradient), {}, [(weight, gradient)])
     weight = 1 - v.eta * v.L
-    assert prover.prove("true", weight * squared(gradient), {}, [Square(weight, gradient)])
+    prover.prove("true", weight * squared(gradient), {}, [(weight, gradient)])
+
+
+def test_only_what_was_proved_can_be_used_later(step):
+    prover, f, points, v = step
+    bounded = 2 * v.L_f * f.gap(points["x"]) - squared(f.grad(points["x"]))
+    prover.prove("first", 2 * bounded, {"gradient-bound(x)": 2})
+    with pytest.raises(Rejected):
+        prover.prove("false", -f.gap(points["x"]), {})
+    with pytest.raises(Rejected, match="not a fact"):
+        prover.prove("second", -f.gap(points["x"]), {"false": 1})
+    prover.discharge({STEP: [(4, bounded)]}, {STEP: {"first": 2}}, {"η": v.eta})
+    with pytest.raises(Rejected, match="rate is not shown to be positive"):
+        prover.discharge({}, {}, {"rate": 0})

@@ -88,7 +88,7 @@ def outcome(claim, problem, **wishes):
 @pytest.mark.parametrize("iterates", ["new", "old"])
 def test_a_running_mean_with_no_randomness_is_exact(iterates):
     problem = solvers.LeastSquares(np.diag([1.0, 2.0]), [1.0, 0.0], 0)
-    claim = lyapunov.certify("gd", problem, eta="0.25", assume="nonconvex")._claim
+    claim = lyapunov.certify("gd", problem, eta="0.25", assume="nonconvex").checked.claim
     claim = replace(claim, guarantee=replace(claim.guarantee, iterates=iterates))
     run = outcome(claim, problem, eps=0.05)
     squares = [(0.875**k / 2) ** 2 for k in range(int(iterates == "new"), run.plan.periods + int(iterates == "new"))]
@@ -104,7 +104,7 @@ def test_a_sampled_running_mean_holds_and_is_unbiased(name, pins, data):
     problem = solvers.LeastSquares(*data)
     run = lyapunov.run(name, problem, eta="0.05", assume="nonconvex", eps=0.05, **pins)
     assert run.verdict == "holds" and run.potential_name == "running mean of ‖∇f‖²" and run.observed_cost is None
-    claim = run.certificate._claim
+    claim = run.certificate.checked.claim
     experiment, periods = experiment_for(claim.guarantee)(claim, problem), 200 // pins.get("N", 1)
     sampled, every = (experiment.trial([0, 0], periods, 100) for _ in range(2))
     every.stride = 0
@@ -120,7 +120,7 @@ def test_a_short_run_of_a_mean_is_inconclusive(data):
 
 def test_the_fastest_solver_that_can_run_the_step_is_chosen(data):
     problem = solvers.LeastSquares(*data)
-    claim = lyapunov.certify("svrg", problem, eta="0.1", N=10, proof="sdp")._claim
+    claim = lyapunov.certify("svrg", problem, eta="0.1", N=10, proof="sdp").checked.claim
 
     class Changed(solvers.LeastSquares):
         pass

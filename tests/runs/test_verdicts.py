@@ -40,12 +40,12 @@ def game():
 
 @pytest.fixture(scope="module")
 def by_hand(game):
-    return lyapunov.certify("vr-agda", game, proof="recursion", N=100)._claim
+    return lyapunov.certify("vr-agda", game, proof="recursion", N=100).checked.claim
 
 
 @pytest.fixture(scope="module")
 def searched(game):
-    return lyapunov.certify("vr-agda", game, proof="sdp", alpha="0.005", beta="0.1", lam=1, N=6)._claim
+    return lyapunov.certify("vr-agda", game, proof="sdp", alpha="0.005", beta="0.1", lam=1, N=6).checked.claim
 
 
 @pytest.mark.parametrize("factor", [400, 10**6])
@@ -63,7 +63,7 @@ def test_a_rate_that_is_three_times_too_good_is_violated(searched, game):
 
 def test_a_method_with_no_randomness_gets_no_allowance():
     problem = solvers.LeastSquares(np.diag([1.0, 2.0]), np.array([1.0, 0.0]), 0)
-    claim = lyapunov.certify("gd", problem, eta="0.5")._claim
+    claim = lyapunov.certify("gd", problem, eta="0.5").checked.claim
     assert outcome(claim, problem).verdict == "holds"
     assert outcome(altered(claim, eta=Fraction("0.49")), problem).verdict == "violated"
 

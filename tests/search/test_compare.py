@@ -79,7 +79,7 @@ def test_page_gda_overtakes_for_a_large_n():
 
 
 def test_a_start_is_bounded_loosely_where_the_solver_stalls_at_the_least_bound(monkeypatch):
-    claim, prove = certify("gd", L=1, mu="0.1", eta=1)._claim, Goal.prove
+    claim, prove = certify("gd", L=1, mu="0.1", eta=1).checked.claim, Goal.prove
     least, _ = least_multiple(claim, ["gap"])
 
     def stalling(goal, guess, digits, slack):

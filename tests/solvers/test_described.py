@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 import solvers
-from lyapunov.kernel.domains import SCALE
+from lyapunov.kernel.domains import T
 from lyapunov.kernel.recording import describe
 from lyapunov.language import step as proved
 from lyapunov.language.declarations import Direction, Estimate, Given, Point, Probability, Snapshot, Step, Table
@@ -130,7 +130,7 @@ def problems(defined):
 
 def runner(kind, defined, problem, given, seed=5):
     values = {"eta": Fraction(1, 30), "p": Fraction(1, 4), "n": problem.n} | given
-    traced = values | {"eta": values["eta"] * SCALE} if "decay" in given else values
+    traced = values | {"eta": values["eta"] * T} if "decay" in given else values
     step = describe(defined, traced, problem.composite)
     if kind is not solvers.Algorithm:
         return kind(problem, values, seed, for_solvers(step), defined.loop.name)

@@ -125,7 +125,7 @@ def small_case(seed):
 @pytest.mark.parametrize("seed", [*range(8), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(8, 200))])
 def test_the_exact_rate_never_exceeds_the_certified_one(seed):
     certificate, problem = small_case(seed)
-    step, renewal = second_moments(certificate._claim, problem)
+    step, renewal = second_moments(certificate.checked.claim, problem)
     N, T = (certificate.parameters.get(name, 1) for name in "NT")
     epoch = renewal @ np.linalg.matrix_power(step, N)
     assert radius(epoch) <= (1 - certificate.guarantee["gamma"]) ** N
@@ -139,7 +139,7 @@ def test_the_exact_rate_never_exceeds_the_certified_one(seed):
 @pytest.mark.parametrize("seed", [0, 1, 2, 5, 6, 10, 14, 15])
 def test_a_run_measures_a_potential_between_the_gap_and_upper_times_it(seed):
     certificate, problem = small_case(seed)
-    claim, f, rng = certificate._claim, Measures(problem), np.random.default_rng(seed)
+    claim, f, rng = certificate.checked.claim, Measures(problem), np.random.default_rng(seed)
     potential = SpectralPotential(claim, problem).at(0)
     for _ in range(20):
         point = dict(zip("xy", (part + rng.normal(size=len(part)) for part in f.optima), strict=False))
@@ -158,7 +158,7 @@ def test_the_falsifier_follows_equal_rows_as_if_it_kept_them_all(sampling):
     problem = solvers.RobustLeastSquares(
         np.repeat(np.array(rows, float), sizes, axis=0), np.ones(6), 3, sampling=sampling
     )
-    claim = lyapunov.certify("vr-agda", problem, proof="spectral", alpha="0.1", beta="0.2", N=3)._claim
+    claim = lyapunov.certify("vr-agda", problem, proof="spectral", alpha="0.1", beta="0.2", N=3).checked.claim
     chances = [F(1, 6)] * 3 if sampling == "uniform" else [F(5, 31), F(8, 31), F(0)]
     moments = Moments(claim, Game(claim, tuple(map(Group, sizes, rows, chances))), float)
     step, renewal = second_moments(claim, problem)
@@ -236,7 +236,9 @@ def test_it_says_where_it_cannot_help(fit):
 
 
 def test_the_size_of_a_proof_does_not_grow_with_the_epoch(fit):
-    proofs = [lyapunov.certify("svrg", fit, proof="spectral", N=N, eta=F(1, N))._claim.proof for N in (10**3, 10**9)]
+    proofs = [
+        lyapunov.certify("svrg", fit, proof="spectral", N=N, eta=F(1, N)).checked.claim.proof for N in (10**3, 10**9)
+    ]
     assert len({(len(proof.numbers.edges), len(proof.numbers.schedule.knots)) for proof in proofs}) == 1
 
 

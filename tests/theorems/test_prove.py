@@ -14,14 +14,14 @@ from lyapunov.search.theorems.sampling import Sampler
 
 
 def at_least(theorem, *rates):
-    scope, parts = theorem._statement.range, theorem._statement.parts
+    scope, parts = theorem.asserted.range, theorem.asserted.parts
     return all(
         scope.region.is_nonnegative(part.rate - scope.parse(rate)) for part, rate in zip(parts, rates, strict=True)
     )
 
 
 def costs_at_most(theorem, bound):
-    scope = theorem._statement.range
+    scope = theorem.asserted.range
     return scope.region.is_nonnegative(scope.parse(bound) - theorem._cost)
 
 

@@ -3,7 +3,7 @@ from math import comb
 
 import pytest
 
-from lyapunov.kernel.bernstein import coefficients, cover, is_semidefinite, matrix_coefficients
+from lyapunov.kernel.bernstein import coefficients, cover, factorised, matrix_coefficients
 from lyapunov.kernel.polynomials import Polynomial
 
 x, y = Polynomial.variable("x"), Polynomial.variable("y")
@@ -43,7 +43,10 @@ def test_a_matrix_takes_the_least_degrees_that_hold_it():
     ],
 )
 def test_elimination_is_exact(matrix, semidefinite, definite):
-    assert (is_semidefinite(matrix), is_semidefinite(matrix, True)) == (semidefinite, definite)
+    pivots, size = factorised(matrix), range(len(matrix))
+    assert (pivots is not None, pivots is not None and len(pivots) == len(matrix)) == (semidefinite, definite)
+    if pivots is not None:
+        assert [[sum(d * c.get(i, 0) * c.get(j, 0) for d, c in pivots) for j in size] for i in size] == matrix
 
 
 def test_a_box_is_halved_until_its_coefficients_pass():
@@ -67,9 +70,8 @@ def test_a_sign_that_fails_only_in_a_tiny_part_is_not_accepted(entry):
     assert cover([[entry]], UNIT) is None
 
 
-def test_definite_excludes_the_boundary():
-    assert cover([[x]], UNIT) and cover([[x + TINY]], UNIT, definite=True)
-    assert cover([[x]], UNIT, definite=True) is None
+def test_the_boundary_is_semidefinite():
+    assert cover([[x]], UNIT) and cover([[x - TINY]], UNIT) is None
 
 
 @pytest.mark.parametrize("entry", [1 / x, x + 1 / x, Polynomial.variable("z")])

@@ -14,7 +14,7 @@ from lyapunov import (
     Table,
     method,
 )
-from lyapunov.kernel.domains import SCALE
+from lyapunov.kernel.domains import T
 from lyapunov.kernel.recording import describe
 from lyapunov.kernel.trace import Trace
 from lyapunov.language.oracle import Oracle
@@ -166,7 +166,7 @@ def test_state_must_come_back_as_what_it_was():
 
 def test_an_update_cannot_branch_on_a_step_that_ranges():
     with pytest.raises(InputError, match="cannot compare or branch"):
-        describe(plain(lambda f, x, eta: {} if eta == 1 else {"x": x - eta * f.grad(x)}), {"eta": SCALE})
+        describe(plain(lambda f, x, eta: {} if eta == 1 else {"x": x - eta * f.grad(x)}), {"eta": T})
 
 
 def through_a_full_gradient(f, x, eta):

@@ -9,6 +9,7 @@ import pytest
 from lyapunov import Certificate, Epochs, InputError, Point, Rejected, Snapshot, Step, method, verify
 from lyapunov.checker.check import check
 from lyapunov.classes.catalogue import class_of
+from lyapunov.classes.rules import Fact
 from lyapunov.classes.setting import Setting
 from lyapunov.guarantees.catalogue import AVERAGED as AVERAGED_ROW
 from lyapunov.guarantees.catalogue import (
@@ -24,10 +25,9 @@ from lyapunov.guarantees.catalogue import (
     guarantees_of,
 )
 from lyapunov.guarantees.claim import Claim
-from lyapunov.guarantees.obligations import STEP, conclude, piecewise_linear
+from lyapunov.guarantees.obligations import Obligation, piecewise_linear
 from lyapunov.kernel.algebra import combine, squared
-from lyapunov.kernel.domains import SCALE, Rationals
-from lyapunov.kernel.prover import Prover
+from lyapunov.kernel.domains import T
 from lyapunov.methods.registry import built_in
 from lyapunov.proofs.searched import Searched
 
@@ -47,7 +47,10 @@ def fractions(numbers):
 def claim_of(name, assume, constants, parameters, guarantee, weights=None, multipliers=None, quantity="gap", **bounds):
     defined = built_in(name) if isinstance(name, str) else name
     setting = Setting(class_of(defined), ("smooth", *assume), constants)
-    exact = {name: fractions(facts) for name, facts in (multipliers or {}).items()}
+    exact = {
+        Obligation.read(name): {Fact.read(fact): F(m) for fact, m in facts.items()}
+        for name, facts in (multipliers or {}).items()
+    }
     proof = Searched((0,), (fractions(weights or {}),), exact)
     return Claim(defined, setting, parameters, guarantee, proof, quantity, fractions(bounds))
 
@@ -171,7 +174,7 @@ KNOTS, GAP_WEIGHTS, LAG_WEIGHTS = (0, 3, 8), [2, 5, 20], [9, 6, 1]
 
 def obligations_of(claim, knots, weights, bounds=BOUNDS):
     schedule = claim.schedule(knots, weights)
-    return {key.name: combine(parts) for key, parts in claim.obligations(bounds, schedule).items()}
+    return {str(key): combine(parts) for key, parts in claim.obligations(bounds, schedule).items()}
 
 
 def assert_same(found, expected):
@@ -215,7 +218,7 @@ def test_the_obligations_of_an_epoch_are_those_of_its_theorem(guarantee):
     assert_same(obligations_of(claim, KNOTS, weights), expected)
 
 
-@pytest.mark.parametrize(("guarantee", "t"), [(PER_STEP, 1), (CONSTANT_NOISE, 1), (DIMINISHING, SCALE)])
+@pytest.mark.parametrize(("guarantee", "t"), [(PER_STEP, 1), (CONSTANT_NOISE, 1), (DIMINISHING, T)])
 def test_the_obligations_of_a_step_are_those_of_their_theorem(guarantee, t):
     claim = claim_of("gd", ["pl", "variance"], TENTH | {"sigma2": 1}, {"eta": F(1, 3)}, guarantee, {"gap(x)": 5})
     f, x = claim.trace.f, claim.trace.points["x"]
@@ -225,9 +228,11 @@ def test_the_obligations_of_a_step_are_those_of_their_theorem(guarantee, t):
     assert_same(
         obligations_of(claim, (0,), [{"gap(x)": 5}], bounds), {"step": step, "bound": f.gap(x) * (5 - BOUNDS["lower"])}
     )
-    if t is SCALE:
-        assert not (claim.facts["t(1-t) pl(x)"] - claim.facts["pl(x)"] * (SCALE - SCALE * SCALE)).terms
-        assert "-t pl(x)" not in claim.facts
+    scaled = Fact.read("t(1-t) pl(x)")
+    assert (scaled in claim.facts) == (t is T)
+    if t is T:
+        assert not (claim.facts[scaled] - claim.facts[Fact("pl", ("x",))] * (T - T * T)).terms
+        assert Fact.read("-t pl(x)") not in claim.facts
 
 
 @pytest.mark.parametrize("term", ["gap(x')", "|x'-x|^2", "<x-x*,grad(x')>"])
@@ -285,20 +290,6 @@ def test_a_mean_of_iterates_is_refused_without_convexity(guarantee):
     claim = claim_of("svrg++", ["pl"], TENTH, {"eta": F(1, 9), "N": 5}, guarantee)
     with pytest.raises(Rejected, match="only as good as they are if f is convex"):
         obligations_of(claim, (0,), [{}])
-
-
-def test_a_guarantee_needs_each_of_its_own_obligations_proved():
-    x = PROXIMAL.trace.points["x"]
-    prover, needed = Prover(Rationals(), {}), {STEP: [(2, squared(x))]}
-    with pytest.raises(Rejected, match="not proved"):
-        conclude(prover, needed, {})
-    prover.prove("step", squared(x) * 3, {})
-    with pytest.raises(Rejected, match="not what the guarantee needs"):
-        conclude(prover, needed, {})
-    prover.prove("step", squared(x) * 2, {})
-    conclude(prover, needed, {"rate": TINY})
-    with pytest.raises(Rejected, match="rate is not shown to be positive"):
-        conclude(prover, needed, {"rate": 0})
 
 
 def test_claims_share_a_trace_only_if_their_steps_are_the_same():

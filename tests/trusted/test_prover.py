@@ -1,15 +1,16 @@
 """The algebra, the number domains and the check of one inequality."""
 
 from fractions import Fraction as F
-from math import comb
 
 import pytest
+import sympy
 
 from lyapunov import InputError, Rejected
-from lyapunov.kernel import intervals
+from lyapunov.kernel import intervals, prover
 from lyapunov.kernel.algebra import Atom, Form, Value, Vector, combine, orthogonal, squared
-from lyapunov.kernel.domains import DEGREE, SCALE, Rationals, ScalePolynomial, Unknown, bernstein, exact
-from lyapunov.kernel.prover import Prover, Square, coefficients, layers
+from lyapunov.kernel.domains import POINT, T, Unknown, at_full_scale, by_power, exact
+from lyapunov.kernel.polynomials import Polynomial
+from lyapunov.kernel.prover import DEGREE, Squares, by_scale, layers
 
 TINY = F(1, 10**40)
 ATOMS = {
@@ -26,7 +27,7 @@ GAP = Form({Value("gap"): 1})
 
 
 def prove(claim, multipliers=None, squares=None, **facts):
-    return Prover(Rationals(), facts).prove("claim", claim, multipliers or {}, squares)
+    return prover.prove(POINT, claim, multipliers or {}, facts, squares, "claim")
 
 
 def test_noise_is_orthogonal_to_the_past_and_to_nothing_else():
@@ -72,15 +73,15 @@ def test_what_is_not_linear_and_exact_is_refused(mistake):
 @pytest.mark.parametrize(
     ("number", "answers"),
     [(0, (1, 1, 0)), (TINY, (0, 1, 1)), (-TINY, (0, 0, 0)), (1, (0, 1, 1)), (0.0, (0, 0, 0)), (2.0, (0, 0, 0)),
-     (SCALE, (0, 0, 0))],
+     (T, (0, 0, 0))],
 )  # fmt: skip
 def test_only_a_fraction_has_a_sign(number, answers):
-    domain = Rationals()
+    domain = POINT
     assert (domain.is_zero(number), domain.is_nonnegative(number), domain.is_positive(number)) == answers
 
 
 def value_at(number, t):
-    return sum(c * t**i for i, c in enumerate(number.powers)) if isinstance(number, ScalePolynomial) else number
+    return sum(c * t**i for i, c in enumerate(by_power(number))) if isinstance(number, Polynomial) else number
 
 
 @pytest.mark.parametrize(
@@ -95,19 +96,20 @@ def value_at(number, t):
     ],
 )
 def test_polynomials_and_their_bernstein_coefficients_have_the_right_values(formula):
-    number = formula(SCALE)
+    number = formula(T)
     for t in (F(0), F(2, 7), F(3, 5), F(1), F(9, 4)):
         assert value_at(number, t) == formula(t)
-        assert sum(bernstein(number, j) * t**j * (1 - t) ** (DEGREE - j) for j in range(DEGREE + 1)) == formula(t)
+    assert at_full_scale(number) == formula(F(1))
+    parts = by_scale(GAP * number, always=True)
+    assert not (combine(parts) - GAP * number).terms
+    assert [weight for weight, _ in parts] == [T**j * (1 - T) ** (DEGREE - j) for j in range(DEGREE + 1)]
 
 
 def test_a_polynomial_that_cancels_is_a_number_and_a_long_one_is_refused():
-    assert (SCALE + 2 - SCALE, SCALE * 0) == (2, 0)
-    assert bernstein(1, 2) == comb(DEGREE, 2)
-    with pytest.raises(InputError, match="linear in its step"):
-        bernstein(SCALE * SCALE * SCALE * SCALE * SCALE, 0)
-    with pytest.raises(InputError, match="float"):
-        SCALE * 0.5
+    assert (T + 2 - T, T * 0) == (2, 0)
+    for number in (T**5, 1 / T):
+        with pytest.raises(InputError, match="linear in its step"):
+            by_scale(GAP * number)
 
 
 def test_an_unknown_has_arithmetic_and_no_order():
@@ -131,11 +133,11 @@ def test_an_unknown_has_arithmetic_and_no_order():
     ],
 )
 def test_a_sum_of_squares_is_accepted_and_written_as_one(singular):
-    (remainder,) = prove(singular + 2 * GAP).remainders
+    remainder = prove(singular + 2 * GAP)
     assert list(remainder.values.values()) == [2]
-    assert all(square.weight > 0 for square in remainder.squares)
+    assert all(square.scale > 0 for square in remainder.squares)
     if all(square.layer == 0 for square in remainder.squares):
-        assert not (combine((s.weight, squared(s.vector)) for s in remainder.squares) - singular).terms
+        assert not (combine((s.scale, squared(*s.vectors)) for s in remainder.squares) - singular).terms
 
 
 @pytest.mark.parametrize(
@@ -168,7 +170,7 @@ def test_each_layer_holds_the_atoms_that_its_draw_can_change():
 def test_facts_are_used_with_non_negative_multipliers_only():
     fact = GAP - squared(a)
     theorem = prove(GAP * 3 - squared(a) * 2, {"fact": 2}, fact=fact)
-    assert (theorem.name, theorem.multipliers, theorem.claim.terms) == ("claim", {"fact": 2}, (GAP + fact * 2).terms)
+    assert (theorem.multipliers, theorem.slack.terms) == ({"fact": 2}, (GAP + fact * 2).terms)
     for claim, multipliers, cause in [
         (-fact, {"fact": -1}, "multiplier of fact"),
         (fact, {"fact": 1 + TINY}, "left over"),
@@ -180,24 +182,23 @@ def test_facts_are_used_with_non_negative_multipliers_only():
             prove(claim, multipliers, fact=fact)
 
 
-def test_only_what_was_proved_can_be_used_later():
-    prover = Prover(Rationals(), {"fact": GAP - squared(a)})
-    prover.prove("first", GAP * 2 - squared(a) * 2, {"fact": 2})
-    with pytest.raises(Rejected):
-        prover.prove("false", -GAP, {})
-    prover.prove("second", GAP - squared(a), {"first": F(1, 2)})
-    assert list(prover.theorems) == ["first", "second"]
+def test_no_squares_are_found_for_symbols():
+    with pytest.raises(Rejected, match="only for numbers"):
+        prove(squared(a) * sympy.Symbol("s"))
 
 
 def test_the_squares_of_a_hand_proof_must_match_and_have_a_sign():
     claim = squared(a - b) * 3 + GAP
-    (remainder,) = prove(claim, squares=[Square(3, a - b)]).remainders
-    assert ([s.weight for s in remainder.squares], list(remainder.values.values())) == ([3], [1])
+    remainder = prove(claim, squares=[Squares(3, [a - b])])
+    assert ([s.scale for s in remainder.squares], list(remainder.values.values())) == ([3], [1])
     for wrong, squares, cause in [
-        (claim, [Square(2, a - b)], "two sides differ"),
+        (claim, [Squares(2, [a - b])], "two sides differ"),
         (claim, [], "two sides differ"),
-        (-squared(a), [Square(-1, a)], "weight of a square"),
-        (squared(a) - GAP, [Square(1, a)], "left over"),
+        (-squared(a), [Squares(-1, [a])], "weight of a square"),
+        (squared(a) - GAP, [Squares(1, [a])], "left over"),
+        (-squared(a), [Squares(1, [a], [[-1]])], "semidefinite"),
+        (squared(a) - squared(b), [Squares(1, [a, b], [[1, 0], [0, -1]])], "semidefinite"),
+        (squared(a), [Squares(1, [a, b])], "one row and one column"),
     ]:
         with pytest.raises(Rejected, match=cause):
             prove(wrong, squares=squares)
@@ -207,15 +208,15 @@ def test_the_squares_of_a_hand_proof_must_match_and_have_a_sign():
 def test_every_bernstein_coefficient_is_checked(j):
     basis = 1
     for i in range(DEGREE):
-        basis = basis * (SCALE if i < j else 1 - SCALE)
-    assert len(prove(squared(a) * basis).remainders) == DEGREE + 1
+        basis = basis * (T if i < j else 1 - T)
+    assert [square.scale for square in prove(squared(a) * basis).squares] == [basis]
     for form in (squared(a), GAP):
         with pytest.raises(Rejected):
             prove(form * (basis * -TINY))
 
 
 def test_a_form_with_no_range_is_its_own_coefficient_unless_asked():
-    assert [len(coefficients(squared(a), *ranged)) for ranged in ((), (True,))] == [1, DEGREE + 1]
+    assert [len(by_scale(squared(a), *ranged)) for ranged in ((), (True,))] == [1, DEGREE + 1]
 
 
 def test_overlapping_intervals_decide_nothing():

@@ -11,7 +11,7 @@ from lyapunov import (
 )
 from lyapunov.classes.minimax import MINIMAX
 from lyapunov.classes.minimisation import MINIMISATION
-from lyapunov.classes.rules import fact_name
+from lyapunov.classes.rules import Fact
 from lyapunov.classes.setting import Setting
 from lyapunov.kernel.algebra import squared
 from lyapunov.kernel.ledger import Ledger
@@ -81,18 +81,24 @@ def test_a_fact_is_its_rule_at_the_points_and_the_draw_that_it_names():
     setting = Setting(MINIMISATION, ("smooth", "convex-components"), {"L": 3, "n": 13})
     facts, f, x, w = setting.facts(trace), trace.f, trace.points["x"], trace.points["w"]
     excess = f.gap(x) - f.gap(w) - f.grad(w) @ (x - w)
-    assert same(facts["descent(x,w)"], squared(x - w) * F(3, 2) - excess)
+    assert same(facts[Fact("descent", ("x", "w"))], squared(x - w) * F(3, 2) - excess)
     for sample, time in (("i", 1), ("j", 2)):
         fi, change = f.component(time), f.grad(x) - f.grad(w)
         noise = squared(fi.grad(x) - fi.grad(w) - change)
-        assert same(facts[f"component-interpolation[{sample}](x,w)"], 6 * excess - squared(change) - 5 * noise)
+        assert same(
+            facts[Fact.read(f"component-interpolation[{sample}](x,w)")], 6 * excess - squared(change) - 5 * noise
+        )
     for name in ("pl(x)", "descent(x)", "descent[i](x,w)", "component-interpolation(x,w)", "descent(x,z)", "descent"):
-        assert name not in facts
-    names = [fact_name(setting.rules[rule], ("x", "w"), 2) for rule in ("descent", "component-interpolation")]
+        assert Fact.read(name) not in facts
+    names = [str(Fact("descent", ("x", "w"))), str(Fact("component-interpolation", ("x", "w"), 2))]
     assert names == ["descent(x,w)", "component-interpolation[j](x,w)"]
     with pytest.raises(Rejected, match="its own draw"):
-        facts["component-interpolation[i](x+,w)"]
+        facts[Fact.read("component-interpolation[i](x+,w)")]
     game = Setting(MINIMAX, ("smooth", "two-sided-pl", "nonconvex-components"), {"L": 3, "mu": 1}).facts(
         trace_of(saga_agda)
     )
-    assert ["table-spread[k](v+,x,y)" in game, "table-spread[k](x,x,y)" in game, "y-pl(y,x)" in game] == [1, 0, 0]
+    assert [Fact.read(name) in game for name in ("table-spread[k](v+,x,y)", "table-spread[k](x,x,y)", "y-pl(y,x)")] == [
+        1,
+        0,
+        0,
+    ]

@@ -13,10 +13,10 @@ from lyapunov.api.stored import RECIPES, path_of
 from lyapunov.checker.probing import fingerprint
 from lyapunov.checker.theorems import check_question, check_theorem, read_theorem
 from lyapunov.kernel.algebra import Form, squared
+from lyapunov.kernel.prover import Squares, prove
 from lyapunov.language.fields import Fields
 from lyapunov.proofs.ranged.cost import check_cost, costs, step_work
-from lyapunov.proofs.ranged.squares import Argument, Squares, atom_name, check_inequality
-from lyapunov.proofs.ranged.statement import Part
+from lyapunov.proofs.ranged.statement import Evidence, Part, atom_name
 
 GONE = object()
 NO_PROOF = (
@@ -52,7 +52,7 @@ def times(factor):
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_stored_theorem_passes(name):
-    assert any(obligation.startswith("step") for obligation in check(edited(name)))
+    assert any(str(obligation).startswith("step") for obligation in check(edited(name)).identities)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_a_stored_theorem_passes(name):
         ("gd", ("guarantee", "lower", "0"), "lower is not shown to be positive"),
         ("gd", ("parameters", "eta", "(L - mu)/L^2"), "eta is not shown to be positive"),
         ("gd", ("inequalities", "step", GONE), "step"),
-        ("gd", ("inequalities", "other", {"multipliers": {}, "squares": []}), "no part of this theorem"),
+        ("gd", ("inequalities", "other", {"multipliers": {}, "squares": []}), "no part of this proof"),
         ("gd", ("inequalities", "step", "multipliers", "noise[i](x)", "1"), "not a fact"),
         ("gd", ("assumptions", 1, "name", "pl"), "step|bound"),
         ("saga", ("potential", 1, "rate", times("1 + 1/(n*kappa*10^20)")), "step"),
@@ -197,7 +197,7 @@ def test_an_epoch_is_checked_at_both_ends_and_when_it_is_empty():
     part = Part(parse("1/2"), {term: parse("3")}, {term: parse("5")})
     found = statement.obligations([part, part], {"lower": parse("7"), "upper": parse("11")})
     now = statement.claim.ledger.now[term]
-    weights = {name: sum(c for c, form in parts if not (form - now).terms) for name, parts in found.items()}
+    weights = {str(name): sum(c for c, form in parts if not (form - now).terms) for name, parts in found.items()}
     end = "(3 + 5*(kappa + 1))"
     expected = {
         "step 0": "2*(-5 - 3/2)",
@@ -211,7 +211,7 @@ def test_an_epoch_is_checked_at_both_ends_and_when_it_is_empty():
     }
     assert weights == {name: parse(text) for name, text in expected.items()}
     quantity = statement.claim.ledger.quantity
-    of_quantity = {name: sum(c for c, form in parts if form is quantity) for name, parts in found.items()}
+    of_quantity = {str(name): sum(c for c, form in parts if form is quantity) for name, parts in found.items()}
     assert {name: c for name, c in of_quantity.items() if c} == {
         "bound 0": -7,
         "bound N": -7,
@@ -287,6 +287,7 @@ class TestOneInequality:
     def _atoms(self):
         statement, _ = read(edited("l-svrg"))
         self.parse, self.region, self.trace = statement.range.parse, statement.range.region, statement.claim.trace
+        self.claim = statement.claim
         f, points = self.trace.f, self.trace.points
         self.u, self.w, self.v = points["x"] - points["x*"], points["w"] - points["x*"], f.grad(points["x+"])
         self.e, self.gap = f.component(1).grad(points["x"]) - f.grad(points["x"]), f.gap(points["x"])
@@ -296,8 +297,14 @@ class TestOneInequality:
         return Squares(self.parse(scale), named, [[self.parse(entry) for entry in row] for row in matrix], layer)
 
     def check(self, claim, *blocks, multipliers=None):
-        argument = Argument({name: self.parse(text) for name, text in (multipliers or {}).items()}, blocks)
-        return check_inequality(self.region, self.trace, {"fact": squared(self.u) - self.gap}, claim, argument)
+        argument = Evidence({name: self.parse(text) for name, text in (multipliers or {}).items()}, blocks)
+        return prove(
+            self.region,
+            claim,
+            argument.multipliers,
+            {"fact": squared(self.u) - self.gap},
+            Evidence({}, blocks).squares_in(self.claim),
+        )
 
     def test_atoms_have_stable_names(self):
         names = [atom_name(self.trace, *vector.terms) for vector in (self.w, self.v, self.e)]
@@ -309,7 +316,7 @@ class TestOneInequality:
         )
         block = self.block([self.u, self.w], [["1", "p"], ["p", "1"]], "L")
         checked = self.check(claim, block, multipliers={"fact": "2*L"})
-        assert list(checked.values.values()) == [self.parse("3*L")] and checked.claim is claim
+        assert list(checked.values.values()) == [self.parse("3*L")] and checked.slack is claim
 
     @pytest.mark.parametrize("entry", ["1/kappa + 1/n - 1e-20", "2 - 1/kappa - p - 1e-20", "(3*p - 1)^2 - 1e-20"])
     def test_an_exact_identity_that_fails_only_in_a_corner_is_rejected(self, entry):
@@ -322,7 +329,7 @@ class TestOneInequality:
             ([["1", "2"], ["2", "1"]], "1", "semidefinite"),
             ([["1", "0"], ["4", "1"]], "1", "symmetric"),
             ([["1", "0"], ["0", "1/(1 + p)"]], "1", "polynomials"),
-            ([["1", "0"], ["0", "1"]], "-1", "factor"),
+            ([["1", "0"], ["0", "1"]], "-1", "weight of a square"),
             ([["1", "0", "0"], ["0", "1"]], "1", "one row"),
             ([["1", "0"]], "1", "one row"),
             ([["1", "0"], ["0", "1"]], "1", "differ"),
@@ -348,7 +355,7 @@ class TestOneInequality:
     def test_every_layer_is_matched(self):
         claim = squared(self.u) + squared(self.v) + squared(self.e) + self.u @ self.v * 2 - self.v @ self.e * 2
         first, second = self.block([self.u + self.v], [["1"]], layer=0), self.block([self.v - self.e], [["1"]], layer=1)
-        assert len(self.check(claim, first, second).covers) == 2
+        assert len(self.check(claim, first, second).squares) == 2
         whole = self.block([self.u + self.v], [["1"]])
         for blocks in ([first], [second], [whole, second], [first, self.block([self.v - self.e], [["1"]], layer=2)]):
             with pytest.raises(Rejected, match="differ"):

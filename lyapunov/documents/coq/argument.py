@@ -8,8 +8,8 @@ from typing import NamedTuple, cast
 
 from ...classes.minimax import MINIMAX
 from ...classes.minimisation import MINIMISATION
-from ...classes.rules import parse_fact
-from ...guarantees.claim import RANGES, Claim
+from ...classes.rules import Fact
+from ...guarantees.claim import Claim
 from ...guarantees.obligations import Obligation
 from ...kernel.terms import Term, quantity
 from ...proofs.searched import Searched
@@ -115,21 +115,20 @@ class Argument:
     def after_step(self, measure: Measure) -> Form:
         return expected(self.outcomes, measure)
 
-    def multipliers(self, named: Mapping[str, Fraction]) -> Multipliers:
+    def multipliers(self, named: Mapping[Fact, Fraction]) -> Multipliers:
         found: Multipliers = []
-        for name, multiplier in named.items():
-            scale, space, fact = name.rpartition(" ")
-            rule, sample, labels = parse_fact(fact)
+        for fact, multiplier in named.items():
+            rule, labels, sample, _ = fact
             fi = self.f.component(sample) if sample else None
             proved = self.problem.fact(self.claim.setting.rules[rule], fi, self.f, [self._labels[at] for at in labels])
-            found.append((proved, multiplier * (Coefficient.of(RANGES[scale + space]).value if space else 1)))
+            found.append((proved, multiplier * Coefficient.of(fact.scale).value))
         return found
 
     def prove(self, obligation: Obligation, statement: str, smaller: Form, larger: Form, name: str = "") -> str:
         """A lemma, from the certificate's multipliers for an obligation. It is about a step if it begins with one."""
-        multipliers = self.multipliers(self.proof.multipliers.get(obligation.name, {}))
+        multipliers = self.multipliers(self.proof.multipliers.get(obligation, {}))
         stepped = statement.startswith("step ")
-        return self.inequalities.prove(name or obligation.name, statement, smaller, larger, multipliers, stepped)
+        return self.inequalities.prove(name or str(obligation), statement, smaller, larger, multipliers, stepped)
 
     @property
     def feasible_start(self) -> str:

@@ -39,7 +39,7 @@ def check_in_coq(certificate: Certificate) -> list[str]:
     Raises InputError with no Coq, or for what the export does not cover. Raises Rejected if the export is not about
     the certificate, or if Coq says no.
     """
-    version, claim = installed_version(), certificate._claim
+    version, claim = installed_version(), certificate.checked.claim
     exported = export(claim)
     require_same_claim(claim, exported.statement)
     axioms = ", ".join(axioms_used(exported.source))

@@ -126,7 +126,7 @@ def _joined(units: Iterable[Unit]) -> str:
 
 def coq_source(certificate: Certificate) -> str:
     """One file that needs only Coq's standard library. Raises InputError for what the export does not cover."""
-    return export(certificate._claim).source
+    return export(certificate.checked.claim).source
 
 
 def export(given: Claim) -> Export:

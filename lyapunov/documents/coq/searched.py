@@ -24,7 +24,7 @@ def with_searched_proof(claim: Claim) -> Claim:
     pins = {name: value for name, value in claim.parameters.items() if name not in of_the_proof}
     question = Question(claim.method, claim.setting, pins, (claim.guarantee,), (Searched(),), claim.quantity)
     try:
-        found = best_certificate(question)._claim
+        found = best_certificate(question).checked.claim
     except Rejected:
         found = None
     if found is None or found.bounds["factor"] > claim.bounds["factor"]:

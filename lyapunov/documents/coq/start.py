@@ -7,6 +7,7 @@ from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from typing import cast
 
+from ...classes.rules import Fact
 from .argument import Argument, total
 from .syntax import Coefficient, Form
 
@@ -25,7 +26,7 @@ def bound_start(a: Argument, divisor: Coefficient, compare: bool = True) -> str:
     name, potential = a.potential()
     at_start, weights = potential(a.started), a.proof.potential[0]
     printer = a.printer
-    multipliers: Mapping[str, Fraction] = {}
+    multipliers: Mapping[Fact, Fraction] = {}
     found = _multiple_of_error(a, at_start) if compare else None
     if found:
         multiple = Coefficient.of(rounded_up(found[0] / a.claim.lower))
@@ -42,7 +43,7 @@ def bound_start(a: Argument, divisor: Coefficient, compare: bool = True) -> str:
     return a.inequalities.prove("start", statement, at_start, initial * divisor, a.multipliers(multipliers), False)
 
 
-def _multiple_of_error(a: Argument, at_start: Form) -> tuple[Fraction, Mapping[str, Fraction]] | None:
+def _multiple_of_error(a: Argument, at_start: Form) -> tuple[Fraction, Mapping[Fact, Fraction]] | None:
     """With the multipliers that prove it. Where the potential only weighs the parts of the error, it needs none."""
     error = a.error(a.state).parts
     if at_start.parts and at_start.parts.keys() <= error.keys() and not any(isinstance(key, tuple) for key in error):

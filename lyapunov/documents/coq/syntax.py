@@ -85,8 +85,8 @@ class Coefficient:
     def of(number: Scalar) -> Coefficient:
         if isinstance(number, Coefficient):
             return number
-        if isinstance(number, domains.ScalePolynomial):
-            *lower, highest = map(Coefficient.of, number.powers)
+        if isinstance(number, domains.Polynomial):
+            *lower, highest = map(Coefficient.of, domains.by_power(number))
             return reduce(lambda higher, term: term + SCALE * higher, reversed(lower), highest)
         return Coefficient._of_fraction(Fraction(cast(Exact, number)))
 

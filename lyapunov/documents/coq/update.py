@@ -12,6 +12,7 @@ from typing import cast
 import sympy
 
 from ...guarantees.claim import Claim
+from ...kernel.domains import Domain
 from ...kernel.recording import describe
 from ...language.errors import InputError
 from ...language.numbers import Number
@@ -34,7 +35,7 @@ class Coin:
 Tree = Coin | State
 
 
-class _AnySign:
+class _AnySign(Domain):
     """The certificate's own step was checked for its ranges. This one only lends it the names of the parameters."""
 
     def is_zero(self, number: Number) -> bool:

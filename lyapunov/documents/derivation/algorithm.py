@@ -10,6 +10,7 @@ import sympy
 
 from ...guarantees.claim import Claim
 from ...kernel.algebra import Vector
+from ...kernel.domains import Domain
 from ...kernel.recording import describe
 from ...kernel.trace import SAMPLE_NAMES
 from ...language.declarations import Direction, Estimate, Given, Point, Table
@@ -28,7 +29,7 @@ from .guarantees import assigned, wording_of
 from .notation import Notation
 
 
-class _AnySign:
+class _AnySign(Domain):
     """Lets a step be described in symbols, for printing. It checks nothing."""
 
     def is_zero(self, number: Number) -> bool:

@@ -7,7 +7,7 @@ from itertools import groupby
 from types import SimpleNamespace
 from typing import cast
 
-from ...classes.rules import Rule, parse_fact
+from ...classes.rules import Fact, Rule
 from ...guarantees.claim import Claim
 from ...kernel.trace import SAMPLE_NAMES
 from ..blocks import Block, Display, Paragraph, paragraph
@@ -18,24 +18,24 @@ from ..printer.sums import Sum
 from .notation import Notation
 
 
-def fact_labels(names: Iterable[str]) -> dict[str, str]:
+def fact_labels(names: Iterable[Fact]) -> dict[Fact, str]:
     """F1, F2, … in the order of first use, with the facts of one rule together."""
     used = list(dict.fromkeys(names))
-    rules = [parse_fact(name)[0] for name in used]
-    ordered = sorted(used, key=lambda name: rules.index(parse_fact(name)[0]))
+    rules = [name.rule for name in used]
+    ordered = sorted(used, key=lambda name: rules.index(name.rule))
     return {name: f"F{i}" for i, name in enumerate(ordered, 1)}
 
 
 def facts(
-    claim: Claim, notation: Notation, labels: Mapping[str, str], f: PrintingOracle | None = None
+    claim: Claim, notation: Notation, labels: Mapping[Fact, str], f: PrintingOracle | None = None
 ) -> Iterator[Block]:
     f = f or PrintingOracle(claim.ledger.trace)
     if claim.step.samples or claim.step.paths[1:]:
         yield paragraph(_expectations(claim))
-    for rule_name, group in groupby(labels, lambda name: parse_fact(name)[0]):
+    for rule_name, group in groupby(labels, lambda name: name.rule):
         rule, formulas = claim.setting.rules[rule_name], []
         for name in group:
-            _, sample, at = parse_fact(name)
+            _, at, sample, _ = name
             first, *rest = rule_pieces(rule, f, notation.names, sample, [f.labelled(label) for label in at])
             formulas.append([rf"\mathrm{{{labels[name]}{{:}}}}\quad {first}", *rest])
         yield Paragraph(prose(rule.reason), [f"{rule.name}."])

@@ -8,13 +8,23 @@ from fractions import Fraction
 import sympy
 
 from ...certificates.numbers import shorten
-from ...guarantees.claim import RANGES
+from ...classes.rules import Fact
 from ...kernel.algebra import Atom, Vector
-from ...kernel.domains import DEGREE
-from ...kernel.prover import Remainder, Square, Theorem
+from ...kernel.prover import DEGREE, Identity, Squares
 from ..blocks import Block, Display, Paragraph, paragraph
 from ..printer.atoms import written_out
-from ..printer.formulas import DIGITS, LINE, LONGEST_EXACT, SCALE, assignment, length, listed, relation, rounded, width
+from ..printer.formulas import (
+    DIGITS,
+    LINE,
+    LONGEST_EXACT,
+    assignment,
+    length,
+    listed,
+    relation,
+    rounded,
+    to_sympy,
+    width,
+)
 from ..printer.oracle import PrintingOracle
 from ..printer.sums import Sum
 
@@ -32,28 +42,20 @@ def slack_rule(sources: str) -> Paragraph:
     )
 
 
-def facts_used(theorems: Iterable[Theorem]) -> Iterator[str]:
+def facts_used(theorems: Iterable[Identity]) -> Iterator[Fact]:
     for theorem in theorems:
-        yield from (_unscaled(name)[1] for name, multiplier in theorem.multipliers.items() if multiplier != 0)
-
-
-def _unscaled(name: str) -> tuple[sympy.Expr, str]:
-    """A fact of a proof for diminishing steps may carry t², t(1 − t) or (1 − t)²."""
-    for power, prefix in enumerate(RANGES):
-        if name.startswith(prefix):
-            return SCALE**power * (1 - SCALE) ** (len(RANGES) - 1 - power), name.removeprefix(prefix)
-    return sympy.S.One, name
+        yield from (name._replace(power=None) for name, multiplier in theorem.multipliers.items() if multiplier != 0)
 
 
 class Identities:
     """`labels` names the facts. Squares are printed where their numbers are short, and otherwise described."""
 
-    def __init__(self, f: PrintingOracle, theorems: Iterable[Theorem], labels: Mapping[str, str]) -> None:
+    def __init__(self, f: PrintingOracle, theorems: Iterable[Identity], labels: Mapping[Fact, str]) -> None:
         self._f, self._labels = f, labels
         theorems = list(theorems)
         self._described = not all(map(_is_short, theorems))
         self._squares = [square for theorem in filter(_is_short, theorems) for square in _squares_of(theorem)]
-        vectors = [square.vector for square in self._squares]
+        vectors = [square.vectors[0] for square in self._squares]
         too_wide = any(width(written_out(f, vector).tex) > 0.9 * LINE for vector in vectors)
         self._basis = _basis(vectors) if too_wide else {}
 
@@ -76,20 +78,18 @@ class Identities:
                 "certify gives up a little of the rate for a proof with small numbers."
             )
 
-    def slack(self, theorem: Theorem, left: str = r"\mathrm{slack}") -> Iterator[Block]:
+    def slack(self, theorem: Identity, left: str = r"\mathrm{slack}") -> Iterator[Block]:
         total = Sum()
         long: dict[str, Fraction] = {}
         for name, multiplier in theorem.multipliers.items():
-            scale, fact = _unscaled(name)
+            scale, fact = to_sympy(name.scale), name._replace(power=None)
             if length(multiplier) > LONGEST_EXACT and isinstance(multiplier, Fraction):
                 symbol = f"nu{len(long) + 1}"
                 long[symbol], multiplier = multiplier, sympy.Symbol(symbol)
             if multiplier != 0:
                 total += Sum.of(slack_of(self._labels[fact])) * scale * multiplier
         if _is_short(theorem):
-            for j, remainder in enumerate(theorem.remainders):
-                bernstein = SCALE**j * (1 - SCALE) ** (DEGREE - j) if theorem.remainders[1:] else 1
-                total += self._remainder(remainder) * bernstein
+            total += self._remainder(theorem)
         else:
             total += Sum.of("r")
         yield Display([relation([left], "=", total.pieces)])
@@ -99,11 +99,11 @@ class Identities:
         if not _is_short(theorem):
             yield paragraph(_description(theorem))
 
-    def _remainder(self, remainder: Remainder) -> Sum:
+    def _remainder(self, remainder: Identity) -> Sum:
         total = sum((self._f.value(value) * coefficient for value, coefficient in remainder.values.items()), Sum())
         for square in _joined(remainder.squares):
             layer = "" if square.layer is None else f"_{{{square.layer}}}"
-            total += self._vector(square.vector).norm(layer + "^{2}") * square.weight
+            total += self._vector(square.vectors[0]).norm(layer + "^{2}") * square.scale
         return total
 
     def _vector(self, vector: Vector) -> Sum:
@@ -112,33 +112,33 @@ class Identities:
         return sum((Sum.of(f"e_{{{i}}}") * vector.terms.get(atom, 0) for i, atom in enumerate(self._basis, 1)), Sum())
 
 
-def _squares_of(theorem: Theorem) -> list[Square]:
-    return [square for remainder in theorem.remainders for square in _joined(remainder.squares)]
+def _squares_of(theorem: Identity) -> list[Squares[Vector]]:
+    return _joined(theorem.squares)
 
 
-def _is_short(theorem: Theorem) -> bool:
-    numbers = [coefficient for remainder in theorem.remainders for coefficient in remainder.values.values()]
+def _is_short(theorem: Identity) -> bool:
+    numbers = list(theorem.values.values())
     for square in _squares_of(theorem):
-        numbers += [square.weight, *square.vector.terms.values()]
+        numbers += [square.scale, *square.vectors[0].terms.values()]
     return all(length(number) <= LONGEST_IN_SQUARE for number in numbers)
 
 
-def _joined(squares: Sequence[Square]) -> list[Square]:
+def _joined(squares: Sequence[Squares[Vector]]) -> list[Squares[Vector]]:
     """Where the same square stands in each layer that its vector has, together they are its plain norm."""
-    alike: dict[Hashable, list[Square]] = {}
+    alike: dict[Hashable, list[Squares[Vector]]] = {}
     for square in squares:
-        alike.setdefault((square.weight, square.vector.key), []).append(square)
+        alike.setdefault((square.scale, square.vectors[0].key), []).append(square)
     joined = []
     for same in alike.values():
-        vector = same[0].vector
+        vector = same[0].vectors[0]
         layers = {time for atom in vector.terms for time in ([atom.time] if atom.centred else range(atom.time + 1))}
-        joined += [Square(same[0].weight, vector)] if layers == {square.layer for square in same} else same
+        joined += [Squares(same[0].scale, [vector])] if layers == {square.layer for square in same} else same
     return joined
 
 
-def _description(theorem: Theorem) -> str:
-    squares, gaps = _squares_of(theorem), sum(len(remainder.values) for remainder in theorem.remainders)
-    weights = [square.weight for square in squares if isinstance(square.weight, int | Fraction)]
+def _description(theorem: Identity) -> str:
+    squares, gaps = _squares_of(theorem), len(theorem.values)
+    weights = [square.scale for square in squares if isinstance(square.scale, int | Fraction)]
     least = (
         f" The weights of the squares are at least ${rounded(shorten(min(weights), DIGITS, -1))}$." if weights else ""
     )
@@ -150,7 +150,7 @@ def _description(theorem: Theorem) -> str:
         r"negative for $0 \le t \le 1$."
     )
     return (
-        f"Here $r$ is a positive combination of {' and '.join(counts)}.{ranged * bool(theorem.remainders[1:])}{least}"
+        f"Here $r$ is a positive combination of {' and '.join(counts)}.{ranged * (len(weights) < len(squares))}{least}"
     )
 
 

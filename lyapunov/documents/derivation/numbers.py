@@ -25,7 +25,7 @@ def in_sentence(numbers: Numbers) -> str:
 
 
 def work(certificate: Certificate) -> Iterator[Block]:
-    guarantee, method, sentences = certificate.guarantee, certificate._claim.method, []
+    guarantee, method, sentences = certificate.guarantee, certificate.checked.claim.method, []
     if guarantee.get("cost") is not None:
         text = f"about ${rounded(guarantee['cost'])}$ gradients shrink the bound $e$-fold"
         first = f"${_cell(certificate.first_gradients)}$" if certificate.first_gradients else None

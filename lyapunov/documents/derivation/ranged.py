@@ -12,7 +12,7 @@ from ...certificates.theorem import Theorem
 from ...certificates.wording import cost_text
 from ...certificates.work import first_gradients
 from ...checker.theorems import example_setting
-from ...guarantees.obligations import Kind, weighted
+from ...guarantees.obligations import START, Kind, Obligation, weighted
 from ...kernel.algebra import combine
 from ...language.numbers import Number
 from ...proofs.ranged.formulas import Formula
@@ -42,12 +42,12 @@ def theorem_document(theorem: Theorem) -> Document:
 
 
 def theorem_markdown(theorem: Theorem) -> str:
-    return markdown_text(document_of("", _Writer(theorem).statement(), theorem._statement.method), {})
+    return markdown_text(document_of("", _Writer(theorem).statement(), theorem.asserted.method), {})
 
 
 class _Writer:
     def __init__(self, theorem: Theorem) -> None:
-        self._theorem, self._statement = theorem, theorem._statement
+        self._theorem, self._statement = theorem, theorem.asserted
         statement, self._scope = self._statement, self._statement.range
         # The rules print in symbols, whatever numbers a notation's setting holds.
         self.notation = Notation(
@@ -196,23 +196,21 @@ class _Writer:
         start = self._f.quantity(self._statement.guarantee.labels.get("start", self._statement.quantity), "0")
         return rf"{first}_0 \le {start.after('U' if self._linear else 'C').tex}"
 
-    def _stated(self) -> dict[str, str]:
+    def _stated(self) -> dict[Obligation, str]:
         """Each obligation as an inequality. With a whole N no step is skipped, so an empty epoch is not needed."""
         found = {}
-        for name in sorted(self._theorem._checked, key=lambda name: list(Kind).index(Kind(name.split()[0]))):
-            kind, _, rest = name.partition(" ")
-            k, _, part = rest.partition("of part ")
-            k, empty = k.strip(), k.strip() == EMPTY
+        for name in sorted(self._theorem.checked.identities, key=lambda name: list(Kind).index(name.kind)):
+            k, empty = "" if name.k is None else str(name.k), name.k == EMPTY
             if not empty or self._statement.skips_steps:
                 at = self._end if empty else k.replace("N", self._end)
-                found[name] = self._inequality(Kind(kind), at, int(part or 1) - 1, empty)
+                found[name] = self._inequality(name.kind, at, name.part, empty)
         return found
 
     def _plan(self) -> Iterator[Block]:
         parts, general = self._statement.parts, [self._inequality(Kind.STEP, "k")]
         general += [self._inequality(Kind.BOUND, "k", part) for part in range(len(parts))]
         general += [self._inequality(Kind.HANDOVER, self._end)] * self._epochs
-        general += [self._inequality(Kind.START, "")] * any(name.startswith("start") for name in self._theorem._checked)
+        general += [self._inequality(Kind.START, "")] * (START in self._theorem.checked.identities)
         yield paragraph("A $+$ marks the expected value after a step, and a $0$ the value at the start. We show that")
         yield Display(listed([[inequality] for inequality in general]))
         least = r"No part is negative, so a step shrinks the potential by $1 - \gamma$, with $\gamma$ the least rate. "
@@ -221,14 +219,14 @@ class _Writer:
         yield paragraph(f"The theorem follows. {least * bool(parts[1:])}{chaining}{affine * self._epochs}")
 
     def proof(self) -> Iterator[Block]:
-        stated, arguments = self._stated(), self._theorem._arguments
-        labels = fact_labels(fact for name in stated if name in arguments for fact in arguments[name].multipliers)
+        stated, arguments = self._stated(), self._theorem.checked.identities
+        labels = fact_labels(fact for name in stated for fact in arguments[name].multipliers)
         identities, equalities = RangedIdentities(self._theorem, self._f, labels), []
         potential, body = list(self._potential()), list(facts(self.claim, self.notation, labels, self._f))
         body += identities.preamble()
         for name, inequality in stated.items():
             if blocks := list(identities.slack(name)):
-                body += [Paragraph(say(f"For ${inequality}$,"), [name.split()[0].capitalize() + "."]), *blocks]
+                body += [Paragraph(say(f"For ${inequality}$,"), [name.kind.value.capitalize() + "."]), *blocks]
             else:
                 equalities.append(f"${inequality}$")
         yield Heading("Proof")

@@ -9,11 +9,13 @@ from math import gcd, lcm
 import sympy
 
 from ...certificates.theorem import Theorem
+from ...classes.rules import Fact
+from ...guarantees.obligations import Obligation
 from ...kernel.algebra import Vector
 from ...kernel.bernstein import Piece
 from ...kernel.polynomials import Polynomial, monomial
-from ...proofs.ranged.formulas import SCALE, Formula
-from ...proofs.ranged.squares import Argument, Squares
+from ...kernel.prover import Squares
+from ...proofs.ranged.formulas import SMOOTHNESS, Formula
 from ..blocks import Block, Display, paragraph
 from ..printer.atoms import written_out
 from ..printer.formulas import formula, listed, relation, to_sympy
@@ -25,7 +27,7 @@ from .identities import slack_of, slack_rule
 
 def _symbol(variable: str) -> sympy.Symbol:
     share = indexed("s", name_tex(parameter_name(variable)))
-    return sympy.Symbol({SCALE: SCALE, "kappa": "t", "n": "nu"}.get(variable, share))
+    return sympy.Symbol({SMOOTHNESS: SMOOTHNESS, "kappa": "t", "n": "nu"}.get(variable, share))
 
 
 def _polynomial(polynomial: Polynomial) -> sympy.Expr:
@@ -54,9 +56,9 @@ def _in_variables(number: Formula) -> sympy.Expr:
 class RangedIdentities:
     """`labels` names the facts."""
 
-    def __init__(self, theorem: Theorem, f: PrintingOracle, labels: Mapping[str, str]) -> None:
+    def __init__(self, theorem: Theorem, f: PrintingOracle, labels: Mapping[Fact, str]) -> None:
         self._theorem, self._f, self._labels = theorem, f, labels
-        self._scope, self._forms = theorem._statement.range, 0
+        self._scope, self._forms = theorem.asserted.range, 0
         self._vectors: dict[str, int] = {}
 
     def preamble(self) -> Iterator[Block]:
@@ -69,7 +71,11 @@ class RangedIdentities:
                 "a matrix of polynomials is positive semidefinite, if each of its coefficients in that basis is. That "
                 "was checked in exact fractions for every coefficient and every matrix below."
             )
-        if any(block.layer is not None for argument in self._theorem._arguments.values() for block in argument.squares):
+        if any(
+            block.layer is not None
+            for argument in self._theorem.checked.identities.values()
+            for block in argument.squares
+        ):
             yield paragraph(
                 "A vector is the sum of orthogonal parts: its mean before any draw, which is part 0, and the change in "
                 "that mean at each draw. A subscript on a norm or an inner product says that only that part is meant."
@@ -87,20 +93,22 @@ class RangedIdentities:
             low = "[0" if name in scope.region.with_zero else "(0"
             yield rf"${name_tex(_symbol(name).name)} = {meaning} \in {low}, {top}]$"
 
-    def slack(self, name: str) -> Iterator[Block]:
+    def slack(self, name: Obligation) -> Iterator[Block]:
         """Nothing, if the slack is zero."""
-        argument, checked = self._theorem._arguments.get(name, Argument()), self._theorem._checked[name]
+        checked = self._theorem.checked.identities[name]
         total, details = Sum(), list[Block]()
-        for fact, multiplier in sorted(argument.multipliers.items(), key=lambda pair: int(self._labels[pair[0]][1:])):
+        for fact, multiplier in sorted(checked.multipliers.items(), key=lambda pair: int(self._labels[pair[0]][1:])):
             total += Sum.of(slack_of(self._labels[fact])) * multiplier
         total += sum((self._f.value(value) * coefficient for value, coefficient in checked.values.items()), Sum())
-        for block, vectors, pieces in zip(argument.squares, checked.vectors, checked.covers, strict=True):
+        for block in checked.squares:
+            vectors = block.vectors
             layer = "" if block.layer is None else f"_{{{block.layer}}}"
             if len(vectors) == 1:
                 total += written_out(self._f, vectors[0]).norm(layer + "^{2}") * (block.scale * block.matrix[0][0])
             elif vectors:
                 self._forms += 1
                 total += Sum.of(f"q_{{{self._forms}}}") * block.scale
+                pieces = self._scope.region.cover([[entry.above for entry in row] for row in block.matrix]) or []
                 details += self._form(block, vectors, pieces, layer)
         if total.terms:
             yield Display([relation([r"\mathrm{slack}"], "=", total.pieces)])

@@ -8,11 +8,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Context, Decimal, Inexact
 from fractions import Fraction
 from functools import singledispatch
+from itertools import accumulate
 
 import sympy
 
 from ...hand_proofs.argument import Chain
-from ...kernel.domains import ScalePolynomial
+from ...kernel.domains import T, by_power
+from ...kernel.polynomials import Polynomial
 from ...language.numbers import Exact, Number
 from .names import name_tex, unmarked
 from .text import abs_term, reading_order
@@ -33,8 +35,14 @@ def to_sympy(number: Number) -> sympy.Expr:
 
 
 @to_sympy.register
-def _in_scale(number: ScalePolynomial) -> sympy.Expr:
-    return sum(to_sympy(coefficient) * SCALE**power for power, coefficient in enumerate(number.powers))
+def _in_scale(number: Polynomial) -> sympy.Expr:
+    """With its factors t and 1 − t outside, which show its sign."""
+    if number and not number.at({"t": 0}):
+        return SCALE * _in_scale(number / T)
+    if number and not number.at({"t": 1}):
+        quotient = accumulate(by_power(number)[:-1])
+        return (1 - SCALE) * _in_scale(sum((T**power * c for power, c in enumerate(quotient)), Polynomial()))
+    return sum(to_sympy(coefficient) * SCALE**power for power, coefficient in enumerate(by_power(number)))
 
 
 def _as_decimal(number: Exact | sympy.Rational) -> Decimal | None:

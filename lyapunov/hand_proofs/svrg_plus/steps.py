@@ -6,15 +6,14 @@ from types import SimpleNamespace
 from ...guarantees.claim import Claim
 from ...guarantees.obligations import BOUND, STEP, Schedule
 from ...kernel.algebra import Vector, squared
-from ...kernel.prover import Prover
 from ...kernel.space import Analysis
 from ...language.errors import Rejected
 from ...language.numbers import Exact, Number
 from ...methods.svrg_plus.recursion import FORMULAS
 from ...proofs.recursion import Formulas, evaluate
 from ..argument import Chain, Lemma, Let, ProofStep
-from ..checking import discharge
 from ..domain import Symbols
+from ..steps import Prover
 
 
 def lemmas(domain: Symbols, formulas: Formulas) -> Iterator[Lemma]:
@@ -112,7 +111,7 @@ def conclude(prover: Prover, claim: Claim, v: SimpleNamespace) -> None:
     obligations = claim.obligations({"theta": v.theta_bar}, Schedule.constant({"gap(x)": v.theta, "|x-x*|^2": v.w}))
     if not (prover.domain.is_nonnegative(v.share) and prover.domain.is_zero(v.count * v.share - 1)):
         raise Rejected("the weights of the snapshot are not those of a mean", "Jensen", v.count * v.share - 1)
-    discharge(prover, obligations, {STEP: {"One step": 1}, BOUND: {"P is non-negative": 1}}, {"θ": v.theta})
+    prover.discharge(obligations, {STEP: {"One step": 1}, BOUND: {"P is non-negative": 1}}, {"θ": v.theta})
 
 
 def row(known: Mapping[str, Exact], k: int) -> dict[str, float]:

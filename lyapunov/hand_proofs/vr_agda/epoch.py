@@ -5,13 +5,12 @@ from types import SimpleNamespace
 
 from ...guarantees.claim import Claim
 from ...guarantees.obligations import Kind, Obligation, Schedule, weighted
-from ...kernel.prover import Prover
 from ...language.numbers import Exact, Number
 from ...methods.vr_agda import recursion
 from ...proofs.recursion import Formulas, evaluate
 from ..argument import Chain, Lemma
-from ..checking import discharge
 from ..domain import Symbols
+from ..steps import Prover
 
 
 def lemmas(domain: Symbols, formulas: Formulas) -> Iterator[Lemma]:
@@ -69,7 +68,7 @@ def conclude(prover: Prover, claim: Claim, v: SimpleNamespace) -> None:
         Obligation(Kind.BOUND, "k"): {"R bounds V": 1, "V bounds the gaps": 1},
         Obligation(Kind.BOUND, "N"): {"V bounds the gaps": 1},
     }
-    discharge(prover, obligations, uses, {"γ": v.gamma, "the potential's lower bound": v.ell})
+    prover.discharge(obligations, uses, {"γ": v.gamma, "the potential's lower bound": v.ell})
 
 
 def row(known: Mapping[str, Exact], k: int) -> dict[str, float]:

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import prod
 from typing import cast
 
 from ...kernel.bernstein import Matrix, Piece, cover, is_corner
+from ...kernel.domains import Domain
 from ...kernel.polynomials import Polynomial, monomial
 from ...language.errors import InputError, Rejected
 from ...language.numbers import Exact, Number
 
-SCALE = "L"
+SMOOTHNESS = "L"
 MAX_COEFFICIENTS = 20_000
 
 
 @dataclass(frozen=True)
-class Region:
+class Region(Domain):
     """Every L > 0, and each other variable in (0, top]. Those in `with_zero` may also be 0.
 
     Each answer is True only if it is shown at every point.
@@ -27,6 +28,7 @@ class Region:
 
     tops: Mapping[str, Exact] = field(default_factory=dict)
     with_zero: frozenset[str] = frozenset()
+    extent = " on the whole range"
 
     def formula(self, number: Number | Polynomial) -> Formula:
         return number if isinstance(number, Formula) else Formula(self, Polynomial.of(cast(Exact, number)), Counter())
@@ -34,7 +36,7 @@ class Region:
     def at_arbitrary_point(self, number: Number) -> Fraction:
         """The value at one point inside, whose coordinates have no special relation."""
         point = {name: top * Fraction(1009, 2003 + 101 * i) for i, (name, top) in enumerate(self.tops.items())}
-        return self.formula(number).at({SCALE: Fraction(1019, 1021), **point})
+        return self.formula(number).at({SMOOTHNESS: Fraction(1019, 1021), **point})
 
     def is_zero(self, number: Number) -> bool:
         return not self.formula(number).above
@@ -46,10 +48,17 @@ class Region:
         covers = self.sign_covers(number)
         return None not in covers and any(all(map(self._is_positive_on, pieces or ())) for pieces in covers)
 
+    def is_semidefinite(self, matrix: Sequence[Sequence[Number]]) -> bool:
+        """Only one whose entries are polynomials is shown to be."""
+        rows = [[self.formula(entry) for entry in row] for row in matrix]
+        if any(entry.below or entry != rows[j][i] for i, row in enumerate(rows) for j, entry in enumerate(row)):
+            return False
+        return self.cover([[entry.above for entry in row] for row in rows]) is not None
+
     def sign_covers(self, number: Number) -> list[list[Piece] | None]:
         """The Bernstein coefficients of what multiplies each power of L. Denominators and monomials are positive."""
         above = self.formula(number).above
-        parts = [above.coefficient(SCALE, power) for power in sorted(above.powers(SCALE))]
+        parts = [above.coefficient(SMOOTHNESS, power) for power in sorted(above.powers(SMOOTHNESS))]
         return [self.cover([[part / self.common_monomial(part)]]) for part in parts]
 
     def _is_positive_on(self, piece: Piece) -> bool:
@@ -70,7 +79,9 @@ class Region:
         """Pieces on which a matrix of polynomials has semidefinite Bernstein coefficients, or None."""
         entries = [Polynomial.of(entry) for row in matrix for entry in row]
         powers = {name: {0}.union(*(entry.powers(name) for entry in entries)) for name in self.tops}
-        if any(SCALE in entry.free_symbols for entry in entries) or any(min(found) < 0 for found in powers.values()):
+        if any(SMOOTHNESS in entry.free_symbols for entry in entries) or any(
+            min(found) < 0 for found in powers.values()
+        ):
             return None
         if len(entries) * prod(max(found) + 1 for found in powers.values()) > MAX_COEFFICIENTS:
             raise InputError(f"a matrix of the theorem has more than {MAX_COEFFICIENTS} Bernstein coefficients")
@@ -156,4 +167,4 @@ class Formula:
         return bool(self.above)
 
     def __hash__(self) -> int:
-        return hash(self.at({SCALE: 1, **self.region.tops}))
+        return hash(self.at({SMOOTHNESS: 1, **self.region.tops}))

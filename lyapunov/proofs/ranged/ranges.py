@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...kernel.polynomials import Polynomial
 from ...language.errors import InputError
 from ...language.numbers import Exact
-from .formulas import SCALE, Formula, Region
+from .formulas import SMOOTHNESS, Formula, Region
 from .parsing import parse, root_above
 
 MAX_ROOT = 12
@@ -42,7 +42,7 @@ class Range:
         for name, (least, root) in self.unbounded.items():
             if name not in ("kappa", "n") or least < 1 or not 1 <= root <= MAX_ROOT:
                 raise InputError(f"a range takes kappa and n from 1 or more, with roots up to the {MAX_ROOT}th")
-        if taken := self.free.keys() & {SCALE, "mu", "kappa", "n"}:
+        if taken := self.free.keys() & {SMOOTHNESS, "mu", "kappa", "n"}:
             raise InputError(f"{min(taken)} is a constant, and has a least value only")
 
     @cached_property
@@ -57,10 +57,10 @@ class Range:
     @cached_property
     def symbols(self) -> dict[str, Formula]:
         """What each name stands for in a formula."""
-        found = {SCALE: self.variable(SCALE)}
+        found = {SMOOTHNESS: self.variable(SMOOTHNESS)}
         found |= {name: self.variable(name) ** -root for name, (_, root) in self.unbounded.items()}
         if "kappa" in found:
-            found["mu"] = found[SCALE] / found["kappa"]
+            found["mu"] = found[SMOOTHNESS] / found["kappa"]
         for name, free in self.free.items():
             most = parse(free.most, self.region, found)
             if len(most.above.terms) != 1 or most.below or not self.region.is_positive(most):

@@ -18,17 +18,22 @@ from functools import cached_property
 from typing import cast
 
 from ...classes.catalogue import class_of
+from ...classes.rules import Fact
 from ...classes.setting import Setting
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Guarantee, Numbers
-from ...guarantees.obligations import Kind, Obligation, Parts, Position, Schedule, Weights
+from ...guarantees.obligations import Kind, Obligation, Obligations, Position, Schedule, Weights
+from ...kernel.algebra import Atom, Vector
+from ...kernel.prover import Squares
+from ...kernel.trace import Trace
+from ...language.errors import Rejected
 from ...language.method import Method
 from ...language.numbers import Exact
 from ..searched import Searched
 from .formulas import Formula
 from .ranges import Range
 
-FIRST, LAST_STEP, END, EMPTY = "0", "N-1", "N", "empty"
+FIRST, LAST_STEP, END, EMPTY = 0, "N-1", "N", "empty"
 
 
 @dataclass(frozen=True)
@@ -81,16 +86,17 @@ class Statement:
         """Whether an epoch may begin at a k above 0, namely N + 1 − ⌈N⌉."""
         return self.horizon != self.parameters.get("N")
 
-    def obligations(self, parts: Sequence[Part], bounds: Mapping[str, Formula]) -> dict[str, Parts]:
+    def obligations(self, parts: Sequence[Part], bounds: Mapping[str, Formula]) -> Obligations:
         """Each part has its own sign, and the first bounds Q. The other obligations are summed over the parts."""
-        found: dict[str, Parts] = {}
+        found: Obligations = {}
         for index, part in enumerate(parts):
             numbers = {name: 0 if index else bound for name, bound in bounds.items()} | {"gamma": part.rate}
             for obligation, summands in self._of_part(part, numbers).items():
-                found.setdefault(obligation_name(obligation, index), []).extend(summands)
+                own = obligation._replace(part=index) if obligation.kind is Kind.BOUND else obligation
+                found.setdefault(own, []).extend(summands)
         return found
 
-    def _of_part(self, part: Part, bounds: Numbers) -> dict[Obligation, Parts]:
+    def _of_part(self, part: Part, bounds: Numbers) -> Obligations:
         horizon = self.horizon
         if horizon is None:
             return self.claim.obligations(bounds, Schedule.constant(part.weights))
@@ -99,8 +105,30 @@ class Statement:
         steps[LAST_STEP] = part.at(horizon - 1), slopes
         found = self.claim.obligations(bounds, Schedule(steps, {FIRST: part.weights, END: part.at(horizon)}))
         empty = self.claim.obligations(bounds, Schedule({}, {EMPTY: part.at(horizon)}))
-        return found | {Obligation(kind, EMPTY): parts for (kind, _), parts in empty.items() if kind != Kind.BOUND}
+        return found | {Obligation(kind, EMPTY): parts for (kind, *_), parts in empty.items() if kind != Kind.BOUND}
 
 
-def obligation_name(obligation: Obligation, part: int) -> str:
-    return obligation.name + (f" of part {part + 1}" if part and obligation.kind == Kind.BOUND else "")
+def atom_name(trace: Trace, atom: Atom) -> str:
+    """Such as state_x(w), gradient_y(x+,y) or noise_x[1](x). Theorems store these, so a name keeps its meaning."""
+    sample = f"[{atom.time}]" if atom.centred else ""
+    return f"{atom.kind}_{atom.block}{sample}({atom.name}{','.join(trace.label(point) for point in atom.at)})"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A theorem's proof of one obligation, as a file has it: each vector is given by the names of its atoms."""
+
+    multipliers: Mapping[Fact, Formula] = field(default_factory=dict)
+    squares: Sequence[Squares[Mapping[str, Formula]]] = ()
+
+    def squares_in(self, claim: Claim) -> list[Squares[Vector]]:
+        for fact in self.multipliers:
+            claim.facts.get(fact)  # a fact may bring atoms of its own
+        atoms = {atom_name(claim.trace, atom): atom for atom in claim.trace.space.atoms.values()}
+
+        def vector(shares: Mapping[str, Formula]) -> Vector:
+            if not shares.keys() <= atoms.keys() or len({atoms[name].block for name in shares}) != 1:
+                raise Rejected(f"{', '.join(shares)[:200]!r} is not a vector of this step")
+            return Vector(atoms[next(iter(shares))].block, {atoms[name]: share for name, share in shares.items()})
+
+        return [Squares(s.scale, list(map(vector, s.vectors)), s.matrix, s.layer) for s in self.squares]

@@ -15,7 +15,7 @@ from ...kernel.bernstein import Matrix as ExactMatrix
 from ...kernel.bernstein import cover
 from ...kernel.intervals import power_at_most
 from ...kernel.polynomials import Polynomial
-from ...kernel.prover import Theorem
+from ...kernel.prover import Identity
 from ...language.errors import InputError, Rejected
 from ...language.fields import Fields
 from ...language.method import Method
@@ -91,7 +91,7 @@ class Spectral(Proof):
         text = f"V is a quadratic form in each singular direction of the data, V ≥ {gap}, and V_0 ≤ upper·({gap})"
         return text + ", with A = g(x) − min g, B = g(x) − f(x, y) and g = max_y f" * claim.method.minimax
 
-    def check(self, claim: Claim) -> dict[Obligation, Theorem]:
+    def check(self, claim: Claim) -> dict[Obligation, Identity]:
         self._check_class(claim.setting)
         if reason := scope.obstacle(claim.step):
             raise Rejected(f"the spectral proof does not apply at these parameters: {reason}")

@@ -9,11 +9,11 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from ...guarantees.claim import RANGES, Claim
+from ...classes.rules import Fact
+from ...guarantees.claim import Claim
 from ...guarantees.obligations import Kind, Obligation, Obligations, Parts
 from ...kernel.algebra import Atom, Form, Key, Value
-from ...kernel.domains import ScalePolynomial
-from ...kernel.prover import coefficients
+from ...kernel.prover import by_scale
 from ...language.numbers import Number
 from ..facts import visited_facts
 from .increments import Increments, moves_with_steps
@@ -107,13 +107,13 @@ def make_blocks(claim: Claim, at_zero: Obligations, at_one: Obligations, like: S
 
 
 def is_ranged(claim: Claim, kind: Kind) -> bool:
-    return kind is Kind.STEP and isinstance(claim.guarantee.scale, ScalePolynomial)
+    return kind is Kind.STEP and claim.guarantee.diminishing
 
 
-def _facts(claim: Claim, kind: Kind, forms: Sequence[Form]) -> Mapping[str, Form]:
+def _facts(claim: Claim, kind: Kind, forms: Sequence[Form]) -> Mapping[Fact, Form]:
     names = visited_facts(claim.trace, claim.setting, forms)
     if is_ranged(claim, kind):
-        names = [prefix + name for name in names for prefix in RANGES]
+        names = [name._replace(power=power) for name in names for power in range(3)]
     return {name: claim.facts[name] for name in names}
 
 
@@ -133,8 +133,8 @@ def _blocks_of(claim: Claim, obligation: Obligation, basis: Increments, entries:
     for column, constant, slope, form in entries:
         for power, coefficient in enumerate((constant, slope)):
             if coefficient != 0:
-                parts = coefficients(form * coefficient, ranged=True)
-                split.append([Summand(column, 1 - power, power, part) for part in parts])
+                parts = by_scale(form * coefficient, always=True)
+                split.append([Summand(column, 1 - power, power, part) for _, part in parts])
     return [Block(obligation, basis, case, part) for part, case in enumerate(zip(*split, strict=True))]
 
 

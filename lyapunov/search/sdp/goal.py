@@ -9,11 +9,9 @@ from fractions import Fraction
 from math import inf
 
 from ...certificates.numbers import shorten
+from ...classes.rules import Fact
 from ...guarantees.claim import Claim
-from ...guarantees.obligations import Obligations
-from ...kernel.algebra import combine
-from ...kernel.domains import Rationals
-from ...kernel.prover import Prover
+from ...guarantees.obligations import Obligation, Obligations
 from ...language.errors import Rejected
 from ...language.numbers import Exact
 from ..failures import SolverFailed
@@ -37,11 +35,11 @@ class Proved:
     values: Values
 
     @property
-    def multipliers(self) -> dict[str, dict[str, Fraction]]:
-        found: dict[str, dict[str, Fraction]] = {}
+    def multipliers(self) -> dict[Obligation, dict[Fact, Fraction]]:
+        found: dict[Obligation, dict[Fact, Fraction]] = {}
         for column, value in self.values.items():
             if isinstance(column, Multiplier) and value:
-                found.setdefault(column.obligation.name, {})[column.fact] = value
+                found.setdefault(column.obligation, {})[column.fact] = value
         return found
 
 
@@ -136,13 +134,11 @@ class Goal:
         return None
 
     def checked(self, values: Values, number: Fraction) -> Proved | None:
-        proved, prover = Proved(number, values), Prover(Rationals(), self.claim.facts)
-        multipliers = proved.multipliers
+        proved = Proved(number, values)
         if any(value < 0 for column, value in values.items() if column not in self.free) or values.get(LOWER) == 0:
             return None
         try:
-            for obligation, parts in self.build(number, lambda column: values.get(column, 0)).items():
-                prover.prove(obligation.name, combine(parts), multipliers.get(obligation.name, {}))
+            self.claim.identities(self.build(number, lambda column: values.get(column, 0)), proved.multipliers)
         except Rejected:
             return None
         return proved

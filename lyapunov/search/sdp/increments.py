@@ -15,7 +15,7 @@ import numpy as np
 
 from ...guarantees.claim import Claim
 from ...kernel.algebra import Atom, Form, Key, Value, Vector, orthogonal
-from ...kernel.domains import ScalePolynomial
+from ...kernel.polynomials import Polynomial
 from ...kernel.trace import Trace
 from ...language.declarations import Point, Snapshot
 from ..guesses import magnitude
@@ -30,7 +30,7 @@ _ROUGH_KINDS = ("subgradient", "penalty-gap", "primal-gradient")
 
 def moves_with_steps(item: Item) -> bool:
     """Whether it is taken at a point that depends on the scale of diminishing steps."""
-    return any(isinstance(c, ScalePolynomial) for vector in item.at for c in vector.terms.values())
+    return any(isinstance(c, Polynomial) for vector in item.at for c in vector.terms.values())
 
 
 def _name(item: Item, trace: Trace) -> Hashable:

@@ -11,6 +11,7 @@ from math import inf
 from typing import cast
 
 from ...certificates.numbers import shorten
+from ...classes.rules import Fact
 from ...guarantees.claim import Claim
 from ...guarantees.obligations import Kind, Obligation, Obligations, Weights
 from ...language.errors import Rejected
@@ -200,12 +201,11 @@ class Template:
 
 
 def _with(
-    claim: Claim, name: str, number: Fraction, kind: Kind, multipliers: Mapping[str, Mapping[str, Fraction]]
+    claim: Claim, name: str, number: Fraction, kind: Kind, multipliers: Mapping[Obligation, Mapping[Fact, Fraction]]
 ) -> Claim:
     """With another value of one bound, and other multipliers for the obligations of the kind that it occurs in."""
     proof = cast(Searched, claim.proof)
-    replaced = {Obligation(kind, k).name for k in (None, *proof.knots, *(knot - 1 for knot in proof.knots))}
-    kept = {obligation: facts for obligation, facts in proof.multipliers.items() if obligation not in replaced}
+    kept = {obligation: facts for obligation, facts in proof.multipliers.items() if obligation.kind is not kind}
     return replace(
         claim, bounds={**claim.bounds, name: number}, proof=replace(proof, multipliers={**kept, **multipliers})
     )

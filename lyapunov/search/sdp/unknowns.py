@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import NamedTuple
 
+from ...classes.rules import Fact
 from ...guarantees.obligations import Obligation
 from ...language.numbers import Exact, Number
 
@@ -25,7 +26,7 @@ class Weight(NamedTuple):
 
 class Multiplier(NamedTuple):
     obligation: Obligation
-    fact: str
+    fact: Fact
 
 
 def subject(column: Column) -> Hashable:

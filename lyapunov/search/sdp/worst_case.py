@@ -6,10 +6,10 @@ from typing import cast
 
 import numpy as np
 
+from ...classes.rules import Fact
 from ...guarantees.obligations import Obligation, Parts
 from ...kernel.algebra import combine
-from ...kernel.domains import ScalePolynomial
-from ...kernel.prover import coefficients
+from ...kernel.prover import by_scale
 from ...language.numbers import Number
 from .best_number import Attained
 from .blocks import Block, is_ranged
@@ -26,10 +26,10 @@ class WorstCase:
         found, effects = program.values(attained.solution.unknowns), program.effects(attained.conic, attained.solution)
         self._scale = found.get(ONE, 1.0)
         # Floats are quicker, but a polynomial in the scale of the steps takes none.
-        convert = Fraction if isinstance(goal.claim.guarantee.scale, ScalePolynomial) else float
+        convert = Fraction if goal.claim.guarantee.diminishing else float
         self._number = cast(Fraction, convert(attained.solution.number))
         self._values: dict[Column, Number] = {}
-        self._used: dict[Obligation, list[tuple[Number, str]]] = {}
+        self._used: dict[Obligation, list[tuple[Number, Fact]]] = {}
         for column, value in found.items():
             self._values[column] = cast(Number, convert(value / self._scale))
             if isinstance(column, Multiplier) and effects[column] > IDLE / 10:
@@ -48,7 +48,7 @@ class WorstCase:
             parts = obligations[own if stretch == 1 else _counterpart(own, obligations, stretch)]
             parts = parts + [(multiplier, facts[name]) for multiplier, name in self._used.get(own, ())]
             if is_ranged(claim, own.kind):
-                parts = [(1, coefficients(combine(parts), ranged=True)[block.part])]
+                parts = [(1, by_scale(combine(parts), always=True)[block.part][1])]
             total += _weighed(block, weights, parts)
         return total * self._scale
 

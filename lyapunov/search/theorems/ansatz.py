@@ -13,11 +13,13 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from ...guarantees.obligations import BOUND
 from ...kernel.polynomials import Polynomial, monomial
+from ...kernel.prover import Squares
 from ...kernel.trace import Trace
 from ...language.numbers import Exact
 from ...proofs.ranged.formulas import Formula
-from ...proofs.ranged.squares import Squares, atom_name
+from ...proofs.ranged.statement import atom_name
 from .cones import Column, Cone, Row
 from .frames import Edges, Frame, Powers, Size, inverse
 from .problem import LOWER, Multiplier
@@ -98,7 +100,7 @@ class Ansatz:
         rows = {column: _expand(row, shapes) for column, row in self._rows.items()}
         blocks = [self._block(frame, rows) for frame in self._open]
         for column in (c for c in rows if c in self.eliminated or c == LOWER):
-            sign = Cone("", {(0, 0): {column: self.edges.region.formula(1)}})
+            sign = Cone(BOUND, {(0, 0): {column: self.edges.region.formula(1)}})
             blocks.append(self._block(Frame(sign, np.eye(1, dtype=int), [self._sizes[column]]), rows))
         return Expansion(rows, units, blocks)
 

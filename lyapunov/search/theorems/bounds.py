@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...guarantees.obligations import Kind
+from ...classes.rules import Fact
+from ...guarantees.obligations import Kind, Obligation
 from ...proofs.ranged.formulas import Formula
-from ...proofs.ranged.squares import Argument
-from ...proofs.ranged.statement import Part, Statement
+from ...proofs.ranged.statement import Evidence, Part, Statement
 from .constants import Objective
 from .covering import Covered, Covering
 from .problem import RATES, Problem
@@ -15,7 +15,7 @@ from .sampling import CornerSampler, Sampler
 from .symbols import simplified
 
 
-def with_best_bounds(statement: Statement, slack: float) -> tuple[Statement, dict[str, Argument]]:
+def with_best_bounds(statement: Statement, slack: float) -> tuple[Statement, dict[Obligation, Evidence]]:
     """The parts of V have different orders in κ and n, so `upper` is a sum, with a term for each. It may not exist."""
     bounds, arguments = dict(statement.bounds), {}
     if lower := _best(_lower_bound(statement), slack):
@@ -30,12 +30,12 @@ def with_best_bounds(statement: Statement, slack: float) -> tuple[Statement, dic
     return replace(statement, bounds=bounds), arguments
 
 
-def _added(arguments: list[Argument]) -> Argument:
-    multipliers: dict[str, Formula] = {}
+def _added(arguments: list[Evidence]) -> Evidence:
+    multipliers: dict[Fact, Formula] = {}
     for argument in arguments:
         for fact, multiplier in argument.multipliers.items():
             multipliers[fact] = simplified(multiplier + multipliers.get(fact, 0))
-    return Argument(multipliers, [block for argument in arguments for block in argument.squares])
+    return Evidence(multipliers, [block for argument in arguments for block in argument.squares])
 
 
 def _best(problem: Problem, slack: float) -> Covered | None:
@@ -54,7 +54,7 @@ def _lower_bound(statement: Statement) -> Problem:
     return Problem(
         statement,
         lambda _, rates: (statement.parts[:1], {"lower": rates[0]}),
-        covers=lambda name: name.startswith(Kind.BOUND.value),
+        covers=lambda obligation: obligation.kind is Kind.BOUND,
     )
 
 
@@ -63,5 +63,5 @@ def _upper_bound(statement: Statement, part: Part) -> Problem:
     return Problem(
         statement,
         lambda _, rates: ([part], {**statement.bounds, "upper": 1 / rates[0]}),
-        covers=lambda name: name.startswith(Kind.START.value),
+        covers=lambda obligation: obligation.kind is Kind.START,
     )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
-from ...classes.rules import fact_name, parse_fact
-from ...guarantees.obligations import Kind
+from ...classes.rules import Fact
+from ...guarantees.obligations import Kind, Obligation
 from ...kernel.algebra import Atom, Form, Value, Vector
 from ...language.declarations import Estimate, Probability, Snapshot, Table
 from ...proofs.ranged.formulas import Formula
@@ -17,14 +17,14 @@ from ..terms import Terms, term_sets
 _WEAKER = ("descent", "strong-convexity")
 
 
-def candidate_facts(statement: Statement, obligation: str, forms: Sequence[Form]) -> list[str]:
+def candidate_facts(statement: Statement, obligation: Obligation, forms: Sequence[Form]) -> list[Fact]:
     """Those that a proof should keep come first."""
     setting = statement.setting
     facts = visited_facts(statement.claim.trace, setting, forms)
-    pairs = [tuple(labels) for rule, _, labels in map(parse_fact, facts) if rule == "interpolation"]
+    pairs = [fact.at for fact in facts if fact.rule == "interpolation"]
     if setting.linear and setting.convex:
-        weaker = [fact_name(setting.rules[name], pair) for name in _WEAKER if name in setting.rules for pair in pairs]
-        facts = facts + weaker if obligation.startswith(Kind.STEP.value) else weaker + facts
+        weaker = [Fact(name, pair) for name in _WEAKER if name in setting.rules for pair in pairs]
+        facts = facts + weaker if obligation.kind is Kind.STEP else weaker + facts
     return list(dict.fromkeys(facts))
 
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from ...guarantees.obligations import Obligation
 from ...kernel.algebra import Atom, Form, Value
 from ...kernel.polynomials import Polynomial
 from ...kernel.prover import layers
@@ -26,7 +27,7 @@ class Cone:
     `entries` holds the upper triangle. With a `layer`, it is the matrix of what that sample reveals of the atoms.
     """
 
-    obligation: str
+    obligation: Obligation
     entries: dict[tuple[int, int], Row]
     atoms: tuple[Atom, ...] = ()
     layer: int | None = None
@@ -36,7 +37,7 @@ class Cone:
         return len(self.atoms) or 1
 
 
-def cones_of(obligation: str, forms: Mapping[Column, Form], region: Region) -> Iterator[Cone]:
+def cones_of(obligation: Obligation, forms: Mapping[Column, Form], region: Region) -> Iterator[Cone]:
     """What makes Σ unknown·form non-negative."""
     rows: dict[Value | tuple[Atom, Atom], Row] = {}
     for column, form in forms.items():

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import cast
 
+from ...guarantees.obligations import Obligation
 from ...kernel.algebra import combine
+from ...kernel.prover import prove
 from ...language.errors import Rejected
 from ...proofs.ranged.formulas import Formula
-from ...proofs.ranged.squares import Argument, check_inequality
+from ...proofs.ranged.statement import Evidence
 from .ansatz import Ansatz, Coefficient, Expansion
 from .cones import Column, Evaluator, Point
 from .constants import FIRST_RADII, Exacts, Objective, round_steps, round_unknowns, rounded_rates, tune
@@ -32,7 +34,7 @@ class Covered:
     constants: Exacts
     rates: Sequence[Formula]
     values: Mapping[Column, Formula]
-    arguments: Mapping[str, Argument]
+    arguments: Mapping[Obligation, Evidence]
 
 
 class Covering:
@@ -110,12 +112,12 @@ class Covering:
         for name, forms in self._forms.items():
             blocks = [ansatz.squares(f, trace, values, constants) for f in ansatz.frames if f.cone.obligation == name]
             multipliers = {c.fact: values[c] for c in forms if isinstance(c, Multiplier) and values[c]}
-            arguments[name] = Argument(multipliers, [tilt.back(block) for block in blocks if block])
+            arguments[name] = Evidence(multipliers, [tilt.back(block) for block in blocks if block])
             exact = {c: form.map(lambda entry: settled(region.formula(entry), constants)) for c, form in forms.items()}
             claim = combine((values[c], form) for c, form in exact.items() if not isinstance(c, Multiplier))
             facts = {c.fact: -form for c, form in exact.items() if isinstance(c, Multiplier)}
             try:
-                check_inequality(region, trace, facts, claim, arguments[name])
+                prove(region, claim, multipliers, facts, arguments[name].squares_in(statement.claim))
             except Rejected:
                 return None
         return Covered(constants, [settled(rate, constants) for rate in self._rates], values, arguments)

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernel.polynomials import Monomial, Polynomial
-from ...proofs.ranged.formulas import SCALE, Formula, Region
+from ...proofs.ranged.formulas import SMOOTHNESS, Formula, Region
 from .centre import TOLERANCE, Array, Barrier
 from .cones import Column, Cone, Evaluator, Point, value_at
 
@@ -33,7 +33,7 @@ class Edges:
 
     def __init__(self, region: Region, variables: Sequence[str], formulas: Iterable[Formula]) -> None:
         self.region, self.variables = region, variables
-        names = [SCALE, *(name for name in variables if name not in region.with_zero)]
+        names = [SMOOTHNESS, *(name for name in variables if name not in region.with_zero)]
         self.factors = [Polynomial.variable(name) for name in names]
         self.curves: list[Curve] = [{name: 1} for name in names]
         for factor in dict.fromkeys(factor for formula in formulas for factor in formula.below):
@@ -48,13 +48,13 @@ class Edges:
         self._inverse = np.linalg.pinv(np.array(orders, dtype=float))
 
     def middle(self) -> dict[str, float]:
-        return {SCALE: 1.0} | {name: MIDDLE * float(self.region.tops[name]) for name in self.variables}
+        return {SMOOTHNESS: 1.0} | {name: MIDDLE * float(self.region.tops[name]) for name in self.variables}
 
     def pair(self, curve: Curve, rates: Sequence[Formula]) -> list[dict[str, float]]:
         """Two points on a curve, a factor 2 apart, at which the rates are still well above the tolerance."""
         middle = self.middle()
         steepness = max(*curve.values(), *(order(rate, curve) for rate in rates))
-        small = 1.0 if SCALE in curve else max(1 / 64, 1e-5 ** (1 / steepness))
+        small = 1.0 if SMOOTHNESS in curve else max(1 / 64, 1e-5 ** (1 / steepness))
         return [middle | {name: middle[name] * s**power for name, power in curve.items()} for s in (small, small / 2)]
 
     def powers(self, sizes: Sequence[float] | Array) -> Powers:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from ...classes.rules import Fact
+from ...guarantees.obligations import Obligation
 from ...kernel.algebra import Form, combine
 from ...language.numbers import Exact
 from ...proofs.ranged.formulas import Formula, Region
@@ -22,8 +24,8 @@ Potential = Callable[[Mapping[Column, Formula], Sequence[Formula]], tuple[Sequen
 
 
 class Multiplier(NamedTuple):
-    obligation: str
-    fact: str
+    obligation: Obligation
+    fact: Fact
 
 
 @dataclass(frozen=True)
@@ -51,15 +53,15 @@ class Problem:
     unknowns: Sequence[Column] = ()
     signed: Collection[Column] = ()
     rates: Sequence[str] = RATES[:1]
-    covers: Callable[[str], bool] = field(default=lambda obligation: True)
+    covers: Callable[[Obligation], bool] = field(default=lambda obligation: True)
 
     def forms(
         self, rates: Sequence[Formula], columns: Collection[Column] | None = None
-    ) -> dict[str, dict[Column, Form]]:
+    ) -> dict[Obligation, dict[Column, Form]]:
         """For each obligation, what each unknown adds to it. With no `columns`, every fact is offered."""
         statement, one = self.statement, self.statement.range.region.formula(1)
 
-        def obligations(values: Mapping[Column, Formula]) -> dict[str, Form]:
+        def obligations(values: Mapping[Column, Formula]) -> dict[Obligation, Form]:
             found = statement.obligations(*self.potential(values, rates))
             return {name: combine(parts) for name, parts in found.items() if self.covers(name)}
 
@@ -76,5 +78,5 @@ class Problem:
             found |= {Multiplier(name, fact): -statement.claim.facts[fact] for fact in facts}
         return {name: {c: form for c, form in found.items() if form.terms} for name, found in forms.items()}
 
-    def cones(self, forms: Mapping[str, Mapping[Column, Form]]) -> list[Cone]:
+    def cones(self, forms: Mapping[Obligation, Mapping[Column, Form]]) -> list[Cone]:
         return [cone for name, found in forms.items() for cone in cones_of(name, found, self.statement.range.region)]

@@ -11,9 +11,8 @@ from ...certificates.formulas import write_formula
 from ...certificates.theorem import Theorem, theorem_document
 from ...checker.theorems import check_question
 from ...language.errors import InputError, Rejected
-from ...proofs.ranged.formulas import SCALE, Formula
-from ...proofs.ranged.squares import Argument
-from ...proofs.ranged.statement import Statement
+from ...proofs.ranged.formulas import SMOOTHNESS, Formula
+from ...proofs.ranged.statement import Evidence, Statement
 from .bounds import with_best_bounds
 from .candidates import memory_terms, refresh_rate
 from .cones import value_at
@@ -152,7 +151,7 @@ class TheoremSearch:
         if self._start.rates:
             aim, exact = Objective({}), dict.fromkeys(names, Fraction(1))
         else:
-            top = {SCALE: 1.0, **{name: float(value) for name, value in scope.region.tops.items()}}
+            top = {SMOOTHNESS: 1.0, **{name: float(value) for name, value in scope.region.tops.items()}}
             linear = self._statement.setting.linear
             limits = {name: 1 / value_at(o, top) for name, o in zip(names, corners.orders, strict=True) if linear}
             # The main rate usually sets the cost.
@@ -173,7 +172,7 @@ class TheoremSearch:
         steps = {name: covered.constants[name] for name in self._start.factors}
         sampler, shares = Sampler(self._potentials.problem(), {name: float(c) for name, c in steps.items()}), []
         for t in (0.25, 0.5):
-            point = {SCALE: 1.0, "kappa": t}
+            point = {SMOOTHNESS: 1.0, "kappa": t}
             rate = sampler.best_rate(point, value_at(covered.rates[0], point), within=1.0001) or 0.0
             shares.append(rate / value_at(monomial, point))
         fitted = [2 * shares[0] - shares[1], 4 * (shares[1] - shares[0])]
@@ -199,5 +198,5 @@ class TheoremSearch:
             statement, better = with_best_bounds(statement, self._slack)
             arguments |= better
         names = statement.obligations(statement.parts, statement.bounds)
-        kept = {name: arguments.get(name, Argument()) for name in names}
+        kept = {name: arguments.get(name, Evidence()) for name in names}
         return Theorem(theorem_document(statement, kept, cost_bound(statement)), statement.method)

@@ -14,7 +14,7 @@ from ...checker.theorems import theorem_parameters
 from ...language.declarations import Given, Probability, Ratio, Step, Table
 from ...language.errors import InputError, Rejected, did_you_mean
 from ...language.numbers import Exact
-from ...proofs.ranged.formulas import SCALE, Formula
+from ...proofs.ranged.formulas import SMOOTHNESS, Formula
 from ...proofs.ranged.parsing import parse, root_above, syntax
 from ...proofs.ranged.ranges import MAX_ROOT, Free, Range, Unbounded
 from ...proofs.ranged.statement import Part, Statement
@@ -130,7 +130,7 @@ def _names(text: str) -> set[str]:
 
 def _values(wanted: Wanted, texts: Mapping[str, str], sizes: Mapping[str, Exact]) -> dict[str, Exact]:
     read = _Read(replace(wanted, rate=None, weights={}), texts, dict.fromkeys(sizes, MAX_ROOT), ())
-    point = variables_at(read.scope, sizes) | dict.fromkeys([SCALE, *wanted.most], Fraction(1))
+    point = variables_at(read.scope, sizes) | dict.fromkeys([SMOOTHNESS, *wanted.most], Fraction(1))
     values = {name: shorten(formula.at(point), 8) for name, formula in read.parameters.items()}
     return {name: ceil(value) if name == "N" else value for name, value in values.items()}
 
@@ -149,8 +149,8 @@ def narrower_range(scope: Range) -> str:
 def _require_units(name: str, formula: Formula, kind: object) -> None:
     """Scaling f scales L, and must change nothing else."""
     power = -1 if isinstance(kind, Step) else 0
-    scales = not isinstance(kind, Given) and formula.above.powers(SCALE) - {power}
-    if scales or any(SCALE in factor.free_symbols for factor in formula.below):
+    scales = not isinstance(kind, Given) and formula.above.powers(SMOOTHNESS) - {power}
+    if scales or any(SMOOTHNESS in factor.free_symbols for factor in formula.below):
         how = "as 1/L, as in 1/(6*L) or mu/L^2" if power else "with neither L nor mu alone, as in 1/n or mu/L"
         raise InputError(f"a theorem holds for every L, so {name} must scale {how}")
 

@@ -11,7 +11,9 @@ from math import sqrt
 
 import numpy as np
 
-from ...proofs.ranged.formulas import SCALE, Formula
+from ...classes.rules import Fact
+from ...guarantees.obligations import Kind
+from ...proofs.ranged.formulas import SMOOTHNESS, Formula
 from .centre import Barrier
 from .cones import Column, Evaluator, Point, value_at
 from .frames import Edges, order
@@ -73,7 +75,7 @@ class Sampler:
             steepness = max(1, *(order(rate, {name: 1}) for rate in rates))
             small = 0.0 if name in edges.region.with_zero else max(1e-3 ** (1 / steepness) / 3, 1e-4 ** (1 / steepness))
             choices.append([float(edges.region.tops[name]) * share for share in (1.0, max(small, 0.01 * bool(small)))])
-        found = [{SCALE: 1.0, **dict(zip(edges.variables, values, strict=True))} for values in product(*choices)]
+        found = [{SMOOTHNESS: 1.0, **dict(zip(edges.variables, values, strict=True))} for values in product(*choices)]
         return [*found, edges.middle()]
 
 
@@ -126,10 +128,10 @@ class CornerSampler:
     def _thin_once(self, factors: Sequence[float]) -> None:
         sampler = self.sampler
         self._drop([[c] for c in sampler.problem.unknowns if c in sampler.columns and c != LOWER], factors)
-        by_fact: dict[tuple[str, str], list[Column]] = {}
+        by_fact: dict[tuple[Kind, Fact], list[Column]] = {}
         for column in sampler.columns:
             if isinstance(column, Multiplier):
-                by_fact.setdefault((column.obligation.split()[0], column.fact), []).append(column)
+                by_fact.setdefault((column.obligation.kind, column.fact), []).append(column)
         self._drop(list(by_fact.values()), factors)
 
     def _drop(self, groups: Sequence[Sequence[Column]], factors: Sequence[float]) -> None:

@@ -9,9 +9,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...kernel.algebra import Atom, Form, Value, Vector, combine
+from ...kernel.prover import Squares
 from ...proofs.ranged.formulas import Formula
-from ...proofs.ranged.squares import Squares, atom_name
-from ...proofs.ranged.statement import Statement
+from ...proofs.ranged.statement import Statement, atom_name
 
 
 class Tilt:

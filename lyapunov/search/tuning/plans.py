@@ -10,7 +10,6 @@ from fractions import Fraction
 
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Guarantee
-from ...kernel.domains import ScalePolynomial
 from ...language.numbers import Exact
 from ...proofs.searched import Searched, fixed_weights
 from ..aims import aim_of
@@ -97,7 +96,7 @@ def plans_for(question: Question, parameters: Parameters) -> list[list[Plan]]:
 def _plain_terms_first(claim: Claim) -> bool:
     """Rich terms are slow where there are many obligations, and A + λB says all of a method with no memory."""
     method, guarantee = claim.method, claim.guarantee
-    many = bool(guarantee.loop_parameters) or isinstance(guarantee.scale, ScalePolynomial)
+    many = bool(guarantee.loop_parameters) or guarantee.diminishing
     return many or (bool(fixed_weights(method, claim.setting)) and len(method.state) == len(method.iterates))
 
 

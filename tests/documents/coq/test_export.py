@@ -74,7 +74,7 @@ def test_the_hand_proof_is_searched_again_at_its_own_steps():
 
 
 def test_a_hand_proof_that_the_search_cannot_match_is_refused():
-    claim = certified("released svrg++-recursion")._claim
+    claim = certified("released svrg++-recursion").checked.claim
     with pytest.raises(InputError, match="none as good at these steps; certify with --proof sdp"):
         export(replace(claim, bounds={**claim.bounds, "factor": Fraction(1, 100)}))
 
@@ -89,7 +89,7 @@ def test_the_spectral_proof_is_refused_and_derive_avoids_it(tmp_path):
 
 
 def test_a_false_rate_has_no_squares():
-    claim = certified("steps")._claim
+    claim = certified("steps").checked.claim
     with pytest.raises(InputError, match="no sum of squares"):
         export(replace(claim, bounds={**claim.bounds, "gamma": Fraction(99, 100)}))
 

@@ -11,4 +11,4 @@ def writer_class(kind: str) -> type[ProofWriter]:
 
 
 def writer_of(certificate: Certificate) -> ProofWriter:
-    return writer_class(certificate.proof)(certificate._claim)
+    return writer_class(certificate.proof)(certificate.checked.claim)

@@ -9,10 +9,11 @@ from typing import cast
 
 import sympy
 
+from ....classes.rules import Fact
 from ....hand_proofs.argument import Chain, Lemma, Let, ProofStep
 from ....hand_proofs.checking import Record, check_complexity, check_proof, hand_proof_of
 from ....kernel.algebra import Vector
-from ....kernel.prover import Theorem
+from ....kernel.prover import Identity
 from ....kernel.space import Analysis
 from ....kernel.trace import Trace
 from ....language.method import Method
@@ -90,8 +91,8 @@ def _general_proof(notation: Notation) -> Iterator[Block]:
     f = PrintingOracle(record.claim.ledger.trace)
     steps, _ = _printed_steps(f, notation)
     labels = {step.name: f"S{i}" for i, step in enumerate(steps, 1)}
-    used = fact_labels(name for step in steps for name in step.uses if name not in labels)
-    labels |= used
+    used = fact_labels(Fact.read(name) for step in steps for name in step.uses if name not in labels)
+    labels |= {str(fact): label for fact, label in used.items()}
 
     yield Heading("Facts")
     yield paragraph("The proof was checked symbolically, for all values of the constants and the parameters.")
@@ -106,7 +107,7 @@ def _general_proof(notation: Notation) -> Iterator[Block]:
     yield slack_rule(f"facts and earlier steps, such as ${slack_of('F1')}$ and ${slack_of('S1')}$")
     for step in steps:
         yield Paragraph(say(step.why), [f"{labels[step.name]}. ", *prose(step.name), "."])
-        slack = _slack(f, step, record.theorems[step.name], labels, notation)
+        slack = _slack(f, step, record.identities[step.name], labels, notation)
         yield Display([*_chains(step.signs, notation), relation(_side(step.smaller), "≤", _side(step.larger)), slack])
     yield Heading("From one step to the theorem")
     yield Paragraph(say(wording_of(record.claim).chaining), [argument.conclusion + "."])
@@ -161,13 +162,13 @@ def _lemma(lemma: Lemma, notation: Notation) -> Iterator[Block]:
         yield paragraph(lemma.hence)
 
 
-def _slack(f: PrintingOracle, step: ProofStep, checked: Theorem, labels: dict[str, str], notation: Notation) -> Pieces:
+def _slack(f: PrintingOracle, step: ProofStep, checked: Identity, labels: dict[str, str], notation: Notation) -> Pieces:
     total = Sum()
     for name, multiplier in step.uses.items():
         total += Sum.of(slack_of(labels[name])) * multiplier
     for weight, vector in step.squares:
         total += cast(Sum, vector @ vector) * weight
-    for value, coefficient in checked.remainders[0].values.items():
+    for value, coefficient in checked.values.items():
         total += f.value(value) * notation(sympy.factor(coefficient))
     return relation([slack_of(labels[step.name])], "=", total.pieces)
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 from sympy import Symbol
 
 from ....guarantees.claim import Claim
 from ....guarantees.obligations import START, Kind, Obligation
-from ....kernel.prover import Theorem
+from ....kernel.prover import Identity
 from ....language.numbers import Exact
 from ....proofs.searched import Searched, fixed_weights
 from ....search.start import FirstPotential, bound_start, first_potential, round_up
@@ -62,11 +62,11 @@ class Writer(ProofWriter):
         bounds |= {name: bounds[name] * self._scale for name in ("lower", "upper") if name in bounds}
         return replace(self.claim, proof=proof, bounds=bounds, traces={})
 
-    def _times_scale(self, numbers: Mapping[str, Fraction]) -> dict[str, Fraction]:
+    def _times_scale(self, numbers: Mapping[Any, Fraction]) -> dict[Any, Fraction]:
         return {name: number * self._scale for name, number in numbers.items()}
 
     @cached_property
-    def _theorems(self) -> dict[Obligation, Theorem]:
+    def _theorems(self) -> dict[Obligation, Identity]:
         return self._scaled.proof.check(self._scaled)
 
     @cached_property
@@ -163,8 +163,8 @@ class Writer(ProofWriter):
         theorems = dict(self._theorems)
         if start:
             stated[START] = self.wording.first_potential or "", self._at_start(start.weights).tex
-        if start and start.theorem.claim.terms:
-            theorems[START] = start.theorem
+        if start and start.identity.slack.terms:
+            theorems[START] = start.identity
         labels = fact_labels(facts_used(theorems.values()))
         identities = Identities(f, theorems.values(), labels)
         potential = list(self.potential())
@@ -172,7 +172,7 @@ class Writer(ProofWriter):
         for obligation, theorem in theorems.items():
             inequality = r" \le ".join(stated[obligation])
             body += [
-                Paragraph(say(f"For ${inequality}$,"), [obligation.name.capitalize() + "."]),
+                Paragraph(say(f"For ${inequality}$,"), [str(obligation).capitalize() + "."]),
                 *identities.slack(theorem),
             ]
 
@@ -185,7 +185,7 @@ class Writer(ProofWriter):
     def _plan(self, stated: Mapping[Obligation, tuple[str, str]]) -> Iterator[Block]:
         """The inequalities for a general k, and why they are enough."""
         general = {}
-        for (kind, k), sides in stated.items():
+        for (kind, k, _), sides in stated.items():
             only_at_end = kind == Kind.HANDOVER and Obligation(kind, 0) not in stated
             general[kind] = sides if k is None else self.wording.sides(Obligation(kind, "N" if only_at_end else "k"))
         yield paragraph("With $+$ for the expectation after a step and $0$ for the start, we show that")
