@@ -10,7 +10,7 @@ import typer
 
 from .. import _COMMANDS as COMMANDS
 from ..language.errors import InputError, Rejected
-from .output import emit_json, note
+from .output import note, reply
 
 # As a shell reports a program that was stopped by SIGINT or by SIGPIPE.
 INTERRUPTED, CLOSED_PIPE = 130, 141
@@ -79,10 +79,9 @@ def _answer(arguments: list[str]) -> int:
 
 def _fail(status: int, outcome: str, reason: str, arguments: list[str]) -> int:
     reason = " ".join(reason.split())
-    if "--json" in arguments:
-        emit_json({"status": outcome, "reason": reason})
-    if status != 1 or "--json" in arguments:
-        note(f"{outcome}: {reason}")
-    else:
-        print(f"{outcome}: {reason}")
+    as_json, line = "--json" in arguments, f"{outcome}: {reason}"
+    if as_json or status == 1:  # A "no" is an answer, and so goes to standard output.
+        reply(as_json, {"status": outcome, "reason": reason}, [line])
+    if as_json or status != 1:
+        note(line)
     return status

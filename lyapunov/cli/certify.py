@@ -4,7 +4,7 @@ import typer
 
 from ..api.options import Group
 from .options import Data, Json, with_options
-from .output import show_certificate
+from .output import certificate_lines, note, reply
 
 EXAMPLE = "lyapunov certify vr-agda --L 1 --mu 0.1 --n 1000 --out certificate.json"
 
@@ -31,7 +31,8 @@ def command(
     if names_method(source):
         refuse("a method", method=method)
     require_outputs([out], source, method)
-    show_certificate(
-        certify(load_theorem(source, method) if method else source, data, out=out, **options), as_json, "certified"
-    )
-    return 0
+    certificate = certify(load_theorem(source, method) if method else source, data, out=out, **options)
+    if as_json:
+        for text in certificate.notes:
+            note(text)
+    return reply(as_json, certificate.to_json(), certificate_lines(certificate))

@@ -1,9 +1,13 @@
-from typing import Annotated
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .options import Json
-from .output import emit_json, labelled
+from .output import labelled, reply, section
+
+if TYPE_CHECKING:
+    from ..api.check import Check
 
 EXAMPLE = "lyapunov check vr-agda --misprint d-term"
 _HEADINGS = {"proof": "the hand proof, for all parameter values", "complexity": "the complexity theorem"}
@@ -21,20 +25,18 @@ def command(
     from ..api.check import check
 
     result = check(method, misprint)
-    if as_json:
-        emit_json(result.to_json())
-        return 0 if result else 1
+    return reply(as_json, result.to_json(), _lines(result), bool(result))
+
+
+def _lines(result: "Check") -> Iterator[str]:
     for part in result.parts:
-        print(f"{part.method}: {_HEADINGS[part.part]}")
+        yield f"{part.method}: {_HEADINGS[part.part]}"
         if part.misprint:
-            print(labelled("misprint", part.misprint))
-        for step in part.passed:
-            print(labelled("ok", step))
+            yield labelled("misprint", part.misprint)
+        yield from (labelled("ok", step) for step in part.passed)
         if part.failure:
-            print(labelled("FAILS", f"{part.failure.step}: {part.failure.reason}"))
-            for i, term in enumerate(part.failure.leftover[:_TERMS_SHOWN]):
-                print(labelled("" if i else "leftover", term))
+            yield labelled("FAILS", f"{part.failure.step}: {part.failure.reason}")
+            yield from section("leftover", part.failure.leftover[:_TERMS_SHOWN])
             if hidden := part.failure.leftover[_TERMS_SHOWN:]:
-                print(labelled("", f"and {len(hidden)} more terms, which --json lists"))
-    print("proved: every step passed" if result else "rejected: the proof does not go through")
-    return 0 if result else 1
+                yield labelled("", f"and {len(hidden)} more terms, which --json lists")
+    yield "proved: every step passed" if result else "rejected: the proof does not go through"

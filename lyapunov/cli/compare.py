@@ -1,12 +1,13 @@
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ..certificates.wording import HALF
 from .options import CONSTANTS, PROBLEM, Data, Json, with_options
-from .output import assignments, data_lines, emit_json, labelled, note
+from .output import assignments, data_lines, labelled, note, reply
 
 if TYPE_CHECKING:
     from ..api.compare import Comparison
@@ -35,29 +36,26 @@ def command(
     found = compare(
         data, eps=eps, methods=methods or (), only=only, minimax=minimax, delta0=delta0, progress=note, **options
     )
-    if as_json:
-        emit_json(found.to_json())
-        return 0 if found.ranking else 1
-    print(f"certified gradients {_goal(found)}, in expectation")
+    return reply(as_json, found.to_json(), _lines(found), bool(found.ranking))
+
+
+def _lines(found: Comparison) -> Iterator[str]:
+    goal = f"bring the mean of {found.quantity} to {float(found.eps):g} times the first {found.start}"
+    if found.start == found.quantity:
+        goal = f"shrink {found.quantity} by a factor of {float(found.eps):g}"
+    yield f"certified gradients to {goal}, in expectation"
     if any(entry.certificate.checked.claim.method.minimax for entry in found.ranking):
-        print(labelled("counting", HALF))
-    for line in data_lines(dict(found.data)) if found.data else ():
-        print(line)
-    print(f"  {'method':<17}{'gradients':>10}{'passes':>11}{'conversion':>12}  parameters")
+        yield labelled("counting", HALF)
+    if found.data:
+        yield from data_lines(found.data)
+    yield f"  {'method':<17}{'gradients':>10}{'passes':>11}{'conversion':>12}  parameters"
     for entry in found.ranking:
         certificate = entry.certificate
         shown = {k: v for k, v in certificate.parameters.items() if k not in ("k1", "k2", "T", "lam", "batch")}
         shown |= {"m0": entry.first_epoch, f"{entry.period}s": entry.periods}
         passes = entry.gradients / certificate.constants.get("n", 1)
         figures = f"{entry.gradients:>10.4g}{passes:>11.4g}{entry.conversion:>12.3g}"
-        print(f"  {entry.method:<17}{figures}  {assignments(shown)}")
-        print(f"  {'':<17}assuming {', '.join(entry.assumptions)}")
+        yield f"  {entry.method:<17}{figures}  {assignments(shown)}"
+        yield f"  {'':<17}assuming {', '.join(entry.assumptions)}"
     for method, reason in found.left_out.items():
-        print(labelled("left out", f"{method}: {reason}"))
-    return 0 if found.ranking else 1
-
-
-def _goal(found: Comparison) -> str:
-    if found.start == found.quantity:
-        return f"to shrink {found.quantity} by a factor of {float(found.eps):g}"
-    return f"to bring the mean of {found.quantity} to {float(found.eps):g} times the first {found.start}"
+        yield labelled("left out", f"{method}: {reason}")

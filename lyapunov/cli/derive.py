@@ -1,10 +1,10 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ..api.options import Group
 from .options import Data, Json, OwnMethod, with_options
-from .output import emit_json
+from .output import reply
 from .recursion import KSteps, PerBlock
 
 EXAMPLE = "lyapunov derive vr-agda --out derivation.html"
@@ -22,17 +22,12 @@ def command(
     per_block: PerBlock = False,
     k_steps: KSteps = False,
     as_json: Json = False,
-    **options: object,
+    **options: Any,
 ) -> int:
     """Write out a hand proof, or the proof of a certificate. Given constants or data, certify first."""
     from ..api.derive import derive
 
-    tied = bool(options.pop("fixed_lambdas", False))
-    derivation = derive(
-        source, data, out=out, method=method, per_block=per_block, k_steps=k_steps, fixed_lambdas=tied, **options
-    )
-    if as_json:
-        emit_json({"status": "derived", "files": derivation.files, "markdown": derivation.markdown()})
-    else:
-        print(f"wrote {' and '.join(derivation.files)}" if out else derivation.markdown().rstrip())
-    return 0
+    derivation = derive(source, data, out=out, method=method, per_block=per_block, k_steps=k_steps, **options)
+    markdown = derivation.markdown()
+    text = f"wrote {' and '.join(derivation.files)}" if out else markdown.rstrip()
+    return reply(as_json, {"status": "derived", "files": derivation.files, "markdown": markdown}, [text])

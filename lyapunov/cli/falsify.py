@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from .options import CONSTANTS, PINS, PROBLEM, Data, Json, OwnMethod, with_options
-from .output import certificate_text, emit_json, labelled
+from .output import certificate_lines, labelled, reply
 from .progress import progress_bar
 
 EXAMPLE = "lyapunov falsify vr-agda --misprint d-term --out counterexample.json"
@@ -41,10 +41,7 @@ def command(
             source, data, misprint=misprint, claim=claim, per=per, method=method, bound=None, seed=seed, cases=cases,
             out=out, progress=show, **options,
         )  # fmt: skip
-    if as_json:
-        emit_json(finding.to_json())
-    else:
-        print(f"{finding.status}: {finding.subject}", *(labelled(*line) for line in finding.lines()), sep="\n")
-        if finding.certificate and finding.status == "proved":
-            print(certificate_text(finding.certificate))
-    return 0 if finding.status in ("proved", "not refuted") else 1
+    lines = [f"{finding.status}: {finding.subject}", *(labelled(*line) for line in finding.lines())]
+    if finding.certificate and finding.status == "proved":
+        lines += certificate_lines(finding.certificate)
+    return reply(as_json, finding.to_json(), lines, finding.status in ("proved", "not refuted"))

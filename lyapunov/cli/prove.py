@@ -2,9 +2,8 @@ from typing import Annotated
 
 import typer
 
-from ..certificates.theorem import Theorem
 from .options import Json, MethodName
-from .output import emit_json, labelled, note
+from .output import note, reply, theorem_lines
 
 EXAMPLE = 'lyapunov prove l-svrg --pin "eta=1/(6*L)" --out theorem.json'
 Texts = list[str] | None
@@ -47,14 +46,4 @@ def command(
         out=out,
         progress=lambda stage: note(f"prove: {stage}"),
     )
-    if as_json:
-        emit_json(theorem.to_json())
-    else:
-        print(theorem_text(theorem, "proved"))
-    return 0
-
-
-def theorem_text(theorem: Theorem, heading: str) -> str:
-    sections = theorem.summary()
-    lines = [labelled("" if i else label, text) for label, texts in sections.items() for i, text in enumerate(texts)]
-    return "\n".join([f"{heading}: {theorem.method}, for a whole range of constants", *lines])
+    return reply(as_json, theorem.to_json(), theorem_lines(theorem, "proved"))

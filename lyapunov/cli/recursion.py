@@ -1,12 +1,13 @@
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .options import Json, OwnMethod
-from .output import emit_json, labelled
+from .output import labelled, reply
 
 if TYPE_CHECKING:
-    from ..api.recursion import Formulas
+    from ..api.recursion import Formulas, Rows
 
 EXAMPLE = "lyapunov recursion --per-block"
 
@@ -28,32 +29,27 @@ def command(
     from ..api.recursion import Rows, recursion
 
     found = recursion(source, method=method, per_block=per_block, k_steps=k_steps, fixed_lambdas=fixed_lambdas)
-    if isinstance(found, Rows) and as_json:
-        emit_json({"status": "derived", "rows": found, "terms": found.terms})
-    elif isinstance(found, Rows):
-        _print_rows(found, found.terms)
-    elif as_json:
-        emit_json({"status": "derived", "formulas": {name: str(formula) for name, formula in found.items()}})
-    else:
-        _print_formulas(found)
-    return 0
+    if isinstance(found, Rows):
+        return reply(as_json, {"status": "derived", "rows": found, "terms": found.terms}, _row_lines(found))
+    formulas = {name: str(formula) for name, formula in found.items()}
+    return reply(as_json, {"status": "derived", "formulas": formulas}, _formula_lines(found))
 
 
-def _print_formulas(formulas: "Formulas") -> None:
+def _formula_lines(formulas: "Formulas") -> list[str]:
     from sympy import Symbol
 
     from ..documents.printer.text import formula_text
 
     lines = [f"  {formula_text(Symbol(name)):<3} = {formula_text(formula)}" for name, formula in formulas.items()]
-    print("\n".join([*formulas.remarks[:1], *lines, *formulas.remarks[1:]]))
+    return [*formulas.remarks[:1], *lines, *formulas.remarks[1:]]
 
 
-def _print_rows(rows: list[dict[str, float]], terms: dict[str, str]) -> None:
+def _row_lines(rows: "Rows") -> Iterator[str]:
     columns = list(rows[0]) if rows[1:] else list(rows[0])[1:]
     cells = [[f"{row[c]}" if c == "k" else f"{row[c]:.6g}" if c in row else "" for c in columns] for row in rows]
     widths = [max(map(len, column)) for column in zip(columns, *cells, strict=True)]
     for line in (columns, *cells):
-        print("  ".join(cell.rjust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
-    for name, term in terms.items():
-        print(labelled(name, f"weighs {term}"))
-    print("Values are rounded to 6 digits" + ("." if rows[1:] else ", and are the same at every step."))
+        yield "  ".join(cell.rjust(width) for cell, width in zip(line, widths, strict=True)).rstrip()
+    for name, term in rows.terms.items():
+        yield labelled(name, f"weighs {term}")
+    yield "Values are rounded to 6 digits" + ("." if rows[1:] else ", and are the same at every step.")

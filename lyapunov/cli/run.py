@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from itertools import starmap
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -7,7 +8,7 @@ import typer
 from ..api.options import Group
 from ..certificates.wording import passes_text
 from .options import PINS, PROBLEM, Json, MethodName, with_options
-from .output import assignments, certificate_text, data_lines, emit_json, labelled, note
+from .output import assignments, certificate_lines, data_lines, labelled, note, reply, section
 from .progress import Workers, progress_bar
 
 if TYPE_CHECKING:
@@ -56,24 +57,16 @@ def command(
                 note(f"running {plan.method}: {plan.work}")
             show(share)
 
-        effort: dict[str, Any] = {"seeds": seeds, "seed": seed, "eps": eps, "budget": budget, "workers": workers}
-        result = run(method, data, out=out, plot=plot, report=report, progress=progress, **(options | effort))
-    if as_json:
-        emit_json(result.to_json())
-    else:
-        print(_result_text(result), flush=True)
+        options |= {"seeds": seeds, "seed": seed, "eps": eps, "budget": budget, "workers": workers}
+        result = run(method, data, out=out, plot=plot, report=report, progress=progress, **options)
+    lines = [*_answer_lines(result), "", *_table_lines(result), "", *_assumption_lines(result)]
+    status = reply(as_json, result.to_json(), lines, result.verdict == "holds")
     if out and not is_plot(out) and not result.certificate:
         note(f"{out} is not written, because there is no certificate")
         out = None
     for path in filter(None, (out, plot, report)):
         note(f"saved {path}")
-    return 0 if result.verdict == "holds" else 1
-
-
-def _result_text(result: Run) -> str:
-    """The answer, then the evidence for it, then what it assumes."""
-    sections = (_answer_lines(result), _table_lines(result), _assumption_lines(result))
-    return "\n\n".join("\n".join(lines) for lines in sections)
+    return status
 
 
 def _answer_lines(result: Run) -> list[str]:
@@ -96,12 +89,9 @@ def _model_lines(result: Run) -> list[str]:
 
     if not result.solution or len(result.passes) == 1:
         return []
-    lines = [labelled("fit", fit_text(result.fit))] if result.fit else []
-    lines.append(
-        labelled("solution", "in the units of the data, to the digits that have converged; lower --eps for more")
-    )
-    columns = solution_columns(result.solution, result.optimum)
-    return lines + [labelled("", _column_text(title, column)) for title, column in columns.items()]
+    heading = "in the units of the data, to the digits that have converged; lower --eps for more"
+    columns = starmap(_column_text, solution_columns(result.solution, result.optimum).items())
+    return section("fit", [fit_text(result.fit)] if result.fit else []) + section("solution", [heading, *columns])
 
 
 def _column_text(title: str, column: Column) -> str:
@@ -142,6 +132,6 @@ def _rows_shown(passes: list[float]) -> list[int]:
 def _assumption_lines(result: Run) -> list[str]:
     origin = labelled("problem", ", ".join(f"{what} {how}" for what, how in result.data["provenance"].items()))
     if result.certificate:
-        return [certificate_text(result.certificate), origin]
+        return [*certificate_lines(result.certificate), origin]
     refusal = labelled("because", str(result.plan.refusal))
     return [f"no certificate: {result.method}", refusal, *data_lines(result.data), origin]

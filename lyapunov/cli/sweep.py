@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from .options import CONSTANTS, PINS, PROBLEM, Data, Json, MethodName, with_options
-from .output import assignments, emit_json, labelled, note
+from .output import assignments, labelled, note, reply
 from .progress import Workers, progress_bar
 
 if TYPE_CHECKING:
@@ -40,18 +40,15 @@ def command(
 
     name = f"sweep-{over}" if out is None else out
     with progress_bar("certifying") as show:
-        grid: dict[str, Any] = {"over": over, "points": points, "span": span or ()}
-        result = sweep(method, data, workers=workers, out=name, progress=show, **(options | grid))
-    if as_json:
-        emit_json(result.to_json())
-    else:
-        print(_text(result), flush=True)
+        options |= {"over": over, "points": points, "span": span or ()}
+        result = sweep(method, data, workers=workers, out=name, progress=show, **options)
+    status = reply(as_json, result.to_json(), _lines(result), result.status == "certified")
     for path in result.files:
         note(f"saved {path}")
-    return 0 if result.status == "certified" else 1
+    return status
 
 
-def _text(result: Sweep) -> str:
+def _lines(result: Sweep) -> list[str]:
     across, down = (*result.axes, "" if result.over == "region" else "proof")[:2]
     costs = {(row[across], row.get(down, "cost")): row["cost"] for row in result.rows}
     columns, lines = (list(dict.fromkeys(values)) for values in zip(*costs, strict=True))
@@ -66,4 +63,4 @@ def _text(result: Sweep) -> str:
         text.append(labelled("best", assignments(result.best)))
     elif not any(costs.values()):
         text.append(labelled("for example", result.rows[0]["reason"]))
-    return "\n".join(text)
+    return text

@@ -4,8 +4,7 @@ import typer
 
 from ..certificates.theorem import Theorem
 from .options import Json, OwnMethod
-from .output import certificate_text, emit_json
-from .prove import theorem_text
+from .output import certificate_lines, reply, theorem_lines
 
 EXAMPLE = "lyapunov verify certificate.json"
 
@@ -19,12 +18,9 @@ def command(
     """Recheck a certificate or a theorem from scratch."""
     from ..api.verify import verify
 
-    certificate = verify(file, method, coq=coq)
-    if as_json:
-        kind = "theorem" if isinstance(certificate, Theorem) else "certificate"
-        emit_json({"status": "verified", "notes": certificate.notes, kind: certificate.to_json()})
-    elif isinstance(certificate, Theorem):
-        print(theorem_text(certificate, "verified"))
+    found = verify(file, method, coq=coq)
+    if isinstance(found, Theorem):
+        kind, lines = "theorem", theorem_lines(found, "verified")
     else:
-        print(certificate_text(certificate, "verified"))
-    return 0
+        kind, lines = "certificate", certificate_lines(found, "verified")
+    return reply(as_json, {"status": "verified", "notes": found.notes, kind: found.to_json()}, lines)

@@ -5,8 +5,7 @@ import re
 import pytest
 
 import lyapunov
-from lyapunov.cli.output import certificate_text
-from lyapunov.cli.prove import theorem_text
+from lyapunov.cli.output import certificate_lines, theorem_lines
 from lyapunov.documents.coq import coq_source
 
 SOURCE = """
@@ -67,7 +66,7 @@ def test_a_name_that_has_another_meaning_gets_a_hat(names, shown, certified_with
 
 def test_the_terminal_and_coq_tell_a_step_from_the_rate(certified_with):
     certificate = certified_with(step="γ", x="V")
-    text = " ".join(certificate_text(certificate).split())
+    text = " ".join("\n".join(certificate_lines(certificate)).split())
     assert "γ_hat=1 " in text and "γ_hat is the method's own γ" in text and "(1 − γ)" in text
     assert "gap(V)" not in text and "gap(V_hat)" in text
     assert "Definition gamma_hat := 1." in coq_source(certificate)
@@ -82,5 +81,5 @@ def test_a_theorem_tells_a_step_from_its_own_symbols(name, tex, plain, named):
     text = lyapunov.derive(theorem, method=method).markdown()
     assert rf"x^{{+}} = x - {tex} \nabla f(x)" in text and rf"0 < {tex} \le" in text
     assert r"$t = \kappa^{-1}" in text and f"s_{{{tex}}}" in text
-    printed = theorem_text(theorem, "proved")
+    printed = "\n".join(theorem_lines(theorem, "proved"))
     assert f"0 < {plain} ≤ 1/L" in printed and re.search(rf"with γ = \S*\b{plain}\b", printed)
