@@ -122,7 +122,8 @@ def test_a_certificate_survives_pickling():
 
 
 def test_a_plan_for_diminishing_steps_says_what_it_shrinks():
-    assert "plan shrinks max(V_0, 2·noise/γ)" in verify(saved("stochastic-agda-diminishing")).statement
+    statement = verify(saved("stochastic-agda-diminishing")).statement
+    assert "E V_k ≤ t_k·max(V_0, 2·noise/γ)" in statement and "plan shrinks the bound on V" in statement
 
 
 @pytest.mark.parametrize("name", SAVED)

@@ -5,7 +5,7 @@ import random
 from fractions import Fraction
 
 import pytest
-from samples import FIXTURES
+from samples import FIXTURES, saved_path
 
 from lyapunov import InputError, verify
 from lyapunov.api.stored import RECIPES, path_of
@@ -48,6 +48,12 @@ def test_a_spectral_proof_is_held_to_its_allowance(monkeypatch):
     monkeypatch.setattr(limits, "WORK_PER_CHARACTER", 1)
     with pytest.raises(InputError, match="checking this certificate takes more"):
         verify(FIXTURES / "spectral.json")
+
+
+def test_a_searched_proof_is_held_to_the_limit(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_WORK", 100)
+    with pytest.raises(InputError, match="checking this certificate takes more"):
+        verify(saved_path("vr-agda-sdp"))
 
 
 def long_fractions(size):
