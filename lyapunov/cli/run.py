@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..api.options import Group
+from ..certificates.symbols import plain_symbols, renamed
 from ..certificates.wording import passes_text
 from .options import PINS, PROBLEM, Json, MethodName, with_options
 from .output import assignments, certificate_lines, data_lines, labelled, note, reply, section
@@ -73,7 +74,8 @@ def _answer_lines(result: Run) -> list[str]:
     lines = [f"{result.verdict}: {result.reason}"]
     if "doubt" in result.data:
         lines.append(labelled("note", result.data["doubt"]))
-    lines.append(labelled("steps", assignments(result.parameters)))
+    symbols = plain_symbols(result.certificate.checked.claim.method) if result.certificate else {}
+    lines.append(labelled("steps", renamed(assignments(result.parameters), symbols)))
     if result.certificate:
         lines.append(labelled("rate", _rate_text(result.certificate, result.data["rows"])))
     if result.observed_cost:

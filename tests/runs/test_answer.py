@@ -82,3 +82,10 @@ def test_codes_of_classes_are_pointed_out_beside_the_verdict(cli, tmp_path, code
     top = " ".join(" ".join(cli("run", "gd", "data.csv")[1].splitlines()[1:3]).split())
     assert f"looks like {len(codes)} classes" in top and "--problem logistic" in top
     assert "doubt" not in lyapunov.run("gd", "data.csv", problem="least-squares").data
+
+
+def test_a_step_named_like_the_rate_has_one_name_throughout(cli, csv_file, tmp_path):
+    source = "from lyapunov import *\n@method(x=Point(), gamma=Step())\ndef own(f, x, gamma):\n"
+    (tmp_path / "own.py").write_text(source + "    return {'x': x - gamma * f.grad(x)}\n")
+    text = cli("run", "own.py:own", csv_file(), "--pin", "gamma=0.5")[1]
+    assert re.findall(r"(\w+) +gamma_hat=0\.5", text) == ["steps", "parameters"]
