@@ -15,14 +15,14 @@ from ..certificates.files import PathLike, write_atomically
 from ..certificates.numbers import shorten
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
-from ..guarantees.catalogue import row_of
+from ..guarantees.guarantee import Chaining
 from ..language.declarations import Given, Parameter, Probability, Ratio
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
 from ..language.numbers import Exact
 from ..methods.registry import is_built_in, registration
 from ..runs.workers import each
-from ..search.aims import AIMS, aim_of
+from ..search.aims import log_cost
 from ..search.guesses import first_guess
 from ..search.question import Question
 from .axes import Span, read_spans, spaced
@@ -95,9 +95,10 @@ def sweep(
     defined = load_method(method)
     request = _with_constants(defined, over, Request.parse(defined, data, options))
     question = pose(defined, None, request)
-    cost = AIMS[row_of(question.guarantee)].cost_meaning
-    if cost is None:
+    is_mean = question.guarantee.chaining is Chaining.TELESCOPE
+    if question.guarantee.grows or (question.guarantee.noisy and not is_mean):
         raise InputError(f"the rate of {defined.name} is not linear in the work, so it has no cost to sweep")
+    cost = "certified gradients, in units of start/eps" if is_mean else "certified gradients for each factor e"
     # A copy of a built-in method in another process would count as a user's own, so its name is sent.
     sent = defined.name if is_built_in(defined) else defined
 
@@ -162,7 +163,7 @@ def _certify(method: MethodLike, request: Request) -> Row:
     except Rejected as refusal:
         return {"cost": None, "reason": str(refusal)}
     claim, guarantee = certificate.checked.claim, certificate.guarantee
-    cost = guarantee["cost"] or math.exp(aim_of(claim).log_cost())
+    cost = guarantee["cost"] or math.exp(log_cost(claim))
     rate = {name: guarantee[name] for name in (claim.guarantee.rate, "variant")}
     return {"proof": certificate.proof, "cost": cost} | rate | certificate.parameters
 

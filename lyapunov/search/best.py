@@ -2,7 +2,7 @@
 
 import math
 import pkgutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -14,38 +14,18 @@ from ..methods.registry import registration
 from ..proofs.recursion import Recursion
 from ..proofs.searched import Searched
 from ..proofs.spectral.proof import Spectral
-from .aims import aim_of
+from .aims import log_cost, rank
 from .failures import NOT_DIVERGENCE, SolverFailed
 from .question import Question
-from .searched import searched_claims
 from .start import planned
 
-# A finder is given the ln(cost) of the best proof so far, and may give up early if it cannot beat that.
+# For each kind of proof: its name in a message, and its finder, which is imported only when it is needed.
+# A finder is given the question and the ln(cost) of the best proof so far, and may give up if it cannot beat that.
 # It yields its best claim, and is asked for another only if the checker rejects that one.
-Finder = Callable[[Question, float], Iterator[Claim]]
-
-
-def _searched(question: Question, rival: float) -> Iterator[Claim]:
-    return searched_claims(question)
-
-
-def _by_hand(question: Question, rival: float) -> Iterator[Claim]:
-    yield pkgutil.resolve_name(registration(question.method).tuner or "")(question, rival)
-
-
-def _spectral(question: Question, rival: float) -> Iterator[Claim]:
-    from .spectral.tuning import spectral_claims
-
-    if question.short and rival < math.inf:
-        raise Rejected("it has no short form")
-    yield from spectral_claims(question, rival)
-
-
-# For each kind of proof, its name in a message, and what finds one.
-FINDERS: dict[type[Proof], tuple[str, Finder]] = {
-    Searched: ("Searched proof", _searched),
-    Recursion: ("Hand proof", _by_hand),
-    Spectral: ("Spectral proof", _spectral),
+FINDERS: dict[type[Proof], tuple[str, str | None]] = {
+    Searched: ("Searched proof", "lyapunov.search.searched:searched_claims"),
+    Recursion: ("Hand proof", None),  # the method's registration names it
+    Spectral: ("Spectral proof", "lyapunov.search.spectral.tuning:spectral_claims"),
 }
 
 
@@ -60,10 +40,10 @@ def best_certificate(question: Question) -> Certificate:
             failures.setdefault(kind, error)
 
     for proof in question.proofs:
-        rival = min((aim_of(claim).log_cost() for claim, _ in offers), default=math.inf)
+        rival = min((log_cost(claim) for claim, _ in offers), default=math.inf)
         ask(type(proof), _claims(question, proof, rival))
     while offers:
-        offers.sort(key=lambda offer: aim_of(offer[0]).rank())
+        offers.sort(key=lambda offer: rank(offer[0]))
         claim, reserve = offers.pop(0)
         try:
             return Certificate(claim, _notes(claim, failures.get(Searched)))
@@ -84,8 +64,9 @@ def _notes(claim: Claim, search_failure: Rejected | None) -> tuple[str, ...]:
 
 
 def _claims(question: Question, proof: Proof, rival: float) -> Iterator[Claim]:
+    find = pkgutil.resolve_name(FINDERS[type(proof)][1] or registration(question.method).tuner or "")
     try:
-        for claim in FINDERS[type(proof)][1](question.with_proofs((proof,)), rival):
+        for claim in find(question.with_proofs((proof,)), rival):
             order = [*parameter_names(claim.method, claim.setting, claim.guarantee, proof), "batch"]
             parameters = {name: claim.parameters[name] for name in order if name in claim.parameters}
             yield planned(replace(claim, parameters=parameters, data=question.data), question.target)

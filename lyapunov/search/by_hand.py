@@ -1,7 +1,7 @@
 """Tunes the parameters of the two hand proofs."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from fractions import Fraction
@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from typing import cast
 
 import numpy as np
+from scipy.optimize import minimize, minimize_scalar
 
 from ..certificates.numbers import shorten
 from ..guarantees.claim import Claim
@@ -18,7 +19,7 @@ from ..language.numbers import Exact, Number
 from ..methods.svrg_plus import recursion as svrg_plus
 from ..methods.vr_agda import recursion as vr_agda
 from ..proofs.recursion import evaluate
-from .aims import aim_of
+from .aims import log_cost, with_factor
 from .guesses import first_guess
 from .question import Question
 
@@ -29,23 +30,21 @@ RESERVE = 2e-3
 _LONG_FLOATS = Context(prec=120, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 
 
-def tune_svrg_plus(question: Question, rival: float) -> Claim:
+def tune_svrg_plus(question: Question, rival: float) -> Iterator[Claim]:
     """The largest step with θ ≤ 1/growth, which is 1/(7L) for growth 2."""
     parameters = {"growth": Fraction(2)} | question.pins
     reach = Fraction(parameters["batch"]) / (1 + parameters["growth"])
     parameters.setdefault("eta", reach / (2 + reach) / question.setting.constants["L"])
-    claim = question.claim(parameters, svrg_plus.PROOF)
+    claim = question.claim(parameters)
     svrg_plus.PROOF.check_conditions(claim.known)
     theta = evaluate(svrg_plus.FORMULAS, claim.known).theta
     if theta >= 1:
         raise Rejected("the condition θ < 1 fails: θ = 1 at this step, so lower it.")
-    return aim_of(claim).at(theta).with_factor()
+    yield with_factor(claim, theta)
 
 
-def tune_vr_agda(question: Question, rival: float) -> Claim:
+def tune_vr_agda(question: Question, rival: float) -> Iterator[Claim]:
     """`rival` is the ln(cost) of another proof. N is not tuned for a proof that is far behind it."""
-    from scipy.optimize import minimize_scalar
-
     tiny = Fraction(1, 10**300)
     vr_agda.PROOF.check_conditions(question.setting.expanded | {"alpha": tiny, "beta": tiny} | question.pins)
 
@@ -53,7 +52,7 @@ def tune_vr_agda(question: Question, rival: float) -> Claim:
     def at(N: int) -> tuple[float, Claim, SimpleNamespace]:
         claim, row = _Epoch(question, N).best()
         gamma = min(row.m1, row.m2)
-        return (aim_of(claim).at(Fraction(gamma)).log_cost() if gamma > 0 else 1e6), claim, row
+        return (log_cost(claim, Fraction(gamma)) if gamma > 0 else 1e6), claim, row
 
     def length(u: float) -> int:
         return max(1, round(shorten(math.exp(u), 3)))
@@ -73,7 +72,7 @@ def tune_vr_agda(question: Question, rival: float) -> Claim:
     _, claim, row = at(N)
     if min(row.m1, row.m2) <= 0:
         raise Rejected(_shortfall(row))
-    return aim_of(claim).at(shorten(min(row.m1, row.m2), 6, -1)).with_factor()
+    yield with_factor(claim, shorten(min(row.m1, row.m2), 6, -1))
 
 
 def _shortfall(row: SimpleNamespace) -> str:
@@ -120,14 +119,12 @@ class _Epoch:
         return float(row.m1), float(row.m2), float(row.mu_y * row.beta)
 
     def _optimum(self) -> dict[str, float]:
-        from scipy.optimize import minimize
-
         starts = [np.log([self._start(0.3**i)[name] for name in self._free]) for i in range(12)]
         start = next((point for point in starts if min(self._rates(point)) > 0), starts[0])
         k = self._question.setting.expanded
         unit = float(k["mu_g"]) * (math.exp(start[0]) if "alpha" in self._free else float(self._pins["alpha"]))
 
-        def room(point: np.ndarray) -> np.ndarray:
+        def margins(point: np.ndarray) -> np.ndarray:
             m1, m2, ascent = self._rates(point)
             gamma = unit * math.exp(point[-1])
             return np.arcsinh(np.clip([m1 / gamma - 1, (m2 - gamma) / ascent - RESERVE], -1e300, 1e300))
@@ -140,7 +137,7 @@ class _Epoch:
             jac=lambda point: -np.eye(len(point))[-1],
             method="SLSQP",
             bounds=[*bounds, (-30, 30)],
-            constraints={"type": "ineq", "fun": room},
+            constraints={"type": "ineq", "fun": margins},
             options={"ftol": 1e-5, "maxiter": 60},
         )
         best = max(found.x[:-1], start, key=lambda point: min(self._rates(point)[:2]))
@@ -155,7 +152,7 @@ class _Epoch:
         parameters = self._pins | values
         if self._question.fixed_lambdas:
             parameters |= {"lam1": 1 / Fraction(parameters["alpha"]), "lam2": 1 / Fraction(parameters["beta"])}
-        claim = self._question.claim(parameters, vr_agda.PROOF)
+        claim = self._question.claim(parameters)
         return claim, self._row({name: _long(value) for name, value in values.items()})
 
 

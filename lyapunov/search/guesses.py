@@ -6,6 +6,7 @@ from typing import cast
 from ..certificates.numbers import shorten
 from ..checker.probing import probe
 from ..guarantees.claim import Claim
+from ..guarantees.guarantee import Chaining
 from ..kernel.algebra import Vector
 from ..kernel.domains import at_full_scale
 from ..language.declarations import Direction, Estimate, Probability, Ratio, Table
@@ -13,6 +14,8 @@ from ..language.numbers import Exact, Number
 from .classes import advice_for
 from .classes.advice import Sampling
 from .question import Question
+
+_POWERS_OF_L = {"distance": 0, "gap": 1, "gradient": 2}
 
 
 def magnitude(number: Number) -> float:
@@ -27,7 +30,7 @@ def first_guess(question: Question, always_noisy: bool = False) -> dict[str, Exa
     """
     method, guess, advice = question.method, dict(question.pins), advice_for(question.setting)
     n, batch = advice.constants.get("n", 1.0), float(guess.get("batch", 1))
-    last_iterate = bool(question.guarantee.span({"N": 1}))
+    last_iterate = question.guarantee.varies
     length = max(1, round(shorten(advice.epoch_length(last_iterate) / batch, 3)))
     of_loop: dict[str, Exact] = {"growth": Fraction(2), "N": length}
     for name in of_loop.keys() & question.guarantee.loop_parameters:
@@ -65,9 +68,14 @@ def step_rate(claim: Claim) -> float:
     return min(0.5, *(step * growth[block] for block, step in effective_steps(claim).items()))
 
 
-def refresh_rate(claim: Claim) -> float:
-    """How often the stalest part of the state is renewed."""
-    k = claim.known
+def number_guess(claim: Claim) -> float:
+    """Roughly the rate, or the constant of a mean, that these parameters might give."""
+    guarantee, k = claim.guarantee, claim.known
+    if guarantee.chaining is Chaining.AVERAGE:
+        return 0.5 if guarantee.grows else 0.3
+    if guarantee.chaining is Chaining.TELESCOPE:
+        power = _POWERS_OF_L[claim.quantity] - _POWERS_OF_L[claim.start]
+        return 2 * advice_for(claim.setting).growth()["x"] ** power / step_rate(claim) ** max(1, power)
+    # Nor can a rate exceed that at which the stalest part of the state is renewed.
     chances = [float(k[name]) / 2 for name in claim.method.named(Probability)]
-    chances += [float(1 / k["n"]) for _ in claim.method.named(Table)]
-    return min([1 / claim.length, *chances])
+    return min(step_rate(claim), 1 / claim.length, *chances, *(float(1 / k["n"]) for _ in claim.method.named(Table)))

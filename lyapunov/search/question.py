@@ -39,12 +39,13 @@ class Question:
 
     def with_proofs(self, proofs: tuple[Proof, ...]) -> Question:
         """With only these proofs, and only the guarantees that one of them can show."""
-        return replace(self, proofs=proofs, guarantees=tuple(g for g in self.guarantees if self._shown(g, proofs)))
+        shown = (
+            guarantee
+            for guarantee in self.guarantees
+            if any(not proof.obstacle(self.method, self.setting, guarantee, self.quantity) for proof in proofs)
+        )
+        return replace(self, proofs=proofs, guarantees=tuple(shown))
 
-    def claim(self, parameters: Mapping[str, Exact], proof: Proof) -> Claim:
-        """A claim, still with no bounds, of the first guarantee that the proof can show."""
-        guarantee = next(guarantee for guarantee in self.guarantees if self._shown(guarantee, (proof,)))
-        return Claim(self.method, self.setting, parameters, guarantee, proof, self.quantity)
-
-    def _shown(self, guarantee: Guarantee, proofs: tuple[Proof, ...]) -> bool:
-        return any(not proof.obstacle(self.method, self.setting, guarantee, self.quantity) for proof in proofs)
+    def claim(self, parameters: Mapping[str, Exact]) -> Claim:
+        """Of its first guarantee and its first proof, still with no bounds."""
+        return Claim(self.method, self.setting, parameters, self.guarantee, self.proofs[0], self.quantity)

@@ -1,27 +1,26 @@
 """Says which kind of "no" a failed search is, and what to try next."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from ..certificates.numbers import shorten
 from ..certificates.wording import quantity_name
 from ..language.errors import Rejected
 from ..methods.registry import registration
-from .aims import aim_of
 from .failures import Infeasible, NotSearched, SolverFailed
-from .guesses import first_guess
+from .guesses import first_guess, number_guess
+from .numerics.best_number import NOISE, TOLERANCE
+from .numerics.conic import ConicSolution
 from .question import Question
-from .sdp.best_number import NOISE, TOLERANCE
-from .sdp.conic import Solution
 from .sdp.goal import Goal
-from .sdp.program import Program
-from .sdp.unknowns import Multiplier
+from .sdp.program import PointProgram
 from .tuning.coordinates import Coordinates
-from .tuning.plans import Parameters, Plan
+from .tuning.plans import Parameters, SearchPlan
+from .unknowns import Multiplier
 
 # The dual is asked about numbers this many times worse than the one expected, the worst first.
 WEAKENINGS = (1e6, 1e4, 1e2)
+_WANTED = {"gamma": "γ > 0", "theta": "θ < 1", "constant": "a bound constant·start/K"}
 
 
 def check_searchable(question: Question) -> None:
@@ -39,45 +38,43 @@ def check_searchable(question: Question) -> None:
         )
 
 
-def refusal(plan: Plan, parameters: Parameters) -> Rejected:
+def refusal(plan: SearchPlan, parameters: Parameters) -> Rejected:
     """`plan` is the richest that was tried, and `parameters` are the pins with the first guess at the rest."""
     question, template = plan.question, plan.template(parameters)
-    aim, tuned = aim_of(template.claim), bool(Coordinates(question).names)
-    program = template.goal.program(aim.guess())
-    where = "any tried" if tuned else "these"
-    no_proof = f"no potential of the shape searched gives {aim.wanted} at {where} parameters"
+    guess, tuned, rate = number_guess(template.claim), Coordinates(question).names, question.guarantee.rate
+    program, where = template.goal.program(guess), "any tried" if tuned else "these"
+    no_proof = f"no potential of the shape searched gives {_WANTED[rate]} at {where} parameters"
     advice = " ".join(_advice(plan))
     if program.hopeless:
         evidence = f"signs alone show that no sum of its terms both falls and bounds {quantity_name(template.claim)}"
         return Infeasible(f"{no_proof}. The program is infeasible: {evidence}. {advice}")
-    solution = clearly_outside(template.goal, program, (aim.guess() / weakening**aim.sign for weakening in WEAKENINGS))
+    solution = clearly_outside(template.goal, program, guess, WEAKENINGS)
     if solution is None:
         return SolverFailed(
             "the SDP solver failed: the numerics showed neither a proof nor that there is none, so nothing was learnt "
             f"about whether a proof exists. {advice}"
         )
     facts = {column.fact for column in program.columns if isinstance(column, Multiplier)}
-    evidence = "at the first parameters tried, " * tuned + (
+    evidence = ("at the first parameters tried, " if tuned else "") + (
         f"the solver's dual is a case that obeys all {len(facts)} facts, on which every sum of the "
-        f"{len(template.terms)} terms fails even {plan.guarantee.rate} = {solution.number:.2g}, "
-        f"with a margin of {solution.room:.2g}"
+        f"{len(template.terms)} terms fails even {rate} = {solution.number:.2g}, "
+        f"with a margin of {solution.value:.2g}"
     )
     return Infeasible(f"{no_proof}. The program is infeasible: {evidence}. {advice}")
 
 
-def clearly_outside(goal: Goal, program: Program, numbers: Iterable[float]) -> Solution | None:
-    """A solution with a margin that is negative beyond the solver's error, at one of these numbers."""
-    for number in numbers:
+def clearly_outside(goal: Goal, program: PointProgram, number: float, factors: Iterable[float]) -> ConicSolution | None:
+    """A solution with a margin that is negative beyond the solver's error, with the number weakened by a factor."""
+    for factor in factors:
         # At the first scale, a potential that bounds nothing can hold the margin at zero.
         for scale in None, program.anchor:
-            with suppress(SolverFailed):
-                solution = program.conic.widest(min(number, goal.limit), TOLERANCE, scale)
-                if solution and solution.room < -NOISE / 10:
-                    return solution
+            solution = program.conic.widest(min(number / factor**goal.sign, goal.limit), TOLERANCE, scale)
+            if solution and solution.value < -NOISE / 10:
+                return solution
     return None
 
 
-def _advice(plan: Plan) -> Iterator[str]:
+def _advice(plan: SearchPlan) -> Iterator[str]:
     question = plan.question
     if smaller := _smaller_steps(plan):
         yield f"Smaller steps seem to have one: try {', '.join(f'{n} = {float(v):g}' for n, v in smaller.items())}."
@@ -91,11 +88,11 @@ def _advice(plan: Plan) -> Iterator[str]:
     )
 
 
-def _smaller_steps(plan: Plan) -> Parameters | None:
+def _smaller_steps(plan: SearchPlan) -> Parameters | None:
     """The first shrinking of the pinned steps, each alone and then all together, that seems to have a proof."""
     question = plan.question
     steps = [name for name in question.method.steps if name in question.pins]
-    choices = [[name] for name in steps] + [steps] * (len(steps) > 1)
+    choices = dict.fromkeys([*((name,) for name in steps), tuple(steps)] if steps else ())
     # With epochs, rich terms are too slow to try many times.
     quick = replace(plan, terms=0, pieces=4) if plan.pieces > 1 else plan
     for factor in (0.9, 0.5, 0.1, 0.01):

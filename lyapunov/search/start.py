@@ -21,10 +21,9 @@ from ..kernel.terms import quantity
 from ..language.errors import Rejected
 from ..language.numbers import Exact
 from ..proofs.searched import Searched
-from .failures import SolverFailed
 
 _DIGITS = 3
-_ROOM = Fraction(21, 20)  # what a brief bound gives up, for few facts with small multipliers
+_FOR_BREVITY = 0.025, 0.05  # the least and the most that a brief bound gives up, for few facts and small numbers
 Multipliers = Mapping[Fact, Fraction]
 
 
@@ -112,7 +111,7 @@ def least_multiple(
     claim: Claim, quantities: Sequence[str], *, brief: bool = False
 ) -> tuple[Fraction, Multipliers] | None:
     """The least multiple of the sum of these that the search shows to be at least V_0, with the multipliers."""
-    from .sdp.brevity import brief_proof, simplest_between
+    from .sdp.brevity import brief_bound
     from .sdp.goal import Goal
 
     first, trace = first_potential(claim), claim.trace
@@ -124,10 +123,7 @@ def least_multiple(
     goal, guess = Goal(claim, build, -1), max(abs(float(weight)) for weight in claim.weights().values())
     # Weights of both signs can stall the solver near the least multiple, and a larger one costs only its logarithm.
     for slack in (0, 0.2, 2):
-        with suppress(SolverFailed):
-            proved = goal.prove(guess, _DIGITS, slack)
-            if proved and brief:
-                simpler = simplest_between(proved.number * (1 + _ROOM) / 2, proved.number * _ROOM)
-                proved = brief_proof(goal, goal.program(float(simpler)), simpler) or proved
-            return (proved.number, proved.multipliers.get(START, {})) if proved else None
+        if proved := goal.prove(guess, _DIGITS, slack):
+            proved = (brief_bound(goal, float(proved.number), _FOR_BREVITY) if brief else None) or proved
+            return proved.number, proved.multipliers.get(START, {})
     return None

@@ -33,11 +33,11 @@ def term_sets(trace: Trace, setting: Setting) -> list[Terms]:
     """The sets to try, the smallest first. A user's own terms are the only set."""
     if trace.method.potential is not None:
         return [dict.fromkeys(trace.method.potential, Freedom(signed=True))]
-    names = _Names(trace, setting)
+    names = _TermNames(trace, setting)
     return [names.plain(), names.rich()]
 
 
-class _Names:
+class _TermNames:
     def __init__(self, trace: Trace, setting: Setting) -> None:
         self._trace, self._method, self._setting = trace, trace.method, setting
         self._advice = advice_for(setting)

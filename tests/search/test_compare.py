@@ -4,7 +4,6 @@ import literature
 import pytest
 
 from lyapunov import InputError, certify, compare
-from lyapunov.search.failures import SolverFailed
 from lyapunov.search.sdp.goal import Goal
 from lyapunov.search.start import least_multiple
 
@@ -83,9 +82,7 @@ def test_a_start_is_bounded_loosely_where_the_solver_stalls_at_the_least_bound(m
     least, _ = least_multiple(claim, ["gap"])
 
     def stalling(goal, guess, digits, slack):
-        if not slack:
-            raise SolverFailed("stalled")
-        return prove(goal, guess, digits, slack)
+        return prove(goal, guess, digits, slack) if slack else None
 
     monkeypatch.setattr(Goal, "prove", stalling)
     assert least < least_multiple(claim, ["gap"])[0] < 1.25 * least

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
-from lyapunov import Rejected, certify, sweep
+from lyapunov import Epochs, Point, Rejected, Step, certify, method, sweep
+from lyapunov.guarantees.guarantee import Chaining, Guarantee
 
 # Each with its other parameters pinned, its assumptions, and a step in units of 1/L that is about the textbook's.
 STEPPED = [
@@ -94,3 +95,18 @@ ROUGH_ROWS = {"L": "4.223", "L_f": "0.2791", "mu": "0.005", "n": 200}
 def test_full_gradients_win_where_f_is_far_smoother_than_its_components(name, constants, pin):
     tuned, pinned = (certify(name, **ROUGH_ROWS | constants, **pins) for pins in ({}, pin))
     assert tuned.guarantee["cost"] <= 1.02 * pinned.guarantee["cost"]
+
+
+@method(loop=Epochs(), x=Point(), eta=Step())
+def sgd_in_epochs(f, x, eta):
+    return {"x": x - eta * f.sample().grad(x)}
+
+
+def test_a_guarantee_that_is_only_a_new_row_is_searched_and_tuned(monkeypatch):
+    row = Guarantee("constant", Chaining.CONTRACT, "epoch", ("N",), noisy=True)
+    for module in "api.question", "checker.check", "checker.reading":
+        monkeypatch.setattr(f"lyapunov.{module}.guarantees_of", lambda *_: (row,), raising=False)
+    options = {"L": 1, "mu": 0.1, "n": 10, "N": 3, "sigma2": 1}
+    tuned, pinned = (certify(sgd_in_epochs, **options, **pins).guarantee for pins in ({}, {"eta": 1}))
+    assert tuned["gamma"] > 0.3 > pinned["gamma"] > 0.18
+    assert tuned["floor"] > pinned["floor"] > 0

@@ -10,7 +10,7 @@ from lyapunov import InputError, Point, Probability, Rejected, Step
 from lyapunov.api.stored import RECIPES, stored_theorem
 from lyapunov.cli import main
 from lyapunov.search.failures import Infeasible, SolverFailed
-from lyapunov.search.theorems.sampling import Sampler
+from lyapunov.search.theorems.sampling import RangeSampler
 
 
 def at_least(theorem, *rates):
@@ -54,7 +54,7 @@ def test_a_true_rate_that_the_solver_cannot_settle_is_not_said_to_fail():
 
 @pytest.mark.parametrize("options", [{}, {"rate": "mu/L"}, {"rate": "mu/L", "weight": "|x-x*|^2=1"}])
 def test_the_sampler_s_word_alone_names_no_point(options, monkeypatch):
-    monkeypatch.setattr(Sampler, "holds", lambda *_: False)
+    monkeypatch.setattr(RangeSampler, "holds", lambda *_: False)
     with pytest.raises(SolverFailed, match="nothing was learnt"):
         lyapunov.prove("gd", eta="1/L", **options)
 

@@ -16,9 +16,9 @@ from ...kernel.algebra import Atom, Form, Key, Value
 from ...kernel.prover import by_scale
 from ...language.numbers import Number
 from ..facts import visited_facts
+from ..unknowns import Column, LinearSum, Multiplier
 from .increments import Increments, moves_with_steps
 from .sizes import Sizes
-from .unknowns import Column, Linear, Multiplier
 
 
 class Summand(NamedTuple):
@@ -102,7 +102,7 @@ def make_blocks(claim: Claim, at_zero: Obligations, at_one: Obligations, like: S
         for obligation in obligations:
             entries = list(_entries(at_zero[obligation], at_one[obligation]))
             entries += [Summand(Multiplier(obligation, name), -1, 0, form) for name, form in facts.items()]
-            blocks += _affordable(_blocks_of(claim, obligation, basis, entries))
+            blocks += _without_fixed_facts(_blocks_of(claim, obligation, basis, entries))
     return blocks
 
 
@@ -119,7 +119,7 @@ def _facts(claim: Claim, kind: Kind, forms: Sequence[Form]) -> Mapping[Fact, For
 
 def _entries(at_zero: Parts, at_one: Parts) -> Iterator[Summand]:
     for (first, form), (second, _) in zip(at_zero, at_one, strict=True):
-        constants, totals = Linear.of(first).coefficients, Linear.of(second).coefficients
+        constants, totals = LinearSum.of(first).coefficients, LinearSum.of(second).coefficients
         for column in constants | totals:
             constant, total = constants.get(column, 0), totals.get(column, 0)
             yield Summand(column, constant, 0 if total == constant else total - constant, form)
@@ -138,13 +138,13 @@ def _blocks_of(claim: Claim, obligation: Obligation, basis: Increments, entries:
     return [Block(obligation, basis, case, part) for part, case in enumerate(zip(*split, strict=True))]
 
 
-def _affordable(blocks: list[Block]) -> list[Block]:
-    """In a range of steps, one of size zero gains nothing, so it cannot pay for a fact about what does not move."""
+def _without_fixed_facts(blocks: list[Block]) -> list[Block]:
+    """In a range of steps both sides are equal at t = 0, so no fact about points that t does not move can be used."""
     if len(blocks) == 1:
         return blocks
-    first, unaffordable = blocks[0], set[Column]()
+    first, fixed = blocks[0], set[Column]()
     for key, i in first.row.items():
         if not all(map(moves_with_steps, key if isinstance(key, tuple) else (key,))):
-            unaffordable |= {first.columns[j] for j in np.flatnonzero(first.table[:, i].any(axis=0))}
-    facts = {column for column in unaffordable if isinstance(column, Multiplier)}
+            fixed |= {first.columns[j] for j in np.flatnonzero(first.table[:, i].any(axis=0))}
+    facts = {column for column in fixed if isinstance(column, Multiplier)}
     return [block.without(facts) for block in blocks]

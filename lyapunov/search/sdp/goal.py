@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from math import inf
+from math import floor, inf, log10
+
+import numpy as np
 
 from ...certificates.numbers import shorten
 from ...classes.rules import Fact
@@ -14,17 +15,17 @@ from ...guarantees.claim import Claim
 from ...guarantees.obligations import Obligation, Obligations
 from ...language.errors import Rejected
 from ...language.numbers import Exact
-from ..failures import SolverFailed
-from .best_number import NOISE, Attained, NumberSearch
+from ..numerics.best_number import NOISE, Attained, NumberSearch
+from ..numerics.conic import Conic, ConicSolution
+from ..numerics.rounding import Values
+from ..unknowns import LOWER, ONE, Column, Multiplier, Unknowns, Weight, unknown
 from .blocks import make_blocks
-from .conic import Solution
-from .program import Program
-from .rounding import Values, exact_values
-from .unknowns import LOWER, ONE, Column, Multiplier, Unknowns, Weight, unknown
+from .program import PointProgram
 
 Build = Callable[[Exact, Unknowns], Obligations]  # affine in the number
 MARGINS = (2e-8, 1e-6, 1e-5, 1e-4)
 FINE = 1e-10
+SHARE_OF_MARGIN = 0.01  # that rounding one unknown may use
 IDLE = 1e-4
 LARGE = 150  # unknowns; in a program with more, a change of frame is slow enough to be worth 0.1% of the number
 
@@ -53,30 +54,25 @@ class Goal:
     free: Collection[Column] = ()
     limit: float = inf
 
-    def program(self, guess: float, like: Program | None = None) -> Program:
+    def program(self, guess: float, like: PointProgram | None = None) -> PointProgram:
         at_zero, at_one = self.build(0, unknown), self.build(1, unknown)
-        return Program(make_blocks(self.claim, at_zero, at_one, like.blocks if like else ()), self.free, guess)
+        return PointProgram(make_blocks(self.claim, at_zero, at_one, like.blocks if like else ()), self.free, guess)
 
-    def estimate(self, program: Program, start: float, reach: float, precision: float = 1e-3) -> Attained | None:
+    def estimate(self, program: PointProgram, start: float, reach: float, precision: float = 1e-3) -> Attained | None:
         """Roughly the best number. None if none within a factor `reach` of the start has a margin."""
-        return (
-            None
-            if program.hopeless
-            else NumberSearch(self.sign, self.limit, precision, 2e-3, reach).run(program.conic, start)
-        )
+        search = NumberSearch(self.sign, self.limit, precision, 2e-3, reach)
+        return None if program.hopeless else search.run(program.conic, start)
 
-    def holds(self, program: Program, number: float) -> Attained | None:
+    def holds(self, program: PointProgram, number: float) -> Attained | None:
         """A solution with a margin at this very number."""
-        with suppress(SolverFailed):
-            return (
-                None
-                if program.hopeless
-                else NumberSearch(self.sign, self.limit, 1e-3, 2e-3, 1).inside(program.conic, number)
-            )
-        return None
+        search = NumberSearch(self.sign, self.limit, 1e-3, 2e-3, 1)
+        return None if program.hopeless else search.inside(program.conic, number)
+
+    def weakened(self, number: float, share: float = 0.1) -> float:
+        return number * (1 - self.sign * share)
 
     def prove(self, guess: float, digits: int, slack: float = 0.0) -> Proved | None:
-        """None means that there seems to be no proof of this shape. `slack` is the share of the number to give up."""
+        """None if no proof of this shape is found. `slack` is the share of the number to give up."""
         program = self.program(guess)
         if program.hopeless:
             return None
@@ -84,52 +80,42 @@ class Goal:
         conic = program.conic
         for least in MARGINS:
             search = NumberSearch(self.sign, self.limit, 10.0**-digits, loss, 1e6, least)
-            attained = search.run(conic, guess * (1 - self.sign * 0.1))
+            attained = search.run(conic, self.weakened(guess))
             if attained is None:
-                if least == MARGINS[0]:
-                    return None
                 break
-            number = shorten(attained.number * (1 - self.sign * slack), digits, -self.sign)
-            if proved := self._without_idle(program, attained, search, number, digits) or self.at(
-                program, attained, number
-            ):
+            number = shorten(self.weakened(attained.number, slack), digits, -self.sign)
+            proved = self._without_idle(program, attained, search, number, digits) or self.at(program, attained, number)
+            if proved:
                 return proved
             guess, conic = attained.number, attained.conic
-        raise SolverFailed("the SDP solver's answer could not be made exact")
+        return None
 
     def _without_idle(
-        self, program: Program, attained: Attained, search: NumberSearch, number: Fraction, digits: int
+        self, program: PointProgram, attained: Attained, search: NumberSearch, number: Fraction, digits: int
     ) -> Proved | None:
         """The solver uses a trace of every fact and term. A proof without those is far shorter to read."""
-        effects = program.effects(attained.conic, attained.solution)
+        effects = program.effects(attained)
         idle = {c for c, effect in effects.items() if effect < IDLE and isinstance(c, Weight | Multiplier)}
         if len(idle) <= len(effects) / 20:
             return None
         smaller = program.without(idle)
-        with suppress(SolverFailed):
-            if not smaller.hopeless and (found := search.run(smaller.conic, attained.number * (1 - self.sign * 0.1))):
-                kept = shorten(found.number, digits, -self.sign)
-                if self.sign * (kept / number - 1) > -search.loss / 5:
-                    return self.at(smaller, found, min(kept, number) if self.sign > 0 else max(kept, number))
+        if not smaller.hopeless and (found := search.run(smaller.conic, self.weakened(attained.number))):
+            kept = shorten(found.number, digits, -self.sign)
+            if self.sign * (kept / number - 1) > -search.loss / 5:
+                return self.at(smaller, found, min(kept, number) if self.sign > 0 else max(kept, number))
         return None
 
-    def at(self, program: Program, attained: Attained, number: Fraction) -> Proved | None:
+    def at(self, program: PointProgram, attained: Attained, number: Fraction) -> Proved | None:
         """An exact proof at a number inside the edge, if rounding leaves one."""
-        scale = attained.solution.scale if abs(attained.solution.slope) > NOISE else None
+        conic, scale = attained.conic, attained.solution.scale if abs(attained.solution.slope) > NOISE else None
         in_epochs = ONE not in program.columns and any(block.obligation.k for block in program.blocks)
-        solutions: list[Solution | None] = []
-        with suppress(SolverFailed):
-            solutions.append(widest := attained.conic.widest(float(number), FINE, scale))
-            # Over an epoch the widest margin leaves the potential nearly flat, so it bounds the quantity poorly.
-            if widest and widest.room > NOISE / 100 and program.lower_row is not None and in_epochs:
-                solutions.insert(0, attained.conic.favouring(program.lower_row, widest, FINE, scale))
-        for solution in solutions:
-            usable = solution and solution.room > 1e-12 and program.anchor @ solution.unknowns > 0
-            if (
-                solution
-                and usable
-                and (proved := self.checked(exact_values(program, attained.conic, solution, number), number))
-            ):
+        widest, favoured = conic.widest(float(number), FINE, scale), None
+        # Over an epoch the widest margin leaves the potential nearly flat, so it bounds the quantity poorly.
+        if widest and widest.value > NOISE / 100 and program.lower_row is not None and in_epochs:
+            favoured = conic.favouring(program.lower_row, widest, FINE, scale)
+        for solution in filter(None, (favoured, widest)):
+            usable = solution.value > 1e-12 and program.anchor @ solution.unknowns > 0
+            if usable and (proved := self.checked(_rounded(program, conic, solution, number), number)):
                 return proved
         return None
 
@@ -142,3 +128,18 @@ class Goal:
         except Rejected:
             return None
         return proved
+
+
+def _rounded(program: PointProgram, conic: Conic, solution: ConicSolution, number: Fraction) -> Values:
+    """Each unknown is rounded as coarsely as the margin allows. The kernel then decides whether the result holds."""
+    found = program.values(solution.unknowns)
+    # With no constant the scale is free, and is chosen so that the potential is about as large as what it bounds.
+    size = float(program.conic.scale @ solution.unknowns)
+    scale = 1 / program.values(np.full(len(found), size))[ONE if ONE in found else LOWER]
+    units = program.values(abs(scale) / conic.column_norms(solution.number))
+    values: Values = {}
+    for column, value in found.items():
+        quantum = Fraction(10) ** floor(log10(solution.value * SHARE_OF_MARGIN * units[column]))
+        rounded = round(Fraction(value * scale) / quantum) * quantum
+        values[column] = rounded if column in program.free else max(rounded, Fraction(0))
+    return program.mended(values | {ONE: Fraction(1)}, number, units)

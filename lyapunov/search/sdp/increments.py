@@ -19,8 +19,8 @@ from ...kernel.polynomials import Polynomial
 from ...kernel.trace import Trace
 from ...language.declarations import Point, Snapshot
 from ..guesses import magnitude
+from ..numerics.solver import Floats
 from .sizes import Sizes
-from .solver import Floats
 
 Item = Atom | Value
 NEAR = 0.3

@@ -1,8 +1,9 @@
 """Stacks blocks into one semidefinite program, with its rows and columns scaled to about 1."""
 
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from math import isqrt, sqrt
 from typing import NamedTuple
 
@@ -12,12 +13,14 @@ from scipy import sparse
 
 from ...guarantees.obligations import Kind
 from ...kernel.algebra import Atom, Key, Value
+from ..numerics.best_number import Attained
+from ..numerics.conic import Conic, ConicSolution
+from ..numerics.rounding import Equalities, Values
+from ..numerics.solver import Cone, Floats
+from ..unknowns import LOWER, ONE, Column, Multiplier, subject
 from .blocks import Block
-from .conic import Cone, Conic, Solution
 from .increments import Item
-from .pruning import matrices, prune
-from .solver import Floats
-from .unknowns import LOWER, ONE, Column, Multiplier, subject
+from .pruning import prune, split_into_matrices
 
 
 class _Row(NamedTuple):
@@ -28,13 +31,7 @@ class _Row(NamedTuple):
     share: float = 0.0
 
 
-class _Rows(NamedTuple):
-    equalities: list[_Row]
-    values: list[_Row]
-    triangles: list[list[_Row]]
-
-
-class Program:
+class PointProgram:
     """Scaled for a number near `guess`. The unknowns in `free` may be negative.
 
     It is `hopeless` if signs alone show that it has no solution, and then it has no `conic`.
@@ -50,23 +47,34 @@ class Program:
         self._index = {column: j for j, column in enumerate(self.columns)}
         self._starts = [0, *accumulate(len(block.keys) for block in self.blocks)]
         self._units = np.zeros(len(self.columns))
-        self._matrices: dict[Hashable, list[list[Atom]]] = {}
-        self.lower_row: int | None = None
+        self._splits: dict[Hashable, list[list[Atom]]] = {}
         if not self.hopeless:
             self.conic = self._assemble()
 
-    def without(self, columns: Collection[Column]) -> "Program":
-        return Program([block.without(columns) for block in self.blocks], self.free, self._guess)
+    def without(self, columns: Collection[Column]) -> "PointProgram":
+        return PointProgram([block.without(columns) for block in self.blocks], self.free, self._guess)
 
     def values(self, unknowns: Floats) -> dict[Column, float]:
         """The conic's unknowns in the units of the proof."""
         return dict(zip(self.columns, (unknowns * self._units).tolist(), strict=True))
 
-    def effects(self, conic: Conic, solution: Solution) -> dict[Column, float]:
+    def effects(self, attained: Attained) -> dict[Column, float]:
         """How much each unknown moves the rows."""
-        return dict(zip(self.columns, (abs(solution.unknowns) * conic.reach(solution.number)).tolist(), strict=True))
+        effects = abs(attained.solution.unknowns) * attained.conic.column_norms(attained.solution.number)
+        return dict(zip(self.columns, effects.tolist(), strict=True))
 
-    def worst_case(self, solution: Solution) -> list[list[float]]:
+    def mended(self, values: Values, number: Fraction, units: Mapping[Column, float]) -> Values:
+        """With every equality exact. A multiplier absorbs the error where it can, since weights are best left short."""
+
+        def capacity(column: Column, coefficient: Fraction) -> float:
+            size = units[column] * 1e-4 if column in self.free else float(values[column])
+            return 0.0 if column == ONE else abs(float(coefficient) * size)
+
+        rows = (block.exact_row(key, number) for block in self.blocks for key in block.equalities)
+        kept = ({column: c for column, c in row.items() if c and column in values} for row in rows)
+        return Equalities(kept, capacity).mended(values)
+
+    def worst_case(self, solution: ConicSolution) -> list[list[float]]:
         """For each block, the weight that the dual gives each row."""
         weights = (solution.dual @ self._selection).tolist()
         return [weights[start:end] for start, end in pairwise(self._starts)]
@@ -88,35 +96,32 @@ class Program:
             if block.is_step and block.keys:
                 np.maximum.at(largest, self._places(block), self._sizes(block).max(axis=0))
         np.divide(1, largest, out=self._units, where=largest > 0)
-        parts = [self._rows(block, start) for block, start in zip(self.blocks, self._starts, strict=False)]
-        zero = [row for part in parts for row in part.equalities]
-        positive = [row for part in parts for row in part.values]
-        for j, column in enumerate(self.columns):
-            if column == LOWER:
-                self.lower_row = len(zero) + len(positive)
-            if column not in self.free:
-                positive.append(_Row(self._starts[-1] + j, 1 / self._units[j], float(column == LOWER)))
-        triangles = [triangle for part in parts for triangle in part.triangles]
-        rows = [*zero, *positive, *(row for triangle in triangles for row in triangle)]
-        self._selection, (constant, slope) = self._select(rows), self._stack()
+        zero: list[_Row] = []
+        matrices: list[list[_Row]] = []
+        for block, start in zip(self.blocks, self._starts, strict=False):
+            self._add_rows(block, start, zero, matrices)
+        unsigned = [column for column in self.columns if column not in self.free]
+        positive = [matrix[0] for matrix in matrices if len(matrix) == 1]
+        self.lower_row = len(zero) + len(positive) + unsigned.index(LOWER) if LOWER in unsigned else None
+        for j in map(self._index.__getitem__, unsigned):
+            positive.append(_Row(self._starts[-1] + j, 1 / self._units[j], float(self.columns[j] == LOWER)))
+        triangles = [matrix for matrix in matrices if len(matrix) > 1]
+        cone = Cone(len(zero), len(positive), tuple(isqrt(2 * len(triangle)) for triangle in triangles))
+        sources, factors, shares = map(np.array, zip(*zero, *positive, *chain(*triangles), strict=True))
+        entries = factors * cone.weights, sources, np.arange(len(sources) + 1)
+        self._selection = sparse.csr_array(entries, (len(sources), self._starts[-1] + len(self.columns)))
+        constant, slope = (self._selection @ stacked for stacked in self._stack())
+        scale = self.anchor if ONE in self._index else self._potential_size(constant, sources, shares)
         obligations = list(dict.fromkeys(block.obligation for block in self.blocks))
-        return Conic(
-            self._selection @ constant,
-            self._selection @ slope,
-            Cone(len(zero), len(positive), tuple(isqrt(2 * len(triangle)) for triangle in triangles)),
-            shares=np.array([row.share for row in rows]),
-            scale=self.anchor if ONE in self._index else self._potential_size(parts, constant),
-            groups=np.array(
-                [obligations.index(c.obligation) if isinstance(c, Multiplier) else -1 for c in self.columns]
-            ),
-        )
+        groups = [obligations.index(c.obligation) if isinstance(c, Multiplier) else -1 for c in self.columns]
+        return Conic(constant, slope, cone, shares, scale, np.array(groups))
 
-    def _potential_size(self, parts: Sequence[_Rows], stacked: sparse.csr_array) -> Floats:
+    def _potential_size(self, constant: sparse.csr_array, sources: NDArray[np.int64], shares: Floats) -> Floats:
         """The potential is the remainder of its bound, plus the facts used there, plus a multiple of the quantity."""
-        bound, part = next(pair for pair in zip(self.blocks, parts, strict=True) if not pair[0].is_step)
-        diagonal = [row for rows in (part.values, *part.triangles) for row in rows if row.share]
-        rest = [c == LOWER or (isinstance(c, Multiplier) and c.obligation == bound.obligation) for c in self.columns]
-        return ((self._select(diagonal) @ stacked).sum(axis=0) + rest) / max(1, len(diagonal))
+        at, bound = next((at, block.obligation) for at, block in enumerate(self.blocks) if not block.is_step)
+        diagonal = np.where((self._starts[at] <= sources) & (sources < self._starts[at + 1]), shares, 0)
+        rest = [c == LOWER or (isinstance(c, Multiplier) and c.obligation == bound) for c in self.columns]
+        return (diagonal @ constant + rest) / max(1, diagonal.sum())
 
     def _stack(self) -> list[sparse.csr_array]:
         """The constant part and the slope of each block's rows, and then of a row for each unknown itself."""
@@ -129,17 +134,13 @@ class Program:
         entry, shape = entry * self._units[column], (total + count, count)
         return [sparse.csr_array((entry[at], (row[at], column[at])), shape) for at in (power == 0, power == 1)]
 
-    def _select(self, rows: Sequence[_Row]) -> sparse.csr_array:
-        entries = [row.factor for row in rows], [row.source for row in rows], np.arange(len(rows) + 1)
-        return sparse.csr_array(entries, (len(rows), self._starts[-1] + len(self.columns)))
-
     def _side_factors(self, block: Block) -> list[float]:
         """A side condition has no natural size, so each of its rows takes that of the potential's terms in it."""
         places, sizes = self._places(block), self._sizes(block)
         weights = [j for j, c in enumerate(block.columns) if not isinstance(c, Multiplier) and c != LOWER]
         self._units[places[weights][self._units[places[weights]] == 0]] = 1.0
         weighed = (sizes[:, weights] * self._units[places[weights]]).tolist()
-        # A handover can spend only what one epoch gains, which may be a tiny part of the potential.
+        # A handover compares weights that differ only by one epoch's decrease, so it is scaled by its smallest term.
         pick = min if block.obligation.kind is Kind.HANDOVER else max
         diagonal: dict[Item, Key] = {key: key for key in block.keys if isinstance(key, Value)}
         diagonal |= {atom: (atom, atom) for atom in block.atoms}
@@ -151,26 +152,19 @@ class Program:
         self._units[places[new]] = 1 / (sizes * np.array(factors)[:, None]).max(axis=0)[new]
         return factors
 
-    def _rows(self, block: Block, start: int) -> _Rows:
+    def _add_rows(self, block: Block, start: int, zero: list[_Row], matrices: list[list[_Row]]) -> None:
+        """Adds the rows that must vanish, and the triangle of each matrix. A value is a matrix of one entry."""
         factors = [1.0] * len(block.keys) if block.is_step or not block.keys else self._side_factors(block)
 
-        def row(key: Key, share: float, weight: float = 1.0) -> _Row:
+        def row(key: Key, share: float) -> _Row:
             i = block.row.get(key)
-            return _Row(0, 0.0) if i is None else _Row(start + i, factors[i] * weight, share)
-
-        def triangle(atoms: Sequence[Atom]) -> Iterator[_Row]:
-            for j, b in enumerate(atoms):
-                yield from (row((a, b), 0.0, sqrt(2)) for a in atoms[:j])
-                yield row((b, b), 1.0)
+            return _Row(0, 0.0) if i is None else _Row(start + i, factors[i], share)
 
         # Blocks with the same rows, terms and facts, as those of an epoch have, split into the same matrices.
         pattern = tuple(block.keys), frozenset(map(subject, block.columns))
-        if pattern not in self._matrices:
-            self._matrices[pattern] = matrices(block)
-        groups = self._matrices[pattern]
-        single = [row((atoms[0], atoms[0]), 1.0) for atoms in groups if len(atoms) == 1]
-        return _Rows(
-            [row(key, 0.0) for key in block.equalities],
-            [row(value, 1.0) for value in block.values] + single,
-            [list(triangle(atoms)) for atoms in groups if len(atoms) > 1],
-        )
+        if pattern not in self._splits:
+            self._splits[pattern] = split_into_matrices(block)
+        zero += [row(key, 0.0) for key in block.equalities]
+        matrices += [[row(value, 1.0)] for value in block.values]
+        for atoms in self._splits[pattern]:
+            matrices.append([row((a, b), float(a is b)) for j, b in enumerate(atoms) for a in atoms[: j + 1]])

@@ -7,8 +7,8 @@ from scipy import linalg
 
 from ...kernel.algebra import Atom
 from ...kernel.prover import layers
+from ..unknowns import Column
 from .blocks import Block
-from .unknowns import Column
 
 
 def prune(blocks: Sequence[Block], free: Collection[Column]) -> tuple[list[Block], set[Column]]:
@@ -34,16 +34,16 @@ def _forced_to_zero(block: Block, signs: dict[Column, int]) -> Iterator[Column]:
     table = np.concatenate([block.table[:, diagonal + equalities], -block.table[:, equalities]], axis=1)
     sign = np.array([signs.get(column, 1) for column in block.columns])
     present = (table[0] != 0) | (table[1] != 0)
-    can_pay = present & ((table * sign > 0).any(axis=0) | (sign == 0))
-    payers = can_pay.sum(axis=1)
-    yield from (block.columns[j] for j in np.flatnonzero(present[payers == 0].any(axis=0)))
-    for i, j in zip(*np.nonzero(can_pay & (sign == 0) & (payers == 1)[:, None]), strict=True):
+    may_be_positive = present & ((table * sign > 0).any(axis=0) | (sign == 0))
+    positives = may_be_positive.sum(axis=1)
+    yield from (block.columns[j] for j in np.flatnonzero(present[positives == 0].any(axis=0)))
+    for i, j in zip(*np.nonzero(may_be_positive & (sign == 0) & (positives == 1)[:, None]), strict=True):
         constant, slope = table[:, i, j]
         if constant * slope >= 0:
             signs[block.columns[j]] = 1 if constant + slope > 0 else -1
 
 
-def matrices(block: Block) -> list[list[Atom]]:
+def split_into_matrices(block: Block) -> list[list[Atom]]:
     """The atoms of each matrix that must be positive definite for the block to hold."""
     return [_independent(block, part) for _, atoms in layers(block.atoms) for part in _connected(block, atoms)]
 

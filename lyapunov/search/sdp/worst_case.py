@@ -1,4 +1,4 @@
-"""The derivatives of a program's room in the parameters, which the dual gives with no further solve."""
+"""The derivatives of a program's optimal value in the parameters, which the dual gives with no further solve."""
 
 from collections.abc import Collection
 from fractions import Fraction
@@ -11,19 +11,19 @@ from ...guarantees.obligations import Obligation, Parts
 from ...kernel.algebra import combine
 from ...kernel.prover import by_scale
 from ...language.numbers import Number
-from .best_number import Attained
+from ..numerics.best_number import Attained
+from ..unknowns import ONE, Column, Multiplier
 from .blocks import Block, is_ranged
 from .goal import IDLE, Goal
-from .program import Program
-from .unknowns import ONE, Column, Multiplier
+from .program import PointProgram
 
 
 class WorstCase:
     """Measures what one solution leaves, on the worst case that came with it, at parameters near its own."""
 
-    def __init__(self, goal: Goal, program: Program, attained: Attained) -> None:
+    def __init__(self, goal: Goal, program: PointProgram, attained: Attained) -> None:
         self._blocks, self._weights = program.blocks, program.worst_case(attained.solution)
-        found, effects = program.values(attained.solution.unknowns), program.effects(attained.conic, attained.solution)
+        found, effects = program.values(attained.solution.unknowns), program.effects(attained)
         self._scale = found.get(ONE, 1.0)
         # Floats are quicker, but a polynomial in the scale of the steps takes none.
         convert = Fraction if goal.claim.guarantee.diminishing else float
@@ -35,7 +35,7 @@ class WorstCase:
             if isinstance(column, Multiplier) and effects[column] > IDLE / 10:
                 self._used.setdefault(column.obligation, []).append((-self._values[column], column.fact))
 
-    def room(self, goal: Goal, stretch: Fraction = Fraction(1)) -> float:
+    def value(self, goal: Goal, stretch: Fraction = Fraction(1)) -> float:
         """In `goal`, the knots of the epoch are `stretch` times those of the solution."""
         claim = goal.claim
         obligations = goal.build(self._number, lambda column: self._values.get(column, 0))

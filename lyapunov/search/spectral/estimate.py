@@ -14,7 +14,8 @@ import numpy as np
 
 from ...proofs.spectral.forms import unpack
 from ...proofs.spectral.recursion import System
-from .floats import diagonal_places, pack, packed_size
+from ..numerics.solver import on_diagonal, triangle_size
+from .floats import pack
 from .layout import shortening, spread, stiffness
 
 MAX_MODES = 14
@@ -25,7 +26,7 @@ MAX_GAIN = 8.0
 BACK_OFF = 0.97
 
 
-class Sizes(NamedTuple):
+class ModeSizes(NamedTuple):
     """At the modes t of one set of blocks: the diagonal of P_k at its largest over k, and the packed potential."""
 
     t: np.ndarray
@@ -35,7 +36,7 @@ class Sizes(NamedTuple):
 
 class RateEstimate(NamedTuple):
     gain: float  # −ln of an epoch's factor
-    sizes: dict[tuple[str, ...], Sizes]
+    sizes: dict[tuple[str, ...], ModeSizes]
     bounds: np.ndarray  # the largest p of each channel
     settling: float  # the steps in which the fastest mode dies away
 
@@ -45,14 +46,14 @@ class _Modes:
 
     def __init__(self, system: System, blocks: tuple[str, ...], t: np.ndarray) -> None:
         self.t, self.blocks, self.mode = t, blocks, system.mode(blocks, t[:, None])
-        self.width, self.kept = packed_size(self.mode.size), packed_size(self.mode.carried)
+        self.width, self.kept = triangle_size(self.mode.size), triangle_size(self.mode.carried)
         basis = np.eye(self.width + len(self.mode.channels))
         self._shape = (len(t), len(basis))
         form = unpack(basis[: self.width], self.mode.size)
         self._pulled = self.mode.pull_back(form, list(basis[self.width :]), system.share)
         self.step = pack(self._pulled.form, self._shape).transpose(1, 0, 2)
         self.gap = np.zeros((len(t), self.kept))
-        self.gap[:, : packed_size(len(blocks))] = pack(self.mode.gap(1.0), (len(t), 1))[:, :, 0].T
+        self.gap[:, : triangle_size(len(blocks))] = pack(self.mode.gap(1.0), (len(t), 1))[:, :, 0].T
 
     def follow(self, potential: np.ndarray, bounds: np.ndarray, stops: list[int]) -> None:
         """Find P after each number of steps in `stops`, between which p is linear, and after one more."""
@@ -91,10 +92,10 @@ class _Modes:
             found += zip(numbers, weights, strict=True)
         return found
 
-    def sizes(self, unknowns: np.ndarray) -> Sizes:
+    def sizes(self, unknowns: np.ndarray) -> ModeSizes:
         forms = np.concatenate([self.forms, self.first[None]]) @ unknowns
-        diagonals = np.abs(forms[:, :, diagonal_places(self.mode.size)]).max(axis=0)
-        return Sizes(self.t, diagonals, forms[0, :, : self.kept])
+        diagonals = np.abs(forms[:, :, on_diagonal(self.mode.size)]).max(axis=0)
+        return ModeSizes(self.t, diagonals, forms[0, :, : self.kept])
 
 
 def estimate(system: System, N: int) -> RateEstimate | None:

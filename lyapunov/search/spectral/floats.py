@@ -16,17 +16,9 @@ def float_system(claim: Claim) -> System:
     return System(claim.step.map(float), spectrum, claim.guarantee.has_length, 1 / float(claim.known["batch"]))
 
 
-def packed_size(size: int) -> int:
-    return size * (size + 1) // 2
-
-
-def diagonal_places(size: int) -> list[int]:
-    return [packed_size(i + 1) - 1 for i in range(size)]
-
-
 def pack(matrix: Matrix, shape: tuple[int, ...]) -> np.ndarray:
-    """The lower triangle by rows, which is Clarabel's order, along a new first axis. Each entry takes `shape`."""
-    packed = np.empty((packed_size(len(matrix)), *shape))
+    """The lower triangle by rows, as the solver takes it, along a new first axis. Each entry takes `shape`."""
+    packed = np.empty((len(triangle(len(matrix))), *shape))
     for place, (i, j) in enumerate(triangle(len(matrix))):
         packed[place] = np.asarray(matrix[i][j])
     return packed

@@ -20,7 +20,7 @@ MAX_BANDS = 16
 MAX_PIECES = 12
 
 
-class Layout(NamedTuple):
+class BandLayout(NamedTuple):
     """`raised` is what one step adds to the degree in t."""
 
     edges: Sequence[float]
@@ -37,14 +37,14 @@ class Layout(NamedTuple):
         return [min(DEGREE_IN_K, length) for length in self.lengths]
 
 
-def lay_out(exact: System, N: int, settling: float, ratio: float) -> Layout:
+def lay_out(exact: System, N: int, settling: float, ratio: float) -> BandLayout:
     """Neighbouring pieces, and most neighbouring bands, differ in size by about `ratio`."""
     knots = [0]
     for steps_left in [*shortening(N, ratio, settling * ratio / 2, MAX_PIECES)[1:], 0]:
         # The checker covers every real k of a piece, and a short piece has too few steps to fix its polynomial.
         end = N - steps_left
         knots += range(knots[-1] + 1, end + 1) if end - knots[-1] <= DEGREE_IN_K else [end]
-    return Layout(_edges(exact.spectrum, ratio), knots, _raised(exact))
+    return BandLayout(_edges(exact.spectrum, ratio), knots, _raised(exact))
 
 
 def _edges(spectrum: Spectrum, ratio: float) -> list[float]:

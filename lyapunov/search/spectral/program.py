@@ -12,43 +12,33 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
-import clarabel
 import numpy as np
 from scipy import sparse
 
 from ...proofs.spectral.forms import Matrix, bernstein_basis, triangle, unpack
 from ...proofs.spectral.recursion import BandRecursion, NoiseSchedule, System, Weights
 from ...proofs.spectral.spectrum import Band
-from ..failures import SolverFailed
-from ..sdp.solver import call_clarabel
+from ..numerics.solver import Cone, Constraint, minimise, on_diagonal, triangle_size
 from .estimate import RateEstimate
-from .floats import diagonal_places, pack, packed_size
-from .layout import DEGREE_IN_K, DEGREE_IN_T, Layout
+from .floats import pack
+from .layout import DEGREE_IN_K, DEGREE_IN_T, BandLayout
 
 MARGIN = 1e-4
-SETTINGS = {"max_iter": 60, "iterative_refinement_enable": False, "tol_feas": 1e-7}
-SETTINGS |= {"tol_gap_abs": 0.01, "tol_gap_rel": 0.01}
-
-
-class Cone(NamedTuple):
-    """rows·unknowns − least is a semidefinite matrix, packed as Clarabel wants it."""
-
-    rows: np.ndarray
-    least: np.ndarray
+# Any point within the margin of feasible is a proof, so the shortfall need not be accurate.
+SETTINGS = {"max_iter": 60, "iterative_refinement_enable": False, "tol_gap_abs": 1e-3, "tol_gap_rel": 1e-3}
 
 
 class _Part:
     """One band. Its own unknowns follow the shortfall and the bounds p, which are all that it shares with others."""
 
-    def __init__(self, system: System, layout: Layout, estimate: RateEstimate, band: Band) -> None:
+    def __init__(self, system: System, layout: BandLayout, estimate: RateEstimate, band: Band) -> None:
         self.system, self.layout, self.estimate, self.band = system, layout, estimate, band
         self.mode = system.mode(band.blocks, band.low)
         self.count = DEGREE_IN_T + 1 if band.low < band.high else 1
         self.bound_counts = [min(DEGREE_IN_K + 1, length) for length in layout.lengths]
         self.shared = 1 + sum(self.bound_counts) * len(self.mode.channels)
-        self.own = self.count * (sum(layout.degrees) * packed_size(self.mode.size) + packed_size(self.mode.carried))
+        self.own = self.count * (sum(layout.degrees) * triangle_size(self.mode.size) + triangle_size(self.mode.carried))
 
     def _across(self, values: np.ndarray, count: int) -> np.ndarray:
         """From the estimate's modes to evenly spaced points of the band."""
@@ -80,18 +70,18 @@ class _Part:
         schedule, weights = self.read(np.eye(self.shared + self.own))
         return BandRecursion(self.system, schedule, self.band, weights, _nodes(nodes)[:, None, None])
 
-    def steps(self, gamma: float) -> Iterator[Cone]:
+    def steps(self, gamma: float) -> Iterator[Constraint]:
         across = self.count + self.layout.raised if self.count > 1 else 1
         recursion = self._recursion(across)
         for piece, along in enumerate(self.bound_counts):
             *spare, drop = recursion.steps(piece, _nodes(along)[:, None])
             for _, matrix in spare:
                 rows = self._coefficients(matrix, across, along)
-                of_bounds = np.abs(rows[:, :, diagonal_places(len(matrix)), : self.shared])
-                yield from _cones(rows, of_bounds.max(axis=(1, 3)))
-            yield from _cones(self._coefficients(drop.matrix, across, along), gamma * self._diagonals(across))
+                of_bounds = np.abs(rows[:, :, on_diagonal(len(matrix)), : self.shared])
+                yield _semidefinite(rows, of_bounds.max(axis=(1, 3)))
+            yield _semidefinite(self._coefficients(drop.matrix, across, along), gamma * self._diagonals(across))
 
-    def ends(self, gamma: float, restarts: bool) -> Iterator[Cone]:
+    def ends(self, gamma: float, restarts: bool) -> Iterator[Constraint]:
         recursion, sizes = self._recursion(self.count), self._diagonals(self.count)[:, : self.mode.carried]
         guide = self._across(self.estimate.sizes[self.band.blocks].potentials, self.count)[:, None]
         lost = -math.expm1(self.layout.knots[-1] * math.log1p(-gamma))
@@ -99,8 +89,8 @@ class _Part:
         for condition, scale in conditions[: 1 + restarts]:
             rows = self._coefficients(condition.matrix, self.count, 1)
             rows[..., 0] = scale * guide
-            yield from _cones(rows, scale * sizes)
-        yield from _cones(self._coefficients(recursion.potential, self.count, 1), sizes, least=guide)
+            yield _semidefinite(rows, scale * sizes)
+        yield _semidefinite(self._coefficients(recursion.potential, self.count, 1), sizes, least=guide)
 
     def _coefficients(self, matrix: Matrix, across: int, along: int) -> np.ndarray:
         """By place across the band, place along the piece, entry and unknown."""
@@ -109,7 +99,7 @@ class _Part:
 
 
 def solve(
-    system: System, layout: Layout, estimate: RateEstimate, gamma: float, restarts: bool
+    system: System, layout: BandLayout, estimate: RateEstimate, gamma: float, restarts: bool
 ) -> tuple[NoiseSchedule, list[Weights]] | None:
     """Weights in floats that come as near to the rate gamma as the layout allows, or None if the solver fails."""
     parts = [_Part(system, layout, estimate, band) for band in system.spectrum.bands(layout.edges)]
@@ -117,43 +107,29 @@ def solve(
     starts = np.cumsum([shared, *(part.own for part in parts)])
     columns = [np.r_[:shared, first:last] for first, last in pairwise(starts)]
     identity = sparse.eye(int(starts[-1]), format="csr")
-    blocks, least, kinds = [identity[:shared]], [np.zeros(shared)], [clarabel.NonnegativeConeT(shared)]
+    constraints = [
+        Constraint.between(np.where(np.arange(starts[-1]) < shared, 0, -np.inf), np.full(starts[-1], np.inf))
+    ]
     for part, own in zip(parts, columns, strict=True):
-        cones = [*part.steps(gamma), *part.ends(gamma, restarts)]
-        rows = np.vstack([cone.rows for cone in cones])
-        # Interpolation leaves rounding errors where there should be zeros, and they would fill the factorisation.
-        rows[np.abs(rows) < 1e-13 * np.abs(rows).max(axis=1, keepdims=True)] = 0
-        blocks.append(sparse.csr_matrix(rows) @ identity[own])
-        least += [cone.least for cone in cones]
-        kinds += [clarabel.PSDTriangleConeT(math.isqrt(2 * len(cone.least))) for cone in cones]
-    answer = _least_shortfall(sparse.vstack(blocks, format="csc"), np.concatenate(least), kinds)
-    if answer is None:
+        for cone, rows, offset in [*part.steps(gamma), *part.ends(gamma, restarts)]:
+            constraints.append(Constraint(cone, sparse.csr_array(rows) @ identity[own], offset))
+    if not (found := minimise(np.eye(1, starts[-1])[0], constraints, 1e-7, **SETTINGS)):
         return None
-    answer[:shared] = answer[:shared].clip(min=0)
-    read = [part.read(answer[own]) for part, own in zip(parts, columns, strict=True)]
+    found.point[:shared] = found.point[:shared].clip(min=0)
+    read = [part.read(found.point[own]) for part, own in zip(parts, columns, strict=True)]
     return read[0][0], [weights for _, weights in read]
 
 
-def _least_shortfall(rows: sparse.csc_matrix, least: np.ndarray, kinds: Sequence[object]) -> np.ndarray | None:
-    """Any point within the margin of feasible is a proof, so the shortfall need not be accurate."""
-    if not np.isfinite(rows.data).all():
-        return None
-    try:
-        answer = call_clarabel(np.eye(1, rows.shape[1])[0], -rows, -least, kinds, **SETTINGS)
-    except SolverFailed:
-        return None
-    unknowns = np.array(answer.x)
-    return unknowns if np.abs(rows @ unknowns - least - np.array(answer.s)).max() < MARGIN / 2 else None
-
-
-def _cones(rows: np.ndarray, diagonals: np.ndarray, least: np.ndarray | None = None) -> Iterator[Cone]:
+def _semidefinite(rows: np.ndarray, diagonals: np.ndarray, least: np.ndarray | float = 0.0) -> Constraint:
     """Each coefficient, scaled so that `diagonals` become 1, must exceed `least` by the margin."""
-    on_diagonal = np.array([i == j for i, j in triangle(diagonals.shape[1])])
-    for across, along in np.ndindex(rows.shape[:2]):
-        # Clarabel takes the entries off the diagonal times √2.
-        scale = np.where(on_diagonal, 1, math.sqrt(2)) / _products(np.sqrt(diagonals[across]))
-        floor = 0 if least is None else least[across, along] * scale
-        yield Cone(rows[across, along] * scale[:, None], MARGIN * on_diagonal + floor)
+    cone = Cone(sides=(diagonals.shape[1],) * (rows.shape[0] * rows.shape[1]))
+    scales = (
+        cone.weights.reshape(rows.shape[:3]) / np.array([_products(roots) for roots in np.sqrt(diagonals)])[:, None]
+    )
+    rows = (rows * scales[..., None]).reshape(-1, rows.shape[-1])
+    # Interpolation leaves rounding errors where there should be zeros, and they would fill the factorisation.
+    rows[np.abs(rows) < 1e-13 * np.abs(rows).max(axis=1, keepdims=True)] = 0
+    return Constraint(cone, rows, -MARGIN * cone.identity - (least * scales).ravel())
 
 
 def _products(roots: np.ndarray) -> np.ndarray:

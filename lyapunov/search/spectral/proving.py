@@ -18,9 +18,10 @@ from ...proofs.spectral.forms import Entry, Matrix, triangle, unpack
 from ...proofs.spectral.proof import Spectral, system_of
 from ...proofs.spectral.recursion import BandRecursion, Curve, NoiseSchedule, System, Weights
 from ...proofs.spectral.witness import Witness
+from ..numerics.solver import triangle_size
 from .estimate import BACK_OFF, MAX_GAIN, RateEstimate
-from .floats import float_system, packed_size
-from .layout import Layout, lay_out
+from .floats import float_system
+from .layout import BandLayout, lay_out
 from .program import solve
 
 RATIOS = (4.0, 2.5)  # of the layouts tried, the second being finer
@@ -59,9 +60,9 @@ def proofs(claim: Claim, estimate: RateEstimate) -> Iterator[Claim]:
     yield from sorted(short_of_the_aim, key=lambda found: -found.bounds["gamma"])
 
 
-def _work(system: System, layout: Layout) -> int:
+def _work(system: System, layout: BandLayout) -> int:
     """Roughly in proportion to the solver's time."""
-    return (len(layout.edges) - 1) * sum(layout.degrees) * packed_size(len(system.step.state)) ** 2
+    return (len(layout.edges) - 1) * sum(layout.degrees) * triangle_size(len(system.step.state)) ** 2
 
 
 def _exact_edges(claim: Claim, edges: Sequence[float]) -> list[Fraction]:

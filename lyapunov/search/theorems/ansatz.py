@@ -3,45 +3,53 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import combinations_with_replacement, product
 from math import prod
 from operator import or_
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from ...guarantees.obligations import BOUND
-from ...kernel.polynomials import Polynomial, monomial
+from ...guarantees.obligations import Obligation
+from ...kernel.bernstein import Box
+from ...kernel.polynomials import Polynomial
 from ...kernel.prover import Squares
 from ...kernel.trace import Trace
 from ...language.numbers import Exact
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.statement import atom_name
-from .cones import Column, Cone, Row
-from .frames import Edges, Frame, Powers, Size, inverse
-from .problem import LOWER, Multiplier
+from ..unknowns import LOWER, Column, Multiplier
+from .cones import Row
+from .frames import Edges, ScaledBasis, Size, inverse
 from .symbols import quotient, settled, simplified
 
-Key = TypeVar("Key", bound=Column)
+Entries = Mapping[tuple[int, int], Row]
 
 
-class Coefficient(NamedTuple):
+class BernsteinUnknown(NamedTuple):
     """One Bernstein coefficient of a column's polynomial."""
 
     column: Column
     number: int
 
 
-@dataclass(frozen=True)
-class Block:
-    """A matrix of polynomials times unknowns. Its margin is measured against a diagonal of magnitude·reference."""
+class PolynomialMatrix(NamedTuple):
+    """Its entries are polynomials times unknowns. Its margin is measured against a diagonal of magnitude·reference."""
 
-    entries: Mapping[tuple[int, int], Mapping[Column, Polynomial]]
+    entries: Mapping[tuple[int, int], Mapping[Any, Polynomial]]
     references: Sequence[Polynomial]
     magnitudes: Sequence[float]
+
+
+class Expansion(NamedTuple):
+    """`rows` gives each column in terms of the unknowns, and `units` the rough size of each unknown."""
+
+    rows: Mapping[Column, Row]
+    units: Mapping[BernsteinUnknown, float]
+    matrices: Sequence[PolynomialMatrix]
+    box: Box
+    anchor: Column
+    signed: Collection[Column]
 
 
 class Ansatz:
@@ -50,28 +58,48 @@ class Ansatz:
     That multiplier is then a formula in the others, and its own column stands for what is left over.
     """
 
-    def __init__(self, edges: Edges, sizes: Mapping[Column, Size], frames: Sequence[Frame], anchor: Column) -> None:
-        self.edges, self.frames, self.anchor, self._sizes = edges, frames, anchor, sizes
-        self._scales = {column: edges.monomial(size.powers) for column, size in sizes.items()}
+    def __init__(
+        self,
+        edges: Edges,
+        sizes: Mapping[Column, Size],
+        frames: Sequence[ScaledBasis],
+        anchor: Column,
+        signed: Collection[Column],
+    ) -> None:
+        self.edges, self._sizes, self._anchor, self._signed = edges, sizes, anchor, signed
         self._free: dict[Column, Size] = dict(sizes)
-        self._rows: dict[Column, Row] = {column: {column: scale} for column, scale in self._scales.items()}
-        self.eliminated: set[Column] = set()
-        waiting = [frame for frame in frames if _lone_row(frame) is not None]
-        self._open = [frame for frame in frames if frame not in waiting]
-        while waiting:
-            solved = next((frame for frame in sorted(waiting, key=self._choices) if self._eliminate(frame)), None)
-            if solved is None:
-                break
-            waiting.remove(solved)
-        self._open += waiting
+        self._rows: dict[Column, Row] = {
+            column: {column: edges.monomial(size.powers)} for column, size in sizes.items()
+        }
+        self._entries = {frame: self._in_basis(frame) for frame in frames}
+        self._eliminated: set[Column] = set()
+        # One that is a function value, or the square of a single noise, has just one entry.
+        lone = {
+            f: rows[0] for f in frames if all(a.centred for a in f.cone.atoms) and (rows := _lone(self._entries[f]))
+        }
 
-    def _choices(self, frame: Frame) -> int:
-        return sum(isinstance(c, Multiplier) and c not in self.eliminated for c in _lone_row(frame) or ())
+        def choices(frame: ScaledBasis) -> int:
+            return sum(isinstance(c, Multiplier) and c not in self._eliminated for c in lone[frame])
 
-    def _eliminate(self, frame: Frame) -> bool:
+        self._open = [frame for frame in frames if frame not in lone]
+        while solved := next((f for f in sorted(lone, key=choices) if self._eliminate(f, lone[f])), None):
+            del lone[solved]
+        self._open += lone
+
+    def _in_basis(self, frame: ScaledBasis) -> Entries:
+        found, basis, formula = {}, frame.basis, self.edges.region.formula
+        for k, m in combinations_with_replacement(range(frame.cone.size), 2):
+            shares = {
+                (i, j): int(basis[i, k] * basis[j, m] + (basis[j, k] * basis[i, m] if i != j else 0))
+                for i, j in frame.cone.entries
+            }
+            found[k, m] = _expand({at: formula(share) for at, share in shares.items() if share}, frame.cone.entries)
+        return found
+
+    def _eliminate(self, frame: ScaledBasis, lone: Row) -> bool:
         """Solve for a multiplier that is as large as anything else in the row, and whose coefficient divides all."""
-        row, slack = _expand(_lone_row(frame) or {}, self._rows), next(filter(None, frame.sizes), None)
-        for column in reversed([c for c in row if isinstance(c, Multiplier) and c not in self.eliminated]):
+        row, slack = _expand(lone, self._rows), next(filter(None, frame.sizes), None)
+        for column in reversed([c for c in row if isinstance(c, Multiplier) and c not in self._eliminated]):
             pivot = row[column]
             ratios = {other: _ratio(entry, pivot) for other, entry in row.items() if other != column}
             signs = [sign for sign in (1, -1) if self.edges.region.is_nonnegative(pivot * sign)]
@@ -85,24 +113,26 @@ class Ansatz:
             one = self.edges.region.formula(1)
             change = {other: {other: one} for other in self._rows} | {column: solution}
             self._rows = {name: _expand(old, change) for name, old in self._rows.items()}
-            self.eliminated.add(column)
+            self._eliminated.add(column)
             return True
         return False
 
     def expand(self, weights_degree: int, multipliers_degree: int) -> Expansion:
         shapes: dict[Column, Row] = {}
-        units: dict[Coefficient, float] = {}
+        units: dict[BernsteinUnknown, float] = {}
         for column, size in self._free.items():
             degree = multipliers_degree if isinstance(column, Multiplier) else weights_degree
-            found = self._shapes(0 if column in (self.anchor, LOWER) else degree)
-            shapes[column] = {Coefficient(column, j): shape for j, shape in enumerate(found)}
-            units |= {Coefficient(column, j): size.magnitude for j in range(len(found))}
+            found = self._shapes(0 if column in (self._anchor, LOWER) else degree)
+            shapes[column] = {BernsteinUnknown(column, j): shape for j, shape in enumerate(found)}
+            units |= {BernsteinUnknown(column, j): size.magnitude for j in range(len(found))}
         rows = {column: _expand(row, shapes) for column, row in self._rows.items()}
-        blocks = [self._block(frame, rows) for frame in self._open]
-        for column in (c for c in rows if c in self.eliminated or c == LOWER):
-            sign = Cone(BOUND, {(0, 0): {column: self.edges.region.formula(1)}})
-            blocks.append(self._block(Frame(sign, np.eye(1, dtype=int), [self._sizes[column]]), rows))
-        return Expansion(rows, units, blocks)
+        matrices, edges = [self._matrix(frame, rows) for frame in self._open], self.edges
+        for column in (c for c in rows if c in self._eliminated or c == LOWER):  # these must not be negative
+            unit = 1 / edges.monomial(self._sizes[column].powers)
+            entry = _expand({column: unit}, rows)
+            matrices.append(_cleared({(0, 0): entry}, [edges.region.formula(1)], [self._sizes[column].magnitude]))
+        box = {name: (0, edges.region.tops[name]) for name in edges.variables}
+        return Expansion(rows, units, matrices, box, self._anchor, self._signed)
 
     def _shapes(self, degree: int) -> list[Formula]:
         """Non-negative functions that span the polynomials of a degree in each variable."""
@@ -117,65 +147,44 @@ class Ansatz:
                 )
         return [prod(choice, start=region.formula(1)) for choice in product(*sets)]
 
-    def _block(self, frame: Frame, rows: Mapping[Column, Row]) -> Block:
-        common, halves = _split(frame, len(self.edges.factors))
-        entries = {at: _expand(row, rows) for at, row in self._scaled(frame).items()}
-        zero = self.edges.region.formula(0)
+    def _matrix(self, frame: ScaledBasis, rows: Mapping[Column, Row]) -> PolynomialMatrix:
         references = [
-            self.edges.monomial(size.powers - common - 2 * half) if size else zero
-            for size, half in zip(frame.sizes, halves, strict=True)
+            self.edges.monomial(size.powers - frame.common - 2 * half) if size else self.edges.region.formula(0)
+            for size, half in zip(frame.sizes, frame.halves, strict=True)
         ]
-        below = _denominator([*references, *(entry for row in entries.values() for entry in row.values())])
-        return Block(
-            {at: {unknown: entry.over(below) for unknown, entry in row.items()} for at, row in entries.items()},
-            [reference.over(below) for reference in references],
-            [size.magnitude if size else 1.0 for size in frame.sizes],
-        )
+        entries = {at: _expand(row, rows) for at, row in self._scaled(frame)}
+        return _cleared(entries, references, [size.magnitude if size else 1.0 for size in frame.sizes])
 
-    def _scaled(self, frame: Frame) -> dict[tuple[int, int], Row]:
-        """The cone's matrix in the frame's basis, with each vector at its natural size."""
-        common, halves = _split(frame, len(self.edges.factors))
-        found = {}
-        for (k, m), row in _in_basis(frame).items():
-            unit = self.edges.monomial(-common - halves[k] - halves[m])
-            found[k, m] = {column: simplified(entry * unit) for column, entry in row.items()}
-        return found
+    def _scaled(self, frame: ScaledBasis) -> Iterator[tuple[tuple[int, int], Row]]:
+        """The cone's entries in the frame's basis, with each vector at its natural size."""
+        for (k, m), row in self._entries[frame].items():
+            unit = self.edges.monomial(-frame.common - frame.halves[k] - frame.halves[m])
+            yield (k, m), {column: simplified(entry * unit) for column, entry in row.items()}
 
     def squares(
-        self, frame: Frame, trace: Trace, values: Mapping[Column, Formula], constants: Mapping[str, Exact]
-    ) -> Squares | None:
-        """A cone's block of the proof, once every number is known."""
-        region, size = self.edges.region, frame.cone.size
-        upper = {}
-        for at, row in self._scaled(frame).items():
-            total = sum((settled(entry, constants) * values[c] for c, entry in row.items()), region.formula(0))
-            upper[at] = simplified(total)
-        used = [k for k in range(size) if any(upper[min(k, m), max(k, m)] for m in range(size))]
-        if not frame.cone.atoms or not used:
-            return None
-        below = _denominator(upper.values())
-        polynomials = {at: entry.over(below) for at, entry in upper.items()}
-        content = _content([p for p in polynomials.values() if p], region.with_zero)
-        common, halves = _split(frame, len(self.edges.factors))
-        names, vectors = [atom_name(trace, atom) for atom in frame.cone.atoms], []
-        for k in used:
-            unit, shares = self.edges.monomial(halves[k]), inverse(frame.basis)[k]
-            vectors.append({name: unit * share for name, share in zip(names, shares, strict=True) if share})
-        matrix = [[region.formula(polynomials[min(k, m), max(k, m)] / content) for m in used] for k in used]
-        scale = simplified(Formula(region, content, below) * self.edges.monomial(common))
-        return Squares(scale, vectors, matrix, frame.cone.layer)
+        self, obligation: Obligation, trace: Trace, values: Mapping[Column, Formula], constants: Mapping[str, Exact]
+    ) -> Iterator[Squares[Mapping[str, Formula]]]:
+        """Those of the proof of an obligation, once every number is known."""
+        region = self.edges.region
+        for frame in (f for f in self._entries if f.cone.obligation == obligation and f.cone.atoms):
+            entries = {}
+            for (k, m), row in self._scaled(frame):
+                total = sum((settled(entry, constants) * values[c] for c, entry in row.items()), region.formula(0))
+                entries[k, m] = entries[m, k] = simplified(total)
+            if not (used := sorted({k for (k, _), entry in entries.items() if entry})):
+                continue
+            below = _denominator(entries.values())
+            polynomials = {at: entry.over(below) for at, entry in entries.items()}
+            content = region.common_monomial(Polynomial((key, 1) for p in polynomials.values() for key in p.terms))
+            names, shares = [atom_name(trace, atom) for atom in frame.cone.atoms], inverse(frame.basis)
+            units = {k: self.edges.monomial(frame.halves[k]) for k in used}
+            vectors = [{name: units[k] * c for name, c in zip(names, shares[k], strict=True) if c} for k in used]
+            matrix = [[region.formula(polynomials[k, m] / content) for m in used] for k in used]
+            scale = simplified(Formula(region, content, below) * self.edges.monomial(frame.common))
+            yield Squares(scale, vectors, matrix, frame.cone.layer)
 
 
-@dataclass(frozen=True)
-class Expansion:
-    """`rows` gives each column in terms of the unknowns, and `units` the rough size of each unknown."""
-
-    rows: Mapping[Column, Row]
-    units: Mapping[Coefficient, float]
-    blocks: Sequence[Block]
-
-
-def _expand(row: Mapping[Key, Formula], meanings: Mapping[Key, Row]) -> Row:
+def _expand(row: Mapping[Any, Formula], meanings: Mapping[Any, Row]) -> Row:
     total: Row = {}
     for column, coefficient in row.items():
         for unknown, share in meanings[column].items():
@@ -183,23 +192,17 @@ def _expand(row: Mapping[Key, Formula], meanings: Mapping[Key, Row]) -> Row:
     return {unknown: simplified(entry) for unknown, entry in total.items() if entry}
 
 
-def _in_basis(frame: Frame) -> dict[tuple[int, int], Row]:
-    found, basis = {}, frame.basis
-    region = next(entry.region for row in frame.cone.entries.values() for entry in row.values())
-    for k, m in combinations_with_replacement(range(frame.cone.size), 2):
-        shares = {}
-        for i, j in frame.cone.entries:
-            shares[i, j] = region.formula(int(basis[i, k] * basis[j, m] + basis[j, k] * basis[i, m] * (i != j)))
-        found[k, m] = _expand({at: share for at, share in shares.items() if share}, frame.cone.entries)
-    return found
+def _lone(entries: Entries) -> list[Row]:
+    """Its entry on the diagonal, if it has no other."""
+    filled = [at for at, row in entries.items() if row]
+    return [entries[k, m] for k, m in filled if k == m and len(filled) == 1]
 
 
-def _lone_row(frame: Frame) -> Row | None:
-    """The one entry of a cone that is a function value, or the square of a single noise."""
-    if not all(atom.centred for atom in frame.cone.atoms):
-        return None
-    rows = {at: row for at, row in _in_basis(frame).items() if row}
-    return next((row for (k, m), row in rows.items() if k == m), None) if len(rows) == 1 else None
+def _cleared(entries: Entries, references: Sequence[Formula], magnitudes: Sequence[float]) -> PolynomialMatrix:
+    """Over one denominator."""
+    below = _denominator([*references, *(entry for row in entries.values() for entry in row.values())])
+    polynomials = {at: {unknown: entry.over(below) for unknown, entry in row.items()} for at, row in entries.items()}
+    return PolynomialMatrix(polynomials, [reference.over(below) for reference in references], magnitudes)
 
 
 def _ratio(entry: Formula, pivot: Formula) -> Formula | None:
@@ -212,17 +215,3 @@ def _ratio(entry: Formula, pivot: Formula) -> Formula | None:
 
 def _denominator(formulas: Iterable[Formula]) -> Counter[Polynomial]:
     return reduce(or_, (formula.below for formula in formulas), Counter())
-
-
-def _split(frame: Frame, factors: int) -> tuple[Powers, list[Powers]]:
-    """Powers with size_k ≈ common·half_k², where the first vector that is not null has half 0."""
-    known = [size.powers for size in frame.sizes if size]
-    common = known[0] if known else np.zeros(factors, dtype=int)
-    return common, [(size.powers - common) // 2 if size else common * 0 for size in frame.sizes]
-
-
-def _content(polynomials: Sequence[Polynomial], with_zero: frozenset[str]) -> Polynomial:
-    """The greatest positive monomial that divides all of them."""
-    names = set().union(*(p.free_symbols for p in polynomials)) - with_zero
-    least = {name: min(min(p.powers(name)) for p in polynomials) for name in names}
-    return Polynomial([(monomial(least), 1)])

@@ -11,7 +11,7 @@ from ...language.declarations import Ratio, Table
 from ...language.errors import InputError, Rejected
 from ..classes import advice_for
 from .frames import order
-from .potentials import Potentials
+from .potentials import offered
 from .proving import TheoremSearch, check_starting_point
 from .refusal import Unproved, refusal
 from .request import StartingPoint, Wanted, starting_point
@@ -42,9 +42,10 @@ def _searches(wanted: Wanted, start: StartingPoint) -> Iterator[TheoremSearch]:
     statement, linear = start.statement, start.statement.setting.linear
     richest_first = bool(statement.method.named(Ratio)) or not (linear or statement.claim.trace.samples)
     for guarantee in wanted.question.guarantees[: 1 if linear else None]:
-        offered = Potentials.offered(replace(statement, guarantee=guarantee), start.given, start.tied)
-        for potentials in offered[::-1] if richest_first else offered:
-            yield TheoremSearch(wanted, start, potentials)
+        theorems = offered(replace(statement, guarantee=guarantee), start.given, start.tied)
+        yield from (
+            TheoremSearch(wanted, start, theorem) for theorem in (theorems[::-1] if richest_first else theorems)
+        )
 
 
 def _steps_shrink_with_n(start: StartingPoint) -> bool:

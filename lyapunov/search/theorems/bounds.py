@@ -1,67 +1,74 @@
-"""Once the potential is known, the constants that compare it with Q: from below always, and from above at the start."""
+"""Once the potential is known: the constants that compare it with Q, and a short formula that bounds the cost."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 
 from ...classes.rules import Fact
 from ...guarantees.obligations import Kind, Obligation
+from ...kernel.algebra import Form
+from ...kernel.polynomials import Polynomial
+from ...proofs.ranged.cost import costs
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.statement import Evidence, Part, Statement
-from .constants import Objective
+from .constants import RateCost
 from .covering import Covered, Covering
-from .problem import RATES, Problem
-from .sampling import CornerSampler, Sampler
+from .potentials import RATES, Formulas, OpenTheorem
+from .sampling import CornerSampler, RangeSampler
 from .symbols import simplified
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Comparison(OpenTheorem):
+    """For one part of V: the largest `lower` with V ≥ lower·Q, or at the start the least `upper` with V ≤ upper·Q."""
+
+    part: Part
+    kind: Kind
+
+    def potential(self, values: Formulas, rates: Sequence[Formula]) -> tuple[list[Part], dict[str, Formula]]:
+        return [self.part], {"lower": rates[0]} | ({"upper": 1 / rates[0]} if self.kind is Kind.START else {})
+
+    def obligations(self, values: Formulas, rates: Sequence[Formula]) -> dict[Obligation, Form]:
+        return {key: form for key, form in super().obligations(values, rates).items() if key.kind is self.kind}
 
 
 def with_best_bounds(statement: Statement, slack: float) -> tuple[Statement, dict[Obligation, Evidence]]:
     """The parts of V have different orders in κ and n, so `upper` is a sum, with a term for each. It may not exist."""
-    bounds, arguments = dict(statement.bounds), {}
-    if lower := _best(_lower_bound(statement), slack):
-        bounds["lower"], arguments = lower.rates[0], dict(lower.arguments)
+    bounds, evidence = dict(statement.bounds), {}
+    if lower := _best(_Comparison(statement, part=statement.parts[0], kind=Kind.BOUND), slack):
+        bounds["lower"], evidence = lower.rates[0], dict(lower.evidence)
     starts = statement.claim.ledger.start
     parts = [part for part in statement.parts if any(starts[term].terms for term in part.weights)]
-    uppers = [found for part in parts if (found := _best(_upper_bound(statement, part), slack))]
+    uppers = [found for part in parts if (found := _best(_Comparison(statement, part=part, kind=Kind.START), slack))]
     if uppers and len(uppers) == len(parts):
         bounds["upper"] = simplified(sum((1 / found.rates[0] for found in uppers), statement.range.region.formula(0)))
-        for name in uppers[0].arguments:
-            arguments[name] = _added([found.arguments[name] for found in uppers])
-    return replace(statement, bounds=bounds), arguments
+        evidence |= {name: _added([found.evidence[name] for found in uppers]) for name in uppers[0].evidence}
+    return replace(statement, bounds=bounds), evidence
 
 
-def _added(arguments: list[Evidence]) -> Evidence:
+def _added(parts: list[Evidence]) -> Evidence:
     multipliers: dict[Fact, Formula] = {}
-    for argument in arguments:
-        for fact, multiplier in argument.multipliers.items():
-            multipliers[fact] = simplified(multiplier + multipliers.get(fact, 0))
-    return Evidence(multipliers, [block for argument in arguments for block in argument.squares])
+    for part in parts:
+        multipliers |= {fact: simplified(m + multipliers.get(fact, 0)) for fact, m in part.multipliers.items()}
+    return Evidence(multipliers, [block for part in parts for block in part.squares])
 
 
-def _best(problem: Problem, slack: float) -> Covered | None:
-    sampler = Sampler(problem, {})
-    one = problem.statement.range.region.formula(1)
+def _best(comparison: _Comparison, slack: float) -> Covered | None:
+    sampler, one = RangeSampler(comparison, {}), comparison.statement.range.region.formula(1)
     found = sampler.rate_order(one, one)
     corners = CornerSampler(sampler, [found]) if isinstance(found, Formula) else None
     if corners is None or not (factors := corners.best_factors()):
         return None
-    corners.thin([0.9 * factors[0]])
-    return Covering(corners, [0.9 * factors[0]], Objective({RATES[0]: 1.0}, slack=slack), {}).covered()
+    return Covering(corners, [0.9 * factors[0]], RateCost({RATES[0]: 1.0}, slack=slack)).covered()
 
 
-def _lower_bound(statement: Statement) -> Problem:
-    """The largest `lower` with V ≥ lower·Q."""
-    return Problem(
-        statement,
-        lambda _, rates: (statement.parts[:1], {"lower": rates[0]}),
-        covers=lambda obligation: obligation.kind is Kind.BOUND,
-    )
-
-
-def _upper_bound(statement: Statement, part: Part) -> Problem:
-    """The least `upper` with V_0 ≤ upper·Q_0, for one part of V."""
-    return Problem(
-        statement,
-        lambda _, rates: ([part], {**statement.bounds, "upper": 1 / rates[0]}),
-        covers=lambda obligation: obligation.kind is Kind.START,
-    )
+def cost_bound(statement: Statement) -> Formula:
+    """The cost is the largest of a few formulas. This takes the largest positive coefficient of each monomial."""
+    region, found = statement.range.region, [simplified(cost) for cost in costs(statement)]
+    if any(cost.below for cost in found):
+        return simplified(sum(found, region.formula(0)))
+    return region.formula(Polynomial(reduce(or_, (+Counter(cost.above.terms) for cost in found)).items()))

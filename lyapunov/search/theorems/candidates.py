@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 
 from ...classes.rules import Fact
-from ...guarantees.obligations import Kind, Obligation
-from ...kernel.algebra import Atom, Form, Value, Vector
+from ...guarantees.obligations import Kind
+from ...kernel.algebra import Form, Vector
 from ...language.declarations import Estimate, Probability, Snapshot, Table
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.statement import Statement
+from ..classes.visits import Visits
 from ..facts import visited_facts
 from ..terms import Terms, term_sets
 
@@ -17,14 +18,14 @@ from ..terms import Terms, term_sets
 _WEAKER = ("descent", "strong-convexity")
 
 
-def candidate_facts(statement: Statement, obligation: Obligation, forms: Sequence[Form]) -> list[Fact]:
+def candidate_facts(statement: Statement, kind: Kind, forms: Sequence[Form]) -> list[Fact]:
     """Those that a proof should keep come first."""
     setting = statement.setting
     facts = visited_facts(statement.claim.trace, setting, forms)
     pairs = [fact.at for fact in facts if fact.rule == "interpolation"]
     if setting.linear and setting.convex:
         weaker = [Fact(name, pair) for name in _WEAKER if name in setting.rules for pair in pairs]
-        facts = facts + weaker if obligation.kind is Kind.STEP else weaker + facts
+        facts = facts + weaker if kind is Kind.STEP else weaker + facts
     return list(dict.fromkeys(facts))
 
 
@@ -47,20 +48,8 @@ def memory_terms(statement: Statement) -> set[str]:
         after = [outcome.state[name] for outcome in trace.outcomes]
         if len({vector.key for vector in after if isinstance(vector, Vector)}) > 1:
             stale.add(name)
-    return {term for term, form in statement.claim.ledger.now.items() if _holds(form, stale)}
-
-
-def _holds(form: Form, names: Collection[str]) -> bool:
-    items = (item for key in form.terms for item in (key if isinstance(key, tuple) else (key,)))
-    return any(atom.name in names for item in items for atom in _atoms(item))
-
-
-def _atoms(item: Atom | Value) -> Iterator[Atom]:
-    if isinstance(item, Atom):
-        yield item
-    for point in item.at:
-        for atom in point.terms:
-            yield from _atoms(atom)
+    forms = statement.claim.ledger.now
+    return {term for term in forms if any(atom.name in stale for atom in Visits(trace, [forms[term]]).atoms)}
 
 
 def offered_terms(statement: Statement) -> list[Terms]:
@@ -79,14 +68,11 @@ def offered_terms(statement: Statement) -> list[Terms]:
     if setting.convex and ("convex-components" in setting.implied or not statement.claim.trace.samples):
         left_out |= {term for term in sets[0] if "gap(" in term}
     least = {term: freedom for term, freedom in sets[0].items() if term not in left_out}
-    return [least] * (setting.linear and least != sets[0]) + sets
+    return [least, *sets] if setting.linear and least != sets[0] else sets
 
 
 def _plainness(term: str) -> int:
-    return (
-        3 if is_inner_product(term) else 2 if "|grad" in term else int(term.startswith(("|", "gap", "smooth", "pen")))
-    )
-
-
-def is_inner_product(term: str) -> bool:
-    return term.startswith("<")
+    """A and B, and measures of noise, come first; then gaps and distances, gradients, and inner products."""
+    if term.startswith("<"):
+        return 3
+    return 2 if "|grad" in term else int(term.startswith(("|", "gap", "smooth_gap", "penalty_gap")))

@@ -5,13 +5,13 @@ be. So its order in κ and n can be read from the centres at two points, which a
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg.lapack import dgeqrf, dpotrf, dtrtri
 
-Array = NDArray[np.float64]
+from ..numerics.solver import Floats
+
 # This much of the identity is added to each matrix, since some directions are zero in every proof.
 TOLERANCE = 1e-12
 NEARLY_ZERO = 5e-10
@@ -20,36 +20,19 @@ PRICE = 0.1
 _SHORT_STEPS, _LONG_STEPS = np.linspace(0, 1, 32), np.linspace(0.6, 0.9, 4)
 
 
-@dataclass(frozen=True)
-class Inequalities:
-    """Σ u_k·matrix[k] ⪰ 0 for each matrix, scalars @ u ≥ 0, and u_k ≥ 0 unless it is signed."""
-
-    matrices: Sequence[Array]
-    scalars: Array
-    signed: NDArray[np.bool_]
-
-    def only(self, kept: NDArray[np.bool_]) -> "Inequalities":
-        """With the other unknowns at zero."""
-        matrices = []
-        for matrix in self.matrices:
-            used = np.flatnonzero(matrix[kept].any(axis=(0, 1)))
-            if len(used):
-                matrices.append(matrix[kept][:, used][:, :, used])
-        scalars = self.scalars[:, kept]
-        return Inequalities(matrices, scalars[scalars.any(axis=1)], self.signed[kept])
-
-
 class Barrier:
-    """A point at which the inequalities hold once `shift` times the identity is added. The unknown `fixed` is 1.
+    """A point u at which each Σ u_k·matrix[k] + shift·I is definite, with u_k + shift > 0 unless it is `signed`.
 
-    Its place among the variables is taken by the shift. The coefficients are kept in coordinates in which each matrix
-    is now the identity, so that eigenvalues twelve orders apart lose no accuracy.
+    The unknown `fixed` is 1, and its place among the variables is taken by the shift. The coefficients are kept in
+    coordinates in which each matrix is now the identity, so that eigenvalues twelve orders apart lose no accuracy.
     """
 
-    def __init__(self, inequalities: Inequalities, fixed: int) -> None:
-        self._fixed, self._original = fixed, inequalities.matrices
-        unsigned = ~inequalities.signed & (np.arange(len(inequalities.signed)) != fixed)
-        self._original_scalars = np.vstack([inequalities.scalars, np.eye(len(unsigned))[unsigned]])
+    def __init__(self, matrices: Sequence[Floats], signed: NDArray[np.bool_], fixed: int) -> None:
+        matrices = [matrix[:, used][:, :, used] for matrix in matrices if (used := matrix.any(axis=(0, 1))).any()]
+        self._fixed, self._original = fixed, [matrix for matrix in matrices if matrix.shape[1] > 1]
+        unsigned = ~signed & (np.arange(len(signed)) != fixed)
+        scalars = [matrix[:, 0, 0] for matrix in matrices if matrix.shape[1] == 1]
+        self._original_scalars = np.vstack([*scalars, np.eye(len(signed))[unsigned]])
         # Σ traces is positive wherever the inequalities hold, and bounds the signed unknowns too.
         self._traces = self._original_scalars.sum(axis=0) + sum(np.einsum("kii->k", m) for m in self._original)
         self._order = len(self._original_scalars) + sum(matrix.shape[1] for matrix in self._original)
@@ -75,11 +58,11 @@ class Barrier:
             self._matrices.append(_whitened(shifted, value + shift * shifted[self._fixed]))
 
     @property
-    def values(self) -> Array:
+    def values(self) -> Floats:
         return np.where(np.arange(len(self._point)) == self._fixed, 1.0, self._point)
 
     @property
-    def sizes(self) -> Array:
+    def sizes(self) -> Floats:
         """Each unknown's size, with how far it can move: a signed one may be near zero by chance."""
         return np.abs(self.values) + self._radii
 
@@ -103,8 +86,7 @@ class Barrier:
                 if shift <= enough and shift * cost[self._fixed] <= self._order:
                     return True
                 if shift * cost[self._fixed] > 1e4 * self._order:
-                    # That is far more than the duality gap.
-                    return False
+                    return False  # that is far more than the duality gap
                 cost[self._fixed] *= 30
                 if shift > 1e4 * self._tolerance:
                     self._whiten()
@@ -116,16 +98,16 @@ class Barrier:
             if self._step(self._traces * 1e-12, moving) < 1e-3:
                 return
 
-    def _step(self, cost: Array, moving: NDArray[np.bool_]) -> float:
+    def _step(self, cost: Floats, moving: NDArray[np.bool_]) -> float:
         """One step on cost·u − Σ log det, with a line search. Returns Newton's decrement."""
         rows = np.vstack([self._scalars, *(matrix.reshape(len(matrix), -1).T for matrix in self._matrices)])
-        pull = self._scalars.sum(axis=0) + sum(np.einsum("kii->k", matrix) for matrix in self._matrices) - cost
+        descent = self._scalars.sum(axis=0) + sum(np.einsum("kii->k", matrix) for matrix in self._matrices) - cost
         norms = np.linalg.norm(rows[:, moving], axis=0) + 1e-300
         triangle = dgeqrf(np.vstack([rows[:, moving] / norms, 1e-14 * np.eye(len(norms))]))[0]
         inverse = np.triu(dtrtri(triangle[: len(norms)])[0]) / norms[:, None]
-        whitened_pull = inverse.T @ pull[moving]
+        whitened_descent = inverse.T @ descent[moving]
         direction = np.zeros(len(cost))
-        direction[moving], self._radii[moving] = inverse @ whitened_pull, np.linalg.norm(inverse, axis=1)
+        direction[moving], self._radii[moving] = inverse @ whitened_descent, np.linalg.norm(inverse, axis=1)
         changes = [np.einsum("k,kij->ij", direction, matrix) for matrix in self._matrices]
         scalar_changes = self._scalars @ direction
         length = _best_length(
@@ -139,16 +121,16 @@ class Barrier:
             _whitened(matrix, np.eye(len(change)) + length * change)
             for matrix, change in zip(self._matrices, changes, strict=True)
         ]
-        return float(np.linalg.norm(whitened_pull))
+        return float(np.linalg.norm(whitened_descent))
 
 
-def _whitened(matrix: Array, value: Array) -> Array:
+def _whitened(matrix: Floats, value: Floats) -> Floats:
     inverse = dtrtri(dpotrf(value, lower=True)[0], lower=True)[0]
-    whitened: Array = inverse @ matrix @ inverse.T
+    whitened: Floats = inverse @ matrix @ inverse.T
     return (whitened + whitened.transpose(0, 2, 1)) / 2
 
 
-def _best_length(changes: Array, cost: float) -> float:
+def _best_length(changes: Floats, cost: float) -> float:
     """Roughly minimises cost·s − Σ log(1 + s·change)."""
     longest = 1 / max(-changes.min(), 1e-3)
     shortest = 0.1 / (1 + np.abs(changes).max())

@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
 from ...guarantees.obligations import Obligation
-from ...kernel.algebra import Atom, Form, Value
+from ...kernel.algebra import Atom, Form, Key, Value
 from ...kernel.polynomials import Polynomial
 from ...kernel.prover import layers
 from ...proofs.ranged.formulas import Formula, Region
-from .centre import Array, Inequalities
+from ..numerics.solver import Floats
+from ..unknowns import LOWER, ONE, Column
+from .centre import Barrier
+from .potentials import Forms, OpenTheorem
 
-Column = Hashable
 Row = dict[Column, Formula]  # a sum of unknowns, each times a formula
 Point = Mapping[str, float]
 
 
 @dataclass(frozen=True, eq=False)
-class Cone:
-    """A matrix that must be semidefinite: that of some atoms, or with none, the coefficient of one value.
+class FormulaMatrix:
+    """One that must be semidefinite: that of some atoms, or with none, the coefficient of one value.
 
     `entries` holds the upper triangle. With a `layer`, it is the matrix of what that sample reveals of the atoms.
     """
@@ -37,20 +39,18 @@ class Cone:
         return len(self.atoms) or 1
 
 
-def cones_of(obligation: Obligation, forms: Mapping[Column, Form], region: Region) -> Iterator[Cone]:
+def _cones_of(obligation: Obligation, forms: Mapping[Column, Form], region: Region) -> Iterator[FormulaMatrix]:
     """What makes Σ unknown·form non-negative."""
-    rows: dict[Value | tuple[Atom, Atom], Row] = {}
+    rows: dict[Key, Row] = {}
     for column, form in forms.items():
         for key, coefficient in form.terms.items():
             share = Fraction(1, 2) if isinstance(key, tuple) and key[0] is not key[1] else 1
             rows.setdefault(key, {})[column] = region.formula(coefficient * share)
-    yield from (Cone(obligation, {(0, 0): row}) for key, row in rows.items() if isinstance(key, Value))
+    yield from (FormulaMatrix(obligation, {(0, 0): row}) for key, row in rows.items() if isinstance(key, Value))
     atoms = sorted({atom for key in rows if isinstance(key, tuple) for atom in key}, key=lambda atom: atom.index)
     for layer, members in _groups(atoms):
-        entries: dict[tuple[int, int], Row] = {}
-        for j, second in enumerate(members):
-            entries |= {(i, j): rows[a, second] for i, a in enumerate(members[: j + 1]) if (a, second) in rows}
-        yield Cone(obligation, entries, tuple(members), layer)
+        entries = {(i, j): rows[a, b] for j, b in enumerate(members) for i, a in enumerate(members) if (a, b) in rows}
+        yield FormulaMatrix(obligation, entries, tuple(members), layer)
 
 
 def _groups(atoms: Sequence[Atom]) -> Iterator[tuple[int | None, list[Atom]]]:
@@ -66,9 +66,11 @@ def _groups(atoms: Sequence[Atom]) -> Iterator[tuple[int | None, list[Atom]]]:
 class Evaluator:
     """The cones in floats, at any point."""
 
-    def __init__(self, cones: Sequence[Cone], columns: Sequence[Column], signed: set[Column]) -> None:
-        self.cones, self.columns = cones, list(columns)
-        self._signed = np.array([column in signed for column in columns])
+    def __init__(self, theorem: OpenTheorem, forms: Forms) -> None:
+        region, used = theorem.statement.range.region, [column for found in forms.values() for column in found]
+        self.cones = cones = [cone for item in forms.items() for cone in _cones_of(*item, region)]
+        self.columns = columns = [c for c in dict.fromkeys([ONE, *theorem.shapes, LOWER, *used]) if c in used]
+        self._signed = np.array([column in theorem.signed for column in columns])
         self._starts = np.cumsum([0, *(len(columns) * cone.size**2 for cone in cones)])
         place = {column: k for k, column in enumerate(columns)}
         factors: dict[str | Polynomial, int] = {}
@@ -86,23 +88,20 @@ class Evaluator:
         for term, found in enumerate(powers):
             self._powers[term, list(found)] = list(found.values())
 
-    def matrices(self, point: Point) -> list[Array]:
+    def matrices(self, point: Point) -> list[Floats]:
         """For each cone, one matrix for each unknown."""
         bases = [point[factor] if isinstance(factor, str) else value_at(factor, point) for factor in self._factors]
         terms = self._coefficients * np.prod(np.array(bases) ** self._powers, axis=1)
         flat, sizes = (np.bincount(self._slots, parts, self._starts[-1]) for parts in (terms, np.abs(terms)))
         flat[np.abs(flat) < 1e-15 * sizes] = 0  # terms that cancel at this point
-        found: list[Array] = []
-        for cone, part in zip(self.cones, np.split(flat, self._starts[1:-1]), strict=True):
-            upper = part.reshape(-1, cone.size, cone.size).astype(float)
-            found.append(upper + np.triu(upper, 1).transpose(0, 2, 1))
-        return found
+        parts = zip(self.cones, np.split(flat.astype(float), self._starts[1:-1]), strict=True)
+        uppers = (part.reshape(-1, cone.size, cone.size) for cone, part in parts)
+        return [upper + np.triu(upper, 1).transpose(0, 2, 1) for upper in uppers]
 
-    def inequalities(self, point: Point) -> Inequalities:
-        matrices = self.matrices(point)
-        scalars = np.array([matrix[:, 0, 0] for matrix in matrices if matrix.shape[1] == 1])
-        larger = [matrix for matrix in matrices if matrix.shape[1] > 1]
-        return Inequalities(larger, scalars.reshape(-1, len(self.columns)), self._signed)
+    def barrier(self, point: Point, fixed: Column, without: Collection[Column] = ()) -> Barrier:
+        kept = np.array([column not in without for column in self.columns])
+        place = int(kept[: self.columns.index(fixed)].sum())
+        return Barrier([matrix[kept] for matrix in self.matrices(point)], self._signed[kept], place)
 
 
 def value_at(number: Polynomial | Formula, point: Point) -> float:

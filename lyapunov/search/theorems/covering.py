@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import cast
+from typing import NamedTuple
 
 from ...guarantees.obligations import Obligation
 from ...kernel.algebra import combine
@@ -13,12 +12,13 @@ from ...kernel.prover import prove
 from ...language.errors import Rejected
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.statement import Evidence
-from .ansatz import Ansatz, Coefficient, Expansion
-from .cones import Column, Evaluator, Point
-from .constants import FIRST_RADII, Exacts, Objective, round_steps, round_unknowns, rounded_rates, tune
+from ..unknowns import LOWER, Multiplier
+from .ansatz import Ansatz
+from .cones import Evaluator, Point
+from .constants import FIRST_RADII, Exacts, RateCost, round_steps, round_unknowns, rounded_rates, tune
 from .frames import measure
-from .problem import LOWER, Multiplier
-from .program import Program, Solution
+from .potentials import Formulas
+from .program import RangeProgram, RangeSolution
 from .sampling import CornerSampler
 from .symbols import settled, simplified
 from .tilting import Tilt
@@ -27,97 +27,88 @@ from .tilting import Tilt
 DEGREES = ((0, 0), (0, 1), (1, 1), (1, 2))
 
 
-@dataclass(frozen=True)
-class Covered:
+class Covered(NamedTuple):
     """The constants of the steps, the rates, each weight, and the checked proof of each obligation."""
 
     constants: Exacts
     rates: Sequence[Formula]
-    values: Mapping[Column, Formula]
-    arguments: Mapping[Obligation, Evidence]
+    values: Formulas
+    evidence: Mapping[Obligation, Evidence]
 
 
 class Covering:
-    """`factors` are constants for the rates with which every corner of the range has a proof."""
+    """It keeps the terms and facts that the corners need with these `factors` on the orders of their rates.
+
+    With no `aim` nothing is tuned: the rates are just those orders, and the steps have the constants `exact`.
+    """
 
     def __init__(
-        self, corners: CornerSampler, factors: Sequence[float], aim: Objective, exact: Mapping[str, Fraction]
+        self, corners: CornerSampler, factors: Sequence[float], aim: RateCost | None, exact: Exacts | None = None
     ) -> None:
-        sampler = corners.sampler
-        self._problem, self._aim, self._edges, self._exact = sampler.problem, aim, sampler.edges, dict(exact)
-        scope = self._problem.statement.range
-        self._rates = [scope.variable(name) * o for name, o in zip(self._problem.rates, corners.orders, strict=True)]
-        self._forms = self._problem.forms(self._rates, sampler.columns)
-        self._start = {**sampler.constants, **dict(zip(self._problem.rates, factors, strict=True))}
-        self._columns = [c for c in sampler.columns if any(c in found for found in self._forms.values())]
+        corners.thin(factors)
+        sampler, names = corners.sampler, corners.sampler.theorem.rates
+        self._theorem, self._aim, self._edges = sampler.theorem, aim or RateCost({}), sampler.edges
+        self._exact = dict.fromkeys(names, Fraction(1)) | (exact or {})
+        self._statement = self._theorem.statement
+        self._rates = [self._statement.range.variable(name) * o for name, o in zip(names, corners.orders, strict=True)]
+        self._forms = self._theorem.forms(self._rates, sampler.columns)
+        self._start = {**sampler.constants, **dict(zip(names, factors if aim else [1.0] * len(names), strict=True))}
 
     def covered(self) -> Covered | None:
-        statement = self._problem.statement
-        tilted = Tilt(statement, active=True)
-        return self._covered(Tilt(statement, active=False)) or (self._covered(tilted) if tilted.states else None)
+        return next(filter(None, map(self._covered, Tilt.choices(self._statement))), None)
 
     def _covered(self, tilt: Tilt) -> Covered | None:
-        forms = {name: {c: tilt.forward(form) for c, form in found.items()} for name, found in self._forms.items()}
-        anchor = next(column for column in self._columns if column != LOWER)
-        evaluator = Evaluator(self._problem.cones(forms), self._columns, set(self._problem.signed))
-        inside = self._scaled(0.7, 1.0) if self._aim.rates else self._start
-        measured = measure(evaluator, anchor, self._edges, inside, self._rates)
+        forms = {key: {c: tilt.forward(form) for c, form in found.items()} for key, found in self._forms.items()}
+        evaluator = Evaluator(self._theorem, forms)
+        anchor = next(column for column in evaluator.columns if column != LOWER)
+        measured = measure(evaluator, anchor, self._edges, self._scaled(0.7, 1.0), self._rates)
         if measured is None:
             return None
-        ansatz = Ansatz(self._edges, *measured, anchor)
-        for expansion, program, solution in self._tuned(ansatz):
-            solution, steps = round_steps(program, solution, self._aim)
-            tried = []
-            for rates in rounded_rates(solution, self._aim):
-                constants = self._exact | steps | rates
-                if rates not in tried and (found := self._rounded(ansatz, expansion, program, constants, tilt)):
+        ansatz = Ansatz(self._edges, *measured, anchor, self._theorem.signed)
+        for program, tuned in self._tuned(ansatz):
+            solution, steps = round_steps(program, tuned, self._aim)
+            for rates in rounded_rates(solution.constants, self._aim):
+                if found := self._rounded(ansatz, program, self._exact | steps | rates, tilt):
                     return found
-                tried.append(rates)
         return None
 
     def _scaled(self, of_rates: float, of_steps: float) -> Point:
         shares = dict.fromkeys(self._aim.rates, of_rates) | dict.fromkeys(self._aim.steps, of_steps)
         return {name: value * shares.get(name, 1.0) for name, value in self._start.items()}
 
-    def _tuned(self, ansatz: Ansatz) -> Iterator[tuple[Expansion, Program, Solution]]:
+    def _tuned(self, ansatz: Ansatz) -> Iterator[tuple[RangeProgram, RangeSolution]]:
         """The best first, unless a lower degree comes close."""
-        found = []
+        found, aim = [], self._aim
         for index, degrees in enumerate(DEGREES):
-            expansion = ansatz.expand(*degrees)
-            program = Program(expansion, self._edges, ansatz.anchor, list(self._problem.signed))
+            program = RangeProgram(ansatz.expand(*degrees))
             starts = (program.with_margin(self._scaled(*shares)) for shares in ((0.5, 1.0), (0.02, 0.3)))
             if start := next(filter(None, starts), None):
-                tuned = tune(program, start, self._aim, self._aim.steps, FIRST_RADII)
-                cost = self._aim.cost(tuned.constants)
-                found.append((cost * (1 + 2 * self._aim.slack) ** index, index, expansion, program, tuned))
-            good_enough = bool(found) and min(found)[0] <= self._aim.cost(self._start) * (1.5 if index else 0.9)
-            if good_enough or index == len(DEGREES) - 1:
+                tuned = tune(program, start, aim, aim.steps, FIRST_RADII)
+                found.append((aim.cost(tuned.constants) * (1 + 2 * aim.slack) ** index, index, program, tuned))
+            good_enough = found and min(found)[0] <= aim.cost(self._start) * (1.5 if index else 0.9)
+            if good_enough or degrees == DEGREES[-1]:
                 yield from (entry[2:] for entry in sorted(found))
                 found = []
 
-    def _rounded(
-        self, ansatz: Ansatz, expansion: Expansion, program: Program, constants: Exacts, tilt: Tilt
-    ) -> Covered | None:
+    def _rounded(self, ansatz: Ansatz, program: RangeProgram, constants: Exacts, tilt: Tilt) -> Covered | None:
         numbers = round_unknowns(program, constants)
         if numbers is None:
             return None
-        statement, values = self._problem.statement, {}
-        region, trace = statement.range.region, statement.claim.trace
-        for column, row in expansion.rows.items():
-            parts = (settled(share, constants) * numbers[cast(Coefficient, unknown)] for unknown, share in row.items())
+        region, trace, values, evidence = self._edges.region, self._statement.claim.trace, {}, {}
+        for column, row in program.expansion.rows.items():
+            parts = (settled(share, constants) * numbers[unknown] for unknown, share in row.items())
             values[column] = simplified(sum(parts, region.formula(0)))
         if LOWER in values and not region.is_positive(values[LOWER]):
             return None
-        arguments = {}
-        for name, forms in self._forms.items():
-            blocks = [ansatz.squares(f, trace, values, constants) for f in ansatz.frames if f.cone.obligation == name]
+        for obligation, forms in self._forms.items():
             multipliers = {c.fact: values[c] for c in forms if isinstance(c, Multiplier) and values[c]}
-            arguments[name] = Evidence(multipliers, [tilt.back(block) for block in blocks if block])
+            squares = [tilt.back(block) for block in ansatz.squares(obligation, trace, values, constants)]
+            evidence[obligation] = Evidence(multipliers, squares)
             exact = {c: form.map(lambda entry: settled(region.formula(entry), constants)) for c, form in forms.items()}
             claim = combine((values[c], form) for c, form in exact.items() if not isinstance(c, Multiplier))
             facts = {c.fact: -form for c, form in exact.items() if isinstance(c, Multiplier)}
             try:
-                prove(region, claim, multipliers, facts, arguments[name].squares_in(statement.claim))
+                prove(region, claim, multipliers, facts, evidence[obligation].squares_in(self._statement.claim))
             except Rejected:
                 return None
-        return Covered(constants, [settled(rate, constants) for rate in self._rates], values, arguments)
+        return Covered(constants, [settled(rate, constants) for rate in self._rates], values, evidence)

@@ -10,14 +10,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, product
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...kernel.polynomials import Monomial, Polynomial
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula, Region
-from .centre import TOLERANCE, Array, Barrier
-from .cones import Column, Cone, Evaluator, Point, value_at
+from ..numerics.solver import Floats
+from ..unknowns import Column
+from .centre import TOLERANCE
+from .cones import Evaluator, FormulaMatrix, Point, value_at
 
 Curve = Mapping[str, int]  # the power of a small number by which each variable is multiplied
 Powers = NDArray[np.int_]
@@ -57,15 +60,16 @@ class Edges:
         small = 1.0 if SMOOTHNESS in curve else max(1 / 64, 1e-5 ** (1 / steepness))
         return [middle | {name: middle[name] * s**power for name, power in curve.items()} for s in (small, small / 2)]
 
-    def powers(self, sizes: Sequence[float] | Array) -> Powers:
+    def powers(self, sizes: Sequence[float] | Floats) -> Powers:
         """The power of each factor, from the sizes at each curve's pair of points."""
         logs = np.log2(np.maximum(sizes, 1e-300))
-        found: Powers = np.rint(self._inverse @ np.rint(logs[0::2] - logs[1::2])).astype(int)
-        return found
+        return self._of_orders(np.rint(logs[0::2] - logs[1::2]))
 
     def powers_of(self, formula: Formula) -> Powers:
-        found: Powers = np.rint(self._inverse @ [order(formula, curve) for curve in self.curves]).astype(int)
-        return found
+        return self._of_orders([order(formula, curve) for curve in self.curves])
+
+    def _of_orders(self, orders: Sequence[int] | Floats) -> Powers:
+        return np.array(np.rint(self._inverse @ orders), dtype=int)
 
     def monomial(self, powers: Powers) -> Formula:
         parts = (self.region.formula(factor) ** int(p) for factor, p in zip(self.factors, powers, strict=True))
@@ -85,8 +89,7 @@ def order(formula: Formula, curve: Curve) -> int:
     return above - sum(below)
 
 
-@dataclass(frozen=True)
-class Size:
+class Size(NamedTuple):
     """Roughly magnitude·monomial."""
 
     powers: Powers
@@ -94,32 +97,34 @@ class Size:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class ScaledBasis:
     """A cone's atoms as combinations of new vectors: column k of `basis` holds the share of vector k in each.
 
     `sizes` are those of the diagonal in that basis, and None where every proof leaves a zero.
     """
 
-    cone: Cone
+    cone: FormulaMatrix
     basis: Powers
     sizes: Sequence[Size | None]
+    common: Powers  # the size of vector k is about common·halves[k]², where the first that is not null has half 0
+    halves: Sequence[Powers]
 
 
 def measure(
     evaluator: Evaluator, anchor: Column, edges: Edges, constants: Point, rates: Sequence[Formula]
-) -> tuple[dict[Column, Size], list[Frame]] | None:
+) -> tuple[dict[Column, Size], list[ScaledBasis]] | None:
     """The sizes of the unknowns when `anchor` is 1, and each cone's frame; None if some point has no proof."""
     points = [{**point, **constants} for curve in edges.curves for point in edges.pair(curve, rates)]
     unknowns, remainders = [], []
     for point in points:
-        barrier = Barrier(evaluator.inequalities(point), evaluator.columns.index(anchor))
+        barrier = evaluator.barrier(point, anchor)
         if not barrier.reach_feasibility(enough=50 * TOLERANCE):
             return None
         barrier.reach_centre()
         unknowns.append(barrier.sizes)
         remainders.append([np.tensordot(barrier.values, matrix, 1) for matrix in evaluator.matrices(point)])
 
-    def size(observed: Array) -> Size:
+    def size(observed: Floats) -> Size:
         powers = edges.powers(observed)
         monomial = edges.monomial(powers)
         ratios = [max(value, 1e-300) / value_at(monomial, p) for value, p in zip(observed, points, strict=True)]
@@ -129,16 +134,19 @@ def measure(
     for cone, matrices in zip(evaluator.cones, zip(*remainders, strict=True), strict=True):
         basis = _basis(np.array(matrices))
         diagonals = np.einsum("ik,pij,jk->kp", basis, np.array(matrices), basis)
-        frames.append(Frame(cone, basis, [None if _is_null(found) else size(found) for found in diagonals]))
+        sizes = [None if _is_null(found) else size(found) for found in diagonals]
+        common = next((found.powers for found in sizes if found), np.zeros(len(edges.factors), dtype=int))
+        halves = [(found.powers - common) // 2 if found else common * 0 for found in sizes]
+        frames.append(ScaledBasis(cone, basis, sizes, common, halves))
     return dict(zip(evaluator.columns, map(size, np.transpose(unknowns)), strict=True)), frames
 
 
-def _is_null(diagonal: Array) -> bool:
+def _is_null(diagonal: Floats) -> bool:
     """Judged at the first point, which is in the middle of the range."""
     return bool(diagonal[0] < 1e4 * TOLERANCE)
 
 
-def _basis(matrices: Array) -> Powers:
+def _basis(matrices: Floats) -> Powers:
     """Sums and differences of atoms that make the diagonal as small as it can be, so that no large terms cancel.
 
     A direction replaces a single atom only if that gains much, and joins only atoms that scale alike with L.

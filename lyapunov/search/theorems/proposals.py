@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from math import log
+from math import log, prod
 
-from ...language.declarations import Ratio
+from ...language.declarations import Ratio, Step
 from ...language.numbers import Exact
 from ..failures import Infeasible
 from ..question import Question
@@ -19,30 +18,21 @@ OTHER = {"kappa": 10**4, "n": 4096}
 QuestionAt = Callable[[Mapping[str, Exact]], Question]
 
 
-@dataclass(frozen=True)
-class Proposal:
-    """A step is factor·κ^a·n^b/L, and a ratio is 1 − factor·κ^a·n^b. Any other parameter has no L."""
+def propose(names: list[str], sizes: list[str], question_at: QuestionAt) -> Iterator[tuple[str, str, float]]:
+    """Each name, with a formula in which `_name` is a constant factor, and the value of that.
 
-    factor: float
-    exponents: Mapping[str, Fraction]
-
-
-def propose(names: list[str], sizes: list[str], question_at: QuestionAt) -> dict[str, Proposal]:
-    """`sizes` lists which of kappa and n the problem has."""
+    A step is factor·κ^a·n^b/L, and a ratio is 1 − factor·κ^a·n^b. `sizes` lists which of kappa and n the problem has.
+    """
     base = {size: BASE[size] for size in sizes}
-    tuned = _tuned(names, base, question_at)
-    exponents: dict[str, dict[str, Fraction]] = {name: {} for name in names}
-    for size in sizes:
-        moved = _tuned(names, base | {size: OTHER[size]}, question_at)
-        for name in names:
-            exponents[name][size] = _plain(log(moved[name] / tuned[name]) / log(OTHER[size] / BASE[size]))
-    found = {}
+    tuned, kinds = _tuned(names, base, question_at), question_at(base).method.parameters
+    moved = {size: _tuned(names, base | {size: OTHER[size]}, question_at) for size in sizes}
     for name in names:
-        factor = tuned[name]
-        for size, exponent in exponents[name].items():
-            factor /= base[size] ** float(exponent)
-        found[name] = Proposal(factor, exponents[name])
-    return found
+        powers = {size: _plain(log(moved[size][name] / tuned[name], OTHER[size] / BASE[size])) for size in sizes}
+        order = "*".join([f"_{name}", *(f"{size}^({power})" for size, power in powers.items())])
+        text = (
+            f"{order}/L" if isinstance(kinds[name], Step) else f"1-{order}" if isinstance(kinds[name], Ratio) else order
+        )
+        yield name, text, tuned[name] / prod(BASE[size] ** float(power) for size, power in powers.items())
 
 
 def _tuned(names: list[str], sizes: Mapping[str, int], question_at: QuestionAt) -> dict[str, float]:
@@ -51,11 +41,10 @@ def _tuned(names: list[str], sizes: Mapping[str, int], question_at: QuestionAt) 
     if tuned is None:
         place = ", ".join(f"{size} = {value}" for size, value in sizes.items()) or "L = 1"
         raise Infeasible(f"no theorem found: no values of {', '.join(names)} were found to have a proof at {place}")
-    is_ratio = {name: isinstance(question.method.parameters.get(name), Ratio) for name in names}
-    return {name: float(1 - tuned[name] if is_ratio[name] else tuned[name]) for name in names}
+    return {name: float(1 - tuned[name] if name in question.method.named(Ratio) else tuned[name]) for name in names}
 
 
 def _plain(exponent: float) -> Fraction:
     """The nearest half or third that is not positive, with a preference for whole numbers."""
     candidates = [Fraction(-k, d) for d in (1, 2, 3) for k in range(6 * d)]
-    return min(candidates, key=lambda c: abs(c - exponent) + 0.06 * (c.denominator > 1))
+    return min(candidates, key=lambda c: abs(c - exponent) + (0.06 if c.denominator > 1 else 0))

@@ -13,18 +13,16 @@ from ...checker.theorems import check_question
 from ...language.errors import InputError, Rejected
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula
 from ...proofs.ranged.statement import Evidence, Statement
-from .bounds import with_best_bounds
+from .bounds import cost_bound, with_best_bounds
 from .candidates import memory_terms, refresh_rate
 from .cones import value_at
-from .constants import Objective
-from .cost import cost_bound
+from .constants import RateCost
 from .covering import Covered, Covering
 from .frames import order
-from .potentials import Potentials
-from .problem import RATES
+from .potentials import RATES, OpenTheorem
 from .refusal import Unproved
 from .request import StartingPoint, Wanted
-from .sampling import CornerSampler, Sampler
+from .sampling import CornerSampler, RangeSampler
 from .symbols import settled
 
 SLACK = 0.02
@@ -35,8 +33,9 @@ SHRINKINGS = (1.0, 0.7, 0.5, 0.3, 0.1, 0.03)
 
 def check_starting_point(start: StartingPoint) -> None:
     """Raise InputError unless the checker would take the question, whatever the constant factors of the steps."""
+    halves = dict.fromkeys(start.factors, Fraction(1, 2))
     try:
-        check_question(start.statement if not start.factors else _settled(start.statement, _halves(start)))
+        check_question(_settled(start.statement, halves))
     except Rejected as error:
         raise InputError(str(error)) from None
 
@@ -48,87 +47,76 @@ def _guess(statement: Statement, start: StartingPoint) -> Formula:
     return max(steps, key=lambda step: order(step, {"kappa": 1, "n": 1})) * symbols.get("mu", 1)
 
 
-def _halves(start: StartingPoint) -> dict[str, Fraction]:
-    return dict.fromkeys(start.factors, Fraction(1, 2))
-
-
 def _settled(statement: Statement, constants: Mapping[str, Fraction]) -> Statement:
     return replace(statement, parameters={name: settled(f, constants) for name, f in statement.parameters.items()})
 
 
 class TheoremSearch:
-    def __init__(self, wanted: Wanted, start: StartingPoint, potentials: Potentials) -> None:
-        self._start, self._potentials, self._say = start, potentials, wanted.progress
-        self._statement, self._short = potentials.statement, wanted.question.short
+    def __init__(self, wanted: Wanted, start: StartingPoint, theorem: OpenTheorem) -> None:
+        self._start, self._theorem, self._say = start, theorem, wanted.progress
+        self._statement = theorem.statement
         self._guess = _guess(self._statement, start)
-        refresh = refresh_rate(self._statement) if self._statement.setting.linear else None
+        self._refresh = refresh_rate(self._statement) if self._statement.setting.linear else None
         # The order that a rate has even if the memory holds it back.
-        self._least = settled(self._guess * (refresh or 1), dict.fromkeys(start.factors, 1))
-        self._slack = SLACK if self._short is None else float(self._short) / 2
+        self._least = settled(self._guess * (self._refresh or 1), dict.fromkeys(start.factors, 1))
+        self._slack = float(wanted.question.short or 2 * SLACK) / 2
 
     def theorem(self) -> Theorem:
         """Raises Unproved if there is none."""
-        for potentials, corners, factors in self._given_rates() if self._start.rates else self._searched_rates():
+        for corners, factors in self._given_rates() if self._start.rates else self._searched_rates():
             # With more of the rate to spare, fewer terms are kept, and their sizes are more often monomials.
             for share in (1.0,) if self._start.rates else (1 - 2 * self._slack, 0.7, 0.3):
                 if covered := self._cover(corners, [factor * share for factor in factors]):
-                    return self._checked_theorem(potentials, self._tight(corners, covered) or covered)
+                    return self._checked_theorem(corners.sampler.theorem, self._tight(corners, covered) or covered)
         raise Unproved([])
 
-    def _given_rates(self) -> Iterator[tuple[Potentials, CornerSampler, Sequence[float]]]:
+    def _given_rates(self) -> Iterator[tuple[CornerSampler, Sequence[float]]]:
         rates = sorted(self._start.rates, key=lambda rate: -order(rate, {"kappa": 1}))
         rates = rates if self._statement.setting.linear else [1 / rates[0]]
         self._say("trying the rate at the corners of the range")
-        single = CornerSampler(Sampler(self._potentials.problem(), {}), rates)
-        least = [(point, min(value_at(rate, point) for rate in rates)) for point in single.sampler.corners(rates)]
-        if failures := [point for point, rate in least if not single.sampler.holds(point, [rate])]:
+        single = RangeSampler(self._theorem, {})
+        least = [(point, min(value_at(rate, point) for rate in rates)) for point in single.corners(rates)]
+        if failures := [point for point, rate in least if not single.holds(point, [rate])]:
             raise Unproved(failures)
-        potentials = replace(self._potentials, split=len(rates) > 1)
-        corners = CornerSampler(Sampler(potentials.problem(), {}), rates) if potentials.split else single
+        corners = CornerSampler(RangeSampler(replace(self._theorem, rates=RATES), {}) if rates[1:] else single, rates)
         # Facts that only just give the rate at the corners may not give it between them, so first keep more.
-        offered = list(corners.sampler.columns)
         for factors in ([share] * len(rates) for share in (1.3, 1.05, 1.0)):
-            corners.sampler.columns = list(offered)
+            corners.sampler.dropped = frozenset()
             if not corners.failure(factors):
-                yield potentials, corners, factors
+                yield corners, factors
 
-    def _searched_rates(self) -> Iterator[tuple[Potentials, CornerSampler, Sequence[float]]]:
+    def _searched_rates(self) -> Iterator[tuple[CornerSampler, Sequence[float]]]:
         """Two rates where the memory may be the slower part, and failing that one."""
         self._say("reading the order of the rate")
-        sampler = self._admitted(Sampler(self._potentials.problem(), self._start.factors))
-        rate = sampler.rate_order(self._guess, self._least)
+        sampler = self._admitted(RangeSampler(self._theorem, {}))
+        rate, edges = sampler.rate_order(self._guess, self._least), sampler.edges
         if not isinstance(rate, Formula):
             raise Unproved([{**rate, **sampler.constants}])
-        refresh, choices = refresh_rate(self._statement), [(self._potentials, sampler, [rate])]
-        if refresh and self._statement.setting.linear and memory_terms(self._statement):
-            edges, potentials = sampler.edges, replace(self._potentials, split=True)
-            memory = edges.monomial(edges.powers_of(refresh))
+        choices = [CornerSampler(sampler, [rate])]
+        if self._refresh and memory_terms(self._statement):
+            memory = edges.monomial(edges.powers_of(self._refresh))
             main = self._main_order(sampler, rate, memory)
             if not edges.is_bounded(main / memory):
-                choices.insert(0, (potentials, Sampler(potentials.problem(), sampler.constants), [main, memory]))
-        for potentials, chosen, orders in choices:
-            corners = CornerSampler(chosen, orders)
-            if factors := corners.best_factors():
-                yield potentials, corners, factors
+                split = RangeSampler(replace(self._theorem, rates=RATES), sampler.constants)
+                choices.insert(0, CornerSampler(split, [main, memory]))
+        return ((corners, factors) for corners in choices if (factors := corners.best_factors()))
 
-    def _admitted(self, sampler: Sampler) -> Sampler:
+    def _admitted(self, sampler: RangeSampler) -> RangeSampler:
         """With the proposed steps shrunk until every corner has some rate, and then a little more."""
-        trial, failure = CornerSampler(sampler, [self._least]), None
-        for share in SHRINKINGS if self._start.factors else SHRINKINGS[:1]:
-            for more in (1.0, 0.8):
-                sampler.constants = {
-                    name: factor * (1.0 if name in self._start.limits else share * more)
-                    for name, factor in self._start.factors.items()
-                }
-                if more == 1.0 and (failure := trial.failure([1e-2])):
-                    tried = sampler.constants
-                    break
-            else:
-                return sampler
-        assert failure is not None
-        raise Unproved([{**failure, **tried}])
+        corners, factors = CornerSampler(sampler, [self._least]), self._start.factors
 
-    def _main_order(self, sampler: Sampler, rate: Formula, memory: Formula) -> Formula:
+        def shrunk(share: float) -> dict[str, float]:
+            return {name: c if name in self._start.limits else c * share for name, c in factors.items()}
+
+        for share in SHRINKINGS if factors else SHRINKINGS[:1]:
+            sampler.constants = shrunk(share)
+            if not (failure := corners.failure([1e-2])):
+                sampler.constants = shrunk(0.8 * share)
+                return sampler
+            suspect = {**failure, **sampler.constants}
+        raise Unproved([suspect])
+
+    def _main_order(self, sampler: RangeSampler, rate: Formula, memory: Formula) -> Formula:
         """The order of the rate where κ is so large that the memory is renewed in plenty of time."""
         edges = sampler.edges
         powers, steepness = edges.powers_of(rate), order(rate, {"kappa": 1})
@@ -144,25 +132,19 @@ class TheoremSearch:
         return edges.monomial(powers)
 
     def _cover(self, corners: CornerSampler, factors: Sequence[float]) -> Covered | None:
-        scope, names = self._statement.range, corners.sampler.problem.rates
+        scope, names = self._statement.range, corners.sampler.theorem.rates
         self._say(
-            f"choosing terms and facts, for the order {', '.join(write_formula(o, scope) for o in corners.orders)}"
+            f"covering the whole range, for the order {', '.join(write_formula(o, scope) for o in corners.orders)}"
         )
         if self._start.rates:
-            aim, exact = Objective({}), dict.fromkeys(names, Fraction(1))
-        else:
+            return Covering(corners, factors, None).covered()
+        limits = dict(self._start.limits)
+        if self._statement.setting.linear:  # a rate is at most 1
             top = {SMOOTHNESS: 1.0, **{name: float(value) for name, value in scope.region.tops.items()}}
-            linear = self._statement.setting.linear
-            limits = {name: 1 / value_at(o, top) for name, o in zip(names, corners.orders, strict=True) if linear}
-            # The main rate usually sets the cost.
-            prices = dict(zip(names, (4.0, 1.0), strict=False))
-            aim = Objective(
-                prices, list(self._start.factors)[::-1], {**self._start.limits, **limits}, self._slack, MEMORY_FLOOR
-            )
-            exact = {}
-        corners.thin(factors)
-        self._say("covering the whole range")
-        return Covering(corners, [1.0] * len(names) if exact else factors, aim, exact).covered()
+            limits |= {name: 1 / value_at(o, top) for name, o in zip(names, corners.orders, strict=True)}
+        prices = dict(zip(names, (4.0, 1.0), strict=False))  # the main rate usually sets the cost
+        aim = RateCost(prices, list(self._start.factors)[::-1], limits, self._slack, MEMORY_FLOOR)
+        return Covering(corners, factors, aim).covered()
 
     def _tight(self, corners: CornerSampler, covered: Covered) -> Covered | None:
         """With κ the only variable, the best rate may be a polynomial, as 2/κ − 1/κ² is for gradient descent."""
@@ -170,7 +152,7 @@ class TheoremSearch:
         if self._start.rates or edges.variables != ["kappa"]:
             return None
         steps = {name: covered.constants[name] for name in self._start.factors}
-        sampler, shares = Sampler(self._potentials.problem(), {name: float(c) for name, c in steps.items()}), []
+        sampler, shares = RangeSampler(self._theorem, {name: float(c) for name, c in steps.items()}), []
         for t in (0.25, 0.5):
             point = {SMOOTHNESS: 1.0, "kappa": t}
             rate = sampler.best_rate(point, value_at(covered.rates[0], point), within=1.0001) or 0.0
@@ -180,23 +162,21 @@ class TheoremSearch:
         exact = CornerSampler(sampler, [monomial * (first + slope * self._statement.range.variable("kappa"))])
         if first <= 0 or abs(first - fitted[0]) + abs(slope - fitted[1]) > 2e-3 or exact.failure([1.0]):
             return None
-        exact.thin([1.0])
-        return Covering(exact, [1.0], Objective({}), {**steps, RATES[0]: Fraction(1)}).covered()
+        return Covering(exact, [1.0], None, steps).covered()
 
-    def _checked_theorem(self, potentials: Potentials, covered: Covered) -> Theorem:
-        parts, arguments = potentials.parts(covered.values, covered.rates), dict(covered.arguments)
+    def _checked_theorem(self, theorem: OpenTheorem, covered: Covered) -> Theorem:
+        (parts, bounds), evidence = theorem.potential(covered.values, covered.rates), dict(covered.evidence)
         if self._statement.method.potential is not None:
             # A user's terms give the points that they visit their labels, so none can be left out.
             unused = [term for term in self._statement.claim.terms if all(term not in part.weights for part in parts)]
             zeros = dict.fromkeys(unused, self._statement.range.region.formula(0))
             parts[0] = replace(parts[0], weights={**parts[0].weights, **zeros})
         parts = [parts[0], *(part for part in parts[1:] if part.weights)]
-        bounds = potentials.bounds(covered.values, covered.rates)
         statement = replace(_settled(self._statement, covered.constants), parts=parts, bounds=bounds)
         if statement.setting.linear:
             self._say("bounding the potential at the start")
             statement, better = with_best_bounds(statement, self._slack)
-            arguments |= better
+            evidence |= better
         names = statement.obligations(statement.parts, statement.bounds)
-        kept = {name: arguments.get(name, Evidence()) for name in names}
+        kept = {name: evidence.get(name, Evidence()) for name in names}
         return Theorem(theorem_document(statement, kept, cost_bound(statement)), statement.method)

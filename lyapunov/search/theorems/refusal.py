@@ -7,15 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 from ...certificates.numbers import shorten, write_number
 from ...language.errors import InputError, Rejected
 from ...language.numbers import Exact
 from ...proofs.ranged.statement import Statement
-from ..aims import aim_of
 from ..failures import NOT_DIVERGENCE, Infeasible, SolverFailed
+from ..guesses import number_guess
 from ..refusal import WEAKENINGS, clearly_outside
 from ..sdp.template import Template
 from ..terms import Freedom
@@ -75,22 +75,18 @@ def _templates(
     horizon = start.statement.horizon.at(point) if start.statement.horizon else 0
     knots = sorted({0, parameters.get("N", 0)})
     weights = [{term: w.at(point) for term, w in start.given.at(horizon - knots[-1] + k).items()} for k in knots]
+    terms = dict.fromkeys(weights[0], Freedom(signed=True))
     for plan in groups[0]:
-        yield Template(
-            plan.claim(parameters), dict.fromkeys(weights[0], Freedom(signed=True)), (*knots,), given=weights
-        )
+        yield replace(Template.of(plan.question.claim(parameters), terms, tuple(knots)), given=weights)
 
 
 def _fails(template: Template, start: StartingPoint, point: Mapping[str, Exact]) -> bool:
     """Whether the solver's dual rules out the rate that was asked for or, if none was, any rate."""
-    goal, guess = template.goal, aim_of(template.claim).guess()
-    if start.rates:
-        guess = float(min(rate.at(point) for rate in start.rates))
-    numbers = [guess / share**goal.sign for share in ([BENEFIT_OF_THE_DOUBT] if start.rates else WEAKENINGS)]
-    program = goal.program(guess)
+    guess = float(min(rate.at(point) for rate in start.rates)) if start.rates else number_guess(template.claim)
+    goal, program = template.goal, template.goal.program(guess)
     if program.hopeless:
         return True
-    outside = clearly_outside(goal, program, numbers)
+    outside = clearly_outside(goal, program, guess, [BENEFIT_OF_THE_DOUBT] if start.rates else WEAKENINGS)
     return outside is not None and not goal.holds(program, outside.number)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import ceil, gcd
@@ -11,7 +11,7 @@ from math import ceil, gcd
 from ...certificates.numbers import shorten, write_number
 from ...checker.probing import probe
 from ...checker.theorems import theorem_parameters
-from ...language.declarations import Given, Probability, Ratio, Step, Table
+from ...language.declarations import Given, Probability, Step, Table
 from ...language.errors import InputError, Rejected, did_you_mean
 from ...language.numbers import Exact
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula
@@ -20,7 +20,7 @@ from ...proofs.ranged.ranges import MAX_ROOT, Free, Range, Unbounded
 from ...proofs.ranged.statement import Part, Statement
 from ...proofs.searched import fixed_weights
 from ..question import Question
-from .problem import OpenRange
+from .potentials import OpenRange
 from .proposals import propose
 from .symbols import simplified
 
@@ -76,21 +76,16 @@ def starting_point(wanted: Wanted) -> StartingPoint:
     texts = {name: wanted.pins.get(name, name) for name in names if name in wanted.pins or name in wanted.most}
     missing = [name for name in names if name not in texts]
     factors: dict[str, float] = {}
-    limits: dict[str, float] = {}
+    limits = {f"_{name}": 1.0 for name in missing if name not in method.steps}
     if missing and wanted.rate is not None:
         raise InputError(f"a rate is checked at given steps, so pin every parameter: {', '.join(missing)} too")
+    if any(_names(text).intersection(missing) for text in texts.values()):
+        raise InputError(f"a formula names {', '.join(missing)}, which must then be pinned too")
     if missing:
         wanted.progress(f"tuning {', '.join(missing)} at a few sizes, to read their orders")
-        known = {name: text for name, text in texts.items() if not _names(text) & set(missing)}
-        if known != texts:
-            raise InputError(f"a formula names {', '.join(missing)}, which must then be pinned too")
-        proposals = propose(missing, _sizes(wanted), lambda sizes: wanted.at(sizes, _values(wanted, known, sizes)))
-        for name, proposal in proposals.items():
-            kind = method.parameters[name]
-            order = "*".join([f"_{name}", *(f"{size}^({power})" for size, power in proposal.exponents.items())])
-            texts[name] = f"{order}/L" if isinstance(kind, Step) else f"1-{order}" if isinstance(kind, Ratio) else order
-            limits |= {} if isinstance(kind, Step) else {f"_{name}": 1.0}
-            factors[f"_{name}"] = min(proposal.factor, limits.get(f"_{name}", proposal.factor))
+        known = _Read(replace(wanted, rate=None, weights={}), texts, dict.fromkeys(_sizes(wanted), MAX_ROOT), ())
+        for name, text, factor in propose(missing, _sizes(wanted), lambda sizes: wanted.at(sizes, known.at(sizes))):
+            texts[name], factors[f"_{name}"] = text, min(factor, limits.get(f"_{name}", factor))
     texts |= {name: wanted.pins[name] for name in weighing if name}
     finest = _Read(wanted, texts, dict.fromkeys(_sizes(wanted), MAX_ROOT), tuple(factors))
     read = _Read(wanted, texts, {size: finest.least_root(size) for size in _sizes(wanted)}, tuple(factors))
@@ -119,20 +114,14 @@ def _with_defaults(wanted: Wanted) -> Wanted:
             most[name] = "mu"
         elif isinstance(kind, Given):
             pins[name] = str(kind.default)
-    taken = {*wanted.pins, *wanted.most}
-    pins, most = ({name: text for name, text in found.items() if name not in taken} for found in (pins, most))
+    for name in (*wanted.pins, *wanted.most):
+        pins.pop(name, None)
+        most.pop(name, None)
     return replace(wanted, pins={**pins, **wanted.pins}, most={**most, **wanted.most})
 
 
 def _names(text: str) -> set[str]:
     return {node.id for node in ast.walk(syntax(text)[1]) if isinstance(node, ast.Name)}
-
-
-def _values(wanted: Wanted, texts: Mapping[str, str], sizes: Mapping[str, Exact]) -> dict[str, Exact]:
-    read = _Read(replace(wanted, rate=None, weights={}), texts, dict.fromkeys(sizes, MAX_ROOT), ())
-    point = variables_at(read.scope, sizes) | dict.fromkeys([SMOOTHNESS, *wanted.most], Fraction(1))
-    values = {name: shorten(formula.at(point), 8) for name, formula in read.parameters.items()}
-    return {name: ceil(value) if name == "N" else value for name, value in values.items()}
 
 
 def variables_at(scope: Range, sizes: Mapping[str, Exact]) -> dict[str, Fraction]:
@@ -202,14 +191,17 @@ class _Read:
             slopes |= {term: simplified(second - first)} if second != first else {}
         return Part(None, weights, slopes)
 
+    def at(self, sizes: Mapping[str, Exact]) -> dict[str, Exact]:
+        """The parameters at L = 1, with each that has a range at its greatest."""
+        point = variables_at(self.scope, sizes) | dict.fromkeys([SMOOTHNESS, *self.scope.free], Fraction(1))
+        values = {name: shorten(formula.at(point), 8) for name, formula in self.parameters.items()}
+        return {name: ceil(value) if name == "N" else value for name, value in values.items()}
+
     def least_root(self, size: str) -> int:
         given = [*self.given.weights.values(), *self.given.slopes.values()] if self.given else []
         formulas = [*self.parameters.values(), *self.rates, *given]
-        return MAX_ROOT // gcd(MAX_ROOT, *_powers(formulas, size))
-
-
-def _powers(formulas: Iterable[Formula], name: str) -> set[int]:
-    return {power for formula in formulas for p in (formula.above, *formula.below) for power in p.powers(name)}
+        powers = (power for formula in formulas for p in (formula.above, *formula.below) for power in p.powers(size))
+        return MAX_ROOT // gcd(MAX_ROOT, *powers)
 
 
 def _minimum_of(rate: str | None) -> list[str]:

@@ -11,38 +11,36 @@ from math import sqrt
 
 import numpy as np
 
-from ...classes.rules import Fact
-from ...guarantees.obligations import Kind
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula
-from .centre import Barrier
-from .cones import Column, Evaluator, Point, value_at
+from ..numerics.bisection import dispensable, last_good
+from ..unknowns import LOWER, ONE, Column, facts_among
+from .cones import Evaluator, Point, value_at
 from .frames import Edges, order
-from .problem import LOWER, ONE, Multiplier, Problem
+from .potentials import OpenTheorem
 
 LEAST_RATE, GREATEST_RATE = 1e-10, 1e3
 
 
-class Sampler:
-    """`constants` holds a value for the constant factor of each step. `columns` are the unknowns still in use."""
+class RangeSampler:
+    """`constants` holds a value for the constant factor of each step. The unknowns in `dropped` are zero."""
 
-    def __init__(self, problem: Problem, constants: Point) -> None:
-        scope = problem.statement.range
-        self.problem, self.constants = problem, dict(constants)
-        forms = problem.forms([scope.variable(name) for name in problem.rates])
-        used = dict.fromkeys(column for found in forms.values() for column in found)
-        self.columns = [*(c for c in (ONE, *problem.unknowns) if c in used), *filter(_is_multiplier, used)]
-        self._evaluator = Evaluator(problem.cones(forms), self.columns, set(problem.signed))
-        self._fixed = ONE if ONE in used else LOWER
-        self.edges = Edges(scope.region, [*scope.unbounded, *scope.free], problem.statement.parameters.values())
+    def __init__(self, theorem: OpenTheorem, constants: Point) -> None:
+        scope = theorem.statement.range
+        self.theorem, self.constants, self.dropped = theorem, dict(constants), frozenset[Column]()
+        self._evaluator = Evaluator(theorem, theorem.forms([scope.variable(name) for name in theorem.rates]))
+        self.edges = Edges(scope.region, [*scope.unbounded, *scope.free], theorem.statement.parameters.values())
+
+    @property
+    def columns(self) -> list[Column]:
+        return [column for column in self._evaluator.columns if column not in self.dropped]
 
     def holds(self, point: Point, rates: Sequence[float], without: Collection[Column] = ()) -> bool:
-        columns = [column for column in self.columns if column not in without]
-        values = {**point, **self.constants, **dict(zip(self.problem.rates, rates, strict=True))}
-        kept = np.array([column in columns for column in self._evaluator.columns])
-        return Barrier(self._evaluator.inequalities(values).only(kept), columns.index(self._fixed)).reach_feasibility()
+        values = {**point, **self.constants, **dict(zip(self.theorem.rates, rates, strict=True))}
+        fixed = ONE if ONE in self._evaluator.columns else LOWER
+        return self._evaluator.barrier(values, fixed, self.dropped.union(without)).reach_feasibility()
 
     def best_rate(self, point: Point, guess: float, within: float = 1.25) -> float | None:
-        """For a problem with one rate, to within a factor."""
+        """For a theorem with one rate, to within a factor."""
         low, high, stride = 0.0, np.inf, 1.5
         while high > within * low:
             low, high = (guess, high) if self.holds(point, [guess]) else (low, guess)
@@ -73,8 +71,8 @@ class Sampler:
         edges, choices = self.edges, []
         for name in edges.variables:
             steepness = max(1, *(order(rate, {name: 1}) for rate in rates))
-            small = 0.0 if name in edges.region.with_zero else max(1e-3 ** (1 / steepness) / 3, 1e-4 ** (1 / steepness))
-            choices.append([float(edges.region.tops[name]) * share for share in (1.0, max(small, 0.01 * bool(small)))])
+            small, top = max(1e-3 ** (1 / steepness) / 3, 1e-4 ** (1 / steepness), 0.01), float(edges.region.tops[name])
+            choices.append([top, 0.0 if name in edges.region.with_zero else top * small])
         found = [{SMOOTHNESS: 1.0, **dict(zip(edges.variables, values, strict=True))} for values in product(*choices)]
         return [*found, edges.middle()]
 
@@ -82,7 +80,7 @@ class Sampler:
 class CornerSampler:
     """A sampler whose rates are constants times the monomials `orders`, tried at the corners of the range."""
 
-    def __init__(self, sampler: Sampler, orders: Sequence[Formula]) -> None:
+    def __init__(self, sampler: RangeSampler, orders: Sequence[Formula]) -> None:
         self.sampler, self.orders = sampler, orders
         self._points = [(point, [value_at(rate, point) for rate in orders]) for point in sampler.corners(orders)]
 
@@ -109,40 +107,18 @@ class CornerSampler:
     def _largest(self, base: Sequence[float], direction: Sequence[float], low: float, high: float) -> float:
         """Point by point, since most points need one trial only."""
         for point, sizes in self._points:
-            floor, trial = low, high
-            while high > 1.06 * floor:
-                if self.sampler.holds(point, ((base + trial * np.array(direction)) * sizes).tolist()):
-                    floor = trial
-                else:
-                    high = trial
-                trial = sqrt(floor * high)
-            high = floor
+
+            def holds(size: float, point: Point = point, sizes: list[float] = sizes) -> bool:
+                return self.sampler.holds(point, ((base + size * np.array(direction)) * sizes).tolist())
+
+            high = high if holds(high) else last_good(holds, low, high, 1.06)
         return high
 
     def thin(self, factors: Sequence[float]) -> None:
-        """Drop every term, and then every fact, that the corners can do without at these rates."""
+        """Drop every term, and then every fact, that the corners can do without at these rates, the last first."""
+        sampler = self.sampler
         # A trial can fail for lack of a margin while the facts about a dropped term are still there, so go twice.
         for _ in range(2):
-            self._thin_once(factors)
-
-    def _thin_once(self, factors: Sequence[float]) -> None:
-        sampler = self.sampler
-        self._drop([[c] for c in sampler.problem.unknowns if c in sampler.columns and c != LOWER], factors)
-        by_fact: dict[tuple[Kind, Fact], list[Column]] = {}
-        for column in sampler.columns:
-            if isinstance(column, Multiplier):
-                by_fact.setdefault((column.obligation.kind, column.fact), []).append(column)
-        self._drop(list(by_fact.values()), factors)
-
-    def _drop(self, groups: Sequence[Sequence[Column]], factors: Sequence[float]) -> None:
-        """All of them if possible, and otherwise each half in turn, the last first."""
-        columns = {column for group in groups for column in group}
-        if columns and not self.failure(factors, columns):
-            self.sampler.columns = [column for column in self.sampler.columns if column not in columns]
-        elif len(groups) > 1:
-            self._drop(groups[len(groups) // 2 :], factors)
-            self._drop(groups[: len(groups) // 2], factors)
-
-
-def _is_multiplier(column: Column) -> bool:
-    return isinstance(column, Multiplier)
+            terms = [{column} for column in sampler.columns if column in sampler.theorem.shapes]
+            for groups in terms, list(facts_among(sampler.columns).values()):
+                sampler.dropped |= dispensable(groups[::-1], lambda columns: not self.failure(factors, columns))

@@ -6,7 +6,7 @@ has a margin in the original vectors.
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ...kernel.algebra import Atom, Form, Value, Vector, combine
 from ...kernel.prover import Squares
@@ -14,33 +14,38 @@ from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.statement import Statement, atom_name
 
 
+@dataclass(frozen=True)
 class Tilt:
-    """With `active` false, or with no strongly convex f, it changes nothing."""
+    """`states` has the x − x* from which each gradient is measured."""
 
-    def __init__(self, statement: Statement, active: bool) -> None:
-        self._trace, self.states = statement.claim.trace, dict[Atom, Atom]()
-        self._mu = statement.range.symbols.get("mu", statement.range.region.formula(0))
-        if active and "strongly-convex" in statement.setting.implied:
-            for atom in (a for a in self._trace.space.atoms.values() if a.kind == "gradient"):
-                error = (atom.at[0] - self._trace.space.optimum["x"]).terms
-                if list(error.values()) == [1]:
-                    (self.states[atom],) = error
+    statement: Statement
+    states: dict[Atom, Atom]
+
+    @staticmethod
+    def choices(statement: Statement) -> list[Tilt]:
+        """First the one that changes nothing."""
+        space, states = statement.claim.trace.space, dict[Atom, Atom]()
+        for atom in space.atoms.values() if "strongly-convex" in statement.setting.implied else ():
+            if atom.kind == "gradient" and list((error := atom.at[0] - space.optimum["x"]).terms.values()) == [1]:
+                (states[atom],) = error.terms
+        return [Tilt(statement, {}), Tilt(statement, states)] if states else [Tilt(statement, {})]
 
     def forward(self, form: Form) -> Form:
-        parts = []
-        for key, coefficient in form.terms.items():
-            parts.append(
-                (coefficient, Form({key: 1}) if isinstance(key, Value) else self._of(key[0]) @ self._of(key[1]))
-            )
-        return combine(parts)
+        return combine(
+            (c, Form({key: 1}) if isinstance(key, Value) else self._of(key[0]) @ self._of(key[1]))
+            for key, c in form.terms.items()
+        )
 
     def _of(self, atom: Atom) -> Vector:
-        return Vector(atom.block, {atom: 1, **({self.states[atom]: self._mu} if atom in self.states else {})})
+        return Vector(
+            atom.block,
+            {atom: 1, **({self.states[atom]: self.statement.range.symbols["mu"]} if atom in self.states else {})},
+        )
 
     def back(self, block: Squares) -> Squares:
         vectors: list[dict[str, Formula]] = [dict(vector) for vector in block.vectors]
         for gradient, state in self.states.items():
-            first, second = atom_name(self._trace, gradient), atom_name(self._trace, state)
+            first, second = (atom_name(self.statement.claim.trace, atom) for atom in (gradient, state))
             for vector in (v for v in vectors if first in v):
-                vector[second] = vector.get(second, 0) - vector[first] * self._mu
+                vector[second] = vector.get(second, 0) - vector[first] * self.statement.range.symbols["mu"]
         return replace(block, vectors=vectors)

@@ -9,8 +9,8 @@ import numpy as np
 from ...certificates.numbers import shorten
 from ...language.declarations import Probability, Ratio
 from ...language.numbers import Exact
+from ..numerics.solver import Floats
 from ..question import Question
-from ..sdp.solver import Floats
 
 DIGITS = 4
 LENGTH = "N"
@@ -24,6 +24,9 @@ class Coordinates:
         self.names = [
             name for name in (*lengths, *self._chances, *self._ratios, *method.steps) if name not in question.pins
         ]
+        # The directions in which a proof gets harder: larger steps; and longer epochs, rarer refreshes, more momentum.
+        self.larger = np.array([name in method.steps for name in self.names], dtype=float)
+        self.staler = np.where(np.isin(self.names, self._chances), -1, 1 - self.larger)
 
     def position(self, parameters: Mapping[str, Exact]) -> Floats:
         values = [(name, Fraction(parameters[name])) for name in self.names]

@@ -14,10 +14,9 @@ import numpy as np
 
 from ...language.errors import InputError, Rejected
 from ...language.numbers import Exact
-from ..aims import aim_of
-from ..failures import SolverFailed
-from ..sdp.best_number import Attained
-from ..sdp.solver import Floats, minimise
+from ..aims import log_cost
+from ..numerics.best_number import Attained
+from ..numerics.solver import Cone, Constraint, Floats, minimise
 from ..sdp.worst_case import WorstCase
 from .coordinates import LENGTH, Coordinates
 from .plans import Parameters, Trial
@@ -97,9 +96,10 @@ class Descent:
         # A cliff is costly to find again, and only a fine tolerance needs it more exactly than from afar.
         keeps_cliffs = self._tolerance > FINE
         for nearby in self._looks:
-            near = [abs(plane.position - centre.position).max() <= nearby for plane in self._planes]
             self._planes = [
-                p for p, kept in zip(self._planes, near, strict=True) if kept or (keeps_cliffs and p.is_steep)
+                p
+                for p in self._planes
+                if abs(p.position - centre.position).max() <= nearby or (keeps_cliffs and p.is_steep)
             ]
             self._radius = 2 * nearby
             if self._most_promising(centre)[1] > 3 * self._tolerance:
@@ -115,16 +115,16 @@ class Descent:
             if below < 0:
                 # It contradicts the best trial, so only its direction is kept. It rises at most halfway to its point.
                 rise = abs(plane.slope @ offset)
-                below = min(max(-below, rise / 8 * (self._tolerance < FINE)), rise / 2)
+                least = rise / 8 if self._tolerance < FINE else 0  # near a sharp peak it must not block every move
+                below = float(np.clip(-below, least, rise / 2))
             rows.append(np.append(plane.slope, -1) / max(1, steepest))
             limits.append(max(below, CURVATURE * steepest * abs(offset).max() ** 2) / max(1, steepest))
-        low, high = np.array(self._coordinates.box(best.parameters, self._radius)).T
-        unit = np.eye(len(low) + 1)
-        matrix, right = np.vstack([rows, -unit[:-1], unit[:-1]]), np.concatenate([limits, 1e-9 - low, 1e-9 + high])
-        move, promise = _lowest_point(matrix, right)
+        low, high = np.array([*self._coordinates.box(best.parameters, self._radius), (-np.inf, np.inf)]).T
+        box, right = Constraint.between(low - 1e-9, high + 1e-9), np.array(limits)
+        move, promise = _lowest_point(np.array(rows), right, box)
         # A trial just past a cliff gains nothing, so some of the promise is given up to stay on this side.
-        right[: len(rows)] -= [CAUTION * promise * plane.is_steep for plane in self._planes]
-        safer, kept = _lowest_point(matrix, right)
+        right -= [CAUTION * promise if plane.is_steep else 0 for plane in self._planes]
+        safer, kept = _lowest_point(np.array(rows), right, box)
         return (safer if kept > promise / 4 else move), promise
 
     def _expected_number(self, centre: Plane, move: Floats, promise: float) -> float:
@@ -136,7 +136,7 @@ class Descent:
 
     def _try(self, parameters: Parameters, number: float) -> Trial | None:
         best = self.trials[-1]
-        with suppress(SolverFailed, ArithmeticError, InputError):  # an update may divide by what a value makes zero
+        with suppress(ArithmeticError, InputError):  # an update may divide by what a value makes zero
             trial = self._follow(parameters, number) or best.plan.attempt(parameters, number, 10)
             return None if trial is None or _is_saturated(trial) else trial
         return None
@@ -145,25 +145,23 @@ class Descent:
         """Newton's method from the best solution so far, in its frame. Past a cliff this still gives a plane."""
         best = self.trials[-1]
         template, near = best.plan.template(parameters), best.attained.solution
-        goal, aim = template.goal, aim_of(template.claim)
+        goal = template.goal
         program = goal.program(number, like=best.program)
         conic = None if program.hopeless or not near.slope else program.conic.like(best.attained.conic, near)
         if conic is None:
             return None
         # The widest margin, and so the quickest solve, that would have cost the last solution next to nothing.
-        margin = float(np.clip(best.attained.margin * self._tolerance / 10 / max(near.toll, 1e-12), 2e-8, 1e-5))
+        margin = float(np.clip(best.attained.margin * self._tolerance / 10 / max(near.error, 1e-12), 2e-8, 1e-5))
         for _ in range(4):
-            solution = None
-            with suppress(SolverFailed):
-                solution = conic.furthest(near, number, goal.sign, margin)
+            solution = conic.furthest(near, number, goal.sign, margin)
             if solution is None:
                 break
             steepness = max(-goal.sign * solution.slope, 1e-3)
-            change = solution.room / steepness
+            change = solution.value / steepness
             number = min(number * max(1 + goal.sign * change, 0.1), goal.limit)
-            cost = aim.at(number).log_cost() if change > -0.7 else math.inf
+            cost = log_cost(template.claim, number) if change > -0.7 else math.inf
             # In a frame that no longer fits, the solver's error would pass for a cliff.
-            if solution.toll / steepness > max(self._tolerance, min(abs(cost - best.log_cost), 1 + abs(change)) / 10):
+            if solution.error / steepness > max(self._tolerance, min(abs(cost - best.log_cost), 1 + abs(change)) / 10):
                 conic, number = conic.recentred(solution, 1.0), solution.number
                 continue
             trial = Trial(best.plan, template, program, Attained(number, solution, conic, margin), cost)
@@ -176,27 +174,26 @@ class Descent:
 
     def _plane(self, trial: Trial) -> Plane | None:
         """Adds the plane of a trial, if its step has the same shape at nearby parameters."""
-        solution, sign = trial.attained.solution, trial.template.goal.sign
-        aim, worst = aim_of(trial.template.claim), WorstCase(trial.template.goal, trial.program, trial.attained)
-        cost, room = aim.at(solution.number).log_cost(), worst.room(trial.template.goal)
-        by_number = (cost - aim.at(solution.number * float(1 - NUDGE)).log_cost()) / NUDGE
-        by_work, by_room = [], []
+        template, solution = trial.template, trial.attained.solution
+        sign, worst = template.goal.sign, WorstCase(template.goal, trial.program, trial.attained)
+        cost, optimal = log_cost(template.claim, solution.number), worst.value(template.goal)
+        by_number = (cost - log_cost(template.claim, solution.number * float(1 - NUDGE))) / NUDGE
+        by_work, by_value = [], []
         for name in self._coordinates.names:
-            value: Exact = self._coordinates.scaled(name, trial.parameters[name], 1 - NUDGE)
+            value = self._coordinates.scaled(name, trial.parameters[name], 1 - NUDGE)
             stretch = 1 - NUDGE if name == LENGTH else Fraction(1)
-            claim = replace(trial.template.bare, parameters=trial.parameters | {name: value})
-            nudged = replace(trial.template, bare=claim, knots=tuple(knot * stretch for knot in trial.template.knots))
-            by_work.append((cost - aim_of(claim).at(solution.number).log_cost()) / NUDGE)
+            nudged = replace(template.at({name: value}), knots=tuple(knot * stretch for knot in template.knots))
+            by_work.append((cost - log_cost(nudged.claim, solution.number)) / NUDGE)
             try:
-                by_room.append((room - worst.room(nudged.goal, stretch)) / NUDGE)
+                by_value.append((optimal - worst.value(nudged.goal, stretch)) / NUDGE)
             except (KeyError, Rejected):  # two points coincided, and so shared a label, only at this very value
                 return None
         steepness = max(-sign * solution.slope, 1e-3)
         if solution.number == trial.attained.number:
             gain, rate = 0.0, 1.0  # the search went no further than this solution
         else:
-            gain, rate = _log_gain(solution.room / steepness, sign)
-        slope = np.array(by_work) - abs(by_number) * rate * np.array(by_room) / steepness
+            gain, rate = _log_gain(solution.value / steepness, sign)
+        slope = np.array(by_work) - abs(by_number) * rate * np.array(by_value) / steepness
         if not (np.isfinite(slope).all() and by_number):
             return None
         position = self._coordinates.position(trial.parameters)
@@ -204,19 +201,17 @@ class Descent:
         return self._planes[-1]
 
 
-def _lowest_point(matrix: Floats, right: Floats) -> tuple[Floats, float]:
+def _lowest_point(matrix: Floats, right: Floats, box: Constraint) -> tuple[Floats, float]:
     """The move, and how far the last unknown falls, with matrix·(move, height) ≤ right."""
-    with suppress(SolverFailed):
-        if found := minimise(np.eye(matrix.shape[1])[-1], matrix, right, 0, len(right), (), 1e-9):
-            move = found[0][:-1]
-            return np.where(abs(move) > 1e-6, move, 0), -float(found[0][-1])
-    return np.zeros(matrix.shape[1] - 1), 0.0
+    found = minimise(np.eye(matrix.shape[1])[-1], [Constraint(Cone(0, len(right)), -matrix, right), box], 1e-9)
+    point = found.point if found else np.zeros(matrix.shape[1])
+    return np.where(abs(point[:-1]) > 1e-6, point[:-1], 0), -float(point[-1])
 
 
 def _is_saturated(trial: Trial) -> bool:
-    """Far past a cliff the solver may give up on the potential, and then its room no longer says how far."""
+    """Far past a cliff the solver may give up on the potential, and then its value no longer says how far."""
     solution = trial.attained.solution
-    return trial.log_cost == math.inf and abs(solution.slope) < 0.1 and solution.room > -1
+    return trial.log_cost == math.inf and abs(solution.slope) < 0.1 and solution.value > -1
 
 
 def _log_gain(change: float, sign: int) -> tuple[float, float]:

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ...guarantees.claim import Claim
-from ...guarantees.guarantee import Guarantee
+from ...guarantees.guarantee import Chaining
 from ...language.numbers import Exact
-from ...proofs.searched import Searched, fixed_weights
-from ..aims import aim_of
+from ...proofs.searched import fixed_weights
+from ..aims import log_cost
 from ..facts import visited_facts
-from ..failures import SolverFailed
+from ..guesses import number_guess
+from ..numerics.best_number import Attained
 from ..question import Question
-from ..sdp.best_number import Attained
-from ..sdp.program import Program
+from ..sdp.program import PointProgram
 from ..sdp.template import Template, knots_for
 from ..terms import term_sets
+from .coordinates import Coordinates
 
 Parameters = dict[str, Exact]
 MAX_PIECES = 15
@@ -30,80 +30,72 @@ FACTS_TIMES_PIECES = 120
 class Trial:
     """`log_cost` is infinite where the edge only says how far these parameters are from having a proof."""
 
-    plan: Plan
+    plan: SearchPlan
     template: Template
-    program: Program
+    program: PointProgram
     attained: Attained
     log_cost: float
 
     @property
     def parameters(self) -> Parameters:
-        return dict(self.template.bare.parameters)
+        return dict(self.template.claim.parameters)
 
 
 @dataclass(frozen=True)
-class Plan:
-    """A guarantee, the index of a set of terms, and the number of pieces of an epoch."""
+class SearchPlan:
+    """A question with one guarantee, the index of a set of terms, and the number of pieces of an epoch."""
 
     question: Question
-    guarantee: Guarantee
     terms: int = 0
     pieces: int = 1
-    caps: Mapping[str, Fraction] = field(default_factory=dict)
-
-    def claim(self, parameters: Mapping[str, Exact]) -> Claim:
-        question = self.question
-        return Claim(question.method, question.setting, parameters, self.guarantee, Searched(), question.quantity)
 
     def template(self, parameters: Mapping[str, Exact]) -> Template:
-        claim = self.claim(parameters)
+        claim = self.question.claim(parameters)
         terms = term_sets(claim.trace, claim.setting)[self.terms]
-        return Template(claim, terms, knots_for(claim, self.pieces), self.caps)
+        return Template.of(claim, terms, knots_for(claim, self.pieces), self._noise)
 
-    def trial(self, parameters: Parameters, guess: float | None = None, reach: float = 1e3) -> Trial | None:
-        template = self.template(parameters)
-        aim = aim_of(template.claim)
-        guess = guess or aim.guess()
-        program = template.goal.program(guess)
-        attained = template.goal.estimate(program, guess, reach)
-        return Trial(self, template, program, attained, aim.at(attained.number).log_cost()) if attained else None
+    @property
+    def _noise(self) -> Fraction | None:
+        """Where it is known in advance. With no variance at the optimum there is none."""
+        question, constants = self.question, self.question.setting.expanded
+        if not (constants["sigma2"] or constants["sigma2_y"]):
+            return Fraction(0)
+        # With the start of a mean given, eps is an absolute level, and tuned steps leave half of it for the noise.
+        absolute = len(question.target) > 1 and question.guarantee.chaining is Chaining.TELESCOPE
+        return Fraction(question.target["eps"], 2) if absolute and Coordinates(question).names else None
 
     def attempt(self, parameters: Parameters, guess: float | None = None, reach: float = 1e3) -> Trial | None:
-        """As `trial`, for parameters that the search chose, at which the numbers may be out of range."""
-        with suppress(SolverFailed, ArithmeticError):
-            return self.trial(parameters, guess, reach)
+        with suppress(ArithmeticError):  # at parameters that the search chose, the numbers may be out of range
+            template = self.template(parameters)
+            guess = guess or number_guess(template.claim)
+            program = template.goal.program(guess)
+            if attained := template.goal.estimate(program, guess, reach):
+                return Trial(self, template, program, attained, log_cost(template.claim, attained.number))
         return None
 
     @property
-    def coarse(self) -> Plan:
+    def coarse(self) -> SearchPlan:
         return replace(self, pieces=max(2, self.pieces // 4)) if self.pieces > 2 else self
 
 
-def plans_for(question: Question, parameters: Parameters) -> list[list[Plan]]:
+def plans_for(question: Question, parameters: Parameters) -> list[list[SearchPlan]]:
     """In groups. All those of a group are worth trying, and a later group only if the earlier ones prove nothing.
 
     Within a group the richest come last.
     """
-    guarantees = [guarantee for guarantee in question.guarantees if guarantee.variant == question.guarantee.variant]
-    claim = Plan(question, guarantees[0]).claim(parameters)
+    variant, claim = question.guarantee.variant, question.claim(parameters)
+    questions = [replace(question, guarantees=(g,)) for g in question.guarantees if g.variant == variant]
     groups = []
     for terms in range(len(term_sets(claim.trace, claim.setting))):
-        pieces = _pieces(Plan(question, guarantees[0], terms).template(parameters))
-        groups.append([Plan(question, guarantee, terms, pieces) for guarantee in guarantees])
-    return groups if _plain_terms_first(claim) else [[plan for group in groups for plan in group]]
+        pieces = _pieces(SearchPlan(question, terms).template(parameters).claim) if claim.guarantee.varies else 1
+        groups.append([SearchPlan(one, terms, pieces) for one in questions])
+    # Rich terms are slow where there are many obligations, and A + λB says all of a method with no memory.
+    method, many = question.method, question.guarantee.loop_parameters or question.guarantee.diminishing
+    plain_first = many or (fixed_weights(method, question.setting) and len(method.state) == len(method.iterates))
+    return groups if plain_first else [[plan for group in groups for plan in group]]
 
 
-def _plain_terms_first(claim: Claim) -> bool:
-    """Rich terms are slow where there are many obligations, and A + λB says all of a method with no memory."""
-    method, guarantee = claim.method, claim.guarantee
-    many = bool(guarantee.loop_parameters) or guarantee.diminishing
-    return many or (bool(fixed_weights(method, claim.setting)) and len(method.state) == len(method.iterates))
-
-
-def _pieces(template: Template) -> int:
+def _pieces(claim: Claim) -> int:
     """More pieces allow larger steps. Fewer are used where each one brings many facts into the program."""
-    claim = template.claim
-    if not claim.guarantee.span(claim.parameters):
-        return 1
     facts = visited_facts(claim.trace, claim.setting, [*claim.ledger.now.values(), *claim.ledger.drop.values()])
-    return max(4, min(MAX_PIECES, math.floor(FACTS_TIMES_PIECES / max(1, len(facts)))))
+    return max(4, min(MAX_PIECES, FACTS_TIMES_PIECES // max(1, len(facts))))

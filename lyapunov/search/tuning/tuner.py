@@ -5,17 +5,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
+
+import numpy as np
 
 from ...certificates.numbers import shorten
 from ...checker.probing import probe
 from ...language.declarations import Given, Probability, Ratio
 from ...language.errors import InputError
-from ..aims import aim_of
+from ..aims import rank
 from ..guesses import effective_steps, first_guess
+from ..numerics.bisection import last_good
 from ..question import Question
 from .coordinates import DIGITS, LENGTH, Coordinates
 from .descent import Descent
-from .plans import Parameters, Plan, Trial, plans_for
+from .plans import Parameters, SearchPlan, Trial, plans_for
 
 SHRINKINGS = (1, 0.4, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9, 3)
 # In ln(cost). Without epochs a trial is quick, and the best step can be the top of a sharp peak.
@@ -30,28 +34,26 @@ def tuned_parameters(question: Question, tolerance: float = 0.02) -> Parameters 
     return None
 
 
-def tune(plans: Sequence[Plan], tolerance: float | None = None) -> list[Trial]:
+def tune(plans: Sequence[SearchPlan], tolerance: float | None = None) -> list[Trial]:
     """Trials that seem to have a proof, the best first. They use the richest of the plans that finds any."""
     for terms in sorted({plan.terms for plan in plans}, reverse=True):
         if trials := _tune([plan for plan in plans if plan.terms == terms], tolerance):
-            return sorted(trials, key=lambda trial: aim_of(trial.template.claim).at(trial.attained.number).rank())
+            return sorted(trials, key=lambda trial: rank(trial.template.claim, trial.attained.number))
     return []
 
 
-def _tune(plans: Sequence[Plan], tolerance: float | None) -> list[Trial]:
+def _tune(plans: Sequence[SearchPlan], tolerance: float | None) -> list[Trial]:
     """The plans differ only in their guarantee, and the one that starts best is tuned."""
-    question, pieces = plans[0].question, plans[0].pieces
-    aim = aim_of(plans[0].claim(first_guess(question)))
-    if (required := aim.required()) is not None:
-        return _largest_steps(plans[0], required)
-    first, *others = (replace(plan, caps=aim.caps(question.target)) for plan in plans)
+    first, *others = plans
+    if first.question.guarantee.grows:
+        return _largest_steps(first)
     start = _start(first.coarse) or (_start(first) if first.coarse != first else None)
     for other in others:
         rival = replace(other, pieces=start.plan.pieces).attempt(start.parameters) if start else _start(other.coarse)
         start = min(filter(None, (start, rival)), key=lambda trial: trial.log_cost, default=None)
     if start is None:
         return []
-    plan = replace(start.plan, pieces=pieces)
+    plan = replace(start.plan, pieces=first.pieces)
     if plan.pieces == 1:
         trials = Descent(start, 0.4, tolerance or IN_STEPS).run()
         return trials + _always_refreshing(plan, trials, tolerance or IN_STEPS)
@@ -62,7 +64,7 @@ def _tune(plans: Sequence[Plan], tolerance: float | None) -> list[Trial]:
     return trials + _always_refreshing(plan, trials, tolerance or IN_EPOCHS)
 
 
-def _always_refreshing(plan: Plan, rivals: Sequence[Trial], tolerance: float) -> list[Trial]:
+def _always_refreshing(plan: SearchPlan, rivals: Sequence[Trial], tolerance: float) -> list[Trial]:
     """With N = 1 or p = 1 there is no noise, so far larger steps work. That can be a second minimum of the cost."""
     question = plan.question
     names = [LENGTH] if plan.pieces > 1 else question.method.named(Probability)
@@ -75,7 +77,7 @@ def _always_refreshing(plan: Plan, rivals: Sequence[Trial], tolerance: float) ->
     return Descent(start, 0.4, tolerance).run()
 
 
-def _start(plan: Plan) -> Trial | None:
+def _start(plan: SearchPlan) -> Trial | None:
     """The first guess that has a proof. With ratios the cost has several minima, so two are followed a while."""
     guess, found = _calibrated(plan, first_guess(plan.question)), []
     ratios = [name for name in plan.question.method.named(Ratio) if name not in plan.question.pins]
@@ -86,32 +88,30 @@ def _start(plan: Plan) -> Trial | None:
     return min(filter(None, found), key=lambda trial: trial.log_cost, default=None)
 
 
-def _calibrated(plan: Plan, guess: Parameters) -> Parameters:
+def _calibrated(plan: SearchPlan, guess: Parameters) -> Parameters:
     """An update that knows L may divide its steps by it. Then the steps are scaled to move as far as was meant."""
     method = plan.question.method
     free = {name: block for name, block in method.steps.items() if name not in plan.question.pins}
     if not free or not (method.constants or any(guess[name] for name in method.named(Given))):
         return guess
-    real = effective_steps(plan.claim(guess))
+    real = effective_steps(plan.question.claim(guess))
     return guess | {name: shorten(guess[name] ** 2 / real[block], 3) for name, block in free.items()}
 
 
-def _shrunk(plan: Plan, guess: Parameters, factors: Sequence[float]) -> Iterator[Parameters]:
+def _shrunk(plan: SearchPlan, guess: Parameters, factors: Sequence[float]) -> Iterator[Parameters]:
     """Ever safer parameters: smaller steps, a smaller step in x alone, and shorter epochs with less momentum."""
     method, coordinates = plan.question.method, Coordinates(plan.question)
-    calmer = dict.fromkeys([LENGTH, *method.named(Ratio)], 1) | dict.fromkeys(method.named(Probability), -1)
-    directions = [dict.fromkeys(method.steps, 1), {name: 1 for name, b in method.steps.items() if b == "x"}, calmer]
-    directions.append(directions[0] | {LENGTH: -2})  # an averaged snapshot needs a long epoch
+    in_x = np.array([method.steps.get(name) == "x" for name in coordinates.names], dtype=float)
+    # An averaged snapshot needs a long epoch.
+    with_longer_epochs = coordinates.larger - [2 if name == LENGTH else 0 for name in coordinates.names]
     seen = []
-    for factor in factors:
-        for direction in directions:
-            parameters = coordinates.moved(guess, [direction.get(n, 0) * math.log(factor) for n in coordinates.names])
-            if parameters not in seen:
-                seen.append(parameters)
-                yield parameters
+    for factor, direction in product(factors, (coordinates.larger, in_x, coordinates.staler, with_longer_epochs)):
+        if (parameters := coordinates.moved(guess, direction * math.log(factor))) not in seen:
+            seen.append(parameters)
+            yield parameters
 
 
-def _first_to_work(plan: Plan, candidates: Iterator[Parameters], guess: float | None = None) -> Trial | None:
+def _first_to_work(plan: SearchPlan, candidates: Iterator[Parameters], guess: float | None = None) -> Trial | None:
     for parameters in candidates:
         with suppress(InputError):  # an update may divide by what a value makes zero
             if trial := plan.attempt(parameters, guess, 30 if guess else 1e3):
@@ -119,24 +119,18 @@ def _first_to_work(plan: Plan, candidates: Iterator[Parameters], guess: float | 
     return None
 
 
-def _largest_steps(plan: Plan, required: Fraction) -> list[Trial]:
-    """Scales the free steps up, by bisection, for as long as they prove the required number."""
+def _largest_steps(plan: SearchPlan) -> list[Trial]:
+    """Scales the free steps up, by bisection, for as long as they prove θ ≤ 1/growth."""
     question = plan.question
     guess = _calibrated(plan, first_guess(question))
-    free = [name for name in question.method.steps if name not in question.pins]
+    free, required = [name for name in question.method.steps if name not in question.pins], 1 / float(guess["growth"])
 
     def scaled(factor: float) -> Trial | None:
         steps = {name: shorten(guess[name] * factor, DIGITS, -1) for name in free}
-        trial = plan.attempt(guess | steps, float(required), 1 if free else 1e3)
+        trial = plan.attempt(guess | steps, required, 1 if free else 1e3)
         # The proof is found again with more digits, and must not then fall just short.
         return trial if trial and (not free or trial.attained.number < required * (1 - 1e-5)) else None
 
-    low, best = next(((factor, trial) for factor in SHRINKINGS if (trial := scaled(factor))), (0.0, None))
-    high = 20 * low if free else low
-    while high > low * (1 + 10.0**-DIGITS):
-        middle = math.sqrt(low * high)
-        if trial := scaled(middle):
-            low, best = middle, trial
-        else:
-            high = middle
+    low = next(filter(scaled, SHRINKINGS), None)
+    best = low and scaled(last_good(scaled, low, 20 * low if free else low, 1 + 10.0**-DIGITS))
     return [best] if best else []

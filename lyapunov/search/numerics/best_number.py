@@ -1,18 +1,15 @@
 """The best value of one number, such as γ, at which a program still has a margin."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from math import sqrt
 
-from ..failures import SolverFailed
-from .conic import Conic, Solution
+from .conic import Conic, ConicSolution
 
 MAX_SOLVES = 30
 TOLERANCE = 1e-9
 NOISE = 1e-6  # a margin nearer zero than this shows nothing either way
 RECENTRINGS = 4
-BLIND_RECENTRINGS = 2
-BLIND_FLOOR = 1e-4
+RECENTRINGS_IN_DOUBT, FLOOR_IN_DOUBT = 2, 1e-4
 
 
 @dataclass(frozen=True)
@@ -20,7 +17,7 @@ class Attained:
     """`solution` leaves `margin` at a number near the best one, in the frame of `conic`."""
 
     number: float
-    solution: Solution
+    solution: ConicSolution
     conic: Conic
     margin: float
 
@@ -48,33 +45,31 @@ class NumberSearch:
         return self._newton(inside, self._towards_edge(inside.solution))
 
     def inside(self, conic: Conic, start: float) -> Attained | None:
-        """A number that has the margin, in a frame that shows it clearly, and near enough the edge to feel it."""
-        number, failures, recentrings, blind = start, 0, 0, 0
+        """A number that has the margin, in a frame that shows it clearly, and near enough the edge for Newton."""
+        number, failures, recentrings, doubts = start, 0, 0, 0
         good: Attained | None = None
         bad: float | None = None
         for _ in range(MAX_SOLVES):
-            try:
-                last = conic.widest(number, TOLERANCE)
-            except SolverFailed:
-                failures, last = failures + 1, None
-                if failures > 2 and good is None:
-                    raise
-            clarity = max(abs(last.room), abs(last.slope)) if last else 1.0
-            if last and clarity < self.least / self.loss and last.room > 10 * TOLERANCE and recentrings < RECENTRINGS:
-                conic, recentrings = conic.recentred(last, max(clarity, 1e-5)), recentrings + 1
-            elif last and last.room >= self.least:
-                margin = max(self.least, min(last.room, abs(last.slope), 0.1) * self.precision / 10)
+            last = conic.widest(number, TOLERANCE)
+            failures += last is None
+            if failures > 2 and good is None:
+                break
+            signal = max(abs(last.value), abs(last.slope)) if last else 1.0
+            if last and signal < self.least / self.loss and last.value > 10 * TOLERANCE and recentrings < RECENTRINGS:
+                conic, recentrings = conic.recentred(last, max(signal, 1e-5)), recentrings + 1
+            elif last and last.value >= self.least:
+                margin = max(self.least, min(last.value, abs(last.slope), 0.1) * self.precision / 10)
                 good = Attained(number, last, conic, margin)
-                if -self.sign * last.slope > last.room / 3 or self._at_end(number, start) or self.reach == 1:
+                if -self.sign * last.slope > last.value / 3 or self._at_end(number, start) or self.reach == 1:
                     break
                 number = self._towards_edge(last) if bad is None else sqrt(number * bad)
             elif good:
                 if abs(number / good.number - 1) < self.precision:
                     break
                 bad, number = number, sqrt(number * good.number)
-            elif last and clarity < 100 * NOISE and last.room > -NOISE and blind < BLIND_RECENTRINGS:
+            elif last and signal < 100 * NOISE and last.value > -NOISE and doubts < RECENTRINGS_IN_DOUBT:
                 # The solver cannot tell. If there is a margin, it is in the rows that this solution leaves near zero.
-                conic, blind = conic.recentred(last, BLIND_FLOOR), blind + 1
+                conic, doubts = conic.recentred(last, FLOOR_IN_DOUBT), doubts + 1
                 number = min(number / min(3, self.reach) ** self.sign, self.limit)
             elif not 1 / self.reach < number / start < self.reach or (self.sign < 0 and number >= self.limit):
                 break
@@ -85,15 +80,15 @@ class NumberSearch:
     def _at_end(self, number: float, start: float) -> bool:
         return number >= self.limit if self.sign > 0 else number < start / 1e12
 
-    def _towards_edge(self, last: Solution) -> float:
-        stride = last.room / max(-self.sign * last.slope, last.room / 30)
+    def _towards_edge(self, last: ConicSolution) -> float:
+        stride = last.value / max(-self.sign * last.slope, last.value / 30)
         return min(last.number * (1 + stride) ** self.sign, self.limit)
 
-    def _towards_inside(self, last: Solution | None, number: float) -> float:
+    def _towards_inside(self, last: ConicSolution | None, number: float) -> float:
         factor = 10.0
         # Past the edge a degenerate potential can hold the margin near zero, and then its slope says nothing.
         if last and -self.sign * last.slope > NOISE:
-            shortfall = (self.least - last.room) / abs(last.slope)
+            shortfall = (self.least - last.value) / abs(last.slope)
             factor = 1.3 * min(30, 1 / max(1 - shortfall, 1e-3) if self.sign > 0 else 1 + shortfall)
         return min(number / factor**self.sign, self.limit)
 
@@ -102,15 +97,13 @@ class NumberSearch:
         conic, near, margin, start = good.conic, good.solution, good.margin, good.number
         bad: float | None = None
         for _ in range(MAX_SOLVES if -self.sign * near.slope > 0 else 0):
-            last = None
-            with suppress(SolverFailed):
-                last = conic.furthest(near, number, self.sign, margin)
-            target = last and self.newton_target(last)
+            last = conic.furthest(near, number, self.sign, margin)
+            target = last and self._newton_target(last)
             if last and target:
                 near = last
                 if abs(target / number - 1) < self.precision:
                     return Attained(target, near, conic, margin)
-            if last and last.room >= (0 if target else 0.5):
+            if last and last.value >= (0 if target else 0.5):
                 good = Attained(number, near, conic, margin)
                 if self._at_end(number, start):
                     break
@@ -125,9 +118,9 @@ class NumberSearch:
             number = target if target and low < target < high else sqrt(low * high)
         return good
 
-    def newton_target(self, last: Solution) -> float | None:
+    def _newton_target(self, last: ConicSolution) -> float | None:
         """None where the potential has changed its shape so much that the slope, otherwise near 1, is lost."""
         steepness = -self.sign * last.slope
         if steepness < 1e-2:
             return None
-        return min(last.number * min(max(1 + self.sign * last.room / steepness, 0.1), 10), self.limit)
+        return min(last.number * min(max(1 + self.sign * last.value / steepness, 0.1), 10), self.limit)

@@ -1,0 +1,89 @@
+"""The unknowns of a proof, and their linear combinations, which pass through the obligations in place of numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from fractions import Fraction
+from typing import NamedTuple
+
+from ..classes.rules import Fact
+from ..guarantees.obligations import Obligation
+from ..language.numbers import Exact, Number
+
+Column = Hashable
+ONE: Column = "one"  # the unknown that is fixed at 1
+LOWER: Column = "lower"  # the multiple of the quantity that the potential bounds
+GIVEN: Column = "given"  # multiplies a potential whose weights the user gave
+Unknowns = Callable[[Column], Number]  # stands a symbol or a number for each unknown
+
+
+class Weight(NamedTuple):
+    """A term's weight at the end of an epoch or, with a `piece`, how much larger it is at the start of that piece."""
+
+    term: str
+    piece: int | None = None
+
+
+class Multiplier(NamedTuple):
+    obligation: Obligation
+    fact: Fact
+
+
+def subject(column: Column) -> Hashable:
+    """The term or the fact that an unknown multiplies."""
+    return column.term if isinstance(column, Weight) else column.fact if isinstance(column, Multiplier) else column
+
+
+def terms_among(columns: Iterable[Column]) -> dict[Hashable, set[Column]]:
+    groups: dict[Hashable, set[Column]] = {}
+    for column in columns:
+        if isinstance(column, Weight):
+            groups.setdefault(column.term, set()).add(column)
+    return groups
+
+
+def facts_among(columns: Iterable[Column]) -> dict[Hashable, set[Column]]:
+    """A fact that is used at several steps of an epoch is written once."""
+    groups: dict[Hashable, set[Column]] = {}
+    for column in columns:
+        if isinstance(column, Multiplier):
+            groups.setdefault((column.obligation.kind, column.fact), set()).add(column)
+    return groups
+
+
+class LinearSum:
+    def __init__(self, coefficients: dict[Column, Number]) -> None:
+        self.coefficients = {column: c for column, c in coefficients.items() if c != 0}
+
+    @staticmethod
+    def of(number: Number) -> LinearSum:
+        return number if isinstance(number, LinearSum) else LinearSum({ONE: number})
+
+    def __add__(self, other: Number) -> LinearSum:
+        total = dict(self.coefficients)
+        for column, c in LinearSum.of(other).coefficients.items():
+            total[column] = total.get(column, 0) + c
+        return LinearSum(total)
+
+    def __sub__(self, other: Number) -> LinearSum:
+        return self + other * -1
+
+    def __rsub__(self, other: Number) -> LinearSum:
+        return -self + other
+
+    def __mul__(self, factor: Number) -> LinearSum:
+        if factor == 1:
+            return self
+        return LinearSum({column: c * factor for column, c in self.coefficients.items()})
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> LinearSum:
+        return self * -1
+
+    def __truediv__(self, divisor: Exact) -> LinearSum:
+        return self * (Fraction(1) / divisor)
+
+
+def unknown(column: Column) -> LinearSum:
+    return LinearSum({column: 1})
