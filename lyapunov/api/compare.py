@@ -162,7 +162,7 @@ class _Contest:
 
     def measures(self) -> tuple[str, str]:
         """The formulas of the quantity, and of what it is compared with at the start."""
-        claim = self._plain.claim({}, Searched())
+        claim = self._plain.claim({})
         start = claim.guarantee.labels.get("start", self._quantity)
         return quantity_name(claim, self._quantity), quantity_name(claim, start)
 

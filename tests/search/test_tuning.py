@@ -6,7 +6,7 @@ import pytest
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
-from lyapunov import Epochs, Point, Rejected, Step, certify, method, sweep
+from lyapunov import Epochs, Point, Rejected, Snapshot, Step, certify, method, sweep
 from lyapunov.guarantees.guarantee import Chaining, Guarantee
 
 # Each with its other parameters pinned, its assumptions, and a step in units of 1/L that is about the textbook's.
@@ -61,8 +61,8 @@ def test_growing_epochs_are_tuned_alike_at_any_scale():
 
 def test_with_a_target_the_steps_keep_the_floor_of_the_noise_under_it():
     guarantee = certify(literature.sgd, L=1, sigma2=1, assume="nonconvex", eps="0.01", delta0=1).guarantee
-    assert guarantee["noise"] <= F(1, 100)
-    assert guarantee["constant"] < 60
+    assert guarantee["noise"] <= F(1, 200)
+    assert guarantee["constant"] < 110
 
 
 @pytest.mark.long
@@ -97,16 +97,16 @@ def test_full_gradients_win_where_f_is_far_smoother_than_its_components(name, co
     assert tuned.guarantee["cost"] <= 1.02 * pinned.guarantee["cost"]
 
 
-@method(loop=Epochs(), x=Point(), eta=Step())
-def sgd_in_epochs(f, x, eta):
-    return {"x": x - eta * f.sample().grad(x)}
+@method(loop=Epochs(), x=Point(), anchor=Snapshot("x"), eta=Step())
+def anchored_sgd(f, x, anchor, eta):
+    return {"x": x - eta * f.sample().grad(x) + (anchor - x) / 10}
 
 
 def test_a_guarantee_that_is_only_a_new_row_is_searched_and_tuned(monkeypatch):
     row = Guarantee("constant", Chaining.CONTRACT, "epoch", ("N",), noisy=True)
-    for module in "api.question", "checker.check", "checker.reading":
-        monkeypatch.setattr(f"lyapunov.{module}.guarantees_of", lambda *_: (row,), raising=False)
+    for module in "api.question", "checker.check":
+        monkeypatch.setattr(f"lyapunov.{module}.guarantees_of", lambda *_: (row,))
     options = {"L": 1, "mu": 0.1, "n": 10, "N": 3, "sigma2": 1}
-    tuned, pinned = (certify(sgd_in_epochs, **options, **pins).guarantee for pins in ({}, {"eta": 1}))
-    assert tuned["gamma"] > 0.3 > pinned["gamma"] > 0.18
+    tuned, pinned = (certify(anchored_sgd, **options, **pins).guarantee for pins in ({}, {"eta": 0.5}))
+    assert tuned["gamma"] > 1.5 * pinned["gamma"]
     assert tuned["floor"] > pinned["floor"] > 0

@@ -21,7 +21,7 @@ def _near(value: Fraction, tolerance: Fraction) -> Fraction:
 
 
 def thinned(goal: Goal, program: PointProgram, groups: Sequence[Collection[Column]], number: float) -> PointProgram:
-    return program.without(dispensable(groups, lambda columns: goal.holds(program.without(columns), number)))
+    return program.without(dispensable(groups, lambda columns: goal.prove_at(program.without(columns), number)))
 
 
 def smallest_subset(goal: Goal, program: PointProgram, number: float, fewer_than: int) -> PointProgram | None:
@@ -32,7 +32,7 @@ def smallest_subset(goal: Goal, program: PointProgram, number: float, fewer_than
             break
         for kept in combinations(terms, size):
             smaller = program.without({column for term in terms.keys() - kept for column in terms[term]})
-            if goal.holds(smaller, number):
+            if goal.prove_at(smaller, number):
                 return smaller
     return None
 
@@ -54,8 +54,7 @@ def brief_proof(goal: Goal, program: PointProgram, number: Fraction) -> Proved |
     # Some of the margin is kept for the fractions.
     kept = float(number) + (attained.number - float(number)) / 4
     program = thinned(goal, program, least_used_first(goal, program, facts_among(program.columns), kept), kept)
-    inside = goal.holds(program, float(number))
-    proved = goal.at(program, inside, number) if inside else None
+    proved = goal.prove_at(program, number)
     return _with_small_fractions(goal, program, proved) if proved else None
 
 

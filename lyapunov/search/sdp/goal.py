@@ -68,6 +68,11 @@ class Goal:
         search = NumberSearch(self.sign, self.limit, 1e-3, 2e-3, 1)
         return None if program.hopeless else search.inside(program.conic, number)
 
+    def prove_at(self, program: PointProgram, number: float | Fraction) -> Proved | None:
+        """Exactly, since in a new frame the solver's error can pass for a margin where there is none."""
+        inside = self.holds(program, float(number))
+        return self._exactly(program, inside, Fraction(number)) if inside else None
+
     def weakened(self, number: float, share: float = 0.1) -> float:
         return number * (1 - self.sign * share)
 
@@ -84,7 +89,9 @@ class Goal:
             if attained is None:
                 break
             number = shorten(self.weakened(attained.number, slack), digits, -self.sign)
-            proved = self._without_idle(program, attained, search, number, digits) or self.at(program, attained, number)
+            proved = self._without_idle(program, attained, search, number, digits) or self._exactly(
+                program, attained, number
+            )
             if proved:
                 return proved
             guess, conic = attained.number, attained.conic
@@ -102,10 +109,10 @@ class Goal:
         if not smaller.hopeless and (found := search.run(smaller.conic, self.weakened(attained.number))):
             kept = shorten(found.number, digits, -self.sign)
             if self.sign * (kept / number - 1) > -search.loss / 5:
-                return self.at(smaller, found, min(kept, number) if self.sign > 0 else max(kept, number))
+                return self._exactly(smaller, found, min(kept, number) if self.sign > 0 else max(kept, number))
         return None
 
-    def at(self, program: PointProgram, attained: Attained, number: Fraction) -> Proved | None:
+    def _exactly(self, program: PointProgram, attained: Attained, number: Fraction) -> Proved | None:
         """An exact proof at a number inside the edge, if rounding leaves one."""
         conic, scale = attained.conic, attained.solution.scale if abs(attained.solution.slope) > NOISE else None
         in_epochs = ONE not in program.columns and any(block.obligation.k for block in program.blocks)
