@@ -6,10 +6,12 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
-from .description import Slot
+from lyapunov.language.step import Slot
+
 from .driver import Arrays, Driver, Known, recall
 from .epochs import OUTER_LOOPS
 from .errors import InputError, exact
@@ -152,7 +154,7 @@ class UpdateDriver(Driver):
     def _slot(self, name: str) -> Slot:
         kind, detail = self._algorithm.state[name]
         if kind == "table":
-            return Slot(kind, "x", shift=self._arguments[detail] if detail else 0.0)
+            return Slot(kind, "x", shift=Fraction(self._arguments[detail]) if detail else 0)
         if kind == "snapshot":
             return Slot(kind, self._slot(str(detail)).block, detail)
         return Slot(kind, str(detail))

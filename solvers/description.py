@@ -1,80 +1,36 @@
-"""A step as plain data: linear combinations and oracle calls, once for each way in which its coins can fall.
-
-`lyapunov` proves its theorems about tuples with these same fields, so running them is running what was proved.
-"""
+"""Follows the description of a step, which is the one that `lyapunov` proves its theorems about."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar, cast
 
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
+from lyapunov.language.oracle import STATE, TABLE, F, H, Operator, Shape, unsupported
+from lyapunov.language.step import Combination, Operation, Path, Slot, StepDescription
+
 from .problems.base import Array
 
-# A tuple holds the coefficients of 1, t, t², …, where t is the scale of diminishing steps.
-Coefficient = float | tuple[float, ...]
-# Pairs of an earlier operation's index and its coefficient.
-Combination = tuple[tuple[int, Coefficient], ...]
+# A float, or a tuple of the coefficients of 1, t, t², …, where t is the scale of diminishing steps.
+Coefficient = Any
 
 
-class Slot(NamedTuple):
-    """A "point", "direction", "snapshot" of the point `source`, "estimate" of the gradient, or "table".
-
-    The first point of a block is its iterate. A table's entry is ∇f_i − shift·(the point of its block).
-    """
-
-    kind: str
-    block: str
-    source: str | None = None
-    shift: Coefficient = 0.0
+def most_coins(step: StepDescription) -> int:
+    """Every step flips this many, whatever its path, so that the flips can be drawn in advance."""
+    return max(len(path.coins) for path in step.paths)
 
 
-class Operation(NamedTuple):
-    """One vector: the "state" `name`, a "gradient", a "sampled" one, a table's "entry" or "mean", or a "prox"."""
-
-    kind: str
-    block: str
-    at: tuple[Combination, ...] = ()
-    sample: int = 0  # which draw of the step, from 1
-    name: str = ""
-    step: Coefficient = 0.0
-
-
-class Store(NamedTuple):
-    sample: int
-    at: tuple[Combination, ...]
-    entry: Combination
-
-
-class Path(NamedTuple):
-    coins: tuple[tuple[Coefficient, bool], ...]  # each coin's chance of heads, and how it fell
-    probability: Coefficient
-    samples: int
-    operations: tuple[Operation, ...]
-    result: Mapping[str, Combination]
-    stores: Mapping[str, Store]
-
-
-class StepDescription(NamedTuple):
-    state: Mapping[str, Slot]
-    paths: tuple[Path, ...]
-
-    @property
-    def most_coins(self) -> int:
-        """Every step flips this many, whatever its path, so that the flips can be drawn in advance."""
-        return max(len(path.coins) for path in self.paths)
-
-    def choose(self, flips: Array, scales: Array) -> Array:
-        """The index of each step's path. Its coin j is heads if flips[step, j] is below that coin's chance."""
-        chosen = np.zeros(len(flips), dtype=np.int64)
-        for index, path in enumerate(self.paths[1:], start=1):
-            taken = np.ones(len(flips), dtype=bool)
-            for j, (chance, heads) in enumerate(path.coins):
-                taken &= (flips[:, j] < polyval(scales, chance)) == heads
-            chosen[taken] = index
-        return chosen
+def choose(step: StepDescription, flips: Array, scales: Array) -> Array:
+    """The index of each step's path. Its coin j is heads if flips[step, j] is below that coin's chance."""
+    chosen = np.zeros(len(flips), dtype=np.int64)
+    for index, path in enumerate(step.paths[1:], start=1):
+        taken = np.ones(len(flips), dtype=bool)
+        for j, (chance, heads) in enumerate(path.coins):
+            taken &= (flips[:, j] < polyval(scales, cast(Coefficient, chance))) == heads
+        chosen[taken] = index
+    return chosen
 
 
 class Linear(Protocol):
@@ -101,7 +57,7 @@ class Machine(Protocol, Generic[Vector, Draw]):
 
 
 def value_at(coefficient: Coefficient, scale: float) -> float:
-    return float(polyval(scale, coefficient)) if isinstance(coefficient, tuple) else coefficient
+    return float(polyval(scale, coefficient)) if isinstance(coefficient, tuple) else float(coefficient)
 
 
 def follow(path: Path, slots: Mapping[str, Slot], machine: Machine[Vector, Draw]) -> dict[str, Vector]:
@@ -125,16 +81,18 @@ def follow(path: Path, slots: Mapping[str, Slot], machine: Machine[Vector, Draw]
     def point(operation: Operation) -> tuple[Vector, ...]:
         return tuple(map(combine, operation.at, "xy"))
 
-    carry_out: dict[str, Callable[[Operation], Vector]] = {
-        "state": lambda op: machine.state(op.name),
-        "gradient": lambda op: machine.gradient(op.block, point(op)),
-        "sampled": lambda op: machine.sampled(draws[op.sample], op.block, point(op)),
-        "entry": lambda op: machine.entry(op.name, draws[op.sample]),
-        "mean": lambda op: machine.mean(op.name),
-        "prox": lambda op: machine.prox(op.block, combine(op.at[0], op.block), op.step),
+    carry_out: dict[tuple[Shape, Operator], Callable[[Operation], Vector]] = {
+        (Shape.FORWARD, STATE): lambda op: machine.state(op.name),
+        (Shape.FORWARD, F): lambda op: machine.gradient(op.block, point(op)),
+        (Shape.DRAWN, F): lambda op: machine.sampled(draws[op.sample], op.block, point(op)),
+        (Shape.DRAWN, TABLE): lambda op: machine.entry(op.name, draws[op.sample]),
+        (Shape.FORWARD, TABLE): lambda op: machine.mean(op.name),
+        (Shape.BACKWARD, H): lambda op: machine.prox(op.block, combine(op.at[0], op.block), op.step),
     }
     for operation in path.operations:
-        vectors.append(carry_out[operation.kind](operation))
+        if (operation.shape, operation.operator) not in carry_out:
+            raise unsupported(operation.operator, operation.shape)
+        vectors.append(carry_out[operation.shape, operation.operator](operation))
     for name, store in path.stores.items():
         machine.store(name, draws[store.sample], combine(store.entry, slots[name].block))
     return {name: combine(combination, slots[name].block) for name, combination in path.result.items()}

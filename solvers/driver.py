@@ -8,8 +8,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from lyapunov.language.step import Slot, StepDescription
+
 from . import epochs
-from .description import Coefficient, Slot, StepDescription, follow, value_at
+from .description import Coefficient, choose, follow, most_coins, value_at
 from .gradients import Point, component_gradient, full_gradient
 from .problems.base import Array, Problem
 from .runner import Parameters, Runner, Seed, State
@@ -152,6 +154,6 @@ class DescribedDriver(Driver):
         self._description = step
 
     def _step(self) -> Mapping[str, Array]:
-        flips = self._coins.random((1, self._description.most_coins))
-        (chosen,) = self._description.choose(flips, np.array([self._arrays.scale]))
+        flips = self._coins.random((1, most_coins(self._description)))
+        (chosen,) = choose(self._description, flips, np.array([self._arrays.scale]))
         return follow(self._description.paths[chosen], self._slots, self._arrays)

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from .description import Draw, Machine, Slot, Vector
+from lyapunov.language.step import Slot
+
+from .description import Draw, Machine, Vector
 
 
 class OuterLoop(NamedTuple):

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from lyapunov.language.step import Slot
+
 from . import costs
-from .description import Slot
 from .epochs import OUTER_LOOPS, OuterLoop, iterates, of_kind
 from .errors import InputError, Numeral, exact, whole
 from .gradients import Point

@@ -16,6 +16,7 @@ from ..guarantees.catalogue import DIMINISHING
 from ..language.errors import InputError, Rejected, flag
 from ..language.method import Method
 from ..language.numbers import read_input
+from ..language.oracle import TABLE, F, Shape
 from ..methods import family
 from ..methods.registry import BUILT_IN
 from ..proofs.searched import Searched
@@ -193,7 +194,7 @@ class _Contest:
 
     def _with_noise(self, question: Question) -> Question:
         step = probe(question.method)
-        if "noise" not in question.guarantee.searched or step.uses("gradient") or step.uses("mean"):
+        if "noise" not in question.guarantee.searched or step.uses(F, Shape.FORWARD) or step.uses(TABLE, Shape.FORWARD):
             raise InputError("it reduces the variance of a finite sum, so it is ranked under components, not variance")
         if self._start is None:
             raise InputError("its noise does not scale with the start; give the size of that as --delta0")

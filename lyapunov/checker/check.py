@@ -12,6 +12,7 @@ from ..language.declarations import Estimate, Step, Table
 from ..language.errors import InputError, Rejected
 from ..language.method import QUANTITIES, Method
 from ..language.numbers import Exact
+from ..language.oracle import F, H, Shape
 from ..methods.registry import registration
 from ..proofs.searched import Searched
 from ..proofs.spectral.proof import Spectral
@@ -71,12 +72,12 @@ def check_ranges(method: Method, parameters: Mapping[str, Exact]) -> None:
 def check_fit(method: Method, setting: Setting) -> None:
     """Raise InputError unless the method is one for this class of problems."""
     step = probe(method)
-    takes_means = step.uses("gradient") or bool(method.named(Estimate))
+    takes_means = step.uses(F, Shape.FORWARD) or bool(method.named(Estimate))
     if step.samples and (takes_means or not setting.noisy) and "n" not in setting.constants:
         raise InputError(f"{method.name} needs the number of components: give --n")
     if method.named(Table) and not setting.uniform:
         raise InputError(f"{method.name} keeps a table, whose proof needs uniform draws; try l-svrg")
-    if setting.composite and not step.uses("prox"):
+    if H in setting.operators and not step.uses(H):
         raise InputError(f"{method.name} never calls f.prox, so it cannot solve a problem with an h")
 
 

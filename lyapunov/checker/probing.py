@@ -1,7 +1,7 @@
 """What can be learnt of a method from one step at arbitrary parameters."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
 from functools import lru_cache, partial
 
@@ -12,6 +12,7 @@ from ..kernel.tables import StoredGradients
 from ..kernel.trace import Trace
 from ..language.method import Method
 from ..language.numbers import Exact, Number
+from ..language.oracle import F, H, Operator
 from ..language.step import StepDescription
 from ..methods.registry import is_built_in
 
@@ -26,8 +27,8 @@ def arbitrary_values(method: Method) -> dict[str, Exact]:
 def probe(method: Method) -> StepDescription:
     """The step at arbitrary parameters, with each prox in it."""
     values = arbitrary_values(method)
-    _rehearse(method, values, False, partial(describe, method, values))
-    return describe(method, values, composite=True)
+    _rehearse(method, values, (F,), partial(describe, method, values))
+    return describe(method, values, (F, H))
 
 
 def rehearse(claim: Claim, value_of: Callable[[Number], Exact]) -> None:
@@ -36,17 +37,17 @@ def rehearse(claim: Claim, value_of: Callable[[Number], Exact]) -> None:
     Where the numbers of that step are formulas, `value_of` takes them at one point.
     """
     values = {name: value_of(number) for name, number in claim.numbers.items()}
-    _rehearse(claim.method, values, claim.setting.composite, lambda: claim.step.map(value_of))
+    _rehearse(claim.method, values, claim.setting.operators, lambda: claim.step.map(value_of))
 
 
 def _rehearse(
-    method: Method, values: Mapping[str, Exact], composite: bool, step: Callable[[], StepDescription]
+    method: Method, values: Mapping[str, Exact], operators: Collection[Operator], step: Callable[[], StepDescription]
 ) -> None:
     """The tests do this for the built-in methods, so that `verify` need not load NumPy for them."""
     if not is_built_in(method):
         from .rehearsal import compare_on_arrays
 
-        compare_on_arrays(method, values, composite, step())
+        compare_on_arrays(method, values, operators, step())
 
 
 def fingerprint(method: Method) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from fractions import Fraction
 from typing import cast
 
@@ -11,10 +11,10 @@ import numpy as np
 
 from ..kernel.purity import call, definition
 from ..kernel.recording import Scripted, ScriptedTable, scripted_state
-from ..language.declarations import Direction, Estimate, Table
 from ..language.errors import InputError
 from ..language.method import Method
 from ..language.numbers import Exact
+from ..language.oracle import Operator
 from ..language.step import Combination, Operation, Path, Replay, StepDescription
 
 SIZES = {"x": 5, "y": 3}
@@ -26,7 +26,9 @@ class _Arrays(Scripted[Array]):
     """Each operation is a different smooth function, so that no two distinct calls agree by accident."""
 
     def output(self, operation: Operation, at: tuple[Array, ...] = ()) -> Array:
-        label = repr((operation.kind, operation.block, operation.sample, operation.name))
+        label = repr(
+            (operation.shape.value, operation.operator.symbol, operation.block, operation.sample, operation.name)
+        )
         arguments = np.concatenate([*at, np.array([1, operation.step])]).astype(float)
         random = np.random.default_rng(zlib.crc32(label.encode()))
         # arcsinh keeps relative errors small at any scale of the steps.
@@ -34,7 +36,7 @@ class _Arrays(Scripted[Array]):
 
 
 def compare_on_arrays(
-    method: Method, values: Mapping[str, Exact], composite: bool, exact_step: StepDescription
+    method: Method, values: Mapping[str, Exact], operators: Collection[Operator], exact_step: StepDescription
 ) -> None:
     step = exact_step.map(float)
     numbers: dict[str, float | Fraction] = {name: float(values[name]) for name in method.parameters}
@@ -42,7 +44,7 @@ def compare_on_arrays(
     for path in step.paths:
         flips = tuple(heads for _, heads in path.coins)
         for at_start in (False, True):
-            f, g = _Arrays(flips, composite), _Arrays(flips, composite)
+            f, g = _Arrays(flips, operators), _Arrays(flips, operators)
             given = _state(f, step, values, at_start)
             ran = call(method.update, f, **given, **numbers)
             traced = Replay(path, g, _state(g, step, values, at_start), [g.sample() for _ in range(path.samples)])
@@ -62,7 +64,7 @@ def _state(
     state = scripted_state(f, step.state, values)
     origins = {block: np.zeros(size) for block, size in SIZES.items()}
     for name, slot in step.state.items():
-        if at_start and slot.kind not in (Table.kind, Estimate.kind, Direction.kind):
+        if at_start and slot.is_position:
             state[name] = origins[slot.block]
     return state
 

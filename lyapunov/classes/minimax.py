@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ..language.method import Method
+from ..language.oracle import H
 from . import minimax_rules as rules
 from .minimisation_rules import subgradient
 from .setting import IMPORTANCE, NOISE_CONSTANTS, VARIANCE_CONSTANTS, Assumption, ProblemClass, Setting
@@ -69,6 +70,7 @@ _ASSUMPTIONS = {
         "(x*, y*) is its saddle point",
         (subgradient, rules.y_subgradient),
         keeps=(*_LIPSCHITZ, *_COMPONENTS, rules.monotone, rules.lipschitz, rules.x_noise, rules.y_noise),
+        operators=(H,),
     ),
     "importance": replace(
         IMPORTANCE, statement=f"a gradient in y draws its row uniformly; for one in x, {IMPORTANCE.statement}"

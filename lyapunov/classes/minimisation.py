@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from ..language.oracle import H
 from . import minimisation_rules as rules
 from .setting import IMPORTANCE, Assumption, ProblemClass, Setting
 
@@ -51,6 +52,7 @@ _ASSUMPTIONS = {
             rules.table_spread,
             rules.noise,
         ),
+        operators=(H,),
     ),
     "importance": IMPORTANCE,
     "least-squares": Assumption(

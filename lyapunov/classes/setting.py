@@ -12,6 +12,7 @@ from ..kernel.trace import Trace
 from ..language.errors import InputError, did_you_mean, flag
 from ..language.method import Method
 from ..language.numbers import Exact, Number
+from ..language.oracle import F, Operator
 from .rules import Constants, Facts, Rule
 
 
@@ -30,6 +31,7 @@ class Assumption:
     needs: tuple[str, ...] = ()
     takes: tuple[str, ...] = ()
     keeps: tuple[Rule, ...] | None = None
+    operators: tuple[Operator, ...] = ()  # those that it brings into the problem
 
 
 IMPORTANCE = Assumption(
@@ -119,6 +121,10 @@ class Setting:
     @property
     def composite(self) -> bool:
         return "composite" in self.names
+
+    @property
+    def operators(self) -> tuple[Operator, ...]:
+        return F, *(operator for entry in self.entries for operator in entry.operators)
 
     @property
     def noisy(self) -> bool:

@@ -20,10 +20,11 @@ from ..kernel.polynomials import Polynomial
 from ..kernel.prover import Identity, Squares, prove
 from ..kernel.terms import Term, Terms, quantity
 from ..kernel.trace import Trace
-from ..language.errors import Rejected
+from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import NAMED_CONSTANTS, Method
 from ..language.numbers import Exact, Number
+from ..language.oracle import STATE, TABLE
 from ..language.step import StepDescription
 from .guarantee import Chaining, Guarantee, Numbers, restart_factor
 from .obligations import Obligation, Obligations, Schedule, Weights, obligations, piecewise_linear
@@ -126,13 +127,16 @@ class Claim:
 
     @cached_property
     def trace(self) -> Trace:
-        method, composite = self.method, self.setting.composite
+        method, operators = self.method, self.setting.operators
         used = (*method.parameters, *NAMED_CONSTANTS, "batch")
         values: dict[str, Number] = {name: value for name, value in self.numbers.items() if name in used}
         values |= {name: values[name] * self.guarantee.scale for name in method.steps}
-        key = method, composite, tuple(values.items())
+        key = method, operators, tuple(values.items())
         if key not in self.traces:
-            self.traces[key] = Trace(method, values, self.domain, composite)
+            self.traces[key] = Trace(method, values, self.domain, operators)
+        used_operators = {o.operator for path in self.traces[key].step.paths for o in path.operations}
+        if unknown := used_operators - {STATE, TABLE, *operators}:
+            raise InputError(f"{method.name} applies {min(unknown).symbol}, of which the assumptions say nothing")
         return self.traces[key]
 
     @property

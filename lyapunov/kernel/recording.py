@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from fractions import Fraction
 from math import prod
 from typing import Generic, NoReturn, cast
@@ -11,11 +11,12 @@ from ..language.declarations import Snapshot, Table
 from ..language.errors import InputError, flag
 from ..language.method import Method
 from ..language.numbers import Exact, Number
-from ..language.oracle import Gradients, Oracle
-from ..language.step import Combination, Operation, Path, Slot, StepDescription, Store, V
+from ..language.oracle import TABLE, F, Gradients, Operator, Oracle, Shape
+from ..language.step import Combination, Operation, Path, Slot, StepDescription, Store, V, reading
 from .algebra import Atom, Sealed, Vector
 from .domains import POINT, Domain, as_argument, exact
 from .purity import call
+from .space import require_points
 
 MAX_SAMPLES = 5
 MAX_COINS = 3
@@ -25,19 +26,21 @@ MAX_OPERATIONS = 200
 class Scripted(Oracle[V]):
     """An oracle whose coins fall as given, and then heads. A subclass says which vector each operation yields."""
 
-    def __init__(self, flips: tuple[bool, ...], composite: bool) -> None:
-        self._flips, self._composite = flips, composite
+    def __init__(self, flips: tuple[bool, ...], operators: Collection[Operator]) -> None:
+        self._flips, self._operators = flips, operators
         self.coins: list[tuple[Number, bool]] = []
         self.samples = 0
 
     def output(self, operation: Operation, at: tuple[V, ...] = ()) -> V:
         raise NotImplementedError
 
-    def gradient(self, block: str, at: tuple[V, ...]) -> V:
-        return self.output(Operation("gradient", block), at)
+    def apply(self, operator: Operator, block: str, at: tuple[V, ...]) -> V:
+        return self.output(Operation(Shape.FORWARD, operator, block), at)
 
-    def proximal(self, block: str, point: V, step: Number) -> V:
-        return self.output(Operation("prox", block, step=step), (point,)) if self._composite else point
+    def backward(self, operator: Operator, block: str, point: V, step: Number) -> V:
+        if operator.value and operator not in self._operators:  # a term that the objective lacks is zero
+            return point
+        return self.output(Operation(Shape.BACKWARD, operator, block, step=step), (point,))
 
     def sample(self) -> Sample[V]:
         return Sample(self)
@@ -67,8 +70,8 @@ class Sample(Gradients[V]):
             self._number = self._f.samples = self._f.samples + 1
         return self._number
 
-    def gradient(self, block: str, at: tuple[V, ...]) -> V:
-        return self._f.output(Operation("sampled", block, sample=self.number), at)
+    def apply(self, operator: Operator, block: str, at: tuple[V, ...]) -> V:
+        return self._f.output(Operation(Shape.DRAWN, operator, block, sample=self.number), at)
 
     def __copy__(self) -> Sample[V]:
         return self
@@ -88,10 +91,10 @@ class ScriptedTable(Sealed, Generic[V]):
         return self._old(fi.number)
 
     def _old(self, sample: int) -> V:
-        return self._f.output(Operation("entry", self._slot.block, sample=sample, name=self.name))
+        return self._f.output(Operation(Shape.DRAWN, TABLE, self._slot.block, sample=sample, name=self.name))
 
     def mean(self) -> V:
-        old = self._f.output(Operation("mean", self._slot.block, name=self.name))
+        old = self._f.output(Operation(Shape.FORWARD, TABLE, self._slot.block, name=self.name))
         if not self.stored:
             return old
         sample, _, entry = self.stored
@@ -101,23 +104,24 @@ class ScriptedTable(Sealed, Generic[V]):
         if self.stored or not isinstance(fi, Sample):
             raise InputError("a table takes one new entry in a step, at a sample")
         block, shift = self._slot.block, self._slot.shift
-        entry = fi.gradient(block, at) - at["xy".index(block)] * shift
+        entry = fi.apply(F, block, at) - at["xy".index(block)] * shift
         return ScriptedTable(self._f, self.name, self._slot, self._n, (fi.number, at, entry))
 
 
 class _Recorder(Scripted[Vector]):
     """Each vector is a combination of operations, with one atom for each."""
 
-    def __init__(self, blocks: tuple[str, ...], domain: Domain, flips: tuple[bool, ...], composite: bool) -> None:
-        super().__init__(flips, composite)
+    def __init__(
+        self, blocks: tuple[str, ...], domain: Domain, flips: tuple[bool, ...], operators: Collection[Operator]
+    ) -> None:
+        super().__init__(flips, operators)
         self._blocks, self._domain = blocks, domain
         self._atoms: dict[Hashable, Atom] = {}
         self.operations: list[Operation] = []
 
     def output(self, operation: Operation, at: tuple[Vector, ...] = ()) -> Vector:
-        if operation.kind in ("gradient", "sampled") and tuple(getattr(v, "block", None) for v in at) != self._blocks:
-            wanted = "grad(x)" if len(self._blocks) == 1 else "grad_x(x, y) and grad_y(x, y)"
-            raise InputError(f"the gradients of this method are {wanted}")
+        if at:
+            require_points(operation.operator, operation.block, at, self._blocks)
         known_at = max((v.time for v in at), default=0)
         if operation.sample and known_at >= operation.sample:
             raise InputError("a component cannot be used at a point computed from its own draw, or after it")
@@ -125,17 +129,16 @@ class _Recorder(Scripted[Vector]):
         if key not in self._atoms:
             if len(self.operations) == MAX_OPERATIONS:
                 raise InputError(f"a step may make at most {MAX_OPERATIONS} calls")
-            self._atoms[key] = Atom(len(self.operations), operation.kind, operation.block, operation.sample or known_at)
+            self._atoms[key] = Atom(len(self.operations), "", operation.block, operation.sample or known_at)
             self.operations.append(operation._replace(at=tuple(map(_combination, at))))
         return Vector(operation.block, {self._atoms[key]: 1})
 
-    def proximal(self, block: str, point: Vector, step: Number) -> Vector:
-        if not isinstance(point, Vector) or point.block != block:
-            raise InputError("prox and prox_x take a point of block x, and prox_y one of block y")
+    def backward(self, operator: Operator, block: str, point: Vector, step: Number) -> Vector:
+        require_points(operator, block, (point,), self._blocks)
         step = exact(step)
-        if self._composite and not self._domain.is_positive(step):
+        if operator in self._operators and not self._domain.is_positive(step):
             raise InputError("a prox needs a step that is shown to be positive")
-        return super().proximal(block, point, step)
+        return super().backward(operator, block, point, step)
 
     def coin(self, p: Number) -> bool:
         p = exact(p)
@@ -149,7 +152,7 @@ def _combination(vector: Vector) -> Combination:
 
 
 def describe(
-    method: Method, values: Mapping[str, Number], composite: bool = False, domain: Domain = POINT
+    method: Method, values: Mapping[str, Number], operators: Collection[Operator] = (F,), domain: Domain = POINT
 ) -> StepDescription:
     """`values` holds the parameters, and whichever of `L`, `mu`, `n` and `batch` are known."""
     for name in (*method.constants, *(["n"] if method.named(Table) else [])):
@@ -164,7 +167,7 @@ def describe(
         state[name] = Slot(kind.kind, method.block(name), method.snapshots.get(name), shift)
 
     def paths(flips: tuple[bool, ...]) -> Iterator[Path]:
-        f = _Recorder(tuple(method.iterates), domain, flips, composite)
+        f = _Recorder(tuple(method.iterates), domain, flips, operators)
         given = scripted_state(f, state, values)
         numbers = {name: as_argument(values[name]) for name in (*method.parameters, *method.constants)}
         yield _path(method, f, given, call(method.update, f, **given, **numbers))
@@ -178,9 +181,7 @@ def scripted_state(
     f: Scripted[V], state: Mapping[str, Slot], values: Mapping[str, Number]
 ) -> dict[str, V | ScriptedTable[V]]:
     return {
-        name: ScriptedTable(f, name, slot, cast(Exact, values["n"]))
-        if slot.kind == Table.kind
-        else f.output(Operation("state", slot.block, name=name))
+        name: ScriptedTable(f, name, slot, cast(Exact, values["n"])) if slot.is_table else f.output(reading(name, slot))
         for name, slot in state.items()
     }
 

@@ -2,34 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from ..language.errors import InputError
 from ..language.numbers import Number
-from ..language.oracle import Gradients, Proximal
+from ..language.oracle import F, Gradients, H, Operator, Proximal, Shape, unsupported
 from .algebra import Atom, Form, Value, Vector, squared
 from .domains import Domain, exact
 
 Points = tuple[Vector, ...]
 
 
+class Pair(NamedTuple):
+    """A backward step: result = argument − step·vector, where the vector is the operator's at the result."""
+
+    result: Vector
+    vector: Vector
+    operator: Operator
+    argument: Vector
+    step: Number
+
+
+def require_points(operator: Operator, block: str, at: Sequence[object], blocks: tuple[str, ...]) -> None:
+    """An operator with a forward shape takes a point of every block, and any other a vector of its own."""
+    if operator.forward and _blocks_of(at) != blocks:
+        wanted = "grad(x)" if len(blocks) == 1 else "grad_x(x, y) and grad_y(x, y)"
+        raise InputError(f"the gradients of this method are {wanted}")
+    if not operator.forward and _blocks_of(at) != (block,):
+        raise InputError(f"{operator.symbol} is applied here to one vector, which must be of block {block}")
+
+
 class Space:
     """The atoms of one step. Asking twice for the same thing gives the same atom.
 
-    A point, a gradient and a subgradient are each their value at the optimum plus an atom. A `composite` problem has a
-    convex h, and its optimality condition is that a subgradient of h cancels the gradient, which need not be zero.
+    A point, and the vector of each term of the objective, is its value at the optimum plus an atom. The optimality
+    condition is that those vectors cancel there, so each is zero only if it is alone.
     """
 
-    def __init__(self, blocks: tuple[str, ...], batch: Number, composite: bool, domain: Domain) -> None:
-        self.blocks, self.batch, self.composite, self._domain = blocks, batch, composite, domain
+    def __init__(self, blocks: tuple[str, ...], batch: Number, operators: Sequence[Operator], domain: Domain) -> None:
+        self.blocks, self.batch, self._domain = blocks, batch, domain
+        self.objective = [operator for operator in operators if operator.value]
         self.atoms: dict[Hashable, Atom] = {}
         self.values: dict[Hashable, Value] = {}
+        self.pairs: dict[Hashable, Pair] = {}  # by the key of the result
         # The optimum is an unknown and not the origin, so that shrinking x to zero proves nothing.
         self.optimum = {block: self.atom("optimum", block) for block in blocks}
-        self.optimal_gradient = {b: self.atom("optimal-gradient", b) if composite else Vector(b, {}) for b in blocks}
-        # The player y maximises f − h_y, so there the two are equal and not opposite.
-        self.optimal_subgradient = {b: -g if b == "x" else g for b, g in self.optimal_gradient.items()}
-        self.subgradients: dict[Hashable, tuple[Vector, Vector]] = {}  # each result of a prox, and one at that point
+        *others, last = self.objective
+        self.optimal = {(o, b): self.atom(f"optimal-{o.forward or o.backward}", b) for o in others for b in blocks}
+        for block in blocks:
+            total = sum((self.optimal[other, block] for other in others), Vector(block, {}))
+            # The player y maximises f − h_y, so there the two are equal and not opposite.
+            self.optimal[last, block] = -total if block == "x" else total
 
     def atom(
         self, kind: str, block: str, at: Points = (), sample: int = 0, name: str = "", detail: Hashable = None
@@ -45,27 +69,50 @@ class Space:
             return Form({})
         return Form({self.values.setdefault((kind, tuple(v.key for v in at)), Value(kind, at)): 1})
 
-    def gradient(self, block: str, at: Points) -> Vector:
-        if _blocks_of(at) != self.blocks:
-            wanted = "grad(x)" if len(self.blocks) == 1 else "grad_x(x, y) and grad_y(x, y)"
-            raise InputError(f"the gradients of this method are {wanted}")
-        return self.optimal_gradient[block] + (0 if self._is_optimum(at) else self.atom("gradient", block, at))
+    def forward(self, operator: Operator, block: str, at: Points) -> Vector:
+        require_points(operator, block, at, self.blocks)
+        if (pair := self.pairs.get(at[0].key)) and pair.operator == operator:
+            return pair.vector
+        if not operator.forward or operator not in self.objective:
+            raise InputError(f"the vector of {operator.symbol} is known only at the result of a prox")
+        return self.optimal[operator, block] + (0 if self._is_optimum(at) else self.atom(operator.forward, block, at))
 
-    def proximal(self, point: Vector, step: Number) -> Vector:
-        """prox(v) = v − step·s, for a subgradient s of h at prox(v). It is determined as soon as v is."""
+    def backward(self, operator: Operator, block: str, point: Vector, step: Number) -> Vector:
+        """The result is determined as soon as the point is."""
+        require_points(operator, block, (point,), self.blocks)
+        if not operator.backward or operator not in self.objective:
+            raise unsupported(operator, Shape.BACKWARD)
         if not self._domain.is_positive(step):
             raise InputError("a prox needs a step that is shown to be positive")
-        block = point.block
-        subgradient = self.optimal_subgradient[block] + self.atom("subgradient", block, (point,), detail=step)
-        result = point - subgradient * step
-        self.subgradients[result.key] = result, subgradient
+        vector = self.optimal[operator, block] + self.atom(operator.backward, block, (point,), detail=step)
+        result = point - vector * step
+        self.pairs[result.key] = Pair(result, vector, operator, point, step)
         return result
+
+    def drawn(self, operator: Operator, block: str, at: Points, time: int) -> Vector:
+        require_points(operator, block, at, self.blocks)
+        if not operator.drawn:
+            raise unsupported(operator, Shape.DRAWN)
+        mean = self.forward(operator, block, at) if operator.forward else at[0]
+        if any(v.time >= time for v in at):
+            raise InputError("a component cannot be used at a point computed from its own draw, or after it")
+        return mean + self.atom(operator.drawn, block, at, sample=time)
+
+    def gap(self, operator: Operator, point: Vector) -> Form:
+        """A term of the objective less its tangent at the optimum. Where there are several, each is convex."""
+        if operator not in self.objective:
+            return Form({})
+        return self.value(operator.value if self.objective[1:] else "gap", (point,))
+
+    def height(self, operator: Operator, point: Vector) -> Form:
+        """The same term less its value at the optimum, which may be negative."""
+        return self.gap(operator, point) + self.optimal[operator, point.block] @ (point - self.optimum[point.block])
 
     def _is_optimum(self, at: Points) -> bool:
         return all(v.key == self.optimum[v.block].key for v in at)
 
 
-def _blocks_of(at: Points) -> tuple[str | None, ...]:
+def _blocks_of(at: Sequence[object]) -> tuple[str | None, ...]:
     return tuple(v.block if isinstance(v, Vector) else None for v in at)
 
 
@@ -76,10 +123,10 @@ class Component(Gradients[Vector]):
         self._space, self.time = space, time
 
     def gradient(self, block: str, at: Points) -> Vector:
-        mean = self._space.gradient(block, at)
-        if any(v.time >= self.time for v in at):
-            raise InputError("a component cannot be used at a point computed from its own draw, or after it")
-        return mean + self._space.atom("noise", block, at, sample=self.time)
+        return self.apply(F, block, at)
+
+    def apply(self, operator: Operator, block: str, at: Points) -> Vector:
+        return self._space.drawn(operator, block, at, self.time)
 
 
 class Measures(Proximal[Vector]):
@@ -95,38 +142,43 @@ class Measures(Proximal[Vector]):
         self.one = space.value("one")
 
     def gradient(self, block: str, at: Points) -> Vector:
-        return self._space.gradient(block, at)
+        return self.apply(F, block, at)
+
+    def apply(self, operator: Operator, block: str, at: Points) -> Vector:
+        return self._space.forward(operator, block, at)
 
     def proximal(self, block: str, point: Vector, step: Number) -> Vector:
-        return self._space.proximal(point, exact(step)) if self._space.composite else point
+        return self.backward(H, block, point, step)
 
-    def _value(self, kind: str, blocks: str, *at: Vector) -> Form:
-        """A value that is defined for problems with these blocks."""
+    def backward(self, operator: Operator, block: str, point: Vector, step: Number) -> Vector:
+        is_absent = operator.value and operator not in self._space.objective
+        return point if is_absent else self._space.backward(operator, block, point, exact(step))
+
+    def _require(self, blocks: str, *at: Vector) -> Points:
+        """The points of a value that is defined for problems with these blocks."""
         if tuple(blocks) != self._space.blocks:
             raise InputError("gap(x) is for minimisation, and primal_gap(x) and dual_gap(x, y) are for minimax")
         if _blocks_of(at) != self._space.blocks[: len(at)]:
             raise InputError("a gap takes its points in the order x, y")
-        return self._space.value(kind, at)
+        return at
 
     def gap(self, x: Vector) -> Form:
         """(f + h)(x) − min (f + h)."""
         return self.smooth_gap(x) + self.penalty_gap(x)
 
     def smooth_gap(self, x: Vector) -> Form:
-        """f(x) less its tangent at x*. This is not negative, because with an h, f must be convex."""
-        return self._value("smooth-gap" if self._space.composite else "gap", "x", x)
+        return self._space.gap(F, *self._require("x", x))
 
     def penalty_gap(self, point: Vector) -> Form:
-        """h less its tangent at the optimum, in the block of the point."""
-        return self._space.value("penalty-gap", (point,)) if self._space.composite else Form({})
+        return self._space.gap(H, point)
 
     def primal_gap(self, x: Vector) -> Form:
         """A = g(x) − min g, where g(x) = max_y f(x, y)."""
-        return self._value("primal-gap", "xy", x)
+        return self._space.value("primal-gap", self._require("xy", x))
 
     def dual_gap(self, x: Vector, y: Vector) -> Form:
         """B = g(x) − f(x, y)."""
-        return self._value("dual-gap", "xy", x, y)
+        return self._space.value("dual-gap", self._require("xy", x, y))
 
     def primal_grad(self, x: Vector) -> Vector:
         """∇g(x)."""
@@ -145,15 +197,10 @@ class Analysis(Measures):
         return Component(self._space, time)
 
     def smooth_value(self, x: Vector) -> Form:
-        """f(x) − f(x*). With an h it may be negative."""
-        return self.smooth_gap(x) + self._space.optimal_gradient["x"] @ (x - self.optima[0])
+        return self._space.height(F, x)
 
     def penalty_value(self, point: Vector) -> Form:
-        """h at the point, less h at the optimum."""
-        space, block = self._space, point.block
-        return self.penalty_gap(point) + space.optimal_subgradient[block] @ (point - space.optimum[block])
+        return self._space.height(H, point)
 
     def subgradient(self, point: Vector) -> Vector:
-        if point.key not in self._space.subgradients:
-            raise InputError("a subgradient of h is known only at the result of a prox")
-        return self._space.subgradients[point.key][1]
+        return self.apply(H, point.block, (point,))

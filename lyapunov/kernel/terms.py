@@ -83,7 +83,7 @@ class Terms:
         if label in method.state and label not in method.named(Table):
             return partial(_piece, label), method.block(label)
         if label in (f"{block}*" for block in method.iterates):
-            return partial(optimum, method, label[0]), label[0]
+            return partial(optimum, label[0]), label[0]
         ahead = self._lookaheads[label]
         return partial(ahead.at, self._step), ahead.block
 
@@ -105,8 +105,8 @@ def _users_term(term: Callable[..., object], f: Untyped, state: State) -> Untype
     return call(term, f, **{name: state[name] for name in wanted if name in state})
 
 
-def optimum(method: Method, block: str, f: Untyped, state: State) -> Untyped:
-    return f.optimum["xy".index(block)] if method.minimax else f.optimum
+def optimum(block: str, f: Untyped, state: State) -> Untyped:
+    return f.optima["xy".index(block)]
 
 
 def _piece(name: str, f: Untyped, state: State) -> Untyped:
@@ -148,9 +148,9 @@ def _gap(method: Method, f: Untyped, state: State) -> Untyped:
 
 
 def _distance(method: Method, f: Untyped, state: State) -> Untyped:
-    return sum(squared(state[name] - optimum(method, block, f, state)) for block, name in method.iterates.items())
+    return sum(squared(state[name] - optimum(block, f, state)) for block, name in method.iterates.items())
 
 
 def _gradient(method: Method, f: Untyped, state: State) -> Untyped:
-    at = [state[name] for name in method.iterates.values()]
-    return squared(f.grad_x(*at)) + squared(f.grad_y(*at)) if method.minimax else squared(f.grad(*at))
+    at = tuple(state[name] for name in method.iterates.values())
+    return sum(squared(f.gradient(block, at)) for block in method.iterates)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from ..language.declarations import Direction, Estimate, Table
 from ..language.errors import InputError
 from ..language.method import Method
 from ..language.numbers import Exact, Number
-from ..language.oracle import Proximal, Stored
+from ..language.oracle import F, Operator, Proximal, Stored
 from ..language.step import Combination, Path, Replay, StepDescription, V
 from .algebra import Vector
 from .domains import POINT, Domain
@@ -50,16 +49,15 @@ class Trace:
     """
 
     def __init__(
-        self, method: Method, values: Mapping[str, Number], domain: Domain = POINT, composite: bool = False
+        self, method: Method, values: Mapping[str, Number], domain: Domain = POINT, operators: Sequence[Operator] = (F,)
     ) -> None:
         self.method, self.values = method, values
-        self.step = describe(method, values, composite, domain)
-        self.space = Space(tuple(method.iterates), values.get("batch", 1), composite, domain)
+        self.step = describe(method, values, operators, domain)
+        self.space = Space(tuple(method.iterates), values.get("batch", 1), operators, domain)
         self.f = Analysis(self.space)
         self.state = self._arbitrary_state()
-        replays = [self._replay(path, self.state) for path in self.step.paths]
-        states = [cast(State, self.state | replay.changed()) for replay in replays]
-        outcomes = [Outcome(path.probability, state) for path, state in zip(self.step.paths, states, strict=True)]
+        replays = list(map(self.replay, self.step.paths))
+        outcomes = [Outcome(path.probability, self._after(r)) for path, r in zip(self.step.paths, replays, strict=True)]
         self.outcomes = [outcome for outcome in outcomes if outcome.probability != 0]
         if len(self.space.atoms) > MAX_ATOMS:
             raise InputError(f"a step of {method.name} has more than {MAX_ATOMS} independent vectors")
@@ -73,49 +71,34 @@ class Trace:
         self._label_lookaheads()
 
     def _arbitrary_state(self) -> State:
-        state: State = {}
-        for name, slot in self.step.state.items():
-            if slot.kind == Table.kind:
-                state[name] = StoredGradients(self.space, name, slot, cast(Exact, self.values["n"]))
-            else:
-                offset = self.space.atom("state", slot.block, name=name)
-                is_point = slot.kind not in (Direction.kind, Estimate.kind)
-                state[name] = self.space.optimum[slot.block] + offset if is_point else offset
-        for name, gradient in self._gradients(state).items():  # the atom of an estimate is its error
-            state[name] = gradient + cast(Vector, state[name])
-        return state
+        """A position is the optimum plus an atom. Any other vector is its value at a fresh start plus one."""
+        slots = {name: slot for name, slot in self.step.state.items() if not slot.is_table}
+        atoms = {name: self.space.atom("state", slot.block, name=name) for name, slot in slots.items()}
+        positions = {n: self.space.optimum[slot.block] + atoms[n] for n, slot in slots.items() if slot.is_position}
+        fresh = Replay(self.step.start, self.f, positions).changed()
+        vectors = {name: cast(Vector, fresh[name]) + atom for name, atom in atoms.items()} | positions
+        return {name: vectors[name] if name in vectors else self._table(name) for name in self.step.state}
 
-    def _replay(self, path: Path, state: State) -> Replay[Vector]:
-        return Replay(path, self.f, state, [self.f.component(time + 1) for time in range(path.samples)])
+    def _table(self, name: str, filled_at: Points = ()) -> StoredGradients:
+        return StoredGradients(self.space, name, self.step.state[name], cast(Exact, self.values["n"]), filled_at)
 
-    def iterates(self, state: State) -> Points:
-        return tuple(cast(Vector, state[name]) for name in self.method.iterates.values())
+    def replay(self, path: Path) -> Replay[Vector]:
+        return Replay(path, self.f, self.state, [self.f.component(time + 1) for time in range(path.samples)])
 
-    def _gradients(self, state: State) -> dict[str, Vector]:
-        """What each estimate stands for."""
-        method = self.method
-        return {name: self.f.gradient(method.block(name), self.iterates(state)) for name in method.named(Estimate)}
+    def _after(self, replay: Replay[Vector]) -> State:
+        return cast(State, self.state | replay.changed(self._table))
 
     @property
     def samples(self) -> bool:
         return self.step.samples > 0
 
     def reset(self) -> State:
-        """The state as an epoch begins: each snapshot at its point, and each estimate at the gradient."""
-        moved = {name: self.state[source] for name, source in self.method.snapshots.items()}
-        return self.state | moved | self._gradients(self.state)
+        """The state as an epoch begins."""
+        return self._after(self.replay(self.step.renewal))
 
     def start(self) -> State:
         """The state with which a run from the current iterate begins."""
-        state: State = {}
-        iterates = self.iterates(self.state)
-        for name, slot in self.step.state.items():
-            point = iterates["xy".index(slot.block)]
-            if slot.kind == Table.kind:
-                state[name] = StoredGradients(self.space, name, slot, cast(Exact, self.values["n"]), iterates)
-            else:
-                state[name] = point * 0 if slot.kind == Direction.kind else point
-        return state | self._gradients(self.state)
+        return self._after(self.replay(self.step.start))
 
     def _label_states(self) -> None:
         for block, vector in self.space.optimum.items():
@@ -130,7 +113,7 @@ class Trace:
     def _lookaheads(self, replays: list[Replay[Vector]]) -> Iterator[tuple[str, Lookahead]]:
         for index, (path, replay) in enumerate(zip(self.step.paths, replays, strict=True)):
             for place, operation in enumerate(path.operations):
-                for parts, block in zip(operation.at if operation.kind != "prox" else (), "xy", strict=False):
+                for parts, block in zip(operation.at if operation.is_gradient else (), "xy", strict=False):
                     label = self.label(replay.vector(parts, block))
                     if label not in self.state and _precedes_draws(path, parts):
                         yield label, Lookahead(index, place, block)
@@ -154,8 +137,8 @@ class Trace:
         for at in [*(atom.at for atom in space.atoms.values()), *(value.at for value in space.values.values())]:
             for vector in at:
                 self.label(vector)
-        for result, _ in space.subgradients.values():
-            self.label(result)
+        for pair in space.pairs.values():
+            self.label(pair.result)
 
     def label(self, vector: Vector) -> str:
         return self._name(vector, vector.block + "'", "'")

@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from .declarations import Estimate, Table
 from .numbers import Number
-from .step import Combination, Operation, Path, StepDescription
+from .oracle import STATE, F
+from .step import Combination, Path, StepDescription
 
 
 class FullGradient(NamedTuple):
@@ -17,16 +17,16 @@ class FullGradient(NamedTuple):
 
 def sampled_gradients(step: StepDescription) -> Number:
     """The expected number in a step, with a mini-batch counted once."""
-    return sum(path.probability * len(_calls(path, "sampled")) for path in step.paths)
+    return sum(path.probability * sum(o.operator == F and o.sample > 0 for o in path.operations) for path in step.paths)
 
 
 def full_gradients(step: StepDescription) -> list[FullGradient]:
-    """Those at the same pieces of state are one. Any other is at a new point each time."""
+    """Those at the same pieces of state are one. Any other, as in a backward step, is at a new point each time."""
     paths = [path for path in step.paths if path.probability != 0]
     found: dict[Hashable, FullGradient] = {}
     for index, path in enumerate(paths):
-        for call in _calls(path, "gradient"):
-            names = [_state_name(path, parts) for parts in call.at]
+        for call in (o for o in path.operations if o.operator == F and not o.sample):
+            names = [_state_name(path, parts) if call.is_gradient else None for parts in call.at]
             moving = [other for other in paths if any(name is None or _changes(other, name) for name in names)]
             key: Hashable = (call.block, *names) if all(names) else (index, call)
             asked = path.probability + (found[key].asked if key in found else 0)
@@ -37,11 +37,7 @@ def full_gradients(step: StepDescription) -> list[FullGradient]:
 def refreshed_gradients(step: StepDescription) -> int:
     """The full gradients that begin an epoch: those that a step may reuse, and one for each table and estimate."""
     reused = sum(moved != 1 for _, moved in full_gradients(step))
-    return reused + sum(slot.kind in (Table.kind, Estimate.kind) for slot in step.state.values())
-
-
-def _calls(path: Path, kind: str) -> list[Operation]:
-    return [operation for operation in path.operations if operation.kind == kind]
+    return reused + len(step.start.stores) + sum(step.state[name].source is None for name in step.renewal.result)
 
 
 def _state_name(path: Path, parts: Combination) -> str | None:
@@ -49,7 +45,7 @@ def _state_name(path: Path, parts: Combination) -> str | None:
     if len(parts) != 1 or parts[0][1] != 1:
         return None
     operation = path.operations[parts[0][0]]
-    return operation.name if operation.kind == "state" else None
+    return operation.name if operation.operator == STATE else None
 
 
 def _changes(path: Path, name: str) -> bool:

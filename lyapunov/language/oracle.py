@@ -1,12 +1,49 @@
-"""All that an update can ask of a problem. Symbolic vectors, arrays and printed formulas each implement this."""
+"""All that an update can ask of a problem. Symbolic vectors, arrays and printed formulas each implement this.
+
+Every call is an operator in one of three shapes. An oracle that handles any operator implements `apply` and `backward`.
+One that knows only f and h implements `gradient` and `proximal`, and then refuses the rest.
+"""
 
 from __future__ import annotations
 
-from typing import Generic, Protocol, Self, TypeVar
+from enum import Enum
+from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
+from .errors import InputError
 from .numbers import Number
 
 V = TypeVar("V")
+
+
+class Shape(Enum):
+    FORWARD = "forward"  # the operator's vector at some points
+    BACKWARD = "backward"  # v − step·s, where s is the operator's vector at the result
+    DRAWN = "drawn"  # that of `FORWARD`, or for an operator with none the point itself, plus noise of mean zero
+
+
+class Operator(NamedTuple):
+    """Each shape that it has gives unknowns of the kind named here. Files store those names.
+
+    One with a `value` is a term of the objective, and the vectors of all such terms sum to zero at the optimum.
+    """
+
+    symbol: str
+    forward: str = ""
+    backward: str = ""
+    drawn: str = ""
+    value: str = ""
+
+
+F = Operator("f", forward="gradient", drawn="noise", value="smooth-gap")
+H = Operator("h", backward="subgradient", value="penalty-gap")
+# These two read the piece of state that an operation names: a vector, or a table's mean or a drawn entry.
+STATE = Operator("state", forward="state")
+TABLE = Operator("table", forward="table-mean", drawn="table-noise")
+
+
+def unsupported(operator: Operator, shape: object) -> InputError:
+    what = f"{getattr(shape, 'value', shape)} operation of {operator.symbol}"
+    return InputError(f"the method uses a {what}, which cannot be carried out here")
 
 
 class Linear(Protocol):
@@ -19,19 +56,24 @@ class Linear(Protocol):
 
 
 class Gradients(Generic[V]):
-    """The function f, or the mean of the components in one sample."""
+    """The problem, or one draw from it: for f, the mean of the components in a sample."""
 
     def gradient(self, block: str, at: tuple[V, ...]) -> V:
         raise NotImplementedError
 
+    def apply(self, operator: Operator, block: str, at: tuple[V, ...]) -> V:
+        if operator != F:
+            raise unsupported(operator, "forward or drawn")
+        return self.gradient(block, at)
+
     def grad(self, x: V) -> V:
-        return self.gradient("x", (x,))
+        return self.apply(F, "x", (x,))
 
     def grad_x(self, x: V, y: V) -> V:
-        return self.gradient("x", (x, y))
+        return self.apply(F, "x", (x, y))
 
     def grad_y(self, x: V, y: V) -> V:
-        return self.gradient("y", (x, y))
+        return self.apply(F, "y", (x, y))
 
 
 class Proximal(Gradients[V]):
@@ -41,13 +83,18 @@ class Proximal(Gradients[V]):
         """The u that minimises step·h(u) + ‖u − point‖²/2."""
         return point
 
+    def backward(self, operator: Operator, block: str, point: V, step: Number) -> V:
+        if operator != H:
+            raise unsupported(operator, Shape.BACKWARD)
+        return self.proximal(block, point, step)
+
     def prox(self, x: V, step: Number) -> V:
-        return self.proximal("x", x, step)
+        return self.backward(H, "x", x, step)
 
     prox_x = prox
 
     def prox_y(self, y: V, step: Number) -> V:
-        return self.proximal("y", y, step)
+        return self.backward(H, "y", y, step)
 
 
 class Oracle(Proximal[V]):

@@ -10,8 +10,9 @@ from functools import reduce
 from operator import add
 from typing import Generic, NamedTuple, TypeVar, cast
 
+from .declarations import Direction, Estimate, Point, Snapshot, Table
 from .numbers import Number
-from .oracle import Gradients, Linear, Oracle, Proximal, Stored
+from .oracle import STATE, TABLE, F, Gradients, Linear, Operator, Oracle, Proximal, Shape, Stored, unsupported
 
 V = TypeVar("V", bound=Linear)
 Combination = tuple[tuple[int, Number], ...]  # (index of an earlier operation, its coefficient)
@@ -25,23 +26,39 @@ class Slot(NamedTuple):
     source: str | None = None
     shift: Number = 0
 
+    @property
+    def is_position(self) -> bool:
+        """Whether it comes to rest at the optimum."""
+        return self.kind in (Point.kind, Snapshot.kind)
+
+    @property
+    def is_table(self) -> bool:
+        return self.kind == Table.kind
+
 
 class Operation(NamedTuple):
-    """Yields one vector: a "state", a full "gradient", a "sampled" one, a table's "entry" or "mean", or a "prox".
+    """Yields one vector. Draws are numbered from 1, as `sample`. A table is read as it was when the step began."""
 
-    Samples are numbered from 1. A table is read as it was when the step began.
-    """
-
-    kind: str
+    shape: Shape
+    operator: Operator
     block: str
     at: tuple[Combination, ...] = ()
     sample: int = 0
     name: str = ""
     step: Number = 0
 
+    @property
+    def is_gradient(self) -> bool:
+        """Whether it evaluates f, or a sample of it, at its points."""
+        return self.operator == F and self.shape in (Shape.FORWARD, Shape.DRAWN)
+
+
+def reading(name: str, slot: Slot) -> Operation:
+    return Operation(Shape.FORWARD, STATE, slot.block, name=name)
+
 
 class Store(NamedTuple):
-    """The sample's place in a table gets `entry`, which is its gradient at `at` less the shift."""
+    """The sample's row of a table gets `entry`, its gradient at `at` less the shift. Sample 0 stands for every row."""
 
     sample: int
     at: tuple[Combination, ...]
@@ -49,7 +66,7 @@ class Store(NamedTuple):
 
 
 class Path(NamedTuple):
-    """`coins` holds each coin's chance of heads, and how it fell. The operations begin with the state."""
+    """`coins` holds each coin's chance of heads, and how it fell. `samples` counts its draws."""
 
     coins: tuple[tuple[Number, bool], ...]
     probability: Number
@@ -66,13 +83,56 @@ class StepDescription(NamedTuple):
     paths: tuple[Path, ...]
 
     @property
-    def samples(self) -> int:
-        """The most that a step draws."""
+    def draws(self) -> int:
+        """The most that a step makes."""
         return max(path.samples for path in self.paths)
 
-    def uses(self, kind: str) -> bool:
-        """Whether a step may perform an operation of this kind."""
-        return any(operation.kind == kind for path in self.paths for operation in path.operations)
+    @property
+    def samples(self) -> int:
+        """The most draws in a step that are of components."""
+        drawn = ({o.sample for o in path.operations if o.operator in (F, TABLE)} for path in self.paths)
+        return max(len(times - {0}) for times in drawn)
+
+    def uses(self, operator: Operator, shape: Shape | None = None) -> bool:
+        return any(o.operator == operator and shape in (None, o.shape) for path in self.paths for o in path.operations)
+
+    @property
+    def iterates(self) -> dict[str, str]:
+        """The first point of each block, with x before y."""
+        first = {slot.block: name for name, slot in reversed(list(self.state.items())) if slot.kind == Point.kind}
+        return dict(sorted(first.items()))
+
+    @property
+    def start(self) -> Path:
+        """Gives all the state with which a run begins, from the iterates."""
+        return self._beginning(afresh=True)
+
+    @property
+    def renewal(self) -> Path:
+        """Begins an epoch: each snapshot moves to its point, and each estimate to the gradient."""
+        return self._beginning(afresh=False)
+
+    def _beginning(self, afresh: bool) -> Path:
+        operations: dict[Operation, int] = {}
+
+        def output(operation: Operation, times: int = 1) -> Combination:
+            return ((operations.setdefault(operation, len(operations)), times),)
+
+        def piece(name: str, times: int = 1) -> Combination:
+            return output(reading(name, self.state[name]), times)
+
+        iterates, result, stores = self.iterates, {}, {}
+        at = tuple(map(piece, iterates.values()))
+        for name, slot in self.state.items():
+            if slot.kind == Estimate.kind:
+                result[name] = output(Operation(Shape.FORWARD, F, slot.block, at))
+            elif afresh and slot.is_table:
+                stores[name] = Store(0, at, ())
+            elif afresh:
+                result[name] = piece(iterates[slot.block], 0 if slot.kind == Direction.kind else 1)
+            elif slot.source:
+                result[name] = piece(slot.source)
+        return Path((), 1, 0, tuple(operations), result, stores)
 
     def map(self, change: Callable[..., object]) -> StepDescription:
         """The same step with each number converted, for instance by `float`."""
@@ -116,18 +176,25 @@ class Replay(Generic[V]):
         self._path, self._f, self._state, self._samples = path, f, state, samples
         self._outputs: dict[int, V] = {}
 
-    def changed(self) -> dict[str, V | Stored[V]]:
-        """Perform every operation, in order, and return the state that the path changes."""
+    def changed(self, filled: Callable[..., Stored[V]] | None = None) -> dict[str, V | Stored[V]]:
+        """Perform every operation, in order, and return the state that the path changes.
+
+        For the start of a run, `filled(name, at)` makes a table of the gradients at those points.
+        """
         operations = self._path.operations
         for index in range(len(operations)):
             self.output(index)
-        blocks = {operation.name: operation.block for operation in operations if operation.kind == "state"}
-        changed: dict[str, V | Stored[V]] = {n: self.vector(c, blocks[n]) for n, c in self._path.result.items()}
-        for name, store in self._path.stores.items():
-            changed[name] = self._table(name).store(self._samples[store.sample - 1], *self.points(store.at))
+        blocks = {operation.name: operation.block for operation in operations if operation.operator == STATE}
+        changed: dict[str, V | Stored[V]] = {n: self.vector(c, blocks.get(n)) for n, c in self._path.result.items()}
+        for name, (sample, at, _) in self._path.stores.items():
+            if sample:
+                changed[name] = self._table(name).store(self._samples[sample - 1], *self.points(at))
+            elif filled:
+                changed[name] = filled(name, self.points(at))
         return changed
 
-    def vector(self, parts: Combination, block: str) -> V:
+    def vector(self, parts: Combination, block: str | None) -> V:
+        """Only an empty combination needs its block."""
         if not parts:
             parts = ((next(i for i, operation in enumerate(self._path.operations) if operation.block == block), 0),)
         return reduce(add, (self.output(index) * coefficient for index, coefficient in parts))
@@ -141,15 +208,20 @@ class Replay(Generic[V]):
         return self._outputs[index]
 
     def _perform(self, operation: Operation) -> V:
-        kind, block, at, sample, name, step = operation
-        if kind == "state":
-            return cast(V, self._state[name])
-        if kind == "prox":
-            return self._f.proximal(block, self.vector(at[0], block), step)
-        if kind == "mean":
-            return self._table(name).mean()
-        source = self._samples[sample - 1] if sample else self._f
-        return self._table(name)[source] if kind == "entry" else source.gradient(block, self.points(at))
+        shape, operator, block, at, sample, name, step = operation
+        match shape:
+            case Shape.FORWARD if operator == STATE:
+                return cast(V, self._state[name])
+            case Shape.FORWARD:
+                return (
+                    self._table(name).mean() if operator == TABLE else self._f.apply(operator, block, self.points(at))
+                )
+            case Shape.DRAWN:
+                fi = self._samples[sample - 1]
+                return self._table(name)[fi] if operator == TABLE else fi.apply(operator, block, self.points(at))
+            case Shape.BACKWARD:
+                return self._f.backward(operator, block, self.vector(at[0], block), step)
+        raise unsupported(operator, shape)
 
     def _table(self, name: str) -> Stored[V]:
         return cast(Stored[V], self._state[name])

@@ -19,7 +19,7 @@ from solvers.gradients import component_gradient
 from solvers.sampling import Rows, Sampler
 
 from ..kernel.terms import State
-from ..language.oracle import Gradients, Oracle
+from ..language.oracle import Gradients, H, Oracle
 from .experiment import Experiment
 from .gauge import Measures
 
@@ -94,7 +94,7 @@ class _Oracle(Oracle[Array]):
 def check_steps(experiment: Experiment, periods: int, seed: int) -> StepCheck | None:
     """None where the estimate would be biased, by a coin or by the kinks of a prox, or where it would take too long."""
     claim, potential = experiment.claim, experiment.potential
-    if not experiment.checks_steps or len(claim.step.paths) > 1 or claim.step.uses("prox"):
+    if not experiment.checks_steps or len(claim.step.paths) > 1 or claim.step.uses(H):
         return None
     places, samples = _affordable(experiment, periods)
     points = []
@@ -142,7 +142,7 @@ def _affordable(experiment: Experiment, periods: int) -> tuple[list[tuple[int, i
     (path,) = experiment.claim.step.paths
     length, epochs = int(experiment.parameters["N"]), periods * int(experiment.parameters.get("T", 1))
     places = sorted(product({int(share * epochs) for share in PLACES}, {0, length // 2, length - 1}))
-    gradients = sum(operation.kind in ("gradient", "sampled") for operation in path.operations)
+    gradients = sum(operation.is_gradient for operation in path.operations)
     one_step = experiment.reading_nanoseconds + gradients * measure_nanoseconds(experiment.problem)
     samples = int(NANOSECONDS / (one_step * (1 + 2 * path.samples)))
     places = places[: samples // FEWEST_SAMPLES]

@@ -44,9 +44,9 @@ def choose_solver(claim: Claim, problem: Problem, parameters: Parameters) -> Sol
     return Solver(general, partial(general, step=for_solvers(claim.step), loop=claim.method.loop.name))
 
 
-def for_solvers(step: StepDescription) -> description.StepDescription:
-    """The step that was proved, in floats. The solvers declare tuples with the same fields."""
-    return description.StepDescription._make(step.map(_coefficient))
+def for_solvers(step: StepDescription) -> StepDescription:
+    """The step that was proved, in floats."""
+    return step.map(_coefficient)
 
 
 def _coefficient(number: Polynomial | SupportsFloat) -> description.Coefficient:

@@ -121,7 +121,7 @@ class _TermNames:
         return [
             f"{label}-{self._method.iterates[block]}"
             for label, point in points.items()
-            if point.block == block and point.key in self._trace.space.subgradients
+            if point.block == block and point.key in self._trace.space.pairs
         ]
 
     def _noise_terms(self) -> Terms:

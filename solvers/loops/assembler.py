@@ -14,7 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from ..description import Coefficient, Slot, value_at
+from lyapunov.language.step import Slot
+
+from ..description import Coefficient, value_at
 from ..tables import require_room
 from . import interpreter as code
 from .interpreter import NO_SAMPLE, Memory, Program

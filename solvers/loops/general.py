@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lyapunov.language.step import Slot, StepDescription
+
 from .. import costs, epochs
-from ..description import Slot, StepDescription, follow, value_at
+from ..description import choose, follow, most_coins, value_at
 from ..gradients import Point, part
 from ..problems.base import Array, Problem
 from ..runner import Parameters, Seed, State
@@ -78,7 +80,9 @@ class Interpreted(CompiledLoop):
         slots, full = self._description.state, 1 / (self.epoch_length or np.inf)
         for path in self._description.paths:
             resting = {((k, 1),) for k, op in enumerate(path.operations) if op.name in epochs.sources(slots)}
-            moving = [op for op in path.operations if op.kind == "gradient" and not resting.issuperset(op.at)]
+            moving = [
+                op for op in path.operations if op.is_gradient and not op.sample and not resting.issuperset(op.at)
+            ]
             full += value_at(path.probability, 1) * len(moving)
         return width + full * (self.problem.entries or 0)
 
@@ -94,7 +98,7 @@ class Interpreted(CompiledLoop):
 
     def _take(self, count: int) -> None:
         scales = self._scale(np.arange(self.steps, self.steps + count))
-        schedule = self._description.choose(self._coins.random((count, self._description.most_coins)), scales)
+        schedule = choose(self._description, self._coins.random((count, most_coins(self._description))), scales)
         if self.epoch_length:
             ends = np.arange(self.epoch_length - self._position, count + 1, self.epoch_length)
             schedule, scales = (

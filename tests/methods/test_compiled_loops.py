@@ -3,6 +3,7 @@ from pkgutil import resolve_name
 
 import numpy as np
 import pytest
+from traces import operators
 
 import solvers
 from lyapunov.kernel.recording import describe
@@ -20,7 +21,7 @@ def test_a_methods_own_loop_runs_the_step_that_is_proved(name):
     data, start = (rng.normal(size=(20, 4)), rng.normal(size=20)), np.ones(4)
     problems = [solvers.LeastSquares(*data, 0.5, start=start, l1=l1) for l1 in (0, 0.3)]
     for problem in [solvers.RobustLeastSquares(*data, start=start)] if method.minimax else problems:
-        step = for_solvers(describe(method, PARAMETERS, problem.composite))
+        step = for_solvers(describe(method, PARAMETERS, operators(problem.composite)))
         compiled = resolve_name(BUILT_IN[name].compiled)(problem, PARAMETERS, 1)
         plain = DescribedDriver(problem, PARAMETERS, 1, step, method.loop.name)
         for runner in compiled, plain:

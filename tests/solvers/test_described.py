@@ -6,16 +6,15 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from scipy import sparse
+from traces import operators
 
 import solvers
 from lyapunov.kernel.domains import T
 from lyapunov.kernel.recording import describe
-from lyapunov.language import step as proved
 from lyapunov.language.declarations import Direction, Estimate, Given, Point, Probability, Snapshot, Step, Table
 from lyapunov.language.loops import AveragedEpochs, Epochs, GrowingEpochs
 from lyapunov.language.method import method
 from lyapunov.runs.solver import for_solvers
-from solvers import description
 from solvers.driver import DescribedDriver
 from solvers.loops.general import Interpreted
 
@@ -131,7 +130,7 @@ def problems(defined):
 def runner(kind, defined, problem, given, seed=5):
     values = {"eta": Fraction(1, 30), "p": Fraction(1, 4), "n": problem.n} | given
     traced = values | {"eta": values["eta"] * T} if "decay" in given else values
-    step = describe(defined, traced, problem.composite)
+    step = describe(defined, traced, operators(problem.composite))
     if kind is not solvers.Algorithm:
         return kind(problem, values, seed, for_solvers(step), defined.loop.name)
     details = {name: "shift" if s.kind == "table" else s.source or s.block for name, s in step.state.items()}
@@ -218,8 +217,3 @@ def test_what_cannot_run_is_refused(kind):
         runner(kind, sarah, solvers.NonconvexPL(), {"N": 2})
     with pytest.raises(solvers.InputError, match="no importance sampling"):
         runner(kind, saga, problems(sarah)[0], {"shift": Fraction(0)})
-
-
-def test_the_solvers_read_the_fields_that_the_prover_writes():
-    for name in ("Slot", "Operation", "Store", "Path", "StepDescription"):
-        assert getattr(description, name)._fields == getattr(proved, name)._fields

@@ -31,7 +31,7 @@ from lyapunov.methods.registry import built_in
 MONOTONE = "strongly-convex-strongly-concave"
 BLOCKS = dict.fromkeys(("mu_g", "mu_y", "L_g", "L_xx", "L_xy", "L_yy"), 1)
 SMOOTH, LIPSCHITZ = "descent gradient-bound interpolation", "lipschitz-xx lipschitz-xy lipschitz-yx lipschitz-yy"
-GAPS = "x-smooth y-smooth primal-descent y-pl primal-pl growth primal-height"
+GAPS = "x-smooth y-smooth primal-descent y-pl primal-pl growth primal-height primal-gradient-bound y-gradient-bound"
 
 
 def setting(problem_class, names, **constants):

@@ -3,7 +3,7 @@
 from fractions import Fraction as F
 
 import pytest
-from traces import ETA, RIDGE, VALUES, P, everything, plain, trace_of
+from traces import ETA, RIDGE, VALUES, P, everything, operation, operators, plain, trace_of
 
 from lyapunov import (
     Epochs,
@@ -17,28 +17,32 @@ from lyapunov import (
 from lyapunov.kernel.domains import T
 from lyapunov.kernel.recording import describe
 from lyapunov.kernel.trace import Trace
-from lyapunov.language.oracle import Oracle
-from lyapunov.language.step import Operation, Slot, Store
+from lyapunov.language.oracle import H, Oracle, Shape
+from lyapunov.language.step import Slot, Store
 from lyapunov.methods.registry import built_in
 
 
 def test_a_step_is_described_as_it_was_written():
-    step = describe(built_in("saga"), VALUES, composite=True)
+    step = describe(built_in("saga"), VALUES, operators())
     (path,) = step.paths
     assert step.state == {"x": Slot("point", "x"), "table": Slot("table", "x", None, RIDGE)}
     assert path.operations == (
-        Operation("state", "x", name="x"),
-        Operation("sampled", "x", (((0, 1),),), 1),
-        Operation("entry", "x", sample=1, name="table"),
-        Operation("mean", "x", name="table"),
-        Operation("prox", "x", (((0, 1), (1, -ETA), (2, ETA), (3, -ETA)),), step=ETA),
+        operation("state", "x", name="x"),
+        operation("sampled", "x", (((0, 1),),), 1),
+        operation("entry", "x", sample=1, name="table"),
+        operation("mean", "x", name="table"),
+        operation("prox", "x", (((0, 1), (1, -ETA), (2, ETA), (3, -ETA)),), step=ETA),
     )
     assert (path.coins, path.probability, path.samples, path.result) == ((), 1, 1, {"x": ((4, 1),)})
     assert path.stores == {"table": Store(1, (((0, 1),),), ((1, 1), (0, -RIDGE)))}
-    assert (step.uses("prox"), step.uses("gradient"), describe(built_in("saga"), VALUES).uses("prox")) == (1, 0, 0)
+    assert (step.uses(H), step.uses(operators()[0], Shape.FORWARD), describe(built_in("saga"), VALUES).uses(H)) == (
+        1,
+        0,
+        0,
+    )
     doubled = step.map(lambda number: 2 * number)
     assert doubled.state["table"].shift == 2 * RIDGE
-    assert doubled.paths[0].operations[-1] == Operation(
+    assert doubled.paths[0].operations[-1] == operation(
         "prox", "x", (((0, 2), (1, -2 * ETA), (2, 2 * ETA), (3, -2 * ETA)),), step=2 * ETA
     )
     assert doubled.paths[0][1:3] == (2, 1) and doubled.paths[0].result == {"x": ((4, 2),)}

@@ -4,6 +4,7 @@ from fractions import Fraction as F
 
 import numpy as np
 import pytest
+from traces import operators
 
 from lyapunov import Direction, InputError, Point, Probability, Step, Table, certify, method, verify
 from lyapunov.checker.probing import arbitrary_values, fingerprint
@@ -48,7 +49,7 @@ def test_an_update_that_computes_something_else_on_arrays_is_refused(declared, c
 
 
 def rehearse(declared, values, composite):
-    return compare_on_arrays(declared, values, composite, describe(declared, values, composite))
+    return compare_on_arrays(declared, values, operators(composite), describe(declared, values, operators(composite)))
 
 
 def test_the_prox_is_held_to_its_trace_where_there_is_an_h():

@@ -44,8 +44,8 @@ def descent(first=(F(1, 4),), potential=(1,), contraction=F(1, 4), eta=F(1, 2), 
 
 
 def test_a_tight_proof_passes():
-    assert check(descent()) == {}
-    assert check(descent(lower=F(1, 2))) == {}
+    assert check(descent()).identities == {}
+    assert check(descent(lower=F(1, 2))).identities == {}
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_a_proof_that_is_barely_false_is_rejected(change, reason):
 
 def test_a_condition_that_holds_only_after_halving_passes():
     # The middle coefficient is under the (1 − t/2)² that it must bound, but the curve is not.
-    assert check(descent(first=(F(1, 3), F(-1, 100), F(1, 3)), contraction=F(1, 3), gamma=F(2, 3))) == {}
+    assert check(descent(first=(F(1, 3), F(-1, 100), F(1, 3)), contraction=F(1, 3), gamma=F(2, 3))).identities == {}
 
 
 def test_the_class_must_be_the_one_that_the_proof_was_made_for():

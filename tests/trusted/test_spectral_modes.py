@@ -6,11 +6,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+from traces import operation, operators
 
 from lyapunov import Direction, Epochs, InputError, Point, Rejected, Snapshot, Step, method
 from lyapunov.kernel.recording import describe
 from lyapunov.language.oracle import Proximal
-from lyapunov.language.step import Operation, Path, Replay, Slot, StepDescription
+from lyapunov.language.step import Path, Replay, Slot, StepDescription
 from lyapunov.methods.registry import built_in
 from lyapunov.proofs.spectral import forms, scope
 from lyapunov.proofs.spectral.mode import Mode
@@ -178,7 +179,7 @@ def test_the_noise_of_a_minimisation_grows_with_r():
 def test_a_snapshot_is_measured_from_the_point_that_it_copies():
     state = {"x": Slot("point", "x"), "z": Slot("point", "x"), "w": Slot("snapshot", "x", "z")}
     mode = Mode(StepDescription(state, ()), LeastSquares(1, 9, 9, 0), ("x",), F(2), True)
-    assert mode.fresh("w", {"x": {0: 1}, "z": {1: 1}, "w": {2: 1}}) == {1: 1}
+    assert mode.fresh({"x": {0: 1}, "z": {1: 1}, "w": {2: 1}})["w"] == {1: 1}
 
 
 def test_with_no_ridge_a_sampled_gradient_has_the_full_one_as_its_mean():
@@ -247,7 +248,7 @@ def test_variance_reduced_and_deterministic_steps_are_in_scope(name):
 def described(calls, result, kind="point"):
     """A step on x and one more piece of state, which are the operations 0 and 1."""
     state = {"x": Slot("point", "x"), "w": Slot(kind, "x")}
-    operations = (*(Operation("state", "x", name=name) for name in state), *calls)
+    operations = (*(operation("state", "x", name=name) for name in state), *calls)
     return StepDescription(state, (Path((), 1, 2, operations, result, {}),))
 
 
@@ -255,22 +256,22 @@ X, W = ((0, 1),), ((1, 1),)
 
 
 def sampled(draw, point):
-    return Operation("sampled", "x", (point,), draw)
+    return operation("sampled", "x", (point,), draw)
 
 
 OUT_OF_SCOPE = {
     "table": describe(built_in("saga"), VALUES),
-    "proximal": describe(built_in("gd"), VALUES, composite=True),
+    "proximal": describe(built_in("gd"), VALUES, operators()),
     "noise at the optimum": described([sampled(1, X)], {"x": (*X, (2, -1))}),
     "which no variance": described([sampled(1, X), sampled(2, W)], {"x": (*X, (2, -1), (3, 1))}),
     "no variance reduction": described([sampled(1, X), sampled(2, (*X, (2, 1)))], {}),
     "fixed point": described([], {"x": ((0, F(1, 2)),)}),
-    "not a fixed": described([Operation("gradient", "x", (point,)) for point in (((0, 2),), X)], {}),
+    "not a fixed": described([operation("gradient", "x", (point,)) for point in (((0, 2),), X)], {}),
     "is not a fixed": described([], {"w": X}, "direction"),
     "optimum is not": described([], {"x": (*X, *W)}),
     "depends on that draw": described([sampled(1, X), sampled(1, W), sampled(1, (*X, (2, 1), (3, -1)))], {}),
     "a later one": described(
-        [sampled(2, X), sampled(2, W), Operation("gradient", "x", ((*X, (2, 1), (3, -1)),)), sampled(1, (*X, (4, 1)))],
+        [sampled(2, X), sampled(2, W), operation("gradient", "x", ((*X, (2, 1), (3, -1)),)), sampled(1, (*X, (4, 1)))],
         {},
     ),
 }

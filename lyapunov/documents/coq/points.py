@@ -71,5 +71,7 @@ class Labels:
 
     def _step_of(self, atom: algebra.Atom) -> Coefficient:
         """The step of the prox that brought in this subgradient."""
-        results = self._trace.space.subgradients.values()
-        return next(Coefficient.of(-result.terms[atom]) for result, subgradient in results if atom in subgradient.terms)
+        results = self._trace.space.pairs.values()
+        return next(
+            Coefficient.of(-result.terms[atom]) for result, subgradient, *_ in results if atom in subgradient.terms
+        )

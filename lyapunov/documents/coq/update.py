@@ -16,6 +16,7 @@ from ...kernel.domains import Domain
 from ...kernel.recording import describe
 from ...language.errors import InputError
 from ...language.numbers import Number
+from ...language.oracle import STATE, H, Shape
 from ...language.step import Combination, Operation, Path, Replay, StepDescription
 from .oracle import Function, Points
 from .syntax import Coefficient, Form, Phrase, Vector, spelled
@@ -60,7 +61,7 @@ class Update:
             self._numbers[t] = scale
             symbols |= {name: t * symbols[name] for name in self.method.steps}
         try:
-            self.step: StepDescription = describe(self.method, symbols, claim.setting.composite, _AnySign())
+            self.step: StepDescription = describe(self.method, symbols, claim.setting.operators, _AnySign())
             self.step.map(self.coefficient)
         except InputError:
             if scale:
@@ -173,7 +174,7 @@ class Update:
                 if len(parts) != 1 or parts[0][1] != 1:
                     return False
                 operation = path.operations[parts[0][0]]
-                if operation.kind != "prox" and not (operation.kind == "state" and operation.name in slots):
+                if operation.operator != H and not (operation.operator == STATE and operation.name in slots):
                     return False
         return True
 
@@ -183,14 +184,14 @@ class _Replay(Replay[Vector]):
         super().__init__(path, f, state, [f.component(time + 1) for time in range(path.samples)])
         self._update, self._function, self._name = update, f, name
 
-    def vector(self, parts: Combination, block: str) -> Vector:
-        return self._name(self._unnamed(parts, block))
+    def vector(self, parts: Combination, block: str | None) -> Vector:
+        return self._name(self._unnamed(parts, block or "x"))
 
     def _unnamed(self, parts: Combination, block: str) -> Vector:
         return self._update.combination([(self.output(index), number) for index, number in parts], block)
 
     def _perform(self, operation: Operation) -> Vector:
-        if operation.kind != "prox":
+        if (operation.shape, operation.operator) != (Shape.BACKWARD, H):
             return super()._perform(operation)
         argument, step = self._unnamed(operation.at[0], operation.block), self._update.coefficient(operation.step)
         return self._name(self._function.proximal(operation.block, argument, step))

@@ -17,6 +17,7 @@ from ...language.declarations import Direction, Estimate, Given, Point, Table
 from ...language.errors import InputError
 from ...language.method import NAMED_CONSTANTS
 from ...language.numbers import Number
+from ...language.oracle import STATE, TABLE, H, Shape, unsupported
 from ...language.step import Combination, Operation, Path, Replay, StepDescription
 from ..blocks import Block, Display, paragraph
 from ..printer.atoms import written_out
@@ -47,7 +48,7 @@ def step_in_symbols(claim: Claim, notation: Notation) -> StepDescription:
     symbols |= {name: symbols[name] * to_sympy(claim.guarantee.scale) for name in method.steps}
     symbols |= {name: 0 for name in method.named(Given) if claim.parameters[name] == 0}
     try:
-        step = describe(method, symbols, claim.setting.composite, _AnySign())
+        step = describe(method, symbols, claim.setting.operators, _AnySign())
     except InputError:  # the update compares its parameters
         step = claim.step
     calls, checked_calls = ([len(path.operations) for path in each.paths] for each in (step, claim.step))
@@ -97,19 +98,19 @@ class _Case:
         return self._f.point(label)
 
     def _output(self, operation: Operation, checked: Operation) -> Sum:
-        f, (kind, block, at, sample, name, step) = self._f, operation
-        if kind == "state":
+        f, (shape, operator, block, at, sample, name, step) = self._f, operation
+        if operator == STATE:
             return f.point(name)
-        if kind == "mean":
+        if (shape, operator) == (Shape.FORWARD, TABLE):
             return PrintedTable(f, name).mean()
-        if kind == "entry":
+        if (shape, operator) == (Shape.DRAWN, TABLE):
             return PrintedTable(f, name)[f.component(sample)]
-        if kind == "prox":
+        if (shape, operator) == (Shape.BACKWARD, H):
             label = f.trace.label(self._kernel.output(len(self._outputs)))
             self.lines[label] = relation([point_tex(label)], "=", f.proximal(block, self._as_sum(at[0]), step).pieces)
             return f.point(label)
-        if kind not in ("gradient", "sampled"):
-            raise InputError(f"a derivation cannot print an operation of the kind {kind!r}")
+        if not operation.is_gradient:
+            raise unsupported(operator, shape)
         labels = map(self._label, checked.at, "xy")
         return f.component(sample).gradient(block, tuple(map(self._define, labels, at)))
 
@@ -186,9 +187,9 @@ def other_points(claim: Claim, notation: Notation, f: PrintingOracle) -> Iterato
 
 
 def _meaning(f: PrintingOracle, point: Vector) -> Sum:
-    if point.key not in f.trace.space.subgradients:
+    if point.key not in f.trace.space.pairs:
         return written_out(f, point)
-    atom = next(atom for atom in f.trace.space.subgradients[point.key][1].terms if atom.at)
+    atom = next(atom for atom in f.trace.space.pairs[point.key][1].terms if atom.at)
     return f.proximal(point.block, written_out(f, atom.at[0]), -point.terms[atom])
 
 

@@ -79,7 +79,7 @@ def _primal_gradient(f: PrintingOracle, atom: Atom) -> Meaning:
 
 def _subgradient(f: PrintingOracle, atom: Atom) -> Meaning:
     """Less the one at the optimum, which is −∇f in x and ∇f in y."""
-    result = next(point for point, subgradient in f.trace.space.subgradients.values() if atom in subgradient.terms)
+    result = next(point for point, subgradient, *_ in f.trace.space.pairs.values() if atom in subgradient.terms)
     subgradient = f.subgradient(f.point(f.trace.label(result)))
     return [(1, subgradient, _Place.MEAN), *_optimal_gradient(f, atom, 1 if atom.block == "x" else -1)]
 

@@ -25,7 +25,7 @@ class PrintedComponent(Gradients[Sum]):
         self.trace, self.time = trace, time
 
     def gradient(self, block: str, at: tuple[Sum, ...]) -> Sum:
-        if not self.time and _is_optimum(at) and not self.trace.space.composite:
+        if not self.time and _is_optimum(at) and not self.trace.space.objective[1:]:
             return Sum()
         function = indexed("f", SAMPLE_NAMES[self.time - 1]) if self.time else "f"
         return _applied(self._of_block(r"\nabla", block) + " " + function, at)
@@ -75,7 +75,7 @@ class PrintingOracle(PrintedComponent, Proximal[Sum]):
         return PrintedComponent(self.trace, time)
 
     def proximal(self, block: str, point: Sum, step: Number) -> Sum:
-        if not self.trace.space.composite:
+        if not self.trace.space.objective[1:]:
             return point
         scaled = " ".join(product(to_sympy(step), [self._of_block("h", block)]))
         return Sum.of(*bracketed(point.pieces)).after(rf"\mathrm{{prox}}_{{{scaled}}}")
@@ -84,14 +84,14 @@ class PrintingOracle(PrintedComponent, Proximal[Sum]):
         return _gap(r"\Delta", x)
 
     def smooth_gap(self, x: Sum) -> Sum:
-        return _gap("D_{f}", x) if self.trace.space.composite else self.gap(x)
+        return _gap("D_{f}", x) if self.trace.space.objective[1:] else self.gap(x)
 
     def penalty_gap(self, point: Sum) -> Sum:
-        return _gap(indexed("D", self._penalty(point)), point) if self.trace.space.composite else Sum()
+        return _gap(indexed("D", self._penalty(point)), point) if self.trace.space.objective[1:] else Sum()
 
     def smooth_value(self, x: Sum) -> Sum:
         """Rules take only differences of these, so f(x*) is left out."""
-        return _applied("f", (x,)) if self.trace.space.composite else self.gap(x)
+        return _applied("f", (x,)) if self.trace.space.objective[1:] else self.gap(x)
 
     def penalty_value(self, point: Sum) -> Sum:
         return _applied(self._penalty(point), (point,))

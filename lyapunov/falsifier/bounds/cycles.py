@@ -17,7 +17,7 @@ import numpy as np
 
 from ...guarantees.claim import Claim
 from ...language.numbers import MAX_LENGTH
-from ...language.oracle import Oracle
+from ...language.oracle import TABLE, Oracle, Shape
 from ..arithmetic.intervals import Real
 from ..arithmetic.matrices import Array, Vector, fractions, identity, solve, total, zeros
 from ..dynamics.moments import Value
@@ -88,7 +88,9 @@ class Cycle(OfRuns):
 def cycles_of(claim: Claim, value: Value, factor: Real, name: str) -> list[Bound]:
     """The bound, for a method with no coin and no table on a class that has polygons; and otherwise none."""
     applies = functions_of(claim.setting).polygon_curvatures and len(claim.step.paths) == 1
-    has_table = claim.step.uses("entry") or claim.step.uses("mean") or claim.step.paths[0].stores
+    has_table = (
+        claim.step.uses(TABLE, Shape.DRAWN) or claim.step.uses(TABLE, Shape.FORWARD) or claim.step.paths[0].stores
+    )
     return [Cycle(claim, value, factor, name)] if applies and not has_table else []
 
 

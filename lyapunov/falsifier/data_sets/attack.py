@@ -19,6 +19,7 @@ from ...guarantees.claim import Claim
 from ...language.errors import InputError
 from ...language.fields import Fields
 from ...language.numbers import read_input, read_number
+from ...language.oracle import TABLE, Shape
 from ..arithmetic.interval_matrices import IntervalMatrix
 from ..arithmetic.intervals import Interval, enclose
 from ..arithmetic.matrices import fractions
@@ -116,7 +117,7 @@ def rates_of(claim: Claim) -> list[Rate]:
     gamma, factor, N = claim.bounds["gamma"], claim.bounds["factor"], claim.length
     if "sigma_min" not in claim.setting.constants or "n" not in claim.setting.constants:
         raise InputError("the certificate states no class of data, so there is nothing to test")
-    if not (0 < gamma < 1 and min(factor, claim.bounds["upper"]) > 0) or claim.step.uses("entry"):
+    if not (0 < gamma < 1 and min(factor, claim.bounds["upper"]) > 0) or claim.step.uses(TABLE, Shape.DRAWN):
         raise InputError("only a method with no table, a gamma between 0 and 1 and a positive factor can be tested")
     own = (
         Rate("epoch", "(1 − γ)^N", 1 - gamma, N) if claim.guarantee.has_length else Rate("step", "1 − γ", 1 - gamma, 1)

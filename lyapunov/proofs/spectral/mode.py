@@ -8,13 +8,12 @@ if its weight is at most p in every mode, it adds at most p·E‖g‖² in all, 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from ...language.oracle import STATE, Shape, unsupported
 from ...language.step import Combination, Path, StepDescription
 from .forms import Entry, Linear, Matrix, combine, diagonal, substitute, weighted_sum
-from .spectrum import Gradient, Spectrum
-
-RESET = ("snapshot", "estimate")  # the kinds of state that the start of an epoch sets afresh
+from .spectrum import Spectrum
 
 
 class Channel(NamedTuple):
@@ -51,20 +50,22 @@ class Mode:
     ) -> None:
         self.state, self.spectrum, self.blocks, self.t = step.state, spectrum, blocks, t
         self.gradients = spectrum.gradients(t)
-        self.iterates: dict[str, str] = {}
-        for name, slot in step.state.items():
-            if slot.kind == "point":
-                self.iterates.setdefault(slot.block, name)
+        self.iterates, self._beginnings = step.iterates, (step.start, step.renewal)
         present = [name for name, slot in step.state.items() if slot.block in blocks]
-        reset = [name for name in present if epochs and step.state[name].kind in RESET]
+        reset = [name for name in present if epochs and name in step.renewal.result]
         leading = [self.iterates[block] for block in blocks]
         self.names = [*leading, *(name for name in present if name not in leading + reset), *reset]
         self.size, self.carried = len(self.names), len(self.names) - len(reset)
         self.branches: list[Branch] = []
         self.channels: list[Channel] = []
+        before = coordinates = {name: cast(Linear, {index: 1}) for index, name in enumerate(self.names)}
+        for _ in range(2):  # a snapshot may follow a point that follows the iterate
+            before = self._shifted(coordinates, before, 1)
         for path in step.paths:
-            self.branches.append(self._branch(path))
-            self.channels += self.branches[-1].channels
+            changed, channels = self._replay(path, before)
+            after = self._shifted(before | changed, before | changed, -1)
+            self.branches.append(Branch(path.probability, list(after.values()), channels))
+            self.channels += channels
 
     def gap(self, lam: Entry) -> Matrix:
         """The mode's share of f − min f, or of A + λB, as a form in the iterates."""
@@ -101,24 +102,16 @@ class Mode:
         allowed = diagonal([bounds[channel.number] * s for channel, s in zip(seen, stretches, strict=True)])
         return weighted_sum([(allowed, 1), (_restrict(form, seen, stretches), -1)], len(seen))
 
-    def fresh(self, name: str, values: Mapping[str, Linear]) -> Linear:
-        """What a piece of state would be at a fresh start, given the values of the points."""
-        slot = self.state[name]
-        points = {block: values[self.iterates[block]] for block in self.blocks}
-        if slot.kind == "estimate":
-            return _full(self.gradients[slot.block], points)
-        if slot.kind == "direction" or name == self.iterates[slot.block]:
-            return {}
-        return values[slot.source] if slot.source else points[slot.block]
+    def fresh(self, values: Mapping[str, Linear]) -> dict[str, Linear]:
+        """What each piece of state is measured from, given the values of the points."""
+        started, renewed = (self._replay(path, values)[0] for path in self._beginnings)
+        return started | renewed | {name: {} for name in self.iterates.values()}
 
-    def _before(self) -> dict[str, Linear]:
-        values: dict[str, Linear] = {name: {index: 1} for index, name in enumerate(self.names)}
-        for name in self.names:
-            values[name] = combine([(values[name], 1), (self.fresh(name, values), 1)])
-        return values
+    def _shifted(self, values: Mapping[str, Linear], points: Mapping[str, Linear], sign: int) -> dict[str, Linear]:
+        fresh = self.fresh(points)
+        return {name: combine([(values[name], 1), (fresh[name], sign)]) for name in self.names}
 
-    def _branch(self, path: Path) -> Branch:
-        before = self._before()
+    def _replay(self, path: Path, before: Mapping[str, Linear]) -> tuple[dict[str, Linear], list[Channel]]:
         values: list[Linear] = []
         channels: list[Channel] = []
         first_residuals: dict[tuple[int, str], Linear] = {}
@@ -127,9 +120,11 @@ class Mode:
             return combine((values[index], factor) for index, factor in vector)
 
         for operation in path.operations:
-            if operation.kind == "state":
+            if (operation.shape, operation.operator) == (Shape.FORWARD, STATE):
                 values.append(before.get(operation.name, {}))
                 continue
+            if not operation.is_gradient:
+                raise unsupported(operation.operator, operation.shape)
             gradient = self.gradients[operation.block]
             residual = _mix(gradient.residual, dict(zip(self.gradients, map(value, operation.at), strict=True)))
             result = combine([(residual, gradient.slope)])
@@ -140,20 +135,14 @@ class Mode:
                 change = combine([(residual, 1), (first_residuals[draw], -1)])
                 channels.append(Channel(len(self.channels) + len(channels), index, *draw, change))
                 result = {**result, index: 1}
-            elif operation.kind == "sampled":
+            elif operation.sample:
                 first_residuals[draw] = residual
             values.append(result if operation.block in self.blocks else {})
-        moved = before | {name: value(vector) for name, vector in path.result.items()}
-        after = [combine([(moved[name], 1), (self.fresh(name, moved), -1)]) for name in self.names]
-        return Branch(path.probability, after, channels)
+        return {name: value(vector) for name, vector in path.result.items()}, channels
 
 
 def _mix(coefficients: Mapping[str, Entry], points: Mapping[str, Linear]) -> Linear:
     return combine((points[block], factor) for block, factor in coefficients.items() if block in points)
-
-
-def _full(gradient: Gradient, points: Mapping[str, Linear]) -> Linear:
-    return combine([(_mix(gradient.residual, points), gradient.slope)])
 
 
 def _restrict(form: Matrix, channels: Sequence[Channel], scales: Sequence[Entry]) -> Matrix:

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
+from ...language.oracle import STATE, Shape
 from ...language.step import Combination, Path, StepDescription
 from .forms import Linear, combine
 
 MAX_STATE = 8
 OPTIMUM = 0  # the other keys of an offset are the draws, which count from 1
-OFFSETS: dict[str, Linear] = {"point": {OPTIMUM: 1}, "snapshot": {OPTIMUM: 1}, "direction": {}, "estimate": {}}
+AT_OPTIMUM: Linear = {OPTIMUM: 1}
 
 
 def obstacle(step: StepDescription) -> str | None:
     """Why the step cannot be split into modes, if it cannot."""
-    if any(slot.kind not in OFFSETS for slot in step.state.values()):
+    if any(slot.is_table for slot in step.state.values()):
         return "it keeps a table of gradients, which does not split by singular value"
     if len(step.state) > MAX_STATE:
         return f"it has more than {MAX_STATE} pieces of state"
     for path in step.paths:
-        if any(operation.kind == "prox" for operation in path.operations):
-            return "a proximal step is not linear"
+        if not all(o.is_gradient or (o.shape, o.operator) == (Shape.FORWARD, STATE) for o in path.operations):
+            return "it takes a proximal step, or another that is not linear in the gradients"
         if reason := _drift(step, path) or _reused_draw(path):
             return reason
     return None
@@ -28,13 +29,11 @@ def _drift(step: StepDescription, path: Path) -> str | None:
     """Run the step at the optimum, where each vector is a multiple of x* plus multiples of the drawn ∇f_i(x*)."""
     offsets: list[Linear] = []
     expected: list[tuple[Combination, Linear]] = []
+    resting = {name: AT_OPTIMUM if slot.is_position else {} for name, slot in step.state.items()}
     for operation in path.operations:
-        expected += [(point, OFFSETS["point"]) for point in operation.at]
-        if operation.kind == "state":
-            offsets.append(OFFSETS[step.state[operation.name].kind])
-        else:
-            offsets.append({operation.sample: 1} if operation.kind == "sampled" else {})
-    expected += [(vector, OFFSETS[step.state[name].kind]) for name, vector in path.result.items()]
+        expected += [(point, AT_OPTIMUM) for point in operation.at]
+        offsets.append({operation.sample: 1} if operation.sample else resting.get(operation.name, {}))
+    expected += [(vector, resting[name]) for name, vector in path.result.items()]
     for vector, wanted in expected:
         error = combine([*((offsets[index], factor) for index, factor in vector), (wanted, -1)])
         if error.get(OPTIMUM):
@@ -48,7 +47,7 @@ def _reused_draw(path: Path) -> str | None:
     last_draws: list[int] = []
     for operation in path.operations:
         needed = max((last_draws[index] for point in operation.at for index, _ in point), default=0)
-        if operation.kind == "sampled" and needed >= operation.sample:
+        if operation.sample and needed >= operation.sample:
             return "it uses a component at a point that depends on that draw or a later one"
         last_draws.append(max(needed, operation.sample))
     return None

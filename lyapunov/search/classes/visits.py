@@ -5,7 +5,6 @@ from itertools import combinations
 
 from ...kernel.algebra import Atom, Form, Value
 from ...kernel.trace import Trace
-from ...language.step import Replay
 
 Place = tuple[str, ...]  # the label of a point for each block, or for the first
 MANY_PLACES = 9
@@ -42,7 +41,7 @@ class Visits:
         trace, met = self.trace, set(self.atoms)
         results = [
             trace.label(result)
-            for result, subgradient in trace.space.subgradients.values()
+            for result, subgradient, *_ in trace.space.pairs.values()
             if result.block == block and any(atom.kind == "subgradient" and atom in met for atom in subgradient.terms)
         ]
         measured = [label for (label,) in self.places("penalty-gap") if trace.points[label].block == block]
@@ -56,9 +55,9 @@ def read_places(trace: Trace) -> list[Place]:
     """Those at which the update takes a gradient."""
     places = []
     for path in trace.step.paths:
-        replay = Replay(path, trace.f, trace.state, [trace.f.component(time + 1) for time in range(path.samples)])
+        replay = trace.replay(path)
         for operation in path.operations:
-            if operation.kind in ("gradient", "sampled"):
+            if operation.is_gradient:
                 points = (replay.vector(parts, block) for parts, block in zip(operation.at, "xy", strict=False))
                 places.append(tuple(map(trace.label, points)))
     return list(dict.fromkeys(places))

@@ -50,7 +50,7 @@ class FloatProof:
             change = np.zeros((where.sum(), mode.size, len(names)))
             for row, name in enumerate(mode.names):
                 change[:, row, names.index(name)] = 1
-                for column, coefficient in mode.fresh(name, errors).items():
+                for column, coefficient in mode.fresh(errors)[name].items():
                     change[:, row, column] -= np.asarray(coefficient)
             found[where] = change.transpose(0, 2, 1) @ _stacked(form, len(change)) @ change
         return found
