@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import Json, OwnMethod
+from .options import Json, OwnMethod, with_options
 from .output import labelled, reply
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ PerBlock = Annotated[bool, typer.Option("--per-block", help="Write the formulas 
 KSteps = Annotated[bool, typer.Option("--k-steps", help="Write the steps α and β through k1 and k2.")]
 
 
+@with_options("fixed_lambdas")
 def command(
     source: Annotated[
         str, typer.Argument(metavar="[METHOD|FILE]", help="A method with a hand proof, or a certificate.")
@@ -22,13 +23,13 @@ def command(
     method: OwnMethod = None,
     per_block: PerBlock = False,
     k_steps: KSteps = False,
-    fixed_lambdas: Annotated[bool, typer.Option("--fixed-lambdas", help="Put λ1 = 1/α and λ2 = 1/β.")] = False,
     as_json: Json = False,
+    **options: bool,
 ) -> int:
     """Print c_k, d_k, φ1–φ3 and m_k as formulas or, for a certificate, as a table over k."""
     from ..api.recursion import Rows, recursion
 
-    found = recursion(source, method=method, per_block=per_block, k_steps=k_steps, fixed_lambdas=fixed_lambdas)
+    found = recursion(source, method=method, per_block=per_block, k_steps=k_steps, **options)
     if isinstance(found, Rows):
         return reply(as_json, {"status": "derived", "rows": found, "terms": found.terms}, _row_lines(found))
     formulas = {name: str(formula) for name, formula in found.items()}
