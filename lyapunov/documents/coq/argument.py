@@ -22,10 +22,11 @@ from .oracle import Dialect, Function
 from .points import Labels
 from .problem import Problem
 from .statement import Printer, sorts
-from .syntax import SCALE, Coefficient, Form, Phrase, Vector
+from .syntax import SCALE, ZERO, Coefficient, Form, Phrase, Vector
 from .update import Coin, State, Tree, Update, expected
 
 PROBLEMS: Mapping[object, type[Problem]] = {MINIMISATION: Minimisation, MINIMAX: Minimax}
+_COUNTS = {"N": "steps in an epoch", "T": "epochs between restarts"}
 Measure = Callable[[State], Form]
 
 
@@ -75,11 +76,18 @@ class Argument:
             numbers["n"] = self.declare.constant("rows", claim.setting.constants["n"])
         for name in claim.method.parameters:
             numbers[name] = self.declare.constant(self.names.marker(name), claim.parameters[name])
+        for name, number in claim.bounds.items():
+            self.declare.constant(name, number)
+        for name in claim.guarantee.loop_parameters:
+            if name in _COUNTS:
+                self.declare.count(name, int(claim.parameters[name]), _COUNTS[name])
+            else:
+                self.declare.constant(name, claim.parameters[name])
         return numbers
 
     def bound(self, name: str) -> Coefficient:
         """A field of the guarantee, as a constant of the statement."""
-        return self.declare.constant(name, self.claim.bounds[name])
+        return Coefficient.of(self.claim.bounds[name]).named(name)
 
     @property
     def renewed(self) -> State:
@@ -106,7 +114,7 @@ class Argument:
         weights = self.proof.potential[knot]
 
         def evaluate(state: State) -> Form:
-            return total(list(self.weighed(weights, state, self.f).values()))
+            return total(self.weighed(weights, state, self.f))
 
         source = evaluate(self.state).raw.source
         self.declare.abbreviate(f"potential{knot} (s : State) := {self._opened}\n  {source}")
@@ -168,8 +176,8 @@ class Argument:
         declare.lemma(f"start_within {self.origin} : {self.feasible_start}within (start {self.origin})", "simpl; tauto")
 
 
-def total(forms: list[Form]) -> Form:
-    return sum(forms[1:], forms[0]) if forms else Form.constant(0)
+def total(terms: Mapping[str, Form]) -> Form:
+    return sum(terms.values()) or ZERO
 
 
 def _leaves(tree: Tree) -> list[State]:

@@ -2,47 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from textwrap import indent
 
 from ...certificates.certificate import Certificate
-from ...guarantees.catalogue import (
-    AVERAGED,
-    CONSTANT_NOISE,
-    DIMINISHING,
-    GROWING,
-    MEAN_OVER_EPOCHS,
-    MEAN_OVER_STEPS,
-    PER_EPOCH,
-    PER_RESTART,
-    PER_STEP,
-    RESTARTABLE,
-    row_of,
-)
 from ...guarantees.claim import Claim
-from ...guarantees.guarantee import Guarantee
-from . import averaging, epochs, means, steps
 from .argument import Argument
-from .conclusion import Conclusion
+from .chainings import CHAININGS
 from .names import in_comment
 from .oracle import OutsideDomainError
 from .searched import with_searched_proof
 from .statement import wrapped
 from .units import Unit, library, needed_by
 
-CONCLUSIONS: Mapping[Guarantee, Callable[[Argument], Conclusion]] = {
-    PER_STEP: steps.per_step,
-    CONSTANT_NOISE: steps.constant_noise,
-    DIMINISHING: steps.diminishing,
-    PER_EPOCH: epochs.per_epoch,
-    RESTARTABLE: epochs.per_epoch,
-    PER_RESTART: epochs.per_restart,
-    GROWING: averaging.growing,
-    AVERAGED: averaging.averaged,
-    MEAN_OVER_STEPS: means.over_steps,
-    MEAN_OVER_EPOCHS: means.over_epochs,
-}
 END_OF_STATEMENT = "(** * 3. The proof. Coq checks all that follows, so none of it needs reading. *)"
 _OPENING = """\
 (** A convergence theorem for {method}, written by lyapunov. It needs only Coq or Rocq, and its standard library.
@@ -144,7 +117,7 @@ def export(given: Claim) -> Export:
 
 def _statement_and_proof(a: Argument) -> list[str]:
     a.declare_method()
-    conclusion = CONCLUSIONS[row_of(a.claim.guarantee)](a)
+    conclusion = CHAININGS[a.claim.guarantee.chaining](a)
     one_step = a.inequalities.source()
     # Only now is it known whether anything speaks of components, but the problem's declarations come first.
     declare = a.declare

@@ -13,6 +13,8 @@ _PROOFS = {
     "y-pl": Follows("(PL_in_y x y (best x))"),
     "primal-pl": Follows("(primal_PL x x_star)"),
     "growth": Follows("(assumed_growth x y)"),
+    "primal-gradient-bound": Follows(f"(gradient_bound assumed_primal_smooth {_POSITIVE} optimal x)"),
+    "y-gradient-bound": Follows("(y_gradient_bound x (best_answer x) y)"),
     "primal-height": Follows("(primal_height x)"),
     "lipschitz-xx": Follows(f"(gradient_lipschitz (smooth_in_x y) {_POSITIVE} x2 x1)"),
     "lipschitz-yy": Follows(f"(gradient_lipschitz (smooth_in_y x) {_POSITIVE} y2 y1)"),
@@ -140,11 +142,12 @@ class Minimax(Problem):
             "ASSUMED: PL in y implies this, through quadratic growth, by real analysis",
         )
         declare.lemma("flat_x : grad_x x_star y_star = zero", flat_x)
-        declare.lemma(
-            "flat_y : grad_y x_star y_star = zero",
-            f"apply squared_zero. follows_from (gradient_bound (smooth_opposite (smooth_in_y x_star)) {_POSITIVE}\n"
-            "  (fun y => Ropp_le_contravar _ _ (optimal_y y)) y_star)",
+        declare.abbreviate(
+            f"y_gradient_bound x {{top}} (H : forall y, f x y <= f x top) :=\n"
+            f"  gradient_bound (smooth_opposite (smooth_in_y x)) {_POSITIVE} (fun y => Ropp_le_contravar _ _ (H y))"
         )
+        flat_y = "apply squared_zero. follows_from (y_gradient_bound x_star optimal_y y_star)"
+        declare.lemma("flat_y : grad_y x_star y_star = zero", flat_y)
         declare.lemma(
             f"primal_height x : primal_gap x <= {L_g} / 2 * ‖x ⊖ x_star‖²",
             "generalize (smooth_upper assumed_primal_smooth x_star x); unfold above_tangent.\n"

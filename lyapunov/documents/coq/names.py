@@ -16,7 +16,7 @@ _KEYWORDS = {
     *("zero", "coin"),
 }
 # The file binds these only where it reads no piece of state by its name.
-_SHAREABLE = {"x", "y", "u", "v", "w"}
+_SHAREABLE = {"x", "y", "u", "v", "w", "h"}
 
 
 class Names:

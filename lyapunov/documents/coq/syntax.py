@@ -120,6 +120,8 @@ class Coefficient:
         return Coefficient.of(other) - self
 
     def __mul__(self, other: Scalar) -> Coefficient:
+        if isinstance(other, int) and other == 1:
+            return self
         other = Coefficient.of(other)
         return self._with("*", "CMul", other, self.value * other.value)
 

@@ -22,11 +22,10 @@ from lyapunov.documents.coq.squares import NotSquaresError, sum_of_squares
 from lyapunov.documents.coq.syntax import combined, product
 
 
-def test_each_guarantee_and_each_rule_has_its_proof():
+def test_each_rule_has_its_proof():
     for problem_class, problem in PROBLEMS.items():
         rules = {rule.name for assumption in problem_class.assumptions.values() for rule in assumption.rules}
-        only_for_plans = {"primal-gradient-bound", "y-gradient-bound"}
-        assert rules - PROVED_DIRECTLY - only_for_plans == problem.proofs.keys()
+        assert rules - PROVED_DIRECTLY == problem.proofs.keys()
 
 
 @pytest.mark.parametrize("name", FAMILIES)

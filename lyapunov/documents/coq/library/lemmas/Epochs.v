@@ -56,6 +56,10 @@ Section Descent.
   Qed.
 End Descent.
 
+Lemma pays_nothing {A} {within : A -> Prop} {step : A -> Random A} {rho P Q} :
+  (forall s, within s -> step s Q <= rho * P s) -> drops (within := within) (step := step) rho (fun _ => 0) P Q.
+Proof. intros H s Hs. generalize (H s Hs); lra. Qed.
+
 Section Epochs.
   Context {A} {within : A -> Prop} {step : A -> Random A} (Hstep : forall s, within s -> distribution within (step s)).
   Context {renew : A -> A} (Hrenew : forall s, within s -> within (renew s)) {rho : R} (Hrho : 0 <= rho).

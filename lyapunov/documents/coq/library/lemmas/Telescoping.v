@@ -25,6 +25,10 @@ Section Telescoping.
     generalize (expect_monotone D _ _ (IHk Q rest)) (drop s Hs). rewrite (expect_plus D); simpl; unfold bind; lra.
   Qed.
 
+  Lemma pays_now {P Q error : A -> R} {noise} : (forall s, within s -> step s Q <= P s - error s + noise) ->
+    drops (within := within) (step := step) 1 (fun s => run 0 step s error - noise) P Q.
+  Proof. intros H s Hs. generalize (H s Hs). simpl; unfold surely; lra. Qed.
+
   Lemma pays_ahead {P Q error : A -> R} {noise} :
     (forall s, within s -> step s (fun s => Q s + error s) <= P s + noise) ->
     drops (within := within) (step := step) 1 (fun s => run 1 step s error - noise) P Q.
