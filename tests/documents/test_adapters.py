@@ -7,7 +7,7 @@ import lyapunov
 from lyapunov.checker.check import proofs_of
 from lyapunov.classes.catalogue import CLASSES
 from lyapunov.documents.derivation import problem
-from lyapunov.documents.derivation.proofs import ProofWriter, writer_class
+from lyapunov.documents.derivation.proofs import WRITERS
 from lyapunov.documents.printer.atoms import MEANINGS
 from lyapunov.methods.registry import BUILT_IN
 
@@ -17,8 +17,7 @@ def test_every_class_of_problems_has_its_wording():
 
 
 def test_every_kind_of_proof_has_its_writer():
-    for kind in {kind for entry in BUILT_IN.values() for kind in proofs_of(entry.method)}:
-        assert issubclass(writer_class(kind), ProofWriter)
+    assert {kind for entry in BUILT_IN.values() for kind in proofs_of(entry.method)} == set(WRITERS)
 
 
 def test_every_kind_of_atom_has_its_meaning():

@@ -14,6 +14,7 @@ from lyapunov.classes.minimisation import MINIMISATION
 from lyapunov.classes.setting import Setting
 from lyapunov.cli import main
 from lyapunov.documents.derivation.algorithm import algorithm
+from lyapunov.documents.derivation.guarantees import Wording
 from lyapunov.documents.derivation.notation import Notation
 from lyapunov.documents.formats import latex
 from lyapunov.documents.notebook import notebook_markdown
@@ -119,7 +120,7 @@ def test_forms(form, shown):
         ("page-gda", r"At the start, $\mathbf{g} = \nabla_{x} f(x, y)$"),
         ("averaged", r"\mathbb{E} \Delta({\tilde{x}}_{s}) \le (1 - \gamma)^{s} \Delta(x_{0})"),
         ("by-hand", r"C = c + \frac{L^{2} s}{b}"),
-        ("searched", r"For $R_{4} \le (1 - \gamma) R_{3}$,"),
+        ("searched", r"For $R_{4}^{+} \le (1 - \gamma) R_{3}$,"),
     ],
 )
 def test_what_a_certificate_shows(name, shown, certified):
@@ -138,7 +139,7 @@ def test_sums_that_the_update_names_are_not_multiplied_out():
     parameters = {name: Fraction(1, i) for i, name in enumerate(katyusha.parameters, 3)}
     setting = Setting(MINIMISATION, ("smooth", "strongly-convex-components"), {"L": 1, "mu": Fraction(1, 10), "n": 5})
     claim = Claim(katyusha, setting, parameters, PER_STEP, Searched())
-    text = squeezed(notebook_markdown(algorithm(claim, Notation.of_claim(claim))))
+    text = squeezed(notebook_markdown(algorithm(Wording(claim), Notation.of_claim(claim))))
     assert squeezed(r"x' = y + t_{1} (z - y) + t_{2} (w - y)") in text
     assert (
         squeezed(r"m t_{2} x' + t_{1} (1 + t_{2}) z - t_{2} (\nabla f_{i}(x') - \nabla f_{i}(w) + \nabla f(w))") in text

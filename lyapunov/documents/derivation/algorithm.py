@@ -22,11 +22,11 @@ from ...language.step import Combination, Operation, Path, Replay, StepDescripti
 from ..blocks import Block, Display, paragraph
 from ..printer.atoms import written_out
 from ..printer.combinations import Coefficients, NamedPoint, factored, shortest, through_names
-from ..printer.formulas import Pieces, definitions, formula, listed, relation, to_sympy
+from ..printer.formulas import Pieces, definitions, listed, relation, tex, to_sympy
 from ..printer.names import parameter_name, point_tex
 from ..printer.oracle import PrintedTable, PrintingOracle
 from ..printer.sums import Sum
-from .guarantees import assigned, wording_of
+from .guarantees import Wording, assigned
 from .notation import Notation
 
 
@@ -124,13 +124,13 @@ def _cases(claim: Claim, notation: Notation) -> dict[int, _Case]:
     return {i: _Case(f, path, checked) for i, (path, checked) in enumerate(paths) if checked.probability != 0}
 
 
-def algorithm(claim: Claim, notation: Notation) -> Iterator[Block]:
-    cases = list(_cases(claim, notation).values())
+def algorithm(wording: Wording, notation: Notation) -> Iterator[Block]:
+    claim, cases = wording.claim, list(_cases(wording.claim, notation).values())
     in_step = zip(*(case.lines.values() for case in cases), strict=False)
     shared = [lines[0] for lines in takewhile(lambda lines: all(line == lines[0] for line in lines), in_step)]
     draws = ", ".join(SAMPLE_NAMES[: claim.step.samples])
     drawn = f"the components ${draws}$ independently, in that order" if draws[1:] else "a component $i$"
-    batch = " (an index stands for the mean of $b$ independent draws)" * notation.batches
+    batch = " (an index stands for the mean of $b$ independent draws)" if notation.batches else ""
     if not claim.setting.uniform:
         drawn += " by importance"
         drawn += " for a gradient in $x$ and uniformly for one in $y$" if claim.method.minimax else ""
@@ -140,17 +140,17 @@ def algorithm(claim: Claim, notation: Notation) -> Iterator[Block]:
         yield Display(listed(shared))
     sentences: list[str] = []
     for case in cases:
-        chance = " ".join(formula(factored(case.path.probability)))
+        chance = tex(factored(case.path.probability))
         subject = f"With probability ${chance}$ it" if cases[1:] else "It"
         if own := list(case.lines.values())[len(shared) :]:
             yield paragraph(" ".join([*sentences, f"{subject} computes"]))
             yield Display(listed(own))
             sentences, subject = [], "and"
-        then = "then " * bool(case.lines)
+        then = "then " if case.lines else ""
         sentences.append(
             f"{subject} {then}" + (f"sets ${assigned(case.moves)}$." if case.moves else "changes nothing.")
         )
-    yield paragraph(" ".join([*sentences, wording_of(claim).runs, *_state_at_start(claim)]))
+    yield paragraph(" ".join([*sentences, wording.runs, *_state_at_start(claim)]))
     if notation.steps:
         yield paragraph("This document uses")
         yield Display(listed(definitions(notation.steps)))
@@ -162,7 +162,7 @@ def _state_at_start(claim: Claim) -> Iterator[str]:
     start = {name: iterates["xy".index(method.block(name))].tex for name in method.named(Point)}
     start |= dict.fromkeys(method.named(Direction), "0")
     start |= {name: f.gradient(method.block(name), iterates).tex for name in method.named(Estimate)}
-    equations = [f"${point_tex(name)} = {tex}$" for name, tex in start.items() if name not in method.iterates.values()]
+    equations = [f"${point_tex(name)} = {at}$" for name, at in start.items() if name not in method.iterates.values()]
     for name in method.named(Table):
         table, fi = PrintedTable(f, name), f.component(1)
         equations.append(f"${table[fi].tex} = {table.entry_at(fi, *iterates).tex}$ for every $i$")
@@ -222,6 +222,6 @@ def _at_state(f: PrintingOracle, path: Path, parts: Combination, state: Mapping[
     for index, coefficient in parts:
         vector = replay.output(index)
         if vector.terms:
-            tex = f"({vector.tex})" if vector.terms[1:] else vector.tex
-            total[tex] = total.get(tex, 0) + coefficient
+            written = f"({vector.tex})" if vector.terms[1:] else vector.tex
+            total[written] = total.get(written, 0) + coefficient
     return shortest(total)

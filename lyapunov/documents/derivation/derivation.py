@@ -38,7 +38,7 @@ def certificate_document(certificate: Certificate) -> Document:
         *writer.theorem(),
         *work(certificate),
         *assumptions(writer.notation),
-        *algorithm(writer.claim, writer.notation),
+        *algorithm(writer.wording, writer.notation),
         *writer.proof(),
         *provenance(certificate),
     ]

@@ -1,9 +1,10 @@
-"""The identities that the kernel checked, printed so that each is exact as it stands."""
+"""The one writer of the identities that the kernel checked. Each is exact as it is printed."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 
 import sympy
 
@@ -11,22 +12,13 @@ from ...certificates.numbers import shorten
 from ...classes.rules import Fact
 from ...kernel.algebra import Atom, Vector
 from ...kernel.prover import DEGREE, Identity, Squares
+from ...proofs.ranged.formulas import Formula
 from ..blocks import Block, Display, Paragraph, paragraph
 from ..printer.atoms import written_out
-from ..printer.formulas import (
-    DIGITS,
-    LINE,
-    LONGEST_EXACT,
-    assignment,
-    length,
-    listed,
-    relation,
-    rounded,
-    to_sympy,
-    width,
-)
+from ..printer.formulas import DIGITS, LINE, LONGEST_EXACT, equation, length, listed, relation, rounded, to_sympy, width
 from ..printer.oracle import PrintingOracle
 from ..printer.sums import Sum
+from .numbers import assignments
 
 LONGEST_IN_SQUARE = 32  # digits; past that, squares tell a reader nothing
 
@@ -42,35 +34,26 @@ def slack_rule(sources: str) -> Paragraph:
     )
 
 
-def facts_used(theorems: Iterable[Identity]) -> Iterator[Fact]:
-    for theorem in theorems:
-        yield from (name._replace(power=None) for name, multiplier in theorem.multipliers.items() if multiplier != 0)
-
-
 class Identities:
-    """`labels` names the facts. Squares are printed where their numbers are short, and otherwise described."""
+    """`labels` names the facts, and any earlier steps. Squares whose fractions are long are only described."""
 
-    def __init__(self, f: PrintingOracle, theorems: Iterable[Identity], labels: Mapping[Fact, str]) -> None:
-        self._f, self._labels = f, labels
-        theorems = list(theorems)
-        self._described = not all(map(_is_short, theorems))
-        self._squares = [square for theorem in filter(_is_short, theorems) for square in _squares_of(theorem)]
-        vectors = [square.vectors[0] for square in self._squares]
+    def __init__(self, f: PrintingOracle, labels: Mapping[Any, str], identities: Collection[Identity] = ()) -> None:
+        self._f, self._labels, self._forms = f, labels, 0
+        self._described = {id(identity) for identity in identities if _is_long(identity)}
+        self._squares = [s for each in identities if id(each) not in self._described for s in _joined(each.squares)]
+        vectors = [square.vectors[0] for square in self._squares if len(square.vectors) == 1]
         too_wide = any(width(written_out(f, vector).tex) > 0.9 * LINE for vector in vectors)
         self._basis = _basis(vectors) if too_wide else {}
 
     def preamble(self) -> Iterator[Block]:
-        yield slack_rule(f"facts, such as ${slack_of('F1')}$")
         if any(square.layer is not None for square in self._squares):
             yield paragraph(
-                r"A vector is the sum of orthogonal parts: its mean before any draw, and the change in that mean at "
-                r"each draw. $\Vert v\Vert_0$ is the norm of the first part, and $\Vert v\Vert_s$ that of the change "
-                "at the $s$-th draw."
+                "A vector is the sum of orthogonal parts: its mean before any draw, which is part 0, and the change in "
+                "that mean at each draw. A subscript on a norm or an inner product says that only that part is meant."
             )
         if self._basis:
             yield paragraph("The squares are made of")
-            named = enumerate(self._basis.values(), 1)
-            yield Display(listed([relation([f"e_{{{i}}}"], "=", written_out(self._f, v).pieces) for i, v in named]))
+            yield Display(listed(self._named("e", self._basis.values())))
         if self._described:
             yield paragraph(
                 "Where the squares need long fractions, they and the gaps are written $r$. The identity defines $r$, "
@@ -78,80 +61,86 @@ class Identities:
                 "certify gives up a little of the rate for a proof with small numbers."
             )
 
-    def slack(self, theorem: Identity, left: str = r"\mathrm{slack}") -> Iterator[Block]:
-        total = Sum()
-        long: dict[str, Fraction] = {}
-        for name, multiplier in theorem.multipliers.items():
-            scale, fact = to_sympy(name.scale), name._replace(power=None)
-            if length(multiplier) > LONGEST_EXACT and isinstance(multiplier, Fraction):
+    def slack(self, identity: Identity, left: str = r"\mathrm{slack}") -> Iterator[Block]:
+        total, long, details, order = Sum(), dict[str, Fraction](), list[Block](), list(self._labels)
+        uses = {used: used._replace(power=None) if isinstance(used, Fact) else used for used in identity.multipliers}
+        for used in sorted((u for u in uses if identity.multipliers[u] != 0), key=lambda u: order.index(uses[u])):
+            multiplier = identity.multipliers[used]
+            if isinstance(multiplier, Fraction) and length(multiplier) > LONGEST_EXACT:
                 symbol = f"nu{len(long) + 1}"
                 long[symbol], multiplier = multiplier, sympy.Symbol(symbol)
-            if multiplier != 0:
-                total += Sum.of(slack_of(self._labels[fact])) * scale * multiplier
-        if _is_short(theorem):
-            total += self._remainder(theorem)
+            total += Sum.of(slack_of(self._labels[uses[used]])) * getattr(used, "scale", 1) * multiplier
+        if id(identity) in self._described:
+            total, details = total + Sum.of("r"), [_description(identity)]
         else:
-            total += Sum.of("r")
+            total += sum(self._f.value(value) * coefficient for value, coefficient in identity.values.items())
+            total += sum(self._square(squares, details) for squares in _joined(identity.squares))
         yield Display([relation([left], "=", total.pieces)])
         if long:
             yield paragraph("These multipliers are too long to print, and the certificate has them in full:")
-            yield Display(listed([[assignment(name, number)] for name, number in long.items()]))
-        if not _is_short(theorem):
-            yield paragraph(_description(theorem))
+            yield assignments(long)
+        yield from details
 
-    def _remainder(self, remainder: Identity) -> Sum:
-        total = sum((self._f.value(value) * coefficient for value, coefficient in remainder.values.items()), Sum())
-        for square in _joined(remainder.squares):
-            layer = "" if square.layer is None else f"_{{{square.layer}}}"
-            total += self._vector(square.vectors[0]).norm(layer + "^{2}") * square.scale
-        return total
+    def _square(self, squares: Squares[Any], details: list[Block]) -> Sum:
+        """A form in several vectors gets a name, and its definition is added to the `details`."""
+        layer, matrix = "" if squares.layer is None else f"_{{{squares.layer}}}", squares.matrix
+        if len(matrix) == 1:
+            return self._vector(squares.vectors[0]).norm(layer + "^{2}") * (squares.scale * matrix[0][0])
+        self._forms += 1
+        name, size = f"q_{{{self._forms}}}", range(len(matrix))
+        form = rf"\sum_{{a,b}} M_{{ab}} \langle v_a, v_b\rangle{layer}"
+        entries = [equation(f"M_{{{a + 1}{b + 1}}}", to_sympy(matrix[a][b]).expand()) for a in size for b in size[a:]]
+        details.append(paragraph(f"Here ${name} = {form}$, for these vectors and this positive semidefinite matrix:"))
+        details.append(Display([*listed(self._named("v", squares.vectors)), *listed(entries)]))
+        return Sum.of(name) * squares.scale
 
-    def _vector(self, vector: Vector) -> Sum:
-        if not self._basis:
-            return written_out(self._f, vector)
+    def _named(self, letter: str, vectors: Iterable[Vector]) -> list[list[str]]:
+        return [relation([f"{letter}_{{{i}}}"], "=", written_out(self._f, v).pieces) for i, v in enumerate(vectors, 1)]
+
+    def _vector(self, vector: Vector | Sum) -> Sum:
+        """A hand proof has written its own."""
+        if isinstance(vector, Sum) or not self._basis:
+            return vector if isinstance(vector, Sum) else written_out(self._f, vector)
         return sum((Sum.of(f"e_{{{i}}}") * vector.terms.get(atom, 0) for i, atom in enumerate(self._basis, 1)), Sum())
 
 
-def _squares_of(theorem: Identity) -> list[Squares[Vector]]:
-    return _joined(theorem.squares)
+def _is_long(identity: Identity) -> bool:
+    """Only squares that the kernel found can be left to it. Those of a theorem are in its file, and are all printed."""
+    numbers = list(identity.values.values())
+    for square in identity.squares:
+        numbers += [square.scale, *(share for vector in square.vectors for share in vector.terms.values())]
+    found = not any(isinstance(number, Formula) for number in numbers)
+    return found and any(length(number) > LONGEST_IN_SQUARE for number in numbers)
 
 
-def _is_short(theorem: Identity) -> bool:
-    numbers = list(theorem.values.values())
-    for square in _squares_of(theorem):
-        numbers += [square.scale, *square.vectors[0].terms.values()]
-    return all(length(number) <= LONGEST_IN_SQUARE for number in numbers)
-
-
-def _joined(squares: Sequence[Squares[Vector]]) -> list[Squares[Vector]]:
+def _joined(squares: Sequence[Squares[Any]]) -> list[Squares[Any]]:
     """Where the same square stands in each layer that its vector has, together they are its plain norm."""
-    alike: dict[Hashable, list[Squares[Vector]]] = {}
-    for square in squares:
-        alike.setdefault((square.scale, square.vectors[0].key), []).append(square)
+    alike: dict[Hashable, list[Squares[Any]]] = {}
+    for place, square in enumerate(square for square in squares if square.vectors):
+        is_layer = square.layer is not None and square.matrix == ((1,),)
+        alike.setdefault((square.scale, square.vectors[0].key) if is_layer else place, []).append(square)
     joined = []
-    for same in alike.values():
-        vector = same[0].vectors[0]
-        layers = {time for atom in vector.terms for time in ([atom.time] if atom.centred else range(atom.time + 1))}
-        joined += [Squares(same[0].scale, [vector])] if layers == {square.layer for square in same} else same
+    for first, *others in alike.values():
+        atoms = first.vectors[0].terms if first.layer is not None and first.matrix == ((1,),) else ()
+        layers = {time for atom in atoms for time in ([atom.time] if atom.centred else range(atom.time + 1))}
+        is_whole = sorted(layers) == [square.layer for square in (first, *others)]
+        joined += [Squares(first.scale, first.vectors)] if is_whole else [first, *others]
     return joined
 
 
-def _description(theorem: Identity) -> str:
-    squares, gaps = _squares_of(theorem), len(theorem.values)
-    weights = [square.scale for square in squares if isinstance(square.scale, int | Fraction)]
+def _description(identity: Identity) -> Paragraph:
+    weights = [square.scale for square in _joined(identity.squares)]
+    counts = {"square": len(weights), "gap": len(identity.values)}
+    parts = " and ".join(f"{n} {what}" if n == 1 else f"{n} {what}s" for what, n in counts.items() if n)
+    if not all(isinstance(weight, Fraction) for weight in weights):
+        return paragraph(
+            f"Here $r$ is a combination of {parts}. Each weight is a positive combination of the Bernstein polynomials "
+            rf"$t^j (1 - t)^{{{DEGREE} - j}}$, which are not negative for $0 \le t \le 1$."
+        )
     least = (
         f" The weights of the squares are at least ${rounded(shorten(min(weights), DIGITS, -1))}$." if weights else ""
     )
-    counts = [
-        f"{count} {what}{'s' * (count > 1)}" for count, what in ((len(squares), "square"), (gaps, "gap")) if count
-    ]
-    ranged = (
-        f" Each is multiplied by one of the Bernstein polynomials $t^j (1 - t)^{{{DEGREE} - j}}$, which are not "
-        r"negative for $0 \le t \le 1$."
-    )
-    return (
-        f"Here $r$ is a positive combination of {' and '.join(counts)}.{ranged * (len(weights) < len(squares))}{least}"
-    )
+    return paragraph(f"Here $r$ is a positive combination of {parts}.{least}")
 
 
 def _basis(vectors: Sequence[Vector]) -> dict[Atom, Vector]:

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...certificates.certificate import Certificate
+from ...certificates.plans import start_option
 from ...certificates.wording import cost_text
+from ...guarantees.claim import Claim
+from ...guarantees.guarantee import Chaining
 from ...language.numbers import Exact
 from ..blocks import Block, Bullets, Display, Heading, Math, NumberTable, Paragraph, Text, as_text, paragraph
 from ..printer.formulas import LINE, assignment, exact_tex, listed, rounded, width
@@ -25,16 +28,25 @@ def in_sentence(numbers: Numbers) -> str:
 
 
 def work(certificate: Certificate) -> Iterator[Block]:
-    guarantee, method, sentences = certificate.guarantee, certificate.checked.claim.method, []
+    guarantee, claim, sentences = certificate.guarantee, certificate.checked.claim, []
     if guarantee.get("cost") is not None:
         text = f"about ${rounded(guarantee['cost'])}$ gradients shrink the bound $e$-fold"
         first = f"${_cell(certificate.first_gradients)}$" if certificate.first_gradients else None
-        sentences += [f"In the variant {guarantee['variant']}, {cost_text(method, text, first)}."]
+        sentences += [f"In the variant {guarantee['variant']}, {cost_text(claim.method, text, first)}."]
     if certificate.plan:
-        plan = cost_text(method, in_sentence(certificate.plan), None)
-        sentences += [rf"The plan that reaches the target $\varepsilon$ has {plan}."]
+        plan = cost_text(claim.method, in_sentence(certificate.plan), None)
+        sentences += [f"The plan that {_purpose(claim)} has {plan}."]
     if sentences:
         yield paragraph(" ".join(sentences))
+
+
+def _purpose(claim: Claim) -> str:
+    start, noisy = start_option(claim.start), claim.guarantee.noisy and not claim.guarantee.diminishing
+    apart = ", apart from the floor," if noisy and (claim.plans_potential or start not in claim.target) else ""
+    if claim.plans_potential and claim.guarantee.chaining is Chaining.CONTRACT:
+        return rf"shrinks the bound on $V$, but perhaps not that on $Q$, by the factor $\varepsilon${apart}"
+    sized = f"from a start of at most ${name_tex(start)}$" if start in claim.target else "times the start"
+    return rf"brings the bound down to $\varepsilon$ {sized}{apart}"
 
 
 def provenance(certificate: Certificate) -> Iterator[Block]:

@@ -12,7 +12,6 @@ from itertools import accumulate
 
 import sympy
 
-from ...hand_proofs.argument import Chain
 from ...kernel.domains import T, by_power
 from ...kernel.polynomials import Polynomial
 from ...language.numbers import Exact, Number
@@ -100,6 +99,14 @@ def formula(number: Number) -> Pieces:
     return signed_sum((abs_term(term) != term, product(abs_term(term))) for term in terms)
 
 
+def tex(number: Number) -> str:
+    return " ".join(formula(number))
+
+
+def equation(name: str, number: Number) -> Pieces:
+    return relation([name_tex(name)], "=", formula(number))
+
+
 def signed_sum(terms: Iterable[tuple[bool, Pieces]]) -> Pieces:
     """From each term with whether it is subtracted."""
     pieces: Pieces = []
@@ -117,8 +124,8 @@ def product(number: sympy.Expr, body: Sequence[str] = ()) -> Pieces:
         if factor.is_Rational and len(str(factor)) > (7 if factors[1:] else 5) and (decimal := _as_decimal(factor)):
             above += [_decimal(decimal) + r"\,"]
         elif factor.is_Rational:
-            above += [str(factor.p)] * (factor.p != 1)
-            below += [str(factor.q)] * (factor.q != 1)
+            above += [] if factor.p == 1 else [str(factor.p)]
+            below += [] if factor.q == 1 else [str(factor.q)]
         elif exponent < 0:
             alone = base.is_Add and exponent == -1 and sympy.denom(number) == base
             below.append(" ".join(formula(base) if alone else _power(base, -exponent)))
@@ -172,13 +179,6 @@ def relation(left: Sequence[str], sign: str, right: Sequence[str]) -> Pieces:
     return [*left, *_joined([[_RELATIONS[sign]], [" ".join(right)] if whole else right])]
 
 
-def chain_pieces(chain: Chain, sides: Sequence[Number]) -> Pieces:
-    pieces = formula(sides[0])
-    for i, side in enumerate(sides[1:], 2):
-        pieces = relation(pieces, chain.last if i == len(sides) else "≤", formula(side))
-    return pieces
-
-
 def listed(formulas: Sequence[Sequence[str]]) -> list[Pieces]:
     """Short formulas side by side, as many to a line as fit."""
     rows: list[Pieces] = []
@@ -195,7 +195,7 @@ def lines(pieces: Sequence[str]) -> list[str]:
     """The first line of a formula, and then those that continue it, which are indented."""
     found = [pieces[0]]
     for piece in pieces[1:]:
-        if width(f"{found[-1]} {piece}") + 4 * (len(found) > 1) <= LINE:
+        if width(f"{found[-1]} {piece}") <= (LINE - 4 if found[1:] else LINE):
             found[-1] += " " + piece
         else:
             found.append("{}" + piece)
@@ -211,18 +211,18 @@ def display_rows(formulas: Sequence[Sequence[str]]) -> list[str]:
 
 
 def definitions(numbers: Mapping[str, Number]) -> list[Pieces]:
-    return [relation([name_tex(name)], "=", formula(number)) for name, number in numbers.items()]
+    return [equation(name, number) for name, number in numbers.items()]
 
 
-def width(tex: str) -> float:
+def width(source: str) -> float:
     """A rough count of the letters that a piece of LaTeX takes up."""
-    tex = unmarked(tex).replace(r"\qquad", "xxxx").replace(r"\quad", "xx")
-    tex = re.sub(r"\\(Big[lr]|tilde|bar|hat|sum|mathrm|mathbf|mathbb|,)", "", tex)
-    tex = re.sub(r"\\(le|ge|approx|leftarrow)\b|[=<]", "=", tex)
-    tex = re.sub(r"\\(?!frac)([A-Za-z]+|.)", "x", tex).replace(" ", "")
+    text = unmarked(source).replace(r"\qquad", "xxxx").replace(r"\quad", "xx")
+    text = re.sub(r"\\(Big[lr]|tilde|bar|hat|sum|mathrm|mathbf|mathbb|,)", "", text)
+    text = re.sub(r"\\(le|ge|approx|leftarrow)\b|[=<]", "=", text)
+    text = re.sub(r"\\(?!frac)([A-Za-z]+|.)", "x", text).replace(" ", "")
     sizes: list[list[float]] = [[0.0]]
     scales = [1.0]
-    for token in re.findall(r"\\frac\{|\}\{|[_^]\{|.", tex):
+    for token in re.findall(r"\\frac\{|\}\{|[_^]\{|.", text):
         if token.endswith("{") and token != "}{":
             sizes.append([0.4 if token[0] == "\\" else 0.0])
             scales.append(scales[-1] * (0.75 if token[0] in "_^" else 1))

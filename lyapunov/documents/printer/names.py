@@ -16,7 +16,7 @@ SIGNS = {
 _STEMS = {name: f"\\{SHORT_GREEK.get(name, name)}" for name in (*GREEK.values(), *SHORT_GREEK, "min", "max", "log")}
 _STEMS["batch"] = "b"
 _WHOLE = {"sigma2": r"\sigma^{2}", "sigma2_y": r"\sigma_{y}^{2}", "L_prime": "L'", "NTgamma": r"NT\gamma"}
-_WHOLE |= {"lower": r"\ell", "delta0": r"\Delta_{0}", "constant": "C"}
+_WHOLE |= {"lower": r"\ell", "upper": "U", "delta0": r"\Delta_{0}", "constant": "C"}
 _ACCENTS = {"snap": r"\tilde", "bar": r"\bar", "hat": r"\hat"}
 # Until a document is finished, the LaTeX of a method's name is marked with that name. See derivation/symbols.py.
 MARKED = re.compile(r"⟦(?P<tex>[^⟦|]*)\|(?P<name>[^⟧]*)⟧")
@@ -40,7 +40,7 @@ def name_tex(name: str) -> str:
     """An identifier, a user's included: `lam1` is λ with a subscript, and `x_snap` is x with a tilde."""
     if name.endswith("!"):
         return f"⟦{name_tex(name[:-1])}|{name[:-1]}⟧"
-    if name in _WHOLE or "{" in name:  # a symbol of our own may be named by its LaTeX
+    if name in _WHOLE or re.search(r"[{\\]", name):  # a symbol of our own may be named by its LaTeX
         return _WHOLE.get(name, name)
     plain, _, accent = name.rpartition("_")
     if plain and accent in _ACCENTS:

@@ -10,7 +10,7 @@ from sympy import Symbol
 from ...kernel.algebra import Atom, Value
 from ...kernel.terms import Term, Terms, quantity
 from ...kernel.trace import SAMPLE_NAMES, Trace
-from ...language.declarations import Table
+from ...language.declarations import Estimate, Table
 from ...language.numbers import Number
 from ...language.oracle import Gradients, Proximal
 from .formulas import bracketed, product, to_sympy
@@ -70,6 +70,16 @@ class PrintingOracle(PrintedComponent, Proximal[Sum]):
         iterates = self.trace.method.iterates.values() if index else ()
         state = {label: self.labelled(label) for label in self.trace.state}
         return state | {label: Sum.of(indexed(point_tex(label), index)) for label in iterates}
+
+    @property
+    def is_random(self) -> bool:
+        return bool(self.trace.step.samples or self.trace.step.paths[1:])
+
+    def renewal(self) -> dict[str, str]:
+        method = self.trace.method
+        iterates = tuple(map(self.point, method.iterates.values()))
+        moves = {point_tex(name): point_tex(source) for name, source in method.snapshots.items()}
+        return moves | {point_tex(n): self.gradient(method.block(n), iterates).tex for n in method.named(Estimate)}
 
     def component(self, time: int) -> PrintedComponent:
         return PrintedComponent(self.trace, time)

@@ -1,14 +1,17 @@
-"""One module for each kind of proof, named as certificates name the kind. Each has a class `Writer`."""
-
-from importlib import import_module
+"""One writer for each kind of proof."""
 
 from ....certificates.certificate import Certificate
+from .recursion import RecursionWriter
+from .sdp import SearchedWriter
+from .spectral import SpectralWriter
 from .writer import ProofWriter
 
-
-def writer_class(kind: str) -> type[ProofWriter]:
-    return import_module(f"{__name__}.{kind}").Writer
+WRITERS: dict[str, type[ProofWriter]] = {
+    "sdp": SearchedWriter,
+    "recursion": RecursionWriter,
+    "spectral": SpectralWriter,
+}
 
 
 def writer_of(certificate: Certificate) -> ProofWriter:
-    return writer_class(certificate.proof)(certificate.checked.claim)
+    return WRITERS[certificate.proof](certificate.checked)

@@ -9,25 +9,24 @@ from typing import cast
 
 import sympy
 
-from ....classes.rules import Fact
 from ....hand_proofs.argument import Chain, Lemma, Let, ProofStep
 from ....hand_proofs.checking import Record, check_complexity, check_proof, hand_proof_of
 from ....kernel.algebra import Vector
-from ....kernel.prover import Identity
+from ....kernel.prover import Identity, Squares
 from ....kernel.space import Analysis
 from ....kernel.trace import Trace
 from ....language.method import Method
 from ....language.numbers import Number
 from ....search.start import round_up
 from ...blocks import Block, Bullets, Display, Document, Heading, Paragraph, paragraph, say
-from ...printer.formulas import DIGITS, Pieces, chain_pieces, definitions, formula, listed, relation
+from ...printer.formulas import DIGITS, Pieces, definitions, formula, listed, relation
 from ...printer.names import name_tex, prose
 from ...printer.oracle import PrintingOracle
 from ...printer.sums import Sum
 from ..algorithm import algorithm
 from ..facts import fact_labels, facts
-from ..guarantees import wording_of
-from ..identities import slack_of, slack_rule
+from ..guarantees import Wording
+from ..identities import Identities, slack_of, slack_rule
 from ..notation import Notation
 from ..numbers import assignments, tables
 from ..problem import assumptions, problem
@@ -35,11 +34,10 @@ from ..symbols import document_of
 from .writer import ROWS, ProofWriter, WeightTable
 
 
-class Writer(ProofWriter):
+class RecursionWriter(ProofWriter):
     def start(self) -> Sum:
-        weights = {term: round_up(Fraction(w) / self.claim.lower) for term, w in self.claim.weights().items()}
-        terms = hand_proof_of(self.claim.method)[1].start(self.notation.names)
-        return _start(PrintingOracle(self.claim.trace), {term: weights[term] for term in terms})
+        weights, terms = self.claim.weights(), hand_proof_of(self.claim.method)[1].start(self.notation.names)
+        return _start(self.f, {term: round_up(Fraction(weights[term]) / self.claim.lower) for term in terms})
 
     def weight_table(self, count: int = ROWS) -> WeightTable:
         argument, steps = hand_proof_of(self.claim.method)[1], self.steps_shown(count)
@@ -57,7 +55,7 @@ class Writer(ProofWriter):
             remark = hand_proof_of(self.claim.method)[1].evaluation
             yield paragraph(f"The values are rounded to {DIGITS} digits. {remark}")
             yield from tables(rows)
-            yield self.figure("")
+            yield self.figure()
         else:
             yield assignments({name: value for name, value in rows[0].items() if name != "k"})
         yield from _complexity(self.claim.method)
@@ -66,7 +64,7 @@ class Writer(ProofWriter):
 def method_document(notation: Notation) -> Document:
     """The hand proof for all values of the constants and the parameters."""
     claim, argument = _passed(check_proof, notation.method).claim, hand_proof_of(notation.method)[1]
-    wording = wording_of(claim)
+    wording = Wording(claim)
     start = _start(PrintingOracle(claim.trace), argument.start(notation.names))
     premise = "Let the assumptions and the side conditions below hold, and let the formulas be those of the proof."
     blocks = [
@@ -75,7 +73,7 @@ def method_document(notation: Notation) -> Document:
         paragraph(f"{premise} {argument.premise} From any start, {wording.when},", "Theorem."),
         Display(wording.conclusion(start)),
         *assumptions(notation),
-        *algorithm(claim, notation),
+        *algorithm(wording, notation),
         *_general_proof(notation),
         *_complexity(notation.method),
     ]
@@ -91,12 +89,14 @@ def _general_proof(notation: Notation) -> Iterator[Block]:
     f = PrintingOracle(record.claim.ledger.trace)
     steps, _ = _printed_steps(f, notation)
     labels = {step.name: f"S{i}" for i, step in enumerate(steps, 1)}
-    used = fact_labels(Fact.read(name) for step in steps for name in step.uses if name not in labels)
-    labels |= {str(fact): label for fact, label in used.items()}
+    used = fact_labels(
+        fact for step in steps for fact in record.identities[step.name].multipliers if fact not in labels
+    )
+    identities = Identities(f, {**labels, **used})
 
     yield Heading("Facts")
     yield paragraph("The proof was checked symbolically, for all values of the constants and the parameters.")
-    yield from facts(record.claim, notation, used)
+    yield from facts(record.claim, notation, used, f)
     yield Heading("The potential and its weights")
     yield from _potential(f.trace, notation)
     yield paragraph("The side conditions are that the parameters are positive, and")
@@ -107,10 +107,12 @@ def _general_proof(notation: Notation) -> Iterator[Block]:
     yield slack_rule(f"facts and earlier steps, such as ${slack_of('F1')}$ and ${slack_of('S1')}$")
     for step in steps:
         yield Paragraph(say(step.why), [f"{labels[step.name]}. ", *prose(step.name), "."])
-        slack = _slack(f, step, record.identities[step.name], labels, notation)
-        yield Display([*_chains(step.signs, notation), relation(_side(step.smaller), "≤", _side(step.larger)), slack])
+        yield Display([*_chains(step.signs, notation), relation(_side(step.smaller), "≤", _side(step.larger))])
+        yield from identities.slack(
+            _in_notation(record.identities[step.name], step, notation), slack_of(labels[step.name])
+        )
     yield Heading("From one step to the theorem")
-    yield Paragraph(say(wording_of(record.claim).chaining), [argument.conclusion + "."])
+    yield Paragraph(say(Wording(record.claim).chaining), [argument.conclusion + "."])
 
 
 def _potential(trace: Trace, notation: Notation) -> Iterator[Block]:
@@ -152,7 +154,13 @@ def _conditions(notation: Notation) -> list[Pieces]:
 
 
 def _chains(chains: Sequence[Chain], notation: Notation) -> list[Pieces]:
-    return listed([chain_pieces(chain, [notation(number) for number in chain.numbers]) for chain in chains])
+    written = []
+    for chain in chains:
+        pieces, *between, last = (formula(notation(number)) for number in chain.numbers)
+        for side in between:
+            pieces = relation(pieces, "≤", side)
+        written.append(relation(pieces, chain.last, last))
+    return listed(written)
 
 
 def _lemma(lemma: Lemma, notation: Notation) -> Iterator[Block]:
@@ -162,15 +170,11 @@ def _lemma(lemma: Lemma, notation: Notation) -> Iterator[Block]:
         yield paragraph(lemma.hence)
 
 
-def _slack(f: PrintingOracle, step: ProofStep, checked: Identity, labels: dict[str, str], notation: Notation) -> Pieces:
-    total = Sum()
-    for name, multiplier in step.uses.items():
-        total += Sum.of(slack_of(labels[name])) * multiplier
-    for weight, vector in step.squares:
-        total += cast(Sum, vector @ vector) * weight
-    for value, coefficient in checked.values.items():
-        total += f.value(value) * notation(sympy.factor(coefficient))
-    return relation([slack_of(labels[step.name])], "=", total.pieces)
+def _in_notation(checked: Identity, step: ProofStep, notation: Notation) -> Identity:
+    """With the squares as the step wrote them, through the names that it gave."""
+    multipliers = {used: notation(number) for used, number in checked.multipliers.items()}
+    values = {value: notation(sympy.factor(number)) for value, number in checked.values.items()}
+    return Identity(checked.slack, multipliers, values, [Squares(weight, [vector]) for weight, vector in step.squares])
 
 
 def _complexity(method: Method) -> Iterator[Block]:

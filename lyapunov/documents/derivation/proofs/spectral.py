@@ -11,15 +11,15 @@ from typing import cast
 import sympy
 from sympy import Symbol
 
-from ....proofs.spectral.forms import Entry, Linear, triangle
+from ....certificates.accounts import Account
+from ....proofs.spectral.forms import Linear, triangle
 from ....proofs.spectral.mode import Channel, Mode
 from ....proofs.spectral.proof import Spectral
 from ....proofs.spectral.spectrum import spectrum_of
 from ....search.spectral.evaluating import FloatProof
 from ...blocks import Block, Display, Heading, Math, NumberTable, paragraph
-from ...printer.formulas import Pieces, formula, listed, relation, rounded
+from ...printer.formulas import Pieces, equation, listed, relation, rounded, tex
 from ...printer.names import name_tex, point_tex
-from ...printer.oracle import PrintingOracle
 from ...printer.sums import Sum
 from ..algorithm import step_in_symbols
 from ..numbers import tables
@@ -38,7 +38,7 @@ _MODES_OF_A_GAME = (
 )
 
 
-class Writer(ProofWriter):
+class SpectralWriter(ProofWriter):
     @cached_property
     def _floats(self) -> FloatProof:
         return FloatProof(self.claim)
@@ -60,10 +60,7 @@ class Writer(ProofWriter):
         return r"A + \lambda B" if self.claim.method.minimax else r"f - \min f"
 
     def start(self) -> Sum:
-        claim = self.claim
-        largest_weight = max(1, claim.parameters.get("lam", 1))
-        ratio = Fraction(claim.bounds["upper"] * largest_weight / claim.lower)
-        return PrintingOracle(claim.trace).quantity("gap", "0") * ratio
+        return self.f.quantity("gap", "0") * (Account(self.claim).upper / Fraction(self.claim.lower))
 
     def theorem(self) -> Iterator[Block]:
         yield from super().theorem()
@@ -148,7 +145,7 @@ class Writer(ProofWriter):
         yield paragraph("Each gradient is linear, so in one mode a step gives", "The step.")
         for branch in self._mode.branches:
             if self._mode.branches[1:]:
-                yield paragraph(f"with probability ${' '.join(_tex(branch.probability))}$,")
+                yield paragraph(f"with probability ${tex(sympy.expand(branch.probability))}$,")
             after = [self._linear(form, branch.channels) for form in branch.after]
             yield Display([relation([f"z_{{{i}}}^{{+}}"], "=", pieces) for i, pieces in enumerate(after, 1)])
             if branch.channels:
@@ -161,7 +158,7 @@ class Writer(ProofWriter):
             for channel in branch.channels:
                 gradient, c = self._mode.gradients[channel.block], channel.number + 1
                 numbers = {"m": gradient.mean, "v": gradient.moment, "w": gradient.stretch}
-                named = [relation([f"{n}_{{{c}}}"], "=", _tex(x)) for n, x in numbers.items()]
+                named = [equation(f"{n}_{c}", sympy.expand(x)) for n, x in numbers.items()]
                 residual = relation([f"r_{{{c}}}"], "=", self._linear(channel.residual, branch.channels))
                 yield Display(listed([residual, *named]))
 
@@ -185,26 +182,25 @@ class Writer(ProofWriter):
         )
 
     def _ends(self) -> Iterator[Block]:
-        claim, start = self.claim, " at the start of an epoch" * self._has_epochs
+        claim, start = self.claim, " at the start of an epoch" if self._has_epochs else ""
         yield paragraph(f"In every mode{start}, the weights also give", "The rate.")
         bounds = [[r"R_0 \le (1 - \gamma)^N V"], [rf"{self._gap} \le V"]]
-        restarts = claim.guarantee.has_restarts
-        yield Display(listed(bounds + [[r"R_0 + \gamma(R_1 + \dots + R_N) \le V"]] * restarts))
         ceiling = rf"V \le {rounded(claim.bounds['upper'])}\,({self._gap})"
-        yield paragraph(
-            rf"The first is the rate, and the second carries it to the gap. As a run begins, ${ceiling}$."
-            + (
+        meaning = f"The first is the rate, and the second carries it to the gap. As a run begins, ${ceiling}$."
+        if claim.guarantee.has_restarts:
+            bounds.append([r"R_0 + \gamma(R_1 + \dots + R_N) \le V"])
+            meaning += (
                 r" The third says that $\gamma$ times the sum of $\mathbb{E}V$ over an epoch's $N$ points is at most "
                 r"what the epoch takes off $\mathbb{E}V$. Over $T$ epochs that telescopes, so a uniform draw from the "
                 r"$NT$ points gives $\mathbb{E}V \le V_0/(NT\gamma)$."
             )
-            * restarts
-        )
+        yield Display(listed(bounds))
+        yield paragraph(meaning)
 
     def _check(self) -> Iterator[Block]:
         witness = cast(Spectral, self.claim.proof).numbers
         knots = ", ".join(map(str, witness.schedule.knots))
-        pieces = f" and in $k$ between the knots ${knots}$" * self._has_epochs
+        pieces = f" and in $k$ between the knots ${knots}$" if self._has_epochs else ""
         yield paragraph(
             f"On each band, $P_k(t)$ is a polynomial in $t${pieces}. The certificate lists its coefficients. Each "
             "condition above is then a matrix of polynomials, and the checker shows in exact fractions that each of "
@@ -218,9 +214,5 @@ class Writer(ProofWriter):
                 rf"The sum $(1 - \gamma)^{{k-N}} R_k$ shrinks at the rate $m_k = \gamma$ in every step. In the slowest "
                 rf"mode its matrix has the diagonal {diagonal}. These, and the $p$ on the same scale, are rounded:"
             )
-            yield from tables([{name: row[name] for name in row if name != "m_k"} for row in table.rows])
+            yield from tables(table.rows)
             yield self.figure("They are those of the slowest mode.")
-
-
-def _tex(number: Entry) -> Pieces:
-    return formula(sympy.expand(number))

@@ -1,0 +1,61 @@
+"""The formulas of a theorem as sympy's: in L, μ, κ and n for its statement, and in its range's variables for signs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import gcd, lcm
+
+import sympy
+
+from ...certificates.formulas import Product, factored, products
+from ...kernel.polynomials import Polynomial, monomial
+from ...proofs.ranged.formulas import SMOOTHNESS, Formula
+from ...proofs.ranged.ranges import Range
+from .formulas import tex, to_sympy
+from .names import indexed, name_tex, parameter_name
+
+
+def in_constants(number: Formula, scope: Range, expanded: bool = False) -> sympy.Expr:
+    def product(term: Product) -> sympy.Expr:
+        symbols = {name: sympy.Symbol(parameter_name(name) if name in scope.free else name) for name in term.powers}
+        return sympy.Mul(sympy.Rational(term.number), *(symbols[name] ** power for name, power in term.powers.items()))
+
+    if expanded and not number.below:
+        return sympy.Add(*map(product, products(number.above, scope)))
+    front, sums = factored(number, scope)
+    return sympy.Mul(product(front), *(sympy.Add(*map(product, terms)) ** power for terms, power in sums))
+
+
+def variables(scope: Range) -> Iterator[str]:
+    """What each variable of the range stands for, and its interval."""
+    for name, top in scope.region.tops.items():
+        if name in scope.unbounded:
+            meaning = f"{name_tex(name)}^{{{Fraction(-1, scope.unbounded[name].root)}}}"
+        else:
+            meaning = tex(sympy.Symbol(parameter_name(name)) / to_sympy(scope.parse(scope.free[name].most)))
+        low = "[0" if name in scope.region.with_zero else "(0"
+        yield rf"${tex(_variable(name))} = {meaning} \in {low}, {top}]$"
+
+
+def _variable(name: str) -> sympy.Symbol:
+    share = indexed("s", name_tex(parameter_name(name)))
+    return sympy.Symbol({SMOOTHNESS: SMOOTHNESS, "kappa": "t", "n": "nu"}.get(name, share))
+
+
+def _polynomial(polynomial: Polynomial) -> sympy.Expr:
+    terms = polynomial.terms.items()
+    return sympy.Add(*(sympy.Mul(sympy.Rational(c), *(_variable(v) ** power for v, power in key)) for key, c in terms))
+
+
+@to_sympy.register
+def _in_variables(number: Formula) -> sympy.Expr:
+    """A monomial, times a sum with whole coefficients if those are short, over the factors below."""
+    above, below = number.above, sympy.Mul(*map(_polynomial, number.below.elements()))
+    if len(above.terms) < 2:
+        return _polynomial(above) / below
+    numbers = [Fraction(c) for c in above.terms.values()]
+    content = Fraction(gcd(*(c.numerator for c in numbers)), lcm(*(c.denominator for c in numbers)))
+    content = content if max(abs(c) for c in numbers) < 1000 * content else Fraction(1)
+    unit = Polynomial([(monomial({name: min(above.powers(name)) for name in above.free_symbols}), content)])
+    return _polynomial(unit) * _polynomial(above / unit) / below
