@@ -10,8 +10,7 @@ from ..certificates.plans import start_option
 from ..certificates.wording import quantity_name
 from ..checker.probing import probe
 from ..classes.catalogue import class_of
-from ..classes.minimax import BLOCK_CONSTANTS
-from ..classes.setting import NOISE_CONSTANTS
+from ..classes.setting import BLOCK_CONSTANTS, NOISE_CONSTANTS
 from ..guarantees.catalogue import DIMINISHING
 from ..language.errors import InputError, Rejected, flag
 from ..language.method import Method
@@ -172,6 +171,8 @@ class _Contest:
         setting = self._plain.setting
         if class_of(method) != setting.problem_class:
             raise InputError("it is for " + ("minimax problems; give --minimax" if method.minimax else "minimisation"))
+        if probe(method).uses(F, Shape.BACKWARD):
+            raise InputError("it takes a backward step on f, whose work is no number of gradients")
         samples, declared = probe(method).samples, chosen_assumptions(method, ())
         if not setting.convex and (stronger := [name for name in declared["function"] if self._is_convex(name)]):
             raise InputError(f"it assumes {stronger[0]}, and the others do not; give --assume {stronger[0]}")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from ..classes.catalogue import OWN_CONSTANTS
+
 
 class Group(Enum):
     CONSTANT = auto()
@@ -64,6 +66,7 @@ _TABLE = [
         v_A_y="See --sigma2-y.",
         v_B_y="See --sigma2-y.",
     ),
+    *_numbers(Group.CONSTANT, True, **OWN_CONSTANTS),
     Option(
         "assume", Group.ASSUME, "An assumption, such as pl, nonconvex or composite. Repeat it for more.", "NAME", list
     ),

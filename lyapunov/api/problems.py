@@ -9,8 +9,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from ..checker.probing import probe
-from ..classes.minimax import BLOCK_CONSTANTS
-from ..classes.setting import VARIANCE_CONSTANTS, ProblemClass
+from ..classes.setting import BLOCK_CONSTANTS, VARIANCE_CONSTANTS, ProblemClass
 from ..language.declarations import Given
 from ..language.errors import InputError
 from ..language.loops import GrowingEpochs

@@ -6,7 +6,7 @@ from fractions import Fraction
 from ..certificates.plans import check_target
 from ..checker.check import check_fit, check_quantity, check_ranges, parameter_names, proofs_of
 from ..checker.probing import probe
-from ..classes.catalogue import class_of
+from ..classes.catalogue import OWN_CONSTANTS, class_of
 from ..classes.setting import Setting
 from ..guarantees.catalogue import guarantees_of
 from ..guarantees.claim import Proof
@@ -50,11 +50,14 @@ def choose_setting(method: Method, constants: Mapping[str, Exact], assume: Seque
     problem_class = class_of(method)
     function, sampling, extra = chosen_assumptions(method, assume).values()
     function = function or [problem_class.strongest if "composite" in extra else _DEFAULT_FUNCTION[problem_class.name]]
-    if constants.keys() <= {"L", "L_f", "n", "sigma2", "sigma2_y", "v_A"}:
+    if constants.keys() <= {"L", "L_f", "n", "sigma2", "sigma2_y", "v_A", *OWN_CONSTANTS}:
         function, sampling = ([_weakened(name, assume) for name in names] for names in (function, sampling))
     if not sampling and probe(method).samples:
         like_f = next((f"{name}-components" for name in ("strongly-convex", "convex") if name in function), None)
         sampling = ["variance" if "sigma2" in constants else like_f or "nonconvex-components"]
+    for name, entry in problem_class.assumptions.items():  # the update's own draws, such as a compressor's
+        if name not in extra and any(operator.drawn and probe(method).uses(operator) for operator in entry.operators):
+            extra.append(name)
     return Setting(problem_class, ("smooth", *function, *sampling, *extra), dict(constants)).validate()
 
 

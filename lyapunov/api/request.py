@@ -67,6 +67,7 @@ class Request:
             name: value for name, value in {**self.constants, **self.pins, **numbers}.items() if value is not None
         }
         constants = {name for name in merged if name in OPTIONS and OPTIONS[name].group is Group.CONSTANT}
+        constants -= self.pins.keys()
         return replace(
             self,
             constants={name: value for name, value in merged.items() if name in constants},

@@ -3,10 +3,12 @@
 from collections.abc import Collection
 from typing import cast
 
+from ..checker.probing import probe
 from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining
 from ..language.fields import Fields
 from ..language.method import Method
+from ..language.oracle import F, Shape
 from .numbers import shorten
 from .plans import start_option
 from .symbols import term_text
@@ -31,7 +33,12 @@ def passes_text(passes: float) -> str:
 
 def cost_text(method: Method, cost: str, first: str | None) -> str:
     """A cost, with the gradients that begin a run, if any, and how they are counted."""
-    return cost + (f", plus {first} to begin a run" if first else "") + (f"; {HALF}" if method.minimax else "")
+    parts = [f"{cost}, plus {first} to begin a run" if first else cost]
+    if len(method.iterates) > 1:
+        parts.append(HALF)
+    if probe(method).uses(F, Shape.BACKWARD):
+        parts.append("a backward step on f counts as one full gradient, whatever it takes to solve")
+    return "; ".join(parts)
 
 
 def term_list(claim: Claim) -> str:

@@ -1,12 +1,13 @@
 """Every class of problems, and every constant that one of them reads."""
 
 from ..language.method import Method
-from .minimax import BLOCK_CONSTANTS, MINIMAX
+from .minimax import MINIMAX
 from .minimisation import MINIMISATION
-from .setting import NOISE_CONSTANTS, VARIANCE_CONSTANTS, ProblemClass
+from .setting import BLOCK_CONSTANTS, NOISE_CONSTANTS, VARIANCE_CONSTANTS, ProblemClass
 
 CLASSES = (MINIMISATION, MINIMAX)
-CONSTANTS = ("L", "mu", "n", "L_f", *BLOCK_CONSTANTS, *VARIANCE_CONSTANTS, *NOISE_CONSTANTS)
+OWN_CONSTANTS = {name: words for c in CLASSES for entry in c.assumptions.values() for name, words in entry.own.items()}
+CONSTANTS = ("L", "mu", "n", "L_f", *BLOCK_CONSTANTS, *VARIANCE_CONSTANTS, *NOISE_CONSTANTS, *OWN_CONSTANTS)
 
 
 def class_of(method: Method) -> ProblemClass:

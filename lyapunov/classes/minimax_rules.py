@@ -1,9 +1,14 @@
-"""Rules for min_x max_y f, with g(x) = max_y f, A = g − min g and B = g − f, so that f − min g = A − B."""
+"""What can be assumed of min_x max_y f, and the rules that follow. g(x) = max_y f, A = g − min g and B = g − f."""
+
+from dataclasses import replace
 
 from ..kernel.algebra import Vector, squared
 from ..kernel.space import Analysis, Component
 from ..kernel.tables import StoredGradients
+from ..language.oracle import H
+from .minimisation_rules import subgradient
 from .rules import Constants, Sides, rule
+from .setting import IMPORTANCE, NOISE_CONSTANTS, Assumption
 
 
 @rule
@@ -137,3 +142,78 @@ def y_subgradient(f: Analysis, k: Constants, y1: Vector, y2: Vector) -> Sides:
 def table_spread(f: Analysis, k: Constants, fi: Component, table: StoredGradients, x: Vector, y: Vector) -> Sides:
     """A mean over a table is an expectation over any one draw."""
     return squared(table[fi] - table.entry_at(fi, x, y)), table.spread(x, y)
+
+
+_LIPSCHITZ = (lipschitz_xx, lipschitz_xy, lipschitz_yx, lipschitz_yy)
+_COMPONENTS = (x_variance, y_variance, table_spread)
+ASSUMPTIONS = {
+    "smooth": Assumption(
+        "smooth",
+        "∇x f and ∇y f are each L-Lipschitz in (x, y)",
+        _LIPSCHITZ,
+        per_block="∇x f is L_xx-Lipschitz in x and L_xy-Lipschitz in y, and ∇y f is L_yy-Lipschitz in y",
+        needs=("L",),
+    ),
+    # Every rule about A or B is here, since without this assumption they may be infinite.
+    "two-sided-pl": Assumption(
+        "function",
+        "f is μ-PL in x and −f is μ-PL in y, with the inner optima attained",
+        (
+            x_smooth,
+            y_smooth,
+            primal_descent,
+            y_pl,
+            primal_pl,
+            growth,
+            primal_height,
+            primal_gradient_bound,
+            y_gradient_bound,
+        ),
+        per_block="−f is μ_y-PL in y, and g = max_y f is μ_g-PL and L_g-smooth, with both optima attained",
+        needs=("mu",),
+    ),
+    "convex-concave": Assumption(
+        "function",
+        "f is convex in x and concave in y, there is a saddle point, and the whole gradient of f is L-Lipschitz",
+        (monotone, lipschitz),
+    ),
+    "strongly-convex-strongly-concave": Assumption(
+        "function",
+        "f is μ-strongly convex in x and μ-strongly concave in y, and its whole gradient is L-Lipschitz",
+        implies=("two-sided-pl", "convex-concave"),
+    ),
+    "nonconvex-components": Assumption(
+        "sampling",
+        "f is the {mean} of components drawn {drawn}, and for each block w, "
+        "{mean}_i ‖∇w f_i(z) − ∇w f_i(z′)‖² ≤ L²‖z − z′‖²",
+        _COMPONENTS,
+        per_block="f is the {mean} of components drawn {drawn}; the variance of "
+        "∇x f_i(z) − ∇x f_i(z′) is at most v_xx‖Δx‖² + v_xy‖Δy‖², and that in y at most v_yx‖Δx‖² + v_yy‖Δy‖²",
+    ),
+    "variance": Assumption(
+        "sampling",
+        "sampled gradients are unbiased and independent, with variance at most σ² + v_A·A + v_B·B in each block "
+        "(in y with sigma2_y, v_A_y and v_B_y, where those are given)",
+        (x_noise, y_noise),
+        needs=NOISE_CONSTANTS[:1],
+        takes=NOISE_CONSTANTS[1:],
+    ),
+    "composite": Assumption(
+        "extra",
+        "the game is f + h_x(x) − h_y(y), for closed convex h_x and h_y that may be infinite outside constraints; "
+        "(x*, y*) is its saddle point",
+        (subgradient, y_subgradient),
+        keeps=(*_LIPSCHITZ, *_COMPONENTS, monotone, lipschitz, x_noise, y_noise),
+        operators=(H,),
+    ),
+    "importance": replace(
+        IMPORTANCE, statement=f"a gradient in y draws its row uniformly; for one in x, {IMPORTANCE.statement}"
+    ),
+    "least-squares": Assumption(
+        "extra",
+        "row i's function is (a_i·x − y_i)² − ρ·(y_i − b_i)²; the non-zero eigenvalues of mean_i a_i·a_iᵀ lie between "
+        "sigma_min and sigma_max; ‖a_i‖²/(n·q_i) ≤ R, where q_i is the chance of row i in a gradient in x; and a "
+        "gradient in y draws its row uniformly",
+        needs=("sigma_min", "sigma_max", "R", "rho"),
+    ),
+}

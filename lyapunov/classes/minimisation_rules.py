@@ -1,4 +1,4 @@
-"""Rules for min f, where f = mean_i f_i.
+"""What can be assumed of min f, where f = mean_i f_i, and the rules that follow.
 
 The curvature of f lies between k.m and k.L_f, and that of each component between k.m_i and k.L.
 """
@@ -8,7 +8,9 @@ from fractions import Fraction
 from ..kernel.algebra import Form, Vector, squared
 from ..kernel.space import Analysis, Component
 from ..kernel.tables import StoredGradients
+from ..language.oracle import H
 from .rules import Constants, Sides, rule
+from .setting import IMPORTANCE, Assumption
 
 
 def _excess(f: Analysis, x1: Vector, x2: Vector) -> Form:
@@ -80,3 +82,58 @@ def subgradient(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
 def table_spread(f: Analysis, k: Constants, fi: Component, table: StoredGradients, x: Vector) -> Sides:
     """A mean over a table is an expectation over any one draw."""
     return squared(table[fi] - table.entry_at(fi, x)), table.spread(x)
+
+
+_COMPONENTS = "f is the {{mean}} of components f_i that are {}L-smooth, drawn {{drawn}}"
+ASSUMPTIONS = {
+    "smooth": Assumption(
+        "smooth",
+        "f has a minimiser x*, and its gradient is L-Lipschitz (L_f-Lipschitz, where L_f is given)",
+        (descent, gradient_bound, interpolation),
+        needs=("L",),
+        takes=("L_f",),
+    ),
+    "nonconvex": Assumption("function", "f need not be convex"),
+    "convex": Assumption("function", "f is convex", (convexity,)),
+    "strongly-convex": Assumption("function", "f is μ-strongly convex", (strong_convexity,), implies=("convex", "pl")),
+    "pl": Assumption("function", "‖∇f‖² ≥ 2μ(f − min f)", (pl,), needs=("mu",)),
+    "nonconvex-components": Assumption("sampling", _COMPONENTS.format(""), (component_interpolation, table_spread)),
+    "convex-components": Assumption(
+        "sampling", _COMPONENTS.format("convex and "), implies=("nonconvex-components", "convex")
+    ),
+    "strongly-convex-components": Assumption(
+        "sampling", _COMPONENTS.format("μ-strongly convex and "), implies=("convex-components", "strongly-convex")
+    ),
+    "variance": Assumption(
+        "sampling",
+        "sampled gradients are unbiased and independent, with variance at most σ² + v_A·(f − min f)",
+        (noise,),
+        needs=("sigma2",),
+        takes=("v_A",),
+    ),
+    "composite": Assumption(
+        "extra",
+        "what is minimised is f + h, for a closed convex h that may be infinite outside a constraint; "
+        "x* and every gap are those of f + h, and f itself need not have a minimiser",
+        (subgradient,),
+        keeps=(
+            descent,
+            interpolation,
+            convexity,
+            strong_convexity,
+            component_interpolation,
+            table_spread,
+            noise,
+        ),
+        operators=(H,),
+    ),
+    "importance": IMPORTANCE,
+    "least-squares": Assumption(
+        "extra",
+        "f is mean_i (a_i·x − b_i)²/2 + ridge·‖x‖²/2; the non-zero eigenvalues of its Hessian lie between sigma_min "
+        "and sigma_max; and ‖a_i‖²/(n·q_i) + ridge ≤ R, where q_i is the chance of row i; component i is "
+        "(a_i·x − b_i)²/(2n·q_i) + ridge·‖x‖²/2, with q_i = 1/n unless draws are by importance",
+        needs=("sigma_min", "sigma_max", "R"),
+        takes=("ridge",),
+    ),
+}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
@@ -32,6 +32,7 @@ class Assumption:
     takes: tuple[str, ...] = ()
     keeps: tuple[Rule, ...] | None = None
     operators: tuple[Operator, ...] = ()  # those that it brings into the problem
+    own: Mapping[str, str] = field(default_factory=dict)  # more constants that it needs, which may be 0, in words
 
 
 IMPORTANCE = Assumption(
@@ -39,7 +40,8 @@ IMPORTANCE = Assumption(
     "row i is drawn with a probability q_i that the data fix, and its loss, but not a ridge, is divided by n·q_i to "
     "make the component; the constants, and so the steps, are for that distribution only",
 )
-# Constants that may be zero. Every other one is positive.
+BLOCK_CONSTANTS = ("mu_g", "mu_y", "L_g", "L_xx", "L_xy", "L_yy")
+# Constants that may be zero.
 VARIANCE_CONSTANTS = ("v_xx", "v_xy", "v_yx", "v_yy")
 NOISE_CONSTANTS = ("sigma2", "v_A", "v_B", "sigma2_y", "v_A_y", "v_B_y")
 
@@ -71,7 +73,7 @@ class ProblemClass(ABC):
     def constants_read(self, setting: Setting) -> tuple[list[str], list[str]]:
         """Those that are needed, and those that are optional."""
         entries = setting.entries
-        needed = dict.fromkeys(name for entry in entries for name in entry.needs)
+        needed = dict.fromkeys(name for entry in entries for name in (*entry.needs, *entry.own))
         return list(needed), list(dict.fromkeys(["n", *(name for entry in entries for name in entry.takes)]))
 
     def per_block(self, setting: Setting) -> bool:
@@ -186,7 +188,7 @@ class Setting:
         for name, value in self.constants.items():
             if name not in needed + optional:
                 raise InputError(f"{flag(name)} is not a constant here; these are: {', '.join(needed + optional)}")
-            may_be_zero = name in (*VARIANCE_CONSTANTS, *NOISE_CONSTANTS)
+            may_be_zero = name in (*VARIANCE_CONSTANTS, *NOISE_CONSTANTS) or any(name in e.own for e in self.entries)
             if value < 0 or (value == 0 and not may_be_zero):
                 raise InputError(f"{name} must be {'zero or more' if may_be_zero else 'positive'}")
         if missing := [flag(name) for name in needed if name not in self.constants]:

@@ -27,6 +27,7 @@ class Registration:
     alternative: Method | None = None
 
 
+# Every method in family.py is built in. These have more than their update.
 _ENTRIES = (
     Registration(
         vr_agda,
@@ -42,19 +43,14 @@ _ENTRIES = (
         "lyapunov.search.by_hand:tune_svrg_plus",
         "lyapunov.hand_proofs.svrg_plus:ARGUMENT",
     ),
-    Registration(family.agda),
     Registration(family.stochastic_agda, "solvers.loops:StochasticAgda"),
-    Registration(family.page_gda),
-    Registration(family.extragradient),
     Registration(family.svrg, "solvers.loops:Svrg", alternative=family.svrg_averaged),
     Registration(family.svrg_averaged, "solvers.loops:SvrgAveraged"),
     Registration(family.l_svrg, "solvers.loops:LSvrg"),
     Registration(family.saga, "solvers.loops:Saga"),
-    Registration(family.page),
-    Registration(family.gd),
-    Registration(family.heavy_ball),
 )
-BUILT_IN = {entry.method.name: entry for entry in _ENTRIES}
+_METHODS = (vr_agda, *(item for item in vars(family).values() if isinstance(item, Method)))
+BUILT_IN = {method.name: Registration(method) for method in _METHODS} | {entry.method.name: entry for entry in _ENTRIES}
 
 
 def built_in(name: str) -> Method:

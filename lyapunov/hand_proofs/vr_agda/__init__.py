@@ -1,7 +1,6 @@
 """The hand proof of VR-AGDA, from its eight facts to E V ≤ V_0/(NTγ)."""
 
-from ...classes.minimax import BLOCK_CONSTANTS
-from ...classes.setting import VARIANCE_CONSTANTS
+from ...classes.setting import BLOCK_CONSTANTS, VARIANCE_CONSTANTS
 from ..argument import Argument
 from . import complexity, epoch, misprints, steps
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from sympy import Rational
 
 from ...certificates.work import epoch_gradients
-from ...classes.minimax import BLOCK_CONSTANTS, plain_form
-from ...classes.setting import VARIANCE_CONSTANTS
+from ...classes.minimax import plain_form
+from ...classes.setting import BLOCK_CONSTANTS, VARIANCE_CONSTANTS
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import restart_factor
 from ...proofs.recursion import Conditions, Formulas
