@@ -91,11 +91,11 @@ class Argument:
 
     @property
     def renewed(self) -> State:
-        return self.update.renewed(self.f, self.state)
+        return self.update.begun(self.update.step.renewal, self.f, self.state)
 
     @property
     def started(self) -> State:
-        return self.update.started(self.f, self.state)
+        return self.update.begun(self.update.step.start, self.f, self.state)
 
     def measure(self, name: str, f: Function | None = None) -> Measure:
         """The "gap", the squared "distance" or the squared "gradient"."""
@@ -152,7 +152,7 @@ class Argument:
         declare.define(f"step {scale}(s : State) : Random State :=\n{printer.step(self.problem.draw)}", remark)
         origins = " ".join(f"({block}0 : {block.upper()})" for block in self.f.dialect.blocks)
         declare.define(f"start {origins} :=\n  " + printer.record(printer.started).replace("\n", "\n  "))
-        renewed = printer.record(self.update.renewed(printer.f, printer.fields))
+        renewed = printer.record(self.update.begun(self.update.step.renewal, printer.f, printer.fields))
         declare.define("renew (s : State) :=\n  " + renewed.replace("\n", "\n  "), "The state as an epoch begins.")
         declare.define(
             f"error (s : State) := {self.measure(self.claim.quantity, printer.f)(printer.fields).raw.source}"

@@ -6,6 +6,7 @@ from typing import cast
 
 from ...kernel import algebra
 from ...kernel.trace import Trace
+from ...language.oracle import H
 from .errors import not_covered
 from .oracle import Function
 from .syntax import Coefficient, Vector, settled
@@ -41,7 +42,7 @@ class Labels:
         if atom not in self._atoms:
             newest = max(self._unknown(atom).parts)
             self._atoms[atom] = settled(self._f.unknowns.basis[newest].vector)
-            if atom.kind == "subgradient":
+            if atom.kind == H.backward:
                 self._atoms[atom] = self._atoms[atom] / -self._step_of(atom)
         return self._atoms[atom]
 
@@ -71,7 +72,4 @@ class Labels:
 
     def _step_of(self, atom: algebra.Atom) -> Coefficient:
         """The step of the prox that brought in this subgradient."""
-        results = self._trace.space.pairs.values()
-        return next(
-            Coefficient.of(-result.terms[atom]) for result, subgradient, *_ in results if atom in subgradient.terms
-        )
+        return next(Coefficient.of(pair.step) for pair in self._trace.space.pairs.values() if atom in pair.vector.terms)

@@ -20,7 +20,7 @@ _BATCHES = ("B1", "B2", "B3", "B4", "B5")
 def sorts(update: Update) -> dict[str, str]:
     """The Coq type of each piece of state."""
     slots = update.step.state
-    return {name: "nat -> " * (slot.kind == "table") + slot.block.upper() for name, slot in slots.items()}
+    return {name: ("nat -> " if slot.is_table else "") + slot.block.upper() for name, slot in slots.items()}
 
 
 def wrapped(source: str) -> str:
@@ -51,8 +51,8 @@ class Printer:
             self.f, {name: Phrase(f"{marker} s", 10) for name, marker in markers.items()}
         )
         origins = {name: Phrase(f"{block}0") for block, name in update.method.iterates.items()}
-        self.started = update.started(
-            self.f, update.arbitrary_state(self.f, dict.fromkeys(markers, Phrase("_")) | origins)
+        self.started = update.begun(
+            update.step.start, self.f, update.arbitrary_state(self.f, dict.fromkeys(markers, Phrase("_")) | origins)
         )
 
     def declaration(self) -> str:

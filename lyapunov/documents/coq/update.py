@@ -12,13 +12,12 @@ from typing import cast
 import sympy
 
 from ...guarantees.claim import Claim
-from ...kernel.domains import Domain
-from ...kernel.recording import describe
-from ...language.errors import InputError
 from ...language.numbers import Number
-from ...language.oracle import STATE, H, Shape
-from ...language.step import Combination, Operation, Path, Replay, StepDescription
-from .oracle import Function, Points
+from ...language.oracle import STATE, TABLE, H, Shape
+from ...language.step import Combination, Operation, Path, Replay
+from ..symbolic_step import step_in
+from .errors import not_covered
+from .oracle import Function
 from .syntax import Coefficient, Form, Phrase, Vector, spelled
 from .tables import WrittenTable
 
@@ -36,18 +35,6 @@ class Coin:
 Tree = Coin | State
 
 
-class _AnySign(Domain):
-    """The certificate's own step was checked for its ranges. This one only lends it the names of the parameters."""
-
-    def is_zero(self, number: Number) -> bool:
-        return bool(number == 0)
-
-    def is_nonnegative(self, number: Number) -> bool:
-        return True
-
-    is_positive = is_nonnegative
-
-
 class Update:
     """`numbers` are the parameters and constants by name. The step keeps those names unless it branches on one."""
 
@@ -60,19 +47,15 @@ class Update:
             t = sympy.Dummy()
             self._numbers[t] = scale
             symbols |= {name: t * symbols[name] for name in self.method.steps}
-        try:
-            self.step: StepDescription = describe(self.method, symbols, claim.setting.operators, _AnySign())
-            self.step.map(self.coefficient)
-        except InputError:
-            if scale:
-                raise
-            self.step = claim.step
+        self.step = step_in(symbols, claim)
+        for path in self.step.paths:
+            for operation in path.operations:
+                if not (operation.is_gradient or operation.operator in (STATE, TABLE, H)):
+                    raise not_covered(f"this operation of {operation.operator.symbol}")
 
     def coefficient(self, number: Number) -> Coefficient:
-        if isinstance(number, int | Fraction):
-            return Coefficient.of(number)
         if not isinstance(number, sympy.Expr):
-            raise InputError("the step has a coefficient that the export cannot write")
+            return Coefficient.of(number)
         if number.is_Symbol:
             return self._numbers[number]
         if number.is_Rational:
@@ -90,14 +73,14 @@ class Update:
             return self.coefficient(top) / self.coefficient(bottom)
         if number.is_Mul:
             return reduce(mul, map(self.coefficient, number.as_ordered_factors()))
-        if number.is_Pow and number.exp.is_Integer:
-            return reduce(mul, [self.coefficient(number.base)] * int(number.exp))
-        raise InputError("the step has a coefficient that the export cannot write")
+        if not (number.is_Pow and number.exp.is_Integer):
+            raise not_covered(f"the coefficient {number}")
+        return reduce(mul, [self.coefficient(number.base)] * int(number.exp))
 
     def combination(self, parts: Sequence[tuple[Vector, Number]], block: str) -> Vector:
         """Vectors that share a coefficient, up to its sign, are bracketed: x − η(u − v + w)."""
         groups: dict[Number, list[tuple[Vector, bool]]] = {}
-        for vector, number in parts:
+        for vector, number in (part for part in parts if part[1] != 0):
             negative = _is_negative(number)
             groups.setdefault(-number if negative else number, []).append((vector, negative))
         terms = []
@@ -108,45 +91,29 @@ class Update:
         return _signed_sum(terms) if terms else Vector.zero(block)
 
     def arbitrary_state(self, f: Function, names: Mapping[str, Phrase]) -> State:
-        """Each point is measured from the optimum, and each estimate from the gradient that it stands for."""
-        state: State = {}
-        for name, slot in sorted(self.step.state.items(), key=lambda item: item[1].kind == "estimate"):
-            term = spelled(slot.block.upper(), names[name])
-            if slot.kind == "table":
+        """As in the kernel, a position is measured from the optimum, and any other vector from its value at a start."""
+        slots, state = self.step.state, State()
+        for name in sorted(slots, key=lambda name: not slots[name].is_position):
+            slot, sort = slots[name], slots[name].block.upper()
+            if slot.is_table:
                 shift = self.coefficient(slot.shift) if slot.shift != 0 else None
-                state[name] = WrittenTable(f, slot.block, shift, self.rows, spelled(f"nat -> {term.sort}", names[name]))
-            elif slot.kind == "estimate":
-                state[name] = f.unknowns.vector(term, origin=f.gradient(slot.block, self.iterates(state)))
+                state[name] = WrittenTable(f, slot.block, shift, self.rows, spelled(f"nat -> {sort}", names[name]))
             else:
-                state[name] = f.unknowns.vector(
-                    term, origin=None if slot.kind == "direction" else f.optimum_of(slot.block)
+                start = _Replay(self, self.step.start, f, state)
+                fresh = (
+                    f.optimum_of(slot.block)
+                    if slot.is_position
+                    else start.vector(self.step.start.result[name], slot.block)
                 )
-        return {name: state[name] for name in self.step.state}
+                state[name] = f.unknowns.vector(spelled(sort, names[name]), origin=fresh if fresh.parts else None)
+        return {name: state[name] for name in slots}
 
-    def iterates(self, state: State) -> Points:
-        return tuple(cast(Vector, state[name]) for name in self.method.iterates.values())
+    def begun(self, path: Path, f: Function, state: State) -> State:
+        """The state with which a run or an epoch begins."""
+        tables = cast(Mapping[str, WrittenTable], state)
+        return state | cast(State, _Replay(self, path, f, state).changed(lambda name, at: tables[name].filled(at)))
 
-    def started(self, f: Function, state: State) -> State:
-        """The state with which a run from the iterate begins."""
-        at, started = self.iterates(state), self.renewed(f, state)
-        for name, slot in self.step.state.items():
-            if isinstance(table := state[name], WrittenTable):
-                started[name] = table.filled(at)
-            elif slot.kind != "estimate":
-                started[name] = Vector.zero(slot.block) if slot.kind == "direction" else at["xy".index(slot.block)]
-        return started
-
-    def renewed(self, f: Function, state: State) -> State:
-        """The state with which an epoch begins."""
-        renewed = dict(state)
-        for name, slot in self.step.state.items():
-            if slot.source:
-                renewed[name] = state[slot.source]
-            elif slot.kind == "estimate":
-                renewed[name] = f.gradient(slot.block, self.iterates(state))
-        return renewed
-
-    def outcomes(self, f: Function, state: State, name: Naming = lambda vector: vector) -> Tree:
+    def outcomes(self, f: Function, state: State, name: Naming) -> Tree:
         """`name` may give a name to each point that the step visits."""
         paths = self.step.paths
         changes = [cast(State, _Replay(self, path, f, state, name).changed()) for path in paths]
@@ -161,7 +128,7 @@ class Update:
 
     def feasible_slots(self) -> list[str]:
         """The points that stay in the domain of h: each next value is the result of a prox, or another of them."""
-        slots = [name for name, slot in self.step.state.items() if slot.kind in ("point", "snapshot")]
+        slots = [name for name, slot in self.step.state.items() if slot.is_position]
         while lost := [name for name in slots if not self._stays_among(name, slots)]:
             slots = [name for name in slots if name not in lost]
         return slots
@@ -180,7 +147,7 @@ class Update:
 
 
 class _Replay(Replay[Vector]):
-    def __init__(self, update: Update, path: Path, f: Function, state: State, name: Naming) -> None:
+    def __init__(self, update: Update, path: Path, f: Function, state: State, name: Naming = lambda v: v) -> None:
         super().__init__(path, f, state, [f.component(time + 1) for time in range(path.samples)])
         self._update, self._function, self._name = update, f, name
 

@@ -10,33 +10,20 @@ import sympy
 
 from ...guarantees.claim import Claim
 from ...kernel.algebra import Vector
-from ...kernel.domains import Domain
-from ...kernel.recording import describe
-from ...kernel.trace import SAMPLE_NAMES
-from ...language.declarations import Direction, Estimate, Given, Point, Table
-from ...language.errors import InputError
+from ...language.declarations import Given
 from ...language.method import NAMED_CONSTANTS
-from ...language.numbers import Number
-from ...language.oracle import STATE, TABLE, H, Shape, unsupported
+from ...language.oracle import STATE, TABLE, F, Operator, Shape, unsupported
 from ...language.step import Combination, Operation, Path, Replay, StepDescription
 from ..blocks import Block, Display, paragraph
 from ..printer.atoms import written_out
 from ..printer.combinations import Coefficients, NamedPoint, factored, shortest, through_names
 from ..printer.formulas import Pieces, definitions, listed, relation, tex, to_sympy
-from ..printer.names import parameter_name, point_tex
+from ..printer.names import DRAWS, indexed, name_tex, parameter_name, point_tex
 from ..printer.oracle import PrintedTable, PrintingOracle
 from ..printer.sums import Sum
+from ..symbolic_step import step_in
 from .guarantees import Wording, assigned
 from .notation import Notation
-
-
-class _AnySign(Domain):
-    """Lets a step be described in symbols, for printing. It checks nothing."""
-
-    def is_zero(self, number: Number) -> bool:
-        return True
-
-    is_nonnegative = is_positive = is_zero
 
 
 def step_in_symbols(claim: Claim, notation: Notation) -> StepDescription:
@@ -47,12 +34,7 @@ def step_in_symbols(claim: Claim, notation: Notation) -> StepDescription:
     symbols |= notation.steps
     symbols |= {name: symbols[name] * to_sympy(claim.guarantee.scale) for name in method.steps}
     symbols |= {name: 0 for name in method.named(Given) if claim.parameters[name] == 0}
-    try:
-        step = describe(method, symbols, claim.setting.operators, _AnySign())
-    except InputError:  # the update compares its parameters
-        step = claim.step
-    calls, checked_calls = ([len(path.operations) for path in each.paths] for each in (step, claim.step))
-    return (step if calls == checked_calls else claim.step).map(lambda number: sympy.cancel(to_sympy(number)))
+    return step_in(symbols, claim).map(lambda number: sympy.cancel(to_sympy(number)))
 
 
 class _Case:
@@ -60,8 +42,7 @@ class _Case:
 
     def __init__(self, f: PrintingOracle, path: Path, checked: Path) -> None:
         self._f, self.path = f, path
-        samples = [f.trace.f.component(time + 1) for time in range(checked.samples)]
-        self._kernel = Replay(checked, f.trace.f, f.trace.state, samples)
+        self._kernel = f.trace.replay(checked)
         self._outputs: list[str] = []
         self._named: list[NamedPoint] = []
         self.combinations: dict[str, Combination] = {}
@@ -101,40 +82,31 @@ class _Case:
         f, (shape, operator, block, at, sample, name, step) = self._f, operation
         if operator == STATE:
             return f.point(name)
-        if (shape, operator) == (Shape.FORWARD, TABLE):
-            return PrintedTable(f, name).mean()
-        if (shape, operator) == (Shape.DRAWN, TABLE):
-            return PrintedTable(f, name)[f.component(sample)]
-        if (shape, operator) == (Shape.BACKWARD, H):
-            label = f.trace.label(self._kernel.output(len(self._outputs)))
-            self.lines[label] = relation([point_tex(label)], "=", f.proximal(block, self._as_sum(at[0]), step).pieces)
-            return f.point(label)
-        if not operation.is_gradient:
+        if operator == TABLE:
+            return PrintedTable(f, name)[f.component(sample)] if sample else PrintedTable(f, name).mean()
+        if shape in (Shape.FORWARD, Shape.DRAWN):
+            points = map(self._define, map(self._label, checked.at, "xy"), at)
+            return f.component(sample).apply(operator, block, tuple(points))
+        if shape is not Shape.BACKWARD:
             raise unsupported(operator, shape)
-        labels = map(self._label, checked.at, "xy")
-        return f.component(sample).gradient(block, tuple(map(self._define, labels, at)))
+        label = f.trace.label(self._kernel.output(len(self._outputs)))
+        result = f.backward(operator, block, self._as_sum(at[0]), step)
+        self.lines[label] = relation([point_tex(label)], "=", result.pieces)
+        return f.point(label)
 
 
 def _cases(claim: Claim, notation: Notation) -> dict[int, _Case]:
     """Those that can happen, by the number of the path."""
-    f, paths = (
-        PrintingOracle(claim.ledger.trace),
-        zip(step_in_symbols(claim, notation).paths, claim.step.paths, strict=True),
-    )
-    return {i: _Case(f, path, checked) for i, (path, checked) in enumerate(paths) if checked.probability != 0}
+    f, symbolic = PrintingOracle(claim.ledger.trace), step_in_symbols(claim, notation).paths
+    return {i: _Case(f, symbolic[i], checked) for i, checked in enumerate(claim.step.paths) if checked.probability != 0}
 
 
 def algorithm(wording: Wording, notation: Notation) -> Iterator[Block]:
-    claim, cases = wording.claim, list(_cases(wording.claim, notation).values())
+    claim, f = wording.claim, PrintingOracle(wording.claim.trace)
+    cases = list(_cases(claim, notation).values())
     in_step = zip(*(case.lines.values() for case in cases), strict=False)
     shared = [lines[0] for lines in takewhile(lambda lines: all(line == lines[0] for line in lines), in_step)]
-    draws = ", ".join(SAMPLE_NAMES[: claim.step.samples])
-    drawn = f"the components ${draws}$ independently, in that order" if draws[1:] else "a component $i$"
-    batch = " (an index stands for the mean of $b$ independent draws)" if notation.batches else ""
-    if not claim.setting.uniform:
-        drawn += " by importance"
-        drawn += " for a gradient in $x$ and uniformly for one in $y$" if claim.method.minimax else ""
-    first = f"One step draws {drawn}{batch}, and" if draws else "One step"
+    first = f"One step draws {_draws(f, notation)}, and" if claim.step.draws else "One step"
     yield paragraph(first + (" computes" if shared else " goes as follows."), "Algorithm.")
     if shared:
         yield Display(listed(shared))
@@ -150,24 +122,35 @@ def algorithm(wording: Wording, notation: Notation) -> Iterator[Block]:
         sentences.append(
             f"{subject} {then}" + (f"sets ${assigned(case.moves)}$." if case.moves else "changes nothing.")
         )
-    yield paragraph(" ".join([*sentences, wording.runs, *_state_at_start(claim)]))
+    sentences.append(wording.runs)
+    if start := [f"${piece} = {first}$" for piece, first in f.beginning(claim.step.start).items()]:
+        sentences.append(f"At the start, {' and '.join(start)}{' for every $i$' if f.trace.tables else ''}.")
+    sentences += map(_prox, dict.fromkeys(o.operator for o in f.operations if o.shape is Shape.BACKWARD))
+    yield paragraph(" ".join(sentences))
     if notation.steps:
         yield paragraph("This document uses")
         yield Display(listed(definitions(notation.steps)))
 
 
-def _state_at_start(claim: Claim) -> Iterator[str]:
-    method, f = claim.method, PrintingOracle(claim.trace)
-    iterates = tuple(map(f.point, method.iterates.values()))
-    start = {name: iterates["xy".index(method.block(name))].tex for name in method.named(Point)}
-    start |= dict.fromkeys(method.named(Direction), "0")
-    start |= {name: f.gradient(method.block(name), iterates).tex for name in method.named(Estimate)}
-    equations = [f"${point_tex(name)} = {at}$" for name, at in start.items() if name not in method.iterates.values()]
-    for name in method.named(Table):
-        table, fi = PrintedTable(f, name), f.component(1)
-        equations.append(f"${table[fi].tex} = {table.entry_at(fi, *iterates).tex}$ for every $i$")
-    if equations:
-        yield f"At the start, {' and '.join(equations)}."
+def _draws(f: PrintingOracle, notation: Notation) -> str:
+    drawn = {DRAWS[o.sample - 1]: o.operator for o in sorted(f.operations, key=lambda o: o.sample) if o.sample}
+    rows = [index for index, operator in drawn.items() if operator in (F, TABLE)]
+    parts = [f"the random map ${indexed(name_tex(drawn[i].symbol), i)}$" for i in drawn if i not in rows]
+    if rows:
+        how = "" if notation.setting.uniform else " by importance"
+        how += " for a gradient in $x$ and uniformly for one in $y$" if how and f.optima[1:] else ""
+        how += " (an index stands for the mean of $b$ independent draws)" if notation.batches else ""
+        parts.insert(0, f"{'the components' if rows[1:] else 'a component'} ${', '.join(rows)}${how}")
+    return " and ".join(parts) + (", independently and in the order of their indices" if len(drawn) > 1 else "")
+
+
+def _prox(term: Operator) -> str:
+    h = name_tex(term.symbol)
+    vector, noun = (rf"\nabla {h}", "gradient") if term.forward else (f"{h}'", "subgradient")
+    return (
+        rf"Here $\mathrm{{prox}}_{{\tau {h}}}(u)$ is the point $u'$ that minimises "
+        rf"$\tau {h}(u') + \Vert u' - u\Vert^2/2$, and ${vector}(u') = (u - u')/\tau$ is the {noun} found there."
+    )
 
 
 def other_points(claim: Claim, notation: Notation, f: PrintingOracle) -> Iterator[Block]:
@@ -187,10 +170,12 @@ def other_points(claim: Claim, notation: Notation, f: PrintingOracle) -> Iterato
 
 
 def _meaning(f: PrintingOracle, point: Vector) -> Sum:
-    if point.key not in f.trace.space.pairs:
-        return written_out(f, point)
-    atom = next(atom for atom in f.trace.space.pairs[point.key][1].terms if atom.at)
-    return f.proximal(point.block, written_out(f, atom.at[0]), -point.terms[atom])
+    pair = f.trace.space.pairs.get(point.key)
+    return (
+        f.backward(pair.operator, point.block, written_out(f, pair.argument), pair.step)
+        if pair
+        else written_out(f, point)
+    )
 
 
 _Repeated = tuple[Path, Combination, Mapping[str, object]]

@@ -9,10 +9,9 @@ from typing import cast
 
 from ...classes.rules import Fact, Rule
 from ...guarantees.claim import Claim
-from ...kernel.trace import SAMPLE_NAMES
 from ..blocks import Block, Display, Paragraph, paragraph
 from ..printer.formulas import Pieces, relation
-from ..printer.names import prose
+from ..printer.names import DRAWS, prose
 from ..printer.oracle import PrintedTable, PrintingOracle
 from ..printer.sums import Sum
 from .notation import Notation
@@ -28,7 +27,7 @@ def fact_labels(used: Iterable[Fact]) -> dict[Fact, str]:
 def facts(claim: Claim, notation: Notation, labels: Mapping[Fact, str], f: PrintingOracle) -> Iterator[Block]:
     if f.is_random:
         latest = max(atom.time for atom in f.trace.space.atoms.values())
-        further = ", ".join(SAMPLE_NAMES[claim.step.samples : latest])
+        further = ", ".join(DRAWS[claim.step.draws : latest])
         yield paragraph(
             "Every gap, norm and inner product stands for its expectation, given the state before the step. The noise "
             "of a sample is orthogonal to whatever was known before it was drawn, and to nothing else."

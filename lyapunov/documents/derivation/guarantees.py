@@ -94,7 +94,9 @@ class Wording:
         if not guarantee.has_length:
             scaled = r", with $t = t_k = 2/(2 + \gamma k)$ at step $k$" if guarantee.diminishing else ""
             return f"The method repeats this step{scaled}."
-        sentences = [rf"An epoch sets ${assigned(self._f.renewal())}$, and then takes $N$ steps."]
+        sentences = [
+            rf"An epoch sets ${assigned(self._f.beginning(self.claim.step.renewal))}$, and then takes $N$ steps."
+        ]
         if guarantee.has_restarts:
             sentences += [
                 "A restart is $T$ epochs, after which the method starts again from one of the $NT$ points at which a "

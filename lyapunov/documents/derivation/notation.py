@@ -18,7 +18,6 @@ from ...language.errors import InputError
 from ...language.method import Method
 from ...language.numbers import Number
 from ..printer.formulas import to_sympy
-from .problem import problem_wording
 
 
 @dataclass(frozen=True)
@@ -55,8 +54,9 @@ class Notation:
 
     @cached_property
     def abbreviations(self) -> dict[str, sympy.Expr]:
-        shortened = problem_wording(self.setting).abbreviations
-        return {short: self._symbolic.expanded[name] for name, short in shortened.items()}
+        """In the plain form of a game, the smoothness of g is shown as L′, and not through L and μ."""
+        plain_game = "primal-descent" in self.setting.rules and not self.setting.per_block
+        return {"L_prime": self._symbolic.expanded["L_g"]} if plain_game else {}
 
     @cached_property
     def steps(self) -> dict[str, sympy.Expr]:
@@ -64,7 +64,7 @@ class Notation:
         units = self.setting.problem_class.step_units(self.method, self._symbolic) if self.k_steps else {}
         steps = {step: Symbol(name) * unit for name, (step, unit) in units.items()}
         ties = hand_proof_of(self.method)[0].ties if self.tied else {}
-        return steps | {name: tie(_Names(lambda name: steps.get(name, Symbol(name)))) for name, tie in ties.items()}
+        return steps | {name: tie(_Meanings(lambda name: steps.get(name, Symbol(name)))) for name, tie in ties.items()}
 
     @cached_property
     def substitution(self) -> dict[Symbol, sympy.Expr]:
@@ -74,7 +74,7 @@ class Notation:
             # A setting may weaken a constant at special values, as it does at μ = L; then its number is shown.
             actual = to_sympy(self.setting.expanded[name])
             found[name] = general if sympy.cancel(to_sympy(general).xreplace(given) - actual) == 0 else actual
-        found |= {name: Symbol(short) for name, short in problem_wording(self.setting).abbreviations.items()}
+        found |= {"L_g": Symbol("L_prime")} if self.abbreviations else {}
         found |= self.steps | ({} if self.batches else {"batch": 1})
         return {Symbol(name): to_sympy(value) for name, value in found.items() if value != Symbol(name)}
 
@@ -84,7 +84,7 @@ class Notation:
     @property
     def names(self) -> SimpleNamespace:
         """The `v` of formulas and the `k` of rules."""
-        return _Names(lambda name: self(Symbol(name)))
+        return _Meanings(lambda name: self(Symbol(name)))
 
     def formulas(self) -> dict[str, sympy.Expr]:
         """The hand proof's formulas, with its abbreviations kept."""
@@ -92,7 +92,7 @@ class Notation:
         return {name: formula(self.names) for name, formula in hand.formulas.items()}
 
 
-class _Names(SimpleNamespace):
+class _Meanings(SimpleNamespace):
     def __init__(self, meaning: Callable[[str], sympy.Expr]) -> None:
         self._meaning = meaning
 

@@ -2,38 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from enum import IntEnum
+from collections.abc import Iterator
+from typing import cast
 
 import sympy
 
 from ...kernel.algebra import Atom, Form, Value, Vector
-from ...language.declarations import Direction, Estimate
+from ...language.errors import InputError
 from ...language.numbers import Number
+from ...language.oracle import STATE, TABLE
 from .formulas import to_sympy
 from .oracle import PrintedTable, PrintingOracle
 from .sums import Sum, grouped
 
 
-class _Place(IntEnum):
-    """The order of the parts of a sum."""
-
-    POINT = 0
-    SAMPLED = 1
-    MEAN = 2
-
-
-Meaning = list[tuple[Number, Sum, _Place]]
-
-
 def written_out(f: PrintingOracle, vector: Vector) -> Sum:
-    total: dict[tuple[_Place, str], sympy.Expr] = {}
-    for atom, coefficient in vector.terms.items():
-        for factor, part, place in MEANINGS[atom.kind](f, atom):
-            if part.terms:
-                total[place, part.tex] = total.get((place, part.tex), 0) + to_sympy(coefficient) * to_sympy(factor)
-    in_order = sorted(total, key=lambda key: key[0])
-    return grouped({tex: sympy.cancel(total[place, tex]) for place, tex in in_order})
+    """Points come first, then what was drawn, and then the rest."""
+    total: dict[tuple[int, str], sympy.Expr] = {}
+    for atom, written, coefficient in _parts(f, vector):
+        place = 0 if atom.kind in ("optimum", STATE.forward) else 1 if atom.centred else 2
+        total[place, written.tex] = total.get((place, written.tex), 0) + to_sympy(coefficient)
+    return grouped({tex: sympy.cancel(total[place, tex]) for place, tex in sorted(total, key=lambda key: key[0])})
 
 
 def form_written_out(f: PrintingOracle, form: Form) -> Sum:
@@ -47,69 +36,35 @@ def form_written_out(f: PrintingOracle, form: Form) -> Sum:
     return total
 
 
-def _optimum(f: PrintingOracle, atom: Atom) -> Meaning:
-    return [(1, f.point(atom.block + "*"), _Place.POINT)]
+def _parts(f: PrintingOracle, vector: Vector) -> Iterator[tuple[Atom, Sum, Number]]:
+    """An atom is the vector that brought it in, less the earlier atoms of that vector."""
+    for atom, coefficient in vector.terms.items():
+        written, whole = _source(f, atom)
+        yield atom, written, coefficient
+        yield from _parts(f, (Vector(atom.block, {atom: 1}) - whole) * coefficient)
 
 
-def _optimal_gradient(f: PrintingOracle, atom: Atom, sign: int = 1) -> Meaning:
-    return [(sign, f.gradient(atom.block, f.optima), _Place.MEAN)]
-
-
-def _state(f: PrintingOracle, atom: Atom) -> Meaning:
-    method, piece = f.trace.method, (1, f.point(atom.name), _Place.POINT)
-    if atom.name in method.named(Direction):
-        return [piece]
-    if atom.name in method.named(Estimate):
-        return [piece, (-1, f.gradient(atom.block, tuple(map(f.point, method.iterates.values()))), _Place.MEAN)]
-    return [piece, (-1, f.point(atom.block + "*"), _Place.POINT)]
-
-
-def _gradient(f: PrintingOracle, atom: Atom) -> Meaning:
-    return [(1, f.gradient(atom.block, f.at(atom)), _Place.MEAN), *_optimal_gradient(f, atom, -1)]
-
-
-def _noise(f: PrintingOracle, atom: Atom) -> Meaning:
-    sampled = f.component(atom.time).gradient(atom.block, f.at(atom))
-    return [(1, sampled, _Place.SAMPLED), (-1, f.gradient(atom.block, f.at(atom)), _Place.MEAN)]
-
-
-def _primal_gradient(f: PrintingOracle, atom: Atom) -> Meaning:
-    return [(1, f.primal_grad(*f.at(atom)), _Place.MEAN)]
-
-
-def _subgradient(f: PrintingOracle, atom: Atom) -> Meaning:
-    """Less the one at the optimum, which is −∇f in x and ∇f in y."""
-    result = next(point for point, subgradient, *_ in f.trace.space.pairs.values() if atom in subgradient.terms)
-    subgradient = f.subgradient(f.point(f.trace.label(result)))
-    return [(1, subgradient, _Place.MEAN), *_optimal_gradient(f, atom, 1 if atom.block == "x" else -1)]
-
-
-def _table_mean(f: PrintingOracle, atom: Atom) -> Meaning:
-    shift = (f.trace.step.state[atom.name].shift, f.point(atom.block + "*"), _Place.POINT)
-    return [(1, PrintedTable(f, atom.name).mean(), _Place.MEAN), *_optimal_gradient(f, atom, -1), shift]
-
-
-def _table_noise(f: PrintingOracle, atom: Atom) -> Meaning:
-    """That of the table before the step is measured from the noise at the optimum."""
-    trace, fi = f.trace, f.component(atom.time)
-    drawn = trace.f.component(atom.time)
-    label = next(label for label, table in trace.tables.items() if atom in table[drawn].terms)
-    table = PrintedTable(f, trace.tables[label].name, label)
-    centred: Meaning = [(1, table[fi], _Place.SAMPLED), (-1, table.mean(), _Place.MEAN)]
-    if trace.tables[label].stored:
-        return centred
-    return [*centred, (-1, fi.gradient(atom.block, f.optima), _Place.SAMPLED), *_optimal_gradient(f, atom)]
-
-
-# What each kind of atom in kernel/space.py and kernel/tables.py stands for.
-MEANINGS: dict[str, Callable[[PrintingOracle, Atom], Meaning]] = {
-    "optimum": _optimum,
-    "optimal-gradient": _optimal_gradient,
-    "state": _state,
-    "gradient": _gradient,
-    "noise": _noise,
-    "primal-gradient": _primal_gradient,
-    "subgradient": _subgradient,
-    "table-mean": _table_mean,
-    "table-noise": _table_noise,
-}
+def _source(f: PrintingOracle, atom: Atom) -> tuple[Sum, Vector]:
+    """The vector that brought in an atom, as it is printed and as the kernel has it."""
+    trace, block, alone = f.trace, atom.block, Vector(atom.block, {atom: 1})
+    printer, kernel = (f.component(atom.time), trace.f.component(atom.time)) if atom.centred else (f, trace.f)
+    if atom in trace.space.optimum[block].terms:
+        return f.point(block + "*"), alone
+    if atom.kind == STATE.forward:
+        return f.point(atom.name), cast(Vector, trace.state[atom.name])
+    if atom.kind == TABLE.forward:
+        return PrintedTable(f, atom.name).mean(), trace.tables[atom.name].mean()
+    if atom.kind == TABLE.drawn:
+        label = next(label for label, table in trace.tables.items() if atom in table[kernel].terms)
+        return cast(PrintedTable, f.labelled(label))[printer], trace.tables[label][kernel]
+    for pair in trace.space.pairs.values():
+        if atom.at and atom in pair.vector.terms:
+            return f.apply(pair.operator, block, (f.point(trace.label(pair.result)),)), pair.vector
+    for operator in f.operators:
+        if atom.kind in (operator.forward, operator.drawn):
+            return printer.apply(operator, block, f.at(atom)), kernel.apply(operator, block, atom.at)
+        if operator.value and atom in trace.space.optimal[operator, block].terms:
+            return f.apply(operator, block, f.optima), alone
+    if atom.at and atom in trace.f.primal_grad(atom.at[0]).terms:
+        return f.primal_grad(*f.at(atom)), alone
+    raise InputError(f"a derivation cannot print a vector of the kind {atom.kind!r}")

@@ -18,6 +18,7 @@ _STEMS["batch"] = "b"
 _WHOLE = {"sigma2": r"\sigma^{2}", "sigma2_y": r"\sigma_{y}^{2}", "L_prime": "L'", "NTgamma": r"NT\gamma"}
 _WHOLE |= {"lower": r"\ell", "upper": "U", "delta0": r"\Delta_{0}", "constant": "C"}
 _ACCENTS = {"snap": r"\tilde", "bar": r"\bar", "hat": r"\hat"}
+DRAWS = ("i", "j", *(f"i_{{{time}}}" for time in range(3, 10)))  # k, l, m and r have other meanings
 # Until a document is finished, the LaTeX of a method's name is marked with that name. See derivation/symbols.py.
 MARKED = re.compile(r"⟦(?P<tex>[^⟦|]*)\|(?P<name>[^⟧]*)⟧")
 

@@ -3,32 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import cast
+from functools import partial
+from typing import Any, cast
 
 from sympy import Symbol
 
 from ...kernel.algebra import Atom, Value
 from ...kernel.terms import Term, Terms, quantity
-from ...kernel.trace import SAMPLE_NAMES, Trace
-from ...language.declarations import Estimate, Table
+from ...kernel.trace import Trace
+from ...language.declarations import Table
 from ...language.numbers import Number
-from ...language.oracle import Gradients, Proximal
+from ...language.oracle import F, Gradients, H, Operator, Proximal
+from ...language.step import Path, Replay
 from .formulas import bracketed, product, to_sympy
-from .names import indexed, parameter_name, point_tex
+from .names import DRAWS, indexed, name_tex, parameter_name, point_tex
 from .sums import Sum
 
 
 class PrintedComponent(Gradients[Sum]):
-    """The component drawn at `time`; at time 0, f itself."""
+    """What is drawn at `time`; at time 0, the problem itself. An operator is printed by its symbol and its shape."""
 
     def __init__(self, trace: Trace, time: int = 0) -> None:
         self.trace, self.time = trace, time
+        self.has_one_term = len(trace.space.objective) == 1
 
     def gradient(self, block: str, at: tuple[Sum, ...]) -> Sum:
-        if not self.time and _is_optimum(at) and not self.trace.space.objective[1:]:
+        return self.apply(F, block, at)
+
+    def apply(self, operator: Operator, block: str, at: tuple[Sum, ...]) -> Sum:
+        if operator.forward and not self.time and _is_optimum(at) and self.has_one_term:
             return Sum()
-        function = indexed("f", SAMPLE_NAMES[self.time - 1]) if self.time else "f"
-        return _applied(self._of_block(r"\nabla", block) + " " + function, at)
+        function = name_tex(operator.symbol) if operator.forward else self._of_block(name_tex(operator.symbol), block)
+        function = indexed(function, DRAWS[self.time - 1]) if self.time else function
+        if operator.forward:
+            return _applied(self._of_block(r"\nabla", block) + " " + function, at)
+        return _applied(function if self.time else function + "'", at)
 
     def _of_block(self, tex: str, block: str) -> str:
         """With one block there is no need to name it."""
@@ -45,6 +54,9 @@ class PrintingOracle(PrintedComponent, Proximal[Sum]):
         self.optima = tuple(self.point(f"{block}*") for block in trace.space.blocks)
         self.optimum = self.optima if self.optima[1:] else self.optima[0]
         self.one = Sum.of()
+        self.operations = [operation for path in trace.step.paths for operation in path.operations]
+        self.operators = dict.fromkeys([*trace.space.objective, *(o.operator for o in self.operations)])
+        self.is_random = bool(trace.step.draws or trace.step.paths[1:])
 
     def point(self, label: str, block: str | None = None) -> Sum:
         """A point that is not of the trace needs its block."""
@@ -71,46 +83,47 @@ class PrintingOracle(PrintedComponent, Proximal[Sum]):
         state = {label: self.labelled(label) for label in self.trace.state}
         return state | {label: Sum.of(indexed(point_tex(label), index)) for label in iterates}
 
-    @property
-    def is_random(self) -> bool:
-        return bool(self.trace.step.samples or self.trace.step.paths[1:])
-
-    def renewal(self) -> dict[str, str]:
-        method = self.trace.method
-        iterates = tuple(map(self.point, method.iterates.values()))
-        moves = {point_tex(name): point_tex(source) for name, source in method.snapshots.items()}
-        return moves | {point_tex(n): self.gradient(method.block(n), iterates).tex for n in method.named(Estimate)}
+    def beginning(self, path: Path) -> dict[str, str]:
+        """What the start of a run or of an epoch changes, and to what. A table is shown by its i-th entry."""
+        fi = self.component(1)
+        replay: Any = Replay(path, self, cast(Any, self._state("")))
+        changed = replay.changed(lambda name, at: PrintedTable(self, name).entry_at(fi, *at))
+        pieces = {name: PrintedTable(self, name)[fi] if name in path.stores else self.point(name) for name in changed}
+        return {pieces[name].tex: new.tex for name, new in changed.items() if new.tex != pieces[name].tex}
 
     def component(self, time: int) -> PrintedComponent:
         return PrintedComponent(self.trace, time)
 
-    def proximal(self, block: str, point: Sum, step: Number) -> Sum:
-        if not self.trace.space.objective[1:]:
+    def backward(self, operator: Operator, block: str, point: Sum, step: Number) -> Sum:
+        if operator not in self.trace.space.objective:
             return point
-        scaled = " ".join(product(to_sympy(step), [self._of_block("h", block)]))
+        scaled = " ".join(product(to_sympy(step), [self._of_block(name_tex(operator.symbol), block)]))
         return Sum.of(*bracketed(point.pieces)).after(rf"\mathrm{{prox}}_{{{scaled}}}")
 
     def gap(self, x: Sum) -> Sum:
         return _gap(r"\Delta", x)
 
     def smooth_gap(self, x: Sum) -> Sum:
-        return _gap("D_{f}", x) if self.trace.space.objective[1:] else self.gap(x)
+        return self.gap(x) if self.has_one_term else self._gap_of(F, x)
 
     def penalty_gap(self, point: Sum) -> Sum:
-        return _gap(indexed("D", self._penalty(point)), point) if self.trace.space.objective[1:] else Sum()
+        return Sum() if self.has_one_term else self._gap_of(H, point)
+
+    def _gap_of(self, term: Operator, point: Sum) -> Sum:
+        return _gap(indexed("D", self._term(term, point)), point)
 
     def smooth_value(self, x: Sum) -> Sum:
         """Rules take only differences of these, so f(x*) is left out."""
-        return _applied("f", (x,)) if self.trace.space.objective[1:] else self.gap(x)
+        return self.gap(x) if self.has_one_term else _applied("f", (x,))
 
     def penalty_value(self, point: Sum) -> Sum:
-        return _applied(self._penalty(point), (point,))
+        return _applied(self._term(H, point), (point,))
 
     def subgradient(self, point: Sum) -> Sum:
-        return _applied(self._penalty(point) + "'", (point,))
+        return _applied(self._term(H, point) + "'", (point,))
 
-    def _penalty(self, point: Sum) -> str:
-        return self._of_block("h", self._blocks.get(point.tex, "x"))
+    def _term(self, term: Operator, point: Sum) -> str:
+        return self._of_block(name_tex(term.symbol), self._blocks.get(point.tex, "x"))
 
     def primal_gap(self, x: Sum) -> Sum:
         return _gap("A", x)
@@ -130,7 +143,9 @@ class PrintingOracle(PrintedComponent, Proximal[Sum]):
         return tuple(self.point(self.trace.label(vector)) for vector in item.at)
 
     def value(self, value: Value) -> Sum:
-        return self.one if value.kind == "one" else getattr(self, value.kind.replace("-", "_"))(*self.at(value))
+        terms = {term.value: partial(self._gap_of, term) for term in self.trace.space.objective}
+        gaps: dict[str, Any] = {"gap": self.gap, "primal-gap": self.primal_gap, "dual-gap": self.dual_gap}
+        return (gaps | terms)[value.kind](*self.at(value)) if value.at else self.one
 
 
 class PrintedTable:
@@ -144,7 +159,7 @@ class PrintedTable:
         self._shift = Symbol(parameter_name(shift)) if shift else 0
 
     def __getitem__(self, fi: Gradients[Sum]) -> Sum:
-        return Sum.of(f"{self._tex}[{SAMPLE_NAMES[cast(PrintedComponent, fi).time - 1]}]")
+        return Sum.of(f"{self._tex}[{DRAWS[cast(PrintedComponent, fi).time - 1]}]")
 
     def mean(self) -> Sum:
         return Sum.of(rf"\mathrm{{mean}}({self._tex})")
