@@ -44,7 +44,7 @@ def _growing(claim: Claim, eps: Fraction) -> Journey:
 
 def _growing_from_a_distance(claim: Claim, eps: Fraction) -> Journey:
     """With no μ the start is the squared distance, and by smoothness the first gap is at most L/2 times that."""
-    if claim.setting.composite:
+    if len(claim.trace.space.objective) > 1:
         raise InputError("its bound needs the first gap, which with an h the distance does not bound")
     work = plan(replace(claim, target={"eps": eps, "delta0": claim.known["L_f"] * Fraction(1, 2), "Theta": 1}))
     return Journey(Fraction(1), work["epochs"], work["gradients"], work["m0"])

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import permutations, product
 
 from ..classes.rules import Fact
 from ..classes.setting import Setting
 from ..kernel.algebra import Form
-from ..kernel.space import Points
 from ..kernel.trace import Trace
 from ..language.errors import Rejected
+from ..language.oracle import F
 from .classes import advice_for
+from .classes.advice import Candidate
 from .classes.visits import Visits
 
 
@@ -20,33 +22,33 @@ def visited_facts(trace: Trace, setting: Setting, forms: Iterable[Form]) -> list
     # A fact about a table brings in sampled gradients, which want facts of their own.
     if of_tables := dict(_table_facts(visits, setting)):
         visits = Visits(trace, [*forms, *of_tables.values()])
-    rules = setting.rules
-    candidates = advice_for(setting).facts(visits)
-    names = (Fact(rule.name, at, sample) for rule, at, sample in candidates if rule.name in rules)
-    return list(dict.fromkeys([*names, *of_tables]))
+    candidates = [*advice_for(setting).facts(visits), *_drawn_facts(visits, setting)]
+    facts = (Fact(rule.name, at, sample) for rule, at, sample in candidates if rule.name in setting.rules)
+    return list(dict.fromkeys([*facts, *of_tables]))
+
+
+def _drawn_facts(visits: Visits, setting: Setting) -> Iterator[Candidate]:
+    """The rules of an assumption that brings a random operator, wherever that operator was applied."""
+    for entry, sample in product(setting.entries, visits.samples):
+        places = visits.places(*(operator.drawn for operator in entry.operators), sample=sample)
+        for at, rule in product([*places, *(a + b for a, b in permutations(places, 2))], entry.rules):
+            if rule.sampled and rule.blocks == "".join(visits.trace.points[label].block for label in at):
+                yield rule, at, sample
 
 
 def _table_facts(visits: Visits, setting: Setting) -> Iterator[tuple[Fact, Form]]:
     """For each table and each sample that reads it, how far the entry is from the gradient at each place."""
-    trace, rule = visits.trace, advice_for(setting).table_rule()
+    trace, rule = visits.trace, advice_for(setting).table_rule
     if not trace.tables or rule.name not in setting.rules:
         return
-    facts = setting.facts(trace)
-    reads = dict.fromkeys((atom.name, atom.time) for atom in visits.atoms if atom.kind == "table-noise")
+    facts, optimum = setting.facts(trace), [visits.optimum] if setting.convex else []
     for label, table in trace.tables.items():
-        entries = table.name + "+" * bool(table.stored)
-        places = [visits.home, *(tuple(map(trace.label, at)) for at in _stored_at(trace, table.name))]
-        for sample in (time for name, time in reads if name == entries):
-            for place in dict.fromkeys(places + [visits.optimum] * setting.convex):
-                name = Fact(rule.name, (label, *place), sample)
-                with suppress(Rejected):  # the place may depend on the sample
-                    if facts[name].terms:
-                        yield name, facts[name]
-
-
-def _stored_at(trace: Trace, table: str) -> Iterator[Points]:
-    for other in trace.tables.values():
-        if other.name == table and other.stored:
-            yield from (
-                atom.at for atom in other.stored[1].terms if atom.kind == "noise" and atom.time == other.stored[0].time
-            )
+        entries = f"{table.name}+" if table.stored else table.name
+        samples = dict.fromkeys(atom.time for atom in visits.atoms if atom.centred and atom.name == entries)
+        stores = [other.stored for other in trace.tables.values() if other.name == table.name and other.stored]
+        noises = [a for fi, entry in stores for a in entry.terms if a.kind == F.drawn and a.time == fi.time]
+        places = dict.fromkeys([visits.home, *(tuple(map(trace.label, noise.at)) for noise in noises), *optimum])
+        for sample, place in product(samples, places):
+            with suppress(Rejected):  # the place may depend on the sample
+                if facts[fact := Fact(rule.name, (label, *place), sample)].terms:
+                    yield fact, facts[fact]

@@ -13,6 +13,7 @@ from ..language.declarations import Direction, Estimate, Probability, Ratio, Tab
 from ..language.numbers import Exact, Number
 from .classes import advice_for
 from .classes.advice import Sampling
+from .classes.visits import GRADIENTS
 from .question import Question
 
 _POWERS_OF_L = {"distance": 0, "gap": 1, "gradient": 2}
@@ -57,7 +58,7 @@ def effective_steps(claim: Claim) -> dict[str, float]:
     directions, curvature = method.named(Direction), advice_for(claim.setting).scales().curvature
     for block, name in method.iterates.items():
         moves = [cast(Vector, outcome.state[name]).terms for outcome in trace.outcomes]
-        along = [c for move in moves for atom, c in move.items() if atom.kind == "gradient" or atom.name in directions]
+        along = [c for move in moves for atom, c in move.items() if atom.kind in GRADIENTS or atom.name in directions]
         steps[block] = max(map(magnitude, along), default=1 / curvature[block])
     return steps
 

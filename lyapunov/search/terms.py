@@ -43,6 +43,8 @@ class _TermNames:
         self._advice = advice_for(setting)
         self._home: Place = tuple(trace.method.iterates.values())
         self._optimum: Place = tuple(f"{block}*" for block in trace.method.iterates)
+        # With an h, the gradient at the optimum is an unknown of its own, and not zero.
+        self._off_zero = {atom for vector in trace.space.optimal.values() for atom in vector.terms}
         self._others = [name for name in trace.method.named(Point, Snapshot) if name not in self._home]
 
     def plain(self) -> Terms:
@@ -56,7 +58,7 @@ class _TermNames:
         if self._setting.convex and len(self._home) == 1:
             terms |= dict.fromkeys(_squares([f"{name}-x*" for name in self._others]), Freedom())
         for block in self._method.iterates:
-            misses = [self._miss(name) for name in self._named(block, Direction) if not self._setting.composite]
+            misses = [self._miss(name) for name in self._named(block, Direction) if not self._off_zero]
             terms |= dict.fromkeys(_squares(self._lags(block) + misses), Freedom())
         return terms | self._noise_terms()
 
@@ -80,7 +82,7 @@ class _TermNames:
 
     def _errors(self, block: str) -> list[str]:
         """Only with convexity is the distance to one optimum bounded."""
-        return [f"{self._method.iterates[block]}-{block}*"] * self._setting.convex
+        return [f"{self._method.iterates[block]}-{block}*"] if self._setting.convex else []
 
     def _lags(self, block: str) -> list[str]:
         """The rest of a block's state, as vectors that vanish when the method is at rest."""
@@ -92,17 +94,17 @@ class _TermNames:
         return points + directions + [self._miss(name) for name in self._named(block, Estimate)]
 
     def _follows_gradient(self, name: str) -> bool:
-        """With an h, whether a direction takes in the gradient at the optimum, and so does not come to rest at zero."""
+        """Whether a direction takes in the gradient at the optimum, and so does not come to rest at zero."""
         updated = [cast(Vector, outcome.state[name]) for outcome in self._trace.outcomes]
-        return any(atom.kind == "optimal-gradient" for vector in updated for atom in vector.terms)
+        return any(self._off_zero.intersection(vector.terms) for vector in updated)
 
     def _miss(self, name: str) -> str:
         """How far a vector is from the gradient at the iterate."""
         return f"{name}-{self._advice.gradient(self._method.block(name), self._home)}"
 
     def _settled(self, gradient: str, block: str) -> str:
-        """With an h, a gradient settles at its value at the optimum, which is not zero."""
-        return f"{gradient}-{self._advice.gradient(block, self._optimum)}" if self._setting.composite else gradient
+        """Less the value at which it comes to rest."""
+        return f"{gradient}-{self._advice.gradient(block, self._optimum)}" if self._off_zero else gradient
 
     def _state_places(self) -> list[Place]:
         return [(name,) for name in self._others] if len(self._home) == 1 else []
@@ -126,7 +128,7 @@ class _TermNames:
 
     def _noise_terms(self) -> Terms:
         # Convexity compares a table with the gradients at the optimum. Without it, the iterate is all there is.
-        measures = ["spread"] * self._setting.convex + ["lag"] * (not self._setting.convex or len(self._home) > 1)
+        measures = (["spread", "lag"] if len(self._home) > 1 else ["spread"]) if self._setting.convex else ["lag"]
         tables = [f"{measure}({name})" for name in self._method.named(Table) for measure in measures]
         variances = self._advice.variances(self._others) if self._trace.samples else []
         return dict.fromkeys(variances + tables, Freedom())

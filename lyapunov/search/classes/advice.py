@@ -40,6 +40,8 @@ class Sampling:
 
 
 class Advice(ABC):
+    table_rule: Rule  # relates a sampled entry of a table to its spread
+
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
 
@@ -72,10 +74,6 @@ class Advice(ABC):
     def weaker_assumptions(self) -> tuple[str, ...]:
         """Some that these imply, and under which a finite sum's rate has the same order in κ. There may be none."""
         return ()
-
-    @abstractmethod
-    def table_rule(self) -> Rule:
-        """The rule that relates a sampled entry of a table to its spread."""
 
     @abstractmethod
     def facts(self, visits: Visits) -> Iterator[Candidate]:

@@ -7,13 +7,16 @@ from math import inf, sqrt
 from ...classes import minimax_rules as rules
 from ...classes.minimisation_rules import subgradient
 from ...classes.rules import Rule
+from ...language.oracle import F
 from .advice import Advice, Candidate, Sampling, Scales
-from .visits import Place, Visits
+from .visits import GRADIENTS, Place, Visits
 
 _PAIRS = ("xx", "xy", "yx", "yy")
 
 
 class MinimaxAdvice(Advice):
+    table_rule = rules.table_spread
+
     def gradient(self, block: str, at: Place) -> str:
         return f"grad_{block}({','.join(at)})"
 
@@ -29,9 +32,6 @@ class MinimaxAdvice(Advice):
     def common_quantity(self) -> str:
         return "distance" if self.setting.linear and self.setting.convex else super().common_quantity
 
-    def table_rule(self) -> Rule:
-        return rules.table_spread
-
     def facts(self, visits: Visits) -> Iterator[Candidate]:
         if self.setting.convex:
             yield from _monotone(visits)
@@ -41,7 +41,7 @@ class MinimaxAdvice(Advice):
             yield from ((rule, pair, 0) for pair in visits.proximal_pairs(block))
         for block, noise, variance in ("x", rules.x_noise, rules.x_variance), ("y", rules.y_noise, rules.y_variance):
             for sample in visits.samples:
-                noisy = visits.places("noise", block=block, sample=sample)
+                noisy = visits.places(F.drawn, block=block, sample=sample)
                 yield from ((noise, a, sample) for a in noisy)
                 bounded = [a for a in noisy if self.setting.convex or a != visits.optimum]
                 yield from ((variance, a + b, sample) for a, b in visits.pairs(bounded))
@@ -86,7 +86,7 @@ class MinimaxAdvice(Advice):
 
 
 def _monotone(visits: Visits) -> Iterator[Candidate]:
-    for a, b in visits.pairs([*visits.places("gradient", "dual-gap"), visits.optimum]):
+    for a, b in visits.pairs([*visits.places(*GRADIENTS, "dual-gap"), visits.optimum]):
         yield rules.monotone, a + b, 0
         yield rules.lipschitz, a + b, 0
     yield from ((rules.primal_height, a, 0) for a in visits.places("primal-gap"))
@@ -96,7 +96,7 @@ def _monotone(visits: Visits) -> Iterator[Candidate]:
 def _two_sided(visits: Visits) -> Iterator[Candidate]:
     """Values are carried from (x, y) to each other place by a move in x and then a move in y."""
     x, y = visits.home
-    in_x, in_y = visits.places("gradient", block="x"), visits.places("gradient", block="y")
+    in_x, in_y = visits.places(*GRADIENTS, block="x"), visits.places(*GRADIENTS, block="y")
     for x2, y2 in dict.fromkeys([*visits.places("dual-gap"), *((a, y) for (a,) in visits.places("primal-gap"))]):
         if x2 != x:
             yield rules.primal_descent, (x, x2), 0

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import sqrt
 
 from ...classes import minimisation_rules as rules
-from ...classes.rules import Rule
+from ...language.oracle import F
 from .advice import Advice, Candidate, Sampling, Scales
-from .visits import Place, Visits
+from .visits import GRADIENTS, Place, Visits
 
 
 class MinimisationAdvice(Advice):
+    table_rule = rules.table_spread
+
     def gradient(self, block: str, at: Place) -> str:
         return f"grad({at[0]})"
 
@@ -27,13 +29,10 @@ class MinimisationAdvice(Advice):
         applies = setting.linear and setting.convex and not has_extras
         return ("smooth", "pl", "nonconvex-components") if applies else ()
 
-    def table_rule(self) -> Rule:
-        return rules.table_spread
-
     def facts(self, visits: Visits) -> Iterator[Candidate]:
         # Without convexity no distance to x* is bounded, so facts that hold one would only cost the proof its margin.
-        optimum = [visits.optimum] * self.setting.convex
-        places = [place for place in visits.places("gradient", "gap", "smooth-gap", "noise") if place != visits.optimum]
+        optimum = [visits.optimum] if self.setting.convex else []
+        places = [place for place in visits.places(*GRADIENTS, "gap", F.value, F.drawn) if place != visits.optimum]
         for a, b in visits.pairs(places + optimum):
             yield from ((rules.interpolation, pair, 0) for pair in (a + b, b + a))
         if not (self.setting.linear and self.setting.convex):
@@ -42,7 +41,7 @@ class MinimisationAdvice(Advice):
             yield from ((rules.descent, a + visits.home, 0) for a in places if a != visits.home)
         yield from ((rules.subgradient, pair, 0) for pair in visits.proximal_pairs("x"))
         for sample in visits.samples:
-            noisy = visits.places("noise", sample=sample)
+            noisy = visits.places(F.drawn, sample=sample)
             yield from ((rules.noise, a, sample) for a in noisy)
             for a, b in visits.pairs(noisy + optimum):
                 yield from ((rules.component_interpolation, pair, sample) for pair in (a + b, b + a))

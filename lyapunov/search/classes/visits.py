@@ -4,10 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from ...kernel.algebra import Atom, Form, Value
+from ...kernel.space import Points
 from ...kernel.trace import Trace
+from ...language.oracle import F, H
 
+Item = Atom | Value
 Place = tuple[str, ...]  # the label of a point for each block, or for the first
+GRADIENTS = F.forward, F.backward  # the kinds of atom that are a gradient of f
 MANY_PLACES = 9
+
+
+def taken_at(item: Item, trace: Trace) -> Points:
+    """A backward step gives its operator's vector at its result, and not at the point from which it steps."""
+    pairs = (pair for pair in trace.space.pairs.values() if item.kind == pair.operator.backward)
+    return next(((pair.result,) for pair in pairs if item in pair.vector.terms), item.at)
 
 
 class Visits:
@@ -16,7 +26,7 @@ class Visits:
         self.home: Place = tuple(trace.method.iterates.values())
         self.optimum: Place = tuple(f"{block}*" for block in trace.method.iterates)
         keys = dict.fromkeys(key for form in forms for key in form.terms)
-        self.items: list[Atom | Value] = list(
+        self.items: list[Item] = list(
             dict.fromkeys(item for key in keys for item in (key if isinstance(key, tuple) else (key,)))
         )
         for item in self.items:  # the list grows, to take in what each point was computed from
@@ -28,7 +38,7 @@ class Visits:
     def places(self, *kinds: str, block: str = "", sample: int = 0) -> list[Place]:
         items = [item for item in self.items if item.kind in kinds]
         items = [a for a in items if not isinstance(a, Atom) or (block in ("", a.block) and sample in (0, a.time))]
-        return list(dict.fromkeys(tuple(map(self.trace.label, item.at)) for item in items))
+        return list(dict.fromkeys(tuple(map(self.trace.label, taken_at(item, self.trace))) for item in items))
 
     def pairs(self, places: Sequence[Place]) -> Iterator[tuple[Place, Place]]:
         """Of many places, only the pairs that include the optimum, the iterate or a place that the update reads."""
@@ -38,17 +48,10 @@ class Visits:
 
     def proximal_pairs(self, block: str) -> Iterator[Place]:
         """Each point at which h is measured, with each other point at which a prox gave a subgradient."""
-        trace, met = self.trace, set(self.atoms)
-        results = [
-            trace.label(result)
-            for result, subgradient, *_ in trace.space.pairs.values()
-            if result.block == block and any(atom.kind == "subgradient" and atom in met for atom in subgradient.terms)
-        ]
-        measured = [label for (label,) in self.places("penalty-gap") if trace.points[label].block == block]
-        for result in results:
-            yield from (
-                (other, result) for other in dict.fromkeys([f"{block}*", *results, *measured]) if other != result
-            )
+        results = self.places(H.backward, block=block)
+        measured = [place for place in self.places(H.value) if self.trace.points[place[0]].block == block]
+        others = dict.fromkeys([(f"{block}*",), *results, *measured])
+        return (other + result for result in results for other in others if other != result)
 
 
 def read_places(trace: Trace) -> list[Place]:
@@ -56,8 +59,5 @@ def read_places(trace: Trace) -> list[Place]:
     places = []
     for path in trace.step.paths:
         replay = trace.replay(path)
-        for operation in path.operations:
-            if operation.is_gradient:
-                points = (replay.vector(parts, block) for parts, block in zip(operation.at, "xy", strict=False))
-                places.append(tuple(map(trace.label, points)))
+        places += [tuple(map(trace.label, replay.points(o.at))) for o in path.operations if o.is_gradient]
     return list(dict.fromkeys(places))

@@ -18,14 +18,13 @@ from ...kernel.algebra import Atom, Form, Key, Value, Vector, orthogonal
 from ...kernel.polynomials import Polynomial
 from ...kernel.trace import Trace
 from ...language.declarations import Point, Snapshot
+from ...language.oracle import STATE, F, H
+from ..classes.visits import GRADIENTS, Item, taken_at
 from ..guesses import magnitude
 from ..numerics.solver import Floats
 from .sizes import Sizes
 
-Item = Atom | Value
 NEAR = 0.3
-# No fact keeps these near each other at nearby points.
-_ROUGH_KINDS = ("subgradient", "penalty-gap", "primal-gradient")
 
 
 def moves_with_steps(item: Item) -> bool:
@@ -62,12 +61,14 @@ class Increments:
         keys = dict.fromkeys(key for form in forms for key in form.terms)
         atoms = {atom for key in keys if isinstance(key, tuple) for atom in key}
         iterates = claim.method.iterates.values()
-        items: list[Item] = [*sorted(atoms, key=lambda a: (a.kind != "state", a.name not in iterates, a.time, a.index))]
+        items: list[Item] = [
+            *sorted(atoms, key=lambda a: (a.kind != STATE.forward, a.name not in iterates, a.time, a.index))
+        ]
         for item in items + [value for value in claim.trace.space.values.values() if value in keys]:
             self._place(item, like._parents if like else {})
         roots = [item for item, line in self.line.items() if len(line) == 1 and may_rest]
         positions = {root for root in roots if isinstance(root, Atom) and root.name in iterates}
-        self.resting = {root for root in roots if root.kind == "gap"} if self._any_level else positions
+        self.resting = {root for root in roots if isinstance(root, Value) and root.at} if self._any_level else positions
 
     def _place(self, item: Item, parents: dict[Hashable, Hashable]) -> None:
         trace, whole = self._claim.trace, self._sizes.whole(item)
@@ -84,27 +85,26 @@ class Increments:
         changes = {other: self._change(item, other) for other in self.line if self._may_follow(item, other)}
         parent = min(changes, key=changes.__getitem__, default=None)
         # Only differences of noise are bounded, and of points translation leaves nothing else.
-        must = item.kind in ("state", "noise", *["gap", "gradient"] * self._any_level) or moves_with_steps(item)
+        must = item.kind in (STATE.forward, F.drawn) or self._any_level or moves_with_steps(item)
         return parent if parent and (must or changes[parent] < NEAR * whole) else None
 
     def _may_follow(self, item: Item, other: Item) -> bool:
+        """Whether some fact keeps the two near each other at nearby points."""
         method = self._claim.method
-        if item.kind != other.kind or item.kind in _ROUGH_KINDS:
-            return False
         if isinstance(item, Value) or isinstance(other, Value):
-            return True
+            return item.kind == other.kind != H.value
         if item.block != other.block:
             return False
-        if item.kind == "state":
-            return other.name == method.iterates[item.block] and item.name in method.named(Point, Snapshot)
-        if item.kind == "noise":
+        if item.kind == other.kind == F.drawn:
             return item.time == other.time and not self._claim.setting.noisy
-        return bool(item.at)
+        trails = other.name == method.iterates[item.block] and item.name in method.named(Point, Snapshot)
+        return trails or (item.kind in GRADIENTS and other.kind in GRADIENTS)
 
     def _change(self, item: Item, other: Item) -> float:
-        if isinstance(item, Atom) and item.kind == "state":
+        if isinstance(item, Atom) and not item.at:
             return self._sizes.lag(item.name)
-        return self._sizes.change(item, {a.block: self._length(a - b) for a, b in zip(item.at, other.at, strict=True)})
+        pairs = zip(taken_at(item, self._claim.trace), taken_at(other, self._claim.trace), strict=True)
+        return self._sizes.change(item, {a.block: self._length(a - b) for a, b in pairs})
 
     def _length(self, vector: Vector) -> tuple[float, float]:
         """Roughly the length of its mean, and its root mean square."""

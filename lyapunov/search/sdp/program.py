@@ -13,13 +13,13 @@ from scipy import sparse
 
 from ...guarantees.obligations import Kind
 from ...kernel.algebra import Atom, Key, Value
+from ..classes.visits import Item
 from ..numerics.best_number import Attained
 from ..numerics.conic import Conic, ConicSolution
 from ..numerics.rounding import Equalities, Values
 from ..numerics.solver import Cone, Floats
 from ..unknowns import LOWER, ONE, Column, Multiplier, subject
 from .blocks import Block
-from .increments import Item
 from .pruning import prune, split_into_matrices
 
 

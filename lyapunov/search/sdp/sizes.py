@@ -7,9 +7,11 @@ false statements.
 from math import inf, sqrt
 
 from ...guarantees.claim import Claim
-from ...kernel.algebra import Atom, Value, Vector
-from ...language.declarations import Direction, Estimate, Table
+from ...kernel.algebra import Value, Vector
+from ...language.declarations import Direction, Point, Snapshot, Table
+from ...language.oracle import STATE, F
 from ..classes import advice_for
+from ..classes.visits import GRADIENTS, Item, taken_at
 from ..guesses import effective_steps, magnitude
 
 
@@ -31,20 +33,27 @@ class Sizes:
         self._tables = [name + mark for name in self._method.named(Table) for mark in ("", "+")]
         self._lags: dict[str, float] = {}
 
-    def whole(self, item: Atom | Value) -> float:
+    def whole(self, item: Item) -> float:
         """The size of something that is not measured from a neighbour."""
+        space = self._claim.trace.space
         if isinstance(item, Value):
             return self._values[item.kind] * self._staleness(item) ** 2
-        if item.kind == "state" and item.name in self._method.named(Direction):
+        gradient, distance = self._scales.gradient[item.block], self._scales.distance[item.block]
+        if item.name in self._method.named(Direction):
             return self.lag(item.name)
-        if item.kind in ("state", "optimum") and item.name not in self._method.named(Estimate):
-            return self._scales.distance[item.block]
-        if (item.kind == "noise" and self._claim.setting.noisy) or (item.name in self._tables and not self._noise_cap):
+        if item.name in self._method.named(Point, Snapshot) or item in space.optimum[item.block].terms:
+            return distance
+        if item.kind == F.backward:  # however long the step, it moves no farther than the optimum is
+            return min(gradient, distance / magnitude(space.pairs[taken_at(item, self._claim.trace)[0].key].step))
+        if item.centred and item.at and item.kind != F.drawn:  # another operator's error grows with its argument
+            argument = sum(magnitude(c) * self.whole(atom) for atom, c in item.at[0].terms.items() if not atom.centred)
+            return self._tolerable[item.block] * (argument / gradient or 1)
+        if (item.kind == F.drawn and self._claim.setting.noisy) or (item.name in self._tables and not self._noise_cap):
             return self._tolerable[item.block]
-        size = self._noise_cap if self._noise_cap and item.centred else self._scales.gradient[item.block]
+        size = self._noise_cap if self._noise_cap and item.centred else gradient
         return size * self._staleness(item)
 
-    def _staleness(self, item: Atom | Value) -> float:
+    def _staleness(self, item: Item) -> float:
         """A snapshot acts on a step only through its noise, so its gap may be as large as makes that noise matter."""
         stale = self._noise_cap and len(item.at) == 1 and self._claim.trace.label(item.at[0]) in self._method.snapshots
         return self._tolerable["x"] / self._scales.gradient["x"] if stale else 1.0
@@ -58,13 +67,13 @@ class Sizes:
     def _lag(self, name: str) -> float:
         trace, block = self._claim.trace, self._method.block(name)
         is_direction, distance = name in self._method.named(Direction), self._scales.distance[block]
-        (own,) = trace.space.atom("state", block, name=name).terms
+        (own,) = trace.space.atom(STATE.forward, block, name=name).terms
         push, kept = 0.0, 0.0
         for outcome in trace.outcomes:
             after, iterate = outcome.state[name], outcome.state[self._method.iterates[block]]
             assert isinstance(after, Vector) and isinstance(iterate, Vector)
             after = after if is_direction else after - iterate
-            drift = sum(magnitude(c) for atom, c in after.terms.items() if atom.kind == "gradient")
+            drift = sum(magnitude(c) for atom, c in after.terms.items() if atom.kind in GRADIENTS)
             push += magnitude(outcome.probability) * drift * self._scales.gradient[block]
             kept += magnitude(outcome.probability) * magnitude(after.terms.get(own, 0))
         size = push / max(1 - kept, 1 / float(self._claim.parameters.get("N", 1e18)))
@@ -76,7 +85,7 @@ class Sizes:
             limits += [self._tolerable[other] / rate for other, rate in rates.items() if rate]
         return min(limits)
 
-    def change(self, item: Atom | Value, moves: dict[str, tuple[float, float]]) -> float:
+    def change(self, item: Item, moves: dict[str, tuple[float, float]]) -> float:
         """How much a gradient, a noise or a value changes when each block moves by (mean, root mean square)."""
         scales = self._scales
         if isinstance(item, Value):

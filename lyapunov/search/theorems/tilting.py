@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from ...kernel.algebra import Atom, Form, Value, Vector, combine
 from ...kernel.prover import Squares
+from ...language.oracle import F
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.statement import Statement, atom_name
 
@@ -26,7 +27,7 @@ class Tilt:
         """First the one that changes nothing."""
         space, states = statement.claim.trace.space, dict[Atom, Atom]()
         for atom in space.atoms.values() if "strongly-convex" in statement.setting.implied else ():
-            if atom.kind == "gradient" and list((error := atom.at[0] - space.optimum["x"]).terms.values()) == [1]:
+            if atom.kind == F.forward and list((error := atom.at[0] - space.optimum["x"]).terms.values()) == [1]:
                 (states[atom],) = error.terms
         return [Tilt(statement, {}), Tilt(statement, states)] if states else [Tilt(statement, {})]
 

@@ -1,0 +1,31 @@
+"""The search handles an operator by its shape, with no word of it in the search."""
+
+from fractions import Fraction as F
+
+import pytest
+
+from lyapunov import Point, Step, certify, method
+from lyapunov.classes.minimisation_rules import ASSUMPTIONS
+from lyapunov.classes.rules import rule
+from lyapunov.classes.setting import Assumption
+from lyapunov.kernel.algebra import squared
+from lyapunov.language.oracle import Operator
+
+JITTER = Operator("J", drawn="jitter")
+
+
+@method(x=Point(), eta=Step())
+def jittery(f, x, eta):
+    return {"x": x - eta * f.sample().apply(JITTER, "x", (f.grad(x),))}
+
+
+@pytest.mark.parametrize(("variance", "L"), [(3, 1), (500, 10**6)])
+def test_a_new_random_operator_gets_its_facts_and_is_tuned(variance, L, monkeypatch):
+    @rule
+    def jitter(f, k, fi, x):
+        return squared(fi.apply(JITTER, "x", (x,)) - x), variance * squared(x)
+
+    monkeypatch.setitem(ASSUMPTIONS, "jitter", Assumption("extra", "J is unbiased", (jitter,), operators=(JITTER,)))
+    certificate = certify(jittery, L=L, mu=F(L, 10), assume="jitter")
+    assert 3 < 10 * (1 + variance) * certificate.guarantee["gamma"] < 4
+    assert certificate.parameters["eta"] < F(2, L * (1 + variance))
