@@ -15,7 +15,7 @@ from ..falsifier.bounds.bound import Bound
 from ..falsifier.bounds.inequality import Inequality
 from ..falsifier.bounds.statements import bounds_of_certificate
 from ..falsifier.claimed_factor import ClaimedFactor, bare_claim
-from ..falsifier.data_sets.findings import investigate_data_sets, replay_data_set
+from ..falsifier.data_sets.attack import investigate_data_sets, replay_data_set
 from ..falsifier.finding import Finding
 from ..falsifier.investigation import Effort, investigate, replay
 from ..falsifier.misprints import hand_bound

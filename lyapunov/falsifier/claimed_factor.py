@@ -5,31 +5,36 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from typing import cast
 
 from ..certificates.certificate import Certificate, Json, as_text
 from ..certificates.numbers import write_number
-from ..certificates.wording import is_sum_of_gaps
+from ..certificates.wording import is_sum_of_gaps, quantity_name
 from ..checker.check import check_fit, check_quantity, check_ranges
 from ..checker.probing import fingerprint
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
 from ..guarantees.catalogue import guarantees_of
 from ..guarantees.claim import Claim
+from ..guarantees.guarantee import Chaining
 from ..kernel.terms import quantity
+from ..language.declarations import Estimate, Snapshot
 from ..language.errors import InputError, flag
 from ..language.fields import Fields
 from ..language.method import Method
 from ..language.numbers import Exact, read_input, read_number
 from ..methods.registry import is_built_in
 from ..proofs.searched import Searched, fixed_weights
-from .arithmetic.intervals import DOWN, Interval, Real, enclose, power
-from .bounds.bound import Bound, Sides
-from .bounds.of_runs import Contraction, potential
-from .bounds.periods import Period
-from .bounds.statements import LEAST_RATE, statement_of
+from .arithmetic.intervals import Real, power, root_at_least
+from .arithmetic.matrices import Amount
+from .bounds.bound import Bound
+from .bounds.cycles import cycles_of
+from .bounds.of_runs import contraction, in_long_run, period_of, potential
+from .bounds.statements import LEAST_RATE
+from .dynamics.stages import ADD, STEP, TOTAL, Repeat
+from .dynamics.stepping import State
 from .finding import Finding
+from .functions.quadratic import Quadratic
 from .hunt import Search
 from .investigation import Effort, investigate
 
@@ -39,6 +44,18 @@ def bare_claim(method: Method, setting: Setting, parameters: Mapping[str, Exact]
     return Claim(method, setting, parameters, guarantees_of(method, setting)[0], Searched(), quantity)
 
 
+def _bounded_epoch(claim: Claim) -> Bound:
+    """A factor for growing epochs holds however long the first one is, so the gap at its mean must stay bounded."""
+
+    def gap_of_total(f: Quadratic, state: State) -> Amount:
+        """On a quadratic this is m² times the gap at the mean of m iterates, which has the same long-run factor."""
+        return f.gap(f.optima[0] + state[TOTAL])
+
+    statement = "the long-run factor, per step of one epoch, of E(f − min f) at the mean of its iterates ≤ 1"
+    bound = in_long_run(claim, statement, gap_of_total, Repeat((STEP, ADD)), Fraction(1))
+    return replace(bound, caveat="Where epochs grow, only divergence refutes a claim.")
+
+
 @dataclass(frozen=True)
 class ClaimedFactor:
     claim: Claim
@@ -46,59 +63,66 @@ class ClaimedFactor:
     per: str
 
     def __post_init__(self) -> None:
-        method, periods = self.claim.method, statement_of(self.claim).periods
+        method, guarantee = self.claim.method, self.claim.guarantee
         if not (0 < self.factor <= 1 - LEAST_RATE or self.factor == 1):
             raise InputError(
                 f"--claim must be a factor between 0 and 1 − {float(LEAST_RATE):g}, or 1 to ask about divergence"
             )
-        if not periods:
+        if not guarantee.factor_period:
             raise InputError("a claim is a linear rate, so it needs a μ")
+        periods = dict.fromkeys([guarantee.period, *(["step"] if guarantee.varies else []), guarantee.factor_period])
         if self.per not in periods:
             raise InputError(f"for {method.name}, --per must be {' or '.join(periods)}")
-        needed = [*method.parameters, *periods[self.per].needs]
+        needed = [*method.parameters, *(["N", "T"] if self.per == "restart" else ["N"] if guarantee.has_length else [])]
         if missing := [flag(name) for name in needed if name not in self.claim.parameters]:
             raise InputError(f"a claim is about steps and a period of your own; give {', '.join(missing)}")
 
     def __str__(self) -> str:
         return f"{self.claim.method.name} with a factor of {write_number(self.factor)} per {self.per}"
 
-    @cached_property
-    def _period(self) -> Period:
-        return statement_of(self.claim).periods[self.per](self.claim.parameters)
+    @property
+    def _repeats(self) -> int:
+        """A factor for each step of an epoch is tested over the whole epoch."""
+        return self.claim.length if self.per == "step" else 1
 
     @property
     def _pinned_weights(self) -> dict[str, Exact]:
         """The potential, if the user has fixed all of it: A + λB with no other state, or a single term of their own."""
         method, pins = self.claim.method, self.claim.parameters
-        if not statement_of(self.claim).factor_is_of_potential:
+        if self.claim.guarantee.chaining is not Chaining.CONTRACT:  # The factor is then not that of the potential.
             return {}
         if method.potential is not None:
             return dict.fromkeys(method.potential, 1) if len(method.potential) == 1 else {}
         fixed = fixed_weights(method, self.claim.setting)
-        has_other_state = len(method.state) > len(method.iterates) + len(method.named(*self._period.renews))
+        renewed = method.named(Snapshot, Estimate) if self.claim.guarantee.has_length else []
+        has_other_state = len(method.state) > len(method.iterates) + len(renewed)
         if has_other_state or any(name and name not in pins for name in fixed.values()):
             return {}
         return {term: pins[name] if name else 1 for term, name in fixed.items()}
 
     def bounds(self) -> list[Bound]:
         """The claim for the potential that is pinned or, with none pinned, for the long run."""
-        setting, period = self.claim.setting, self._period
+        setting, pinned = self.claim.setting, self._pinned_weights
         # With noise the factor is that of the way down to the floor, which the functions with σ² = 0 show.
         quiet = {name: 0 * value if name.startswith("sigma2") else value for name, value in setting.constants.items()}
         claim = replace(self.claim, setting=replace(setting, constants=quiet))
-        factor, name = power(self.factor, period.repeats), "claim" if period.name == self.per else "claim^N"
-        statement, pinned = statement_of(claim), self._pinned_weights
+        if claim.guarantee.grows:
+            return [_bounded_epoch(claim)]
+        period = period_of(claim, claim.guarantee.period if self.per == "step" else self.per)
+        factor, name = power(self.factor, self._repeats), "claim" if period.name == self.per else "claim^N"
         value = potential(claim, pinned) if pinned else quantity(claim.method, claim.quantity)
-        first = Contraction(claim, value, period, factor, name) if pinned else statement.long_run(period, factor, name)
-        return [first, *statement.cycles(value, factor, name)]
+        if pinned:
+            return [contraction(claim, value, period, factor, name), *cycles_of(claim, value, factor, name)]
+        statement = f"the long-run factor of E({quantity_name(claim)}) per {period.name} ≤ {name}"
+        return [in_long_run(claim, statement, value, period.stage, factor), *cycles_of(claim, value, factor, name)]
 
-    def proved_by(self, certificate: Certificate) -> Real:
-        """The least factor for this period that the certificate gives."""
-        base, exponent = certificate.checked.claim.guarantee.shrinkage(certificate.checked.claim.fields)
-        return power(base, int(exponent) // self._period.repeats)
+    def proved_by(self, claim: Claim) -> Real:
+        """The least factor for this period that a checked claim gives."""
+        base, exponent = claim.guarantee.shrinkage(claim.fields)
+        return power(base, int(exponent) // self._repeats)
 
     def decide(self, certificate: Certificate | None, effort: Effort) -> Finding:
-        best = self.proved_by(certificate) if certificate else None
+        best = self.proved_by(certificate._claim) if certificate else None
         proof = Finding("proved", str(self), certificate=certificate, best_proved=best)
         # An interval must lie wholly on the right side of the claim.
         reached = best is not None and (best < self.factor or best == self.factor)
@@ -114,14 +138,9 @@ class ClaimedFactor:
         for bound, sides in ((search.bound, search.worst.sides) for search in searches if search.worst):
             notes += filter(None, [bound.caveat, bound.remark(sides)])
             if not bound.caveat and sides.larger > 0 and not sides.smaller < 0:
-                attained.append(self._attained(sides))
+                attained.append(root_at_least(sides.numbers[0] / sides.numbers[1], self._repeats) * self.factor)
         worst = max(attained, default=None)
         return replace(proof, status="undecided", searches=finding.searches, worst_attained=worst, notes=tuple(notes))
-
-    def _attained(self, sides: Sides) -> Real:
-        share = abs(enclose(sides.smaller / sides.larger)).middle
-        root = DOWN.power(share, DOWN.divide(1, self._period.repeats))
-        return Interval(root, root) * self.factor
 
     def to_json(self) -> Json:
         claim, method = self.claim, self.claim.method

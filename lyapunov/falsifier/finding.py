@@ -10,22 +10,46 @@ from html import escape
 
 from ..certificates.certificate import Certificate, Json
 from ..certificates.files import PathLike, write_atomically
-from .arithmetic.intervals import Real
-from .wording import factor_text
+from ..checker.reading import FORMAT
+from .arithmetic.intervals import Interval, Real
+from .bounds.bound import Sides
+from .wording import both_sides, factor_text, side_as_json
 
 FALL_RATIO = "fall claimed over fall found"
 NO_COUNTEREXAMPLE = "No counterexample was found. That is evidence, and proves nothing."
 Lines = list[tuple[str, str]]
 
 
+@dataclass(frozen=True)
 class Refutation(ABC):
-    """A case that breaks a claim, and that was rechecked from scratch with its membership of the class."""
+    """A case that was rechecked from scratch, with its membership of the class.
+
+    `against` holds the claim, and `position` says which of its inequalities is broken.
+    """
+
+    against: Json
+    position: int
+    statement: str
+    sides: Sides
+    notes: tuple[str, ...]
+    kind = "function"
 
     @abstractmethod
-    def to_json(self) -> Json: ...
+    def case_json(self) -> Json: ...
 
     @abstractmethod
-    def lines(self) -> Lines: ...
+    def case_lines(self) -> Lines: ...
+
+    def to_json(self) -> Json:
+        sides = dict(zip(("true", "claimed"), map(side_as_json, self.sides.numbers), strict=True))
+        case = {"format": FORMAT, "refutes": self.statement, **self.case_json()}
+        return case | {"sides": sides, "inequality": self.position, "against": self.against}
+
+    def lines(self) -> Lines:
+        sides = zip(("left side", "right side"), both_sides(*self.sides.numbers), strict=True)
+        exact = "in intervals" if any(isinstance(side, Interval) for side in self.sides) else "exactly"
+        checked = f"the {self.kind} is in the class, and both sides were worked out {exact}"
+        return [("claim", self.statement), *self.case_lines(), *sides, ("checked", checked)]
 
     def save(self, path: PathLike) -> None:
         write_atomically(path, json.dumps(self.to_json(), indent=2, ensure_ascii=False) + "\n")
@@ -81,16 +105,16 @@ class Finding:
     notes: tuple[str, ...] = ()
 
     @staticmethod
-    def of_search(subject: str, found: Refutation | None, searches: Sequence[Tally], *notes: str) -> Finding:
+    def of_search(subject: str, found: Refutation | None, searches: Sequence[Tally]) -> Finding:
         if found:
-            return Finding("refuted", subject, found, tuple(searches), notes=notes)
+            return Finding("refuted", subject, found, tuple(searches), notes=found.notes)
         return Finding("not refuted", subject, None, tuple(searches), notes=(NO_COUNTEREXAMPLE,))
 
     @staticmethod
-    def of_replay(found: Refutation | None, *notes: str) -> Finding:
+    def of_replay(found: Refutation) -> Finding:
         subject = "by the saved counterexample"
-        if found:
-            return Finding("refuted", subject, found, notes=notes)
+        if found.sides.broken:
+            return Finding("refuted", subject, found, notes=found.notes)
         return Finding("not refuted", subject, notes=("The claim holds in the case that was saved.",))
 
     @property

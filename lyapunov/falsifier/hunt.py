@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container
 from dataclasses import dataclass
-from decimal import Overflow
 from fractions import Fraction
-from typing import TypeVar
 
 from ..certificates.numbers import shorten
 from .bounds.bound import Bound, Sides
@@ -16,11 +14,9 @@ from .errors import OutOfReach
 from .finding import FALL_RATIO, Tally
 from .functions.quadratic import Quadratic
 from .problem_classes.catalogue import functions_of
-from .problem_classes.choices import draw_offset
+from .problem_classes.choices import Choices, Genes, draw_offset
 from .problem_classes.drawing import draw_member
 
-T = TypeVar("T")
-Genes = dict[str, Fraction | int]
 DRAWS_PER_ROUND = 20
 CLIMBS_PER_ROUND = 30
 EDGE_CHANCES = (1, 0.7, 0.4)  # for one case, the chance that each of its shares is 0 or 1
@@ -28,30 +24,6 @@ EDGE_CHANCES = (1, 0.7, 0.4)  # for one case, the chance that each of its shares
 TIE = 1 - 1e-9
 # Choices that give no case are cheap, and are not counted as cases.
 ATTEMPTS_PER_CASE = 10
-
-
-class Genome:
-    """Choices by name: an index for a pick and a Fraction for a share. Those not inherited are drawn when asked for."""
-
-    def __init__(self, inherited: Genes, rng: random.Random | None = None, edges: float = 0.5) -> None:
-        self._inherited, self._rng, self._edges = inherited, rng, edges
-        self.genes: Genes = {}
-
-    def pick(self, name: str, options: Sequence[T]) -> T:
-        if name not in self.genes:
-            self.genes[name] = self._inherited.get(name, self._rng.randrange(len(options)) if self._rng else 0)
-        return options[int(self.genes[name]) % len(options)]
-
-    def share(self, name: str) -> Fraction:
-        if name not in self.genes:
-            self.genes[name] = self._inherited.get(name, self._new_share(self._rng) if self._rng else Fraction(0))
-        return Fraction(self.genes[name])
-
-    def _new_share(self, rng: random.Random) -> Fraction:
-        if rng.random() < self._edges:
-            return Fraction(rng.randrange(2))
-        share = Fraction(rng.randint(1, 9), 10 ** rng.choice([1, 1, 1, 2, 2, 3, 5]))
-        return rng.choice([share, 1 - share])
 
 
 @dataclass(frozen=True)
@@ -82,18 +54,18 @@ class Search(Tally):
             self.meaning = Tally.meaning if trial.sides.start is None else FALL_RATIO
 
 
-def propose(bound: Bound, genome: Genome) -> Case | None:
+def propose(bound: Bound, choices: Choices) -> Case | None:
     """The case that these choices make, if they make one. A point that will be solved for is left empty."""
-    numbers = bound.draw_numbers(genome)
+    numbers = bound.draw_numbers(choices)
     if bound.refusal(numbers):
         return None
     members = functions_of(bound.setting(numbers))
-    f = draw_member(genome, members, genome.pick("family", [*[Quadratic.family] * 3, *members.families]))
+    f = draw_member(choices, members, choices.pick("family", [*[Quadratic.family] * 3, *members.families]))
     if f is None:
         return None
-    solved = bound.solves_for_point(f) and not (bound.guesses_point and genome.pick("drawn", [0, 0, 0, 1]))
+    solved = bound.solves_for_point(f) and not (bound.guesses_point and choices.pick("drawn", [0, 0, 0, 1]))
     rest = {} if solved else bound.rest(f, numbers)
-    return Case(f, {name: at + draw_offset(genome, name, len(at)) for name, at in rest.items()}, numbers)
+    return Case(f, {name: at + draw_offset(choices, name, len(at)) for name, at in rest.items()}, numbers)
 
 
 def judge(bound: Bound, case: Case, genes: Genes) -> TriedCase | None:
@@ -102,7 +74,7 @@ def judge(bound: Bound, case: Case, genes: Genes) -> TriedCase | None:
             sides = bound.measure(case)
         else:
             case, sides = bound.worst_case(case.function, case.numbers)
-    except (OutOfReach, Overflow):
+    except OutOfReach:
         return None
     return TriedCase(genes, case, sides, sides.ratio)
 
@@ -118,12 +90,12 @@ def hunt(bound: Bound, cases: int, seed: int, progress: Callable[[float], None] 
         progress(max(search.cases, attempts / ATTEMPTS_PER_CASE) / cases)
         rounds, in_round = divmod(proposed, DRAWS_PER_ROUND + CLIMBS_PER_ROUND)
         if leader is None or in_round < DRAWS_PER_ROUND:
-            genome = Genome({}, rng if attempts else None, edges=rng.choice(EDGE_CHANCES))
+            choices = _random({}, rng, rng.choice(EDGE_CHANCES)) if attempts else Choices()
         else:
             # Every other climb holds the numbers, since a shorter step brings the ratio nearer to 1 on any function.
             held = leader.case.numbers if rounds % 2 else {}
-            genome = Genome(_mutated(leader.genes, held, rng), rng)
-        case = propose(bound, genome)
+            choices = _random(_mutated(leader.genes, held, rng), rng, 0.5)
+        case = propose(bound, choices)
         if case is None:
             continue
         proposed += 1
@@ -131,13 +103,22 @@ def hunt(bound: Bound, cases: int, seed: int, progress: Callable[[float], None] 
         if (key := repr(case.to_json())) in seen:
             continue
         seen.add(key)
-        if trial := judge(bound, case, genome.genes):
+        if trial := judge(bound, case, choices.genes):
             search.record(trial)
             if trial.ratio < TIE and (leader is None or trial.ratio > leader.ratio):
                 leader = trial
         if search.broken or search.cases >= cases:
             break
     return search
+
+
+def _random(inherited: Genes, rng: random.Random, edge_chance: float) -> Choices:
+    def new_share() -> Fraction:
+        inner = Fraction(rng.randint(1, 9), 10 ** rng.choice([1, 1, 1, 2, 2, 3, 5]))
+        distance = Fraction(0) if rng.random() < edge_chance else inner
+        return rng.choice([distance, 1 - distance])
+
+    return Choices(inherited, rng.randrange, new_share)
 
 
 def _mutated(genes: Genes, held: Container[str], rng: random.Random) -> Genes:

@@ -10,9 +10,7 @@ from typing import cast
 
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
-from ..guarantees.catalogue import GROWING, PER_RESTART, row_of
 from ..guarantees.claim import Claim
-from ..guarantees.guarantee import Guarantee
 from ..hand_proofs.argument import Misprint
 from ..hand_proofs.checking import hand_proof_of
 from ..language.errors import InputError, Rejected
@@ -25,13 +23,11 @@ from ..proofs.recursion import Recursion, evaluate
 from .arithmetic.matrices import fractions, vector, zeros
 from .bounds.bound import Bound, Sides
 from .bounds.cases import Case, Numbers
-from .bounds.of_means import GrowingEpoch
-from .bounds.of_runs import potential
+from .bounds.of_runs import growing_epoch, potential
 from .dynamics.moments import Value, expect
 from .dynamics.stages import STEP
-from .dynamics.stepping import Run, Vectors
+from .dynamics.stepping import Stepper, Vectors
 from .functions.quadratic import Quadratic
-from .problem_classes.choices import Choices
 
 MAX_STEPS = 64
 
@@ -43,15 +39,11 @@ def _ladder(text: str) -> list[Fraction]:
 class HandBound(Bound):
     """The numbers are the constants and the parameters, at L = 1 and for as many components as the function has."""
 
-    ladders: Mapping[str, Sequence[Exact]]
-
     def __init__(self, method: Method, proof: Recursion, misprint: Misprint) -> None:
+        super().__init__(self.statement, ladders=self.ladders)
         kept = {name: load for name, load in proof.conditions.items() if name != misprint.dropped}
         self._proof = replace(proof, conditions=kept, formulas={**proof.formulas, **misprint.formulas})
         self._method, self.misprint = misprint.method or method, misprint
-
-    def draw_numbers(self, choices: Choices) -> Numbers:
-        return {name: choices.pick(name, ladder) for name, ladder in self.ladders.items()}
 
     def setting(self, numbers: Numbers) -> Setting:
         constants = {name: numbers[name] for name in ("L", "mu") if name in numbers}
@@ -70,7 +62,7 @@ class HandBound(Bound):
         return None
 
     def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
-        return Run(self._method, numbers, f).at_rest()
+        return Stepper(self._method, numbers, f).at_rest()
 
 
 class RecursionStep(HandBound):
@@ -104,13 +96,13 @@ class RecursionStep(HandBound):
         def weighing(a: Exact, b: Exact, c: Fraction, d: Fraction) -> Value:
             return potential(claim, dict(zip(TERMS, (a, b * v.lam, c, d), strict=True)))
 
-        run = Run(self._method, numbers, f)
+        run = Stepper(self._method, numbers, f)
         state = run.state(point)
         claimed, now = weighing(1 - v.m1, 1 - v.m2, v.c_k, v.d_k), weighing(1, 1, v.c_k, v.d_k)
         return Sides(expect(run, weighing(1, 1, v.c, v.d), STEP, state), claimed(f, state), now(f, state))
 
 
-class AveragedEpoch(HandBound):
+class SnapshotEpoch(HandBound):
     statement = "E V⁺ ≤ max(θ, 1/2)·V over an epoch of m steps, V = Δ(x̃) + Δ(x)/m + ‖x − x*‖²/(2ηqm)"
     ladders = {"L": _ladder("1"), "eta": _ladder("1/7 1/6 1/10 1/100"), "m": [1, 2, 3, 10]}  # noqa: RUF012
 
@@ -119,11 +111,11 @@ class AveragedEpoch(HandBound):
         v = evaluate({**SNAPSHOT, **self._proof.formulas}, known | {"m_s": Fraction(m)})
         claim = self._claim({**numbers, "growth": 2})
         value = potential(claim, cast(Numbers, claim.weights()))
-        epoch = GrowingEpoch(claim, value, v.theta, max(v.theta, Fraction(1, 2)))
+        epoch = growing_epoch(claim, value, v.theta, max(v.theta, Fraction(1, 2)))
         return epoch.sides(f, point, {"m": m, "count": int(v.count), "share": v.share})
 
 
-HAND_BOUNDS: dict[Guarantee, type[HandBound]] = {PER_RESTART: RecursionStep, GROWING: AveragedEpoch}
+HAND_BOUNDS: dict[str, type[HandBound]] = {"vr-agda": RecursionStep, "svrg++": SnapshotEpoch}
 
 
 def hand_bound(method: Method, misprint: str | None = None) -> HandBound:
@@ -133,7 +125,7 @@ def hand_bound(method: Method, misprint: str | None = None) -> HandBound:
     misprints = hand_proof_of(method)[1].misprints
     if misprint is not None and misprint not in misprints:
         raise InputError(f"{method.name} has no misprint {misprint!r}; choose from {', '.join(misprints)}")
-    return HAND_BOUNDS[row_of(proof.guarantee)](method, proof, misprints[misprint] if misprint else Misprint("none"))
+    return HAND_BOUNDS[method.name](method, proof, misprints[misprint] if misprint else Misprint("none"))
 
 
 def recheck_misprint(

@@ -12,7 +12,8 @@ from .bounds.bound import Bound
 from .bounds.cases import Case
 from .functions.losses import Loss
 from .functions.quadratic import Quadratic
-from .hunt import Genome, TriedCase, judge, propose
+from .hunt import TriedCase, judge, propose
+from .problem_classes.choices import Choices
 
 PASSES = 2
 MAX_EARLIER_OPTIONS = 3
@@ -45,9 +46,9 @@ def _simpler_choices(bound: Bound, trial: TriedCase) -> TriedCase:
     for name in list(trial.genes):
         value = trial.genes.get(name, 0)
         for simpler in (_shorter(value) if isinstance(value, Fraction) else range(value))[:MAX_EARLIER_OPTIONS]:
-            genome = Genome(trial.genes | {name: simpler})
-            case = propose(bound, genome)
-            if case and (found := judge(bound, case, genome.genes)) and found.sides.broken:
+            choices = Choices(trial.genes | {name: simpler})
+            case = propose(bound, choices)
+            if case and (found := judge(bound, case, choices.genes)) and found.sides.broken:
                 trial = found
                 break
     return trial

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from fractions import Fraction
-from typing import TypeVar
 
 from hypothesis import reject
 from hypothesis import strategies as st
@@ -15,33 +14,17 @@ from ..language.method import Method
 from ..language.numbers import read_input
 from ..methods.registry import built_in
 from .arithmetic.matrices import Array
-from .dynamics.stepping import Outcomes, Run, State
+from .dynamics.stepping import Outcomes, State, Stepper
 from .functions.quadratic import Quadratic
 from .problem_classes.catalogue import functions_of, named_class
-from .problem_classes.choices import draw_offset
+from .problem_classes.choices import Choices, draw_offset
 from .problem_classes.drawing import draw_member
 
-T = TypeVar("T")
 _SHARES = st.sampled_from([0, 60]) | st.integers(0, 60)
 
 
-class _Drawn:
-    """Choices made by Hypothesis. A name that is asked for again gets the same answer."""
-
-    def __init__(self, draw: st.DrawFn) -> None:
-        self._draw = draw
-        self._made: dict[str, int] = {}
-
-    def _once(self, name: str, strategy: st.SearchStrategy[int]) -> int:
-        if name not in self._made:
-            self._made[name] = self._draw(strategy)
-        return self._made[name]
-
-    def pick(self, name: str, options: Sequence[T]) -> T:
-        return options[self._once(name, st.integers(0, len(options) - 1))]
-
-    def share(self, name: str) -> Fraction:
-        return Fraction(self._once(name, _SHARES), 60)
+def _drawn(draw: st.DrawFn) -> Choices:
+    return Choices({}, lambda count: draw(st.integers(0, count - 1)), lambda: Fraction(draw(_SHARES), 60))
 
 
 def functions(*assume: str, family: str | None = None, **constants: object) -> st.SearchStrategy[Quadratic]:
@@ -56,7 +39,7 @@ def functions(*assume: str, family: str | None = None, **constants: object) -> s
 
     @st.composite
     def drawn(draw: st.DrawFn) -> Quadratic:
-        choices = _Drawn(draw)
+        choices = _drawn(draw)
         return draw_member(choices, members, family or choices.pick("family", families)) or reject()
 
     return drawn()
@@ -66,7 +49,7 @@ def functions(*assume: str, family: str | None = None, **constants: object) -> s
 def points(draw: st.DrawFn, f: Quadratic, block: str = "x") -> Array:
     """Points of the block "x" or "y", from near the optimum to far from it."""
     optimum = f.optima["xy".index(block)]
-    return optimum + draw_offset(_Drawn(draw), block, len(optimum))
+    return optimum + draw_offset(_drawn(draw), block, len(optimum))
 
 
 @st.composite
@@ -87,7 +70,7 @@ def parameters(draw: st.DrawFn, method: Method | str, largest_step: object = 1) 
 @st.composite
 def states(draw: st.DrawFn, method: Method | str, f: Quadratic, parameters: Mapping[str, object]) -> State:
     """Arbitrary states of a method on f: its points, snapshots, directions and tables."""
-    run, choices = _run(method, f, parameters), _Drawn(draw)
+    run, choices = _run(method, f, parameters), _drawn(draw)
     return run.state({name: at + draw_offset(choices, name, len(at)) for name, at in run.at_rest().items()})
 
 
@@ -100,9 +83,9 @@ def _defined(method: Method | str) -> Method:
     return built_in(method) if isinstance(method, str) else method
 
 
-def _run(method: Method | str, f: Quadratic, parameters: Mapping[str, object]) -> Run:
+def _run(method: Method | str, f: Quadratic, parameters: Mapping[str, object]) -> Stepper:
     defined = _defined(method)
     numbers = {"n": sum(f.counts)} | {name: read_input(value, name) for name, value in parameters.items()}
     if missing := [name for name in defined.constants if name not in numbers]:
         raise InputError(f"{defined.name} takes the constant {missing[0]}; give it with the parameters")
-    return Run(defined, numbers, f)
+    return Stepper(defined, numbers, f)

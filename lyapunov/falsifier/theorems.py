@@ -12,6 +12,7 @@ from math import ceil
 from ..certificates.certificate import Json, as_text
 from ..certificates.instances import DIGITS, stated_claim
 from ..certificates.numbers import shorten, write_number
+from ..certificates.symbols import plain_symbols, renamed
 from ..guarantees.claim import Claim
 from ..language.errors import InputError, Rejected
 from ..language.numbers import Exact
@@ -22,6 +23,7 @@ from ..proofs.ranged.statement import Statement
 from .bounds.statements import bounds_of_certificate
 from .finding import Finding, Tally
 from .investigation import Effort, investigate
+from .wording import assignments
 
 CASES_PER_INSTANCE = 20
 # How many powers of ten above its least value each size is drawn.
@@ -48,11 +50,12 @@ def investigate_theorem(theorem: Statement, content: Json, effort: Effort) -> Fi
         for search in finding.searches:
             tallies[search.statement] = search.joined(tallies.get(search.statement))
         if finding.counterexample:
-            steps = "  ".join(f"{name}={write_number(value)}" for name, value in claim.parameters.items())
-            notes = (f"At these constants the theorem has {steps}.", *finding.notes)
-            return Finding.of_search(subject, finding.counterexample, list(tallies.values()), *notes)
-    finding = Finding.of_search(subject, None, list(tallies.values()))
-    return replace(finding, notes=(f"It was tried at {instances} choices of its constants.", *finding.notes))
+            steps = assignments({name: write_number(value) for name, value in claim.parameters.items()})
+            note = f"At these constants the theorem has {renamed(steps, plain_symbols(claim.method))}."
+            break
+    else:
+        note = f"It was tried at {instances} choices of its constants."
+    return replace(finding, searches=tuple(tallies.values()), notes=(note, *finding.notes))
 
 
 def _constants(scope: Range, rng: random.Random) -> Iterator[dict[str, Exact]]:

@@ -1,10 +1,13 @@
 """Numbers as text that a reader can check by hand."""
 
-from collections.abc import Iterable, Sequence
-from decimal import Decimal
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from math import ceil
 
-from .arithmetic.intervals import DOWN, Real, enclose
+import mpmath
+
+from .arithmetic.intervals import Real, enclose
 from .arithmetic.matrices import Array
 
 MAX_EXACT_BITS = 72
@@ -12,16 +15,16 @@ MAX_NINES = 80  # Beyond any rate that can be claimed, so what is left is roundi
 
 
 def decimal_text(number: Real, digits: int = 7) -> str:
-    context = DOWN.copy()
-    context.prec, context.rounding = digits, "ROUND_HALF_EVEN"
-    rounded = enclose(number).middle.normalize(context)
-    return format(rounded, "f" if -5 <= rounded.adjusted() < 9 else "e")
+    return re.sub(r"\.0(?=e|$)", "", mpmath.nstr(enclose(number).ball.mid(), digits, min_fixed=-6, max_fixed=9))
+
+
+def _decades(ratio: Real) -> int:
+    return ceil(float((enclose(ratio).ball.abs_upper() + 1).log_base(10)))
 
 
 def factor_text(factor: Real) -> str:
     """With enough digits to show its distance from 1."""
-    nines = -enclose(1 - factor).middle.adjusted() if factor < 1 else 0
-    return decimal_text(factor, 6 + min(max(1, nines), MAX_NINES))
+    return decimal_text(factor, 6 + min(_decades(1 / (1 - factor)) if factor < 1 else 1, MAX_NINES))
 
 
 def is_short(number: Real) -> bool:
@@ -29,9 +32,8 @@ def is_short(number: Real) -> bool:
 
 
 def both_sides(smaller: Real, larger: Real) -> tuple[str, str]:
-    """Each side with its sign of equality, exactly where that is short, and to enough digits to tell them apart."""
-    excess, size = (enclose(x).middle or Decimal(1) for x in (smaller - larger, larger))
-    digits = max(7, size.adjusted() - excess.adjusted() + 3)
+    """Each of two unequal sides with its sign of equality: exactly if that is short, and so as to tell them apart."""
+    digits = max(7, _decades(larger / (smaller - larger)) + 3)
 
     def text(side: Real) -> str:
         rounded = decimal_text(side, digits)
@@ -42,8 +44,20 @@ def both_sides(smaller: Real, larger: Real) -> tuple[str, str]:
     return text(smaller), text(larger)
 
 
+def side_as_json(side: Real) -> str | dict[str, str]:
+    """A short fraction, or else two decimals between which the side lies."""
+    if is_short(side):
+        return str(side)
+    middle, radius, exponent = enclose(side).ball.mid_rad_10exp(120)
+    return {"low": f"{middle - radius}e{exponent}", "high": f"{middle + radius}e{exponent}"}
+
+
 def vector_text(entries: Array | Sequence[Fraction]) -> str:
     return str(entries[0]) if len(entries) == 1 else f"({', '.join(map(str, entries))})"
+
+
+def assignments(values: Mapping[str, object]) -> str:
+    return "  ".join(f"{name}={value}" for name, value in values.items())
 
 
 def sum_text(terms: Iterable[tuple[Fraction, str]]) -> str:
@@ -53,4 +67,4 @@ def sum_text(terms: Iterable[tuple[Fraction, str]]) -> str:
             size = abs(coefficient)
             scaled = name if size == 1 else f"{size}·{name}" if size.denominator == 1 else f"({size})·{name}"
             text += (" − " if coefficient < 0 else " + ") + (scaled if name else str(size))
-    return text.removeprefix(" + ").replace(" − ", "−", text.startswith(" − ")) or "0"
+    return re.sub("^ − ", "−", text.removeprefix(" + ")) or "0"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import lyapunov
 from lyapunov import strategies
 from lyapunov.falsifier.arithmetic.matrices import fractions, semidefinite, vector, zeros
-from lyapunov.falsifier.functions.losses import Huber
+from lyapunov.falsifier.functions.losses import HuberSum
 from lyapunov.falsifier.functions.quadratic import Quadratic
 from lyapunov.falsifier.functions.waves import WAVE, WAVE_GAME, Wave
 from lyapunov.falsifier.problem_classes.catalogue import functions_of, named_class
@@ -37,7 +37,7 @@ def game_of(*triples):
     return Quadratic((1,) * len(triples), 1, zeros(2), hessians, zeros(len(triples), 2))
 
 
-HUBER = Huber((1,), 1, zeros(1), fractions([[["1/4"]]]), zeros(1, 1), fractions(["3/4"]), fractions([[1]]), zeros(1))
+HUBER = HuberSum((1,), 1, zeros(1), fractions([[["1/4"]]]), zeros(1, 1), fractions(["3/4"]), fractions([[1]]), zeros(1))
 WAVY = Wave((1,), 1, zeros(1), zeros(1, 1, 1), zeros(1, 1), fractions([1]))
 WAVY_GAME = Wave((1,), 1, zeros(2), zeros(1, 2, 2), zeros(1, 2), fractions([1]))
 

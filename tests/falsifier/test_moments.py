@@ -3,17 +3,17 @@
 import math
 from fractions import Fraction
 
+import flint
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lyapunov import Point, Step, Table, method, strategies
 from lyapunov.falsifier.arithmetic import intervals
-from lyapunov.falsifier.arithmetic.interval_matrices import IntervalMatrix
 from lyapunov.falsifier.arithmetic.matrices import fractions, semidefinite, solve, vector, zeros
 from lyapunov.falsifier.dynamics.moments import Moments, expect, long_run
 from lyapunov.falsifier.dynamics.stages import STEP, Repeat, epoch, restart
-from lyapunov.falsifier.dynamics.stepping import Run
+from lyapunov.falsifier.dynamics.stepping import Stepper
 from lyapunov.falsifier.functions.quadratic import Quadratic
 from lyapunov.kernel.terms import quantity
 from lyapunov.methods.registry import built_in
@@ -33,8 +33,7 @@ def scalar_sum(counts, curvatures):
 
 
 def encloses(interval, exact):
-    width = Fraction(interval.high) - Fraction(interval.low)
-    return Fraction(interval.low) <= exact <= Fraction(interval.high) and width < Fraction(1, 10**90)
+    return exact <= interval <= exact and interval.ball.rad() < 1e-90
 
 
 @given(SMALL, SMALL.filter(bool))
@@ -59,14 +58,24 @@ def test_transcendental_functions_are_enclosed(u):
     assert encloses(intervals.sigmoid(u), 1 / (1 + sum((-u) ** k / math.factorial(k) for k in range(180))))
 
 
-@given(st.lists(SMALL, min_size=9, max_size=9), st.integers(1, 13))
-def test_powers_and_their_means_enclose_the_exact_ones(entries, count):
-    matrix, exact = fractions(entries).reshape(3, 3) / 3, [fractions([[1], [2], ["1/3"]])]
-    for _ in range(count):
-        exact.append(matrix.dot(exact[-1]))
-    operator, start = IntervalMatrix.of(matrix), IntervalMatrix.of(exact[0])
-    assert all(map(encloses, operator.after(count, start).intervals().flat, exact[-1].flat))
-    assert all(map(encloses, operator.mean_after(count, start).intervals().flat, (sum(exact[:-1]) / count).flat))
+@given(SMALL, st.integers(1, 13), st.booleans())
+def test_powers_and_their_means_enclose_the_exact_ones(eta, count, anywhere):
+    run = Stepper(built_in("heavy-ball"), {"eta": eta, "momentum": Fraction(1, 3)}, scalar_sum((1,), [1]))
+    value, stage, state = quantity(run.method, "gap"), Repeat((STEP,), count, anywhere), run.start({"x": vector([1])})
+    exact = sum(p * value(run.f, after) for p, after in stage.listed(run, [(Fraction(1), state)]))
+    assert encloses(Moments(run, value, stage, state).expectation(), exact)
+
+
+def test_the_precision_of_a_program_that_uses_flint_is_left_alone():
+    before = flint.ctx.prec
+    assert encloses(intervals.enclose(1) / 3, Fraction(1, 3)) and flint.ctx.prec == before
+
+
+def test_an_interval_that_holds_zero_has_powers_and_divides_nothing():
+    zero = intervals.enclose(Fraction(1, 3)) - Fraction(1, 3)
+    assert encloses(zero**2, 0)
+    with pytest.raises(ZeroDivisionError):
+        1 / zero
 
 
 def test_definiteness_and_solving_are_exact_at_the_edge():
@@ -87,23 +96,23 @@ def test_definiteness_and_solving_are_exact_at_the_edge():
     ],
 )
 def test_second_moments_agree_with_the_sum_over_all_samples(name, stage):
-    run = Run(built_in(name), {"alpha": Fraction(1, 3), "beta": Fraction(1, 2)}, GAME)
+    run = Stepper(built_in(name), {"alpha": Fraction(1, 3), "beta": Fraction(1, 2)}, GAME)
     value, state = quantity(run.method, "gap"), run.start({"x": vector([2]), "y": vector([1])})
     outcomes, moments = stage.listed(run, [(Fraction(1), state)]), Moments(run, value, stage, state)
     assert sum(p for p, _ in outcomes) == 1
-    assert encloses(moments.at_start(moments.pull(stage, moments.value)), sum(p * value(GAME, s) for p, s in outcomes))
+    assert encloses(moments.expectation(), sum(p * value(GAME, s) for p, s in outcomes))
 
 
 def test_an_epoch_of_a_billion_steps_keeps_a_rate_that_no_double_holds():
     eta, N = Fraction(1, 10**33), 10**9
-    run = Run(built_in("svrg"), {"eta": eta}, scalar_sum((N,), [1]))
+    run = Stepper(built_in("svrg"), {"eta": eta}, scalar_sum((N,), [1]))
     after = expect(run, quantity(run.method, "gap"), epoch(N), run.start({"x": vector([4])}))
     assert float(1 - 2 * after) == pytest.approx(float(2 * N * eta), rel=1e-12, abs=0)
 
 
 def test_the_stand_in_for_a_mini_batch_has_its_second_moments():
     f, x = scalar_sum((1, 3), [2, "-1/3"]), vector([5])
-    lifted = f.lifted(1)
+    lifted = f.unknowns(lambda f: {})[0]
     assert (len(f.batches(4)), len(lifted.batches(4))) == (5, 3)
     for power in (1, 2):
         stand_in = sum(q * fi.grad(x[:, None])[0, 0] ** power for q, fi in lifted.batches(4))
@@ -117,7 +126,7 @@ def test_the_mini_batches_of_a_quadratic_have_its_fourth_moments_too():
 
 def test_a_table_of_repeated_components_is_the_table_of_them_all():
     def expectations(f, entries):
-        run = Run(built_in("saga"), {"eta": Fraction(1, 3), "ridge": Fraction(1, 5)}, f)
+        run = Stepper(built_in("saga"), {"eta": Fraction(1, 3), "ridge": Fraction(1, 5)}, f)
         state = run.state({"x": vector([1])} | {f"table[{i + 1}]": vector([e]) for i, e in enumerate(entries)})
         values = (lambda f, s: s["table"].spread(), lambda f, s: s["table"].mean() @ s["x"], lambda f, s: f.gap(s["x"]))
         return [expect(run, value, STEP, state) for value in values]
@@ -128,7 +137,7 @@ def test_a_table_of_repeated_components_is_the_table_of_them_all():
 
 
 def rate(name, parameters, f):
-    run = Run(built_in(name), {key: Fraction(value) for key, value in parameters.items()}, f)
+    run = Stepper(built_in(name), {key: Fraction(value) for key, value in parameters.items()}, f)
     return long_run(run, quantity(run.method, "gap"), STEP, run.start({"x": vector([1])}), Fraction(1, 100))
 
 
@@ -141,7 +150,7 @@ def test_the_long_run_factor_is_just_below_the_true_one():
 
 def test_a_tight_claim_is_not_refuted_by_a_double_root():
     # At this momentum the error is (a + bk)/2^k, which outlasts 1/2^k at every k.
-    run = Run(built_in("heavy-ball"), {"eta": Fraction(1, 4), "momentum": Fraction(1, 4)}, scalar_sum((1,), [1]))
+    run = Stepper(built_in("heavy-ball"), {"eta": Fraction(1, 4), "momentum": Fraction(1, 4)}, scalar_sum((1,), [1]))
     found = long_run(run, quantity(run.method, "gap"), STEP, run.start({"x": vector([1])}), Fraction(1, 4))
     assert Fraction(2499, 10000) < found < Fraction(1, 4)
 
@@ -161,9 +170,9 @@ def stored_elsewhere(f, x, table, eta):
 
 def gap_after_six_steps(own, counts, hessians, slopes):
     f = Quadratic(counts, len(slopes[0]), fractions([3] * len(slopes[0])), fractions(hessians), fractions(slopes))
-    run, stage = Run(own, {"eta": Fraction(3, 2), "ridge": Fraction(1, 5)}, f), Repeat((STEP,), 6)
+    run, stage = Stepper(own, {"eta": Fraction(3, 2), "ridge": Fraction(1, 5)}, f), Repeat((STEP,), 6)
     moments = Moments(run, quantity(own, "gap"), stage, run.start({"x": vector([1] * f.x_size)}))
-    return moments.at_start(moments.pull(stage, moments.value))
+    return moments.expectation()
 
 
 @pytest.mark.parametrize("own", [built_in("saga"), sometimes_stored, stored_elsewhere])

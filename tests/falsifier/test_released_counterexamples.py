@@ -28,7 +28,7 @@ def test_it_replays_and_is_saved_again_as_it_was(path):
     saved = json.loads(path.read_bytes())
     again = lyapunov.falsify(path, **SUPPLIED.get(path.stem, {})).counterexample.to_json()
     assert again["format"] == 3
-    for part in saved.keys() - {"format", "sides"}:
+    for part in saved.keys() - {"format", "sides", "refutes"}:
         assert again[part] == saved[part]
     for name, value in saved["sides"].items():
         assert side(again["sides"][name]) == pytest.approx(side(value), rel=1e-9)

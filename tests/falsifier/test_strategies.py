@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from lyapunov import strategies
 
-INTERNALS = r"array\(|dtype|Decimal|Interval|Vector|hessians|object at|\d{20}"
+INTERNALS = r"array\(|dtype|Decimal|Interval|ExactVector|hessians|object at|\d{20}"
 
 
 def report(functions, check):

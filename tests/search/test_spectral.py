@@ -12,8 +12,10 @@ import pytest
 import lyapunov
 import solvers
 from lyapunov import Epochs, InputError, Point, Rejected, Snapshot, Step, method
-from lyapunov.falsifier.data_sets.members import Group
-from lyapunov.falsifier.data_sets.moments import Game, Moments
+from lyapunov.falsifier.data_sets.members import EqualRows
+from lyapunov.falsifier.data_sets.stepping import on_data
+from lyapunov.falsifier.dynamics.moments import Moments
+from lyapunov.falsifier.dynamics.stages import epoch
 from lyapunov.language.oracle import Proximal
 from lyapunov.language.step import Replay
 from lyapunov.proofs.spectral.proof import Spectral
@@ -160,10 +162,11 @@ def test_the_falsifier_follows_equal_rows_as_if_it_kept_them_all(sampling):
     )
     claim = lyapunov.certify("vr-agda", problem, proof="spectral", alpha="0.1", beta="0.2", N=3).checked.claim
     chances = [F(1, 6)] * 3 if sampling == "uniform" else [F(5, 31), F(8, 31), F(0)]
-    moments = Moments(claim, Game(claim, tuple(map(Group, sizes, rows, chances))), float)
+    run = on_data(claim, tuple(map(EqualRows, sizes, rows, chances)), float)
+    moments = Moments(run, run.gap, epoch(3), run.start(run.optima))
     step, renewal = second_moments(claim, problem)
     whole = radius(renewal @ np.linalg.matrix_power(step, 3))
-    assert radius(np.linalg.matrix_power(moments.step(), 3) @ moments.renewal()) == pytest.approx(whole, rel=1e-9)
+    assert radius(moments.operator(epoch(3))) == pytest.approx(whole, rel=1e-9)
 
 
 def test_falsify_spares_a_true_certificate():

@@ -15,7 +15,7 @@ from ..printer.names import name_tex
 from ..printer.text import leftover_terms
 
 
-class Refutation(NamedTuple):
+class RefutedMisprint(NamedTuple):
     name: str
     method: str
     summary: str
@@ -27,13 +27,13 @@ class Refutation(NamedTuple):
     sides: str
 
 
-def refutations() -> Iterator[Refutation]:
+def refutations() -> Iterator[RefutedMisprint]:
     for entry in BUILT_IN.values():
         for name, misprint in hand_proof_of(entry.method)[1].misprints.items() if entry.argument else ():
             yield refutation(entry.method, name, misprint)
 
 
-def refutation(method: Method, name: str, misprint: Misprint) -> Refutation:
+def refutation(method: Method, name: str, misprint: Misprint) -> RefutedMisprint:
     """Both sides of the counterexample are worked out here, in fractions."""
     record, example = check_proof(method, misprint), misprint.example
     if record.failure and example:
@@ -41,7 +41,7 @@ def refutation(method: Method, name: str, misprint: Misprint) -> Refutation:
         if true > claimed:
             shown = _components(example), _listed(example.numbers), _listed(example.at)
             sides = f"${_number(true)} > {_number(claimed)}$"
-            return Refutation(
+            return RefutedMisprint(
                 name, method.name, misprint.summary, record.failure, leftover_terms(record), *shown, sides
             )
     raise InputError(f"the misprint {name} is not shown to be an error")

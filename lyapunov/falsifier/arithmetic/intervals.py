@@ -1,112 +1,104 @@
-"""Outward-rounded numbers that mix with Fractions, for whatever is not rational or would be too long."""
+"""Enclosures of whatever is not rational, or would be too long. They are FLINT's balls, made to mix with Fractions."""
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
-from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
-from typing import TypeVar
+from typing import Any
 
-import mpmath
+import numpy as np
+from flint import arb, arb_mat, ctx, fmpq
 
-DIGITS = 120
-DOWN, UP = (Context(DIGITS, rounding, MIN_EMIN, MAX_EMAX) for rounding in (ROUND_FLOOR, ROUND_CEILING))
-_MP = mpmath.MPContext()
-_MP.dps = 2 * DIGITS
-T = TypeVar("T")
+# FLINT's precision is global, so it is set around each operation. At a lower one a ball is wider, and still true.
+precise = ctx.workprec(400)
 
 
-def _mixed(operation: Callable[[Interval, Interval], T]) -> Callable[[Interval, object], T]:
-    def method(self: Interval, other: object) -> T:
-        return operation(self, enclose(other)) if isinstance(other, int | Fraction | Interval) else NotImplemented
+def ball(number: int | Real) -> arb:
+    return number.ball if isinstance(number, Interval) else arb(fmpq(number.numerator, number.denominator))
+
+
+def _mixed(operation: Callable[[arb, arb], Any]) -> Callable[[Interval, object], Any]:
+    @precise
+    def method(self: Interval, other: object) -> Any:
+        if not isinstance(other, int | Fraction | Interval):
+            return NotImplemented
+        result = operation(self.ball, ball(other))
+        return result if isinstance(result, bool) else Interval(result)
 
     return method
 
 
-def _corners(name: str, a: Interval, b: Interval) -> Interval:
-    pairs = [(u, v) for u in (a.low, a.high) for v in (b.low, b.high)]
-    return Interval(min(getattr(DOWN, name)(*p) for p in pairs), max(getattr(UP, name)(*p) for p in pairs))
-
-
-def _divide(a: Interval, b: Interval) -> Interval:
-    if b.low <= 0 <= b.high:
-        raise ZeroDivisionError("division by an interval that holds zero")
-    return _corners("divide", a, b)
+def enclosing(function: Callable[[arb], arb]) -> Callable[[int | Real], Interval]:
+    return precise(lambda number: Interval(function(ball(number))))
 
 
 class Interval:
-    """A real number between two decimals. `a > b` is true only if that is certain, and `a <= b` is its negation."""
+    """A real number within a ball. `a > b` is true only if that is certain, and `a <= b` is its negation."""
 
-    def __init__(self, low: Decimal, high: Decimal) -> None:
-        self.low, self.high = low, high
+    def __init__(self, enclosure: arb) -> None:
+        if not enclosure.is_finite():
+            raise ZeroDivisionError("division by an interval that holds zero")
+        self.ball = enclosure
 
-    def __repr__(self) -> str:
-        return f"≈ {self.middle:.12g}"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Interval) and vars(self) == vars(other)
-
-    __add__ = __radd__ = _mixed(lambda a, b: Interval(DOWN.add(a.low, b.low), UP.add(a.high, b.high)))
-    __sub__ = _mixed(lambda a, b: a + -b)
-    __rsub__ = _mixed(lambda a, b: b + -a)
-    __mul__ = __rmul__ = _mixed(lambda a, b: _corners("multiply", a, b))
-    __truediv__ = _mixed(_divide)
-    __rtruediv__ = _mixed(lambda a, b: _divide(b, a))
-    __gt__ = _mixed(lambda a, b: a.low > b.high)
-    __lt__ = _mixed(lambda a, b: a.high < b.low)
-    __le__ = _mixed(lambda a, b: a.low <= b.high)
-    __ge__ = _mixed(lambda a, b: a.high >= b.low)
-
-    def __neg__(self) -> Interval:
-        return Interval(self.high.copy_negate(), self.low.copy_negate())
-
-    def __abs__(self) -> Interval:
-        return Interval(max(self.low, (-self).low, Decimal(0)), max(self.high, (-self).high))
+    __add__ = __radd__ = _mixed(operator.add)
+    __mul__ = __rmul__ = _mixed(operator.mul)
+    __sub__, __rsub__ = _mixed(operator.sub), _mixed(lambda a, b: b - a)
+    __truediv__, __rtruediv__ = _mixed(operator.truediv), _mixed(lambda a, b: b / a)
+    __gt__, __le__ = _mixed(operator.gt), _mixed(lambda a, b: not a > b)
+    __lt__, __ge__ = _mixed(operator.lt), _mixed(lambda a, b: not a < b)
+    __eq__ = _mixed(lambda a, b: a.contains(b) and b.contains(a))
+    __neg__, __abs__ = enclosing(operator.neg), enclosing(abs)
 
     def __pow__(self, exponent: int) -> Interval:
+        """By squaring, since FLINT has no power of a ball that holds zero."""
         if not isinstance(exponent, int) or exponent < 0:
             return NotImplemented
-        if exponent == 0:
-            return enclose(1)
-        half = self ** (exponent // 2)
+        half = self ** (exponent // 2) if exponent else enclose(1)
         return half * half * self if exponent % 2 else half * half
 
     def __float__(self) -> float:
-        return float(self.middle)
+        return float(self.ball)
 
-    @property
-    def middle(self) -> Decimal:
-        return DOWN.divide(DOWN.add(self.low, self.high), 2)
+    def __repr__(self) -> str:
+        return f"≈ {self.ball.mid().str(12, radius=False)}"
 
 
 Real = Fraction | Interval
+enclose, sin = enclosing(lambda u: u), enclosing(arb.sin)
+sigmoid, softplus = enclosing(lambda u: 1 / (1 + (-u).exp())), enclosing(lambda u: u.exp().log1p())
 
 
-def enclose(number: int | Fraction | Interval) -> Interval:
-    if isinstance(number, Interval):
-        return number
-    top, bottom = Decimal(number.numerator), Decimal(number.denominator)
-    return Interval(DOWN.divide(top, bottom), UP.divide(top, bottom))
-
-
-def power(base: Fraction, exponent: int) -> Real:
+def power(base: Real, exponent: int) -> Real:
     return base**exponent if exponent <= 12 else enclose(base) ** exponent
 
 
-def _enclosing(function: Callable[[mpmath.mpf], mpmath.mpf]) -> Callable[[Real], Interval]:
-    """Enclose a 1-Lipschitz function, by its value at one end worked out to twice the digits."""
-
-    def enclosed(number: Real) -> Interval:
-        x = enclose(number)
-        value = Decimal(str(function(_MP.mpf(str(x.low)))))
-        rounding = UP.scaleb(UP.add(x.low.copy_abs(), 1), -DIGITS)
-        radius = UP.add(UP.subtract(x.high, x.low), rounding)
-        return Interval(DOWN.subtract(value, radius), UP.add(value, radius))
-
-    return enclosed
+def root_at_least(number: Real, degree: int) -> Interval:
+    """One number, just below that root."""
+    return enclosing(lambda u: (u.abs_lower() ** (1 / arb(degree))).lower())(number)
 
 
-sin = _enclosing(_MP.sin)
-# Beyond ±1000 these differ from their limits by less than the radius.
-sigmoid = _enclosing(lambda u: 1 / (1 + _MP.exp(-min(max(u, -1000), 1000))))
-softplus = _enclosing(lambda u: max(u, 0) + _MP.log1p(_MP.exp(-min(abs(u), 1000))))
+class Balls(np.ndarray):
+    """An array of balls, whose products FLINT works out."""
+
+    @precise
+    def __matmul__(self, other: Balls) -> Balls:  # type: ignore[override]
+        return np.array((arb_mat(self.tolist()) * arb_mat(other.tolist())).tolist()).view(Balls)
+
+
+@precise
+def balls(exact: np.ndarray) -> Balls:
+    return np.frompyfunc(ball, 1, 1)(np.asarray(exact)).view(Balls)
+
+
+@precise
+def is_accurate(matrix: np.ndarray) -> bool:
+    """Powers of a matrix with a repeated eigenvalue cease to be."""
+    return max(entry.rad() for entry in matrix.flat) * 10**20 < max(abs(entry.mid()) for entry in matrix.flat)
+
+
+@precise
+def scaled_floats(exact: np.ndarray) -> np.ndarray:
+    """A positive multiple of an array, whose entries may be beyond the range of floats."""
+    middles = np.array([arb(0) if entry.contains(0) else entry.mid() for entry in balls(exact).flat])
+    return (middles / max(abs(middles)) if any(middles != 0) else middles).astype(float).reshape(exact.shape)

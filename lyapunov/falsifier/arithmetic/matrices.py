@@ -7,20 +7,21 @@ from fractions import Fraction
 from functools import reduce
 from math import isqrt
 from operator import add
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+from flint import fmpq, fmpq_mat
 from numpy.typing import NDArray
 
 from .intervals import Real
 
-Array: TypeAlias = NDArray[np.object_]
+Array: TypeAlias = NDArray[Any]
 # A number, or where the points are linear maps, the matrix of a quadratic form.
 Amount: TypeAlias = Real | Array
 A = TypeVar("A", bound=Amount)
 
 
-class Vector(np.ndarray):
+class ExactVector(np.ndarray):
     """A vector, or a linear map to vectors with one column for each coordinate of its argument.
 
     `u @ v` is the inner product, which for two maps is the matrix of a quadratic form. `x -= g` makes a new vector.
@@ -44,7 +45,7 @@ def fractions(numbers: Sequence[object] | np.ndarray) -> Array:
 
 
 def vector(numbers: Sequence[object]) -> Array:
-    return fractions(numbers).view(Vector)
+    return fractions(numbers).view(ExactVector)
 
 
 def zeros(*shape: int) -> Array:
@@ -52,28 +53,24 @@ def zeros(*shape: int) -> Array:
 
 
 def diagonal(entries: Sequence[object]) -> Array:
-    matrix = zeros(len(entries), len(entries))
-    np.fill_diagonal(matrix, entries)
-    return matrix
+    return fractions(np.diag(np.array(entries, dtype=object)))
 
 
 def identity(size: int) -> Array:
-    return diagonal([Fraction(1)] * size)
+    return diagonal([1] * size)
 
 
 def total(parts: Iterable[A]) -> A:
     return reduce(add, parts)
 
 
+def _rational(matrix: Array) -> fmpq_mat:
+    return fmpq_mat([[fmpq(entry.numerator, entry.denominator) for entry in row] for row in matrix.tolist()])
+
+
 def semidefinite(matrix: Array) -> bool:
-    """Whether a symmetric matrix has no negative eigenvalue, by elimination."""
-    rows = matrix.tolist()
-    while rows:
-        (pivot, *top), *rest = rows
-        if pivot < 0 or (pivot == 0 and any(top)):
-            return False
-        rows = [[b - row[0] * a / pivot if a else b for a, b in zip(top, row[1:], strict=True)] for row in rest]
-    return True
+    """Whether a symmetric matrix has no negative eigenvalue: whether det(t + matrix) has no negative coefficient."""
+    return all(coefficient >= 0 for coefficient in (-_rational(matrix)).charpoly().coeffs())
 
 
 def at_least(matrix: Array, number: int | Fraction) -> bool:
@@ -94,21 +91,17 @@ def is_pl(hessian: Array, mu: Fraction) -> bool:
 
 
 def solve(matrix: Array, right: Array) -> Array | None:
-    """Some X with matrix·X = right, for a semidefinite matrix; None if there is none."""
-    size = len(matrix)
-    rows = np.concatenate([matrix, right], axis=1)
-    for i in range(size):
-        if rows[i, i]:
-            rows[i] = rows[i] / rows[i, i]
-            for j in set(range(size)) - {i}:
-                rows[j] = rows[j] - rows[j, i] * rows[i]
-        elif rows[i].any():
+    """Some X with matrix·X = right; None if there is none."""
+    (reduced, rank), solution = _rational(np.hstack([matrix, right])).rref(), zeros(matrix.shape[1], right.shape[1])
+    for row in reduced.tolist()[:rank]:
+        if (pivot := row.index(fmpq(1))) >= len(solution):
             return None
-    return rows[:, size:]
+        solution[pivot] = [Fraction(int(entry.p), int(entry.q)) for entry in row[len(solution) :]]
+    return solution
 
 
 def is_invertible(matrix: Array) -> bool:
-    return solve(matrix.T.dot(matrix), identity(len(matrix))) is not None
+    return _rational(matrix).det() != 0
 
 
 def root_below(square: Fraction) -> Fraction:

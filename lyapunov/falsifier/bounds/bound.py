@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import replace
-from decimal import Decimal
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple, cast
 
@@ -13,9 +12,10 @@ import numpy as np
 from ...certificates.numbers import shorten
 from ...classes.setting import Setting
 from ...language.errors import InputError
-from ..arithmetic.intervals import DOWN, Real, enclose
-from ..arithmetic.matrices import Amount, Array, Vector, fractions
-from ..dynamics.moments import quadratic_form, unknowns
+from ...language.numbers import Exact
+from ..arithmetic.intervals import Real, enclose, scaled_floats
+from ..arithmetic.matrices import Amount, Array, ExactVector, fractions
+from ..dynamics.moments import quadratic_form
 from ..dynamics.stepping import Vectors
 from ..functions.quadratic import Quadratic
 from ..problem_classes.catalogue import functions_of
@@ -53,32 +53,32 @@ class Sides(NamedTuple):
         return float("inf") if self.broken else 0.0
 
 
+@dataclass
 class Bound:
     """An inequality that is claimed for every function of a class, at every point, for all admissible numbers."""
 
     statement: str
+    _: KW_ONLY
+    # The values that are tried for whatever else the claim leaves free, such as the length of an epoch.
+    ladders: Mapping[str, Sequence[Exact]] = field(default_factory=dict)
     # Whether on a quadratic both sides are quadratic forms in the point, so that the worst point can be solved for.
-    forms = True
-    guesses_point = False  # whether that is only hoped, so that points are drawn too
-    # Its share of the search, beside other bounds. With none, only its suggestions are tried.
-    effort: float = 1
-    if_untried = "no case could be tried"
-    # Why it says less than the claim that it tests, if it does.
-    caveat = ""
-
-    def __init__(self, setting: Setting) -> None:
-        self._setting = setting
+    forms: bool = True
+    guesses_point: bool = False  # whether that is only hoped, so that points are drawn too
+    effort: float = 1  # Its share of the search, beside other bounds. With none, only its suggestions are tried.
+    suggestions: Callable[[], Iterable[Case]] = tuple  # cases that no random search would come upon
+    remark: Callable[[Sides], str] = lambda sides: ""  # what two sides show beyond the bound itself
+    if_untried: str = "no case could be tried"
+    caveat: str = ""  # why it says less than the claim that it tests, if it does
 
     def draw_numbers(self, choices: Choices) -> Numbers:
-        """Whatever else the claim leaves free, such as the length of an epoch."""
-        return {}
+        return {name: choices.pick(name, ladder) for name, ladder in self.ladders.items()}
 
     def refusal(self, numbers: Numbers) -> str | None:
         """Why nothing is claimed for these numbers."""
         return None
 
     def setting(self, numbers: Numbers) -> Setting:
-        return self._setting
+        raise NotImplementedError
 
     def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
         """The vectors that make up a point, each as it is at the optimum."""
@@ -86,14 +86,6 @@ class Bound:
 
     def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
         raise NotImplementedError
-
-    def suggestions(self) -> Iterator[Case]:
-        """Cases that no random search would come upon. The first that can be worked out is tried."""
-        return iter(())
-
-    def remark(self, sides: Sides) -> str:
-        """What these two sides show beyond the bound itself, if anything."""
-        return ""
 
     def flaw(self, case: Case) -> str | None:
         """Why the bound does not speak of this case."""
@@ -123,27 +115,19 @@ class Bound:
 
     def worst_case(self, f: Quadratic, numbers: Numbers) -> tuple[Case, Sides]:
         """The point at which a quadratic comes nearest to breaking the bound. Floats choose it, and only choose."""
-        lifted, vectors = unknowns(self._as_claimed(f, numbers), lambda g: self.rest(g, numbers))
+        lifted, vectors = self._as_claimed(f, numbers).unknowns(lambda g: self.rest(g, numbers))
         sides = self.sides(lifted, vectors, numbers)
         forms = Sides(*(quadratic_form(side, lifted.centre.shape[1]) for side in sides if side is not None))
         scale = forms.larger if forms.start is None else forms.start - forms.larger
         z = _top_direction(np.asarray(forms.smaller - forms.larger), np.asarray(scale))
-        entries = iter(z)
-        point = {name: (at + [next(entries) for _ in at]).view(Vector) for name, at in self.rest(f, numbers).items()}
+        entries, rest = iter(z), self.rest(f, numbers)
+        point = {name: (at + [next(entries) for _ in at]).view(ExactVector) for name, at in rest.items()}
         return Case(f, point, numbers), Sides(*(z.dot(np.asarray(form)).dot(z) for form in forms if form is not None))
-
-
-def _floats(form: Array) -> Array:
-    """A positive multiple of the form's symmetric part."""
-    entries = [enclose(entry).middle if entry > 0 or entry < 0 else Decimal(0) for entry in form.ravel().tolist()]
-    largest = max(entry.copy_abs() for entry in entries) or 1
-    scaled = np.array([float(DOWN.divide(entry, largest)) for entry in entries]).reshape(form.shape)
-    return scaled + scaled.T
 
 
 def _top_direction(exact_excess: Array, exact_scale: Array) -> Array:
     """The z, with last coordinate 1, that about maximises zᵀ·excess·z over |zᵀ·scale·z|."""
-    excess, scale = _floats(exact_excess), _floats(exact_scale)
+    excess, scale = (form + form.T for form in map(scaled_floats, (exact_excess, exact_scale)))
     affine = excess[-1].any() or scale[-1].any()
     if not affine:
         excess, scale = excess[:-1, :-1], scale[:-1, :-1]

@@ -13,10 +13,10 @@ from ...certificates.certificate import Json, as_text
 from ...language.errors import InputError
 from ...language.fields import Fields
 from ...language.numbers import Exact, read_input, read_number
-from ..arithmetic.matrices import Array, Vector
+from ..arithmetic.matrices import Array, ExactVector
 from ..dynamics.stepping import Vectors
-from ..functions.losses import Huber, Logistic
-from ..functions.penalties import Penalty
+from ..functions.losses import HuberSum, LogisticSum
+from ..functions.penalties import ScalarPenalty
 from ..functions.piecewise import Piecewise
 from ..functions.polygons import Polygon
 from ..functions.quadratic import Quadratic
@@ -24,7 +24,7 @@ from ..functions.waves import Wave
 
 Numbers = Mapping[str, Exact]
 FAMILIES: dict[str, type[Quadratic]] = {
-    kind.family: kind for kind in (Quadratic, Huber, Logistic, Wave, Piecewise, Polygon)
+    kind.family: kind for kind in (Quadratic, HuberSum, LogisticSum, Wave, Piecewise, Polygon)
 }
 MAX_KINDS = 4
 MAX_DIMENSION = 4
@@ -56,7 +56,7 @@ def read_case(document: Fields, like: Numbers) -> Case:
     sizes = {name: len(point.get(name, list)) for name in document.get("point", dict)}
     return Case(
         _read_function(document.part("function")),
-        {name: _read_array(point, name, (size,)).view(Vector) for name, size in sizes.items()},
+        {name: _read_array(point, name, (size,)).view(ExactVector) for name, size in sizes.items()},
         {name: (_count if type(x) is int else read_input)(saved[name], name) for name, x in like.items()},
     )
 
@@ -83,14 +83,14 @@ def _read_function(document: Fields) -> Quadratic:
     return replace(family(counts, x_size, *arrays), penalties=penalties)
 
 
-def _read_penalty(document: Fields) -> Penalty:
+def _read_penalty(document: Fields) -> ScalarPenalty:
     def number(name: str) -> Fraction:
         return read_number(document.get(name, str), f"{name!r} of h")
 
     def slope(name: str) -> Fraction | None:
         return None if name in document and cast(Json, document.content)[name] is None else number(name)
 
-    return Penalty(number("curvature"), number("left"), number("right"), slope("fall"), slope("rise"))
+    return ScalarPenalty(number("curvature"), number("left"), number("right"), slope("fall"), slope("rise"))
 
 
 def _read_array(document: Fields, name: str, shape: tuple[int, ...]) -> Array:

@@ -8,90 +8,76 @@ corners. The cycle is then solved for in fractions, and checked by running the m
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 from math import cos, gcd, sin, tau
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from ...guarantees.claim import Claim
+from ...language.declarations import Table
 from ...language.numbers import MAX_LENGTH
 from ...language.oracle import TABLE, Oracle, Shape
 from ..arithmetic.intervals import Real
-from ..arithmetic.matrices import Array, Vector, fractions, identity, solve, total, zeros
+from ..arithmetic.matrices import Array, ExactVector, fractions, identity, solve, total, zeros
 from ..dynamics.moments import Value
-from ..dynamics.stepping import Vectors
+from ..dynamics.stepping import State, Stepper
 from ..errors import OutOfReach
 from ..functions.polygons import MAX_CORNERS, Polygon
-from ..functions.quadratic import Quadratic
 from ..problem_classes.catalogue import functions_of
-from ..problem_classes.choices import Choices
 from .bound import Bound, Sides
 from .cases import Case, Numbers
-from .of_runs import OfRuns, shrunk
-from .periods import Period
+from .of_runs import ANYWHERE, OfRuns, shrunk
 
 MAX_ROUTES = 2000  # for each polygon and way of going round it
 MAX_EXACT_ROUTES = 8
 MAX_COEFFICIENT = 10**100  # or floats would overflow
+MAX_SAVED = 10 ** (MAX_LENGTH - 10)  # or a counterexample could not be read again
 DECIMALS = (1, 2, 4, 8)
 
 
-class Cycle(OfRuns):
-    forms = False
-    effort = 0
-    if_untried = f"no cycle of up to {MAX_CORNERS} steps was found"
+def cycles_of(claim: Claim, value: Value, factor: Real, name: str) -> list[Bound]:
+    """The bound, for a method with no epochs, coin or table on a class that has polygons; and otherwise none."""
+    curvatures = functions_of(claim.setting).polygon_curvatures
+    if not curvatures or claim.guarantee.loop_parameters or claim.method.named(Table) or len(claim.step.paths) > 1:
+        return []
 
-    def __init__(self, claim: Claim, value: Value, factor: Real, name: str) -> None:
-        super().__init__(claim, f"the factor per step, around a cycle, ≤ {name}", value, Period({}))
-        self._factor = factor
-
-    def draw_numbers(self, choices: Choices) -> Numbers:
-        return {"steps": 3}
-
-    def refusal(self, numbers: Numbers) -> str | None:
-        return f"a cycle may have at most {MAX_CORNERS} steps" if numbers["steps"] > MAX_CORNERS else None
-
-    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
-        run = self._on(f)
-        state = run.state(point)
+    def compare(run: Stepper, start: State, numbers: Numbers) -> Sides:
+        if numbers["steps"] > MAX_CORNERS:
+            raise OutOfReach(f"a cycle may have at most {MAX_CORNERS} steps")
+        state = start
         for _ in range(int(numbers["steps"])):
             (_, state), *others = run.step(state)
             if others:
                 raise OutOfReach("a cycle needs a step with only one outcome")
-        for name, at in run.vectors(state).items():
-            if not all(isinstance(entry, Fraction) for entry in at) or (at != point[name]).any():
-                raise OutOfReach("the run does not come back to its state")
-        if not self._value(f, state) > 0:
+        if not run.f.rational or any((at != start[name]).any() for name, at in state.items()):
+            raise OutOfReach("the run does not come back to its state")
+        if not value(run.f, state) > 0:
             raise OutOfReach("the cycle is at the optimum")
-        return shrunk(Fraction(1), Fraction(1), self._factor)
+        return shrunk(Fraction(1), Fraction(1), factor)
 
-    def remark(self, sides: Sides) -> str:
-        if sides.broken:
-            return "The method cycles on this function: from this state it never converges."
-        return "The method need not converge: on some function it cycles for ever. Any claim below 1 is refuted."
-
-    def suggestions(self) -> Iterator[Case]:
-        claim = self._claim
-        mu, L = cast(tuple[Fraction, Fraction], functions_of(claim.setting).polygon_curvatures)
-        step = _LinearStep.of(claim, mu, L)
-        quadratic = (int(claim.setting.constants.get("n", 1)),), 2, zeros(2), np.array([identity(2) * mu]), zeros(1, 2)
-        for route, decimals in product(islice(_routes(step), MAX_EXACT_ROUTES), DECIMALS):
-            corners = _regular_polygon(route.corners, decimals)
-            state = _periodic_state(step, route, corners)
-            if state is not None and all(map(_can_be_saved, state.ravel().tolist())):
-                point = dict(zip(claim.method.state, state.view(Vector), strict=True))
-                yield Case(Polygon(*quadratic, fractions([L - mu]), corners), point, {"steps": route.corners})
+    cycle = OfRuns(f"the factor per step, around a cycle, ≤ {name}", claim, ANYWHERE, compare, ladders={"steps": [3]})
+    cycle.forms, cycle.effort, cycle.if_untried = False, 0, f"no cycle of up to {MAX_CORNERS} steps was found"
+    return [replace(cycle, remark=_remark, suggestions=lambda: _cycles(claim, *curvatures))]
 
 
-def cycles_of(claim: Claim, value: Value, factor: Real, name: str) -> list[Bound]:
-    """The bound, for a method with no coin and no table on a class that has polygons; and otherwise none."""
-    applies = functions_of(claim.setting).polygon_curvatures and len(claim.step.paths) == 1
-    has_table = (
-        claim.step.uses(TABLE, Shape.DRAWN) or claim.step.uses(TABLE, Shape.FORWARD) or claim.step.paths[0].stores
-    )
-    return [Cycle(claim, value, factor, name)] if applies and not has_table else []
+def _remark(sides: Sides) -> str:
+    if sides.broken:
+        return "The method cycles on this function: from this state it never converges."
+    return "The method need not converge: on some function it cycles for ever. Any claim below 1 is refuted."
+
+
+def _cycles(claim: Claim, mu: Fraction, L: Fraction) -> Iterator[Case]:
+    step = _LinearStep.of(claim, mu, L)
+    quadratic = (int(claim.setting.constants.get("n", 1)),), 2, zeros(2), np.array([identity(2) * mu]), zeros(1, 2)
+    for route, decimals in product(islice(_routes(step), MAX_EXACT_ROUTES), DECIMALS):
+        corners = _regular_polygon(route.corners, decimals)
+        state = _periodic_state(step, route, corners)
+        if state is not None and all(abs(x.numerator * x.denominator) < MAX_SAVED for x in state.flat):
+            point = dict(zip(claim.method.state, state.view(ExactVector), strict=True))
+            yield Case(Polygon(*quadratic, fractions([L - mu]), corners), point, {"steps": route.corners})
 
 
 class _BeyondCorners(Oracle[Array]):
@@ -169,9 +155,4 @@ def _periodic_state(step: _LinearStep, route: _Route, corners: Array) -> Array |
         visited = corners[[(k * route.stride + lead) % route.corners for lead in route.leads]]
         powers.append(step.A.dot(powers[-1]))
         forced.append(step.A.dot(forced[-1]) + step.B.dot(visited))
-    summed = total(powers)
-    return solve(summed.T.dot(summed), -summed.T.dot(total(forced)))
-
-
-def _can_be_saved(number: Fraction) -> bool:
-    return abs(number.numerator * number.denominator) < 10 ** (MAX_LENGTH - 10)
+    return solve(total(powers), -total(forced))

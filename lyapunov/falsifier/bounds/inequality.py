@@ -28,11 +28,9 @@ class Inequality(Bound):
     a point of the block with which it begins.
     """
 
-    guesses_point = True
-
     def __init__(self, sides: Callable[..., object], setting: Setting, ranges: Mapping[str, Sequence[object]]) -> None:
-        super().__init__(setting)
-        self._sides, self.statement = sides, f"the bound {getattr(sides, '__name__', 'given')}"
+        super().__init__(f"the bound {getattr(sides, '__name__', 'given')}", guesses_point=True)
+        self._sides, self._setting = sides, setting
         if any(len(ends) != 2 for ends in ranges.values()):
             raise InputError("a range is a pair of numbers, such as eta=(0, 1)")
         self.ranges = {name: tuple(read_input(end, name) for end in ends) for name, ends in ranges.items()}
@@ -52,6 +50,9 @@ class Inequality(Bound):
             )
         if not self._points:
             raise InputError("the bound must take f and at least one point, such as x")
+
+    def setting(self, numbers: Numbers) -> Setting:
+        return self._setting
 
     def draw_numbers(self, choices: Choices) -> Numbers:
         return {name: between(choices, name, high, low) for name, (low, high) in self.ranges.items()}
@@ -76,8 +77,8 @@ class Inequality(Bound):
         """The sides may be no quadratic forms, so the point that they give as forms is only a guess."""
         try:
             case = super().worst_case(f, numbers)[0]
-        except Exception:  # Whatever the user's code raises on forms; a true error recurs at a drawn point.
-            raise OutOfReach from None
+        except Exception:  # Whatever the user's code raises on forms; a true error recurs at a point.
+            case = Case(f, {name: at + 1 for name, at in self.rest(f, numbers).items()}, numbers)
         return case, self.measure(case)
 
 

@@ -1,32 +1,88 @@
-"""Bounds on what a method does to a potential or to its quantity."""
+"""Bounds on what a method does to a potential or to its quantity, from any state at which a period may begin."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import ceil
+from typing import NamedTuple
 
 from ...certificates.wording import quantity_name
+from ...classes.setting import Setting
 from ...guarantees.catalogue import guarantees_of
 from ...guarantees.claim import Claim
+from ...guarantees.guarantee import Chaining
 from ...kernel.terms import quantity
+from ...language.declarations import Estimate, Snapshot
 from ...language.errors import InputError, Rejected
 from ...language.numbers import Exact
 from ..arithmetic.intervals import Real, power
 from ..arithmetic.matrices import Amount
 from ..dynamics.moments import Value, expect, long_run
-from ..dynamics.stages import STEP, Repeat, Stage, scaled_step
-from ..dynamics.stepping import Run, State, Vectors
+from ..dynamics.stages import ADD, STEP, TOTAL, Repeat, Stage, Transition, averaged_epoch, certain, epoch, restart
+from ..dynamics.stepping import State, Stepper, Vectors
 from ..errors import OutOfReach
 from ..functions.quadratic import Quadratic
-from ..problem_classes.choices import Choices
 from .bound import Bound, Sides
 from .cases import Numbers
-from .periods import Period
 
 MAX_DIMINISHING_STEPS = 16
+EPOCH_LENGTHS = [1, 1, 2, 2, 3, 5, 10, 30, 100, 1000, 10**6]
+RUN_LENGTHS = [1, 1, 2, 3, 5, 10, 10, 100, 10**4, 10**6, 10**9]
 DIVERGES = "The method diverges on this function: its expected error grows exponentially."
+
+
+class Beginning(NamedTuple):
+    """The vectors that may be anything as a period begins, each as it is at the optimum, and the state they make."""
+
+    free: Callable[[Stepper], Vectors]
+    state: Callable[[Stepper, Vectors], State]
+
+
+def _carried(run: Stepper) -> Vectors:
+    return {name: at for name, at in run.at_rest().items() if name not in run.method.named(Snapshot, Estimate)}
+
+
+ANYWHERE, AFRESH = Beginning(Stepper.at_rest, Stepper.state), Beginning(lambda run: run.optima, Stepper.start)
+RENEWED = Beginning(_carried, lambda run, point: run.reset(run.state(point)))
+
+
+class Period(NamedTuple):
+    name: str
+    stage: Stage
+    beginning: Beginning
+
+
+def period_of(claim: Claim, name: str) -> Period:
+    match name, claim.guarantee.chaining:
+        case "step", _:
+            return Period(name, STEP, ANYWHERE)
+        case "epoch", Chaining.AVERAGE:
+            return Period(name, averaged_epoch(claim.length), AFRESH)
+        case "epoch", _:
+            return Period(name, epoch(claim.length), RENEWED)
+        case "restart", _:
+            return Period(name, restart(claim.length, int(claim.parameters["T"])), RENEWED)
+    raise InputError(f"the falsifier cannot follow the period {name!r}")
+
+
+@dataclass
+class OfRuns(Bound):
+    claim: Claim
+    beginning: Beginning
+    compare: Callable[[Stepper, State, Numbers], Sides]
+
+    def setting(self, numbers: Numbers) -> Setting:
+        return self.claim.setting
+
+    def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
+        return self.beginning.free(Stepper(self.claim.method, self.claim.numbers, f))
+
+    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
+        run = Stepper(self.claim.method, self.claim.numbers, f)
+        total = {TOTAL: f.optima[0] * 0} if self.claim.guarantee.chaining is Chaining.AVERAGE else {}
+        return self.compare(run, self.beginning.state(run, point) | total, numbers)
 
 
 def potential(claim: Claim, weights: Mapping[str, Exact]) -> Value:
@@ -50,110 +106,94 @@ def shrunk(after: Amount, before: Amount, factor: Real) -> Sides:
     return Sides(after, before * factor, before if Fraction(1, 2) < factor < 1 else None)
 
 
-class OfRuns(Bound):
-    """A bound on a value, from any state at which a period may begin."""
+def ordered(claim: Claim, statement: str, beginning: Beginning, smaller: Value, larger: Value) -> Bound:
+    def compare(run: Stepper, state: State, numbers: Numbers) -> Sides:
+        return Sides(smaller(run.f, state), larger(run.f, state))
 
-    def __init__(self, claim: Claim, statement: str, value: Value, period: Period) -> None:
-        super().__init__(claim.setting)
-        self._claim, self.statement, self._value, self._period = claim, statement, value, period
-
-    def _on(self, f: Quadratic) -> Run:
-        return Run(self._claim.method, self._claim.numbers, f)
-
-    def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
-        return self._period.free(self._on(f))
-
-    def _before_and_after(self, f: Quadratic, point: Vectors, stage: Stage) -> tuple[Amount, Amount]:
-        run = self._on(f)
-        state = self._period.begin(run, point)
-        return self._value(f, state), expect(run, self._value, stage, state)
+    return OfRuns(statement, claim, beginning, compare, effort=0.25)
 
 
-class Contraction(OfRuns):
-    def __init__(self, claim: Claim, value: Value, period: Period, factor: Real, name: str) -> None:
-        super().__init__(claim, f"E V⁺ ≤ {name}·V over one {period.name}", value, period)
-        self._factor = factor
+def contraction(claim: Claim, value: Value, period: Period, factor: Real, name: str) -> Bound:
+    def compare(run: Stepper, state: State, numbers: Numbers) -> Sides:
+        return shrunk(expect(run, value, period.stage, state), value(run.f, state), factor)
 
-    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
-        before, after = self._before_and_after(f, point, self._period.stage)
-        return shrunk(after, before, self._factor)
+    return OfRuns(f"E V⁺ ≤ {name}·V over one {period.name}", claim, period.beginning, compare)
 
 
-class Domination(OfRuns):
-    effort = 0.25
+def contraction_to_floor(claim: Claim, value: Value, period: Period, factor: Real, name: str) -> Bound:
+    floor, gain = claim.guarantee.floor(claim.fields), claim.bounds["gamma"] * claim.length
 
-    def __init__(self, claim: Claim, value: Value, period: Period) -> None:
-        super().__init__(claim, f"lower·({quantity_name(claim)}) ≤ V", value, period)
-
-    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
-        claim, state = self._claim, self._period.begin(self._on(f), point)
-        return Sides(claim.lower * quantity(claim.method, claim.quantity)(f, state), self._value(f, state))
-
-
-class StartBound(OfRuns):
-    effort = 0.25
-
-    def __init__(self, claim: Claim, value: Value) -> None:
-        super().__init__(claim, f"V ≤ upper·({quantity_name(claim)}) as a run begins", value, Period({}))
-
-    def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
-        return self._on(f).optima
-
-    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
-        claim, state = self._claim, self._on(f).start(point)
-        return Sides(self._value(f, state), claim.bounds["upper"] * quantity(claim.method, claim.quantity)(f, state))
-
-
-class NoiseFloor(OfRuns):
-    def __init__(self, claim: Claim, value: Value, gamma: Fraction) -> None:
-        super().__init__(claim, "E V_k ≤ (1 − γ)^k·V_0 + noise/γ", value, Period({}))
-        self._gamma, self._floor = gamma, claim.bounds["noise"] / claim.bounds["gamma"]
-
-    def draw_numbers(self, choices: Choices) -> Numbers:
-        return {"k": choices.pick("k", [1, 2, ceil(1 / self._gamma), ceil(20 / self._gamma)])}
-
-    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
+    def compare(run: Stepper, state: State, numbers: Numbers) -> Sides:
         k = int(numbers["k"])
-        before, after = self._before_and_after(f, point, Repeat((STEP,), k))
-        return Sides(after, before * power(1 - self._gamma, k) + self._floor)
+        after = expect(run, value, Repeat((period.stage,), k), state)
+        return Sides(after, value(run.f, state) * power(factor, k) + floor)
+
+    statement = f"E V_k ≤ {f'({name})' if '^' in name else name}^k·V_0 + noise/γ"
+    return OfRuns(statement, claim, period.beginning, compare, ladders={"k": [1, 2, ceil(1 / gain), ceil(20 / gain)]})
 
 
-class DiminishingSteps(NoiseFloor):
-    forms = False
+def diminishing_steps(claim: Claim, value: Value) -> Bound:
+    def scaled_step(k: int) -> Transition:
+        return Transition(lambda run, state: run.step(state, 2 / (2 + claim.bounds["gamma"] * k)))
 
-    def __init__(self, claim: Claim, value: Value, gamma: Fraction) -> None:
-        super().__init__(claim, value, gamma)
-        self.statement = "E V_k ≤ t_k·max(V_0, 2·noise/γ), with the steps scaled by t_k = 2/(2 + γk)"
+    def compare(run: Stepper, state: State, numbers: Numbers) -> Sides:
+        if (k := int(numbers["k"])) > MAX_DIMINISHING_STEPS:
+            raise OutOfReach(f"k may be at most {MAX_DIMINISHING_STEPS}")
+        first, last = (claim.guarantee.bound(claim.fields, steps, value(run.f, state)) for steps in (0, k))
+        after = expect(run, value, Repeat(tuple(map(scaled_step, range(k)))), state)
+        return Sides(after, last, first if first < 2 * last else None)
 
-    def draw_numbers(self, choices: Choices) -> Numbers:
-        return {"k": choices.pick("k", [1, 1, 1, 2, 2, 4, MAX_DIMINISHING_STEPS])}
-
-    def refusal(self, numbers: Numbers) -> str | None:
-        return f"k may be at most {MAX_DIMINISHING_STEPS}" if numbers["k"] > MAX_DIMINISHING_STEPS else None
-
-    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
-        *scales, last = (2 / (2 + self._gamma * k) for k in range(int(numbers["k"]) + 1))
-        before, after = self._before_and_after(f, point, Repeat(tuple(map(scaled_step, scales))))
-        return shrunk(after, before if before > 2 * self._floor else 2 * self._floor, last)
+    statement = "E V_k ≤ t_k·max(V_0, 2·noise/γ), with the steps scaled by t_k = 2/(2 + γk)"
+    return OfRuns(statement, claim, ANYWHERE, compare, forms=False, ladders={"k": [1, 1, 1, 2, 2, 4, 16]})
 
 
-class LongRun(OfRuns):
-    """No potential that bounds the quantity can shrink faster than the quantity does in the long run."""
+def mean_of_run(claim: Claim) -> Bound:
+    """A rate of 1/K, from the start of a run. With epochs, K is at most one of them or else a whole number of them."""
+    guarantee, N = claim.guarantee, claim.length
+    iterates, one_more = ("x_1 … x_K", [STEP]) if guarantee.iterates == "new" else ("x_0 … x_(K−1)", [])
+    value, start = (quantity(claim.method, name) for name in (claim.quantity, claim.start))
 
-    forms = False
+    def compare(run: Stepper, state: State, numbers: Numbers) -> Sides:
+        K = int(numbers["K"])
+        if K > N and K % N:
+            raise OutOfReach("K must be at most N, or a multiple of it")
+        steps = min(K, N) if guarantee.has_length else K
+        epochs = [Repeat((epoch(steps),), K // steps, anywhere=True)] if steps < K else []
+        stage = Repeat((*epochs, Repeat((STEP,), steps, anywhere=True), *one_more))
+        claimed = guarantee.bound(claim.fields, Fraction(K, N), start(run.f, state))
+        return Sides(expect(run, value, stage, state, reads_tables=False), claimed)
 
-    def __init__(self, claim: Claim, period: Period, factor: Real, name: str) -> None:
-        statement = f"the long-run factor of E({quantity_name(claim)}) per {period.name} ≤ {name}"
-        super().__init__(claim, statement, quantity(claim.method, claim.quantity), period)
-        self._factor = factor
+    statement = f"the mean of E({quantity_name(claim)}) over {iterates} ≤ constant·start/K"
+    lengths = {"K": [K + -K % N if K > N else K for K in RUN_LENGTHS]}
+    return OfRuns(f"{statement} + noise" if guarantee.noisy else statement, claim, AFRESH, compare, ladders=lengths)
 
-    def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
-        return self._on(f).optima
 
-    def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
-        run = self._on(f)
-        found = long_run(run, self._value, self._period.stage, self._period.start(run, point), self._factor)
-        return shrunk(found, Fraction(1), self._factor)
+def growing_epoch(claim: Claim, value: Value, theta: Fraction, factor: Fraction) -> Bound:
+    """The next snapshot is `share` times the sum of the last `count` iterates: their mean, but for a misprint."""
+    (snapshot,) = claim.method.snapshots
 
-    def remark(self, sides: Sides) -> str:
+    def with_snapshot(steps: int) -> Value:
+        return lambda f, state: f.gap(state[snapshot]) + value(f, state) / (theta * steps)
+
+    def compare(run: Stepper, state: State, numbers: Numbers) -> Sides:
+        m = int(numbers["m"])
+        count, share = int(numbers.get("count", m)), numbers.get("share", Fraction(1, m))
+        renewal = certain(lambda on, at: at | {snapshot: (at[TOTAL] + count * on.f.optima[0]) * share})
+        stage = Repeat((Repeat((STEP,), m + 1 - count), Repeat((ADD, STEP), count - 1), ADD, renewal))
+        after = expect(run, with_snapshot(ceil(run.numbers["growth"] * m)), stage, state)
+        return Sides(after, with_snapshot(m)(run.f, state) * factor)
+
+    statement = "E V⁺ ≤ factor·V over an epoch of m steps, V = f(x̃) − min f + P/(θm)"
+    return OfRuns(statement, claim, ANYWHERE, compare, ladders={"m": EPOCH_LENGTHS})
+
+
+def in_long_run(claim: Claim, statement: str, value: Value, stage: Stage, factor: Real) -> Bound:
+    """No potential that bounds a value can shrink faster than the value does in the long run."""
+
+    def compare(run: Stepper, state: State, numbers: Numbers) -> Sides:
+        return shrunk(long_run(run, value, stage, state, factor), Fraction(1), factor)
+
+    def remark(sides: Sides) -> str:
         return DIVERGES if sides.smaller > 1 else ""
+
+    return OfRuns(statement, claim, AFRESH, compare, forms=False, remark=remark)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from math import ceil
 from typing import NamedTuple
@@ -11,42 +11,69 @@ from typing import NamedTuple
 import numpy as np
 
 from ...certificates.numbers import shorten
-from ..arithmetic.matrices import fractions, identity, semidefinite
+from ...classes.setting import Setting
+from ...language.errors import InputError
+from ...language.fields import Fields
+from ...language.numbers import read_input, read_number
+from ..arithmetic.matrices import at_least, at_most, fractions, total
 
+ATTEMPTS_PER_CASE = 10
 DIGITS = 7
 
 
-class Group(NamedTuple):
+class EqualRows(NamedTuple):
     """`size` equal rows, each of which a gradient in x draws with that chance. Every target is zero."""
 
     size: int
     row: tuple[Fraction, ...]
     chance: Fraction
 
+    def weight(self, n: Fraction) -> Fraction:
+        """What makes the gradient of a drawn row unbiased."""
+        return self.chance and 1 / (n * self.chance)
 
-DataSet = tuple[Group, ...]
+
+DataSet = tuple[EqualRows, ...]
 
 
-def objection(data: DataSet, constants: Mapping[str, Fraction], uniform: bool) -> str | None:
+def read_data_set(document: Fields) -> DataSet:
+    groups = []
+    for group in document.parts("rows"):
+        row = tuple(Fraction(read_input(entry, "a row")) for entry in group.get("row", list))
+        groups.append(EqualRows(group.get("size", int), row, read_number(group.get("chance", str), "a chance")))
+    if not 1 <= len(groups) <= 3 or {len(g.row) for g in groups} not in ({1}, {2}) or min(g.size for g in groups) < 1:
+        raise InputError("a data set has 1 to 3 groups of equal rows, all with 1 column or all with 2")
+    return tuple(groups)
+
+
+def objection(data: DataSet, setting: Setting) -> str | None:
     """Why the data set is not in the class."""
+    constants = setting.expanded
     n, ridge = constants["n"], constants.get("ridge", 0)
     if sum(group.size for group in data) != n or sum(group.size * group.chance for group in data) != 1:
         return "it must have n rows, whose chances sum to 1"
-    if any(group.chance < 0 or (uniform and group.chance != 1 / n) for group in data):
+    if any(group.chance < 0 or (setting.uniform and group.chance != 1 / n) for group in data):
         return "its chances are not those of the certificate's sampling"
     rows = [fractions(group.row) for group in data]
     if any(row @ row > (constants["R"] - ridge) * n * group.chance for row, group in zip(rows, data, strict=True)):
         return "a row is too long for R"
-    one = identity(len(rows[0]))
-    hessian = ridge * one + sum(np.outer(row, row) * (group.size / n) for row, group in zip(rows, data, strict=True))
-    if not (
-        semidefinite(hessian - constants["sigma_min"] * one) and semidefinite(constants["sigma_max"] * one - hessian)
-    ):
+    hessian = total(np.outer(row, row) * (group.size / n) for row, group in zip(rows, data, strict=True))
+    if not (at_least(hessian, constants["sigma_min"] - ridge) and at_most(hessian, constants["sigma_max"] - ridge)):
         return "an eigenvalue lies outside the range from sigma_min to sigma_max"
     return None
 
 
-def draw(rng: random.Random, constants: Mapping[str, Fraction], uniform: bool) -> DataSet | None:
+def data_sets(setting: Setting, count: int, rng: random.Random) -> Iterator[DataSet]:
+    """Up to that many different ones of the class."""
+    seen = set[DataSet]()
+    for _ in range(count * ATTEMPTS_PER_CASE):
+        data = len(seen) < count and _draw(rng, setting.expanded, setting.uniform)
+        if data and data not in seen and not objection(data, setting):
+            seen.add(data)
+            yield data
+
+
+def _draw(rng: random.Random, constants: Mapping[str, Fraction], uniform: bool) -> DataSet | None:
     """One column, or two with the rows (a, b) and (a, −b), and rows of zeros. The edges of the class are favoured."""
     n, ridge = int(constants["n"]), constants.get("ridge", 0)
     low, high, reach = float(constants["sigma_min"]), float(constants["sigma_max"]), float(constants["R"] - ridge)
@@ -65,7 +92,7 @@ def draw(rng: random.Random, constants: Mapping[str, Fraction], uniform: bool) -
     chance = Fraction(1, n)
     if not uniform and empty and reach:
         chance = shorten(sum(entry * entry for entry in row) / (n * (constants["R"] - ridge)), DIGITS, 1)
-    groups = [Group(size, (*row[:-1], sign * row[-1]), chance) for sign in (1, -1)[:columns]]
+    groups = [EqualRows(size, (*row[:-1], sign * row[-1]), chance) for sign in (1, -1)[:columns]]
     if empty:
-        groups.append(Group(empty, (Fraction(0),) * columns, (1 - size * columns * chance) / empty))
-    return None if objection(tuple(groups), constants, uniform) else tuple(groups)
+        groups.append(EqualRows(empty, (Fraction(0),) * columns, (1 - size * columns * chance) / empty))
+    return tuple(groups)

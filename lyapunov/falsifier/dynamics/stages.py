@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from ..errors import OutOfReach
-from .stepping import Outcomes, Run, State
+from .stepping import Outcomes, State, Stepper
 
 MAX_OUTCOMES = 32
 # The entry of the state that sums x − x* over the iterates so far, where a loop takes their mean.
@@ -15,14 +15,14 @@ TOTAL = "sum of iterates"
 
 
 @dataclass(frozen=True)
-class Move:
-    outcomes: Callable[[Run, State], Outcomes]
+class Transition:
+    outcomes: Callable[[Stepper, State], Outcomes]
     length = 1
 
-    def moves(self) -> Iterator[Move]:
+    def moves(self) -> Iterator[Transition]:
         yield self
 
-    def listed(self, run: Run, outcomes: Outcomes) -> Outcomes:
+    def listed(self, run: Stepper, outcomes: Outcomes) -> Outcomes:
         """Every state that can follow, with its probability."""
         if len(outcomes) > MAX_OUTCOMES:
             raise OutOfReach
@@ -41,11 +41,11 @@ class Repeat:
     def length(self) -> int:
         return self.count * sum(stage.length for stage in self.stages)
 
-    def moves(self) -> Iterator[Move]:
+    def moves(self) -> Iterator[Transition]:
         for stage in self.stages:
             yield from stage.moves()
 
-    def listed(self, run: Run, outcomes: Outcomes) -> Outcomes:
+    def listed(self, run: Stepper, outcomes: Outcomes) -> Outcomes:
         visited = list(outcomes)
         for _ in range(self.count - self.anywhere):
             for stage in self.stages:
@@ -54,21 +54,16 @@ class Repeat:
         return [(p / self.count, state) for p, state in visited] if self.anywhere else outcomes
 
 
-def certain(change: Callable[[Run, State], State]) -> Move:
-    return Move(lambda run, state: [(Fraction(1), change(run, state))])
+def certain(change: Callable[[Stepper, State], State]) -> Transition:
+    return Transition(lambda run, state: [(Fraction(1), change(run, state))])
 
 
-def _add_iterate(run: Run, state: State) -> State:
-    vectors = run.vectors(state)
-    return state | {TOTAL: vectors[TOTAL] + vectors[run.method.iterates["x"]] - run.f.optima[0]}
+def _add_iterate(run: Stepper, state: State) -> State:
+    return state | {TOTAL: state[TOTAL] + state[run.method.iterates["x"]] - run.f.optima[0]}
 
 
-Stage = Move | Repeat
-STEP, RESET, ADD = Move(Run.step), certain(Run.reset), certain(_add_iterate)
-
-
-def scaled_step(scale: Fraction) -> Move:
-    return Move(lambda run, state: run.step(state, scale))
+Stage = Transition | Repeat
+STEP, RESET, ADD = Transition(Stepper.step), certain(Stepper.reset), certain(_add_iterate)
 
 
 def epoch(N: int) -> Stage:
@@ -77,3 +72,12 @@ def epoch(N: int) -> Stage:
 
 def restart(N: int, T: int) -> Stage:
     return Repeat((Repeat((epoch(N),), T, anywhere=True), Repeat((STEP,), N, anywhere=True), RESET))
+
+
+def averaged_epoch(N: int) -> Stage:
+    """N steps, and then a fresh start at the mean of the new iterates."""
+
+    def start_at_mean(run: Stepper, state: State) -> State:
+        return run.start({run.method.iterates["x"]: run.f.optima[0] + state[TOTAL] / N}) | {TOTAL: state[TOTAL] * 0}
+
+    return Repeat((Repeat((STEP, ADD), N), certain(start_at_mean)))

@@ -2,32 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from math import comb, prod
-from typing import TypeVar, cast
+from typing import Any, cast
 
 from ...language.declarations import Direction, Estimate, Table
 from ...language.method import Method
 from ...language.numbers import Exact, Number
-from ...language.oracle import Oracle
+from ...language.oracle import Gradients, Oracle
 from ..arithmetic.matrices import Array
 from ..functions.quadratic import Mixture, Quadratic
 from .tables import GradientTable
 
 MAX_LISTED_BATCHES = 10
-T = TypeVar("T")
-State = dict[str, Array | GradientTable]
+State = dict[str, Any]  # vectors and tables
 Vectors = dict[str, Array]
 Outcomes = list[tuple[Fraction, State]]
+Branch = Callable[[Sequence[tuple[Fraction, Any]]], Any]  # takes one of the options, each of which has its chance
 
 
 class _Branching(Oracle[Array]):
     """Follows `path`, then takes the first branch, and notes the chances at each fork."""
 
-    def __init__(self, run: Run, path: tuple[int, ...]) -> None:
+    def __init__(self, run: Stepper, path: tuple[int, ...]) -> None:
         self._run, self._path = run, path
         self.forks: list[tuple[int, list[Fraction]]] = []
         self.draws = 0
@@ -42,15 +42,15 @@ class _Branching(Oracle[Array]):
     def proximal(self, block: str, point: Array, step: Number) -> Array:
         return self._run.f.proximal(block, point, step)
 
-    def _branch(self, options: Sequence[tuple[Fraction, T]]) -> T:
+    def _branch(self, options: Sequence[tuple[Fraction, Any]]) -> Any:
         options = [option for option in options if option[0]]
         taken = self._path[len(self.forks)] if len(self.forks) < len(self._path) else 0
         self.forks.append((taken, [chance for chance, _ in options]))
         return options[taken][1]
 
-    def sample(self) -> Mixture:
+    def sample(self) -> Gradients[Array]:
         self.draws += 1
-        return self._branch(self._run.batches)
+        return self._run.sample(self._branch)
 
     def coin(self, p: Number) -> bool:
         heads = cast(Fraction, p)
@@ -58,21 +58,28 @@ class _Branching(Oracle[Array]):
 
 
 @dataclass(frozen=True)
-class Run:
+class Stepper:
     """A method on one function. `numbers` holds its parameters, and any constants that it takes."""
 
     method: Method
     numbers: Mapping[str, Exact]
     f: Quadratic
 
+    @property
+    def batch(self) -> int:
+        return int(self.numbers.get("batch", 1))
+
     @cached_property
-    def batches(self) -> list[tuple[Fraction, Mixture]]:
-        return self.f.batches(int(self.numbers.get("batch", 1)))
+    def _batches(self) -> list[tuple[Fraction, Mixture]]:
+        return self.f.batches(self.batch)
+
+    def sample(self, branch: Branch) -> Gradients[Array]:
+        return branch(self._batches)
 
     @property
     def has_few_batches(self) -> bool:
         kinds = len(self.f.counts)
-        return self.f.is_lifted or comb(int(self.numbers.get("batch", 1)) + kinds - 1, kinds - 1) <= MAX_LISTED_BATCHES
+        return self.f.is_lifted or comb(self.batch + kinds - 1, kinds - 1) <= MAX_LISTED_BATCHES
 
     @cached_property
     def tables(self) -> dict[str, GradientTable]:
@@ -90,9 +97,10 @@ class Run:
 
     def _outcomes(self, state: State, scale: Exact, path: tuple[int, ...] = ()) -> Iterator[tuple[_Branching, State]]:
         method, oracle = self.method, _Branching(self, path)
-        numbers = {name: Fraction(self.numbers[name]) for name in (*method.parameters, *method.constants)}
+        number = float if self.f.centre.dtype == float else Fraction
+        numbers = {name: number(self.numbers[name]) for name in (*method.parameters, *method.constants)}
         numbers |= {name: numbers[name] * scale for name in method.steps}
-        yield oracle, cast(State, method.update(oracle, **numbers, **{name: state[name] for name in method.state}))
+        yield oracle, dict(method.update(oracle, **numbers, **{name: state[name] for name in method.state}))
         for depth in range(len(path), len(oracle.forks)):
             for other in range(1, len(oracle.forks[depth][1])):
                 yield from self._outcomes(state, scale, (*path, *[0] * (depth - len(path)), other))
@@ -105,15 +113,19 @@ class Run:
         (name,) = self.tables
         return {kind: _deviation_name(name, kind) for kind, count in enumerate(self.f.counts) if count > 1}
 
+    def families(self, name: str, size: int) -> list[str]:
+        """A label for each coordinate of a vector. Those with different labels are uncorrelated."""
+        return [name if name in self.scattered.values() else ""] * size
+
     @property
     def optima(self) -> Vectors:
         """Each iterate at the optimum."""
         return dict(zip(self.method.iterates.values(), self.f.optima, strict=True))
 
     def reset(self, state: State) -> State:
-        """Move each snapshot to its point, and each estimate to the gradient."""
+        """Transition each snapshot to its point, and each estimate to the gradient."""
         method = self.method
-        at = tuple(cast(Array, state[name]) for name in method.iterates.values())
+        at = tuple(state[name] for name in method.iterates.values())
         estimates = {name: self.f.gradient(method.block(name), at) for name in method.named(Estimate)}
         return state | {name: state[source] for name, source in method.snapshots.items()} | estimates
 

@@ -69,7 +69,7 @@ class Loss(Quadratic):
         return all((part == part[0]).all() for part in (self.heights, self.rows, self.offsets))
 
 
-class Huber(Loss):
+class HuberSum(Loss):
     family = "huber"
     formula = "u²/2 for |u| ≤ 1 and |u| − 1/2 beyond"
 
@@ -81,7 +81,7 @@ class Huber(Loss):
         return max(Fraction(-1), min(Fraction(1), u))
 
 
-class Logistic(Loss):
+class LogisticSum(Loss):
     family = "logistic"
     rational = False
     formula = "4·log(1 + exp u)"

@@ -12,7 +12,7 @@ from ..wording import sum_text
 ZERO = Fraction(0)
 
 
-class Penalty(NamedTuple):
+class ScalarPenalty(NamedTuple):
     """h less its tangent at the optimum, along one coordinate, where e is the distance from the optimum:
 
         curvature·e²/2 + fall·max(left − e, 0) + rise·max(e − right, 0)

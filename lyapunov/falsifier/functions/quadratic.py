@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -18,7 +18,7 @@ from ...language.oracle import Gradients, Proximal
 from ..arithmetic.matrices import (
     Amount,
     Array,
-    Vector,
+    ExactVector,
     identity,
     is_invertible,
     is_pl,
@@ -29,7 +29,7 @@ from ..arithmetic.matrices import (
 )
 from ..errors import OutOfReach
 from ..wording import sum_text
-from .penalties import Penalty
+from .penalties import ScalarPenalty
 
 if TYPE_CHECKING:
     from hypothesis.vendor.pretty import RepresentationPrinter as Printer
@@ -49,13 +49,15 @@ class Mixture(Gradients[Array]):
         return f"the components with the weights {', '.join(map(str, self.shares))}"
 
     def mean(self, parts: Array | Sequence[Array]) -> Array:
+        if len(parts) == 1:
+            return parts[0]
         return total(part * share for share, part in zip(self.shares, parts, strict=True) if share)
 
     def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
         f = self._function
         error, rows = f.error(*at), f.blocks[block]
         gradient = self.hessian[rows].dot(error) + self.slope[rows]
-        return f.add_curved_gradient(gradient, self.shares, error, block).view(Vector)
+        return f.add_curved_gradient(gradient, self.shares, error, block).view(ExactVector)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,7 +76,7 @@ class Quadratic(Proximal[Array]):
     centre: Array
     hessians: Array
     slopes: Array
-    penalties: tuple[Penalty, ...] = field(default=(), kw_only=True)
+    penalties: tuple[ScalarPenalty, ...] = field(default=(), kw_only=True)
     # Whether a bound may take `centre` for x*. It may not where it means the nearest of several optima.
     names_optimum: bool = field(default=True, kw_only=True)
     family: ClassVar[str] = "quadratic"
@@ -119,7 +121,7 @@ class Quadratic(Proximal[Array]):
 
     @cached_property
     def optima(self) -> tuple[Array, ...]:
-        return tuple(self.centre[rows].view(Vector) for rows in self.blocks.values())
+        return tuple(self.centre[rows].view(ExactVector) for rows in self.blocks.values())
 
     @property
     def optimum(self) -> Array | tuple[Array, ...]:
@@ -141,10 +143,16 @@ class Quadratic(Proximal[Array]):
         """Whether, as a PL function, it has several optima."""
         return not self.curved and not is_invertible(self.hessian)
 
-    def lifted(self, size: int) -> Quadratic:
-        """This function at `size` points at once. Each vector has a column for each of them."""
-        ones = zeros(size) + 1
-        return replace(self, centre=np.multiply.outer(self.centre, ones), slopes=np.multiply.outer(self.slopes, ones))
+    def unknowns(self, rest: Callable[[Quadratic], dict[str, Array]]) -> tuple[Quadratic, dict[str, Array]]:
+        """This function lifted to several points at once, and vectors with a column for each of those points.
+
+        Point j lies one unit from rest in coordinate j, and the last is at rest. An affine map is known by its values
+        there, and a quadratic by the inner products of such values.
+        """
+        units = np.eye(sum(map(len, rest(self).values())) + 1, dtype=self.centre.dtype)
+        ones, rows = units.sum(axis=0), iter(units)
+        lifted = replace(self, centre=self.centre[:, None] * ones, slopes=self.slopes[..., None] * ones)
+        return lifted, {name: (at + [next(rows) for _ in at]).view(ExactVector) for name, at in rest(lifted).items()}
 
     @property
     def is_lifted(self) -> bool:
@@ -152,11 +160,11 @@ class Quadratic(Proximal[Array]):
 
     @property
     def plain(self) -> Quadratic:
-        """Undo `lifted`."""
+        """At one point again."""
         return replace(self, centre=self.centre[:, 0], slopes=self.slopes[..., 0]) if self.is_lifted else self
 
     def error(self, *at: Array) -> Array:
-        return (np.concatenate(at) - self.centre).view(Vector)
+        return (np.concatenate(at) - self.centre).view(ExactVector)
 
     def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
         return self.whole.gradient(block, at)
@@ -215,7 +223,7 @@ class Quadratic(Proximal[Array]):
         rows, size = self.blocks[block], cast(Fraction, step)
         errors = point - self.centre[rows] - self.optimal_subgradient(block) * size
         moved = [h.proximal(e, size) for h, e in zip(self.penalties[rows], errors, strict=True)]
-        return (self.centre[rows] + np.array(moved)).view(Vector)
+        return (self.centre[rows] + np.array(moved)).view(ExactVector)
 
     @cached_property
     def response(self) -> Array | None:
@@ -232,7 +240,7 @@ class Quadratic(Proximal[Array]):
 
     def primal_grad(self, x: Array) -> Array:
         """∇g(x), where g(x) = max_y f(x, y)."""
-        return self.primal_hessian.dot(x - self.optima[0]).view(Vector)
+        return self.primal_hessian.dot(x - self.optima[0]).view(ExactVector)
 
     def primal_gap(self, x: Array) -> Amount:
         """A = g(x) − min g."""

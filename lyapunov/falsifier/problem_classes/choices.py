@@ -3,22 +3,39 @@
 The first option and the share 0 are the simplest, and the shares 0 and 1 are edges of the class.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from ...language.numbers import Exact
 from ..arithmetic.matrices import Array, vector
 
 T = TypeVar("T")
+Genes = dict[str, Exact]
 REACHES = [Fraction(reach) for reach in (1, 1, 1, 3, "1/10", 10, "1/100", 100)]
 
 
-class Choices(Protocol):
-    def pick(self, name: str, options: Sequence[T]) -> T: ...
+@dataclass
+class Choices:
+    """By name: an index for a pick, and a Fraction for a share. Those not inherited are made when first asked for."""
+
+    inherited: Genes = field(default_factory=dict)
+    new_index: Callable[[int], int] = lambda count: 0
+    new_share: Callable[[], Fraction] = Fraction
+    genes: Genes = field(default_factory=dict)
+
+    def _gene(self, name: str, new: Callable[[], Exact]) -> Exact:
+        if name not in self.genes:
+            self.genes[name] = self.inherited[name] if name in self.inherited else new()
+        return self.genes[name]
+
+    def pick(self, name: str, options: Sequence[T]) -> T:
+        return options[int(self._gene(name, lambda: self.new_index(len(options)))) % len(options)]
 
     def share(self, name: str) -> Fraction:
         """A number in [0, 1]."""
+        return Fraction(self._gene(name, self.new_share))
 
 
 def between(choices: Choices, name: str, first: Exact, last: Exact) -> Fraction:

@@ -10,7 +10,7 @@ import numpy as np
 from ...language.numbers import Exact
 from ..arithmetic.matrices import Array, fractions, identity, root_below, zeros
 from ..functions.losses import Loss
-from ..functions.penalties import Penalty
+from ..functions.penalties import ScalarPenalty
 from ..functions.piecewise import PIECES, Piecewise
 from ..functions.quadratic import Quadratic
 from ..functions.waves import Wave
@@ -171,11 +171,11 @@ def _with_penalties(choices: Choices, members: FunctionClass, f: Quadratic) -> Q
     L, kinked = members.k["L"], f.rational and choices.pick("kinked", [False, True, True])
     penalties = []
     for i in range(len(f.centre)):
-        penalty = Penalty(L * choices.pick(f"curvature of h{i}", PENALTY_CURVATURES))
+        penalty = ScalarPenalty(L * choices.pick(f"curvature of h{i}", PENALTY_CURVATURES))
         if kinked:
             left, right = (choices.pick(f"{side} kink{i}", KINKS) for side in ("left", "right"))
             fall, rise = (choices.pick(f"{side} slope{i}", KINK_SLOPES) for side in ("left", "right"))
-            penalty = Penalty(penalty.curvature, -left, right, _times(fall, L), _times(rise, L))
+            penalty = ScalarPenalty(penalty.curvature, -left, right, _times(fall, L), _times(rise, L))
         penalties.append(penalty)
     gradient = fractions([L * choices.pick(f"optimal gradient{i}", OPTIMAL_GRADIENTS) for i in range(len(f.centre))])
     return replace(f, slopes=f.slopes + gradient, penalties=tuple(penalties))

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from ..arithmetic.matrices import Array, at_least, at_most, diagonal
-from ..functions.losses import Huber, Logistic
+from ..functions.losses import HuberSum, LogisticSum
 from ..functions.piecewise import Piecewise
 from ..functions.quadratic import Conditions, Quadratic
 from ..functions.waves import WAVE, Wave
@@ -14,7 +14,7 @@ _SHAPES = ("nonconvex", "convex", "strongly-convex")
 
 
 class Objectives(FunctionClass):
-    convex_families = (Quadratic, Huber, Logistic)
+    convex_families = (Quadratic, HuberSum, LogisticSum)
     nonconvex_families = (Piecewise, Wave)
     assumptions = frozenset(["smooth", "pl", *_SHAPES, *(f"{shape}-components" for shape in _SHAPES)])
     wave_constants = WAVE | {"L_f": WAVE["L"]}

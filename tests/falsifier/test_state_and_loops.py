@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 import lyapunov
 from lyapunov import Epochs, Estimate, Point, Step, Table, method, strategies
 from lyapunov.falsifier.arithmetic.matrices import fractions, vector, zeros
-from lyapunov.falsifier.bounds.periods import AveragedEpoch
 from lyapunov.falsifier.dynamics.moments import Moments, expect
-from lyapunov.falsifier.dynamics.stages import STEP, Repeat, epoch
-from lyapunov.falsifier.dynamics.stepping import Run
+from lyapunov.falsifier.dynamics.stages import STEP, TOTAL, Repeat, averaged_epoch, epoch
+from lyapunov.falsifier.dynamics.stepping import Stepper
 from lyapunov.falsifier.errors import OutOfReach
 from lyapunov.falsifier.functions.quadratic import Quadratic
 from lyapunov.kernel.terms import quantity
@@ -62,7 +61,7 @@ def test_a_certificate_stands_until_its_rate_is_raised(own, options, by):
 
 
 def test_an_estimate_begins_each_epoch_at_the_gradient_and_is_free_within_one():
-    run = Run(sarah, {"eta": Fraction(1, 2)}, SUM)
+    run = Stepper(sarah, {"eta": Fraction(1, 2)}, SUM)
     state = run.start({"x": vector([4])})
     within, after = (stage.listed(run, [(1, state)]) for stage in (Repeat((STEP,), 2), epoch(2)))
     assert all(s["g"] == SUM.grad(s["x"]) for _, s in [(1, state), *after])
@@ -79,16 +78,16 @@ def test_an_estimate_begins_each_epoch_at_the_gradient_and_is_free_within_one():
     ids=["sarah", "page-gda", "saga-agda"],
 )
 def test_second_moments_agree_with_the_sum_over_all_outcomes(own, f, stage):
-    run, value = Run(own, dict.fromkeys(own.parameters, Fraction(1, 3)), f), quantity(own, "distance")
+    run, value = Stepper(own, dict.fromkeys(own.parameters, Fraction(1, 3)), f), quantity(own, "distance")
     state = run.start({name: at + 1 for name, at in run.optima.items()})
     moments = Moments(run, value, stage, state)
     exact = sum(p * value(f, after) for p, after in stage.listed(run, [(1, state)]))
-    assert abs(moments.at_start(moments.pull(stage, moments.value)) - exact) < Fraction(1, 10**90)
+    assert abs(moments.expectation() - exact) < Fraction(1, 10**90)
 
 
 def test_a_table_whose_equal_components_have_come_apart_is_not_listed():
     f = Quadratic((3,), 1, zeros(1), fractions([[[1]]]), zeros(1, 1))
-    run = Run(built_in("saga"), {"eta": Fraction(1, 2), "ridge": 0}, f)
+    run = Stepper(built_in("saga"), {"eta": Fraction(1, 2), "ridge": 0}, f)
     with pytest.raises(OutOfReach):
         Repeat((STEP,), 3).listed(run, [(1, run.start({"x": vector([1])}))])
 
@@ -98,14 +97,15 @@ def test_a_table_whose_equal_components_have_come_apart_is_not_listed():
 def test_a_table_filled_at_a_point_has_no_spread_there(data):
     f = data.draw(strategies.functions("two-sided-pl", "nonconvex-components", **HALF, n=5))
     at = {block: data.draw(strategies.points(f, block)) for block in "xy"}
-    table = Run(saga_agda, {}, f).start(at)["t"]
+    table = Stepper(saga_agda, {}, f).start(at)["t"]
     assert table.spread(*at.values()) == 0 and (table.mean() == f.grad_y(*at.values())).all()
 
 
 def test_an_averaged_epoch_ends_at_the_mean_of_its_new_iterates():
     f = Quadratic((1,), 1, fractions([3]), fractions([[[1]]]), zeros(1, 1))
-    run, period = Run(built_in("svrg-averaged"), {"eta": Fraction(1, 2)}, f), AveragedEpoch({"N": 2})
-    after = expect(run, quantity(run.method, "gap"), period.stage, period.begin(run, {"x": vector([4])}))
+    run = Stepper(built_in("svrg-averaged"), {"eta": Fraction(1, 2)}, f)
+    state = run.start({"x": vector([4])}) | {TOTAL: vector([0])}
+    after = expect(run, quantity(run.method, "gap"), averaged_epoch(2), state)
     assert after == ((Fraction(1, 2) + Fraction(1, 4)) / 2) ** 2 / 2
 
 
@@ -118,7 +118,7 @@ def test_an_averaged_epoch_ends_at_the_mean_of_its_new_iterates():
     ],
     ids=["averaged", "sarah", "quantity"],
 )
-def test_a_claim_is_decided_and_its_counterexample_has_the_new_format(own, options, true, false):
+def test_a_claim_is_decided_and_its_counterexample_replays(own, options, true, false):
     assert lyapunov.falsify(own, claim=true, **options).status == "proved"
     saved = lyapunov.falsify(own, claim=false, **options).counterexample.to_json()
     assert saved["format"] == 3

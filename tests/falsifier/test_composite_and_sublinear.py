@@ -13,7 +13,7 @@ from lyapunov import strategies
 from lyapunov.falsifier.arithmetic.matrices import fractions, vector, zeros
 from lyapunov.falsifier.bounds.of_runs import potential
 from lyapunov.falsifier.errors import OutOfReach
-from lyapunov.falsifier.functions.penalties import Penalty
+from lyapunov.falsifier.functions.penalties import ScalarPenalty
 from lyapunov.falsifier.functions.piecewise import Piecewise
 from lyapunov.falsifier.functions.quadratic import Quadratic
 from lyapunov.falsifier.problem_classes.catalogue import functions_of, named_class
@@ -21,10 +21,10 @@ from lyapunov.falsifier.problem_classes.catalogue import functions_of, named_cla
 ONE, HALF = Fraction(1), {"L": 1, "mu": "1/2"}
 # (x − 3)²/2 + 2·|x|, which is least at 1.
 LASSO = Quadratic(
-    (1,), 1, fractions([1]), fractions([[[1]]]), fractions([[-2]]), penalties=(Penalty(left=-ONE, fall=4 * ONE),)
+    (1,), 1, fractions([1]), fractions([[[1]]]), fractions([[-2]]), penalties=(ScalarPenalty(left=-ONE, fall=4 * ONE),)
 )
 # (x + 3)²/2 for x ≥ 0.
-WALLED = replace(LASSO, centre=zeros(1), slopes=fractions([[3]]), penalties=(Penalty(fall=None, rise=3 * ONE),))
+WALLED = replace(LASSO, centre=zeros(1), slopes=fractions([[3]]), penalties=(ScalarPenalty(fall=None, rise=3 * ONE),))
 PLATEAU = Piecewise((1,), 1, zeros(1), zeros(1, 1, 1), zeros(1, 1), fractions([1, 0, -1, 1]), fractions([1, 1, "1/2"]))
 
 
@@ -149,8 +149,8 @@ def test_the_strategy_reaches(assume, wanted):
     [
         (LASSO, ["convex", "composite"], {}, None),
         (LASSO, ["convex"], {}, "the absence of an h"),
-        (replace(LASSO, penalties=(Penalty(rise=-ONE),)), ["convex", "composite"], {}, "a convex h"),
-        (replace(LASSO, penalties=(Penalty(left=ONE),)), ["convex", "composite"], {}, "a convex h"),
+        (replace(LASSO, penalties=(ScalarPenalty(rise=-ONE),)), ["convex", "composite"], {}, "a convex h"),
+        (replace(LASSO, penalties=(ScalarPenalty(left=ONE),)), ["convex", "composite"], {}, "a convex h"),
         (PLATEAU, ["nonconvex"], {}, None),
         (PLATEAU, ["convex"], {}, "convex"),
         (PLATEAU, ["pl"], {"mu": "1/15"}, None),

@@ -1,4 +1,4 @@
-"""Nothing in the core is left without its adapter, and a finding can be shown."""
+"""Each class and hand proof can be tested, what cannot is refused, and a finding can be shown."""
 
 import lyapunov
 from lyapunov.classes.catalogue import CLASSES
@@ -9,7 +9,7 @@ from lyapunov.methods.registry import BUILT_IN
 
 
 def test_each_hand_proof_has_a_bound():
-    assert set(HAND_BOUNDS) == {entry.hand_proof.guarantee for entry in BUILT_IN.values() if entry.hand_proof}
+    assert set(HAND_BOUNDS) == {name for name, entry in BUILT_IN.items() if entry.hand_proof}
 
 
 def test_each_class_has_functions_and_a_test_for_each_assumption():
