@@ -1,28 +1,25 @@
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Any
 
-from ..certificates.certificate import Json, as_text
+from ..certificates.certificate import as_text
 from ..certificates.files import PathLike
+from ..certificates.instances import stated_claim
 from ..certificates.limits import limited_work
 from ..certificates.theorem import is_theorem
-from ..checker.probing import fingerprint
 from ..checker.reading import check_format, read_claim
 from ..checker.theorems import read_theorem
 from ..classes.catalogue import class_of
 from ..falsifier.bounds.bound import Bound
 from ..falsifier.bounds.inequality import Inequality
-from ..falsifier.bounds.statements import bounds_of_certificate
 from ..falsifier.claimed_factor import ClaimedFactor, bare_claim
-from ..falsifier.data_sets.attack import investigate_data_sets, replay_data_set
 from ..falsifier.finding import Finding
 from ..falsifier.investigation import Effort, investigate, replay
 from ..falsifier.misprints import hand_bound
 from ..falsifier.problem_classes.catalogue import named_class
-from ..falsifier.theorems import claim_at, investigate_theorem
+from ..falsifier.statements import bounds_of_certificate
+from ..falsifier.theorems import investigate_theorem
 from ..guarantees.catalogue import guarantees_of
-from ..guarantees.claim import Claim
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
@@ -74,7 +71,7 @@ def falsify(
         cases = DEFAULT_OWN_CASES if callable(subject) and not isinstance(subject, Method) else DEFAULT_CASES
     if type(seed) is not int or type(cases) is not int or not 1 <= cases <= MAX_CASES:
         raise InputError(f"--seed must be a whole number, and --cases one from 1 to {MAX_CASES}")
-    effort = Effort(cases, seed, progress)
+    effort = Effort(cases, seed, progress or (lambda share: None))
     if isinstance(subject, Method) and claim is not None:
         refuse("a claim", misprint=misprint, method=method, bound=bound)
         finding = _factor(subject, data, claim, per, options, effort)
@@ -88,7 +85,10 @@ def falsify(
         finding = _inequality(subject, options, effort)
     else:
         refuse("a file", data=data, misprint=misprint, claim=claim, per=per, **options)
-        finding = _document(*load_document(subject, method), bound, effort)
+        try:
+            finding = _document(*load_document(subject, method), bound, effort)
+        except Rejected as error:  # such as for the wrong method, which says nothing of the claim
+            raise InputError(str(error)) from error
     if finding.searches and not finding.cases:
         raise InputError("no function of this class could be built and tested; check its constants")
     saved = finding.certificate if finding.status == "proved" else finding.counterexample
@@ -148,68 +148,36 @@ def _inequality(sides: Own, options: dict[str, object], effort: Effort) -> Findi
     return investigate(bound.statement, against, [bound], effort)
 
 
-def _document(content: object, method: Method | None, bound: Own | None, effort: Effort) -> Finding:
+def _document(content: Any, method: Method | None, bound: Own | None, effort: Effort) -> Finding:
     document = Fields(content, "counterexample")
     if "against" in document:
-        return _replay(document, method, bound)
+        check_format(document)
+        return replay(document, _bounds_against(document.part("against"), method, bound))
     refuse("a certificate or a theorem", bound=bound)
     if is_theorem(content):
-        return investigate_theorem(_theorem_of(content, method), cast(Json, content), effort)
-    claim, against = _claim_of(content, method), {"certificate": content}
+        return investigate_theorem(_theorem_of(content, method), content, effort)
+    claim = read_claim(content, method)
     subject = f"the certificate for {claim.method.name}"
-    if isinstance(claim.proof, Spectral):  # Its class is one of data sets, and not of functions.
-        return investigate_data_sets(subject, against, claim, effort)
-    return investigate(subject, against, bounds_of_certificate(claim), effort)
+    return investigate(subject, {"certificate": content}, bounds_of_certificate(claim), effort)
 
 
-@contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except Rejected as error:  # the wrong method was given, which says nothing of the claim
-        raise InputError(str(error)) from error
-
-
-@_reading()
-def _claim_of(content: object, method: Method | None) -> Claim:
-    return read_claim(content, method)
-
-
-@_reading()
 @limited_work("theorem")
 def _theorem_of(content: object, method: Method | None) -> Statement:
     return read_theorem(Fields(content, "theorem"), method)[0]
 
 
-def _replay(document: Fields, method: Method | None, own: Own | None) -> Finding:
-    check_format(document)
-    against = document.part("against")
-    if "certificate" not in against:
-        return replay(document, _bounds_against(against, method, own))
-    claim = _claim_of(against.get("certificate", dict), method)
-    if isinstance(claim.proof, Spectral):
-        return replay_data_set(document, claim)
-    return replay(document, bounds_of_certificate(claim))
-
-
 def _bounds_against(against: Fields, method: Method | None, own: Own | None) -> Sequence[Bound]:
+    if "certificate" in against:
+        return bounds_of_certificate(read_claim(against.get("certificate", dict), method))
     if "theorem" in against:
         theorem = _theorem_of(against.get("theorem", dict), method)
-        return bounds_of_certificate(claim_at(theorem, against.numbers("constants", read_input)))
+        return bounds_of_certificate(stated_claim(theorem, against.numbers("constants", read_input)))
     if "misprint" in against:
         return [hand_bound(built_in(against.get("method", str)), against.get("misprint", str))]
     if "claim" in against:
-        return ClaimedFactor.read(against, _same_method(against, method)).bounds()
+        return ClaimedFactor.read(against, method).bounds()
     if own is None:
         raise InputError("this refutes a bound written in Python; replay it with lyapunov.falsify(FILE, bound=...)")
     setting = named_class([str(name) for name in against.get("assumptions", list)], against.get("constants", dict))
     ranges = {name: against.part("ranges").get(name, list) for name in against.get("ranges", dict)}
     return [Inequality(own, setting, ranges)]
-
-
-def _same_method(against: Fields, method: Method | None) -> Method:
-    if "update" not in against:
-        return built_in(against.get("method", str))
-    if method is None or fingerprint(method) != against.get("update", str):
-        raise InputError("the counterexample is for a user's method; supply the same one with --method FILE.py:NAME")
-    return method

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import cast
 
 from ..certificates.certificate import Certificate, Json, as_text
 from ..certificates.numbers import write_number
@@ -23,20 +22,19 @@ from ..language.errors import InputError, flag
 from ..language.fields import Fields
 from ..language.method import Method
 from ..language.numbers import Exact, read_input, read_number
-from ..methods.registry import is_built_in
+from ..methods.registry import built_in, is_built_in
 from ..proofs.searched import Searched, fixed_weights
 from .arithmetic.intervals import Real, power, root_at_least
 from .arithmetic.matrices import Amount
 from .bounds.bound import Bound
 from .bounds.cycles import cycles_of
 from .bounds.of_runs import contraction, in_long_run, period_of, potential
-from .bounds.statements import LEAST_RATE
 from .dynamics.stages import ADD, STEP, TOTAL, Repeat
 from .dynamics.stepping import State
 from .finding import Finding
 from .functions.quadratic import Quadratic
-from .hunt import Search
 from .investigation import Effort, investigate
+from .statements import LEAST_RATE
 
 
 def bare_claim(method: Method, setting: Setting, parameters: Mapping[str, Exact], quantity: str) -> Claim:
@@ -134,11 +132,10 @@ class ClaimedFactor:
         if reached:
             return replace(proof, notes=("The proof is for the certificate's potential, which is more than A + λB.",))
         notes, attained = ["No proof reaches the claim, and no counterexample was found."], []
-        searches = cast(tuple[Search, ...], finding.searches)
-        for bound, sides in ((search.bound, search.worst.sides) for search in searches if search.worst):
-            notes += filter(None, [bound.caveat, bound.remark(sides)])
+        for bound, sides in ((search.bound, search.worst.sides) for search in finding.searches if search.worst):
+            notes += filter(None, [bound.caveat, *bound.remarks(sides)])
             if not bound.caveat and sides.larger > 0 and not sides.smaller < 0:
-                attained.append(root_at_least(sides.numbers[0] / sides.numbers[1], self._repeats) * self.factor)
+                attained.append(root_at_least(sides.smaller / sides.larger, self._repeats) * self.factor)
         worst = max(attained, default=None)
         return replace(proof, status="undecided", searches=finding.searches, worst_attained=worst, notes=tuple(notes))
 
@@ -150,7 +147,13 @@ class ClaimedFactor:
         return as_text(document | ({} if claim.quantity == method.quantity else {"quantity": claim.quantity}))
 
     @staticmethod
-    def read(document: Fields, method: Method) -> ClaimedFactor:
+    def read(document: Fields, method: Method | None) -> ClaimedFactor:
+        if "update" not in document:
+            method = built_in(document.get("method", str))
+        elif method is None or fingerprint(method) != document.get("update", str):
+            raise InputError(
+                "the counterexample is for a user's method; supply the same one with --method FILE.py:NAME"
+            )
         names, parameters = document.get("assumptions", list), document.numbers("parameters", read_input)
         setting = Setting(class_of(method), tuple(map(str, names)), document.numbers("constants", read_input))
         bounded = document.get("quantity", str) if "quantity" in document else method.quantity

@@ -1,27 +1,23 @@
 """What the falsifier found, as text, as JSON and for a notebook."""
 
-from __future__ import annotations
-
 import json
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from html import escape
+from math import inf
+from typing import Any
 
 from ..certificates.certificate import Certificate, Json
 from ..certificates.files import PathLike, write_atomically
 from ..checker.reading import FORMAT
 from .arithmetic.intervals import Interval, Real
-from .bounds.bound import Sides
-from .wording import both_sides, factor_text, side_as_json
-
-FALL_RATIO = "fall claimed over fall found"
-NO_COUNTEREXAMPLE = "No counterexample was found. That is evidence, and proves nothing."
-Lines = list[tuple[str, str]]
+from .bounds.bound import Bound, Sides
+from .hunt import Search
+from .wording import Lines, both_sides, factor_text, side_as_json
 
 
 @dataclass(frozen=True)
-class Refutation(ABC):
+class Counterexample:
     """A case that was rechecked from scratch, with its membership of the class.
 
     `against` holds the claim, and `position` says which of its inequalities is broken.
@@ -29,59 +25,30 @@ class Refutation(ABC):
 
     against: Json
     position: int
-    statement: str
+    bound: Bound
+    case: Any  # of the kind that the bound proposes
     sides: Sides
-    notes: tuple[str, ...]
-    kind = "function"
 
-    @abstractmethod
-    def case_json(self) -> Json: ...
-
-    @abstractmethod
-    def case_lines(self) -> Lines: ...
+    @property
+    def statement(self) -> str:
+        return self.bound.statement
 
     def to_json(self) -> Json:
-        sides = dict(zip(("true", "claimed"), map(side_as_json, self.sides.numbers), strict=True))
-        case = {"format": FORMAT, "refutes": self.statement, **self.case_json()}
+        sides = {"true": side_as_json(self.sides.smaller), "claimed": side_as_json(self.sides.larger)}
+        case = {"format": FORMAT, "refutes": self.statement, **self.case.to_json()}
         return case | {"sides": sides, "inequality": self.position, "against": self.against}
 
     def lines(self) -> Lines:
-        sides = zip(("left side", "right side"), both_sides(*self.sides.numbers), strict=True)
+        sides = zip(("left side", "right side"), both_sides(*self.sides[:2]), strict=True)
         exact = "in intervals" if any(isinstance(side, Interval) for side in self.sides) else "exactly"
-        checked = f"the {self.kind} is in the class, and both sides were worked out {exact}"
-        return [("claim", self.statement), *self.case_lines(), *sides, ("checked", checked)]
+        checked = f"the {self.case.subject} is in the class, and both sides were worked out {exact}"
+        return [("claim", self.statement), *self.bound.lines(self.case), *sides, ("checked", checked)]
 
     def save(self, path: PathLike) -> None:
         write_atomically(path, json.dumps(self.to_json(), indent=2, ensure_ascii=False) + "\n")
 
     def _repr_html_(self) -> str:
         return _html("counterexample", self.lines())
-
-
-@dataclass
-class Tally:
-    """How the search for one inequality went. `worst_ratio` is above 1 where it is broken."""
-
-    statement: str
-    cases: int = 0
-    families: set[str] = field(default_factory=set)
-    worst_ratio: float | None = None
-    meaning: str = "left side over right side"
-    if_untried: str = "no case could be tried"
-
-    def joined(self, other: Tally | None) -> Tally:
-        """With another search for the same inequality."""
-        if other is None or other.worst_ratio is None:
-            return self
-        worse = self if self.worst_ratio is not None and self.worst_ratio > other.worst_ratio else other
-        cases, families = self.cases + other.cases, self.families | other.families
-        return Tally(self.statement, cases, families, worse.worst_ratio, worse.meaning)
-
-    def __str__(self) -> str:
-        if self.worst_ratio is None:
-            return self.if_untried
-        families = ", ".join(sorted(self.families))
-        return f"{self.cases} cases tried ({families}); worst ratio {self.worst_ratio:.6g}, {self.meaning}"
 
 
 def _html(heading: str, lines: Lines) -> str:
@@ -97,25 +64,12 @@ class Finding:
 
     status: str
     subject: str
-    counterexample: Refutation | None = None
-    searches: tuple[Tally, ...] = ()
+    counterexample: Counterexample | None = None
+    searches: Sequence[Search] = ()
     certificate: Certificate | None = None
     best_proved: Real | None = None
     worst_attained: Real | None = None
     notes: tuple[str, ...] = ()
-
-    @staticmethod
-    def of_search(subject: str, found: Refutation | None, searches: Sequence[Tally]) -> Finding:
-        if found:
-            return Finding("refuted", subject, found, tuple(searches), notes=found.notes)
-        return Finding("not refuted", subject, None, tuple(searches), notes=(NO_COUNTEREXAMPLE,))
-
-    @staticmethod
-    def of_replay(found: Refutation) -> Finding:
-        subject = "by the saved counterexample"
-        if found.sides.broken:
-            return Finding("refuted", subject, found, notes=found.notes)
-        return Finding("not refuted", subject, notes=("The claim holds in the case that was saved.",))
 
     @property
     def cases(self) -> int:
@@ -124,17 +78,17 @@ class Finding:
     @property
     def worst_ratio(self) -> float | None:
         """Above 1 where a claim is broken."""
-        return max((search.worst_ratio for search in self.searches if search.worst_ratio is not None), default=None)
+        return max((search.worst.ratio for search in self.searches if search.worst), default=None)
 
     def to_json(self) -> Json:
         document: Json = {"status": self.status, "subject": self.subject, "cases": self.cases}
         document |= {"worst_ratio": _finite(self.worst_ratio), "notes": list(self.notes)}
         document["searches"] = [
             {
-                "claim": search.statement,
+                "claim": search.bound.statement,
                 "cases": search.cases,
                 "families": sorted(search.families),
-                "worst_ratio": _finite(search.worst_ratio),
+                "worst_ratio": _finite(search.worst.ratio) if search.worst else None,
             }
             for search in self.searches
         ]
@@ -149,7 +103,7 @@ class Finding:
         if self.counterexample and self.searches:
             lines.append(("found", f"at case {self.cases}"))
         for search in () if self.counterexample else self.searches:
-            lines += [("claim", search.statement), ("", str(search))]
+            lines += [("claim", search.bound.statement), ("", str(search))]
         if self.status in ("proved", "undecided"):
             lines.append(("proved", "no factor" if self.best_proved is None else factor_text(self.best_proved)))
         if self.worst_attained is not None:
@@ -166,4 +120,4 @@ class Finding:
 
 
 def _finite(ratio: float | None) -> float | None:
-    return None if ratio is None or ratio == float("inf") else ratio
+    return None if ratio == inf else ratio

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from types import SimpleNamespace
 from typing import cast
 
+import numpy as np
+
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
 from ..guarantees.claim import Claim
-from ..hand_proofs.argument import Misprint
+from ..hand_proofs.argument import Example, Misprint
 from ..hand_proofs.checking import hand_proof_of
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
-from ..language.numbers import Exact, read_input, read_number
+from ..language.numbers import Exact
 from ..methods.registry import registration
 from ..methods.svrg_plus.recursion import SNAPSHOT
 from ..methods.vr_agda.recursion import TERMS, row
 from ..proofs.recursion import Recursion, evaluate
 from .arithmetic.matrices import fractions, vector, zeros
-from .bounds.bound import Bound, Sides
+from .bounds.bound import OfFunctions, Sides
 from .bounds.cases import Case, Numbers
 from .bounds.of_runs import growing_epoch, potential
 from .dynamics.moments import Value, expect
@@ -36,7 +37,7 @@ def _ladder(text: str) -> list[Fraction]:
     return [Fraction(number) for number in text.split()]
 
 
-class HandBound(Bound):
+class HandBound(OfFunctions):
     """The numbers are the constants and the parameters, at L = 1 and for as many components as the function has."""
 
     def __init__(self, method: Method, proof: Recursion, misprint: Misprint) -> None:
@@ -128,36 +129,11 @@ def hand_bound(method: Method, misprint: str | None = None) -> HandBound:
     return HAND_BOUNDS[method.name](method, proof, misprints[misprint] if misprint else Misprint("none"))
 
 
-def recheck_misprint(
-    method: Method,
-    misprint: str | None,
-    components: Sequence[object],
-    numbers: Mapping[str, object],
-    point: Mapping[str, object],
-    optimum: object = 0,
-) -> tuple[Fraction, Fraction]:
-    """The true value and the bound claimed, on scalar quadratics. Raises InputError where nothing is claimed.
-
-    A component is (a, b, c) for a·x²/2 + b·xy − c·y²/2, or a for a·(x − optimum)²/2. `numbers` holds L, mu, alpha,
-    beta, lam, lam1, lam2, N and k, or L, eta and m. `point` gives a number for each of the method's vectors.
-    """
-
-    def exact(entry: object) -> Fraction:
-        return read_number(entry, "an entry")
-
-    def hessian(component: object) -> list[list[Fraction]]:
-        if not isinstance(component, tuple | list):
-            return [[exact(component)]]
-        a, b, c = map(exact, component)
-        return [[a, b], [b, -c]]
-
-    hessians = fractions([hessian(component) for component in components])
+def recheck_example(bound: HandBound, example: Example) -> Sides:
+    """A component is (a, b, c) for a·x²/2 + b·xy − c·y²/2, or a for a·(x − optimum)²/2."""
+    rows = fractions(example.components).reshape(len(example.components), -1)
+    hessians = np.array([[[a, rest[0]], [rest[0], -rest[1]]] if rest else [[a]] for a, *rest in rows])
     n, size, _ = hessians.shape
-    f = Quadratic((1,) * n, 1, zeros(size) + exact(optimum), hessians, zeros(n, size))
-    values = {
-        name: int(exact(value)) if name in ("k", "m") else read_input(value, name) for name, value in numbers.items()
-    }
-    sides = hand_bound(method, misprint).recheck(
-        Case(f, {name: vector([exact(x)]) for name, x in point.items()}, values)
-    )
-    return cast(tuple[Fraction, Fraction], sides.numbers)
+    f = Quadratic((1,) * n, 1, zeros(size) + example.optimum, hessians, zeros(n, size))
+    numbers = {name: Fraction(value) for name, value in example.numbers.items()}
+    return bound.recheck(Case(f, {name: vector([x]) for name, x in example.at.items()}, numbers))

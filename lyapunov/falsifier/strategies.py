@@ -17,7 +17,7 @@ from .arithmetic.matrices import Array
 from .dynamics.stepping import Outcomes, State, Stepper
 from .functions.quadratic import Quadratic
 from .problem_classes.catalogue import functions_of, named_class
-from .problem_classes.choices import Choices, draw_offset
+from .problem_classes.choices import Choices, draw_near
 from .problem_classes.drawing import draw_member
 
 _SHARES = st.sampled_from([0, 60]) | st.integers(0, 60)
@@ -48,8 +48,7 @@ def functions(*assume: str, family: str | None = None, **constants: object) -> s
 @st.composite
 def points(draw: st.DrawFn, f: Quadratic, block: str = "x") -> Array:
     """Points of the block "x" or "y", from near the optimum to far from it."""
-    optimum = f.optima["xy".index(block)]
-    return optimum + draw_offset(_drawn(draw), block, len(optimum))
+    return draw_near(_drawn(draw), {block: f.optima["xy".index(block)]})[block]
 
 
 @st.composite
@@ -70,8 +69,8 @@ def parameters(draw: st.DrawFn, method: Method | str, largest_step: object = 1) 
 @st.composite
 def states(draw: st.DrawFn, method: Method | str, f: Quadratic, parameters: Mapping[str, object]) -> State:
     """Arbitrary states of a method on f: its points, snapshots, directions and tables."""
-    run, choices = _run(method, f, parameters), _drawn(draw)
-    return run.state({name: at + draw_offset(choices, name, len(at)) for name, at in run.at_rest().items()})
+    run = _run(method, f, parameters)
+    return run.state(draw_near(_drawn(draw), run.at_rest()))
 
 
 def outcomes(method: Method | str, f: Quadratic, parameters: Mapping[str, object], state: State) -> Outcomes:

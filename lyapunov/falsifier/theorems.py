@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import count, islice, product
@@ -13,16 +13,15 @@ from ..certificates.certificate import Json, as_text
 from ..certificates.instances import DIGITS, stated_claim
 from ..certificates.numbers import shorten, write_number
 from ..certificates.symbols import plain_symbols, renamed
-from ..guarantees.claim import Claim
-from ..language.errors import InputError, Rejected
 from ..language.numbers import Exact
 from ..proofs.ranged.formulas import SMOOTHNESS
 from ..proofs.ranged.parsing import root_above
 from ..proofs.ranged.ranges import Range
 from ..proofs.ranged.statement import Statement
-from .bounds.statements import bounds_of_certificate
-from .finding import Finding, Tally
+from .finding import Finding
+from .hunt import Search
 from .investigation import Effort, investigate
+from .statements import bounds_of_certificate
 from .wording import assignments
 
 CASES_PER_INSTANCE = 20
@@ -32,30 +31,19 @@ SCALES = [Fraction(1), Fraction(1, 4), Fraction(10)]
 SHARES = [Fraction(1), Fraction(1), Fraction(1, 2), Fraction(1, 10), Fraction(1, 1000)]  # of a parameter's range
 
 
-def claim_at(theorem: Statement, numbers: Mapping[str, Exact]) -> Claim:
-    try:
-        return stated_claim(theorem, numbers)
-    except Rejected as error:  # outside its range, a theorem claims nothing
-        raise InputError(str(error)) from error
-
-
 def investigate_theorem(theorem: Statement, content: Json, effort: Effort) -> Finding:
     subject, instances = f"the theorem for {theorem.method.name}", ceil(effort.cases / CASES_PER_INSTANCE)
-    tallies: dict[str, Tally] = {}
+    searches: dict[str, Search] = {}
+    note = f"It was tried at {instances} choices of its constants."
     for index, numbers in enumerate(islice(_constants(theorem.range, random.Random(effort.seed)), instances)):
-        claim, against = claim_at(theorem, numbers), {"theorem": content, "constants": as_text(numbers)}
-        part = effort.part(index / instances, 1 / instances)
-        part = replace(part, cases=effort.cases // instances, seed=effort.seed + index)
-        finding = investigate(subject, against, bounds_of_certificate(claim), part)
-        for search in finding.searches:
-            tallies[search.statement] = search.joined(tallies.get(search.statement))
+        claim, against = stated_claim(theorem, numbers), {"theorem": content, "constants": as_text(numbers)}
+        part = replace(effort.part(index / instances, 1 / instances), seed=effort.seed + index)
+        finding = investigate(subject, against, bounds_of_certificate(claim), part, searches)
         if finding.counterexample:
             steps = assignments({name: write_number(value) for name, value in claim.parameters.items()})
             note = f"At these constants the theorem has {renamed(steps, plain_symbols(claim.method))}."
             break
-    else:
-        note = f"It was tried at {instances} choices of its constants."
-    return replace(finding, searches=tuple(tallies.values()), notes=(note, *finding.notes))
+    return replace(finding, notes=(note, *finding.notes))
 
 
 def _constants(scope: Range, rng: random.Random) -> Iterator[dict[str, Exact]]:

@@ -10,6 +10,7 @@ import mpmath
 from .arithmetic.intervals import Real, enclose
 from .arithmetic.matrices import Array
 
+Lines = list[tuple[str, str]]  # each with its label
 MAX_EXACT_BITS = 72
 MAX_NINES = 80  # Beyond any rate that can be claimed, so what is left is rounding.
 

@@ -158,7 +158,6 @@ def test_the_strategy_reaches(assume, wanted):
         (replace(PLATEAU, widths=fractions([1, 1, 2])), ["nonconvex"], {}, "smooth"),
         (replace(PLATEAU, curvatures=fractions([1, 0, -2, 1])), ["nonconvex"], {}, "smooth"),
         (replace(PLATEAU, counts=(7,)), ["nonconvex", "importance"], {"n": 2}, None),
-        (PLATEAU, ["least-squares"], {"sigma_min": 1, "sigma_max": 1, "R": 1}, "least-squares"),
     ],
 )
 def test_membership(f, assume, constants, unmet):

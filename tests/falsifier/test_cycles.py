@@ -15,7 +15,7 @@ from lyapunov.falsifier.arithmetic.matrices import fractions, identity, vector, 
 from lyapunov.falsifier.bounds.cycles import cycles_of
 from lyapunov.falsifier.claimed_factor import bare_claim
 from lyapunov.falsifier.functions.polygons import Polygon
-from lyapunov.falsifier.hunt import hunt
+from lyapunov.falsifier.hunt import Search, hunt
 from lyapunov.falsifier.problem_classes.catalogue import named_class
 from lyapunov.kernel.terms import quantity
 from lyapunov.methods.registry import built_in
@@ -66,7 +66,7 @@ def cycle(own, L, eta, momentum):
     setting = named_class("strongly-convex", {"L": L, "mu": 1})
     claim = bare_claim(own, setting, {"eta": Fraction(eta), "momentum": Fraction(momentum)}, "gap")
     (bound,) = cycles_of(claim, quantity(own, "gap"), Fraction(99, 100), "claim")
-    search = hunt(bound, 0, 0)
+    search = hunt(Search(bound), 0, 0)
     return search.worst.case.numbers["steps"] if search.broken else None
 
 

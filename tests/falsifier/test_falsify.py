@@ -172,7 +172,12 @@ def test_a_pinned_potential_is_refuted_where_the_long_run_is_not():
 
 
 def test_the_noise_floor_does_not_refute_the_factor_above_it():
-    assert lyapunov.falsify("stochastic-agda", claim="0.99", **NOISY).counterexample.setting.constants["sigma2"] == 0
+    assert (
+        lyapunov.falsify("stochastic-agda", claim="0.99", **NOISY).counterexample.bound.claim.setting.constants[
+            "sigma2"
+        ]
+        == 0
+    )
 
 
 @pytest.mark.slow

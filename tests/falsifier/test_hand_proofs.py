@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 
 import lyapunov
 from lyapunov import strategies
-from lyapunov.falsifier.hunt import hunt
-from lyapunov.falsifier.misprints import hand_bound, recheck_misprint
+from lyapunov.falsifier.hunt import Search, hunt
+from lyapunov.falsifier.misprints import hand_bound, recheck_example
 from lyapunov.falsifier.problem_classes.catalogue import named_class
+from lyapunov.hand_proofs.argument import Example
 from lyapunov.hand_proofs.checking import hand_proof_of
 from lyapunov.hand_proofs.svrg_plus.steps import steps as svrg_steps
 from lyapunov.hand_proofs.vr_agda.steps import steps as vr_steps
@@ -110,7 +111,7 @@ def test_a_misprint_is_refuted_by_a_small_example(method, misprint, seed):
 @pytest.mark.parametrize("cases", [30, pytest.param(3000, marks=pytest.mark.long)])
 @pytest.mark.parametrize("method", [vr_agda, svrg_plus], ids=lambda method: method.name)
 def test_the_same_search_does_not_refute_the_proof_itself(method, cases):
-    search = hunt(hand_bound(method), cases, seed=0)
+    search = hunt(Search(hand_bound(method)), cases, seed=0)
     assert search.cases == cases
     assert not search.broken
 
@@ -118,7 +119,10 @@ def test_the_same_search_does_not_refute_the_proof_itself(method, cases):
 def recheck(misprint, components, numbers, point):
     names = ("L", "mu", "alpha", "beta", "lam", "lam1", "lam2", "N", "k")
     point = dict(zip(vr_agda.state, point, strict=True))
-    return recheck_misprint(vr_agda, misprint, components, dict(zip(names, numbers.split(), strict=True)), point)
+    example = Example(
+        [list(map(str, part)) for part in components], dict(zip(names, numbers.split(), strict=True)), point
+    )
+    return recheck_example(hand_bound(vr_agda, misprint), example)[:2]
 
 
 @pytest.mark.parametrize(

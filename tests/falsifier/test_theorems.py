@@ -33,7 +33,7 @@ def test_a_true_theorem_stands_at_every_instance(saved, tmp_path, capsys):
 )
 def test_a_theorem_that_is_false_in_part_of_its_range_is_refuted_there_and_replayed(saved, rate, where):
     found = lyapunov.falsify(with_rate(saved, rate)).counterexample
-    assert where(found.setting.constants["L"] / found.setting.constants["mu"])
+    assert where(found.bound.claim.setting.constants["L"] / found.bound.claim.setting.constants["mu"])
     document = json.loads(json.dumps(found.to_json()))
     assert document["format"] == 3
     assert lyapunov.falsify(document).counterexample.sides == found.sides

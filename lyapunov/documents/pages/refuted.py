@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from ...falsifier.misprints import recheck_misprint
+from ...falsifier.misprints import hand_bound, recheck_example
 from ...hand_proofs.argument import Example, Misprint
 from ...hand_proofs.checking import check_proof, hand_proof_of
 from ...language.errors import InputError, Rejected
@@ -37,7 +37,7 @@ def refutation(method: Method, name: str, misprint: Misprint) -> RefutedMisprint
     """Both sides of the counterexample are worked out here, in fractions."""
     record, example = check_proof(method, misprint), misprint.example
     if record.failure and example:
-        true, claimed = recheck_misprint(method, name, example.components, example.numbers, example.at, example.optimum)
+        true, claimed, _ = recheck_example(hand_bound(method, name), example)
         if true > claimed:
             shown = _components(example), _listed(example.numbers), _listed(example.at)
             sides = f"${_number(true)} > {_number(claimed)}$"
@@ -49,7 +49,8 @@ def refutation(method: Method, name: str, misprint: Misprint) -> RefutedMisprint
 
 def _components(example: Example) -> str:
     each = [part if isinstance(part, str) else f"({', '.join(part)})" for part in example.components]
-    return f"${'$ and $'.join(each)}$" + f", with $x^* = {example.optimum}$" * bool(example.optimum)
+    listed = f"${'$ and $'.join(each)}$"
+    return f"{listed}, with $x^* = {example.optimum}$" if example.optimum else listed
 
 
 def _listed(numbers: Mapping[str, object]) -> str:

@@ -65,7 +65,7 @@ class Interval:
 
 
 Real = Fraction | Interval
-enclose, sin = enclosing(lambda u: u), enclosing(arb.sin)
+enclose, sin, logarithm = enclosing(lambda u: u), enclosing(arb.sin), enclosing(arb.log)
 sigmoid, softplus = enclosing(lambda u: 1 / (1 + (-u).exp())), enclosing(lambda u: u.exp().log1p())
 
 

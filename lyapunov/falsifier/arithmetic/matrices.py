@@ -7,18 +7,14 @@ from fractions import Fraction
 from functools import reduce
 from math import isqrt
 from operator import add
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 from flint import fmpq, fmpq_mat
-from numpy.typing import NDArray
 
-from .intervals import Real
-
-Array: TypeAlias = NDArray[Any]
+Array: TypeAlias = Any  # of Fractions as a rule, for which numpy has no types
 # A number, or where the points are linear maps, the matrix of a quadratic form.
-Amount: TypeAlias = Real | Array
-A = TypeVar("A", bound=Amount)
+Amount: TypeAlias = Any
 
 
 class ExactVector(np.ndarray):
@@ -27,7 +23,7 @@ class ExactVector(np.ndarray):
     `u @ v` is the inner product, which for two maps is the matrix of a quadratic form. `x -= g` makes a new vector.
     """
 
-    def __matmul__(self, other: Array) -> Amount:  # type: ignore[override]
+    def __matmul__(self, other: Array) -> Amount:
         return self.T.dot(other)
 
     def __repr__(self) -> str:
@@ -60,7 +56,7 @@ def identity(size: int) -> Array:
     return diagonal([1] * size)
 
 
-def total(parts: Iterable[A]) -> A:
+def total(parts: Iterable[Amount]) -> Amount:
     return reduce(add, parts)
 
 

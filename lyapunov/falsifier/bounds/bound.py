@@ -4,23 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from fractions import Fraction
-from typing import NamedTuple, cast
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from ...certificates.numbers import shorten
 from ...classes.setting import Setting
 from ...language.errors import InputError
+from ...language.fields import Fields
 from ...language.numbers import Exact
-from ..arithmetic.intervals import Real, enclose, scaled_floats
+from ..arithmetic.intervals import enclose, scaled_floats
 from ..arithmetic.matrices import Amount, Array, ExactVector, fractions
 from ..dynamics.moments import quadratic_form
 from ..dynamics.stepping import Vectors
+from ..errors import OutOfReach
 from ..functions.quadratic import Quadratic
 from ..problem_classes.catalogue import functions_of
-from ..problem_classes.choices import Choices
-from .cases import Case, Numbers
+from ..problem_classes.choices import Choices, draw_near
+from ..problem_classes.drawing import draw_member
+from ..wording import Lines, assignments, vector_text
+from .cases import Case, Numbers, read_case
+
+C = TypeVar("C")
 
 
 class Sides(NamedTuple):
@@ -29,11 +34,6 @@ class Sides(NamedTuple):
     smaller: Amount
     larger: Amount
     start: Amount | None = None
-
-    @property
-    def numbers(self) -> tuple[Real, Real]:
-        """The two sides, where they were worked out at a point."""
-        return cast(Real, self.smaller), cast(Real, self.larger)
 
     @property
     def broken(self) -> bool:
@@ -53,22 +53,53 @@ class Sides(NamedTuple):
         return float("inf") if self.broken else 0.0
 
 
+class TriedCase(NamedTuple):
+    case: Any
+    sides: Sides
+    ratio: float  # more than 1 where the claim is broken
+    meaning: str
+
+
 @dataclass
-class Bound:
-    """An inequality that is claimed for every function of a class, at every point, for all admissible numbers."""
+class Bound(Generic[C]):
+    """An inequality that is claimed for every case of some kind, such as a function of a class with a point."""
 
     statement: str
     _: KW_ONLY
+    effort: float = 1  # Its share of the search, beside other bounds. With none, only its suggestions are tried.
+    suggestions: Callable[[], Iterable[C]] = tuple  # cases that no random search would come upon
+    remarks: Callable[[Sides], tuple[str, ...]] = lambda sides: ()  # what two sides show beyond the bound itself
+    if_untried: str = "no case could be tried"
+    caveat: str = ""  # why it says less than the claim that it tests, if it does
+
+    def propose(self, choices: Choices) -> C | None:
+        """The case that these choices make, if they make one. What will be solved for is left empty."""
+        raise NotImplementedError
+
+    def judge(self, case: C) -> TriedCase | None:
+        """None if its sides cannot be worked out."""
+        raise NotImplementedError
+
+    def recheck(self, case: C) -> Sides:
+        """Both sides, from scratch. Raises InputError unless the bound speaks of this case."""
+        raise NotImplementedError
+
+    def read(self, document: Fields) -> C:
+        raise NotImplementedError
+
+    def lines(self, case: C) -> Lines:
+        raise NotImplementedError
+
+
+@dataclass(kw_only=True)
+class OfFunctions(Bound[Case]):
+    """It is claimed for every function of a class, at every point, for all admissible numbers."""
+
     # The values that are tried for whatever else the claim leaves free, such as the length of an epoch.
     ladders: Mapping[str, Sequence[Exact]] = field(default_factory=dict)
     # Whether on a quadratic both sides are quadratic forms in the point, so that the worst point can be solved for.
     forms: bool = True
     guesses_point: bool = False  # whether that is only hoped, so that points are drawn too
-    effort: float = 1  # Its share of the search, beside other bounds. With none, only its suggestions are tried.
-    suggestions: Callable[[], Iterable[Case]] = tuple  # cases that no random search would come upon
-    remark: Callable[[Sides], str] = lambda sides: ""  # what two sides show beyond the bound itself
-    if_untried: str = "no case could be tried"
-    caveat: str = ""  # why it says less than the claim that it tests, if it does
 
     def draw_numbers(self, choices: Choices) -> Numbers:
         return {name: choices.pick(name, ladder) for name, ladder in self.ladders.items()}
@@ -87,6 +118,37 @@ class Bound:
     def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
         raise NotImplementedError
 
+    def propose(self, choices: Choices) -> Case | None:
+        numbers = self.draw_numbers(choices)
+        if self.refusal(numbers):
+            return None
+        members = functions_of(self.setting(numbers))
+        if not (f := draw_member(choices, members, choices.pick("family", ["quadratic"] * 3 + [*members.families]))):
+            return None
+        solved = self.solves_for_point(f) and not (self.guesses_point and choices.pick("drawn", [0, 0, 0, 1]))
+        return Case(f, {} if solved else draw_near(choices, self.rest(f, numbers)), numbers)
+
+    def judge(self, case: Case) -> TriedCase | None:
+        try:
+            case, sides = (case, self.measure(case)) if case.point else self.worst_case(case.function, case.numbers)
+        except OutOfReach:
+            return None
+        meaning = "left side over right side" if sides.start is None else "fall claimed over fall found"
+        return TriedCase(case, sides, sides.ratio, meaning)
+
+    def read(self, document: Fields) -> Case:
+        return read_case(document, self.draw_numbers(Choices()))
+
+    def lines(self, case: Case) -> Lines:
+        setting = self.setting(case.numbers)
+        numbers = {name: value for name, value in case.numbers.items() if name not in setting.constants}
+        return [
+            ("class", f"{', '.join(setting.names)}; {assignments(setting.constants)}"),
+            *(("" if i else "function", line) for i, line in enumerate(case.function.lines(setting.uniform))),
+            *([("with", assignments(numbers))] if numbers else []),
+            ("point", assignments({name: vector_text(at) for name, at in case.point.items()})),
+        ]
+
     def flaw(self, case: Case) -> str | None:
         """Why the bound does not speak of this case."""
         if reason := self.refusal(case.numbers):
@@ -95,7 +157,6 @@ class Bound:
         return unmet and f"the function is not shown to be in the class: it fails {unmet}"
 
     def recheck(self, case: Case) -> Sides:
-        """Both sides, from scratch. Raises InputError unless the bound speaks of this case."""
         if reason := self.flaw(case):
             raise InputError(reason)
         sizes = {name: len(at) for name, at in self.rest(case.function, case.numbers).items()}
@@ -119,15 +180,16 @@ class Bound:
         sides = self.sides(lifted, vectors, numbers)
         forms = Sides(*(quadratic_form(side, lifted.centre.shape[1]) for side in sides if side is not None))
         scale = forms.larger if forms.start is None else forms.start - forms.larger
-        z = _top_direction(np.asarray(forms.smaller - forms.larger), np.asarray(scale))
+        top = top_direction(scaled_floats(forms.smaller - forms.larger), scaled_floats(scale))
+        z = fractions([shorten(entry, 12) for entry in top])
         entries, rest = iter(z), self.rest(f, numbers)
         point = {name: (at + [next(entries) for _ in at]).view(ExactVector) for name, at in rest.items()}
-        return Case(f, point, numbers), Sides(*(z.dot(np.asarray(form)).dot(z) for form in forms if form is not None))
+        return Case(f, point, numbers), Sides(*(z @ form @ z for form in forms if form is not None))
 
 
-def _top_direction(exact_excess: Array, exact_scale: Array) -> Array:
+def top_direction(excess: Array, scale: Array) -> Array:
     """The z, with last coordinate 1, that about maximises zᵀ·excess·z over |zᵀ·scale·z|."""
-    excess, scale = (form + form.T for form in map(scaled_floats, (exact_excess, exact_scale)))
+    excess, scale = excess + excess.T, scale + scale.T
     affine = excess[-1].any() or scale[-1].any()
     if not affine:
         excess, scale = excess[:-1, :-1], scale[:-1, :-1]
@@ -139,5 +201,4 @@ def _top_direction(exact_excess: Array, exact_scale: Array) -> Array:
     natural = z / units
     z[abs(natural) < 1e-12 * abs(natural).max()] = 0
     least = 1e-12 * abs(natural).max() * units[-1]
-    z = z[:-1] / (z[-1] or least) if affine else z / z[abs(z).argmax()]
-    return fractions([*(shorten(float(entry), 12) for entry in z), Fraction(1)])
+    return np.append(z[:-1] / (z[-1] or least) if affine else z / z[abs(z).argmax()], 1)

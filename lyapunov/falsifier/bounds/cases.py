@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -35,6 +35,12 @@ class Case:
     function: Quadratic
     point: Vectors
     numbers: Numbers = field(default_factory=dict)
+
+    subject = "function"
+
+    @property
+    def family(self) -> str:
+        return self.function.family
 
     def to_json(self) -> Json:
         f = self.function
@@ -76,11 +82,12 @@ def _read_function(document: Fields) -> Quadratic:
     size, x_size = len(document.get("centre", list)), document.get("x_size", int)
     if not (1 <= len(counts) <= MAX_KINDS and 1 <= x_size <= size <= MAX_DIMENSION):
         raise InputError(f"a function has 1 to {MAX_KINDS} distinct components and 1 to {MAX_DIMENSION} coordinates")
-    arrays = [_read_array(document, name, shape) for name, shape in family.shapes(len(counts), size).items()]
+    sizes: dict[Any, int] = {"kinds": len(counts), "size": size}
+    arrays = [_read_array(document, name, [sizes.get(n, n) for n in shape]) for name, shape in family.shapes.items()]
     penalties = tuple(map(_read_penalty, document.parts("h"))) if "h" in document else ()
     if len(penalties) not in (0, size):
         raise InputError("the counterexample is malformed: 'h' must have one entry for each coordinate")
-    return replace(family(counts, x_size, *arrays), penalties=penalties)
+    return family(counts, x_size, *arrays, penalties=penalties)
 
 
 def _read_penalty(document: Fields) -> ScalarPenalty:
@@ -93,8 +100,8 @@ def _read_penalty(document: Fields) -> ScalarPenalty:
     return ScalarPenalty(number("curvature"), number("left"), number("right"), slope("fall"), slope("rise"))
 
 
-def _read_array(document: Fields, name: str, shape: tuple[int, ...]) -> Array:
+def _read_array(document: Fields, name: str, shape: Sequence[Any]) -> Array:
     entries = np.array(document.get(name, list), dtype=object)
     if entries.shape != tuple(len(entries) if length < 0 else length for length in shape):  # −1 is any length
-        raise InputError(f"the counterexample is malformed: {name!r} must have the shape {shape}")
+        raise InputError(f"the counterexample is malformed: {name!r} must have the shape {tuple(shape)}")
     return np.frompyfunc(lambda entry: read_number(entry, f"each entry of {name!r}"), 1, 1)(entries)

@@ -60,24 +60,25 @@ def cycles_of(claim: Claim, value: Value, factor: Real, name: str) -> list[Bound
 
     cycle = OfRuns(f"the factor per step, around a cycle, ≤ {name}", claim, ANYWHERE, compare, ladders={"steps": [3]})
     cycle.forms, cycle.effort, cycle.if_untried = False, 0, f"no cycle of up to {MAX_CORNERS} steps was found"
-    return [replace(cycle, remark=_remark, suggestions=lambda: _cycles(claim, *curvatures))]
+    return [replace(cycle, remarks=_remarks, suggestions=lambda: _cycles(claim, *curvatures))]
 
 
-def _remark(sides: Sides) -> str:
+def _remarks(sides: Sides) -> tuple[str]:
     if sides.broken:
-        return "The method cycles on this function: from this state it never converges."
-    return "The method need not converge: on some function it cycles for ever. Any claim below 1 is refuted."
+        return ("The method cycles on this function: from this state it never converges.",)
+    return ("The method need not converge: on some function it cycles for ever. Any claim below 1 is refuted.",)
 
 
 def _cycles(claim: Claim, mu: Fraction, L: Fraction) -> Iterator[Case]:
-    step = _LinearStep.of(claim, mu, L)
+    step, members = _LinearStep.of(claim, mu, L), functions_of(claim.setting)
     quadratic = (int(claim.setting.constants.get("n", 1)),), 2, zeros(2), np.array([identity(2) * mu]), zeros(1, 2)
     for route, decimals in product(islice(_routes(step), MAX_EXACT_ROUTES), DECIMALS):
         corners = _regular_polygon(route.corners, decimals)
         state = _periodic_state(step, route, corners)
         if state is not None and all(abs(x.numerator * x.denominator) < MAX_SAVED for x in state.flat):
             point = dict(zip(claim.method.state, state.view(ExactVector), strict=True))
-            yield Case(Polygon(*quadratic, fractions([L - mu]), corners), point, {"steps": route.corners})
+            if not members.objection(f := Polygon(*quadratic, fractions([L - mu]), corners)):
+                yield Case(f, point, {"steps": route.corners})
 
 
 class _BeyondCorners(Oracle[Array]):

@@ -5,30 +5,30 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import cast
+from typing import Any
 
 from ...classes.setting import Setting
 from ...language.errors import InputError
 from ...language.numbers import read_input
-from ..arithmetic.intervals import Interval, Real
+from ..arithmetic.intervals import Interval
 from ..arithmetic.matrices import total
 from ..dynamics.stepping import Vectors
 from ..errors import OutOfReach
 from ..functions.quadratic import Quadratic
 from ..problem_classes.catalogue import functions_of
 from ..problem_classes.choices import Choices, between
-from .bound import Bound, Sides
+from .bound import OfFunctions, Sides
 from .cases import Case, Numbers
 
 
-class Inequality(Bound):
+class Inequality(OfFunctions):
     """`sides(f, ...)` returns (smaller, larger), and its other arguments are filled in by name.
 
     A name is a constant, or a number with a range, or `fi`, a component over which both sides are averaged, or else
     a point of the block with which it begins.
     """
 
-    def __init__(self, sides: Callable[..., object], setting: Setting, ranges: Mapping[str, Sequence[object]]) -> None:
+    def __init__(self, sides: Callable[..., Any], setting: Setting, ranges: Mapping[str, Sequence[object]]) -> None:
         super().__init__(f"the bound {getattr(sides, '__name__', 'given')}", guesses_point=True)
         self._sides, self._setting = sides, setting
         if any(len(ends) != 2 for ends in ranges.values()):
@@ -70,8 +70,9 @@ class Inequality(Bound):
             pairs = [(p, self._sides(f, **drawn, **point, **self._constants, **numbers)) for p, drawn in draws]
         except ZeroDivisionError:
             raise OutOfReach from None
-        read = [(p, cast(tuple[Real, Real], pair) if f.is_lifted else _exact(pair)) for p, pair in pairs]
-        return Sides(*(total(p * pair[side] for p, pair in read) for side in (0, 1)))
+        for _, pair in () if f.is_lifted else pairs:
+            _require_exact(pair)
+        return Sides(*(total(p * pair[side] for p, pair in pairs) for side in (0, 1)))
 
     def worst_case(self, f: Quadratic, numbers: Numbers) -> tuple[Case, Sides]:
         """The sides may be no quadratic forms, so the point that they give as forms is only a guess."""
@@ -82,9 +83,8 @@ class Inequality(Bound):
         return case, self.measure(case)
 
 
-def _exact(pair: object) -> tuple[Real, Real]:
+def _require_exact(pair: object) -> None:
     if not isinstance(pair, tuple) or len(pair) != 2 or any(isinstance(side, bool) for side in pair):
         raise InputError("the bound must return its two sides, as in `return smaller, larger`")
     if not all(isinstance(side, int | Fraction | Interval) for side in pair):
         raise InputError("each side must be one exact number: write x / 2 or Fraction(1, 2) * x, and not 0.5 * x")
-    return pair

@@ -8,14 +8,15 @@ from fractions import Fraction
 from math import ceil
 from typing import NamedTuple
 
+from ...certificates.symbols import legend, plain_symbols, renamed
 from ...certificates.wording import quantity_name
 from ...classes.setting import Setting
 from ...guarantees.catalogue import guarantees_of
 from ...guarantees.claim import Claim
-from ...guarantees.guarantee import Chaining
+from ...guarantees.guarantee import Chaining, restart_factor
 from ...kernel.terms import quantity
 from ...language.declarations import Estimate, Snapshot
-from ...language.errors import InputError, Rejected
+from ...language.errors import InputError
 from ...language.numbers import Exact
 from ..arithmetic.intervals import Real, power
 from ..arithmetic.matrices import Amount
@@ -24,13 +25,14 @@ from ..dynamics.stages import ADD, STEP, TOTAL, Repeat, Stage, Transition, avera
 from ..dynamics.stepping import State, Stepper, Vectors
 from ..errors import OutOfReach
 from ..functions.quadratic import Quadratic
-from .bound import Bound, Sides
-from .cases import Numbers
+from ..wording import Lines
+from .bound import Bound, OfFunctions, Sides
+from .cases import Case, Numbers
 
 MAX_DIMINISHING_STEPS = 16
 EPOCH_LENGTHS = [1, 1, 2, 2, 3, 5, 10, 30, 100, 1000, 10**6]
 RUN_LENGTHS = [1, 1, 2, 3, 5, 10, 10, 100, 10**4, 10**6, 10**9]
-DIVERGES = "The method diverges on this function: its expected error grows exponentially."
+DIVERGES = ("The method diverges on this function: its expected error grows exponentially.",)
 
 
 class Beginning(NamedTuple):
@@ -67,8 +69,17 @@ def period_of(claim: Claim, name: str) -> Period:
     raise InputError(f"the falsifier cannot follow the period {name!r}")
 
 
+def implied_factor(claim: Claim, period: str) -> tuple[Real, str]:
+    """What the rate gives for one period, and its formula."""
+    if period == "restart":
+        return restart_factor(claim.fields), "1/(NTγ)"
+    if claim.guarantee.varies:
+        return power(1 - claim.bounds["gamma"], claim.length), "(1 − γ)^N"
+    return 1 - claim.bounds["gamma"], "(1 − γ)"
+
+
 @dataclass
-class OfRuns(Bound):
+class OfRuns(OfFunctions):
     claim: Claim
     beginning: Beginning
     compare: Callable[[Stepper, State, Numbers], Sides]
@@ -84,13 +95,16 @@ class OfRuns(Bound):
         total = {TOTAL: f.optima[0] * 0} if self.claim.guarantee.chaining is Chaining.AVERAGE else {}
         return self.compare(run, self.beginning.state(run, point) | total, numbers)
 
+    def lines(self, case: Case) -> Lines:
+        """A name of the method's gets a hat where the statement has its own use for it."""
+        *lines, (label, point) = super().lines(case)
+        method = self.claim.method
+        return [*lines, (label, renamed(point, plain_symbols(method))), *(("", text) for text in legend(method))]
+
 
 def potential(claim: Claim, weights: Mapping[str, Exact]) -> Value:
     at_constant_steps = replace(claim, guarantee=guarantees_of(claim.method, claim.setting)[0])
-    try:
-        terms, numbers = at_constant_steps.read_terms(list(weights)), claim.numbers
-    except Rejected as error:
-        raise InputError(str(error)) from error
+    terms, numbers = at_constant_steps.read_terms(list(weights)), claim.numbers
     used = [(weight, terms[name]) for name, weight in weights.items() if weight]
 
     def value(f: Quadratic, state: State) -> Amount:
@@ -168,7 +182,7 @@ def mean_of_run(claim: Claim) -> Bound:
     return OfRuns(f"{statement} + noise" if guarantee.noisy else statement, claim, AFRESH, compare, ladders=lengths)
 
 
-def growing_epoch(claim: Claim, value: Value, theta: Fraction, factor: Fraction) -> Bound:
+def growing_epoch(claim: Claim, value: Value, theta: Fraction, factor: Fraction) -> OfRuns:
     """The next snapshot is `share` times the sum of the last `count` iterates: their mean, but for a misprint."""
     (snapshot,) = claim.method.snapshots
 
@@ -193,7 +207,6 @@ def in_long_run(claim: Claim, statement: str, value: Value, stage: Stage, factor
     def compare(run: Stepper, state: State, numbers: Numbers) -> Sides:
         return shrunk(long_run(run, value, stage, state, factor), Fraction(1), factor)
 
-    def remark(sides: Sides) -> str:
-        return DIVERGES if sides.smaller > 1 else ""
-
-    return OfRuns(statement, claim, AFRESH, compare, forms=False, remark=remark)
+    return OfRuns(
+        statement, claim, AFRESH, compare, forms=False, remarks=lambda sides: DIVERGES if sides[0] > 1 else ()
+    )

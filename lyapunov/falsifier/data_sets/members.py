@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-import random
-from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
+from ...certificates.certificate import Json, as_text
 from ...certificates.numbers import shorten
 from ...classes.setting import Setting
 from ...language.errors import InputError
 from ...language.fields import Fields
 from ...language.numbers import read_input, read_number
 from ..arithmetic.matrices import at_least, at_most, fractions, total
+from ..problem_classes.choices import Choices
+from ..wording import Lines, vector_text
 
-ATTEMPTS_PER_CASE = 10
+MAX_DOUBLINGS = 60
 DIGITS = 7
 
 
@@ -36,14 +38,38 @@ class EqualRows(NamedTuple):
 DataSet = tuple[EqualRows, ...]
 
 
-def read_data_set(document: Fields) -> DataSet:
-    groups = []
-    for group in document.parts("rows"):
-        row = tuple(Fraction(read_input(entry, "a row")) for entry in group.get("row", list))
-        groups.append(EqualRows(group.get("size", int), row, read_number(group.get("chance", str), "a chance")))
-    if not 1 <= len(groups) <= 3 or {len(g.row) for g in groups} not in ({1}, {2}) or min(g.size for g in groups) < 1:
-        raise InputError("a data set has 1 to 3 groups of equal rows, all with 1 column or all with 2")
-    return tuple(groups)
+@dataclass(frozen=True)
+class DataCase:
+    data: DataSet
+    start: tuple[Fraction, ...] = ()
+    periods: int = 0
+    subject, family, numbers = "data set", "data sets", ()
+
+    def to_json(self) -> Json:
+        return as_text({"rows": [group._asdict() for group in self.data], "start": self.start, "periods": self.periods})
+
+    @staticmethod
+    def read(document: Fields) -> DataCase:
+        data, periods = tuple(map(_read_rows, document.parts("rows"))), document.get("periods", int)
+        if not 1 <= len(data) <= 3 or {len(g.row) for g in data} not in ({1}, {2}) or min(g.size for g in data) < 1:
+            raise InputError("a data set has 1 to 3 groups of equal rows, all with 1 column or all with 2")
+        if not 1 <= periods <= 2**MAX_DOUBLINGS:
+            raise InputError(f"the periods must be from 1 to 2^{MAX_DOUBLINGS}")
+        return DataCase(data, tuple(read_number(entry, "the start") for entry in document.get("start", list)), periods)
+
+    def lines(self) -> Lines:
+        columns, count = len(self.data[0].row), len(self.data)
+        rows = [f"{size} rows {vector_text(row)}, each drawn with the chance {p}" for size, row, p in self.data]
+        start = f"x={vector_text(self.start[:columns])}"
+        if y := self.start[columns:]:
+            start += f"; by group, y has the means {vector_text(y[:count])} and deviations {vector_text(y[count:])}"
+        data = [("" if index else "data", line) for index, line in enumerate([*rows, "every target is 0"])]
+        return [*data, ("with", f"p={self.periods}"), ("point", start)]
+
+
+def _read_rows(group: Fields) -> EqualRows:
+    row = tuple(Fraction(read_input(entry, "a row")) for entry in group.get("row", list))
+    return EqualRows(group.get("size", int), row, read_number(group.get("chance", str), "a chance"))
 
 
 def objection(data: DataSet, setting: Setting) -> str | None:
@@ -63,28 +89,19 @@ def objection(data: DataSet, setting: Setting) -> str | None:
     return None
 
 
-def data_sets(setting: Setting, count: int, rng: random.Random) -> Iterator[DataSet]:
-    """Up to that many different ones of the class."""
-    seen = set[DataSet]()
-    for _ in range(count * ATTEMPTS_PER_CASE):
-        data = len(seen) < count and _draw(rng, setting.expanded, setting.uniform)
-        if data and data not in seen and not objection(data, setting):
-            seen.add(data)
-            yield data
-
-
-def _draw(rng: random.Random, constants: Mapping[str, Fraction], uniform: bool) -> DataSet | None:
-    """One column, or two with the rows (a, b) and (a, −b), and rows of zeros. The edges of the class are favoured."""
+def draw_data_set(choices: Choices, setting: Setting) -> DataSet | None:
+    """One column, or two with the rows (a, b) and (a, −b), and rows of zeros."""
+    constants, uniform = setting.expanded, setting.uniform
     n, ridge = int(constants["n"]), constants.get("ridge", 0)
     low, high, reach = float(constants["sigma_min"]), float(constants["sigma_max"]), float(constants["R"] - ridge)
-    columns = rng.choice([1, 2, 2])
-    places = [rng.choice([0, 0, 1, rng.random(), rng.random()]) for _ in range(columns)]
+    columns = choices.pick("columns", [1, 2, 2])
+    places = [float(choices.share(f"eigenvalue{i}")) for i in range(columns)]
     squares = [max(0.0, low * (high / low) ** place - float(ridge)) for place in places]
     # Few long rows make the most noise. Under importance sampling the chances, and not the count, make up for length.
     fewest = max(1, ceil(n * sum(squares) / (reach * columns) * (1 + 1e-5))) if uniform and reach else 1
     if fewest * columns > n:
         return None
-    size = round(fewest * (n // columns / fewest) ** rng.choice([0, 0, 1, rng.random()]))
+    size = round(fewest * (n // columns / fewest) ** float(choices.share("rows")))
     inward = [1 if place < 0.5 else -1 for place in places]
     lengths = [(square * n / (size * columns)) ** 0.5 for square in squares]
     row = tuple(shorten(length, DIGITS, way) for length, way in zip(lengths, inward, strict=True))

@@ -21,6 +21,7 @@ class Loss(Quadratic):
     rows: Array
     offsets: Array
     curved = True
+    shapes = Quadratic.shapes | {"heights": ("kinds",), "rows": ("kinds", "size"), "offsets": ("kinds",)}
     formula: ClassVar[str]
 
     def loss(self, u: Real) -> Real:
@@ -28,10 +29,6 @@ class Loss(Quadratic):
 
     def derivative(self, u: Real) -> Real:
         raise NotImplementedError
-
-    @classmethod
-    def shapes(cls, kinds: int, size: int) -> dict[str, tuple[int, ...]]:
-        return super().shapes(kinds, size) | {"heights": (kinds,), "rows": (kinds, size), "offsets": (kinds,)}
 
     def smooth_gap(self, x: Array) -> Amount:
         terms = zip(self.shares * self.heights, self.rows.dot(self.error(x)), self.offsets, strict=True)
@@ -54,7 +51,6 @@ class Loss(Quadratic):
         return f"where D(u; t) = φ(t + u) − φ(t) − φ′(t)·u and φ(u) = {self.formula}"
 
     def form_conditions(self) -> Conditions:
-        yield "the kind of problem", not self.minimax
         yield from super().form_conditions()
         yield "heights of zero or more", min(self.heights) >= 0
 

@@ -22,10 +22,7 @@ class Piecewise(Quadratic):
     widths: Array
     family = "piecewise"
     curved = True
-
-    @classmethod
-    def shapes(cls, kinds: int, size: int) -> dict[str, tuple[int, ...]]:
-        return super().shapes(kinds, size) | {"curvatures": (PIECES + 1,), "widths": (PIECES,)}
+    shapes = Quadratic.shapes | {"curvatures": (PIECES + 1,), "widths": (PIECES,)}
 
     @property
     def legend(self) -> str:

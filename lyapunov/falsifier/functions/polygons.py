@@ -22,10 +22,7 @@ class Polygon(Quadratic):
     corners: Array  # anticlockwise
     family = "polygon"
     curved = True
-
-    @classmethod
-    def shapes(cls, kinds: int, size: int) -> dict[str, tuple[int, ...]]:
-        return super().shapes(kinds, size) | {"heights": (1,), "corners": (-1, 2)}
+    shapes = Quadratic.shapes | {"heights": (1,), "corners": (-1, 2)}
 
     @property
     def legend(self) -> str:

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from hypothesis.vendor.pretty import RepresentationPrinter as Printer
 
 MAX_BATCHES = 10_000
+Shapes = dict[str, tuple[str | int, ...]]
 Conditions = Iterator[tuple[str, bool]]  # each with its name, and whether it holds
 
 
@@ -83,15 +84,12 @@ class Quadratic(Proximal[Array]):
     one: ClassVar[Fraction] = Fraction(1)  # what a rule multiplies a constant by
     curved: ClassVar[bool] = False
     rational: ClassVar[bool] = True  # whether it takes fractions to fractions
-
-    @classmethod
-    def shapes(cls, kinds: int, size: int) -> dict[str, tuple[int, ...]]:
-        """Those of the arrays that define a function with that many distinct components and coordinates."""
-        return {"centre": (size,), "hessians": (kinds, size, size), "slopes": (kinds, size)}
+    # The arrays that define it, by the numbers of distinct components and of coordinates. −1 is any length.
+    shapes: ClassVar[Shapes] = {"centre": ("size",), "hessians": ("kinds", "size", "size"), "slopes": ("kinds", "size")}
 
     @property
     def arrays(self) -> dict[str, Array]:
-        return {name: getattr(self, name) for name in self.shapes(len(self.counts), len(self.centre))}
+        return {name: getattr(self, name) for name in self.shapes}
 
     @cached_property
     def blocks(self) -> dict[str, slice]:

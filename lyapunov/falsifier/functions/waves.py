@@ -25,11 +25,8 @@ class Wave(Quadratic):
     heights: Array
     family = "nonconvex-pl"
     curved = True
+    shapes = Quadratic.shapes | {"heights": (1,)}
     rational = False
-
-    @classmethod
-    def shapes(cls, kinds: int, size: int) -> dict[str, tuple[int, ...]]:
-        return super().shapes(kinds, size) | {"heights": (1,)}
 
     def smooth_gap(self, x: Array) -> Amount:
         (u,) = self.error(x)

@@ -6,6 +6,7 @@ from ...classes.catalogue import CLASSES
 from ...classes.minimax import Minimax
 from ...classes.minimisation import Minimisation
 from ...classes.setting import ProblemClass, Setting
+from ...language.errors import InputError
 from ...language.numbers import read_input
 from .function_class import FunctionClass
 from .minimax import Games
@@ -15,6 +16,8 @@ FUNCTION_CLASSES: dict[type[ProblemClass], type[FunctionClass]] = {Minimisation:
 
 
 def functions_of(setting: Setting) -> FunctionClass:
+    if type(setting.problem_class) not in FUNCTION_CLASSES:
+        raise InputError(f"the falsifier has no functions for a {setting.problem_class.name} problem")
     return FUNCTION_CLASSES[type(setting.problem_class)](setting)
 
 

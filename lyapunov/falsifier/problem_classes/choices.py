@@ -3,7 +3,7 @@
 The first option and the share 0 are the simplest, and the shares 0 and 1 are edges of the class.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeVar
@@ -42,9 +42,13 @@ def between(choices: Choices, name: str, first: Exact, last: Exact) -> Fraction:
     return first + choices.share(name) * (last - first)
 
 
-def draw_offset(choices: Choices, name: str, size: int) -> Array:
-    """How far a vector is from its place at the optimum."""
-    reach = choices.pick(f"reach of {name}", REACHES)
-    return vector(
-        [reach * choices.pick(f"±{name}{i}", [1, -1]) * between(choices, f"{name}{i}", 1, 0) for i in range(size)]
-    )
+def draw_near(choices: Choices, rest: Mapping[str, Array]) -> dict[str, Array]:
+    """Each vector, moved from its place at the optimum."""
+
+    def offset(name: str) -> Fraction:
+        return choices.pick(f"±{name}", [1, -1]) * between(choices, name, 1, 0)
+
+    return {
+        name: at + choices.pick(f"reach of {name}", REACHES) * vector([offset(f"{name}[{i}]") for i in range(len(at))])
+        for name, at in rest.items()
+    }

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 
 import numpy as np
 
@@ -25,6 +25,7 @@ PATTERNS: dict[int, list[tuple[int, ...]]] = {
     3: [(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, -1, 0), (-1, 1, 0), (0, 0, -1)],
 }
 FREE_COUNT = 10
+RARITIES = fractions([1, 1, 1, 0, 0, "1/2", "1/5", "1/20"])  # how common a component is, beside an even share
 # For h: where its kinks are, and in units of L its slopes beyond them, its curvature, and the gradient of f at x*.
 KINKS = [Fraction(0), Fraction(0), Fraction(1, 2), Fraction(2)]
 KINK_SLOPES: list[Exact | None] = [0, 1, None, None, Fraction(1, 10), 10]
@@ -47,7 +48,7 @@ def draw_member(choices: Choices, members: FunctionClass, family: str) -> Quadra
         f = _with_loss(choices, members, f, kind)
     elif len(f.centre) > len(f.blocks):
         f = _turned(choices, f)
-    return _with_penalties(choices, members, f) if f and members.setting.composite else f
+    return _with_penalties(choices, members, f) if f and members.has_h else f
 
 
 def _counts(choices: Choices, members: FunctionClass) -> tuple[int, ...]:
@@ -58,9 +59,9 @@ def _counts(choices: Choices, members: FunctionClass) -> tuple[int, ...]:
         n = kinds * choices.pick("odds", [1, 5, 1000, 10**6])
     if kinds == 1:
         return (n or 1,)
-    rarity = choices.pick("rarity", [0, 1, None, None])
-    n = n or (kinds if rarity == 0 else FREE_COUNT)
-    few = round(between(choices, "rare", n // kinds, 1) if rarity is None else (n // kinds, 1)[rarity])
+    share = choices.pick("rarity", RARITIES) * between(choices, "rare", 1, Fraction(1, 2))
+    n = n or (kinds if share == 1 else FREE_COUNT)
+    few = max(1, int(share * n / kinds))
     return (few,) * (kinds - 1) + (n - few * (kinds - 1),)
 
 
@@ -121,14 +122,14 @@ def _with_unequal_components(choices: Choices, members: FunctionClass, f: Quadra
 
 def _with_opposed_components(choices: Choices, members: FunctionClass, f: Quadratic) -> Quadratic:
     """Each is as curved as a component can be, one way or the other. No sum with their mean has more variance."""
-    floor, hessians = members.component_floor, f.hessians.copy()
-    if floor is not None:
+    highs = abs(fractions(choices.pick("ends", PATTERNS[len(f.counts)])))
+    for floor, shares in product(members.component_floors.values(), (highs, 1 - highs)):
+        hessians = f.hessians.copy()
         hessians[:, 0, :] = hessians[:, :, 0] = Fraction(0)
-        hessians[:, 0, 0] = floor + (members.k["L"] - floor) * abs(
-            fractions(choices.pick("ends", PATTERNS[len(hessians)]))
-        )
-    opposed = replace(f, hessians=hessians)
-    return f if members.objection(opposed) else opposed
+        hessians[:, 0, 0] = floor + (members.k["L"] - floor) * shares
+        if not members.objection(opposed := replace(f, hessians=hessians)):
+            return opposed
+    return f
 
 
 def _pattern(choices: Choices, name: str, f: Quadratic) -> Array:

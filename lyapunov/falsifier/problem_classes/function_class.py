@@ -12,6 +12,7 @@ from typing import ClassVar
 import numpy as np
 
 from ...classes.setting import Setting
+from ...language.errors import InputError
 from ...language.numbers import Exact
 from ..arithmetic.matrices import Array, diagonal, semidefinite
 from ..functions.quadratic import Conditions, Quadratic
@@ -31,6 +32,9 @@ class FunctionClass(ABC):
 
     def __init__(self, setting: Setting) -> None:
         self.setting, self.assumed = setting, setting.implied
+        if unknown := self.assumed - self.assumptions - COMMON_ASSUMPTIONS:
+            raise InputError(f"the falsifier has no functions for the assumption {min(unknown)}")
+        self.has_h = setting.composite
         self.has_components = any(entry.role == "sampling" for entry in setting.entries)
         self.k = {name: Fraction(value) for name, value in setting.constants.items()}
 
@@ -56,9 +60,9 @@ class FunctionClass(ABC):
         return {kind.family: kind for kind in kinds}
 
     @property
-    def component_floor(self) -> Fraction | None:
-        """The least curvature of a component, where each one is held between that and L."""
-        return None
+    def component_floors(self) -> dict[str, Fraction]:
+        """The least curvature of a component, under each assumption that holds it between that and L."""
+        return {}
 
     @property
     def polygon_curvatures(self) -> tuple[Fraction, Fraction] | None:
@@ -82,8 +86,7 @@ class FunctionClass(ABC):
         # Where draws are not uniform the counts are odds, and each kind of component needs only one row.
         rows = self.k.get("n", n)
         yield "the number of components", n == rows if self.setting.uniform else len(f.counts) <= rows
-        yield "the absence of an h", self.setting.composite or not f.penalties
-        yield from ((name, False) for name in sorted(self.assumed - self.assumptions - COMMON_ASSUMPTIONS))
+        yield "the absence of an h", self.has_h or not f.penalties
         yield from f.form_conditions()
         yield from self.conditions(f)
         if self.setting.noisy:

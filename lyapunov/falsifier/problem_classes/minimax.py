@@ -28,6 +28,7 @@ class Games(FunctionClass):
     wave_constants = WAVE_GAME
 
     def conditions(self, f: Quadratic) -> Conditions:
+        yield "the kind of problem", type(f) in (Quadratic, Wave)
         yield from self._wave_conditions(f) if isinstance(f, Wave) else self._quadratic_conditions(f)
         if "nonconvex-components" in self.assumed:
             yield "nonconvex-components", all(self._is_smooth_in_mean_square(f, block) for block in f.blocks)

@@ -30,14 +30,9 @@ class Objectives(FunctionClass):
         return (least, most) if least < most else None
 
     @property
-    def _component_floors(self) -> dict[str, Fraction]:
-        """The least curvature of a component, under each assumption that is made of them."""
+    def component_floors(self) -> dict[str, Fraction]:
         floors = zip(_SHAPES, (-self.k["L"], Fraction(0), self.curvatures[0]), strict=True)
         return {f"{name}-components": floor for name, floor in floors if f"{name}-components" in self.assumed}
-
-    @property
-    def component_floor(self) -> Fraction | None:
-        return max(self._component_floors.values(), default=None)
 
     def conditions(self, f: Quadratic) -> Conditions:
         (mu, L_f), (lowest, highest) = self.curvatures, f.curvature_range()
@@ -49,7 +44,7 @@ class Objectives(FunctionClass):
             yield "strongly-convex", at_least(low, mu)
         elif "pl" in self.assumed:
             yield "pl", f.is_pl(mu)
-        for name, floor in self._component_floors.items():
+        for name, floor in self.component_floors.items():
             yield name, all(at_least(h, floor) for h in lowest) and all(at_most(h, self.k["L"]) for h in highest)
 
     def draw_hessian(self, choices: Choices) -> tuple[int, Array]:
@@ -59,5 +54,5 @@ class Objectives(FunctionClass):
     def room(self, f: Quadratic, i: int, j: int, pattern: Array) -> Fraction:
         lowest, highest = map(f.whole.mean, f.curvature_range())
         up = self.k["L"] - max(highest[i, i], highest[j, j])
-        down = min(lowest[i, i], lowest[j, j]) - max(self._component_floors.values())
+        down = min(lowest[i, i], lowest[j, j]) - max(self.component_floors.values())
         return min(up / max(pattern), down / -min(pattern))

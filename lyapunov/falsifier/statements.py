@@ -3,16 +3,17 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from ...certificates.wording import quantity_name
-from ...guarantees.claim import Claim
-from ...guarantees.guarantee import Chaining, restart_factor
-from ...kernel.terms import quantity
-from ...language.errors import InputError
-from ..arithmetic.intervals import Real, power
-from ..dynamics.moments import Value
-from . import of_runs
-from .bound import Bound
-from .cycles import cycles_of
+from ..certificates.wording import quantity_name
+from ..guarantees.claim import Claim
+from ..guarantees.guarantee import Chaining
+from ..kernel.terms import quantity
+from ..language.errors import InputError
+from ..proofs.spectral.proof import Spectral
+from .bounds import of_runs
+from .bounds.bound import Bound
+from .bounds.cycles import cycles_of
+from .data_sets.bound import bounds_on_data
+from .dynamics.moments import Value
 
 LEAST_RATE = Fraction(1, 10**70)
 
@@ -22,6 +23,8 @@ def bounds_of_certificate(claim: Claim) -> list[Bound]:
     guarantee, bounds = claim.guarantee, claim.bounds
     if bounds[guarantee.rate] < LEAST_RATE:
         raise InputError(f"only a rate of {float(LEAST_RATE):g} or more can be tested")
+    if isinstance(claim.proof, Spectral):  # Its class is one of data sets, and not of functions.
+        return bounds_on_data(claim)
     match guarantee.chaining:
         case Chaining.CONTRACT:
             return _of_contraction(claim, _first_potential(claim))
@@ -57,18 +60,9 @@ def _of_contraction(claim: Claim, value: Value) -> list[Bound]:
     return bounds if guarantee.noisy else [*bounds, *cycles_of(claim, value, 1 - claim.bounds["gamma"], "(1 − γ)")]
 
 
-def implied_factor(claim: Claim, period: str) -> tuple[Real, str]:
-    """What the rate gives for one period, and its formula."""
-    if period == "restart":
-        return restart_factor(claim.fields), "1/(NTγ)"
-    if claim.guarantee.varies:
-        return power(1 - claim.bounds["gamma"], claim.length), "(1 − γ)^N"
-    return 1 - claim.bounds["gamma"], "(1 − γ)"
-
-
 def _fall(claim: Claim, value: Value, period: str) -> Bound:
     """By the factor that the file states for the period or the one that its rate implies, whichever is less."""
-    factor, name = implied_factor(claim, period)
+    factor, name = of_runs.implied_factor(claim, period)
     if period == claim.guarantee.factor_period and claim.bounds["factor"] < factor:
         factor, name = claim.bounds["factor"], "factor"
     bound = of_runs.contraction_to_floor if claim.guarantee.noisy else of_runs.contraction
