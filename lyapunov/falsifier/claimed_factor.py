@@ -120,7 +120,7 @@ class ClaimedFactor:
         return power(base, int(exponent) // self._repeats)
 
     def decide(self, certificate: Certificate | None, effort: Effort) -> Finding:
-        best = self.proved_by(certificate._claim) if certificate else None
+        best = self.proved_by(certificate.checked.claim) if certificate else None
         proof = Finding("proved", str(self), certificate=certificate, best_proved=best)
         # An interval must lie wholly on the right side of the claim.
         reached = best is not None and (best < self.factor or best == self.factor)

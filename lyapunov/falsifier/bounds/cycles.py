@@ -19,7 +19,7 @@ import numpy as np
 from ...guarantees.claim import Claim
 from ...language.declarations import Table
 from ...language.numbers import MAX_LENGTH
-from ...language.oracle import TABLE, Oracle, Shape
+from ...language.oracle import Oracle
 from ..arithmetic.intervals import Real
 from ..arithmetic.matrices import Array, ExactVector, fractions, identity, solve, total, zeros
 from ..dynamics.moments import Value
