@@ -10,7 +10,7 @@ from ..hand_proofs.argument import Misprint
 from ..hand_proofs.checking import Record, check_complexity, check_proof, hand_proof_of
 from ..language.errors import InputError
 from ..language.method import Method
-from ..methods.registry import BUILT_IN
+from ..methods.registry import HAND_PROOFS
 from .inputs import MethodLike, load_method
 
 
@@ -61,7 +61,7 @@ def check(method: MethodLike | None = None, misprint: str | None = None) -> Chec
 
     With the name of a `misprint`, that error is put into the proof, and the result says which step fails.
     """
-    methods = [entry.method for entry in BUILT_IN.values() if entry.argument]
+    methods = list(HAND_PROOFS)
     methods = methods if method is None else [load_method(method)]
     if misprint is None:
         checks = (("proof", check_proof), ("complexity", check_complexity))

@@ -104,7 +104,7 @@ def compare(
     plainest = family.agda if minimax or any(method.minimax for method in given) or _is_game(request) else family.gd
     contest = _Contest(plainest, load(class_of(plainest), request), request, target, delta0)
     ranking, left_out = [], {}
-    for method in dict.fromkeys([*given, *(() if only else (entry.method for entry in BUILT_IN.values()))]):
+    for method in dict.fromkeys([*given, *(() if only else BUILT_IN.values())]):
         try:
             question = contest.question(method)
             if progress:

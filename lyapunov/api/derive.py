@@ -9,7 +9,7 @@ from ..documents.derivation.notation import Notation
 from ..documents.derivation.proofs.recursion import method_document
 from ..documents.derivation.ranged import theorem_document
 from ..language.errors import InputError
-from ..methods.registry import registration
+from ..methods.registry import HAND_PROOFS
 from .certify import certify
 from .inputs import CertificateLike, MethodLike, load_method, names_method, refuse
 from .outputs import require_outputs
@@ -50,7 +50,7 @@ def derive(
         return _saved(Derivation(theorem_document(verified)), out)
     refuse("a method", method=method)
     defined = load_method(cast(MethodLike, source))
-    if asked or not registration(defined).hand_proof:
+    if asked or not HAND_PROOFS.get(defined):
         refuse("a method that is certified first", **form)
         if for_coq and options.get("proof") is None and not fixed_lambdas:
             options["proof"] = "sdp"  # the kind that the export is made from

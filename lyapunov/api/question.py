@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from ..certificates.plans import check_target
+from ..certificates.units import step_units
 from ..checker.check import check_fit, check_quantity, check_ranges, parameter_names, proofs_of
 from ..checker.probing import probe
 from ..classes.catalogue import OWN_CONSTANTS, class_of
@@ -15,7 +16,8 @@ from ..language.declarations import Given
 from ..language.errors import InputError, did_you_mean, flag
 from ..language.method import Method
 from ..language.numbers import Exact
-from ..methods.registry import registration
+from ..methods.registry import HAND_PROOFS
+from ..proofs.recursion import Recursion
 from ..search.question import Question
 from .request import Request
 
@@ -84,7 +86,7 @@ def ask(method: Method, request: Request, spectrum: Mapping[str, Exact] | None =
 def _pins(method: Method, setting: Setting, given: Mapping[str, Exact]) -> dict[str, Exact]:
     check_ranges(method, given)
     pins = dict(given)
-    for name, (step, unit) in setting.problem_class.step_units(method, setting).items():
+    for name, (step, unit) in step_units(method, setting).items():
         if name in pins:
             if step in pins:
                 raise InputError(f"give {flag(name)} or {flag(step)}, not both")
@@ -137,14 +139,14 @@ def _proofs(question: Question, name: str | None, spectrum: Mapping[str, Exact] 
 def _obstacle(question: Question, proof: Proof) -> str | None:
     method, setting, pins = question.method, question.setting, question.pins
     names = parameter_names(method, setting, question.guarantee, proof) + (["batch"] if probe(method).samples else [])
-    tied = proof.ties if question.fixed_lambdas else {}
+    tied = proof.ties if question.fixed_lambdas and isinstance(proof, Recursion) else {}
     if pins.keys() & tied.keys():
         raise InputError(f"--fixed-lambdas sets {' and '.join(tied)}, so they cannot be pinned as well")
     stray = [pin for pin in pins if pin not in names]
     if question.fixed_lambdas and not tied:
         stray.append("fixed_lambdas")
     if stray:
-        where = f"{method.name} under --proof {proof.name}" if registration(method).hand_proof else method.name
+        where = f"{method.name} under --proof {proof.name}" if HAND_PROOFS.get(method) else method.name
         hint = did_you_mean(stray[0], names)
         return f"{flag(stray[0])} does not apply to {where}{hint}, whose parameters are {', '.join(names)}"
     obstacles = [proof.obstacle(method, setting, guarantee, question.quantity) for guarantee in question.guarantees]

@@ -13,6 +13,7 @@ from typing import Any
 from ..certificates.certificate import as_text
 from ..certificates.files import PathLike, write_atomically
 from ..certificates.numbers import shorten
+from ..certificates.units import step_units
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
 from ..guarantees.guarantee import Chaining
@@ -20,7 +21,7 @@ from ..language.declarations import Given, Parameter, Probability, Ratio
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
 from ..language.numbers import Exact
-from ..methods.registry import is_built_in, registration
+from ..methods.registry import HAND_PROOFS, is_built_in
 from ..runs.workers import each
 from ..search.aims import log_cost
 from ..search.guesses import first_guess
@@ -172,7 +173,7 @@ def _region(
     question: Question, span: Sequence[object], count: int, solve: Solve
 ) -> tuple[tuple[str, ...], list[Row], Row | None]:
     method, pins = question.method, question.pins
-    units = question.setting.problem_class.step_units(method, question.setting)
+    units = step_units(method, question.setting)
     own = [name for name, kind in method.parameters.items() if not isinstance(kind, Given)]
     names = tuple(units or [*own, *question.guarantee.loop_parameters][:2])
     if not names:
@@ -237,7 +238,7 @@ def _proofs(question: Question) -> dict[str, Row]:
     if question.fixed_lambdas:
         return fixed
     proofs: dict[str, Row] = {proof.name: {"proof": proof.name} for proof in question.proofs}
-    hand_proof = registration(question.method).hand_proof
+    hand_proof = HAND_PROOFS.get(question.method)
     free = hand_proof and hand_proof.ties and not hand_proof.ties.keys() & question.pins.keys()
     return proofs | fixed if free and "recursion" in proofs else proofs
 

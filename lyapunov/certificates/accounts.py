@@ -11,6 +11,7 @@ from ..guarantees.guarantee import Chaining, restart_factor
 from ..kernel.intervals import power_at_most
 from ..language.errors import Rejected
 from ..language.numbers import Exact
+from ..proofs.searched import Searched
 from .numbers import power_above, shorten
 from .work import epoch_gradients, snapshot_gradients, step_gradients
 
@@ -70,10 +71,15 @@ class Account:
 
     @property
     def upper(self) -> Exact:
-        upper = self.claim.proof.upper(self.claim) if self._guarantee.chaining is Chaining.CONTRACT else 1
-        if upper is None:
-            raise Rejected(f"the potential has not been compared with the {self.claim.quantity} at the start")
-        return upper
+        """As a run begins, what is chained is at most this multiple of the start."""
+        claim = self.claim
+        if self._guarantee.chaining is not Chaining.CONTRACT:
+            return 1
+        if not isinstance(claim.proof, Searched):  # the other proofs start from A + λB, or from a multiple of it
+            return claim.bounds.get("upper", 1) * max(1, claim.parameters.get("lam", 1))
+        if "upper" not in claim.bounds:
+            raise Rejected(f"the potential has not been compared with the {claim.quantity} at the start")
+        return claim.bounds["upper"]
 
     @property
     def floor(self) -> Fraction:

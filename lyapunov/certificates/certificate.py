@@ -17,14 +17,17 @@ from ..checker.reading import FORMAT, read_claim
 from ..guarantees.claim import Checked, Claim
 from ..guarantees.guarantee import Chaining
 from ..language.errors import InputError
+from ..language.fields import Fields
 from ..language.method import Method
-from ..language.numbers import Exact, read_number
+from ..language.numbers import Exact, read_input, read_number
 from ..methods.registry import is_built_in
 from .accounts import Account
 from .files import PathLike, write_atomically
 from .numbers import float_above, write_number
-from .plans import plan
+from .plans import TARGET, plan
+from .units import step_units
 from .wording import statement_text
+from .writing import proof_parts
 
 Json = dict[str, Any]  # a JSON object, or one with Fractions for its exact numbers
 
@@ -126,14 +129,27 @@ class Certificate:
         return pkgutil.resolve_name("lyapunov.documents.notebook:certificate_markdown")(self)
 
 
+def open_claim(content: object, method: Method | None = None) -> Claim:
+    """The claim of a file, with the target of its plan and the record of its data, neither of which a check reads."""
+    claim, document = read_claim(content, method), Fields(content, "certificate")
+    if "plan" in document:
+        target = document.numbers("plan", read_input, document.get("plan", dict).keys() - TARGET)
+        of_potential = document.get("format", int) < 3 or "plan_of_potential" in document
+        claim = replace(claim, target=target, plans_potential=of_potential)
+    if "data" in document:
+        document.part("data").get("preprocessing", list)
+        claim = replace(claim, data=document.get("data", dict))
+    return claim
+
+
 def _reopened(document: Json, method: Method | None, notes: tuple[str, ...]) -> Certificate:
-    return Certificate(read_claim(document, method), notes)
+    return Certificate(open_claim(document, method), notes)
 
 
 def _document(claim: Claim) -> Json:
     method, setting, account = claim.method, claim.setting, Account(claim)
     try:
-        units = setting.problem_class.step_units(method, setting)
+        units = step_units(method, setting)
         named = {name: float(claim.parameters[step] / unit) for name, (step, unit) in units.items()}
         readings = account.readings()
         json.dumps(readings, allow_nan=False)
@@ -158,7 +174,7 @@ def _document(claim: Claim) -> Json:
             document["plan_of_potential"] = True
     if claim.data:
         document["data"] = claim.data
-    return document | deepcopy(claim.proof.write())
+    return document | deepcopy(proof_parts(claim.proof))
 
 
 def as_text(item: Any) -> Any:

@@ -129,7 +129,7 @@ class _Instance:
             parameters["N"] = self._length
         if statement.guarantee.has_restarts:
             parameters["T"] = ceil(Fraction(e) / (self._length * bounds["gamma"]))
-        if statement.claim.trace.samples:
+        if statement.claim.step.samples:
             parameters["batch"] = 1
         for name, value in (*parameters.items(), *self._setting.constants.items()):
             read_input(value, name)  # or the file could not be read back

@@ -10,6 +10,7 @@ from ..kernel.polynomials import meter
 from ..language.errors import InputError
 from ..language.numbers import Exact
 from ..proofs.spectral.proof import Spectral
+from .writing import proof_parts
 
 MAX_WORK = 500_000  # ten times what the largest stored theorem takes
 # A spectral proof has a matrix for each band and piece, so it is allowed more in proportion to its length.
@@ -22,7 +23,7 @@ _SHORT_BITS = 1000
 def allowance(proof: Proof) -> int:
     if not isinstance(proof, Spectral):
         return MAX_WORK
-    return min(MAX_SPECTRAL_WORK, MAX_WORK + WORK_PER_CHARACTER * len(json.dumps(proof.write(), default=str)))
+    return min(MAX_SPECTRAL_WORK, MAX_WORK + WORK_PER_CHARACTER * len(json.dumps(proof_parts(proof), default=str)))
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decima
 from fractions import Fraction
 
 from ..kernel.intervals import BITS, enclose
+from ..kernel.polynomials import Polynomial
 from ..language.numbers import MAX_LENGTH, Exact
 
 
@@ -35,3 +36,8 @@ def power_above(base: Fraction, exponent: int) -> Fraction:
         return base**exponent
     _, mantissa, power, _ = (enclose(base) ** exponent)._mpi_[1]
     return int(mantissa) * Fraction(2) ** max(int(power), -3 * BITS)
+
+
+def by_power(number: Polynomial) -> list[Fraction]:
+    """The coefficients of 1, t, t², …"""
+    return [number.coefficient("t", power).at({}) for power in range(max(number.powers("t"), default=0) + 1)]

@@ -4,13 +4,14 @@ import math
 from collections.abc import Mapping
 from fractions import Fraction
 
-from ..checker.reading import TARGET
 from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining, Guarantee
 from ..language.errors import InputError, Rejected, flag
 from ..language.numbers import Exact
 from .accounts import Account
 from .work import first_epoch, growing_gradients
+
+TARGET = ("eps", "delta0", "Theta")
 
 
 def start_option(start: str) -> str:

@@ -1,19 +1,20 @@
 """Rechecks a saved certificate: its exact fields from scratch, and then the fields that were derived from them."""
 
-from ..checker.reading import FLOATS, TARGET, read_claim
+from ..checker.reading import FLOATS
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
 from .accounts import Account
-from .certificate import Certificate
+from .certificate import Certificate, open_claim
 from .limits import allowance, limited_work
+from .plans import TARGET
 from .wording import wording_notes
 
 TOLERANCE = 1e-6
 
 
 def verify_document(content: object, method: Method | None = None) -> Certificate:
-    claim, document = read_claim(content, method), Fields(content, "certificate")
+    claim, document = open_claim(content, method), Fields(content, "certificate")
     with limited_work("certificate", allowance(claim.proof)):
         certificate = Certificate(claim)
     for part, names in FLOATS.items():

@@ -9,6 +9,7 @@ from ..guarantees.guarantee import Chaining
 from ..language.fields import Fields
 from ..language.method import Method
 from ..language.oracle import F, Shape
+from ..proofs.spectral.proof import Spectral
 from .numbers import shorten
 from .plans import start_option
 from .symbols import term_text
@@ -18,9 +19,11 @@ HALF = "the gradient in one of the two blocks counts a half"
 
 def quantity_name(claim: Claim, quantity: str | None = None) -> str:
     """The formula for the claim's own quantity, unless another is named."""
+    total = " + ".join(operator.symbol for operator in claim.setting.operators if operator.value)
+    bracketed = f"({total})" if "+" in total else total
     distance = " + ".join(f"‖{name} − {block}*‖²" for block, name in claim.method.iterates.items())
     return {
-        "gap": "f + h − min (f + h)" if claim.setting.composite else claim.setting.problem_class.gap_name,
+        "gap": "A + B" if "y" in claim.method.iterates else f"{total} − min {bracketed}",
         "distance": term_text(claim.method, distance),
         "gradient": "‖∇f‖²",
     }[quantity or claim.quantity]
@@ -53,9 +56,11 @@ def is_sum_of_gaps(claim: Claim) -> bool:
 
 
 def potential_text(claim: Claim) -> str:
-    if own := claim.proof.potential_text(claim):
-        return own
     gaps = "A = g(x) − min g, B = g(x) − f(x, y) and g = max_y f"
+    if isinstance(claim.proof, Spectral):
+        gap, meanings = ("A + λB", f", with {gaps}") if "lam" in claim.parameters else ("f − min f", "")
+        text = f"V is a quadratic form in each singular direction of the data, V ≥ {gap}, and V_0 ≤ upper·({gap})"
+        return text + meanings
     if is_sum_of_gaps(claim) and claim.quantity == "gap":
         return f"V = A + λB, {gaps}"
     lower = float(shorten(claim.lower, 4, -1))

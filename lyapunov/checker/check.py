@@ -13,7 +13,7 @@ from ..language.errors import InputError, Rejected
 from ..language.method import QUANTITIES, Method
 from ..language.numbers import Exact
 from ..language.oracle import F, H, Shape
-from ..methods.registry import registration
+from ..methods.registry import HAND_PROOFS
 from ..proofs.searched import Searched
 from ..proofs.spectral.proof import Spectral
 from .probing import arbitrary_values, probe, rehearse
@@ -22,7 +22,7 @@ from .probing import arbitrary_values, probe, rehearse
 def proofs_of(method: Method, spectrum: Mapping[str, Exact] | None = None) -> dict[str, Proof]:
     """Each kind of proof that this method can have. `spectrum` holds the constants of data for least squares."""
     spectral = Spectral(describe(method, arbitrary_values(method)), spectrum or {})
-    proofs: list[Proof | None] = [Searched(), registration(method).hand_proof, spectral]
+    proofs: list[Proof | None] = [Searched(), HAND_PROOFS.get(method), spectral]
     return {proof.name: proof for proof in proofs if proof}
 
 

@@ -1,9 +1,9 @@
 """What can be learnt of a method from one step at arbitrary parameters."""
 
 import hashlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from ..guarantees.claim import Claim
 from ..kernel.algebra import Vector
@@ -12,7 +12,7 @@ from ..kernel.tables import StoredGradients
 from ..kernel.trace import Trace
 from ..language.method import Method
 from ..language.numbers import Exact, Number
-from ..language.oracle import F, H, Operator
+from ..language.oracle import F, H
 from ..language.step import StepDescription
 from ..methods.registry import is_built_in
 
@@ -27,27 +27,24 @@ def arbitrary_values(method: Method) -> dict[str, Exact]:
 def probe(method: Method) -> StepDescription:
     """The step at arbitrary parameters, with each prox in it."""
     values = arbitrary_values(method)
-    _rehearse(method, values, (F,), partial(describe, method, values))
+    if not is_built_in(method):
+        from .rehearsal import compare_on_arrays
+
+        compare_on_arrays(method, values, (F,), describe(method, values))
     return describe(method, values, (F, H))
 
 
 def rehearse(claim: Claim, value_of: Callable[[Number], Exact]) -> None:
     """Raise InputError unless the update computes on arrays the very step that is proved.
 
-    Where the numbers of that step are formulas, `value_of` takes them at one point.
+    Where the numbers of that step are formulas, `value_of` takes them at one point. The tests do this for the built-in
+    methods, so that `verify` need not load NumPy for them.
     """
-    values = {name: value_of(number) for name, number in claim.numbers.items()}
-    _rehearse(claim.method, values, claim.setting.operators, lambda: claim.step.map(value_of))
-
-
-def _rehearse(
-    method: Method, values: Mapping[str, Exact], operators: Collection[Operator], step: Callable[[], StepDescription]
-) -> None:
-    """The tests do this for the built-in methods, so that `verify` need not load NumPy for them."""
-    if not is_built_in(method):
+    if not is_built_in(claim.method):
         from .rehearsal import compare_on_arrays
 
-        compare_on_arrays(method, values, operators, step())
+        values = {name: value_of(number) for name, number in claim.numbers.items()}
+        compare_on_arrays(claim.method, values, claim.setting.operators, claim.step.map(value_of))
 
 
 def fingerprint(method: Method) -> str:

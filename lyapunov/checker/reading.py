@@ -1,8 +1,5 @@
 """From a saved certificate back to its claim."""
 
-from collections.abc import Mapping
-from typing import cast
-
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
 from ..guarantees.catalogue import guarantees_of
@@ -17,7 +14,6 @@ from .check import check_shape, proofs_of
 from .probing import fingerprint
 
 FORMAT = 3
-TARGET = ("eps", "delta0", "Theta")
 # These fields are only for reading. `verify` works each out again.
 FLOATS = {"parameters": ("k1", "k2"), "guarantee": ("NTgamma", "cost", "floor")}
 
@@ -44,9 +40,6 @@ def read_claim(content: object, method: Method | None = None) -> Claim:
         proofs[document.get("proof", str)].read(document),
         stated.get("quantity", str) if "quantity" in stated else method.quantity,
         document.numbers("guarantee", read_number, (*guarantee.labels, "quantity", *FLOATS["guarantee"], *unset)),
-        document.numbers("plan", read_input, document.get("plan", dict).keys() - TARGET) if "plan" in document else {},
-        "plan" in document and (document.get("format", int) < 3 or "plan_of_potential" in document),
-        _data(document),
     )
     check_shape(claim)
     return claim
@@ -83,10 +76,3 @@ def read_guarantee(stated: Fields, choices: tuple[Guarantee, ...]) -> Guarantee:
             raise InputError(f"the {label} of this method must be {' or '.join(allowed)}")
         choices = tuple(choice for choice in choices if choice.labels[label] == stated.get(label, str))
     return choices[0]
-
-
-def _data(document: Fields) -> Mapping[str, object] | None:
-    if "data" not in document:
-        return None
-    document.part("data").get("preprocessing", list)
-    return cast(Mapping[str, object], document.get("data", dict))

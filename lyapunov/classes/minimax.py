@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ..language.method import Method
 from .minimax_rules import ASSUMPTIONS
 from .setting import BLOCK_CONSTANTS, NOISE_CONSTANTS, VARIANCE_CONSTANTS, ProblemClass, Setting
 
@@ -21,13 +20,9 @@ def _smoothness(L: Fraction) -> dict[str, Fraction]:
 class Minimax(ProblemClass):
     name = "minimax"
     blocks = ("x", "y")
-    gap_name = "A + B"
     assumptions = ASSUMPTIONS
     linear, convex, strongest = "two-sided-pl", "convex-concave", "strongly-convex-strongly-concave"
     ordered = (("mu", "L"), ("mu_y", "L_yy"), ("mu_g", "L_g"))
-
-    def per_block(self, setting: Setting) -> bool:
-        return any(name in setting.constants for name in (*BLOCK_CONSTANTS, *VARIANCE_CONSTANTS))
 
     def constants_read(self, setting: Setting) -> tuple[list[str], list[str]]:
         needed, optional = super().constants_read(setting)
@@ -64,12 +59,6 @@ class Minimax(ProblemClass):
 
     def gap_weights(self, setting: Setting) -> dict[str, str | None]:
         return {"A": None, "B": "lam"} if setting.linear and not setting.convex else {}
-
-    def step_units(self, method: Method, setting: Setting) -> dict[str, tuple[str, Fraction]]:
-        if (method.steps.get("alpha"), method.steps.get("beta")) != ("x", "y") or not setting.linear:
-            return {}
-        k = setting.namespace()
-        return {"k1": ("alpha", k.mu_y**2 / (k.L_xy**2 * k.L_yy)), "k2": ("beta", 1 / k.L_yy)}
 
 
 MINIMAX = Minimax()

@@ -11,7 +11,6 @@ from .setting import ProblemClass, Setting
 class Minimisation(ProblemClass):
     name = "minimisation"
     blocks = ("x",)
-    gap_name = "f − min f"
     assumptions = ASSUMPTIONS
     linear, convex, strongest = "pl", "convex", "strongly-convex"
     ordered = (("mu", "L"), ("mu", "L_f"), ("L_f", "L"))

@@ -6,9 +6,8 @@ import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..kernel.algebra import Form, Vector
 from ..kernel.domains import scale_basis
@@ -18,16 +17,9 @@ from ..language.errors import InputError, Rejected
 from ..language.numbers import Number
 
 Sides = tuple[Form, Form]
+Constants = SimpleNamespace  # numbers by attribute, as in `k.L`
 _SCALES = ("(1-t)^2 ", "t(1-t) ", "t^2 ")
 _FACT_NAME = re.compile(rf"(\S+ )?([a-z-]+)(?:\[([{SAMPLE_NAMES}])\])?\(([^()]*)\)")
-
-
-class Constants(SimpleNamespace):
-    """Numbers by attribute, as in `k.L`."""
-
-    if TYPE_CHECKING:
-
-        def __getattribute__(self, name: str) -> Fraction: ...
 
 
 @dataclass(frozen=True)
@@ -90,11 +82,11 @@ class Facts(Mapping[Fact, Form]):
         if fact.power is not None and self._scalable:
             return self[fact._replace(power=None)] * fact.scale
         if fact not in self._built:
-            smaller, larger = self.sides(fact)
+            smaller, larger = self._sides(fact)
             self._built[fact] = larger - smaller
         return self._built[fact]
 
-    def sides(self, fact: Fact) -> Sides:
+    def _sides(self, fact: Fact) -> Sides:
         rule, f = self._rules[fact.rule], self._trace.f
         points = [self._trace.tables.get(label) or self._trace.points[label] for label in fact.at]
         blocks = "".join(point.block if isinstance(point, Vector) else "t" for point in points)

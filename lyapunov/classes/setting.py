@@ -10,7 +10,6 @@ from functools import cached_property
 
 from ..kernel.trace import Trace
 from ..language.errors import InputError, did_you_mean, flag
-from ..language.method import Method
 from ..language.numbers import Exact, Number
 from ..language.oracle import F, Operator
 from .rules import Constants, Facts, Rule
@@ -51,7 +50,6 @@ class ProblemClass(ABC):
 
     name: str
     blocks: tuple[str, ...]
-    gap_name: str
     assumptions: Mapping[str, Assumption]
     linear: str  # the assumption under which a rate can be linear
     convex: str  # the assumption under which the distance to a solution can be kept from growing
@@ -76,15 +74,8 @@ class ProblemClass(ABC):
         needed = dict.fromkeys(name for entry in entries for name in (*entry.needs, *entry.own))
         return list(needed), list(dict.fromkeys(["n", *(name for entry in entries for name in entry.takes)]))
 
-    def per_block(self, setting: Setting) -> bool:
-        return False
-
     def gap_weights(self, setting: Setting) -> dict[str, str | None]:
         """The terms whose weights the default potential fixes: at a parameter, or with None at 1."""
-        return {}
-
-    def step_units(self, method: Method, setting: Setting) -> dict[str, tuple[str, Fraction]]:
-        """Other names for steps, each with the step that it names and the size of that step where it is 1."""
         return {}
 
 
@@ -109,7 +100,7 @@ class Setting:
 
     @property
     def per_block(self) -> bool:
-        return self.problem_class.per_block(self)
+        return any(name in self.constants for name in (*BLOCK_CONSTANTS, *VARIANCE_CONSTANTS))
 
     @property
     def linear(self) -> bool:

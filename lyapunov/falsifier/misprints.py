@@ -17,9 +17,9 @@ from ..hand_proofs.checking import hand_proof_of
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
 from ..language.numbers import Exact
-from ..methods.registry import registration
-from ..methods.svrg_plus.recursion import SNAPSHOT
-from ..methods.vr_agda.recursion import TERMS, row
+from ..methods.registry import HAND_PROOFS
+from ..methods.svrg_plus import SNAPSHOT
+from ..methods.vr_agda import TERMS, row
 from ..proofs.recursion import Recursion, evaluate
 from .arithmetic.matrices import fractions, vector, zeros
 from .bounds.bound import OfFunctions, Sides
@@ -120,7 +120,7 @@ HAND_BOUNDS: dict[str, type[HandBound]] = {"vr-agda": RecursionStep, "svrg++": S
 
 
 def hand_bound(method: Method, misprint: str | None = None) -> HandBound:
-    proof = registration(method).hand_proof
+    proof = HAND_PROOFS.get(method)
     if proof is None:
         raise InputError(f"{method.name} has no hand proof, and so no misprints")
     misprints = hand_proof_of(method)[1].misprints

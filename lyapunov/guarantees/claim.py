@@ -7,7 +7,6 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from types import SimpleNamespace
 from typing import ClassVar
 
 from ..classes.rules import Fact, Facts
@@ -29,8 +28,6 @@ from ..language.step import StepDescription
 from .guarantee import Chaining, Guarantee, Numbers, restart_factor
 from .obligations import Obligation, Obligations, Schedule, Weights, obligations, piecewise_linear
 
-Formulas = Mapping[str, Callable[[SimpleNamespace], Number]]
-
 
 class Proof(ABC):
     """One kind of proof. The instance that a method is offered is empty; `read` or a search gives one with content."""
@@ -39,11 +36,7 @@ class Proof(ABC):
     title: ClassVar[str]
     # Whether, beside the bound for a restart, it shows (1 − γ)^N for each epoch.
     bounds_last_iterate: ClassVar[bool] = True
-
-    @property
-    def ties(self) -> Formulas:
-        """Formulas for some of its parameters, which a user may ask for in place of a search."""
-        return {}
+    terms: Sequence[str] = ()  # the names of those of its potential, if it is a sum of such
 
     def obstacle(self, method: Method, setting: Setting, guarantee: Guarantee, quantity: str) -> str | None:
         """Why no proof of this kind can show such a claim."""
@@ -53,37 +46,20 @@ class Proof(ABC):
     def parameters(self, method: Method, setting: Setting) -> tuple[str, ...]:
         """Those that belong to the proof, and not to the method or its loop."""
 
-    @abstractmethod
     def fields(self, guarantee: Guarantee) -> tuple[str, ...]:
         """The exact fields of the guarantee that it has, beside the rate and the factor."""
-
-    def upper(self, claim: Claim) -> Exact | None:
-        """A multiple of the quantity that a contracting potential is shown not to exceed as a run begins."""
-        return claim.bounds.get("upper")
+        return ()
 
     def read(self, document: Fields) -> Proof:
         return self
-
-    def write(self) -> dict[str, object]:
-        """Its parts of the file, which `read` takes back."""
-        return {}
-
-    def potential_text(self, claim: Claim) -> str | None:
-        """Its potential in words, where that is not a sum of named terms."""
-        return None
 
     @abstractmethod
     def check(self, claim: Claim) -> dict[Obligation, Identity]:
         """Raise Rejected unless the claim's rate is true. Return any inequalities that the kernel checked for it."""
 
-    @property
-    @abstractmethod
-    def terms(self) -> Sequence[str]:
-        """The names of the terms of its potential."""
-
-    @abstractmethod
     def weights(self, claim: Claim, k: int) -> Mapping[str, Exact | float]:
-        """The weights of those terms at step k of an epoch. Floats are only for reading and for measuring a run."""
+        """The weights of the terms at step k of an epoch. Floats are only for reading and for measuring a run."""
+        return {}
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import pkgutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,8 +14,10 @@ from ..guarantees.claim import Claim
 from ..kernel.prover import Identity
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
-from ..methods.registry import BUILT_IN, registration
+from ..methods import family
+from ..methods.registry import HAND_PROOFS
 from ..proofs.recursion import Recursion
+from . import svrg_plus, vr_agda
 from .argument import Argument, Lemma, Misprint
 from .domain import Symbols
 from .steps import Prover
@@ -48,11 +49,10 @@ class Record:
 
 
 def hand_proof_of(method: Method) -> tuple[Recursion, Argument]:
-    entry = registration(method)
-    if entry.hand_proof is None or entry.argument is None:
-        proved = " and ".join(name for name, other in BUILT_IN.items() if other.argument)
+    if method not in HAND_PROOFS:
+        proved = " and ".join(other.name for other in HAND_PROOFS)
         raise InputError(f"{method.name} has no hand proof; {proved} have one. Use certify to search for a proof")
-    return entry.hand_proof, pkgutil.resolve_name(entry.argument)
+    return HAND_PROOFS[method], {family.vr_agda: vr_agda, family.svrg_plus: svrg_plus}[method].ARGUMENT
 
 
 def check_proof(method: Method, misprint: Misprint | None = None) -> Record:

@@ -9,14 +9,14 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Generic, Literal, NoReturn, Protocol, Self, TypeVar, cast
+from typing import Any, Generic, Literal, NoReturn, Self, TypeVar, cast
 
 from ..language.errors import InputError
 from ..language.numbers import Number
+from .arithmetic import Scalable
 from .domains import exact
 
 K = TypeVar("K", bound=Hashable)
-Product = TypeVar("Product", covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,7 @@ class Sealed:
         return self
 
 
-class _Linear(Sealed, Generic[K]):
+class _Linear(Sealed, Scalable, Generic[K]):
     """A linear combination with exact coefficients."""
 
     terms: dict[K, Number]
@@ -82,21 +82,9 @@ class _Linear(Sealed, Generic[K]):
             raise InputError("only vectors of one block, or only scalars, can be added")
         return self._with(_collect([*self.terms.items(), *other.terms.items()]))
 
-    def __radd__(self, other: Literal[0]) -> Self:
-        return self + other
-
     def __mul__(self, factor: Number) -> Self:
         factor = exact(factor)
         return self._with({} if factor == 0 else {key: c * factor for key, c in self.terms.items()})
-
-    def __rmul__(self, factor: Number) -> Self:
-        return self * factor
-
-    def __neg__(self) -> Self:
-        return self._with({key: -c for key, c in self.terms.items()})
-
-    def __sub__(self, other: Self) -> Self:
-        return self + -other
 
     def __truediv__(self, divisor: Number) -> Self:
         return self * (Fraction(1) / cast(Fraction, exact(divisor)))
@@ -161,10 +149,6 @@ def combine(parts: Iterable[tuple[Number, Form]]) -> Form:
     return Form(_collect(entry for weight, form in parts for entry in (form * weight).terms.items()))
 
 
-class _Euclidean(Protocol[Product]):
-    def __matmul__(self, other: Self, /) -> Product: ...
-
-
-def squared(vector: _Euclidean[Product]) -> Product:
+def squared(vector: Any) -> Any:
     """The squared norm of a symbolic vector or an array."""
     return vector @ vector

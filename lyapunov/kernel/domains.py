@@ -93,11 +93,6 @@ def scale_basis(j: int, degree: int) -> Polynomial:
     return T**j * (1 - T) ** (degree - j)
 
 
-def by_power(number: Polynomial) -> list[Fraction]:
-    """The coefficients of 1, t, t², …"""
-    return [number.coefficient("t", power).at({}) for power in range(max(number.powers("t"), default=0) + 1)]
-
-
 def at_full_scale(number: Number) -> Exact:
     """Its value at t = 1."""
     return number.at({"t": 1}) if isinstance(number, Polynomial) else cast(Exact, number)

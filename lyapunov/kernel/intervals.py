@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import Any
 
-if TYPE_CHECKING:
-    from mpmath.ctx_iv import MPIntervalContext
-    from mpmath.ctx_iv import ivmpf as Interval
-
+Interval = Any  # mpmath's, which is slow to import
 # Enough that 1 + x keeps the digits of x for every product of numbers that a certificate may hold.
 BITS = 4096
 
 
 @cache
-def _context() -> MPIntervalContext:
+def _context() -> Any:
     from mpmath.ctx_iv import MPIntervalContext
 
     context = MPIntervalContext()  # private, because the precision of mpmath.iv is global

@@ -9,6 +9,7 @@ from functools import lru_cache
 from math import prod
 
 from ..language.numbers import Exact, Number
+from .arithmetic import Divisible
 
 Monomial = tuple[tuple[str, int], ...]  # (variable, non-zero power), sorted by variable; () is the number 1
 # Is shown the results of the arithmetic, and can only refuse, by raising once a file has asked for too much.
@@ -32,13 +33,11 @@ def monomial(powers: Mapping[str, int]) -> Monomial:
     return tuple(sorted((name, power) for name, power in powers.items() if power))
 
 
-class Polynomial:
+class Polynomial(Divisible):
     """A sum of monomials. Powers may be negative, so it can be divided by a single term. Floats are refused.
 
     `==` says whether two polynomials are the same at every point, and there is no order.
     """
-
-    __slots__ = ("terms",)
 
     def __init__(self, terms: Iterable[tuple[Monomial, Exact]] = ()) -> None:
         counted(0, 3)  # even a zero takes time to make
@@ -90,31 +89,11 @@ class Polynomial:
         factor = Polynomial.of(other).terms.items()
         return Polynomial((times(a, b), p * q) for a, p in self.terms.items() for b, q in factor)
 
-    __radd__, __rmul__ = __add__, __mul__
-
-    def __neg__(self) -> Polynomial:
-        return self * -1
-
-    def __sub__(self, other: Number) -> Polynomial:
-        return self + -other
-
-    def __rsub__(self, other: Number) -> Polynomial:
-        return -self + other
-
-    def __truediv__(self, other: Polynomial | Exact) -> Polynomial:
-        divisor = Polynomial.of(other).terms
-        if len(divisor) != 1:
+    def reciprocal(self) -> Polynomial:
+        if len(self.terms) != 1:
             raise ZeroDivisionError("a polynomial can only be divided by a single non-zero term")
-        ((key, coefficient),) = divisor.items()
-        inverse = tuple((name, -power) for name, power in key)
-        return self * Polynomial([(inverse, 1 / Fraction(coefficient))])
-
-    def __rtruediv__(self, other: Exact) -> Polynomial:
-        return Polynomial.of(other) / self
-
-    def __pow__(self, power: int) -> Polynomial:
-        base = self if power >= 0 else 1 / self
-        return prod([base] * abs(power), start=Polynomial.of(1))
+        ((key, coefficient),) = self.terms.items()
+        return Polynomial([(tuple((name, -power) for name, power in key), 1 / Fraction(coefficient))])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Polynomial | Exact) and self.terms == Polynomial.of(other).terms

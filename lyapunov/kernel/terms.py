@@ -14,6 +14,7 @@ import inspect
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
+from operator import matmul, sub
 from typing import Any
 
 from ..language.declarations import Table
@@ -46,21 +47,21 @@ class Terms:
         if self._method.potential is not None:
             return partial(_users_term, self._method.potential[name])
         if name.startswith("|") and name.endswith("|^2"):
-            return partial(_square, self._vector(name[1:-3]))
+            return _combined(squared, self._vector(name[1:-3]))
         if name.startswith("<") and name.endswith(">") and len(pair := _OUTER_COMMA.split(name[1:-1])) == 2:
-            return partial(_inner_product, self._vector(pair[0]), self._vector(pair[1]))
+            return _combined(matmul, *map(self._vector, pair))
         iterates = list(self._method.iterates.values())
         function, arguments = _split({"A": f"A({iterates[0]})", "B": f"B({','.join(iterates)})"}.get(name, name))
         if function in ("spread", "lag"):
-            return partial(_spread, self._table(arguments), iterates if function == "lag" else [])
+            table, at = self._table(arguments), iterates if function == "lag" else []
+            return lambda f, state: state[table].spread(*(state[name] for name in at))
         if function == "variance" and len(arguments) == 1:
             arguments.append("x*")
         return self._applied(_VALUES[function], arguments)
 
     def _vector(self, text: str) -> Term:
         if "-" in text:
-            first, second = text.split("-", 1)
-            return partial(_difference, self._simple_vector(first), self._simple_vector(second))
+            return _combined(sub, *map(self._simple_vector, text.split("-", 1)))
         return self._simple_vector(text)
 
     def _simple_vector(self, text: str) -> Term:
@@ -68,22 +69,23 @@ class Terms:
             return self._point(text)[0]
         function, arguments = _split(text)
         if function == "mean":
-            return partial(_mean, self._table(arguments))
+            table = self._table(arguments)
+            return lambda f, state: state[table].mean()
         return self._applied(_VECTORS[function], arguments)
 
     def _applied(self, function: tuple[str, str], arguments: list[str]) -> Term:
         points = [self._point(label) for label in arguments]
         if "".join(block for _, block in points) != function[1]:
             raise KeyError(function[0])
-        return partial(_apply, function[0], [point for point, _ in points])
+        return lambda f, state: getattr(f, function[0])(*(point(f, state) for point, _ in points))
 
     def _point(self, label: str) -> tuple[Term, str]:
         """The point, and its block."""
         method = self._method
         if label in method.state and label not in method.named(Table):
-            return partial(_piece, label), method.block(label)
+            return (lambda f, state: state[label]), method.block(label)
         if label in (f"{block}*" for block in method.iterates):
-            return partial(optimum, label[0]), label[0]
+            return (lambda f, state: f.optima["xy".index(label[0])]), label[0]
         ahead = self._lookaheads[label]
         return partial(ahead.at, self._step), ahead.block
 
@@ -91,6 +93,10 @@ class Terms:
         if len(arguments) != 1 or arguments[0] not in self._method.named(Table):
             raise KeyError(",".join(arguments))
         return arguments[0]
+
+
+def _combined(operation: Callable[..., Untyped], *parts: Term) -> Term:
+    return lambda f, state: operation(*(part(f, state) for part in parts))
 
 
 def _split(text: str) -> tuple[str, list[str]]:
@@ -105,38 +111,6 @@ def _users_term(term: Callable[..., object], f: Untyped, state: State) -> Untype
     return call(term, f, **{name: state[name] for name in wanted if name in state})
 
 
-def optimum(block: str, f: Untyped, state: State) -> Untyped:
-    return f.optima["xy".index(block)]
-
-
-def _piece(name: str, f: Untyped, state: State) -> Untyped:
-    return state[name]
-
-
-def _apply(function: str, points: list[Term], f: Untyped, state: State) -> Untyped:
-    return getattr(f, function)(*(point(f, state) for point in points))
-
-
-def _difference(first: Term, second: Term, f: Untyped, state: State) -> Untyped:
-    return first(f, state) - second(f, state)
-
-
-def _square(vector: Term, f: Untyped, state: State) -> Untyped:
-    return squared(vector(f, state))
-
-
-def _inner_product(first: Term, second: Term, f: Untyped, state: State) -> Untyped:
-    return first(f, state) @ second(f, state)
-
-
-def _mean(table: str, f: Untyped, state: State) -> Untyped:
-    return state[table].mean()
-
-
-def _spread(table: str, at: list[str], f: Untyped, state: State) -> Untyped:
-    return state[table].spread(*(state[name] for name in at))
-
-
 def quantity(method: Method, name: str) -> Term:
     """The "gap" (f − min f, or A + B), or the squared "distance" or "gradient", at the iterate."""
     return partial({"gap": _gap, "distance": _distance, "gradient": _gradient}[name], method)
@@ -148,7 +122,7 @@ def _gap(method: Method, f: Untyped, state: State) -> Untyped:
 
 
 def _distance(method: Method, f: Untyped, state: State) -> Untyped:
-    return sum(squared(state[name] - optimum(block, f, state)) for block, name in method.iterates.items())
+    return sum(squared(state[name] - best) for name, best in zip(method.iterates.values(), f.optima, strict=True))
 
 
 def _gradient(method: Method, f: Untyped, state: State) -> Untyped:

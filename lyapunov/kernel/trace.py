@@ -88,10 +88,6 @@ class Trace:
     def _after(self, replay: Replay[Vector]) -> State:
         return cast(State, self.state | replay.changed(self._table))
 
-    @property
-    def samples(self) -> bool:
-        return self.step.samples > 0
-
     def reset(self) -> State:
         """The state as an epoch begins."""
         return self._after(self.replay(self.step.renewal))

@@ -1,18 +1,10 @@
 """How often a step asks for gradients. A full gradient is paid for only if it is asked for and its point has moved."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
 
 from .numbers import Number
 from .oracle import STATE, F
 from .step import Combination, Path, StepDescription
-
-
-class FullGradient(NamedTuple):
-    """The chance that a step asks for it, and the chance that a step moves its point."""
-
-    asked: Number
-    moved: Number
 
 
 def sampled_gradients(step: StepDescription) -> Number:
@@ -20,17 +12,20 @@ def sampled_gradients(step: StepDescription) -> Number:
     return sum(path.probability * sum(o.operator == F and o.sample > 0 for o in path.operations) for path in step.paths)
 
 
-def full_gradients(step: StepDescription) -> list[FullGradient]:
-    """Those at the same pieces of state are one. Any other, as in a backward step, is at a new point each time."""
+def full_gradients(step: StepDescription) -> list[tuple[Number, Number]]:
+    """For each, the chance that a step asks for it, and the chance that a step moves its point.
+
+    Those at the same pieces of state are one. Any other, as in a backward step, is at a new point each time.
+    """
     paths = [path for path in step.paths if path.probability != 0]
-    found: dict[Hashable, FullGradient] = {}
+    found: dict[Hashable, tuple[Number, Number]] = {}
     for index, path in enumerate(paths):
         for call in (o for o in path.operations if o.operator == F and not o.sample):
             names = [_state_name(path, parts) if call.is_gradient else None for parts in call.at]
-            moving = [other for other in paths if any(name is None or _changes(other, name) for name in names)]
+            moving = [other for other in paths if any(_moves(other, name) for name in names)]
             key: Hashable = (call.block, *names) if all(names) else (index, call)
-            asked = path.probability + (found[key].asked if key in found else 0)
-            found[key] = FullGradient(asked, sum(other.probability for other in moving))
+            asked = path.probability + (found[key][0] if key in found else 0)
+            found[key] = asked, sum(other.probability for other in moving)
     return list(found.values())
 
 
@@ -48,5 +43,5 @@ def _state_name(path: Path, parts: Combination) -> str | None:
     return operation.name if operation.operator == STATE else None
 
 
-def _changes(path: Path, name: str) -> bool:
-    return name in path.result and _state_name(path, path.result[name]) != name
+def _moves(path: Path, name: str | None) -> bool:
+    return name is None or (name in path.result and _state_name(path, path.result[name]) != name)

@@ -6,9 +6,9 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from .declarations import Given, Parameter, Point, Snapshot, State, Step, Table
+from .declarations import Estimate, Given, Parameter, Point, Snapshot, State, Step, Table
 from .errors import InputError
-from .loops import Loop, Steps
+from .loops import AveragedEpochs, Epochs, GrowingEpochs, Loop, Steps
 
 Update = Callable[..., Mapping[str, object]]
 NAMED_CONSTANTS = ("L", "mu", "n")
@@ -90,15 +90,33 @@ class Method:
                 yield 'the shift of a Table must name a Given parameter; give its block as Table(block="y")'
         if self.quantity not in QUANTITIES:
             yield 'quantity must be "gap", "distance" or "gradient"'
-        if self.potential is not None and not _names_functions(self.potential):
+        terms = {} if self.potential is None else self.potential
+        if not isinstance(terms, Mapping) or not all(isinstance(name, str) and callable(terms[name]) for name in terms):
             yield 'potential must map names to functions, as in {"error": lambda f, x: ...}'
-        if not isinstance(self.loop, Loop):
-            yield "loop must be Steps(), Epochs(), GrowingEpochs() or AveragedEpochs()"
-        yield from self.loop.objections(self)
+        yield from self._objections_to_loop()
 
-
-def _names_functions(terms: object) -> bool:
-    return isinstance(terms, Mapping) and all(isinstance(name, str) and callable(terms[name]) for name in terms)
+    def _objections_to_loop(self) -> Iterator[str]:
+        renewed, kind = self.named(Snapshot, Estimate), type(self.loop).__name__
+        match self.loop:
+            case Steps():
+                if self.snapshots:
+                    yield "a Snapshot needs a loop with epochs, such as loop=Epochs()"
+            case Epochs(restart):
+                if not isinstance(restart, bool):
+                    yield f"`restart` must be a bool, True or False, and not {restart!r}; pin T for its length"
+                if not renewed:
+                    yield "Epochs() needs a Snapshot or an Estimate, which each epoch renews"
+                if self.named(Table):
+                    yield "a Table is for loop=Steps()"
+                if restart and len(self.state) != len(renewed) + len(self.iterates):
+                    yield "a restart keeps one Point per block, with snapshots and estimates, and no other state"
+            case GrowingEpochs() | AveragedEpochs():
+                if self.minimax or list(self.snapshots.values()) != [self.iterates["x"]] or self.quantity != "gap":
+                    yield f"{kind} bounds the gap of a minimisation, with one Snapshot, of the first Point"
+                if self.named(Table, Estimate):
+                    yield f"{kind} takes no Table and no Estimate"
+            case _:
+                yield "loop must be Steps(), Epochs(), GrowingEpochs() or AveragedEpochs()"
 
 
 def method(

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from itertools import accumulate
+from math import lcm
 from numbers import Rational, Real
 from typing import Protocol, TypeAlias
 
@@ -71,3 +74,8 @@ def read_input(value: object, name: str) -> Exact:
     if number.denominator != 1 or number < 1:
         raise InputError(f"{name} must be a whole number, 1 or more")
     return number.numerator
+
+
+def is_short(numbers: Iterable[Exact], bits: int) -> bool:
+    """Whether their common denominator has at most that many bits. It stops as soon as it has more."""
+    return all(common.bit_length() <= bits for common in accumulate((number.denominator for number in numbers), lcm))

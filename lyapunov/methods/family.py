@@ -1,14 +1,42 @@
-"""The methods whose proofs are all searched for. They use nothing that a user's method cannot."""
+"""The built-in methods. They use nothing that a user's method cannot."""
 
 from ..language.declarations import Estimate, Given, Point, Probability, Ratio, Snapshot, Step, Table
-from ..language.loops import AveragedEpochs, Epochs
+from ..language.loops import AveragedEpochs, Epochs, GrowingEpochs
 from ..language.method import method
 from ..language.numbers import Number
 from ..language.oracle import Linear as Vec
 from ..language.oracle import Oracle, Stored
-from .svrg_plus import svrg_plus
 
 Changed = dict[str, object]
+
+
+@method(
+    name="vr-agda",
+    loop=Epochs(restart=True),
+    x=Point("x"),
+    y=Point("y"),
+    x_snap=Snapshot("x"),
+    y_snap=Snapshot("y"),
+    alpha=Step("x"),
+    beta=Step("y"),
+)
+def vr_agda(f: Oracle[Vec], x: Vec, y: Vec, x_snap: Vec, y_snap: Vec, alpha: Number, beta: Number) -> Changed:
+    """Yang, Kiyavash and He, arXiv 2002.09621."""
+    fi = f.sample()
+    G = fi.grad_x(x, y) - fi.grad_x(x_snap, y_snap) + f.grad_x(x_snap, y_snap)
+    x = f.prox_x(x - alpha * G, alpha)
+    fj = f.sample()
+    H = fj.grad_y(x, y) - fj.grad_y(x_snap, y_snap) + f.grad_y(x_snap, y_snap)
+    y = f.prox_y(y + beta * H, beta)
+    return {"x": x, "y": y}
+
+
+@method(name="svrg++", loop=GrowingEpochs(), x=Point(), x_snap=Snapshot("x"), eta=Step())
+def svrg_plus(f: Oracle[Vec], x: Vec, x_snap: Vec, eta: Number) -> Changed:
+    """Allen-Zhu and Yuan, arXiv 1506.01972."""
+    fi = f.sample()
+    G = fi.grad(x) - fi.grad(x_snap) + f.grad(x_snap)
+    return {"x": f.prox(x - eta * G, eta)}
 
 
 @method(x=Point("x"), y=Point("y"), alpha=Step("x"), beta=Step("y"))

@@ -6,7 +6,6 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from math import lcm
 
 from ..classes.rules import Fact
 from ..classes.setting import Setting
@@ -18,7 +17,7 @@ from ..kernel.prover import Identity
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
-from ..language.numbers import read_number
+from ..language.numbers import is_short, read_number
 
 MAX_PIECES = 64
 MAX_TERMS = 400
@@ -57,24 +56,16 @@ class Searched(Proof):
             {Obligation.read(name): {Fact.read(fact): m for fact, m in used.items()} for name, used in named.items()},
         )
 
-    def write(self) -> dict[str, object]:
-        knots = [{"k": k, "weights": weights} for k, weights in zip(self.knots, self.potential, strict=True)]
-        return {"potential": knots, "multipliers": self.multipliers}
-
     @property
-    def terms(self) -> Sequence[str]:
+    def terms(self) -> Sequence[str]:  # type: ignore[override]
         return list(self.potential[0]) if self.potential else []
 
     def weights(self, claim: Claim, k: int) -> dict[str, Fraction]:
         piece = bisect_right(self.knots, k) - 1
-        first = self.potential[piece]
-        if piece == len(self.knots) - 1:
-            return dict(first)
-        along, last = (
-            Fraction(k - self.knots[piece], self.knots[piece + 1] - self.knots[piece]),
-            self.potential[piece + 1],
-        )
-        return {term: first[term] + along * (last[term] - first[term]) for term in first}
+        if self.knots[piece] == k or piece == len(self.knots) - 1:
+            return dict(self.potential[piece])
+        (a, b), (first, last) = self.knots[piece : piece + 2], self.potential[piece : piece + 2]
+        return {term: first[term] + Fraction(k - a, b - a) * (last[term] - first[term]) for term in first}
 
     def check(self, claim: Claim) -> dict[Obligation, Identity]:
         self._check_size()
@@ -98,11 +89,8 @@ class Searched(Proof):
         for multipliers in ({}, *self.multipliers.values()):
             if len(multipliers) > MAX_MULTIPLIERS:
                 raise InputError(f"a step of the proof uses more than {MAX_MULTIPLIERS} facts")
-            common = 1
-            for number in (*multipliers.values(), *weights):
-                common = lcm(common, number.denominator)
-                if common.bit_length() > MAX_DENOMINATOR_BITS:
-                    raise InputError(f"the numbers of the proof need a denominator of over {MAX_DENOMINATOR_BITS} bits")
+            if not is_short((*multipliers.values(), *weights), MAX_DENOMINATOR_BITS):
+                raise InputError(f"the numbers of the proof need a denominator of over {MAX_DENOMINATOR_BITS} bits")
 
 
 def fixed_weights(method: Method, setting: Setting) -> dict[str, str | None]:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import cast
 
 from solvers import Problem
 
 from ..guarantees.claim import Claim
 from ..kernel.terms import State, Term
 from ..language.numbers import Exact
-from ..proofs.recursion import Recursion
+from ..methods.vr_agda import enclosed_row
 from .gauge import Measure, Measures
 
 
@@ -51,5 +50,6 @@ class RunPotential:
 
 class OfRecursion(RunPotential):
     def promised_drop(self, k: int) -> Measure:
-        drop_at = cast(Recursion, self.claim.proof).drop_at
-        return self._weighted(drop_at(self.claim.known, k)) if drop_at else super().promised_drop(k)
+        """Only VR-AGDA's has epochs, and it promises m1·A + m2·λB."""
+        step = enclosed_row(self.claim.known, k)
+        return self._weighted({"A": float(step.m1.a), "B": float(step.m2.a) * self.claim.parameters["lam"]})

@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
-import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import SupportsFloat
 
-from solvers import Problem, Runner, description
+from solvers import Problem, Runner, description, loops
 from solvers.driver import DescribedDriver
 from solvers.loops.compiled import CompiledLoop
 from solvers.loops.general import Interpreted
 from solvers.runner import Parameters, Seed
 
+from ..certificates.numbers import by_power
 from ..guarantees.claim import Claim
-from ..kernel.domains import by_power
 from ..kernel.polynomials import Polynomial
+from ..language.method import Method
 from ..language.step import StepDescription
-from ..methods.registry import registration
+from ..methods import family
 
 # A method's own loop gives way to the interpreter only where its steps are this much slower, as in very short epochs.
 MUCH_SLOWER = 3
+OWN_LOOPS: dict[Method, type[CompiledLoop]] = {
+    family.vr_agda: loops.VrAgda,
+    family.svrg_plus: loops.SvrgPlusPlus,
+    family.stochastic_agda: loops.StochasticAgda,
+    family.svrg: loops.Svrg,
+    family.svrg_averaged: loops.SvrgAveraged,
+    family.l_svrg: loops.LSvrg,
+    family.saga: loops.Saga,
+}
 
 
 @dataclass(frozen=True)
@@ -36,8 +45,7 @@ class Solver:
 
 def choose_solver(claim: Claim, problem: Problem, parameters: Parameters) -> Solver:
     general = Interpreted if Interpreted.supports(problem) else DescribedDriver
-    if reference := registration(claim.method).compiled:
-        own = pkgutil.resolve_name(reference)
+    if own := OWN_LOOPS.get(claim.method):
         limit = MUCH_SLOWER * general.step_nanoseconds(problem, parameters)
         if own.supports(problem, parameters) and own.step_nanoseconds(problem, parameters) < limit:
             return Solver(own, own)

@@ -10,7 +10,6 @@ from ..certificates.certificate import Certificate
 from ..checker.check import parameter_names
 from ..guarantees.claim import Claim, Proof
 from ..language.errors import Rejected
-from ..methods.registry import registration
 from ..proofs.recursion import Recursion
 from ..proofs.searched import Searched
 from ..proofs.spectral.proof import Spectral
@@ -22,9 +21,9 @@ from .start import planned
 # For each kind of proof: its name in a message, and its finder, which is imported only when it is needed.
 # A finder is given the question and the ln(cost) of the best proof so far, and may give up if it cannot beat that.
 # It yields its best claim, and is asked for another only if the checker rejects that one.
-FINDERS: dict[type[Proof], tuple[str, str | None]] = {
+FINDERS: dict[type[Proof], tuple[str, str]] = {
     Searched: ("Searched proof", "lyapunov.search.searched:searched_claims"),
-    Recursion: ("Hand proof", None),  # the method's registration names it
+    Recursion: ("Hand proof", "lyapunov.search.by_hand:hand_claims"),
     Spectral: ("Spectral proof", "lyapunov.search.spectral.tuning:spectral_claims"),
 }
 
@@ -64,7 +63,7 @@ def _notes(claim: Claim, search_failure: Rejected | None) -> tuple[str, ...]:
 
 
 def _claims(question: Question, proof: Proof, rival: float) -> Iterator[Claim]:
-    find = pkgutil.resolve_name(FINDERS[type(proof)][1] or registration(question.method).tuner or "")
+    find = pkgutil.resolve_name(FINDERS[type(proof)][1])
     try:
         for claim in find(question.with_proofs((proof,)), rival):
             order = [*parameter_names(claim.method, claim.setting, claim.guarantee, proof), "batch"]

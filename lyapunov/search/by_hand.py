@@ -16,8 +16,7 @@ from ..certificates.numbers import shorten
 from ..guarantees.claim import Claim
 from ..language.errors import Rejected
 from ..language.numbers import Exact, Number
-from ..methods.svrg_plus import recursion as svrg_plus
-from ..methods.vr_agda import recursion as vr_agda
+from ..methods import family, svrg_plus, vr_agda
 from ..proofs.recursion import evaluate
 from .aims import log_cost, with_factor
 from .guesses import first_guess
@@ -158,3 +157,7 @@ class _Epoch:
 
 def _long(number: Exact) -> Decimal:
     return _LONG_FLOATS.divide(number.numerator, number.denominator)
+
+
+def hand_claims(question: Question, rival: float) -> Iterator[Claim]:
+    return {family.vr_agda: tune_vr_agda, family.svrg_plus: tune_svrg_plus}[question.method](question, rival)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..certificates.numbers import shorten
 from ..certificates.wording import quantity_name
 from ..language.errors import Rejected
-from ..methods.registry import registration
+from ..methods import family
 from .failures import Infeasible, NotSearched, SolverFailed
 from .guesses import first_guess, number_guess
 from .numerics.best_number import NOISE, TOLERANCE
@@ -80,8 +80,8 @@ def _advice(plan: SearchPlan) -> Iterator[str]:
         yield f"Smaller steps seem to have one: try {', '.join(f'{n} = {float(v):g}' for n, v in smaller.items())}."
     else:
         yield "Stronger assumptions, or fewer pinned parameters, may give one."
-    if (other := registration(question.method).alternative) and question.setting.linear and question.setting.convex:
-        yield f"Its variant {other.name} has a proof at larger steps."
+    if question.method is family.svrg and question.setting.linear and question.setting.convex:
+        yield f"Its variant {family.svrg_averaged.name} has a proof at larger steps."
     terms = "terms of your own" if question.method.potential is None else "other terms"
     yield f"You can give {terms} with potential=" + (
         ", or look for a function on which it diverges with `falsify --claim 1`." if question.setting.linear else "."

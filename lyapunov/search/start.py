@@ -51,9 +51,11 @@ def planned(claim: Claim, target: Mapping[str, Exact]) -> Claim:
 
 def with_upper(claim: Claim) -> Claim:
     """The same claim, which now shows V_0 ≤ upper·Q_0, so that a bound on V is one on the quantity Q."""
-    if claim.guarantee.chaining is not Chaining.CONTRACT or claim.proof.upper(claim) is not None:
+    contracts = claim.guarantee.chaining is Chaining.CONTRACT
+    if not contracts or not isinstance(claim.proof, Searched) or "upper" in claim.bounds:
         return claim
-    claim, proof = replace(claim, traces={}), cast(Searched, claim.proof)  # with the labels that `verify` will give
+    proof = claim.proof
+    claim = replace(claim, traces={})  # with the labels that `verify` will give
     found = bound_start(claim, [claim.quantity])
     if found is None:
         raise Rejected(f"its potential could not be compared with the {claim.quantity} at the start")

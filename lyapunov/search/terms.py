@@ -130,7 +130,7 @@ class _TermNames:
         # Convexity compares a table with the gradients at the optimum. Without it, the iterate is all there is.
         measures = (["spread", "lag"] if len(self._home) > 1 else ["spread"]) if self._setting.convex else ["lag"]
         tables = [f"{measure}({name})" for name in self._method.named(Table) for measure in measures]
-        variances = self._advice.variances(self._others) if self._trace.samples else []
+        variances = self._advice.variances(self._others) if self._trace.step.samples else []
         return dict.fromkeys(variances + tables, Freedom())
 
 

@@ -6,4 +6,4 @@ from lyapunov.methods.registry import BUILT_IN
 
 
 def test_every_kind_of_proof_has_its_writer():
-    assert {kind for entry in BUILT_IN.values() for kind in proofs_of(entry.method)} == set(WRITERS)
+    assert {kind for entry in BUILT_IN.values() for kind in proofs_of(entry)} == set(WRITERS)

@@ -9,7 +9,7 @@ from lyapunov import InputError
 from lyapunov.documents.pages import TRUSTED, pages
 from lyapunov.documents.pages.refuted import refutation
 from lyapunov.hand_proofs.vr_agda.misprints import MISPRINTS
-from lyapunov.methods.vr_agda import vr_agda
+from lyapunov.methods.family import vr_agda
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"

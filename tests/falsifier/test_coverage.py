@@ -5,11 +5,11 @@ from lyapunov.classes.catalogue import CLASSES
 from lyapunov.falsifier.misprints import HAND_BOUNDS
 from lyapunov.falsifier.problem_classes.catalogue import FUNCTION_CLASSES
 from lyapunov.falsifier.problem_classes.function_class import COMMON_ASSUMPTIONS
-from lyapunov.methods.registry import BUILT_IN
+from lyapunov.methods.registry import HAND_PROOFS
 
 
 def test_each_hand_proof_has_a_bound():
-    assert set(HAND_BOUNDS) == {name for name, entry in BUILT_IN.items() if entry.hand_proof}
+    assert set(HAND_BOUNDS) == {method.name for method in HAND_PROOFS}
 
 
 def test_each_class_has_functions_and_a_test_for_each_assumption():

@@ -18,17 +18,17 @@ from lyapunov.hand_proofs.argument import Example
 from lyapunov.hand_proofs.checking import hand_proof_of
 from lyapunov.hand_proofs.svrg_plus.steps import steps as svrg_steps
 from lyapunov.hand_proofs.vr_agda.steps import steps as vr_steps
-from lyapunov.methods.registry import BUILT_IN
-from lyapunov.methods.svrg_plus import recursion as svrg_recursion
-from lyapunov.methods.svrg_plus import svrg_plus
-from lyapunov.methods.vr_agda import recursion, vr_agda
+from lyapunov.methods import svrg_plus as svrg_recursion
+from lyapunov.methods import vr_agda as recursion
+from lyapunov.methods.family import svrg_plus, vr_agda
+from lyapunov.methods.registry import BUILT_IN, HAND_PROOFS
 from lyapunov.proofs.recursion import evaluate
 
 MISPRINTS = [
     (name, wrong)
     for name, entry in BUILT_IN.items()
-    if entry.hand_proof
-    for wrong in hand_proof_of(entry.method)[1].misprints
+    if entry in HAND_PROOFS
+    for wrong in hand_proof_of(entry)[1].misprints
 ]
 GAME = ("two-sided-pl", "nonconvex-components")
 
@@ -90,7 +90,7 @@ def test_each_step_of_the_proof_of_svrg_plus(data, batch, slowness):
 
 def test_a_misprinted_formula_breaks_the_step_that_defines_it():
     case = lyapunov.falsify("vr-agda", misprint="d-term").counterexample.case
-    formulas = recursion.FORMULAS | hand_proof_of(BUILT_IN["vr-agda"].method)[1].misprints["d-term"].formulas
+    formulas = recursion.FORMULAS | hand_proof_of(BUILT_IN["vr-agda"])[1].misprints["d-term"].formulas
     known = named_class(GAME, {name: case.numbers[name] for name in ("L", "mu")}).expanded | case.numbers | {"batch": 1}
     v = recursion.row(known | {"gamma": 0, "ell": 0}, known["N"], known["k"], formulas)
     assert broken_steps(vr_steps, vr_agda, case.function, v, case.point)[0] == "Remove the noise in x"
@@ -103,7 +103,7 @@ def test_a_misprint_is_refuted_by_a_small_example(method, misprint, seed):
     assert case.function.family == "quadratic" or method == "svrg++"
     assert sum(case.function.counts) <= 10
     assert all(entry.denominator <= 1000 for entry in case.function.hessians.flat)
-    honest = hand_bound(BUILT_IN[method].method)
+    honest = hand_bound(BUILT_IN[method])
     assert honest.flaw(case) or not honest.recheck(case).broken
 
 

@@ -10,7 +10,7 @@ from lyapunov.cli import main
 from lyapunov.hand_proofs import svrg_plus, vr_agda
 from lyapunov.hand_proofs.checking import check_complexity, check_proof
 from lyapunov.hand_proofs.vr_agda.misprints import MISPRINTS
-from lyapunov.methods.registry import BUILT_IN
+from lyapunov.methods.registry import BUILT_IN, HAND_PROOFS
 
 FAILING_STEPS = {
     "phi1-factor": ("PL in y", "‖∇y f(x+, y)‖²"),
@@ -47,8 +47,8 @@ def test_a_misprint_fails_at_its_own_step(name):
 
 def test_a_misprint_that_changes_nothing_passes():
     entry = BUILT_IN["vr-agda"]
-    harmless = replace(MISPRINTS["d-term"], formulas={"d_k": entry.hand_proof.formulas["d_k"]})
-    assert check_proof(entry.method, harmless).failure is None
+    harmless = replace(MISPRINTS["d-term"], formulas={"d_k": HAND_PROOFS[entry].formulas["d_k"]})
+    assert check_proof(entry, harmless).failure is None
 
 
 def test_the_command_shows_the_failing_step_and_the_leftover(capsys):
@@ -82,13 +82,13 @@ def test_a_false_complexity_theorem_fails(module, method, changed, step, monkeyp
     theorem = module.ARGUMENT.complexity
     false = replace(module.ARGUMENT, complexity=replace(theorem, choices=theorem.choices | changed))
     monkeypatch.setattr(module, "ARGUMENT", false)
-    assert check_complexity(BUILT_IN[method].method).failure.step == step
+    assert check_complexity(BUILT_IN[method]).failure.step == step
 
 
 @pytest.mark.parametrize(("kappa", "r"), [(1, 1), (3, 7), (1000, 100)])
 def test_verify_accepts_the_parameters_of_the_complexity_theorem(kappa, r):
     """The interval check works out the recursion itself, with none of the theorem's induction."""
-    domain = check_complexity(BUILT_IN["vr-agda"].method).domain
+    domain = check_complexity(BUILT_IN["vr-agda"]).domain
     v = domain.names
 
     def value(number):
@@ -97,6 +97,6 @@ def test_verify_accepts_the_parameters_of_the_complexity_theorem(kappa, r):
         return Fraction(str(number.subs({v.L: 1, v.a1: kappa - 1, v.a2: r - 1, v.a4: 0})))
 
     known = {name: value(getattr(v, name)) for name in vr_agda.complexity.CHOICES.keys() - {"c", "d"}}
-    BUILT_IN["vr-agda"].hand_proof.confirm(known, known["gamma"])
+    HAND_PROOFS[BUILT_IN["vr-agda"]].confirm(known, known["gamma"])
     with pytest.raises(lyapunov.Rejected):
-        BUILT_IN["vr-agda"].hand_proof.confirm(known, 2 * known["gamma"])
+        HAND_PROOFS[BUILT_IN["vr-agda"]].confirm(known, 2 * known["gamma"])

@@ -10,7 +10,7 @@ from lyapunov.hand_proofs import svrg_plus, vr_agda
 from lyapunov.hand_proofs.argument import Misprint
 from lyapunov.hand_proofs.checking import check_proof
 from lyapunov.hand_proofs.steps import Prover
-from lyapunov.methods.registry import BUILT_IN
+from lyapunov.methods.registry import BUILT_IN, HAND_PROOFS
 
 PROOFS = {"vr-agda": vr_agda, "svrg++": svrg_plus}
 
@@ -38,7 +38,7 @@ def _scaled_terms(number, factor):
 
 
 def _formula_mutants(method):
-    formulas = BUILT_IN[method].hand_proof.formulas | PROOFS[method].ARGUMENT.loop_formulas
+    formulas = HAND_PROOFS[BUILT_IN[method]].formulas | PROOFS[method].ARGUMENT.loop_formulas
     for name, formula in formulas.items():
         number = formula(_AnySymbol())
         for factor in (sympy.Integer(2), sympy.Rational(1, 2)):
@@ -52,7 +52,7 @@ def _formula_mutants(method):
 def test_every_changed_coefficient_is_rejected_or_still_true(method, count, still_true):
     mutants = list(_formula_mutants(method))
     assert len(mutants) == count
-    assert {name for name, m in mutants if check_proof(BUILT_IN[method].method, m).failure is None} == still_true
+    assert {name for name, m in mutants if check_proof(BUILT_IN[method], m).failure is None} == still_true
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_every_changed_coefficient_is_rejected_or_still_true(method, count, stil
 )
 def test_every_side_condition_is_needed(method, steps):
     entry = BUILT_IN[method]
-    failures = [check_proof(entry.method, Misprint("", dropped=name)).failure for name in entry.hand_proof.conditions]
+    failures = [check_proof(entry, Misprint("", dropped=name)).failure for name in HAND_PROOFS[entry].conditions]
     assert [failure.step for failure in failures] == steps
 
 
@@ -74,12 +74,12 @@ def test_every_hypothesis_is_needed(method, monkeypatch):
     for dropped in argument.hypotheses(_AnySymbol()):
         fewer = [hypothesis for hypothesis in argument.hypotheses(_AnySymbol()) if hypothesis != dropped]
         monkeypatch.setattr(PROOFS[method], "ARGUMENT", replace(argument, hypotheses=lambda v, fewer=fewer: fewer))
-        assert check_proof(BUILT_IN[method].method).failure, dropped
+        assert check_proof(BUILT_IN[method]).failure, dropped
 
 
 @pytest.mark.parametrize("method", PROOFS)
 def test_every_multiplier_and_square_is_needed_as_it_stands(method):
-    record = check_proof(BUILT_IN[method].method)
+    record = check_proof(BUILT_IN[method])
     trace, prover = record.claim.trace, Prover(record.domain, record.claim.facts)
     for step in PROOFS[method].ARGUMENT.steps(trace.f, record.domain.names, trace.points, lambda _, value: value):
         claim, squares = step.larger - step.smaller, step.squares

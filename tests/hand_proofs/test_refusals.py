@@ -18,7 +18,7 @@ from lyapunov.methods.registry import BUILT_IN
 @pytest.fixture(scope="module")
 def step():
     """One step of SVRG++ on symbols, with a prover that knows its facts and its side condition."""
-    record = check_proof(BUILT_IN["svrg++"].method)
+    record = check_proof(BUILT_IN["svrg++"])
     trace = record.claim.trace
     return Prover(record.domain, record.claim.facts), trace.f, trace.points, record.domain.names
 
@@ -55,7 +55,7 @@ def test_a_potential_that_does_not_bound_the_quantity(step):
     """V = −Δ falls at any rate under gradient ascent on a convex function, and proves nothing."""
     domain, v = step[0].domain, step[3]
     ascent = lyapunov.method(x=Point(), eta=Step())(lambda f, x, eta: {"x": x + eta * f.grad(x)})
-    claim = replace(check_proof(BUILT_IN["svrg++"].method).claim, method=ascent, parameters={"eta": v.eta})
+    claim = replace(check_proof(BUILT_IN["svrg++"]).claim, method=ascent, parameters={"eta": v.eta})
     obligations = replace(claim, guarantee=PER_STEP).obligations(
         {"gamma": v.q, "lower": v.w}, Schedule.constant({"gap(x)": -1})
     )

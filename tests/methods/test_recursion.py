@@ -6,7 +6,7 @@ import sympy
 import lyapunov
 from lyapunov.classes.minimax import plain_form
 from lyapunov.kernel.intervals import enclose, power_at_most
-from lyapunov.methods.vr_agda import recursion
+from lyapunov.methods import vr_agda as recursion
 from lyapunov.proofs.recursion import evaluate
 
 KNOWN = plain_form(F(1), F(1, 2)) | {

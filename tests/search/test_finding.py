@@ -23,7 +23,7 @@ def long(*row):
 
 
 def test_every_guarantee_class_and_kind_of_proof_has_its_adapters():
-    assert ADVICE.keys() == {type(class_of(entry.method)) for entry in BUILT_IN.values()}
+    assert ADVICE.keys() == {type(class_of(entry)) for entry in BUILT_IN.values()}
     assert FINDERS.keys() == {kind for kind in Proof.__subclasses__() if kind.__module__.startswith("lyapunov.")}
 
 

@@ -6,9 +6,10 @@ import pytest
 import sympy
 
 from lyapunov import InputError, Rejected
+from lyapunov.certificates.numbers import by_power
 from lyapunov.kernel import intervals, prover
 from lyapunov.kernel.algebra import Atom, Form, Value, Vector, combine, orthogonal, squared
-from lyapunov.kernel.domains import POINT, T, Unknown, at_full_scale, by_power, exact
+from lyapunov.kernel.domains import POINT, T, Unknown, at_full_scale, exact
 from lyapunov.kernel.polynomials import Polynomial
 from lyapunov.kernel.prover import DEGREE, Squares, by_scale, layers
 

@@ -9,10 +9,9 @@ from lyapunov.classes.minimax import MINIMAX, plain_form
 from lyapunov.classes.minimisation import MINIMISATION
 from lyapunov.classes.setting import Setting
 from lyapunov.guarantees.catalogue import GROWING, PER_RESTART, RESTARTABLE
-from lyapunov.methods.svrg_plus import recursion as svrg_plus
-from lyapunov.methods.svrg_plus import svrg_plus as svrg_method
-from lyapunov.methods.vr_agda import recursion as vr_agda
-from lyapunov.methods.vr_agda import vr_agda as vr_method
+from lyapunov.methods import svrg_plus, vr_agda
+from lyapunov.methods.family import svrg_plus as svrg_method
+from lyapunov.methods.family import vr_agda as vr_method
 from lyapunov.proofs.recursion import evaluate
 
 TINY = F(1, 10**40)
@@ -44,11 +43,10 @@ def test_gamma_is_confirmed_up_to_the_least_rate_at_the_first_step(alpha, least)
         vr_agda.confirm(known, getattr(first, least) + TINY)
 
 
-def test_the_weights_and_the_drop_are_those_of_the_recursion():
+def test_the_weights_are_those_of_the_recursion():
     known, rows = KNOWN | {"N": 3}, rows_one_by_one(KNOWN, 3)
     for k, (c, d) in enumerate([*((row.c_k, row.d_k) for row in rows), (0, 0)]):
         assert vr_agda.weights(known, k) == pytest.approx(dict(zip(vr_agda.TERMS, (1, F(1, 20), c, d), strict=True)))
-    assert vr_agda.drop(known, 1) == pytest.approx({"A": rows[1].m1, "B": rows[1].m2 / 20})
 
 
 def test_svrg_plus_plus_halves_at_a_seventh_and_no_better():

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from lyapunov import InputError, Rejected, verify
+from lyapunov.certificates.wording import potential_text
 from lyapunov.checker.check import check, proofs_of
 from lyapunov.checker.reading import read_claim
 from lyapunov.classes.minimisation import MINIMISATION
@@ -176,7 +177,7 @@ def test_a_saved_proof_verifies_and_opens_whole():
     assert certificate.to_json() == json.loads(SAVED) | {"format": 3}
     assert "V ≥ A + λB, and V_0 ≤ upper·(A + λB), with A = g(x)" in certificate.statement
     assert (certificate.checked.claim.terms, certificate.checked.claim.weights(3)) == ({}, {})
-    assert descent().proof.potential_text(descent()).endswith("V ≥ f − min f, and V_0 ≤ upper·(f − min f)")
+    assert potential_text(descent()).endswith("V ≥ f − min f, and V_0 ≤ upper·(f − min f)")
 
 
 def test_each_condition_is_asked_for_with_the_claims_own_numbers():

@@ -220,10 +220,10 @@ def test_bands_cover_the_whole_range_and_the_part_of_y_outside_it():
 
 
 def test_constants_are_read_by_name():
-    constants = {"sigma_min": 1, "sigma_max": 2, "R": 3, "rho": 4, "n": 5}
-    assert spectrum_of(constants, True) == RobustLeastSquares(1, 2, 3, 4, 5)
-    assert spectrum_of(constants, False) == LeastSquares(1, 2, 3, 0)
-    assert spectrum_of(constants | {"ridge": F(1, 2)}, False) == LeastSquares(1, 2, 3, F(1, 2))
+    constants = {"sigma_min": 1, "sigma_max": 2, "R": 3, "n": 5}
+    assert spectrum_of(constants | {"rho": 4}) == RobustLeastSquares(1, 2, 3, 4, 5)
+    assert spectrum_of(constants) == LeastSquares(1, 2, 3, 0)
+    assert spectrum_of(constants | {"ridge": F(1, 2)}) == LeastSquares(1, 2, 3, F(1, 2))
 
 
 def test_constants_that_no_data_have_are_refused():

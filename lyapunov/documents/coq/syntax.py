@@ -14,6 +14,7 @@ from functools import reduce
 from math import gcd
 from typing import TypeVar, cast
 
+from ...certificates.numbers import by_power
 from ...kernel import domains
 from ...kernel.polynomials import Polynomial
 from ...language.numbers import Exact, Number
@@ -86,7 +87,7 @@ class Coefficient:
         if isinstance(number, Coefficient):
             return number
         if isinstance(number, domains.Polynomial):
-            *lower, highest = map(Coefficient.of, domains.by_power(number))
+            *lower, highest = map(Coefficient.of, by_power(number))
             return reduce(lambda higher, term: term + SCALE * higher, reversed(lower), highest)
         return Coefficient._of_fraction(Fraction(cast(Exact, number)))
 

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import sympy
 from sympy import Symbol
 
+from ...certificates.units import step_units
 from ...classes.catalogue import class_of
 from ...classes.setting import Setting
 from ...guarantees.claim import Claim
@@ -38,7 +39,7 @@ class Notation:
         hand, argument = hand_proof_of(method)
         names = argument.constants if per_block else argument.plain_constants
         setting = Setting(class_of(method), hand.assumptions, {name: Symbol(name) for name in names})
-        if k_steps and not setting.problem_class.step_units(method, setting):
+        if k_steps and not step_units(method, setting):
             raise InputError(f"--k-steps does not apply to {method.name}, which has no steps α and β")
         if tied and not hand.ties:
             raise InputError(f"--fixed-lambdas does not apply to {method.name}, whose proof has no λ1 and λ2")
@@ -61,7 +62,7 @@ class Notation:
     @cached_property
     def steps(self) -> dict[str, sympy.Expr]:
         """The parameters that this notation writes through others."""
-        units = self.setting.problem_class.step_units(self.method, self._symbolic) if self.k_steps else {}
+        units = step_units(self.method, self._symbolic) if self.k_steps else {}
         steps = {step: Symbol(name) * unit for name, (step, unit) in units.items()}
         ties = hand_proof_of(self.method)[0].ties if self.tied else {}
         return steps | {name: tie(_Meanings(lambda name: steps.get(name, Symbol(name)))) for name, tie in ties.items()}

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...certificates.symbols import distinct
 from ...language.method import Method
-from ...methods.registry import registration
+from ...methods.registry import HAND_PROOFS
 from ..blocks import Block, Bullets, Display, Document, Math, NumberTable, Paragraph
 from ..printer.names import MARKED, name_tex, vector_tex
 
@@ -28,7 +28,7 @@ def document_of(title: str, blocks: Iterable[Block], method: Method) -> Document
 
     _rewritten(blocks, note)
     # The x of f(x) is the method's x, and a hand proof is written in its method's own names.
-    shared = names if registration(method).hand_proof else [n for n in method.state if method.block(n) == n]
+    shared = names if HAND_PROOFS.get(method) else [n for n in method.state if method.block(n) == n]
 
     def symbol_tex(name: str) -> str:
         return vector_tex(name) if name in method.state else name_tex(name)

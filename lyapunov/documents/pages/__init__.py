@@ -19,7 +19,7 @@ from ...classes.setting import ProblemClass
 from ...hand_proofs.checking import hand_proof_of
 from ...kernel.purity import LIBRARIES
 from ...kernel.trace import Trace
-from ...methods.registry import BUILT_IN
+from ...methods.registry import BUILT_IN, HAND_PROOFS
 from ..blocks import Display
 from ..derivation.facts import rule_pieces
 from ..derivation.notation import Notation
@@ -57,14 +57,14 @@ def pages() -> dict[str, str]:
     """The text of each page, by its path in the manual."""
     texts = {}
     for page, (name, per_block) in DERIVATIONS.items():
-        document = method_document(Notation.of_method(BUILT_IN[name].method, per_block))
+        document = method_document(Notation.of_method(BUILT_IN[name], per_block))
         texts[f"derivations/{page}.md"] = markdown_text(
             replace(document, title=document.title + ", per block" * per_block), {}
         )
     templates = Environment(
         loader=PackageLoader(__name__, "."), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )
-    arguments = {name: hand_proof_of(entry.method)[1] for name, entry in BUILT_IN.items() if entry.argument}
+    arguments = {method.name: hand_proof_of(method)[1] for method in HAND_PROOFS}
     texts["misprints.md"] = templates.get_template("misprints.md.j2").render(
         arguments=arguments, misprints=list(refutations())
     )
@@ -80,7 +80,7 @@ def pages() -> dict[str, str]:
 
 
 def _rules(problem_class: ProblemClass) -> Iterator[_PrintedRule]:
-    method = next(entry.method for entry in BUILT_IN.values() if class_of(entry.method) == problem_class)
+    method = next(entry for entry in BUILT_IN.values() if class_of(entry) == problem_class)
     f = PrintingOracle(Trace(method, arbitrary_values(method)))
     k = SimpleNamespace(**{name: Symbol(name) for name in (*CONSTANTS, "m", "m_i", "batch")})
     for assumption, entry in problem_class.assumptions.items():

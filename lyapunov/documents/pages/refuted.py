@@ -9,7 +9,7 @@ from ...hand_proofs.argument import Example, Misprint
 from ...hand_proofs.checking import check_proof, hand_proof_of
 from ...language.errors import InputError, Rejected
 from ...language.method import Method
-from ...methods.registry import BUILT_IN
+from ...methods.registry import HAND_PROOFS
 from ..printer.formulas import rounded
 from ..printer.names import name_tex
 from ..printer.text import leftover_terms
@@ -28,9 +28,9 @@ class RefutedMisprint(NamedTuple):
 
 
 def refutations() -> Iterator[RefutedMisprint]:
-    for entry in BUILT_IN.values():
-        for name, misprint in hand_proof_of(entry.method)[1].misprints.items() if entry.argument else ():
-            yield refutation(entry.method, name, misprint)
+    for method in HAND_PROOFS:
+        for name, misprint in hand_proof_of(method)[1].misprints.items():
+            yield refutation(method, name, misprint)
 
 
 def refutation(method: Method, name: str, misprint: Misprint) -> RefutedMisprint:

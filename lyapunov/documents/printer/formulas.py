@@ -12,7 +12,8 @@ from itertools import accumulate
 
 import sympy
 
-from ...kernel.domains import T, by_power
+from ...certificates.numbers import by_power
+from ...kernel.domains import T
 from ...kernel.polynomials import Polynomial
 from ...language.numbers import Exact, Number
 from .names import name_tex, unmarked

@@ -1,6 +1,6 @@
 """The hand proof of SVRG++, from smoothness to E V⁺ ≤ max(θ, m/m⁺)·V."""
 
-from ...methods.svrg_plus.recursion import SNAPSHOT
+from ...methods.svrg_plus import SNAPSHOT
 from ..argument import Argument
 from . import complexity, misprints, steps
 

@@ -9,7 +9,7 @@ from ...kernel.algebra import Vector, squared
 from ...kernel.space import Analysis
 from ...language.errors import Rejected
 from ...language.numbers import Exact, Number
-from ...methods.svrg_plus.recursion import FORMULAS
+from ...methods.svrg_plus import FORMULAS
 from ...proofs.recursion import Formulas, evaluate
 from ..argument import Chain, Lemma, Let, ProofStep
 from ..domain import Symbols

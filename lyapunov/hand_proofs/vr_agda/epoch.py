@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from ...guarantees.claim import Claim
 from ...guarantees.obligations import Kind, Obligation, Schedule, weighted
 from ...language.numbers import Exact, Number
-from ...methods.vr_agda import recursion
+from ...methods import vr_agda as recursion
 from ...proofs.recursion import Formulas, evaluate
 from ..argument import Chain, Lemma
 from ..domain import Symbols

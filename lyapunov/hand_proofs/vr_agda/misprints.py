@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...language.numbers import Number
 from ...language.oracle import Linear as Vec
 from ...language.oracle import Oracle
-from ...methods.vr_agda import vr_agda
+from ...methods.family import vr_agda
 from ..argument import Example, Misprint
 
 

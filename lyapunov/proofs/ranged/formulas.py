@@ -9,6 +9,7 @@ from fractions import Fraction
 from math import prod
 from typing import cast
 
+from ...kernel.arithmetic import Divisible
 from ...kernel.bernstein import Matrix, Piece, cover, is_corner
 from ...kernel.domains import Domain
 from ...kernel.polynomials import Polynomial, monomial
@@ -89,7 +90,7 @@ class Region(Domain):
 
 
 @dataclass(frozen=True, eq=False)
-class Formula:
+class Formula(Divisible):
     """`above` over the product of the factors `below`. Division admits only factors that are positive on the region.
 
     So a formula has a value at every point, and its sign is that of `above`. `==` says whether two formulas are the
@@ -104,6 +105,9 @@ class Formula:
     def free_symbols(self) -> set[str]:
         return self.above.free_symbols.union(*(factor.free_symbols for factor in self.below))
 
+    def of(self, number: Number) -> Formula:
+        return self.region.formula(number)
+
     def at(self, point: Mapping[str, Exact]) -> Fraction:
         return self.above.at(point) / prod(factor.at(point) for factor in self.below.elements())
 
@@ -114,36 +118,15 @@ class Formula:
     def __add__(self, other: Number) -> Formula:
         if not isinstance(other, Formula | Exact):
             return NotImplemented
-        addend = self.region.formula(other)
+        addend = self.of(other)
         below = self.below | addend.below
         return Formula(self.region, self.over(below) + addend.over(below), below)
 
     def __mul__(self, other: Number) -> Formula:
         if not isinstance(other, Formula | Exact):
             return NotImplemented
-        factor = self.region.formula(other)
+        factor = self.of(other)
         return Formula(self.region, self.above * factor.above, self.below + factor.below)
-
-    def __radd__(self, other: Number) -> Formula:
-        return self + other
-
-    def __rmul__(self, other: Number) -> Formula:
-        return self * other
-
-    def __neg__(self) -> Formula:
-        return self * -1
-
-    def __sub__(self, other: Number) -> Formula:
-        return self + -other
-
-    def __rsub__(self, other: Number) -> Formula:
-        return -self + other
-
-    def __truediv__(self, other: Number) -> Formula:
-        return self * self.region.formula(other).reciprocal()
-
-    def __rtruediv__(self, other: Number) -> Formula:
-        return self.reciprocal() * other
 
     def reciprocal(self) -> Formula:
         if len(self.above.terms) == 1 and not self.above.free_symbols & self.region.with_zero:
@@ -155,10 +138,6 @@ class Formula:
         unit = self.region.common_monomial(self.above) * (sign * abs(Fraction(self.above.terms[min(self.above.terms)])))
         factor = self.above / unit
         return Formula(self.region, prod(self.below.elements(), start=1 / unit), Counter([factor] * (factor != 1)))
-
-    def __pow__(self, power: int) -> Formula:
-        base = self if power >= 0 else self.reciprocal()
-        return prod([base] * abs(power), start=self.region.formula(1))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Formula | Exact) and not (self - other if other else self).above

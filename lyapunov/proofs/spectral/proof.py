@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import cast
@@ -45,7 +45,7 @@ class Spectral(Proof):
     title = "the recursion on a spectrum (spectral)"
 
     def obstacle(self, method: Method, setting: Setting, guarantee: Guarantee, quantity: str) -> str | None:
-        if not self.constants or setting.composite:
+        if not self.constants or setting.operators[1:]:
             reason = "it needs data for least squares or robust least squares, with no l1 penalty or bounds"
         elif limit := scope.obstacle(self.outline):
             reason = limit
@@ -56,40 +56,20 @@ class Spectral(Proof):
         return f"the spectral proof does not apply to {method.name} here: {reason}; use --proof sdp"
 
     def parameters(self, method: Method, setting: Setting) -> tuple[str, ...]:
-        return ("lam",) if method.minimax else ()
+        return ("lam",) if "y" in method.iterates else ()
 
     def fields(self, guarantee: Guarantee) -> tuple[str, ...]:
         return ("lower", "upper")
 
-    def upper(self, claim: Claim) -> Exact:
-        """In a game the field `upper` is a multiple of A + λB."""
-        return claim.bounds["upper"] * max(1, claim.parameters.get("lam", 1))
-
     def read(self, document: Fields) -> Spectral:
         part = document.part("spectral")
         return Spectral(self.outline, part.numbers("constants", read_input), Witness.read(part))
-
-    def write(self) -> dict[str, object]:
-        return {"spectral": {"constants": self.constants, **self.numbers.write()}}
 
     @property
     def numbers(self) -> Witness:
         if self.witness is None:
             raise InputError("this spectral proof has no weights")
         return self.witness
-
-    @property
-    def terms(self) -> Sequence[str]:
-        """None: its weights are matrices, which vary with the mode."""
-        return ()
-
-    def weights(self, claim: Claim, k: int) -> Mapping[str, Exact]:
-        return {}
-
-    def potential_text(self, claim: Claim) -> str:
-        gap = "A + λB" if claim.method.minimax else "f − min f"
-        text = f"V is a quadratic form in each singular direction of the data, V ≥ {gap}, and V_0 ≤ upper·({gap})"
-        return text + ", with A = g(x) − min g, B = g(x) − f(x, y) and g = max_y f" * claim.method.minimax
 
     def check(self, claim: Claim) -> dict[Obligation, Identity]:
         self._check_class(claim.setting)
@@ -121,7 +101,7 @@ def class_constants(setting: Setting, known: Mapping[str, Exact]) -> dict[str, E
 
 
 def system_of(claim: Claim) -> System:
-    spectrum = spectrum_of(claim.setting.expanded, claim.method.minimax)
+    spectrum = spectrum_of(claim.setting.expanded)
     spectrum.validate()
     return System(claim.step, spectrum, claim.guarantee.has_length, 1 / Fraction(claim.known["batch"]))
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from math import comb
+from operator import mul
 from typing import NamedTuple
 
 from ...language.step import StepDescription
@@ -38,11 +39,7 @@ class NoiseSchedule(NamedTuple):
     bounds: Sequence[Sequence[Sequence[Entry]]]  # by piece, channel and control point
 
     def bounds_at(self, piece: int, along: Entry) -> list[Entry]:
-        found = []
-        for controls in self.bounds[piece]:
-            shares = bernstein_basis(len(controls), along)
-            found.append(sum(control * share for control, share in zip(controls, shares, strict=True)))
-        return found
+        return [sum(map(mul, controls, bernstein_basis(len(controls), along))) for controls in self.bounds[piece]]
 
 
 class Condition(NamedTuple):

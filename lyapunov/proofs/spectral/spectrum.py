@@ -125,8 +125,9 @@ class RobustLeastSquares(Spectrum):
         return [*self._cut(edges, ("x", "y")), Band(0, 0, ("y",))]
 
 
-def spectrum_of(constants: Mapping[str, Constant], minimax: bool) -> Spectrum:
+def spectrum_of(constants: Mapping[str, Constant]) -> Spectrum:
+    """Only the game has a ρ."""
     shared = constants["sigma_min"], constants["sigma_max"], constants["R"]
-    if minimax:
+    if "rho" in constants:
         return RobustLeastSquares(*shared, constants["rho"], constants["n"])
     return LeastSquares(*shared, constants.get("ridge", 0))

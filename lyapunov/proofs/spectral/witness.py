@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, pairwise
-from math import isqrt, lcm
-from typing import TypeVar, cast
+from math import isqrt
+from typing import TypeVar
 
 from ...language.errors import InputError, Rejected
 from ...language.fields import Fields
-from ...language.numbers import read_number
-from .forms import Entry, Matrix, triangle, unpack
+from ...language.numbers import is_short, read_number
+from .forms import Matrix, unpack
 from .mode import Mode
 from .recursion import NoiseSchedule, Weights
 
@@ -44,13 +44,6 @@ class Witness:
         contraction, edges = _number(part.get("contraction", str)), _numbers(part.get("edges", list))
         return Witness(contraction, edges, NoiseSchedule(knots, bounds), bands)
 
-    def write(self) -> dict[str, object]:
-        bands = []
-        for weights in self.bands:
-            pieces = [list(map(_triangles, piece)) for piece in weights.pieces]
-            bands.append({"potential": _triangles(weights.potential), "pieces": pieces})
-        return {"contraction": self.contraction, "edges": self.edges, **self.schedule._asdict(), "bands": bands}
-
     def check_shape(self, steps: int, modes: Sequence[Mode]) -> None:
         """Raise unless there is one number for each place in an epoch of that many steps, and a mode of each band."""
         knots, bounds = self.schedule
@@ -71,12 +64,8 @@ class Witness:
         fits = all(1 <= len(curve) <= MAX_CONTROL_POINTS for curve in curves)
         _require(fits, f"1 to {MAX_CONTROL_POINTS} control points for each curve")
         _require(len(matrices) <= MAX_MATRICES, f"at most {MAX_MATRICES} matrices")
-        common = 1
-        for number in chain(self.edges, *chain.from_iterable(bounds), *chain.from_iterable(matrices)):
-            common = lcm(common, cast(Fraction, number).denominator)
-            _require(
-                common.bit_length() <= MAX_DENOMINATOR_BITS, f"a denominator of {MAX_DENOMINATOR_BITS} bits or less"
-            )
+        numbers = chain(self.edges, *chain.from_iterable(bounds), *chain.from_iterable(matrices))
+        _require(is_short(numbers, MAX_DENOMINATOR_BITS), f"a denominator of {MAX_DENOMINATOR_BITS} bits or less")
         if (knots[0], knots[-1]) != (0, steps):
             raise Rejected(f"the pieces of the proof do not run from k = 0 to {steps}")
 
@@ -111,7 +100,3 @@ def _matrix(items: object) -> Matrix:
     size = isqrt(2 * len(entries))
     _require(size * (size + 1) == 2 * len(entries), "the lower triangle of each matrix")
     return unpack(entries, size)
-
-
-def _triangles(curve: Sequence[Matrix]) -> list[list[Entry]]:
-    return [[matrix[i][j] for i, j in triangle(len(matrix))] for matrix in curve]

@@ -80,7 +80,7 @@ class Sizes:
         if is_direction:
             return size or self._scales.gradient[block]
         limits = [size or distance, distance]
-        if trace.samples and not self._noise_cap:
+        if trace.step.samples and not self._noise_cap:
             rates = {other: sqrt(self._variance[other + block]) for other in self._tolerable}
             limits += [self._tolerable[other] / rate for other, rate in rates.items() if rate]
         return min(limits)

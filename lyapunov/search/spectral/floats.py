@@ -12,7 +12,7 @@ from ...proofs.spectral.spectrum import spectrum_of
 
 def float_system(claim: Claim) -> System:
     constants = {name: float(value) for name, value in claim.setting.constants.items()}
-    spectrum = spectrum_of(constants, claim.method.minimax)
+    spectrum = spectrum_of(constants)
     return System(claim.step.map(float), spectrum, claim.guarantee.has_length, 1 / float(claim.known["batch"]))
 
 

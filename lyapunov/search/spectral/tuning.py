@@ -131,7 +131,7 @@ class _Tuner:
 def _first_guess(question: Question, coordinates: Coordinates, noisy: bool) -> dict[str, Exact]:
     """Refresh about twice a pass, and step by less than 1/(curvature + noise)."""
     method, constants = question.method, {name: float(value) for name, value in question.setting.constants.items()}
-    spectrum, batch = spectrum_of(constants, method.minimax), float(question.pins.get("batch", math.inf))
+    spectrum, batch = spectrum_of(constants), float(question.pins.get("batch", math.inf))
     stale = max(2.0, constants["n"] / (2 * batch))
     guess = (
         {"N": stale} | dict.fromkeys(method.named(Ratio), 0.25) | dict.fromkeys(method.named(Probability), 1 / stale)

@@ -40,7 +40,7 @@ def find_theorem(wanted: Wanted) -> Theorem:
 def _searches(wanted: Wanted, start: StartingPoint) -> Iterator[TheoremSearch]:
     """The plainest potential first. But with momentum it may give a worse order, and with no μ a worse constant."""
     statement, linear = start.statement, start.statement.setting.linear
-    richest_first = bool(statement.method.named(Ratio)) or not (linear or statement.claim.trace.samples)
+    richest_first = bool(statement.method.named(Ratio)) or not (linear or statement.claim.step.samples)
     for guarantee in wanted.question.guarantees[: 1 if linear else None]:
         theorems = offered(replace(statement, guarantee=guarantee), start.given, start.tied)
         yield from (
@@ -58,7 +58,7 @@ def _with_weaker_assumptions(wanted: Wanted, start: StartingPoint) -> Theorem | 
     question = wanted.question
     names = advice_for(question.setting).weaker_assumptions()
     # Momentum and tables gain a whole order from convexity, and with no samples the program is small already.
-    loses = question.method.named(Ratio, Table) or not start.statement.claim.trace.samples
+    loses = question.method.named(Ratio, Table) or not start.statement.claim.step.samples
     if not names or loses or wanted.rate or wanted.weights:
         return None
     wanted.progress(f"trying with only {', '.join(names)}")

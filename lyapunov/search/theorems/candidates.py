@@ -65,7 +65,7 @@ def offered_terms(statement: Statement) -> list[Terms]:
     others = statement.method.state.keys() - statement.method.iterates.values()
     left_out = {term for name in others for term in (f"|{name}-x*|^2", f"gap({name})")}
     setting = statement.setting
-    if setting.convex and ("convex-components" in setting.implied or not statement.claim.trace.samples):
+    if setting.convex and ("convex-components" in setting.implied or not statement.claim.step.samples):
         left_out |= {term for term in sets[0] if "gap(" in term}
     least = {term: freedom for term, freedom in sets[0].items() if term not in left_out}
     return [least, *sets] if setting.linear and least != sets[0] else sets

@@ -48,7 +48,7 @@ class SpectralWriter(ProofWriter):
         """With a symbol for each parameter and constant."""
         claim, method = self.claim, self.claim.method
         step = step_in_symbols(claim, self.notation)
-        spectrum = spectrum_of({name: Symbol(name) for name in claim.setting.constants}, method.minimax)
+        spectrum = spectrum_of({name: Symbol(name) for name in claim.setting.constants})
         return Mode(step, spectrum, list(method.iterates), Symbol("t"), self._has_epochs)
 
     @property

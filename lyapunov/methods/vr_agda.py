@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from fractions import Fraction
 from types import SimpleNamespace
 
-from ...guarantees.catalogue import PER_RESTART
-from ...kernel.intervals import enclose, surely_at_most
-from ...language.errors import Rejected
-from ...language.numbers import Exact, Number
-from ...proofs.recursion import Conditions, Formulas, Known, Recursion, evaluate
+from ..guarantees.catalogue import PER_RESTART
+from ..kernel.intervals import enclose, surely_at_most
+from ..language.errors import Rejected
+from ..language.numbers import Exact, Number
+from ..proofs.recursion import Conditions, Formulas, Known, Recursion, evaluate
 
 # c and d stand for c_(k+1) and d_(k+1).
 FORMULAS: Formulas = {
@@ -85,20 +85,14 @@ def weights(known: Mapping[str, Exact], k: int) -> dict[str, Exact | float]:
     return dict(zip(TERMS, (1, known["lam"], *distances), strict=True))
 
 
-def drop(known: Mapping[str, Exact], k: int) -> dict[str, float]:
-    step = enclosed_row(known, k)
-    return {"A": float(step.m1.a), "B": float(step.m2.a) * known["lam"]}
-
-
 PROOF = Recursion(
     PER_RESTART,
     assumptions=("smooth", "two-sided-pl", "nonconvex-components"),
     own_parameters=("lam", "lam1", "lam2"),
-    own_terms=TERMS,
+    terms=TERMS,
     formulas=FORMULAS,
     conditions=CONDITIONS,
     confirm=confirm,
     weights_at=weights,
-    drop_at=drop,
-    own_ties={"lam1": lambda v: 1 / v.alpha, "lam2": lambda v: 1 / v.beta},
+    ties={"lam1": lambda v: 1 / v.alpha, "lam2": lambda v: 1 / v.beta},
 )

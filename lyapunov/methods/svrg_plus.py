@@ -1,12 +1,12 @@
-"""The formulas of the hand proof, whose potential is V = Δ(x̃) + P/(θm) with P = θ·Δ(x) + w·‖x − x*‖²."""
+"""The formulas of SVRG++'s hand proof, whose potential is V = Δ(x̃) + P/(θm) with P = θ·Δ(x) + w·‖x − x*‖²."""
 
 from collections.abc import Mapping
 from fractions import Fraction
 
-from ...guarantees.catalogue import GROWING
-from ...language.errors import Rejected
-from ...language.numbers import Exact
-from ...proofs.recursion import Conditions, Formulas, Recursion, evaluate
+from ..guarantees.catalogue import GROWING
+from ..language.errors import Rejected
+from ..language.numbers import Exact
+from ..proofs.recursion import Conditions, Formulas, Recursion, evaluate
 
 FORMULAS: Formulas = {
     "q": lambda v: 2 * v.eta * v.L / (v.batch * (1 - v.eta * v.L)),
@@ -36,7 +36,7 @@ PROOF = Recursion(
     GROWING,
     assumptions=("smooth", "convex", "convex-components"),
     own_parameters=(),
-    own_terms=("gap(x)", "|x-x*|^2"),
+    terms=("gap(x)", "|x-x*|^2"),
     formulas=FORMULAS,
     conditions=CONDITIONS,
     confirm=confirm,
