@@ -9,7 +9,7 @@ from ..certificates.theorem import Theorem
 from ..checker.probing import probe
 from ..checker.theorems import guarantees_over_a_range
 from ..classes.catalogue import class_of
-from ..classes.setting import ProblemClass
+from ..classes.setting import Setting
 from ..language.errors import InputError, flag
 from ..language.method import Method
 from ..language.numbers import Exact, read_input
@@ -21,7 +21,8 @@ from .question import ask, chosen_assumptions
 from .request import Names, Request, with_pins
 
 Formulas = str | Sequence[str] | Mapping[str, object]
-_BOUND = re.compile(r"\s*(\w+)\s*(>=|≥|<=|≤)(.+)")
+_LEAST = re.compile(r"\s*(kappa|n)\s*(?:>=|≥)(.+)")
+_MOST = re.compile(r"\s*(\w+)\s*(?:<=|≤)(.+)")
 
 
 def prove(
@@ -58,9 +59,9 @@ def prove(
     question = _question(
         defined, Request.parse(defined, None, {"assume": assume, "quantity": quantity, "short": short})
     )
-    if stray := least.keys() - {{"mu": "kappa"}.get(name, name) for name in question.setting.constants}:
-        raise InputError(f"this theorem has no {min(stray)} to narrow")
     wanted = Wanted(question, formulas, least, most, None if rate is None else str(rate), _weights(weight))
+    if stray := least.keys() - wanted.sizes:
+        raise InputError(f"this theorem has no {min(stray)} to narrow")
     theorem = find_theorem(replace(wanted, progress=progress) if progress else wanted)
     if out is not None:
         theorem.save(out)
@@ -69,34 +70,28 @@ def prove(
 
 def _question(method: Method, request: Request) -> Question:
     """The constants are there only to say which ones the problem has."""
-    problem_class, chosen = class_of(method), chosen_assumptions(method, request.assume)
+    chosen = chosen_assumptions(method, request.assume)
     if "variance" in chosen["sampling"]:
         raise InputError("a theorem has no constants but L, mu and n, so it cannot assume a variance; use certify")
-    named = [*chosen["function"], *chosen["sampling"]]
-    linear = not chosen["function"] or any(_is_linear(problem_class, n) for n in named)
+    named = (*chosen["function"], *chosen["sampling"])
+    linear = not chosen["function"] or Setting(class_of(method), named, {}).linear
     constants: dict[str, Exact] = {"L": 2, **({"mu": 1} if linear else {})}
     constants |= {"n": 2} if probe(method).samples or "n" in method.constants else {}
     question = ask(method, replace(request, constants=constants, proof=Searched.name))
     return replace(question, guarantees=guarantees_over_a_range(method, question.setting))
 
 
-def _is_linear(problem_class: ProblemClass, name: str) -> bool:
-    return name == problem_class.linear or any(
-        _is_linear(problem_class, other) for other in problem_class.assumptions[name].implies
-    )
-
-
 def _ranges(texts: Sequence[str]) -> tuple[dict[str, Exact], dict[str, str]]:
     least: dict[str, Exact] = {}
     most: dict[str, str] = {}
     for text in texts:
-        match = _BOUND.fullmatch(str(text).replace("κ", "kappa"))
-        if not match or (match[2] in ">=≥") != (match[1] in ("kappa", "n")) or match[1] in (*least, *most):
-            raise InputError(f"--range takes kappa>=X, n>=X or PARAMETER<=FORMULA, each once, and not {text!r}")
-        if match[1] in ("kappa", "n"):
-            least[match[1]] = read_input(match[3].strip(), match[1])
+        written = str(text).replace("κ", "kappa")
+        if (match := _LEAST.fullmatch(written)) and match[1] not in least:
+            least[match[1]] = read_input(match[2].strip(), match[1])
+        elif (match := _MOST.fullmatch(written)) and match[1] not in ("kappa", "n", *most):
+            most[match[1]] = match[2].strip()
         else:
-            most[match[1]] = match[3].strip()
+            raise InputError(f"--range takes kappa>=X, n>=X or PARAMETER<=FORMULA, each once, and not {text!r}")
     return least, most
 
 

@@ -49,7 +49,7 @@ def tune_vr_agda(question: Question, rival: float) -> Iterator[Claim]:
 
     @cache
     def at(N: int) -> tuple[float, Claim, SimpleNamespace]:
-        claim, row = _Epoch(question, N).best()
+        claim, row = _HandEpoch(question, N).best()
         gamma = min(row.m1, row.m2)
         return (log_cost(claim, Fraction(gamma)) if gamma > 0 else 1e6), claim, row
 
@@ -85,7 +85,7 @@ def _shortfall(row: SimpleNamespace) -> str:
     return f"the condition γ > 0 fails: {name} = {value:.4g} at k = 0. {remedy}"
 
 
-class _Epoch:
+class _HandEpoch:
     """The largest γ for one N, over the logarithms of the parameters that are not pinned."""
 
     def __init__(self, question: Question, N: int) -> None:
@@ -93,6 +93,7 @@ class _Epoch:
         self._pins = question.pins | {"N": N}
         names = ("alpha", "beta", "lam", *(() if question.fixed_lambdas else ("lam1", "lam2")))
         self._free = [name for name in names if name not in self._pins]
+        self._largest = {"alpha": 1 / question.setting.expanded["L_g"], "beta": 1 / question.setting.expanded["L_yy"]}
         self._constants = {name: _long(value) for name, value in (question.setting.expanded | self._pins).items()}
 
     def _row(self, values: dict[str, Decimal]) -> SimpleNamespace:
@@ -120,15 +121,15 @@ class _Epoch:
     def _optimum(self) -> dict[str, float]:
         starts = [np.log([self._start(0.3**i)[name] for name in self._free]) for i in range(12)]
         start = next((point for point in starts if min(self._rates(point)) > 0), starts[0])
-        k = self._question.setting.expanded
-        unit = float(k["mu_g"]) * (math.exp(start[0]) if "alpha" in self._free else float(self._pins["alpha"]))
+        alpha = math.exp(start[0]) if "alpha" in self._free else float(self._pins["alpha"])
+        unit = float(self._constants["mu_g"]) * alpha
 
         def margins(point: np.ndarray) -> np.ndarray:
             m1, m2, ascent = self._rates(point)
             gamma = unit * math.exp(point[-1])
             return np.arcsinh(np.clip([m1 / gamma - 1, (m2 - gamma) / ascent - RESERVE], -1e300, 1e300))
 
-        limits = {"alpha": -math.log(k["L_g"]), "beta": -math.log(k["L_yy"])}
+        limits = {name: math.log(step) for name, step in self._largest.items()}
         bounds = [(u - 25, min(u + 25, limits.get(name, math.inf))) for name, u in zip(self._free, start, strict=True)]
         found = minimize(
             lambda point: -point[-1],
@@ -145,9 +146,8 @@ class _Epoch:
     def best(self) -> tuple[Claim, SimpleNamespace]:
         found = self._optimum() if self._free else {}
         values = {name: shorten(value, DIGITS) for name, value in found.items()}
-        for step, L in ("alpha", "L_g"), ("beta", "L_yy"):
-            if step in values:
-                values[step] = min(values[step], shorten(1 / self._question.setting.expanded[L], DIGITS, -1))
+        for step in values.keys() & self._largest:
+            values[step] = min(values[step], shorten(self._largest[step], DIGITS, -1))
         parameters = self._pins | values
         if self._question.fixed_lambdas:
             parameters |= {"lam1": 1 / Fraction(parameters["alpha"]), "lam2": 1 / Fraction(parameters["beta"])}

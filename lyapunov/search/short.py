@@ -7,7 +7,6 @@ from fractions import Fraction
 from functools import partial
 
 from ..guarantees.claim import Claim
-from ..proofs.searched import Searched
 from .aims import log_cost, number_of
 from .numerics.bisection import last_good
 from .numerics.rounding import simplest_between
@@ -17,7 +16,7 @@ from .sdp.template import Template
 from .tuning.coordinates import Coordinates
 from .tuning.plans import Parameters, SearchPlan
 from .tuning.tuner import tune
-from .unknowns import facts_among, terms_among
+from .unknowns import Multiplier, Weight, grouped
 
 FOR_PARAMETERS = 0.2  # of what may be given up
 FEW_TERMS = 3
@@ -26,11 +25,7 @@ FOR_THE_RATE = 0.1  # of what is then left
 
 def shortened(claim: Claim, plans: Sequence[SearchPlan], share: Fraction) -> Claim:
     """`claim` is the best that the plans prove. It is returned as it is if nothing shorter is found."""
-    assert isinstance(claim.proof, Searched)
-    pieces = max(1, len(claim.proof.knots) - 1)
-    plans = [
-        replace(plan, pieces=max(pieces, plan.pieces)) for plan in plans if plan.question.guarantee == claim.guarantee
-    ]
+    plans = [plan for plan in plans if plan.question.guarantee == claim.guarantee]
     question, most = plans[-1].question, log_cost(claim) - math.log1p(-float(share))
     chosen = {*Coordinates(question).names, *question.pins, *claim.method.parameters, "growth"}
     parameters = {name: value for name, value in claim.parameters.items() if name in chosen}
@@ -46,7 +41,7 @@ def shortened(claim: Claim, plans: Sequence[SearchPlan], share: Fraction) -> Cla
 
 
 def _length(program: PointProgram) -> tuple[int, int]:
-    return len(terms_among(program.columns)), len(facts_among(program.columns))
+    return len(grouped(program.columns, Weight)), len(grouped(program.columns, Multiplier))
 
 
 def _candidates(
@@ -85,12 +80,11 @@ def _with_few_terms(plan: SearchPlan, parameters: Parameters, number: float) -> 
         template = replace(plan, pieces=pieces).template(parameters)
         goal, program = template.goal, template.goal.program(number)
         if goal.holds(program, number):
-            terms = terms_among(program.columns)
-            last_first = list(reversed(terms))
-            products_first = sorted(last_first, key=lambda term: not str(term).startswith("<"))
+            terms = grouped(program.columns, Weight)
+            products_first = sorted(terms, key=lambda term: str(term).startswith("<"))[::-1]
             orders = least_used_first(goal, program, terms, number), [terms[term] for term in products_first]
             found = [thinned(goal, program, order, number) for order in orders]
-            fewest = min(len(terms_among(smaller.columns)) for smaller in found)
+            fewest = min(len(grouped(smaller.columns, Weight)) for smaller in found)
             subset = smallest_subset(goal, program, number, fewest) if pieces == 1 and fewest > FEW_TERMS else None
             yield from ((template, smaller) for smaller in (*found, subset) if smaller)
             return

@@ -1,7 +1,5 @@
 """Bounds the potential at the start of a run by the first gap, squared distance or squared gradient."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace

@@ -29,26 +29,20 @@ class Multiplier(NamedTuple):
     fact: Fact
 
 
+def grouped(columns: Iterable[Column], kind: type[Weight | Multiplier]) -> dict[Hashable, set[Column]]:
+    """The unknowns of each term, or of each fact. One that is used at several steps of an epoch is written once."""
+    groups: dict[Hashable, set[Column]] = {}
+    for column in columns:
+        if isinstance(column, kind):
+            groups.setdefault(subject(column), set()).add(column)
+    return groups
+
+
 def subject(column: Column) -> Hashable:
     """The term or the fact that an unknown multiplies."""
-    return column.term if isinstance(column, Weight) else column.fact if isinstance(column, Multiplier) else column
-
-
-def terms_among(columns: Iterable[Column]) -> dict[Hashable, set[Column]]:
-    groups: dict[Hashable, set[Column]] = {}
-    for column in columns:
-        if isinstance(column, Weight):
-            groups.setdefault(column.term, set()).add(column)
-    return groups
-
-
-def facts_among(columns: Iterable[Column]) -> dict[Hashable, set[Column]]:
-    """A fact that is used at several steps of an epoch is written once."""
-    groups: dict[Hashable, set[Column]] = {}
-    for column in columns:
-        if isinstance(column, Multiplier):
-            groups.setdefault((column.obligation.kind, column.fact), set()).add(column)
-    return groups
+    if isinstance(column, Multiplier):
+        return column.obligation.kind, column.fact
+    return column.term if isinstance(column, Weight) else column
 
 
 class LinearSum:

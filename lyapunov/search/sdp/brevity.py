@@ -7,7 +7,7 @@ from math import comb
 
 from ..numerics.bisection import dispensable
 from ..numerics.rounding import Values, simplest_between, written_length
-from ..unknowns import ONE, Column, Weight, facts_among, terms_among
+from ..unknowns import ONE, Column, Multiplier, Weight, grouped
 from .goal import Goal, Proved
 from .program import PointProgram
 
@@ -26,7 +26,7 @@ def thinned(goal: Goal, program: PointProgram, groups: Sequence[Collection[Colum
 
 def smallest_subset(goal: Goal, program: PointProgram, number: float, fewer_than: int) -> PointProgram | None:
     """With as few terms as prove the number, where there are few enough sets of terms to try them all."""
-    terms = terms_among(program.columns)
+    terms = grouped(program.columns, Weight)
     for size in range(1, fewer_than):
         if comb(len(terms), size) > MOST_SUBSETS:
             break
@@ -53,7 +53,7 @@ def brief_proof(goal: Goal, program: PointProgram, number: Fraction) -> Proved |
         return None
     # Some of the margin is kept for the fractions.
     kept = float(number) + (attained.number - float(number)) / 4
-    program = thinned(goal, program, least_used_first(goal, program, facts_among(program.columns), kept), kept)
+    program = thinned(goal, program, least_used_first(goal, program, grouped(program.columns, Multiplier), kept), kept)
     proved = goal.prove_at(program, number)
     return _with_small_fractions(goal, program, proved) if proved else None
 

@@ -1,7 +1,5 @@
 """The best value of one number at which some obligations can be proved: estimated in floats, and then exactly."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from fractions import Fraction

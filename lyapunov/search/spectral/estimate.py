@@ -4,8 +4,6 @@ Given the mode at which each bound p is attained, one epoch is a linear map of t
 largest eigenvalue. So the modes and the potential are improved in turn, as in policy iteration.
 """
 
-from __future__ import annotations
-
 import math
 from itertools import pairwise
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The weights of a finished spectral proof in floats, for runs and documents."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from typing import cast
 
@@ -11,22 +9,16 @@ from ...guarantees.claim import Claim
 from ...proofs.spectral.forms import Matrix
 from ...proofs.spectral.mode import Mode
 from ...proofs.spectral.proof import Spectral
-from ...proofs.spectral.recursion import BandRecursion, Curve, NoiseSchedule, Weights
-from .floats import float_system
+from ...proofs.spectral.recursion import BandRecursion, NoiseSchedule
+from .floats import converted, float_system
 
 
 class FloatProof:
     def __init__(self, claim: Claim) -> None:
         witness, self.system = cast(Spectral, claim.proof).numbers, float_system(claim)
         self.edges, self.steps = [float(edge) for edge in witness.edges], witness.schedule.knots[-1]
-        bounds = [[np.array(controls, dtype=float).tolist() for controls in piece] for piece in witness.schedule.bounds]
-        self._schedule, self._bands = (
-            NoiseSchedule(witness.schedule.knots, bounds),
-            self.system.spectrum.bands(self.edges),
-        )
-        self._weights = []
-        for pieces, potential in witness.bands:
-            self._weights.append(Weights([list(map(_floats, piece)) for piece in pieces], _floats(potential)))
+        self._schedule = NoiseSchedule(witness.schedule.knots, converted(witness.schedule.bounds, float))
+        self._bands, self._weights = self.system.spectrum.bands(self.edges), converted(witness.bands, float)
 
     def bounds(self, k: int) -> list[float]:
         """Each channel's p in step k."""
@@ -67,10 +59,6 @@ class FloatProof:
         across = (t - float(band.low)) / (float(band.high - band.low) or 1.0)
         recursion = BandRecursion(self.system, self._schedule, band, self._weights[index], across)
         return recursion.mode, recursion.form(piece, k - self._schedule.knots[piece])
-
-
-def _floats(curve: Curve) -> Curve:
-    return np.array(curve, dtype=float).tolist()
 
 
 def _stacked(matrix: Matrix, count: int) -> np.ndarray:

@@ -1,12 +1,13 @@
 """The checker's objects in floats, and symmetric matrices as vectors."""
 
-from __future__ import annotations
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from ...guarantees.claim import Claim
 from ...proofs.spectral.forms import Matrix, triangle
-from ...proofs.spectral.recursion import System
+from ...proofs.spectral.recursion import System, Weights
 from ...proofs.spectral.spectrum import spectrum_of
 
 
@@ -22,3 +23,11 @@ def pack(matrix: Matrix, shape: tuple[int, ...]) -> np.ndarray:
     for place, (i, j) in enumerate(triangle(len(matrix))):
         packed[place] = np.asarray(matrix[i][j])
     return packed
+
+
+def converted(weights: Any, change: Callable[[Any], Any]) -> Any:
+    """The same weights or bounds, with each number changed."""
+    if not isinstance(weights, Sequence):
+        return change(weights)
+    parts = [converted(part, change) for part in weights]
+    return Weights(*parts) if isinstance(weights, Weights) else parts

@@ -1,7 +1,5 @@
 """Where the weights are cut into polynomials. It depends on the condition number, and not on n or N."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from itertools import pairwise

@@ -7,8 +7,6 @@ The rate multiplies the potential V, which would make the program bilinear. So V
 and the program finds the least shortfall δ with R_0 ≤ factor·V + δ·G. That is at most (factor + δ)·V.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -107,9 +105,7 @@ def solve(
     starts = np.cumsum([shared, *(part.own for part in parts)])
     columns = [np.r_[:shared, first:last] for first, last in pairwise(starts)]
     identity = sparse.eye(int(starts[-1]), format="csr")
-    constraints = [
-        Constraint.between(np.where(np.arange(starts[-1]) < shared, 0, -np.inf), np.full(starts[-1], np.inf))
-    ]
+    constraints = [Constraint(Cone(0, shared), identity[:shared], np.zeros(shared))]
     for part, own in zip(parts, columns, strict=True):
         for cone, rows, offset in [*part.steps(gamma), *part.ends(gamma, restarts)]:
             constraints.append(Constraint(cone, sparse.csr_array(rows) @ identity[own], offset))

@@ -1,11 +1,10 @@
 """From parameters to an exact claim: solves for the weights, reads off the rate that they show, and rounds them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -14,13 +13,13 @@ from scipy.linalg import eigvalsh
 from ...certificates.numbers import shorten
 from ...guarantees.claim import Claim
 from ...language.errors import Rejected
-from ...proofs.spectral.forms import Entry, Matrix, triangle, unpack
+from ...proofs.spectral.forms import Matrix
 from ...proofs.spectral.proof import Spectral, system_of
-from ...proofs.spectral.recursion import BandRecursion, Curve, NoiseSchedule, System, Weights
+from ...proofs.spectral.recursion import BandRecursion, NoiseSchedule, System, Weights
 from ...proofs.spectral.witness import Witness
 from ..numerics.solver import triangle_size
 from .estimate import BACK_OFF, MAX_GAIN, RateEstimate
-from .floats import float_system
+from .floats import converted, float_system
 from .layout import BandLayout, lay_out
 from .program import solve
 
@@ -49,7 +48,8 @@ def proofs(claim: Claim, estimate: RateEstimate) -> Iterator[Claim]:
             if ratio == RATIOS[0]:
                 raise Rejected("its program would be too large; standardise the columns, or pin a smaller N")
             break
-        edges = _exact_edges(claim, layout.edges)
+        edges = [shorten(edge, 3) for edge in layout.edges]
+        edges[0], edges[-1] = claim.setting.expanded["sigma_min"], claim.setting.expanded["sigma_max"]
         layout = layout._replace(edges=[float(edge) for edge in edges])
         if solved := solve(system, layout, estimate, aim, claim.guarantee.has_restarts):
             shown = _shown(claim, system, layout.edges, *solved)
@@ -63,11 +63,6 @@ def proofs(claim: Claim, estimate: RateEstimate) -> Iterator[Claim]:
 def _work(system: System, layout: BandLayout) -> int:
     """Roughly in proportion to the solver's time."""
     return (len(layout.edges) - 1) * sum(layout.degrees) * triangle_size(len(system.step.state)) ** 2
-
-
-def _exact_edges(claim: Claim, edges: Sequence[float]) -> list[Fraction]:
-    low, high = (claim.setting.expanded[name] for name in ("sigma_min", "sigma_max"))
-    return [low, *(shorten(edge, 3) for edge in edges[1:-1]), high]
 
 
 def _shown(
@@ -103,15 +98,7 @@ def _rounded(
 ) -> Claim:
     """Scaled so that V is just above the gap."""
     scale, N = 1.001 / shown.least, schedule.knots[-1]
-
-    def numbers(values: Sequence[Entry]) -> list[Fraction]:
-        return [shorten(value, DIGITS) for value in scale * np.array(values)]
-
-    def curve(controls: Curve) -> Curve:
-        return [unpack(numbers([m[i][j] for i, j in triangle(len(m))]), len(m)) for m in controls]
-
-    bounds = [list(map(numbers, piece)) for piece in schedule.bounds]
-    exact = [Weights([list(map(curve, piece)) for piece in band.pieces], curve(band.potential)) for band in bands]
+    bounds, exact = converted([schedule.bounds, bands], cache(lambda value: shorten(scale * value, DIGITS)))
     # The rate is rounded down by more than the contraction is, so that it still follows.
     gamma = shorten(shown.gamma * (1 - 1e-4), 5, -1)
     lost = -math.expm1(N * math.log1p(-gamma))

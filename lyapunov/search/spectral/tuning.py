@@ -1,7 +1,5 @@
 """Tunes the parameters of a spectral proof on the estimate of its rate, and then proves the best."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Writes each unknown as its natural size times a polynomial, and each cone as a matrix of polynomials."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import reduce

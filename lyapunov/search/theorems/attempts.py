@@ -12,29 +12,30 @@ from ...language.errors import InputError, Rejected
 from ..classes import advice_for
 from .frames import order
 from .potentials import offered
-from .proving import TheoremSearch, check_starting_point
+from .proving import TheoremSearch
 from .refusal import Unproved, refusal
 from .request import StartingPoint, Wanted, starting_point
+
+_SETBACKS = Rejected, ArithmeticError, LinAlgError  # the checker refuses what was found, or the numerics fail
 
 
 def find_theorem(wanted: Wanted) -> Theorem:
     start = starting_point(wanted)
-    check_starting_point(start)
-    searches, suspects = list(_searches(wanted, start)), []
+    searches, failures = list(_searches(wanted, start)), []
     # Steps that shrink with n are held back by noise, and gain little from convexity. Otherwise the assumptions are
     # weakened just before the last and slowest search.
-    weaken_at = 0 if _steps_shrink_with_n(start) else len(searches) - 1
+    steps = [start.statement.parameters[name] for name in start.statement.method.steps]
+    weaken_at = 0 if any(order(step, {"n": 1}) > 0 for step in steps) else len(searches) - 1
     for index, search in enumerate(searches):
         if index == weaken_at and (theorem := _with_weaker_assumptions(wanted, start)):
             return theorem
         try:
             return search.theorem()
         except Unproved as error:
-            suspects.append(error.points)
-        except (Rejected, ArithmeticError, LinAlgError):  # the checker or the numerics let this one down
-            suspects.append([])
-    # A point is suspect only if every potential met one.
-    raise refusal(wanted, start, [point for points in suspects for point in points] if all(suspects) else [])
+            failures.append(error)
+        except _SETBACKS:
+            failures.append(Unproved(unsettled=True))
+    raise refusal(wanted, start, failures)
 
 
 def _searches(wanted: Wanted, start: StartingPoint) -> Iterator[TheoremSearch]:
@@ -43,14 +44,8 @@ def _searches(wanted: Wanted, start: StartingPoint) -> Iterator[TheoremSearch]:
     richest_first = bool(statement.method.named(Ratio)) or not (linear or statement.claim.step.samples)
     for guarantee in wanted.question.guarantees[: 1 if linear else None]:
         theorems = offered(replace(statement, guarantee=guarantee), start.given, start.tied)
-        yield from (
-            TheoremSearch(wanted, start, theorem) for theorem in (theorems[::-1] if richest_first else theorems)
-        )
-
-
-def _steps_shrink_with_n(start: StartingPoint) -> bool:
-    statement = start.statement
-    return any(order(statement.parameters[name], {"n": 1}) > 0 for name in statement.method.steps)
+        for theorem in reversed(theorems) if richest_first else theorems:
+            yield TheoremSearch(wanted, start, theorem)
 
 
 def _with_weaker_assumptions(wanted: Wanted, start: StartingPoint) -> Theorem | None:
@@ -63,8 +58,6 @@ def _with_weaker_assumptions(wanted: Wanted, start: StartingPoint) -> Theorem | 
         return None
     wanted.progress(f"trying with only {', '.join(names)}")
     weaker = replace(wanted, question=replace(question, setting=replace(question.setting, names=names)))
-    with suppress(Unproved, Rejected, InputError, ArithmeticError, LinAlgError):
-        start = starting_point(weaker)
-        check_starting_point(start)
-        return next(_searches(weaker, start)).theorem()
+    with suppress(Unproved, InputError, *_SETBACKS):
+        return next(_searches(weaker, starting_point(weaker))).theorem()
     return None

@@ -1,7 +1,5 @@
 """Once the potential is known: the constants that compare it with Q, and a short formula that bounds the cost."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

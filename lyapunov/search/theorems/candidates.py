@@ -1,7 +1,5 @@
 """The terms and facts of the ordinary search, sorted for a theorem."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ...classes.rules import Fact
@@ -30,14 +28,14 @@ def candidate_facts(statement: Statement, kind: Kind, forms: Sequence[Form]) -> 
 
 
 def refresh_rate(statement: Statement) -> Formula | None:
-    """The order of the chance that a step renews a snapshot, a table's entry or an estimate."""
+    """The order of the chance that a step renews a snapshot, a table's entry or an estimate, if there is a μ."""
     method, parameters = statement.method, statement.parameters
     chances = [parameters[name] for name, kind in method.parameters.items() if isinstance(kind, Probability)]
     if method.named(Table):
         chances.append(1 / statement.range.symbols["n"])
     if statement.horizon is not None:
         chances.append(1 / parameters["N"])
-    return chances[0] if chances else None
+    return chances[0] if chances and statement.setting.linear else None
 
 
 def memory_terms(statement: Statement) -> set[str]:

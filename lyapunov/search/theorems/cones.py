@@ -1,7 +1,5 @@
 """Obligations as matrices whose entries are formulas times unknowns, and their values in floats at a point."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Tunes the constant factors of steps and rates, and rounds them and every unknown to simple fractions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """From the terms and facts that a few points need, to an exact proof on the whole range."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 Divided by these sizes, a proof keeps a margin as κ or n grows without bound, so one program can cover the whole range.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """A theorem with its weights and multipliers unknown, and the potentials among which one is searched for."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property

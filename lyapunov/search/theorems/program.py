@@ -1,7 +1,5 @@
 """One semidefinite program for a whole range: each Bernstein coefficient of each matrix must be semidefinite."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction

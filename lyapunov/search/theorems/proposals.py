@@ -1,7 +1,5 @@
 """Proposes a formula for each parameter that is not pinned, from the exponents of tuned solutions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from math import log, prod

@@ -1,18 +1,14 @@
 """Finds a theorem: the orders of the rates, a small potential, its proof on the whole range, and its bounds."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from math import log2
 
 from ...certificates.formulas import write_formula
 from ...certificates.theorem import Theorem, theorem_document
-from ...checker.theorems import check_question
-from ...language.errors import InputError, Rejected
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula
-from ...proofs.ranged.statement import Evidence, Statement
+from ...proofs.ranged.statement import Evidence
 from .bounds import cost_bound, with_best_bounds
 from .candidates import memory_terms, refresh_rate
 from .cones import value_at
@@ -21,9 +17,8 @@ from .covering import Covered, Covering
 from .frames import order
 from .potentials import RATES, OpenTheorem
 from .refusal import Unproved
-from .request import StartingPoint, Wanted
+from .request import StartingPoint, Wanted, with_constants
 from .sampling import CornerSampler, RangeSampler
-from .symbols import settled
 
 SLACK = 0.02
 # The memory should shrink at a quarter of the rate at which it is renewed, if it can, as in textbook proofs.
@@ -31,34 +26,16 @@ MEMORY_FLOOR = {RATES[1]: 0.2505}
 SHRINKINGS = (1.0, 0.7, 0.5, 0.3, 0.1, 0.03)
 
 
-def check_starting_point(start: StartingPoint) -> None:
-    """Raise InputError unless the checker would take the question, whatever the constant factors of the steps."""
-    halves = dict.fromkeys(start.factors, Fraction(1, 2))
-    try:
-        check_question(_settled(start.statement, halves))
-    except Rejected as error:
-        raise InputError(str(error)) from None
-
-
-def _guess(statement: Statement, start: StartingPoint) -> Formula:
-    """μ times the smallest step, which no rate much exceeds without momentum."""
-    symbols, unknown = statement.range.symbols, dict.fromkeys(start.factors, 1)
-    steps = [settled(statement.parameters[name], unknown) for name in statement.method.steps] or [1 / symbols["L"]]
-    return max(steps, key=lambda step: order(step, {"kappa": 1, "n": 1})) * symbols.get("mu", 1)
-
-
-def _settled(statement: Statement, constants: Mapping[str, Fraction]) -> Statement:
-    return replace(statement, parameters={name: settled(f, constants) for name, f in statement.parameters.items()})
-
-
 class TheoremSearch:
     def __init__(self, wanted: Wanted, start: StartingPoint, theorem: OpenTheorem) -> None:
         self._start, self._theorem, self._say = start, theorem, wanted.progress
         self._statement = theorem.statement
-        self._guess = _guess(self._statement, start)
-        self._refresh = refresh_rate(self._statement) if self._statement.setting.linear else None
-        # The order that a rate has even if the memory holds it back.
-        self._least = settled(self._guess * (self._refresh or 1), dict.fromkeys(start.factors, 1))
+        rough = with_constants(self._statement, dict.fromkeys(start.factors, 1))
+        steps, symbols = [rough.parameters[name] for name in rough.method.steps], rough.range.symbols
+        # No rate much exceeds μ times the smallest step without momentum, and the memory may hold it back further.
+        smallest = max(steps or [1 / symbols["L"]], key=lambda step: order(step, {"kappa": 1, "n": 1}))
+        self._guess, self._refresh = smallest * symbols.get("mu", 1), refresh_rate(rough)
+        self._least = self._guess * (self._refresh or 1)
         self._slack = float(wanted.question.short or 2 * SLACK) / 2
 
     def theorem(self) -> Theorem:
@@ -68,7 +45,7 @@ class TheoremSearch:
             for share in (1.0,) if self._start.rates else (1 - 2 * self._slack, 0.7, 0.3):
                 if covered := self._cover(corners, [factor * share for factor in factors]):
                     return self._checked_theorem(corners.sampler.theorem, self._tight(corners, covered) or covered)
-        raise Unproved([])
+        raise Unproved
 
     def _given_rates(self) -> Iterator[tuple[CornerSampler, Sequence[float]]]:
         rates = sorted(self._start.rates, key=lambda rate: -order(rate, {"kappa": 1}))
@@ -133,9 +110,7 @@ class TheoremSearch:
 
     def _cover(self, corners: CornerSampler, factors: Sequence[float]) -> Covered | None:
         scope, names = self._statement.range, corners.sampler.theorem.rates
-        self._say(
-            f"covering the whole range, for the order {', '.join(write_formula(o, scope) for o in corners.orders)}"
-        )
+        self._say(f"covering the range, for the order {', '.join(write_formula(o, scope) for o in corners.orders)}")
         if self._start.rates:
             return Covering(corners, factors, None).covered()
         limits = dict(self._start.limits)
@@ -172,7 +147,7 @@ class TheoremSearch:
             zeros = dict.fromkeys(unused, self._statement.range.region.formula(0))
             parts[0] = replace(parts[0], weights={**parts[0].weights, **zeros})
         parts = [parts[0], *(part for part in parts[1:] if part.weights)]
-        statement = replace(_settled(self._statement, covered.constants), parts=parts, bounds=bounds)
+        statement = replace(with_constants(self._statement, covered.constants), parts=parts, bounds=bounds)
         if statement.setting.linear:
             self._say("bounding the potential at the start")
             statement, better = with_best_bounds(statement, self._slack)

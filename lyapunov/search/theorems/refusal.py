@@ -3,8 +3,6 @@
 The sampler's "no" is not evidence: it also comes where a true rate is tight, or where the weights are very large.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -28,19 +26,22 @@ BENEFIT_OF_THE_DOUBT = 1.002  # a rate is said to fail only if one that is this 
 
 @dataclass
 class Unproved(Exception):
-    """The sampler found no proof at these points. Each also holds the constant factors of the steps."""
+    """A potential gave no theorem. The sampler found no proof at the `points`, which also hold the steps' factors."""
 
-    points: Sequence[Point]
+    points: Sequence[Point] = ()
+    unsettled: bool = False  # whether the numerics broke down
 
 
-def refusal(wanted: Wanted, start: StartingPoint, suspects: Sequence[Point]) -> Rejected:
+def refusal(wanted: Wanted, start: StartingPoint, failures: Sequence[Unproved]) -> Rejected:
+    # A point is suspect only if every potential met one.
+    suspects = [point for f in failures for point in f.points] if all(f.points for f in failures) else []
     for point in {tuple(point.items()): point for point in suspects}.values():
         sizes = _sizes_near(start.statement, point)
         exact = {name: shorten(value, 6) for name, value in point.items()} | variables_at(start.statement.range, sizes)
         with suppress(Rejected, InputError, ArithmeticError):
             if all(_fails(template, start, exact) for template in _templates(wanted, start, sizes, exact)):
                 return Infeasible(f"no theorem found: {_finding(start, sizes, exact)}. {NOT_DIVERGENCE}")
-    if suspects:
+    if suspects or any(failure.unsettled for failure in failures):
         return SolverFailed(
             "no theorem found: the solver could not settle some points of the range, and a closer look showed no "
             "failure at them. So nothing was learnt about whether it holds. A slightly weaker --rate, or weights "

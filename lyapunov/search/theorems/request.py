@@ -1,7 +1,5 @@
 """What `prove` is asked, and the statement with which its search begins."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,7 +8,7 @@ from math import ceil, gcd
 
 from ...certificates.numbers import shorten, write_number
 from ...checker.probing import probe
-from ...checker.theorems import theorem_parameters
+from ...checker.theorems import check_question, theorem_parameters
 from ...language.declarations import Given, Probability, Step, Table
 from ...language.errors import InputError, Rejected, did_you_mean
 from ...language.numbers import Exact
@@ -22,7 +20,7 @@ from ...proofs.searched import fixed_weights
 from ..question import Question
 from .potentials import OpenRange
 from .proposals import propose
-from .symbols import simplified
+from .symbols import settled, simplified
 
 Progress = Callable[[str], None]
 
@@ -42,6 +40,11 @@ class Wanted:
     rate: str | None = None
     weights: Mapping[str, str] = field(default_factory=dict)
     progress: Progress = field(default=lambda stage: None)
+
+    @property
+    def sizes(self) -> list[str]:
+        """Which of kappa and n the problem has."""
+        return [size for size, name in (("kappa", "mu"), ("n", "n")) if name in self.question.setting.constants]
 
     def at(self, sizes: Mapping[str, Exact], pins: Mapping[str, Exact]) -> Question:
         """The question for a certificate at L = 1, and at this kappa and n."""
@@ -83,27 +86,31 @@ def starting_point(wanted: Wanted) -> StartingPoint:
         raise InputError(f"a formula names {', '.join(missing)}, which must then be pinned too")
     if missing:
         wanted.progress(f"tuning {', '.join(missing)} at a few sizes, to read their orders")
-        known = _Read(replace(wanted, rate=None, weights={}), texts, dict.fromkeys(_sizes(wanted), MAX_ROOT), ())
-        for name, text, factor in propose(missing, _sizes(wanted), lambda sizes: wanted.at(sizes, known.at(sizes))):
+        known = _Read(replace(wanted, rate=None, weights={}), texts, dict.fromkeys(wanted.sizes, MAX_ROOT), ())
+        for name, text, factor in propose(missing, wanted.sizes, lambda sizes: wanted.at(sizes, known.at(sizes))):
             texts[name], factors[f"_{name}"] = text, min(factor, limits.get(f"_{name}", factor))
     texts |= {name: wanted.pins[name] for name in weighing if name}
-    finest = _Read(wanted, texts, dict.fromkeys(_sizes(wanted), MAX_ROOT), tuple(factors))
-    read = _Read(wanted, texts, {size: finest.least_root(size) for size in _sizes(wanted)}, tuple(factors))
+    finest = _Read(wanted, texts, dict.fromkeys(wanted.sizes, MAX_ROOT), tuple(factors))
+    read = _Read(wanted, texts, {size: finest.least_root(size) for size in wanted.sizes}, tuple(factors))
     parameters = {name: read.parameters[name] for name in names}
     for name, formula in parameters.items():
         _require_units(name, formula, method.parameters.get(name))
     tied = {term: read.parameters[name] for name, term in weighing.items() if name}
     statement = Statement(method, question.setting.names, read.scope, parameters, question.guarantee, question.quantity)
+    try:  # the checker must take the question, whatever the constant factors of the steps
+        check_question(with_constants(statement, dict.fromkeys(factors, Fraction(1, 2))))
+    except Rejected as error:
+        raise InputError(str(error)) from None
     return StartingPoint(statement, factors, limits, read.rates, read.given, tied)
 
 
-def _sizes(wanted: Wanted) -> list[str]:
-    return [size for size, constant in (("kappa", "mu"), ("n", "n")) if constant in wanted.question.setting.constants]
+def with_constants(statement: Statement, constants: Mapping[str, Exact]) -> Statement:
+    return replace(statement, parameters={name: settled(f, constants) for name, f in statement.parameters.items()})
 
 
 def _with_defaults(wanted: Wanted) -> Wanted:
     """A refresh costs n gradients, so it is due once in n steps. A table's shift is any ridge, which is at most μ."""
-    method, sizes, pins, most = wanted.question.method, _sizes(wanted), {}, {}
+    method, sizes, pins, most = wanted.question.method, wanted.sizes, {}, {}
     shifts = [kind.shift for kind in method.state.values() if isinstance(kind, Table)]
     if wanted.question.guarantee.has_length:
         pins["N"] = "n" if "n" in sizes else "1"
@@ -181,10 +188,8 @@ class _Read:
         weights: dict[str, Formula] = {}
         slopes: dict[str, Formula] = {}
         for term, text in texts.items():
-            if "N" not in self.parameters:
-                weights[term] = self._parse(text, f"the weight of {term}")
-                continue
-            first, second, third = (self._parse(text, term, k=self.scope.region.formula(k)) for k in range(3))
+            steps = [{"k": self.scope.region.formula(k)} if "N" in self.parameters else {} for k in range(3)]
+            first, second, third = (self._parse(text, f"the weight of {term}", **step) for step in steps)
             if third - second != second - first:
                 raise InputError(f"the weight of {term} must be linear in k")
             weights[term] = first

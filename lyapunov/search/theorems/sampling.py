@@ -3,8 +3,6 @@
 Nothing here is a proof. It only shapes the program that covers the whole range.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from itertools import product
 from math import sqrt
@@ -13,7 +11,7 @@ import numpy as np
 
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula
 from ..numerics.bisection import dispensable, last_good
-from ..unknowns import LOWER, ONE, Column, facts_among
+from ..unknowns import LOWER, ONE, Column, Multiplier, grouped
 from .cones import Evaluator, Point, value_at
 from .frames import Edges, order
 from .potentials import OpenTheorem
@@ -120,5 +118,5 @@ class CornerSampler:
         # A trial can fail for lack of a margin while the facts about a dropped term are still there, so go twice.
         for _ in range(2):
             terms = [{column} for column in sampler.columns if column in sampler.theorem.shapes]
-            for groups in terms, list(facts_among(sampler.columns).values()):
+            for groups in terms, list(grouped(sampler.columns, Multiplier).values()):
                 sampler.dropped |= dispensable(groups[::-1], lambda columns: not self.failure(factors, columns))

@@ -1,7 +1,5 @@
 """Arithmetic on formulas that only the search needs."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
