@@ -38,7 +38,7 @@ class FloatProof:
         for band in set(bands):
             where = bands == band
             mode, form = self._form(k, band, t[where])
-            errors = {name: {index: 1} for index, name in enumerate(names)}
+            errors = {name: {names.index(name): 1} for name in mode.names}
             change = np.zeros((where.sum(), mode.size, len(names)))
             for row, name in enumerate(mode.names):
                 change[:, row, names.index(name)] = 1
