@@ -133,10 +133,7 @@ def _factor(
     try:
         return claimed.decide(answer(question), effort)
     except Rejected as error:
-        finding = claimed.decide(None, effort)
-        return (
-            finding if finding.counterexample else replace(finding, notes=(*finding.notes, f"Not certified: {error}"))
-        )
+        return claimed.decide(None, effort, f"Not certified: {error}")
 
 
 def _inequality(sides: Own, options: dict[str, object], effort: Effort) -> Finding:

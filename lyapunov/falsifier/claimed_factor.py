@@ -119,7 +119,7 @@ class ClaimedFactor:
         base, exponent = claim.guarantee.shrinkage(claim.fields)
         return power(base, int(exponent) // self._repeats)
 
-    def decide(self, certificate: Certificate | None, effort: Effort) -> Finding:
+    def decide(self, certificate: Certificate | None, effort: Effort, *why_not_proved: str) -> Finding:
         best = self.proved_by(certificate.checked.claim) if certificate else None
         proof = Finding("proved", str(self), certificate=certificate, best_proved=best)
         # An interval must lie wholly on the right side of the claim.
@@ -136,8 +136,8 @@ class ClaimedFactor:
             notes += filter(None, [bound.caveat, *bound.remarks(sides)])
             if not bound.caveat and sides.larger > 0 and not sides.smaller < 0:
                 attained.append(root_at_least(sides.smaller / sides.larger, self._repeats) * self.factor)
-        worst = max(attained, default=None)
-        return replace(proof, status="undecided", searches=finding.searches, worst_attained=worst, notes=tuple(notes))
+        worst, said = max(attained, default=None), (*notes, *why_not_proved)
+        return replace(proof, status="undecided", searches=finding.searches, worst_attained=worst, notes=said)
 
     def to_json(self) -> Json:
         claim, method = self.claim, self.claim.method

@@ -1,7 +1,5 @@
 """What a hand proof claims, with or without a misprint, as a bound whose parameters are searched too."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from fractions import Fraction
 from types import SimpleNamespace
@@ -17,9 +15,8 @@ from ..hand_proofs.checking import hand_proof_of
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
 from ..language.numbers import Exact
-from ..methods.registry import HAND_PROOFS
-from ..methods.svrg_plus import SNAPSHOT
-from ..methods.vr_agda import TERMS, row
+from ..methods.svrg_plus.recursion import SNAPSHOT
+from ..methods.vr_agda.recursion import TERMS, row
 from ..proofs.recursion import Recursion, evaluate
 from .arithmetic.matrices import fractions, vector, zeros
 from .bounds.bound import OfFunctions, Sides
@@ -120,10 +117,8 @@ HAND_BOUNDS: dict[str, type[HandBound]] = {"vr-agda": RecursionStep, "svrg++": S
 
 
 def hand_bound(method: Method, misprint: str | None = None) -> HandBound:
-    proof = HAND_PROOFS.get(method)
-    if proof is None:
-        raise InputError(f"{method.name} has no hand proof, and so no misprints")
-    misprints = hand_proof_of(method)[1].misprints
+    proof, argument = hand_proof_of(method)
+    misprints = argument.misprints
     if misprint is not None and misprint not in misprints:
         raise InputError(f"{method.name} has no misprint {misprint!r}; choose from {', '.join(misprints)}")
     return HAND_BOUNDS[method.name](method, proof, misprints[misprint] if misprint else Misprint("none"))

@@ -39,7 +39,8 @@ def bounds_of_certificate(claim: Claim) -> list[Bound]:
 
 
 def _of_contraction(claim: Claim, value: Value) -> list[Bound]:
-    guarantee, period = claim.guarantee, "epoch" if claim.guarantee.has_length else "step"
+    guarantee = claim.guarantee
+    period = "epoch" if guarantee.has_restarts else guarantee.period
     if guarantee.diminishing:
         bounds = [of_runs.diminishing_steps(claim, value)]
     else:
@@ -65,8 +66,7 @@ def _fall(claim: Claim, value: Value, period: str) -> Bound:
     factor, name = of_runs.implied_factor(claim, period)
     if period == claim.guarantee.factor_period and claim.bounds["factor"] < factor:
         factor, name = claim.bounds["factor"], "factor"
-    bound = of_runs.contraction_to_floor if claim.guarantee.noisy else of_runs.contraction
-    return bound(claim, value, of_runs.period_of(claim, period), factor, name)
+    return of_runs.contraction(claim, value, of_runs.period_of(claim, period), factor, name)
 
 
 def _first_potential(claim: Claim) -> Value:

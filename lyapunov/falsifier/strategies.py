@@ -1,7 +1,5 @@
 """Hypothesis strategies for functions of a class, their points, and a method's states and parameters."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from fractions import Fraction
 

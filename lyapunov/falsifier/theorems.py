@@ -1,7 +1,5 @@
 """A theorem is tested at several constants: the corners of its range, and then others that are drawn."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Iterator
 from dataclasses import replace

@@ -69,7 +69,10 @@ def sides(rule, f, k, *points, fi=None):
         f = SimpleNamespace(one=1, grad_x=f.grad_x, grad_y=f.grad_y, primal_gap=lambda x: 0, dual_gap=lambda x, y: 0)
     if rule.blocks[0] == "t":
         empty = GradientTable(f, list(f.blocks)[-1], Fraction(1, 3))
-        points = empty.holding([3 * row.mean for row in empty.filled_at(points[0], *f.optima[1:]).rows]), *points[1:]
+        points = (
+            empty.holding([3 * row.mean for row in empty.filled_at(points[0], *f.optima[1:]).rows], {}),
+            *points[1:],
+        )
     return rule.sides(f, k, *[fi] * rule.sampled, *points)
 
 

@@ -162,8 +162,8 @@ def test_the_falsifier_follows_equal_rows_as_if_it_kept_them_all(sampling):
     )
     claim = lyapunov.certify("vr-agda", problem, proof="spectral", alpha="0.1", beta="0.2", N=3).checked.claim
     chances = [F(1, 6)] * 3 if sampling == "uniform" else [F(5, 31), F(8, 31), F(0)]
-    run = on_data(claim, tuple(map(EqualRows, sizes, rows, chances)), float)
-    moments = Moments(run, run.gap, epoch(3), run.start(run.optima))
+    run, gap = on_data(claim, tuple(map(EqualRows, sizes, rows, chances)), float)
+    moments = Moments(run, gap, epoch(3), run.start(run.optima))
     step, renewal = second_moments(claim, problem)
     whole = radius(renewal @ np.linalg.matrix_power(step, 3))
     assert radius(moments.operator(epoch(3))) == pytest.approx(whole, rel=1e-9)

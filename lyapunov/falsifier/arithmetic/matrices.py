@@ -1,8 +1,7 @@
 """Small arrays of Fractions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
 from math import isqrt
@@ -11,6 +10,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from flint import fmpq, fmpq_mat
+
+from ...certificates.numbers import shorten
 
 Array: TypeAlias = Any  # of Fractions as a rule, for which numpy has no types
 # A number, or where the points are linear maps, the matrix of a quadratic form.
@@ -60,13 +61,13 @@ def total(parts: Iterable[Amount]) -> Amount:
     return reduce(add, parts)
 
 
-def _rational(matrix: Array) -> fmpq_mat:
+def rational(matrix: Array) -> fmpq_mat:
     return fmpq_mat([[fmpq(entry.numerator, entry.denominator) for entry in row] for row in matrix.tolist()])
 
 
 def semidefinite(matrix: Array) -> bool:
     """Whether a symmetric matrix has no negative eigenvalue: whether det(t + matrix) has no negative coefficient."""
-    return all(coefficient >= 0 for coefficient in (-_rational(matrix)).charpoly().coeffs())
+    return all(coefficient >= 0 for coefficient in (-rational(matrix)).charpoly().coeffs())
 
 
 def at_least(matrix: Array, number: int | Fraction) -> bool:
@@ -86,9 +87,9 @@ def is_pl(hessian: Array, mu: Fraction) -> bool:
     return semidefinite(hessian) and semidefinite(hessian.dot(hessian) - hessian * mu)
 
 
-def solve(matrix: Array, right: Array) -> Array | None:
+def solve(matrix: Array, right: Array) -> Array:
     """Some X with matrix·X = right; None if there is none."""
-    (reduced, rank), solution = _rational(np.hstack([matrix, right])).rref(), zeros(matrix.shape[1], right.shape[1])
+    (reduced, rank), solution = rational(np.hstack([matrix, right])).rref(), zeros(matrix.shape[1], right.shape[1])
     for row in reduced.tolist()[:rank]:
         if (pivot := row.index(fmpq(1))) >= len(solution):
             return None
@@ -96,14 +97,7 @@ def solve(matrix: Array, right: Array) -> Array | None:
     return solution
 
 
-def is_invertible(matrix: Array) -> bool:
-    return _rational(matrix).det() != 0
-
-
 def root_below(square: Fraction) -> Fraction:
     """The square root where it is rational, and otherwise a short fraction just below it."""
-    top, bottom = isqrt(square.numerator), isqrt(square.denominator)
-    if Fraction(top, bottom) ** 2 == square:
-        return Fraction(top, bottom)
-    unit = Fraction(10) ** ((len(str(square.numerator)) - len(str(square.denominator))) // 2 - 4)
-    return isqrt(int(square / unit**2)) * unit
+    exact = Fraction(isqrt(square.numerator), isqrt(square.denominator))
+    return exact if exact**2 == square else shorten((Decimal(square.numerator) / square.denominator).sqrt(), 5, -1)

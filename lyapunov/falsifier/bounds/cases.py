@@ -1,7 +1,5 @@
 """A function, a point and some numbers, and how they are saved."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -44,14 +42,12 @@ class Case:
 
     def to_json(self) -> Json:
         f = self.function
-        function = {"family": f.family, "counts": f.counts, "x_size": f.x_size, **_lists(f.arrays)}
+        function: Json = {"family": f.family, "counts": f.counts, "x_size": f.x_size}
+        function |= {name: array.tolist() for name, array in f.arrays.items()}
         if f.penalties:
             function["h"] = [penalty._asdict() for penalty in f.penalties]
-        return as_text({"function": function, "point": _lists(self.point), "numbers": self.numbers})
-
-
-def _lists(arrays: Mapping[str, Array]) -> dict[str, object]:
-    return {name: array.tolist() for name, array in arrays.items()}
+        point = {name: at.tolist() for name, at in self.point.items()}
+        return as_text({"function": function, "point": point, "numbers": self.numbers})
 
 
 def read_case(document: Fields, like: Numbers) -> Case:

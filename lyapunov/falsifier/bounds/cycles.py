@@ -8,11 +8,9 @@ corners. The cycle is then solved for in fractions, and checked by running the m
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 from math import cos, gcd, sin, tau
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +19,7 @@ from ...language.declarations import Table
 from ...language.numbers import MAX_LENGTH
 from ...language.oracle import Oracle
 from ..arithmetic.intervals import Real
-from ..arithmetic.matrices import Array, ExactVector, fractions, identity, solve, total, zeros
+from ..arithmetic.matrices import Array, fractions, identity, solve, total, vector, zeros
 from ..dynamics.moments import Value
 from ..dynamics.stepping import State, Stepper
 from ..errors import OutOfReach
@@ -52,15 +50,16 @@ def cycles_of(claim: Claim, value: Value, factor: Real, name: str) -> list[Bound
             (_, state), *others = run.step(state)
             if others:
                 raise OutOfReach("a cycle needs a step with only one outcome")
-        if not run.f.rational or any((at != start[name]).any() for name, at in state.items()):
+        if not run.f.is_rational or any((at != start[name]).any() for name, at in state.items()):
             raise OutOfReach("the run does not come back to its state")
         if not value(run.f, state) > 0:
             raise OutOfReach("the cycle is at the optimum")
         return shrunk(Fraction(1), Fraction(1), factor)
 
     cycle = OfRuns(f"the factor per step, around a cycle, ≤ {name}", claim, ANYWHERE, compare, ladders={"steps": [3]})
-    cycle.forms, cycle.effort, cycle.if_untried = False, 0, f"no cycle of up to {MAX_CORNERS} steps was found"
-    return [replace(cycle, remarks=_remarks, suggestions=lambda: _cycles(claim, *curvatures))]
+    cycle.effort, cycle.suggestions = 0, lambda: _cycles(claim, *curvatures)
+    cycle.remarks, cycle.if_untried = _remarks, f"no cycle of up to {MAX_CORNERS} steps was found"
+    return [cycle]
 
 
 def _remarks(sides: Sides) -> tuple[str]:
@@ -70,15 +69,19 @@ def _remarks(sides: Sides) -> tuple[str]:
 
 
 def _cycles(claim: Claim, mu: Fraction, L: Fraction) -> Iterator[Case]:
-    step, members = _LinearStep.of(claim, mu, L), functions_of(claim.setting)
-    quadratic = (int(claim.setting.constants.get("n", 1)),), 2, zeros(2), np.array([identity(2) * mu]), zeros(1, 2)
-    for route, decimals in product(islice(_routes(step), MAX_EXACT_ROUTES), DECIMALS):
-        corners = _regular_polygon(route.corners, decimals)
-        state = _periodic_state(step, route, corners)
-        if state is not None and all(abs(x.numerator * x.denominator) < MAX_SAVED for x in state.flat):
-            point = dict(zip(claim.method.state, state.view(ExactVector), strict=True))
-            if not members.objection(f := Polygon(*quadratic, fractions([L - mu]), corners)):
-                yield Case(f, point, {"steps": route.corners})
+    (A, B, C, D), members = _linear_step(claim, mu, L), functions_of(claim.setting)
+    quadratic = (int(claim.setting.constants.get("n", 1)),), 2, zeros(2), identity(2)[None] * mu, zeros(1, 2)
+    for route, decimals in product(islice(_routes(A, B, C, D), MAX_EXACT_ROUTES), DECIMALS):
+        f = Polygon(*quadratic, fractions([L - mu]), _regular_polygon(len(route), decimals))
+        # The corners sum to zero, so a run whose states sum to zero comes back.
+        powers, forced = [identity(len(A))], [zeros(len(A), 2)]
+        for visited in route[:-1]:
+            powers.append(A @ powers[-1])
+            forced.append(A @ forced[-1] + B @ f.corners[visited])
+        state = solve(total(powers), -total(forced))
+        can_be_saved = state is not None and all(abs(x.numerator * x.denominator) < MAX_SAVED for x in state.flat)
+        if can_be_saved and not members.objection(f):
+            yield Case(f, dict(zip(claim.method.state, map(vector, state), strict=True)), {"steps": len(route)})
 
 
 class _BeyondCorners(Oracle[Array]):
@@ -96,36 +99,18 @@ class _BeyondCorners(Oracle[Array]):
         return self
 
 
-class _LinearStep(NamedTuple):
+def _linear_step(claim: Claim, mu: Fraction, L: Fraction) -> tuple[Array, Array, Array, Array]:
     """The next state is A·z + B·M and the gradients are taken at C·z + D·M, for a state z and corners M."""
-
-    A: Array
-    B: Array
-    C: Array
-    D: Array
-
-    @staticmethod
-    def of(claim: Claim, mu: Fraction, L: Fraction) -> _LinearStep:
-        size = len(claim.method.state)
-        units = identity(size + len(claim.step.paths[0].operations))
-        state, f = dict(zip(claim.method.state, units, strict=False)), _BeyondCorners(units[size:], mu, L)
-        changed = claim.step.update(f, state)
-        after = np.array([changed.get(name, before) for name, before in state.items()])
-        points, used = np.array(list(f.points)).reshape(-1, len(units)), slice(size, size + len(f.points))
-        return _LinearStep(after[:, :size], after[:, used], points[:, :size], points[:, used])
+    size = len(claim.method.state)
+    units = identity(size + len(claim.step.paths[0].operations))
+    state, f = dict(zip(claim.method.state, units, strict=False)), _BeyondCorners(units[size:], mu, L)
+    rows = np.array([*(state | claim.step.update(f, state)).values(), *f.points])[:, : size + len(f.points)]
+    return rows[:size, :size], rows[:size, size:], rows[size:, :size], rows[size:, size:]
 
 
-class _Route(NamedTuple):
-    """Gradient j of step k is taken beyond the corner k·stride + leads[j]."""
-
-    corners: int
-    stride: int
-    leads: list[int]
-
-
-def _routes(step: _LinearStep) -> Iterator[_Route]:
-    """Those that work in floats, shortest first. The plane is that of the complex numbers."""
-    if not len(step.D) or max(abs(part).max() for part in step) > MAX_COEFFICIENT:
+def _routes(*step: Array) -> Iterator[Array]:
+    """For each step of a cycle, the corner beyond which each gradient is taken. The plane is that of complex floats."""
+    if not len(step[-1]) or max(abs(part).max() for part in step) > MAX_COEFFICIENT:
         return
     A, B, C, D = (part.astype(float) for part in step)
     for corners in range(3, MAX_CORNERS + 1):
@@ -139,7 +124,7 @@ def _routes(step: _LinearStep) -> Iterator[_Route]:
             # The projection is the corner if the direction from it is within half an exterior angle of its own.
             angles = abs(np.angle(points / visited - 1)).max(axis=1)
             if angles.min() < tau / corners / 2:
-                yield _Route(corners, stride, leads[angles.argmin()].tolist())
+                yield (np.arange(corners)[:, None] * stride + leads[angles.argmin()]) % corners
 
 
 def _regular_polygon(corners: int, decimals: int) -> Array:
@@ -147,13 +132,3 @@ def _regular_polygon(corners: int, decimals: int) -> Array:
     angles = [tau * i / corners for i in range(corners)]
     rounded = fractions([[f"{cos(angle):.{decimals}f}", f"{sin(angle):.{decimals}f}"] for angle in angles])
     return rounded - rounded.sum(axis=0) / corners
-
-
-def _periodic_state(step: _LinearStep, route: _Route, corners: Array) -> Array | None:
-    """The corners sum to zero, so a run whose states sum to zero comes back. One row for each piece of state."""
-    powers, forced = [identity(len(step.A))], [zeros(len(step.A), 2)]
-    for k in range(route.corners - 1):
-        visited = corners[[(k * route.stride + lead) % route.corners for lead in route.leads]]
-        powers.append(step.A.dot(powers[-1]))
-        forced.append(step.A.dot(forced[-1]) + step.B.dot(visited))
-    return solve(total(powers), -total(forced))

@@ -1,7 +1,5 @@
 """A user's own inequality, written as a Python function."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
@@ -70,8 +68,9 @@ class Inequality(OfFunctions):
             pairs = [(p, self._sides(f, **drawn, **point, **self._constants, **numbers)) for p, drawn in draws]
         except ZeroDivisionError:
             raise OutOfReach from None
-        for _, pair in () if f.is_lifted else pairs:
-            _require_exact(pair)
+        if not f.is_lifted:
+            for _, pair in pairs:
+                _require_exact(pair)
         return Sides(*(total(p * pair[side] for p, pair in pairs) for side in (0, 1)))
 
     def worst_case(self, f: Quadratic, numbers: Numbers) -> tuple[Case, Sides]:

@@ -1,7 +1,5 @@
 """Bounds on what a method does to a potential or to its quantity, from any state at which a period may begin."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -128,20 +126,16 @@ def ordered(claim: Claim, statement: str, beginning: Beginning, smaller: Value, 
 
 
 def contraction(claim: Claim, value: Value, period: Period, factor: Real, name: str) -> Bound:
-    def compare(run: Stepper, state: State, numbers: Numbers) -> Sides:
-        return shrunk(expect(run, value, period.stage, state), value(run.f, state), factor)
-
-    return OfRuns(f"E V⁺ ≤ {name}·V over one {period.name}", claim, period.beginning, compare)
-
-
-def contraction_to_floor(claim: Claim, value: Value, period: Period, factor: Real, name: str) -> Bound:
-    floor, gain = claim.guarantee.floor(claim.fields), claim.bounds["gamma"] * claim.length
+    """Over one period; or where noise leaves a floor, over runs of several lengths."""
 
     def compare(run: Stepper, state: State, numbers: Numbers) -> Sides:
-        k = int(numbers["k"])
+        k, before = int(numbers.get("k", 1)), value(run.f, state)
         after = expect(run, value, Repeat((period.stage,), k), state)
-        return Sides(after, value(run.f, state) * power(factor, k) + floor)
+        return Sides(after, before * power(factor, k) + floor) if numbers else shrunk(after, before, factor)
 
+    if "noise" not in claim.bounds:
+        return OfRuns(f"E V⁺ ≤ {name}·V over one {period.name}", claim, period.beginning, compare)
+    floor, gain = claim.guarantee.floor(claim.fields), claim.bounds["gamma"] * claim.length
     statement = f"E V_k ≤ {f'({name})' if '^' in name else name}^k·V_0 + noise/γ"
     return OfRuns(statement, claim, period.beginning, compare, ladders={"k": [1, 2, ceil(1 / gain), ceil(20 / gain)]})
 

@@ -57,8 +57,9 @@ class OnDataSets(Bound[DataCase]):
         return DataCase.read(document)
 
     def judge(self, case: DataCase) -> TriedCase:
-        run, iterates = unknowns(on_data(self.claim, case.data, float), lambda on: on.optima)
-        moments, rate = Moments(run, run.gap, self.period, run.start(iterates)), float(logarithm(self.factor))
+        run, gap = on_data(self.claim, case.data, float)
+        run, iterates = unknowns(run, lambda on: on.optima)
+        moments, rate = Moments(run, gap, self.period, run.start(iterates)), float(logarithm(self.factor))
         with np.errstate(all="ignore"):
             period = moments.operator(self.period)
             growth = abs(np.linalg.eigvals(period)).max() if np.isfinite(period).all() else inf
@@ -85,12 +86,12 @@ class OnDataSets(Bound[DataCase]):
         claim = self.claim
         if reason := objection(case.data, claim.setting):
             raise InputError(f"the data set is not in the certificate's class: {reason}")
-        run, start = on_data(claim, case.data, object), fractions(case.start)
+        (run, gap), start = on_data(claim, case.data, object), fractions(case.start)
         if len(start) != len(run.f.centre):
             raise InputError(f"the start must have {len(run.f.centre)} numbers")
         state = run.start({name: start[run.f.blocks[block]] for block, name in claim.method.iterates.items()})
-        true = Moments(run, run.gap, Repeat((self.period,), case.periods), state).expectation()
-        return Sides(true, enclose(self.factor) ** case.periods * claim.bounds["upper"] * run.gap(run.f, state))
+        true = Moments(run, gap, Repeat((self.period,), case.periods), state).expectation()
+        return Sides(true, enclose(self.factor) ** case.periods * claim.bounds["upper"] * gap(run.f, state))
 
     def lines(self, case: DataCase) -> list[tuple[str, str]]:
         return case.lines()

@@ -30,10 +30,6 @@ class EqualRows(NamedTuple):
     row: tuple[Fraction, ...]
     chance: Fraction
 
-    def weight(self, n: Fraction) -> Fraction:
-        """What makes the gradient of a drawn row unbiased."""
-        return self.chance and 1 / (n * self.chance)
-
 
 DataSet = tuple[EqualRows, ...]
 

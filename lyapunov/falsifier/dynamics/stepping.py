@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from math import comb, prod
-from typing import Any, cast
+from functools import cached_property, lru_cache
+from math import comb
+from typing import Any
 
-from ...language.declarations import Direction, Estimate, Table
+from ...language.declarations import Table
 from ...language.method import Method
 from ...language.numbers import Exact, Number
 from ...language.oracle import Gradients, Oracle
+from ...language.step import Path, Replay, Slot, StepDescription
 from ..arithmetic.matrices import Array
 from ..functions.quadratic import Mixture, Quadratic
 from .tables import GradientTable
@@ -25,16 +26,12 @@ Branch = Callable[[Sequence[tuple[Fraction, Any]]], Any]  # takes one of the opt
 
 
 class _Branching(Oracle[Array]):
-    """Follows `path`, then takes the first branch, and notes the chances at each fork."""
+    """Follows `path`, then takes the first branch, and counts the options at each fork."""
 
     def __init__(self, run: Stepper, path: tuple[int, ...]) -> None:
-        self._run, self._path = run, path
-        self.forks: list[tuple[int, list[Fraction]]] = []
-        self.draws = 0
-
-    @property
-    def chance(self) -> Fraction:
-        return prod((chances[taken] for taken, chances in self.forks), start=Fraction(1))
+        self._run, self._path = run, iter(path)
+        self.forks: list[int] = []
+        self.draws, self.chance = 0, Fraction(1)
 
     def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
         return self._run.f.gradient(block, at)
@@ -44,17 +41,17 @@ class _Branching(Oracle[Array]):
 
     def _branch(self, options: Sequence[tuple[Fraction, Any]]) -> Any:
         options = [option for option in options if option[0]]
-        taken = self._path[len(self.forks)] if len(self.forks) < len(self._path) else 0
-        self.forks.append((taken, [chance for chance, _ in options]))
-        return options[taken][1]
+        chance, taken = options[next(self._path, 0)]
+        self.forks.append(len(options))
+        self.chance *= chance
+        return taken
 
     def sample(self) -> Gradients[Array]:
         self.draws += 1
         return self._run.sample(self._branch)
 
-    def coin(self, p: Number) -> bool:
-        heads = cast(Fraction, p)
-        return self._branch([(heads, True), (1 - heads, False)])
+    def coin(self, p: Any) -> bool:
+        return self._branch([(p, True), (1 - p, False)])
 
 
 @dataclass(frozen=True)
@@ -102,7 +99,7 @@ class Stepper:
         numbers |= {name: numbers[name] * scale for name in method.steps}
         yield oracle, dict(method.update(oracle, **numbers, **{name: state[name] for name in method.state}))
         for depth in range(len(path), len(oracle.forks)):
-            for other in range(1, len(oracle.forks[depth][1])):
+            for other in range(1, oracle.forks[depth]):
                 yield from self._outcomes(state, scale, (*path, *[0] * (depth - len(path)), other))
 
     @cached_property
@@ -111,7 +108,7 @@ class Stepper:
         if len(self.tables) != 1 or any(oracle.draws > 1 for oracle, _ in self._outcomes(self.start(self.optima), 1)):
             return {}
         (name,) = self.tables
-        return {kind: _deviation_name(name, kind) for kind, count in enumerate(self.f.counts) if count > 1}
+        return {kind: f"{name}~{kind}" for kind, count in enumerate(self.f.counts) if count > 1}
 
     def families(self, name: str, size: int) -> list[str]:
         """A label for each coordinate of a vector. Those with different labels are uncorrelated."""
@@ -123,43 +120,36 @@ class Stepper:
         return dict(zip(self.method.iterates.values(), self.f.optima, strict=True))
 
     def reset(self, state: State) -> State:
-        """Transition each snapshot to its point, and each estimate to the gradient."""
-        method = self.method
-        at = tuple(state[name] for name in method.iterates.values())
-        estimates = {name: self.f.gradient(method.block(name), at) for name in method.named(Estimate)}
-        return state | {name: state[source] for name, source in method.snapshots.items()} | estimates
+        return state | Replay(_beginnings(self.method)[1], self.f, state).changed()
 
     def start(self, iterates: Vectors) -> State:
         """The state with which a run begins."""
-        at = {block: iterates[name] for block, name in self.method.iterates.items()}
-        state: State = {name: at[self.method.block(name)] for name in self.method.state}
-        state |= {name: at[self.method.block(name)] * 0 for name in self.method.named(Direction)}
-        return self.reset(state) | {name: table.filled_at(*at.values()) for name, table in self.tables.items()}
+        replay = Replay(_beginnings(self.method)[0], self.f, iterates)
+        return replay.changed(lambda name, at: self.tables[name].filled_at(*at))
 
     def at_rest(self) -> Vectors:
         return self.vectors(self.start(self.optima))
 
     def vectors(self, state: State) -> Vectors:
         """The state as plain vectors. A table gives the mean entry of each kind of component."""
-        vectors = {name: part for name, part in state.items() if not isinstance(part, GradientTable)}
-        for name, table in state.items():
-            if isinstance(table, GradientTable):
-                vectors |= {_entry_name(name, kind): table.mean_of(kind) for kind in range(len(self.f.counts))}
-        return vectors
+        vectors = {name: part for name, part in state.items() if name not in self.tables}
+        return vectors | {
+            f"{name}[{i + 1}]": mean for name in self.tables for i, mean in enumerate(state[name].means())
+        }
 
     def state(self, vectors: Vectors) -> State:
         """Undo `vectors`."""
-        left, tables, kinds = dict(vectors), {}, range(len(self.f.counts))
+        state, kinds = dict(vectors), range(len(self.f.counts))
         for name, table in self.tables.items():
-            entries = [left.pop(_entry_name(name, kind)) for kind in kinds]
-            deviations = {kind: left.pop(key) for kind in kinds if (key := _deviation_name(name, kind)) in left}
-            tables[name] = replace(table.holding(entries), deviations=deviations)
-        return {**left, **tables}
+            deviations = {kind: state.pop(key) for kind in kinds if (key := f"{name}~{kind}") in state}
+            state[name] = table.holding([state.pop(f"{name}[{kind + 1}]") for kind in kinds], deviations)
+        return state
 
 
-def _entry_name(table: str, kind: int) -> str:
-    return f"{table}[{kind + 1}]"
-
-
-def _deviation_name(table: str, kind: int) -> str:
-    return f"{table}~{kind + 1}"
+@lru_cache(maxsize=64)
+def _beginnings(method: Method) -> tuple[Path, Path]:
+    """Of a run and of an epoch. They follow from the declarations, so the update need not be one that can be traced."""
+    slots = {
+        name: Slot(kind.kind, method.block(name), method.snapshots.get(name)) for name, kind in method.state.items()
+    }
+    return StepDescription(slots, ()).start, StepDescription(slots, ()).renewal

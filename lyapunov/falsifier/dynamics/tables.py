@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from ...language.numbers import Exact
 from ..arithmetic.matrices import Amount, Array, total
 from ..errors import OutOfReach
-from ..functions.quadratic import Mixture, Quadratic
-
-if TYPE_CHECKING:
-    from hypothesis.vendor.pretty import RepresentationPrinter as Printer
+from ..functions.quadratic import Quadratic
 
 
 class Entries(NamedTuple):
@@ -37,24 +34,26 @@ class GradientTable:
     rows: tuple[Entries, ...] = ()
     deviations: Mapping[int, Array] = field(default_factory=dict)
 
-    def _repr_pretty_(self, printer: Printer, cycle: bool) -> None:
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text("a table with " + ", ".join(f"{entry} in {number} rows" for _, number, entry in self.rows))
 
-    def entry_at(self, fi: Mixture, *at: Array) -> Array:
+    def entry_at(self, fi: Any, *at: Array) -> Array:
         return fi.gradient(self.block, at) - at["xy".index(self.block)] * self.shift
 
-    def holding(self, entries: list[Array]) -> GradientTable:
+    def holding(self, entries: list[Array], deviations: Mapping[int, Array]) -> GradientTable:
         """With one of these for all the components of each kind."""
-        return replace(self, rows=tuple(map(Entries, range(len(entries)), self.f.counts, entries)))
+        return replace(
+            self, rows=tuple(map(Entries, range(len(entries)), self.f.counts, entries)), deviations=deviations
+        )
 
     def filled_at(self, *at: Array) -> GradientTable:
-        return self.holding([self.entry_at(fi, *at) for fi in self.f.components])
+        return self.holding([self.entry_at(fi, *at) for fi in self.f.components], {})
 
-    def __getitem__(self, fi: Mixture) -> Array:
+    def __getitem__(self, fi: Any) -> Array:
         kind = self.f.components.index(fi)
         return self.rows[kind].mean + self.deviations.get(kind, 0)
 
-    def store(self, fi: Mixture, *at: Array) -> GradientTable:
+    def store(self, fi: Any, *at: Array) -> GradientTable:
         """Only the one component that was drawn changes, however many others are like it."""
         kind, number, mean = self.rows[self.f.components.index(fi)]
         rows = [*self.rows, Entries(kind, 1, self.entry_at(fi, *at))]
@@ -86,8 +85,10 @@ class GradientTable:
     def mean(self) -> Array:
         return total(number * entry for _, number, entry in self.rows) / sum(self.f.counts)
 
-    def mean_of(self, wanted: int) -> Array:
-        return total(number * entry for kind, number, entry in self.rows if kind == wanted) / self.f.counts[wanted]
+    def means(self) -> Iterator[Array]:
+        """That of each kind of component."""
+        for wanted, count in enumerate(self.f.counts):
+            yield total(number * entry for kind, number, entry in self.rows if kind == wanted) / count
 
     def spread(self, *at: Array) -> Amount:
         """The mean squared distance of the entries from what would be stored at a point: the optimum, unless given."""

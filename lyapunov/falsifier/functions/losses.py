@@ -8,9 +8,9 @@ from typing import ClassVar
 import numpy as np
 
 from ..arithmetic.intervals import Real, sigmoid, softplus
-from ..arithmetic.matrices import Amount, Array, at_least
+from ..arithmetic.matrices import Amount, Array
 from ..wording import sum_text
-from .quadratic import Conditions, Quadratic
+from .quadratic import Quadratic
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,16 +50,9 @@ class Loss(Quadratic):
     def legend(self) -> str:
         return f"where D(u; t) = φ(t + u) − φ(t) − φ′(t)·u and φ(u) = {self.formula}"
 
-    def form_conditions(self) -> Conditions:
-        yield from super().form_conditions()
-        yield "heights of zero or more", min(self.heights) >= 0
-
     def curvature_range(self) -> tuple[Array, Array]:
         steepest = [height * np.outer(row, row) for height, row in zip(self.heights, self.rows, strict=True)]
         return self.hessians, self.hessians + steepest
-
-    def is_pl(self, mu: Fraction) -> bool:
-        return at_least(self.hessian, mu)
 
     def shares_curved_term(self) -> bool:
         return all((part == part[0]).all() for part in (self.heights, self.rows, self.offsets))
@@ -79,7 +72,7 @@ class HuberSum(Loss):
 
 class LogisticSum(Loss):
     family = "logistic"
-    rational = False
+    is_rational = False
     formula = "4·log(1 + exp u)"
 
     def loss(self, u: Real) -> Real:

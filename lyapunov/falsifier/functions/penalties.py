@@ -1,7 +1,5 @@
 """The convex h of a composite problem. It is a sum over the coordinates, so its prox is exact."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -63,4 +61,5 @@ class ScalarPenalty(NamedTuple):
         return [(self.curvature / 2, f"{e}²"), *kinks]
 
     def constraints(self, e: str) -> list[str]:
-        return [f"{e} ≥ {self.left}"] * (self.fall is None) + [f"{e} ≤ {self.right}"] * (self.rise is None)
+        ends = {f"{e} ≥ {self.left}": self.fall, f"{e} ≤ {self.right}": self.rise}
+        return [end for end, slope in ends.items() if slope is None]

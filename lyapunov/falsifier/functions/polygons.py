@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ..arithmetic.matrices import Amount, Array, at_least, identity
+from ..arithmetic.matrices import Amount, Array, identity
 from ..wording import vector_text
 from .quadratic import Conditions, Quadratic
 
@@ -60,12 +60,8 @@ class Polygon(Quadratic):
     def form_conditions(self) -> Conditions:
         yield "the form of a polygon", self.x_size == len(self.centre) == 2 and 3 <= len(self.corners) <= MAX_CORNERS
         yield from super().form_conditions()
-        yield "heights of zero or more", self.heights[0] >= 0
         is_convex = all(self._depth(corner) >= 0 for corner in self.corners)
         yield "a convex polygon around the optimum", is_convex and self._depth(self.centre * 0) > 0
 
     def curvature_range(self) -> tuple[Array, Array]:
         return self.hessians, self.hessians + identity(2) * self.heights[0]
-
-    def is_pl(self, mu: Fraction) -> bool:
-        return at_least(self.hessian, mu)

@@ -9,19 +9,19 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations_with_replacement
 from math import comb, factorial, prod
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import Any, ClassVar
 
 import numpy as np
 
-from ...language.numbers import Number
 from ...language.oracle import Gradients, Proximal
 from ..arithmetic.matrices import (
     Amount,
     Array,
     ExactVector,
+    at_least,
     identity,
-    is_invertible,
     is_pl,
+    rational,
     semidefinite,
     solve,
     total,
@@ -30,9 +30,6 @@ from ..arithmetic.matrices import (
 from ..errors import OutOfReach
 from ..wording import sum_text
 from .penalties import ScalarPenalty
-
-if TYPE_CHECKING:
-    from hypothesis.vendor.pretty import RepresentationPrinter as Printer
 
 MAX_BATCHES = 10_000
 Shapes = dict[str, tuple[str | int, ...]]
@@ -50,9 +47,8 @@ class Mixture(Gradients[Array]):
         return f"the components with the weights {', '.join(map(str, self.shares))}"
 
     def mean(self, parts: Array | Sequence[Array]) -> Array:
-        if len(parts) == 1:
-            return parts[0]
-        return total(part * share for share, part in zip(self.shares, parts, strict=True) if share)
+        mean = total(part * share for share, part in zip(self.shares, parts, strict=True) if share)
+        return mean.astype(parts[0].dtype)
 
     def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
         f = self._function
@@ -72,7 +68,7 @@ class Quadratic(Proximal[Array]):
     that cancels it.
     """
 
-    counts: tuple[int, ...]
+    counts: tuple[Any, ...]
     x_size: int
     centre: Array
     hessians: Array
@@ -83,7 +79,7 @@ class Quadratic(Proximal[Array]):
     family: ClassVar[str] = "quadratic"
     one: ClassVar[Fraction] = Fraction(1)  # what a rule multiplies a constant by
     curved: ClassVar[bool] = False
-    rational: ClassVar[bool] = True  # whether it takes fractions to fractions
+    is_rational: ClassVar[bool] = True  # whether it takes fractions to fractions
     # The arrays that define it, by the numbers of distinct components and of coordinates. −1 is any length.
     shapes: ClassVar[Shapes] = {"centre": ("size",), "hessians": ("kinds", "size", "size"), "slopes": ("kinds", "size")}
 
@@ -139,7 +135,7 @@ class Quadratic(Proximal[Array]):
     @property
     def is_flat(self) -> bool:
         """Whether, as a PL function, it has several optima."""
-        return not self.curved and not is_invertible(self.hessian)
+        return not self.curved and rational(self.hessian).det() == 0
 
     def unknowns(self, rest: Callable[[Quadratic], dict[str, Array]]) -> tuple[Quadratic, dict[str, Array]]:
         """This function lifted to several points at once, and vectors with a column for each of those points.
@@ -215,12 +211,12 @@ class Quadratic(Proximal[Array]):
         parts = zip(self.penalties[rows], np.asarray(point - self.centre[rows]), strict=True)
         return total(np.multiply.outer(e, e) * (h.curvature / 2) + h.kink_value(e) for h, e in parts)
 
-    def proximal(self, block: str, point: Array, step: Number) -> Array:
+    def proximal(self, block: str, point: Array, step: Any) -> Array:
         if not self.penalties:
             return point
-        rows, size = self.blocks[block], cast(Fraction, step)
-        errors = point - self.centre[rows] - self.optimal_subgradient(block) * size
-        moved = [h.proximal(e, size) for h, e in zip(self.penalties[rows], errors, strict=True)]
+        rows = self.blocks[block]
+        errors = point - self.centre[rows] - self.optimal_subgradient(block) * step
+        moved = [h.proximal(e, step) for h, e in zip(self.penalties[rows], errors, strict=True)]
         return (self.centre[rows] + np.array(moved)).view(ExactVector)
 
     @cached_property
@@ -266,7 +262,7 @@ class Quadratic(Proximal[Array]):
     def __repr__(self) -> str:
         return "; ".join(self.plain.lines())
 
-    def _repr_pretty_(self, printer: Printer, cycle: bool) -> None:
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         """Hypothesis would otherwise list the fields of a dataclass."""
         printer.text(repr(self))
 
@@ -305,6 +301,7 @@ class Quadratic(Proximal[Array]):
         """What the other methods take for granted of the arrays."""
         yield "symmetric Hessians", (self.hessians == self.hessians.transpose(0, 2, 1)).all()
         yield "the stated optimum", bool(self.penalties) or not np.any(self.whole.slope)
+        yield "heights of zero or more", min(self.arrays.get("heights", [0])) >= 0
         yield "a convex h", all(penalty.is_least_at_zero for penalty in self.penalties)
 
     def curvature_range(self) -> tuple[Array, Array]:
@@ -315,7 +312,7 @@ class Quadratic(Proximal[Array]):
         return semidefinite(self.hessian)
 
     def is_pl(self, mu: Fraction) -> bool:
-        return is_pl(self.hessian, mu)
+        return at_least(self.hessian, mu) if self.curved else is_pl(self.hessian, mu)
 
     def shares_curved_term(self) -> bool:
         """Whether it is the same in every component, and so adds no variance."""

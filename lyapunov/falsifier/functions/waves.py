@@ -26,7 +26,7 @@ class Wave(Quadratic):
     family = "nonconvex-pl"
     curved = True
     shapes = Quadratic.shapes | {"heights": (1,)}
-    rational = False
+    is_rational = False
 
     def smooth_gap(self, x: Array) -> Amount:
         (u,) = self.error(x)
@@ -53,7 +53,6 @@ class Wave(Quadratic):
 
     def form_conditions(self) -> Conditions:
         yield from super().form_conditions()
-        yield "heights of zero or more", self.heights[0] >= 0
         yield "the form of a wave", len(self.centre) == len(self.blocks) and not self.hessian.any()
 
     def curvature_range(self) -> tuple[Array, Array]:

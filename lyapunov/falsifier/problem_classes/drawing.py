@@ -169,18 +169,14 @@ def _turned(choices: Choices, f: Quadratic) -> Quadratic:
 
 def _with_penalties(choices: Choices, members: FunctionClass, f: Quadratic) -> Quadratic:
     """Add an h. A smooth one keeps a step linear, so that it can be followed over long epochs."""
-    L, kinked = members.k["L"], f.rational and choices.pick("kinked", [False, True, True])
+    L, kinked = members.k["L"], f.is_rational and choices.pick("kinked", [False, True, True])
     penalties = []
     for i in range(len(f.centre)):
         penalty = ScalarPenalty(L * choices.pick(f"curvature of h{i}", PENALTY_CURVATURES))
         if kinked:
             left, right = (choices.pick(f"{side} kink{i}", KINKS) for side in ("left", "right"))
-            fall, rise = (choices.pick(f"{side} slope{i}", KINK_SLOPES) for side in ("left", "right"))
-            penalty = ScalarPenalty(penalty.curvature, -left, right, _times(fall, L), _times(rise, L))
+            slopes = (choices.pick(f"{side} slope{i}", KINK_SLOPES) for side in ("left", "right"))
+            penalty = ScalarPenalty(penalty.curvature, -left, right, *(s if s is None else s * L for s in slopes))
         penalties.append(penalty)
     gradient = fractions([L * choices.pick(f"optimal gradient{i}", OPTIMAL_GRADIENTS) for i in range(len(f.centre))])
     return replace(f, slopes=f.slopes + gradient, penalties=tuple(penalties))
-
-
-def _times(slope: Exact | None, L: Fraction) -> Fraction | None:
-    return None if slope is None else slope * L
