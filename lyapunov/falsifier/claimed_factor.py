@@ -47,7 +47,7 @@ def _bounded_epoch(claim: Claim) -> Bound:
 
     def gap_of_total(f: Quadratic, state: State) -> Amount:
         """On a quadratic this is m² times the gap at the mean of m iterates, which has the same long-run factor."""
-        return f.gap(f.optima[0] + state[TOTAL])
+        return f.gap(f.centres[0] + state[TOTAL])
 
     statement = "the long-run factor, per step of one epoch, of E(f − min f) at the mean of its iterates ≤ 1"
     bound = in_long_run(claim, statement, gap_of_total, Repeat((STEP, ADD)), Fraction(1))

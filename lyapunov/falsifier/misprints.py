@@ -15,8 +15,8 @@ from ..hand_proofs.checking import hand_proof_of
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
 from ..language.numbers import Exact
-from ..methods.svrg_plus.recursion import SNAPSHOT
-from ..methods.vr_agda.recursion import TERMS, row
+from ..methods.svrg_plus import SNAPSHOT
+from ..methods.vr_agda import TERMS, row
 from ..proofs.recursion import Recursion, evaluate
 from .arithmetic.matrices import fractions, vector, zeros
 from .bounds.bound import OfFunctions, Sides

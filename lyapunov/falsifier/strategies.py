@@ -46,7 +46,7 @@ def functions(*assume: str, family: str | None = None, **constants: object) -> s
 @st.composite
 def points(draw: st.DrawFn, f: Quadratic, block: str = "x") -> Array:
     """Points of the block "x" or "y", from near the optimum to far from it."""
-    return draw_near(_drawn(draw), {block: f.optima["xy".index(block)]})[block]
+    return draw_near(_drawn(draw), {block: f.centres["xy".index(block)]})[block]
 
 
 @st.composite

@@ -19,7 +19,7 @@ from lyapunov.falsifier.problem_classes.function_class import COMMON_ASSUMPTIONS
 from lyapunov.falsifier.statements import bounds_of_certificate
 from lyapunov.kernel.terms import quantity
 from lyapunov.language.oracle import F, Operator
-from lyapunov.methods.registry import BUILT_IN
+from lyapunov.methods.registry import HAND_PROOFS
 
 
 def test_each_hand_proof_has_a_bound():

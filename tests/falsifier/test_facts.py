@@ -57,7 +57,7 @@ class AtProx:
 
     def penalty_value(self, point):
         f, block = self._f, self._block
-        return f.penalty_gap(point, block) + (point - f.optima["xy".index(block)]) @ f.optimal_subgradient(block)
+        return f.penalty_gap(point, block) + (point - f.centres["xy".index(block)]) @ f.optimal_subgradient(block)
 
 
 def sides(rule, f, k, *points, fi=None):
@@ -70,7 +70,7 @@ def sides(rule, f, k, *points, fi=None):
     if rule.blocks[0] == "t":
         empty = GradientTable(f, list(f.blocks)[-1], Fraction(1, 3))
         points = (
-            empty.holding([3 * row.mean for row in empty.filled_at(points[0], *f.optima[1:]).rows], {}),
+            empty.holding([3 * row.mean for row in empty.filled_at(points[0], *f.centres[1:]).rows], {}),
             *points[1:],
         )
     return rule.sides(f, k, *[fi] * rule.sampled, *points)

@@ -60,7 +60,7 @@ class Inequality(OfFunctions):
         return next((f"{name} is outside its range" for name in outside), None)
 
     def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
-        return {name: f.optima["xy".index(name[0])] for name in self._points}
+        return {name: f.centres["xy".index(name[0])] for name in self._points}
 
     def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
         draws = [(p, {"fi": fi}) for p, fi in f.batches(1)] if self._sampled else [(Fraction(1), {})]

@@ -90,7 +90,7 @@ class OfRuns(OfFunctions):
 
     def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
         run = Stepper(self.claim.method, self.claim.numbers, f)
-        total = {TOTAL: f.optima[0] * 0} if self.claim.guarantee.chaining is Chaining.AVERAGE else {}
+        total = {TOTAL: f.centres[0] * 0} if self.claim.guarantee.chaining is Chaining.AVERAGE else {}
         return self.compare(run, self.beginning.state(run, point) | total, numbers)
 
     def lines(self, case: Case) -> Lines:
@@ -186,7 +186,7 @@ def growing_epoch(claim: Claim, value: Value, theta: Fraction, factor: Fraction)
     def compare(run: Stepper, state: State, numbers: Numbers) -> Sides:
         m = int(numbers["m"])
         count, share = int(numbers.get("count", m)), numbers.get("share", Fraction(1, m))
-        renewal = certain(lambda on, at: at | {snapshot: (at[TOTAL] + count * on.f.optima[0]) * share})
+        renewal = certain(lambda on, at: at | {snapshot: (at[TOTAL] + count * on.f.centres[0]) * share})
         stage = Repeat((Repeat((STEP,), m + 1 - count), Repeat((ADD, STEP), count - 1), ADD, renewal))
         after = expect(run, with_snapshot(ceil(run.numbers["growth"] * m)), stage, state)
         return Sides(after, with_snapshot(m)(run.f, state) * factor)

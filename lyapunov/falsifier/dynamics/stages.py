@@ -59,7 +59,7 @@ def certain(change: Callable[[Stepper, State], State]) -> Transition:
 
 
 def _add_iterate(run: Stepper, state: State) -> State:
-    return state | {TOTAL: state[TOTAL] + state[run.method.iterates["x"]] - run.f.optima[0]}
+    return state | {TOTAL: state[TOTAL] + state[run.method.iterates["x"]] - run.f.centres[0]}
 
 
 Stage = Transition | Repeat
@@ -78,6 +78,6 @@ def averaged_epoch(N: int) -> Stage:
     """N steps, and then a fresh start at the mean of the new iterates."""
 
     def start_at_mean(run: Stepper, state: State) -> State:
-        return run.start({run.method.iterates["x"]: run.f.optima[0] + state[TOTAL] / N}) | {TOTAL: state[TOTAL] * 0}
+        return run.start({run.method.iterates["x"]: run.f.centres[0] + state[TOTAL] / N}) | {TOTAL: state[TOTAL] * 0}
 
     return Repeat((Repeat((STEP, ADD), N), certain(start_at_mean)))

@@ -117,7 +117,7 @@ class Stepper:
     @property
     def optima(self) -> Vectors:
         """Each iterate at the optimum."""
-        return dict(zip(self.method.iterates.values(), self.f.optima, strict=True))
+        return dict(zip(self.method.iterates.values(), self.f.centres, strict=True))
 
     def reset(self, state: State) -> State:
         return state | Replay(_beginnings(self.method)[1], self.f, state).changed()

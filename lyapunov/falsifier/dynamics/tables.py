@@ -92,6 +92,6 @@ class GradientTable:
 
     def spread(self, *at: Array) -> Amount:
         """The mean squared distance of the entries from what would be stored at a point: the optimum, unless given."""
-        reference = self.filled_at(*(at or self.f.optima)).rows
+        reference = self.filled_at(*(at or self.f.centres)).rows
         excesses = [(number, entry - reference[kind].mean) for kind, number, entry in self.rows]
         return total(number * (excess @ excess) for number, excess in excesses) / sum(self.f.counts)

@@ -114,13 +114,18 @@ class Quadratic(Proximal[Array]):
         return [Mixture(self, row) for row in identity(len(self.counts))]
 
     @cached_property
-    def optima(self) -> tuple[Array, ...]:
+    def centres(self) -> tuple[Array, ...]:
         return tuple(self.centre[rows].view(ExactVector) for rows in self.blocks.values())
 
     @property
-    def optimum(self) -> Array | tuple[Array, ...]:
+    def optima(self) -> tuple[Array, ...]:
+        """The centre of each block, as a claim names it."""
         if not self.names_optimum:
             raise OutOfReach("the function has several optima, and the claim does not say which is x*")
+        return self.centres
+
+    @property
+    def optimum(self) -> Array | tuple[Array, ...]:
         return self.optima if self.minimax else self.optima[0]
 
     @property
@@ -234,11 +239,11 @@ class Quadratic(Proximal[Array]):
 
     def primal_grad(self, x: Array) -> Array:
         """∇g(x), where g(x) = max_y f(x, y)."""
-        return self.primal_hessian.dot(x - self.optima[0]).view(ExactVector)
+        return self.primal_hessian.dot(x - self.centres[0]).view(ExactVector)
 
     def primal_gap(self, x: Array) -> Amount:
         """A = g(x) − min g."""
-        return self.primal_grad(x) @ (x - self.optima[0]) / 2
+        return self.primal_grad(x) @ (x - self.centres[0]) / 2
 
     def dual_gap(self, x: Array, y: Array) -> Amount:
         """B = g(x) − f(x, y)."""
@@ -269,7 +274,7 @@ class Quadratic(Proximal[Array]):
     def _coordinates(self) -> list[str]:
         """Each one less its value at the optimum."""
         names = []
-        for block, optimum in zip(self.blocks, self.optima, strict=True):
+        for block, optimum in zip(self.blocks, self.centres, strict=True):
             for i, at in enumerate(optimum):
                 name = block if len(optimum) == 1 else f"{block}{i + 1}"
                 names.append(f"({sum_text([(Fraction(1), name), (-at, '')])})" if at else name)
