@@ -12,6 +12,7 @@ PER_STEP = Guarantee("last-iterate", Chaining.CONTRACT)
 CONSTANT_NOISE = Guarantee("constant", Chaining.CONTRACT, noisy=True)
 DIMINISHING = Guarantee("diminishing", Chaining.CONTRACT, noisy=True, diminishing=True)
 PER_EPOCH = Guarantee("last-iterate", Chaining.CONTRACT, "epoch", ("N",))
+NOISY_EPOCHS = Guarantee("constant", Chaining.CONTRACT, "epoch", ("N",), noisy=True)
 RESTARTABLE = Guarantee("last-iterate", Chaining.CONTRACT, "epoch", ("N", "T"))
 PER_RESTART = Guarantee("restart", Chaining.CONTRACT, "restart", ("N", "T"))
 GROWING = Guarantee("average", Chaining.AVERAGE, "epoch", ("growth",))
@@ -26,7 +27,8 @@ def guarantees_of(method: Method, setting: Setting) -> tuple[Guarantee, ...]:
         case Steps(), True:
             return (CONSTANT_NOISE, DIMINISHING) if setting.noisy else (PER_STEP,)
         case Epochs(restart=restart), True:
-            return (RESTARTABLE, PER_RESTART) if restart else (PER_EPOCH,)
+            quiet = (RESTARTABLE, PER_RESTART) if restart else (PER_EPOCH,)
+            return (NOISY_EPOCHS, *quiet) if setting.noisy else quiet
         case GrowingEpochs(), _:
             return (GROWING,)
         case AveragedEpochs(), True:
