@@ -34,7 +34,7 @@ class Operator(NamedTuple):
     value: str = ""
 
 
-F = Operator("f", forward="gradient", drawn="noise", value="smooth-gap")
+F = Operator("f", forward="gradient", backward="implicit-gradient", drawn="noise", value="smooth-gap")
 H = Operator("h", backward="subgradient", value="penalty-gap")
 # These two read the piece of state that an operation names: a vector, or a table's mean or a drawn entry.
 STATE = Operator("state", forward="state")
@@ -92,6 +92,10 @@ class Proximal(Gradients[V]):
         return self.backward(H, "x", x, step)
 
     prox_x = prox
+
+    def resolvent(self, x: V, step: Number) -> V:
+        """The prox of f itself: a minimiser u of step·f(u) + ‖u − x‖²/2, so that u = x − step·∇f(u)."""
+        return self.backward(F, "x", x, step)
 
     def prox_y(self, y: V, step: Number) -> V:
         return self.backward(H, "y", y, step)

@@ -117,3 +117,8 @@ def gd(f: Oracle[Vec], x: Vec, eta: Number) -> Changed:
 @method(name="heavy-ball", x=Point(), x_prev=Point(), eta=Step(), momentum=Ratio())
 def heavy_ball(f: Oracle[Vec], x: Vec, x_prev: Vec, eta: Number, momentum: Number) -> Changed:
     return {"x": f.prox(x - eta * f.grad(x) + momentum * (x - x_prev), eta), "x_prev": x}
+
+
+@method(name="proximal-point", x=Point(), eta=Step())
+def proximal_point(f: Oracle[Vec], x: Vec, eta: Number) -> Changed:
+    return {"x": f.resolvent(x, eta)}
