@@ -8,7 +8,7 @@ from fractions import Fraction
 from ..kernel.algebra import Form, Vector, squared
 from ..kernel.space import Analysis, Component
 from ..kernel.tables import StoredGradients
-from ..language.oracle import H
+from ..language.oracle import COMPRESSOR, H
 from .rules import Constants, Sides, rule
 from .setting import IMPORTANCE, Assumption
 
@@ -73,6 +73,12 @@ def noise(f: Analysis, k: Constants, fi: Component, x: Vector) -> Sides:
 
 
 @rule
+def compression(f: Analysis, k: Constants, fi: Component, x: Vector) -> Sides:
+    """This is the assumed bound on the variance of the compressor."""
+    return squared(fi.apply(COMPRESSOR, "x", (x,)) - x), k.omega * squared(x)
+
+
+@rule
 def subgradient(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
     """The convex h lies above its tangent at the result of a prox."""
     return f.subgradient(x2) @ (x1 - x2), f.penalty_value(x1) - f.penalty_value(x2)
@@ -124,8 +130,16 @@ ASSUMPTIONS = {
             component_interpolation,
             table_spread,
             noise,
+            compression,
         ),
         operators=(H,),
+    ),
+    "compression": Assumption(
+        "extra",
+        "the compressor C is unbiased and drawn afresh at each call, with E‖C(v) − v‖² ≤ ω‖v‖²",
+        (compression,),
+        operators=(COMPRESSOR,),
+        own={"omega": "f.compress(v) has mean v, and variance at most omega·‖v‖²."},
     ),
     "importance": IMPORTANCE,
     "least-squares": Assumption(

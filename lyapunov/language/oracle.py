@@ -36,6 +36,7 @@ class Operator(NamedTuple):
 
 F = Operator("f", forward="gradient", backward="implicit-gradient", drawn="noise", value="smooth-gap")
 H = Operator("h", backward="subgradient", value="penalty-gap")
+COMPRESSOR = Operator("C", drawn="compression-error")
 # These two read the piece of state that an operation names: a vector, or a table's mean or a drawn entry.
 STATE = Operator("state", forward="state")
 TABLE = Operator("table", forward="table-mean", drawn="table-noise")
@@ -109,6 +110,10 @@ class Oracle(Proximal[V]):
 
     def coin(self, p: Number) -> bool:
         raise NotImplementedError
+
+    def compress(self, v: V) -> V:
+        """A random vector whose mean is v. Each call makes a draw of its own."""
+        return self.sample().apply(COMPRESSOR, "x", (v,))
 
 
 class Stored(Protocol[V]):

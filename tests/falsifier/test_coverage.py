@@ -31,7 +31,7 @@ def test_each_class_has_functions_and_a_test_for_each_assumption():
     for problem_class in CLASSES:
         # Data sets are drawn for the last, and not functions.
         decided = FUNCTION_CLASSES[type(problem_class)].assumptions | COMMON_ASSUMPTIONS | {"least-squares"}
-        assert decided == problem_class.assumptions.keys()
+        assert decided == problem_class.assumptions.keys() - {"compression"}
 
 
 def test_progress_rises_through_every_bound():

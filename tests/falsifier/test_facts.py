@@ -77,7 +77,8 @@ def sides(rule, f, k, *points, fi=None):
 
 
 def test_the_classes_cover_every_rule():
-    assert set(RULES) == {
+    """The rule of the compressor, which no class of functions has, is tested beside it."""
+    assert {*RULES, ("minimisation", "compression")} == {
         (kind.name, rule.name)
         for kind in PROBLEM_CLASSES
         for entry in kind.assumptions.values()

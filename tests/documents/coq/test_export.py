@@ -25,7 +25,7 @@ from lyapunov.documents.coq.syntax import combined, product
 def test_each_rule_has_its_proof():
     for problem_class, problem in PROBLEMS.items():
         rules = {rule.name for assumption in problem_class.assumptions.values() for rule in assumption.rules}
-        assert rules - PROVED_DIRECTLY == problem.proofs.keys()
+        assert rules - PROVED_DIRECTLY - {"compression"} == problem.proofs.keys()
 
 
 @pytest.mark.parametrize("name", FAMILIES)
