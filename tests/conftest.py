@@ -26,6 +26,7 @@ settings.load_profile("long" if LONG else "quick")
 def pytest_configure(config):
     config.addinivalue_line("markers", "long: runs only when the environment has LYAPUNOV_PROFILE=long")
     config.addinivalue_line("markers", "slow: runs in CI, and with LYAPUNOV_PROFILE=slow or long")
+    config.addinivalue_line("markers", "searches: a test of trusted code that calls the search; mutmut leaves it out")
 
 
 def pytest_runtest_setup(item):

@@ -5,6 +5,8 @@ import pytest
 
 from lyapunov import Rejected, certify, derive, verify
 
+pytestmark = pytest.mark.searches
+
 NUMBERS = {"L": 1, "mu": "1/2", "n": 10, "sigma2": 1, "eta": "1/4", "N": 3}
 
 

@@ -39,6 +39,7 @@ def damped_by(share):
 
 
 @pytest.mark.parametrize("kind", [Frozen, Slotted, Named, Plain])
+@pytest.mark.searches
 def test_settings_with_annotations_are_certified(kind):
     settings = kind()
     certificate = certify(damped_by(lambda: settings.share), L=1, mu=0.1, eta=1)

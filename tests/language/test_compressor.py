@@ -11,6 +11,8 @@ import lyapunov
 from lyapunov import Direction, InputError, Point, Ratio, Rejected, Step, certify, derive, method, verify
 from lyapunov.classes.minimisation_rules import compression
 
+pytestmark = pytest.mark.searches
+
 TENTH = {"L": 1, "mu": F(1, 10)}
 
 

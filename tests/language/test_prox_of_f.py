@@ -8,6 +8,8 @@ import pytest
 import lyapunov
 from lyapunov import InputError, Point, Ratio, Rejected, Step, certify, derive, method, verify
 
+pytestmark = pytest.mark.searches
+
 
 @pytest.mark.parametrize(("mu", "eta"), [(F(1, 10), F(1)), (F(1, 100), F(30))])
 @pytest.mark.parametrize("quantity", ["gap", "distance"])

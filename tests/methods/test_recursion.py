@@ -46,6 +46,7 @@ def test_a_power_is_never_rounded_in_its_favour(exponent):
 
 
 @pytest.mark.parametrize(("row", "cause"), [(D_TERM, "γ > 0 fails: m"), (BETA_LIMIT, "β ≤ 1/L_yy fails.*3 times")])
+@pytest.mark.searches
 def test_what_the_misprints_would_certify_is_refused(row, cause):
     with pytest.raises(lyapunov.Rejected, match=cause) as refusal:
         lyapunov.certify("vr-agda", n=2, **row)
@@ -57,23 +58,27 @@ def test_what_the_misprints_would_certify_is_refused(row, cause):
     ("L", "mu", "n", "cost"),
     [(1, F(1, 2), 100, 2.501e4), (10**6, 10**4, 10**6, 3.297e12), (F(1, 10**6), F(1, 10**12), 10**9, 3.311e26)],
 )
+@pytest.mark.searches
 def test_the_tuned_recursion_meets_the_reference_cost(L, mu, n, cost):
     certificate = lyapunov.certify("vr-agda", L=L, mu=mu, n=n, proof="recursion")
     assert certificate.guarantee["cost"] <= 1.05 * cost
     assert (certificate.parameters["N"] == 1) == (n == 100)
 
 
+@pytest.mark.searches
 def test_fixed_lambdas_leave_no_variance_reduction():
     certificate = lyapunov.certify("vr-agda", L=1, mu=0.1, n=10**4, fixed_lambdas=True)
     assert certificate.parameters["lam1"] == 1 / certificate.parameters["alpha"]
     assert certificate.guarantee["cost"] == pytest.approx(56 * 10**4 * 10**3, rel=0.2)
 
 
+@pytest.mark.searches
 def test_too_short_a_restart_names_the_one_that_would_do():
     with pytest.raises(lyapunov.Rejected, match=r"NTγ > 1 fails.*T ≥ \d+"):
         lyapunov.certify("vr-agda", L=1, mu=0.1, n=100, N=5, T=3, proof="recursion")
 
 
+@pytest.mark.searches
 def test_svrg_plus_by_hand():
     certificate = lyapunov.certify("svrg++", L=2, n=1000, proof="recursion", eps="1e-3", delta0=1, Theta=10)
     assert (certificate.parameters["eta"], certificate.guarantee["factor"]) == (F(1, 14), F(1, 2))

@@ -52,6 +52,7 @@ def rehearse(declared, values, composite):
     return compare_on_arrays(declared, values, operators(composite), describe(declared, values, operators(composite)))
 
 
+@pytest.mark.searches
 def test_the_prox_is_held_to_its_trace_where_there_is_an_h():
     stretched = plain(lambda f, x, eta: {"x": f.prox(x - eta * f.grad(x), eta * (9 if is_array(x) else 1))})
     assert certify(stretched, L=1, mu="0.5", eta=1).guarantee["gamma"] > 0
@@ -59,6 +60,7 @@ def test_the_prox_is_held_to_its_trace_where_there_is_an_h():
         certify(stretched, L=1, mu="0.5", eta=1, assume="composite")
 
 
+@pytest.mark.searches
 def test_diminishing_steps_are_held_to_what_runs_on_numbers():
     def declared(stretch):
         def update(f, x, eta):
@@ -72,6 +74,7 @@ def test_diminishing_steps_are_held_to_what_runs_on_numbers():
         certify(declared(50), **question)
 
 
+@pytest.mark.searches
 def test_a_branch_that_floats_take_differently_is_refused_at_that_step_alone():
     edge = plain(lambda f, x, eta: {"x": x - (30 * eta if eta > F(1, 10) else eta) * f.grad(x)})
     document = certify(edge, L=1, mu=0.1, eta="0.09").to_json()

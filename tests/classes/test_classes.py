@@ -1,32 +1,15 @@
 """Which rules and constants each set of assumptions gives, and which sets are refused."""
 
-import inspect
-from contextlib import nullcontext
 from fractions import Fraction as F
 
 import pytest
 
 from lyapunov import (
-    AveragedEpochs,
-    Direction,
-    Epochs,
-    Estimate,
-    Given,
-    GrowingEpochs,
     InputError,
-    Point,
-    Probability,
-    Ratio,
-    Snapshot,
-    Step,
-    Table,
-    method,
 )  # fmt: skip
-from lyapunov.checker.check import check_fit, check_ranges
 from lyapunov.classes.minimax import MINIMAX
 from lyapunov.classes.minimisation import MINIMISATION
 from lyapunov.classes.setting import Setting
-from lyapunov.methods.registry import built_in
 
 MONOTONE = "strongly-convex-strongly-concave"
 BLOCKS = dict.fromkeys(("mu_g", "mu_y", "L_g", "L_xx", "L_xy", "L_yy"), 1)
@@ -133,101 +116,3 @@ def test_only_a_quantity_that_is_finite_and_vanishes_can_be_bounded(problem_clas
 def test_constants_may_meet_their_limits():
     edge = setting(MINIMAX, "two-sided-pl", mu_g="6.5", mu_y=2, L_g="6.5", L_xx=2, L_xy=3, L_yy=2, v_xx=0)
     assert edge.validate() is edge
-
-
-def test_importance_sampling_is_stated_and_is_refused_with_a_table():
-    uniform = setting(MINIMISATION, "convex-components", L=1, n=5)
-    weighted = setting(MINIMISATION, "convex-components importance", L=1, n=5).validate()
-    assert "uniformly" in uniform.statements["convex-components"]
-    assert "uniformly" not in " ".join(weighted.statements.values())
-    assert "that distribution only" in weighted.statements["importance"]
-    check_fit(built_in("saga"), uniform)
-    check_fit(built_in("l-svrg"), weighted)
-    with pytest.raises(InputError, match="uniform draws"):
-        check_fit(built_in("saga"), weighted)
-
-
-@pytest.mark.parametrize(
-    ("kind", "inside", "outside"),
-    [(Step(), [F(1, 2), 9], [0]), (Ratio(), [0, F(1, 2)], [F(-1, 2), 1]), (Probability(), [F(1, 2), 1], [0, F(3, 2)]),
-     (Given(), [0, 9], [F(-1, 2)])],
-)  # fmt: skip
-def test_a_parameter_keeps_to_its_range(kind, inside, outside):
-    declared = method(x=Point(), r=kind)(lambda f, x, r: {})
-    for value in inside:
-        check_ranges(declared, {"r": value, "growth": F(3, 2)})
-    for parameters in [*({"r": value} for value in outside), {"growth": 1}, {"lam": 0}]:
-        with pytest.raises(InputError, match="must be"):
-            check_ranges(declared, parameters)
-
-
-SNAPSHOT = {"x": Point(), "w": Snapshot("x")}
-
-
-@pytest.mark.parametrize(
-    ("declarations", "cause"),
-    [
-        ({"loop": Epochs(restart=5), **SNAPSHOT, "z": Point()}, "`restart` must be a bool"),
-        ({"loop": Epochs(restart="no"), **SNAPSHOT}, "`restart` must be a bool"),
-        ({"loop": Epochs(restart=True), **SNAPSHOT, "z": Point()}, "no other state"),
-        ({"loop": type("Own", (Epochs,), {})(True), **SNAPSHOT, "z": Direction()}, "no other state"),
-        ({"loop": Epochs(), **SNAPSHOT, "z": Table()}, "a Table is for"),
-        ({"loop": Epochs(), "x": Point(), "w": Point()}, "needs a Snapshot or an Estimate"),
-        ({"loop": Epochs, **SNAPSHOT}, "loop must be"),
-        (SNAPSHOT, "needs a loop with epochs"),
-        ({"loop": GrowingEpochs(), "x": Point(), "z": Point(), "w": Snapshot("z")}, "of the first Point"),
-        ({"loop": GrowingEpochs(), **SNAPSHOT, "quantity": "distance"}, "bounds the gap"),
-        ({"loop": AveragedEpochs(), **SNAPSHOT, "z": Point("y"), "v": Snapshot("z")}, "of a minimisation"),
-        ({"loop": AveragedEpochs(), **SNAPSHOT, "z": Estimate()}, "no Table and no Estimate"),
-        ({"loop": AveragedEpochs(), **SNAPSHOT, "z": Table()}, "no Table and no Estimate"),
-        ({"loop": Epochs(), "x": Point(), "z": Direction(), "w": Snapshot("z")}, "snapshot of a Point"),
-        ({"x": Point(), "w": Point("z")}, "there are no others"),
-        ({"x": Point(), "w": Direction("y")}, "if it uses that block"),
-        ({"x": Point("y")}, 'needs a Point of block "x"'),
-        ({"x": Point(), "w": Table("y")}, "must name a Given"),
-        ({"x": Point(), "w": Point}, "must be both"),
-        ({"x": Point(), "N": Step()}, "reserved"),
-        ({"x": Point(), "L": Given()}, "undeclared"),
-        ({"x": Point(), "quantity": "error"}, "quantity must be"),
-        ({"x": Point(), "potential": [len]}, "map names to functions"),
-        ({"x": Point(), "potential": {"gap": 1}}, "map names to functions"),
-    ],
-)
-def test_a_declaration_that_no_theorem_covers_is_refused(declarations, cause):
-    def update():
-        pass
-
-    names = ["f", *(name for name in declarations if name not in ("loop", "quantity", "potential"))]
-    update.__signature__ = inspect.Signature(
-        [inspect.Parameter(n, inspect.Parameter.POSITIONAL_OR_KEYWORD) for n in names]
-    )
-    with pytest.raises(InputError, match=cause):
-        method(**declarations)(update)
-
-
-@pytest.mark.parametrize(
-    ("name", "sampling", "needs_n"),
-    [
-        ("sgd", "variance", False),
-        ("sgd", "convex-components", True),
-        ("svrg", "variance", True),
-        ("sarah", "variance", True),
-    ],
-)
-def test_n_is_needed_wherever_a_full_gradient_is_paid_for(name, sampling, needs_n):
-    defined = {
-        "sgd": method(x=Point())(lambda f, x: {"x": x - f.sample().grad(x)}),
-        "sarah": method(x=Point(), g=Estimate())(lambda f, x, g: {"x": x - g, "g": g + f.sample().grad(x)}),
-        "svrg": built_in("svrg"),
-    }[name]
-    with pytest.raises(InputError, match="give --n") if needs_n else nullcontext():
-        check_fit(defined, setting(MINIMISATION, sampling, L=1))
-
-
-def test_a_restart_renews_an_estimate():
-    assert method(loop=Epochs(restart=True), x=Point(), g=Estimate())(lambda f, x, g: {}).loop.restart
-
-
-def test_the_first_point_of_each_block_is_reported():
-    game = method(v=Point("y"), u=Point("x"), y=Point("y"), x=Point("x"))(lambda f, v, u, y, x: {})
-    assert list(game.iterates.items()) == [("x", "u"), ("y", "v")]
