@@ -79,4 +79,4 @@ def certified(name):
 
 @cache
 def exported(name):
-    return export(certified(name).checked.claim)
+    return export(certified(name).checked)

@@ -4,10 +4,7 @@ from collections.abc import Iterable
 
 from ..certificates.certificate import Certificate
 from .blocks import Block, Document
-from .derivation.numbers import provenance, work
-from .derivation.problem import assumptions, problem
-from .derivation.proofs import writer_of
-from .derivation.symbols import document_of
+from .derivation.derivation import certificate_document
 from .formats.markdown import markdown_text
 
 
@@ -16,7 +13,4 @@ def notebook_markdown(blocks: Iterable[Block]) -> str:
 
 
 def certificate_markdown(certificate: Certificate) -> str:
-    writer = writer_of(certificate)
-    statement = [*problem(writer.notation), *writer.theorem(), *work(certificate), *assumptions(writer.notation)]
-    blocks = [*statement, *writer.potential(), *provenance(certificate)]
-    return markdown_text(document_of("", blocks, writer.claim.method), {})
+    return markdown_text(certificate_document(certificate, with_proof=False), {})

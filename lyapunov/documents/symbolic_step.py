@@ -2,12 +2,17 @@
 
 from collections.abc import Mapping
 
+from sympy import Symbol
+
 from ..guarantees.claim import Claim
 from ..kernel.domains import Domain
 from ..kernel.recording import describe
 from ..language.errors import InputError
+from ..language.method import NAMED_CONSTANTS
 from ..language.numbers import Number
 from ..language.step import StepDescription
+from .printer.formulas import to_sympy
+from .printer.names import parameter_name
 
 
 class _AnySign(Domain):
@@ -19,8 +24,19 @@ class _AnySign(Domain):
     is_positive = is_nonnegative
 
 
-def step_in(symbols: Mapping[str, Number], claim: Claim) -> StepDescription:
-    """It keeps its numbers if the update compares its parameters, or if at their values it makes other calls."""
+def symbol_of(name: str, claim: Claim) -> Symbol:
+    return Symbol(parameter_name(name) if name in claim.method.parameters else name)
+
+
+def step_in_symbols(claim: Claim, written: Mapping[str, Number] | None = None) -> StepDescription:
+    """Each parameter is its own symbol, unless it is `written` in another way.
+
+    The step keeps its numbers if the update compares its parameters, or if at their values it makes other calls.
+    """
+    symbols = {name: symbol_of(name, claim) for name in (*claim.method.parameters, *NAMED_CONSTANTS)} | dict(
+        written or {}
+    )
+    symbols |= {name: symbols[name] * to_sympy(claim.guarantee.scale) for name in claim.method.steps}
     try:
         step = describe(claim.method, symbols, claim.setting.operators, _AnySign())
     except InputError:

@@ -38,12 +38,12 @@ def test_operators_that_the_documents_have_never_met():
 
 
 def with_gradients_changed(monkeypatch, module, **change):
-    def step_in(symbols, claim):
+    def changed(claim, *_):
         (path,) = claim.step.paths
         operations = tuple(o._replace(**change) if o.is_gradient else o for o in path.operations)
         return claim.step._replace(paths=(path._replace(operations=operations),))
 
-    monkeypatch.setattr(f"lyapunov.documents.{module}.step_in", step_in)
+    monkeypatch.setattr(f"lyapunov.documents.{module}.step_in_symbols", changed)
 
 
 def test_a_derivation_refuses_an_unknown_shape(certified, monkeypatch):

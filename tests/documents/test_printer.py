@@ -9,15 +9,19 @@ import sympy
 from sympy.parsing.sympy_parser import implicit_multiplication, parse_expr, standard_transformations
 
 from lyapunov.documents.blocks import Math
-from lyapunov.documents.printer.formulas import assignment, formula, lines
+from lyapunov.documents.printer.formulas import assignment, display_rows, formula
 from lyapunov.documents.printer.names import name_tex, prose
-from lyapunov.documents.printer.sums import Sum
+from lyapunov.documents.printer.sums import TexSum
 
 a, b, c = SYMBOLS = sympy.symbols("a b c")
 
 
 def read_back(pieces):
-    text = re.sub(r"\\Big[lr]|\\,|\{\}", "", " ".join(lines(pieces))).replace("}{", ")/(").replace("^", "**")
+    text = (
+        re.sub(r"\\Big[lr]|\\,|\\qquad \{\}", "", " ".join(display_rows([pieces])))
+        .replace("}{", ")/(")
+        .replace("^", "**")
+    )
     while r"\frac" in text:
         start = end = text.rindex(r"\frac") + len(r"\frac")
         while end == start or text.count("{", start, end) > text.count("}", start, end):
@@ -54,7 +58,7 @@ def test_written_sums_read_back():
 
     for _ in range(30):
         numbers = [random_number(rng, 2) or a for _ in range(3)]
-        written = combination(Sum.of("x"), Sum.of("y"), *numbers)
+        written = combination(TexSum.of("x"), TexSum.of("y"), *numbers)
         assert agree(read_back(written.pieces), combination(*sympy.symbols("x y"), *numbers)), numbers
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ...guarantees.guarantee import Chaining
 from ...guarantees.obligations import START
-from .argument import Argument
 from .errors import not_covered
+from .exporter import Exporter
 from .obligations import descent, first_potential, lower_bound, rounded_up, stale_gap, step_inequality
 from .syntax import Coefficient, Phrase, spelled
 
@@ -21,7 +21,7 @@ class Conclusion(NamedTuple):
     proof: str
 
 
-def _contract(a: Argument) -> Conclusion:
+def _contract(a: Exporter) -> Conclusion:
     guarantee, potential, lower = a.claim.guarantee, a.potential(), a.bound("lower")
     if (guarantee.varies and guarantee.noisy) or (guarantee.diminishing and not guarantee.noisy):
         raise not_covered("epochs with noise, or diminishing steps with none")
@@ -63,7 +63,7 @@ _EPOCHS = (
 )
 
 
-def _restarts(a: Argument) -> tuple[str, str, str, str]:
+def _restarts(a: Exporter) -> tuple[str, str, str, str]:
     """The same for a restart."""
     N, T = a.claim.length, a.claim.parameters["T"]
     a.declare.define(
@@ -80,13 +80,13 @@ def _restarts(a: Argument) -> tuple[str, str, str, str]:
     )
 
 
-def _telescope(a: Argument) -> Conclusion:
+def _telescope(a: Exporter) -> Conclusion:
     guarantee, potential = a.claim.guarantee, a.potential()
     ahead, steps, pays = (1, "(S k)", "pays_ahead step_within") if guarantee.iterates == "new" else (0, "k", "pays_now")
     floor = a.declare.constant("floor", a.claim.bounds["noise"], "due to noise") if guarantee.noisy else None
-    a.declare.define(f"initial {a.origin} := {a.measure(a.claim.start, a.printer.f)(a.printer.started).raw.source}")
+    a.declare.define(f"initial {a.origin} := {a.first(a.claim.start).raw.source}")
     statement = f"{potential.name} (start {a.iterates}) <= constant * initial {a.iterates}"
-    allowed = a.measure(a.claim.start)(a.state) * a.bound("constant")
+    allowed = a.error(a.state, a.claim.start) * a.bound("constant")
     at_start = a.prove(START, statement, potential.at(a.started), allowed)
     if guarantee.varies:
         paid = f"(fun s => run {ahead} step s error - {'noise' if floor else 0})"
@@ -110,7 +110,7 @@ def _telescope(a: Argument) -> Conclusion:
     )
 
 
-def _average(a: Argument) -> Conclusion:
+def _average(a: Exporter) -> Conclusion:
     potential, (snapshot,), N = a.potential(), a.claim.method.snapshots, a.claim.length
     iterate, stale = a.markers[a.claim.method.iterates["x"]], stale_gap(a)
     statement = f"step s {stale.name} <= {stale.name} s"
@@ -155,7 +155,7 @@ def _average(a: Argument) -> Conclusion:
     )
 
 
-CHAININGS: Mapping[Chaining, Callable[[Argument], Conclusion]] = {
+CHAININGS: Mapping[Chaining, Callable[[Exporter], Conclusion]] = {
     Chaining.CONTRACT: _contract,
     Chaining.TELESCOPE: _telescope,
     Chaining.AVERAGE: _average,

@@ -40,7 +40,7 @@ def check_in_coq(certificate: Certificate) -> list[str]:
     the certificate, or if Coq says no.
     """
     version, claim = installed_version(), certificate.checked.claim
-    exported = export(claim)
+    exported = export(certificate.checked)
     require_same_claim(claim, exported.statement)
     axioms = ", ".join(axioms_used(exported.source))
     return [

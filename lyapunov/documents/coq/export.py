@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from textwrap import indent
 
 from ...certificates.certificate import Certificate
-from ...guarantees.claim import Claim
-from .argument import Argument
+from ...guarantees.claim import Checked
 from .chainings import CHAININGS
+from .exporter import Exporter
 from .names import in_comment
-from .oracle import OutsideDomainError
+from .oracle import OutsideDomainError, PenaltyKind
 from .searched import with_searched_proof
 from .statement import wrapped
-from .units import Unit, library, needed_by
+from .units import library, needed_by
 
 END_OF_STATEMENT = "(** * 3. The proof. Coq checks all that follows, so none of it needs reading. *)"
 _OPENING = """\
@@ -65,7 +65,6 @@ Proof. exact @guaranteed. Qed.
 _SEARCHED_AGAIN = "The certificate has the hand proof. This is a searched one, of the same steps at a rate no worse."
 _NO_CONSTRAINT = "The theorem is for a finite penalty only, and not for a constraint."
 _ASSUMED = "The hypotheses named assumed_ follow from PL by real analysis, which is not done in Coq."
-_CLOSING = "Check convergence.\nPrint Assumptions convergence.\n"
 
 
 @dataclass(frozen=True)
@@ -87,35 +86,35 @@ class Export:
         """One file that stands alone."""
         shown = needed_by(self.statement, (unit for unit in library().values() if unit.definitions))
         hidden = [unit for unit in needed_by(self.proof, library().values()) if unit not in shown]
-        definitions = ["(** * 1. Definitions *)\n", _joined(shown)]
-        statement = ["(** * 2. The statement *)\n", self.statement]
-        proof = [END_OF_STATEMENT + "\n", _joined(hidden), "(** ** This certificate *)", self.proof, _CLOSING]
-        return "\n".join([self.preamble, *definitions, *statement, *proof])
-
-
-def _joined(units: Iterable[Unit]) -> str:
-    return "\n".join(unit.body for unit in units)
+        read = [
+            "(** * 1. Definitions *)\n",
+            *(unit.body for unit in shown),
+            "(** * 2. The statement *)\n",
+            self.statement,
+        ]
+        proof = [END_OF_STATEMENT + "\n", *(unit.body for unit in hidden), "(** ** This certificate *)", self.proof]
+        return "\n".join([self.preamble, *read, *proof, "Check convergence.\nPrint Assumptions convergence.\n"])
 
 
 def coq_source(certificate: Certificate) -> str:
     """One file that needs only Coq's standard library. Raises InputError for what the export does not cover."""
-    return export(certificate.checked.claim).source
+    return export(certificate.checked).source
 
 
-def export(given: Claim) -> Export:
-    claim = with_searched_proof(given)
-    remarks = [] if claim is given else [_SEARCHED_AGAIN]
+def export(given: Checked) -> Export:
+    checked = with_searched_proof(given)
+    remarks = [] if checked is given else [_SEARCHED_AGAIN]
     try:
-        statement, proof = _statement_and_proof(Argument(claim, finite=False))
+        statement, proof = _statement_and_proof(Exporter(checked, PenaltyKind.CONSTRAINED))
     except OutsideDomainError:
-        statement, proof = _statement_and_proof(Argument(claim, finite=True))
+        statement, proof = _statement_and_proof(Exporter(checked, PenaltyKind.FINITE))
         remarks.append(_NO_CONSTRAINT)
     if "assumed_" in statement:
         remarks.append(_ASSUMED)
-    return Export(claim.method.name, tuple(remarks), wrapped(statement), proof)
+    return Export(given.claim.method.name, tuple(remarks), wrapped(statement), proof)
 
 
-def _statement_and_proof(a: Argument) -> list[str]:
+def _statement_and_proof(a: Exporter) -> list[str]:
     a.declare_method()
     conclusion = CHAININGS[a.claim.guarantee.chaining](a)
     one_step = a.inequalities.source()
@@ -139,7 +138,7 @@ def _statement_and_proof(a: Argument) -> list[str]:
     )
     hidden = [*_among(declare.constants, used - shown), *_among(declare.definitions, used - shown)]
     unfolded = " ".join(name for name in dict.fromkeys(declare.unfolded) if name in used)
-    premises = " ?" * a.feasible_start.count("->")
+    premises = "".join(" ?" for _ in a.constrained_blocks)
     proof = _PROOF.format(
         declarations="\n".join([*hidden, f"#[local] Hint Unfold {unfolded} : problem.", *_among(declare.lemmas, used)]),
         one_step=one_step,

@@ -4,29 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from math import comb
 from textwrap import indent
+from typing import Any
 
-from ...kernel.polynomials import Polynomial
+from ...kernel import algebra
+from ...kernel.prover import by_scale
 from .errors import not_covered
 from .oracle import Function
-from .squares import Entries, NotSquaresError, Square, orthogonal, sum_of_squares
-from .syntax import Form, Key, Value, combined, library_number, product
-from .unknowns import Fact
+from .squares import NotSquaresError, Square, sum_of_squares
+from .syntax import CoqForm, Key, Value, combined, library_number, product
+from .unknowns import Known
 
-Multipliers = list[tuple[Fact, Value]]
-_DEGREE = 4  # of the Bernstein basis in which the kernel checks diminishing steps
+Multipliers = list[tuple[Known, Value]]
 
 
 def _listed(items: list[str], between: str = "; ") -> str:
     return f"[{between.join(items)}]"
 
 
-def _bernstein(number: Value, degree: int, j: int) -> Fraction:
-    """The coefficient of t^j (1 − t)^(degree − j)."""
-    polynomial = Polynomial.of(number)
-    terms = (polynomial.coefficient("t", i).at({}) * comb(degree - i, j - i) for i in range(j + 1))
-    return sum(terms, Fraction(0))
+def _by_scale(numbers: Mapping[Any, Value], scaled: bool) -> list[dict[Any, Any]]:
+    """The kernel's own coefficients of t^j (1 − t)^(d − j), where the numbers are `scaled` by t."""
+    return [form.terms for _, form in by_scale(algebra.Form(dict(numbers)), scaled)]
 
 
 class Inequalities:
@@ -34,17 +32,23 @@ class Inequalities:
 
     def __init__(self, f: Function, variables: Mapping[str, str], step_draws: int, varying: bool) -> None:
         self._f, self._variables, self._step_draws, self._varying = f, variables, step_draws, varying
-        self._facts: dict[str, tuple[int, Fact]] = {}
+        self._facts: dict[str, tuple[int, Known]] = {}
         self._lemmas: list[Callable[[], str]] = []
         self._restated: list[str] = []
 
     def prove(
-        self, name: str, statement: str, smaller: Form, larger: Form, multipliers: Multipliers, stepped: bool
+        self, name: str, statement: str, smaller: CoqForm, larger: CoqForm, multipliers: Multipliers, stepped: bool
     ) -> str:
         """The name of a lemma that `statement` holds at every state s. If `stepped`, its left is a mean over a step."""
         name, margin = name.replace(" ", "_") + "_holds", larger - smaller
-        degree = _DEGREE if self._varying and stepped else 0
-        groups = [self._group(name, margin, multipliers, degree, j) for j in range(degree + 1)]
+        scaled, rest = self._varying and stepped, margin.parts
+        for fact, multiplier in multipliers:
+            rest = combined(rest, fact.form.parts, -multiplier)
+        shares, groups = _by_scale(dict(enumerate(number for _, number in multipliers)), scaled), []
+        for j, (share, left) in enumerate(zip(shares, _by_scale(rest, scaled), strict=True)):
+            lines = [self._line(multipliers[place][0], number) for place, number in share.items() if number]
+            lines += self._remainder(name, left)
+            groups.append(f"Scaled {j} {len(shares) - 1 - j} " + _listed(["\n  " + line for line in lines], ";"))
         drawn = self._step_draws if stepped else 0
         self._lemmas.append(
             lambda: (
@@ -58,42 +62,34 @@ Proof using All. exact_no_check (in_expectation sampler {drawn} {self._f.draws -
   (sound {name}_claim {name}_lines _ {name}_checked (fun w valid_w => {margin.equation}))). Qed."""
             )
         )
-        scale, scaled = ("t, 0 <= t <= 1 -> forall ", "t in_range") if degree else ("", "0 (conj (Rle_refl 0) Rle_0_1)")
+        scale, t = ("t, 0 <= t <= 1 -> forall ", "t in_range") if scaled else ("", "0 (conj (Rle_refl 0) Rle_0_1)")
         variables = " ".join(self._variables)
         self._restated.append(
             f"Lemma {name} : forall {scale}s, within s -> {statement}.\n"
-            f"Proof. intros {'t in_range ' * bool(degree)}[{variables}]; exact ({name}_here {scaled} {variables}). Qed."
+            f"Proof. intros {t if scaled else ''} [{variables}]; exact ({name}_here {t} {variables}). Qed."
         )
         return name
 
-    def _group(self, name: str, margin: Form, multipliers: Multipliers, degree: int, j: int) -> str:
-        """The lines that account for one Bernstein coefficient of the margin."""
-        polynomials = dict(margin.parts)
-        for fact, multiplier in multipliers:
-            polynomials = combined(polynomials, fact.form.parts, -multiplier)
-        rest = combined({}, {key: _bernstein(number, degree, j) for key, number in polynomials.items()})
-        basis = self._f.unknowns.basis
-        entries: Entries = {}
-        for key, number in rest.items():
-            if isinstance(key, tuple) and not orthogonal(basis[key[0]], basis[key[1]]):
-                entries[key] = Polynomial.of(number).at({})
+    def _remainder(self, name: str, rest: dict[Key, Any]) -> list[str]:
+        """The lines for what the facts leave: signs of values, noises that are orthogonal to the past, and squares."""
+        basis = self._f.unknowns.atoms
+        pairs = {
+            key: c
+            for key, c in rest.items()
+            if isinstance(key, tuple) and not algebra.orthogonal(*(basis[i] for i in key))
+        }
         try:
-            squares = sum_of_squares(entries, basis)
+            squares = sum_of_squares(pairs, basis)
         except NotSquaresError:
             raise not_covered(f"this proof: it found no sum of squares for {name}") from None
         for square in squares:
             rest = combined(rest, product(square.vector, square.vector), -square.weight)
-        lines = [self._line(fact, _bernstein(multiplier, degree, j)) for fact, multiplier in multipliers]
-        lines += [self._free_line(key, number) for key, number in rest.items()]
-        lines += map(self._square, squares)
-        return f"Scaled {j} {degree - j} " + _listed(["\n  " + line for line in lines if line], ";")
+        return [
+            *(self._line(self._f.unknowns.free_fact(key), c) for key, c in rest.items()),
+            *map(self._square, squares),
+        ]
 
-    def _free_line(self, key: Key, number: Value) -> str:
-        return self._line(self._f.unknowns.free_fact(key), Polynomial.of(number).at({}))
-
-    def _line(self, fact: Fact, multiplier: Fraction) -> str:
-        if not multiplier:
-            return ""
+    def _line(self, fact: Known, multiplier: Fraction) -> str:
         place, _ = self._facts.setdefault(fact.reason + str(fact.time), (len(self._facts), fact))
         return f"Fact {library_number(multiplier)} {place}"
 
@@ -107,7 +103,7 @@ Proof using All. exact_no_check (in_expectation sampler {drawn} {self._f.draws -
             first = f"(VAdd {first} {other})"
         return f"Square {library_number(square.weight)} In{vectors[min(vectors)].sort} {first}"
 
-    def _reason(self, place: int, fact: Fact) -> str:
+    def _reason(self, place: int, fact: Known) -> str:
         exactly, draws = str(fact.exactly).lower(), self._f.draws
         if fact.time:
             holds = f"on_average sampler {fact.time - 1} {draws - fact.time} {exactly} (fun w => {fact.reason})"

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from .problem import Follows, FollowsOnAverage, Problem
+from .problem import POSITIVE, Follows, Hypotheses
 
-_POSITIVE = "ltac:(arithmetic)"
 _TWO_PLACES = ("x1 y1", "x2 y2")
 _PROOFS = {
     "primal-descent": Follows("(smooth_upper assumed_primal_smooth x1 x2)"),
@@ -13,21 +12,21 @@ _PROOFS = {
     "y-pl": Follows("(PL_in_y x y (best x))"),
     "primal-pl": Follows("(primal_PL x x_star)"),
     "growth": Follows("(assumed_growth x y)"),
-    "primal-gradient-bound": Follows(f"(gradient_bound assumed_primal_smooth {_POSITIVE} optimal x)"),
+    "primal-gradient-bound": Follows(f"(gradient_bound assumed_primal_smooth {POSITIVE} optimal x)"),
     "y-gradient-bound": Follows("(y_gradient_bound x (best_answer x) y)"),
     "primal-height": Follows("(primal_height x)"),
-    "lipschitz-xx": Follows(f"(gradient_lipschitz (smooth_in_x y) {_POSITIVE} x2 x1)"),
-    "lipschitz-yy": Follows(f"(gradient_lipschitz (smooth_in_y x) {_POSITIVE} y2 y1)"),
+    "lipschitz-xx": Follows(f"(gradient_lipschitz (smooth_in_x y) {POSITIVE} x2 x1)"),
+    "lipschitz-yy": Follows(f"(gradient_lipschitz (smooth_in_y x) {POSITIVE} y2 y1)"),
     "lipschitz-xy": Follows("(x_against_y x y2 y1)"),
     "lipschitz-yx": Follows("(y_against_x y x2 x1)"),
     "lipschitz": Follows("(whole_lipschitz x1 y1 x2 y2)"),
     "monotone": Follows(
         "(convex_in_x y1 x1 x2) (convex_in_x y2 x2 x1) (concave_in_y x1 y1 y2) (concave_in_y x2 y2 y1)"
     ),
-    "x-variance": FollowsOnAverage("(change_bounded_x x1 y1 x2 y2)", "variance_of_change_x", "x", _TWO_PLACES),
-    "y-variance": FollowsOnAverage("(change_bounded_y x1 y1 x2 y2)", "variance_of_change_y", "y", _TWO_PLACES),
-    "x-noise": FollowsOnAverage("(variance_bounded_x x y)", "variance_at_x", "x", ("x y",)),
-    "y-noise": FollowsOnAverage("(variance_bounded_y x y)", "variance_at_y", "y", ("x y",)),
+    "x-variance": Follows("(change_bounded_x x1 y1 x2 y2)", "x", _TWO_PLACES),
+    "y-variance": Follows("(change_bounded_y x1 y1 x2 y2)", "y", _TWO_PLACES),
+    "x-noise": Follows("(variance_bounded_x x y)", "x", ("x y",)),
+    "y-noise": Follows("(variance_bounded_y x y)", "y", ("x y",)),
 }
 _IN_X = "(fun x => f x y) (fun x => grad_x x y)"
 _IN_Y = "(fun y => f x y) (fun y => grad_y x y)"
@@ -36,7 +35,7 @@ _PAIRS = "forall x y x' y',"
 _NEARBY = "L ^ 2 * (‖x ⊖ x'‖² + ‖y ⊖ y'‖²)"
 
 
-class Minimax(Problem):
+class GameHypotheses(Hypotheses):
     proofs = _PROOFS
 
     def state(self, sampled: bool) -> None:
@@ -66,27 +65,21 @@ class Minimax(Problem):
         declare.field(f"smooth_in_x : forall y, smooth {self._block_constant('L_xx')} {_IN_X}")
         declare.field(f"smooth_in_y : forall x, smooth {self._block_constant('L_yy')} {_IN_Y}")
         cross = self._block_constant("L_xy")
-        in_x = f"x_against_y : forall x y y', ‖grad_x x y ⊖ grad_x x y'‖² <= {cross} ^ 2 * ‖y ⊖ y'‖²"
-        in_y = f"y_against_x : forall y x x', ‖grad_y x y ⊖ grad_y x' y‖² <= {cross} ^ 2 * ‖x ⊖ x'‖²"
-        declare.field(in_x)
-        declare.field(in_y)
+        declare.field(f"x_against_y : forall x y y', ‖grad_x x y ⊖ grad_x x y'‖² <= {cross} ^ 2 * ‖y ⊖ y'‖²")
+        declare.field(f"y_against_x : forall y x x', ‖grad_y x y ⊖ grad_y x' y‖² <= {cross} ^ 2 * ‖x ⊖ x'‖²")
         change = "‖grad_x x y ⊖ grad_x x' y'‖² + ‖grad_y x y ⊖ grad_y x' y'‖²"
         declare.field(f"whole_lipschitz : {_PAIRS}\n  {change} <= {_NEARBY}")
 
     def _state_convexity(self) -> None:
-        declare, strongly = self.declare, bool(self.setting.expanded["m"])
-        if strongly:
-            declare.field(f"convex_in_x : forall y, strongly_convex mu {_IN_X}")
-            declare.field(f"concave_in_y : forall x, strongly_convex mu {_AGAINST_Y}")
-        else:
-            declare.field(f"convex_in_x : forall y, convex {_IN_X}")
-            declare.field(f"concave_in_y : forall x, convex {_AGAINST_Y}")
-        if self.setting.composite:
+        declare, convex = self.declare, "strongly_convex mu" if self.setting.expanded["m"] else "convex"
+        declare.field(f"convex_in_x : forall y, {convex} {_IN_X}")
+        declare.field(f"concave_in_y : forall x, {convex} {_AGAINST_Y}")
+        if self.dialect.penalty:
             self.state_penalty("x")
             self.state_penalty("y")
         declare.field("x_star : X", "a saddle point")
         declare.field("y_star : Y")
-        if self.setting.composite:
+        if self.dialect.penalty:
             declare.field("optimal_x : minimises domain_x (fun x => f x y_star + penalty_x x) x_star")
             declare.field("optimal_y : minimises domain_y (fun y => - f x_star y + penalty_y y) y_star")
             self.state_penalty_gap("x", "-1 · grad_x x_star y_star", "(smooth_in_x y_star)")
@@ -104,12 +97,6 @@ class Minimax(Problem):
         declare.field("primal x := f x (best x)")
         declare.field("primal_grad x := grad_x x (best x)")
         declare.unfolded += ["primal", "primal_grad"]
-        declare.define(
-            "primal_gap x := primal x - primal x_star",
-            "How far x is from a solution, and how far y is from a best answer to x.",
-            unfolded=True,
-        )
-        declare.define("dual_gap x y := primal x - f x y", unfolded=True)
         optimal = "optimal : forall x, primal x_star <= primal x"
         in_x, in_y = f"PL_in_x : forall y, PL mu {_IN_X}", f"PL_in_y : forall x, PL {mu_y} {_AGAINST_Y}"
         if setting.convex:
@@ -119,14 +106,14 @@ class Minimax(Problem):
             )
             declare.lemma(in_x, "intros y; apply (strongly_convex_PL (convex_in_x y)); arithmetic")
             declare.lemma(in_y, "intros x; apply (strongly_convex_PL (concave_in_y x)); arithmetic")
-            flat_x = f"exact (flat_at_minimum (smooth_in_x y_star) {_POSITIVE} optimal_x)"
+            flat_x = f"exact (flat_at_minimum (smooth_in_x y_star) {POSITIVE} optimal_x)"
         else:
             declare.field("x_star : X", "a solution")
             declare.field("y_star := best x_star")
             for hypothesis in (optimal, in_x, in_y):
                 declare.field(hypothesis)
             declare.lemma("optimal_y y : f x_star y <= f x_star y_star", "apply best_answer")
-            flat_x = f"exact (flat_at_minimum assumed_primal_smooth {_POSITIVE} optimal)"
+            flat_x = f"exact (flat_at_minimum assumed_primal_smooth {POSITIVE} optimal)"
         primal_pl = f"primal_PL : PL {mu_g} primal primal_grad"
         if setting.per_block:
             declare.field(primal_pl)
@@ -144,22 +131,20 @@ class Minimax(Problem):
         declare.lemma("flat_x : grad_x x_star y_star = zero", flat_x)
         declare.abbreviate(
             f"y_gradient_bound x {{top}} (H : forall y, f x y <= f x top) :=\n"
-            f"  gradient_bound (smooth_opposite (smooth_in_y x)) {_POSITIVE} (fun y => Ropp_le_contravar _ _ (H y))"
+            f"  gradient_bound (smooth_opposite (smooth_in_y x)) {POSITIVE} (fun y => Ropp_le_contravar _ _ (H y))"
         )
         flat_y = "apply squared_zero. follows_from (y_gradient_bound x_star optimal_y y_star)"
         declare.lemma("flat_y : grad_y x_star y_star = zero", flat_y)
+        remark = "How far x is from a solution, and how far y is from a best answer to x."
+        self.state_gap("primal_gap x", "primal x - primal x_star", "follows_from (optimal x)", "x_star", remark=remark)
+        self.state_gap("dual_gap x y", "primal x - f x y", "follows_from (best_answer x y)", "x_star y_star")
+        at_solution = "generalize (optimal_y (best x_star)) (best_answer x_star y_star); arithmetic"
+        declare.lemma("dual_gap_zero : dual_gap x_star y_star = 0", at_solution)
         declare.lemma(
             f"primal_height x : primal_gap x <= {L_g} / 2 * ‖x ⊖ x_star‖²",
             "generalize (smooth_upper assumed_primal_smooth x_star x); unfold above_tangent.\n"
-            f"  rewrite (flat_at_minimum assumed_primal_smooth {_POSITIVE} optimal), dot_zero; arithmetic",
+            f"  rewrite (flat_at_minimum assumed_primal_smooth {POSITIVE} optimal), dot_zero; arithmetic",
         )
-        declare.lemma("primal_gap_zero : primal_gap x_star = 0", "arithmetic")
-        declare.lemma("primal_gap_nonneg x : 0 <= primal_gap x", "follows_from (optimal x)")
-        declare.lemma(
-            "dual_gap_zero : dual_gap x_star y_star = 0",
-            "generalize (optimal_y (best x_star)) (best_answer x_star y_star); arithmetic",
-        )
-        declare.lemma("dual_gap_nonneg x y : 0 <= dual_gap x y", "follows_from (best_answer x y)")
 
     def _state_variances(self, block: str) -> None:
         declare, grad = self.declare, f"grad_{block}"
@@ -176,13 +161,7 @@ class Minimax(Problem):
             proof = f"exact (Rle_trans _ _ _ ({below_moment}) (components_{block} x y x' y'))"
         declare.lemma(f"change_bounded_{block} x y x' y' : variance_of_change_{block} x y x' y' <= {bound}", proof)
 
-        variance, bound = self.mean(f"‖{grad}_ i x y ⊖ {grad} x y‖²", block), self._noise_bound(block)
-        declare.field(f"bounded_variance_{block} : forall x y,\n  {variance} <= {bound}")
-        declare.define(f"variance_at_{block} x y := {variance}")
-        declare.lemma(
-            f"variance_bounded_{block} x y : variance_at_{block} x y <= {bound}",
-            f"exact (bounded_variance_{block} x y)",
-        )
+        self.state_variance(block, "x y", self._noise_bound(block))
 
     def _noise_bound(self, block: str) -> str:
         terms = []

@@ -10,20 +10,20 @@ from ...certificates.numbers import shorten
 from ...guarantees.guarantee import ABSENT, Chaining
 from ...guarantees.obligations import Kind, Obligation
 from ...search.start import bound_start
-from .argument import Argument, Potential, total
-from .syntax import SCALE, ZERO, Coefficient, Form
+from .exporter import Exporter, Potential, total
+from .syntax import SCALE, ZERO, Coefficient, CoqForm
 
 
 def rounded_up(number: Fraction) -> Fraction:
     return shorten(number, 3, 1) if number else number
 
 
-def stale_gap(a: Argument) -> Potential:
+def stale_gap(a: Exporter) -> Potential:
     (snapshot,) = a.claim.method.snapshots
     return Potential(f"(fun s => gap ({a.markers[snapshot]} s))", lambda state: a.f.gap(cast(Any, state[snapshot])))
 
 
-def step_inequality(a: Argument, before: Potential, after: Potential, k: int | None = None, name: str = "") -> str:
+def step_inequality(a: Exporter, before: Potential, after: Potential, k: int | None = None, name: str = "") -> str:
     """With only the terms that the guarantee has. The library's lemmas for a mean take a noise, be it zero."""
     guarantee, fields = a.claim.guarantee, {name: a.bound(name) for name in a.claim.bounds}
     numbers: Any = guarantee.inequality({**a.claim.parameters, **fields}, cast(Any, SCALE) if a.varying else 1)
@@ -38,20 +38,20 @@ def step_inequality(a: Argument, before: Potential, after: Potential, k: int | N
         stale = stale_gap(a)
         larger, text = larger + stale.at(a.state) * numbers.stale, f"{text} + {numbers.stale.text} * {stale.name} s"
     if numbers.noise is not ABSENT or guarantee.chaining is Chaining.TELESCOPE:
-        noise = Form.constant(numbers.noise)
+        noise = CoqForm.constant(numbers.noise)
         larger, text = larger + noise, f"{text} + {noise.text.source}"
     statement = f"step {'t s' if a.varying else 's'} {smaller.name} <= {text}"
     return a.prove(Obligation(Kind.STEP, k), statement, a.after_step(smaller.at), larger, name)
 
 
-def lower_bound(a: Argument, lower: Coefficient | None = None) -> str:
+def lower_bound(a: Exporter, lower: Coefficient | None = None) -> str:
     """The first potential is at least `lower` times the error, or else is not negative."""
     obligation, potential = Obligation(Kind.BOUND, 0 if a.claim.guarantee.varies else None), a.potential()
     smaller, text, name = (a.error(a.state) * lower, "lower * error s", "bound") if lower else (ZERO, "0", "sign")
     return a.prove(obligation, f"{text} <= {potential.name} s", smaller, potential.at(a.state), name)
 
 
-def first_potential(a: Argument, divisor: Coefficient) -> str:
+def first_potential(a: Exporter, divisor: Coefficient) -> str:
     """Define `initial`, so that the potential starts at no more than `divisor` times that.
 
     For a contraction it is a multiple of the first error, if one can be found. Otherwise it is the potential itself.
@@ -60,7 +60,7 @@ def first_potential(a: Argument, divisor: Coefficient) -> str:
     found = bound_start(claim, [claim.quantity]) if claim.guarantee.chaining is Chaining.CONTRACT else None
     if found:
         multiple = rounded_up(found.weights[claim.quantity] / claim.lower)
-        initial, shown = a.error(a.state) * multiple, a.measure(claim.quantity, printer.f)(printer.started) * multiple
+        initial, shown = a.error(a.state) * multiple, a.first(claim.quantity) * multiple
     else:
         weights = a.proof.potential[0]
         terms = {name: form for name, form in a.weighed(weights, a.started, a.f).items() if form.parts}
@@ -72,14 +72,14 @@ def first_potential(a: Argument, divisor: Coefficient) -> str:
     return a.inequalities.prove("start", statement, potential.at(a.started), initial * divisor, multipliers, False)
 
 
-def descent(a: Argument, rho: str, paid: str, pays: str) -> str:
+def descent(a: Exporter, rho: str, paid: str, pays: str) -> str:
     """An epoch leads from the first potential back to it, one linear piece at a time.
 
     Each step shrinks it by `rho` and pays `paid`, as the lemma `pays` gets from the step inequality.
     """
     knots, throughout = a.proof.knots, a.claim.guarantee.period == "restart"
     potentials = [a.potential(place) for place in range(len(knots))]
-    renewed = potentials[0].at(a.renewed)
+    renewed = potentials[0].at(a.update.begun(a.update.step.renewal, a.f, a.state))
 
     def covers(place: int) -> str:
         name, potential = potentials[place]

@@ -9,7 +9,7 @@ from ...kernel.trace import Trace
 from ...language.oracle import H
 from .errors import not_covered
 from .oracle import Function
-from .syntax import Coefficient, Vector, settled
+from .syntax import Coefficient, CoqVector, settled
 from .tables import WrittenTable
 from .update import State
 
@@ -17,9 +17,9 @@ from .update import State
 class Labels:
     def __init__(self, trace: Trace, f: Function, state: State, next_states: list[State]) -> None:
         self._trace, self._f, self._state, self._next_states = trace, f, state, next_states
-        self._atoms: dict[algebra.Atom, Vector] = {}
+        self._atoms: dict[algebra.Atom, CoqVector] = {}
 
-    def __getitem__(self, label: str) -> Vector | WrittenTable:
+    def __getitem__(self, label: str) -> CoqVector | WrittenTable:
         table = self._trace.tables.get(label)
         if table is None:
             return self._vector(self._trace.points[label])
@@ -32,12 +32,12 @@ class Labels:
                 return found.settled()
         raise not_covered(f"the table {label}")
 
-    def _vector(self, vector: algebra.Vector) -> Vector:
+    def _vector(self, vector: algebra.Vector) -> CoqVector:
         terms = [self._atom(atom) * number for atom, number in vector.terms.items()]
-        total = sum(terms[1:], terms[0]) if terms else Vector.zero(vector.block)
+        total = sum(terms[1:], terms[0]) if terms else CoqVector.zero(vector.block)
         return settled(self._f.unknowns.point(settled(total)))
 
-    def _atom(self, atom: algebra.Atom) -> Vector:
+    def _atom(self, atom: algebra.Atom) -> CoqVector:
         """The oracle measures each unknown from the same origin as the kernel, so an atom is a vector of its basis."""
         if atom not in self._atoms:
             newest = max(self._unknown(atom).parts)
@@ -46,7 +46,7 @@ class Labels:
                 self._atoms[atom] = self._atoms[atom] / -self._step_of(atom)
         return self._atoms[atom]
 
-    def _unknown(self, atom: algebra.Atom) -> Vector:
+    def _unknown(self, atom: algebra.Atom) -> CoqVector:
         f, block, at = self._f, atom.block, tuple(map(self._vector, atom.at))
         piece = self._state.get(atom.name)
         match atom.kind, piece:
@@ -54,7 +54,7 @@ class Labels:
                 return f.optimum_of(block)
             case "optimal-gradient", _:
                 return f.gradient(block, f.optima)
-            case "state", Vector() as vector:
+            case "state", CoqVector() as vector:
                 return vector
             case "gradient", _:
                 return f.gradient(block, at)

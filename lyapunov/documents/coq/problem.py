@@ -5,58 +5,50 @@ from __future__ import annotations
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import cast
+from typing import NamedTuple, cast
 
 from ...classes.rules import Constants, Rule
 from ...classes.setting import Setting
 from .declarations import Declarations
 from .errors import not_covered
-from .oracle import Dialect, Function, Sample
-from .syntax import Coefficient, Form, Phrase, Vector, call, spelled
+from .oracle import CoqSample, Dialect, Function, PenalisedFunction, PenaltyKind
+from .syntax import Coefficient, CoqForm, CoqVector, Phrase, call, spelled
 from .tables import WrittenTable
-from .unknowns import Fact
+from .unknowns import Known
 
-Arguments = Sequence[Vector | WrittenTable]
+Arguments = Sequence[CoqVector | WrittenTable]
 _SUBGRADIENTS = {"subgradient", "y-subgradient"}
+POSITIVE = "ltac:(arithmetic)"
 PROVED_DIRECTLY = {"table-spread", *_SUBGRADIENTS}  # the rules that are not about arbitrary points
 
 
-@dataclass(frozen=True)
-class Follows:
-    """A rule that follows by arithmetic from these lemmas, at the points that the rule's function names."""
+class Follows(NamedTuple):
+    """A rule that follows by arithmetic from these lemmas, at the points that the rule's function names.
+
+    For a rule about a sample, they bound the variance of the noise in `block`: at one place, or between two.
+    """
 
     lemmas: str
+    block: str = "x"
+    places: tuple[str, ...] = ()
 
-    @property
-    def by_arithmetic(self) -> str:
-        return f"generalize {self.lemmas}; arithmetic"
-
-    def script(self, f: Function, points: Mapping[str, Vector]) -> str:
-        return self.by_arithmetic
-
-
-@dataclass(frozen=True)
-class FollowsOnAverage(Follows):
-    """The lemmas bound `variance`: that of the noise in `block` at one place, or of its change between two."""
-
-    variance: str
-    block: str
-    places: tuple[str, ...]
-
-    def script(self, f: Function, points: Mapping[str, Vector]) -> str:
-        fi = f.component(1)
+    def script(self, f: Function, points: Mapping[str, CoqVector]) -> str:
+        arithmetic = f"generalize {self.lemmas}; arithmetic"
+        if not self.places:
+            return arithmetic
         places = [tuple(points[name] for name in place.split()) for place in self.places]
-        noise, *other = (fi.gradient(self.block, at) - f.gradient(self.block, at) for at in places)
+        noise, *other = (f.component(1).gradient(self.block, at) - f.gradient(self.block, at) for at in places)
         noise = noise - other[0] if other else noise
-        variance = call(self.variance, *self.places).source
-        families = " ".join(f.family(self.block, at) for at in places)
-        lemma = f"{'sample_variance_between' if other else 'sample_variance'} {f.dialect.name('sampler', self.block)}"
-        spare = f"fun a => {variance} - {(f.dialect.batch * (noise @ noise)).raw.source}"
-        return f"apply (by_variance sampler _ ({spare}) ({lemma} {families})); intros a.\n  {self.by_arithmetic}"
+        variance, lemma = (
+            ("variance_of_change", "sample_variance_between") if other else ("variance_at", "sample_variance")
+        )
+        bounded = call(f.dialect.name(variance, self.block), *self.places).source
+        spare = f"fun a => {bounded} - {(f.dialect.batch * (noise @ noise)).raw.source}"
+        reason = call(lemma, f.dialect.name("sampler", self.block), *(f.family(self.block, at) for at in places))
+        return f"apply (by_variance sampler _ ({spare}) {reason}); intros a.\n  {arithmetic}"
 
 
-class Problem(ABC):
+class Hypotheses(ABC):
     """Declares the class Problem for a setting, and proves the rules of that setting from it."""
 
     proofs: Mapping[str, Follows]
@@ -118,11 +110,19 @@ class Problem(ABC):
             marginal = f"marginal sampler population_{block} (row_{block} pairing) (law_{block} _ _ pairing)"
             declare.abbreviate(f"sampler_{block} := {marginal if dialect.paired else 'sampler'}")
 
+    def state_variance(self, block: str, at: str, bound: str) -> None:
+        words = ("grad", "bounded_variance", "variance_at", "variance_bounded")
+        grad, hypothesis, variance_at, lemma = (self.dialect.name(word, block) for word in words)
+        variance = self.mean(f"‖{grad}_ i {at} ⊖ {grad} {at}‖²", block)
+        self.declare.field(f"{hypothesis} : forall {at},\n  {variance} <= {bound}")
+        self.declare.define(f"{variance_at} {at} := {variance}")
+        self.declare.lemma(f"{lemma} {at} : {variance_at} {at} <= {bound}", f"exact ({hypothesis} {at})")
+
     def state_penalty(self, block: str) -> None:
         """The convex h of one block."""
         declare, space = self.declare, block.upper()
         domain, penalty, prox = (self.dialect.name(word, block) for word in ("domain", "penalty", "prox"))
-        if self.dialect.finite:
+        if self.dialect.penalty is PenaltyKind.FINITE:
             declare.field(f"{domain} := fun _ : {space} => True", "no constraint: the penalty is finite everywhere")
         else:
             declare.field(f"{domain} : {space} -> Prop", "the constraint, and the penalty on it")
@@ -136,31 +136,42 @@ class Problem(ABC):
         words = ("penalty_gap", "penalty", "domain", "penalty_convex", "optimal")
         gap, penalty, domain, convex, optimal = (self.dialect.name(word, block) for word in words)
         star = f"{block}_star"
-        self.declare.define(f"{gap} u := {penalty} u - {penalty} {star} - ⟨{slope}, u ⊖ {star}⟩", unfolded=True)
-        self.declare.lemma(f"{gap}_zero : {gap} {star} = 0", "arithmetic")
-        self.declare.lemma(
-            f"{gap}_nonneg u : {domain} u -> 0 <= {gap} u",
-            f"intros inside; generalize (optimum_subgradient {convex} {smooth} {optimal} u inside); arithmetic",
+        above = f"generalize (optimum_subgradient {convex} {smooth} {optimal} u inside); arithmetic"
+        self.state_gap(
+            f"{gap} u",
+            f"{penalty} u - {penalty} {star} - ⟨{slope}, u ⊖ {star}⟩",
+            f"intros inside; {above}",
+            star,
+            f"{domain} u -> ",
         )
 
-    def fact(self, rule: Rule, fi: Sample | None, f: Function, arguments: Arguments) -> Fact:
+    def state_gap(
+        self, head: str, meaning: str, nonnegative: str, optimum: str, premise: str = "", remark: str = ""
+    ) -> None:
+        """Define a value, with the lemmas that it is zero at the optimum and never negative."""
+        name, arguments = head.split(" ", 1)
+        self.declare.define(f"{head} := {meaning}", remark, unfolded=True)
+        self.declare.lemma(f"{name}_zero : {name} {optimum} = 0", "arithmetic")
+        self.declare.lemma(f"{name}_nonneg {arguments} : {premise}0 <= {head}", nonnegative)
+
+    def fact(self, rule: Rule, fi: CoqSample | None, f: Function, arguments: Arguments) -> Known:
         """A rule at some points, with its proof."""
         form, time = _margin(rule, f, self.constants, fi, arguments), fi.time if fi else 0
-        name, (first, *points) = "rule_" + rule.name.replace("-", "_"), cast(Sequence[Vector], arguments)
+        name, (first, *points) = "rule_" + rule.name.replace("-", "_"), cast(Sequence[CoqVector], arguments)
         if isinstance(first, WrittenTable):
-            return Fact(form, first.spread_reason(tuple(points)), exactly=True, time=time)
+            return Known(form, first.spread_reason(tuple(points)), exactly=True, time=time)
         if rule.name in _SUBGRADIENTS:
             self._prove_subgradient(name, rule, first.block)
-            step = f.proximal_steps[points[0].key]
-            reason = call(name, first.text, step.step.text, step.argument.text, f.feasible(first), "ltac:(arithmetic)")
-            return Fact(form, reason.source)
+            step, argument = cast(PenalisedFunction, f).proximal_steps[points[0].key]
+            inside = cast(PenalisedFunction, f).feasible(first)
+            return Known(form, call(name, first.text, step.text, argument.text, inside, POSITIVE).source)
         self._prove(name, rule)
-        return Fact(form, call(name, first.text, *(point.text for point in points)).source, time=time)
+        return Known(form, call(name, first.text, *(point.text for point in points)).source, time=time)
 
     def _prove(self, name: str, rule: Rule) -> None:
         if rule.name not in self.proofs:
             raise not_covered(f"the rule {rule.name}")
-        f = Function(self.dialect, lambda time: "a")
+        f = self.dialect.oracle(lambda time: "a")
         names = [name for name in list(inspect.signature(rule.sides).parameters)[2:] if name != "fi"]
         points = {name: _variable(f, name, name[0]) for name in names}
         margin = _margin(rule, f, self.constants, f.component(1) if rule.sampled else None, list(points.values())).raw
@@ -169,7 +180,7 @@ class Problem(ABC):
         self.declare.lemma(f"{name} {binders} :\n  0 <= {claim}", self.proofs[rule.name].script(f, points))
 
     def _prove_subgradient(self, name: str, rule: Rule, block: str) -> None:
-        f = Function(Dialect(self.dialect.blocks, composite=True, finite=True))
+        f = Dialect(self.dialect.blocks, penalty=PenaltyKind.FINITE).oracle()
         result = f.proximal(block, _variable(f, "v", block), Coefficient.of(1).named("length"))
         margin = _margin(rule, f, self.constants, None, [_variable(f, "u", block), result]).raw
         domain, convex, is_prox = (self.dialect.name(word, block) for word in ("domain", "penalty_convex", "is_prox"))
@@ -180,11 +191,11 @@ class Problem(ABC):
         )
 
 
-def _variable(f: Function, name: str, block: str) -> Vector:
+def _variable(f: Function, name: str, block: str) -> CoqVector:
     return f.unknowns.vector(spelled(block.upper(), Phrase(name)))
 
 
-def _margin(rule: Rule, f: Function, constants: Constants, fi: Sample | None, arguments: Arguments) -> Form:
+def _margin(rule: Rule, f: Function, constants: Constants, fi: CoqSample | None, arguments: Arguments) -> CoqForm:
     """The larger side of the rule less the smaller."""
-    smaller, larger = cast(tuple[Form, Form], rule.sides(f, constants, *([fi] if fi else []), *arguments))
+    smaller, larger = cast(tuple[CoqForm, CoqForm], rule.sides(f, constants, *([fi] if fi else []), *arguments))
     return larger - smaller

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...guarantees.claim import Claim
+from ...guarantees.claim import Checked
 from ...language.errors import Rejected
 from ...proofs.recursion import Recursion
 from ...proofs.searched import Searched
@@ -11,10 +11,11 @@ from .errors import not_covered
 _ADVICE = "certify with --proof sdp, and export that"
 
 
-def with_searched_proof(claim: Claim) -> Claim:
+def with_searched_proof(given: Checked) -> Checked:
     """A claim about the same run, at a rate no worse."""
+    claim = given.claim
     if isinstance(claim.proof, Searched):
-        return claim
+        return given
     if not isinstance(claim.proof, Recursion):
         raise not_covered(claim.proof.title, _ADVICE)
     from ...search.best import best_certificate
@@ -24,9 +25,9 @@ def with_searched_proof(claim: Claim) -> Claim:
     pins = {name: value for name, value in claim.parameters.items() if name not in of_the_proof}
     question = Question(claim.method, claim.setting, pins, (claim.guarantee,), (Searched(),), claim.quantity)
     try:
-        found = best_certificate(question).checked.claim
+        found = best_certificate(question).checked
     except Rejected:
         found = None
-    if found is None or found.bounds["factor"] > claim.bounds["factor"]:
+    if found is None or found.claim.bounds["factor"] > claim.bounds["factor"]:
         raise not_covered("the hand proof, and the search found none as good at these steps", _ADVICE)
     return found

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import Protocol, cast
+from typing import NamedTuple
 
+from ...kernel.algebra import Atom, orthogonal
 from .syntax import combined
 
 _SHORT_BITS = 130
@@ -19,28 +19,16 @@ _MARGIN_DIGITS = (8, 16, 32)
 Entries = dict[tuple[int, int], Fraction]
 
 
-class Timed(Protocol):
-    @property
-    def time(self) -> int: ...
-    @property
-    def centred(self) -> bool: ...
-
-
 class NotSquaresError(Exception):
     """The form is not positive semidefinite."""
 
 
-@dataclass(frozen=True)
-class Square:
+class Square(NamedTuple):
     weight: Fraction
     vector: Mapping[int, Fraction]
 
 
-def orthogonal(a: Timed, b: Timed) -> bool:
-    return (a.centred and b.time < a.time) or (b.centred and a.time < b.time)
-
-
-def sum_of_squares(form: Entries, basis: Sequence[Timed]) -> list[Square]:
+def sum_of_squares(form: Entries, basis: Sequence[Atom]) -> list[Square]:
     """Squares that add up to the form, but for orthogonal pairs. Exact pivots grow long, so they may be rounded."""
     exact = list(_Elimination(form, basis).squares(None))
     if all(square.weight.denominator.bit_length() <= _SHORT_BITS for square in exact):
@@ -62,7 +50,7 @@ def _reduced(squares: list[Square]) -> dict[int, dict[int, Fraction]]:
     for square in reversed(squares):
         row = dict(square.vector)
         for pivot, later in rows.items():
-            row = _plus(row, later, -row.get(pivot, Fraction(0)))
+            row = combined(row, later, -row.get(pivot, Fraction(0)))
         rows[next(iter(square.vector))] = row
     return rows
 
@@ -70,12 +58,8 @@ def _reduced(squares: list[Square]) -> dict[int, dict[int, Fraction]]:
 def _substituted(square: Square, shares: Mapping[int, Mapping[int, Fraction]]) -> Square:
     vector: dict[int, Fraction] = {}
     for pivot, ratio in square.vector.items():
-        vector = _plus(vector, shares[pivot], ratio)
+        vector = combined(vector, shares[pivot], ratio)
     return Square(square.weight, vector)
-
-
-def _plus(first: Mapping[int, Fraction], second: Mapping[int, Fraction], factor: Fraction) -> dict[int, Fraction]:
-    return cast(dict[int, Fraction], combined(first, second, factor))
 
 
 def _magnitude(number: Fraction) -> int:
@@ -89,7 +73,7 @@ def _rounded(number: Fraction, exponent: int) -> Fraction:
 
 
 class _Elimination:
-    def __init__(self, form: Entries, basis: Sequence[Timed]) -> None:
+    def __init__(self, form: Entries, basis: Sequence[Atom]) -> None:
         self._basis = basis
         present = {index for pair in form for index in pair}
         self._order = sorted(present, key=lambda a: (-basis[a].time, basis[a].centred, -a))

@@ -7,20 +7,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from textwrap import indent
 
-from .oracle import Dialect, Function
-from .syntax import Phrase, Vector
-from .tables import WrittenTable
-from .update import Coin, State, Tree, Update
+from .oracle import Dialect, PenaltyKind
+from .syntax import Coefficient, CoqVector, Phrase
+from .update import State, Update, sort_of
 
 _WIDTH = 120
 _SAMPLES = ("i", "j", "l", "i4", "i5")
 _BATCHES = ("B1", "B2", "B3", "B4", "B5")
-
-
-def sorts(update: Update) -> dict[str, str]:
-    """The Coq type of each piece of state."""
-    slots = update.step.state
-    return {name: ("nat -> " if slot.is_table else "") + slot.block.upper() for name, slot in slots.items()}
 
 
 def wrapped(source: str) -> str:
@@ -35,32 +28,31 @@ def wrapped(source: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def source_of(piece: Vector | WrittenTable) -> Phrase:
-    return piece.raw if isinstance(piece, Vector) else piece.term.raw
-
-
 class Printer:
     """`markers` stand for the names of the state."""
 
     def __init__(self, update: Update, dialect: Dialect, markers: Mapping[str, str]) -> None:
         self._update, self._markers = update, markers
         self._samples = _SAMPLES if dialect.batch == 1 else _BATCHES
-        self.f = Function(replace(dialect, finite=True), lambda time: self._samples[time - 1])
+        self.f = replace(dialect, penalty=dialect.penalty and PenaltyKind.FINITE).oracle(
+            lambda time: self._samples[time - 1]
+        )
         self.opened = update.arbitrary_state(self.f, {name: Phrase(marker) for name, marker in markers.items()})
         self.fields = update.arbitrary_state(
             self.f, {name: Phrase(f"{marker} s", 10) for name, marker in markers.items()}
         )
-        origins = {name: Phrase(f"{block}0") for block, name in update.method.iterates.items()}
+        origins = {name: Phrase(f"{block}0") for block, name in update.step.iterates.items()}
         self.started = update.begun(
             update.step.start, self.f, update.arbitrary_state(self.f, dict.fromkeys(markers, Phrase("_")) | origins)
         )
 
     def declaration(self) -> str:
-        fields = "; ".join(f"{self._markers[name]} : {sort}" for name, sort in sorts(self._update).items())
+        fields = "; ".join(f"{self._markers[name]} : {sort_of(slot)}" for name, slot in self._update.step.state.items())
         return f"Record State := {{ {fields} }}."
 
     def record(self, state: State) -> str:
-        fields = [f"{self._markers[name]} := {source_of(piece).source}" for name, piece in state.items()]
+        terms = {name: piece if isinstance(piece, CoqVector) else piece.term for name, piece in state.items()}
+        fields = [f"{self._markers[name]} := {term.raw.source}" for name, term in terms.items()]
         line = "; ".join(fields)
         return f"{{| {line} |}}" if len(line.replace("user_name", "")) < 90 else "{| " + ";\n   ".join(fields) + " |}"
 
@@ -71,11 +63,11 @@ class Printer:
         lines = [f"let ({', '.join(self._markers.values())}) := s in"]
         lines += [f"{sample} <- {draw} ;;" for sample in self._samples[: self._update.step.samples]]
 
-        def count(vector: Vector) -> Vector:
+        def count(vector: CoqVector) -> CoqVector:
             uses[vector.key] += 1
             return vector
 
-        def name(vector: Vector) -> Vector:
+        def name(vector: CoqVector) -> CoqVector:
             if vector.key not in names and vector.raw.level and uses[vector.key] > 1:
                 taken = sum(known.startswith(vector.block) for known in names.values())
                 names[vector.key] = f"{vector.block}{taken + 1}"
@@ -83,14 +75,11 @@ class Printer:
             return replace(vector, raw=Phrase(names[vector.key])) if vector.key in names else vector
 
         self._update.outcomes(self.f, self.opened, count)
-        outcomes = self._branches(self._update.outcomes(self.f, self.opened, name))
+        states = map(self.record, self._update.outcomes(self.f, self.opened, name))
+        outcomes = self._update.over_coins(["surely " + state.replace("\n", "\n       ") for state in states], _flip)
         return indent("\n".join([*lines, outcomes]), "  ")
 
-    def _branches(self, tree: Tree) -> str:
-        if not isinstance(tree, Coin):
-            return "surely " + self.record(tree).replace("\n", "\n       ")
-        heads, tails = (self._branches(side) for side in (tree.heads, tree.tails))
-        heads = f"({heads})" if isinstance(tree.heads, Coin) else heads
-        tails = f"({tails})" if isinstance(tree.tails, Coin) else tails
-        heads, tails = (side.replace("\n", "\n     ") for side in (heads, tails))
-        return f"heads <- coin {tree.chance.text} ;;\nif heads\nthen {heads}\nelse {tails}"
+
+def _flip(chance: Coefficient, *sides: str) -> str:
+    heads, tails = ((f"({side})" if " <- " in side else side).replace("\n", "\n     ") for side in sides)
+    return f"heads <- coin {chance.text} ;;\nif heads\nthen {heads}\nelse {tails}"

@@ -7,12 +7,13 @@ another, it carries a proof that the two are equal.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
 from math import gcd
-from typing import TypeVar, cast
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 from ...certificates.numbers import by_power
 from ...kernel import domains
@@ -69,11 +70,22 @@ def library_number(number: Fraction) -> str:
     return f"(Number ({hex(int(number * rest * 10**places))}) {places} {hex(rest)})"
 
 
-def combined(first: Mapping[K, Value], second: Mapping[K, Value], factor: Value | int = 1) -> dict[K, Value]:
+def combined(first: Mapping[K, Any], second: Mapping[K, Any], factor: Value | int = 1) -> dict[K, Any]:
     total = dict(first)
     for key, coefficient in second.items():
         total[key] = total.get(key, Fraction(0)) + coefficient * factor
     return {key: coefficient for key, coefficient in total.items() if coefficient}
+
+
+def _arithmetic(sign: str, node: str, operation: Callable[..., Value]) -> Callable[[Coefficient, Scalar], Coefficient]:
+    def written(first: Coefficient, other: Scalar) -> Coefficient:
+        second = Coefficient.of(other)
+        if sign == "*" and isinstance(other, int) and other == 1:
+            return first
+        data = f"({node} {first.data} {second.data})"
+        return Coefficient(infix(first.text, sign, second.text), data, operation(first.value, second.value))
+
+    return written
 
 
 @dataclass(frozen=True)
@@ -89,10 +101,7 @@ class Coefficient:
         if isinstance(number, domains.Polynomial):
             *lower, highest = map(Coefficient.of, by_power(number))
             return reduce(lambda higher, term: term + SCALE * higher, reversed(lower), highest)
-        return Coefficient._of_fraction(Fraction(cast(Exact, number)))
-
-    @staticmethod
-    def _of_fraction(number: Fraction) -> Coefficient:
+        number = Fraction(cast(Exact, number))
         level = NEGATION if number < 0 else ATOM
         if number.denominator == 1:
             return Coefficient(Phrase(str(number), level), f"(CInt ({number}))", number)
@@ -100,35 +109,17 @@ class Coefficient:
         if places is None or places > _LONGEST_DECIMAL:
             return Coefficient.of(number.numerator) / number.denominator
         whole, part = divmod(int(abs(number) * 10**places), 10**places)
-        digits = f"{'-' * (number < 0)}{whole}.{part:0{places}}"
+        digits = f"{'-' if number < 0 else ''}{whole}.{part:0{places}}"
         return Coefficient(Phrase(digits, level), f"(CRat (Qmake ({int(number * 10**places)}) {10**places}))", number)
 
     def named(self, name: str) -> Coefficient:
         return replace(self, text=Phrase(name))
 
-    def _with(self, sign: str, node: str, other: Coefficient, value: Value) -> Coefficient:
-        return Coefficient(infix(self.text, sign, other.text), f"({node} {self.data} {other.data})", value)
-
-    def __add__(self, other: Scalar) -> Coefficient:
-        other = Coefficient.of(other)
-        return self._with("+", "CAdd", other, self.value + other.value)
-
-    def __sub__(self, other: Scalar) -> Coefficient:
-        other = Coefficient.of(other)
-        return self._with("-", "CSub", other, self.value - other.value)
+    __add__, __sub__ = _arithmetic("+", "CAdd", operator.add), _arithmetic("-", "CSub", operator.sub)
+    __mul__, __truediv__ = _arithmetic("*", "CMul", operator.mul), _arithmetic("/", "CDiv", operator.truediv)
 
     def __rsub__(self, other: Scalar) -> Coefficient:
         return Coefficient.of(other) - self
-
-    def __mul__(self, other: Scalar) -> Coefficient:
-        if isinstance(other, int) and other == 1:
-            return self
-        other = Coefficient.of(other)
-        return self._with("*", "CMul", other, self.value * other.value)
-
-    def __truediv__(self, other: Scalar) -> Coefficient:
-        other = Coefficient.of(other)
-        return self._with("/", "CDiv", other, self.value / other.value)
 
     def __neg__(self) -> Coefficient:
         return Coefficient(Phrase(f"- {self.text.within(CALL)}", NEGATION), f"(CNeg {self.data})", -self.value)
@@ -183,20 +174,54 @@ def settled(term: W) -> W:
 
 
 @dataclass(frozen=True, eq=False)
-class Vector(Written):
-    """`parts` are its coefficients on the oracle's basis, and `time` is the last draw that it depends on."""
+class _LinearTerm(Written):
+    """`parts` is the term multiplied out, and `time` the last draw that it depends on."""
 
     data: str
-    parts: Mapping[int, Value]
-    time: int
+    parts: Mapping[Any, Value]
+    time: int = 0
+    _signs: ClassVar[str]  # of addition, subtraction and scaling
+    _node: ClassVar[str]  # begins the name of each constructor of its data
+
+    @classmethod
+    def of(cls, term: Written, data: str, parts: Mapping[Any, Value], time: int = 0) -> Self:
+        return cls(term.sort, term.raw, term.text, term.proof, data, parts, time)
+
+    def _with(self, sign: str, node: str, other: Self, factor: int) -> Self:
+        term = compose(self.sort, lambda u, v: infix(u, sign, v), self, other)
+        data = f"({self._node}{node} {self.data} {other.data})"
+        return self.of(term, data, combined(self.parts, other.parts, factor), max(self.time, other.time))
+
+    def __add__(self, other: Self | int) -> Self:
+        return self if isinstance(other, int) else self._with(self._signs[0], "Add", other, 1)
+
+    def __sub__(self, other: Self) -> Self:
+        return self._with(self._signs[1], "Sub", other, -1)
+
+    def __mul__(self, factor: Scalar) -> Self:
+        c = Coefficient.of(factor)
+        if c.text.source == "1" and self.sort != "R":  # the library's lemmas on variances keep a batch of 1
+            return self
+        term = compose(self.sort, lambda v: infix(Phrase(c.text.within(NEGATION), NEGATION), self._signs[2], v), self)
+        return self.of(term, f"({self._node}Mul {c.data} {self.data})", combined({}, self.parts, c.value), self.time)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Self:
+        return self * -1
+
+    def __truediv__(self, divisor: Scalar) -> Self:
+        return self * (Coefficient.of(1) / divisor)
+
+
+class CoqVector(_LinearTerm):
+    """Its parts are its coefficients on the oracle's basis."""
+
+    _signs, _node = "⊕⊖·", "V"
 
     @staticmethod
-    def of(term: Written, data: str, parts: Mapping[int, Value], time: int) -> Vector:
-        return Vector(term.sort, term.raw, term.text, term.proof, data, parts, time)
-
-    @staticmethod
-    def zero(block: str) -> Vector:
-        return Vector.of(spelled(block.upper(), Phrase(f"zero : {block.upper()}", 200)), "VZero", {}, 0)
+    def zero(block: str) -> CoqVector:
+        return CoqVector.of(spelled(block.upper(), Phrase(f"zero : {block.upper()}", 200)), "VZero", {})
 
     @property
     def block(self) -> str:
@@ -207,90 +232,31 @@ class Vector(Written):
         """The same for two vectors that are written alike."""
         return self.sort + self.data
 
-    def _with(self, sign: str, node: str, other: Vector, factor: int) -> Vector:
-        term = compose(self.sort, lambda u, v: infix(u, sign, v), self, other)
-        parts = combined(self.parts, other.parts, factor)
-        return Vector.of(term, f"({node} {self.data} {other.data})", parts, max(self.time, other.time))
-
-    def __add__(self, other: Vector | int) -> Vector:
-        return self._with("⊕", "VAdd", other, 1) if isinstance(other, Vector) else self
-
-    def __sub__(self, other: Vector) -> Vector:
-        return self._with("⊖", "VSub", other, -1)
-
-    def __mul__(self, factor: Scalar) -> Vector:
-        if isinstance(factor, int | Fraction) and factor == 1:
-            return self
-        c = Coefficient.of(factor)
-        term = compose(self.sort, lambda v: infix(Phrase(c.text.within(NEGATION), NEGATION), "·", v), self)
-        return Vector.of(term, f"(VMul {c.data} {self.data})", combined({}, self.parts, c.value), self.time)
-
-    __radd__, __rmul__ = __add__, __mul__
-
-    def __neg__(self) -> Vector:
-        return self * -1
-
-    def __truediv__(self, divisor: Scalar) -> Vector:
-        return self * (Coefficient.of(1) / divisor)
-
-    def __matmul__(self, other: Vector) -> Form:
+    def __matmul__(self, other: CoqVector) -> CoqForm:
         if other is self:
             term = compose("R", lambda u: Phrase(f"‖{u.source}‖²"), self)
         else:
             term = compose("R", lambda u, v: Phrase(f"⟨{u.within(SUM)}, {v.within(SUM)}⟩"), self, other)
-        return Form.of(term, f"(FDot In{self.sort} {self.data} {other.data})", product(self.parts, other.parts))
+        return CoqForm.of(term, f"(FDot In{self.sort} {self.data} {other.data})", product(self.parts, other.parts))
+
+
+class CoqForm(_LinearTerm):
+    """A real number that is linear in values and inner products. Its parts are their coefficients."""
+
+    _signs, _node = "+-*", "F"
+
+    @staticmethod
+    def constant(number: Scalar) -> CoqForm:
+        c = Coefficient.of(number)
+        return CoqForm.of(spelled("R", c.text), f"(FConst {c.data})", combined({}, {ONE: c.value}))
 
 
 Key = tuple[int, int] | str  # an inner product of two vectors of the basis, or a value by its source
 
 
 def product(first: Mapping[int, Value], second: Mapping[int, Value]) -> dict[Key, Value]:
-    total: dict[Key, Value] = {}
-    for a, p in first.items():
-        for b, q in second.items():
-            pair = (min(a, b), max(a, b))
-            total[pair] = total.get(pair, Fraction(0)) + p * q
-    return combined(total, {})
+    rows = ({(min(a, b), max(a, b)): p * q for b, q in second.items()} for a, p in first.items())
+    return reduce(combined, cast(Any, rows), {})
 
 
-@dataclass(frozen=True, eq=False)
-class Form(Written):
-    """A real number that is linear in values and inner products."""
-
-    data: str
-    parts: Mapping[Key, Value]
-
-    @staticmethod
-    def of(term: Written, data: str, parts: Mapping[Key, Value]) -> Form:
-        return Form(term.sort, term.raw, term.text, term.proof, data, parts)
-
-    @staticmethod
-    def constant(number: Scalar) -> Form:
-        c = Coefficient.of(number)
-        return Form.of(spelled("R", c.text), f"(FConst {c.data})", combined({}, {ONE: c.value}))
-
-    def _with(self, sign: str, node: str, other: Form, factor: int) -> Form:
-        term = compose("R", lambda f, g: infix(f, sign, g), self, other)
-        return Form.of(term, f"({node} {self.data} {other.data})", combined(self.parts, other.parts, factor))
-
-    def __add__(self, other: Form | int) -> Form:
-        return self._with("+", "FAdd", other, 1) if isinstance(other, Form) else self
-
-    def __sub__(self, other: Form) -> Form:
-        return self._with("-", "FSub", other, -1)
-
-    def __mul__(self, factor: Scalar) -> Form:
-        c = Coefficient.of(factor)
-        term = compose("R", lambda f: infix(c.text, "*", f), self)
-        return Form.of(term, f"(FMul {c.data} {self.data})", combined({}, self.parts, c.value))
-
-    __radd__, __rmul__ = __add__, __mul__
-
-    def __neg__(self) -> Form:
-        return self * -1
-
-    def __truediv__(self, divisor: Scalar) -> Form:
-        return self * (Coefficient.of(1) / divisor)
-
-
-ZERO = Form.constant(0)
+ZERO = CoqForm.constant(0)

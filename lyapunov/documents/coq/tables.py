@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from ...language.oracle import Gradients
-from .oracle import Function, Points, Sample
-from .syntax import Coefficient, Form, Phrase, Vector, Written, call, compose, infix, settled, standing_for
+from .oracle import CoqSample, Function, Points
+from .syntax import Coefficient, CoqForm, CoqVector, Phrase, Written, call, compose, infix, settled, standing_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,14 +19,14 @@ class WrittenTable:
     rows: Coefficient
     term: Written
     filled_at: Points = ()
-    stored: tuple[WrittenTable, Sample, Vector] | None = None
+    stored: tuple[WrittenTable, CoqSample, CoqVector] | None = None
 
     def _target(self, *at: Phrase) -> Phrase:
         """What the component i would store at a point."""
         gradient = call(self.f.dialect.name("grad", self.block) + "_", "i", *at)
         return infix(gradient, "⊖", infix(self.shift.text, "·", at["xy".index(self.block)])) if self.shift else gradient
 
-    def entry_at(self, fi: Gradients[Vector], *at: Vector) -> Vector:
+    def entry_at(self, fi: Gradients[CoqVector], *at: CoqVector) -> CoqVector:
         gradient = fi.gradient(self.block, at)
         return gradient - at["xy".index(self.block)] * self.shift if self.shift else gradient
 
@@ -34,13 +34,13 @@ class WrittenTable:
         term = compose(self.term.sort, lambda *points: Phrase(f"fun i => {self._target(*points).source}", 200), *at)
         return replace(self, term=term, filled_at=at, stored=None)
 
-    def store(self, fi: Gradients[Vector], *at: Vector) -> WrittenTable:
-        assert isinstance(fi, Sample)
+    def store(self, fi: Gradients[CoqVector], *at: CoqVector) -> WrittenTable:
+        assert isinstance(fi, CoqSample)
         entry = self.entry_at(fi, *at)
         term = compose(self.term.sort, lambda table, new: call("store", table, fi.name, new), self.term, entry)
         return replace(self, term=term, filled_at=(), stored=(self, fi, settled(entry)))
 
-    def mean(self) -> Vector:
+    def mean(self) -> CoqVector:
         term = compose(self.block.upper(), lambda table: call("vmean n", table), self.term)
         if self.filled_at:
             reason = "(vmean_shifted _ _ some_components)" if self.shift else None
@@ -51,8 +51,8 @@ class WrittenTable:
             return standing_for(term, old.mean() + (entry - old[fi]) / self.rows, reason)
         return self.f.unknowns.vector(term, origin=self.entry_at(self.f, *self.f.optima))
 
-    def __getitem__(self, fi: Gradients[Vector]) -> Vector:
-        assert isinstance(fi, Sample)
+    def __getitem__(self, fi: Gradients[CoqVector]) -> CoqVector:
+        assert isinstance(fi, CoqSample)
         term = compose(self.block.upper(), lambda table: call(str(table), fi.name), self.term)
         if self.filled_at:
             return standing_for(term, self.entry_at(fi, *self.filled_at))
@@ -68,7 +68,7 @@ class WrittenTable:
     def settled(self) -> WrittenTable:
         return replace(self, term=settled(self.term))
 
-    def spread(self, *at: Vector) -> Form:
+    def spread(self, *at: CoqVector) -> CoqForm:
         f, table = self.f, self.settled()
         at = tuple(map(f.unknowns.point, at or f.optima))
 

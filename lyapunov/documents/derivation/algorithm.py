@@ -11,30 +11,24 @@ import sympy
 from ...guarantees.claim import Claim
 from ...kernel.algebra import Vector
 from ...language.declarations import Given
-from ...language.method import NAMED_CONSTANTS
 from ...language.oracle import STATE, TABLE, F, Operator, Shape, unsupported
 from ...language.step import Combination, Operation, Path, Replay, StepDescription
 from ..blocks import Block, Display, paragraph
 from ..printer.atoms import written_out
 from ..printer.combinations import Coefficients, NamedPoint, factored, shortest, through_names
 from ..printer.formulas import Pieces, definitions, listed, relation, tex, to_sympy
-from ..printer.names import DRAWS, indexed, name_tex, parameter_name, point_tex
+from ..printer.names import DRAWS, indexed, name_tex, point_tex
 from ..printer.oracle import PrintedTable, PrintingOracle
-from ..printer.sums import Sum
-from ..symbolic_step import step_in
+from ..printer.sums import TexSum
+from ..symbolic_step import step_in_symbols
 from .guarantees import Wording, assigned
 from .notation import Notation
 
 
-def step_in_symbols(claim: Claim, notation: Notation) -> StepDescription:
-    """The checked step with the names of its parameters, unless at their values it is a different step."""
-    method = claim.method
-    symbols = {name: sympy.Symbol(parameter_name(name)) for name in method.parameters}
-    symbols |= {name: sympy.Symbol(name) for name in NAMED_CONSTANTS}
-    symbols |= notation.steps
-    symbols |= {name: symbols[name] * to_sympy(claim.guarantee.scale) for name in method.steps}
-    symbols |= {name: 0 for name in method.named(Given) if claim.parameters[name] == 0}
-    return step_in(symbols, claim).map(lambda number: sympy.cancel(to_sympy(number)))
+def printed_step(claim: Claim, notation: Notation) -> StepDescription:
+    """A given parameter that is zero is left out."""
+    zeros = {name: 0 for name in claim.method.named(Given) if claim.parameters[name] == 0}
+    return step_in_symbols(claim, notation.steps | zeros).map(lambda number: sympy.cancel(to_sympy(number)))
 
 
 class _Case:
@@ -67,10 +61,10 @@ class _Case:
     def _shortened(self, parts: Combination) -> Coefficients:
         return through_names(self._coefficients(parts), self._named)
 
-    def _as_sum(self, parts: Combination) -> Sum:
+    def _as_sum(self, parts: Combination) -> TexSum:
         return shortest(self._shortened(parts))
 
-    def _define(self, label: str, parts: Combination) -> Sum:
+    def _define(self, label: str, parts: Combination) -> TexSum:
         if label not in self.lines and label not in self._f.trace.state:
             self.lines[label] = relation([point_tex(label)], "=", self._as_sum(parts).pieces)
             if indices := [index for index, coefficient in parts if coefficient != 0]:
@@ -78,7 +72,7 @@ class _Case:
         self.combinations.setdefault(label, parts)
         return self._f.point(label)
 
-    def _output(self, operation: Operation, checked: Operation) -> Sum:
+    def _output(self, operation: Operation, checked: Operation) -> TexSum:
         f, (shape, operator, block, at, sample, name, step) = self._f, operation
         if operator == STATE:
             return f.point(name)
@@ -97,7 +91,7 @@ class _Case:
 
 def _cases(claim: Claim, notation: Notation) -> dict[int, _Case]:
     """Those that can happen, by the number of the path."""
-    f, symbolic = PrintingOracle(claim.ledger.trace), step_in_symbols(claim, notation).paths
+    f, symbolic = PrintingOracle(claim.ledger.trace), printed_step(claim, notation).paths
     return {i: _Case(f, symbolic[i], checked) for i, checked in enumerate(claim.step.paths) if checked.probability != 0}
 
 
@@ -169,7 +163,7 @@ def other_points(claim: Claim, notation: Notation, f: PrintingOracle) -> Iterato
         yield Display(listed([lines[label] for label in trace.points if label in lines]))
 
 
-def _meaning(f: PrintingOracle, point: Vector) -> Sum:
+def _meaning(f: PrintingOracle, point: Vector) -> TexSum:
     pair = f.trace.space.pairs.get(point.key)
     return (
         f.backward(pair.operator, point.block, written_out(f, pair.argument), pair.step)
@@ -194,13 +188,13 @@ def _repeated_formulas(f: PrintingOracle, cases: Mapping[int, _Case]) -> dict[st
     return found
 
 
-def _at_state(f: PrintingOracle, path: Path, parts: Combination, state: Mapping[str, object]) -> Sum:
+def _at_state(f: PrintingOracle, path: Path, parts: Combination, state: Mapping[str, object]) -> TexSum:
     trace, printed = f.trace, {}
     labels = {point.key: label for label, point in trace.points.items()}
     tables = {id(table): label for label, table in trace.tables.items()}
     for name, piece in state.items():
         if not isinstance(piece, Vector):
-            printed[name] = cast(Sum, f.labelled(tables.get(id(piece), name)))
+            printed[name] = cast(TexSum, f.labelled(tables.get(id(piece), name)))
         else:
             printed[name] = f.point(labels[piece.key]) if piece.key in labels else written_out(f, piece)
     replay, total = Replay(path, f, printed), Coefficients()

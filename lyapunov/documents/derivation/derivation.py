@@ -30,19 +30,15 @@ def require_format(path: PathLike, suffixes: tuple[str, ...] = SUFFIXES) -> None
         require_pdflatex()
 
 
-def certificate_document(certificate: Certificate) -> Document:
+def certificate_document(certificate: Certificate, with_proof: bool = True) -> Document:
+    """With no proof it has no title, and ends with the potential."""
     writer = writer_of(certificate)
-    blocks = [
-        Heading("Statement"),
-        *problem(writer.notation),
-        *writer.theorem(),
-        *work(certificate),
-        *assumptions(writer.notation),
-        *algorithm(writer.wording, writer.notation),
-        *writer.proof(),
-        *provenance(certificate),
-    ]
-    return document_of(f"A certified rate for {as_text(certificate.method, 80)}", blocks, writer.claim.method)
+    blocks = [*problem(writer.notation), *writer.theorem(), *work(certificate), *assumptions(writer.notation)]
+    if with_proof:
+        blocks = [Heading("Statement"), *blocks, *algorithm(writer.wording, writer.notation)]
+    blocks += [*(writer.proof() if with_proof else writer.potential()), *provenance(certificate)]
+    title = f"A certified rate for {as_text(certificate.method, 80)}" if with_proof else ""
+    return document_of(title, blocks, writer.claim.method)
 
 
 class Derivation:

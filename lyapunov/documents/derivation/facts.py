@@ -13,7 +13,7 @@ from ..blocks import Block, Display, Paragraph, paragraph
 from ..printer.formulas import Pieces, relation
 from ..printer.names import DRAWS, prose
 from ..printer.oracle import PrintedTable, PrintingOracle
-from ..printer.sums import Sum
+from ..printer.sums import TexSum
 from .notation import Notation
 
 
@@ -43,8 +43,8 @@ def facts(claim: Claim, notation: Notation, labels: Mapping[Fact, str], f: Print
 
 
 def rule_pieces(
-    rule: Rule, f: PrintingOracle, k: SimpleNamespace, sample: int, points: Sequence[Sum | PrintedTable]
+    rule: Rule, f: PrintingOracle, k: SimpleNamespace, sample: int, points: Sequence[TexSum | PrintedTable]
 ) -> Pieces:
     arguments = [f.component(sample), *points] if rule.sampled else points
-    smaller, larger = cast(tuple[Sum, Sum], rule.sides(f, k, *arguments))
+    smaller, larger = cast(tuple[TexSum, TexSum], rule.sides(f, k, *arguments))
     return relation(smaller.pieces, "≤", larger.pieces)

@@ -1,5 +1,6 @@
 """The plot of the weights and the rate over an epoch."""
 
+import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
@@ -14,9 +15,8 @@ _ACROSS = 3
 
 def draw_epoch(rows: Sequence[Mapping[str, float]], weights: Sequence[str], gamma: Fraction | None, kind: str) -> bytes:
     """A panel for each weight, since they differ by orders of magnitude, and one for the rate if there is one."""
-    has_rate = gamma is not None and "m_k" in rows[0]
-    names = [*weights, *["m_k"] * has_rate]
-    down = -(-len(names) // _ACROSS)
+    names = [*weights, "m_k"] if "m_k" in rows[0] else weights
+    down = math.ceil(len(names) / _ACROSS)
     figure = Figure(figsize=(7, 2.3 * down), layout="constrained")
     for i, name in enumerate(names, 1):
         axes = figure.add_subplot(down, min(_ACROSS, len(names)), i)
@@ -29,7 +29,7 @@ def draw_epoch(rows: Sequence[Mapping[str, float]], weights: Sequence[str], gamm
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(color=GREY, linewidth=0.6)
         axes.set_ylim(min(0, 1.15 * min(values)), 1.15 * max(values) if max(values) > 0 else None)
-    if gamma and has_rate:
+    if gamma and "m_k" in names:
         axes.axhline(float(gamma), color=ORANGE, linestyle="--", label=r"certified $\gamma$")
         axes.legend(loc="lower right", frameon=False)
     return figure_bytes(figure, kind)

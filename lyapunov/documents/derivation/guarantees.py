@@ -15,7 +15,7 @@ from ..blocks import Block, paragraph
 from ..printer.formulas import SCALE, Pieces, relation, tex
 from ..printer.names import point_tex
 from ..printer.oracle import PrintingOracle
-from ..printer.sums import Sum
+from ..printer.sums import TexSum
 
 _FIELDS = {name: Symbol(name) for name in ("gamma", "theta", "noise", "lower", "upper", "constant", "N", "T", "growth")}
 _START = Symbol("start")
@@ -60,21 +60,21 @@ class Wording:
                 "began at this state."
             )
 
-    def sides(self, obligation: Obligation, whole: str = "V") -> tuple[Sum, Sum]:
+    def sides(self, obligation: Obligation, whole: str = "V") -> tuple[TexSum, TexSum]:
         """The smaller and the larger side. `whole` is the potential as an epoch or a run begins."""
         numbers = self.guarantee.inequality(_FIELDS, SCALE if self.guarantee.diminishing else 1)
         k = Symbol(obligation.k) if isinstance(obligation.k, str) else obligation.k or 0
         whole = "P" if self._averages else whole
-        now, after, quantity = Sum.of(self.potential(k)), Sum.of(self.potential(k + 1) + "^{+}"), Sum.of("Q")
-        stale = self._f.gap(Sum.of(self._snapshot))
+        now, after, quantity = TexSum.of(self.potential(k)), TexSum.of(self.potential(k + 1) + "^{+}"), TexSum.of("Q")
+        stale = self._f.gap(TexSum.of(self._snapshot))
         return {
             Kind.STEP: (
-                after + Sum.of("Q^{+}") * numbers.ahead + quantity * numbers.now,
-                now * (1 - numbers.gain) + stale * numbers.stale + Sum.of() * numbers.noise,
+                after + TexSum.of("Q^{+}") * numbers.ahead + quantity * numbers.now,
+                now * (1 - numbers.gain) + stale * numbers.stale + TexSum.of() * numbers.noise,
             ),
             Kind.BOUND: (quantity * numbers.lower, now),
-            Kind.HANDOVER: (Sum.of(whole), now),
-            Kind.START: (Sum.of(whole + "_0"), self._f.quantity(self.claim.start, "0") * numbers.start),
+            Kind.HANDOVER: (TexSum.of(whole), now),
+            Kind.START: (TexSum.of(whole + "_0"), self._f.quantity(self.claim.start, "0") * numbers.start),
         }[obligation.kind]
 
     @property
@@ -113,13 +113,13 @@ class Wording:
         steps = "after $k$ steps in all" if self.guarantee.varies else "after $k$ steps"
         return "after $J$ restarts" if self.guarantee.has_restarts else steps
 
-    def conclusion(self, start: Sum) -> list[Pieces]:
+    def conclusion(self, start: TexSum) -> list[Pieces]:
         """`start` bounds the first potential, over ℓ. A proof that bounds the last iterate shows both variants."""
         guarantee, f, quantity = self.guarantee, self._f, self.claim.quantity
         first, span = f.quantity(self.claim.start, "0"), guarantee.span(_FIELDS) or 1
         if self._averages:
-            first += start / (_FIELDS["theta"] * Symbol("m0")) if guarantee.grows else Sum()
-            return [self._bounded(f.gap(Sum.of(f"{{{self._snapshot}}}_{{s}}")), guarantee, Symbol("s"), first)]
+            first += start / (_FIELDS["theta"] * Symbol("m0")) if guarantee.grows else TexSum()
+            return [self._bounded(f.gap(TexSum.of(f"{{{self._snapshot}}}_{{s}}")), guarantee, Symbol("s"), first)]
         if not self._contracts:
             steps = r"\sum_{k=1}^{K}" if guarantee.iterates == "new" else r"\sum_{k=0}^{K-1}"
             return [
@@ -132,7 +132,9 @@ class Wording:
         also = [[r"\mbox{and after }k\mbox{ steps with no restart,}"], last]
         return [restarted, *also] if self.claim.proof.bounds_last_iterate else [restarted]
 
-    def _bounded(self, error: Sum, guarantee: Guarantee, periods: sympy.Expr, start: Sum, mean: str = "") -> Pieces:
+    def _bounded(
+        self, error: TexSum, guarantee: Guarantee, periods: sympy.Expr, start: TexSum, mean: str = ""
+    ) -> Pieces:
         """The guarantee's own `bound`, on symbols. A contraction's is divided by ℓ, and so is its noise."""
 
         def larger(*numbers: sympy.Expr) -> Symbol:
@@ -145,7 +147,7 @@ class Wording:
 
         noise = _FIELDS["noise"] / (_FIELDS["lower"] if self._contracts else 1) if guarantee.noisy else 0
         bound = guarantee.bound(_FIELDS | {"noise": noise}, periods, _START, larger, power)
-        factor, rest = bound.coeff(_START), Sum.of() * bound.subs(_START, 0)
+        factor, rest = bound.coeff(_START), TexSum.of() * bound.subs(_START, 0)
         error = error.after(r"\mathbb{E}") if self._f.is_random else error
         left = error.after(mean) if mean else error
         return relation(left.pieces, "≤", (start.after(tex(factor)) + rest if factor else rest).pieces)

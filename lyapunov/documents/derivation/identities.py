@@ -17,7 +17,7 @@ from ..blocks import Block, Display, Paragraph, paragraph
 from ..printer.atoms import written_out
 from ..printer.formulas import DIGITS, LINE, LONGEST_EXACT, equation, length, listed, relation, rounded, to_sympy, width
 from ..printer.oracle import PrintingOracle
-from ..printer.sums import Sum
+from ..printer.sums import TexSum
 from .numbers import assignments
 
 LONGEST_IN_SQUARE = 32  # digits; past that, squares tell a reader nothing
@@ -62,16 +62,16 @@ class Identities:
             )
 
     def slack(self, identity: Identity, left: str = r"\mathrm{slack}") -> Iterator[Block]:
-        total, long, details, order = Sum(), dict[str, Fraction](), list[Block](), list(self._labels)
+        total, long, details, order = TexSum(), dict[str, Fraction](), list[Block](), list(self._labels)
         uses = {used: used._replace(power=None) if isinstance(used, Fact) else used for used in identity.multipliers}
         for used in sorted((u for u in uses if identity.multipliers[u] != 0), key=lambda u: order.index(uses[u])):
             multiplier = identity.multipliers[used]
             if isinstance(multiplier, Fraction) and length(multiplier) > LONGEST_EXACT:
                 symbol = f"nu{len(long) + 1}"
                 long[symbol], multiplier = multiplier, sympy.Symbol(symbol)
-            total += Sum.of(slack_of(self._labels[uses[used]])) * getattr(used, "scale", 1) * multiplier
+            total += TexSum.of(slack_of(self._labels[uses[used]])) * getattr(used, "scale", 1) * multiplier
         if id(identity) in self._described:
-            total, details = total + Sum.of("r"), [_description(identity)]
+            total, details = total + TexSum.of("r"), [_description(identity)]
         else:
             total += sum(self._f.value(value) * coefficient for value, coefficient in identity.values.items())
             total += sum(self._square(squares, details) for squares in _joined(identity.squares))
@@ -81,7 +81,7 @@ class Identities:
             yield assignments(long)
         yield from details
 
-    def _square(self, squares: Squares[Any], details: list[Block]) -> Sum:
+    def _square(self, squares: Squares[Any], details: list[Block]) -> TexSum:
         """A form in several vectors gets a name, and its definition is added to the `details`."""
         layer, matrix = "" if squares.layer is None else f"_{{{squares.layer}}}", squares.matrix
         if len(matrix) == 1:
@@ -92,16 +92,18 @@ class Identities:
         entries = [equation(f"M_{{{a + 1}{b + 1}}}", to_sympy(matrix[a][b]).expand()) for a in size for b in size[a:]]
         details.append(paragraph(f"Here ${name} = {form}$, for these vectors and this positive semidefinite matrix:"))
         details.append(Display([*listed(self._named("v", squares.vectors)), *listed(entries)]))
-        return Sum.of(name) * squares.scale
+        return TexSum.of(name) * squares.scale
 
     def _named(self, letter: str, vectors: Iterable[Vector]) -> list[list[str]]:
         return [relation([f"{letter}_{{{i}}}"], "=", written_out(self._f, v).pieces) for i, v in enumerate(vectors, 1)]
 
-    def _vector(self, vector: Vector | Sum) -> Sum:
+    def _vector(self, vector: Vector | TexSum) -> TexSum:
         """A hand proof has written its own."""
-        if isinstance(vector, Sum) or not self._basis:
-            return vector if isinstance(vector, Sum) else written_out(self._f, vector)
-        return sum((Sum.of(f"e_{{{i}}}") * vector.terms.get(atom, 0) for i, atom in enumerate(self._basis, 1)), Sum())
+        if isinstance(vector, TexSum) or not self._basis:
+            return vector if isinstance(vector, TexSum) else written_out(self._f, vector)
+        return sum(
+            (TexSum.of(f"e_{{{i}}}") * vector.terms.get(atom, 0) for i, atom in enumerate(self._basis, 1)), TexSum()
+        )
 
 
 def _is_long(identity: Identity) -> bool:

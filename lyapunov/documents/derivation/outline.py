@@ -9,7 +9,7 @@ from ...kernel.prover import Identity
 from ..blocks import Block, Display, Heading, Paragraph, paragraph, say
 from ..printer.formulas import listed
 from ..printer.oracle import PrintingOracle
-from ..printer.sums import Sum
+from ..printer.sums import TexSum
 from .algorithm import other_points
 from .facts import fact_labels, facts
 from .guarantees import Wording
@@ -23,7 +23,7 @@ def searched_proof(
     f: PrintingOracle,
     potential: Iterable[Block],
     identities: Mapping[Obligation, Identity],
-    sides: Callable[[Obligation], tuple[Sum, Sum]],
+    sides: Callable[[Obligation], tuple[TexSum, TexSum]],
     why: str,
     remarks: Iterable[Block] = (),
 ) -> Iterator[Block]:

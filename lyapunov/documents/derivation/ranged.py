@@ -23,7 +23,7 @@ from ..printer.formulas import equation, listed, relation, tex
 from ..printer.names import parameter_name
 from ..printer.oracle import PrintingOracle
 from ..printer.ranges import in_constants, variables
-from ..printer.sums import Sum
+from ..printer.sums import TexSum
 from .algorithm import algorithm
 from .guarantees import Wording
 from .notation import Notation
@@ -86,14 +86,14 @@ class _TheoremWriter:
         unit += " in expectation" if self.claim.step.paths[1:] else ""
         if "constant" in bounds:
             yield Display(
-                listed([*self.wording.conclusion(Sum()), equation("constant", self._named(bounds["constant"]))])
+                listed([*self.wording.conclusion(TexSum()), equation("constant", self._named(bounds["constant"]))])
             )
             text = cost_text(statement.method, rf"at most $({cost})/\varepsilon$ {unit} and one step more", first)
             yield paragraph(rf"To bring that mean down to $\varepsilon$ times the start takes {text}.")
             return
         rates = [tex(self._named(part.rate)) for part in self._parts]
         gamma = rf"\min\Bigl({', '.join(rates)}\Bigr)" if rates[1:] else rates[0]
-        start = self._f.quantity(statement.quantity, "0") if "upper" in bounds else Sum.of("V_0")
+        start = self._f.quantity(statement.quantity, "0") if "upper" in bounds else TexSum.of("V_0")
         start *= self._named(bounds.get("upper", 1) / bounds["lower"], True)
         yield Display(listed([*self.wording.conclusion(start), [rf"\gamma = {gamma}"]]))
         if "upper" not in bounds:
@@ -110,8 +110,8 @@ class _TheoremWriter:
             found.append(rf"$0 {sign} {tex(Symbol(parameter_name(name)))} \le {top}$")
         return " and ".join(filter(None, [", ".join(found[:-1]), found[-1]]))
 
-    def _first_potential(self) -> Sum:
-        def at_start(weights: Iterable[Mapping[str, Formula]]) -> Sum:
+    def _first_potential(self) -> TexSum:
+        def at_start(weights: Iterable[Mapping[str, Formula]]) -> TexSum:
             form = combine(summand for each in weights for summand in weighted(each, self.claim.ledger.start))
             return form_written_out(self._f, form.map(self._named))
 
@@ -122,8 +122,8 @@ class _TheoremWriter:
     def _name(self, part: int, k: object = "k") -> str:
         return self.wording.potential(k) + (f"^{{({part + 1})}}" if self._parts[1:] else "")
 
-    def _part(self, part: Part) -> Sum:
-        total, k = Sum(), Symbol("k")
+    def _part(self, part: Part) -> TexSum:
+        total, k = TexSum(), Symbol("k")
         for term, weight in part.weights.items():
             written = self._named(weight)
             if term in part.slopes and not part.at(self._statement.horizon or 0)[term]:
@@ -146,14 +146,14 @@ class _TheoremWriter:
         if self._statement.skips_steps:
             yield paragraph(_SKIPPING)
 
-    def _sides(self, obligation: Obligation) -> tuple[Sum, Sum]:
+    def _sides(self, obligation: Obligation) -> tuple[TexSum, TexSum]:
         k = {LAST_STEP: self._end - 1, END: self._end, EMPTY: self._end}.get(str(obligation.k), obligation.k)
         smaller, larger = self.wording.sides(obligation._replace(k=k), r"\bar{V}" if obligation.k == EMPTY else "V")
         if obligation.kind is Kind.BOUND:
-            return Sum() if obligation.part else smaller, Sum.of(self._name(obligation.part, k))
+            return TexSum() if obligation.part else smaller, TexSum.of(self._name(obligation.part, k))
         if obligation.kind is Kind.STEP and self._parts[1:]:
-            gains = (Sum.of(self._name(i, k)) * -Symbol(f"gamma{i + 1}") for i in range(len(self._parts)))
-            return smaller, sum(gains, Sum.of(self.wording.potential(k)))
+            gains = (TexSum.of(self._name(i, k)) * -Symbol(f"gamma{i + 1}") for i in range(len(self._parts)))
+            return smaller, sum(gains, TexSum.of(self.wording.potential(k)))
         return smaller, larger
 
     def proof(self) -> Iterator[Block]:

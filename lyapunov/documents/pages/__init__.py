@@ -58,9 +58,8 @@ def pages() -> dict[str, str]:
     texts = {}
     for page, (name, per_block) in DERIVATIONS.items():
         document = method_document(Notation.of_method(BUILT_IN[name], per_block))
-        texts[f"derivations/{page}.md"] = markdown_text(
-            replace(document, title=document.title + ", per block" * per_block), {}
-        )
+        title = f"{document.title}, per block" if per_block else document.title
+        texts[f"derivations/{page}.md"] = markdown_text(replace(document, title=title), {})
     templates = Environment(
         loader=PackageLoader(__name__, "."), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )

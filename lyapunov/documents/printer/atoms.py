@@ -13,20 +13,26 @@ from ...language.numbers import Number
 from ...language.oracle import STATE, TABLE
 from .formulas import to_sympy
 from .oracle import PrintedTable, PrintingOracle
-from .sums import Sum, grouped
+from .sums import TexSum, grouped
 
 
-def written_out(f: PrintingOracle, vector: Vector) -> Sum:
+def written_out(f: PrintingOracle, vector: Vector) -> TexSum:
     """Points come first, then what was drawn, and then the rest."""
     total: dict[tuple[int, str], sympy.Expr] = {}
     for atom, written, coefficient in _parts(f, vector):
-        place = 0 if atom.kind in ("optimum", STATE.forward) else 1 if atom.centred else 2
+        place = (
+            0
+            if atom.kind == STATE.forward or atom in f.trace.space.optimum[atom.block].terms
+            else 1
+            if atom.centred
+            else 2
+        )
         total[place, written.tex] = total.get((place, written.tex), 0) + to_sympy(coefficient)
     return grouped({tex: sympy.cancel(total[place, tex]) for place, tex in sorted(total, key=lambda key: key[0])})
 
 
-def form_written_out(f: PrintingOracle, form: Form) -> Sum:
-    total = Sum()
+def form_written_out(f: PrintingOracle, form: Form) -> TexSum:
+    total = TexSum()
     for key, coefficient in form.terms.items():
         if isinstance(key, Value):
             total += f.value(key) * coefficient
@@ -36,7 +42,7 @@ def form_written_out(f: PrintingOracle, form: Form) -> Sum:
     return total
 
 
-def _parts(f: PrintingOracle, vector: Vector) -> Iterator[tuple[Atom, Sum, Number]]:
+def _parts(f: PrintingOracle, vector: Vector) -> Iterator[tuple[Atom, TexSum, Number]]:
     """An atom is the vector that brought it in, less the earlier atoms of that vector."""
     for atom, coefficient in vector.terms.items():
         written, whole = _source(f, atom)
@@ -44,7 +50,7 @@ def _parts(f: PrintingOracle, vector: Vector) -> Iterator[tuple[Atom, Sum, Numbe
         yield from _parts(f, (Vector(atom.block, {atom: 1}) - whole) * coefficient)
 
 
-def _source(f: PrintingOracle, atom: Atom) -> tuple[Sum, Vector]:
+def _source(f: PrintingOracle, atom: Atom) -> tuple[TexSum, Vector]:
     """The vector that brought in an atom, as it is printed and as the kernel has it."""
     trace, block, alone = f.trace, atom.block, Vector(atom.block, {atom: 1})
     printer, kernel = (f.component(atom.time), trace.f.component(atom.time)) if atom.centred else (f, trace.f)

@@ -8,7 +8,7 @@ import sympy
 from sympy.polys.fields import FracElement, sfield
 
 from .names import unmarked
-from .sums import Sum, grouped
+from .sums import TexSum, grouped
 
 Coefficients = dict[str, sympy.Expr]  # of each vector, by its LaTeX
 _Quotients = dict[str, FracElement]  # the same in sympy's fast arithmetic
@@ -43,7 +43,7 @@ def _size(parts: _Quotients) -> int:
     return sum(len(quotient.numer) + len(quotient.denom) for quotient in parts.values())
 
 
-def shortest(parts: Coefficients) -> Sum:
+def shortest(parts: Coefficients) -> TexSum:
     denominator = sympy.lcm_list([sympy.denom(coefficient) for coefficient in parts.values()])
     if denominator.has(sympy.Add):
         numerators = {tex: sympy.cancel(coefficient * denominator) for tex, coefficient in parts.items()}
@@ -53,19 +53,19 @@ def shortest(parts: Coefficients) -> Sum:
     return min([_by_vector(parts), *ways], key=lambda total: len(unmarked(total.tex)))
 
 
-def _by_vector(parts: Coefficients) -> Sum:
+def _by_vector(parts: Coefficients) -> TexSum:
     """As in (1 − p)x + p·w."""
     return grouped({tex: factored(coefficient) for tex, coefficient in parts.items()})
 
 
-def _by_parameter(parts: Coefficients) -> Sum:
+def _by_parameter(parts: Coefficients) -> TexSum:
     """As in x + p(w − x)."""
     groups: dict[sympy.Expr, Coefficients] = {}
     for tex, coefficient in parts.items():
         for term in sympy.Add.make_args(sympy.expand(coefficient)):
             number, parameters = term.as_coeff_Mul()
             groups.setdefault(parameters, {})[tex] = number
-    total = Sum()
+    total = TexSum()
     for parameters in sorted(groups, key=lambda parameters: parameters != 1):
         sign = -1 if next(iter(groups[parameters].values())) < 0 else 1
         total += grouped({tex: sign * number for tex, number in groups[parameters].items()}) * (sign * parameters)

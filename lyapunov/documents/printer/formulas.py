@@ -192,23 +192,17 @@ def listed(formulas: Sequence[Sequence[str]]) -> list[Pieces]:
     return rows
 
 
-def lines(pieces: Sequence[str]) -> list[str]:
-    """The first line of a formula, and then those that continue it, which are indented."""
-    found = [pieces[0]]
-    for piece in pieces[1:]:
-        if width(f"{found[-1]} {piece}") <= (LINE - 4 if found[1:] else LINE):
-            found[-1] += " " + piece
-        else:
-            found.append("{}" + piece)
-    return found
-
-
 def display_rows(formulas: Sequence[Sequence[str]]) -> list[str]:
+    """Each formula begins a row, and the rows that continue it are indented."""
     rows = []
-    for pieces in formulas:
-        first, *continued = map(unmarked, lines(pieces))
-        rows += [first, *(r"\qquad " + line for line in continued)]
-    return rows
+    for first, *rest in formulas:
+        rows.append(first)
+        for piece in rest:
+            if width(longer := f"{rows[-1]} {piece}") <= LINE:
+                rows[-1] = longer
+            else:
+                rows.append(r"\qquad {}" + piece)
+    return list(map(unmarked, rows))
 
 
 def definitions(numbers: Mapping[str, Number]) -> list[Pieces]:

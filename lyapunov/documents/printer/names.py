@@ -85,21 +85,20 @@ def prose(sentence: str) -> list[str | Math]:
     """One of our own sentences whose mathematics is written in Unicode, as the assumptions and the rules are."""
     parts: list[str | Math] = []
     for i, word in enumerate(sentence.split()):
-        stem = _ENDING.sub("", word)
+        stem, space = _ENDING.sub("", word), " " if i else ""
         ending = word[len(stem) :]
         # A bracket that this word opens and English closes belongs to the sentence.
-        opening = "(" * (stem.startswith("(") and ending.startswith("-") and ")" not in word)
-        core = stem[len(opening) :]
-        english = core in ("a", "mean") or (core == "A" and i == 0)
-        if english or not _MATH_WORD.fullmatch(core):
-            parts += [" " * (i > 0) + word]
+        opening = "(" if stem.startswith("(") and ending.startswith("-") and ")" not in word else ""
+        core = stem.removeprefix(opening)
+        if core in ("a", "mean") or (core == "A" and i == 0) or not _MATH_WORD.fullmatch(core):
+            parts.append(space + word)
             continue
         tex = "".join(map(_token_tex, _TOKEN.findall(core)))
         if parts and isinstance(parts[-1], Math) and not opening:
             parts[-1] = Math(parts[-1].tex + (r"\," if re.search("mean.*}$", parts[-1].tex) else " ") + tex)
         else:
-            parts += [" " * (i > 0) + opening, Math(tex)]
-        parts += [ending] * bool(ending)
+            parts += [space + opening, Math(tex)]
+        parts += [ending] if ending else []
     return parts
 
 

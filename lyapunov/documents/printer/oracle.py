@@ -17,22 +17,22 @@ from ...language.oracle import F, Gradients, H, Operator, Proximal
 from ...language.step import Path, Replay
 from .formulas import bracketed, product, to_sympy
 from .names import DRAWS, indexed, name_tex, parameter_name, point_tex
-from .sums import Sum
+from .sums import TexSum
 
 
-class PrintedComponent(Gradients[Sum]):
+class PrintedComponent(Gradients[TexSum]):
     """What is drawn at `time`; at time 0, the problem itself. An operator is printed by its symbol and its shape."""
 
     def __init__(self, trace: Trace, time: int = 0) -> None:
         self.trace, self.time = trace, time
         self.has_one_term = len(trace.space.objective) == 1
 
-    def gradient(self, block: str, at: tuple[Sum, ...]) -> Sum:
+    def gradient(self, block: str, at: tuple[TexSum, ...]) -> TexSum:
         return self.apply(F, block, at)
 
-    def apply(self, operator: Operator, block: str, at: tuple[Sum, ...]) -> Sum:
+    def apply(self, operator: Operator, block: str, at: tuple[TexSum, ...]) -> TexSum:
         if operator.forward and not self.time and _is_optimum(at) and self.has_one_term:
-            return Sum()
+            return TexSum()
         function = name_tex(operator.symbol) if operator.forward else self._of_block(name_tex(operator.symbol), block)
         function = indexed(function, DRAWS[self.time - 1]) if self.time else function
         if operator.forward:
@@ -44,7 +44,7 @@ class PrintedComponent(Gradients[Sum]):
         return indexed(tex, block) if self.trace.space.blocks[1:] else tex
 
 
-class PrintingOracle(PrintedComponent, Proximal[Sum]):
+class PrintingOracle(PrintedComponent, Proximal[TexSum]):
     """Stands in for the kernel's `Analysis`. `mentioned` holds the label of each point that it has printed."""
 
     def __init__(self, trace: Trace) -> None:
@@ -53,35 +53,35 @@ class PrintingOracle(PrintedComponent, Proximal[Sum]):
         self._blocks: dict[str, str] = {}  # of each point, by its LaTeX
         self.optima = tuple(self.point(f"{block}*") for block in trace.space.blocks)
         self.optimum = self.optima if self.optima[1:] else self.optima[0]
-        self.one = Sum.of()
+        self.one = TexSum.of()
         self.operations = [operation for path in trace.step.paths for operation in path.operations]
         self.operators = dict.fromkeys([*trace.space.objective, *(o.operator for o in self.operations)])
         self.is_random = bool(trace.step.draws or trace.step.paths[1:])
 
-    def point(self, label: str, block: str | None = None) -> Sum:
+    def point(self, label: str, block: str | None = None) -> TexSum:
         """A point that is not of the trace needs its block."""
         self.mentioned.add(label)
         self._blocks[point_tex(label)] = block or self.trace.points[label].block
-        return Sum.of(point_tex(label))
+        return TexSum.of(point_tex(label))
 
-    def labelled(self, label: str) -> Sum | PrintedTable:
+    def labelled(self, label: str) -> TexSum | PrintedTable:
         """A point or a table, as a fact names it."""
         tables = self.trace.tables
         return PrintedTable(self, tables[label].name, label) if label in tables else self.point(label)
 
-    def term(self, name: str, numbers: Mapping[str, Number] | None = None, index: str = "") -> Sum:
+    def term(self, name: str, numbers: Mapping[str, Number] | None = None, index: str = "") -> TexSum:
         """A term of a potential. A user's own may take `numbers`, which are those of the trace unless given."""
         return _LabelledTerms(self.trace)[name](self, {**(numbers or self.trace.values), **self._state(index)})
 
-    def quantity(self, name: str, index: str = "") -> Sum:
+    def quantity(self, name: str, index: str = "") -> TexSum:
         """The "gap", "distance" or "gradient"."""
         return quantity(self.trace.method, name)(self, self._state(index))
 
-    def _state(self, index: str) -> dict[str, Sum | PrintedTable]:
+    def _state(self, index: str) -> dict[str, TexSum | PrintedTable]:
         """With an `index`, the iterates have it as a subscript."""
         iterates = self.trace.method.iterates.values() if index else ()
         state = {label: self.labelled(label) for label in self.trace.state}
-        return state | {label: Sum.of(indexed(point_tex(label), index)) for label in iterates}
+        return state | {label: TexSum.of(indexed(point_tex(label), index)) for label in iterates}
 
     def beginning(self, path: Path) -> dict[str, str]:
         """What the start of a run or of an epoch changes, and to what. A table is shown by its i-th entry."""
@@ -94,55 +94,55 @@ class PrintingOracle(PrintedComponent, Proximal[Sum]):
     def component(self, time: int) -> PrintedComponent:
         return PrintedComponent(self.trace, time)
 
-    def backward(self, operator: Operator, block: str, point: Sum, step: Number) -> Sum:
+    def backward(self, operator: Operator, block: str, point: TexSum, step: Number) -> TexSum:
         if operator not in self.trace.space.objective:
             return point
         scaled = " ".join(product(to_sympy(step), [self._of_block(name_tex(operator.symbol), block)]))
-        return Sum.of(*bracketed(point.pieces)).after(rf"\mathrm{{prox}}_{{{scaled}}}")
+        return TexSum.of(*bracketed(point.pieces)).after(rf"\mathrm{{prox}}_{{{scaled}}}")
 
-    def gap(self, x: Sum) -> Sum:
+    def gap(self, x: TexSum) -> TexSum:
         return _gap(r"\Delta", x)
 
-    def smooth_gap(self, x: Sum) -> Sum:
+    def smooth_gap(self, x: TexSum) -> TexSum:
         return self.gap(x) if self.has_one_term else self._gap_of(F, x)
 
-    def penalty_gap(self, point: Sum) -> Sum:
-        return Sum() if self.has_one_term else self._gap_of(H, point)
+    def penalty_gap(self, point: TexSum) -> TexSum:
+        return TexSum() if self.has_one_term else self._gap_of(H, point)
 
-    def _gap_of(self, term: Operator, point: Sum) -> Sum:
+    def _gap_of(self, term: Operator, point: TexSum) -> TexSum:
         return _gap(indexed("D", self._term(term, point)), point)
 
-    def smooth_value(self, x: Sum) -> Sum:
+    def smooth_value(self, x: TexSum) -> TexSum:
         """Rules take only differences of these, so f(x*) is left out."""
         return self.gap(x) if self.has_one_term else _applied("f", (x,))
 
-    def penalty_value(self, point: Sum) -> Sum:
+    def penalty_value(self, point: TexSum) -> TexSum:
         return _applied(self._term(H, point), (point,))
 
-    def subgradient(self, point: Sum) -> Sum:
+    def subgradient(self, point: TexSum) -> TexSum:
         return _applied(self._term(H, point) + "'", (point,))
 
-    def _term(self, term: Operator, point: Sum) -> str:
+    def _term(self, term: Operator, point: TexSum) -> str:
         return self._of_block(name_tex(term.symbol), self._blocks.get(point.tex, "x"))
 
-    def primal_gap(self, x: Sum) -> Sum:
+    def primal_gap(self, x: TexSum) -> TexSum:
         return _gap("A", x)
 
-    def dual_gap(self, x: Sum, y: Sum) -> Sum:
+    def dual_gap(self, x: TexSum, y: TexSum) -> TexSum:
         return _gap("B", x, y)
 
-    def primal_grad(self, x: Sum) -> Sum:
+    def primal_grad(self, x: TexSum) -> TexSum:
         return _applied(r"\nabla g", (x,))
 
-    def variance(self, a: Sum, b: Sum) -> Sum:
+    def variance(self, a: TexSum, b: TexSum) -> TexSum:
         fi = self.component(1)
-        return Sum.of(*bracketed((fi.grad(a) - fi.grad(b)).pieces, r"\mathrm{Var}_{i}(", ")"))
+        return TexSum.of(*bracketed((fi.grad(a) - fi.grad(b)).pieces, r"\mathrm{Var}_{i}(", ")"))
 
-    def at(self, item: Atom | Value) -> tuple[Sum, ...]:
+    def at(self, item: Atom | Value) -> tuple[TexSum, ...]:
         """The points at which an atom or a value of the kernel is taken."""
         return tuple(self.point(self.trace.label(vector)) for vector in item.at)
 
-    def value(self, value: Value) -> Sum:
+    def value(self, value: Value) -> TexSum:
         terms = {term.value: partial(self._gap_of, term) for term in self.trace.space.objective}
         gaps: dict[str, Any] = {"gap": self.gap, "primal-gap": self.primal_gap, "dual-gap": self.dual_gap}
         return (gaps | terms)[value.kind](*self.at(value)) if value.at else self.one
@@ -158,17 +158,17 @@ class PrintedTable:
         shift = declared.shift if isinstance(declared, Table) and slot and slot.shift != 0 else None
         self._shift = Symbol(parameter_name(shift)) if shift else 0
 
-    def __getitem__(self, fi: Gradients[Sum]) -> Sum:
-        return Sum.of(f"{self._tex}[{DRAWS[cast(PrintedComponent, fi).time - 1]}]")
+    def __getitem__(self, fi: Gradients[TexSum]) -> TexSum:
+        return TexSum.of(f"{self._tex}[{DRAWS[cast(PrintedComponent, fi).time - 1]}]")
 
-    def mean(self) -> Sum:
-        return Sum.of(rf"\mathrm{{mean}}({self._tex})")
+    def mean(self) -> TexSum:
+        return TexSum.of(rf"\mathrm{{mean}}({self._tex})")
 
-    def entry_at(self, fi: Gradients[Sum], *at: Sum) -> Sum:
+    def entry_at(self, fi: Gradients[TexSum], *at: TexSum) -> TexSum:
         return fi.gradient(self._block, at) - at["xy".index(self._block)] * self._shift
 
-    def spread(self, *at: Sum) -> Sum:
-        return _applied(r"\mathrm{spread}", (Sum.of(self._tex), *(() if _is_optimum(at) else at)))
+    def spread(self, *at: TexSum) -> TexSum:
+        return _applied(r"\mathrm{spread}", (TexSum.of(self._tex), *(() if _is_optimum(at) else at)))
 
 
 class _LabelledTerms(Terms):
@@ -179,13 +179,13 @@ class _LabelledTerms(Terms):
         return (lambda f, state: f.point(label)) if label in self._lookaheads else point, block
 
 
-def _applied(function: str, at: Sequence[Sum]) -> Sum:
-    return Sum.of(f"{function}({', '.join(point.tex for point in at)})")
+def _applied(function: str, at: Sequence[TexSum]) -> TexSum:
+    return TexSum.of(f"{function}({', '.join(point.tex for point in at)})")
 
 
-def _gap(function: str, *at: Sum) -> Sum:
-    return Sum() if _is_optimum(at) else _applied(function, at)
+def _gap(function: str, *at: TexSum) -> TexSum:
+    return TexSum() if _is_optimum(at) else _applied(function, at)
 
 
-def _is_optimum(at: Sequence[Sum]) -> bool:
+def _is_optimum(at: Sequence[TexSum]) -> bool:
     return all(point.tex in (point_tex("x*"), point_tex("y*")) for point in at)

@@ -62,14 +62,14 @@ def _describe(trace: Trace, item: Atom | Value) -> str:
     at = ", ".join(trace.label(v) for v in item.at)
     if isinstance(item, Value):
         return {"gap": f"Δ({at})", "primal-gap": f"A({at})", "dual-gap": f"B({at})", "one": "1"}[item.kind]
-    nabla = "∇" + (item.block + " " if trace.method.minimax else "")
+    nabla = f"∇{item.block} " if trace.space.blocks[1:] else "∇"
     return {
         "optimum": f"{item.block}*",
         "state": f"{item.name} − {item.block}*",
         "gradient": f"{nabla}f({at})",
         "primal-gradient": f"∇g({at})",
         "noise": f"{nabla}(f_{SAMPLE_NAMES[item.time - 1]} − f)({at})",
-    }[item.kind]
+    }.get(item.kind, f"{item.kind}({at})")
 
 
 def _shortest(record: Record, number: sympy.Expr) -> sympy.Expr:

@@ -14,9 +14,9 @@ from coq_cases import FAMILIES, certified, exported
 import lyapunov
 from lyapunov import InputError
 from lyapunov.documents.coq import coq_source
-from lyapunov.documents.coq.argument import PROBLEMS
 from lyapunov.documents.coq.declarations import identifiers
 from lyapunov.documents.coq.export import END_OF_STATEMENT, export
+from lyapunov.documents.coq.exporter import PROBLEMS
 from lyapunov.documents.coq.problem import PROVED_DIRECTLY
 from lyapunov.documents.coq.squares import NotSquaresError, sum_of_squares
 from lyapunov.documents.coq.syntax import combined, product
@@ -72,10 +72,14 @@ def test_the_hand_proof_is_searched_again_at_its_own_steps():
     assert "hand proof" in export.preamble
 
 
+def with_bounds(name, **bounds):
+    checked = certified(name).checked
+    return replace(checked, claim=replace(checked.claim, bounds={**checked.claim.bounds, **bounds}))
+
+
 def test_a_hand_proof_that_the_search_cannot_match_is_refused():
-    claim = certified("released svrg++-recursion").checked.claim
     with pytest.raises(InputError, match="none as good at these steps; certify with --proof sdp"):
-        export(replace(claim, bounds={**claim.bounds, "factor": Fraction(1, 100)}))
+        export(with_bounds("released svrg++-recursion", factor=Fraction(1, 100)))
 
 
 def test_the_spectral_proof_is_refused_and_derive_avoids_it(tmp_path):
@@ -88,9 +92,8 @@ def test_the_spectral_proof_is_refused_and_derive_avoids_it(tmp_path):
 
 
 def test_a_false_rate_has_no_squares():
-    claim = certified("steps").checked.claim
     with pytest.raises(InputError, match="no sum of squares"):
-        export(replace(claim, bounds={**claim.bounds, "gamma": Fraction(99, 100)}))
+        export(with_bounds("steps", gamma=Fraction(99, 100)))
 
 
 @pytest.mark.parametrize(("size", "rank"), [(3, 3), (9, 12), (9, 4)])

@@ -76,7 +76,7 @@ def test_coq_accepts(name, coq_errors):
 def test_a_penalty_read_outside_its_domain_must_be_finite(coq_errors, monkeypatch):
     assert "domain : X -> Prop" in exported("proximal").statement
     monkeypatch.setattr(Update, "feasible_slots", lambda update: [])
-    finite = export_claim(certified("proximal").checked.claim)
+    finite = export_claim(certified("proximal").checked)
     assert "domain := fun _ : X => True" in finite.statement and "finite penalty only" in finite.preamble
     assert coq_errors(finite.statement, finite.proof) == ""
 

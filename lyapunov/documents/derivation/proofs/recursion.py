@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
-from typing import cast
+from functools import cache, cached_property
+from typing import Any, cast
 
 import sympy
 
-from ....hand_proofs.argument import Chain, Lemma, Let, ProofStep
+from ....hand_proofs.argument import Chain, ProofStep
 from ....hand_proofs.checking import Record, check_complexity, check_proof, hand_proof_of
-from ....kernel.algebra import Vector
 from ....kernel.prover import Identity, Squares
-from ....kernel.space import Analysis
-from ....kernel.trace import Trace
 from ....language.method import Method
 from ....language.numbers import Number
 from ....search.start import round_up
@@ -22,7 +19,7 @@ from ...blocks import Block, Bullets, Display, Document, Heading, Paragraph, par
 from ...printer.formulas import DIGITS, Pieces, definitions, formula, listed, relation
 from ...printer.names import name_tex, prose
 from ...printer.oracle import PrintingOracle
-from ...printer.sums import Sum
+from ...printer.sums import TexSum
 from ..algorithm import algorithm
 from ..facts import fact_labels, facts
 from ..guarantees import Wording
@@ -35,8 +32,12 @@ from .writer import ROWS, ProofWriter, WeightTable
 
 
 class RecursionWriter(ProofWriter):
-    def start(self) -> Sum:
-        weights, terms = self.claim.weights(), hand_proof_of(self.claim.method)[1].start(self.notation.names)
+    @cached_property
+    def _hand(self) -> _HandProof:
+        return _HandProof(self.notation)
+
+    def start(self) -> TexSum:
+        weights, terms = self.claim.weights(), self._hand.argument.start(self.notation.names)
         return _start(self.f, {term: round_up(Fraction(weights[term]) / self.claim.lower) for term in terms})
 
     def weight_table(self, count: int = ROWS) -> WeightTable:
@@ -45,15 +46,14 @@ class RecursionWriter(ProofWriter):
         return WeightTable([{"k": k, **argument.row(self.claim.known, k)} for k in sorted(steps)], {}, argument.plotted)
 
     def potential(self) -> Iterator[Block]:
-        return _potential(self.claim.trace, self.notation)
+        return self._hand.potential()
 
     def proof(self) -> Iterator[Block]:
-        yield from _general_proof(self.notation)
+        yield from self._hand.proof()
         yield Heading("The formulas at the certified parameters")
         rows = self.weight_table(11).rows
         if rows[1:]:
-            remark = hand_proof_of(self.claim.method)[1].evaluation
-            yield paragraph(f"The values are rounded to {DIGITS} digits. {remark}")
+            yield paragraph(f"The values are rounded to {DIGITS} digits. {self._hand.argument.evaluation}")
             yield from tables(rows)
             yield self.figure()
         else:
@@ -63,77 +63,62 @@ class RecursionWriter(ProofWriter):
 
 def method_document(notation: Notation) -> Document:
     """The hand proof for all values of the constants and the parameters."""
-    claim, argument = _passed(check_proof, notation.method).claim, hand_proof_of(notation.method)[1]
-    wording = Wording(claim)
-    start = _start(PrintingOracle(claim.trace), argument.start(notation.names))
+    hand = _HandProof(notation)
     premise = "Let the assumptions and the side conditions below hold, and let the formulas be those of the proof."
-    blocks = [
-        Heading("Statement"),
-        *problem(notation),
-        paragraph(f"{premise} {argument.premise} From any start, {wording.when},", "Theorem."),
-        Display(wording.conclusion(start)),
-        *assumptions(notation),
-        *algorithm(wording, notation),
-        *_general_proof(notation),
-        *_complexity(notation.method),
-    ]
+    theorem = paragraph(f"{premise} {hand.argument.premise} From any start, {hand.wording.when},", "Theorem.")
+    conclusion = Display(hand.wording.conclusion(_start(hand.f, hand.argument.start(notation.names))))
+    statement = [Heading("Statement"), *problem(notation), theorem, conclusion, *assumptions(notation)]
+    blocks = [*statement, *algorithm(hand.wording, notation), *hand.proof(), *_complexity(notation.method)]
     return document_of(f"Convergence of {notation.method.name}", blocks, notation.method)
 
 
-def _start(f: PrintingOracle, weights: Mapping[str, Number]) -> Sum:
-    return sum((f.term(term, index="0") * weight for term, weight in weights.items()), Sum())
+def _start(f: PrintingOracle, weights: Mapping[str, Number]) -> TexSum:
+    return sum((f.term(term, index="0") * weight for term, weight in weights.items()), TexSum())
 
 
-def _general_proof(notation: Notation) -> Iterator[Block]:
-    record, argument = _passed(check_proof, notation.method), hand_proof_of(notation.method)[1]
-    f = PrintingOracle(record.claim.ledger.trace)
-    steps, _ = _printed_steps(f, notation)
-    labels = {step.name: f"S{i}" for i, step in enumerate(steps, 1)}
-    used = fact_labels(
-        fact for step in steps for fact in record.identities[step.name].multipliers if fact not in labels
-    )
-    identities = Identities(f, {**labels, **used})
+class _HandProof:
+    """Each vector and form in its steps is a TexSum."""
 
-    yield Heading("Facts")
-    yield paragraph("The proof was checked symbolically, for all values of the constants and the parameters.")
-    yield from facts(record.claim, notation, used, f)
-    yield Heading("The potential and its weights")
-    yield from _potential(f.trace, notation)
-    yield paragraph("The side conditions are that the parameters are positive, and")
-    yield Display(_conditions(notation))
-    for lemma in record.lemmas:
-        yield from _lemma(lemma, notation)
-    yield Heading("The proof of one step")
-    yield slack_rule(f"facts and earlier steps, such as ${slack_of('F1')}$ and ${slack_of('S1')}$")
-    for step in steps:
-        yield Paragraph(say(step.why), [f"{labels[step.name]}. ", *prose(step.name), "."])
-        yield Display([*_chains(step.signs, notation), relation(_side(step.smaller), "≤", _side(step.larger))])
-        yield from identities.slack(
-            _in_notation(record.identities[step.name], step, notation), slack_of(labels[step.name])
-        )
-    yield Heading("From one step to the theorem")
-    yield Paragraph(say(Wording(record.claim).chaining), [argument.conclusion + "."])
+    def __init__(self, notation: Notation) -> None:
+        self._notation, self._record = notation, _passed(check_proof, notation.method)
+        self._recursion, self.argument = hand_proof_of(notation.method)
+        self.wording, self.f = Wording(self._record.claim), PrintingOracle(self._record.claim.ledger.trace)
+        self._named: list[Pieces] = []
+        points = {label: self.f.point(label) for label in self.f.trace.points}
+        self._steps = list(cast(Any, self.argument.steps)(self.f, notation.names, points, self._let))
 
+    def _let(self, name: str, meaning: TexSum) -> TexSum:
+        self._named.append(relation([name], "=", meaning.pieces))
+        return TexSum.of(name)
 
-def _potential(trace: Trace, notation: Notation) -> Iterator[Block]:
-    _, argument = hand_proof_of(notation.method)
-    yield paragraph(argument.potential)
-    yield Display(listed(_printed_steps(PrintingOracle(trace), notation)[1]))
-    yield paragraph(argument.recursion)
-    yield Display(definitions(notation.formulas()))
+    def potential(self) -> Iterator[Block]:
+        yield from (paragraph(self.argument.potential), Display(listed(self._named)))
+        yield from (paragraph(self.argument.recursion), Display(definitions(self._notation.formulas())))
 
-
-def _printed_steps(f: PrintingOracle, notation: Notation) -> tuple[list[ProofStep], list[Pieces]]:
-    """The steps, and the definitions of the names in them. Each vector and form in them is a Sum."""
-    named = []
-
-    def let(name: str, meaning: Sum) -> Sum:
-        named.append(relation([name], "=", meaning.pieces))
-        return Sum.of(name)
-
-    points = {label: cast(Vector, f.point(label)) for label in f.trace.points}
-    steps = hand_proof_of(notation.method)[1].steps(cast(Analysis, f), notation.names, points, cast(Let, let))
-    return list(steps), named
+    def proof(self) -> Iterator[Block]:
+        notation, checked = self._notation, self._record.identities
+        labels = {step.name: f"S{i}" for i, step in enumerate(self._steps, 1)}
+        used = fact_labels(fact for name in labels for fact in checked[name].multipliers if fact not in labels)
+        identities = Identities(self.f, {**labels, **used})
+        yield Heading("Facts")
+        yield paragraph("The proof was checked symbolically, for all values of the constants and the parameters.")
+        yield from facts(self._record.claim, notation, used, self.f)
+        yield Heading("The potential and its weights")
+        yield from self.potential()
+        yield paragraph("The side conditions are that the parameters are positive, and")
+        loads = dict.fromkeys(load(notation.names) for load in self._recursion.conditions.values())
+        yield Display(listed([relation(formula(load), "≤", ["1"]) for load in loads]))
+        yield from _lemmas(self._record, notation)
+        yield Heading("The proof of one step")
+        yield slack_rule(f"facts and earlier steps, such as ${slack_of('F1')}$ and ${slack_of('S1')}$")
+        for step in self._steps:
+            yield Paragraph(say(step.why), [f"{labels[step.name]}. ", *prose(step.name), "."])
+            inequality = relation((TexSum() + step.smaller).pieces, "≤", step.larger.pieces)
+            yield Display([*_chains(step.signs, notation), inequality])
+            identity = _in_notation(checked[step.name], step, notation)
+            yield from identities.slack(identity, slack_of(labels[step.name]))
+        yield Heading("From one step to the theorem")
+        yield Paragraph(say(self.wording.chaining), [self.argument.conclusion + "."])
 
 
 @cache
@@ -142,15 +127,6 @@ def _passed(check: Callable[[Method], Record], method: Method) -> Record:
     if record.failure:
         raise record.failure
     return record
-
-
-def _side(side: object) -> Pieces:
-    return side.pieces if isinstance(side, Sum) else formula(cast(Number, side))
-
-
-def _conditions(notation: Notation) -> list[Pieces]:
-    loads = dict.fromkeys(load(notation.names) for load in hand_proof_of(notation.method)[0].conditions.values())
-    return listed([relation(formula(load), "≤", ["1"]) for load in loads])
 
 
 def _chains(chains: Sequence[Chain], notation: Notation) -> list[Pieces]:
@@ -163,11 +139,12 @@ def _chains(chains: Sequence[Chain], notation: Notation) -> list[Pieces]:
     return listed(written)
 
 
-def _lemma(lemma: Lemma, notation: Notation) -> Iterator[Block]:
-    yield Paragraph(say(lemma.why), [*prose(lemma.name), "."])
-    yield Display(_chains(lemma.chains, notation))
-    if lemma.hence:
-        yield paragraph(lemma.hence)
+def _lemmas(record: Record, notation: Notation) -> Iterator[Block]:
+    for lemma in record.lemmas:
+        yield Paragraph(say(lemma.why), [*prose(lemma.name), "."])
+        yield Display(_chains(lemma.chains, notation))
+        if lemma.hence:
+            yield paragraph(lemma.hence)
 
 
 def _in_notation(checked: Identity, step: ProofStep, notation: Notation) -> Identity:
@@ -193,7 +170,6 @@ def _complexity(method: Method) -> Iterator[Block]:
         "polynomials with no negative coefficient, or a square times such a ratio."
     )
     yield Display(listed(definitions({name: meanings[name] for name in theorem.ranges})))
-    for lemma in record.lemmas:
-        yield from _lemma(lemma, plain)
+    yield from _lemmas(record, plain)
     yield paragraph("Taken as known, and not checked by the machine:")
     yield Bullets([say(known) for known in theorem.known])

@@ -20,7 +20,7 @@ from ...blocks import Block, Display, Paragraph, as_text, paragraph
 from ...printer.atoms import form_written_out
 from ...printer.formulas import LONGEST_EXACT, assignment, exact_tex, length, listed, relation
 from ...printer.oracle import PrintingOracle
-from ...printer.sums import Sum
+from ...printer.sums import TexSum
 from ..algorithm import other_points
 from ..numbers import assignments, tables
 from ..outline import searched_proof
@@ -69,14 +69,14 @@ class SearchedWriter(ProofWriter):
     def _start(self) -> FirstPotential | None:
         return bound_start(self._scaled, brief=True) if self.wording.first_potential else None
 
-    def start(self) -> Sum:
+    def start(self) -> TexSum:
         lower = self._scaled.lower
         if self._start is None:
-            return Sum.of(self.wording.first_potential or "") / (1 if lower == 1 else Symbol("ell"))
+            return TexSum.of(self.wording.first_potential or "") / (1 if lower == 1 else Symbol("ell"))
         return self._at_start({name: round_up(weight / lower) for name, weight in self._start.weights.items()})
 
-    def _at_start(self, weights: Mapping[str, Fraction]) -> Sum:
-        return sum((self.f.quantity(name, "0") * weight for name, weight in weights.items()), Sum())
+    def _at_start(self, weights: Mapping[str, Fraction]) -> TexSum:
+        return sum((self.f.quantity(name, "0") * weight for name, weight in weights.items()), TexSum())
 
     def theorem(self) -> Iterator[Block]:
         yield from super().theorem()
@@ -114,7 +114,7 @@ class SearchedWriter(ProofWriter):
         claim, f, varying, whole = self._scaled, self.f, self._varying, self.wording.potential()
         fixed = {name: Fraction(claim.weights()[term]) for name, term in self._columns.items() if name not in varying}
         long = {name: weight for name, weight in fixed.items() if length(weight) > LONGEST_EXACT}
-        total = Sum()
+        total = TexSum()
         for name, term in self._columns.items():
             total += f.term(term, claim.numbers) * (Symbol(name) if name in varying | long else fixed[name])
         fields = [[assignment(name, claim.bounds[name])] for name in claim.guarantee.searched if name != "noise"]
@@ -140,7 +140,7 @@ class SearchedWriter(ProofWriter):
         if self._start:
             identities[START] = self._start.identity
 
-        def sides(obligation: Obligation) -> tuple[Sum, Sum]:
+        def sides(obligation: Obligation) -> tuple[TexSum, TexSum]:
             smaller, larger = self.wording.sides(obligation)
             return smaller, self._at_start(self._start.weights) if self._start and obligation == START else larger
 

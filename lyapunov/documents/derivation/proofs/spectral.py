@@ -12,6 +12,7 @@ import sympy
 from sympy import Symbol
 
 from ....certificates.accounts import Account
+from ....guarantees.claim import Checked
 from ....proofs.spectral.forms import Linear, triangle
 from ....proofs.spectral.mode import Channel, Mode
 from ....proofs.spectral.proof import Spectral
@@ -20,8 +21,8 @@ from ....search.spectral.evaluating import FloatProof
 from ...blocks import Block, Display, Heading, Math, NumberTable, paragraph
 from ...printer.formulas import Pieces, equation, listed, relation, rounded, tex
 from ...printer.names import name_tex, point_tex
-from ...printer.sums import Sum
-from ..algorithm import step_in_symbols
+from ...printer.sums import TexSum
+from ..algorithm import printed_step
 from ..numbers import tables
 from .writer import ROWS, ProofWriter, WeightTable
 
@@ -39,27 +40,18 @@ _MODES_OF_A_GAME = (
 
 
 class SpectralWriter(ProofWriter):
-    @cached_property
-    def _floats(self) -> FloatProof:
-        return FloatProof(self.claim)
-
-    @cached_property
-    def _mode(self) -> Mode:
-        """With a symbol for each parameter and constant."""
+    def __init__(self, checked: Checked) -> None:
+        super().__init__(checked)
         claim, method = self.claim, self.claim.method
-        step = step_in_symbols(claim, self.notation)
+        self._floats, self._has_epochs = FloatProof(claim), claim.guarantee.has_length
         spectrum = spectrum_of({name: Symbol(name) for name in claim.setting.constants})
-        return Mode(step, spectrum, list(method.iterates), Symbol("t"), self._has_epochs)
+        step = printed_step(claim, self.notation)
+        self._mode = Mode(step, spectrum, list(method.iterates), Symbol("t"), self._has_epochs)
+        self._gap, self._modes = (
+            (r"A + \lambda B", _MODES_OF_A_GAME) if method.minimax else (r"f - \min f", _MODES_OF_A_MINIMUM)
+        )
 
-    @property
-    def _has_epochs(self) -> bool:
-        return self.claim.guarantee.has_length
-
-    @property
-    def _gap(self) -> str:
-        return r"A + \lambda B" if self.claim.method.minimax else r"f - \min f"
-
-    def start(self) -> Sum:
+    def start(self) -> TexSum:
         return self.f.quantity("gap", "0") * (Account(self.claim).upper / Fraction(self.claim.lower))
 
     def theorem(self) -> Iterator[Block]:
@@ -92,34 +84,25 @@ class SpectralWriter(ProofWriter):
             slot = mode.state[name]
             is_snapshot = slot.source == mode.iterates[slot.block]
             label = {"x": "c_k", "y": "d_k"}[slot.block] if is_snapshot else ""
-            columns[label if label and label not in columns else f"a{index}"] = "-".join(self._difference(name))
+            origin = slot.source or (mode.iterates[slot.block] if slot.is_position else f"grad_{slot.block}")
+            is_difference = name != origin and (slot.is_position or name in self.claim.step.renewal.result)
+            columns[label if label and label not in columns else f"a{index}"] = (
+                f"{name}-{origin}" if is_difference else name
+            )
         return columns
-
-    def _difference(self, name: str) -> tuple[str, ...]:
-        """The names of what a coordinate is, less what it is measured from."""
-        slot, iterate = self._mode.state[name], self._mode.iterates[self._mode.state[name].block]
-        if name == iterate or slot.kind == "direction":
-            return (name,)
-        return name, f"grad_{slot.block}" if slot.kind == "estimate" else slot.source or iterate
 
     def _linear(self, form: Linear, channels: list[Channel]) -> Pieces:
         names = {index: f"z_{index + 1}" for index in range(self._mode.size)}
         names |= {channel.coordinate: f"xi_{channel.number + 1}" for channel in channels}
-        total = Sum()
-        for index, coefficient in sorted(form.items()):
-            total += Sum.of(name_tex(names[index])) * sympy.factor(coefficient)
-        return total.pieces
+        return sum((TexSum.of(name_tex(names[i])) * sympy.factor(form[i]) for i in sorted(form)), TexSum()).pieces
 
     def potential(self) -> Iterator[Block]:
-        mode, coordinates = self._mode, []
-        for index, name in enumerate(mode.names, 1):
-            first, *origin = self._difference(name)
-            gradient = rf"\nabla_{{{mode.state[name].block}}} f" if mode.state[name].kind == "estimate" else ""
-            less = f" - {gradient or point_tex(origin[0])}" if origin else ""
-            coordinates.append([f"z_{{{index}}} = {point_tex(first)}{less}"])
-        modes = _MODES_OF_A_GAME if self.claim.method.minimax else _MODES_OF_A_MINIMUM
-        yield paragraph(f"{modes} The state of one mode is the vector $z$, with")
-        yield Display(listed(coordinates))
+        mode, step = self._mode, self.claim.step
+        origins = self.f.beginning(step.start) | self.f.beginning(step.renewal)
+        less = {piece: f"{piece} - {origin}" for piece, origin in origins.items() if origin != "0"}
+        yield paragraph(f"{self._modes} The state of one mode is the vector $z$, with")
+        pieces = enumerate(map(point_tex, mode.names), 1)
+        yield Display(listed([[f"z_{{{index}}} = {less.get(piece, piece)}"] for index, piece in pieces]))
         within = r"Here $k = 0, \dots, N$ counts the steps of an epoch." if self._has_epochs else "Here $N = 1$."
         yield paragraph(
             rf"The proof follows $R_k$, the sum over the modes of $z^{{\top}} P_k(t) z$. {within} The potential $V$ is "

@@ -12,7 +12,7 @@ from ...blocks import Block, Display, Figure, Paragraph, as_text, say
 from ...printer.formulas import assignment, listed
 from ...printer.names import parameter_name
 from ...printer.oracle import PrintingOracle
-from ...printer.sums import Sum
+from ...printer.sums import TexSum
 from ..guarantees import Wording
 from ..notation import Notation
 from ..numbers import in_sentence
@@ -47,7 +47,7 @@ class ProofWriter(ABC):
     def weight_table(self, count: int = ROWS) -> WeightTable: ...
 
     @abstractmethod
-    def start(self) -> Sum:
+    def start(self) -> TexSum:
         """V_0/ℓ, or a bound on it in terms of the start."""
 
     def theorem(self) -> Iterator[Block]:

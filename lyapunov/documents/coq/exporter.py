@@ -1,4 +1,4 @@
-"""One certificate, ready to be argued in Coq. Each guarantee takes from here what its theorem needs."""
+"""One certificate, as the export sees it. Each chaining takes from here what its theorem needs."""
 
 from __future__ import annotations
 
@@ -9,25 +9,26 @@ from typing import NamedTuple, cast
 from ...classes.minimax import MINIMAX
 from ...classes.minimisation import MINIMISATION
 from ...classes.rules import Fact
-from ...guarantees.claim import Claim
+from ...guarantees.claim import Checked
 from ...guarantees.obligations import Obligation
-from ...kernel.terms import Term, quantity
+from ...kernel.terms import quantity
+from ...language.oracle import H
 from ...proofs.searched import Searched
 from .declarations import Declarations
 from .inequalities import Inequalities, Multipliers
-from .minimax import Minimax
-from .minimisation import Minimisation
+from .minimax import GameHypotheses
+from .minimisation import MinimisationHypotheses
 from .names import Names
-from .oracle import Dialect, Function
+from .oracle import Dialect, Function, PenalisedFunction, PenaltyKind
 from .points import Labels
-from .problem import Problem
-from .statement import Printer, sorts
-from .syntax import SCALE, ZERO, Coefficient, Form, Phrase, Vector
-from .update import Coin, State, Tree, Update, expected
+from .problem import Hypotheses
+from .statement import Printer
+from .syntax import ZERO, Coefficient, CoqForm, CoqVector, Phrase
+from .update import State, Update, sort_of
 
-PROBLEMS: Mapping[object, type[Problem]] = {MINIMISATION: Minimisation, MINIMAX: Minimax}
+PROBLEMS: Mapping[object, type[Hypotheses]] = {MINIMISATION: MinimisationHypotheses, MINIMAX: GameHypotheses}
 _COUNTS = {"N": "steps in an epoch", "T": "epochs between restarts"}
-Measure = Callable[[State], Form]
+Measure = Callable[[State], CoqForm]
 
 
 class Potential(NamedTuple):
@@ -37,41 +38,44 @@ class Potential(NamedTuple):
     at: Measure
 
 
-class Argument:
-    """With `finite`, the penalty has no constraint."""
+class Exporter:
+    """`penalty` says what to assume of h, where the problem has one."""
 
-    def __init__(self, claim: Claim, finite: bool) -> None:
-        self.claim, self.proof = claim, cast(Searched, claim.proof)
-        setting, self.varying = claim.setting, claim.guarantee.scale != 1
+    def __init__(self, checked: Checked, penalty: PenaltyKind) -> None:
+        self.claim, self._identities = (claim := checked.claim), checked.identities
+        self.proof = cast(Searched, claim.proof)
+        setting, self.varying = claim.setting, claim.guarantee.diminishing
         blocks, batch = setting.problem_class.blocks, int(claim.parameters.get("batch", 1))
-        dialect = Dialect(blocks, batch, setting.composite, finite, paired=len(blocks) > 1 and not setting.uniform)
+        dialect = Dialect(
+            blocks, batch, penalty if H in setting.operators else None, len(blocks) > 1 and not setting.uniform
+        )
         self.declare, self.names = Declarations(), Names(claim.method, [*setting.constants, *claim.bounds, "rows"])
         self.problem = PROBLEMS[setting.problem_class](setting, dialect, self.declare)
-        self.update = Update(claim, self._numbers(), SCALE if self.varying else None)
+        self.update = Update(claim, self._numbers())
         self.markers = {name: self.names.marker(name) for name in self.update.step.state}
         self.printer = Printer(self.update, dialect, self.markers)
         self.origin = " ".join(f"{block}0" for block in dialect.blocks)
         self.iterates = " ".join(f"({self.markers[name]} s)" for name in claim.method.iterates.values())
 
-        self.f = Function(dialect)
+        self.f = dialect.oracle()
         self.variables = {name: f"state{place + 1}" for place, name in enumerate(self.markers)}
         self._opened = f"let ({', '.join(self.variables.values())}) := s in"
         self.state = self.update.arbitrary_state(self.f, {name: Phrase(v) for name, v in self.variables.items()})
-        self._feasible = self.update.feasible_slots() if setting.composite and not finite else []
+        self._feasible = self.update.feasible_slots() if dialect.penalty is PenaltyKind.CONSTRAINED else []
         for place, name in enumerate(self._feasible):
-            self.f.assume_feasible(cast(Vector, self.state[name]), f"(proj1 {'(proj2 ' * place}inside{')' * place})")
+            inside = f"(proj1 {'(proj2 ' * place}inside{')' * place})"
+            cast(PenalisedFunction, self.f).inside[cast(CoqVector, self.state[name]).key] = inside
+        self.constrained_blocks = dict.fromkeys(claim.method.block(name) for name in self._feasible)
+        self.feasible_start = "".join(f"{dialect.name('domain', b)} {b}0 -> " for b in self.constrained_blocks)
         self.outcomes = self.update.outcomes(self.f, self.state, self.f.unknowns.point)
-        self._labels = Labels(claim.ledger.trace, self.f, self.state, _leaves(self.outcomes))
-        types = {self.variables[name]: sort for name, sort in sorts(self.update).items()}
+        self._labels = Labels(claim.ledger.trace, self.f, self.state, self.outcomes)
+        types = {self.variables[name]: sort_of(slot) for name, slot in self.update.step.state.items()}
         self.inequalities = Inequalities(self.f, types, self.update.step.samples, self.varying)
 
     def _numbers(self) -> dict[str, Coefficient]:
         claim, numbers = self.claim, {}
-        for name in ("L", "mu"):
-            if name in claim.setting.constants:
-                numbers[name] = Coefficient.of(claim.setting.constants[name]).named(name)
-            elif name in claim.numbers:
-                numbers[name] = Coefficient.of(claim.numbers[name])
+        for name in claim.numbers.keys() & {"L", "mu"}:
+            numbers[name] = Coefficient.of(claim.numbers[name]).named(self.problem.number(name))
         if "n" in claim.setting.constants:
             numbers["n"] = self.declare.constant("rows", claim.setting.constants["n"])
         for name in claim.method.parameters:
@@ -90,95 +94,76 @@ class Argument:
         return Coefficient.of(self.claim.bounds[name]).named(name)
 
     @property
-    def renewed(self) -> State:
-        return self.update.begun(self.update.step.renewal, self.f, self.state)
-
-    @property
     def started(self) -> State:
         return self.update.begun(self.update.step.start, self.f, self.state)
 
-    def measure(self, name: str, f: Function | None = None) -> Measure:
-        """The "gap", the squared "distance" or the squared "gradient"."""
-        term = quantity(self.claim.method, name)
-        return lambda state: cast(Form, term(f or self.f, state))
+    def error(self, state: State, name: str = "", f: Function | None = None) -> CoqForm:
+        """The claim's own quantity, unless another is named."""
+        return quantity(self.claim.method, name or self.claim.quantity)(f or self.f, state)
 
-    def error(self, state: State) -> Form:
-        return self.measure(self.claim.quantity)(state)
+    def first(self, name: str) -> CoqForm:
+        """A quantity at the start, as the statement writes it."""
+        return self.error(self.printer.started, name, self.printer.f)
 
-    def weighed(self, weights: Mapping[str, Fraction], state: State, f: Function) -> dict[str, Form]:
-        terms: Mapping[str, Term] = self.claim.terms
-        arguments = {**self.claim.numbers, **state}
+    def weighed(self, weights: Mapping[str, Fraction], state: State, f: Function) -> dict[str, CoqForm]:
+        terms, arguments = self.claim.terms, {**self.claim.numbers, **state}
         return {name: terms[name](f, arguments) * weight for name, weight in weights.items() if weight}
 
     def potential(self, knot: int = 0) -> Potential:
         weights = self.proof.potential[knot]
 
-        def evaluate(state: State) -> Form:
+        def evaluate(state: State) -> CoqForm:
             return total(self.weighed(weights, state, self.f))
 
         source = evaluate(self.state).raw.source
         self.declare.abbreviate(f"potential{knot} (s : State) := {self._opened}\n  {source}")
         return Potential(f"potential{knot}", evaluate)
 
-    def after_step(self, measure: Measure) -> Form:
-        return expected(self.outcomes, measure)
+    def after_step(self, measure: Measure) -> CoqForm:
+        values = list(map(measure, self.outcomes))
+        return self.update.over_coins(values, lambda chance, heads, tails: heads * chance + tails * (1 - chance))
 
     def multipliers(self, named: Mapping[Fact, Fraction]) -> Multipliers:
         found: Multipliers = []
         for fact, multiplier in named.items():
-            rule, labels, sample, _ = fact
-            fi = self.f.component(sample) if sample else None
-            proved = self.problem.fact(self.claim.setting.rules[rule], fi, self.f, [self._labels[at] for at in labels])
+            rule, fi = self.claim.setting.rules[fact.rule], self.f.component(fact.sample) if fact.sample else None
+            proved = self.problem.fact(rule, fi, self.f, [self._labels[label] for label in fact.at])
             found.append((proved, multiplier * Coefficient.of(fact.scale).value))
         return found
 
-    def prove(self, obligation: Obligation, statement: str, smaller: Form, larger: Form, name: str = "") -> str:
+    def prove(self, obligation: Obligation, statement: str, smaller: CoqForm, larger: CoqForm, name: str = "") -> str:
         """A lemma, from the certificate's multipliers for an obligation. It is about a step if it begins with one."""
-        multipliers = self.multipliers(self.proof.multipliers.get(obligation, {}))
+        multipliers = self.multipliers(self._identities[obligation].multipliers)
         stepped = statement.startswith("step ")
         return self.inequalities.prove(name or str(obligation), statement, smaller, larger, multipliers, stepped)
-
-    @property
-    def feasible_start(self) -> str:
-        """What the statement asks of the first point."""
-        blocks = dict.fromkeys(self.update.step.state[name].block for name in self._feasible)
-        return "".join(f"{self.f.dialect.name('domain', block)} {block}0 -> " for block in blocks)
 
     def declare_method(self) -> None:
         declare, printer = self.declare, self.printer
         declare.definitions["State"] = printer.declaration()
-        scale = "(t : R) " * self.varying
-        remark = "One step, with the step sizes scaled by t." if self.varying else ""
+        scale, remark = ("(t : R) ", "One step, with the step sizes scaled by t.") if self.varying else ("", "")
         declare.define(f"step {scale}(s : State) : Random State :=\n{printer.step(self.problem.draw)}", remark)
         origins = " ".join(f"({block}0 : {block.upper()})" for block in self.f.dialect.blocks)
         declare.define(f"start {origins} :=\n  " + printer.record(printer.started).replace("\n", "\n  "))
         renewed = printer.record(self.update.begun(self.update.step.renewal, printer.f, printer.fields))
         declare.define("renew (s : State) :=\n  " + renewed.replace("\n", "\n  "), "The state as an epoch begins.")
-        declare.define(
-            f"error (s : State) := {self.measure(self.claim.quantity, printer.f)(printer.fields).raw.source}"
-        )
+        declare.define(f"error (s : State) := {self.error(printer.fields, f=printer.f).raw.source}")
         self._declare_invariant()
 
     def _declare_invariant(self) -> None:
         declare, dialect, slots = self.declare, self.f.dialect, self.update.step.state
         feasible = [f"{dialect.name('domain', slots[name].block)} {self.variables[name]}" for name in self._feasible]
         declare.abbreviate(f"within (s : State) := {self._opened} " + " /\\ ".join([*feasible, "True"]))
-        blocks = dict.fromkeys(slots[name].block for name in self._feasible)
-        proximal = "".join(f" | apply (prox_feasible {dialect.name('is_prox', block)}); arithmetic" for block in blocks)
-        stays = f"repeat split; first [tauto{proximal}]"
-        scale, t = ("forall t, 0 <= t <= 1 -> ", "t ") if self.varying else ("", "")
+        proximal = (f"apply (prox_feasible {dialect.name('is_prox', b)}); arithmetic" for b in self.constrained_blocks)
+        stays = f"repeat split; first [{' | '.join(['tauto', *proximal])}]"
+        scale, t, scaled = ("forall t, 0 <= t <= 1 -> ", "t ", "t in_range ") if self.varying else ("", "", "")
         declare.lemma(
             f"step_within : {scale}forall s, within s -> distribution within (step {t}s)",
-            f"intros {'t in_range ' * self.varying}[] inside; unfold step; follow_step (draw_distribution sampler).\n"
+            f"intros {scaled}[] inside; unfold step; follow_step (draw_distribution sampler).\n"
             f"  all: simpl in inside; {stays}",
         )
         declare.lemma("renew_within : forall s, within s -> within (renew s)", "intros []; simpl; tauto")
         declare.lemma(f"start_within {self.origin} : {self.feasible_start}within (start {self.origin})", "simpl; tauto")
 
 
-def total(terms: Mapping[str, Form]) -> Form:
+def total(terms: Mapping[str, CoqForm]) -> CoqForm:
     return sum(terms.values()) or ZERO
-
-
-def _leaves(tree: Tree) -> list[State]:
-    return _leaves(tree.heads) + _leaves(tree.tails) if isinstance(tree, Coin) else [tree]
