@@ -11,10 +11,19 @@ from numpy.polynomial.polynomial import polyval
 from lyapunov.language.oracle import STATE, TABLE, F, H, Operator, Shape, unsupported
 from lyapunov.language.step import Combination, Operation, Path, Slot, StepDescription
 
+from .errors import InputError
 from .problems.base import Array
 
 # A float, or a tuple of the coefficients of 1, t, t², …, where t is the scale of diminishing steps.
 Coefficient = Any
+FORWARD, DRAWN, BACKWARD = Shape.FORWARD, Shape.DRAWN, Shape.BACKWARD
+RUNNABLE = {(FORWARD, STATE), (FORWARD, F), (DRAWN, F), (FORWARD, TABLE), (DRAWN, TABLE), (BACKWARD, H)}
+
+
+def require_runnable(step: StepDescription, name: str) -> None:
+    for shape, operator, *_ in (operation for path in step.paths for operation in path.operations):
+        if (shape, operator) not in RUNNABLE:
+            raise InputError(f"{name} cannot be run: the solvers have no {shape.value} operation of {operator.symbol}")
 
 
 def most_coins(step: StepDescription) -> int:

@@ -1,7 +1,10 @@
 from collections.abc import Callable
 
+from solvers.description import require_runnable
+
 from ..certificates.certificate import Certificate
 from ..certificates.files import PathLike
+from ..checker.probing import probe
 from ..classes.catalogue import class_of
 from ..guarantees.catalogue import guarantees_of
 from ..guarantees.claim import Claim
@@ -9,7 +12,7 @@ from ..language.declarations import Given
 from ..language.errors import InputError, Rejected
 from ..language.numbers import read_number
 from ..proofs.searched import Searched
-from ..runs.guarantees import RUN_PARAMETERS, experiment_for
+from ..runs.experiment import Experiment
 from ..runs.plan import DEFAULT_SEEDS, Plan, Wishes, make_plan
 from ..runs.result import Run, carry_out
 from ..search.guesses import first_guess
@@ -19,7 +22,7 @@ from .counts import read_count, read_workers
 from .inputs import MethodLike, load_method
 from .invocation import invocation
 from .outputs import PLOT_SUFFIXES, is_plot, require_outputs
-from .problems import load, solver_errors
+from .problems import load
 from .request import Request
 
 MAX_SEEDS = 1000
@@ -56,22 +59,23 @@ def run(
     require_outputs([out, plot, report], method, data)
     wishes, workers = _read_wishes(seeds, seed, eps, budget), read_workers(workers)
     defined = load_method(method)
+    require_runnable(probe(defined), defined.name)
     effort = {"seeds": wishes.seeds, "seed": wishes.seed, "eps": eps, "budget": budget}
     command = invocation(method, defined, data, options | effort)
     request = Request.parse(defined, data, options, bundled=True)
     loaded = load(class_of(defined), request)
     assert loaded is not None
-    pins = {name: request.pins[name] for name in RUN_PARAMETERS if name in request.pins}
+    # The length of the first growing epoch belongs to the run, and to no certificate.
+    pins = {name: value for name, value in request.pins.items() if name == "m0"}
     question = pose(defined, loaded, request.with_numbers(dict.fromkeys(pins)))
-    if stray := pins.keys() - experiment_for(question.guarantee).run_parameters:
-        raise InputError(f"{defined.name} has no parameter {min(stray)}")
-    with solver_errors():
-        claim, certificate, refusal = _claim_to_run(question)
-        experiment = experiment_for(claim.guarantee)(claim, loaded.problem, pins)
-        plan = make_plan(experiment, wishes, loaded.description, certificate, refusal)
-        tell = progress or (lambda plan, share: None)
-        tell(plan, 0.0)
-        result = carry_out(experiment, plan, workers, lambda share: tell(plan, share))
+    if pins and not question.guarantee.grows:
+        raise InputError(f"{defined.name} has no parameter m0")
+    claim, certificate, refusal = _claim_to_run(question)
+    experiment = Experiment(claim, loaded.problem, pins)
+    plan = make_plan(experiment, wishes, loaded.description, certificate, refusal)
+    tell = progress or (lambda plan, share: None)
+    tell(plan, 0.0)
+    result = carry_out(experiment, plan, workers, lambda share: tell(plan, share))
     _save(result, out, plot, report, command)
     return result
 
@@ -95,7 +99,7 @@ def _claim_to_run(question: Question) -> tuple[Claim, Certificate | None, str | 
         if all(name == "batch" or name in method.named(Given) for name in question.pins):
             raise
         guarantee, reason = question.guarantee, str(refusal)
-        if not question.pins.keys() >= set(experiment_for(guarantee).from_rate):
+        if guarantee.diminishing or (guarantee.period == "restart" and "T" not in question.pins):
             guarantee = guarantees_of(method, question.setting)[0]
             reason += (
                 f" The variant {question.guarantee.variant} needs a certified rate, so {guarantee.variant} is run."

@@ -38,8 +38,3 @@ def guarantees_of(method: Method, setting: Setting) -> tuple[Guarantee, ...]:
             start = "distance" if setting.convex else "gap"
             return tuple(replace(mean, noisy=setting.noisy, start=start, iterates=which) for which in ("new", "old"))
     raise InputError(f"the loop of {method.name} has a guarantee only with a μ; give --mu, or let its epochs grow")
-
-
-def row_of(guarantee: Guarantee) -> Guarantee:
-    """The row above that it was made from."""
-    return replace(guarantee, noisy=False, start=None, iterates=None) if guarantee.start else guarantee

@@ -3,109 +3,113 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import cached_property
-from typing import ClassVar
+from itertools import accumulate, takewhile
 
 import numpy as np
 
 from solvers import Problem, Runner
-from solvers.costs import gradient_nanoseconds, measure_nanoseconds
+from solvers.costs import PYTHON_CALL, gradient_nanoseconds, measure_nanoseconds
 
 from ..certificates.accounts import Account
 from ..certificates.numbers import shorten
-from ..certificates.work import epoch_gradients, step_gradients
+from ..certificates.wording import quantity_name
+from ..certificates.work import epoch_gradients, first_epoch, growing_lengths, step_gradients
 from ..guarantees.claim import Claim
+from ..guarantees.guarantee import Chaining
 from ..kernel.terms import quantity
 from ..language.declarations import Table
 from ..language.numbers import Exact
-from .gauge import Gauge, Measure, Measures
-from .proofs import potential_of
+from ..proofs.recursion import Recursion
+from ..proofs.searched import Searched
+from ..proofs.spectral.proof import Spectral
+from .potentials import ArrayMeasures, OfRecursion, RunPotential
 from .solver import choose_solver
-from .trials import SeededRun
+from .spectral import SpectralPotential
+from .trials import Gauge, MeanRun, SeededRun
 
+POTENTIALS = {Searched: RunPotential, Recursion: OfRecursion, Spectral: SpectralPotential}
 # Runs in doubles stall near V/V_0 = 1e-25, or sooner from a start that is close to the optimum.
 LEAST_RATIO = 1e-20
 # The relative distance from the optimum below which a gap cannot be trusted.
 ACCURACY, ESTIMATED_ACCURACY = 1e-10, 1e-6
 MAX_STEPS = 2**60
+# The shortest stretch of steps, as a share of those before it, for which one iterate stands in a running mean.
+LEAST_STRIDE = 1 / 8
+# The nanoseconds that it takes to stop a runner after one step, and to copy its state.
+SINGLE_STEP = 12 * PYTHON_CALL
 
 
 class Experiment:
-    """That of a potential that shrinks in each period. `guarantees.py` has what differs for the other guarantees.
-
-    A claim with no bounds is run as it is, and only its quantity is measured.
-    """
-
-    run_parameters: ClassVar[tuple[str, ...]] = ()  # those that can be pinned for a run, and that no certificate has
-    from_rate: ClassVar[tuple[str, ...]] = ()  # those that follow from a certified rate, unless they are pinned
-    loop_parameters: ClassVar[tuple[str, ...]] = ()  # those of the claim that the outer loop takes
-    checks_steps: ClassVar[bool] = False  # whether the proof promises a drop of R_k at each step of an epoch
-    draws: ClassVar[bool] = False  # whether the outer loop is random
-    decays: ClassVar[bool] = True  # whether it makes sense to ask how long the potential takes to fall by a factor e
+    """A claim with no bounds is run as it is, and only its quantity is measured."""
 
     def __init__(self, claim: Claim, problem: Problem, pins: dict[str, Exact] | None = None) -> None:
-        self.claim, self.problem, self.certified = claim, problem, bool(claim.bounds)
-        self.account, self.potential = Account(claim), potential_of(claim, problem)
-        self.random = self.draws or bool(claim.step.samples) or len(claim.trace.outcomes) > 1
-        passed_on = (*claim.method.parameters, *self.loop_parameters, "batch")
-        self.parameters = {name: value for name, value in claim.parameters.items() if name in passed_on}
-        self.parameters |= self._derived_parameters() | (pins or {})
+        self.claim, self.problem, self.certified, guarantee = claim, problem, bool(claim.bounds), claim.guarantee
+        self.account, self.potential = Account(claim), POTENTIALS[type(claim.proof)](claim, problem)
+        self.is_mean = self.certified and guarantee.chaining is Chaining.TELESCOPE
+        self.potential_name = f"running mean of {quantity_name(claim)}" if self.is_mean else "potential"
+        self.parameters = self._parameters() | (pins or {})
+        self.random = "T" in self.parameters or bool(claim.step.samples) or len(claim.trace.outcomes) > 1
         self.solver = choose_solver(claim, problem, self.parameters)
-        potential = self._measure() if self.certified else None
-        self.gauge = Gauge(problem, quantity(claim.method, claim.quantity), self._reported(), potential)
+        self.gauge = Gauge(claim, problem, self.potential)
         self._unmoved = self.runner(0, restarts=False)
-        self.first = self._trial(self._unmoved).read(with_x=True)
+        self.first = self.gauge.read(self._unmoved)
         self.start = self.first.potential
+        # What the bound is a multiple of.
+        self._origin = self._at_start(claim.start) if self.is_mean else self.start
+        # What would be measured in the end if the method never moved. Only a bound below this says anything. As epochs
+        # grow, the rest of V falls whatever the iterates do.
+        self.still = self.first.quantity if guarantee.grows else self.start
 
     def runner(self, seed: int | Sequence[int], *, restarts: bool = True) -> Runner:
         return self.solver.build(self.problem, {**self.parameters, **({} if restarts else {"T": None})}, seed)
 
     def trial(self, seed: Sequence[int], periods: int, readings: float) -> SeededRun:
         """One seed's run of that many periods, with time for about that many readings."""
-        return self._trial(self.runner(seed))
+        if not self.is_mean:
+            return SeededRun(self.runner(seed), self.gauge)
+        steps = max(1, periods * self.claim.length)
+        stride = max(LEAST_STRIDE, steps ** (1 / readings) - 1) if self.random else 0
+        first = int(self.claim.guarantee.iterates == "new")
+        return MeanRun(self.runner(seed), self.gauge, first, stride, np.random.default_rng(seed))
 
     def bound(self, periods: int) -> float:
-        return self.account.bound(self.start, periods)
-
-    @property
-    def potential_name(self) -> str:
-        return "potential"
-
-    @property
-    def still(self) -> float:
-        """What would be measured in the end if the method never moved. Only a bound below this says anything."""
-        return self.start
+        """Before the first step there is no mean. The first quantity is shown, under the bound for K = 1."""
+        if self.is_mean and not periods:
+            return max(self.start, float(self.claim.bounds["constant"]) * self._origin, self.bound(1))
+        return self.account.bound(self._origin, periods)
 
     @property
     def reference(self) -> float:
         """The part of the first bound that shrinks, to which `eps` is relative."""
-        return self.start
+        return self.bound(0) if self.claim.guarantee.diminishing else self.start
 
     def periods_to_shrink(self, factor: float) -> int:
         """After this many, the bound, apart from any noise floor, is that share of `reference`."""
-        return self.account.periods(shorten(factor, 6))
+        return self.account.periods(shorten(factor * (self.start / self._origin), 6))
 
     @cached_property
     def floor(self) -> float:
         """The potential below which a reading is rounding error."""
         estimated = self.problem.provenance["optimum"] == "estimated"
         accuracy, random = ESTIMATED_ACCURACY if estimated else ACCURACY, np.random.default_rng(0)
-        f = Measures(self.problem)
+        f = ArrayMeasures(self.problem)
         near = [part * (1 + accuracy * random.standard_normal(len(part))) for part in f.optima]
         error = float(self.gauge.quantity(f, dict(zip(self.gauge.reported, near, strict=True))))
         return self.start * max(LEAST_RATIO, error / self.first.quantity) if self.first.quantity > 0 else self.start
 
     def passes(self, periods: int) -> float:
         """The expected work of that many periods."""
+        if self.claim.guarantee.grows:
+            return self._growing_passes[periods] if periods < len(self._growing_passes) else math.inf
         once, each = self._passes_once_and_each
         return once + periods * each
 
     def periods_within(self, passes: float) -> int:
-        once, each = self._passes_once_and_each
-        steps = math.prod(self.parameters[name] for name in self.loop_parameters)
-        return max(0, int(min((passes - once) / each, MAX_STEPS // steps)))
+        most = MAX_STEPS // (self.claim.length * int(self.parameters.get("T", 1)))
+        return bisect_right(range(1, most + 1), passes, key=self.passes)
 
     def budget_for(self, periods: int) -> str:
         passes = self.passes(periods)
@@ -113,44 +117,45 @@ class Experiment:
 
     @property
     def pass_nanoseconds(self) -> float:
-        step = self.solver.kind.step_nanoseconds(self.problem, self.parameters)
-        return self.problem.n * gradient_nanoseconds(self.problem) + self._steps_per_pass * step
+        claim, step = self.claim, self.solver.kind.step_nanoseconds(self.problem, self.parameters)
+        if self.is_mean and not self.random:  # Every iterate is measured.
+            step += self.reading_nanoseconds + SINGLE_STEP
+        gradients = epoch_gradients(claim, claim.length) if claim.guarantee.has_length else step_gradients(claim)
+        return self.problem.n * (gradient_nanoseconds(self.problem) + step * claim.length / max(float(gradients), 1))
 
     @cached_property
     def reading_nanoseconds(self) -> float:
-        f = Measures(self.problem)
-        self.gauge.read(self._unmoved.state, f)
+        f = ArrayMeasures(self.problem)
+        self.gauge.read(self._unmoved, f)
         # Each table is measured against the optimum, and perhaps against the iterate too.
         tables = 2 * len(self.claim.method.named(Table))
-        return (1 + f.passes + tables + self.potential.extra_passes) * measure_nanoseconds(self.problem)
+        return (1 + len(f.known) + tables + self.potential.extra_passes) * measure_nanoseconds(self.problem)
 
-    def _trial(self, runner: Runner) -> SeededRun:
-        return SeededRun(runner, self.gauge)
+    def _parameters(self) -> dict[str, Exact]:
+        """Those of the method and its loop. A runner restarts if it is given T, so only a restart's run gets one."""
+        claim, guarantee = self.claim, self.claim.guarantee
+        unused = () if guarantee.period == "restart" else ("T",)
+        names = {*claim.method.parameters, *guarantee.loop_parameters, "batch"}.difference(unused)
+        parameters = {name: value for name, value in claim.parameters.items() if name in names}
+        if guarantee.diminishing:
+            parameters["decay"] = claim.bounds["gamma"]
+        if guarantee.grows:
+            parameters["m0"] = first_epoch(float(claim.known["L"]), self._at_start("distance"), self._at_start("gap"))
+        return parameters
 
-    def _measure(self) -> Measure | None:
-        return self.potential.at(0)
-
-    def _reported(self) -> dict[str, str]:
-        return {name: name for name in self.claim.method.iterates.values()}
-
-    def _derived_parameters(self) -> dict[str, Exact]:
-        return {}
-
-    @property
-    def _steps_per_pass(self) -> float:
-        return float(self.problem.n / max(step_gradients(self.claim), Fraction(1)))
+    def _at_start(self, name: str) -> float:
+        """The "gap" or the squared "distance"."""
+        method, problem = self.claim.method, self.problem
+        start = dict(zip(method.iterates.values(), problem.points(problem.start), strict=True))
+        return float(quantity(method, name)(ArrayMeasures(problem), start))
 
     @cached_property
     def _passes_once_and_each(self) -> tuple[float, float]:
-        none, one = (self.account.gradients(periods) for periods in (0, 1))
-        return float(none / self.problem.n), float(max(one - none, Fraction(1)) / self.problem.n)
+        once, each = self.account.gradients(0), max(self.account.period_gradients, 1)
+        return float(once / self.problem.n), float(each / self.problem.n)
 
-
-class InEpochs(Experiment):
-    loop_parameters: ClassVar[tuple[str, ...]] = ("N",)
-    checks_steps = True
-
-    @property
-    def _steps_per_pass(self) -> float:
-        length = self.parameters["N"]
-        return float(self.problem.n * length / max(epoch_gradients(self.claim, length), Fraction(1)))
+    @cached_property
+    def _growing_passes(self) -> list[float]:
+        lengths = growing_lengths(int(self.parameters["m0"]), self.parameters["growth"])
+        gradients = (epoch_gradients(self.claim, steps) for steps in takewhile(lambda m: m < MAX_STEPS, lengths))
+        return [float(total / self.problem.n) for total in accumulate(gradients, initial=0)]

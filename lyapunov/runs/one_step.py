@@ -19,9 +19,10 @@ from solvers.gradients import component_gradient
 from solvers.sampling import Rows, Sampler
 
 from ..kernel.terms import State
-from ..language.oracle import Gradients, H, Oracle
+from ..language.oracle import Gradients, H
+from ..language.step import Replay
 from .experiment import Experiment
-from .gauge import Measures
+from .potentials import ArrayMeasures
 
 STANDARD_ERRORS = 4
 # The noise is scaled by ± this to find the slope of R_(k+1) along it.
@@ -48,6 +49,11 @@ class StepPoint:
     def passed(self) -> bool:
         return self.drop + self.allowance >= self.promised
 
+    @property
+    def unit(self) -> tuple[float, str]:
+        """What the drop is shown as a multiple of. A proof may promise none, or with noise allow a rise."""
+        return (self.promised, "the promised one") if self.promised > 0 else (self.potential, "R_k")
+
 
 @dataclass(frozen=True)
 class StepCheck:
@@ -56,9 +62,8 @@ class StepCheck:
 
     @property
     def summary(self) -> str:
-        # A proof may promise only that R_k does not rise.
-        worst = min(self.points, key=lambda point: (point.passed, point.drop / (point.promised or point.potential)))
-        unit, name = (worst.promised, "the promised one") if worst.promised else (worst.potential, "R_k")
+        worst = min(self.points, key=lambda point: (point.passed, point.drop / point.unit[0]))
+        unit, name = worst.unit
         ratio = f"{worst.drop / unit:.3g} ± {worst.allowance / unit:.2g} times {name}"
         if self.passed:
             return f"passed at {len(self.points)} points; the least expected drop of R_k is {ratio}"
@@ -69,7 +74,7 @@ class StepCheck:
 class _Mixture(Gradients[Array]):
     """The full gradient, plus `share` of the noise of one draw."""
 
-    f: Measures
+    f: ArrayMeasures
     rows: Rows
     share: float
 
@@ -78,28 +83,15 @@ class _Mixture(Gradients[Array]):
         return sampled if self.share == 1 else self.share * sampled + (1 - self.share) * self.f.gradient(block, at)
 
 
-class _Oracle(Oracle[Array]):
-    """An `f` whose draws are given, each with its share of their noise."""
-
-    def __init__(self, f: Measures, draws: Sequence[Rows], shares: Sequence[float]) -> None:
-        self._f, self._draws = f, zip(draws, shares, strict=True)
-
-    def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
-        return self._f.gradient(block, at)
-
-    def sample(self) -> _Mixture:
-        return _Mixture(self._f, *next(self._draws))
-
-
 def check_steps(experiment: Experiment, periods: int, seed: int) -> StepCheck | None:
-    """None where the estimate would be biased, by a coin or by the kinks of a prox, or where it would take too long."""
+    """For a contraction over epochs. None where a coin or a prox would bias it, or where it would take too long."""
     claim, potential = experiment.claim, experiment.potential
-    if not experiment.checks_steps or len(claim.step.paths) > 1 or claim.step.uses(H):
+    if experiment.is_mean or not claim.guarantee.varies or len(claim.step.paths) > 1 or claim.step.uses(H):
         return None
     places, samples = _affordable(experiment, periods)
     points = []
     for epoch, k, state in _states(experiment, places, seed):
-        f = Measures(experiment.problem)
+        f = ArrayMeasures(experiment.problem)
         now = potential.at(k)(f, state)
         if not now > experiment.floor:
             break
@@ -107,7 +99,7 @@ def check_steps(experiment: Experiment, periods: int, seed: int) -> StepCheck | 
         if not math.isfinite(after + error):
             break
         rounding = 1e-3 * math.sqrt(now * experiment.floor) + 1e-13 * now
-        promised = potential.promised_drop(k)(f, state)
+        promised = potential.promised_drop(k)(f, state) - float(claim.bounds.get("noise", 0))
         points.append(StepPoint(epoch, k, now, promised, now - after, STANDARD_ERRORS * error + rounding))
     return StepCheck(all(point.passed for point in points), points) if points else None
 
@@ -116,21 +108,23 @@ def expected_next(
     experiment: Experiment, k: int, state: State, samples: int, seed: Sequence[int]
 ) -> tuple[float, float]:
     """An estimate of E R_(k+1) from this state, and its standard error."""
-    problem, step, following = experiment.problem, experiment.claim.step.map(float), experiment.potential.at(k + 1)
+    problem, following = experiment.problem, experiment.potential.at(k + 1)
+    (path,) = experiment.claim.step.map(float).paths
     sampler, batch = Sampler(problem, np.random.default_rng(seed)), int(experiment.parameters.get("batch", 1))
 
     def after(draws: Sequence[Rows], shares: Sequence[float]) -> float:
-        f = Measures(problem)
-        return following(f, {**state, **step.update(_Oracle(f, draws, shares), state)})
+        f = ArrayMeasures(problem)
+        mixtures = [_Mixture(f, rows, share) for rows, share in zip(draws, shares, strict=True)]
+        return following(f, {**state, **Replay(path, f, state, mixtures).changed()})
 
     values = []
     with np.errstate(over="ignore", invalid="ignore"):
         for _ in range(samples):
-            draws = [sampler.draw(batch) for _ in range(step.samples)]
-            value = after(draws, [1] * step.samples)
-            for nudged in range(step.samples):
+            draws = [sampler.draw(batch) for _ in range(path.samples)]
+            value = after(draws, [1] * path.samples)
+            for nudged in range(path.samples):
                 # Earlier draws keep their noise and later ones have none, so given the past this slope has mean zero.
-                earlier, later = [1.0] * nudged, [0.0] * (step.samples - nudged - 1)
+                earlier, later = [1.0] * nudged, [0.0] * (path.samples - nudged - 1)
                 up, down = (after(draws, [*earlier, share, *later]) for share in (NUDGE, -NUDGE))
                 value -= (up - down) / (2 * NUDGE)
             values.append(value)
@@ -140,7 +134,7 @@ def expected_next(
 def _affordable(experiment: Experiment, periods: int) -> tuple[list[tuple[int, int]], int]:
     """The first, middle and last steps of a few epochs, as (epoch, k), and the number of samples at each."""
     (path,) = experiment.claim.step.paths
-    length, epochs = int(experiment.parameters["N"]), periods * int(experiment.parameters.get("T", 1))
+    length, epochs = experiment.claim.length, periods * int(experiment.parameters.get("T", 1))
     places = sorted(product({int(share * epochs) for share in PLACES}, {0, length // 2, length - 1}))
     gradients = sum(operation.is_gradient for operation in path.operations)
     one_step = experiment.reading_nanoseconds + gradients * measure_nanoseconds(experiment.problem)

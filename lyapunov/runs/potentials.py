@@ -2,16 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from solvers import Problem
+from solvers.gradients import ArrayOracle, recall
 
 from ..guarantees.claim import Claim
 from ..kernel.terms import State, Term
 from ..language.numbers import Exact
 from ..methods.vr_agda import enclosed_row
-from .gauge import Measure, Measures
+
+
+class ArrayMeasures(ArrayOracle):
+    """A problem as the terms of a potential see it."""
+
+    one = 1.0
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.optimum, self.optima = problem.optimum, problem.points(problem.optimum)
+
+    def __getattr__(self, name: str) -> Callable[..., object]:
+        """The gaps, `primal_grad` and `variance` are the problem's own."""
+        return partial(recall, self.known, name, getattr(self.problem, name))
+
+
+Measure = Callable[[ArrayMeasures, State], float]
 
 
 @dataclass(frozen=True)
@@ -19,7 +37,7 @@ class WeightedSum:
     terms: tuple[tuple[float, Term], ...]
     numbers: Mapping[str, float]  # the parameters and constants, which a user's term may take
 
-    def __call__(self, f: Measures, state: State) -> float:
+    def __call__(self, f: ArrayMeasures, state: State) -> float:
         known = {**self.numbers, **state}
         return float(sum(weight * term(f, known) for weight, term in self.terms))
 
@@ -37,7 +55,7 @@ class RunPotential:
         return self._weighted(self.claim.weights(k))
 
     def promised_drop(self, k: int) -> Measure:
-        """The least value of R_k − E R_(k+1) that the proof shows."""
+        """The least value of R_k − E R_(k+1) that the proof shows, before any noise is taken off."""
         gamma = self.claim.bounds["gamma"]
         return self._weighted({name: gamma * weight for name, weight in self.claim.weights(k).items()})
 

@@ -95,7 +95,7 @@ def carry_out(experiment: Experiment, plan: Plan, workers: int | None, progress:
         highest=curves.potential.max(axis=1).tolist(),
         quantity_name=quantity_name(experiment.claim),
         quantity=curves.quantity.mean(axis=1).tolist(),
-        observed_cost=observed_cost(curves) if experiment.decays or not experiment.certified else None,
+        observed_cost=None if experiment.is_mean else observed_cost(curves),
         diverged=diverged,
         step_check=step_check,
         solution=None if diverged else {"x": curves.x.tolist(), **problem.in_user_units(curves.x)},

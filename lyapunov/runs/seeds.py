@@ -100,5 +100,6 @@ def _advance(trial: SeededRun, stops: list[int], with_x: bool) -> tuple[SeededRu
     readings = []
     for period in stops:
         trial.advance_to(period)
-        readings.append(trial.read(with_x))
+        reading = trial.read()
+        readings.append(reading if with_x else reading._replace(x=None))
     return trial, readings

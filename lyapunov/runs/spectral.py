@@ -16,8 +16,7 @@ from ..kernel.terms import State
 from ..language.step import Slot
 from ..proofs.spectral.proof import Spectral
 from ..search.spectral.evaluating import FloatProof
-from .gauge import Measure, Measures
-from .potentials import RunPotential, WeightedSum
+from .potentials import ArrayMeasures, Measure, RunPotential, WeightedSum
 
 
 @dataclass(frozen=True)
@@ -50,11 +49,11 @@ class QuadraticForm:
     inside: Array
     outside: Array
 
-    def __call__(self, f: Measures, state: State) -> float:
+    def __call__(self, f: ArrayMeasures, state: State) -> float:
         optima, rows = dict(zip("xy", f.optima, strict=False)), cast(LeastSquares, f.problem).rows
         coordinates, rests = [], []
         for name, slot in self.state.items():
-            error = cast(Array, state[name]) - (optima[slot.block] if slot.kind in ("point", "snapshot") else 0)
+            error = cast(Array, state[name]) - (optima[slot.block] if slot.is_position else 0)
             within, rest = self.modes.split(slot.block, error, rows)
             coordinates.append(within)
             rests.append(rest)

@@ -2,22 +2,56 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from solvers import Runner
+from solvers import Problem, Runner
 from solvers.arrays import Array
 
-from .gauge import Gauge
+from ..guarantees.claim import Claim
+from ..guarantees.guarantee import Chaining
+from ..kernel.terms import quantity
+from .potentials import ArrayMeasures, RunPotential
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     gradients: int
     potential: float
     quantity: float
     x: Array | None
+
+
+class Gauge:
+    """Reads a runner. It is sent to other processes, so it holds no claim."""
+
+    def __init__(self, claim: Claim, problem: Problem, potential: RunPotential) -> None:
+        method, grows = claim.method, claim.guarantee.grows
+        self._problem, self.quantity = problem, quantity(method, claim.quantity)
+        # The state that is the answer, for each iterate. Of growing epochs it is the snapshot.
+        snapshots = {source: name for name, source in method.snapshots.items() if grows}
+        self.reported = {name: snapshots.get(name, name) for name in method.iterates.values()}
+        # The other guarantees bound the quantity itself.
+        has_potential = claim.bounds and (grows or claim.guarantee.chaining is Chaining.CONTRACT)
+        self._potential = potential.at(0) if has_potential else None
+        self._theta = float(claim.bounds.get("theta", 0)) if grows else 0
+
+    def read(self, runner: Runner, f: ArrayMeasures | None = None) -> Reading:
+        """The potential and the quantity are both infinite after an overflow."""
+        f, state = f or ArrayMeasures(self._problem), runner.state
+        answer = {iterate: state[name] for iterate, name in self.reported.items()}
+        potential = size = math.inf
+        if all(np.isfinite(part).all() for part in answer.values()):
+            with np.errstate(over="ignore", invalid="ignore"):
+                size = float(self.quantity(f, answer))
+                potential = self._potential(f, state) if self._potential else size
+        if self._theta:  # What shrinks is Q(x̃) + V/(θm), where the next epoch has m steps.
+            potential = size + potential / (self._theta * runner.epoch_length)
+        if not math.isfinite(potential + size):
+            potential = size = math.inf
+        return Reading(runner.gradients, potential, size, next(iter(answer.values())))
 
 
 @dataclass
@@ -28,24 +62,8 @@ class SeededRun:
     def advance_to(self, period: int) -> None:
         self.runner.advance(period - self.runner.periods)
 
-    def read(self, with_x: bool = False) -> Reading:
-        state = self.runner.state
-        potential, quantity = self.gauge.read(state)
-        x, *_ = self.gauge.answer(state).values()
-        return Reading(self.runner.gradients, self._bounded(potential, quantity), quantity, x if with_x else None)
-
-    def _bounded(self, potential: float, quantity: float) -> float:
-        return potential
-
-
-@dataclass
-class GrowingRun(SeededRun):
-    """V = Δ(x̃) + P/(θm), where the gauge measures P and the next epoch has m steps."""
-
-    theta: float
-
-    def _bounded(self, potential: float, quantity: float) -> float:
-        return quantity + potential / (self.theta * self.runner.epoch_length)
+    def read(self) -> Reading:
+        return self.gauge.read(self.runner)
 
 
 @dataclass
@@ -69,8 +87,9 @@ class MeanRun(SeededRun):
             length = min(goal - runner.steps, max(1, int(self.stride * runner.steps)))
             before = self.first + int(self.random.integers(length))
             runner.take_steps(before)
-            self.total += length * self.gauge.read(runner.state)[1]
+            self.total += length * super().read().quantity
             runner.take_steps(length - before)
 
-    def _bounded(self, potential: float, quantity: float) -> float:
-        return self.total / self.runner.steps if self.runner.steps and not self.runner.diverged else quantity
+    def read(self) -> Reading:
+        reading, steps = super().read(), self.runner.steps
+        return reading._replace(potential=self.total / steps) if steps and not self.runner.diverged else reading

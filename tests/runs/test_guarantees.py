@@ -10,7 +10,7 @@ from sklearn.linear_model import ElasticNet
 import lyapunov
 import solvers
 from lyapunov import Epochs, Estimate, Point, Step, Table, method
-from lyapunov.runs.guarantees import experiment_for
+from lyapunov.runs.experiment import Experiment
 from lyapunov.runs.plan import Wishes, make_plan
 from lyapunov.runs.result import carry_out
 from lyapunov.runs.solver import choose_solver
@@ -81,7 +81,7 @@ def test_importance_sampling_holds_at_each_step(data):
 
 
 def outcome(claim, problem, **wishes):
-    experiment = experiment_for(claim.guarantee)(claim, problem)
+    experiment = Experiment(claim, problem)
     return carry_out(experiment, make_plan(experiment, Wishes(**wishes), {}), 1, lambda share: None)
 
 
@@ -105,7 +105,7 @@ def test_a_sampled_running_mean_holds_and_is_unbiased(name, pins, data):
     run = lyapunov.run(name, problem, eta="0.05", assume="nonconvex", eps=0.05, **pins)
     assert run.verdict == "holds" and run.potential_name == "running mean of ‖∇f‖²" and run.observed_cost is None
     claim = run.certificate.checked.claim
-    experiment, periods = experiment_for(claim.guarantee)(claim, problem), 200 // pins.get("N", 1)
+    experiment, periods = Experiment(claim, problem), 200 // pins.get("N", 1)
     sampled, every = (experiment.trial([0, 0], periods, 100) for _ in range(2))
     every.stride = 0
     for trial in sampled, every:
@@ -130,3 +130,27 @@ def test_the_fastest_solver_that_can_run_the_step_is_chosen(data):
 
     assert chosen(problem, 10**4) is solvers.loops.Svrg and chosen(problem, 1) is Interpreted
     assert chosen(Changed(*data), 10**4) is DescribedDriver
+
+
+@pytest.mark.parametrize("length", [1, 10])
+def test_a_contraction_over_epochs_with_noise_is_run(length, data):
+    problem = solvers.LeastSquares(*data, start=np.full(4, 100.0))
+    run = lyapunov.run("svrg", problem, eta="0.05", N=length, assume="variance", variant="constant", eps=0.01)
+    guarantee = run.certificate.checked.claim.guarantee
+    assert guarantee.noisy and guarantee.period == "epoch"
+    assert run.verdict == "holds" and run.step_check.passed
+    gamma, noise = (float(run.certificate.guarantee[name]) for name in ("gamma", "noise"))
+    assert run.bound[-1] == pytest.approx((1 - gamma) ** (length * run.plan.periods) * run.potential[0] + noise / gamma)
+    first = run.step_check.points[0]
+    assert first.promised == pytest.approx(gamma * first.potential - noise, rel=1e-12)
+
+
+@method(x=Point(), eta=Step())
+def compressed(f, x, eta):
+    return {"x": x - eta * f.compress(f.grad(x))}
+
+
+@pytest.mark.parametrize(("defined", "what"), [("proximal-point", "backward .* of f"), (compressed, "drawn .* of C")])
+def test_an_operation_that_the_solvers_lack_is_refused_before_the_data_is_read(defined, what):
+    with pytest.raises(lyapunov.InputError, match=f"cannot be run: the solvers have no {what}"):
+        lyapunov.run(defined, "no-such-file.csv")

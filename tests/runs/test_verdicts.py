@@ -10,21 +10,16 @@ import pytest
 import lyapunov
 import solvers
 from lyapunov.guarantees.claim import Proof
-from lyapunov.runs.gauge import Measures
-from lyapunov.runs.guarantees import experiment_for
+from lyapunov.runs.experiment import POTENTIALS, Experiment
 from lyapunov.runs.one_step import check_steps, expected_next
 from lyapunov.runs.plan import Wishes, make_plan
-from lyapunov.runs.proofs import POTENTIALS
+from lyapunov.runs.potentials import ArrayMeasures
 from lyapunov.runs.result import carry_out
 from lyapunov.runs.verdict import doubtful, refuted
 
 
-def experiment_on(claim, problem):
-    return experiment_for(claim.guarantee)(claim, problem)
-
-
 def outcome(claim, problem):
-    experiment = experiment_on(claim, problem)
+    experiment = Experiment(claim, problem)
     return carry_out(experiment, make_plan(experiment, Wishes(), {}), 1, lambda share: None)
 
 
@@ -80,7 +75,7 @@ def test_the_one_step_check_passes_with_100_steps_in_an_epoch(by_hand, game):
 @pytest.mark.parametrize("proof", ["by_hand", "searched"])
 def test_the_one_step_check_fails_when_the_update_falls_short(proof, game, request):
     claim = request.getfixturevalue(proof)
-    experiment = experiment_on(claim, game)
+    experiment = Experiment(claim, game)
     assert check_steps(experiment, 20, 0).passed
     # The runs and the potential are still those of the claim, and only the step that is checked is short.
     experiment.claim = altered(claim, **{step: claim.parameters[step] / 100 for step in ("alpha", "beta")})
@@ -90,7 +85,7 @@ def test_the_one_step_check_fails_when_the_update_falls_short(proof, game, reque
 
 
 def test_the_estimate_of_one_step_agrees_with_the_sum_over_all_samples(searched, game):
-    experiment, random = experiment_on(searched, game), np.random.default_rng(2)
+    experiment, random = Experiment(searched, game), np.random.default_rng(2)
     x, y = random.standard_normal(2), random.standard_normal(12)
     xs, ys = x + 0.1 * random.standard_normal(2), y + 0.1 * random.standard_normal(12)
     state = {"x": x, "y": y, "x_snap": xs, "y_snap": ys}
@@ -98,7 +93,7 @@ def test_the_estimate_of_one_step_agrees_with_the_sum_over_all_samples(searched,
     for i, j in product(range(12), repeat=2):
         x1 = x - alpha * (game.component_grad_x(i, x, y) - game.component_grad_x(i, xs, ys) + game.grad_x(xs, ys))
         y1 = y + beta * (game.component_grad_y(j, x1, y) - game.component_grad_y(j, xs, ys) + game.grad_y(xs, ys))
-        values.append(experiment.potential.at(3)(Measures(game), state | {"x": x1, "y": y1}))
+        values.append(experiment.potential.at(3)(ArrayMeasures(game), state | {"x": x1, "y": y1}))
     estimate, error = expected_next(experiment, 2, state, 48, [0])
     assert abs(estimate - np.mean(values)) < 4 * error < np.std(values) / np.sqrt(48)
 
@@ -129,7 +124,7 @@ def test_the_variance_of_a_linear_model_is_that_of_its_components(table):
         None, problem.component_grad, n=30, start=a, component_smoothness=1, optimum=b
     )
     for each in (problem, declared):
-        assert Measures(each).variance(a, b) == pytest.approx(changes.var(axis=0).sum())
+        assert ArrayMeasures(each).variance(a, b) == pytest.approx(changes.var(axis=0).sum())
 
 
 def test_every_kind_of_proof_can_be_run():

@@ -19,7 +19,7 @@ from lyapunov.falsifier.dynamics.stages import epoch
 from lyapunov.language.oracle import Proximal
 from lyapunov.language.step import Replay
 from lyapunov.proofs.spectral.proof import Spectral
-from lyapunov.runs.gauge import Measures
+from lyapunov.runs.potentials import ArrayMeasures
 from lyapunov.runs.spectral import SpectralPotential
 
 SAVED = Path(__file__).parents[1] / "fixtures" / "spectral.json"
@@ -141,7 +141,7 @@ def test_the_exact_rate_never_exceeds_the_certified_one(seed):
 @pytest.mark.parametrize("seed", [0, 1, 2, 5, 6, 10, 14, 15])
 def test_a_run_measures_a_potential_between_the_gap_and_upper_times_it(seed):
     certificate, problem = small_case(seed)
-    claim, f, rng = certificate.checked.claim, Measures(problem), np.random.default_rng(seed)
+    claim, f, rng = certificate.checked.claim, ArrayMeasures(problem), np.random.default_rng(seed)
     potential = SpectralPotential(claim, problem).at(0)
     for _ in range(20):
         point = dict(zip("xy", (part + rng.normal(size=len(part)) for part in f.optima), strict=False))
