@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import sympy
 
+from ...certificates.accounts import Account
 from ...guarantees.claim import Claim
-from ...language.declarations import Table
 from ...language.errors import Rejected
 from ...language.oracle import Proximal
-from ...language.step import Replay
+from ...language.step import Path, Replay, Slot
 from ..printer.formulas import to_sympy
 from .declarations import without_comments
 from .reading import ROW, applied, constants, definitions, read
@@ -34,6 +34,14 @@ _RESTATED = {
     "importance": "chances pairing",
 }
 _DATA = re.compile(r"((Space|nat|R|X|Y|Prop)( -> |$))+")
+_GUARANTEE = (
+    r"(forall [\w ]+, |domain\w* [xy]0 -> |\(0 < K\)%nat -> |forall \(m : nat -> nat\) k, \(0 < m 0\)%nat -> "
+    r"\(forall e, growth \* INR \(m e\) <= INR \(m \(S e\)\)\) -> )+"
+    r"(mean K \(fun \w => )?expect \(run[^>]*(=> )?{period}\b[^>]*\) (error\w*\)?|gap|\(fun s => gap \(\w+ s\)\)) "
+    r"<= (?P<bound>.*)"
+)
+_DIGITS = 60
+_ROUNDING = sympy.Rational(101, 100)  # the export rounds a floor up to three digits
 _N, _Q, _PAIRING = sympy.symbols("n q pairing")
 
 
@@ -61,38 +69,63 @@ def added_hypotheses(claim: Claim, statement: str) -> Iterator[str]:
 
 
 def require_same_claim(claim: Claim, statement: str) -> None:
-    """Raise Rejected unless the statement has the certificate's numbers and its step."""
+    """Raise Rejected unless the statement has the certificate's numbers, method and error, and a bound no worse."""
     stated, bodies = constants(statement), definitions(statement)
     loop = {name: claim.parameters[name] for name in claim.parameters.keys() - claim.method.parameters.keys()}
-    rate = claim.guarantee.rate
     for name, number in {**claim.setting.constants, **loop, "rows": claim.setting.constants.get("n")}.items():
         if name in stated and stated[name] != number:
             raise Rejected(f"the export has {name} = {stated[name]}, and the certificate has {number}")
-    if (stated[rate] - claim.bounds[rate]) * (1 if rate == "gamma" else -1) < 0:
-        raise Rejected(f"the export has {rate} = {stated[rate]}, which is worse than the certificate's")
-    opened = re.fullmatch(r"let \((.*?)\) := s in (.*)", bodies["step"])
-    scope = {"zero": sympy.S.Zero, **stated}
+    opened, _, bodies["step"] = bodies["step"].removeprefix("let (").partition(") := s in ")
     try:
-        same = opened and sympy.expand(read(opened[2], scope) - _step(claim, opened[1].split(", "))) == 0
-    except ValueError:
-        same = False
-    if not same:
-        raise Rejected("the step of the export is not that of the certificate")
+        for name, meaning in _meanings(claim, dict(zip(claim.step.state, opened.split(", "), strict=True))).items():
+            if name in bodies and sympy.expand(read(bodies[name], {"zero": sympy.S.Zero, **stated}) - meaning) != 0:
+                raise Rejected(f"the {name} of the export is not that of the certificate")
+        _require_bound(claim, bodies, stated)
+    except (ValueError, TypeError) as error:
+        raise Rejected(f"the statement of the export cannot be read back: {error}") from None
 
 
-def _step(claim: Claim, names: Sequence[str]) -> sympy.Expr:
-    """The step that was checked, as `read` gives a step whose state has these names."""
-    step, total = claim.step.map(to_sympy), sympy.S.Zero
-    f, spelled = _CoqFunction(claim), dict(zip(step.state, names, strict=True))
-    before = {name: sympy.Symbol(spelled[name]) for name in step.state}
-    slots = {name: step.state[name] for name in claim.method.named(Table)}
-    tables = {name: _CoqTable(before[name], slot.block, slot.shift) for name, slot in slots.items()}
-    for path in step.paths:
-        samples = [_CoqFunction(claim, time + 1) for time in range(path.samples)]
-        after = before | Replay(path, f, before | tables, samples).changed()
-        state = applied("State", *(applied(spelled[name], piece) for name, piece in after.items()))
-        total += path.probability * applied("surely", state)
-    return total
+def _meanings(claim: Claim, names: Mapping[str, str]) -> dict[str, sympy.Expr]:
+    """What the certificate has for each definition, as `read` would give it. `names` spells the state."""
+    step, f = claim.step.map(to_sympy), _CoqFunction(claim)
+
+    def after(path: Path, before: Mapping[str, sympy.Expr]) -> sympy.Expr:
+        tables = {name: _CoqTable(before[name], slot) for name, slot in step.state.items() if slot.is_table}
+        replay = Replay(path, f, {**before, **tables}, [_CoqFunction(claim, time + 1) for time in range(path.samples)])
+        changed = replay.changed(lambda name, at: tables[name].filled(f, at))
+        return applied("State", *(applied(names[name], changed.get(name, before[name])) for name in step.state))
+
+    opened = {name: sympy.Symbol(spelled) for name, spelled in names.items()}
+    of_s = {name: applied(spelled, sympy.Symbol("s")) for name, spelled in names.items()}
+    at = tuple(of_s[name] for name in step.iterates.values())
+    errors = {
+        "gap": applied("primal_gap", at[0]) + applied("dual_gap", *at) if at[1:] else applied("gap", *at),
+        "distance": sum((of_s[name] - sympy.Symbol(f"{block}_star")) ** 2 for block, name in step.iterates.items()),
+        "gradient": sum(f.gradient(block, at) ** 2 for block in step.iterates),
+    }
+    return {
+        "step": sum(path.probability * applied("surely", after(path, opened)) for path in step.paths),
+        "start": after(step.start, opened | {name: sympy.Symbol(f"{block}0") for block, name in step.iterates.items()}),
+        "renew": after(step.renewal, of_s),
+        "error": errors[claim.quantity],
+    }
+
+
+def _require_bound(claim: Claim, bodies: Mapping[str, str], stated: Mapping[str, sympy.Expr]) -> None:
+    """It must bound an expected error after each period. The two bounds are compared from a start of size 1."""
+    guarantee, lower = claim.guarantee, Account(claim).lower
+    found = re.fullmatch(_GUARANTEE.format(period=guarantee.period), bodies["guarantee"])
+    if not found:
+        raise Rejected(f"the export does not bound the expected error after each {guarantee.period}")
+    bound = found["bound"].replace("scale_at k", f"({bodies.get('scale_at')})").replace("INR", "")
+    bound = re.sub(r"\(gap x0 \+ initial x0 / +\(m 0%nat\)\)|initial x0( y0)?|gap x0", "1", bound)
+    # Growing epochs state their factor, which may be above θ.
+    fields = {**claim.fields, "theta": claim.bounds["factor"]} if guarantee.grows else claim.fields
+    ours, theirs = ({name: to_sympy(x).evalf(_DIGITS) for name, x in numbers.items()} for numbers in (fields, stated))
+    for periods in (sympy.Float(10**power, _DIGITS) for power in (0, 3, 12)):
+        exported = read(bound, theirs | {"k": periods, "K": periods}).replace(sympy.Function("Rmax"), sympy.Max)
+        if not exported <= _ROUNDING * guarantee.bound(ours, periods, lower, sympy.Max) / lower:
+            raise Rejected("the bound of the export is worse than the certificate's")
 
 
 @dataclass(frozen=True)
@@ -102,7 +135,7 @@ class _CoqFunction(Proximal[Any]):
     claim: Claim
     time: int = 0
 
-    def _named(self, word: str, block: str) -> str:
+    def named(self, word: str, block: str) -> str:
         return f"{word}_{block}" if self.claim.setting.problem_class.blocks[1:] else word
 
     @property
@@ -117,22 +150,21 @@ class _CoqFunction(Proximal[Any]):
 
     def gradient(self, block: str, at: tuple[Any, ...]) -> sympy.Expr:
         if not self.time:
-            return applied(self._named("grad", block), *at)
+            return applied(self.named("grad", block), *at)
         single = self.claim.parameters.get("batch", 1) == 1
         row = self.drawn if single else ROW
         row = applied(f"row_{block}", _PAIRING, row) if self._paired else row
-        component = applied(self._named("grad", block) + "_", row, *at)
+        component = applied(self.named("grad", block) + "_", row, *at)
         return component if single else applied("average", self.drawn, component)
 
     def proximal(self, block: str, point: Any, step: Any) -> sympy.Expr:
-        return applied(self._named("prox", block), step, point)
+        return applied(self.named("prox", block), step, point)
 
 
 @dataclass(frozen=True)
 class _CoqTable:
     name: sympy.Symbol
-    block: str
-    shift: Any
+    slot: Slot
 
     def __getitem__(self, fi: Any) -> sympy.Expr:
         return applied(self.name, fi.drawn)
@@ -141,5 +173,10 @@ class _CoqTable:
         return applied("vmean", _N, self.name)
 
     def store(self, fi: Any, *at: Any) -> sympy.Expr:
-        entry = fi.gradient(self.block, at) - self.shift * at["xy".index(self.block)]
-        return applied("store", self.name, fi.drawn, entry)
+        return applied("store", self.name, fi.drawn, fi.gradient(self.slot.block, at) - self._shift(at))
+
+    def filled(self, f: _CoqFunction, at: tuple[Any, ...]) -> sympy.Expr:
+        return applied(f.named("grad", self.slot.block) + "_", ROW, *at) - self._shift(at)
+
+    def _shift(self, at: tuple[Any, ...]) -> sympy.Expr:
+        return self.slot.shift * at["xy".index(self.slot.block)]

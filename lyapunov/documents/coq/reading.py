@@ -107,6 +107,10 @@ class _TermReader:
                 self._tokens.pop()
             self.take(")")
             return value
+        if token == "‖":
+            value = self.term(scope) ** 2
+            self.take("‖", "²")
+            return value
         if token == "{|":
             fields = []
             while not self._took("|}"):
