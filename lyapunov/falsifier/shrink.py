@@ -51,7 +51,7 @@ def _length(number: Fraction) -> tuple[int, bool]:
 def _shorter(number: Fraction) -> list[Fraction]:
     near = {number.limit_denominator(most) for most in (1, 2, 4, 10, 100)}
     near |= {shorten(number, digits, direction) for digits in (1, 2, 4, 8) for direction in (-1, 1)}
-    return sorted((x for x in near | {Fraction(0), Fraction(1)} if _length(x) < _length(number)), key=_length)
+    return sorted((x for x in near | {*map(Fraction, (0, 1, 10, 100))} if _length(x) < _length(number)), key=_length)
 
 
 def _entries(arrays: dict[str, Array]) -> list[tuple[str, tuple[int, ...]]]:

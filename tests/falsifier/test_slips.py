@@ -1,6 +1,7 @@
 """Slips that are planted in true lemmas are refuted under the default settings."""
 
 import inspect
+import re
 from fractions import Fraction
 from itertools import count
 
@@ -31,7 +32,7 @@ def planted(lemma, place=None, slip=None):
 
 
 def false_slips(lemma):
-    places = range(inspect.getsource(lemma).replace("(t(", " t(").count(" t("))
+    places = range(len(re.findall(r"\bt\(", inspect.getsource(lemma))))
     return [(i, slip) for i in places for slip in SLIPS if share_broken(planted(lemma, i, slip), *LEMMAS[lemma])]
 
 
