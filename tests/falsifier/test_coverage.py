@@ -13,6 +13,7 @@ from lyapunov.falsifier.bounds.of_runs import in_long_run
 from lyapunov.falsifier.claimed_factor import bare_claim
 from lyapunov.falsifier.dynamics.stages import STEP
 from lyapunov.falsifier.hunt import Search, hunt
+from lyapunov.falsifier.investigation import Effort, investigate
 from lyapunov.falsifier.misprints import HAND_BOUNDS
 from lyapunov.falsifier.problem_classes.catalogue import FUNCTION_CLASSES, functions_of, named_class
 from lyapunov.falsifier.problem_classes.function_class import COMMON_ASSUMPTIONS
@@ -86,3 +87,12 @@ def test_a_chaining_or_a_period_that_it_does_not_know_is_refused():
         bounds_of_certificate(replace(claim, guarantee=replace(claim.guarantee, chaining=None)))
     with pytest.raises(lyapunov.InputError, match="cannot follow the period 'round'"):
         bounds_of_certificate(replace(claim, guarantee=replace(claim.guarantee, period="round")))
+
+
+@pytest.mark.parametrize(("by", "status"), [(1, "not refuted"), (4, "refuted")])
+def test_a_guarantee_is_tested_by_its_fields_though_no_row_has_them_together(by, status):
+    claim = lyapunov.certify("svrg", L=1, mu="1/2", n=3, eta="0.1", N=3).checked.claim
+    bounds = {**claim.bounds, "gamma": claim.bounds["gamma"] * by, "noise": Fraction(1, 100)}
+    noisy = replace(claim, guarantee=replace(claim.guarantee, noisy=True), bounds=bounds)
+    finding = investigate("it", {}, bounds_of_certificate(noisy), Effort(12, 0, lambda share: None))
+    assert finding.status == status and "E V_k ≤ ((1 − γ)^N)^k·V_0 + noise/γ" in str(finding)

@@ -22,7 +22,7 @@ from ..functions.waves import Wave
 
 Numbers = Mapping[str, Exact]
 FAMILIES: dict[str, type[Quadratic]] = {
-    kind.family: kind for kind in (Quadratic, HuberSum, LogisticSum, Wave, Piecewise, Polygon)
+    each.family: each for each in (Quadratic, HuberSum, LogisticSum, Wave, Piecewise, Polygon)
 }
 MAX_KINDS = 4
 MAX_DIMENSION = 4

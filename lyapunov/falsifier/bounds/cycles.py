@@ -25,6 +25,7 @@ from ..dynamics.stepping import State, Stepper
 from ..errors import OutOfReach
 from ..functions.polygons import MAX_CORNERS, Polygon
 from ..problem_classes.catalogue import functions_of
+from ..problem_classes.minimisation import Objectives
 from .bound import Bound, Sides
 from .cases import Case, Numbers
 from .of_runs import ANYWHERE, OfRuns, shrunk
@@ -38,8 +39,9 @@ DECIMALS = (1, 2, 4, 8)
 
 def cycles_of(claim: Claim, value: Value, factor: Real, name: str) -> list[Bound]:
     """The bound, for a method with no epochs, coin or table on a class that has polygons; and otherwise none."""
-    curvatures = functions_of(claim.setting).polygon_curvatures
-    if not curvatures or claim.guarantee.loop_parameters or claim.method.named(Table) or len(claim.step.paths) > 1:
+    members, repeats_one_step = functions_of(claim.setting), not claim.guarantee.loop_parameters
+    has_polygons = isinstance(members, Objectives) and len(set(members.curvatures)) == 2
+    if not (has_polygons and repeats_one_step) or claim.method.named(Table) or len(claim.step.paths) > 1:
         return []
 
     def compare(run: Stepper, start: State, numbers: Numbers) -> Sides:
@@ -57,7 +59,7 @@ def cycles_of(claim: Claim, value: Value, factor: Real, name: str) -> list[Bound
         return shrunk(Fraction(1), Fraction(1), factor)
 
     cycle = OfRuns(f"the factor per step, around a cycle, ≤ {name}", claim, ANYWHERE, compare, ladders={"steps": [3]})
-    cycle.effort, cycle.suggestions = 0, lambda: _cycles(claim, *curvatures)
+    cycle.effort, cycle.suggestions = 0, lambda: _cycles(claim, Objectives(claim.setting))
     cycle.remarks, cycle.if_untried = _remarks, f"no cycle of up to {MAX_CORNERS} steps was found"
     return [cycle]
 
@@ -68,8 +70,9 @@ def _remarks(sides: Sides) -> tuple[str]:
     return ("The method need not converge: on some function it cycles for ever. Any claim below 1 is refuted.",)
 
 
-def _cycles(claim: Claim, mu: Fraction, L: Fraction) -> Iterator[Case]:
-    (A, B, C, D), members = _linear_step(claim, mu, L), functions_of(claim.setting)
+def _cycles(claim: Claim, members: Objectives) -> Iterator[Case]:
+    mu, L = members.curvatures
+    A, B, C, D = _linear_step(claim, mu, L)
     quadratic = (int(claim.setting.constants.get("n", 1)),), 2, zeros(2), identity(2)[None] * mu, zeros(1, 2)
     for route, decimals in product(islice(_routes(A, B, C, D), MAX_EXACT_ROUTES), DECIMALS):
         f = Polygon(*quadratic, fractions([L - mu]), _regular_polygon(len(route), decimals))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations_with_replacement, product
+from typing import Any
 
 import numpy as np
 
@@ -65,8 +66,12 @@ def _counts(choices: Choices, members: FunctionClass) -> tuple[int, ...]:
     return (few,) * (kinds - 1) + (n - few * (kinds - 1),)
 
 
-def _centre(choices: Choices, size: int) -> Array:
-    return fractions([choices.pick(f"centre{i}", [0, 0, 1, -2]) for i in range(size)])
+def _arrays(
+    choices: Choices, counts: tuple[int, ...], x_size: int, hessian: Array
+) -> tuple[Any, int, Array, Array, Array]:
+    """What makes a `Quadratic` whose components all have this Hessian."""
+    centre = fractions([choices.pick(f"centre{i}", [0, 0, 1, -2]) for i in range(len(hessian))])
+    return counts, x_size, centre, np.array([hessian] * len(counts)), zeros(len(counts), len(hessian))
 
 
 def _equal_quadratics(choices: Choices, members: FunctionClass, counts: tuple[int, ...]) -> Quadratic:
@@ -76,14 +81,12 @@ def _equal_quadratics(choices: Choices, members: FunctionClass, counts: tuple[in
         for first, end in ((0, x_size), (x_size, size)):
             if end - first > 1 and choices.pick(f"flat{first}", [False, False, True]):
                 hessian[end - 1, :] = hessian[:, end - 1] = Fraction(0)
-    hessians = np.array([hessian] * len(counts))
-    return Quadratic(counts, x_size, _centre(choices, size), hessians, zeros(len(counts), size))
+    return Quadratic(*_arrays(choices, counts, x_size, hessian))
 
 
 def _wave(choices: Choices, members: FunctionClass, counts: tuple[int, ...]) -> Wave:
     size, height = len(members.setting.problem_class.blocks), between(choices, "height", *members.wave_heights[::-1])
-    hessians, slopes = zeros(len(counts), size, size), zeros(len(counts), size)
-    return Wave(counts, 1, _centre(choices, size), hessians, slopes, fractions([height]))
+    return Wave(*_arrays(choices, counts, 1, zeros(size, size)), fractions([height]))
 
 
 def _piecewise(choices: Choices, members: FunctionClass, counts: tuple[int, ...]) -> Piecewise:
@@ -96,8 +99,7 @@ def _piecewise(choices: Choices, members: FunctionClass, counts: tuple[int, ...]
         longest = slope / -curvatures[j] if curvatures[j] < 0 else choices.pick(f"reach of piece {j}", REACHES)
         widths.append(choices.share(f"width {j}") * longest)
     curvatures.append(between(choices, "last curvature", mu, L))
-    hessians, slopes = zeros(len(counts), 1, 1), zeros(len(counts), 1)
-    return Piecewise(counts, 1, _centre(choices, 1), hessians, slopes, fractions(curvatures), fractions(widths))
+    return Piecewise(*_arrays(choices, counts, 1, zeros(1, 1)), fractions(curvatures), fractions(widths))
 
 
 def _retreat(build: Callable[[Fraction], Quadratic], members: FunctionClass) -> Quadratic | None:

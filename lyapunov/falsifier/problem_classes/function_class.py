@@ -65,11 +65,6 @@ class FunctionClass(ABC):
         return {}
 
     @property
-    def polygon_curvatures(self) -> tuple[Fraction, Fraction] | None:
-        """The least and the most of the functions on which cycles are looked for, if this class has any."""
-        return None
-
-    @property
     def wave_heights(self) -> tuple[Fraction, Fraction]:
         """The least and the most that the constants allow."""
         limits = {name: self.k[name] / own for name, own in self.wave_constants.items() if name in self.k}

@@ -25,11 +25,6 @@ class Objectives(FunctionClass):
         return self.k.get("mu", Fraction(0)), self.k.get("L_f", self.k["L"])
 
     @property
-    def polygon_curvatures(self) -> tuple[Fraction, Fraction] | None:
-        least, most = self.curvatures
-        return (least, most) if least < most else None
-
-    @property
     def component_floors(self) -> dict[str, Fraction]:
         floors = zip(_SHAPES, (-self.k["L"], Fraction(0), self.curvatures[0]), strict=True)
         return {f"{name}-components": floor for name, floor in floors if f"{name}-components" in self.assumed}
