@@ -1,6 +1,7 @@
 """An operation is printed by its shape, whatever its operator. One that is not understood is refused."""
 
 import re
+from enum import Enum
 from fractions import Fraction
 
 import pytest
@@ -14,6 +15,7 @@ from lyapunov.documents.printer.oracle import PrintingOracle
 from lyapunov.kernel.trace import Trace
 from lyapunov.language.oracle import F, Operator, Shape
 
+SIDEWAYS = Enum("Unknown", {"SIDEWAYS": "sideways"}).SIDEWAYS
 ROUNDING = Operator("R", drawn="rounding")
 BARRIER = Operator("b", backward="barrier-slope", value="barrier-gap")
 
@@ -47,15 +49,15 @@ def with_gradients_changed(monkeypatch, module, **change):
 
 
 def test_a_derivation_refuses_an_unknown_shape(certified, monkeypatch):
-    with_gradients_changed(monkeypatch, "derivation.algorithm", shape="sideways")
+    with_gradients_changed(monkeypatch, "derivation.algorithm", shape=SIDEWAYS)
     with pytest.raises(InputError, match="sideways operation of f"):
         lyapunov.derive(certified("gd-short"))
 
 
-@pytest.mark.parametrize("change", [{"shape": "sideways"}, {"shape": Shape.BACKWARD}, {"operator": ROUNDING}], ids=str)
+@pytest.mark.parametrize("change", [{"shape": SIDEWAYS}, {"shape": Shape.BACKWARD}, {"operator": ROUNDING}], ids=str)
 def test_coq_refuses_an_operation_that_its_library_lacks(change, certified, monkeypatch):
     with_gradients_changed(monkeypatch, "coq.update", **change)
-    with pytest.raises(InputError, match="does not cover this operation"):
+    with pytest.raises(InputError, match=r"does not cover a .* operation of"):
         coq_source(certified("gd-short"))
 
 

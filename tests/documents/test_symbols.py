@@ -83,3 +83,12 @@ def test_a_theorem_tells_a_step_from_its_own_symbols(name, tex, plain, named):
     assert r"$t = \kappa^{-1}" in text and f"s_{{{tex}}}" in text
     printed = "\n".join(theorem_lines(theorem, "proved"))
     assert f"0 < {plain} ≤ 1/L" in printed and re.search(rf"with γ = \S*\b{plain}\b", printed)
+
+
+def test_the_constant_of_a_mean_is_not_called_after_the_compressor():
+    @lyapunov.method(x=lyapunov.Point(), eta=lyapunov.Step())
+    def compressed(f, x, eta):
+        return {"x": x - eta * f.compress(f.grad(x))}
+
+    text = lyapunov.derive(compressed, L=1, omega=1, eta="1/4").markdown()
+    assert r"\frac{\mathrm{constant}}{K}" in text and "C_{i}(x')" in text and "C = " not in text

@@ -24,7 +24,7 @@ class Conclusion(NamedTuple):
 def _contract(a: Exporter) -> Conclusion:
     guarantee, potential, lower = a.claim.guarantee, a.potential(), a.bound("lower")
     if (guarantee.varies and guarantee.noisy) or (guarantee.diminishing and not guarantee.noisy):
-        raise not_covered("epochs with noise, or diminishing steps with none")
+        raise not_covered("epochs with noise" if guarantee.noisy else "diminishing steps with no noise")
     run, initial = f"expect (run k {guarantee.period} (start {a.origin})) error", f"initial {a.origin}"
     ends = f"{lower_bound(a, lower)} started ({first_potential(a, lower)} _ started)"
     words = f"The expected error after k {guarantee.period}s."

@@ -37,7 +37,7 @@ class Update:
         for path in self.step.paths:
             for operation in path.operations:
                 if not (operation.is_gradient or operation.operator in (STATE, TABLE, H)):
-                    raise not_covered(f"this operation of {operation.operator.symbol}")
+                    raise not_covered(f"a {operation.shape.value} operation of {operation.operator.symbol}")
 
     def coefficient(self, number: Number) -> Coefficient:
         if not isinstance(number, sympy.Expr):

@@ -30,7 +30,7 @@ def facts(claim: Claim, notation: Notation, labels: Mapping[Fact, str], f: Print
         further = ", ".join(DRAWS[claim.step.draws : latest])
         yield paragraph(
             "Every gap, norm and inner product stands for its expectation, given the state before the step. The noise "
-            "of a sample is orthogonal to whatever was known before it was drawn, and to nothing else."
+            "of a draw is orthogonal to whatever was known before it was drawn, and to nothing else."
             + (f" An index ${further}$ is a further draw, independent of the step." if further else "")
         )
     for name, group in groupby(labels, lambda fact: fact.rule):

@@ -37,6 +37,9 @@ class Wording:
         self._snapshot = point_tex(next(iter(claim.method.snapshots), "x"))
         # What the theorem needs a bound on, unless an obligation gives one.
         self.first_potential = "V_0" if self._contracts else "P_0" if self.guarantee.grows else None
+        self.symbols = dict(_FIELDS)
+        if any(operator.symbol == tex(_FIELDS["constant"]) for operator in self._f.operators):
+            self.symbols["constant"] = Symbol(r"\mathrm{constant}")
         self.scalable = self._contracts and not self.guarantee.noisy  # whether any multiple of V proves the same
 
     @property
@@ -62,7 +65,7 @@ class Wording:
 
     def sides(self, obligation: Obligation, whole: str = "V") -> tuple[TexSum, TexSum]:
         """The smaller and the larger side. `whole` is the potential as an epoch or a run begins."""
-        numbers = self.guarantee.inequality(_FIELDS, SCALE if self.guarantee.diminishing else 1)
+        numbers = self.guarantee.inequality(self.symbols, SCALE if self.guarantee.diminishing else 1)
         k = Symbol(obligation.k) if isinstance(obligation.k, str) else obligation.k or 0
         whole = "P" if self._averages else whole
         now, after, quantity = TexSum.of(self.potential(k)), TexSum.of(self.potential(k + 1) + "^{+}"), TexSum.of("Q")
@@ -146,7 +149,7 @@ class Wording:
             return Symbol((tex(base) if base.is_Symbol else f"({tex(base)})") + f"^{{{tex(exponent)}}}")
 
         noise = _FIELDS["noise"] / (_FIELDS["lower"] if self._contracts else 1) if guarantee.noisy else 0
-        bound = guarantee.bound(_FIELDS | {"noise": noise}, periods, _START, larger, power)
+        bound = guarantee.bound(self.symbols | {"noise": noise}, periods, _START, larger, power)
         factor, rest = bound.coeff(_START), TexSum.of() * bound.subs(_START, 0)
         error = error.after(r"\mathbb{E}") if self._f.is_random else error
         left = error.after(mean) if mean else error

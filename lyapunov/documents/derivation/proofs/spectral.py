@@ -12,6 +12,7 @@ import sympy
 from sympy import Symbol
 
 from ....certificates.accounts import Account
+from ....certificates.numbers import shorten
 from ....guarantees.claim import Checked
 from ....proofs.spectral.forms import Linear, triangle
 from ....proofs.spectral.mode import Channel, Mode
@@ -19,7 +20,7 @@ from ....proofs.spectral.proof import Spectral
 from ....proofs.spectral.spectrum import spectrum_of
 from ....search.spectral.evaluating import FloatProof
 from ...blocks import Block, Display, Heading, Math, NumberTable, paragraph
-from ...printer.formulas import Pieces, equation, listed, relation, rounded, tex
+from ...printer.formulas import DIGITS, Pieces, equation, listed, relation, rounded, tex
 from ...printer.names import name_tex, point_tex
 from ...printer.sums import TexSum
 from ..algorithm import printed_step
@@ -168,7 +169,7 @@ class SpectralWriter(ProofWriter):
         claim, start = self.claim, " at the start of an epoch" if self._has_epochs else ""
         yield paragraph(f"In every mode{start}, the weights also give", "The rate.")
         bounds = [[r"R_0 \le (1 - \gamma)^N V"], [rf"{self._gap} \le V"]]
-        ceiling = rf"V \le {rounded(claim.bounds['upper'])}\,({self._gap})"
+        ceiling = rf"V \le {rounded(shorten(claim.bounds['upper'], DIGITS, 1))}\,({self._gap})"
         meaning = f"The first is the rate, and the second carries it to the gap. As a run begins, ${ceiling}$."
         if claim.guarantee.has_restarts:
             bounds.append([r"R_0 + \gamma(R_1 + \dots + R_N) \le V"])

@@ -61,7 +61,7 @@ class ProofWriter(ABC):
             *say(f". From any start, {wording.when},"),
         ]
         yield Paragraph(sentence, ["Theorem."])
-        numbers = [[assignment(name, claim.bounds[name])] for name in wording.shown]
+        numbers = [[assignment(wording.symbols[name].name, claim.bounds[name])] for name in wording.shown]
         yield Display(listed([*wording.conclusion(self.start()), *numbers]))
 
     def steps_shown(self, count: int) -> set[int]:
