@@ -5,8 +5,6 @@ gradients beyond one corner after another is linear in the corners. Floats say w
 corners. The cycle is then solved for in fractions, and checked by running the method's own update.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice, product
@@ -17,7 +15,8 @@ import numpy as np
 from ...guarantees.claim import Claim
 from ...language.declarations import Table
 from ...language.numbers import MAX_LENGTH
-from ...language.oracle import Oracle
+from ...language.oracle import Proximal
+from ...language.step import Replay
 from ..arithmetic.intervals import Real
 from ..arithmetic.matrices import Array, fractions, identity, solve, total, vector, zeros
 from ..dynamics.moments import Value
@@ -87,7 +86,7 @@ def _cycles(claim: Claim, members: Objectives) -> Iterator[Case]:
             yield Case(f, dict(zip(claim.method.state, map(vector, state), strict=True)), {"steps": len(route)})
 
 
-class _BeyondCorners(Oracle[Array]):
+class _BeyondCorners(Proximal[Array]):
     """Each vector is its coefficients on the state, and then on one corner for each point at which f is asked."""
 
     def __init__(self, corners: Array, mu: Fraction, L: Fraction) -> None:
@@ -98,16 +97,14 @@ class _BeyondCorners(Oracle[Array]):
         corner = self._corners[self.points.setdefault(tuple(at[0]), len(self.points))]
         return at[0] * self._mu + corner * (self._L - self._mu)
 
-    def sample(self) -> _BeyondCorners:
-        return self
-
 
 def _linear_step(claim: Claim, mu: Fraction, L: Fraction) -> tuple[Array, Array, Array, Array]:
     """The next state is A·z + B·M and the gradients are taken at C·z + D·M, for a state z and corners M."""
-    size = len(claim.method.state)
-    units = identity(size + len(claim.step.paths[0].operations))
+    size, (path,) = len(claim.method.state), claim.step.paths
+    units = identity(size + len(path.operations))
     state, f = dict(zip(claim.method.state, units, strict=False)), _BeyondCorners(units[size:], mu, L)
-    rows = np.array([*(state | claim.step.update(f, state)).values(), *f.points])[:, : size + len(f.points)]
+    after = state | Replay(path, f, state, [f] * path.samples).changed()
+    rows = np.array([*after.values(), *f.points])[:, : size + len(f.points)]
     return rows[:size, :size], rows[:size, size:], rows[size:, :size], rows[size:, size:]
 
 
