@@ -1,6 +1,5 @@
-from ..certificates.certificate import Certificate
+from ..certificates.certificate import Certificate, verify_document
 from ..certificates.theorem import Theorem, is_theorem
-from ..certificates.verifying import verify_document
 from ..language.errors import InputError
 from .inputs import CertificateLike, MethodLike, load_document
 

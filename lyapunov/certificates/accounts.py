@@ -1,7 +1,5 @@
 """What a claim costs, and what it bounds after any number of periods."""
 
-from __future__ import annotations
-
 import math
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -48,11 +46,6 @@ class Account:
         base, exponent = self._guarantee.shrinkage(self.claim.fields)
         return -exponent * (math.log1p(float(base - 1)) if base > Fraction(1, 2) else math.log(base))
 
-    @property
-    def has_cost(self) -> bool:
-        """Whether every factor e takes the same work."""
-        return bool(self._guarantee.factor_period) and not (self._guarantee.noisy or self._guarantee.grows)
-
     def bound(self, start: float, periods: int) -> float:
         """The bound on what the guarantee chains, such as E V, from that start."""
         return float(self._bound(Fraction(start), periods))
@@ -87,11 +80,12 @@ class Account:
         return Fraction(self._guarantee.floor(self.claim.fields)) / self.lower
 
     def readings(self) -> dict[str, float | None]:
-        """The floats of the guarantee."""
+        """The floats of the guarantee. There is a cost only where every factor e takes the same work."""
         found: dict[str, float | None] = {}
         if self._guarantee.has_restarts:
             found["NTgamma"] = float(1 / restart_factor(self.claim.fields))
-        found["cost"] = float(self.period_gradients) / self.log_rate() if self.has_cost else None
+        steady = self._guarantee.factor_period and not (self._guarantee.noisy or self._guarantee.grows)
+        found["cost"] = float(self.period_gradients) / self.log_rate() if steady else None
         if self._guarantee.noisy and not self._guarantee.diminishing:
             found["floor"] = float(self.floor)
         return found

@@ -1,95 +1,92 @@
-"""A claim that has passed the check, and how it is saved."""
-
-from __future__ import annotations
+"""A claim that has passed the check, and how it is read back from its file."""
 
 import json
 import pkgutil
-from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import InitVar, dataclass, field, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from ..checker.check import check
-from ..checker.probing import fingerprint
-from ..checker.reading import FORMAT, read_claim
+from ..checker.reading import FLOATS, read_claim
 from ..guarantees.claim import Checked, Claim
-from ..guarantees.guarantee import Chaining
-from ..language.errors import InputError
+from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
 from ..language.numbers import Exact, read_input, read_number
 from ..methods.registry import is_built_in
 from .accounts import Account
 from .files import PathLike, write_atomically
+from .limits import allowance, limited_work
 from .numbers import float_above, write_number
-from .plans import TARGET, plan
-from .units import step_units
-from .wording import statement_text
-from .writing import proof_parts
+from .plans import TARGET
+from .wording import wording_notes
+from .writing import Json, as_text, certificate_json
 
-Json = dict[str, Any]  # a JSON object, or one with Fractions for its exact numbers
+TOLERANCE = 1e-6
 
 
-@dataclass(frozen=True, eq=False)
-class Certificate:
+def from_file(name: str) -> Any:
+    """A property that gives a fresh copy of that part of the file, or None if there is no such part."""
+    return property(lambda proved: deepcopy(proved._document.get(name)))
+
+
+class Proved:
+    """A checked claim with its file: a certificate at one point, or a theorem over a range. Neither can be edited."""
+
+    checked: Checked
+    notes: tuple[str, ...]
+    _document: Json
+    _indent: ClassVar[int]
+    _markdown: ClassVar[str]  # the function that shows it in a notebook; by name, so `verify` imports no documents
+
+    method: str = from_file("method")
+    proof: str = from_file("proof")
+    parameters: Json = from_file("parameters")
+    guarantee: Json = from_file("guarantee")
+
+    @property
+    def assumptions(self) -> dict[str, str]:
+        return self.checked.claim.setting.statements
+
+    def to_json(self) -> Json:
+        return as_text(self._document)
+
+    def save(self, path: PathLike) -> None:
+        write_atomically(path, json.dumps(self.to_json(), indent=self._indent, ensure_ascii=False) + "\n")
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a {type(self).__name__} cannot be edited")
+
+    def _repr_markdown_(self) -> str:
+        return pkgutil.resolve_name(self._markdown)(self)
+
+
+class Certificate(Proved):
     """Parameters with a proved rate. `certify` and `verify` make these; making one runs the check.
 
     Each dict is a fresh copy, so editing it changes nothing here. Exact numbers are Fractions and integers. The floats
     (k1, k2, NTgamma, cost, floor) are only for reading.
     """
 
-    claim: InitVar[Claim]
-    notes: tuple[str, ...] = ()
-    checked: Checked = field(init=False)
-    _document: Json = field(init=False)
+    _indent = 2
+    _markdown = "lyapunov.documents.notebook:certificate_markdown"
 
-    def __post_init__(self, claim: Claim) -> None:
+    statement: str = from_file("statement")
+    constants: dict[str, Exact] = from_file("constants")
+    plan: dict[str, Exact] | None = from_file("plan")
+    data: Json | None = from_file("data")
+
+    def __init__(self, claim: Claim, notes: tuple[str, ...] = ()) -> None:
         # Traced anew, so that each point has the label that `verify` will give it.
         claim = replace(claim, data=deepcopy(claim.data), traces={})
-        vars(self).update(checked=check(claim), _document=_document(claim))
-
-    @property
-    def method(self) -> str:
-        return self.checked.claim.method.name
-
-    @property
-    def proof(self) -> str:
-        return self.checked.claim.proof.name
-
-    @property
-    def statement(self) -> str:
-        return self._document["statement"]
-
-    @property
-    def assumptions(self) -> dict[str, str]:
-        return self.checked.claim.setting.statements
-
-    @property
-    def constants(self) -> dict[str, Exact]:
-        return dict(self._document["constants"])
-
-    @property
-    def parameters(self) -> Json:
-        return dict(self._document["parameters"])
-
-    @property
-    def guarantee(self) -> Json:
-        return dict(self._document["guarantee"])
+        vars(self).update(checked=check(claim), notes=notes, _document=certificate_json(claim))
 
     @property
     def first_gradients(self) -> Fraction:
         """Those that begin a run, as in filling a table. A plan counts them, and the cost of a factor e does not."""
         return Account(self.checked.claim).gradients(0)
-
-    @property
-    def plan(self) -> dict[str, Exact] | None:
-        return deepcopy(self._document.get("plan"))
-
-    @property
-    def data(self) -> Json | None:
-        return deepcopy(self._document.get("data"))
 
     def bound(self, k: int, start: object = 1) -> float:
         """The proved bound on the expected quantity after k periods, as a multiple of the start, rounded up.
@@ -109,78 +106,45 @@ class Certificate:
         bounded = pkgutil.resolve_name("lyapunov.search.start:with_upper")(self.checked.claim)
         return Account(bounded if bounded is self.checked.claim else Certificate(bounded).checked.claim)
 
-    def to_json(self) -> Json:
-        return as_text(self._document)
-
-    def save(self, path: PathLike) -> None:
-        write_atomically(path, json.dumps(self.to_json(), indent=2, ensure_ascii=False) + "\n")
-
     def __reduce__(self) -> tuple[object, ...]:
-        """A pickle holds the file, which is checked again when it is loaded."""
+        """A pickle holds the file, which is verified when it is loaded."""
         method = self.checked.claim.method
-        return _reopened, (self.to_json(), None if is_built_in(method) else method, self.notes)
+        return verify_document, (self.to_json(), None if is_built_in(method) else method), {"notes": self.notes}
 
     def __repr__(self) -> str:
         numbers = ", ".join(f"{name}={write_number(value)}" for name, value in self.checked.claim.parameters.items())
         return f"<Certificate for {self.method}: {numbers}>"
 
-    def _repr_markdown_(self) -> str:
-        # By name, so that `verify` does not import the documents.
-        return pkgutil.resolve_name("lyapunov.documents.notebook:certificate_markdown")(self)
 
-
-def open_claim(content: object, method: Method | None = None) -> Claim:
-    """The claim of a file, with the target of its plan and the record of its data, neither of which a check reads."""
+def verify_document(content: object, method: Method | None = None) -> Certificate:
+    """Recheck the exact fields of a file from scratch, and then the fields that were derived from them."""
     claim, document = read_claim(content, method), Fields(content, "certificate")
+    plan = document.get("plan", dict) if "plan" in document else {}
+    on_potential = document.get("format", int) < 3  # what the plans and the floors of those formats bounded
     if "plan" in document:
-        target = document.numbers("plan", read_input, document.get("plan", dict).keys() - TARGET)
-        of_potential = document.get("format", int) < 3 or "plan_of_potential" in document
-        claim = replace(claim, target=target, plans_potential=of_potential)
+        target = document.numbers("plan", read_input, plan.keys() - TARGET)
+        claim = replace(claim, target=target, plans_potential=on_potential or "plan_of_potential" in document)
     if "data" in document:
         document.part("data").get("preprocessing", list)
         claim = replace(claim, data=document.get("data", dict))
-    return claim
+    with limited_work("certificate", allowance(claim.proof)):
+        certificate = Certificate(claim)
+    _check_floats(document, certificate, float(Account(claim).lower) if on_potential else 1)
+    for name, stated in plan.items():
+        if name not in TARGET and stated != (certificate.plan or {}).get(name):
+            raise Rejected(f"the {name} of the plan do not follow from the guarantee")
+    notes = wording_notes(document, {certificate.statement, *certificate.assumptions.values()})
+    return Certificate(claim, notes) if notes else certificate
 
 
-def _reopened(document: Json, method: Method | None, notes: tuple[str, ...]) -> Certificate:
-    return Certificate(open_claim(document, method), notes)
-
-
-def _document(claim: Claim) -> Json:
-    method, setting, account = claim.method, claim.setting, Account(claim)
-    try:
-        units = step_units(method, setting)
-        named = {name: float(claim.parameters[step] / unit) for name, (step, unit) in units.items()}
-        readings = account.readings()
-        json.dumps(readings, allow_nan=False)
-    except (ArithmeticError, ValueError) as error:
-        raise InputError("the cost of this certificate is too large to be written as a float") from error
-    labels = claim.guarantee.labels
-    if claim.quantity != method.quantity or "start" in labels:
-        labels["quantity"] = claim.quantity
-    document: Json = {"format": FORMAT, "method": method.name, "proof": claim.proof.name}
-    if not is_built_in(method):
-        document["update"] = fingerprint(method)
-    document |= {
-        "constants": dict(setting.constants),
-        "parameters": named | dict(claim.parameters),
-        "guarantee": {"factor": None, **claim.bounds, **labels, **readings},
-        "statement": statement_text(claim),
-        "assumptions": [{"name": name, "statement": text} for name, text in setting.statements.items()],
-    }
-    if claim.target:
-        document["plan"] = {**claim.target, **plan(claim)}
-        if claim.plans_potential and (claim.guarantee.chaining is Chaining.CONTRACT or claim.guarantee.noisy):
-            document["plan_of_potential"] = True
-    if claim.data:
-        document["data"] = claim.data
-    return document | deepcopy(proof_parts(claim.proof))
-
-
-def as_text(item: Any) -> Any:
-    """A copy that JSON can hold, with each Fraction written as an exact string."""
-    if isinstance(item, Mapping):
-        return {str(key): as_text(value) for key, value in item.items()}
-    if isinstance(item, list | tuple):
-        return [as_text(value) for value in item]
-    return write_number(item) if isinstance(item, Fraction) else item
+def _check_floats(document: Fields, certificate: Certificate, floor_unit: float) -> None:
+    for part, names in FLOATS.items():
+        for name in document.get(part, dict).keys() & set(names):
+            stated, true = document.get(part, dict)[name], getattr(certificate, part).get(name)
+            if type(stated) not in (int, float) and (stated is not None or part == "parameters"):
+                raise InputError(f"{part}.{name} must be a JSON number")
+            if name == "floor" and true:
+                true *= floor_unit
+            close = None not in (stated, true) and true * (1 - TOLERANCE) <= stated <= true * (1 + TOLERANCE)
+            if stated != true and not close:
+                raise Rejected(f"{name} is stated as {stated}, but the exact fields give {true}")

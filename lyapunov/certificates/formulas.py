@@ -1,7 +1,5 @@
 """Formulas in L, mu, kappa and n, for people and for the parser."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from fractions import Fraction
 from math import gcd, lcm
@@ -19,21 +17,15 @@ class Product(NamedTuple):
     powers: Mapping[str, Fraction]
 
 
-class Factored(NamedTuple):
+def factored(formula: Formula, scope: Range) -> tuple[Product, list[tuple[list[Product], int]]]:
     """A product, times sums with whole coefficients, each to a power."""
-
-    front: Product
-    sums: list[tuple[list[Product], int]]
-
-
-def factored(formula: Formula, scope: Range) -> Factored:
     front, sums = Polynomial.of(1), []
     for polynomial, power in ((formula.above, 1), *((factor, -power) for factor, power in formula.below.items())):
         unit = _unit(polynomial) if len(polynomial.terms) > 1 else polynomial
         front *= unit**power
         if len(polynomial.terms) > 1:
             sums.append((products(polynomial / unit, scope), power))
-    return Factored(next(iter(products(front, scope)), Product(Fraction(0), {})), sums)
+    return next(iter(products(front, scope)), Product(Fraction(0), {})), sums
 
 
 def _unit(polynomial: Polynomial) -> Polynomial:
@@ -79,10 +71,16 @@ def _sum(terms: list[Product]) -> str:
 
 def _quotient(product: Product, sums: list[tuple[str, Fraction]]) -> str:
     number, factors = product.number, [*product.powers.items(), *sums]
-    above = [str(abs(number.numerator))] * (abs(number.numerator) != 1) + [_power(b, p) for b, p in factors if p > 0]
-    below = [str(number.denominator)] * (number.denominator != 1) + [_power(b, -p) for b, p in factors if p < 0]
-    text = "-" * (number < 0) + ("*".join(above) or "1")
-    return text + ("" if not below else f"/{below[0]}" if len(below) == 1 else f"/({'*'.join(below)})")
+    above = _factors(abs(number.numerator), factors) or ["1"]
+    below = _factors(number.denominator, [(base, -power) for base, power in factors])
+    text = ("-" if number < 0 else "") + "*".join(above)
+    return text if not below else f"{text}/({'*'.join(below)})" if below[1:] else f"{text}/{below[0]}"
+
+
+def _factors(whole: int, powers: list[tuple[str, Fraction]]) -> list[str]:
+    """The number, unless it is 1, and each power that is positive."""
+    written = [_power(base, power) for base, power in powers if power > 0]
+    return written if whole == 1 else [str(whole), *written]
 
 
 def _power(base: str, power: Fraction) -> str:

@@ -1,8 +1,6 @@
 """A theorem at given constants: an ordinary searched certificate, which the ordinary check then decides."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -12,11 +10,12 @@ from typing import cast
 from ..classes.rules import Fact
 from ..classes.setting import Setting
 from ..guarantees.claim import Checked, Claim
-from ..guarantees.obligations import Kind, Obligation
+from ..guarantees.obligations import Kind, Obligation, Position
 from ..language.errors import InputError, Rejected, flag
 from ..language.numbers import Exact, read_input
 from ..proofs.ranged.formulas import SMOOTHNESS, Formula
 from ..proofs.ranged.parsing import root_above
+from ..proofs.ranged.ranges import Range
 from ..proofs.ranged.statement import EMPTY, END, FIRST, LAST_STEP, Statement
 from ..proofs.searched import Searched, fixed_weights
 from .accounts import Account
@@ -58,26 +57,29 @@ def _setting(statement: Statement, numbers: Mapping[str, Exact]) -> Setting:
         )
     constants = {name: numbers[name] for name in ("L", "mu", "n") if name in numbers}
     setting = replace(statement.setting, constants=constants).validate()
-    _require_in_range(statement, numbers)
+    for name, (least, _) in scope.unbounded.items():
+        if (size := _size(name, numbers)) < least:
+            raise Rejected(f"the theorem is for {name} ≥ {least}, and here {name} = {float(size):.6g}")
+    point = _point(scope, numbers)
+    for name, free in scope.free.items():
+        if not 0 <= point[name] <= 1 or not (point[name] or free.with_zero):
+            raise Rejected(f"the theorem is for {name} up to {free.most}, and here {name} = {float(numbers[name]):.6g}")
     return setting
 
 
-def _sizes(numbers: Mapping[str, Exact]) -> dict[str, Exact]:
-    kappa = {"kappa": Fraction(numbers["L"]) / numbers["mu"]} if "mu" in numbers else {}
-    return {**numbers, **kappa}
+def _size(name: str, numbers: Mapping[str, Exact]) -> Fraction:
+    return Fraction(numbers["L"], numbers["mu"]) if name == "kappa" else Fraction(numbers[name])
 
 
-def _require_in_range(statement: Statement, numbers: Mapping[str, Exact]) -> None:
-    scope, sizes = statement.range, _sizes(numbers)
+def _point(scope: Range, numbers: Mapping[str, Exact], nudge: Exact = 1) -> dict[str, Exact]:
+    """The values of the range's variables."""
     point = {SMOOTHNESS: numbers["L"]}
-    for name, (least, root) in scope.unbounded.items():
-        if sizes[name] < least:
-            raise Rejected(f"the theorem is for {name} ≥ {least}, and here {name} = {float(sizes[name]):.6g}")
-        point[name] = 1 / _root(Fraction(sizes[name]), root, DIGITS)
-    for name, free in scope.free.items():
+    for name, (_, root) in scope.unbounded.items():
+        size = _size(name, numbers) / nudge
+        point[name] = 1 / _root(size, root, DIGITS + len(str(floor(size))) if name == "n" else DIGITS)
+    for name in scope.free:
         point[name] = numbers[name] / scope.symbols[name].at({**point, name: 1})
-        if not 0 <= point[name] <= 1 or not (point[name] or free.with_zero):
-            raise Rejected(f"the theorem is for {name} up to {free.most}, and here {name} = {float(numbers[name]):.6g}")
+    return point
 
 
 def _root(size: Fraction, degree: int, digits: int) -> Fraction:
@@ -93,23 +95,15 @@ class _Instance:
         self._statement, setting, scope = statement, _setting(statement, numbers), statement.range
         # At μ = L the facts of a certificate use a slightly smaller μ.
         mu = setting.expanded["m"] if setting.linear and setting.convex else numbers.get("mu")
-        sizes = _sizes({**numbers, **({"mu": mu} if mu else {})})
-        self._point: dict[str, Exact] = {SMOOTHNESS: numbers["L"]}
-        for name, (_, root) in scope.unbounded.items():
-            size = Fraction(sizes[name]) / nudge
-            digits = DIGITS + len(str(floor(size))) * (name == "n")
-            self._point[name] = 1 / (_root(size, root, digits) if root > 1 else size)
-        for name in scope.free:
-            self._point[name] = numbers[name] / scope.symbols[name].at({**self._point, name: 1})
+        self._point = _point(scope, {**numbers, "mu": mu} if mu else numbers, nudge)
         used = self.at(scope.symbols["mu"]) if mu else None
         if used and (used != mu or "mu" in statement.method.constants):
             setting = replace(setting, constants={**setting.constants, "mu": used})
         self._setting = setting
-        self._horizon = self.at(statement.horizon) if statement.horizon else Fraction(0)
-        self._length = 0
+        self._horizon, self._length = Fraction(0), 0
         if statement.horizon:
-            N = self.at(statement.parameters["N"])
-            self._length = floor(N) if scope.is_whole(statement.parameters["N"]) else ceil(N)
+            self._horizon, N = self.at(statement.horizon), self.at(statement.parameters["N"])
+            self._length = ceil(N) if statement.skips_steps else floor(N)
         self._skipped = self._horizon - self._length
         # A certificate's potential is A + λB, so the whole proof is scaled to give A the weight 1.
         self._named, first = fixed_weights(statement.method, setting), self._weights(0)
@@ -166,29 +160,25 @@ class _Instance:
         gamma = min(GREATEST_RATE, *(self.at(part.rate) for part in statement.parts if part.rate))
         return {"gamma": gamma, "lower": self.at(statement.bounds["lower"]) * self.unit}
 
-    def _shares(self, obligation: Obligation, gamma: Fraction | None) -> list[tuple[Obligation, Fraction]]:
+    def _shares(self, obligation: Obligation, gamma: Fraction | None) -> Iterator[tuple[Obligation, Exact]]:
         """The obligation is a sum of those of the theorem, with non-negative shares, and so are its multipliers."""
-        kind, parts = obligation.kind, list(enumerate(self._statement.parts))
-        k = obligation.k if isinstance(obligation.k, int) else 0
-        if kind == Kind.BOUND:
-            shares = [share for index, _ in parts for share in self._bound_shares(index, k, Fraction(1))]
-        elif kind == Kind.STEP:
-            shares = self._between(Obligation(kind, FIRST), Obligation(kind, LAST_STEP), k, self._horizon - 1)
-            for index, part in parts:  # what a part gains beyond the least rate
-                shares += self._bound_shares(index, k, self.at(part.rate) - gamma) if part.rate and gamma else []
-        else:
-            whole = Obligation(kind, None if kind == Kind.START else END if k else FIRST)
-            shares = self._between(whole, Obligation(kind, EMPTY), 0, self._horizon)
-        return shares
-
-    def _bound_shares(self, part: int, k: int, times: Fraction) -> list[tuple[Obligation, Fraction]]:
-        ends = Obligation(Kind.BOUND, FIRST), Obligation(Kind.BOUND, END)
-        return [(name, share * times) for name, share in self._between(*ends, k, self._horizon, part)]
+        kind, k = obligation.kind, obligation.k if isinstance(obligation.k, int) else 0
+        if kind is Kind.STEP:
+            yield from self._between(kind, (FIRST, LAST_STEP), k, self._horizon - 1)
+        elif kind is not Kind.BOUND:
+            whole = None if kind is Kind.START else END if k else FIRST
+            yield from self._between(kind, (whole, EMPTY), 0, self._horizon)
+        for index, part in enumerate(self._statement.parts):
+            signs = self._between(Kind.BOUND, (FIRST, END), k, self._horizon, index)
+            if kind is Kind.BOUND:
+                yield from signs
+            elif kind is Kind.STEP and part.rate and gamma:  # what the part gains beyond the least rate
+                yield from ((name, share * (self.at(part.rate) - gamma)) for name, share in signs)
 
     def _between(
-        self, first: Obligation, last: Obligation, k: int, span: Fraction, part: int = 0
-    ) -> list[tuple[Obligation, Fraction]]:
+        self, kind: Kind, ends: tuple[Position, Position], k: int, span: Fraction, part: int = 0
+    ) -> list[tuple[Obligation, Exact]]:
         if not self._length:
-            return [(Obligation(first.kind, None, part), Fraction(1))]
-        along = (self._skipped + k) / span if span else Fraction(0)
-        return [(first._replace(part=part), 1 - along), (last._replace(part=part), along)]
+            return [(Obligation(kind, None, part), 1)]
+        along = (self._skipped + k) / span if span else 0
+        return [(Obligation(kind, ends[0], part), 1 - along), (Obligation(kind, ends[1], part), along)]

@@ -1,6 +1,6 @@
-"""The words for a claim's quantity and potential."""
+"""The words for what a certificate or a theorem states, and for its cost."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import cast
 
 from ..checker.probing import probe
@@ -9,12 +9,14 @@ from ..guarantees.guarantee import Chaining
 from ..language.fields import Fields
 from ..language.method import Method
 from ..language.oracle import F, Shape
+from ..proofs.ranged.formulas import Formula
+from ..proofs.ranged.statement import Statement
 from ..proofs.spectral.proof import Spectral
+from .formulas import write_formula
 from .numbers import shorten
 from .plans import start_option
-from .symbols import term_text
-
-HALF = "the gradient in one of the two blocks counts a half"
+from .symbols import plain_symbols, renamed, term_text
+from .work import first_gradients
 
 
 def quantity_name(claim: Claim, quantity: str | None = None) -> str:
@@ -31,17 +33,20 @@ def quantity_name(claim: Claim, quantity: str | None = None) -> str:
 
 def passes_text(passes: float) -> str:
     rounded = f"{passes:.4g}"
-    return f"{rounded} pass{'es' * (rounded != '1')}"
+    return "1 pass" if rounded == "1" else f"{rounded} passes"
 
 
-def cost_text(method: Method, cost: str, first: str | None) -> str:
-    """A cost, with the gradients that begin a run, if any, and how they are counted."""
-    parts = [f"{cost}, plus {first} to begin a run" if first else cost]
+def counting(method: Method) -> Iterator[str]:
+    """How its gradients are counted, where that is not obvious."""
     if len(method.iterates) > 1:
-        parts.append(HALF)
+        yield "the gradient in one of the two blocks counts a half"
     if probe(method).uses(F, Shape.BACKWARD):
-        parts.append("a backward step on f counts as one full gradient, whatever it takes to solve")
-    return "; ".join(parts)
+        yield "a backward step on f counts as one full gradient, whatever it takes to solve"
+
+
+def cost_text(method: Method, cost: str, first: str | None = None) -> str:
+    """A cost, with the gradients that begin a run, if any, and how they are counted."""
+    return "; ".join([f"{cost}, plus {first} to begin a run" if first else cost, *counting(method)])
 
 
 def term_list(claim: Claim) -> str:
@@ -122,6 +127,38 @@ def _plan_text(claim: Claim) -> str:
         return f"The plan brings {bounded} down to eps times {start}{apart}."
     beside = apart if claim.plans_potential else ""
     return f"If {start} is at most {option}, the plan brings {bounded} down to eps{beside}."
+
+
+def in_words(statement: Statement, formula: Formula | str) -> str:
+    """A theorem's formula as it stands in a sentence. The only parameters in it are those that have a range."""
+    symbols = {name: symbol for name, symbol in plain_symbols(statement.method).items() if name in statement.range.free}
+    return renamed(formula if isinstance(formula, str) else write_formula(formula, statement.range), symbols)
+
+
+def theorem_text(statement: Statement) -> str:
+    bounds = {name: in_words(statement, formula) for name, formula in statement.bounds.items()}
+    claim, quantity = statement.claim, quantity_name(statement.claim)
+    if claim.guarantee.chaining is Chaining.TELESCOPE:
+        mean = f"The mean of E Q over the {claim.guarantee.iterates} iterates of K steps is at most C·S/K"
+        first = quantity_name(claim, claim.start)
+        text = f"{mean}, where Q = {quantity}, S is {first} at the start, and C = {bounds['constant']}."
+    else:
+        rates = [in_words(statement, part.rate) for part in statement.parts if part.rate]
+        gamma = f"min({', '.join(rates)})" if rates[1:] else rates[0]
+        start = f", and V_0 ≤ ({bounds['upper']})·Q_0" if "upper" in bounds else ""
+        lower = f"For Q = {quantity}, V ≥ ({bounds['lower']})·Q{start}."
+        text = f"After k steps E V ≤ (1 − γ)^k·V_0, with γ = {gamma}. {lower}"
+    rounding = "An epoch has ⌈N⌉ steps, and in its weights k starts at N + 1 − ⌈N⌉."
+    return f"{text} {rounding}" if statement.skips_steps else text
+
+
+def theorem_cost_text(statement: Statement, cost: Formula) -> str:
+    growing = in_words(statement, write_formula(cost, statement.range, expanded=True))
+    first = in_words(statement, begun) if (begun := first_gradients(statement)) else None
+    if statement.setting.linear:
+        return cost_text(statement.method, f"at most {growing} gradients for each factor e", first)
+    total = " + ".join(filter(None, [first, f"({growing})·S/ε"]))
+    return cost_text(statement.method, f"at most {total} gradients, and one step more, to reach a mean of ε")
 
 
 def wording_notes(document: Fields, own: Collection[str]) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import islice
 from typing import cast
 
 from ..guarantees.claim import Claim
@@ -53,7 +54,5 @@ def growing_gradients(claim: Claim, first: int, epochs: int) -> Fraction:
     """The number in that many growing epochs, of which the first has `first` steps."""
     if epochs > MAX_GROWING_EPOCHS:
         raise InputError(f"reaching --eps takes more than {MAX_GROWING_EPOCHS} epochs; use a larger --growth")
-    steps = sum(
-        length for _, length in zip(range(epochs), growing_lengths(first, claim.parameters["growth"]), strict=False)
-    )
+    steps = sum(islice(growing_lengths(first, claim.parameters["growth"]), epochs))
     return epochs * snapshot_gradients(claim) + steps * step_gradients(claim)

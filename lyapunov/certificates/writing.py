@@ -1,10 +1,76 @@
-"""The parts of a certificate that hold its proof. Each kind of proof reads its own back."""
+"""The content of a certificate's file, and of a theorem's. The checker reads each back."""
 
-from ..guarantees.claim import Proof
+import json
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from ..checker.probing import fingerprint
+from ..checker.reading import FORMAT
+from ..guarantees.claim import Claim, Proof
+from ..guarantees.guarantee import Chaining
+from ..guarantees.obligations import Obligation
+from ..kernel.prover import Squares
+from ..language.errors import InputError
+from ..methods.registry import is_built_in
+from ..proofs.ranged.formulas import Formula
+from ..proofs.ranged.statement import Evidence, Statement
 from ..proofs.searched import Searched
 from ..proofs.spectral.forms import Entry, triangle
 from ..proofs.spectral.proof import Spectral
 from ..proofs.spectral.recursion import Curve
+from .accounts import Account
+from .formulas import write_formula
+from .numbers import write_number
+from .plans import plan
+from .units import step_units
+from .wording import statement_text, theorem_cost_text, theorem_text
+
+Json = dict[str, Any]  # a JSON object, or one with Fractions for its exact numbers
+RANGE = "range"  # the `proof` of a theorem
+
+
+def as_text(item: Any, write: Callable[[Any], object] = write_number) -> Any:
+    """A copy that JSON can hold, with each Fraction or Formula written as an exact string."""
+    if isinstance(item, Mapping):
+        return {str(key): as_text(value, write) for key, value in item.items()}
+    if isinstance(item, list | tuple):
+        return [as_text(value, write) for value in item]
+    return write(item) if isinstance(item, Fraction | Formula) else item
+
+
+def _asserted(claim: Claim, proof: str, statement: str, **numbers: object) -> Json:
+    """How every file begins."""
+    document: Json = {"format": FORMAT, "method": claim.method.name, "proof": proof}
+    if not is_built_in(claim.method):
+        document["update"] = fingerprint(claim.method)
+    assumptions = [{"name": name, "statement": text} for name, text in claim.setting.statements.items()]
+    return document | numbers | {"statement": statement, "assumptions": assumptions}
+
+
+def certificate_json(claim: Claim) -> Json:
+    try:
+        units = step_units(claim.method, claim.setting)
+        named = {name: float(claim.parameters[step] / unit) for name, (step, unit) in units.items()}
+        readings = Account(claim).readings()
+        json.dumps(readings, allow_nan=False)
+    except (ArithmeticError, ValueError) as error:
+        raise InputError("the cost of this certificate is too large to be written as a float") from error
+    labels = claim.guarantee.labels
+    if claim.quantity != claim.method.quantity or "start" in labels:
+        labels["quantity"] = claim.quantity
+    numbers = {"constants": dict(claim.setting.constants), "parameters": named | dict(claim.parameters)}
+    guarantee = {"factor": None, **claim.bounds, **labels, **readings}
+    document = _asserted(claim, claim.proof.name, statement_text(claim), **numbers, guarantee=guarantee)
+    if claim.target:
+        document["plan"] = {**claim.target, **plan(claim)}
+        if claim.plans_potential and (claim.guarantee.chaining is Chaining.CONTRACT or claim.guarantee.noisy):
+            document["plan_of_potential"] = True
+    if claim.data:
+        document["data"] = claim.data
+    return document | deepcopy(proof_parts(claim.proof))
 
 
 def proof_parts(proof: Proof) -> dict[str, object]:
@@ -24,3 +90,26 @@ def proof_parts(proof: Proof) -> dict[str, object]:
 
 def _triangles(curve: Curve) -> list[list[Entry]]:
     return [[matrix[i][j] for i, j in triangle(len(matrix))] for matrix in curve]
+
+
+def theorem_json(statement: Statement, arguments: Mapping[Obligation, Evidence], cost: Formula) -> Json:
+    scope, expanded = statement.range, partial(write_formula, scope=statement.range, expanded=True)
+
+    def squares(block: Squares) -> Json:
+        rows = zip(block.vectors, as_text(block.matrix, expanded), strict=True)
+        layer = {} if block.layer is None else {"layer": block.layer}
+        return {"scale": block.scale, **layer, "rows": [{"vector": vector, "entries": row} for vector, row in rows]}
+
+    ranges: Json = {name: {"least": str(least), "root": root} for name, (least, root) in scope.unbounded.items()}
+    ranges |= {name: {"most": free.most} for name, free in scope.free.items()}
+    stated = {**statement.guarantee.labels, "quantity": statement.quantity, **statement.bounds, "cost": expanded(cost)}
+    words = f"{theorem_text(statement)} It takes {theorem_cost_text(statement, cost)}."
+    document = _asserted(statement.claim, RANGE, words, range=ranges, parameters=statement.parameters, guarantee=stated)
+    document["potential"] = [
+        {name: value for name, value in vars(part).items() if value or name == "weights"} for part in statement.parts
+    ]
+    document["inequalities"] = {
+        name: {"multipliers": argument.multipliers, "squares": list(map(squares, argument.squares))}
+        for name, argument in arguments.items()
+    }
+    return as_text(document, partial(write_formula, scope=scope))

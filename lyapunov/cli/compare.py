@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..certificates.wording import HALF
+from ..certificates.wording import counting
 from .options import CONSTANTS, PROBLEM, Data, Json, with_options
-from .output import assignments, data_lines, labelled, note, reply
+from .output import assignments, data_lines, labelled, note, reply, section
 
 if TYPE_CHECKING:
     from ..api.compare import Comparison
@@ -44,8 +44,8 @@ def _lines(found: Comparison) -> Iterator[str]:
     if found.start == found.quantity:
         goal = f"shrink {found.quantity} by a factor of {float(found.eps):g}"
     yield f"certified gradients to {goal}, in expectation"
-    if any(entry.certificate.checked.claim.method.minimax for entry in found.ranking):
-        yield labelled("counting", HALF)
+    methods = (entry.certificate.checked.claim.method for entry in found.ranking)
+    yield from section("counting", dict.fromkeys(text for method in methods for text in counting(method)))
     if found.data:
         yield from data_lines(found.data)
     yield f"  {'method':<17}{'gradients':>10}{'passes':>11}{'conversion':>12}  parameters"

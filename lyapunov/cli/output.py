@@ -9,9 +9,9 @@ from typing import cast
 
 from ..certificates.certificate import Certificate
 from ..certificates.numbers import write_number
-from ..certificates.symbols import legend, plain_symbols, renamed
+from ..certificates.symbols import legend, plain_symbols, renamed, term_text
 from ..certificates.theorem import Theorem
-from ..certificates.wording import cost_text, passes_text
+from ..certificates.wording import cost_text, in_words, passes_text
 
 
 def reply(as_json: bool, document: Mapping[str, object], lines: Iterable[str], yes: bool = True) -> int:
@@ -67,7 +67,7 @@ def certificate_lines(certificate: Certificate, heading: str = "certified") -> I
         first = f"{float(certificate.first_gradients):.10g}" if certificate.first_gradients else None
         yield labelled("cost", cost_text(method, text, first))
     if certificate.plan:
-        yield labelled("plan", cost_text(method, assignments(certificate.plan), None))
+        yield labelled("plan", cost_text(method, assignments(certificate.plan)))
     yield from section("guarantee", [certificate.statement, assignments(guarantee)])
     yield from (labelled("note", text) for text in (*legend(method), *certificate.notes))
     if certificate.data:
@@ -77,6 +77,18 @@ def certificate_lines(certificate: Certificate, heading: str = "certified") -> I
 
 
 def theorem_lines(theorem: Theorem, heading: str) -> Iterator[str]:
+    statement, method, symbols = theorem.asserted, theorem.asserted.method, plain_symbols(theorem.asserted.method)
     yield f"{heading}: {theorem.method}, for a whole range of constants"
-    for label, texts in theorem.summary().items():
-        yield from section(label, texts)
+    pinned = [(name, at) for name, at in statement.parameters.items() if name not in statement.range.free]
+    yield from section("parameters", [f"{symbols.get(name, name)} = {in_words(statement, at)}" for name, at in pinned])
+    yield labelled("guarantee", theorem.statement)
+    yield labelled("cost", theorem.cost)
+    yield labelled("for all", ", ".join(theorem.range))
+    terms = []
+    for part in statement.parts:
+        for term, weight in part.weights.items():
+            slope = f" + k*({in_words(statement, part.slopes[term])})" if term in part.slopes else ""
+            terms.append(f"{term_text(method, term)}: {in_words(statement, weight)}{slope}")
+    yield from section("potential", terms)
+    yield from section("assuming", [f"{name}: {text}" for name, text in theorem.assumptions.items()])
+    yield from section("note", [*legend(method), *theorem.notes])

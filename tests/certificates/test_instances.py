@@ -35,7 +35,7 @@ def stated_cost(theorem, numbers):
     scope = theorem.asserted.range
     sizes = {"kappa": numbers["L"] / numbers.get("mu", 1), "n": numbers.get("n", 1)}
     point = {name: Fraction(float(sizes[name]) ** (-1 / root)) for name, (_, root) in scope.unbounded.items()}
-    return theorem._cost.at({"L": numbers["L"], "p": numbers.get("p", 1), **point})
+    return theorem.cost_formula.at({"L": numbers["L"], "p": numbers.get("p", 1), **point})
 
 
 @pytest.mark.parametrize("count", [4, pytest.param(200, marks=pytest.mark.long)])

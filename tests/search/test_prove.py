@@ -22,7 +22,7 @@ def at_least(theorem, *rates):
 
 def costs_at_most(theorem, bound):
     scope = theorem.asserted.range
-    return scope.region.is_nonnegative(scope.parse(bound) - theorem._cost)
+    return scope.region.is_nonnegative(scope.parse(bound) - theorem.cost_formula)
 
 
 def test_the_stored_theorems_reach_the_known_rates():

@@ -80,7 +80,7 @@ class _TheoremWriter:
         rounding = "The length of an epoch is rounded up. " if statement.skips_steps else ""
         restarts = ", with no restarts" if statement.guarantee.has_restarts else ""
         yield paragraph(f"{rounding}Then {self.wording.when}{restarts},")
-        cost, begun = tex(self._named(self._theorem._cost, True)), first_gradients(statement)
+        cost, begun = tex(self._named(self._theorem.cost_formula, True)), first_gradients(statement)
         first = f"${tex(self._named(begun, True))}$" if begun else None
         unit = "component gradients" if self.claim.step.samples else "gradients"
         unit += " in expectation" if self.claim.step.paths[1:] else ""

@@ -6,7 +6,8 @@ from fractions import Fraction
 from math import log2
 
 from ...certificates.formulas import write_formula
-from ...certificates.theorem import Theorem, theorem_document
+from ...certificates.theorem import Theorem
+from ...certificates.writing import theorem_json
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula
 from ...proofs.ranged.statement import Evidence
 from .bounds import cost_bound, with_best_bounds
@@ -154,4 +155,4 @@ class TheoremSearch:
             evidence |= better
         names = statement.obligations(statement.parts, statement.bounds)
         kept = {name: evidence.get(name, Evidence()) for name in names}
-        return Theorem(theorem_document(statement, kept, cost_bound(statement)), statement.method)
+        return Theorem(theorem_json(statement, kept, cost_bound(statement)), statement.method)
