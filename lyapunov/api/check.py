@@ -1,15 +1,12 @@
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
 
 from ..documents.blocks import Block, Bullets, Paragraph
 from ..documents.notebook import notebook_markdown
 from ..documents.printer.names import prose
 from ..documents.printer.text import leftover_terms
-from ..hand_proofs.argument import Misprint
-from ..hand_proofs.checking import Record, check_complexity, check_proof, hand_proof_of
+from ..hand_proofs.argument import Record
+from ..hand_proofs.checking import check_complexity, check_proof, hand_proof_of
 from ..language.errors import InputError
-from ..language.method import Method
 from ..methods.registry import HAND_PROOFS
 from .inputs import MethodLike, load_method
 
@@ -61,14 +58,11 @@ def check(method: MethodLike | None = None, misprint: str | None = None) -> Chec
 
     With the name of a `misprint`, that error is put into the proof, and the result says which step fails.
     """
-    methods = list(HAND_PROOFS)
-    methods = methods if method is None else [load_method(method)]
+    methods = list(HAND_PROOFS) if method is None else [load_method(method)]
     if misprint is None:
         checks = (("proof", check_proof), ("complexity", check_complexity))
         return Check([_checked(run(each), part, None) for each in methods for part, run in checks])
-    known: dict[str, tuple[Method, Misprint]] = {
-        name: (each, error) for each in methods for name, error in hand_proof_of(each)[1].misprints.items()
-    }
+    known = {name: (each, error) for each in methods for name, error in hand_proof_of(each)[1].misprints.items()}
     if (misprint := misprint.lower()) not in known:
         raise InputError(f"unknown misprint {misprint!r}; choose from {', '.join(known)}")
     return Check([_checked(check_proof(*known[misprint]), "proof", known[misprint][1].summary)])

@@ -1,30 +1,25 @@
-"""The parts from which a hand proof is written. Their sentences hold mathematics as $LaTeX$."""
+"""The parts of a hand proof, and the record of those accepted. Their sentences hold mathematics as $LaTeX$."""
 
-from __future__ import annotations
-
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from types import SimpleNamespace
-from typing import Literal, Protocol, TypeVar
+from typing import Any, Literal
 
+from ..classes.rules import Fact
 from ..guarantees.claim import Claim
-from ..kernel.algebra import Form, Vector
+from ..guarantees.obligations import Obligation, Obligations, Weights
+from ..kernel.algebra import Form, Vector, combine
+from ..kernel.prover import Identity, Squares, prove
 from ..kernel.space import Analysis
 from ..language.errors import Rejected
 from ..language.method import Method
 from ..language.numbers import Exact, Number
-from ..proofs.recursion import Conditions, Formulas
+from ..proofs.recursion import Formulas
 from .domain import Symbols
-from .steps import Prover
 
-Named = TypeVar("Named", Vector, Form)
-
-
-class Let(Protocol):
-    """Gives a vector or an expectation a name in the documents."""
-
-    def __call__(self, name: str, meaning: Named, /) -> Named: ...
+Let = Callable[[str, Any], Any]  # gives a vector or an expectation a name in the documents, and returns it
 
 
 @dataclass(frozen=True)
@@ -91,6 +86,44 @@ class ProofStep:
     signs: Sequence[Chain] = ()
 
 
+@dataclass
+class Record:
+    """What the kernel accepted, in order, and the first thing that it did not."""
+
+    domain: Symbols
+    claim: Claim
+    passed: list[str] = field(default_factory=list)
+    lemmas: list[Lemma] = field(default_factory=list)
+    identities: dict[str, Identity] = field(default_factory=dict)
+    failure: Rejected | None = None
+
+    def accept(self, lemmas: Iterable[Lemma]) -> None:
+        for lemma in lemmas:
+            for chain in lemma.chains:
+                chain.check(self.domain, lemma.name)
+            self.lemmas.append(lemma)
+            self.passed.append(lemma.name)
+
+    def prove(
+        self, name: str, slack: Form, uses: Mapping[str, Number], squares: Sequence[tuple[Number, Vector]] = ()
+    ) -> None:
+        """A step may use the facts, and by their names the steps before it."""
+        earlier = {step: identity.slack for step, identity in self.identities.items()}
+        multipliers = {used if used in earlier else Fact.read(used): number for used, number in uses.items()}
+        known: Mapping[Any, Form] = ChainMap(earlier, self.claim.facts)  # type: ignore[arg-type]
+        blocks = [Squares(weight, [vector]) for weight, vector in squares]
+        self.identities[name] = prove(self.domain, slack, multipliers, known, blocks, name)
+
+    def discharge(
+        self, obligations: Obligations, uses: Mapping[Obligation, Mapping[str, Number]], positive: Weights
+    ) -> None:
+        """Accept a guarantee: each obligation follows from the steps named for it, and these numbers are positive."""
+        for obligation, parts in obligations.items():
+            self.prove(str(obligation), combine(parts), uses.get(obligation, {}))
+        for name, number in positive.items():
+            self.domain.require_sign(number, name, strict=True)
+
+
 @dataclass(frozen=True)
 class Complexity:
     """A theorem about the formulas at one choice of parameters.
@@ -104,12 +137,12 @@ class Complexity:
     nonnegative: tuple[str, ...]
     ranges: Formulas
     choices: Formulas
-    lemmas: Callable[[Symbols, Claim, Conditions], Iterable[Lemma]]
+    lemmas: Callable[[SimpleNamespace, Claim], Iterable[Lemma]]
     known: tuple[str, ...]  # elementary facts that are used and not checked
 
 
 @dataclass(frozen=True)
-class Argument:
+class HandArgument:
     """A hand proof, in the order in which it is checked.
 
     `lemmas` may use only the signs of the symbols and the side conditions. `steps(f, v, points, let)` may also use
@@ -123,7 +156,7 @@ class Argument:
     lemmas: Callable[[Symbols, Formulas], Iterable[Lemma]]
     hypotheses: Callable[[SimpleNamespace], Iterable[Number]]
     steps: Callable[[Analysis, SimpleNamespace, Mapping[str, Vector], Let], Iterable[ProofStep]]
-    conclude: Callable[[Prover, Claim, SimpleNamespace], None]
+    conclude: Callable[[Record, SimpleNamespace], None]
     complexity: Complexity
     conclusion: str
     misprints: Mapping[str, Misprint]

@@ -1,7 +1,5 @@
 """Rational functions of non-negative symbols, as a number domain for the kernel."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from math import prod
 from types import SimpleNamespace
@@ -27,7 +25,7 @@ class Symbols(Domain):
     power of numbers with signs, or a ratio of polynomials with no negative coefficient. `names` holds the symbols.
     """
 
-    def __init__(self, positive: Iterable[str], nonnegative: Iterable[str] = ()) -> None:
+    def __init__(self, positive: Iterable[str], nonnegative: Iterable[str] = (), *abbreviations: Formulas) -> None:
         positive = list(positive)
         free = [sympy.Symbol(name) for name in (*positive, *nonnegative)]
         self.names = SimpleNamespace(**{symbol.name: symbol for symbol in free})
@@ -37,6 +35,9 @@ class Symbols(Domain):
         self._values: dict[sympy.Expr, FracElement] = dict(zip(free, generators, strict=True))
         self._supposed: set[tuple[tuple[PolyElement, ...], bool]] = set()
         self._answers: dict[tuple[sympy.Expr, bool], bool] = {}
+        for formulas in abbreviations:
+            for name, formula in formulas.items():
+                self.define(name, formula(self.names))
 
     def define(self, name: str, number: Number) -> sympy.Expr:
         """A new symbol that stands for `number`."""
@@ -46,10 +47,6 @@ class Symbols(Domain):
         self.definitions[symbol] = sympy.sympify(number, strict=True)
         setattr(self.names, name, symbol)
         return symbol
-
-    def abbreviate(self, formulas: Formulas) -> None:
-        for name, formula in formulas.items():
-            self.define(name, formula(self.names))
 
     def suppose(self, number: Number, strict: bool = False) -> None:
         try:

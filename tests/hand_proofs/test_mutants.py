@@ -7,9 +7,8 @@ import sympy
 
 from lyapunov import Rejected
 from lyapunov.hand_proofs import svrg_plus, vr_agda
-from lyapunov.hand_proofs.argument import Misprint
+from lyapunov.hand_proofs.argument import Misprint, Record
 from lyapunov.hand_proofs.checking import check_proof
-from lyapunov.hand_proofs.steps import Prover
 from lyapunov.methods.registry import BUILT_IN, HAND_PROOFS
 
 PROOFS = {"vr-agda": vr_agda, "svrg++": svrg_plus}
@@ -80,7 +79,7 @@ def test_every_hypothesis_is_needed(method, monkeypatch):
 @pytest.mark.parametrize("method", PROOFS)
 def test_every_multiplier_and_square_is_needed_as_it_stands(method):
     record = check_proof(BUILT_IN[method])
-    trace, prover = record.claim.trace, Prover(record.domain, record.claim.facts)
+    trace, prover = record.claim.trace, Record(record.domain, record.claim)
     for step in PROOFS[method].ARGUMENT.steps(trace.f, record.domain.names, trace.points, lambda _, value: value):
         claim, squares = step.larger - step.smaller, step.squares
         mutants = [({**step.uses, fact: 2 * multiplier}, squares) for fact, multiplier in step.uses.items()]

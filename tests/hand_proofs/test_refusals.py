@@ -8,8 +8,8 @@ import lyapunov
 from lyapunov import InputError, Point, Rejected, Step
 from lyapunov.guarantees.catalogue import PER_STEP
 from lyapunov.guarantees.obligations import STEP, Schedule
+from lyapunov.hand_proofs.argument import Record
 from lyapunov.hand_proofs.checking import check_proof
-from lyapunov.hand_proofs.steps import Prover
 from lyapunov.kernel.algebra import combine, squared
 from lyapunov.kernel.trace import Trace
 from lyapunov.methods.registry import BUILT_IN
@@ -20,7 +20,7 @@ def step():
     """One step of SVRG++ on symbols, with a prover that knows its facts and its side condition."""
     record = check_proof(BUILT_IN["svrg++"])
     trace = record.claim.trace
-    return Prover(record.domain, record.claim.facts), trace.f, trace.points, record.domain.names
+    return Record(record.domain, record.claim), trace.f, trace.points, record.domain.names
 
 
 def test_a_component_at_a_point_computed_from_its_own_draw(step):
@@ -59,7 +59,7 @@ def test_a_potential_that_does_not_bound_the_quantity(step):
     obligations = replace(claim, guarantee=PER_STEP).obligations(
         {"gamma": v.q, "lower": v.w}, Schedule.constant({"gap(x)": -1})
     )
-    prover, gradient = Prover(domain, claim.facts), claim.trace.f.grad(claim.trace.points["x"])
+    prover, gradient = Record(domain, claim), claim.trace.f.grad(claim.trace.points["x"])
     prover.prove("step", combine(obligations[STEP]), {"convexity(x+,x)": 1}, [(v.eta, gradient)])
     with pytest.raises(Rejected, match=r"bound: .* not shown to be non-negative"):
         prover.discharge(obligations, {STEP: {"step": 1}}, {"γ": v.q})

@@ -1,10 +1,10 @@
 """The hand proof of SVRG++, from smoothness to E V⁺ ≤ max(θ, m/m⁺)·V."""
 
 from ...methods.svrg_plus import SNAPSHOT
-from ..argument import Argument
+from ..argument import HandArgument
 from . import complexity, misprints, steps
 
-ARGUMENT = Argument(
+ARGUMENT = HandArgument(
     constants=("L", "L_f"),
     positive=("L", "L_f", "eta", "batch", "m_s", "theta_bar"),
     nonnegative=(),

@@ -1,14 +1,15 @@
 """O(n·log(Δ_0/ε) + LΘ/ε) for every n, L, Δ_0, Θ and ε."""
 
 from collections.abc import Iterator
+from types import SimpleNamespace
 
 from sympy import Rational
 
 from ...certificates.work import snapshot_gradients, step_gradients
 from ...guarantees.claim import Claim
-from ...proofs.recursion import Conditions, Formulas
+from ...methods.svrg_plus import PROOF
+from ...proofs.recursion import Formulas
 from ..argument import Chain, Complexity, Lemma
-from ..domain import Symbols
 
 RANGES: Formulas = {
     "Theta": lambda v: (2 + v.a1) * v.Delta0 / v.L,
@@ -24,12 +25,11 @@ CHOICES: Formulas = {
 }
 
 
-def lemmas(domain: Symbols, claim: Claim, conditions: Conditions) -> Iterator[Lemma]:
-    v = domain.names
+def lemmas(v: SimpleNamespace, claim: Claim) -> Iterator[Lemma]:
     yield Lemma(
         "An epoch halves V",
         r"The step meets the side condition, and the epochs double.",
-        [*(Chain(load(v), 1) for load in conditions.values()), Chain(v.theta, Rational(1, 2), last="=")],
+        [*(Chain(load(v), 1) for load in PROOF.conditions.values()), Chain(v.theta, Rational(1, 2), last="=")],
     )
     start = v.Delta0 + (v.theta * v.Delta0 + v.w * v.Theta) / (v.theta * v.m0)
     yield Lemma(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from types import SimpleNamespace
 
-from ...guarantees.claim import Claim
 from ...guarantees.obligations import BOUND, STEP, Schedule
 from ...kernel.algebra import Vector, squared
 from ...kernel.space import Analysis
@@ -11,9 +10,8 @@ from ...language.errors import Rejected
 from ...language.numbers import Exact, Number
 from ...methods.svrg_plus import FORMULAS
 from ...proofs.recursion import Formulas, evaluate
-from ..argument import Chain, Lemma, Let, ProofStep
+from ..argument import Chain, Lemma, Let, ProofStep, Record
 from ..domain import Symbols
-from ..steps import Prover
 
 
 def lemmas(domain: Symbols, formulas: Formulas) -> Iterator[Lemma]:
@@ -107,11 +105,12 @@ def steps(f: Analysis, v: SimpleNamespace, points: Mapping[str, Vector], let: Le
     yield ProofStep("P is non-negative", r"Both of its weights are positive.", 0, P, squares=[(v.w, x - best)])
 
 
-def conclude(prover: Prover, claim: Claim, v: SimpleNamespace) -> None:
-    obligations = claim.obligations({"theta": v.theta_bar}, Schedule.constant({"gap(x)": v.theta, "|x-x*|^2": v.w}))
-    if not (prover.domain.is_nonnegative(v.share) and prover.domain.is_zero(v.count * v.share - 1)):
+def conclude(record: Record, v: SimpleNamespace) -> None:
+    schedule = Schedule.constant({"gap(x)": v.theta, "|x-x*|^2": v.w})
+    obligations = record.claim.obligations({"theta": v.theta_bar}, schedule)
+    if not (record.domain.is_nonnegative(v.share) and record.domain.is_zero(v.count * v.share - 1)):
         raise Rejected("the weights of the snapshot are not those of a mean", "Jensen", v.count * v.share - 1)
-    prover.discharge(obligations, {STEP: {"One step": 1}, BOUND: {"P is non-negative": 1}}, {"θ": v.theta})
+    record.discharge(obligations, {STEP: {"One step": 1}, BOUND: {"P is non-negative": 1}}, {"θ": v.theta})
 
 
 def row(known: Mapping[str, Exact], k: int) -> dict[str, float]:

@@ -1,10 +1,10 @@
 """The hand proof of VR-AGDA, from its eight facts to E V ≤ V_0/(NTγ)."""
 
 from ...classes.setting import BLOCK_CONSTANTS, VARIANCE_CONSTANTS
-from ..argument import Argument
+from ..argument import HandArgument
 from . import complexity, epoch, misprints, steps
 
-ARGUMENT = Argument(
+ARGUMENT = HandArgument(
     constants=(*BLOCK_CONSTANTS, *VARIANCE_CONSTANTS),
     positive=(*BLOCK_CONSTANTS, "alpha", "beta", "lam", "lam1", "lam2", "batch", "gamma", "ell"),
     nonnegative=(*VARIANCE_CONSTANTS, "c", "d", "delta_c", "delta_d"),

@@ -1,6 +1,7 @@
 """O(n + n^(2/3)κ³) for every κ ≥ 1 and n ≥ 1, in the plain form."""
 
 from collections.abc import Iterator
+from types import SimpleNamespace
 
 from sympy import Rational
 
@@ -9,9 +10,9 @@ from ...classes.minimax import plain_form
 from ...classes.setting import BLOCK_CONSTANTS, VARIANCE_CONSTANTS
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import restart_factor
-from ...proofs.recursion import Conditions, Formulas
+from ...methods.vr_agda import PROOF
+from ...proofs.recursion import Formulas
 from ..argument import Chain, Complexity, Lemma
-from ..domain import Symbols
 
 RANGES: Formulas = {
     "kappa": lambda v: 1 + v.a1,
@@ -40,12 +41,11 @@ CHOICES: Formulas = {
 }
 
 
-def lemmas(domain: Symbols, claim: Claim, conditions: Conditions) -> Iterator[Lemma]:
-    v = domain.names
+def lemmas(v: SimpleNamespace, claim: Claim) -> Iterator[Lemma]:
     yield Lemma(
         "The side conditions hold",
         r"The steps are small enough for the theorem.",
-        [Chain(load(v), 1) for load in conditions.values()],
+        [Chain(load(v), 1) for load in PROOF.conditions.values()],
     )
     grown = v.t + (v.t + Rational(4, 7)) / v.N
     yield Lemma(

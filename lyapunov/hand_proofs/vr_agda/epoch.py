@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Mapping
 from types import SimpleNamespace
 
-from ...guarantees.claim import Claim
 from ...guarantees.obligations import Kind, Obligation, Schedule, weighted
 from ...language.numbers import Exact, Number
 from ...methods import vr_agda as recursion
 from ...proofs.recursion import Formulas, evaluate
-from ..argument import Chain, Lemma
+from ..argument import Chain, Lemma, Record
 from ..domain import Symbols
-from ..steps import Prover
 
 
 def lemmas(domain: Symbols, formulas: Formulas) -> Iterator[Lemma]:
@@ -52,15 +50,15 @@ def hypotheses(v: SimpleNamespace) -> list[Number]:
     return [v.m1 - v.gamma, v.m2 - v.gamma, 1 - v.ell, v.lam - v.ell]
 
 
-def conclude(prover: Prover, claim: Claim, v: SimpleNamespace) -> None:
+def conclude(record: Record, v: SimpleNamespace) -> None:
     """One symbolic k stands for every step from 0 to N − 1."""
     now, after, last = (
         {"A": 1, "B": v.lam, "|x_snap-x|^2": c, "|y_snap-y|^2": d} for c, d in ((v.c_k, v.d_k), (v.c, v.d), (0, 0))
     )
     schedule = Schedule({"k": (now, {term: after[term] - now[term] for term in now})}, {"k": now, "N": last})
     # A restart needs only E R_(k+1) ≤ R_k − γV, which says nothing of the last iterate.
-    obligations = claim.obligations({"gamma": 0, "lower": v.ell}, schedule)
-    obligations[Obligation(Kind.STEP, "k")] += weighted(now, claim.ledger.reset, -v.gamma)
+    obligations = record.claim.obligations({"gamma": 0, "lower": v.ell}, schedule)
+    obligations[Obligation(Kind.STEP, "k")] += weighted(now, record.claim.ledger.reset, -v.gamma)
     uses: dict[Obligation, dict[str, Number]] = {
         Obligation(Kind.STEP, "k"): {"One step": 1},
         Obligation(Kind.HANDOVER, "k"): {"R bounds V": 1},
@@ -68,7 +66,7 @@ def conclude(prover: Prover, claim: Claim, v: SimpleNamespace) -> None:
         Obligation(Kind.BOUND, "k"): {"R bounds V": 1, "V bounds the gaps": 1},
         Obligation(Kind.BOUND, "N"): {"V bounds the gaps": 1},
     }
-    prover.discharge(obligations, uses, {"γ": v.gamma, "the potential's lower bound": v.ell})
+    record.discharge(obligations, uses, {"γ": v.gamma, "the potential's lower bound": v.ell})
 
 
 def row(known: Mapping[str, Exact], k: int) -> dict[str, float]:
