@@ -16,13 +16,13 @@ def seconds(work: Callable[[], object]) -> float:
 
 def row(name: str, search: bool) -> str:
     theorem, recipe = stored_theorem(name), RECIPES[name]
-    numbers = {"L": 1, "n": 1000} | ({} if "convex" in recipe.assume else {"mu": "0.1"})
-    numbers |= {"p": "0.001"} if recipe.range else {}
+    numbers = {"L": 1, "n": 1000} | ({} if "convex" in name else {"mu": "0.1"})
+    numbers |= {"p": "0.001"} if "range" in recipe else {}
     instance = lyapunov.certify(theorem, **numbers)
     ordinary = seconds(lambda: lyapunov.verify(instance))
     checking = seconds(lambda: lyapunov.verify(theorem))
     instantiating = seconds(lambda: lyapunov.certify(theorem, **numbers))
-    found = f", prove {seconds(lambda: lyapunov.prove(**vars(recipe))):.0f} s" if search else ""
+    found = f", prove {seconds(lambda: lyapunov.prove(**recipe)):.0f} s" if search else ""
     return f"{name}: verify {checking:.3f} s, instance {instantiating:.3f} s, its verify {ordinary:.3f} s{found}"
 
 

@@ -22,18 +22,8 @@ if TYPE_CHECKING:
     from .language.loops import AveragedEpochs, Epochs, GrowingEpochs, Steps
     from .language.method import method
 
-_COMMANDS = ("certify", "prove", "verify", "run", "recursion", "check", "derive", "falsify", "compare", "sweep")
-_EXPORTS = {
-    **{f"api.{name}": (name,) for name in _COMMANDS},
-    "certificates.certificate": ("Certificate",),
-    "certificates.theorem": ("Theorem",),
-    "language.declarations": (
-        "Direction", "Estimate", "Given", "Point", "Probability", "Ratio", "Snapshot", "Step", "Table",
-    ),
-    "language.errors": ("InputError", "Rejected"),
-    "language.loops": ("AveragedEpochs", "Epochs", "GrowingEpochs", "Steps"),
-    "language.method": ("method",),
-}  # fmt: skip
+COMMANDS = ("certify", "prove", "verify", "run", "recursion", "check", "derive", "falsify", "compare", "sweep")
+_LANGUAGE = [f"language.{name}" for name in ("declarations", "errors", "loops", "method")]
 
 __all__ = [
     "AveragedEpochs", "Certificate", "Direction", "Epochs", "Estimate", "Given", "GrowingEpochs", "InputError", "Point",
@@ -45,9 +35,10 @@ __all__ = [
 def __getattr__(name: str) -> object:
     from importlib import import_module
 
-    for module, names in _EXPORTS.items():
-        if name in names:
-            return getattr(import_module(f".{module}", __name__), name)
+    if name in __all__:
+        paths = [f"api.{name}"] if name in COMMANDS else [*_LANGUAGE, f"certificates.{name.lower()}"]
+        modules = (import_module(f".{path}", __name__) for path in paths)
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

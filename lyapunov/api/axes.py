@@ -6,10 +6,9 @@ from typing import Any
 
 from ..certificates.numbers import shorten
 from ..language.errors import InputError
-from ..language.numbers import Exact, read_input
+from ..language.numbers import COUNTS, Exact, read_input
 
 Span = tuple[Exact, Exact]
-COUNTS = ("n", "N")
 
 
 def read_spans(spans: Sequence[Any], names: Sequence[str]) -> dict[str, Span]:

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -20,10 +18,11 @@ from ..methods import family
 from ..methods.registry import BUILT_IN
 from ..proofs.searched import Searched
 from ..search.classes import advice_for
+from ..search.conversion import journey
 from ..search.question import Question
 from .certify import answer, pose
 from .inputs import MethodLike, load_method
-from .problems import Loaded, load, solver_errors
+from .problems import load, solver_errors
 from .question import chosen_assumptions
 from .request import Names, Request
 
@@ -101,21 +100,9 @@ def compare(
     chosen = [name for name in ("proof", "variant") if getattr(request, name)]
     if stray := {*request.pins, *request.target, *chosen} - {"batch"}:
         raise InputError(f"compare tunes each method itself, so it takes no {flag(min(stray))}")
-    plainest = family.agda if minimax or any(method.minimax for method in given) or _is_game(request) else family.gd
-    contest = _Contest(plainest, load(class_of(plainest), request), request, target, delta0)
-    ranking, left_out = [], {}
-    for method in dict.fromkeys([*given, *(() if only else BUILT_IN.values())]):
-        try:
-            question = contest.question(method)
-            if progress:
-                progress(f"certifying {method.name}")
-            ranking.append(contest.entry(question))
-        except (InputError, Rejected) as error:
-            left_out[method.name] = str(error)
-    ranking.sort(key=lambda entry: entry.gradients)
-    quantity, start = contest.measures()
-    description = contest.loaded.description if contest.loaded else None
-    return Comparison(quantity, target, ranking, left_out, description, start)
+    is_game = minimax or any(method.minimax for method in given) or _is_game(request)
+    contest = _Contest(family.agda if is_game else family.gd, request, target, delta0)
+    return contest.rank([*given, *(() if only else BUILT_IN.values())], progress or (lambda stage: None))
 
 
 def _is_game(request: Request) -> bool:
@@ -133,18 +120,14 @@ class _Contest:
     What is wrong for that method is bad input, and no reason to leave one out.
     """
 
-    def __init__(
-        self, plainest: Method, loaded: Loaded | None, request: Request, eps: Fraction, delta0: object
-    ) -> None:
-        self.loaded, self._request, self._eps = loaded, request, eps
+    def __init__(self, plainest: Method, request: Request, eps: Fraction, delta0: object) -> None:
+        self._loaded, self._request, self._eps = load(class_of(plainest), request), request, eps
         chosen = chosen_assumptions(plainest, request.assume)
-        self._sampling = chosen["sampling"]
+        self._sampling, self._extra = chosen["sampling"], chosen["extra"]
         exact = request.with_numbers(dict.fromkeys([*NOISE_CONSTANTS, "batch"]))
-        self._plain = pose(plainest, loaded, replace(exact, assume=(*chosen["function"], *chosen["extra"])))
-        setting = self._plain.setting
-        self._function = chosen_assumptions(plainest, setting.names)["function"]
-        self._extra = chosen["extra"]
-        self._quantity = request.quantity or advice_for(setting).common_quantity
+        self._plain = pose(plainest, self._loaded, replace(exact, assume=(*chosen["function"], *self._extra)))
+        self._function = chosen_assumptions(plainest, self._plain.setting.names)["function"]
+        self._quantity = request.quantity or advice_for(self._plain.setting).common_quantity
         self._start = self._size_of_start(delta0)
 
     def _size_of_start(self, delta0: object) -> Fraction | None:
@@ -152,21 +135,35 @@ class _Contest:
             if (size := Fraction(read_input(delta0, "delta0"))) <= 0:
                 raise InputError("delta0 must be positive")
             return size
-        if self.loaded and self._quantity == "gap":
+        if self._loaded and self._quantity == "gap":
             from solvers import Minimax
 
-            if isinstance(game := self.loaded.problem, Minimax):
+            if isinstance(game := self._loaded.problem, Minimax):
                 with solver_errors():
                     return shorten(game.primal_gap(game.start[0]) + game.dual_gap(*game.start), 4, -1) or None
         return None
 
-    def measures(self) -> tuple[str, str]:
-        """The formulas of the quantity, and of what it is compared with at the start."""
-        claim = self._plain.claim({})
-        start = claim.guarantee.labels.get("start", self._quantity)
-        return quantity_name(claim, self._quantity), quantity_name(claim, start)
+    def rank(self, methods: Sequence[Method], progress: Callable[[str], None]) -> Comparison:
+        ranking, left_out = [], {}
+        for method in dict.fromkeys(methods):
+            try:
+                question = self._question(method)
+                progress(f"certifying {method.name}")
+                ranking.append(self._entry(answer(question)))
+            except (InputError, Rejected) as error:
+                left_out[method.name] = str(error)
+        ranking.sort(key=lambda entry: entry.gradients)
+        plain = replace(self._plain.claim({}), quantity=self._quantity)
+        quantity, start = quantity_name(plain), quantity_name(plain, plain.start)
+        return Comparison(quantity, self._eps, ranking, left_out, self._plain.data, start)
 
-    def question(self, method: Method) -> Question:
+    def _entry(self, certificate: Certificate) -> RankedMethod:
+        claim = certificate.checked.claim
+        way, period = journey(claim, self._eps, self._start), claim.guarantee.period
+        figures = way.gradients, way.periods, period, float(way.conversion), way.first_epoch
+        return RankedMethod(certificate.method, *figures, certificate)
+
+    def _question(self, method: Method) -> Question:
         """Raises InputError, with the reason, for a method that cannot be ranked beside the others."""
         setting = self._plain.setting
         if class_of(method) != setting.problem_class:
@@ -174,7 +171,8 @@ class _Contest:
         if probe(method).uses(F, Shape.BACKWARD):
             raise InputError("it takes a backward step on f, whose work is no number of gradients")
         samples, declared = probe(method).samples, chosen_assumptions(method, ())
-        if not setting.convex and (stronger := [name for name in declared["function"] if self._is_convex(name)]):
+        stronger = [name for name in declared["function"] if replace(setting, names=(name,)).convex]
+        if stronger and not setting.convex:
             raise InputError(f"it assumes {stronger[0]}, and the others do not; give --assume {stronger[0]}")
         sampling = (self._sampling or declared["sampling"]) if samples else []
         noisy = "variance" in sampling
@@ -183,15 +181,11 @@ class _Contest:
         unwanted = [*(() if noisy else NOISE_CONSTANTS), *(() if samples else ("batch",))]
         request = self._request.with_numbers(dict.fromkeys(unwanted))
         assume = (*self._function, *sampling, *self._extra)
-        question = pose(
-            method, self.loaded, replace(request, assume=assume, proof=Searched.name, quantity=self._quantity)
-        )
+        request = replace(request, assume=assume, proof=Searched.name, quantity=self._quantity)
+        question = pose(method, self._loaded, request)
         if noisy:
             return self._with_noise(question)
         return replace(question, slack=SLACK) if setting.linear else question
-
-    def _is_convex(self, assumption: str) -> bool:
-        return replace(self._plain.setting, names=(assumption,)).convex
 
     def _with_noise(self, question: Question) -> Question:
         step = probe(question.method)
@@ -203,13 +197,3 @@ class _Contest:
             return replace(question, guarantees=(DIMINISHING,), slack=SLACK)
         size = {start_option(question.guarantee.start or self._quantity): self._start}
         return replace(question, target={"eps": self._eps * self._start, **size})
-
-    def entry(self, question: Question) -> RankedMethod:
-        from ..search.conversion import journey
-
-        certificate = answer(question)
-        claim = certificate.checked.claim
-        way, name, period = journey(claim, self._eps, self._start), claim.method.name, claim.guarantee.period
-        return RankedMethod(
-            name, way.gradients, way.periods, period, float(way.conversion), way.first_epoch, certificate
-        )

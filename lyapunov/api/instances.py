@@ -1,7 +1,5 @@
 """`certify` with a theorem in place of a method."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -49,7 +47,7 @@ def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) 
         numbers = {**defaults, **request.constants, **request.pins}
         return instance(statement, theorem.checked, numbers, partial(planned, target=request.target))
     measured = measure(method, loaded.problem, replace(request, assume=statement.assumptions))
-    if "composite" in measured.assume and not statement.setting.composite:
+    if "composite" in measured.assume and "composite" not in statement.assumptions:
         raise InputError("this problem has an h, and the theorem is for none; prove one with --assume composite")
     fixed = {name: measured.pins[name] for name in givens.keys() - statement.range.free.keys() if name in measured.pins}
     pins = {name: value for name, value in measured.pins.items() if name not in fixed}

@@ -23,6 +23,7 @@ from .request import Request
 
 # What is assumed unless the user or the method says otherwise, for each class of problems.
 _DEFAULT_FUNCTION = {"minimisation": "strongly-convex", "minimax": "two-sided-pl"}
+# What is left of a default assumption where no μ is given.
 _WITHOUT_MU = {
     "strongly-convex": "convex",
     "strongly-convex-components": "convex-components",
@@ -37,10 +38,8 @@ def chosen_assumptions(method: Method, assume: Sequence[str]) -> dict[str, list[
     known = class_of(method).assumptions
     for name in (*assume, *method.assume):
         if name not in known:
-            raise InputError(
-                f"{name!r} is no assumption for {method.name}{did_you_mean(name, known)}; "
-                f"choose from {', '.join(known)}"
-            )
+            hint = did_you_mean(name, known)
+            raise InputError(f"{name!r} is no assumption for {method.name}{hint}; choose from {', '.join(known)}")
     return {
         role: [name for name in dict.fromkeys(assume) if known[name].role == role]
         or [name for name in method.assume if known[name].role == role]
@@ -53,7 +52,8 @@ def choose_setting(method: Method, constants: Mapping[str, Exact], assume: Seque
     function, sampling, extra = chosen_assumptions(method, assume).values()
     function = function or [problem_class.strongest if "composite" in extra else _DEFAULT_FUNCTION[problem_class.name]]
     if constants.keys() <= {"L", "L_f", "n", "sigma2", "sigma2_y", "v_A", *OWN_CONSTANTS}:
-        function, sampling = ([_weakened(name, assume) for name in names] for names in (function, sampling))
+        weakened = {name: weaker for name, weaker in _WITHOUT_MU.items() if name not in assume}
+        function, sampling = ([weakened.get(name, name) for name in names] for names in (function, sampling))
     if not sampling and probe(method).samples:
         like_f = next((f"{name}-components" for name in ("strongly-convex", "convex") if name in function), None)
         sampling = ["variance" if "sigma2" in constants else like_f or "nonconvex-components"]
@@ -61,11 +61,6 @@ def choose_setting(method: Method, constants: Mapping[str, Exact], assume: Seque
         if name not in extra and any(operator.drawn and probe(method).uses(operator) for operator in entry.operators):
             extra.append(name)
     return Setting(problem_class, ("smooth", *function, *sampling, *extra), dict(constants)).validate()
-
-
-def _weakened(name: str, asked_for: Sequence[str]) -> str:
-    """What is left of a default assumption where no μ is given."""
-    return name if name in asked_for else _WITHOUT_MU.get(name, name)
 
 
 def ask(method: Method, request: Request, spectrum: Mapping[str, Exact] | None = None) -> Question:
@@ -113,9 +108,8 @@ def _guarantees(
     every = guarantees_of(method, setting)
     variants = dict.fromkeys(guarantee.variant for guarantee in every)
     if variant is not None and variant not in variants:
-        raise InputError(
-            f"the variant of {method.name} must be {' or '.join(variants)}{did_you_mean(variant, variants)}"
-        )
+        hint = did_you_mean(variant, variants)
+        raise InputError(f"the variant of {method.name} must be {' or '.join(variants)}{hint}")
     if "T" in pins and "restart" in variants:
         if variant not in (None, "restart"):
             raise InputError(f"--T is the length of a restart, and the variant {variant} has none")

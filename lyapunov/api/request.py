@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
+from ..classes.catalogue import CONSTANTS
 from ..language.errors import InputError, did_you_mean, flag
 from ..language.method import Method
 from ..language.numbers import Exact, read_input
@@ -45,14 +46,15 @@ class Request:
         if not has_problem and (stray := [*groups[Group.READING], *groups[Group.PROBLEM]]):
             raise InputError(f"the option {stray[0]} describes data, and none was given")
         words = groups[Group.ASSUME] | groups[Group.CHOICE]
+        names = {name: str(word).lower() for name, word in words.items()}
         return Request(
             constants=read_numbers(groups[Group.CONSTANT]),
             pins=read_numbers(with_pins(groups[Group.PIN], words.get("pin", ()))),
             target=read_numbers(groups[Group.TARGET]),
             assume=assumption_names(words.get("assume", ())),
-            quantity=_word(words, "quantity"),
-            proof=_word(words, "proof"),
-            variant=_word(words, "variant"),
+            quantity=names.get("quantity"),
+            proof=names.get("proof"),
+            variant=names.get("variant"),
             fixed_lambdas=bool(words.get("fixed_lambdas")),
             short=_share(words.get("short", False)),
             has_problem=has_problem,
@@ -63,16 +65,9 @@ class Request:
 
     def with_numbers(self, numbers: Mapping[str, Exact | None]) -> Request:
         """With these constants and pins in place of any others of the same names. None frees a pin."""
-        merged = {
-            name: value for name, value in {**self.constants, **self.pins, **numbers}.items() if value is not None
-        }
-        constants = {name for name in merged if name in OPTIONS and OPTIONS[name].group is Group.CONSTANT}
-        constants -= self.pins.keys()
-        return replace(
-            self,
-            constants={name: value for name, value in merged.items() if name in constants},
-            pins={name: value for name, value in merged.items() if name not in constants},
-        )
+        merged = {name: x for name, x in {**self.constants, **self.pins, **numbers}.items() if x is not None}
+        constants = {name: value for name, value in merged.items() if name in CONSTANTS and name not in self.pins}
+        return replace(self, constants=constants, pins={name: merged[name] for name in merged if name not in constants})
 
 
 def _by_group(method: Method | None, given: Mapping[str, object], has_problem: bool) -> dict[Group, dict[str, object]]:
@@ -119,10 +114,6 @@ def _texts(value: object, name: str) -> list[str]:
     if not all(isinstance(text, str) for text in texts):
         raise InputError(f"{flag(name)} takes text, or a list of texts")
     return list(map(str, texts))
-
-
-def _word(words: Mapping[str, object], name: str) -> str | None:
-    return str(words[name]).lower() if name in words else None
 
 
 def _share(short: object) -> Fraction | None:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from .. import _COMMANDS as COMMANDS
+from .. import COMMANDS
 from ..language.errors import InputError, Rejected
 from .output import note, reply
 

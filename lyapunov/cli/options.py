@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
 from typing import Annotated
 
 import typer
@@ -24,11 +23,10 @@ Command = Callable[..., int]
 
 
 def _parameter(option: Option) -> inspect.Parameter:
-    negated = flag(f"no_{option.name}")
-    flags = (
-        f"{flag(option.name)}/{negated}" if option.on and option.off else flag(option.name) if option.on else negated
-    )
-    info = typer.Option(flags, help=option.help, metavar=option.metavar, show_default=False)
+    flags = [flag(option.name)] if option.on else []
+    flags += [flag(f"no_{option.name}")] if option.off else []
+    negated = None if option.on else lambda given: False if given else None
+    info = typer.Option("/".join(flags), help=option.help, metavar=option.metavar, show_default=False, callback=negated)
     kind = list[str] if option.kind is list else option.kind
     return inspect.Parameter(
         option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, info]
@@ -36,26 +34,15 @@ def _parameter(option: Option) -> inspect.Parameter:
 
 
 def with_options(*wanted: Group | str) -> Callable[[Command], Command]:
-    """Add these groups of options, and these single ones. Those that the user gave reach the command's `**options`."""
+    """Add these groups of options, and these single ones, to the command's `**options`. One not given is None."""
     shared = [
-        option for option in OPTIONS.values() if option.help and (option.group in wanted or option.name in wanted)
+        _parameter(option) for option in OPTIONS.values() if option.help and {option.group, option.name} & {*wanted}
     ]
 
     def decorate(command: Command) -> Command:
         own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
-
-        @wraps(command)
-        def parsed(**values: object) -> int:
-            for option in shared:
-                if values[option.name] in (None, [], ()):
-                    del values[option.name]
-                elif not option.on:
-                    values[option.name] = False
-            return command(**values)
-
-        parameters = [*own, *map(_parameter, shared)]
-        annotations = {parameter.name: parameter.annotation for parameter in parameters}
-        parsed.__signature__, parsed.__annotations__ = inspect.Signature(parameters), annotations  # type: ignore[attr-defined]
-        return parsed
+        command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+        command.__annotations__ |= {parameter.name: parameter.annotation for parameter in shared}
+        return command
 
     return decorate

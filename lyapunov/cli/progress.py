@@ -17,26 +17,22 @@ SECONDS_BETWEEN_LINES = 10
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     """A function of the share that is done: a bar on a terminal, and elsewhere a line now and then."""
-    from rich.console import Console
-    from rich.progress import Progress
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import Progress
 
-    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-    task, last_line = bar.add_task(label, total=1, start=False), time.monotonic()
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(label, total=1, visible=False)
+            yield lambda share: bar.update(task, completed=share, visible=True)
+        return
+    last_line = time.monotonic()
 
     def show(share: float) -> None:
         nonlocal last_line
-        if sys.stderr.isatty():
-            bar.start()
-            bar.start_task(task)
-            bar.update(task, completed=share)
-        elif not share:
+        if not share:
             last_line = time.monotonic()
         elif share < 1 and time.monotonic() > last_line + SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
             note(f"{label}: {share:.0%}")
 
-    try:
-        yield show
-    finally:
-        if bar.live.is_started:
-            bar.stop()
+    yield show

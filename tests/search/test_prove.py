@@ -157,7 +157,7 @@ def test_a_method_of_ones_own_gets_a_theorem():
 @pytest.mark.parametrize("name", RECIPES)
 def test_the_search_finds_each_stored_theorem_again(name):
     stored = stored_theorem(name).guarantee["cost"]
-    assert costs_at_most(lyapunov.prove(**vars(RECIPES[name])), f"({stored})*11/10")
+    assert costs_at_most(lyapunov.prove(**RECIPES[name]), f"({stored})*11/10")
 
 
 @pytest.mark.long

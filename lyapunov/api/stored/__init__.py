@@ -1,39 +1,26 @@
 """Theorems that ship with the package, each checked when read. `python -m lyapunov.api.stored` finds them again."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ...certificates.files import read_json
 from ...certificates.theorem import Theorem
 from ...language.errors import InputError, did_you_mean
 
-
-@dataclass(frozen=True)
-class Recipe:
-    """The arguments of `prove`."""
-
-    method: str
-    pin: dict[str, str] = field(default_factory=dict)
-    assume: tuple[str, ...] = ()
-    range: tuple[str, ...] = ()
-    quantity: str | None = None
-
-
-_SAGA, _L_SVRG = {"eta": "1/(3*L)"}, {"eta": "1/(6*L)"}
-RECIPES = {
-    "gd": Recipe("gd", {"eta": "1/L"}),
-    "saga": Recipe("saga", _SAGA),
-    "saga-composite": Recipe("saga", _SAGA, ("composite",), quantity="distance"),
-    "saga-convex": Recipe("saga", _SAGA, ("convex",)),
-    "saga-convex-composite": Recipe("saga", _SAGA, ("convex", "composite")),
-    "l-svrg": Recipe("l-svrg", _L_SVRG, range=("p<=1",)),
-    "l-svrg-composite": Recipe("l-svrg", _L_SVRG, ("composite",), ("p<=1",), "distance"),
-    "agda": Recipe("agda"),
-    "vr-agda": Recipe("vr-agda"),
-    "page-gda": Recipe("page-gda"),
+_SAGA = {"method": "saga", "eta": "1/(3*L)"}
+_L_SVRG = {"method": "l-svrg", "eta": "1/(6*L)", "range": "p<=1"}
+_COMPOSITE = {"assume": "composite", "quantity": "distance"}
+# The arguments of `prove` for each.
+RECIPES: dict[str, dict[str, Any]] = {
+    "gd": {"method": "gd", "eta": "1/L"},
+    "saga": _SAGA,
+    "saga-composite": _SAGA | _COMPOSITE,
+    "saga-convex": _SAGA | {"assume": "convex"},
+    "saga-convex-composite": _SAGA | {"assume": "convex,composite"},
+    "l-svrg": _L_SVRG,
+    "l-svrg-composite": _L_SVRG | _COMPOSITE,
+    **{name: {"method": name} for name in ("agda", "vr-agda", "page-gda")},
 }
 
 

@@ -6,5 +6,4 @@ from ..prove import prove
 from . import RECIPES, path_of
 
 for name in sys.argv[1:] or RECIPES:
-    path = path_of(name)
-    print(name, prove(**vars(RECIPES[name]), out=path), flush=True)
+    print(name, prove(out=path_of(name), **RECIPES[name]), flush=True)
