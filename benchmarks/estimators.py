@@ -1,9 +1,10 @@
-"""A whole `fit` of CertifiedClassifier, certificate and stopping test included, against scikit-learn on one thread.
+"""A whole `fit` of CertifiedClassifier against the fastest of scikit-learn's solvers, on one thread.
 
-    python benchmarks/estimators.py [PATH/TO/a9a]
+    python benchmarks/estimators.py [FOLDER with a9a and mushrooms, in LIBSVM format]
 
-Each peer is given the fewest iterations with which it reaches the gap, and has its own stopping test switched off.
-The timed runs alternate, in process CPU time, after one that imports and compiles.
+Both minimise the same objective, with a free intercept. Ours has its default settings, and its time includes the
+certificate and the bound on the gap. Each peer is given the loosest tolerance, of 10^(−k/2), with which its true gap is
+below 10⁻⁸. The timed runs alternate, in process CPU time, after one that imports and compiles.
 """
 
 from __future__ import annotations
@@ -12,79 +13,108 @@ import statistics
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
-from sklearn.datasets import load_svmlight_file
+from sklearn.datasets import load_digits, load_svmlight_file
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-import solvers
 from lyapunov.estimators import CertifiedClassifier
 from solvers.arrays import Array, Matrix
 
-GAP, RIDGE, REPEATS = 1e-8, 1e-4, 5
+GAP, REPEATS = 1e-8, 7
+# A peer is dropped once one fit of it takes this many times as long as ours, or as the fastest peer.
+HOPELESS = 3
+MAX_CHOLESKY = 2000
+Model = CertifiedClassifier | LogisticRegression
 
 
-def ours(X: Matrix, y: Array, l1: float) -> CertifiedClassifier:
-    return CertifiedClassifier(RIDGE, l1=l1, tol=GAP, fit_intercept=False, random_state=0).fit(X, y)
+def text() -> tuple[Matrix, Array]:
+    """20,000 documents of 75 words from 50,000 by Zipf's law, as tf-idf, with labels from a sparse logistic model."""
+    n, width, words, rng = 20_000, 50_000, 75, np.random.default_rng(0)
+    chances = 1 / (np.arange(width) + 10)
+    places = np.array([np.repeat(np.arange(n), words), rng.choice(width, n * words, p=chances / chances.sum())], "i4")
+    X = TfidfTransformer().fit_transform(sparse.csr_array((np.ones(n * words), tuple(places)), (n, width)))
+    truth = 10 * rng.normal(size=width) * (rng.random(width) < 0.1)
+    return X, X @ truth + rng.logistic(size=n) > 0
 
 
-def peer(solver: str, X: Matrix, y: Array, l1: float, iterations: int) -> LogisticRegression:
-    strength = {"C": 1 / ((RIDGE + l1) * len(y)), "l1_ratio": l1 / (RIDGE + l1)}
-    model = LogisticRegression(solver=solver, fit_intercept=False, tol=0, random_state=0, **strength)
-    return model.set_params(max_iter=iterations).fit(X, y)
+def problems(folder: Path | None) -> Iterator[tuple[str, Matrix, Array, float, float]]:
+    """A title, the data, the l1 weight that replaces the ridge, and the least speed that is acceptable."""
+    X, y = text()
+    yield from (("text", X, y, 0, 1), ("text, l1 = 1/n", X, y, 1 / len(y), 1))
+    X, y = load_digits(return_X_y=True)
+    yield "standardised digits", StandardScaler().fit_transform(X), y, 0, 1 / 3
+    if folder is None:
+        print("mushrooms and a9a are skipped: no folder was given")
+        return
+    for name in ("mushrooms", "a9a"):
+        X, y = load_svmlight_file(folder / name)
+        yield f"standardised {name}", StandardScaler().fit_transform(X.toarray()), y, 0, 1 / 3
+    X = sparse.csr_array((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
+    yield from (("a9a", X, y, 0, 1), ("a9a, l1 = 1/n", X, y, 1 / len(y), 1), ("a9a, l1 = 1e-3", X, y, 1e-3, 1))
 
 
-def fewest_iterations(fit: Callable[[int], LogisticRegression], problem: solvers.Logistic) -> int:
-    low, high = 0, 16
-    while problem.gap(fit(high).coef_[0]) > GAP:
-        low, high = high, 2 * high
-        if high > 4096:
-            sys.exit("a peer does not reach the gap")
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if problem.gap(fit(middle).coef_[0]) > GAP else (low, middle)
-    return high
+def seconds(job: Callable[[], Model]) -> tuple[float, Model]:
+    begin = time.process_time()
+    model = job()
+    return time.process_time() - begin, model
+
+
+def peers(X: Matrix, y: Array, l1: float) -> Iterator[LogisticRegression]:
+    solvers = ["liblinear", "saga"] if l1 else ["newton-cholesky", "lbfgs", "newton-cg", "liblinear", "sag", "saga"]
+    for solver in solvers:
+        if (solver == "newton-cholesky" and X.shape[1] > MAX_CHOLESKY) or (solver == "liblinear" and len(set(y)) > 2):
+            continue
+        strength = {"C": 1 / (l1 * len(y)), "l1_ratio": 1} if l1 else {}
+        # liblinear penalises its intercept, but hardly so if that column is long. Only then can it reach the gap.
+        for scaling in (10, 100, 1e4) if solver == "liblinear" else (1,):
+            limit = 200 if solver in ("sag", "saga", "liblinear") else 2000
+            yield LogisticRegression(
+                solver=solver, intercept_scaling=scaling, max_iter=limit, random_state=0, **strength
+            )
 
 
 def race(title: str, X: Matrix, y: Array, l1: float, needed: float) -> bool:
-    problem, model = solvers.Logistic(X, y, RIDGE, l1=l1), ours(X, y, l1)
-    fits: dict[str, Callable[[], object]] = {f"certified, {model.n_iter_} passes": partial(ours, X, y, l1)}
-    for solver in ["saga"] if l1 else ["saga", "lbfgs"]:
-        fit = partial(peer, solver, X, y, l1)
-        iterations = fewest_iterations(fit, problem)
-        fits[f"{solver}, {iterations} iterations"] = partial(fit, iterations)
-    times: dict[str, list[float]] = {name: [] for name in fits}
-    for _ in range(REPEATS):
-        for name, job in fits.items():
-            begin = time.process_time()
-            job()
-            times[name].append(time.process_time() - begin)
-    seconds = [statistics.median(values) for values in times.values()]
-    gap = problem.gap(model.coef_[0])
-    print(f"{title}: gap {gap:.1e}, bound {model.gap_bound_:.1e}; the speed should be at least {needed}")
-    for name, taken in zip(fits, seconds, strict=True):
-        print(f"  {name:28}{taken:8.3f} s{seconds[1] / taken:8.1f} times scikit-learn's SAGA")
-    return gap <= GAP and seconds[1] >= needed * seconds[0]
+    def objective(model: Model) -> float:
+        penalty = l1 * np.abs(model.coef_).sum() if l1 else np.sum(model.coef_**2) / (2 * len(y))
+        return log_loss(y, model.predict_proba(X)) + penalty
+
+    certified = CertifiedClassifier(0 if l1 else None, l1=l1, random_state=0)
+    least = objective(CertifiedClassifier(**certified.get_params() | {"tol": 1e-9}).fit(X, y))
+    fits = {"certified": partial(certified.fit, X, y)}
+    ours, fastest = seconds(fits["certified"])[0], np.inf
+    for peer in peers(X, y, l1):
+        for tol in 10 ** -np.arange(2, 10, 0.5):
+            taken, _ = seconds(partial(peer.set_params(tol=tol).fit, X, y))
+            if objective(peer) - least <= GAP:
+                name = peer.solver + (f" ({peer.intercept_scaling:g})" if peer.solver == "liblinear" else "")
+                if taken < 2 * fastest:
+                    fits[name], fastest = partial(peer.fit, X, y), min(fastest, taken)
+                break
+            if taken > min(1.5 * fastest, 2 * HOPELESS * ours):
+                break
+    runs = [[seconds(fit)[0] for fit in fits.values()] for _ in range(REPEATS)]
+    times = dict(zip(fits, map(statistics.median, zip(*runs, strict=True)), strict=True))
+    ours, gap = times.pop("certified"), objective(certified) - least
+    speed = min(times.values(), default=2 * HOPELESS * ours) / ours
+    print(f"{title}: {ours:.3f} s, {certified.n_iter_} passes, gap {gap:.0e}, bound {certified.gap_bound_:.0e}")
+    print("  " + (", ".join(f"{name} {taken:.3f} s" for name, taken in times.items()) or "every peer was dropped"))
+    print(f"  {speed:.2f} times as fast as the fastest; it should be at least {needed:.2f}", flush=True)
+    return gap <= GAP and speed >= needed
 
 
 def main() -> int:
-    warnings.simplefilter("ignore")  # The peers warn that they were stopped at their limit.
-    rng, met = np.random.default_rng(0), []
+    warnings.simplefilter("ignore")  # The peers warn when they stop at their limit.
     with threadpool_limits(1):
-        if sys.argv[1:]:
-            X, y = load_svmlight_file(sys.argv[1])
-            X = sparse.csr_array((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
-            met += [race("a9a", X, y, 0, 2), race("a9a, l1 = 1e-4", X, y, 1e-4, 1.5)]
-        else:
-            print("a9a is skipped: no path was given")
-        # The dense data of solver_speed.py: rows of about unit length, and labels from a logistic model.
-        X = rng.normal(scale=0.1, size=(100_000, 100))
-        y = np.sign(X @ rng.normal(scale=2, size=100) + rng.logistic(size=len(X)))
-        met.append(race("dense 100000 × 100", X, y, 0, 8))
+        met = [race(*problem) for problem in problems(Path(sys.argv[1]) if sys.argv[1:] else None)]
     return 0 if all(met) else 1
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .problems.base import Minimax, Minimisation, Problem
     from .problems.declared import DeclaredMinimax, DeclaredMinimisation
     from .problems.linear import Huber, LeastSquares, Logistic
+    from .problems.multinomial import Multinomial
     from .problems.nonconvex import NonconvexPL
     from .problems.robust import RobustLeastSquares
     from .runner import Runner
@@ -25,6 +26,7 @@ _EXPORTS = {
     "problems.base": ("Minimax", "Minimisation", "Problem"),
     "problems.declared": ("DeclaredMinimax", "DeclaredMinimisation"),
     "problems.linear": ("Huber", "LeastSquares", "Logistic"),
+    "problems.multinomial": ("Multinomial",),
     "problems.nonconvex": ("NonconvexPL",),
     "problems.robust": ("RobustLeastSquares",),
     "runner": ("Runner",),
@@ -33,8 +35,9 @@ _EXPORTS = {
 
 __all__ = [
     "PROBLEMS", "Algorithm", "DeclaredMinimax", "DeclaredMinimisation", "Huber", "InputError", "LeastSquares",
-    "Logistic", "Minimax", "Minimisation", "NonconvexPL", "Problem", "ReadOptions", "Result", "RobustLeastSquares",
-    "Runner", "l_svrg", "load_problem", "loops", "saga", "stochastic_agda", "svrg", "svrg_plus_plus", "vr_agda",
+    "Logistic", "Minimax", "Minimisation", "Multinomial", "NonconvexPL", "Problem", "ReadOptions", "Result",
+    "RobustLeastSquares", "Runner", "l_svrg", "load_problem", "loops", "saga", "stochastic_agda", "svrg",
+    "svrg_plus_plus", "vr_agda",
 ]  # fmt: skip
 
 

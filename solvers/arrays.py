@@ -58,16 +58,24 @@ def as_weights(weights: ArrayLike | None, n: int) -> Array:
     return vector / vector.mean()
 
 
-def as_signs(labels: ArrayLike) -> tuple[Array, tuple[object, object]]:
-    """Two class labels of any type as −1 and +1, in sorted order, and the labels."""
+def as_codes(labels: ArrayLike) -> tuple[Array, tuple[object, ...]]:
+    """Class labels of any type as 0, 1, …, in sorted order, and the labels."""
     labels = np.asarray(labels)
     try:
-        classes = np.unique(labels).tolist()
+        classes = np.unique(labels)
     except TypeError:
         raise InputError("the class labels are of mixed types, or some are missing") from None
-    if len(classes) != 2 or any(label != label for label in classes):
-        raise InputError(f"logistic regression needs a target with two values, not {len(classes)}: {classes[:4]}")
-    return np.where(labels == classes[1], 1.0, -1.0), (classes[0], classes[1])
+    if (classes != classes).any():
+        raise InputError("some class labels are missing")
+    return np.searchsorted(classes, labels), tuple(classes.tolist())
+
+
+def as_signs(labels: ArrayLike) -> tuple[Array, tuple[object, ...]]:
+    """Two class labels as −1 and +1, and the labels."""
+    codes, classes = as_codes(labels)
+    if len(classes) != 2:
+        raise InputError(f"logistic regression needs a target with two values, not {len(classes)}: {[*classes[:4]]}")
+    return 2.0 * codes - 1, classes
 
 
 def scale_rows(matrix: Matrix, factors: Array) -> Matrix:
@@ -77,15 +85,32 @@ def scale_rows(matrix: Matrix, factors: Array) -> Matrix:
 def squared_row_norms(matrix: Matrix) -> Array:
     if isinstance(matrix, np.ndarray):
         return np.einsum("ij,ij->i", matrix, matrix)
-    squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
-    return squares.sum(axis=1)
+    return _squared(matrix) @ np.ones(matrix.shape[1])
+
+
+def column_lengths(matrix: Matrix, weights: Array) -> Array:
+    """√(Σ_i w_i·a_ij²)."""
+    if isinstance(matrix, np.ndarray):
+        return np.sqrt(np.einsum("i,ij,ij->j", weights, matrix, matrix))
+    return np.sqrt(weights @ _squared(matrix))
+
+
+def _squared(matrix: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def at_columns(matrix: Matrix, columns: Array) -> Matrix:
+    """The columns with these sorted indices, with no copy if they are all."""
+    if len(columns) == matrix.shape[1]:
+        return matrix
+    return matrix.take(columns, axis=1) if isinstance(matrix, np.ndarray) else matrix[:, columns]
 
 
 def without_empty_columns(matrix: Matrix) -> tuple[Matrix, Array]:
     """The columns that have a non-zero entry, and their indices. Sparse data costs its entries, however wide."""
     if isinstance(matrix, np.ndarray):
         used = np.flatnonzero(matrix.any(axis=0))
-        return (matrix if len(used) == matrix.shape[1] else matrix.take(used, axis=1)), used
+        return at_columns(matrix, used), used
     if not matrix.data.all():
         matrix = matrix.copy()
         matrix.eliminate_zeros()

@@ -46,12 +46,13 @@ GAME = ("weights", "start", "intercept", "sampling", "rho")
 CATALOGUE = {
     "least-squares": NamedProblem("minimise", "linear.LeastSquares", LINEAR, centring_suffices=True),
     "logistic": NamedProblem("minimise", "linear.Logistic", LINEAR, "breast cancer", classifies=True),
+    "multinomial": NamedProblem("minimise", "multinomial.Multinomial", LINEAR, "breast cancer", classifies=True),
     "huber": NamedProblem("minimise", "linear.Huber", (*LINEAR, "delta"), resists_outliers=True),
     "robust-least-squares": NamedProblem("minimax", "robust.RobustLeastSquares", GAME, centring_suffices=True),
     "nonconvex-pl": NamedProblem("minimax", "nonconvex.NonconvexPL", ("start",), bundled=None),
 }
 PROBLEMS = {name: entry.kind for name, entry in CATALOGUE.items()}
-# The problem of each kind for a target with two values, and for any other.
+# The problem of each kind for a target of text or of two values, and for any other.
 DEFAULTS = {"minimise": ("logistic", "least-squares"), "minimax": ("robust-least-squares", "robust-least-squares")}
 
 
@@ -75,8 +76,9 @@ def load_problem(
     """The problem, and a description that JSON can hold.
 
     `data` is a path, a data frame, a pair (X, y), a problem, or None for bundled data. Without a `name`, a minimax
-    problem is robust least squares, and a minimisation is logistic if the target has two values. By default a table
-    gets an intercept if its loss is logistic or Huber's, and arrays and LIBSVM data get none.
+    problem is robust least squares, and a minimisation is logistic if the target is text or has two values.
+    With more classes, logistic means multinomial. By default a table gets an intercept unless its loss is squared, and
+    arrays and LIBSVM data get none.
     """
     from .data.read import read, read_bundled
     from .problems.base import Problem
@@ -107,10 +109,12 @@ def load_problem(
         return problem, _describe(problem, likely, "built in")
     dataset = read_bundled(bundled, options, weights) if data is None else read(data, options, weights)
     if name is None:
-        name = DEFAULTS[kind][not dataset.two_valued]
+        name = DEFAULTS[kind][not (dataset.two_valued or dataset.is_text)]
         if CATALOGUE[likely].classifies:
             dataset = dataset.warning_of_classes()
-    dataset = _prepare(dataset, CATALOGUE[name], intercept)
+    if name == "logistic" and not dataset.two_valued:
+        name = "multinomial"
+    dataset = _prepare(dataset, name, intercept)
     if CATALOGUE[name].resists_outliers:
         settings.setdefault("delta", f"{dataset.target_spread():.4g}")
     problem = _build(name, dataset.features, dataset.target, units=dataset.units, **_for_problem(settings, dataset))
@@ -132,9 +136,10 @@ def _check_settings(name: str, settings: Mapping[str, object]) -> None:
             raise InputError(f"this problem has no {setting}; that is for --problem {takers}")
 
 
-def _prepare(dataset: Dataset, entry: NamedProblem, intercept: bool | None) -> Dataset:
+def _prepare(dataset: Dataset, name: str, intercept: bool | None) -> Dataset:
+    entry = CATALOGUE[name]
     if entry.classifies:
-        dataset = dataset.for_classification()
+        dataset = dataset.for_classification() if name == "logistic" else dataset.for_several_classes()
     else:
         dataset = dataset.for_regression(resist_outliers=entry.resists_outliers)
     if intercept is None:
@@ -158,7 +163,7 @@ def _build(name: str, *data: object, **settings: object) -> Problem:
 
 
 def _describe(problem: Problem, name: str, source: str, dataset: Dataset | None = None) -> Description:
-    features = len(problem.points(problem.start)[0]) - problem.units.intercept
+    features = len(problem.points(problem.start)[0]) // problem.outputs - problem.units.intercept
     description = Description(
         problem=name,
         rows=problem.n,

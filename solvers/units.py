@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -12,8 +12,10 @@ from .arrays import Array
 
 
 class Solution(TypedDict):
-    intercept: float
-    coefficients: dict[str, float]
+    """With several classes, each entry maps the classes to their numbers."""
+
+    intercept: Any
+    coefficients: dict[str, Any]
 
 
 @dataclass(frozen=True)

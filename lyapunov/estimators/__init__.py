@@ -1,4 +1,4 @@
-"""scikit-learn estimators that run SAGA or L-SVRG at a certified step, and stop on a bound on the gap."""
+"""scikit-learn estimators that run L-SVRG at a certified step, and stop on a bound on the gap."""
 
 from .linear import CertifiedClassifier, CertifiedRegressor
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Mapping
 from fractions import Fraction
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,19 +13,30 @@ from scipy.special import log_expit, log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from solvers.arrays import Array, Matrix, MatrixLike, as_matrix, as_vector, as_weights, with_column_of_ones
+from solvers.arrays import Array, Matrix, MatrixLike, as_matrix, as_vector, as_weights
 from solvers.errors import InputError, exact, whole
-from solvers.problems.linear import LeastSquares, LinearModel, Logistic
-from solvers.units import Units
+from solvers.fitting.centring import Centred
+from solvers.fitting.duality import Fitted
+from solvers.fitting.fit import fit
+from solvers.fitting.subproblems import Subproblems
+from solvers.problems.linear import LeastSquares, Logistic
+from solvers.problems.multinomial import Multinomial
 
-from .fitting import Fit, certificate_for, run
+from ..api.certify import certify
+from ..api.stored import stored_theorem
+
+# A class whose score is this far below another's has probability zero, in floats.
+IMPOSSIBLE = 750.0
 
 
 class CertifiedModel(BaseEstimator):
     """The parameters and the fitting that both estimators share."""
+
+    _largest_scale = np.inf  # That by which `tol` is multiplied.
 
     def __init__(
         self,
@@ -35,6 +46,7 @@ class CertifiedModel(BaseEstimator):
         tol: float = 1e-8,
         fit_intercept: bool = True,
         max_iter: int = 1000,
+        warm_start: bool = False,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.ridge = ridge
@@ -42,6 +54,7 @@ class CertifiedModel(BaseEstimator):
         self.tol = tol
         self.fit_intercept = fit_intercept
         self.max_iter = max_iter
+        self.warm_start = warm_start
         self.random_state = random_state
 
     def __sklearn_tags__(self) -> Tags:
@@ -49,50 +62,47 @@ class CertifiedModel(BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
-    def _read(self, X: MatrixLike, y: ArrayLike, weights: ArrayLike | None) -> tuple[Matrix, Array, Array | None]:
-        if self.fit_intercept not in (True, False):
-            raise InputError(f"fit_intercept must be True or False, not {self.fit_intercept!r}")
-        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, order="C")
-        rows, target = as_matrix(X), np.asarray(y)
-        if weights is None:
-            return rows, target, None
-        weights = np.full(len(target), weights) if np.isscalar(weights) else np.asarray(weights)
-        as_weights(weights, len(target))  # Bad weights are refused before anything is averaged with them.
-        return rows, target, as_vector("the weights", weights)
+    @property
+    def penalty(self) -> str:
+        """From this, SelectFromModel knows to keep the non-zero coefficients of a lasso."""
+        return "l1" if self.l1 else "l2"
 
-    def _fit(
-        self, model: type[LinearModel], rows: Matrix, targets: Iterable[Array], weights: Array | None, intercept: bool
-    ) -> tuple[Array, Array]:
-        """A row of coefficients and an intercept for each target. They share their rows, and so a certificate."""
+    def _read(self, X: MatrixLike, y: ArrayLike, weights: ArrayLike | None) -> tuple[Matrix, Array, Array, np.dtype]:
+        for name in ("fit_intercept", "warm_start"):
+            if getattr(self, name) not in (True, False):
+                raise InputError(f"{name} must be True or False, not {getattr(self, name)!r}")
+        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=[np.float64, np.float32])
+        n, given = np.shape(y)[0], np.asarray(1.0 if weights is None else weights)
+        given = given if given.ndim else np.full(n, given)
+        as_weights(given, n)  # Bad weights are refused before anything is averaged with them.
+        return as_matrix(X), np.asarray(y), as_vector("the weights", given), np.dtype(X.dtype)
+
+    def _fit(self, model: type[Fitted], rows: Matrix, target: Array, weights: Array, dtype: np.dtype) -> Array:
+        """A row for each score, with its coefficients and last its intercept."""
         tol, max_iter = float(exact("tol", self.tol)), whole("max_iter", self.max_iter)
         # A weight of 2 is a repeated row, so it is the total weight that stands for n.
-        total = Fraction(rows.shape[0]) if weights is None else exact("the total weight", f"{weights.sum():.12g}")
-        ridge = 1 / total if self.ridge is None else self.ridge
-        rows, units = with_column_of_ones(rows) if intercept else rows, Units(intercept=intercept)
-        seeds = check_random_state(self.random_state)
-        fits: list[Fit] = []
-        unfinished: list[float] = []
-        for target in targets:
-            problem = model(rows, target, ridge, weights=weights, l1=self.l1, units=units)
-            problem.require_minimiser()
-            certificate = certificate_for(problem)
-            # A target in tiny units would meet an absolute tolerance before the first step.
-            tolerance = tol * min(1.0, 2 * problem.mean_loss(np.zeros(problem.n)))
-            fit = run(problem, certificate, tolerance, max_iter, int(seeds.randint(2**31 - 1)))
-            fits.append(fit)
-            unfinished += [fit.gap_bound] if fit.gap_bound > tolerance else []
-        self.certificate_ = certificate
-        self.gap_bound_ = max(fit.gap_bound for fit in fits)
-        self.n_iter_ = max(fit.passes for fit in fits)
-        if unfinished:
+        ridge = 1 / exact("the total weight", f"{weights.sum():.12g}") if self.ridge is None else self.ridge
+        data = Centred(model, rows, target, weights, ridge, self.l1, bool(self.fit_intercept))
+        if self.warm_start and hasattr(self, "coef_"):
+            data.start_at(np.column_stack([np.atleast_2d(self.coef_), np.atleast_1d(self.intercept_)]))
+        subproblems = Subproblems(data.problem)
+        # Every round begins with a new snapshot, so it seldom needs another.
+        certificate = certify(stored_theorem("l-svrg-long-step"), subproblems, p=Fraction(1, 8 * len(target)))
+        # Twice the loss of the best constant is the variance of a regression's target.
+        tolerance = tol * min(2 * data.null_loss, self._largest_scale)
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        x, bound, rounds = fit(subproblems, certificate.parameters, tolerance, max_iter, seed, data.rank)
+        if not bound <= tolerance:
+            data.refuse_enormous_row()
             warnings.warn(
-                f"after max_iter={max_iter} passes the gap is only known to be at most {max(unfinished):.2g}, with "
-                f"tol={tol:g}. Standardise the features, or raise ridge or max_iter.",
+                f"after {rounds} rounds, with max_iter={max_iter}, the gap is only known to be at most "
+                f"{bound:.2g}, and tol={tol:g} asks for {tolerance:.2g}. Raise max_iter, ridge or tol.",
                 ConvergenceWarning,
                 stacklevel=3,
             )
-        solutions = np.array([fit.x for fit in fits])
-        return (solutions[:, :-1], solutions[:, -1]) if intercept else (solutions, np.zeros(len(fits)))
+        solution, self.gap_bound_ = data.solution(x, bound, dtype)
+        self.certificate_, self.n_iter_ = certificate, rounds
+        return solution
 
     def _scores(self, X: MatrixLike) -> Array:
         check_is_fitted(self)
@@ -102,41 +112,78 @@ class CertifiedModel(BaseEstimator):
 class CertifiedClassifier(ClassifierMixin, CertifiedModel):
     """Logistic regression: it minimises the mean logistic loss + ridge·‖w‖²/2 + l1·‖w‖₁.
 
-    With more than two classes, each is fitted against the rest.
+    With more than two classes the loss is multinomial. The intercept is under neither penalty.
 
     Parameters
     ----------
     ridge : float, default 1/n
-        The default is scikit-learn's C = 1. It also applies to the intercept, so that the certificate covers that.
+        The default is scikit-learn's C = 1.
     l1 : float, default 0
-        It does not apply to the intercept.
     tol : float, default 1e-8
-        The fit stops once the objective is known to be within `tol` of its minimum.
+        The fit stops once the objective is known to be within `tol` of its minimum. Where twice the loss of the best
+        constant is below 1, as with a rare class, `tol` is multiplied by that.
     fit_intercept : bool, default True
     max_iter : int, default 1000
-        The most passes over the data. A fit that ends there gives a ConvergenceWarning.
+        The most rounds, each of up to n steps. A fit that ends there gives a ConvergenceWarning.
+    class_weight : dict, "balanced" or None
+        It multiplies the weight of each row by that of its class.
+    warm_start : bool, default False
+        Whether a fit begins at the coefficients of the last one.
     random_state : int, RandomState or None
         It decides the order in which rows are drawn.
 
     Attributes
     ----------
     coef_, intercept_, classes_ : as in scikit-learn's LogisticRegression
-    certificate_ : the Certificate of the step
-    gap_bound_ : a bound on how far the objective is above its minimum, for the worst class
-    n_iter_ : the passes taken, for the slowest class
+    certificate_ : the Certificate of the steps within each round
+    gap_bound_ : a bound on how far the objective is above its minimum
+    n_iter_ : the rounds taken
     """
 
+    _largest_scale = 1.0
+
+    def __init__(
+        self,
+        ridge: float | None = None,
+        *,
+        l1: float = 0.0,
+        tol: float = 1e-8,
+        fit_intercept: bool = True,
+        max_iter: int = 1000,
+        class_weight: Mapping[Any, float] | str | None = None,
+        warm_start: bool = False,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        settings: dict[str, Any] = {"max_iter": max_iter, "warm_start": warm_start, "random_state": random_state}
+        super().__init__(ridge, l1=l1, tol=tol, fit_intercept=fit_intercept, **settings)
+        self.class_weight = class_weight
+
     def fit(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        rows, labels, weights = self._read(X, y, sample_weight)
+        rows, labels, weights, dtype = self._read(X, y, sample_weight)
         check_classification_targets(labels)
         classes, codes = np.unique(labels, return_inverse=True)
         if len(classes) < 2:
             raise InputError(f"a classifier needs at least two classes, and y has only one class, {classes[0]!r}")
-        positives = [1] if len(classes) == 2 else range(len(classes))
-        targets = (codes == positive for positive in positives)
-        self.coef_, self.intercept_ = self._fit(Logistic, rows, targets, weights, self.fit_intercept)
-        self.classes_ = classes
+        weights = weights * self._class_weights(classes, labels, np.bincount(codes, weights))[codes]
+        as_weights(weights, len(codes))
+        # The best intercept of a class of weight zero is −∞, where it leaves the others to themselves.
+        kept = (np.bincount(codes, weights) > 0) | (not self.fit_intercept)
+        model = Logistic if len(classes) == 2 and kept.all() else Multinomial
+        solution = self._fit(model, rows, np.maximum(np.cumsum(kept) - 1, 0)[codes], weights, dtype)
+        if not kept.all():
+            every = np.zeros((len(classes), solution.shape[1]), dtype)
+            every[kept] = solution
+            every[~kept, -1] = min((rows @ solution[:, :-1].T + solution[:, -1]).max(axis=1).min(), 0) - IMPOSSIBLE
+            solution = np.diff(every, axis=0) if len(classes) == 2 else every
+        self.classes_, self.coef_, self.intercept_ = classes, solution[:, :-1].copy(), solution[:, -1].copy()
         return self
+
+    def _class_weights(self, classes: Array, labels: Array, totals: Array) -> Array:
+        if isinstance(self.class_weight, str) and self.class_weight == "balanced":
+            return np.divide(
+                totals.sum() / np.count_nonzero(totals), totals, out=np.zeros(len(totals)), where=totals > 0
+            )
+        return compute_class_weight(self.class_weight, classes=classes, y=labels)
 
     def decision_function(self, X: MatrixLike) -> Array:
         scores = self._scores(X)
@@ -147,9 +194,8 @@ class CertifiedClassifier(ClassifierMixin, CertifiedModel):
         return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
 
     def predict_log_proba(self, X: MatrixLike) -> Array:
-        """With more than two classes, their probabilities against the rest are scaled to sum to 1."""
         scores = self.decision_function(X)
-        return log_softmax(log_expit(np.column_stack([-scores, scores]) if scores.ndim == 1 else scores), axis=1)
+        return log_expit(np.column_stack([-scores, scores])) if scores.ndim == 1 else log_softmax(scores, axis=1)
 
     def predict_proba(self, X: MatrixLike) -> Array:
         return np.exp(self.predict_log_proba(X))
@@ -158,21 +204,14 @@ class CertifiedClassifier(ClassifierMixin, CertifiedModel):
 class CertifiedRegressor(RegressorMixin, CertifiedModel):
     """Ridge, the lasso or the elastic net: it minimises mean (X·w − y)²/2 + ridge·‖w‖²/2 + l1·‖w‖₁.
 
-    The parameters and attributes are those of CertifiedClassifier, and the default ridge is scikit-learn's alpha = 1.
-    Dense data is centred, which leaves the intercept free of the ridge. Sparse data cannot be, so there the intercept's
-    distance from the mean of y is under the ridge.
+    The parameters and attributes are those of CertifiedClassifier, but for `class_weight`. The default ridge is
+    scikit-learn's alpha = 1, and `tol` is multiplied by the variance of y.
     """
 
     def fit(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        rows, target, weights = self._read(X, y, sample_weight)
-        target, centre = as_vector("y", target), np.zeros(rows.shape[1])
-        offset = np.average(target, weights=weights) if self.fit_intercept else 0.0
-        needs_column = self.fit_intercept and not isinstance(rows, np.ndarray)
-        if self.fit_intercept and not needs_column:
-            centre = as_weights(weights, len(target)) @ rows / len(target)
-            rows = rows - centre
-        (self.coef_,), (constant,) = self._fit(LeastSquares, rows, [target - offset], weights, needs_column)
-        self.intercept_ = float(offset + constant - centre @ self.coef_)
+        rows, target, weights, dtype = self._read(X, y, sample_weight)
+        (solution,) = self._fit(LeastSquares, rows, as_vector("y", target), weights, dtype)
+        self.coef_, self.intercept_ = solution[:-1], solution[-1]
         return self
 
     def predict(self, X: MatrixLike) -> Array:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Array, Matrix, as_signs, as_vector, with_column_of_ones
-from ..errors import InputError
+from ..arrays import Array, Matrix, as_codes, as_signs, as_vector, with_column_of_ones
+from ..errors import InputError, listed
 from ..units import Units
 from .scaling import is_constant, median, robust_spread, standardise
 
 # A numeric target with at most this many values, all whole, may be the codes of classes.
 MAX_CLASSES = 10
+MAX_FITTED_CLASSES = 1000
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ class Dataset:
     def two_valued(self) -> bool:
         return len(set(self.target.tolist())) == 2
 
+    @property
+    def is_text(self) -> bool:
+        return isinstance(self.target[0], str | bytes)
+
     def warning_of_classes(self) -> Dataset:
         """With a doubt, if a target that will be fitted as numbers looks like the codes of classes."""
         if self.target.dtype.kind not in "iuf":
@@ -50,6 +55,16 @@ class Dataset:
             "as numbers; to classify, give --problem logistic"
         )
         return replace(self, doubt=doubt).noting(doubt)
+
+    def for_several_classes(self) -> Dataset:
+        _, classes = as_codes(self.target)
+        is_fractional = self.target.dtype.kind == "f" and (self.target != self.target.round()).any()
+        if is_fractional or not 2 <= len(classes) <= min(MAX_FITTED_CLASSES, len(self.target) / 2):
+            raise InputError(
+                f"logistic regression needs 2 to {MAX_FITTED_CLASSES} classes that recur, as text or whole numbers; "
+                f"the target has {len(classes)} values in {len(self.target)} rows, such as {classes[0]!r}"
+            )
+        return self.noting(f"{len(classes)} classes, with the multinomial loss: {listed(map(str, classes))}")
 
     def for_classification(self) -> Dataset:
         signs, (negative, positive) = as_signs(self.target)
@@ -81,11 +96,15 @@ class Dataset:
         return robust_spread(self.target - median(self.target, self.weights), self.weights)
 
     def with_intercept(self) -> Dataset:
-        features = self.features
-        if self.is_table and not self.standardised and (features == 1).all(axis=0).any():
-            return self.noting("no intercept added, since a column of ones is one already")
-        extended = replace(self, features=with_column_of_ones(features), units=replace(self.units, intercept=True))
-        return extended.noting("intercept: a last column of ones, under the same ridge; --no-intercept leaves it out")
+        data = self
+        if self.is_table and not self.standardised and (ones := (self.features == 1).all(axis=0)).any():
+            # Left among the features, it would be under the ridge.
+            others = np.flatnonzero(~ones)
+            units = replace(self.units, names=tuple(self.units.names[j] for j in others))
+            data = replace(self, features=self.features[:, others], units=units, width=len(ones), columns=others)
+            data = data.noting("the column of ones is taken as the intercept")
+        extended = replace(data, features=with_column_of_ones(data.features), units=replace(data.units, intercept=True))
+        return extended.noting("intercept: a last column of ones; --no-intercept leaves it out")
 
     def at_remaining_columns(self, given: object) -> object:
         """A start or a bound that has an entry for each of the user's columns, without those of the ones left out."""

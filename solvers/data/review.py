@@ -85,16 +85,21 @@ def _drop_useless(columns: Columns, chosen: str | None, options: ReadOptions) ->
 
 def _require_usable_target(target: Column, used: list[Column]) -> None:
     """Another target would be another problem, so none is suggested."""
-    usable = [column.name for column in used if column.levels == 2 or (column.levels > 2 and not column.is_text)]
+    usable = [column.name for column in used if column.levels == 2 or (column.levels > 2 and not _has_stray(column))]
     if target.name in usable:
         return
-    others = f"; --target needs numbers or two classes, as in {listed(usable)}" if usable else ""
+    others = f"; --target needs numbers or classes, as in {listed(usable)}" if usable else ""
     if target.levels == 1:
         raise InputError(f"the target {target.name!r} is constant{others}")
-    found = f"the target {target.name!r} is text with {target.levels} values, not two classes"
+    found = f"the target {target.name!r} is text with {target.levels} values, not all of them classes"
     if stray := target.misspelling():
         raise InputError(f"{found}; it {stray}, which needs mending")
     raise InputError(f"{found}; {target.rarest()}{others}")
+
+
+def _has_stray(column: Column) -> bool:
+    """A label that occurs once, or differs from another only by case, is likelier a slip than a class."""
+    return column.is_text and bool(min(column.counts.values()) == 1 or column.misspelling())
 
 
 def rows_with_missing_cells(columns: list[Column]) -> Array:

@@ -20,7 +20,7 @@ from ..description import Coefficient, value_at
 from ..tables import require_room
 from . import interpreter as code
 from .interpreter import NO_SAMPLE, Memory, Program
-from .models import BLOCKS
+from .models import BLOCKS, Model
 
 ONE = Polynomial([1.0])
 
@@ -48,12 +48,15 @@ class Sum:
 class Assembler:
     """A `description.Machine` that writes down what it is asked. `end_routine` closes one list of instructions."""
 
-    def __init__(self, slots: Mapping[str, Slot], widths: Mapping[str, int], n: int, ridge: float, prox: bool) -> None:
-        self._slots, self._widths, self._n, self._ridge, self._has_prox = slots, widths, n, ridge, prox
+    def __init__(self, slots: Mapping[str, Slot], widths: Mapping[str, int], model: Model, prox: bool) -> None:
+        n = len(model.weights)
+        self._slots, self._widths, self._n, self._ridge, self._has_prox = slots, widths, n, model.ridge, prox
         self._sizes: list[int] = [n]  # of each register, beginning with the interpreter's scratch
         # A table's mean is a vector of the state, under the table's name.
         self.registers = {name: self._allocate(widths[slot.block]) for name, slot in slots.items()}
         self.tables = {name: self._allocate_table(name) for name, slot in slots.items() if slot.kind == "table"}
+        self.tilt = self._allocate(widths["x"])  # the part of the ridge's gradient that is the same everywhere
+        self._constant = _held("x", self.tilt) if model.tilt.any() else self.zero("x")
         self._routines: list[tuple[int, int, int]] = []
         self._instructions: list[tuple[int, ...]] = []
         self._terms: list[tuple[Term, Polynomial]] = []
@@ -62,7 +65,7 @@ class Assembler:
         self._begin_routine()
 
     def keeps_slopes(self, table: str) -> bool:
-        """With the ridge as its shift, an entry is a multiple of its component's direction."""
+        """With the ridge as its shift, an entry is a multiple of its component's direction, plus the tilt."""
         return value_at(self._slots[table].shift, 1) == self._ridge
 
     def state(self, name: str) -> Sum:
@@ -88,7 +91,7 @@ class Assembler:
     def sampled(self, draw: int, block: str, at: tuple[Sum, ...]) -> Sum:
         x, y, target = self._computed(at[0]), self._computed(at[-1]), self._new_slopes()
         self._emit(code.SLOPES, target, block, draw, x, y)
-        along_row = Sum(block, {Term(target, draw): ONE})
+        along_row = Sum(block, {Term(target, draw): ONE}) + self._constant
         return along_row + self.times(self._ridge, _held(block, x)) if self._ridge else along_row
 
     def prox(self, block: str, vector: Sum, step: Coefficient) -> Sum:
@@ -105,7 +108,7 @@ class Assembler:
         if self.keeps_slopes(table):
             target = self._new_slopes()
             self._emit(code.READ_SLOPE, target, block, draw, self.tables[table])
-            return Sum(block, {Term(target, draw): ONE})
+            return Sum(block, {Term(target, draw): ONE}) + self._constant
         target = self._allocate(self._widths[block])
         self._emit(code.READ_ROW, target, block, draw, self.tables[table])
         return _held(block, target)
@@ -117,7 +120,7 @@ class Assembler:
         old = self.entry(table, draw)
         if self.keeps_slopes(table):
             (slope,) = (term for term in entry.terms if term.sample != NO_SAMPLE)
-            entry = Sum(entry.block, {slope: ONE})  # The shift cancels the rest.
+            entry = Sum(entry.block, {slope: ONE}) + self._constant  # The shift cancels the rest.
             self._emit(code.STORE_SLOPE, slope.source, entry.block, draw, self.tables[table])
         else:
             entry = _held(entry.block, self._combine(entry))

@@ -12,6 +12,7 @@ from .. import costs, epochs
 from ..description import choose, follow, most_coins, value_at
 from ..gradients import Point, part
 from ..problems.base import Array, Problem
+from ..problems.multinomial import Multinomial
 from ..runner import Parameters, Seed, State
 from .assembler import Assembler
 from .compiled import CompiledLoop
@@ -26,7 +27,7 @@ SCALE = (0.0, 1.0)
 class Interpreted(CompiledLoop):
     """A step costs a few passes over the method's vectors, even where its row is sparse."""
 
-    problems = tuple(MODELS)
+    problems = tuple(kind for kind in MODELS if kind is not Multinomial)  # Its registers hold one slope for a row.
     _spans_epochs = True
 
     def __init__(self, problem: Problem, parameters: Parameters, seed: Seed, step: StepDescription, loop: str) -> None:
@@ -37,13 +38,16 @@ class Interpreted(CompiledLoop):
         self._totals = {name: f"sum of {name}" for name in epochs.averaged(slots, self.outer)}
         sums = {total: Slot("direction", slots[name].block) for name, total in self._totals.items()}
         widths = {block: len(start) for block, start in starts.items()}
-        assembler = Assembler({**slots, **sums}, widths, problem.n, self._model.ridge, problem.penalty is not None)
+        assembler = Assembler({**slots, **sums}, widths, self._model, problem.penalty is not None)
         self._assemble(assembler)
         self._program, self._memory = assembler.program(), assembler.memory(self.batch)
         self._registers, self._tables = assembler.registers, assembler.tables
         self._keeps_slopes = {name: assembler.keeps_slopes(name) for name in self._tables}
         for name, slot in epochs.of_kind(slots, "point").items():
             self._vector(self._registers[name])[:] = starts[slot.block]
+        # An entry with a slope of zero is the tilt, and so at first is the mean of such entries.
+        for register in (assembler.tilt, *(self._registers[name] for name in self._tables if self._keeps_slopes[name])):
+            self._vector(register)[: len(self._model.tilt)] = self._model.tilt
         self._run([self._reset])
         if self._tables:
             every_row = np.arange(problem.n).reshape(-1, 1)

@@ -9,6 +9,7 @@ from ..errors import InputError, exact
 from ..gradients import Point
 from ..problems.base import Array, Problem
 from ..problems.linear import Huber, LeastSquares, LinearModel, Logistic
+from ..problems.multinomial import Multinomial
 from ..runner import Parameters, Seed, State
 from .compiled import CompiledLoop
 from .linear_kernels import Estimator, ScaledIterate
@@ -18,7 +19,7 @@ from .tables import StoredGradients
 
 
 class LinearLoop(CompiledLoop):
-    problems = (LeastSquares, Logistic, Huber)
+    problems = (LeastSquares, Logistic, Huber, Multinomial)
     problem: LinearModel
     _stores = False
 
@@ -27,7 +28,8 @@ class LinearLoop(CompiledLoop):
         if self._decay:
             raise InputError("the compiled loops for minimisation take constant steps; use the plain driver for decay")
         start, eta = self.problem.start, self._step_size("eta")
-        self._estimator = Estimator(np.zeros(problem.n), np.zeros(len(start)), eta, self._stores, self.outer.averages)
+        slopes, changes = np.zeros(problem.n * self.problem.outputs), np.zeros((self.batch, self.problem.outputs))
+        self._estimator = Estimator(slopes, np.zeros(len(start)), changes, eta, self._stores, self.outer.averages)
         self._iterate = self._first_iterate()
         self._set_snapshot(start.copy())
         self._set_chunk(len(start) if isinstance(self._iterate, ProximalIterate) else self._row_entries)
@@ -50,7 +52,7 @@ class LinearLoop(CompiledLoop):
 
     @property
     def _row_entries(self) -> float:
-        return self.problem.rows.size / self.problem.n
+        return self.problem.rows.size * self.problem.outputs / self.problem.n
 
     def _first_iterate(self) -> ScaledIterate | ProximalIterate | LazyIterate:
         start, decay = self.problem.start, self._estimator.eta * self._model.ridge
@@ -127,6 +129,13 @@ class LSvrg(LinearLoop):
     @property
     def state(self) -> State:
         return {"x": self._x(), "w": self._snapshot.copy()}
+
+    def begin_again(self, x: Array, anchor: Array, slopes: Array, gradient: Array) -> None:
+        """Move the anchor, and put x and w at a point where the slopes and the gradient of the mean loss are known."""
+        self.problem.anchor, self._model.tilt[:] = anchor, -self._model.ridge * anchor
+        self._estimator.slopes[:] = self.problem.unweighted(slopes).T.ravel()
+        self._estimator.mean[:] = gradient + self._model.tilt
+        self._iterate, self._snapshot, self._stale = self._iterate.moved_to(x), x, False
 
     def _take(self, count: int) -> None:
         done = 0

@@ -1,8 +1,8 @@
 """Variance-reduced steps on a linear model with no prox, at a cost of one row each.
 
-Every such step is x ← (1 − η·ridge)·x − η·mean − η·c·a_i, where `mean` averages the stored slopes times their rows.
-The iterate is held as x = s·z + t·mean, so the first two terms change only the numbers s and t, and the third only the
-entries of z where a_i is not zero. Likewise the sum of an epoch's iterates is total + s_sum·z + t_sum·mean.
+Every such step is x ← (1 − η·ridge)·x − η·mean − η·c·a_i, where `mean` averages the stored slopes times their rows,
+plus the tilt. The iterate is held as x = s·z + t·mean, so the first two terms change only the numbers s and t, and the
+third only the entries of z where a_i is not zero. The sum of an epoch's iterates is total + s_sum·z + t_sum·mean.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ import numpy as np
 
 from ..jit import borrowed, helper, kernel, prefetch
 from ..problems.base import Array
-from .models import Model, fetch_component, loss_slope
+from .models import Model, class_count, fetch_component, of_class, scores_to_slopes
 from .rows import LOOK_AHEAD, add, add_twice, dot_mix
 
 # s is folded into z before it is so far from 1 that the sum of the iterates would lose digits.
@@ -25,6 +25,7 @@ class Estimator(NamedTuple):
 
     slopes: Array
     mean: Array
+    changes: Array  # room for a step's scores, with a row for each member of the batch and a column for each class
     eta: float
     stores: bool  # whether each step replaces its stored slope, as SAGA does
     averages: bool  # whether the iterates are summed; no method does both
@@ -53,20 +54,22 @@ class ScaledIterate(NamedTuple):
 
 
 @helper
-def slope_change(model: Model, estimator: Estimator, i: int, score: float) -> float:
-    """Component i's slope at this score less its stored one, with its weight."""
-    fresh = loss_slope(model.family, model.constant, score, model.targets[i])
-    change = model.drawn_weights[i] * (fresh - estimator.slopes[i])
-    if estimator.stores:
-        estimator.slopes[i] = fresh
-    return change
+def scores_to_changes(model: Model, estimator: Estimator, i: int, scores: Array) -> None:
+    """In place: component i's slopes at these scores less its stored ones, with its weight."""
+    classes = class_count(model.classes)
+    scores_to_slopes(model.classes, model, i, scores)
+    for c in range(classes):
+        fresh = scores[c]
+        scores[c] = model.drawn_weights[i] * (fresh - estimator.slopes[i * classes + c])
+        if estimator.stores:
+            estimator.slopes[i * classes + c] = fresh
 
 
 @helper
 def fetch_later(model: Model, estimator: Estimator, draws: Array, k: int, member: int) -> None:
     later = draws[min(k + LOOK_AHEAD, len(draws) - 1), member]
     fetch_component(model, later)
-    prefetch(estimator.slopes, later)
+    prefetch(estimator.slopes, later * class_count(model.classes))
 
 
 @kernel
@@ -78,11 +81,13 @@ def take_steps(model: Model, estimator: Estimator, iterate: ScaledIterate, draws
     s, t, s_sum, t_sum = scales
     count, batch = draws.shape
     shrink, share = 1.0 - eta * model.ridge, 1.0 / len(model.targets)
-    changes = np.empty(batch)
+    classes, changes = model.classes, estimator.changes
     for k in range(count):
         for b in range(batch):
             fetch_later(model, estimator, draws, k, b)
-            changes[b] = slope_change(model, estimator, draws[k, b], dot_mix(rows, draws[k, b], s, z, t, mean))
+            for c in range(class_count(classes)):
+                changes[b, c] = dot_mix(rows, draws[k, b], s, of_class(classes, z, c), t, of_class(classes, mean, c))
+            scores_to_changes(model, estimator, draws[k, b], changes[b])
         s, t = shrink * s, shrink * t - eta
         if not SMALLEST_SCALE < abs(s) < 1 / SMALLEST_SCALE:
             for j in range(len(z)):
@@ -92,13 +97,14 @@ def take_steps(model: Model, estimator: Estimator, iterate: ScaledIterate, draws
         # Storing moves the mean, and z makes up for that so that x does not move with it.
         rate = -(eta / batch + (t * share if estimator.stores else 0.0)) / s
         for b in range(batch):
-            i, move = draws[k, b], rate * changes[b]
-            if estimator.stores:
-                add_twice(rows, i, move, z, share * changes[b], mean)
-            elif estimator.averages:
-                add_twice(rows, i, move, z, -s_sum * move, total)
-            else:
-                add(rows, i, move, z)
+            for c in range(class_count(classes)):
+                i, move, part = draws[k, b], rate * changes[b, c], of_class(classes, z, c)
+                if estimator.stores:
+                    add_twice(rows, i, move, part, share * changes[b, c], of_class(classes, mean, c))
+                elif estimator.averages:
+                    add_twice(rows, i, move, part, -s_sum * move, of_class(classes, total, c))
+                else:
+                    add(rows, i, move, part)
         if estimator.averages:
             s_sum, t_sum = s_sum + s, t_sum + t
     scales[0], scales[1], scales[2], scales[3] = s, t, s_sum, t_sum

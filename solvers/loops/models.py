@@ -1,7 +1,8 @@
 """The built-in problems as compiled code sees them.
 
-In each of them, the gradient of component i in one block is weight·slope·direction + ridge·(the block's point). The
-direction is row i for x, and a coordinate vector for y. So one number holds a sampled gradient, or an entry of a table.
+In each of them, the gradient of component i in one block is weight·slope·direction + ridge·(the block's point) + tilt.
+The direction is row i for x, and a coordinate vector for y. So one number holds a sampled gradient, or an entry of a
+table. The multinomial loss has such a number for each class, and x has a part for each.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from ..jit import borrowed, helper, kernel, prefetch
 from ..problems import nonconvex
 from ..problems.base import Array, Problem
 from ..problems.linear import Huber, LeastSquares, LinearModel, Logistic
+from ..problems.multinomial import Multinomial
 from ..problems.robust import RobustLeastSquares
 from .rows import Layout, add, dot, fetch, layout
 
@@ -35,11 +37,14 @@ class Model(NamedTuple):
     drawn_weights: Array  # with the factor 1/(n·q_i) that makes up for importance sampling; for the block x
     constant: float = 0.0  # Huber's δ, which is infinite for least squares, or ρ
     ridge: float = 0.0
+    tilt: Array = np.zeros(0)  # −ridge·anchor; games have none
+    classes: int | None = None  # None has its own compiled code, with no loops over the classes
 
 
 def _linear(problem: LinearModel, family: int, delta: float = math.inf) -> Model:
     drawn = problem.weights if problem.chances is None else problem.weights * problem.draw_scales
-    return Model(family, layout(problem.rows), problem.targets, problem.weights, drawn, delta, problem.ridge_value)
+    ridge, rows = problem.ridge_value, layout(problem.rows)
+    return Model(family, rows, problem.targets, problem.weights, drawn, delta, ridge, -ridge * problem.anchor)
 
 
 def _robust(problem: RobustLeastSquares) -> Model:
@@ -57,6 +62,7 @@ MODELS: dict[type, Callable[[Any], Model]] = {
     LeastSquares: lambda problem: _linear(problem, HUBER),
     Huber: lambda problem: _linear(problem, HUBER, float(problem.delta)),
     Logistic: lambda problem: _linear(problem, LOGISTIC),
+    Multinomial: lambda problem: _linear(problem, LOGISTIC)._replace(classes=problem.outputs),
     RobustLeastSquares: _robust,
     nonconvex.NonconvexPL: _sine,
 }
@@ -71,6 +77,49 @@ def loss_slope(family: int, delta: float, score: float, target: float) -> float:
     if family == LOGISTIC:
         return -target / (1.0 + math.exp(target * score))
     return min(max(score - target, -delta), delta)
+
+
+@helper
+def class_count(classes: int | None) -> int:
+    if classes is None:
+        return 1
+    return classes
+
+
+@helper
+def of_class(classes: int | None, u: Array, c: int) -> Array:
+    """The part of a vector that belongs to class c."""
+    if classes is None:
+        return u
+    width = len(u) // classes
+    return u[c * width : (c + 1) * width]
+
+
+@helper
+def scores_to_slopes(classes: int | None, model: Model, i: int, scores: Array) -> None:
+    """In place, for row i of a linear model."""
+    if classes is None:
+        scores[0] = loss_slope(model.family, model.constant, scores[0], model.targets[i])
+        return
+    top, total = scores[0], 0.0
+    for c in range(classes):
+        top = max(top, scores[c])
+    for c in range(classes):
+        scores[c] = math.exp(scores[c] - top)
+        total += scores[c]
+    for c in range(classes):
+        scores[c] /= total
+    scores[int(model.targets[i])] -= 1.0
+
+
+@helper
+def slopes_of(classes: int | None, model: Model, block: int, i: int, x: Array, y: Array, out: Array) -> None:
+    if classes is None:
+        out[0] = slope(model, block, i, x, y)
+        return
+    for c in range(classes):
+        out[c] = dot(model.rows, i, of_class(classes, x, c))
+    scores_to_slopes(classes, model, i, out)
 
 
 @helper
@@ -105,16 +154,20 @@ def fetch_component(model: Model, i: int) -> None:
 
 @kernel
 def fill(model: Model, block: int, x: Array, y: Array, slopes: Array, mean: Array) -> None:
-    """Every component's slope, and the mean of weight·slope·direction, in one pass over the data."""
-    model, x, y, mean = borrowed(model), borrowed(x), borrowed(y), borrowed(mean)
-    n = len(model.weights)
+    """Every component's slopes, and the mean of weight·slope·direction + tilt, in one pass over the data."""
+    model, x, y, slopes, mean = borrowed(model), borrowed(x), borrowed(y), borrowed(slopes), borrowed(mean)
+    n, classes = len(model.weights), class_count(model.classes)
     for j in range(len(mean)):
         mean[j] = 0.0
     for i in range(n):
-        slopes[i] = slope(model, block, i, x, y)
-        add_direction(model, block, i, model.weights[i] * slopes[i], mean)
+        own = slopes[i * classes : (i + 1) * classes]
+        slopes_of(model.classes, model, block, i, x, y, own)
+        for c in range(classes):
+            add_direction(model, block, i, model.weights[i] * own[c], of_class(model.classes, mean, c))
     for j in range(len(mean)):
         mean[j] /= n
+    for j in range(len(model.tilt)):
+        mean[j] += model.tilt[j]
 
 
 @helper

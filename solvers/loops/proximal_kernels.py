@@ -13,8 +13,8 @@ import numpy as np
 
 from ..jit import borrowed, helper, kernel
 from ..problems.base import Array
-from .linear_kernels import Estimator, fetch_later, slope_change
-from .models import Model, prox
+from .linear_kernels import Estimator, fetch_later, scores_to_changes
+from .models import Model, class_count, of_class, prox
 from .rows import Csr, add, dot
 
 # Catching up on one coordinate costs about as much as moving this many in a vectorised pass.
@@ -93,21 +93,38 @@ def move(estimator: Estimator, iterate: ProximalIterate, shrink: float, j: int) 
     iterate.push[j] = 0.0
 
 
+@helper
+def sample(model: Model, estimator: Estimator, iterate: ProximalIterate, i: int) -> None:
+    """Add the sampled part of row i's direction to `push`."""
+    classes, changes = model.classes, estimator.changes[0]
+    for c in range(class_count(classes)):
+        changes[c] = dot(model.rows, i, of_class(classes, iterate.x, c))
+    scores_to_changes(model, estimator, i, changes)
+    for c in range(class_count(classes)):
+        add(model.rows, i, changes[c] / len(estimator.changes), of_class(classes, iterate.push, c))
+
+
+@helper
+def store(model: Model, estimator: Estimator, i: int) -> None:
+    """Bring the mean up to date with the slopes that `sample` stored."""
+    for c in range(class_count(model.classes)):
+        add(model.rows, i, estimator.changes[0, c] / len(model.targets), of_class(model.classes, estimator.mean, c))
+
+
 @kernel
 def take_steps(model: Model, estimator: Estimator, iterate: ProximalIterate, draws: Array) -> None:
     model, estimator, iterate, draws = borrowed(model), borrowed(estimator), borrowed(iterate), borrowed(draws)
-    rows, x, total = model.rows, iterate.x, iterate.total
+    x, total = iterate.x, iterate.total
     count, batch = draws.shape
-    shrink, change = 1.0 - estimator.eta * model.ridge, 0.0
+    shrink = 1.0 - estimator.eta * model.ridge
     for k in range(count):
         for b in range(batch):
             fetch_later(model, estimator, draws, k, b)
-            change = slope_change(model, estimator, draws[k, b], dot(rows, draws[k, b], x))
-            add(rows, draws[k, b], change / batch, iterate.push)
+            sample(model, estimator, iterate, draws[k, b])
         for j in range(len(x)):
             move(estimator, iterate, shrink, j)
         if estimator.stores:
-            add(rows, draws[k, 0], change / len(model.targets), estimator.mean)
+            store(model, estimator, draws[k, 0])
         if estimator.averages:
             for j in range(len(x)):
                 total[j] += x[j]
@@ -120,26 +137,28 @@ def take_lazy_steps(model: Model, estimator: Estimator, iterate: LazyIterate, dr
     starts, columns, _ = rows
     held, taken, clock = iterate.held, iterate.taken, iterate.clock
     count, batch = draws.shape
-    change = 0.0
+    classes = class_count(model.classes)
+    width = np.uint64(len(taken) // classes)
     for k in range(count):
         for b in range(batch):
             fetch_later(model, estimator, draws, k, b)
             i = draws[k, b]
-            for entry in range(starts[i], starts[i + 1]):
-                catch_up(estimator, iterate, columns[entry])
-            change = slope_change(model, estimator, i, dot(rows, i, held.x))
-            add(rows, i, change / batch, held.push)
+            for c in range(classes):
+                for entry in range(starts[i], starts[i + 1]):
+                    catch_up(estimator, iterate, np.uint64(c) * width + columns[entry])
+            sample(model, estimator, held, i)
         clock[0] += 1
         for b in range(batch):
-            for entry in range(starts[draws[k, b]], starts[draws[k, b] + 1]):
-                j = columns[entry]
-                if taken[j] < clock[0]:  # Rows of one batch may share a column.
-                    move(estimator, held, 1.0 - iterate.decay, j)
-                    taken[j] = clock[0]
-                    if estimator.averages:
-                        held.total[j] += held.x[j]
+            for c in range(classes):
+                for entry in range(starts[draws[k, b]], starts[draws[k, b] + 1]):
+                    j = np.uint64(c) * width + columns[entry]
+                    if taken[j] < clock[0]:  # Rows of one batch may share a column.
+                        move(estimator, held, 1.0 - iterate.decay, j)
+                        taken[j] = clock[0]
+                        if estimator.averages:
+                            held.total[j] += held.x[j]
         if estimator.stores:
-            add(rows, draws[k, 0], change / len(model.targets), estimator.mean)
+            store(model, estimator, draws[k, 0])
         if clock[0] == len(iterate.series) - 1:
             catch_up_all(estimator, iterate)
 
@@ -157,9 +176,26 @@ def catch_up_all(estimator: Estimator, iterate: LazyIterate) -> None:
 def catch_up(estimator: Estimator, iterate: LazyIterate, j: int) -> None:
     """Make the moves of coordinate j that were put off.
 
-    The move is an increasing map, so the coordinate travels one way. It is affine between the kinks at zero and at the
-    bounds, and there k moves take x to x − speed·series[k]. Each round takes one true move, which may cross a kink,
-    and then as many affine ones as stay short of the next.
+    Nearly always it stays on its side of zero, or comes to rest there. That needs no branch that is hard to predict.
+    """
+    held, left = iterate.held, np.uint64(iterate.clock[0] - iterate.taken[j])
+    x, mean, l1 = held.x[j], estimator.mean[j], held.penalty[0, j]
+    side = math.copysign(1.0, x if x != 0 else -mean)
+    size = abs(x) - (iterate.decay * abs(x) + estimator.eta * (side * mean + l1)) * iterate.series[left, 0]
+    moved = side * max(size, 0.0)
+    is_plain = (max(size, l1 - abs(mean)) >= 0) & (held.penalty[1, j] <= moved) & (moved <= held.penalty[2, j])
+    if is_plain and not estimator.averages:
+        held.x[j], iterate.taken[j] = moved, iterate.clock[0]
+    else:
+        _catch_up_across_kinks(estimator, iterate, j)
+
+
+@helper
+def _catch_up_across_kinks(estimator: Estimator, iterate: LazyIterate, j: int) -> None:
+    """The move is an increasing map, so the coordinate travels one way.
+
+    It is affine between the kinks at zero and at the bounds, and there k moves take x to x − speed·series[k]. Each
+    round takes one true move, which may cross a kink, and then as many affine ones as stay short of the next.
     """
     held, series, decay = iterate.held, iterate.series, iterate.decay
     x, left, total = held.x[j], iterate.clock[0] - iterate.taken[j], 0.0

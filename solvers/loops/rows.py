@@ -120,11 +120,11 @@ def _dense_fetch(rows: Array, i: int) -> None:
 
 def _csr_fetch(rows: Csr, i: int) -> None:
     starts, columns, values = rows
-    first = starts[i]
-    for j in (0, 8, 16):
-        prefetch(values, first + j)
-    for j in (0, 16):
-        prefetch(columns, first + j)
+    first = np.int64(starts[i])
+    for j in range(first, first + min(max(starts[i + 1] - first, 17), 256), 16):
+        prefetch(values, j)
+        prefetch(values, j + 8)
+        prefetch(columns, j)
 
 
 dot = by_layout(_dense_dot, _csr_dot)  # a_i·u

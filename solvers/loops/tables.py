@@ -7,12 +7,12 @@ import numpy as np
 from ..gradients import part
 from ..jit import borrowed, kernel
 from ..problems.base import Array, Problem
-from .models import BLOCKS, Model, X, add_direction, model_of, slope
+from .models import BLOCKS, Model, X, add_direction, class_count, model_of, slope, slopes_of
 from .rows import squared_norm
 
 
 class StoredGradients:
-    """If the table's shift is the ridge, `entries` has one slope for each component. Otherwise it has a vector."""
+    """If the table's shift is the ridge, `entries` has the slopes of each component. Otherwise it has vectors."""
 
     def __init__(self, problem: Problem, block: str, shift: float, entries: Array, mean: Array) -> None:
         self._problem, self._block, self._shift, self._entries, self._mean = problem, block, shift, entries, mean
@@ -26,6 +26,7 @@ class StoredGradients:
         if self._entries.ndim == 1:
             return squared_distance(model, block, at[0], at[-1], self._entries) / problem.n
         rest = self._entries - (model.ridge - self._shift) * part(at, self._block)
+        rest[:, : len(model.tilt)] -= model.tilt
         take_off_slopes(model, block, at[0], at[-1], rest)
         return float(np.vdot(rest, rest) / problem.n)
 
@@ -33,10 +34,12 @@ class StoredGradients:
 @kernel
 def squared_distance(model: Model, block: int, x: Array, y: Array, stored: Array) -> float:
     model, x, y = borrowed(model), borrowed(x), borrowed(y)
-    total = 0.0
-    for i in range(len(stored)):
-        change = model.weights[i] * (stored[i] - slope(model, block, i, x, y))
-        total += change * change * (squared_norm(model.rows, i) if block == X else 1.0)
+    total, fresh = 0.0, np.empty(class_count(model.classes))
+    for i in range(len(model.weights)):
+        slopes_of(model.classes, model, block, i, x, y, fresh)
+        size = model.weights[i] ** 2 * (squared_norm(model.rows, i) if block == X else 1.0)
+        for c in range(len(fresh)):
+            total += size * (stored[i * len(fresh) + c] - fresh[c]) ** 2
     return total
 
 

@@ -41,6 +41,7 @@ class Problem(ABC, Generic[Point]):
     chances: Array | None = None
     entries: int | None = None  # How many numbers a full gradient reads, where that is known.
     penalty: Penalty | None = None
+    outputs = 1  # How many coefficients a column of the data has in x: one for each class of a multinomial model.
 
     if TYPE_CHECKING:
         # Subclasses compute these on first use.

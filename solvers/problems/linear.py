@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from functools import cached_property
 from typing import TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, xlogy
+from scipy.special import expit
 
-from ..arrays import Array, MatrixLike, as_signs
+from ..arrays import Array, Matrix, MatrixLike, as_signs, scale_rows
 from ..errors import InputError, Numeral, exact, listed
 from ..units import Units
 from .base import Constants
+from .curvature import Curvature
 from .model import LinearModel
 from .newton import newton_iterates
 from .separation import separating_direction
 from .widening import down
 
-__all__ = ["Huber", "LeastSquares", "LinearModel", "Logistic", "ModelOptions"]
+__all__ = ["Classification", "Huber", "LeastSquares", "LinearModel", "Logistic", "ModelOptions"]
 
 NO_MINIMISER = "so without a ridge the logistic loss has no minimiser; give --ridge"
 
@@ -38,6 +40,8 @@ class LeastSquares(LinearModel):
 
     loss_text = "(a_i·x − b_i)²/2"
     curvature_range = (1.0, 1.0)
+    # How far the scores can move before a slope that follows the curvature is one that the loss never has.
+    reach = np.inf
 
     @property
     def spectrum(self) -> Constants | None:
@@ -47,17 +51,18 @@ class LeastSquares(LinearModel):
             return None
         return {"sigma_min": least, "sigma_max": self.smoothness, "R": self.component_smoothness, "ridge": self.ridge}
 
-    def tangent_gap(self, scores: Array, shrinkage: Array) -> Array:
-        return (1 - shrinkage) ** 2 * self._loss(scores)
+    def curvature_at(self, scores: Array) -> Curvature:
+        return Curvature(self.weights / self.n)
+
+    def shrinking_cost(self, scores: Array, share: float) -> Array:
+        """At least how far each loss lies above its tangent whose slope is 1 − `share` times that at the score."""
+        return share**2 * self._loss(scores)
 
     def _loss(self, scores: Array) -> Array:
         return (scores - self.targets) ** 2 / 2
 
     def _slope(self, scores: Array, targets: Array) -> Array:
         return scores - targets
-
-    def _curvature(self, scores: Array) -> Array:
-        return np.ones_like(scores)
 
     def _excess(self, change: Array) -> Array:
         return change**2 / 2
@@ -82,10 +87,8 @@ class Huber(LinearModel):
         self.loss_text = f"huber(a_i·x − b_i; δ = {self._delta:.6g})"
         super().__init__(X, y, ridge, **options)
 
-    def tangent_gap(self, scores: Array, shrinkage: Array) -> Array:
-        slopes = self._slope(scores, self.targets)
-        turn = (1 - shrinkage) * slopes
-        return turn * (scores - self.targets - slopes + turn / 2)
+    def curvature_at(self, scores: Array) -> Curvature:
+        return Curvature(np.where(np.abs(scores - self.targets) <= self._delta, self.weights / self.n, 0.0))
 
     def _loss(self, scores: Array) -> Array:
         slopes = self._slope(scores, self.targets)
@@ -93,9 +96,6 @@ class Huber(LinearModel):
 
     def _slope(self, scores: Array, targets: Array) -> Array:
         return np.clip(scores - targets, -self._delta, self._delta)
-
-    def _curvature(self, scores: Array) -> Array:
-        return (np.abs(scores - self.targets) <= self._delta).astype(float)
 
     def _excess(self, change: Array) -> Array:
         # The slope turns by t while the residual is within ±delta, and then keeps that turn for the rest of the move.
@@ -106,48 +106,93 @@ class Huber(LinearModel):
         return turn * (past_entry - turn / 2)
 
 
-class Logistic(LinearModel):
+class Classification(LinearModel):
+    """A loss that is minus the log of the probability of a row's class. A margin is that class's lead over another."""
+
+    classes: tuple[object, ...]
+    reach = 0.5
+
+    def accuracy(self, x: Array) -> float:
+        """The share of the rows, by weight, whose own class is the likeliest."""
+        return float(self.weights @ (self._margins(self.scores(x)) > 0).all(axis=0) / self.n)
+
+    def shrinking_cost(self, scores: Array, share: float) -> Array:
+        """It is a relative entropy, which is convex and at most the χ² distance."""
+        losses = self._loss(scores)
+        return np.where(losses < 40, np.minimum(losses, share * np.expm1(np.minimum(losses, 40))), losses) * share
+
+    def require_minimiser(self) -> None:
+        if self.units.intercept and not self._class_weights.all():
+            label = self.classes[self._class_weights.argmin()]
+            raise InputError(f"the class {label!r} has weight zero, so no intercept is the best")
+        if not self._is_held:
+            _ = self.optimum
+
+    @property
+    def log_odds(self) -> Array:
+        """The best intercepts of a model with no other coefficients."""
+        logs = np.log(self._class_weights)
+        return logs - logs.mean() if self.outputs == len(logs) else np.diff(logs)
+
+    @cached_property
+    def _class_weights(self) -> Array:
+        return np.bincount(self.targets.clip(0).astype(int), self.weights)
+
+    @property
+    def _is_held(self) -> bool:
+        """Whether a ridge or an l1 norm keeps the coefficients from growing for ever."""
+        return bool(self.ridge or (self.penalty and self.penalty.l1.any()))
+
+    def _minimise(self) -> Array:
+        if self._is_held:
+            self.require_minimiser()
+            return super()._minimise()
+        for x, scores in newton_iterates(self):  # noqa: B007
+            margins = self._margins(scores)
+            if self.penalty is None and (margins[:, self.weights > 0] > 0).all():
+                raise InputError(f"the classes are separable, {NO_MINIMISER}")
+        weights, size = np.tile(self.weights, len(margins)), self.rows.shape[1]
+        direction = separating_direction(self._margin_rows(), weights, self.penalty, margins.ravel())
+        if direction is not None:
+            columns = np.unique(np.flatnonzero(np.abs(direction) > 1e-6 * np.abs(direction).max()) % size)
+            names = listed(self.units.named(columns, size))
+            raise InputError(f"some rows are separable by class, through the columns {names}, {NO_MINIMISER}")
+        return x
+
+    @abstractmethod
+    def _margins(self, scores: Array) -> Array:
+        """An array with a column for each row, and a row for each of its other classes."""
+
+    @abstractmethod
+    def _margin_rows(self) -> Matrix:
+        """The matrix that takes x to the flattened margins."""
+
+
+class Logistic(Classification):
     """mean log(1 + exp(−y·X·x)) + ridge/2·‖x‖². Any two labels work: `classes` holds those read as −1 and +1."""
 
     loss_text = "log(1 + exp(−b_i·a_i·x))"
     curvature_range = (0.0, 0.25)
 
-    def require_minimiser(self) -> None:
-        if not self.ridge:
-            _ = self.optimum
-
-    def _minimise(self) -> Array:
-        if self.ridge:
-            return super()._minimise()
-        for x, scores in newton_iterates(self):  # noqa: B007
-            margins = self.targets * scores
-            if not self.composite and (margins[self.weights > 0] > 0).all():
-                raise InputError(f"the classes are separable, {NO_MINIMISER}")
-        direction = separating_direction(self.rows, self.targets, self.weights, self.penalty, margins)
-        if direction is not None:
-            columns = np.flatnonzero(np.abs(direction) > 1e-6 * np.abs(direction).max())
-            names = listed(self.units.named(columns, len(x)))
-            raise InputError(f"some rows are separable by class, through the columns {names}, {NO_MINIMISER}")
-        return x
+    def curvature_at(self, scores: Array) -> Curvature:
+        odds = np.exp(-np.abs(scores))
+        return Curvature(self.weights / self.n * odds / (1 + odds) ** 2)
 
     def _encode(self, y: ArrayLike) -> Array:
         signs, self.classes = as_signs(y)
         return signs
 
-    def tangent_gap(self, scores: Array, shrinkage: Array) -> Array:
-        # The relative entropy between two probabilities of the wrong class: the shrunk one and that at the score.
-        shrunk = shrinkage * expit(-self.targets * scores)
-        return xlogy(shrunk, shrinkage) + xlogy(1 - shrunk, 1 - shrunk) + (1 - shrunk) * self._loss(scores)
+    def _margins(self, scores: Array) -> Array:
+        return (self.targets * scores)[None]
+
+    def _margin_rows(self) -> Matrix:
+        return scale_rows(self.rows, self.targets)
 
     def _loss(self, scores: Array) -> Array:
         return np.maximum(-self.targets * scores, 0) + np.log1p(np.exp(-np.abs(scores)))
 
     def _slope(self, scores: Array, targets: Array) -> Array:
         return -targets * expit(-targets * scores)
-
-    def _curvature(self, scores: Array) -> Array:
-        odds = np.exp(-np.abs(scores))
-        return odds / (1 + odds) ** 2
 
     @cached_property
     def _less_likely(self) -> tuple[Array, Array]:

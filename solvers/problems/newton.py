@@ -12,7 +12,8 @@ import numpy as np
 from scipy import linalg
 from scipy.sparse.linalg import LinearOperator, cg
 
-from ..arrays import EPSILON, Array, Matrix
+from ..arrays import EPSILON, Array, Matrix, at_columns
+from .curvature import Curvature, scores_of, sum_of_rows
 from .penalty import Penalty
 from .spectrum import SecondMoment, weighted_gram
 
@@ -25,24 +26,25 @@ LEAST_DAMPING = 1e-12
 
 
 class Objective(Protocol):
-    """mean_i w_i·loss_i(a_i·x) + ridge/2·‖x‖² + h(x). The methods take the scores a_i·x."""
+    """mean_i w_i·loss_i(a_i·x) + Σ_j ridge_j·x_j²/2 + h(x). The methods take the scores a_i·x."""
 
     n: int
+    outputs: int
     rows: Matrix
     start: Array
+    ridges: Array
     penalty: Penalty | None
 
     @property
-    def ridge_value(self) -> float: ...
-
-    @property
     def second_moment(self) -> SecondMoment: ...
+
+    def coordinates(self, columns: Array) -> Array: ...
 
     def mean_loss(self, scores: Array) -> float: ...
 
     def slopes_at(self, scores: Array) -> Array: ...
 
-    def curvatures_at(self, scores: Array) -> Array: ...
+    def curvature_at(self, scores: Array) -> Curvature: ...
 
 
 class NotConverged(ArithmeticError):
@@ -50,30 +52,30 @@ class NotConverged(ArithmeticError):
 
 
 class Hessian:
-    """Aᵀ·diag(curvatures)·A + ridge·I, taken in the whitening basis of `moment` if given, plus diag(damping)."""
+    """Aᵀ·curvature·A + diag(ridges), taken in the whitening basis of `moment` if given, plus diag(damping)."""
 
     def __init__(
-        self, rows: Matrix, curvatures: Array, ridge: float, damping: Array, moment: SecondMoment | None = None
+        self, rows: Matrix, curvature: Curvature, ridges: Array, damping: Array, moment: SecondMoment | None = None
     ) -> None:
-        self._rows, self._curvatures, self._ridge, self._damping = rows, curvatures, ridge, damping
+        self._rows, self._curvature, self._ridges, self._damping = rows, curvature, ridges, damping
         self._basis = basis = None if moment is None else moment.whitening
         self._matrix: Array | None = None
         if len(damping) > MAX_FACTORISED:
             return
         if moment is None or basis is None:
-            self._matrix = weighted_gram(rows, curvatures) + np.diag(damping + ridge)
+            self._matrix = curvature.gram(rows) + np.diag(damping + ridges)
             return
         if moment.ill_conditioned or len(basis) > 2 * len(damping):
-            of_data = weighted_gram(rows, curvatures, basis)
+            of_data = weighted_gram(rows, curvature.diagonal, basis)
         else:
-            of_data = basis.T @ weighted_gram(rows, curvatures) @ basis
-        self._matrix = of_data + ridge * basis.T @ basis + np.diag(damping)
+            of_data = basis.T @ curvature.gram(rows) @ basis
+        self._matrix = of_data + ridges * basis.T @ basis + np.diag(damping)
 
     def times(self, v: Array) -> Array:
         if self._matrix is not None:
             return self._matrix @ v
         move = v if self._basis is None else self._basis @ v
-        product = self._rows.T @ (self._curvatures * (self._rows @ move)) + self._ridge * move
+        product = sum_of_rows(self._rows, self._curvature.times(scores_of(self._rows, move))) + self._ridges * move
         return (product if self._basis is None else product @ self._basis) + self._damping * v
 
     def solve(self, right: Array, free: Array) -> Array:
@@ -108,18 +110,24 @@ class Newton:
     """Works on the non-empty columns. Without an h it moves in the span of the rows, so ends nearest the start."""
 
     def __init__(self, problem: Objective) -> None:
-        self._problem, self._ridge = problem, problem.ridge_value
+        self._problem = problem
         self._moment = moment = problem.second_moment
         moment.require_every_direction()
-        used, penalty = moment.used, problem.penalty
-        self._rows = moment.rows if moment.rows.shape[0] == problem.n else problem.rows[:, used]
-        self._penalty = penalty and Penalty(penalty.l1[used], penalty.lower[used], penalty.upper[used])
-        self._whitened = penalty is None and moment.formed
+        outputs, penalty = problem.outputs, problem.penalty
+        self._used = used = problem.coordinates(moment.used)
+        self._rows = moment.rows if moment.rows.shape[0] == problem.n else problem.rows[:, moment.used]
+        self._ridges, self._penalty = problem.ridges[used], penalty and penalty.at(used)
+        self._whitened = penalty is None and outputs == 1 and moment.formed
+        if self._whitened and np.ptp(problem.ridges):
+            # With a free intercept under a ridge, the minimiser need not lie in the span of the rows.
+            self._whitened = moment.rank == len(used)
         # A coordinate that no row sees goes where the ridge and h want it, and otherwise stays.
-        self._whole = np.zeros_like(problem.start) if self._ridge else problem.start.copy()
+        self._whole = np.where(problem.ridges > 0, 0.0, problem.start)
         if penalty is not None:
             self._whole = penalty.project(np.where(penalty.l1 > 0, 0.0, self._whole))
         x = self._whole[used]
+        if outputs > 1 and penalty is None:
+            x = np.zeros_like(x)
         if self._whitened:
             # Far from the data a logistic loss is flat, so only the part of the start that no row sees is kept.
             x = x - moment.projected(x)
@@ -138,19 +146,19 @@ class Newton:
         return self.value <= EPSILON * self._initial
 
     def point(self) -> Array:
-        self._whole[self._moment.used] = self._x
+        self._whole[self._used] = self._x
         return self._whole
 
     def step(self) -> float:
         """Take one step, and return the decrease that the linear model of the objective promised for it."""
         problem, x = self._problem, self._x
-        slope = self._rows.T @ problem.slopes_at(self.scores) / problem.n + self._ridge * x
+        slope = sum_of_rows(self._rows, problem.slopes_at(self.scores)) / problem.n + self._ridges * x
         if self._penalty is not None:
             slope = self._penalty.least_subgradient(x, slope)
         if not slope.any():
             return 0.0
         try:
-            goal = self._goal(slope, problem.curvatures_at(self.scores) / problem.n)
+            goal = self._goal(slope, problem.curvature_at(self.scores))
         except np.linalg.LinAlgError:
             self._damping *= 100
             return np.inf
@@ -168,30 +176,31 @@ class Newton:
         return promised
 
     def _evaluate(self, x: Array) -> tuple[Array, float]:
-        scores = self._rows @ x
+        scores = scores_of(self._rows, x)
         of_penalty = 0.0 if self._penalty is None else self._penalty.value(x)
-        return scores, self._problem.mean_loss(scores) + self._ridge * float(x @ x) / 2 + of_penalty
+        return scores, self._problem.mean_loss(scores) + float(self._ridges @ x**2) / 2 + of_penalty
 
-    def _goal(self, slope: Array, curvatures: Array) -> Array:
+    def _goal(self, slope: Array, curvature: Curvature) -> Array:
         """Where the quadratic model of the objective is least."""
         x, moment = self._x, self._moment
         if self._whitened:
-            hessian = Hessian(self._rows, curvatures, self._ridge, np.full(moment.rank, self._damping), moment)
+            hessian = Hessian(self._rows, curvature, self._ridges, np.full(moment.rank, self._damping), moment)
             return x - moment.whitening @ hessian.solve(slope @ moment.whitening, np.ones(moment.rank, bool))
-        damping = self._damping * moment.lengths**2
+        damping = self._damping * np.resize(moment.lengths**2, len(x))
         if self._penalty is None:
-            return x - Hessian(self._rows, curvatures, self._ridge, damping).solve(slope, np.ones(len(x), bool))
+            return x - Hessian(self._rows, curvature, self._ridges, damping).solve(slope, np.ones(len(x), bool))
         low, high = self._penalty.piece(x, slope)
-        free, goal = np.flatnonzero(low < high), x.copy()
-        rows = self._rows if len(free) == len(x) else self._rows[:, free]
-        hessian = Hessian(rows, curvatures, self._ridge, damping[free])
+        moves = (low < high).reshape(-1, len(moment.used))
+        columns = moves.any(axis=0)
+        free, goal = np.flatnonzero(np.tile(columns, len(moves))), x.copy()
+        hessian = Hessian(at_columns(self._rows, np.flatnonzero(columns)), curvature, self._ridges[free], damping[free])
         goal[free] = _descend_in_box(hessian, slope[free], x[free], low[free], high[free])
         return goal
 
 
 def _descend_in_box(hessian: Hessian, slope: Array, x: Array, low: Array, high: Array) -> Array:
     """Lower the quadratic with that slope at x, within low ≤ x ≤ high. Coordinates that reach an edge stay there."""
-    free = np.ones(len(x), bool)
+    free = low < high
     for _ in range(MAX_FACES):
         direction = -hessian.solve(slope, free)
         edge = np.where(direction < 0, low, high)

@@ -24,6 +24,9 @@ class Penalty:
     lower: Array
     upper: Array
 
+    def at(self, coordinates: Array) -> Penalty:
+        return Penalty(self.l1[coordinates], self.lower[coordinates], self.upper[coordinates])
+
     def value(self, x: Array) -> float:
         return float(self.l1 @ np.abs(x)) if self.allows(x) else np.inf
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..data.scaling import median
 from .base import Minimisation, Problem
-from .linear import Huber, LinearModel, Logistic
+from .linear import Classification, Huber, LinearModel
 from .robust import RobustLeastSquares
 
 
@@ -17,10 +17,10 @@ def quality(problem: Problem, x: Array) -> dict[str, float]:
         problem = problem.regression
     if not isinstance(problem, LinearModel):
         return {"loss": problem.value(x)} if isinstance(problem, Minimisation) else {}
-    scores, weights, unit = problem.rows @ x, problem.weights, problem.units.target_scale
+    scores, weights, unit = problem.scores(x), problem.weights, problem.units.target_scale
     figures = {"loss": problem.mean_loss(scores) * unit**2}
-    if isinstance(problem, Logistic):
-        return figures | {"accuracy": float(np.average((scores > 0) == (problem.targets > 0), weights=weights))}
+    if isinstance(problem, Classification):
+        return figures | {"accuracy": problem.accuracy(x)}
     errors = scores - problem.targets
     if variance := weights @ (problem.targets - np.average(problem.targets, weights=weights)) ** 2:
         figures["r2"] = float(1 - weights @ errors**2 / variance)

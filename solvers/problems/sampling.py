@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..arrays import Array
@@ -12,15 +14,15 @@ SAMPLINGS = ("uniform", "importance")
 LARGE_GAIN = 10
 
 
-def draws(sampling: str, sizes: Array) -> tuple[Array | None, Array]:
+def draws(sampling: str, n: int, measure: Callable[[], Array]) -> tuple[Array | None, Array]:
     """The probabilities q_i, or None if they are uniform, and the factors 1/(n·q_i) that keep a draw unbiased.
 
-    `sizes` holds w_i·‖a_i‖². A row of size zero has no gradient, so importance sampling never draws it.
+    `measure` gives the sizes w_i·‖a_i‖². A row of size zero has no gradient, so importance sampling never draws it.
     """
     if sampling not in SAMPLINGS:
         raise InputError(f"the sampling is {' or '.join(SAMPLINGS)}, not {sampling!r}")
-    if sampling == "uniform" or not sizes.any():
-        return None, np.ones(len(sizes))
+    if sampling == "uniform" or not (sizes := measure()).any():
+        return None, np.ones(n)
     # A row that is too small for its factor to be finite is drawn as if it were a little larger.
     sizes = np.where(sizes > 0, np.maximum(sizes, 1e-100 * sizes.max()), 0.0)
     return sizes / sizes.sum(), np.divide(sizes.mean(), sizes, out=np.zeros(len(sizes)), where=sizes > 0)

@@ -1,7 +1,7 @@
-"""Whether two classes can be separated, in which case logistic regression without a ridge has no minimiser.
+"""Whether classes can be separated, in which case logistic regression without a ridge has no minimiser.
 
-A direction d separates them if every margin b_i·a_i·d is non-negative and one is positive: the loss falls for ever
-along it. One rare feature that occurs in a single class is enough.
+A direction d separates them if every margin, such as b_i·a_i·d, is non-negative and one is positive: the loss falls
+for ever along it. One rare feature that occurs in a single class is enough.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import optimize, sparse
 
-from ..arrays import Array, Matrix, scale_rows
+from ..arrays import Array, Matrix
 from .penalty import Penalty
 from .spectrum import SecondMoment
 
@@ -17,10 +17,8 @@ from .spectrum import SecondMoment
 SATURATED = 12
 
 
-def separating_direction(
-    rows: Matrix, signs: Array, weights: Array, penalty: Penalty | None, margins: Array
-) -> Array | None:
-    """A separating direction along which h stays constant, if there is one. `margins` are Newton's last."""
+def separating_direction(rows: Matrix, weights: Array, penalty: Penalty | None, margins: Array) -> Array | None:
+    """A separating direction within the bounds, if there is one. `margins` are `rows` times Newton's last point."""
     saturated = (margins > SATURATED) & (weights > 0)
     if not saturated.any():
         return None
@@ -30,10 +28,10 @@ def separating_direction(
         return None
     low, high = np.full(rows.shape[1], -np.inf), np.full(rows.shape[1], np.inf)
     if penalty is not None:
-        low[(penalty.l1 > 0) | np.isfinite(penalty.lower)] = 0.0
-        high[(penalty.l1 > 0) | np.isfinite(penalty.upper)] = 0.0
+        low[np.isfinite(penalty.lower)] = 0.0
+        high[np.isfinite(penalty.upper)] = 0.0
     counted, used = weights > 0, every.used
-    signed = sparse.csr_array(scale_rows(every.rows, signs[counted])) @ sparse.diags_array(1 / every.lengths)
+    signed = sparse.csr_array(every.rows) @ sparse.diags_array(1 / every.lengths)
     # The sum of the margins, with each held in [0, 1], is 0 at most if nothing separates, and otherwise at least 1.
     within = optimize.LinearConstraint(signed, 0, saturated[counted].astype(float))
     best = optimize.milp(-signed.sum(axis=0), constraints=within, bounds=optimize.Bounds(low[used], high[used]))

@@ -55,7 +55,7 @@ def assert_clean(path, **options):
 
 def test_a_logistic_table_gets_an_intercept():
     intercept, slopes, notes = fit(CASES / "imbalanced.csv")
-    assert (intercept, slopes["x"]) == pytest.approx((-3.225, 1.191), abs=1e-3) and "--no-intercept" in notes
+    assert (intercept, slopes["x"]) == pytest.approx((-3.558, 1.384), abs=1e-3) and "--no-intercept" in notes
     table = pd.read_csv(CASES / "imbalanced.csv")
     assert np.mean((intercept + slopes["x"] * table.x > 0) == table.label) >= 0.945
     intercept, slopes, _ = fit(CASES / "imbalanced.csv", intercept=False)

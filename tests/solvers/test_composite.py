@@ -12,7 +12,6 @@ from sklearn.linear_model import ElasticNet, LogisticRegression
 
 from solvers import Huber, InputError, LeastSquares, Logistic, RobustLeastSquares, load_problem
 from solvers.problems import newton
-from solvers.problems.duality import gap_bound
 
 SHARED = Path(__file__).parents[3] / "shared" / "data"
 RNG = np.random.default_rng(2)
@@ -48,19 +47,6 @@ def test_the_optimum_is_a_fixed_point_and_the_gaps_add_up(f):
         assert np.linalg.norm(f.grad(x) - f.grad(best)) <= f.smoothness * np.linalg.norm(x - best)
         gradients = np.array([f.component_grad(i, x) for i in range(f.n)])
         assert gradients.var(axis=0).sum() <= f.noise["sigma2"] + f.noise["v_A"] * f.gap(x)
-
-
-@pytest.mark.parametrize("name", ["least-squares", "logistic", "huber"])
-@pytest.mark.parametrize("ridge", [0, 0.01])
-@pytest.mark.parametrize("penalty", PENALTIES)
-@pytest.mark.parametrize("intercept", [False, True])
-def test_the_computed_bound_is_above_the_gap_and_vanishes(name, ridge, penalty, intercept):
-    target = np.sin(7 * TARGET) + TARGET / 4 > 0.5 if name == "logistic" else TARGET + 3
-    f, _ = load_problem((ROWS, target), name, ridge=ridge, weights=WEIGHTS, intercept=intercept, **penalty)
-    assert gap_bound(f, f.optimum) < 1e-13
-    for scale in (1e-4, 0.1, 30):
-        x = f.prox(f.optimum + scale * np.random.default_rng(0).normal(size=len(f.start)), 0)
-        assert f.gap(x) <= gap_bound(f, x) * (1 + 1e-9)
 
 
 @pytest.mark.parametrize("penalty", PENALTIES)

@@ -148,7 +148,12 @@ def test_libsvm_stays_sparse(load, name, pack):
         (CLEAN.replace("10,1", "10,1,9"), "a.csv", {}, "line 3 has 4 cells"),
         (CLEAN.replace("20", "about 20"), "a.csv", {}, "'about 20' at line 2"),
         ("a;y\n1,234;1\n2,345;2\n3,456;4\n", "a.csv", {}, "decimals .* or thousands"),
-        (beside("kind", "uvwuv"), "a.csv", {"target": "kind"}, "3 values, not two classes; .* as in 'a', 'b', 'y'$"),
+        (
+            beside("kind", "uvwuv"),
+            "a.csv",
+            {"target": "kind"},
+            "3 values, not all of them classes; .* as in 'a', 'b', 'y'$",
+        ),
         (json.dumps({"format": 1, "a": [1, 2]}, indent=1), "a.json", {}, "it is JSON"),
         ("a,y\n1,2\n3,2\n", "a.csv", {}, "constant"),
         (CLEAN.replace(",", " "), "a.csv", {}, "--delimiter space"),
@@ -197,7 +202,7 @@ def test_bundled_data():
     [
         ({"data": "no-such-file"}, "No such file"),
         ({"data": (TABLE, [1, 2])}, "one value for each"),
-        ({"data": (TABLE, TABLE[:, 2]), "name": "logistic"}, "two values, not 5"),
+        ({"data": (TABLE, TABLE[:, 2]), "name": "logistic"}, "has 5 values in 5 rows"),
         ({"data": NonconvexPL()}, "kind minimise"),
         ({"name": "nonconvex-pl"}, "least-squares or logistic"),
         ({"name": "nonconvex-pl", "kind": "minimax", "data": "a.csv"}, "takes no data"),

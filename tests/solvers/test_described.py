@@ -17,6 +17,7 @@ from lyapunov.language.method import method
 from lyapunov.runs.solver import for_solvers
 from solvers.driver import DescribedDriver
 from solvers.loops.general import Interpreted
+from solvers.units import Units
 
 GAME = {"x": Point("x"), "y": Point("y"), "eta": Step("x")}
 SVRG = {"x": Point(), "snap": Snapshot("x"), "eta": Step()}
@@ -124,6 +125,7 @@ def problems(defined):
         solvers.LeastSquares(rows, target, 0.5, **drawn),
         solvers.Logistic(sparse.csr_array(rows), target > 0, 0.5, l1=0.02, **shared),
         solvers.Huber(rows, target, 0.5, delta=0.3, l1=0.01, lower=-0.2, upper=0.2, **drawn),
+        solvers.Logistic(np.column_stack([rows[:, 1:], np.ones(20)]), target > 0.5, 0.5, units=Units(intercept=True)),
     ]
 
 

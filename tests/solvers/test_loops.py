@@ -10,6 +10,7 @@ from scipy import sparse
 
 import solvers
 from solvers import Algorithm, InputError, loops
+from solvers.units import Units
 
 
 def vr_agda(f, x, y, x_snap, y_snap, alpha, beta):
@@ -74,6 +75,7 @@ def problems(loop, layout):
     rows[3] = 0
     target, extras = rng.normal(size=20), {"weights": rng.random(20), "start": rng.normal(size=6)}
     drawn = extras | {"sampling": "uniform" if loop is loops.Saga else "importance"}
+    with_ones, classes = np.column_stack([rows[:, 1:], np.ones(20)]), drawn | {"start": rng.normal(size=18)}
     every = [
         solvers.LeastSquares(layout(rows), target, 2, **extras),
         solvers.Logistic(layout(rows), target > 0, 2, **extras),
@@ -82,6 +84,9 @@ def problems(loop, layout):
         solvers.RobustLeastSquares(layout(rows), target, 3, **drawn),
         solvers.LeastSquares(layout(rows), target, 2, l1=0.02, lower=-2, upper=0.05, sampling=drawn["sampling"]),
         solvers.Huber(layout(rows), target, 2, delta=0.5, **drawn),
+        solvers.Logistic(layout(with_ones), target > 0.5, 2, units=Units(intercept=True), **drawn),
+        solvers.Multinomial(layout(with_ones), np.digitize(target, [0, 1]), 2, units=Units(intercept=True), **classes),
+        solvers.Multinomial(layout(rows), np.digitize(target, [0, 1]), 2, l1=0.01, **classes),
     ]
     return [problem for problem in every if loop.supports(problem)]
 

@@ -44,6 +44,19 @@ def test_lazy_steps_are_eager_steps(loop, parameters, periods, penalty, monkeypa
             assert np.array_equal(lazy.state["x"] == 0, eager.state["x"] == 0)
 
 
+@pytest.mark.parametrize(("loop", "parameters", "periods"), LOOPS)
+def test_lazy_steps_are_eager_steps_for_several_classes(loop, parameters, periods):
+    rows, labels = wide(np.array, 0, {}).rows, np.arange(60) % 3
+    eager, lazy = (
+        loop(solvers.Multinomial(form(rows), labels, 0.01, l1=0.003), parameters | {"eta": 0.05}, 2)
+        for form in (np.array, sparse.csr_array)
+    )
+    eager.advance(periods)
+    lazy.advance(periods)
+    assert isinstance(lazy._iterate, LazyIterate) and 0 < np.count_nonzero(eager.state["x"]) < 400
+    assert lazy.state["x"] == pytest.approx(eager.state["x"], rel=1e-9, abs=1e-12)
+
+
 def test_looking_at_a_lazy_run_does_not_change_it():
     whole, pieces = (loops.Saga(wide(sparse.csr_array, 0.05, PENALTIES[2]), {"eta": 0.05}, 2) for _ in range(2))
     whole.advance(5000)

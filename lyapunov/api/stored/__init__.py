@@ -20,6 +20,7 @@ RECIPES: dict[str, dict[str, Any]] = {
     "saga-convex-composite": _SAGA | {"assume": "convex,composite"},
     "l-svrg": _L_SVRG,
     "l-svrg-composite": _L_SVRG | _COMPOSITE,
+    "l-svrg-long-step": _L_SVRG | _COMPOSITE | {"eta": "4/(9*L)"},
     **{name: {"method": name} for name in ("agda", "vr-agda", "page-gda")},
 }
 

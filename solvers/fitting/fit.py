@@ -1,0 +1,73 @@
+"""The rounds of a fit, from start to finish, and which columns they work on."""
+
+from __future__ import annotations
+
+from collections import deque
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from ..problems.newton import MAX_FACTORISED, newton_iterates
+from ..runner import Parameters
+from .duality import Fitted, active, l1_weights
+from .rounds import Rounds
+from .stopping import Stopping
+from .subproblems import Subproblems
+
+# A working set has at least this many columns, and this many times as many as are in use or about to be.
+FEWEST_COLUMNS, SPARE = 100, 1.15
+# It is reviewed whenever its own residual has fallen by this factor.
+REVIEW = 1e-2
+# After this many rounds, a problem whose Hessian can be factorised begins again at Newton's minimiser.
+STALLED, NEWTON_STEPS = 150, 100
+
+
+class Fit(NamedTuple):
+    x: Array
+    gap_bound: float
+    rounds: int
+
+
+def fit(
+    subproblems: Subproblems, parameters: Parameters, tolerance: float, max_rounds: int, seed: int, rank: int | None
+) -> Fit:
+    """`parameters` are those of L-SVRG, certified for `subproblems`. `rank` is as for `gap_bound`."""
+    problem, seeds = subproblems.problem, np.random.default_rng(seed)
+    x, rounds, taken, may_jump = problem.start.copy(), None, 0, len(problem.start) <= MAX_FACTORISED
+    columns, stopping = _working_set(problem, x), Stopping(problem, tolerance, max_rounds, rank)
+    while True:
+        if rounds is None:
+            rounds = Rounds(subproblems.on(columns), x, parameters, seeds.integers(2**62, size=2).tolist())
+        review = REVIEW * rounds.residual if len(columns) < problem.rows.shape[1] else 0.0
+        while not (is_due := stopping.is_due(rounds, x, taken)) and rounds.residual > review:
+            rounds.advance()
+            rounds.write(x)
+            taken += 1
+        wanted = _working_set(problem, x, columns)
+        is_complete = wanted is columns or np.isin(wanted, columns).all()
+        if is_due and (is_complete or taken >= stopping.latest):
+            bound = stopping.bound(rounds, x, taken)
+            if bound <= tolerance or taken >= max_rounds or (is_complete and not rounds.residual):
+                return Fit(x, bound, taken)
+        if may_jump and taken >= STALLED:
+            x, _ = deque(islice(newton_iterates(problem), NEWTON_STEPS), maxlen=1).pop()
+            columns, rounds, may_jump, stopping.latest = _working_set(problem, x), None, False, taken + 1
+        elif wanted is not columns:
+            columns, rounds = wanted, None
+
+
+def _working_set(problem: Fitted, x: Array, current: Array | None = None) -> Array:
+    """The columns in use, and those that come nearest to outweighing their l1 norm. Without one, all."""
+    width = problem.rows.shape[1]
+    used = active(problem, x).reshape(-1, width).any(axis=0)
+    if width <= 2 * FEWEST_COLUMNS or problem.penalty is None:
+        return np.arange(width) if current is None else current
+    pulls = (np.abs(problem.mean_row(problem.slopes(x))) - l1_weights(problem)).reshape(-1, width).max(axis=0)
+    entering = min(np.count_nonzero(pulls[~used] > 0), max(used.sum(), problem.n // 4))
+    size = min(width, max(FEWEST_COLUMNS, int(SPARE * (used.sum() + entering))))
+    if current is not None and len(current) <= SPARE**2 * size and (np.delete(pulls, current) <= 0).all():
+        return current
+    ranks = np.where(used, np.inf, pulls / np.maximum(problem.lengths, 1e-200))
+    return np.sort(np.argpartition(-ranks, size - 1)[:size])
