@@ -148,7 +148,7 @@ def test_a_panic_in_the_solver_is_not_a_lack_of_proof_and_falls_back(monkeypatch
 
 def test_a_wrong_answer_from_the_search_is_never_certified(monkeypatch):
     def credulous(self, values, number):
-        return goal.Proved(number * F(11, 10), values)
+        return goal.ExactValues(number * F(11, 10), values)
 
     monkeypatch.setattr(goal.Goal, "checked", credulous)
     with pytest.raises(SolverFailed, match="did not pass the check"):

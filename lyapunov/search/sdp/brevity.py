@@ -8,7 +8,7 @@ from math import comb
 from ..numerics.bisection import dispensable
 from ..numerics.rounding import Values, simplest_between, written_length
 from ..unknowns import ONE, Column, Multiplier, Weight, grouped
-from .goal import Goal, Proved
+from .goal import ExactValues, Goal
 from .program import PointProgram
 
 TOLERANCES = (Fraction(1, 4), Fraction(1, 10), Fraction(1, 30), Fraction(1, 100), Fraction(1, 1000), Fraction(1, 10**5))
@@ -46,7 +46,7 @@ def least_used_first(
     return sorted(groups.values(), key=lambda group: max(effects.get(column, 0.0) for column in group))
 
 
-def brief_proof(goal: Goal, program: PointProgram, number: Fraction) -> Proved | None:
+def brief_proof(goal: Goal, program: PointProgram, number: Fraction) -> ExactValues | None:
     """With the terms of this program, the fewest facts and the smallest fractions that prove the number."""
     attained = goal.estimate(program, float(number), 10)
     if attained is None:
@@ -58,7 +58,7 @@ def brief_proof(goal: Goal, program: PointProgram, number: Fraction) -> Proved |
     return _with_small_fractions(goal, program, proved) if proved else None
 
 
-def brief_bound(goal: Goal, guess: float, shares: tuple[float, float]) -> Proved | None:
+def brief_bound(goal: Goal, guess: float, shares: tuple[float, float]) -> ExactValues | None:
     """At the simplest number that gives up between these shares of the best."""
     program = goal.program(guess)
     best = goal.estimate(program, guess, 1e6)
@@ -66,14 +66,14 @@ def brief_bound(goal: Goal, guess: float, shares: tuple[float, float]) -> Proved
     return brief_proof(goal, program, simplest_between(*ends)) if ends else None
 
 
-def _with_small_fractions(goal: Goal, program: PointProgram, proved: Proved) -> Proved:
+def _with_small_fractions(goal: Goal, program: PointProgram, proved: ExactValues) -> ExactValues:
     values = proved.values
     if ONE not in program.columns:  # the scale is free, so the first weight can be 1
         first = next(abs(value) for column, value in values.items() if isinstance(column, Weight) and value)
         values = {column: value if column == ONE else value / first for column, value in values.items()}
     units = {column: abs(float(value)) for column, value in values.items()}
 
-    def checked(candidate: Values) -> Proved | None:
+    def checked(candidate: Values) -> ExactValues | None:
         return goal.checked(program.mended(candidate, proved.number, units), proved.number)
 
     together = (

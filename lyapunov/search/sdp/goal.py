@@ -29,7 +29,7 @@ LARGE = 150  # unknowns; in a program with more, a change of frame is slow enoug
 
 
 @dataclass(frozen=True)
-class Proved:
+class ExactValues:
     number: Fraction
     values: Values
 
@@ -66,7 +66,7 @@ class Goal:
         search = NumberSearch(self.sign, self.limit, 1e-3, 2e-3, 1)
         return None if program.hopeless else search.inside(program.conic, number)
 
-    def prove_at(self, program: PointProgram, number: float | Fraction) -> Proved | None:
+    def prove_at(self, program: PointProgram, number: float | Fraction) -> ExactValues | None:
         """Exactly, since in a new frame the solver's error can pass for a margin where there is none."""
         inside = self.holds(program, float(number))
         return self._exactly(program, inside, Fraction(number)) if inside else None
@@ -74,7 +74,7 @@ class Goal:
     def weakened(self, number: float, share: float = 0.1) -> float:
         return number * (1 - self.sign * share)
 
-    def prove(self, guess: float, digits: int, slack: float = 0.0) -> Proved | None:
+    def prove(self, guess: float, digits: int, slack: float = 0.0) -> ExactValues | None:
         """None if no proof of this shape is found. `slack` is the share of the number to give up."""
         program = self.program(guess)
         if program.hopeless:
@@ -97,7 +97,7 @@ class Goal:
 
     def _without_idle(
         self, program: PointProgram, attained: Attained, search: NumberSearch, number: Fraction, digits: int
-    ) -> Proved | None:
+    ) -> ExactValues | None:
         """The solver uses a trace of every fact and term. A proof without those is far shorter to read."""
         effects = program.effects(attained)
         idle = {c for c, effect in effects.items() if effect < IDLE and isinstance(c, Weight | Multiplier)}
@@ -110,7 +110,7 @@ class Goal:
                 return self._exactly(smaller, found, min(kept, number) if self.sign > 0 else max(kept, number))
         return None
 
-    def _exactly(self, program: PointProgram, attained: Attained, number: Fraction) -> Proved | None:
+    def _exactly(self, program: PointProgram, attained: Attained, number: Fraction) -> ExactValues | None:
         """An exact proof at a number inside the edge, if rounding leaves one."""
         conic, scale = attained.conic, attained.solution.scale if abs(attained.solution.slope) > NOISE else None
         in_epochs = ONE not in program.columns and any(block.obligation.k for block in program.blocks)
@@ -124,8 +124,8 @@ class Goal:
                 return proved
         return None
 
-    def checked(self, values: Values, number: Fraction) -> Proved | None:
-        proved = Proved(number, values)
+    def checked(self, values: Values, number: Fraction) -> ExactValues | None:
+        proved = ExactValues(number, values)
         if any(value < 0 for column, value in values.items() if column not in self.free) or values.get(LOWER) == 0:
             return None
         try:

@@ -21,11 +21,11 @@ from ..guesses import step_rate
 from ..numerics.best_number import Attained
 from ..terms import Terms
 from ..unknowns import GIVEN, ONE, Unknowns, Weight
-from .goal import Goal, Proved
+from .goal import ExactValues, Goal
 from .program import PointProgram
 
 RATE_DIGITS = 6
-Solve = Callable[[Goal, float], Proved | None]
+Solve = Callable[[Goal, float], ExactValues | None]
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ class Template:
         """The share of the rate to give up. At the very edge the noise can be far larger than just inside it."""
         return max(asked, 0.01) if self.claim.guarantee.noisy and self.noise is None else asked
 
-    def claim_from(self, proved: Proved, solve: Solve) -> Claim:
+    def claim_from(self, proved: ExactValues, solve: Solve) -> Claim:
         """With the potential fixed, `solve` then finds the largest `lower` and the least `noise`."""
         values = defaultdict(Fraction, proved.values)
         weights, bounds = self._weights(values.__getitem__), self._bounds(proved.number, values.__getitem__)
@@ -149,7 +149,7 @@ class Template:
             if not (now := cast(Fraction, bounds.get(name))):
                 continue
             if kind is Kind.BOUND and claim.quantity == "gap" and self._fixed and squares:
-                better: Proved | None = Proved(Fraction(min(1, claim.parameters["lam"])), {})  # as V ≥ A + λB
+                better: ExactValues | None = ExactValues(Fraction(min(1, claim.parameters["lam"])), {})  # as V ≥ A + λB
             else:
                 better = solve(Goal(claim, build, sign), float(now))
             if better and sign * (better.number - now) > 0:
