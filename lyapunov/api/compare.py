@@ -42,12 +42,8 @@ class RankedMethod:
     first_epoch: int | None
     certificate: Certificate
 
-    @property
-    def assumptions(self) -> list[str]:
-        return list(self.certificate.assumptions)
-
     def to_json(self) -> dict[str, object]:
-        return vars(self) | {"assumptions": self.assumptions, "certificate": self.certificate.to_json()}
+        return vars(self) | {"assumptions": [*self.certificate.assumptions], "certificate": self.certificate.to_json()}
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from ..certificates.certificate import Proved
+from ..certificates.certificate import Verified
 from ..certificates.files import PathLike, read_json
 from ..language.errors import InputError, flag
 from ..language.method import Method
 from ..methods.registry import BUILT_IN, built_in
 
 MethodLike = Method | str
-CertificateLike = Proved | dict[str, Any] | PathLike
+CertificateLike = Verified | dict[str, Any] | PathLike
 
 
 def names_method(source: object) -> bool:
@@ -56,6 +56,6 @@ def load_method(method: MethodLike) -> Method:
 def load_document(source: CertificateLike, method: MethodLike | None) -> tuple[Any, Method | None]:
     """The JSON of a certificate or a theorem, and the method to read it with."""
     given = None if method is None else load_method(method)
-    if isinstance(source, Proved):
+    if isinstance(source, Verified):
         return source.to_json(), given or source.checked.claim.method
     return source if isinstance(source, dict) else read_json(source), given

@@ -30,7 +30,8 @@ def invocation(given: MethodLike, method: Method, data: Any, options: Mapping[st
     words = ["lyapunov", "run", name, *([path] if path else [])]
     for key, value in options.items():
         option = OPTIONS.get(key)
-        if (key in method.parameters or option) and not (option and option.help):
+        has_flag = option.help if option else key not in method.parameters
+        if not has_flag:
             words += ["--pin", f"{key}={value}"]
         elif isinstance(value, Mapping):
             words += [word for pin in value.items() for word in ("--pin", "{}={}".format(*pin))]

@@ -34,7 +34,7 @@ class Option:
     yields: bool = False
 
 
-def _numbers(group: Group, yields: bool = False, **texts: str) -> list[Option]:
+def _numbers(group: Group, *, yields: bool = False, **texts: str) -> list[Option]:
     return [Option(name, group, text, yields=yields) for name, text in texts.items()]
 
 
@@ -66,7 +66,7 @@ _TABLE = [
         v_A_y="See --sigma2-y.",
         v_B_y="See --sigma2-y.",
     ),
-    *_numbers(Group.CONSTANT, True, **OWN_CONSTANTS),
+    *_numbers(Group.CONSTANT, yields=True, **OWN_CONSTANTS),
     Option(
         "assume", Group.ASSUME, "An assumption, such as pl, nonconvex or composite. Repeat it for more.", "NAME", list
     ),

@@ -9,11 +9,12 @@ from fractions import Fraction
 from ..classes.catalogue import CONSTANTS
 from ..language.errors import InputError, did_you_mean, flag
 from ..language.method import Method
-from ..language.numbers import Exact, read_input
+from ..language.numbers import Exact, read_input, read_number
 from .options import COMMAND_ARGUMENTS, OPTIONS, RESERVED, Group
 
 Names = str | Sequence[str]
 SHORT_SHARE = Fraction(1, 20)
+MAX_WORKERS = 1024
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,18 @@ def with_pins(named: Mapping[str, object], pin: object) -> dict[str, object]:
 
 def read_numbers(numbers: Mapping[str, object]) -> dict[str, Exact]:
     return {name: read_input(value, name) for name, value in numbers.items() if value is not None}
+
+
+def read_count(value: object, name: str, least: int, most: int) -> int:
+    number = read_number(value, flag(name))
+    if number.denominator != 1 or not least <= number <= most:
+        raise InputError(f"{flag(name)} must be a whole number from {least} to {most}")
+    return int(number)
+
+
+def read_workers(workers: int | None) -> int | None:
+    """As in joblib, −1 is every core, and None leaves the choice to `joblib.parallel_config`."""
+    return workers if workers in (None, -1) else read_count(workers, "workers", 1, MAX_WORKERS)
 
 
 def assumption_names(assume: object) -> tuple[str, ...]:

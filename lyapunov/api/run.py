@@ -18,12 +18,11 @@ from ..runs.result import Run, carry_out
 from ..search.guesses import first_guess
 from ..search.question import Question
 from .certify import answer, pose
-from .counts import read_count, read_workers
 from .inputs import MethodLike, load_method
 from .invocation import invocation
 from .outputs import PLOT_SUFFIXES, is_plot, require_outputs
 from .problems import load
-from .request import Request
+from .request import Request, read_count, read_workers
 
 MAX_SEEDS = 1000
 

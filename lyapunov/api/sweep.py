@@ -28,12 +28,11 @@ from ..search.guesses import first_guess
 from ..search.question import Question
 from .axes import Span, read_spans, spaced
 from .certify import answer, pose
-from .counts import read_count, read_workers
 from .inputs import MethodLike, load_method
 from .outputs import is_plot, require_outputs
 from .problems import load, measure
 from .question import chosen_assumptions
-from .request import Request
+from .request import Request, read_count, read_workers
 
 Row = dict[str, Any]  # a line of the CSV file, whose columns depend on the method
 Solve = Callable[[list[Row]], list[Row]]

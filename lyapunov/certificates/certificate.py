@@ -29,10 +29,10 @@ TOLERANCE = 1e-6
 
 def from_file(name: str) -> Any:
     """A property that gives a fresh copy of that part of the file, or None if there is no such part."""
-    return property(lambda proved: deepcopy(proved._document.get(name)))
+    return property(lambda self: deepcopy(self._document.get(name)))
 
 
-class Proved:
+class Verified:
     """A checked claim with its file: a certificate at one point, or a theorem over a range. Neither can be edited."""
 
     checked: Checked
@@ -63,7 +63,7 @@ class Proved:
         return pkgutil.resolve_name(self._markdown)(self)
 
 
-class Certificate(Proved):
+class Certificate(Verified):
     """Parameters with a proved rate. `certify` and `verify` make these; making one runs the check.
 
     Each dict is a fresh copy, so editing it changes nothing here. Exact numbers are Fractions and integers. The floats
@@ -125,7 +125,7 @@ def verify_document(content: object, method: Method | None = None) -> Certificat
         target = document.numbers("plan", read_input, plan.keys() - TARGET)
         claim = replace(claim, target=target, plans_potential=on_potential or "plan_of_potential" in document)
     if "data" in document:
-        document.part("data").get("preprocessing", list)
+        document.part("data").get("preprocessing", list)  # refused here if malformed, since it is printed
         claim = replace(claim, data=document.get("data", dict))
     with limited_work("certificate", allowance(claim.proof)):
         certificate = Certificate(claim)

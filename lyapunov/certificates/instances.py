@@ -51,10 +51,8 @@ def _setting(statement: Statement, numbers: Mapping[str, Exact]) -> Setting:
     scope = statement.range
     if missing := [flag(name) for name in (*scope.constants, *scope.free) if name not in numbers]:
         raise InputError(f"this theorem needs {', '.join(missing)}")
-    if stray := numbers.keys() - {*scope.constants, *scope.free, "n"}:
-        raise InputError(
-            f"{flag(min(stray))} does not apply to this theorem, which fixes the steps and has no other constants"
-        )
+    if stray := [flag(name) for name in sorted(numbers.keys() - {*scope.constants, *scope.free, "n"})]:
+        raise InputError(f"{stray[0]} does not apply to this theorem, which fixes the steps and has no other constants")
     constants = {name: numbers[name] for name in ("L", "mu", "n") if name in numbers}
     setting = replace(statement.setting, constants=constants).validate()
     for name, (least, _) in scope.unbounded.items():
@@ -92,14 +90,14 @@ class _Instance:
     """Where a root of κ or n is irrational, it is rounded up: the theorem is used at a slightly harder problem."""
 
     def __init__(self, statement: Statement, numbers: Mapping[str, Exact], nudge: Exact = 1) -> None:
-        self._statement, setting, scope = statement, _setting(statement, numbers), statement.range
+        self._statement, scope = statement, statement.range
+        self._setting = setting = _setting(statement, numbers)
         # At μ = L the facts of a certificate use a slightly smaller μ.
         mu = setting.expanded["m"] if setting.linear and setting.convex else numbers.get("mu")
         self._point = _point(scope, {**numbers, "mu": mu} if mu else numbers, nudge)
         used = self.at(scope.symbols["mu"]) if mu else None
         if used and (used != mu or "mu" in statement.method.constants):
-            setting = replace(setting, constants={**setting.constants, "mu": used})
-        self._setting = setting
+            self._setting = setting = replace(setting, constants={**setting.constants, "mu": used})
         self._horizon, self._length = Fraction(0), 0
         if statement.horizon:
             self._horizon, N = self.at(statement.horizon), self.at(statement.parameters["N"])
@@ -148,9 +146,8 @@ class _Instance:
     def _weights(self, k: int) -> dict[str, Fraction]:
         found: dict[str, Fraction] = {}
         for part in self._statement.parts:
-            for term, weight in part.weights.items():
-                slope = self.at(part.slopes[term]) if term in part.slopes else 0
-                found[term] = found.get(term, 0) + self.at(weight) + slope * (self._skipped + k)
+            for term, weight in part.at(self._skipped + k).items():
+                found[term] = found.get(term, 0) + self.at(weight)
         return found
 
     def _bounds(self) -> dict[str, Fraction]:

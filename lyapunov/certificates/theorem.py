@@ -7,7 +7,7 @@ from ..language.numbers import read_input
 from ..proofs.ranged.cost import check_cost
 from ..proofs.ranged.formulas import Formula
 from ..proofs.ranged.statement import Statement
-from .certificate import Certificate, Proved, from_file
+from .certificate import Certificate, Verified, from_file
 from .instances import instance
 from .limits import limited_work
 from .wording import in_words, theorem_cost_text, theorem_text, wording_notes
@@ -18,7 +18,7 @@ def is_theorem(content: object) -> bool:
     return isinstance(content, dict) and content.get("proof") == RANGE
 
 
-class Theorem(Proved):
+class Theorem(Verified):
     """Formulas for the parameters, with a rate that is proved for every L, μ and n in a range.
 
     `prove` and `verify` make these; making one runs the check. Formulas are text, and each dict is a fresh copy.

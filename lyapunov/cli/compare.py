@@ -56,6 +56,6 @@ def _lines(found: Comparison) -> Iterator[str]:
         passes = entry.gradients / certificate.constants.get("n", 1)
         figures = f"{entry.gradients:>10.4g}{passes:>11.4g}{entry.conversion:>12.3g}"
         yield f"  {entry.method:<17}{figures}  {assignments(shown)}"
-        yield f"  {'':<17}assuming {', '.join(entry.assumptions)}"
+        yield f"  {'':<17}assuming {', '.join(certificate.assumptions)}"
     for method, reason in found.left_out.items():
         yield labelled("left out", f"{method}: {reason}")

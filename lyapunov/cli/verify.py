@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from ..api.verify import verify
 from ..certificates.theorem import Theorem
 from .options import Json, OwnMethod
 from .output import certificate_lines, reply, theorem_lines
@@ -16,8 +17,6 @@ def command(
     as_json: Json = False,
 ) -> int:
     """Recheck a certificate or a theorem from scratch."""
-    from ..api.verify import verify
-
     found = verify(file, method, coq=coq)
     if isinstance(found, Theorem):
         kind, lines = "theorem", theorem_lines(found, "verified")

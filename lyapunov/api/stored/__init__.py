@@ -27,9 +27,8 @@ RECIPES: dict[str, dict[str, Any]] = {
 
 def path_of(name: str) -> Path:
     if name not in RECIPES:
-        raise InputError(
-            f"no theorem is stored as {name!r}{did_you_mean(name, RECIPES)}; there are {', '.join(RECIPES)}"
-        )
+        hint = did_you_mean(name, RECIPES)
+        raise InputError(f"no theorem is stored as {name!r}{hint}; there are {', '.join(RECIPES)}")
     return Path(__file__).with_name(f"{name}.json")
 
 
