@@ -1,6 +1,7 @@
 """Exact numbers as short text, and rounded to a safe side."""
 
 import math
+import sys
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal, Inexact
 from fractions import Fraction
 
@@ -26,7 +27,7 @@ def shorten(number: Exact | float | Decimal, digits: int, direction: int = 0) ->
 
 
 def float_above(number: Fraction) -> float:
-    nearest = float(number)
+    nearest = float(min(number, sys.float_info.max))
     return nearest if nearest >= number else math.nextafter(nearest, math.inf)
 
 

@@ -110,3 +110,10 @@ def test_a_floor_of_an_earlier_format_is_converted_to_the_quantity():
     assert fields["floor"] == pytest.approx(document["guarantee"]["floor"] / fields["lower"])
     with pytest.raises(Rejected, match="floor is stated"):
         verify(document | {"format": 3})
+
+
+def test_a_bound_too_large_for_a_float_is_infinite():
+    document = certify("gd", L=1, mu="0.1", eta=1, eps="0.1").to_json()
+    del document["plan"]
+    document["guarantee"] |= {"upper": "1e300", "lower": "1e-300"}
+    assert verify(document).bound(1) == np.inf > verify(document).bound(5000)
