@@ -8,8 +8,9 @@ from importlib.metadata import version
 import pytest
 from samples import own, saved_path
 
+from lyapunov import certify
 from lyapunov.certificates.numbers import write_number
-from lyapunov.cli import COMMANDS, main
+from lyapunov.cli import COMMANDS, main, progress
 from lyapunov.language.numbers import read_input
 
 GD = "certify gd --L 1 --mu 0.1 --eta 1"
@@ -156,3 +157,25 @@ def test_ctrl_c_is_reported(monkeypatch, capsys):
     monkeypatch.setattr("lyapunov.search.best.best_certificate", interrupt)
     assert main(GD.split()) == 130
     assert "interrupted" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [("", {}), ("--no-standardise", {"standardise": False}), ("--no-intercept", {"intercept": False})],
+)
+def test_a_switch_means_what_its_keyword_does(tmp_path, capsys, flags, options):
+    data = tmp_path / "data.csv"
+    data.write_text("a,b,y\n1,5,0\n2,3,1\n4,9,0\n3,1,1\n5,8,1\n2,2,0\n")
+    assert main(["certify", "gd", str(data), "--eta", "0.001", "--json", *flags.split()]) == 0
+    assert json.loads(capsys.readouterr().out) == certify("gd", data, eta="0.001", **options).to_json()
+
+
+@pytest.mark.parametrize("on_a_terminal", [True, False])
+def test_progress_goes_to_standard_error(monkeypatch, capsys, on_a_terminal):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: on_a_terminal)
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", -1)
+    monkeypatch.setenv("TERM", "xterm")
+    with progress.progress_bar("running") as show:
+        show(0.5)
+    out, err = capsys.readouterr()
+    assert (out, "50%" in err, "running: 50%\n" in err) == ("", True, not on_a_terminal)
