@@ -42,10 +42,10 @@ def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) 
         check_target(statement.guarantee, statement.quantity, request.target)
     givens = {name: kind for name, kind in method.parameters.items() if isinstance(kind, Given)}
     defaults = {name: Fraction(kind.default) for name, kind in givens.items() if name in statement.range.free}
+    numbers = {**defaults, **request.constants}
     loaded = load(class_of(method), request)
     if loaded is None:
-        numbers = {**defaults, **request.constants, **request.pins}
-        return instance(statement, theorem.checked, numbers, partial(planned, target=request.target))
+        return instance(statement, theorem.checked, numbers | {**request.pins}, partial(planned, target=request.target))
     measured = measure(method, loaded.problem, replace(request, assume=statement.assumptions))
     if "composite" in measured.assume and "composite" not in statement.assumptions:
         raise InputError("this problem has an h, and the theorem is for none; prove one with --assume composite")
@@ -59,7 +59,7 @@ def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) 
         setting = replace(claim.setting, names=names, constants=_as_measured(claim.setting.constants, measured))
         return planned(replace(claim, setting=setting, data=loaded.description), request.target)
 
-    return instance(statement, theorem.checked, {**defaults, **_plain(measured.constants), **pins}, on_data)
+    return instance(statement, theorem.checked, {**numbers, **_plain(measured.constants), **pins}, on_data)
 
 
 def _plain(constants: Mapping[str, Exact]) -> dict[str, Exact]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from ..classes.catalogue import CONSTANTS
+from ..classes.catalogue import CONSTANTS, OWN_CONSTANTS
 from ..language.errors import InputError, did_you_mean, flag
 from ..language.method import Method
 from ..language.numbers import Exact, read_input, read_number
@@ -41,9 +41,8 @@ class Request:
         given = {name: value for name, value in options.items() if value is not None}
         has_problem = bundled or data is not None or "problem" in given
         groups = _by_group(method, given, has_problem)
-        if has_problem and groups[Group.CONSTANT]:
-            name = next(iter(groups[Group.CONSTANT]))
-            raise InputError(f"{flag(name)} is measured from the problem, so it cannot be given as well")
+        if has_problem and (measured := [name for name in groups[Group.CONSTANT] if name not in OWN_CONSTANTS]):
+            raise InputError(f"{flag(measured[0])} is measured from the problem, so it cannot be given as well")
         if not has_problem and (stray := [*groups[Group.READING], *groups[Group.PROBLEM]]):
             raise InputError(f"the option {stray[0]} describes data, and none was given")
         words = groups[Group.ASSUME] | groups[Group.CHOICE]

@@ -138,3 +138,18 @@ def test_a_step_called_gamma_is_not_printed_as_the_rate():
     for proved in theorem, theorem.at(L=2, mu=1):
         text = lyapunov.derive(proved).markdown().replace(" ", "").replace("&", "")
         assert r"\hat{\gamma}=" in text and r"x-\hat{\gamma}" in text and text.count(r"\gamma=") == 1
+
+
+def test_a_theorem_refuses_a_constant_that_it_lacks_beside_data():
+    with pytest.raises(InputError, match="--omega does not apply to this theorem"):
+        lyapunov.certify(stored_theorem("gd"), problem="least-squares", omega=1)
+
+
+def test_a_theorem_cannot_be_edited():
+    theorem = stored_theorem("gd")
+    before = theorem.to_json()
+    for part in (theorem.parameters, theorem.guarantee, theorem.potential[0]):
+        part.clear()
+    with pytest.raises(AttributeError, match="cannot be edited"):
+        theorem.notes = ("checked by hand",)
+    assert theorem.to_json() == before

@@ -94,3 +94,11 @@ def test_the_rule_is_tight_for_a_random_choice_of_coordinates(size, kept):
     k = SimpleNamespace(omega=F(size, kept) - 1)
     sides = [compression.sides(None, k, SimpleNamespace(apply=lambda *_, m=mask: m * v), v) for mask in masks]
     assert sum(smaller for smaller, _ in sides) == sum(larger for _, larger in sides)
+
+
+@pytest.mark.parametrize("omega", [1, 3])
+def test_omega_is_given_beside_the_constants_of_data(omega):
+    data = np.random.default_rng(0).normal(size=(12, 2)), np.arange(12.0) ** 0.5
+    assert certify(compressed, data, eta="0.1", omega=omega).constants["omega"] == omega
+    with pytest.raises(InputError, match="--L is measured"):
+        certify(compressed, data, eta="0.1", omega=omega, L=1)
