@@ -9,9 +9,10 @@ from ..guarantees.guarantee import Chaining, restart_factor
 from ..kernel.intervals import power_at_most
 from ..language.errors import Rejected
 from ..language.numbers import Exact
+from ..proofs.ranged.cost import snapshot_gradients, step_gradients
 from ..proofs.searched import Searched
 from .numbers import power_above, shorten
-from .work import epoch_gradients, snapshot_gradients, step_gradients
+from .work import epoch_gradients
 
 
 class Account:

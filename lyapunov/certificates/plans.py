@@ -14,15 +14,20 @@ from .work import first_epoch, growing_gradients
 TARGET = ("eps", "delta0", "Theta")
 
 
+class OutOfReach(Rejected):
+    """The claim is proved, but no number of steps brings its bound down to eps."""
+
+
 def start_option(start: str) -> str:
     """The option that gives the size of this quantity at x_0."""
     return "Theta" if start == "distance" else "delta0"
 
 
 def check_target(guarantee: Guarantee, quantity: str, target: Mapping[str, Exact], *, relative: bool = False) -> None:
-    """With `relative`, even diminishing steps need no start."""
+    """With `relative`, a contraction's eps is a share of the first potential, and it takes no start."""
     start = start_option(guarantee.start or quantity)
-    allowed = TARGET if guarantee.grows else ("eps", start)
+    relative = relative and guarantee.chaining is Chaining.CONTRACT
+    allowed = TARGET if guarantee.grows else ("eps",) if relative else ("eps", start)
     if "eps" not in target or not target.keys() <= set(allowed) or (guarantee.grows and len(target) < len(allowed)):
         raise InputError(f"a plan for this guarantee takes {', '.join(map(flag, allowed))}, and no more")
     if guarantee.diminishing and start not in target and not relative:
@@ -51,7 +56,7 @@ def _share(account: Account) -> Fraction:
     if start is None:
         return eps * account.lower / account.upper
     if account.floor >= eps:
-        raise Rejected(f"at these steps the noise leaves a floor of {float(account.floor):.4g}, which is not under eps")
+        raise OutOfReach(f"at these steps the noise leaves a floor of {float(account.floor):.4g}, not under eps")
     if claim.guarantee.diminishing:
         return eps / account.quantity_bound(start, 0)
     return (eps - account.floor) * account.lower / (account.upper * start)

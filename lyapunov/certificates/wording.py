@@ -89,7 +89,8 @@ def _contraction(claim: Claim) -> str:
         return f"With the steps scaled by t_k = 2/(2 + γk) at step k, E V_k ≤ t_k·max(V_0, 2·noise/γ), {where}"
     if guarantee.noisy:
         floor = f"So the floor of E({quantity_name(claim)}) is noise/(γ·lower)."
-        return f"E V_k ≤ (1 − γ)^k·V_0 + noise/γ after k steps, {where} {floor}"
+        steps = "(Nk)" if guarantee.has_length else "k"
+        return f"E V_k ≤ (1 − γ)^{steps}·V_0 + noise/γ after k {guarantee.period}s, {where} {floor}"
     if guarantee.has_restarts:
         also = ", and with no restarts each epoch gives E V⁺ ≤ (1 − γ)^N·V" if claim.proof.bounds_last_iterate else ""
         return f"Each restart gives E V⁺ ≤ V/(NTγ){also}, {where}"

@@ -1,32 +1,18 @@
-"""Component gradients, counted from the description of a step. The gradient in one of two blocks counts a half."""
+"""The component gradients of whole epochs, and of what begins a run."""
 
 import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
-from typing import cast
 
 from ..guarantees.claim import Claim
-from ..language.calls import full_gradients, refreshed_gradients, sampled_gradients
 from ..language.errors import InputError
 from ..language.numbers import Exact
+from ..proofs.ranged.cost import snapshot_gradients, step_gradients
 from ..proofs.ranged.formulas import Formula
 from ..proofs.ranged.statement import Statement
 
 MAX_GROWING_EPOCHS = 4096
-
-
-def step_gradients(claim: Claim) -> Fraction:
-    """The expected number in a step."""
-    sampled = cast(Exact, sampled_gradients(claim.step))
-    full = sum(min(cast(tuple[Exact, Exact], chances)) for chances in full_gradients(claim.step))
-    total = sampled * claim.parameters.get("batch", 1) + claim.setting.constants.get("n", 1) * full
-    return total * Fraction(1, len(claim.method.iterates))
-
-
-def snapshot_gradients(claim: Claim) -> Fraction:
-    """The number paid once in each epoch, or once in a run by a method with no epochs."""
-    return claim.setting.constants.get("n", 1) * Fraction(refreshed_gradients(claim.step), len(claim.method.iterates))
 
 
 def first_gradients(statement: Statement) -> Formula:

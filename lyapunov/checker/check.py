@@ -8,11 +8,12 @@ from ..guarantees.claim import Checked, Claim, Proof
 from ..guarantees.guarantee import Chaining, Guarantee
 from ..kernel.domains import at_full_scale
 from ..kernel.recording import describe
+from ..language.calls import full_gradients
 from ..language.declarations import Estimate, Step, Table
 from ..language.errors import InputError, Rejected
 from ..language.method import QUANTITIES, Method
 from ..language.numbers import Exact
-from ..language.oracle import F, H, Shape
+from ..language.oracle import H
 from ..methods.registry import HAND_PROOFS
 from ..proofs.searched import Searched
 from ..proofs.spectral.proof import Spectral
@@ -72,7 +73,7 @@ def check_ranges(method: Method, parameters: Mapping[str, Exact]) -> None:
 def check_fit(method: Method, setting: Setting) -> None:
     """Raise InputError unless the method is one for this class of problems."""
     step = probe(method)
-    takes_means = step.uses(F, Shape.FORWARD) or bool(method.named(Estimate))
+    takes_means = bool(full_gradients(step)) or bool(method.named(Estimate))
     if step.samples and (takes_means or not setting.noisy) and "n" not in setting.constants:
         raise InputError(f"{method.name} needs the number of components: give --n")
     if method.named(Table) and not setting.uniform:

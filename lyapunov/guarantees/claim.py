@@ -148,7 +148,11 @@ class Claim:
     @property
     def fields(self) -> Numbers:
         """What the formulas of the guarantee read."""
-        return {**self.parameters, **self.bounds}
+        return self._with_loop(self.bounds)
+
+    def _with_loop(self, bounds: Numbers) -> Numbers:
+        """A method's own parameters are left out, since one may have the name of a field."""
+        return {**{name: x for name, x in self.parameters.items() if name in self.guarantee.loop_parameters}, **bounds}
 
     @property
     def start(self) -> str:
@@ -167,7 +171,7 @@ class Claim:
             raise Rejected("the potential of growing epochs must not depend on the snapshot")
         if guarantee.diminishing and any(_depends_on_scale(ledger.now[term]) for term in terms):
             raise Rejected("the potential of diminishing steps must be the same at every scale, or they do not chain")
-        numbers = guarantee.inequality({**self.parameters, **bounds}, guarantee.scale)
+        numbers = guarantee.inequality(self._with_loop(bounds), guarantee.scale)
         return obligations(guarantee, numbers, ledger, schedule)
 
     def identities(

@@ -26,7 +26,7 @@ class Pair(NamedTuple):
 
 def require_points(operator: Operator, block: str, at: Sequence[object], blocks: tuple[str, ...]) -> None:
     """An operator with a forward shape takes a point of every block, and any other a vector of its own."""
-    if operator.forward and _blocks_of(at) != blocks:
+    if operator.forward and (_blocks_of(at) != blocks or block not in blocks):
         wanted = "grad(x)" if len(blocks) == 1 else "grad_x(x, y) and grad_y(x, y)"
         raise InputError(f"the gradients of this method are {wanted}")
     if not operator.forward and _blocks_of(at) != (block,):
@@ -122,9 +122,6 @@ class Component(Gradients[Vector]):
     def __init__(self, space: Space, time: int) -> None:
         self._space, self.time = space, time
 
-    def gradient(self, block: str, at: Points) -> Vector:
-        return self.apply(F, block, at)
-
     def apply(self, operator: Operator, block: str, at: Points) -> Vector:
         return self._space.drawn(operator, block, at, self.time)
 
@@ -141,14 +138,8 @@ class Measures(Proximal[Vector]):
         self.optimum = self.optima[0] if len(self.optima) == 1 else self.optima
         self.one = space.value("one")
 
-    def gradient(self, block: str, at: Points) -> Vector:
-        return self.apply(F, block, at)
-
     def apply(self, operator: Operator, block: str, at: Points) -> Vector:
         return self._space.forward(operator, block, at)
-
-    def proximal(self, block: str, point: Vector, step: Number) -> Vector:
-        return self.backward(H, block, point, step)
 
     def backward(self, operator: Operator, block: str, point: Vector, step: Number) -> Vector:
         is_absent = operator.value and operator not in self._space.objective

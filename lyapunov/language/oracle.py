@@ -1,7 +1,7 @@
 """All that an update can ask of a problem. Symbolic vectors, arrays and printed formulas each implement this.
 
 Every call is an operator in one of three shapes. An oracle that handles any operator implements `apply` and `backward`.
-One that knows only f and h implements `gradient` and `proximal`, and then refuses the rest.
+One that knows only f and h implements `gradient` and `proximal`, and then refuses the rest. Each pair gives the other.
 """
 
 from __future__ import annotations
@@ -60,7 +60,7 @@ class Gradients(Generic[V]):
     """The problem, or one draw from it: for f, the mean of the components in a sample."""
 
     def gradient(self, block: str, at: tuple[V, ...]) -> V:
-        raise NotImplementedError
+        return self.apply(F, block, at)
 
     def apply(self, operator: Operator, block: str, at: tuple[V, ...]) -> V:
         if operator != F:
@@ -82,7 +82,7 @@ class Proximal(Gradients[V]):
 
     def proximal(self, block: str, point: V, step: Number) -> V:
         """The u that minimises step·h(u) + ‖u − point‖²/2."""
-        return point
+        return self.backward(H, block, point, step)
 
     def backward(self, operator: Operator, block: str, point: V, step: Number) -> V:
         if operator != H:

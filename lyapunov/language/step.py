@@ -12,7 +12,7 @@ from typing import Generic, NamedTuple, TypeVar, cast
 
 from .declarations import Direction, Estimate, Point, Snapshot, Table
 from .numbers import Number
-from .oracle import STATE, TABLE, F, Gradients, Linear, Operator, Oracle, Proximal, Shape, Stored, unsupported
+from .oracle import STATE, TABLE, F, Gradients, Linear, Operator, Proximal, Shape, Stored, unsupported
 
 V = TypeVar("V", bound=Linear)
 Combination = tuple[tuple[int, Number], ...]  # (index of an earlier operation, its coefficient)
@@ -157,14 +157,6 @@ class StepDescription(NamedTuple):
 
         state = {name: slot._replace(shift=number(slot.shift)) for name, slot in self.state.items()}
         return StepDescription(state, tuple(map(path, self.paths)))
-
-    def update(self, f: Oracle[V], state: Mapping[str, V | Stored[V]]) -> dict[str, V | Stored[V]]:
-        """What the update that was described returns."""
-        paths, depth = self.paths, 0
-        while len(paths) > 1:
-            heads = f.coin(paths[0].coins[depth][0])
-            paths, depth = tuple(path for path in paths if path.coins[depth][1] == heads), depth + 1
-        return Replay(paths[0], f, state, [f.sample() for _ in range(paths[0].samples)]).changed()
 
 
 class Replay(Generic[V]):

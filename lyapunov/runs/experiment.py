@@ -16,12 +16,13 @@ from solvers.costs import PYTHON_CALL, gradient_nanoseconds, measure_nanoseconds
 from ..certificates.accounts import Account
 from ..certificates.numbers import shorten
 from ..certificates.wording import quantity_name
-from ..certificates.work import epoch_gradients, first_epoch, growing_lengths, step_gradients
+from ..certificates.work import epoch_gradients, first_epoch, growing_lengths
 from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining
 from ..kernel.terms import quantity
 from ..language.declarations import Table
 from ..language.numbers import Exact
+from ..proofs.ranged.cost import step_gradients
 from ..proofs.recursion import Recursion
 from ..proofs.searched import Searched
 from ..proofs.spectral.proof import Spectral

@@ -7,7 +7,7 @@ import pytest
 from literature import buffered_gda
 from samples import own, saved, saved_path
 
-from lyapunov import InputError, Rejected, certify, verify
+from lyapunov import InputError, Point, Rejected, Step, certify, method, verify
 
 
 def heavy_ball_gaps(certificate, steps):
@@ -117,3 +117,22 @@ def test_a_bound_too_large_for_a_float_is_infinite():
     del document["plan"]
     document["guarantee"] |= {"upper": "1e300", "lower": "1e-300"}
     assert verify(document).bound(1) == np.inf > verify(document).bound(5000)
+
+
+@pytest.mark.parametrize("marks", [{}, {"format": 3, "plan_of_potential": True}])
+def test_a_plan_on_the_potential_takes_no_start(marks):
+    document = saved("stochastic-agda-diminishing") | marks
+    with pytest.raises(InputError, match="takes --eps, and no more"):
+        verify(document | {"plan": {"eps": "1e-6", "delta0": "2e-6"}})
+
+
+def test_a_floor_above_the_target_is_named_as_the_cause():
+    with pytest.raises(Rejected, match="Searched proof: at these steps the noise leaves a floor"):
+        certify("svrg", L=1, mu=0.1, n=10, sigma2=1, eta=0.1, N=3, eps=3, delta0=100)
+
+
+def test_a_parameter_may_have_the_name_of_a_field():
+    named = method(x=Point(), upper=Step())(lambda f, x, upper: {"x": x - upper * f.grad(x)})
+    usual = certify("gd", L=1, mu=0.1, eta=0.5, eps=1e-3)
+    assert certify(named, L=1, mu=0.1, upper=0.5).guarantee["gamma"] == usual.guarantee["gamma"]
+    assert certify(named, L=1, mu=0.1, upper=0.5, eps=1e-3).plan == usual.plan

@@ -68,3 +68,10 @@ def test_n_is_needed_wherever_a_full_gradient_is_paid_for(name, sampling, needs_
     }[name]
     with pytest.raises(InputError, match="give --n") if needs_n else nullcontext():
         check_fit(defined, setting(MINIMISATION, sampling, L=1))
+
+
+def test_a_backward_step_on_a_sum_needs_the_number_of_its_terms():
+    mixed = method(x=Point(), eta=Step())(lambda f, x, eta: {"x": f.resolvent(x - eta * f.sample().grad(x), eta)})
+    check_fit(mixed, setting(MINIMISATION, "convex variance", L=1, sigma2=1, n=5))
+    with pytest.raises(InputError, match="give --n"):
+        check_fit(mixed, setting(MINIMISATION, "convex variance", L=1, sigma2=1))

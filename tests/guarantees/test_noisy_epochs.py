@@ -19,6 +19,7 @@ def test_it_is_certified_verified_and_derived(certificate):
     fields = certificate.guarantee
     assert fields["variant"] == "constant" and fields["factor"] == pytest.approx((1 - fields["gamma"]) ** 3)
     assert verify(certificate.to_json()).guarantee == fields
+    assert "(1 − γ)^(Nk)·V_0 + noise/γ after k epochs" in certificate.statement  # V is named only where one begins
     text = derive(certificate).markdown()
     assert "An epoch sets" in text and r"\frac{\mathrm{noise}}{\gamma \ell}" in text
 

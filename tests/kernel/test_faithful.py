@@ -24,6 +24,7 @@ from samples import FIXTURES
 
 from lyapunov import InputError, Point, Step, certify, method
 from lyapunov.checker.probing import fingerprint, probe
+from lyapunov.language.oracle import H
 from lyapunov.methods.registry import built_in
 
 plain = method(x=Point(), eta=Step())
@@ -350,3 +351,37 @@ SETTINGS, CONFIG, PAIR = Settings(), {"weights": [F(1, 4), F(3, 4)]}, namedtuple
 def test_an_update_may_use_helpers_and_constants(one):
     update = plain(lambda f, x, eta: {"x": x - one() * eta * f.grad(x)})
     assert probe(update) and fingerprint(update) == fingerprint(built_in("gd"))
+
+
+def test_the_calls_behind_grad_and_prox_are_traced_as_those_are():
+    def spelled_out(f, x, eta):
+        return {"x": f.proximal("x", x - eta * (f.gradient("x", (x,)) + f.sample().gradient("x", (x,))), eta)}
+
+    def usual(f, x, eta):
+        return {"x": f.prox(x - eta * (f.grad(x) + f.sample().grad(x)), eta)}
+
+    assert probe(plain(spelled_out)) == probe(plain(usual)) and probe(plain(usual)).uses(H)
+
+
+def test_a_gradient_in_a_block_that_the_method_lacks_is_refused():
+    def stray(f, x, eta):
+        f.gradient("y", (x,))
+        return {"x": x - eta * f.grad(x)}
+
+    with pytest.raises(InputError, match="the gradients of this method are grad"):
+        probe(plain(stray))
+
+
+@pytest.mark.parametrize(
+    "share",
+    [lambda x: 1 - x.time, lambda x: len(x.terms), lambda x: len(x.key[1]), lambda x: x.stored, lambda x: x.filled_at],
+)
+def test_a_term_cannot_tell_the_state_before_a_step_from_the_state_after_it(share):
+    """With the first of these the potential would vanish after any random step, even one that climbs."""
+
+    @method(x=Point(), eta=Step(), potential={"gap": lambda f, x: f.gap(x) * share(x)})
+    def climbs(f, x, eta):
+        return {"x": x + eta * f.sample().grad(x)}
+
+    with pytest.raises(InputError, match=r"this uses `\w+`"):
+        certify(climbs, L=1, mu=0.1, n=10, eta=1)

@@ -18,7 +18,7 @@ from lyapunov.kernel.domains import T
 from lyapunov.kernel.recording import describe
 from lyapunov.kernel.trace import Trace
 from lyapunov.language.oracle import H, Oracle, Shape
-from lyapunov.language.step import Slot, Store
+from lyapunov.language.step import Replay, Slot, Store
 from lyapunov.methods.registry import built_in
 
 
@@ -66,21 +66,7 @@ def test_every_fall_of_the_coins_is_a_path_with_its_own_probability():
     assert [outcome.probability for outcome in trace_of(tree, p=F(1)).outcomes] == [F(1, 3), F(2, 3)]
 
 
-@pytest.mark.parametrize(("flips", "asked", "result"), [("10", [P, F(1, 3)], 3), ("010", [P, F(1, 4), F(1, 5)], 7)])
-def test_a_description_runs_as_its_update_does(flips, asked, result):
-    class Coins(Oracle):
-        def __init__(self):
-            self.asked = []
-
-        def coin(self, p):
-            self.asked.append(p)
-            return flips[len(self.asked) - 1] == "1"
-
-    f = Coins()
-    assert (describe(tree, VALUES).update(f, {"x": F(1)}), f.asked) == ({"x": result}, asked)
-
-
-def test_a_description_draws_its_samples_from_the_oracle():
+def test_a_path_is_replayed_on_the_oracle_and_its_samples():
     class Line(Oracle):
         def __init__(self, slope):
             self.slope = slope
@@ -88,10 +74,8 @@ def test_a_description_draws_its_samples_from_the_oracle():
         def gradient(self, block, at):
             return self.slope * at[0]
 
-        def sample(self):
-            return Line(5)
-
-    changed = describe(built_in("svrg"), VALUES).update(Line(2), {"x": F(7), "x_snap": F(1)})
+    [path] = describe(built_in("svrg"), VALUES).paths
+    changed = Replay(path, Line(2), {"x": F(7), "x_snap": F(1)}, [Line(5)]).changed()
     assert changed == {"x": 7 - ETA * (35 - 5 + 2)}
 
 

@@ -27,9 +27,6 @@ class PrintedComponent(Gradients[TexSum]):
         self.trace, self.time = trace, time
         self.has_one_term = len(trace.space.objective) == 1
 
-    def gradient(self, block: str, at: tuple[TexSum, ...]) -> TexSum:
-        return self.apply(F, block, at)
-
     def apply(self, operator: Operator, block: str, at: tuple[TexSum, ...]) -> TexSum:
         if operator.forward and not self.time and _is_optimum(at) and self.has_one_term:
             return TexSum()

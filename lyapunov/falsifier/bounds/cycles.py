@@ -97,6 +97,9 @@ class _BeyondCorners(Proximal[Array]):
         corner = self._corners[self.points.setdefault(tuple(at[0]), len(self.points))]
         return at[0] * self._mu + corner * (self._L - self._mu)
 
+    def proximal(self, block: str, point: Array, step: object) -> Array:
+        return point
+
 
 def _linear_step(claim: Claim, mu: Fraction, L: Fraction) -> tuple[Array, Array, Array, Array]:
     """The next state is A·z + B·M and the gradients are taken at C·z + D·M, for a state z and corners M."""

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 from sympy import Rational
 
-from ...certificates.work import snapshot_gradients, step_gradients
 from ...guarantees.claim import Claim
 from ...methods.svrg_plus import PROOF
+from ...proofs.ranged.cost import snapshot_gradients, step_gradients
 from ...proofs.recursion import Formulas
 from ..argument import Chain, Complexity, Lemma
 

@@ -1,26 +1,33 @@
-"""The gradients that a theorem's rate costs, rounded up wherever that is no formula.
-
-The gradient in one of two blocks counts a half. What begins a run, such as the first table, is printed beside this.
-"""
+"""Component gradients, counted from the description of a step. The gradient in one of two blocks counts a half."""
 
 from fractions import Fraction
+from typing import cast
 
+from ...guarantees.claim import Claim
 from ...language.calls import full_gradients, refreshed_gradients, sampled_gradients
 from ...language.errors import Rejected
 from .formulas import Formula
 from .statement import Statement
 
 
+def step_gradients(claim: Claim) -> Fraction:
+    """The expected number in a step: a fraction, or over a range a formula that is at least that."""
+    step, known, is_nonnegative = claim.step, claim.known, claim.domain.is_nonnegative
+    full = sum(moved if is_nonnegative(asked - moved) else asked for asked, moved in full_gradients(step))
+    total = sampled_gradients(step) * known["batch"] + known.get("n", 1) * full
+    return cast(Fraction, total * Fraction(1, len(step.iterates)))
+
+
+def snapshot_gradients(claim: Claim) -> Fraction:
+    """The number paid once in each epoch, or once in a run by a method with no epochs."""
+    return claim.known.get("n", 1) * Fraction(refreshed_gradients(claim.step), len(claim.step.iterates))
+
+
 def step_work(statement: Statement) -> Formula:
-    """A bound on the expected gradients in a step, with its share of those that begin an epoch."""
-    step, region = statement.claim.step, statement.range.region
-    n = statement.range.symbols.get("n", region.formula(1))
-    work = region.formula(sampled_gradients(step))
-    for asked, moved in full_gradients(step):
-        work += n * (moved if region.is_nonnegative(asked - moved) else asked)
-    if statement.guarantee.has_length:
-        work += n * refreshed_gradients(step) / statement.parameters["N"]
-    return work * Fraction(1, len(statement.method.iterates))
+    """Those of a step, with its share of those that begin an epoch. What begins a run is printed beside a cost."""
+    claim, formula = statement.claim, statement.range.region.formula
+    share = formula(snapshot_gradients(claim)) / statement.parameters["N"] if claim.guarantee.has_length else 0
+    return formula(step_gradients(claim)) + share
 
 
 def costs(statement: Statement) -> list[Formula]:
