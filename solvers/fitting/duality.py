@@ -30,6 +30,7 @@ class Correction(NamedTuple):
 
     slopes: Array
     solved: Array  # The coordinates in which the step was taken.
+    gradient: Array  # The g_j that the step gives those coordinates, and zero in the others.
     length: float = 0.0
     error: float = 0.0  # How far the exact step can be from the computed one.
 
@@ -58,8 +59,16 @@ def gap_bound(problem: Fitted, x: Array, stepped: Array, rank: int | None = None
     correction = _correction(problem, x, scores, stepped & (lengths > 0), rank)
     gradient = _mean_row(problem.rows, correction.slopes)
     error = _gradient_error(problem, correction.slopes) + lengths * largest_curvature**0.5 * correction.error
-    score_error = (problem.rows.shape[1] + 2) * EPSILON * (lengths @ np.abs(x) + np.abs(problem.targets).max())
+    of_targets = np.sqrt(problem.weights @ problem.targets**2 / problem.n)
+    score_error = (problem.rows.shape[1] + 2) * EPSILON * (lengths @ np.abs(x) + of_targets)
     rest = ~correction.solved
+    if problem.outputs > 1:
+        # A column's g_j sum to zero over the classes. So the last unsolved one is known, however large the column.
+        known = correction.gradient.reshape(problem.outputs, -1)
+        is_last = rest & np.tile(rest.reshape(known.shape).sum(axis=0) == 1, problem.outputs)
+        slack = problem.outputs * (EPSILON * np.abs(known).sum(axis=0) + problem.ridge_value**0.5 * correction.error)
+        gradient = np.where(is_last, np.tile(-known.sum(axis=0), problem.outputs), gradient)
+        error = np.where(is_last, np.tile(slack, problem.outputs), error)
 
     def with_slopes_times(factor: float) -> float:
         # Each height is convex in g_j, so it is largest at an end of the interval that holds g_j.
@@ -68,7 +77,7 @@ def gap_bound(problem: Fitted, x: Array, stepped: Array, rank: int | None = None
         of_penalty += (1 - factor) * penalties[correction.solved].sum()
         shrinking = problem.weights @ problem.shrinking_cost(scores, 1 - factor) / problem.n if factor < 1 else 0.0
         # The roots of these heights obey the triangle inequality. The step's length covers the solved coordinates too.
-        root = factor * (correction.length + correction.error) + shrinking**0.5 + score_error
+        root = correction.length + correction.error + shrinking**0.5 + score_error
         return float(root**2 + of_penalty)
 
     sizes = (np.abs(gradient) + error)[rest]
@@ -105,7 +114,8 @@ def _gradient_error(problem: Fitted, slopes: Array) -> Array:
 def _correction(problem: Fitted, x: Array, scores: Array, stepped: Array, rank: int | None) -> Correction:
     """Where the step is too long to be followed, or there is none, the slopes stay as they are."""
     slopes, l1, width = problem.slopes_at(scores), l1_weights(problem), problem.rows.shape[1]
-    unchanged, free = Correction(slopes, np.zeros(len(x), bool)), stepped & (problem.ridges == 0) & (l1 == 0)
+    unchanged = Correction(slopes, np.zeros(len(x), bool), np.zeros(len(x)))
+    free = stepped & (problem.ridges == 0) & (l1 == 0)
     # Slopes sum to zero over the classes, so the last class's g_j is zero when the others' are.
     candidates = stepped & ~(free & (np.arange(len(x)) >= len(x) - width) & (problem.outputs > 1))
     if not candidates.any():
@@ -121,30 +131,26 @@ def _correction(problem: Fitted, x: Array, scores: Array, stepped: Array, rank: 
         return unchanged
     taken, step = near[pivots], np.zeros(len(near))
 
-    def residual(slopes: Array) -> Array:
-        of_penalty = problem.ridges[taken] * (x[taken] - step[pivots]) + l1[taken] * np.sign(x[taken])
-        return _mean_row(rows, slopes)[pivots] + of_penalty
+    def wanted() -> Array:
+        return problem.ridges[taken] * (step[pivots] - x[taken]) - l1[taken] * np.sign(x[taken])
 
-    step[pivots] = whitening @ (residual(slopes) @ whitening)
+    step[pivots] = whitening @ ((_mean_row(rows, slopes)[pivots] - wanted()) @ whitening)
     change = scores_of(rows, step)
     turn = problem.n * curvature.times(change)
-    missed = (
-        np.abs(residual(slopes - turn)) + (_gradient_error(problem, slopes) + _gradient_error(problem, turn))[taken]
-    )
+    rounding = _gradient_error(problem, slopes) + _gradient_error(problem, turn)
+    missed = np.abs(_mean_row(rows, slopes - turn)[pivots] - wanted()) + rounding[taken]
     # The factor 2 is for the rounding of the Hessian itself, which the least pivot stands clear of.
     error = 2 * float(np.linalg.norm(missed @ np.abs(whitening)))
-    # A step of length 1 moves no coordinate further than its row of the whitening is long.
+    # A step of length 1 moves no coordinate further than its row of the whitening is long, and an entry of row i is
+    # at most √(n/w_i) times its column's root mean square.
     furthest = np.linalg.norm(whitening, axis=1) @ np.tile(problem.lengths, problem.outputs)[taken]
-    if (
-        not (np.abs(change) + error * furthest * problem.unweighted(np.full(problem.n, problem.n)) ** 0.5).max(
-            where=problem.weights > 0, initial=0
-        )
-        <= problem.reach
-    ):
+    moves = np.abs(change) + error * furthest * np.sqrt(problem.unweighted(np.full(problem.n, problem.n)))
+    if not moves.max(where=problem.weights > 0, initial=0) <= problem.reach:
         return unchanged
     length = np.sqrt(max(np.vdot(change, turn) / problem.n, 0) + problem.ridges[near] @ step**2)
-    free[taken] = True
-    return Correction(slopes - turn, free, float(length), error)
+    solved, gradient = free.copy(), np.zeros(len(x))
+    solved[taken], gradient[taken] = True, wanted()
+    return Correction(slopes - turn, solved, gradient, float(length), error)
 
 
 def _columns(problem: Fitted, columns: Array) -> Matrix:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, at_columns
 from ..problems.newton import MAX_FACTORISED, newton_iterates
 from ..runner import Parameters
 from .duality import Fitted, active, l1_weights
@@ -20,8 +20,8 @@ from .subproblems import Subproblems
 FEWEST_COLUMNS, SPARE = 100, 1.15
 # It is reviewed whenever its own residual has fallen by this factor.
 REVIEW = 1e-2
-# After this many rounds, a problem whose Hessian can be factorised begins again at Newton's minimiser.
-STALLED, NEWTON_STEPS = 150, 100
+# After this many rounds, a working set whose Hessian can be factorised begins again at Newton's minimiser.
+STALLED, BETWEEN_JUMPS, NEWTON_STEPS = 150, 10, 100
 
 
 class Fit(NamedTuple):
@@ -35,7 +35,7 @@ def fit(
 ) -> Fit:
     """`parameters` are those of L-SVRG, certified for `subproblems`. `rank` is as for `gap_bound`."""
     problem, seeds = subproblems.problem, np.random.default_rng(seed)
-    x, rounds, taken, may_jump = problem.start.copy(), None, 0, len(problem.start) <= MAX_FACTORISED
+    x, rounds, taken, jumped, next_jump = problem.start.copy(), None, 0, None, STALLED
     columns, stopping = _working_set(problem, x), Stopping(problem, tolerance, max_rounds, rank)
     while True:
         if rounds is None:
@@ -51,11 +51,20 @@ def fit(
             bound = stopping.bound(rounds, x, taken)
             if bound <= tolerance or taken >= max_rounds or (is_complete and not rounds.residual):
                 return Fit(x, bound, taken)
-        if may_jump and taken >= STALLED:
-            x, _ = deque(islice(newton_iterates(problem), NEWTON_STEPS), maxlen=1).pop()
-            columns, rounds, may_jump, stopping.latest = _working_set(problem, x), None, False, taken + 1
+        if taken >= next_jump and wanted is not jumped and problem.outputs * len(wanted) <= MAX_FACTORISED:
+            x, columns, rounds, jumped = _newton(problem, wanted), wanted, None, wanted
+            next_jump = stopping.latest = min(taken + BETWEEN_JUMPS, max_rounds)
         elif wanted is not columns:
             columns, rounds = wanted, None
+
+
+def _newton(problem: Fitted, columns: Array) -> Array:
+    """The minimiser over these columns, as nearly as a limited number of Newton steps find it."""
+    rows, coordinates, x = at_columns(problem.rows, columns), problem.coordinates(columns), np.zeros(len(problem.start))
+    narrow = type(problem)(rows, problem.targets, problem.ridge, weights=problem.weights, units=problem.units)
+    narrow.penalty = problem.penalty and problem.penalty.at(coordinates)
+    x[coordinates], _ = deque(islice(newton_iterates(narrow), NEWTON_STEPS), maxlen=1).pop()
+    return x
 
 
 def _working_set(problem: Fitted, x: Array, current: Array | None = None) -> Array:

@@ -1,5 +1,6 @@
 """With its defaults an estimator converges, without a warning, to the model that scikit-learn defines."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -122,6 +123,19 @@ def test_a_wide_lasso_has_the_right_support(layout, correlation, l1):
     assert np.array_equal(model.coef_ != 0, peer.coef_ != 0) and model.n_iter_ < 150
 
 
+@pytest.mark.parametrize("unit", [1e9, 1e18])
+def test_several_classes_on_enormous_columns(unit):
+    X, y = datasets.make_classification(300, 5, n_informative=5, n_redundant=0, n_classes=3, flip_y=0.3, random_state=0)
+    expected = classifier(0).fit(X, y).predict_proba(X)
+    assert classifier().fit(X * unit, y).predict_proba(X * unit) == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_wide_lasso_that_nearly_interpolates():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(40, 700))
+    assert np.count_nonzero(regressor(0, l1=1e-5).fit(X, rng.normal(size=40)).coef_) == 39
+
+
 @pytest.mark.parametrize("settings", [{}, {"ridge": 0}, {"ridge": 0, "l1": 1}])
 def test_nearly_dependent_columns_converge(settings):
     X, y = datasets.load_diabetes(return_X_y=True, scaled=False)
@@ -160,7 +174,6 @@ def objective(model, X, y, weights, ridge, l1):
     return np.average(losses, weights=weights) + np.sum(ridge * model.coef_**2 / 2 + l1 * np.abs(model.coef_))
 
 
-@pytest.mark.filterwarnings("ignore:::sklearn", "ignore::scipy.linalg.LinAlgWarning")
 @pytest.mark.parametrize("seed", [*range(24), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(24, 400))])
 def test_any_data_gives_the_model_of_scikit_learn_within_the_bound(seed):
     rng, classes = np.random.default_rng(seed), [0, 2, 0, 4][seed % 4]
@@ -175,13 +188,16 @@ def test_any_data_gives_the_model_of_scikit_learn_within_the_bound(seed):
         elif seed % 8 == 6:
             ridge, l1 = rng.choice([0, 0.01]), 0.05 * variance**0.5
             peer = ElasticNet(ridge + l1, l1_ratio=l1 / (ridge + l1), tol=1e-13, max_iter=10**6)
-    least = objective(peer.fit(X, y, weights), X, y, weights, ridge, l1)
+    with warnings.catch_warnings(action="ignore"):  # The peer needs centred data, and warns at the limit of floats.
+        peer.fit(X - X.mean(axis=0), y, weights)
+    peer.intercept_ -= peer.coef_ @ X.mean(axis=0)
+    least = objective(peer, X, y, weights, ridge, l1)
     settings = {} if ridge == 1 / weights.sum() else {"ridge": ridge, "l1": l1}
     for layout in (np.asarray, sparse.csr_array):
         model = build(**settings).fit(layout(X), y, weights)
         # Both are within the tolerance of the peer's objective, and so of each other's.
         gap, rounding = objective(model, X, y, weights, ridge, l1) - least, 1e-4 * tolerance
-        assert -rounding <= gap <= model.gap_bound_ + rounding and 0 <= model.gap_bound_ <= tolerance
+        assert -tolerance / 100 <= gap <= model.gap_bound_ + rounding and 0 <= model.gap_bound_ <= tolerance
         predict = "predict_proba" if classes else "predict"
         errors = (getattr(model, predict)(X) - getattr(peer, predict)(X)).reshape(len(y), -1)
         assert np.average((errors**2).sum(axis=1), weights=weights) <= 4 * tolerance

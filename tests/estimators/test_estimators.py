@@ -88,6 +88,13 @@ def test_the_bound_and_the_certificate_are_true(layout, ridge, l1, tmp_path):
     assert certificate.constants["n"] == 200 and {"composite", "importance"} <= certificate.assumptions.keys()
 
 
+def test_a_row_of_weight_zero_may_hold_anything():
+    rows, weights = np.vstack([np.full(5, 1e20), X]), np.arange(201).clip(max=1)
+    for model, target in ((CertifiedRegressor, np.r_[1e20, Y]), (CertifiedClassifier, np.r_[0, GRADES])):
+        expected = model(tol=1e-14, random_state=0).fit(X, target[1:]).coef_
+        assert model(tol=1e-14, random_state=0).fit(rows, target, weights).coef_ == pytest.approx(expected, abs=1e-5)
+
+
 def test_a_fit_that_falls_short_warns():
     with pytest.warns(ConvergenceWarning, match="max_iter=2"):
         model = CertifiedRegressor(max_iter=2).fit(X, Y)
