@@ -27,7 +27,7 @@ def shorten(number: Exact | float | Decimal, digits: int, direction: int = 0) ->
 
 
 def float_above(number: Fraction) -> float:
-    nearest = float(min(number, sys.float_info.max))
+    nearest = float(number) if number <= sys.float_info.max else math.inf
     return nearest if nearest >= number else math.nextafter(nearest, math.inf)
 
 
