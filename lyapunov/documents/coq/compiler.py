@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from ...certificates.certificate import Certificate
 from ...guarantees.claim import Claim
 from ...language.errors import InputError, Rejected
-from .audit import added_hypotheses, hypotheses, require_same_claim
+from .audit import added_hypotheses, fields, require_same_claim
 from .declarations import identifiers
 from .export import export
 from .reading import headed_definitions
@@ -58,7 +58,7 @@ def _theorem(statement: str) -> Iterator[str]:
     yield f"Coq proved: {guarantee}."
     yield f"Here {', '.join(numbers)}."
     yield from (f"{head} := {body}." for head, body in used if " " in head)
-    yield f"Its hypotheses are {', '.join(hypotheses(statement))}; `lyapunov derive FILE --out proof.v` shows each."
+    yield f"The problem is any with {'; '.join(fields(statement))}."
 
 
 def _left_out(claim: Claim, statement: str) -> Iterator[str]:

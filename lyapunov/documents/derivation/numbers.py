@@ -44,7 +44,7 @@ def _purpose(claim: Claim) -> str:
     start, noisy = start_option(claim.start), claim.guarantee.noisy and not claim.guarantee.diminishing
     apart = ", apart from the floor," if noisy and (claim.plans_potential or start not in claim.target) else ""
     if claim.plans_potential and claim.guarantee.chaining is Chaining.CONTRACT:
-        return rf"shrinks the bound on $V$, but perhaps not that on $Q$, by the factor $\varepsilon${apart}"
+        return rf"shrinks the proof's potential, but perhaps not the bound above, by the factor $\varepsilon${apart}"
     sized = f"from a start of at most ${name_tex(start)}$" if start in claim.target else "times the start"
     return rf"brings the bound down to $\varepsilon$ {sized}{apart}"
 

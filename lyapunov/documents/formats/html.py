@@ -34,7 +34,7 @@ def mathml(tex: str, large: bool = False) -> str:
 def display(rows: Sequence[str]) -> str:
     """Styled in place, so that it looks the same inside another site."""
     shown = [f'<div style="margin:.45em 0 .45em 1.5em">{mathml(row, large=True)}</div>' for row in rows]
-    return "\n".join(['<div style="overflow-x:auto">', *shown, "</div>"])
+    return "\n".join(['<div style="overflow:auto hidden;padding:.1em 0">', *shown, "</div>"])
 
 
 def data_uri(figure: Figure) -> str:

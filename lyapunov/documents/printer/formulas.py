@@ -136,9 +136,10 @@ def product(number: sympy.Expr, body: Sequence[str] = ()) -> Pieces:
             above += _power(base, exponent)
     if below and not above and sums and r"\frac" not in "".join(sums[0]):
         above = sums.pop(0) if sums[0][-1].endswith("}") else [" ".join(sums.pop(0))[1:-1]]
-    head = rf"\frac{{{' '.join(above) or 1}}}{{{' '.join(below)}}}" if below else " ".join(above)
+    top = (r"\," if r"\mathrm" in "".join(above) else " ").join(above)  # words would run together
+    head = rf"\frac{{{top or 1}}}{{{' '.join(below)}}}" if below else top
     if head and not head.endswith(r"\,") and r"\mathrm" in head + unmarked("".join(body))[:8]:
-        head += r"\,"  # words would run together
+        head += r"\,"
     return _joined([[head], *sums, list(body)]) or ["1"]
 
 

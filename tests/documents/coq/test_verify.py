@@ -73,7 +73,7 @@ def test_each_export_is_about_its_certificate(name, report):
 
 def test_the_report_has_the_theorem_and_how_it_differs(report):
     text = "\n".join(report("epochs"))
-    assert "alpha = 0.02, beta = 0.2" in text and "j <- uniform n" in text
+    assert "alpha = 0.02, beta = 0.2" in text and "j <- uniform n" in text and "PL_in_x : forall y, PL mu" in text
     assert "Hypothesis added: assumed_growth : forall x y, ‖grad_x x y ⊖ primal_grad x‖² <=" in text
     assert "Claim left out: the bound for each restart" in text
     assert "Claim left out: the bound with no restarts" in "\n".join(report("restarts"))
