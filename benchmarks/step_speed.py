@@ -59,7 +59,7 @@ def parameters(problem: solvers.Problem) -> dict[str, Fraction | int]:
 
 def compiled(defined: Method, problem: solvers.Problem) -> solvers.Runner:
     values = parameters(problem)
-    return Interpreted(problem, values, 0, for_solvers(describe(defined, values)), defined.loop.name)
+    return Interpreted(problem, values, 0, for_solvers(describe(defined, values)), defined.loop)
 
 
 def plain(defined: Method, problem: solvers.Problem) -> solvers.Runner:

@@ -1,107 +1,75 @@
-"""Follows the description of a step, which is the one that `lyapunov` proves its theorems about."""
+"""Follows the description of a step, which is the one that `lyapunov` proves its theorems about.
+
+Its numbers are floats, or tuples of the coefficients of 1, t, t², …, where t is the scale of diminishing steps.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import Any, Generic, Protocol, Self, TypeVar, cast
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
-from lyapunov.language.oracle import STATE, TABLE, F, H, Operator, Shape, unsupported
-from lyapunov.language.step import Combination, Operation, Path, Slot, StepDescription
+from lyapunov.language.loops import AveragedEpochs, Loop
+from lyapunov.language.oracle import STATE, TABLE, F, H, Oracle, Shape
+from lyapunov.language.step import Combination, Path, Replay, StepDescription, V
 
 from .errors import InputError
 from .problems.base import Array
 
-# A float, or a tuple of the coefficients of 1, t, t², …, where t is the scale of diminishing steps.
-Coefficient = Any
-FORWARD, DRAWN, BACKWARD = Shape.FORWARD, Shape.DRAWN, Shape.BACKWARD
-RUNNABLE = {(FORWARD, STATE), (FORWARD, F), (DRAWN, F), (FORWARD, TABLE), (DRAWN, TABLE), (BACKWARD, H)}
+RUNNABLE = {Shape.FORWARD: (STATE, F, TABLE), Shape.DRAWN: (F, TABLE), Shape.BACKWARD: (H,)}
+# Vectors and tables. Only the method knows which name is which.
+State = dict[str, Any]
 
 
 def require_runnable(step: StepDescription, name: str) -> None:
     for shape, operator, *_ in (operation for path in step.paths for operation in path.operations):
-        if (shape, operator) not in RUNNABLE:
+        if operator not in RUNNABLE.get(shape, ()):
             raise InputError(f"{name} cannot be run: the solvers have no {shape.value} operation of {operator.symbol}")
 
 
-def most_coins(step: StepDescription) -> int:
-    """Every step flips this many, whatever its path, so that the flips can be drawn in advance."""
-    return max(len(path.coins) for path in step.paths)
+def value_at(number: Any, scale: Any = 1) -> Any:
+    return polyval(scale, number) if isinstance(number, tuple) else float(number)
 
 
-def choose(step: StepDescription, flips: Array, scales: Array) -> Array:
-    """The index of each step's path. Its coin j is heads if flips[step, j] is below that coin's chance."""
-    chosen = np.zeros(len(flips), dtype=np.int64)
+def choose(step: StepDescription, coins: np.random.Generator, scales: Array) -> Array:
+    """The index of the path of a step at each scale. Every step flips as many coins, so all can be drawn at once."""
+    flips = coins.random((len(scales), max(len(path.coins) for path in step.paths)))
+    chosen = np.zeros(len(scales), dtype=np.int64)
     for index, path in enumerate(step.paths[1:], start=1):
-        taken = np.ones(len(flips), dtype=bool)
-        for j, (chance, heads) in enumerate(path.coins):
-            taken &= (flips[:, j] < polyval(scales, cast(Coefficient, chance))) == heads
-        chosen[taken] = index
+        fell = [(flips[:, j] < value_at(chance, scales)) == heads for j, (chance, heads) in enumerate(path.coins)]
+        chosen[np.all(fell, axis=0)] = index
     return chosen
 
 
-class Linear(Protocol):
-    def __add__(self, other: Self, /) -> Self: ...
+class _SharingReplay(Replay[V]):
+    """Equal combinations give one object, and an unchanged vector stays the same object.
 
-
-Vector = TypeVar("Vector", bound=Linear)
-Draw = TypeVar("Draw")
-
-
-class Machine(Protocol, Generic[Vector, Draw]):
-    """What carries out the operations: on arrays, or by writing instructions for the compiled loop."""
-
-    def state(self, name: str) -> Vector: ...
-    def zero(self, block: str) -> Vector: ...
-    def times(self, coefficient: Coefficient, vector: Vector) -> Vector: ...
-    def gradient(self, block: str, at: tuple[Vector, ...]) -> Vector: ...
-    def draw(self) -> Draw: ...
-    def sampled(self, draw: Draw, block: str, at: tuple[Vector, ...]) -> Vector: ...
-    def prox(self, block: str, vector: Vector, step: Coefficient) -> Vector: ...
-    def entry(self, table: str, draw: Draw) -> Vector: ...
-    def mean(self, table: str) -> Vector: ...
-    def store(self, table: str, draw: Draw, entry: Vector) -> None: ...
-
-
-def value_at(coefficient: Coefficient, scale: float) -> float:
-    return float(polyval(scale, coefficient)) if isinstance(coefficient, tuple) else float(coefficient)
-
-
-def follow(path: Path, slots: Mapping[str, Slot], machine: Machine[Vector, Draw]) -> dict[str, Vector]:
-    """Take one step along a path, and return the vectors that change.
-
-    Equal combinations give one object, and an unchanged vector stays the same object, so a machine can tell by
-    identity when it already has a full gradient.
+    So an oracle can tell by identity when it already has a gradient.
     """
-    draws = dict(enumerate((machine.draw() for _ in range(path.samples)), start=1))
-    vectors: list[Vector] = []
-    known: dict[Combination, Vector] = {}
 
-    def combine(combination: Combination, block: str) -> Vector:
-        if not combination:
-            return machine.zero(block)
-        if combination not in known:
-            first, *rest = (vectors[k] if c == 1 else machine.times(c, vectors[k]) for k, c in combination)
-            known[combination] = sum(rest, first)
-        return known[combination]
+    @cached_property
+    def _vectors(self) -> dict[tuple[Combination, str | None], V]:
+        return {}
 
-    def point(operation: Operation) -> tuple[Vector, ...]:
-        return tuple(map(combine, operation.at, "xy"))
+    def vector(self, parts: Combination, block: str | None) -> V:
+        if len(parts) == 1 and parts[0][1] == 1:
+            return self.output(parts[0][0])
+        if (parts, block) not in self._vectors:
+            self._vectors[parts, block] = super().vector(parts, block)
+        return self._vectors[parts, block]
 
-    carry_out: dict[tuple[Shape, Operator], Callable[[Operation], Vector]] = {
-        (Shape.FORWARD, STATE): lambda op: machine.state(op.name),
-        (Shape.FORWARD, F): lambda op: machine.gradient(op.block, point(op)),
-        (Shape.DRAWN, F): lambda op: machine.sampled(draws[op.sample], op.block, point(op)),
-        (Shape.DRAWN, TABLE): lambda op: machine.entry(op.name, draws[op.sample]),
-        (Shape.FORWARD, TABLE): lambda op: machine.mean(op.name),
-        (Shape.BACKWARD, H): lambda op: machine.prox(op.block, combine(op.at[0], op.block), op.step),
-    }
-    for operation in path.operations:
-        if (operation.shape, operation.operator) not in carry_out:
-            raise unsupported(operation.operator, operation.shape)
-        vectors.append(carry_out[operation.shape, operation.operator](operation))
-    for name, store in path.stores.items():
-        machine.store(name, draws[store.sample], combine(store.entry, slots[name].block))
-    return {name: combine(combination, slots[name].block) for name, combination in path.result.items()}
+
+def follow(path: Path, f: Oracle[V], state: State) -> State:
+    """Take one step along a path, and return the state that changes."""
+    return _SharingReplay(path, f, state, [f.sample() for _ in range(path.samples)]).changed()
+
+
+def end_epoch(step: StepDescription, loop: Loop, f: Oracle[V], state: State, means: Mapping[str, V]) -> State:
+    """What changes between two epochs. Where the loop averages, `means` has the means of the points over the epoch."""
+    if isinstance(loop, AveragedEpochs):
+        return Replay(step.start, f, means).changed()
+    snapshots = {name: means[slot.source] for name, slot in step.state.items() if slot.source and means}
+    return follow(step.renewal, f, state) | snapshots

@@ -4,35 +4,33 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from lyapunov.language.oracle import Oracle
+import numpy as np
+
+from lyapunov.language.oracle import Gradients, Oracle
 
 from .problems.base import Array, Index, Problem
 
 # One array for each block: (x,) or (x, y).
 Point = tuple[Array, ...]
-Part = TypeVar("Part")
+V = TypeVar("V")
 Known = list[tuple[str, tuple[Any, ...], Any]]  # what was asked, at which vectors, and the answer
 
 
-def part(point: tuple[Part, ...], block: str) -> Part:
+def part(point: tuple[V, ...], block: str) -> V:
     return point["xy".index(block)]
 
 
-def full_gradient(problem: Problem, block: str, at: Point) -> Array:
-    return getattr(problem, _name(block, at))(*at)
+def gradient_of(problem: Problem, block: str, at: Point, rows: Index | None = None) -> Array:
+    """That of the mean of those components, or of all."""
+    name = "grad" if len(at) == 1 else f"grad_{block}"
+    floats = (np.asarray(vector, dtype=float) for vector in at)  # A Fraction times an array is an array of objects.
+    return getattr(problem, name)(*floats) if rows is None else getattr(problem, f"component_{name}")(rows, *floats)
 
 
-def component_gradient(problem: Problem, block: str, rows: Index, at: Point) -> Array:
-    return getattr(problem, f"component_{_name(block, at)}")(rows, *at)
-
-
-def _name(block: str, at: Point) -> str:
-    return "grad" if len(at) == 1 else f"grad_{block}"
-
-
-def recall(known: Known, name: str, function: Callable[..., Part], *at: object) -> Part:
+def recall(known: Known, name: str, function: Callable[..., V], *at: object) -> V:
     """The function's value at these very vectors, which is computed only the first time."""
     for its_name, its_point, answer in known:
         if its_name == name and all(map(operator.is_, at, its_point)):
@@ -49,8 +47,41 @@ class ArrayOracle(Oracle[Array]):
         self.known: Known = []
 
     def gradient(self, block: str, at: Point) -> Array:
-        return recall(self.known, block, lambda *at: full_gradient(self.problem, block, at), *at)
+        return recall(self.known, block, lambda *at: self.computed(block, at), *at)
+
+    def computed(self, block: str, at: Point) -> Array:
+        return gradient_of(self.problem, block, at)
 
     def proximal(self, block: str, point: Array, step: Any) -> Array:
-        penalty = self.problem.penalty
-        return point if penalty is None or block != "x" else penalty.prox(point, float(step))
+        if self.problem.penalty is None or block != "x":
+            return point
+        return self.problem.penalty.prox(np.asarray(point, dtype=float), float(step))
+
+
+@dataclass
+class SampleOracle(Gradients[V]):
+    """One draw. With a list as `known`, a gradient that is both used and stored in a table is computed once."""
+
+    compute: Callable[[str, tuple[V, ...], Any], V]
+    drawn: Any
+    known: Known | None
+
+    def gradient(self, block: str, at: tuple[V, ...]) -> V:
+        known = [] if self.known is None else self.known
+        return recall(known, block, lambda *at: self.compute(block, at, self.drawn), *at)
+
+
+class Protected(np.ndarray):
+    """An array on which `x -= g` makes a new array, so that it cannot change a snapshot or a cached gradient."""
+
+    __iadd__ = np.ndarray.__add__  # type: ignore[assignment]
+    __isub__ = np.ndarray.__sub__  # type: ignore[assignment]
+    __imul__ = np.ndarray.__mul__  # type: ignore[assignment]
+    __itruediv__ = np.ndarray.__truediv__  # type: ignore[assignment]
+
+
+def protected(array: Array) -> Array:
+    """An array that is already protected stays the same object, which is how its gradient is recognised."""
+    if isinstance(array, Protected) and array.dtype == float:
+        return array
+    return np.asarray(array, dtype=float).view(Protected)

@@ -5,14 +5,15 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
-from lyapunov.language.step import Slot
+from lyapunov.language.loops import AveragedEpochs, Epochs, GrowingEpochs, Loop, Steps
+from lyapunov.language.step import StepDescription
 
 from . import costs
-from .epochs import OUTER_LOOPS, OuterLoop, iterates, of_kind
+from .description import State
 from .errors import InputError, Numeral, exact, whole
 from .gradients import Point
 from .problems.base import Array, Problem
@@ -20,9 +21,7 @@ from .sampling import Sampler
 
 Parameters = Mapping[str, Numeral | None]
 Seed = int | Sequence[int] | np.random.SeedSequence | None
-# Arrays, and for a table an object with `mean()` and `spread(*point)`. Only the method knows which name is which.
-State = dict[str, Any]
-Steps = TypeVar("Steps", float, Array)
+Count = TypeVar("Count", float, Array)
 
 # Past this size a run has diverged. Squares of smaller numbers are still finite.
 DIVERGED = 1e100
@@ -40,7 +39,7 @@ class Runner(ABC):
     `parameters` may hold more than the method needs. A run of epochs restarts if, and only if, it holds a `T`.
     """
 
-    loop: str
+    loop: Loop
     # The most steps taken before control returns to Python and divergence is looked for.
     _chunk: int
     # Whether `_take` ends epochs itself, which pays when they are only a few steps long.
@@ -50,18 +49,20 @@ class Runner(ABC):
         self.problem = problem
         self.parameters = {name: value for name, value in parameters.items() if value is not None}
         self.batch = whole("batch", self.parameters.get("batch", 1))
-        self.steps = self.periods = 0
+        self.steps = self.periods = self.epoch_length = self._position = self._restart_every = 0
+        self._work = 0  # component gradients, counting each block's part as one
         self.diverged = False
         self._decay = float(exact("decay", self.parameters.get("decay", 0)))
-        if self._decay and self.outer.length:
-            raise InputError("diminishing steps (decay) are for methods without epochs")
-        self._position = self.epoch_length = self._restart_every = 0
-        if self.outer.length:
-            self.epoch_length = whole(self.outer.length, required(parameters, self.outer.length))
-        if self.outer.restarts and "T" in self.parameters:
+        # Whether the next snapshot is the mean of the new iterates, and not the last of them.
+        self.averages, grows = isinstance(self.loop, GrowingEpochs | AveragedEpochs), self.loop == GrowingEpochs()
+        if self.loop != Steps():
+            if self._decay:
+                raise InputError("diminishing steps (decay) are for methods without epochs")
+            length = "m0" if grows else "N"
+            self.epoch_length = whole(length, required(parameters, length))
+        if isinstance(self.loop, Epochs) and "T" in self.parameters:
             self._restart_every = whole("N·T", self.epoch_length * whole("T", self.parameters["T"]))
-        if self.outer.grows:
-            self._growth = exact("growth", required(parameters, "growth"), positive=True)
+        self._growth = exact("growth", required(parameters, "growth"), positive=True) if grows else 0
         try:
             # One stream for each kind of draw, so that drawing a block of one kind does not shift the others.
             rows, self._coins, self._restarts = np.random.default_rng(seed).spawn(3)
@@ -75,24 +76,20 @@ class Runner(ABC):
         return 5 * costs.PYTHON_CALL + 5 * sum(costs.widths(problem))
 
     @property
-    def outer(self) -> OuterLoop:
-        return OUTER_LOOPS[self.loop]
-
-    @property
     @abstractmethod
     def state(self) -> State:
-        """A copy of the state, by the names of the update's arguments."""
+        """A copy of the state, by the names of the update's arguments. A table has `mean()` and `spread(*point)`."""
 
     @property
     def gradients(self) -> int:
         """Component gradients so far. The x and y parts of one are a half each, and a full gradient is n."""
-        return self._block_gradients // len(self.problem.points(self.problem.start))
+        return self._work // len(self.problem.points(self.problem.start))
 
     def advance(self, periods: int = 1) -> None:
         """Run that many more steps, epochs or restarts, whichever is outermost. It stops early if `diverged`."""
         periods = whole("the number of periods", periods, least=0)
         with np.errstate(over="ignore", invalid="ignore"):
-            if self._restart_every or self.outer.grows:
+            if self._restart_every or self._growth:
                 for _ in range(periods):
                     if self.diverged:
                         break
@@ -131,14 +128,19 @@ class Runner(ABC):
                 self._end_epoch()
             self.diverged = not all(np.abs(part).max() < DIVERGED for part in self._point())
 
-    def _starts(self, slots: Mapping[str, Slot]) -> dict[str, Array]:
-        """The start of each block, if a method with this state can run here."""
+    def _starts(self, step: StepDescription) -> dict[str, Array]:
+        """The start of each iterate, if a method with this step can run here."""
         starts = dict(zip("xy", self.problem.points(self.problem.start), strict=False))
-        if iterates(slots).keys() != starts.keys():
-            raise InputError(f"the method's blocks are {list(iterates(slots))}, the problem's {list(starts)}")
-        if of_kind(slots, "table"):
+        if step.iterates.keys() != starts.keys():
+            raise InputError(f"the method's blocks are {list(step.iterates)}, the problem's {list(starts)}")
+        if step.start.stores:
             self._allow_table()
-        return starts
+        return {name: starts[block] for block, name in step.iterates.items()}
+
+    def _averaged(self, step: StepDescription) -> list[str]:
+        """The points whose mean over an epoch is needed."""
+        sources = (slot.source for slot in step.state.values() if slot.source)
+        return sorted({*step.iterates.values(), *sources}) if self.averages else []
 
     def _allow_table(self) -> None:
         if self.batch != 1:
@@ -149,14 +151,9 @@ class Runner(ABC):
     def _step_size(self, name: str) -> float:
         return float(exact(name, required(self.parameters, name), positive=True))
 
-    def _scale(self, step: Steps) -> Steps:
+    def _scale(self, step: Count) -> Count:
         """t_k, by which diminishing step sizes are multiplied at step k = 0, 1, …"""
         return 2 / (2 + self._decay * step)
-
-    @property
-    @abstractmethod
-    def _block_gradients(self) -> int:
-        """Component gradients so far, counting each block's part as one."""
 
     @abstractmethod
     def _take(self, count: int) -> None: ...

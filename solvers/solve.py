@@ -10,7 +10,7 @@ import numpy as np
 
 from . import loops
 from .errors import Numeral, exact, whole
-from .gradients import Point, full_gradient
+from .gradients import Point, gradient_of
 from .problems.base import Array, Minimax, Minimisation, Problem
 from .runner import Parameters, Runner
 
@@ -130,7 +130,7 @@ def _solve(
 
 def _answer(runner: Runner) -> Point:
     state = runner.state
-    if runner.outer.averages:
+    if runner.averages:
         return (state["x_snap"],)
     return tuple(state[block] for block in "xy" if block in state)
 
@@ -142,7 +142,7 @@ def _norm(parts: Point) -> float:
 def _gradient_norm(problem: Problem, point: Point) -> float:
     if isinstance(problem, Minimisation):
         return problem.stationarity(*point)
-    return _norm(tuple(full_gradient(problem, block, point) for block in "xy"))
+    return _norm(tuple(gradient_of(problem, block, point) for block in "xy"))
 
 
 def _gap(problem: Problem, point: Point) -> float:

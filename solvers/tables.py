@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import copy
+from typing import Any
 
 import numpy as np
 
 from .errors import InputError
-from .gradients import Point, component_gradient, part
+from .gradients import Point, gradient_of, part, protected
 from .problems.base import Array, Problem
 
 MAX_TABLE_ENTRIES = 200_000_000
@@ -25,20 +26,31 @@ class VectorTable:
         self._problem, self.block, self.shift = problem, block, shift
         require_room(problem.n, len(part(point, block)))
         self.entries = self._filled(point)
-        self._mean = self.entries.mean(axis=0)
+        self._mean = protected(self.entries.mean(axis=0))
+        self._pending: tuple[int, Array] | None = None
         self._at_optimum: list[Array] = []  # Filled on first use, and shared with every copy.
+
+    def __getitem__(self, fi: Any) -> Array:
+        return protected(self.entries[fi.drawn[self.block][0]].copy())
 
     def mean(self) -> Array:
         return self._mean
 
-    def mean_with(self, i: int, entry: Array) -> Array:
-        """The mean, if entry i were this one."""
-        return self._mean + (entry - self.entries[i]) / self._problem.n
+    def store(self, fi: Any, *at: Array) -> VectorTable:
+        """The entries stay as they were until the step is over, as a proof assumes."""
+        if self._pending:
+            raise InputError("a table takes one new entry in a step")
+        table, entry = copy.copy(self), fi.gradient(self.block, at) - self.shift * part(at, self.block)
+        table._pending = fi.drawn[self.block][0], entry
+        table._mean = protected(self._mean + (entry - self[fi]) / self._problem.n)
+        return table
 
-    def store(self, i: int, entry: Array) -> None:
-        self._mean = self.mean_with(i, entry)
-        self.entries = np.require(self.entries, requirements="W")  # joblib's workers get read-only maps.
-        self.entries[i] = entry
+    def settled(self) -> VectorTable:
+        if self._pending:
+            (i, entry), self._pending = self._pending, None
+            self.entries = np.require(self.entries, requirements="W")  # joblib's workers get read-only maps.
+            self.entries[i] = entry
+        return self
 
     def copy(self) -> VectorTable:
         table = copy.copy(self)
@@ -53,5 +65,5 @@ class VectorTable:
         return float(np.sum((self.entries - target) ** 2) / self._problem.n)
 
     def _filled(self, point: Point) -> Array:
-        gradients = [component_gradient(self._problem, self.block, i, point) for i in range(self._problem.n)]
+        gradients = [gradient_of(self._problem, self.block, point, i) for i in range(self._problem.n)]
         return np.array(gradients) - self.shift * part(point, self.block)

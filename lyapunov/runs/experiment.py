@@ -152,11 +152,11 @@ class Experiment:
 
     @cached_property
     def _passes_once_and_each(self) -> tuple[float, float]:
-        once, each = self.account.gradients(0), max(self.account.period_gradients, 1)
-        return float(once / self.problem.n), float(each / self.problem.n)
+        once, each = self.account.gradients(0), self.account.period_gradients
+        return float(once) / self.problem.n, max(float(each), 1) / self.problem.n
 
     @cached_property
     def _growing_passes(self) -> list[float]:
         lengths = growing_lengths(int(self.parameters["m0"]), self.parameters["growth"])
-        gradients = (epoch_gradients(self.claim, steps) for steps in takewhile(lambda m: m < MAX_STEPS, lengths))
-        return [float(total / self.problem.n) for total in accumulate(gradients, initial=0)]
+        gradients = (float(epoch_gradients(self.claim, steps)) for steps in takewhile(lambda m: m < MAX_STEPS, lengths))
+        return [total / self.problem.n for total in accumulate(gradients, initial=0.0)]

@@ -15,7 +15,7 @@ import numpy as np
 
 from solvers.arrays import Array
 from solvers.costs import measure_nanoseconds
-from solvers.gradients import component_gradient
+from solvers.gradients import gradient_of
 from solvers.sampling import Rows, Sampler
 
 from ..kernel.terms import State
@@ -79,7 +79,7 @@ class _Mixture(Gradients[Array]):
     share: float
 
     def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
-        sampled = component_gradient(self.f.problem, block, self.rows[block], at)
+        sampled = gradient_of(self.f.problem, block, at, self.rows[block])
         return sampled if self.share == 1 else self.share * sampled + (1 - self.share) * self.f.gradient(block, at)
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import SupportsFloat
 
-from solvers import Problem, Runner, description, loops
-from solvers.driver import DescribedDriver
+from solvers import Problem, Runner, loops
+from solvers.driver import Driver
 from solvers.loops.compiled import CompiledLoop
 from solvers.loops.general import Interpreted
 from solvers.runner import Parameters, Seed
@@ -44,12 +44,12 @@ class Solver:
 
 
 def choose_solver(claim: Claim, problem: Problem, parameters: Parameters) -> Solver:
-    general = Interpreted if Interpreted.supports(problem) else DescribedDriver
+    general = Interpreted if Interpreted.supports(problem) else Driver
     if own := OWN_LOOPS.get(claim.method):
         limit = MUCH_SLOWER * general.step_nanoseconds(problem, parameters)
         if own.supports(problem, parameters) and own.step_nanoseconds(problem, parameters) < limit:
             return Solver(own, own)
-    return Solver(general, partial(general, step=for_solvers(claim.step), loop=claim.method.loop.name))
+    return Solver(general, partial(general, step=for_solvers(claim.step), loop=claim.method.loop))
 
 
 def for_solvers(step: StepDescription) -> StepDescription:
@@ -57,7 +57,7 @@ def for_solvers(step: StepDescription) -> StepDescription:
     return step.map(_coefficient)
 
 
-def _coefficient(number: Polynomial | SupportsFloat) -> description.Coefficient:
+def _coefficient(number: Polynomial | SupportsFloat) -> float | tuple[float, ...]:
     if isinstance(number, Polynomial):
         return tuple(map(float, by_power(number)))
     return float(number)

@@ -9,14 +9,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.polynomial import Polynomial
 
+from lyapunov.language.oracle import Oracle
 from lyapunov.language.step import Slot
 
-from ..description import Coefficient, value_at
+from ..description import State, value_at
+from ..gradients import SampleOracle, part
 from ..tables import require_room
 from . import interpreter as code
 from .interpreter import NO_SAMPLE, Memory, Program
@@ -33,115 +35,94 @@ class Term(NamedTuple):
 
 
 @dataclass(eq=False)
-class Sum:
+class LazySum:
     block: str
     terms: dict[Term, Polynomial]
     register: int | None = None  # where it is, once it has been computed
 
-    def __add__(self, other: Sum) -> Sum:
+    def __add__(self, other: LazySum) -> LazySum:
         terms = dict(self.terms)
         for term, coefficient in other.terms.items():
             terms[term] = terms[term] + coefficient if term in terms else coefficient
-        return Sum(self.block, terms)
+        return LazySum(self.block, terms)
+
+    def __sub__(self, other: LazySum) -> LazySum:
+        return self + other * -1
+
+    def __mul__(self, factor: Any) -> LazySum:
+        return LazySum(self.block, {term: Polynomial(factor) * old for term, old in self.terms.items()})
+
+    __rmul__ = __mul__
 
 
-class Assembler:
-    """A `description.Machine` that writes down what it is asked. `end_routine` closes one list of instructions."""
+class Assembler(Oracle[LazySum]):
+    """An oracle that writes down what it is asked. `end_routine` closes one list of instructions."""
 
     def __init__(self, slots: Mapping[str, Slot], widths: Mapping[str, int], model: Model, prox: bool) -> None:
-        n = len(model.weights)
-        self._slots, self._widths, self._n, self._ridge, self._has_prox = slots, widths, n, model.ridge, prox
-        self._sizes: list[int] = [n]  # of each register, beginning with the interpreter's scratch
+        self.widths, self.n, self.ridge, self._has_prox = widths, len(model.weights), model.ridge, prox
+        self._sizes: list[int] = [self.n]  # of each register, beginning with the interpreter's scratch
         # A table's mean is a vector of the state, under the table's name.
-        self.registers = {name: self._allocate(widths[slot.block]) for name, slot in slots.items()}
-        self.tables = {name: self._allocate_table(name) for name, slot in slots.items() if slot.kind == "table"}
-        self.tilt = self._allocate(widths["x"])  # the part of the ridge's gradient that is the same everywhere
-        self._constant = _held("x", self.tilt) if model.tilt.any() else self.zero("x")
+        self.registers = {name: self.allocate(widths[slot.block]) for name, slot in slots.items()}
+        held = {name: _held(slot.block, self.registers[name]) for name, slot in slots.items()}
+        self.tables = {name: TableInMemory(self, slot, held[name]) for name, slot in slots.items() if slot.is_table}
+        self.state: State = held | self.tables
+        self.tilt = self.allocate(widths["x"])  # the part of the ridge's gradient that is the same everywhere
+        self._constant = _held("x", self.tilt) if model.tilt.any() else LazySum("x", {})
         self._routines: list[tuple[int, int, int]] = []
         self._instructions: list[tuple[int, ...]] = []
         self._terms: list[tuple[Term, Polynomial]] = []
-        self._slope_registers = 0
+        self._slope_registers = self._first = self._samples = 0
         self._gradients: Counter[str] = Counter()
-        self._begin_routine()
+        self._fresh: set[int] = set()  # registers that this routine computes, and so may hand over to the state
 
-    def keeps_slopes(self, table: str) -> bool:
-        """With the ridge as its shift, an entry is a multiple of its component's direction, plus the tilt."""
-        return value_at(self._slots[table].shift, 1) == self._ridge
-
-    def state(self, name: str) -> Sum:
-        return _held(self._slots[name].block, self.registers[name])
-
-    def zero(self, block: str) -> Sum:
-        return Sum(block, {})
-
-    def times(self, coefficient: Coefficient, vector: Sum) -> Sum:
-        factor = Polynomial(np.atleast_1d(coefficient))
-        return Sum(vector.block, {term: factor * old for term, old in vector.terms.items()})
-
-    def gradient(self, block: str, at: tuple[Sum, ...]) -> Sum:
+    def gradient(self, block: str, at: tuple[LazySum, ...]) -> LazySum:
         self._gradients[block] += 1
-        target = self._allocate(0)  # It will point into the cache.
-        self._emit(code.GRADIENT, target, block, x=self._computed(at[0]), y=self._computed(at[-1]))
+        target = self.allocate(0)  # It will point into the cache.
+        self.emit(code.GRADIENT, target, block, x=self._computed(at[0]), y=self._computed(at[-1]))
         return _held(block, target)
 
-    def draw(self) -> int:
+    def sample(self) -> SampleOracle[LazySum]:
         self._samples += 1
-        return self._samples - 1
+        return SampleOracle(self._sampled, self._samples - 1, [])
 
-    def sampled(self, draw: int, block: str, at: tuple[Sum, ...]) -> Sum:
-        x, y, target = self._computed(at[0]), self._computed(at[-1]), self._new_slopes()
-        self._emit(code.SLOPES, target, block, draw, x, y)
-        along_row = Sum(block, {Term(target, draw): ONE}) + self._constant
-        return along_row + self.times(self._ridge, _held(block, x)) if self._ridge else along_row
+    def _sampled(self, block: str, at: tuple[LazySum, ...], draw: int) -> LazySum:
+        x, y = self._computed(at[0]), self._computed(at[-1])
+        along_row = self.slopes(code.SLOPES, block, draw, x, y)
+        return along_row + _held(block, x) * self.ridge if self.ridge else along_row
 
-    def prox(self, block: str, vector: Sum, step: Coefficient) -> Sum:
+    def proximal(self, block: str, point: LazySum, step: Any) -> LazySum:
         if block != "x" or not self._has_prox:
-            return vector
-        target = self._combine(vector)
-        self._terms.append((Term(target), Polynomial(np.atleast_1d(step))))
-        self._emit(code.PROX, target, block, first=len(self._terms) - 1)
+            return point
+        target = self.combine(point)
+        self._terms.append((Term(target), Polynomial(step)))
+        self.emit(code.PROX, target, block, first=len(self._terms) - 1)
         self._fresh.add(target)
         return _held(block, target)
 
-    def entry(self, table: str, draw: int) -> Sum:
-        block = self._slots[table].block
-        if self.keeps_slopes(table):
-            target = self._new_slopes()
-            self._emit(code.READ_SLOPE, target, block, draw, self.tables[table])
-            return Sum(block, {Term(target, draw): ONE}) + self._constant
-        target = self._allocate(self._widths[block])
-        self._emit(code.READ_ROW, target, block, draw, self.tables[table])
-        return _held(block, target)
+    def slopes(self, what: int, block: str, draw: int, x: int, y: int = 0) -> LazySum:
+        """The vector along the draw's rows, with the slopes that an instruction gives."""
+        self._slope_registers += 1
+        self.emit(what, self._slope_registers - 1, block, draw, x, y)
+        return self.along_row(block, Term(self._slope_registers - 1, draw))
 
-    def mean(self, table: str) -> Sum:
-        return self.state(table)
+    def along_row(self, block: str, slopes: Term) -> LazySum:
+        return LazySum(block, {slopes: ONE}) + self._constant
 
-    def store(self, table: str, draw: int, entry: Sum) -> None:
-        old = self.entry(table, draw)
-        if self.keeps_slopes(table):
-            (slope,) = (term for term in entry.terms if term.sample != NO_SAMPLE)
-            entry = Sum(entry.block, {slope: ONE}) + self._constant  # The shift cancels the rest.
-            self._emit(code.STORE_SLOPE, slope.source, entry.block, draw, self.tables[table])
-        else:
-            entry = _held(entry.block, self._combine(entry))
-            self._emit(code.STORE_ROW, self._computed(entry), entry.block, draw, self.tables[table])
-        self._means[table] = self.mean(table) + self.times(1 / self._n, entry + self.times(-1.0, old))
-
-    def end_routine(self, changed: Mapping[str, Sum]) -> int:
+    def end_routine(self, changed: State) -> int:
         """Move the state, and return the routine's number. Every new vector is computed before any old one is lost."""
         moves = {}
-        for name, vector in {**changed, **self._means}.items():
-            source = self._computed(vector)
-            if source == self.registers[name]:
+        for name, vector in changed.items():
+            if vector is self.state[name]:
                 continue
+            source = self._computed(vector)
             if source not in self._fresh or source in moves:
-                original, source = source, self._allocate(self._widths[vector.block])
-                self._emit(code.COPY, source, vector.block, x=original)
+                original, source = source, self.allocate(self.widths[vector.block])
+                self.emit(code.COPY, source, vector.block, x=original)
             moves[source] = name
         for source, name in moves.items():
-            self._emit(code.SWAP, self.registers[name], self._slots[name].block, x=source)
+            self.emit(code.SWAP, self.registers[name], changed[name].block, x=source)
         self._routines.append((self._first, len(self._instructions), self._samples))
-        self._begin_routine()
+        self._first, self._samples, self._fresh = len(self._instructions), 0, set()
         return len(self._routines) - 1
 
     def program(self) -> Program:
@@ -163,8 +144,8 @@ class Assembler:
             registers.append((end, end + size, stamp))
             end += size
         for block in sorted(2 * [*self._gradients.elements()]):
-            cache.append((end, end + self._widths[block], BLOCKS[block], -1, -1, 0))
-            end += self._widths[block]
+            cache.append((end, end + self.widths[block], BLOCKS[block], -1, -1, 0))
+            end += self.widths[block]
         return Memory(
             np.zeros(end),
             np.array(registers, dtype=code.REGISTER),
@@ -173,42 +154,59 @@ class Assembler:
             np.array([len(registers)]),
         )
 
-    def _begin_routine(self) -> None:
-        self._first, self._samples = len(self._instructions), 0
-        self._means: dict[str, Sum] = {}
-        self._fresh: set[int] = set()  # registers that this routine computes, and so may hand over to the state
-
-    def _allocate(self, size: int) -> int:
+    def allocate(self, size: int) -> int:
         self._sizes.append(size)
         return len(self._sizes) - 1
 
-    def _allocate_table(self, name: str) -> int:
-        width = 1 if self.keeps_slopes(name) else self._widths[self._slots[name].block]
-        require_room(self._n, width)
-        return self._allocate(self._n * width)
-
-    def _new_slopes(self) -> int:
-        self._slope_registers += 1
-        return self._slope_registers - 1
-
-    def _computed(self, vector: Sum) -> int:
+    def _computed(self, vector: LazySum) -> int:
         if vector.register is None:
-            vector.register = self._combine(vector)
+            vector.register = self.combine(vector)
             self._fresh.add(vector.register)
         return vector.register
 
-    def _combine(self, vector: Sum) -> int:
-        target, first = self._allocate(self._widths[vector.block]), len(self._terms)
+    def combine(self, vector: LazySum) -> int:
+        target, first = self.allocate(self.widths[vector.block]), len(self._terms)
         needed = [(term, coefficient) for term, coefficient in vector.terms.items() if coefficient.coef.any()]
         self._terms += sorted(needed, key=lambda pair: pair[0].sample)
-        self._emit(code.COMBINE, target, vector.block, first=first)
+        self.emit(code.COMBINE, target, vector.block, first=first)
         return target
 
-    def _emit(
-        self, what: int, target: int, block: str, sample: int = 0, x: int = 0, y: int = 0, first: int = 0
-    ) -> None:
+    def emit(self, what: int, target: int, block: str, sample: int = 0, x: int = 0, y: int = 0, first: int = 0) -> None:
         self._instructions.append((what, target, BLOCKS[block], sample, x, y, first, len(self._terms)))
 
 
-def _held(block: str, register: int) -> Sum:
-    return Sum(block, {Term(register): ONE}, register)
+class TableInMemory:
+    """With the ridge as its shift, an entry is a multiple of its row, plus the tilt, so only that slope is kept."""
+
+    def __init__(self, f: Assembler, slot: Slot, mean: LazySum) -> None:
+        self._f, self._block, self._shift, self._mean = f, slot.block, value_at(slot.shift), mean
+        self.keeps_slopes = self._shift == f.ridge
+        width = 1 if self.keeps_slopes else f.widths[slot.block]
+        require_room(f.n, width)
+        self.register = f.allocate(f.n * width)
+
+    def __getitem__(self, fi: SampleOracle[LazySum]) -> LazySum:
+        if self.keeps_slopes:
+            return self._f.slopes(code.READ_SLOPE, self._block, fi.drawn, self.register)
+        target = self._f.allocate(self._f.widths[self._block])
+        self._f.emit(code.READ_ROW, target, self._block, fi.drawn, self.register)
+        return _held(self._block, target)
+
+    def mean(self) -> LazySum:
+        return self._mean
+
+    def store(self, fi: SampleOracle[LazySum], *at: LazySum) -> LazySum:
+        """Returns the new mean."""
+        f, block, gradient, old = self._f, self._block, fi.gradient(self._block, at), self[fi]
+        if self.keeps_slopes:
+            (slope,) = (term for term in gradient.terms if term.sample != NO_SAMPLE)
+            what, source, entry = code.STORE_SLOPE, slope.source, f.along_row(block, slope)
+        else:
+            source = f.combine(gradient - part(at, block) * self._shift)
+            what, entry = code.STORE_ROW, _held(block, source)
+        f.emit(what, source, block, fi.drawn, self.register)
+        return self._mean + (entry - old) * (1 / f.n)
+
+
+def _held(block: str, register: int) -> LazySum:
+    return LazySum(block, {Term(register): ONE}, register)

@@ -26,7 +26,6 @@ class CompiledLoop(Runner):
             wanted = " or ".join(kind.__name__ for kind in self.problems)
             raise InputError(f"{type(self).__name__} runs on {wanted}; use the plain driver for other problems")
         super().__init__(problem, parameters, seed)
-        self._work = 0
 
     @classmethod
     def supports(cls, problem: Problem, parameters: Parameters | None = None) -> bool:
@@ -43,10 +42,6 @@ class CompiledLoop(Runner):
     def __setstate__(self, attributes: dict[str, object]) -> None:
         # joblib hands large arrays to its workers as read-only maps, and the kernels write in place.
         vars(self).update({name: _writable(value) for name, value in attributes.items()})
-
-    @property
-    def _block_gradients(self) -> int:
-        return self._work
 
     @cached_property
     def _model(self) -> Model:

@@ -6,19 +6,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lyapunov.language.step import Slot, StepDescription
+from lyapunov.language.declarations import Direction
+from lyapunov.language.loops import Loop
+from lyapunov.language.step import Replay, Slot, StepDescription
 
-from .. import costs, epochs
-from ..description import choose, follow, most_coins, value_at
-from ..gradients import Point, part
+from .. import costs
+from ..description import State, choose, end_epoch, follow, value_at
+from ..gradients import Point
 from ..problems.base import Array, Problem
 from ..problems.multinomial import Multinomial
-from ..runner import Parameters, Seed, State
+from ..runner import Parameters, Seed
 from .assembler import Assembler
 from .compiled import CompiledLoop
 from .interpreter import interpret
 from .models import MODELS
-from .tables import StoredGradients
+from .tables import CompiledTable
 
 # The coefficient t. The routine that ends an epoch is run with t = 1/(the epoch's length).
 SCALE = (0.0, 1.0)
@@ -30,25 +32,24 @@ class Interpreted(CompiledLoop):
     problems = tuple(kind for kind in MODELS if kind is not Multinomial)  # Its registers hold one slope for a row.
     _spans_epochs = True
 
-    def __init__(self, problem: Problem, parameters: Parameters, seed: Seed, step: StepDescription, loop: str) -> None:
+    def __init__(self, problem: Problem, parameters: Parameters, seed: Seed, step: StepDescription, loop: Loop) -> None:
         self.loop, self._description = loop, step
         super().__init__(problem, parameters, seed)
-        slots, starts = step.state, self._starts(step.state)
+        starts = self._starts(step)
+        widths = {block: len(starts[name]) for block, name in step.iterates.items()}
         # The sums from which an epoch's means are taken are state too, under names that no argument can have.
-        self._totals = {name: f"sum of {name}" for name in epochs.averaged(slots, self.outer)}
-        sums = {total: Slot("direction", slots[name].block) for name, total in self._totals.items()}
-        widths = {block: len(start) for block, start in starts.items()}
-        assembler = Assembler({**slots, **sums}, widths, self._model, problem.penalty is not None)
-        self._assemble(assembler)
+        totals = {name: f"sum of {name}" for name in self._averaged(step)}
+        sums = {total: Slot(Direction.kind, step.state[name].block) for name, total in totals.items()}
+        assembler = Assembler({**step.state, **sums}, widths, self._model, problem.penalty is not None)
+        self._assemble(assembler, totals)
         self._program, self._memory = assembler.program(), assembler.memory(self.batch)
-        self._registers, self._tables = assembler.registers, assembler.tables
-        self._keeps_slopes = {name: assembler.keeps_slopes(name) for name in self._tables}
-        for name, slot in epochs.of_kind(slots, "point").items():
-            self._vector(self._registers[name])[:] = starts[slot.block]
+        self._registers = assembler.registers
+        self._tables = {name: (table.register, table.keeps_slopes) for name, table in assembler.tables.items()}
         # An entry with a slope of zero is the tilt, and so at first is the mean of such entries.
-        for register in (assembler.tilt, *(self._registers[name] for name in self._tables if self._keeps_slopes[name])):
+        means = (self._registers[name] for name, table in assembler.tables.items() if table.keeps_slopes)
+        for register in (assembler.tilt, *means):
             self._vector(register)[: len(self._model.tilt)] = self._model.tilt
-        self._run([self._reset])
+        self._restart(tuple(starts.values()))
         if self._tables:
             every_row = np.arange(problem.n).reshape(-1, 1)
             self._run(np.full(problem.n, self._fill), rows=np.stack([every_row, every_row]))
@@ -58,51 +59,46 @@ class Interpreted(CompiledLoop):
     def step_nanoseconds(cls, problem: Problem, parameters: Parameters) -> float:
         return super().step_nanoseconds(problem, parameters) + 150 + 2 * sum(costs.widths(problem))
 
-    def _assemble(self, assembler: Assembler) -> None:
+    def _assemble(self, f: Assembler, totals: dict[str, str]) -> None:
         """Path k is routine k. Three more begin a run, end an epoch and fill the tables at one row."""
-        slots = self._description.state
-        for path in self._description.paths:
-            changed = follow(path, slots, assembler)
-            for name, total in self._totals.items():
-                changed[total] = assembler.state(total) + changed.get(name, assembler.state(name))
-            assembler.end_routine(changed)
-        self._reset = assembler.end_routine(epochs.reset(slots, assembler, {}))
+        step, state = self._description, f.state
+        for path in step.paths:
+            new = state | follow(path, f, state)
+            f.end_routine(new | {total: state[total] + new[name] for name, total in totals.items()})
+        self._start = f.end_routine(Replay(step.start, f, state).changed())
 
-        means = {name: assembler.times(SCALE, assembler.state(total)) for name, total in self._totals.items()}
-        emptied = {total: assembler.zero(slots[name].block) for name, total in self._totals.items()}
-        self._next_epoch = assembler.end_routine(epochs.end_epoch(slots, self.outer, assembler, means) | emptied)
+        means = {name: state[total] * SCALE for name, total in totals.items()}
+        emptied = {total: state[total] * 0 for total in totals.values()}
+        self._next_epoch = f.end_routine(end_epoch(step, self.loop, f, state, means) | emptied)
 
-        draw = assembler.draw()
-        point = tuple(map(assembler.state, epochs.iterates(slots).values()))
-        for name, slot in epochs.of_kind(slots, "table").items():
-            shifted = assembler.times(-value_at(slot.shift, 1), part(point, slot.block))
-            assembler.store(name, draw, assembler.sampled(draw, slot.block, point) + shifted)
-        self._fill = assembler.end_routine({})
+        fi, point = f.sample(), [state[name] for name in step.iterates.values()]
+        self._fill = f.end_routine({name: table.store(fi, *point) for name, table in f.tables.items()})
 
     def _step_work(self, width: int) -> float:
         """Multiplications in a step, roughly. Only a gradient at a snapshot is sure to be cached."""
-        slots, full = self._description.state, 1 / (self.epoch_length or np.inf)
+        snapshots = [name for name, slot in self._description.state.items() if slot.source]
+        full = 1 / (self.epoch_length or np.inf)
         for path in self._description.paths:
-            resting = {((k, 1),) for k, op in enumerate(path.operations) if op.name in epochs.sources(slots)}
+            resting = {((k, 1),) for k, op in enumerate(path.operations) if op.name in snapshots}
             moving = [
                 op for op in path.operations if op.is_gradient and not op.sample and not resting.issuperset(op.at)
             ]
-            full += value_at(path.probability, 1) * len(moving)
+            full += value_at(path.probability) * len(moving)
         return width + full * (self.problem.entries or 0)
 
     @property
     def state(self) -> State:
         state: State = {name: self._vector(self._registers[name]).copy() for name in self._description.state}
-        for name, register in self._tables.items():
+        for name, (register, keeps_slopes) in self._tables.items():
             slot, entries = self._description.state[name], self._vector(register).copy()
-            if not self._keeps_slopes[name]:
+            if not keeps_slopes:
                 entries = entries.reshape(self.problem.n, -1)
-            state[name] = StoredGradients(self.problem, slot.block, value_at(slot.shift, 1), entries, state[name])
+            state[name] = CompiledTable(self.problem, slot.block, value_at(slot.shift), entries, state[name])
         return state
 
     def _take(self, count: int) -> None:
         scales = self._scale(np.arange(self.steps, self.steps + count))
-        schedule = choose(self._description, self._coins.random((count, most_coins(self._description))), scales)
+        schedule = choose(self._description, self._coins, scales)
         if self.epoch_length:
             ends = np.arange(self.epoch_length - self._position, count + 1, self.epoch_length)
             schedule, scales = (
@@ -123,15 +119,14 @@ class Interpreted(CompiledLoop):
         start, end, _ = self._memory.registers[register]
         return self._memory.numbers[start:end]
 
-    def _iterates(self) -> list[int]:
-        return [self._registers[name] for name in epochs.iterates(self._description.state).values()]
+    def _iterates(self) -> list[Array]:
+        return [self._vector(self._registers[name]) for name in self._description.iterates.values()]
 
     def _point(self) -> Point:
-        return tuple(self._vector(register).copy() for register in self._iterates())
+        return tuple(map(np.copy, self._iterates()))
 
     def _restart(self, point: Point) -> None:
-        self._memory.clock[0] += 1
-        for register, vector in zip(self._iterates(), point, strict=True):
-            self._vector(register)[:] = vector
-            self._memory.registers["stamp"][register] = self._memory.clock[0]
-        self._run([self._reset])
+        """The routine computes all the state anew, so no stamp of the old iterates survives."""
+        for iterate, vector in zip(self._iterates(), point, strict=True):
+            iterate[:] = vector
+        self._run([self._start])

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import numpy as np
 
+from lyapunov.language.loops import AveragedEpochs, Epochs, GrowingEpochs, Steps
+
 from .. import costs
+from ..description import State
 from ..errors import InputError, exact
 from ..gradients import Point
 from ..problems.base import Array, Problem
 from ..problems.linear import Huber, LeastSquares, LinearModel, Logistic
 from ..problems.multinomial import Multinomial
-from ..runner import Parameters, Seed, State
+from ..runner import Parameters, Seed
 from .compiled import CompiledLoop
 from .linear_kernels import Estimator, ScaledIterate
 from .models import X, fill
 from .proximal_kernels import CATCH_UP_COST, LazyIterate, ProximalIterate
-from .tables import StoredGradients
+from .tables import CompiledTable
 
 
 class LinearLoop(CompiledLoop):
@@ -29,7 +32,7 @@ class LinearLoop(CompiledLoop):
             raise InputError("the compiled loops for minimisation take constant steps; use the plain driver for decay")
         start, eta = self.problem.start, self._step_size("eta")
         slopes, changes = np.zeros(problem.n * self.problem.outputs), np.zeros((self.batch, self.problem.outputs))
-        self._estimator = Estimator(slopes, np.zeros(len(start)), changes, eta, self._stores, self.outer.averages)
+        self._estimator = Estimator(slopes, np.zeros(len(start)), changes, eta, self._stores, self.averages)
         self._iterate = self._first_iterate()
         self._set_snapshot(start.copy())
         self._set_chunk(len(start) if isinstance(self._iterate, ProximalIterate) else self._row_entries)
@@ -85,11 +88,11 @@ class LinearLoop(CompiledLoop):
         self._work += count * self.batch * (1 if self._stores else 2)
 
     def _end_epoch(self) -> None:
-        if not self.outer.averages:
+        if not self.averages:
             self._set_snapshot(self._x())
             return
         self._set_snapshot(self._iterate.read_total(self._estimator) / self.epoch_length)
-        if self.outer.starts_afresh:
+        if self.loop == AveragedEpochs():
             self._iterate = self._iterate.moved_to(self._snapshot)
 
     def _restart(self, point: Point) -> None:
@@ -100,25 +103,25 @@ class LinearLoop(CompiledLoop):
 class Svrg(LinearLoop):
     """Parameters eta and N, and optionally T and batch."""
 
-    loop = "epochs"
+    loop = Epochs()
 
 
 class SvrgAveraged(LinearLoop):
     """Parameters eta and N, and optionally batch."""
 
-    loop = "averaged-epochs"
+    loop = AveragedEpochs()
 
 
 class SvrgPlusPlus(LinearLoop):
     """Parameters eta, m0 and growth, and optionally batch."""
 
-    loop = "growing-epochs"
+    loop = GrowingEpochs()
 
 
 class LSvrg(LinearLoop):
     """Parameters eta and p, and optionally batch."""
 
-    loop = "steps"
+    loop = Steps()
 
     def __init__(self, problem: Problem, parameters: Parameters, seed: Seed = 0) -> None:
         super().__init__(problem, parameters, seed)
@@ -153,7 +156,7 @@ class LSvrg(LinearLoop):
 class Saga(LinearLoop):
     """Parameter eta. The table's shift, `ridge`, is the problem's ridge."""
 
-    loop = "steps"
+    loop = Steps()
     _stores = True
 
     def __init__(self, problem: Problem, parameters: Parameters, seed: Seed = 0) -> None:
@@ -173,4 +176,4 @@ class Saga(LinearLoop):
     @property
     def state(self) -> State:
         slopes, mean = self._estimator.slopes.copy(), self._estimator.mean.copy()
-        return {"x": self._x(), "table": StoredGradients(self.problem, "x", self._model.ridge, slopes, mean)}
+        return {"x": self._x(), "table": CompiledTable(self.problem, "x", self._model.ridge, slopes, mean)}

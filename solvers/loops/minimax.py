@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
+from lyapunov.language.loops import Epochs, Steps
+
 from .. import costs
+from ..description import State
 from ..gradients import Point
 from ..problems.base import Array, Problem
 from ..problems.nonconvex import NonconvexPL
 from ..problems.robust import RobustLeastSquares
-from ..runner import Parameters, Seed, State
+from ..runner import Parameters, Seed
 from . import minimax_kernels as kernels
 from .compiled import CompiledLoop
 from .models import Y
@@ -41,7 +44,7 @@ class MinimaxLoop(CompiledLoop):
 class VrAgda(MinimaxLoop):
     """Parameters alpha, beta and N, and optionally T and batch."""
 
-    loop = "epochs"
+    loop = Epochs()
     _spans_epochs = True
 
     def __init__(self, problem: Problem, parameters: Parameters, seed: Seed = 0) -> None:
@@ -79,7 +82,7 @@ class VrAgda(MinimaxLoop):
 class StochasticAgda(MinimaxLoop):
     """Parameters alpha and beta, and optionally decay and batch."""
 
-    loop = "steps"
+    loop = Steps()
 
     @property
     def state(self) -> State:

@@ -11,7 +11,7 @@ from .models import BLOCKS, Model, X, add_direction, class_count, model_of, slop
 from .rows import squared_norm
 
 
-class StoredGradients:
+class CompiledTable:
     """If the table's shift is the ridge, `entries` has the slopes of each component. Otherwise it has vectors."""
 
     def __init__(self, problem: Problem, block: str, shift: float, entries: Array, mean: Array) -> None:

@@ -8,7 +8,7 @@ import solvers
 from lyapunov.kernel.recording import describe
 from lyapunov.methods.registry import BUILT_IN
 from lyapunov.runs.solver import OWN_LOOPS, for_solvers
-from solvers.driver import DescribedDriver
+from solvers.driver import Driver
 
 STEPS = {"alpha": "0.01", "beta": "0.02", "eta": "0.05", "ridge": "0.5", "p": "0.3"}
 PARAMETERS = {name: Fraction(value) for name, value in STEPS.items()} | {"n": 20, "N": 7, "m0": 3, "growth": 2}
@@ -22,7 +22,7 @@ def test_a_methods_own_loop_runs_the_step_that_is_proved(name):
     for problem in [solvers.RobustLeastSquares(*data, start=start)] if method.minimax else problems:
         step = for_solvers(describe(method, PARAMETERS, operators(problem.composite)))
         compiled = OWN_LOOPS[method](problem, PARAMETERS, 1)
-        plain = DescribedDriver(problem, PARAMETERS, 1, step, method.loop.name)
+        plain = Driver(problem, PARAMETERS, 1, step, method.loop)
         for runner in compiled, plain:
             runner.advance(5)
         assert (plain.state["x"] != 1).all() and compiled.gradients == plain.gradients

@@ -14,7 +14,7 @@ from lyapunov.runs.experiment import Experiment
 from lyapunov.runs.plan import Wishes, make_plan
 from lyapunov.runs.result import carry_out
 from lyapunov.runs.solver import choose_solver
-from solvers.driver import DescribedDriver
+from solvers.driver import Driver
 from solvers.loops.general import Interpreted
 
 
@@ -129,7 +129,7 @@ def test_the_fastest_solver_that_can_run_the_step_is_chosen(data):
         return choose_solver(claim, problem, {"eta": Fraction(1, 10), "N": length}).kind
 
     assert chosen(problem, 10**4) is solvers.loops.Svrg and chosen(problem, 1) is Interpreted
-    assert chosen(Changed(*data), 10**4) is DescribedDriver
+    assert chosen(Changed(*data), 10**4) is Driver
 
 
 @pytest.mark.parametrize("length", [1, 10])

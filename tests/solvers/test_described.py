@@ -15,7 +15,7 @@ from lyapunov.language.declarations import Direction, Estimate, Given, Point, Pr
 from lyapunov.language.loops import AveragedEpochs, Epochs, GrowingEpochs
 from lyapunov.language.method import method
 from lyapunov.runs.solver import for_solvers
-from solvers.driver import DescribedDriver
+from solvers.driver import Driver
 from solvers.loops.general import Interpreted
 from solvers.units import Units
 
@@ -134,7 +134,7 @@ def runner(kind, defined, problem, given, seed=5):
     traced = values | {"eta": values["eta"] * T} if "decay" in given else values
     step = describe(defined, traced, operators(problem.composite))
     if kind is not solvers.Algorithm:
-        return kind(problem, values, seed, for_solvers(step), defined.loop.name)
+        return kind(problem, values, seed, for_solvers(step), defined.loop)
     details = {name: "shift" if s.kind == "table" else s.source or s.block for name, s in step.state.items()}
     state = {name: (slot.kind, details[name]) for name, slot in step.state.items()}
     return solvers.Algorithm(defined.update, state, defined.loop.name, ("eta",))(problem, values, seed)
@@ -151,7 +151,7 @@ def numbers(run):
 @each_case
 def test_the_three_ways_agree(defined, given, periods):
     # An Algorithm's tables are for x alone, and it draws a sample when it is asked for, not when it is first used.
-    kinds = [DescribedDriver, Interpreted] + [solvers.Algorithm] * (defined not in (saga_agda, sgd))
+    kinds = [Driver, Interpreted] + [solvers.Algorithm] * (defined not in (saga_agda, sgd))
     for problem in problems(defined):
         runs = [runner(kind, defined, problem, given) for kind in kinds]
         for run in runs:
@@ -183,7 +183,7 @@ def test_diminishing_steps_are_those_of_the_schedule():
     assert run.state["x"][0] == pytest.approx(np.prod([1 - step * (1 - step) for step in steps]))
 
 
-@pytest.mark.parametrize("kind", [DescribedDriver, Interpreted])
+@pytest.mark.parametrize("kind", [Driver, Interpreted])
 def test_a_full_gradient_is_paid_for_once(kind):
     counts = []
     for defined, given, periods in (CASES[0], CASES[4], CASES[-1]):
@@ -206,14 +206,14 @@ def test_an_averaged_epoch_starts_afresh_at_the_mean_of_the_new_iterates():
         assert run.state[name] == pytest.approx(np.mean(iterates, axis=0))
 
 
-@pytest.mark.parametrize("kind", [DescribedDriver, Interpreted])
+@pytest.mark.parametrize("kind", [Driver, Interpreted])
 def test_divergence_stops_a_run(kind):
     run = runner(kind, sarah, problems(sarah)[0], {"N": 10, "eta": Fraction(50)})
     run.advance(10**9)
     assert run.diverged and run.steps < 10**5
 
 
-@pytest.mark.parametrize("kind", [DescribedDriver, Interpreted])
+@pytest.mark.parametrize("kind", [Driver, Interpreted])
 def test_what_cannot_run_is_refused(kind):
     with pytest.raises(solvers.InputError, match="blocks"):
         runner(kind, sarah, solvers.NonconvexPL(), {"N": 2})
