@@ -11,8 +11,7 @@ from ..certificates.numbers import shorten
 from ..certificates.plans import check_target
 from ..certificates.theorem import Theorem, is_theorem
 from ..classes.catalogue import class_of
-from ..classes.minimax import plain_form
-from ..classes.setting import VARIANCE_CONSTANTS
+from ..classes.setting import BLOCK_CONSTANTS, VARIANCE_CONSTANTS, Setting
 from ..guarantees.claim import Claim
 from ..language.declarations import Given
 from ..language.errors import InputError
@@ -56,7 +55,7 @@ def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) 
         if differing := [name for name, value in fixed.items() if claim.parameters[name] != value]:
             raise InputError(f"the {differing[0]} of this problem is not the one that the theorem is for")
         names = tuple(dict.fromkeys((*statement.assumptions, *measured.assume)))
-        setting = replace(claim.setting, names=names, constants=_as_measured(claim.setting.constants, measured))
+        setting = replace(claim.setting, names=names, constants=_as_measured(claim.setting, measured))
         return planned(replace(claim, setting=setting, data=loaded.description), request.target)
 
     return instance(statement, theorem.checked, {**numbers, **_plain(measured.constants), **pins}, on_data)
@@ -74,9 +73,9 @@ def _plain(constants: Mapping[str, Exact]) -> dict[str, Exact]:
     return {"L": shorten(L, 4, 1), "mu": shorten(mu, 4, -1), "n": constants["n"]}
 
 
-def _as_measured(plain: Mapping[str, Exact], measured: Request) -> dict[str, Exact]:
+def _as_measured(plain: Setting, measured: Request) -> dict[str, Exact]:
     """The constants of the instance, under the names of those that were measured."""
     if "L" in measured.constants:
-        return dict(plain)
-    blocks = plain_form(Fraction(plain["L"]), Fraction(plain["mu"]))
-    return {name: blocks.get(name, value) for name, value in measured.constants.items()}
+        return dict(plain.constants)
+    implied = measured.constants.keys() & {*BLOCK_CONSTANTS, *VARIANCE_CONSTANTS}
+    return {**measured.constants, **{name: plain.expanded[name] for name in implied}}

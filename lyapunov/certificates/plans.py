@@ -14,7 +14,7 @@ from .work import first_epoch, growing_gradients
 TARGET = ("eps", "delta0", "Theta")
 
 
-class OutOfReach(Rejected):
+class FloorTooHigh(Rejected):
     """The claim is proved, but no number of steps brings its bound down to eps."""
 
 
@@ -56,7 +56,7 @@ def _share(account: Account) -> Fraction:
     if start is None:
         return eps * account.lower / account.upper
     if account.floor >= eps:
-        raise OutOfReach(f"at these steps the noise leaves a floor of {float(account.floor):.4g}, not under eps")
+        raise FloorTooHigh(f"at these steps the noise leaves a floor of {float(account.floor):.4g}, not under eps")
     if claim.guarantee.diminishing:
         return eps / account.quantity_bound(start, 0)
     return (eps - account.floor) * account.lower / (account.upper * start)

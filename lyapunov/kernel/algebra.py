@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Generic, Literal, NoReturn, Self, TypeVar, cast
 
+from ..language.arithmetic import Scalable
 from ..language.errors import InputError
 from ..language.numbers import Number
-from .arithmetic import Scalable
 from .domains import exact
 
 K = TypeVar("K", bound=Hashable)

@@ -8,8 +8,8 @@ from fractions import Fraction
 from functools import lru_cache
 from math import prod
 
+from ..language.arithmetic import Divisible
 from ..language.numbers import Exact, Number
-from .arithmetic import Divisible
 
 Monomial = tuple[tuple[str, int], ...]  # (variable, non-zero power), sorted by variable; () is the number 1
 # Is shown the results of the arithmetic, and can only refuse, by raising once a file has asked for too much.

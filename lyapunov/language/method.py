@@ -36,9 +36,7 @@ class Method:
     @property
     def iterates(self) -> dict[str, str]:
         """The name of the reported point of each block."""
-        first: dict[str, str] = {}
-        for name in self.named(Point):
-            first.setdefault(self.block(name), name)
+        first = {self.block(name): name for name in reversed(self.named(Point))}
         return dict(sorted(first.items()))
 
     @property

@@ -9,27 +9,13 @@ from fractions import Fraction
 from itertools import accumulate
 from math import lcm
 from numbers import Rational, Real
-from typing import Protocol, TypeAlias
+from typing import TypeAlias
 
+from .arithmetic import Divisible
 from .errors import InputError
 
-
-class Symbolic(Protocol):
-    """A number with unknowns in it, such as a polynomial. It has arithmetic, and no order."""
-
-    def __add__(self, other: Number, /) -> Number: ...
-    def __radd__(self, other: Number, /) -> Number: ...
-    def __sub__(self, other: Number, /) -> Number: ...
-    def __rsub__(self, other: Number, /) -> Number: ...
-    def __mul__(self, other: Number, /) -> Number: ...
-    def __rmul__(self, other: Number, /) -> Number: ...
-    def __truediv__(self, other: Exact, /) -> Number: ...
-    def __neg__(self) -> Number: ...
-    def __hash__(self) -> int: ...
-
-
 Exact: TypeAlias = int | Fraction
-Number: TypeAlias = int | Fraction | Symbolic
+Number: TypeAlias = int | Fraction | Divisible  # the last has unknowns in it, and so no order
 COUNTS = ("n", "N", "T", "batch", "m0")
 MAX_LENGTH = 1200
 MAX_EXPONENT = 300

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from ..certificates.certificate import Certificate
-from ..certificates.plans import OutOfReach
+from ..certificates.plans import FloorTooHigh
 from ..checker.check import parameter_names
 from ..guarantees.claim import Claim, Proof
 from ..language.errors import Rejected
@@ -49,7 +49,7 @@ def best_certificate(question: Question) -> Certificate:
             return Certificate(claim, _notes(claim, failures.get(Searched)))
         except Rejected as error:
             reason = f"the search's proof did not pass the check ({error}), so nothing was learnt"
-            failures[type(claim.proof)] = error if isinstance(error, OutOfReach) else SolverFailed(reason)
+            failures[type(claim.proof)] = error if isinstance(error, FloorTooHigh) else SolverFailed(reason)
             ask(type(claim.proof), reserve)
     reasons = [f"{FINDERS[kind][0]}: {str(error).rstrip('.')}." for kind, error in failures.items()]
     kinds = {type(error) for error in failures.values()}

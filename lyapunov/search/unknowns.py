@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..classes.rules import Fact
 from ..guarantees.obligations import Obligation
+from ..language.arithmetic import Divisible
 from ..language.numbers import Exact, Number
 
 Column = Hashable
@@ -45,7 +46,7 @@ def subject(column: Column) -> Hashable:
     return column.term if isinstance(column, Weight) else column
 
 
-class LinearSum:
+class LinearSum(Divisible):
     def __init__(self, coefficients: dict[Column, Number]) -> None:
         self.coefficients = {column: c for column, c in coefficients.items() if c != 0}
 
@@ -59,21 +60,10 @@ class LinearSum:
             total[column] = total.get(column, 0) + c
         return LinearSum(total)
 
-    def __sub__(self, other: Number) -> LinearSum:
-        return self + other * -1
-
-    def __rsub__(self, other: Number) -> LinearSum:
-        return -self + other
-
     def __mul__(self, factor: Number) -> LinearSum:
         if factor == 1:
             return self
         return LinearSum({column: c * factor for column, c in self.coefficients.items()})
-
-    __radd__, __rmul__ = __add__, __mul__
-
-    def __neg__(self) -> LinearSum:
-        return self * -1
 
     def __truediv__(self, divisor: Exact) -> LinearSum:
         return self * (Fraction(1) / divisor)

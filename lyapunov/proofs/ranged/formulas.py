@@ -9,10 +9,10 @@ from fractions import Fraction
 from math import prod
 from typing import cast
 
-from ...kernel.arithmetic import Divisible
 from ...kernel.bernstein import Matrix, Piece, cover, is_corner
 from ...kernel.domains import Domain
 from ...kernel.polynomials import Polynomial, monomial
+from ...language.arithmetic import Divisible
 from ...language.errors import InputError, Rejected
 from ...language.numbers import Exact, Number
 

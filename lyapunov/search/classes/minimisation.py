@@ -16,7 +16,8 @@ class MinimisationAdvice(Advice):
         return f"grad({at[0]})"
 
     def values(self, home: Place, others: Sequence[Place]) -> list[str]:
-        parts = ("smooth_gap", "penalty_gap") if self.setting.composite else ("gap",)
+        gaps = [operator.value.replace("-", "_") for operator in self.setting.operators if operator.value]
+        parts = gaps if gaps[1:] else ["gap"]  # one for each term of the objective
         return [f"{part}({x})" for (x,) in dict.fromkeys([home, *others]) for part in parts]
 
     def variances(self, points: Sequence[str]) -> list[str]:

@@ -17,7 +17,7 @@ from ....guarantees.claim import Checked
 from ....proofs.spectral.forms import Linear, triangle
 from ....proofs.spectral.mode import Channel, Mode
 from ....proofs.spectral.proof import Spectral
-from ....proofs.spectral.spectrum import spectrum_of
+from ....proofs.spectral.spectrum import LeastSquares, RobustLeastSquares, spectrum_of
 from ....search.spectral.evaluating import FloatProof
 from ...blocks import Block, Display, Heading, Math, NumberTable, paragraph
 from ...printer.formulas import DIGITS, Pieces, equation, listed, relation, rounded, tex
@@ -38,6 +38,7 @@ _MODES_OF_A_GAME = (
     r"$y$ for that of $y/\sqrt{n}$. The part of $y$ outside the range of $M$ has modes with $t = 0$ and $x = 0$. The "
     r"part of $x$ that $M$ does not see affects nothing."
 )
+_WORDS = {LeastSquares: (r"f - \min f", _MODES_OF_A_MINIMUM), RobustLeastSquares: (r"A + \lambda B", _MODES_OF_A_GAME)}
 
 
 class SpectralWriter(ProofWriter):
@@ -48,9 +49,7 @@ class SpectralWriter(ProofWriter):
         spectrum = spectrum_of({name: Symbol(name) for name in claim.setting.constants})
         step = printed_step(claim, self.notation)
         self._mode = Mode(step, spectrum, list(method.iterates), Symbol("t"), self._has_epochs)
-        self._gap, self._modes = (
-            (r"A + \lambda B", _MODES_OF_A_GAME) if method.minimax else (r"f - \min f", _MODES_OF_A_MINIMUM)
-        )
+        self._gap, self._modes = _WORDS[type(spectrum)]
 
     def start(self) -> TexSum:
         return self.f.quantity("gap", "0") * (Account(self.claim).upper / Fraction(self.claim.lower))

@@ -1,4 +1,4 @@
-"""The operators that follow from + and ×, for the kernel's vectors and numbers."""
+"""The operators that follow from + and ×, for symbolic vectors and numbers."""
 
 from __future__ import annotations
 
