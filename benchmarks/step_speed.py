@@ -24,6 +24,7 @@ from lyapunov.kernel.recording import describe
 from lyapunov.language.method import Method
 from lyapunov.runs.solver import for_solvers
 from solvers import loops
+from solvers.algorithm import LOOPS
 from solvers.loops.general import Interpreted
 
 REPEATS, COMPILED_STEPS, PLAIN_STEPS = 7, 200_000, 2000
@@ -65,7 +66,8 @@ def compiled(defined: Method, problem: solvers.Problem) -> solvers.Runner:
 def plain(defined: Method, problem: solvers.Problem) -> solvers.Runner:
     slots = describe(defined, parameters(problem)).state
     state = {name: (slot.kind, "ridge" if slot.kind == "table" else slot.block) for name, slot in slots.items()}
-    return solvers.Algorithm(defined.update, state, defined.loop.name)(problem, parameters(problem))
+    loop = next(name for name, loop in LOOPS.items() if type(loop) is type(defined.loop))
+    return solvers.Algorithm(defined.update, state, loop)(problem, parameters(problem))
 
 
 def nanoseconds(*runs: tuple[solvers.Runner, int]) -> list[float]:

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import get_args
 
-from lyapunov.language import declarations
-from lyapunov.language.loops import Loop
+from lyapunov.language import declarations, loops
 from lyapunov.language.step import Slot, StepDescription
 
 from .description import State
@@ -19,7 +18,12 @@ from .problems.base import Problem
 from .runner import Parameters, Seed, required
 
 KINDS = tuple(declaration.kind for declaration in get_args(declarations.State))
-LOOPS = {loop.name: loop() for loop in get_args(Loop)}
+LOOPS: dict[str, loops.Loop] = {
+    "steps": loops.Steps(),
+    "epochs": loops.Epochs(),
+    "growing-epochs": loops.GrowingEpochs(),
+    "averaged-epochs": loops.AveragedEpochs(),
+}
 
 
 @dataclass(frozen=True)

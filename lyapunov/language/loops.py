@@ -7,8 +7,6 @@ from dataclasses import dataclass
 class Steps:
     """Repeat the update."""
 
-    name = "steps"
-
 
 @dataclass(frozen=True)
 class Epochs:
@@ -18,21 +16,16 @@ class Epochs:
     """
 
     restart: bool = False
-    name = "epochs"
 
 
 @dataclass(frozen=True)
 class GrowingEpochs:
     """Epochs that lengthen by `growth`. The next snapshot is the mean of the new iterates; the iterate carries on."""
 
-    name = "growing-epochs"
-
 
 @dataclass(frozen=True)
 class AveragedEpochs:
     """Epochs of N steps. Each starts the method afresh from the mean of the N new iterates of the one before."""
-
-    name = "averaged-epochs"
 
 
 Loop = Steps | Epochs | GrowingEpochs | AveragedEpochs

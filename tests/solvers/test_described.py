@@ -15,6 +15,7 @@ from lyapunov.language.declarations import Direction, Estimate, Given, Point, Pr
 from lyapunov.language.loops import AveragedEpochs, Epochs, GrowingEpochs
 from lyapunov.language.method import method
 from lyapunov.runs.solver import for_solvers
+from solvers.algorithm import LOOPS
 from solvers.driver import Driver
 from solvers.loops.general import Interpreted
 from solvers.units import Units
@@ -137,7 +138,8 @@ def runner(kind, defined, problem, given, seed=5):
         return kind(problem, values, seed, for_solvers(step), defined.loop)
     details = {name: "shift" if s.kind == "table" else s.source or s.block for name, s in step.state.items()}
     state = {name: (slot.kind, details[name]) for name, slot in step.state.items()}
-    return solvers.Algorithm(defined.update, state, defined.loop.name, ("eta",))(problem, values, seed)
+    loop = next(name for name, loop in LOOPS.items() if type(loop) is type(defined.loop))
+    return solvers.Algorithm(defined.update, state, loop, ("eta",))(problem, values, seed)
 
 
 def numbers(run):
