@@ -22,7 +22,7 @@ from ..search.conversion import journey
 from ..search.question import Question
 from .certify import answer, pose
 from .inputs import MethodLike, load_method
-from .problems import load, solver_errors
+from .problems import load
 from .question import chosen_assumptions
 from .request import Names, Request
 
@@ -135,8 +135,7 @@ class _Contest:
             from solvers import Minimax
 
             if isinstance(game := self._loaded.problem, Minimax):
-                with solver_errors():
-                    return shorten(game.primal_gap(game.start[0]) + game.dual_gap(*game.start), 4, -1) or None
+                return shorten(game.primal_gap(game.start[0]) + game.dual_gap(*game.start), 4, -1) or None
         return None
 
     def rank(self, methods: Sequence[Method], progress: Callable[[str], None]) -> Comparison:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -39,17 +38,6 @@ class Measured(NamedTuple):
     constants: dict[str, Fraction]
 
 
-@contextmanager
-def solver_errors() -> Iterator[None]:
-    """`solvers` stands alone and so has an InputError of its own; users of `lyapunov` meet only one."""
-    import solvers
-
-    try:
-        yield
-    except solvers.InputError as error:
-        raise InputError(str(error)) from error
-
-
 def load(problem_class: ProblemClass, request: Request) -> Loaded | None:
     """The problem of the request, if it has one."""
     if not request.has_problem:
@@ -61,8 +49,7 @@ def load(problem_class: ProblemClass, request: Request) -> Loaded | None:
     load_problem: Callable[..., tuple[Problem, Description]] = solvers.load_problem
     details = dict(request.problem)
     name, kind = details.pop("problem", None), _KINDS[problem_class.name]
-    with solver_errors():
-        return Loaded(*load_problem(request.data, name, kind, options=read_options(**request.reading), **details))
+    return Loaded(*load_problem(request.data, name, kind, options=read_options(**request.reading), **details))
 
 
 def measure(method: Method, problem: Problem, request: Request) -> Request:
@@ -70,14 +57,13 @@ def measure(method: Method, problem: Problem, request: Request) -> Request:
     function, sampling, extra = chosen_assumptions(method, request.assume).values()
     # A default gives way to what the problem satisfies. What the user asked for does not.
     insisted = bool(set(function) & set(request.assume))
-    with solver_errors():
-        if request.proof == "spectral" and not (insisted or method.minimax) and _is_flat_quadratic(problem):
-            function, insisted = ["convex", "pl"], True  # That proof is of a linear rate, which PL gives here.
-        if method.minimax:
-            measured = _minimax(method, cast("Minimax", problem), function, sampling, insisted)
-        else:
-            measured = _minimisation(method, cast("Minimisation", problem), function, sampling, insisted)
-        noise = _noise(problem) if "variance" in measured.sampling else {}
+    if request.proof == "spectral" and not (insisted or method.minimax) and _is_flat_quadratic(problem):
+        function, insisted = ["convex", "pl"], True  # That proof is of a linear rate, which PL gives here.
+    if method.minimax:
+        measured = _minimax(method, cast("Minimax", problem), function, sampling, insisted)
+    else:
+        measured = _minimisation(method, cast("Minimisation", problem), function, sampling, insisted)
+    noise = _noise(problem) if "variance" in measured.sampling else {}
     given = {name: getattr(problem, name, None) for name in method.named(Given)}
     numbers = read_numbers({"n": problem.n, **measured.constants, **noise, **given})
     assume = (*measured.function, *measured.sampling, *_extra(method, problem, extra))

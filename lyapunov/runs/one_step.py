@@ -9,17 +9,18 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
 
 from solvers.arrays import Array
 from solvers.costs import measure_nanoseconds
-from solvers.gradients import gradient_of
+from solvers.gradients import Point, SampleOracle, gradient_of
 from solvers.sampling import Rows, Sampler
 
 from ..kernel.terms import State
-from ..language.oracle import Gradients, H
+from ..language.oracle import H
 from ..language.step import Replay
 from .experiment import Experiment
 from .potentials import ArrayMeasures
@@ -70,17 +71,10 @@ class StepCheck:
         return f"failed at step {worst.k} of epoch {worst.epoch}, where the expected drop of R_k is {ratio}"
 
 
-@dataclass(frozen=True)
-class _Mixture(Gradients[Array]):
-    """The full gradient, plus `share` of the noise of one draw."""
-
-    f: ArrayMeasures
-    rows: Rows
-    share: float
-
-    def gradient(self, block: str, at: tuple[Array, ...]) -> Array:
-        sampled = gradient_of(self.f.problem, block, at, self.rows[block])
-        return sampled if self.share == 1 else self.share * sampled + (1 - self.share) * self.f.gradient(block, at)
+def _mixture(f: ArrayMeasures, share: float, block: str, at: Point, rows: Rows) -> Array:
+    """The full gradient, plus that share of the noise of one draw."""
+    sampled = gradient_of(f.problem, block, at, rows[block])
+    return sampled if share == 1 else share * sampled + (1 - share) * f.gradient(block, at)
 
 
 def check_steps(experiment: Experiment, periods: int, seed: int) -> StepCheck | None:
@@ -114,7 +108,7 @@ def expected_next(
 
     def after(draws: Sequence[Rows], shares: Sequence[float]) -> float:
         f = ArrayMeasures(problem)
-        mixtures = [_Mixture(f, rows, share) for rows, share in zip(draws, shares, strict=True)]
+        mixtures = [SampleOracle(partial(_mixture, f, shares[j]), rows, None) for j, rows in enumerate(draws)]
         return following(f, {**state, **Replay(path, f, state, mixtures).changed()})
 
     values = []

@@ -9,6 +9,7 @@ from enum import Enum, auto
 import numpy as np
 
 from solvers.arrays import Array
+from solvers.loops.compiled import CompiledLoop
 
 from .experiment import Experiment
 from .plan import Plan
@@ -50,13 +51,10 @@ def run_seeds(experiment: Experiment, plan: Plan, workers: int | None, progress:
             rows.append(row)
         if end is not End.PLANNED:
             break
-
-    def column(name: str) -> Array:
-        return np.array([[getattr(reading, name) for reading in row] for row in rows], dtype=float)
-
-    x, passes = rows[-1][0].x, column("gradients").mean(axis=1) / experiment.problem.n
+    gradients, potential, quantity = np.array([[reading[:3] for reading in row] for row in rows]).transpose(2, 0, 1)
+    x = rows[-1][0].x
     assert x is not None
-    return Curves(periods, passes, column("potential"), column("quantity"), x, end)
+    return Curves(periods, gradients.mean(axis=1) / experiment.problem.n, potential, quantity, x, end)
 
 
 def _end(experiment: Experiment, plan: Plan, period: int, mean: float) -> End:
@@ -72,12 +70,12 @@ def _readings(
 ) -> Iterator[tuple[int, list[Reading]]]:
     seeds = range(plan.seeds if plan.periods else 0)
     trials = [experiment.trial([plan.seed, index], plan.periods, plan.readings) for index in seeds]
-    before = 0.0
+    # Compiled loops release the interpreter's lock, and threads share the data.
+    before, compiled = 0.0, issubclass(experiment.solver.kind, CompiledLoop)
     for stops in _rounds(experiment, plan):
         tasks = [(trial, stops, index == 0) for index, trial in enumerate(trials)]
         after, columns = experiment.passes(stops[-1]) / plan.passes, []
-        # Compiled loops release the interpreter's lock, and threads share the data.
-        for index, (trial, readings) in enumerate(each(_advance, tasks, workers, threads=experiment.solver.compiled)):
+        for index, (trial, readings) in enumerate(each(_advance, tasks, workers, threads=compiled)):
             trials[index] = trial
             columns.append(readings)
             progress(before + (after - before) * len(columns) / plan.seeds)

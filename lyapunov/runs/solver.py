@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import SupportsFloat
+from typing import NamedTuple, SupportsFloat
 
 from solvers import Problem, Runner, loops
 from solvers.driver import Driver
@@ -33,14 +32,9 @@ OWN_LOOPS: dict[Method, type[CompiledLoop]] = {
 }
 
 
-@dataclass(frozen=True)
-class Solver:
+class Solver(NamedTuple):
     kind: type[Runner]
     build: Callable[[Problem, Parameters, Seed], Runner]
-
-    @property
-    def compiled(self) -> bool:
-        return issubclass(self.kind, CompiledLoop)
 
 
 def choose_solver(claim: Claim, problem: Problem, parameters: Parameters) -> Solver:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import mode
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ..errors import InputError
 from .options import NeedsOptions, ReadOptions
@@ -26,7 +26,6 @@ WITH_MARK = {mark: re.compile(rf"[+-]?\d*[{mark}]\d+([eE][+-]?\d+)?") for mark i
 MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 HUNDREDS = re.compile(r"[+-]?[1-9]\d{1,2}")
 Rows = dict[int, list[str]]  # The cells of each line that is not blank, by its number.
-Item = TypeVar("Item")
 
 
 class TableLayout(NamedTuple):
@@ -45,7 +44,7 @@ def find_layout(lines: Iterable[str], delimiter: str, options: ReadOptions) -> T
         raise InputError(
             f"it has no data below line {options.header}" if options.header else "it has fewer than two rows"
         )
-    width = mode(len(row) for row in _lower_half(list(rows.values())))
+    width = mode(len(row) for row in _lower_half(rows))
     if not 2 <= width <= MAX_COLUMNS:
         raise InputError(
             f"a table needs 2 to {MAX_COLUMNS:,} columns, and with {delimiter!r} as --delimiter it has {width}"
@@ -101,9 +100,9 @@ def _sample(lines: Iterable[str], delimiter: str, first: int) -> Rows:
     return rows
 
 
-def _lower_half(items: list[Item]) -> list[Item]:
+def _lower_half(rows: Rows) -> list[list[str]]:
     """Where a title or a header cannot mislead."""
-    return items[len(items) // 2 :]
+    return list(rows.values())[len(rows) // 2 :]
 
 
 def _find_header(rows: Rows, width: int, options: ReadOptions) -> tuple[int, int]:
@@ -112,7 +111,7 @@ def _find_header(rows: Rows, width: int, options: ReadOptions) -> tuple[int, int
         raise InputError(f"--header {options.header} names an empty line")
     if options.header:
         return options.header, _next_line(rows, options.header)
-    lower = [row for row in _lower_half(list(rows.values())) if len(row) == width][:20]
+    lower = [row for row in _lower_half(rows) if len(row) == width][:20]
     numeric = [j for j in range(width) if 2 * sum(_is_numeric(row[j]) for row in lower) > len(lower)]
 
     def kinds(line: int) -> set[bool]:

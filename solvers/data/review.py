@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -103,10 +104,7 @@ def _has_stray(column: Column) -> bool:
 
 
 def rows_with_missing_cells(columns: list[Column]) -> Array:
-    missing = np.zeros_like(columns[0].missing)
-    for column in columns:
-        missing |= column.missing
-    return missing
+    return reduce(np.logical_or, (column.missing for column in columns))
 
 
 def place(index: pd.Index, rows: Array) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lyapunov.language.calls import full_gradients
 from lyapunov.language.declarations import Direction
 from lyapunov.language.loops import Loop
 from lyapunov.language.step import Replay, Slot, StepDescription
@@ -53,7 +54,8 @@ class Interpreted(CompiledLoop):
         if self._tables:
             every_row = np.arange(problem.n).reshape(-1, 1)
             self._run(np.full(problem.n, self._fill), rows=np.stack([every_row, every_row]))
-        self._set_chunk(self._step_work(sum(widths.values())))
+        passes = sum(min(map(value_at, chances)) for chances in full_gradients(step.map(value_at)))
+        self._set_chunk(sum(widths.values()) + (passes + 1 / (self.epoch_length or np.inf)) * (problem.entries or 0))
 
     @classmethod
     def step_nanoseconds(cls, problem: Problem, parameters: Parameters) -> float:
@@ -73,18 +75,6 @@ class Interpreted(CompiledLoop):
 
         fi, point = f.sample(), [state[name] for name in step.iterates.values()]
         self._fill = f.end_routine({name: table.store(fi, *point) for name, table in f.tables.items()})
-
-    def _step_work(self, width: int) -> float:
-        """Multiplications in a step, roughly. Only a gradient at a snapshot is sure to be cached."""
-        snapshots = [name for name, slot in self._description.state.items() if slot.source]
-        full = 1 / (self.epoch_length or np.inf)
-        for path in self._description.paths:
-            resting = {((k, 1),) for k, op in enumerate(path.operations) if op.name in snapshots}
-            moving = [
-                op for op in path.operations if op.is_gradient and not op.sample and not resting.issuperset(op.at)
-            ]
-            full += value_at(path.probability) * len(moving)
-        return width + full * (self.problem.entries or 0)
 
     @property
     def state(self) -> State:

@@ -199,10 +199,3 @@ class Minimax(Problem[Pair]):
     def primal_grad(self, x: Array) -> Array:
         """∇g(x)."""
         return self.grad_x(x, self.best_response(x))
-
-    def prox_x(self, v: Array, step: float) -> Array:
-        """These games are smooth and unconstrained, so each prox is the identity."""
-        return v
-
-    def prox_y(self, v: Array, step: float) -> Array:
-        return v

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import SupportsFloat
 
@@ -52,7 +52,7 @@ class DeclaredMinimisation(Minimisation):
         if max(self.strong_convexity or 0, self.component_strong_convexity or 0) > min(self.smoothness, largest):
             raise InputError("a strong convexity constant cannot exceed a smoothness constant")
         self.noise = None if noise is None else _exactly(noise, NOISE)
-        self.provenance = {"constants": "declared", "optimum": "estimated" if optimum is None else "declared"}
+        self.provenance = _provenance({"optimum": optimum})
         if optimum is not None:
             self.optimum = as_vector("the optimum", optimum, len(self.start))
 
@@ -76,7 +76,7 @@ class DeclaredMinimisation(Minimisation):
         return self.component_grad(np.arange(self.n), x)
 
     def component_grad(self, i: Index, x: Array) -> Array:
-        return _each(self._grad, np.atleast_1d(i).tolist(), (x,), len(x)).mean(axis=0)
+        return _each(self._grad, i, (x,), len(x)).mean(axis=0)
 
     def gap(self, x: Array) -> float:
         return rise(self.value, self.grad, self.optimum, x)
@@ -132,11 +132,7 @@ class DeclaredMinimax(Minimax):
             if not 0 < self.constants[least] <= self.constants[largest]:
                 raise InputError(f"{least} must be positive and at most {largest}")
         self.noise = None if noise is None else _exactly(noise, NOISE_MINIMAX)
-        self.provenance = {
-            "constants": "declared",
-            "optimum": "estimated" if optimum is None else "declared",
-            "inner maximum": "estimated" if best_response is None else "declared",
-        }
+        self.provenance = _provenance({"optimum": optimum, "inner maximum": best_response})
         if optimum is not None:
             x, y = (as_vector("the optimum", a, len(b)) for a, b in zip(optimum, self.start, strict=True))
             self.optimum = x, y
@@ -156,10 +152,10 @@ class DeclaredMinimax(Minimax):
         return self.component_grad_y(np.arange(self.n), x, y)
 
     def component_grad_x(self, i: Index, x: Array, y: Array) -> Array:
-        return _each(self._grads[0], np.atleast_1d(i).tolist(), (x, y), len(x)).mean(axis=0)
+        return _each(self._grads[0], i, (x, y), len(x)).mean(axis=0)
 
     def component_grad_y(self, i: Index, x: Array, y: Array) -> Array:
-        return _each(self._grads[1], np.atleast_1d(i).tolist(), (x, y), len(y)).mean(axis=0)
+        return _each(self._grads[1], i, (x, y), len(y)).mean(axis=0)
 
     def best_response(self, x: Array) -> Array:
         if self._best_response:
@@ -209,15 +205,19 @@ class DeclaredMinimax(Minimax):
                 _require("noise", _variance(g[2]), floor + v_a * primal + v_b * dual, slack**2)
 
 
+def _provenance(given: Mapping[str, object]) -> dict[str, str]:
+    return {"constants": "declared"} | {name: "estimated" if given[name] is None else "declared" for name in given}
+
+
 def _exactly(given: Mapping[str, Numeral], names: tuple[str, ...]) -> Constants:
     if set(given) != set(names):
         raise InputError(f"give exactly {', '.join(names)}; these differ: {sorted(set(given) ^ set(names))}")
     return {name: exact(name, given[name]) for name in names}
 
 
-def _each(function: Function, indices: Iterable[int], at: tuple[Array, ...], length: int) -> Array:
+def _each(function: Function, indices: Index | range, at: tuple[Array, ...], length: int) -> Array:
     """One row per component."""
-    rows = [np.array(function(i, *at), dtype=float).ravel() for i in indices]
+    rows = [np.array(function(i, *at), dtype=float).ravel() for i in np.atleast_1d(indices).tolist()]
     if any(len(row) != length for row in rows):
         raise InputError(f"{getattr(function, '__name__', 'a function')} must return {length} numbers for each i")
     return np.array(rows)

@@ -221,3 +221,15 @@ def test_what_cannot_run_is_refused(kind):
         runner(kind, sarah, solvers.NonconvexPL(), {"N": 2})
     with pytest.raises(solvers.InputError, match="no importance sampling"):
         runner(kind, saga, problems(sarah)[0], {"shift": Fraction(0)})
+
+
+@pytest.mark.parametrize("kind", [Driver, Interpreted, solvers.Algorithm])
+@pytest.mark.parametrize(
+    "update",
+    [lambda f, x, eta: {"x": f.resolvent(x, eta)}, lambda f, x, eta: {"x": x - eta * f.compress(f.grad(x))}],
+    ids=["resolvent", "compress"],
+)
+def test_an_operation_that_the_solvers_lack_is_refused(kind, update):
+    defined = method(x=Point(), eta=Step())(update)
+    with pytest.raises(solvers.InputError, match="cannot be carried out"):
+        runner(kind, defined, problems(defined)[0], {}).advance()

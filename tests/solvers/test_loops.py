@@ -154,6 +154,13 @@ def test_a_restart_is_uniform_over_the_points_at_which_a_step_began():
     assert np.bincount(ends) == pytest.approx([100] * 4, abs=30)
 
 
+def test_a_restart_begins_every_vector_again():
+    kinds = X | SNAP | {"before": ("point", "x"), "m": ("direction", "x")}
+    walk = Algorithm(lambda f, x, x_snap, before, m: {"x": x + 1, "before": x, "m": m + 1}, kinds, "epochs")
+    state = advanced(walk, solvers.LeastSquares([[1.0]], [0.0]), {"N": 5, "T": 2}, 1).state
+    assert state["x"] == state["x_snap"] == state["before"] and state["m"] == 0
+
+
 @pytest.mark.parametrize("loop", PLAIN)
 def test_divergence_stops_a_run(loop):
     parameters = {"alpha": 50, "beta": 50, "eta": 50, "N": 10, "m0": 10, "growth": 2, "p": 0.1}
