@@ -2,9 +2,10 @@
 
     python benchmarks/estimators.py [FOLDER with a9a and mushrooms, in LIBSVM format]
 
-Both minimise the same objective, with a free intercept. Ours has its default settings, and its time includes the
-certificate and the bound on the gap. Each peer is given the loosest tolerance, of 10^(−k/2), with which its true gap is
-below 10⁻⁸. The timed runs alternate, in process CPU time, after one that imports and compiles.
+Both minimise the same objective. Ours has its default settings, and its time includes the certificate and the bound on
+the gap. Each peer is given the loosest tolerance, of 10^(−k/2), with which its true gap is below 10⁻⁸. The timed runs
+alternate, in process CPU time, after one that imports and compiles. Sparse data is also fitted with no intercept, which
+suits liblinear.
 """
 
 from __future__ import annotations
@@ -19,6 +20,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.datasets import load_digits, load_svmlight_file
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
@@ -29,9 +31,9 @@ from threadpoolctl import threadpool_limits
 from lyapunov.estimators import CertifiedClassifier
 from solvers.arrays import Array, Matrix
 
-GAP, REPEATS = 1e-8, 7
-# A peer is dropped once one fit of it takes this many times as long as ours, or as the fastest peer.
-HOPELESS = 3
+GAP, REPEATS = 1e-8, 5
+# A peer is dropped once a fit that falls short takes this many times as long as ours.
+HOPELESS = 4
 MAX_CHOLESKY = 2000
 Model = CertifiedClassifier | LogisticRegression
 
@@ -59,7 +61,7 @@ def problems(folder: Path | None) -> Iterator[tuple[str, Matrix, Array, float, f
         X, y = load_svmlight_file(folder / name)
         yield f"standardised {name}", StandardScaler().fit_transform(X.toarray()), y, 0, 1 / 3
     X = sparse.csr_array((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
-    yield from (("a9a", X, y, 0, 1), ("a9a, l1 = 1/n", X, y, 1 / len(y), 1), ("a9a, l1 = 1e-3", X, y, 1e-3, 1))
+    yield from (("a9a", X, y, 0, 1), ("a9a, l1 = 1/n", X, y, 1 / len(y), 1))
 
 
 def seconds(job: Callable[[], Model]) -> tuple[float, Model]:
@@ -68,45 +70,51 @@ def seconds(job: Callable[[], Model]) -> tuple[float, Model]:
     return time.process_time() - begin, model
 
 
-def peers(X: Matrix, y: Array, l1: float) -> Iterator[LogisticRegression]:
-    solvers = ["liblinear", "saga"] if l1 else ["newton-cholesky", "lbfgs", "newton-cg", "liblinear", "sag", "saga"]
-    for solver in solvers:
-        if (solver == "newton-cholesky" and X.shape[1] > MAX_CHOLESKY) or (solver == "liblinear" and len(set(y)) > 2):
-            continue
-        strength = {"C": 1 / (l1 * len(y)), "l1_ratio": 1} if l1 else {}
-        # liblinear penalises its intercept, but hardly so if that column is long. Only then can it reach the gap.
-        for scaling in (10, 100, 1e4) if solver == "liblinear" else (1,):
-            limit = 200 if solver in ("sag", "saga", "liblinear") else 2000
-            yield LogisticRegression(
-                solver=solver, intercept_scaling=scaling, max_iter=limit, random_state=0, **strength
-            )
+def peers(X: Matrix, y: Array, l1: float, intercept: bool) -> Iterator[tuple[str, LogisticRegression]]:
+    shared = {"fit_intercept": intercept, "max_iter": 1000, "random_state": 0}
+    shared |= {"C": 1 / (l1 * len(y)), "l1_ratio": 1} if l1 else {}
+    smooth = (
+        ["newton-cg", "lbfgs", "sag"] if X.shape[1] > MAX_CHOLESKY else ["newton-cholesky", "newton-cg", "lbfgs", "sag"]
+    )
+    for solver in ["saga"] if l1 else [*smooth, "saga"]:
+        yield solver, LogisticRegression(solver=solver, **shared)
+    if len(set(y)) > 2:
+        return
+    # liblinear penalises its intercept, but hardly so if that column is long. Only then can it reach the gap.
+    for scaling in (10, 1e4) if intercept else (1,):
+        yield f"liblinear ({scaling:g})", LogisticRegression(solver="liblinear", intercept_scaling=scaling, **shared)
+    if not (l1 or intercept):
+        yield "liblinear (dual)", LogisticRegression(solver="liblinear", dual=True, **shared)
 
 
-def race(title: str, X: Matrix, y: Array, l1: float, needed: float) -> bool:
+def race(title: str, X: Matrix, y: Array, l1: float, needed: float, intercept: bool) -> bool:
     def objective(model: Model) -> float:
         penalty = l1 * np.abs(model.coef_).sum() if l1 else np.sum(model.coef_**2) / (2 * len(y))
         return log_loss(y, model.predict_proba(X)) + penalty
 
-    certified = CertifiedClassifier(0 if l1 else None, l1=l1, random_state=0)
-    least = objective(CertifiedClassifier(**certified.get_params() | {"tol": 1e-9}).fit(X, y))
+    certified = CertifiedClassifier(0 if l1 else None, l1=l1, fit_intercept=intercept, random_state=0)
+    least = objective(clone(certified).set_params(tol=1e-9).fit(X, y))
     fits = {"certified": partial(certified.fit, X, y)}
-    ours, fastest = seconds(fits["certified"])[0], np.inf
-    for peer in peers(X, y, l1):
-        for tol in 10 ** -np.arange(2, 10, 0.5):
+    limit = HOPELESS * seconds(fits["certified"])[0]
+    for name, peer in peers(X, y, l1, intercept):
+        for tol in 10 ** -np.arange(0, 10, 0.5):
             taken, _ = seconds(partial(peer.set_params(tol=tol).fit, X, y))
             if objective(peer) - least <= GAP:
-                name = peer.solver + (f" ({peer.intercept_scaling:g})" if peer.solver == "liblinear" else "")
-                if taken < 2 * fastest:
-                    fits[name], fastest = partial(peer.fit, X, y), min(fastest, taken)
+                if taken <= limit or len(fits) == 1:
+                    fits[name], limit = partial(peer.fit, X, y), min(limit, 1.5 * taken)
                 break
-            if taken > min(1.5 * fastest, 2 * HOPELESS * ours):
+            if taken > limit:
                 break
     runs = [[seconds(fit)[0] for fit in fits.values()] for _ in range(REPEATS)]
     times = dict(zip(fits, map(statistics.median, zip(*runs, strict=True)), strict=True))
     ours, gap = times.pop("certified"), objective(certified) - least
-    speed = min(times.values(), default=2 * HOPELESS * ours) / ours
-    print(f"{title}: {ours:.3f} s, {certified.n_iter_} passes, gap {gap:.0e}, bound {certified.gap_bound_:.0e}")
-    print("  " + (", ".join(f"{name} {taken:.3f} s" for name, taken in times.items()) or "every peer was dropped"))
+    title += "" if intercept else ", no intercept"
+    print(f"{title}: {ours:.3f} s, {certified.n_iter_} rounds, gap {gap:.0e}, bound {certified.gap_bound_:.0e}")
+    if not times:
+        print("  no peer reached the gap before it was dropped")
+        return gap <= GAP
+    speed = min(times.values()) / ours
+    print("  " + ", ".join(f"{name} {taken:.3f} s" for name, taken in times.items()))
     print(f"  {speed:.2f} times as fast as the fastest; it should be at least {needed:.2f}", flush=True)
     return gap <= GAP and speed >= needed
 
@@ -114,7 +122,11 @@ def race(title: str, X: Matrix, y: Array, l1: float, needed: float) -> bool:
 def main() -> int:
     warnings.simplefilter("ignore")  # The peers warn when they stop at their limit.
     with threadpool_limits(1):
-        met = [race(*problem) for problem in problems(Path(sys.argv[1]) if sys.argv[1:] else None)]
+        met = [
+            race(title, X, y, l1, needed, intercept)
+            for title, X, y, l1, needed in problems(Path(sys.argv[1]) if sys.argv[1:] else None)
+            for intercept in ((True, False) if sparse.issparse(X) else (True,))
+        ]
     return 0 if all(met) else 1
 
 

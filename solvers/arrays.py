@@ -30,7 +30,7 @@ def as_matrix(data: MatrixLike) -> Matrix:
             raise InputError(f"sparse features must be a matrix of at most {MAX_FEATURES:,} columns and 2^31 entries")
         compressed = sparse.csr_array(data)
         compressed.data = _floats("the features", compressed.data)
-        if not compressed.has_canonical_format:
+        if not (data if data.format == "csr" else compressed).has_canonical_format:  # The user's own may know already.
             compressed = compressed.copy()
             compressed.sum_duplicates()
         matrix = compressed

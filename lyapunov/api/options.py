@@ -101,7 +101,12 @@ _TABLE = [
         delta0="A bound on the gap at the start, or on the gradient where that is what shrinks.",
         Theta="A bound on the squared distance from the start to a solution.",
     ),
-    Option("problem", Group.PROBLEM, "least-squares, logistic, huber, robust-least-squares or nonconvex-pl.", "NAME"),
+    Option(
+        "problem",
+        Group.PROBLEM,
+        "least-squares, logistic, multinomial, huber, robust-least-squares or nonconvex-pl.",
+        "NAME",
+    ),
     *_numbers(
         Group.PROBLEM,
         yields=True,

@@ -83,10 +83,11 @@ def gap_bound(problem: Fitted, x: Array, stepped: Array, rank: int | None = None
     sizes = (np.abs(gradient) + error)[rest]
     within_l1 = np.divide(l1[rest], sizes * (1 + 4 * EPSILON), out=np.ones(len(sizes)), where=sizes > l1[rest])
     factor = within_l1.min(initial=1.0)
+    factors = {factor, 1.0} if problem.ridge else {factor}
+    bounds = [with_slopes_times(each) for each in factors - {0.0}]
     # With no slopes at all, the heights are the losses and the penalties themselves.
-    bounds = [with_slopes_times(each) for each in {1.0, factor or 1.0}]
     of_none = (problem.mean_loss(scores) ** 0.5 + score_error) ** 2 + penalties.sum()
-    return float(min(of_none, *bounds) * (1 + (problem.n + len(x)) * EPSILON))
+    return float(min([of_none, *bounds]) * (1 + (problem.n + len(x)) * EPSILON))
 
 
 def _heights(x: Array, gradient: Array, ridges: Array, l1: Array) -> Array:

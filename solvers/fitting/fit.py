@@ -45,7 +45,7 @@ def fit(
             rounds.advance()
             rounds.write(x)
             taken += 1
-        wanted = _working_set(problem, x, columns)
+        wanted = _working_set(problem, x, rounds.slopes, columns)
         is_complete = wanted is columns or np.isin(wanted, columns).all()
         if is_due and (is_complete or taken >= stopping.latest):
             bound = stopping.bound(rounds, x, taken)
@@ -67,13 +67,14 @@ def _newton(problem: Fitted, columns: Array) -> Array:
     return x
 
 
-def _working_set(problem: Fitted, x: Array, current: Array | None = None) -> Array:
+def _working_set(problem: Fitted, x: Array, slopes: Array | None = None, current: Array | None = None) -> Array:
     """The columns in use, and those that come nearest to outweighing their l1 norm. Without one, all."""
     width = problem.rows.shape[1]
     used = active(problem, x).reshape(-1, width).any(axis=0)
     if width <= 2 * FEWEST_COLUMNS or problem.penalty is None:
         return np.arange(width) if current is None else current
-    pulls = (np.abs(problem.mean_row(problem.slopes(x))) - l1_weights(problem)).reshape(-1, width).max(axis=0)
+    slopes = problem.slopes(x) if slopes is None else slopes
+    pulls = (np.abs(problem.mean_row(slopes)) - l1_weights(problem)).reshape(-1, width).max(axis=0)
     entering = min(np.count_nonzero(pulls[~used] > 0), max(used.sum(), problem.n // 4))
     size = min(width, max(FEWEST_COLUMNS, int(SPARE * (used.sum() + entering))))
     if current is not None and len(current) <= SPARE**2 * size and (np.delete(pulls, current) <= 0).all():

@@ -6,6 +6,7 @@ for the rounds what conjugate gradients do for gradient steps. Scores are linear
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +19,12 @@ from .duality import l1_weights
 from .subproblems import Subproblem
 
 # A round ends at the mean of its iterates after the last few eighths of its steps, if an eighth is this long or more.
-LEAST_EIGHTH = 2000
+LEAST_EIGHTH = 1200
+# After this many times L/μ steps, what is left of a round's error is mostly noise.
+SETTLING = 2.5
 FEWEST_MOVES, MOST_MOVES = 5, 40
 # More moves are kept where their Hessian takes at most this many multiplications, which is lost in a round's overhead.
-CHEAP_WORK = 6e5
+CHEAP_WORK = 1e6
 # A change of the scores is computed afresh once it could have this many times the rounding error of one product.
 MOST_ERROR = 1e3
 # A curvature, with L = 1, that keeps rounding from moving the point far in a direction in which the loss is flat.
@@ -45,7 +48,9 @@ class Rounds:
         z = np.divide(x[subproblem.coordinates], scales, out=np.zeros(len(scales)), where=scales > 0)
         scores = model.scores(z)
         self._go_to(Position(z, scores, model.slopes_at(scores), model.mean_loss(scores)))
-        self._steps = model.n
+        # A step with a prox costs twice as much.
+        most_steps = min(model.n / (2 if len(self._kinks) else 1), SETTLING / model.ridge_value)
+        self._steps = self._most_steps = math.ceil(most_steps)
         kept = int(np.clip(np.sqrt(CHEAP_WORK / max(self._at.scores.size, len(z))), FEWEST_MOVES, MOST_MOVES))
         # The latest moves, and what each does to the scores.
         self._moves, self._changes = np.zeros((kept, len(z))), np.zeros((kept, *self._at.scores.shape))
@@ -67,6 +72,10 @@ class Rounds:
             overshoot = np.abs(slope[kinks] / self._l1[kinks]).max()
             bounds.append(overshoot * (self._l1 @ np.abs(self._at.z) + overshoot * self._at.loss) + self.residual)
         return float(min(bounds))
+
+    @property
+    def slopes(self) -> Array:
+        return self._at.slopes
 
     def write(self, x: Array) -> None:
         x[self._subproblem.coordinates] = self._at.z * self._subproblem.scales
@@ -120,7 +129,9 @@ class Rounds:
             error = np.linalg.norm(whole_change)
         self._errors[slot] += error
         # A round that gets only a small part of the way gives a direction that a shorter one would give too.
-        self._steps = max(self._steps // 2, model.n // 4, 1) if shares[slot] > 4 else min(2 * self._steps, model.n)
+        self._steps = int(
+            np.clip(self._steps * (1 / 2 if shares[slot] > 4 else 2), self._most_steps // 4 + 1, self._most_steps)
+        )
         falling = kinks[z[kinks] * whole[kinks] < 0]
         room = -z[falling] / whole[falling]
         for length in sorted({1, 1 / 2, 1 / 8, room.min(initial=1), 0}, reverse=True):
@@ -140,13 +151,14 @@ class Rounds:
     ) -> tuple[Position, float]:
         """The position at which the scores have moved by `own` and then `change`, and what `change` adds to the loss.
 
-        Logarithms are dear, so the loss is taken from its quadratic model where that foresees the new slopes.
+        Logarithms are dear, so the loss is taken from its quadratic model where the move is short and that model
+        foresees the new slopes.
         """
         model, start, total = self._model, self._at, own + change
         scores = start.scores + total
         slopes, first, turn = model.slopes_at(scores), start.slopes / model.n, curvature.times(change)
         foreseen, found = np.vdot(at_end + turn - first, total), np.vdot(slopes / model.n - first, total)
-        if abs(found - foreseen) <= foreseen / 8:
+        if abs(found - foreseen) <= foreseen / 8 and found <= start.loss / 100:
             rise = float(np.vdot(at_end + turn / 2, change))
             return Position(z, scores, slopes, float(start.loss + np.vdot(first, total) + found / 2)), rise
         loss = model.mean_loss(scores)

@@ -22,13 +22,13 @@ from .sparse_kernels import scaled_columns
 # The share of L = 1 that the rows may take, with μ. The rest is room for rounding L outward.
 FILL = 0.999
 # n·μ lies in this range. Less would leave a round's problem ill conditioned, and more is of no use within a round.
-LEAST_RIDGE, MOST_RIDGE = 0.5, 8.0
+LEAST_RIDGE, MOST_RIDGE = 0.3, 8.0
 
 
 def _intercept_share(columns: int, n: int) -> float:
     """Its share of L. With only that of one column it is the slowest coordinate, where classes are nearly separated or
     columns are one-hot. With much more, it adds noise to a wide problem."""
-    return max(1 / columns, min(7 / columns + 100 / n, 1 / 8))
+    return max(1 / columns, min(7 / columns + 400 / n, 1 / 8))
 
 
 class Subproblem(NamedTuple):

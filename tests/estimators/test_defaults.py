@@ -113,13 +113,16 @@ def test_several_classes_use_the_multinomial_loss(load, accuracy, loss):
     assert -scores["test_neg_log_loss"].mean() == pytest.approx(loss, abs=5e-3)
 
 
-@pytest.mark.parametrize(("layout", "correlation", "l1"), [(np.asarray, 0, 0.1), (sparse.csr_array, 1, 0.03)])
-def test_a_wide_lasso_has_the_right_support(layout, correlation, l1):
+# In the second, one column is so near to entering that a gap of 1e-8 does not settle it.
+@pytest.mark.parametrize(
+    ("layout", "correlation", "l1", "tol"), [(np.asarray, 0, 0.1, 1e-8), (sparse.csr_array, 1, 0.03, 1e-10)]
+)
+def test_a_wide_lasso_has_the_right_support(layout, correlation, l1, tol):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(200, 2000))
     X += correlation * np.roll(X, 1, axis=1)
     y = X[:, :10] @ rng.normal(size=10) + 0.5 * rng.normal(size=200)
-    model, peer = regressor(0, l1=l1).fit(layout(X), y), Lasso(l1, tol=1e-10, max_iter=10**5).fit(X, y)
+    model, peer = regressor(0, l1=l1, tol=tol).fit(layout(X), y), Lasso(l1, tol=1e-10, max_iter=10**5).fit(X, y)
     assert np.array_equal(model.coef_ != 0, peer.coef_ != 0) and model.n_iter_ < 150
 
 
