@@ -214,9 +214,10 @@ sys.exit(", ".join(name for name in heavy if name in sys.modules) or 0)
     assert (finished.returncode, finished.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("path", sorted((FIXTURES / "format-2").glob("*.json")), ids=lambda path: path.stem)
-def test_every_saved_file_of_format_2_verifies_and_opens_whole(path):
-    document, reopened = json.loads(path.read_bytes()), verify(path).to_json()
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("format-[23]/*.json")), ids=lambda path: path.stem)
+def test_every_saved_file_of_a_later_format_verifies_and_opens_whole(path):
+    given = own(path.stem[4:]) if path.stem.startswith("own-") else None
+    document, reopened = json.loads(path.read_bytes()), verify(path, given).to_json()
     assert reopened.keys() == document.keys() and reopened["format"] == 3
     for part in ("parameters", "guarantee"):
         assert reopened.pop(part) == pytest.approx(document.pop(part))
