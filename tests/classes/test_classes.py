@@ -7,6 +7,7 @@ import pytest
 from lyapunov import (
     InputError,
 )  # fmt: skip
+from lyapunov.classes.catalogue import CLASSES, CONSTANTS
 from lyapunov.classes.minimax import MINIMAX
 from lyapunov.classes.minimisation import MINIMISATION
 from lyapunov.classes.setting import Setting
@@ -33,6 +34,17 @@ def setting(problem_class, names, **constants):
             f"{SMOOTH} convexity strong-convexity pl component-interpolation table-spread",
         ),
         (MINIMISATION, "strongly-convex composite", "descent interpolation convexity strong-convexity subgradient"),
+        (
+            MINIMISATION,
+            "convex-components variance compression composite",
+            "descent interpolation convexity subgradient component-interpolation table-spread noise compression",
+        ),
+        (
+            MINIMAX,
+            f"{MONOTONE} nonconvex-components variance composite",
+            f"{LIPSCHITZ} monotone lipschitz subgradient y-subgradient "
+            "x-variance y-variance table-spread x-noise y-noise",
+        ),
         (MINIMAX, "convex-concave", f"{LIPSCHITZ} monotone lipschitz"),
         (MINIMAX, "two-sided-pl", f"{LIPSCHITZ} {GAPS}"),
         (MINIMAX, MONOTONE, f"{LIPSCHITZ} {GAPS} monotone lipschitz"),
@@ -74,6 +86,11 @@ def test_the_plain_form_of_a_game_implies_its_blocks():
         (setting(MINIMISATION, "convx", L=1), "did you mean convex"),
         (setting(MINIMISATION, "pl", L=1), "need --mu"),
         (setting(MINIMISATION, "convex", L=1, mu=1), "--mu is not a constant"),
+        (setting(MINIMISATION, "convex"), "need --L"),
+        (setting(MINIMISATION, "convex compression", L=1), "need --omega"),
+        (setting(MINIMISATION, "convex compression", L=1, omega=-1), "omega must be zero or more"),
+        (setting(MINIMAX, "two-sided-pl", L=1, mu=1, v_yy=1), "--L is not a constant"),
+        (setting(MINIMAX, "convex-concave variance", L=1), "need --sigma2$"),
         (setting(MINIMISATION, "convex", L=0), "L must be positive"),
         (setting(MINIMISATION, "convex variance", L=1, sigma2=-1), "zero or more"),
         (setting(MINIMISATION, "pl", L=3, L_f=1, mu=2), "mu cannot exceed L_f"),
@@ -116,3 +133,9 @@ def test_only_a_quantity_that_is_finite_and_vanishes_can_be_bounded(problem_clas
 def test_constants_may_meet_their_limits():
     edge = setting(MINIMAX, "two-sided-pl", mu_g="6.5", mu_y=2, L_g="6.5", L_xx=2, L_xy=3, L_yy=2, v_xx=0)
     assert edge.validate() is edge
+
+
+def test_every_constant_but_those_of_data_is_listed_once():
+    entries = [entry for kind in CLASSES for name, entry in kind.assumptions.items() if name != "least-squares"]
+    read = {name for entry in entries for name in (*entry.needs, *entry.takes, *entry.own)}
+    assert sorted(CONSTANTS) == sorted({"n", *read, *BLOCKS, "v_xx", "v_xy", "v_yx", "v_yy"})

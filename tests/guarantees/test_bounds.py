@@ -51,3 +51,31 @@ def test_the_larger_of_two_terms_decides_a_bound():
 def test_a_row_that_no_chaining_proves_is_refused(row):
     with pytest.raises(ValueError, match="no chaining"):
         Guarantee(**{"variant": "wishful", "chaining": Chaining.CONTRACT} | row)
+
+
+def test_diminishing_steps_have_no_floor_and_no_fixed_factor():
+    assert (rows.DIMINISHING.floor(FIELDS), rows.DIMINISHING.factor_period) == (0, None)
+
+
+def test_noise_leaves_a_floor_over_epochs_too():
+    assert rows.NOISY_EPOCHS.bound(FIELDS, 2, F(5)) == F(5, 64) + F(1, 5)
+
+
+def test_what_a_guarantee_leaves_out_of_its_inequality_is_zero():
+    assert rows.PER_STEP.inequality({"gamma": F(1, 2), "lower": 3}) == (F(1, 2), 0, 0, 0, 0, 3, 0)
+
+
+@pytest.mark.parametrize(
+    ("guarantee", "variant", "fields"),
+    [
+        (rows.PER_STEP, "last-iterate", "gamma lower"),
+        (rows.CONSTANT_NOISE, "constant", "gamma lower noise"),
+        (rows.NOISY_EPOCHS, "constant", "gamma lower noise"),
+        (rows.DIMINISHING, "diminishing", "gamma lower noise"),
+        (rows.GROWING, "average", "theta"),
+        (rows.AVERAGED, "averaged-snapshot", "gamma theta"),
+        (rows.MEAN_OVER_STEPS, "average", "constant"),
+    ],
+)
+def test_a_file_names_each_guarantee_and_its_exact_fields(guarantee, variant, fields):
+    assert (guarantee.labels, [guarantee.rate, *guarantee.searched]) == ({"variant": variant}, fields.split())

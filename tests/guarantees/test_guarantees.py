@@ -5,8 +5,21 @@ from dataclasses import replace
 from fractions import Fraction as F
 
 import pytest
+from traces import everything, plain, same
 
-from lyapunov import Certificate, Epochs, InputError, Point, Rejected, Snapshot, Step, method, verify
+from lyapunov import (
+    Certificate,
+    Epochs,
+    Estimate,
+    GrowingEpochs,
+    InputError,
+    Point,
+    Rejected,
+    Snapshot,
+    Step,
+    method,
+    verify,
+)
 from lyapunov.checker.check import check
 from lyapunov.classes.catalogue import class_of
 from lyapunov.classes.rules import Fact
@@ -18,6 +31,7 @@ from lyapunov.guarantees.catalogue import (
     GROWING,
     MEAN_OVER_EPOCHS,
     MEAN_OVER_STEPS,
+    NOISY_EPOCHS,
     PER_EPOCH,
     PER_RESTART,
     PER_STEP,
@@ -150,14 +164,14 @@ def test_each_loop_has_its_guarantees():
     found = {}
     for name, assume in [
         ("gd", "pl"), ("gd", "pl variance"), ("svrg", "pl"), ("vr-agda", "two-sided-pl"), ("svrg++", "convex"),
-        ("svrg-averaged", "pl"), ("gd", "convex variance"), ("svrg", "nonconvex"),
+        ("svrg-averaged", "pl"), ("gd", "convex variance"), ("svrg", "nonconvex"), ("svrg", "pl variance"),
     ]:  # fmt: skip
         defined = built_in(name)
         found[name, assume] = guarantees_of(defined, Setting(class_of(defined), tuple(assume.split()), {}))
     assert list(found.values()) == [
         (PER_STEP,), (CONSTANT_NOISE, DIMINISHING), (PER_EPOCH,), (RESTARTABLE, PER_RESTART), (GROWING,),
         (AVERAGED_ROW,), tuple(mean(MEAN_OVER_STEPS, "distance", which, True) for which in ("new", "old")),
-        tuple(mean(MEAN_OVER_EPOCHS, "gap", which, False) for which in ("new", "old")),
+        tuple(mean(MEAN_OVER_EPOCHS, "gap", which, False) for which in ("new", "old")), (NOISY_EPOCHS, PER_EPOCH),
     ]  # fmt: skip
     with pytest.raises(InputError, match="only with a μ"):
         guarantees_of(built_in("svrg-averaged"), CONVEX.setting)
@@ -235,6 +249,39 @@ def test_the_obligations_of_a_step_are_those_of_their_theorem(guarantee, t):
         assert Fact.read("-t pl(x)") not in claim.facts
 
 
+def test_an_epoch_hands_over_what_it_does_not_renew():
+    weights = [{"gap(old)": 2, "|m|^2": 3, "|w-x|^2": 5}] * 2
+    claim = claim_of(everything, ["pl"], TENTH, {"eta": F(1, 3), "N": 8}, PER_EPOCH, weights[0])
+    x, old, w = (claim.trace.points[name] for name in ("x", "old", "w"))
+    handover = obligations_of(claim, (0, 8), weights)["handover 8"]
+    assert same(handover, 5 * squared(w - x) - 5 * squared(old - x))
+
+
+def test_the_potential_of_growing_epochs_may_hold_any_state_but_the_snapshot():
+    declared = method(loop=GrowingEpochs(), x=Point(), old=Point(), w=Snapshot("x"))(lambda f, x, old, w: {"old": x})
+
+    def obligations_with(*terms):
+        weights = dict.fromkeys(terms, 1)
+        return obligations_of(
+            claim_of(declared, ["convex"], {"L": 1}, {"growth": 2}, GROWING, weights), (0,), [weights]
+        )
+
+    assert list(obligations_with("|old-x|^2")) == ["step", "bound"]
+    for terms in (("gap(w)", DISTANCE), (DISTANCE, "gap(w)")):
+        with pytest.raises(Rejected, match="must not depend on the snapshot"):
+            obligations_with(*terms)
+
+
+@pytest.mark.parametrize("terms", [("gap(x')", "gap(x)"), ("gap(x)", "gap(x')")])
+def test_one_term_that_moves_with_diminishing_steps_is_too_many(terms):
+    """The point x' is x itself while the estimate is fresh."""
+    ahead = method(x=Point(), g=Estimate(), eta=Step())(lambda f, x, g, eta: {"g": f.grad(x - eta * (g - f.grad(x)))})
+    weights = dict.fromkeys(terms, 1)
+    claim = claim_of(ahead, ["pl", "variance"], TENTH | {"sigma2": 1}, {"eta": F(1, 3)}, DIMINISHING, weights)
+    with pytest.raises(Rejected, match="same at every scale"):
+        obligations_of(claim, (0,), [weights])
+
+
 @pytest.mark.parametrize("term", ["gap(x')", "|x'-x|^2", "<x-x*,grad(x')>"])
 def test_a_potential_may_not_move_with_diminishing_steps(term):
     ahead = method(x=Point(), eta=Step())(lambda f, x, eta: {"x": x - eta * f.grad(x - eta * f.grad(x))})
@@ -278,7 +325,8 @@ def test_a_factor_follows_from_the_rate_over_its_whole_period():
 
 
 @pytest.mark.parametrize(
-    ("knots", "length"), [((), 5), ((1, 5), 5), ((0, 4), 5), ((0, 6), 5), ((0, 3, 3, 5), 5), ((0, 1), 0)]
+    ("knots", "length"),
+    [((), 5), ((1, 5), 5), ((0, 4), 5), ((0, 6), 5), ((0, 3, 3, 5), 5), ((0, 7, 5), 5), ((0, -2, 5), 5), ((0, 1), 0)],
 )
 def test_knots_must_cover_the_epoch(knots, length):
     with pytest.raises(Rejected, match="knot"):
@@ -297,3 +345,35 @@ def test_claims_share_a_trace_only_if_their_steps_are_the_same():
     smooth = Setting(PROXIMAL.setting.problem_class, ("smooth", "strongly-convex"), TENTH)
     for other in ({"parameters": {"eta": F(2)}}, {"setting": smooth}, {"method": stale}):
         assert replace(PROXIMAL, **other).trace is not PROXIMAL.trace
+
+
+def test_a_trace_has_the_claims_constants_and_batch():
+    named = method(x=Point(), eta=Step())(lambda f, x, eta, L: {"x": x - eta / L * f.sample().grad(x)})
+    trace = claim_of(named, ["pl"], TENTH, {"eta": F(1, 3), "batch": 4}, PER_STEP).trace
+    assert (trace.values, trace.space.batch) == (TENTH | {"eta": F(1, 3), "batch": 4}, 4)
+
+
+@pytest.mark.parametrize("heads", [True, False])
+def test_an_operator_needs_its_assumption_on_whichever_path_it_is_used(heads):
+    rare = plain(lambda f, x, eta: {"x": f.compress(x) if f.coin(eta) == heads else x})
+    assert claim_of(rare, ["pl", "compression"], TENTH | {"omega": 1}, {"eta": F(1, 3)}, PER_STEP).step.draws == 1
+    with pytest.raises(InputError, match="applies C, of which the assumptions say nothing"):
+        check(claim_of(rare, ["pl"], TENTH, {"eta": F(1, 3)}, PER_STEP, gamma="1/2", factor="1/2", lower=1))
+
+
+def test_a_bound_is_a_multiple_of_its_own_quantity_unless_the_guarantee_names_another():
+    assert (PROXIMAL.start, CONVEX.start, NONCONVEX.start) == ("distance", "distance", "gap")
+
+
+def test_a_plan_is_for_the_quantity():
+    """V is the squared distance, of which the claim says only 1/2 ≤ V/Q ≤ 4. And 8·0.81^14 < 1/2 < 8·0.81^13."""
+    claim = replace(with_bounds(PROXIMAL, lower=F(1, 2), upper=F(4)), target={"eps": F(1, 2)})
+    assert Certificate(claim).plan["steps"] == 14
+    with pytest.raises(Rejected, match="start"):
+        check(with_bounds(claim, upper=1 - TINY))
+
+
+def test_a_parameter_with_the_name_of_a_field_is_not_that_field():
+    declared = method(x=Point(), upper=Step())(lambda f, x, upper: {"x": x - upper * f.grad(x)})
+    claim = claim_of(declared, ["pl"], TENTH, {"upper": F(1, 3)}, PER_STEP, gamma="1/2", lower=1)
+    assert claim.fields == claim.bounds and list(obligations_of(claim, (0,), [{}], claim.bounds)) == ["step", "bound"]

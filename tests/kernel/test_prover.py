@@ -163,6 +163,20 @@ def test_an_indefinite_remainder_is_rejected(indefinite):
         prove(indefinite)
 
 
+def test_an_identity_lists_each_value_that_is_left_and_the_layer_of_each_square():
+    other = Form({Value("other"): 1})
+    identity = prove(2 * GAP + 3 * other + squared(later) + 5 * squared(y))
+    assert list(identity.values.values()) == [2, 3]
+    found = [(square.scale, square.layer, square.vectors[0].key) for square in identity.squares]
+    assert found == [(1, 0, later.key), (1, 1, later.key), (5, 0, y.key)]
+
+
+def test_a_form_may_have_a_scale_in_only_some_of_its_terms():
+    assert prove(squared(a) * (1 - T) + squared(b)).squares
+    with pytest.raises(Rejected, match="not a sum of squares"):
+        prove(squared(a) * (1 - T) - squared(b) * TINY)
+
+
 def test_each_layer_holds_the_atoms_that_its_draw_can_change():
     found = [(time, [atom.index for atom in atoms]) for time, atoms in layers(list(ATOMS.values()))]
     assert found == [(0, [0, 1, 2, 4]), (1, [3, 4]), (2, [5]), (0, [6])]

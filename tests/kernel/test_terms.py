@@ -58,8 +58,9 @@ def test_a_term_is_what_its_name_says():
 
 @pytest.mark.parametrize(
     "name",
-    ["", "x", "|x|^3", "|z|^2", "<x>", "<x,x,x>", "|x+|^2", "gap(x,x)", "A(y)", "spread(x)", "|u|^2", "lag(u,v)"],
-)
+    ["", "x", "|x|^3", "|z|^2", "<x>", "<x,x,x>", "|x+|^2", "gap(x,x)", "A(y)", "spread(x)", "|u|^2", "lag(u,v)",
+     "2x|^2", "2x,x>", "<x,x2", "|x-x*-x|^2"],
+)  # fmt: skip
 def test_a_name_outside_the_grammar_is_no_term(name):
     with pytest.raises(KeyError):
         Terms(trace_of(saga_agda))[name]

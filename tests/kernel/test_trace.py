@@ -185,3 +185,21 @@ def test_a_vector_that_cancels_is_replayed_as_zero():
 def test_the_gradient_at_the_optimum_keeps_the_name_that_theorems_store():
     trace = trace_of("gd", composite=True)
     assert [atom.kind for atom in trace.f.grad(trace.points["x*"]).terms] == ["optimal-gradient"]
+
+
+def test_each_point_that_a_fact_may_name_has_a_label():
+    def update(f, x, eta):
+        return {"x": f.grad(2 * x) + f.prox(3 * x, eta) + f.prox(4 * x, eta)}
+
+    trace = trace_of(method(x=Point(), eta=Step(), potential={})(update), composite=True)
+    f, x = trace.f, trace.state["x"]
+    f.gap(5 * x)
+    trace.label_all()
+    expected = [2 * x, 3 * x, 4 * x, f.prox(3 * x, ETA), f.prox(4 * x, ETA), 5 * x]
+    assert [point.key for label, point in trace.points.items() if "'" in label] == [point.key for point in expected]
+    assert not trace.lookaheads
+
+
+def test_an_epoch_begins_with_the_table_as_it_was():
+    trace = trace_of("saga")
+    assert trace.reset()["table"] is trace.state["table"]

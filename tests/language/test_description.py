@@ -169,6 +169,8 @@ def through_a_full_gradient(f, x, eta):
         (through_a_full_gradient, "its own draw"),
         (lambda f, x, eta: {"x": f.grad_x(x, x)}, r"grad\(x\)"),
         (lambda f, x, eta: {"x": f.sample().grad_x(x, x)}, r"grad\(x\)"),
+        (lambda f, x, eta: {"x": f.prox_y(x, eta)}, "block y"),
+        (lambda f, x, eta: {"x": f.resolvent(x, 0)}, "positive"),
     ],
 )
 def test_the_description_itself_refuses_what_a_proof_from_it_must_not_meet(update, cause):
@@ -178,3 +180,18 @@ def test_the_description_itself_refuses_what_a_proof_from_it_must_not_meet(updat
 
 def test_a_snapshot_is_described_with_its_own_source():
     assert describe(everything, VALUES).state["w"] == Slot("snapshot", "x", "old")
+
+
+def test_a_component_is_refused_if_either_of_its_points_knows_its_draw():
+    def update(f, x, y):
+        fi = f.sample()
+        return {"y": fi.grad_y(x - fi.grad_x(x, y), y)}
+
+    with pytest.raises(InputError, match="its own draw"):
+        describe(method(x=Point("x"), y=Point("y"))(update), VALUES)
+
+
+def test_the_start_and_the_renewal_are_certain_and_draw_nothing():
+    step = describe(built_in("saga"), VALUES)
+    assert [(path.coins, path.probability, path.samples) for path in (step.start, step.renewal)] == [((), 1, 0)] * 2
+    assert (step.start.stores, step.renewal.stores) == ({"table": Store(0, (((0, 1),),), ())}, {})

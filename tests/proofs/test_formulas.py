@@ -92,6 +92,26 @@ def test_a_narrower_range_has_more_signs():
     assert narrow.region.is_nonnegative(narrow.parse("n - 9"))
 
 
+@pytest.mark.parametrize(
+    ("matrix", "semidefinite"),
+    [
+        ([["1", "p"], ["p", "1"]], True),
+        ([["1/(1 + p)", "1"], ["1", "1"]], False),
+        ([["1", "1"], ["1", "1/(1 + p)"]], False),
+        ([["1", "1"], ["1", "L"]], False),
+        ([["1", "1"], ["1", "p"]], False),
+    ],
+)
+def test_every_entry_of_a_matrix_counts_as_it_is(matrix, semidefinite):
+    assert region.is_semidefinite([list(map(parse, row)) for row in matrix]) == semidefinite
+
+
+def test_an_arbitrary_point_lies_inside_the_range():
+    narrow = Range({"kappa": Unbounded(9), "n": Unbounded(9)})
+    kappa, n = (narrow.region.at_arbitrary_point(narrow.parse(name)) for name in ("kappa", "n"))
+    assert 9 < min(kappa, n) < max(kappa, n)
+
+
 def test_a_matrix_must_be_a_polynomial_in_the_variables():
     box, t = Region({"t": Fraction(1, 2)}), Polynomial.variable("t")
     assert box.cover([[1 - 2 * t]]) and not box.cover([[1 - 3 * t]])
