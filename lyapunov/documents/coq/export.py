@@ -86,14 +86,10 @@ class Export:
         """One file that stands alone."""
         shown = needed_by(self.statement, (unit for unit in library().values() if unit.definitions))
         hidden = [unit for unit in needed_by(self.proof, library().values()) if unit not in shown]
-        read = [
-            "(** * 1. Definitions *)\n",
-            *(unit.body for unit in shown),
-            "(** * 2. The statement *)\n",
-            self.statement,
-        ]
+        read = ["(** * 1. Definitions *)\n", *(unit.body for unit in shown), "(** * 2. The statement *)\n"]
         proof = [END_OF_STATEMENT + "\n", *(unit.body for unit in hidden), "(** ** This certificate *)", self.proof]
-        return "\n".join([self.preamble, *read, *proof, "Check convergence.\nPrint Assumptions convergence.\n"])
+        closing = "Check convergence.\nPrint Assumptions convergence.\n"
+        return "\n".join([self.preamble, *read, self.statement, *proof, closing])
 
 
 def coq_source(certificate: Certificate) -> str:

@@ -138,19 +138,10 @@ class Exporter:
         return self.inequalities.prove(name or str(obligation), statement, smaller, larger, multipliers, stepped)
 
     def declare_method(self) -> None:
-        declare, printer = self.declare, self.printer
-        declare.definitions["State"] = printer.declaration()
-        scale, remark = ("(t : R) ", "One step, with the step sizes scaled by t.") if self.varying else ("", "")
-        declare.define(f"step {scale}(s : State) : Random State :=\n{printer.step(self.problem.draw)}", remark)
-        origins = " ".join(f"({block}0 : {block.upper()})" for block in self.f.dialect.blocks)
-        declare.define(f"start {origins} :=\n  " + printer.record(printer.started).replace("\n", "\n  "))
-        renewed = printer.record(self.update.begun(self.update.step.renewal, printer.f, printer.fields))
-        declare.define("renew (s : State) :=\n  " + renewed.replace("\n", "\n  "), "The state as an epoch begins.")
-        declare.define(f"error (s : State) := {self.error(printer.fields, f=printer.f).raw.source}")
-        self._declare_invariant()
-
-    def _declare_invariant(self) -> None:
+        """With the invariant `within`, which says that the points that must be feasible are."""
         declare, dialect, slots = self.declare, self.f.dialect, self.update.step.state
+        self.printer.declare(declare, self.problem.draw, self.varying)
+        declare.define(f"error (s : State) := {self.error(self.printer.fields, f=self.printer.f).raw.source}")
         feasible = [f"{dialect.name('domain', slots[name].block)} {self.variables[name]}" for name in self._feasible]
         declare.abbreviate(f"within (s : State) := {self._opened} " + " /\\ ".join([*feasible, "True"]))
         proximal = (f"apply (prox_feasible {dialect.name('is_prox', b)}); arithmetic" for b in self.constrained_blocks)

@@ -106,13 +106,13 @@ class Function(Proximal[CoqVector]):
         reason = f"sample_variance_between sampler {self.family('x', (a,))} {self.family('x', (b,))}"
         return self.unknowns.mean(term, self.dialect.batch * (change @ change), reason, fi.time)
 
-    def _value(self, name: str, at: Points, *premises: Callable[[], str]) -> CoqForm:
+    def _value(self, name: str, at: Points, *premises: str) -> CoqForm:
         """A gap: zero at the optimum, and never negative."""
         term = self.applied("R", name, at)
         if self._is_optimum(at):
             return standing_for(term, ZERO, f"{name}_zero")
         points = [self.unknowns.point(point).text for point in at]
-        return self.unknowns.value(term, call(f"{name}_nonneg", *points, *(premise() for premise in premises)).source)
+        return self.unknowns.value(term, call(f"{name}_nonneg", *points, *premises).source)
 
     def gap(self, x: CoqVector) -> CoqForm:
         return self._value("gap", (x,))
@@ -157,7 +157,7 @@ class PenalisedFunction(Function):
         return self.smooth_gap(x) + self.gradient("x", self.optima) @ (x - self.optima[0])
 
     def penalty_gap(self, point: CoqVector) -> CoqForm:
-        return self._value(self.dialect.name("penalty_gap", point.block), (point,), lambda: self.feasible(point))
+        return self._value(self.dialect.name("penalty_gap", point.block), (point,), self.feasible(point))
 
     def penalty_value(self, point: CoqVector) -> CoqForm:
         return self.penalty_gap(point) + self._optimal_subgradient(point.block) @ (point - self.optimum_of(point.block))

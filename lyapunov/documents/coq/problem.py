@@ -19,7 +19,6 @@ from .unknowns import Known
 Arguments = Sequence[CoqVector | WrittenTable]
 _SUBGRADIENTS = {"subgradient", "y-subgradient"}
 POSITIVE = "ltac:(arithmetic)"
-PROVED_DIRECTLY = {"table-spread", *_SUBGRADIENTS}  # the rules that are not about arbitrary points
 
 
 class Follows(NamedTuple):

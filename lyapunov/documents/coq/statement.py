@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from textwrap import indent
 
+from .declarations import Declarations
 from .oracle import Dialect, PenaltyKind
 from .syntax import Coefficient, CoqVector, Phrase
 from .update import State, Update, sort_of
@@ -46,9 +47,17 @@ class Printer:
             update.step.start, self.f, update.arbitrary_state(self.f, dict.fromkeys(markers, Phrase("_")) | origins)
         )
 
-    def declaration(self) -> str:
-        fields = "; ".join(f"{self._markers[name]} : {sort_of(slot)}" for name, slot in self._update.step.state.items())
-        return f"Record State := {{ {fields} }}."
+    def declare(self, declare: Declarations, draw: str, scaled: bool) -> None:
+        """The state, and how a step, the start and an epoch's beginning set it."""
+        step, markers = self._update.step, self._markers
+        fields = "; ".join(f"{markers[name]} : {sort_of(slot)}" for name, slot in step.state.items())
+        declare.definitions["State"] = f"Record State := {{ {fields} }}."
+        scale, remark = ("(t : R) ", "One step, with the step sizes scaled by t.") if scaled else ("", "")
+        declare.define(f"step {scale}(s : State) : Random State :=\n{self._step(draw)}", remark)
+        origins = " ".join(f"({block}0 : {block.upper()})" for block in step.iterates)
+        declare.define(f"start {origins} :=\n{indent(self.record(self.started), '  ')}")
+        renewed = self.record(self._update.begun(step.renewal, self.f, self.fields))
+        declare.define(f"renew (s : State) :=\n{indent(renewed, '  ')}", "The state as an epoch begins.")
 
     def record(self, state: State) -> str:
         terms = {name: piece if isinstance(piece, CoqVector) else piece.term for name, piece in state.items()}
@@ -56,7 +65,7 @@ class Printer:
         line = "; ".join(fields)
         return f"{{| {line} |}}" if len(line.replace("user_name", "")) < 90 else "{| " + ";\n   ".join(fields) + " |}"
 
-    def step(self, draw: str) -> str:
+    def _step(self, draw: str) -> str:
         """The body of the step. A vector that is used twice is given a name."""
         uses: Counter[str] = Counter()
         names: dict[str, str] = {}

@@ -65,16 +65,18 @@ class Update:
 
     def combination(self, parts: Sequence[tuple[CoqVector, Number]], block: str) -> CoqVector:
         """Vectors that share a coefficient, up to its sign, are bracketed: x − η(u − v + w)."""
-        groups: dict[Number, list[tuple[CoqVector, bool]]] = {}
-        for vector, number in (part for part in parts if part[1] != 0):
-            negative = _is_negative(number)
-            groups.setdefault(-number if negative else number, []).append((vector, negative))
-        terms = []
-        for size, members in groups.items():
-            first_negative = members[0][1]
-            inner = _signed_sum([(vector, negative != first_negative) for vector, negative in members])
-            terms.append((inner if size == 1 else inner * self.coefficient(size), first_negative))
-        return _signed_sum(terms) if terms else CoqVector.zero(block)
+        groups: dict[Number, CoqVector] = {}
+        for vector, number in parts:
+            if -number in groups:
+                groups[-number] -= vector
+            elif number != 0:
+                groups[number] = groups.get(number, 0) + vector
+        numbers = sorted(groups, key=_is_negative) if groups and _is_negative(next(iter(groups))) else list(groups)
+        total = groups[numbers[0]] * self.coefficient(numbers[0]) if groups else CoqVector.zero(block)
+        for number in numbers[1:]:
+            size = self.coefficient(-number if _is_negative(number) else number)
+            total = total - groups[number] * size if _is_negative(number) else total + groups[number] * size
+        return total
 
     def arbitrary_state(self, f: Function, names: Mapping[str, Phrase]) -> State:
         """As in the kernel, a position is measured from the optimum, and any other vector from its value at a start."""
@@ -149,11 +151,3 @@ def _is_negative(number: Number) -> bool:
     if isinstance(number, sympy.Expr):
         return not number.is_Add and bool(number.could_extract_minus_sign())
     return isinstance(number, int | Fraction) and number < 0
-
-
-def _signed_sum(terms: list[tuple[CoqVector, bool]]) -> CoqVector:
-    (total, negative), *rest = sorted(terms, key=lambda term: term[1]) if terms[0][1] else terms
-    total = -total if negative else total
-    for vector, negative in rest:
-        total = total - vector if negative else total + vector
-    return total

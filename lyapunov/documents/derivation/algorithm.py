@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from itertools import takewhile
-from typing import cast
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from itertools import product, takewhile
+from typing import Any, cast
 
 import sympy
 
@@ -113,9 +114,8 @@ def algorithm(wording: Wording, notation: Notation) -> Iterator[Block]:
             yield Display(listed(own))
             sentences, subject = [], "and"
         then = "then " if case.lines else ""
-        sentences.append(
-            f"{subject} {then}" + (f"sets ${assigned(case.moves)}$." if case.moves else "changes nothing.")
-        )
+        moves = f"sets ${assigned(case.moves)}$" if case.moves else "changes nothing"
+        sentences.append(f"{subject} {then}{moves}.")
     sentences.append(wording.runs)
     if start := [f"${piece} = {first}$" for piece, first in f.beginning(claim.step.start).items()]:
         sentences.append(f"At the start, {' and '.join(start)}{' for every $i$' if f.trace.tables else ''}.")
@@ -152,11 +152,19 @@ def other_points(claim: Claim, notation: Notation, f: PrintingOracle) -> Iterato
     cases, trace = _cases(claim, notation), f.trace
     defined = {*trace.state, *(f"{block}*" for block in trace.space.blocks)}
     defined.update(*(case.lines for case in cases.values()))
-    repeated = _repeated_formulas(f, cases)
+    # A formula of the step may be taken at another state: the next one, an epoch's first, or a run's.
+    states, repeated = (
+        (*(outcome.state for outcome in trace.outcomes), trace.reset(), trace.start()),
+        dict[str, Callable[[], TexSum]](),
+    )
+    for (label, ahead), state in product(trace.lookaheads.items(), states):
+        if case := cases.get(ahead.path):
+            point = ahead.at(trace.step, trace.f, state)
+            repeated.setdefault(trace.label(point), partial(_at_state, f, case.path, case.combinations[label], state))
     lines: dict[str, Pieces] = {}
     while waiting := sorted(f.mentioned - defined - lines.keys()):
         for label in waiting:
-            meaning = _at_state(f, *repeated[label]) if label in repeated else _meaning(f, trace.points[label])
+            meaning = repeated[label]() if label in repeated else _meaning(f, trace.points[label])
             lines[label] = relation([point_tex(label)], "=", meaning.pieces)
     if lines:
         yield paragraph("Beside the points of a step, the proof uses")
@@ -164,43 +172,20 @@ def other_points(claim: Claim, notation: Notation, f: PrintingOracle) -> Iterato
 
 
 def _meaning(f: PrintingOracle, point: Vector) -> TexSum:
-    pair = f.trace.space.pairs.get(point.key)
-    return (
-        f.backward(pair.operator, point.block, written_out(f, pair.argument), pair.step)
-        if pair
-        else written_out(f, point)
-    )
-
-
-_Repeated = tuple[Path, Combination, Mapping[str, object]]
-
-
-def _repeated_formulas(f: PrintingOracle, cases: Mapping[int, _Case]) -> dict[str, _Repeated]:
-    """The points that are a formula of the step at another state: the next one, an epoch's first, or a run's."""
-    trace = f.trace
-    found: dict[str, _Repeated] = {}
-    for label, ahead in trace.lookaheads.items():
-        if ahead.path in cases:
-            case = cases[ahead.path]
-            for state in (*(outcome.state for outcome in trace.outcomes), trace.reset(), trace.start()):
-                vector = ahead.at(trace.step, trace.f, state)
-                found.setdefault(trace.label(vector), (case.path, case.combinations[label], state))
-    return found
+    if pair := f.trace.space.pairs.get(point.key):
+        return f.backward(pair.operator, point.block, written_out(f, pair.argument), pair.step)
+    return written_out(f, point)
 
 
 def _at_state(f: PrintingOracle, path: Path, parts: Combination, state: Mapping[str, object]) -> TexSum:
-    trace, printed = f.trace, {}
-    labels = {point.key: label for label, point in trace.points.items()}
-    tables = {id(table): label for label, table in trace.tables.items()}
+    labels = {point.key: label for label, point in f.trace.points.items()}
+    tables, printed = {id(table): label for label, table in f.trace.tables.items()}, dict[str, Any]()
     for name, piece in state.items():
-        if not isinstance(piece, Vector):
-            printed[name] = cast(TexSum, f.labelled(tables.get(id(piece), name)))
-        else:
-            printed[name] = f.point(labels[piece.key]) if piece.key in labels else written_out(f, piece)
+        label = labels.get(piece.key) if isinstance(piece, Vector) else tables.get(id(piece), name)
+        printed[name] = f.labelled(label) if label else written_out(f, cast(Vector, piece))
     replay, total = Replay(path, f, printed), Coefficients()
     for index, coefficient in parts:
-        vector = replay.output(index)
-        if vector.terms:
+        if (vector := replay.output(index)).terms:
             written = f"({vector.tex})" if vector.terms[1:] else vector.tex
             total[written] = total.get(written, 0) + coefficient
     return shortest(total)

@@ -11,8 +11,8 @@ from sympy import Symbol
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Chaining, Guarantee
 from ...guarantees.obligations import Kind, Obligation
-from ..blocks import Block, paragraph
-from ..printer.formulas import SCALE, Pieces, relation, tex
+from ..blocks import Block, Display, paragraph
+from ..printer.formulas import SCALE, Pieces, listed, relation, tex
 from ..printer.names import point_tex
 from ..printer.oracle import PrintingOracle
 from ..printer.sums import TexSum
@@ -51,7 +51,10 @@ class Wording:
     def potential(self, k: object = "k") -> str:
         return f"R_{{{str(k).replace(' ', '')}}}" if self.guarantee.varies else "P" if self._averages else "V"
 
-    def potential_remarks(self, end: object = "N") -> Iterator[Block]:
+    def potential_blocks(self, definitions: list[Pieces], remark: str = "", end: object = "N") -> Iterator[Block]:
+        """`definitions` are those of the potential, and then of its numbers."""
+        yield paragraph(f"The proof follows a potential ${self.potential()}$ and the quantity $Q$.{remark} Let")
+        yield Display(listed([relation(["Q"], "=", self._f.quantity(self.claim.quantity).pieces), *definitions]))
         if self.claim.trace.tables:
             yield paragraph(
                 "The spread of a table is the mean squared distance of its entries from those that a step would store "
@@ -97,17 +100,12 @@ class Wording:
         if not guarantee.has_length:
             scaled = r", with $t = t_k = 2/(2 + \gamma k)$ at step $k$" if guarantee.diminishing else ""
             return f"The method repeats this step{scaled}."
-        sentences = [
-            rf"An epoch sets ${assigned(self._f.beginning(self.claim.step.renewal))}$, and then takes $N$ steps."
-        ]
-        if guarantee.has_restarts:
-            sentences += [
-                "A restart is $T$ epochs, after which the method starts again from one of the $NT$ points at which a "
-                "step began, drawn uniformly."
-            ]
-        if guarantee.has_restarts and self.claim.proof.bounds_last_iterate:
-            sentences += ["The variant last-iterate never restarts."]
-        return " ".join(sentences)
+        epoch = rf"An epoch sets ${assigned(self._f.beginning(self.claim.step.renewal))}$, and then takes $N$ steps."
+        restart = (
+            "A restart is $T$ epochs, after which the method starts again from one of the $NT$ points at which a step "
+            "began, drawn uniformly. The variant last-iterate never restarts."
+        )
+        return f"{epoch} {restart}" if guarantee.has_restarts else epoch
 
     @property
     def when(self) -> str:

@@ -135,14 +135,12 @@ class _TheoremWriter:
 
     def _potential(self) -> Iterator[Block]:
         parts, bounds = self._parts, self._statement.bounds
-        summed = " = " + " + ".join(map(self._name, range(len(parts)))) if parts[1:] else ""
-        yield paragraph(f"The proof follows a potential ${self.wording.potential()}{summed}$ and the quantity $Q$. Let")
         lines = [relation([self._name(i)], "=", self._part(part).pieces) for i, part in enumerate(parts)]
-        lines.append(relation(["Q"], "=", self._f.quantity(self.claim.quantity).pieces))
-        lines += [equation(f"gamma{i}", self._named(part.rate)) for i, part in enumerate(parts, 1) if parts[1:]]
+        if parts[1:]:
+            lines.insert(0, [f"{self.wording.potential()} = {' + '.join(map(self._name, range(len(parts))))}"])
+            lines += [equation(f"gamma{i}", self._named(part.rate)) for i, part in enumerate(parts, 1)]
         lines += [equation(name, self._named(bounds[name], name == "upper")) for name in bounds if name != "constant"]
-        yield Display(listed(lines))
-        yield from self.wording.potential_remarks(self._end)
+        yield from self.wording.potential_blocks(lines, end=self._end)
         if self._statement.skips_steps:
             yield paragraph(_SKIPPING)
 

@@ -17,9 +17,10 @@ from lyapunov.documents.coq import coq_source
 from lyapunov.documents.coq.declarations import identifiers
 from lyapunov.documents.coq.export import END_OF_STATEMENT, export
 from lyapunov.documents.coq.exporter import PROBLEMS
-from lyapunov.documents.coq.problem import PROVED_DIRECTLY
 from lyapunov.documents.coq.squares import NotSquaresError, sum_of_squares
 from lyapunov.documents.coq.syntax import combined, product
+
+PROVED_DIRECTLY = {"table-spread", "subgradient", "y-subgradient"}  # they are not about arbitrary points
 
 
 def test_each_rule_has_its_proof():

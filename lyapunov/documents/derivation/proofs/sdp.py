@@ -18,11 +18,11 @@ from ....proofs.searched import Searched, fixed_weights
 from ....search.start import FirstPotential, bound_start, first_potential, round_up
 from ...blocks import Block, Display, Paragraph, as_text, paragraph
 from ...printer.atoms import form_written_out
-from ...printer.formulas import LONGEST_EXACT, assignment, exact_tex, length, listed, relation
+from ...printer.formulas import LONGEST_EXACT, assignment, exact_tex, length, relation
 from ...printer.oracle import PrintingOracle
 from ...printer.sums import TexSum
 from ..algorithm import other_points
-from ..numbers import assignments, tables
+from ..numbers import tables
 from ..outline import searched_proof
 from .writer import ROWS, ProofWriter, WeightTable
 
@@ -118,17 +118,13 @@ class SearchedWriter(ProofWriter):
         for name, term in self._columns.items():
             total += f.term(term, claim.numbers) * (Symbol(name) if name in varying | long else fixed[name])
         fields = [[assignment(name, claim.bounds[name])] for name in claim.guarantee.searched if name != "noise"]
-        scaled = (
-            "" if self._scale == 1 else f" The potential is ${exact_tex(self._scale)}$ times that of the certificate."
+        scaled = f" The potential is ${exact_tex(self._scale)}$ times that of the certificate."
+        fields += [[assignment(name, weight)] for name, weight in long.items()]
+        yield from self.wording.potential_blocks(
+            [relation([whole], "=", total.pieces), *fields], "" if self._scale == 1 else scaled
         )
-        yield paragraph(f"The proof follows a potential ${whole}$ and the quantity $Q$.{scaled} Let")
-        quantity = relation(["Q"], "=", f.quantity(claim.quantity).pieces)
-        yield Display(listed([relation([whole], "=", total.pieces), quantity, *fields]))
         if claim.method.potential is not None:
             yield Paragraph([f"Its terms are, in order: {'; '.join(map(as_text, self._columns.values()))}."])
-        if long:
-            yield assignments(long)
-        yield from self.wording.potential_remarks()
         if varying:
             yield paragraph("The weights are linear in $k$ between these knots:")
             rows = {k: claim.weights(k) for k in self._proof.knots}
