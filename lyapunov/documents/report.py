@@ -15,6 +15,7 @@ from jinja2 import Environment, StrictUndefined
 
 from ..certificates.files import PathLike, write_atomically
 from ..certificates.numbers import write_number
+from ..certificates.symbols import legend, plain_symbols
 from ..certificates.wording import passes_text
 from ..methods.registry import is_built_in
 from ..runs.answer import fit_text, solution_columns
@@ -86,7 +87,8 @@ def _findings(run: Run) -> Iterator[tuple[str, str]]:
         yield "Observed", f"{passes_text(run.observed_cost)} for each factor e"
     if run.step_check:
         yield "One step", run.step_check.summary
-    for note in (*run.plan.notes, *(certificate.notes if certificate else ())):
+    of_certificate = (*legend(certificate.checked.claim.method), *certificate.notes) if certificate else ()
+    for note in (*run.plan.notes, *of_certificate):
         yield "Note", note
 
 
@@ -119,6 +121,7 @@ def _page(run: Run, command: str, derivation: str) -> str:
         solution=html_body(list(_solution_section(run))),
         certificate=certificate,
         proof=certificate and certificate.checked.claim.proof.title,
+        symbols=plain_symbols(certificate.checked.claim.method) if certificate else {},
         derivation=derivation,
         saved=certificate and json.dumps(certificate.to_json(), indent=2, ensure_ascii=False) + "\n",
         own_method=certificate and not is_built_in(certificate.checked.claim.method),

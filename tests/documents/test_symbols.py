@@ -92,3 +92,10 @@ def test_the_constant_of_a_mean_is_not_called_after_the_compressor():
 
     text = lyapunov.derive(compressed, L=1, omega=1, eta="1/4").markdown()
     assert r"\frac{\mathrm{constant}}{K}" in text and "C_{i}(x')" in text and "C = " not in text
+
+
+def test_a_run_s_report_tells_a_step_from_the_rate(named, tmp_path):
+    data = [[1.0, 0.0], [0.0, 2.0], [1.0, 1.0]], [1.0, 2.0, 2.0]
+    lyapunov.run(named("descent", step="gamma"), data, pin={"gamma": "1/10"}, report=tmp_path / "run.html")
+    page = (tmp_path / "run.html").read_text("utf-8")
+    assert "<dt>gamma_hat</dt><dd>0.1</dd>" in page and page.count("<dt>gamma</dt>") == 1
