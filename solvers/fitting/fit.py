@@ -35,17 +35,19 @@ def fit(
 ) -> Fit:
     """`parameters` are those of L-SVRG, certified for `subproblems`. `rank` is as for `gap_bound`."""
     problem, seeds = subproblems.problem, np.random.default_rng(seed)
-    x, rounds, taken, jumped, next_jump = problem.start.copy(), None, 0, None, STALLED
+    x, rounds, taken, reviewed = problem.start.copy(), None, 0, None
+    jumped, next_jump = None, STALLED
     columns, stopping = _working_set(problem, x), Stopping(problem, tolerance, max_rounds, rank)
     while True:
         if rounds is None:
             rounds = Rounds(subproblems.on(columns), x, parameters, seeds.integers(2**62, size=2).tolist())
         review = REVIEW * rounds.residual if len(columns) < problem.rows.shape[1] else 0.0
-        while not (is_due := stopping.is_due(rounds, x, taken)) and rounds.residual > review:
+        while (not (is_due := stopping.is_due(rounds, x, taken)) and rounds.residual > review) or taken == reviewed:
             rounds.advance()
             rounds.write(x)
             taken += 1
-        wanted = _working_set(problem, x, rounds.slopes, columns)
+        # A round separates any two reviews, or ties between columns could change the working set for ever.
+        wanted, reviewed = _working_set(problem, x, rounds.slopes, columns), taken
         is_complete = wanted is columns or np.isin(wanted, columns).all()
         if is_due and (is_complete or taken >= stopping.latest):
             bound = stopping.bound(rounds, x, taken)

@@ -133,6 +133,13 @@ def test_several_classes_on_enormous_columns(unit):
     assert classifier().fit(X * unit, y).predict_proba(X * unit) == pytest.approx(expected, abs=1e-3)
 
 
+@pytest.mark.parametrize("share", [1 - 1e-9, 0.5])
+def test_a_lasso_on_more_copies_of_a_column_than_a_working_set_holds(share):
+    column = scale(np.random.default_rng(0).normal(size=(50, 1)))
+    model = regressor(0, l1=share).fit(np.tile(column, 400), column[:, 0])
+    assert model.coef_.sum() == pytest.approx(1 - share, abs=1e-4)
+
+
 def test_a_wide_lasso_that_nearly_interpolates():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(40, 700))
