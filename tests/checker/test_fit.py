@@ -75,3 +75,9 @@ def test_a_backward_step_on_a_sum_needs_the_number_of_its_terms():
     check_fit(mixed, setting(MINIMISATION, "convex variance", L=1, sigma2=1, n=5))
     with pytest.raises(InputError, match="give --n"):
         check_fit(mixed, setting(MINIMISATION, "convex variance", L=1, sigma2=1))
+
+
+def test_a_problem_with_an_h_needs_a_method_that_takes_its_prox():
+    smooth = method(x=Point(), eta=Step())(lambda f, x, eta: {"x": f.resolvent(x - eta * f.grad(x), eta)})
+    with pytest.raises(InputError, match=r"never calls f\.prox"):
+        check_fit(smooth, setting(MINIMISATION, "convex composite", L=1))

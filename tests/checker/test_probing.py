@@ -7,7 +7,7 @@ import pytest
 from traces import operators
 
 from lyapunov import Direction, InputError, Point, Probability, Step, Table, certify, method, verify
-from lyapunov.checker.probing import arbitrary_values, fingerprint
+from lyapunov.checker.probing import arbitrary_values, fingerprint, probe
 from lyapunov.checker.rehearsal import compare_on_arrays
 from lyapunov.kernel.recording import describe
 from lyapunov.methods.registry import BUILT_IN, built_in
@@ -23,9 +23,17 @@ def differs_in_its_table(f, x, table, eta):
     return {"table": table.store(f.sample(), 2 * x if is_array(x) else x)}
 
 
+def differs_in_its_sample(f, x, eta):
+    first, second = f.sample().grad(x), f.sample().grad(x)
+    return {"x": first if is_array(x) else second}
+
+
 @pytest.mark.parametrize(
     ("declared", "cause"),
     [
+        (plain(differs_in_its_sample), "values of `x`"),
+        (plain(lambda f, x, eta: {"x": (f.prox if is_array(x) else f.resolvent)(x, eta)}), "values of `x`"),
+        (method(x=Point(), w=Point())(lambda f, x, w: {"x": w if is_array(x) else x}), "values of `x`"),
         (plain(lambda f, x, eta: {"x": x - (9 if is_array(x) else 1) * eta * f.grad(x)}), "values of `x`"),
         (plain(lambda f, x, eta: {"x": f.grad(x * (9 if is_array(x) else 1))}), "values of `x`"),
         (plain(lambda f, x, eta: {"x": (f.sample() if is_array(x) else f).grad(x)}), "values of `x`"),
@@ -46,6 +54,12 @@ def differs_in_its_table(f, x, table, eta):
 def test_an_update_that_computes_something_else_on_arrays_is_refused(declared, cause):
     with pytest.raises(InputError, match=f"test_probing.py, line .*{cause}"):
         rehearse(declared, arbitrary_values(declared), composite=True)
+
+
+def test_a_first_look_at_a_method_runs_it_on_arrays():
+    with pytest.raises(InputError, match="on arrays"):
+        probe(plain(differs_in_its_sample))
+    assert probe(plain(lambda f, x, eta: {"x": f.resolvent(x, eta)})).paths[0].result == {"x": ((1, 1),)}
 
 
 def rehearse(declared, values, composite):

@@ -1,6 +1,7 @@
 """The check of a theorem, on stored theorems and on edits of them. Nothing here searches."""
 
 import json
+from dataclasses import replace
 from functools import reduce
 from operator import getitem
 
@@ -12,6 +13,7 @@ from lyapunov import Epochs, InputError, Point, Rejected, Snapshot, Step
 from lyapunov.api.stored import RECIPES, path_of
 from lyapunov.checker.probing import fingerprint
 from lyapunov.checker.theorems import check_question, check_theorem, read_theorem
+from lyapunov.guarantees.catalogue import PER_RESTART
 from lyapunov.kernel.algebra import Form, squared
 from lyapunov.kernel.prover import Squares, prove
 from lyapunov.language.fields import Fields
@@ -108,6 +110,8 @@ def test_an_edited_theorem_is_rejected(name, change, reason):
         ("gd", ("assumptions", lambda found: [*found, {"name": "variance"}])),
         ("gd", ("method", "svrg++")),
         ("saga", ("range", "n", GONE)),
+        ("saga", ("assumptions", lambda found: [*found, {"name": "importance"}])),
+        ("saga", ("potential", 1, "rate", GONE)),
         ("saga-convex", ("potential", lambda parts: parts * 2)),
         ("l-svrg", ("parameters", "p", "p/2")),
         ("vr-agda", ("guarantee", "variant", "restart")),
@@ -118,6 +122,25 @@ def test_an_edited_theorem_is_rejected(name, change, reason):
 def test_a_malformed_theorem_is_bad_input(name, change):
     with pytest.raises(InputError):
         check(edited(name, change))
+
+
+def test_a_theorem_is_for_no_restart_and_no_average():
+    statement, _ = read(edited("vr-agda"))
+    with pytest.raises(InputError, match="cannot have this guarantee"):
+        check_question(replace(statement, guarantee=PER_RESTART))
+    averaged = ("method", "svrg-averaged"), ("guarantee", "variant", "averaged-snapshot"), ("range", "p", GONE)
+    with pytest.raises(InputError, match="averages its iterates"):
+        read(edited("l-svrg", *averaged))
+
+
+def test_the_lower_bound_must_be_positive_where_it_is_the_only_one():
+    with pytest.raises(Rejected, match="lower is not shown to be positive"):
+        check(edited("gd", ("guarantee", "upper", GONE), ("guarantee", "lower", "0")))
+
+
+def test_what_is_checked_is_the_claim_of_the_statement():
+    statement, evidence = read(edited("gd"))
+    assert check_theorem(statement, evidence).claim is statement.claim
 
 
 @pytest.mark.parametrize(
@@ -210,6 +233,9 @@ def test_an_epoch_is_checked_at_both_ends_and_when_it_is_empty():
         "start empty": f"-2*{end}",
     }
     assert weights == {name: parse(text) for name, text in expected.items()}
+    level = statement.obligations([Part(parse("1/2"), {term: parse("3")})], {"lower": parse("7")})
+    steps = [parts for name, parts in level.items() if str(name).startswith("step")]
+    assert [sum(c for c, form in parts if not (form - now).terms) for parts in steps] == [parse("-3/2")] * 2
     quantity = statement.claim.ledger.quantity
     of_quantity = {str(name): sum(c for c, form in parts if form is quantity) for name, parts in found.items()}
     assert {name: c for name, c in of_quantity.items() if c} == {
@@ -278,6 +304,14 @@ def test_a_cost_that_is_too_low_somewhere_is_rejected(name, cost):
     check_cost(statement, statement.range.parse(document["guarantee"]["cost"]))
     with pytest.raises(Rejected, match="cost"):
         check_cost(statement, statement.range.parse(cost))
+
+
+def test_a_vector_of_a_square_lies_in_one_block():
+    claim = read(edited("agda"))[0].claim
+    x, y = (Evidence({}, [Squares(1, [{f"state_{block}({block})": 1}])]).squares_in(claim) for block in "xy")
+    assert [square.vectors[0].block for square in (*x, *y)] == ["x", "y"]
+    with pytest.raises(Rejected, match="not a vector"):
+        Evidence({}, [Squares(1, [{"state_x(x)": 1, "state_y(y)": 1}])]).squares_in(claim)
 
 
 class TestOneInequality:

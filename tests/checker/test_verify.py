@@ -9,6 +9,7 @@ from samples import FIXTURES, SAVED, own, saved, saved_path
 
 from lyapunov import InputError, Rejected, verify
 from lyapunov.api.inputs import load_method
+from lyapunov.checker.reading import read_claim
 from lyapunov.methods.registry import built_in
 
 BUILT_IN = [name for name in SAVED if not name.startswith("own-")]
@@ -92,6 +93,8 @@ def assign(*path):
         ("vr-agda-sdp", assign("guarantee", "cost", 1.0), "cost is stated"),
         ("vr-agda-sdp", assign("guarantee", "cost", float("nan")), "cost is stated"),
         ("vr-agda-sdp", assign("parameters", "k1", 0.0184), "k1 is stated"),
+        ("vr-agda-sdp", assign("potential", 0, "weights", "A", "2"), "is not A . λB"),
+        ("vr-agda-sdp", assign("potential", 0, "weights", "B", "2"), "is not A . λB"),
         ("vr-agda-sdp", assign("guarantee", "lower", "0"), "lower bound"),
         ("vr-agda-sdp", assign("guarantee", "lower", "2"), "bound 0"),
         ("vr-agda-recursion", assign("guarantee", "variant", "last-iterate"), "only the variant restart"),
@@ -141,6 +144,11 @@ def test_a_certificate_is_only_for_the_method_that_it_names():
             verify(saved(name), other)
 
 
+def test_a_claim_is_read_only_if_it_has_the_right_shape():
+    with pytest.raises(InputError, match="eta must be positive"):
+        read_claim(edited("gd", "parameters", "eta", lambda eta: -eta))
+
+
 def test_the_order_of_facts_does_not_matter():
     document = saved("l-svrg")
     document["multipliers"] = {name: dict(reversed(facts.items())) for name, facts in document["multipliers"].items()}
@@ -169,6 +177,8 @@ def test_the_order_of_facts_does_not_matter():
         (assign("guarantee", "variant", "best"), "variant"),
         (assign("potential", []), "one or more knots"),
         (assign("potential", 0, "weights", {"A": "1"}), "same terms"),
+        (assign("potential", -1, "weights", {"A": "1"}), "same terms"),
+        (assign("potential", [{"k": 0, "weights": {f"t{i}": f"1/{10**290 + i}" for i in range(9)}}]), "8000 bits"),
         (assign("potential", [{"k": k, "weights": {}} for k in range(100)]), "more than 64 pieces"),
         (assign("multipliers", "step 0", "primal-pl(x)", "1/" + "7" * 5000), "longer than"),
         (assign("multipliers", "step 0", {f"f{i}": f"{10**500}/{10**500 + i}" for i in range(9)}), "8000 bits"),

@@ -148,6 +148,7 @@ def test_a_claim_that_says_more_is_rejected(claim, cause):
         (replace(AVERAGED, quantity="distance"), "must be gap"),
         (with_bounds(PROXIMAL, noise=F(1)), "exact fields of the guarantee"),
         (with_bounds(CONVEX, factor=F(1, 2)), "exact fields of the guarantee"),
+        (with_bounds(CONVEX, upper=F(1)), "exact fields of the guarantee"),
         (replace(PROXIMAL, parameters={}), "exact fields of the parameters"),
         (replace(PROXIMAL, parameters={"eta": F(0)}), "positive"),
         (replace(PROXIMAL, method=method(x=Point(), eta=Step())(lambda f, x, eta: {})), "never calls f.prox"),
@@ -214,7 +215,7 @@ def test_the_obligations_of_an_epoch_are_those_of_its_theorem(guarantee):
     a, c = [2, 3, 4, 5, 8, 11, 14, 17, 20], [9, 8, 7, 6, 5, 4, 3, 2, 1]
     assert [claim.weights(k) for k in range(9)] == [{"gap(x)": a[k], "|w-x|^2": c[k]} for k in range(9)]
 
-    assert claim.weights() == weights[0]
+    assert claim.weights() == weights[0] and PROXIMAL.weights(5) == {DISTANCE: 1}
 
     def R(k, at=x):
         return f.gap(at) * a[k] + squared(w - at) * c[k]

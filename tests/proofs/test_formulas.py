@@ -173,6 +173,8 @@ def test_with_no_root_a_reciprocal_of_n_is_still_not_whole():
         lambda: Range({}, {"n": Free("1")}),
         lambda: Range({}, {"mu": Free("1")}),
         lambda: Range({}, {"kappa": Free("1")}),
+        lambda: Range({}, {"L": Free("1")}),
+        lambda: Range({}, {"r": Free("1", with_zero=True), "p": Free("r")}).symbols,
         lambda: Range({}, {"p": Free("-1")}).symbols,
         lambda: Range({}, {"p": Free("1 + L")}).symbols,
         lambda: Range({}, {"p": Free("1/(1 + L)")}).symbols,

@@ -81,3 +81,7 @@ def test_a_hand_proof_shows_only_its_own_claim():
         (("smooth", "convex-components", "composite"), "no h"),
     ]:
         assert cause in svrg_plus.PROOF.obstacle(svrg_method, Setting(MINIMISATION, names, {}), GROWING, "gap")
+
+
+def test_a_hand_proof_lists_the_terms_that_it_weighs():
+    assert tuple(svrg_plus.weights({"eta": F(1, 7), "L": F(1), "batch": 1}, 0)) == svrg_plus.PROOF.terms

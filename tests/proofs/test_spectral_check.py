@@ -184,6 +184,7 @@ def test_each_condition_is_asked_for_with_the_claims_own_numbers():
     claim = read_claim(saved())
     numbers, system = claim.proof.numbers, system_of(replace(claim, parameters={**claim.parameters, "batch": 4}))
     assert (system.epochs, system.share, system_of(descent()).epochs) == (True, F(1, 4), False)
+    assert system_of(replace(claim, guarantee=PER_EPOCH)).epochs
     recursion = BandRecursion(system, numbers.schedule, Band(1, 2, ("x", "y")), numbers.bands[0], F(1, 3))
     lam, upper = F(1, 2), claim.bounds["upper"]
     ends = [recursion.contraction(numbers.contraction), recursion.floor(lam), recursion.ceiling(lam, upper)]
@@ -236,6 +237,20 @@ def test_the_last_knot_is_the_end_of_the_epoch():
         verify(document)
 
 
+@pytest.mark.parametrize(
+    ("knots", "channels", "reason"),
+    [([0, 13, 12], 2, "knots that rise"), ([0, -1, 12], 2, "knots that rise"), ([0, 6, 12], 1, "each source of noise")],
+)
+def test_every_piece_has_its_shape_checked(knots, channels, reason):
+    document = saved()
+    part = document["spectral"]
+    part["knots"], part["bounds"] = knots, [*part["bounds"], part["bounds"][0][:channels]]
+    for band in part["bands"]:
+        band["pieces"] *= 2
+    with pytest.raises(InputError, match=reason):
+        verify(document)
+
+
 def edited(path, change):
     document = saved()
     *parents, last = "spectral", *path
@@ -280,6 +295,9 @@ def test_edited_weights_are_rejected(path, change, reason):
         (("bands", 0, "pieces"), lambda pieces: pieces * 2, "weights for each piece"),
         (("bands", 0, "pieces", 0), lambda piece: [], "control points"),
         (("bands", 0, "pieces", 0, 1), lambda curve: [], "control points"),
+        (("bands", 0, "pieces", 0, 0, 0), lambda matrix: ["1"], "on the method's state"),
+        (("bands", 0, "pieces", 0, -1, -1), lambda matrix: ["1"], "on the method's state"),
+        (("bands", -1, "potential"), lambda curve: [], "control points"),
         (("bands", 0, "potential"), lambda curve: [], "control points"),
         (("bands", 0, "potential"), lambda curve: [["1"]], "a potential of that state"),
         (("bands", 0, "potential"), lambda curve: [[f"1/{101**120}", "0", f"1/{103**120}"]], "a denominator of"),

@@ -167,6 +167,23 @@ def test_three_gradients_at_one_draw_make_two_channels_and_the_state_is_ordered(
     assert value(with_ridge.pull_back(form, [0, 0], 1).form, coordinates(with_ridge, state, 0)) == truth + given_away
 
 
+def test_a_snapshot_of_a_second_point_is_pulled_back_exactly():
+    @method(loop=Epochs(), x=Point(), z=Point(), w=Snapshot("z"), idle=Point(), eta=Step())
+    def trailing(f, x, z, w, idle, eta):
+        return {"x": x - eta * f.grad(w) - eta * f.grad(idle), "idle": (x + z) / 2}
+
+    step = describe(trailing, VALUES)
+    mode = Mode(step, LeastSquares(1, 9, T + RIDGE, RIDGE), ("x",), T + RIDGE, True)
+    form, state = symmetric(4, 11), some_state(step, 12)
+    truth = expected(step, state, lambda after: value(form, coordinates(mode, after, 0)), 1)
+    assert not mode.channels and value(mode.pull_back(form, [], 1).form, coordinates(mode, state, 0)) == truth
+
+
+def test_a_mode_refuses_a_step_that_is_not_linear():
+    with pytest.raises(InputError, match="backward operation of h"):
+        Mode(describe(built_in("gd"), VALUES, operators()), LeastSquares(1, 9, 9, 0), ("x",), F(2), False)
+
+
 def test_the_noise_of_a_minimisation_grows_with_r():
     step = describe(built_in("svrg"), VALUES)
     mode = Mode(step, LeastSquares(1, 9, F(10), F(1, 2)), ("x",), F(3), True)
@@ -261,6 +278,7 @@ def sampled(draw, point):
 
 OUT_OF_SCOPE = {
     "table": describe(built_in("saga"), VALUES),
+    "keeps a table": StepDescription({"table": Slot("table", "x"), "x": Slot("point", "x")}, ()),
     "proximal": describe(built_in("gd"), VALUES, operators()),
     "noise at the optimum": described([sampled(1, X)], {"x": (*X, (2, -1))}),
     "which no variance": described([sampled(1, X), sampled(2, W)], {"x": (*X, (2, -1), (3, 1))}),
@@ -270,6 +288,10 @@ OUT_OF_SCOPE = {
     "is not a fixed": described([], {"w": X}, "direction"),
     "optimum is not": described([], {"x": (*X, *W)}),
     "depends on that draw": described([sampled(1, X), sampled(1, W), sampled(1, (*X, (2, 1), (3, -1)))], {}),
+    "a point that depends": described(
+        [sampled(1, X), sampled(1, W), operation("gradient", "x", ((*X, (2, 1), (3, -1)),)), sampled(1, ((4, 1), *X))],
+        {},
+    ),
     "a later one": described(
         [sampled(2, X), sampled(2, W), operation("gradient", "x", ((*X, (2, 1), (3, -1)),)), sampled(1, (*X, (4, 1)))],
         {},
