@@ -106,13 +106,16 @@ class ClaimedFactor:
         claim = replace(self.claim, setting=replace(setting, constants=quiet))
         if claim.guarantee.grows:
             return [_bounded_epoch(claim)]
-        period = period_of(claim, claim.guarantee.period if self.per == "step" else self.per)
-        factor, name = power(self.factor, self._repeats), "claim" if period.name == self.per else "claim^N"
-        value = potential(claim, pinned) if pinned else quantity(claim.method, claim.quantity)
+        period = claim.guarantee.period if self.per == "step" else self.per
+        factor, name = power(self.factor, self._repeats), "claim" if period == self.per else "claim^N"
         if pinned:
-            return [contraction(claim, value, period, factor, name), *cycles_of(claim, value, factor, name)]
-        statement = f"the long-run factor of E({quantity_name(claim)}) per {period.name} ≤ {name}"
-        return [in_long_run(claim, statement, value, period.stage, factor), *cycles_of(claim, value, factor, name)]
+            value = potential(claim, pinned)
+            bound = contraction(claim, value, period, factor, name)
+        else:
+            value = quantity(claim.method, claim.quantity)
+            statement = f"the long-run factor of E({quantity_name(claim)}) per {period} ≤ {name}"
+            bound = in_long_run(claim, statement, value, period_of(claim, period).stage, factor)
+        return [bound, *cycles_of(claim, value, factor, name)]
 
     def proved_by(self, claim: Claim) -> Real:
         """The least factor for this period that a checked claim gives."""

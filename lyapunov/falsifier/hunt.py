@@ -50,23 +50,25 @@ def hunt(search: Search, cases: int, seed: int, progress: Callable[[float], None
     rng, bound, before = random.Random(seed), search.bound, search.cases
     if first := next(filter(None, map(bound.judge, bound.suggestions())), None):
         search.record(first, {})
-    leader: tuple[TriedCase, Genes] | None = None
+    climb = Search(bound)  # This round's cases, of which the worst is climbed from.
     proposed, seen = 0, set()
     for attempts in range(cases * ATTEMPTS_PER_CASE):
         progress(max(search.cases - before, attempts / ATTEMPTS_PER_CASE) / cases)
         rounds, in_round = divmod(proposed, DRAWS_PER_ROUND + CLIMBS_PER_ROUND)
-        if leader is None or in_round < DRAWS_PER_ROUND:
+        if climb.worst is None or in_round < DRAWS_PER_ROUND:
             choices = _random({}, rng, rng.choice(EDGE_CHANCES)) if attempts else Choices()
         else:
             # Every other climb holds the numbers, since a shorter step brings the ratio nearer to 1 on any function.
-            choices = _random(_mutated(leader[1], leader[0].case.numbers if rounds % 2 else (), rng), rng, 0.5)
+            choices = _random(_mutated(climb.genes, climb.worst.case.numbers if rounds % 2 else (), rng), rng, 0.5)
         if (case := bound.propose(choices)) is None:
             continue
-        proposed, leader = proposed + 1, leader if in_round else None
+        proposed += 1
+        if not in_round:
+            climb = Search(bound)
         if (key := repr(case.to_json())) not in seen and (trial := bound.judge(case)):
             search.record(trial, choices.genes)
-            if trial.ratio < TIE and (leader is None or trial.ratio > leader[0].ratio):
-                leader = trial, choices.genes
+            if trial.ratio < TIE:
+                climb.record(trial, choices.genes)
         seen.add(key)
         if search.broken or search.cases >= before + cases:
             break

@@ -11,7 +11,7 @@ from ..classes.catalogue import class_of
 from ..classes.setting import Setting
 from ..guarantees.claim import Claim
 from ..hand_proofs.argument import Example, Misprint
-from ..hand_proofs.checking import hand_proof_of
+from ..hand_proofs.checking import NO_MISPRINT, hand_proof_of
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
 from ..language.numbers import Exact
@@ -121,7 +121,7 @@ def hand_bound(method: Method, misprint: str | None = None) -> HandBound:
     misprints = argument.misprints
     if misprint is not None and misprint not in misprints:
         raise InputError(f"{method.name} has no misprint {misprint!r}; choose from {', '.join(misprints)}")
-    return HAND_BOUNDS[method.name](method, proof, misprints[misprint] if misprint else Misprint("none"))
+    return HAND_BOUNDS[method.name](method, proof, misprints[misprint] if misprint else NO_MISPRINT)
 
 
 def recheck_example(bound: HandBound, example: Example) -> Sides:

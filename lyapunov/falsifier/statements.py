@@ -66,7 +66,7 @@ def _fall(claim: Claim, value: Value, period: str) -> Bound:
     factor, name = of_runs.implied_factor(claim, period)
     if period == claim.guarantee.factor_period and claim.bounds["factor"] < factor:
         factor, name = claim.bounds["factor"], "factor"
-    return of_runs.contraction(claim, value, of_runs.period_of(claim, period), factor, name)
+    return of_runs.contraction(claim, value, period, factor, name)
 
 
 def _first_potential(claim: Claim) -> Value:

@@ -4,12 +4,12 @@ import random
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import count, islice, product
+from itertools import islice, product
 from math import ceil
 
 from ..certificates.certificate import Json, as_text
 from ..certificates.instances import DIGITS, stated_claim
-from ..certificates.numbers import shorten, write_number
+from ..certificates.numbers import shorten
 from ..certificates.symbols import plain_symbols, renamed
 from ..language.numbers import Exact
 from ..proofs.ranged.formulas import SMOOTHNESS
@@ -38,7 +38,7 @@ def investigate_theorem(theorem: Statement, content: Json, effort: Effort) -> Fi
         part = replace(effort.part(index / instances, 1 / instances), seed=effort.seed + index)
         finding = investigate(subject, against, bounds_of_certificate(claim), part, searches)
         if finding.counterexample:
-            steps = assignments({name: write_number(value) for name, value in claim.parameters.items()})
+            steps = assignments(as_text(claim.parameters))
             note = f"At these constants the theorem has {renamed(steps, plain_symbols(claim.method))}."
             break
     return replace(finding, notes=(note, *finding.notes))
@@ -47,7 +47,7 @@ def investigate_theorem(theorem: Statement, content: Json, effort: Effort) -> Fi
 def _constants(scope: Range, rng: random.Random) -> Iterator[dict[str, Exact]]:
     for ends in product(*((0, DECADES[name]) for name in scope.unbounded)):
         yield _numbers(scope, Fraction(1), list(ends), [Fraction(1)] * len(scope.free))
-    for _ in count():
+    while True:
         # Small sizes are favoured, since most rates have settled to their limits after a few decades.
         decades = [DECADES[name] * rng.random() ** 2 for name in scope.unbounded]
         yield _numbers(scope, rng.choice(SCALES), decades, rng.choices(SHARES, k=len(scope.free)))

@@ -15,7 +15,7 @@ MAX_EXACT_BITS = 72
 MAX_NINES = 80  # Beyond any rate that can be claimed, so what is left is rounding.
 
 
-def decimal_text(number: Real, digits: int = 7) -> str:
+def decimal_text(number: Real, digits: int) -> str:
     return re.sub(r"\.0(?=e|$)", "", mpmath.nstr(enclose(number).ball.mid(), digits, min_fixed=-6, max_fixed=9))
 
 

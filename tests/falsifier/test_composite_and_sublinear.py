@@ -170,7 +170,7 @@ def test_membership(f, assume, constants, unmet):
 )
 def test_membership_of_a_game_with_no_mu(hessian, unmet):
     game = Quadratic((1,), 1, zeros(2), fractions([hessian]), zeros(1, 2))
-    assert functions_of(named_class("convex-concave", {"L": 1})).objection(game) == unmet
+    assert functions_of(named_class(["convex-concave"], {"L": 1})).objection(game) == unmet
 
 
 def test_a_saved_h_is_rechecked():

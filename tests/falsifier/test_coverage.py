@@ -67,7 +67,7 @@ OTHER = Operator("g", backward="other-backward", drawn="other-noise")
 )
 def test_an_operation_that_it_does_not_know_is_refused(operation):
     own = lyapunov.method(x=lyapunov.Point(), eta=lyapunov.Step())(lambda f, x, eta: {"x": operation(f, x, eta)})
-    claim = bare_claim(own, named_class("strongly-convex", {"L": 1, "mu": "1/2"}), {"eta": Fraction(1)}, "gap")
+    claim = bare_claim(own, named_class(["strongly-convex"], {"L": 1, "mu": "1/2"}), {"eta": Fraction(1)}, "gap")
     bound = in_long_run(claim, "it converges", quantity(own, "gap"), STEP, Fraction(1))
     with pytest.raises(lyapunov.InputError, match="cannot be carried out here"):
         hunt(Search(bound), 1, 0)

@@ -63,7 +63,7 @@ def with_idle_state(f, x, idle, eta, momentum):
 
 
 def cycle(own, L, eta, momentum):
-    setting = named_class("strongly-convex", {"L": L, "mu": 1})
+    setting = named_class(["strongly-convex"], {"L": L, "mu": 1})
     claim = bare_claim(own, setting, {"eta": Fraction(eta), "momentum": Fraction(momentum)}, "gap")
     (bound,) = cycles_of(claim, quantity(own, "gap"), Fraction(99, 100), "claim")
     search = hunt(Search(bound), 0, 0)

@@ -1,7 +1,7 @@
 """A function, a point and some numbers, and how they are saved."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, cast
 
@@ -32,7 +32,7 @@ MAX_DIMENSION = 4
 class Case:
     function: Quadratic
     point: Vectors
-    numbers: Numbers = field(default_factory=dict)
+    numbers: Numbers
 
     subject = "function"
 

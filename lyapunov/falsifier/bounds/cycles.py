@@ -24,6 +24,7 @@ from ..dynamics.stepping import State, Stepper
 from ..errors import OutOfReach
 from ..functions.polygons import MAX_CORNERS, Polygon
 from ..problem_classes.catalogue import functions_of
+from ..problem_classes.function_class import FunctionClass
 from ..problem_classes.minimisation import Objectives
 from .bound import Bound, Sides
 from .cases import Case, Numbers
@@ -58,7 +59,7 @@ def cycles_of(claim: Claim, value: Value, factor: Real, name: str) -> list[Bound
         return shrunk(Fraction(1), Fraction(1), factor)
 
     cycle = OfRuns(f"the factor per step, around a cycle, ≤ {name}", claim, ANYWHERE, compare, ladders={"steps": [3]})
-    cycle.effort, cycle.suggestions = 0, lambda: _cycles(claim, Objectives(claim.setting))
+    cycle.effort, cycle.suggestions = 0, lambda: _cycles(claim, members)
     cycle.remarks, cycle.if_untried = _remarks, f"no cycle of up to {MAX_CORNERS} steps was found"
     return [cycle]
 
@@ -69,7 +70,7 @@ def _remarks(sides: Sides) -> tuple[str]:
     return ("The method need not converge: on some function it cycles for ever. Any claim below 1 is refuted.",)
 
 
-def _cycles(claim: Claim, members: Objectives) -> Iterator[Case]:
+def _cycles(claim: Claim, members: FunctionClass) -> Iterator[Case]:
     mu, L = members.curvatures
     A, B, C, D = _linear_step(claim, mu, L)
     quadratic = (int(claim.setting.constants.get("n", 1)),), 2, zeros(2), identity(2)[None] * mu, zeros(1, 2)
@@ -134,4 +135,4 @@ def _regular_polygon(corners: int, decimals: int) -> Array:
     """Rounded, and then moved so that the mean of its corners is the origin."""
     angles = [tau * i / corners for i in range(corners)]
     rounded = fractions([[f"{cos(angle):.{decimals}f}", f"{sin(angle):.{decimals}f}"] for angle in angles])
-    return rounded - rounded.sum(axis=0) / corners
+    return rounded - rounded.mean(axis=0)

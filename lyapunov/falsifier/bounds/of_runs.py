@@ -49,7 +49,6 @@ RENEWED = Beginning(_carried, lambda run, point: run.reset(run.state(point)))
 
 
 class Period(NamedTuple):
-    name: str
     stage: Stage
     beginning: Beginning
 
@@ -57,13 +56,13 @@ class Period(NamedTuple):
 def period_of(claim: Claim, name: str) -> Period:
     match name, claim.guarantee.chaining:
         case "step", _:
-            return Period(name, STEP, ANYWHERE)
+            return Period(STEP, ANYWHERE)
         case "epoch", Chaining.AVERAGE:
-            return Period(name, averaged_epoch(claim.length), AFRESH)
+            return Period(averaged_epoch(claim.length), AFRESH)
         case "epoch", _:
-            return Period(name, epoch(claim.length), RENEWED)
+            return Period(epoch(claim.length), RENEWED)
         case "restart", _:
-            return Period(name, restart(claim.length, int(claim.parameters["T"])), RENEWED)
+            return Period(restart(claim.length, int(claim.parameters["T"])), RENEWED)
     raise InputError(f"the falsifier cannot follow the period {name!r}")
 
 
@@ -125,19 +124,20 @@ def ordered(claim: Claim, statement: str, beginning: Beginning, smaller: Value, 
     return OfRuns(statement, claim, beginning, compare, effort=0.25)
 
 
-def contraction(claim: Claim, value: Value, period: Period, factor: Real, name: str) -> Bound:
+def contraction(claim: Claim, value: Value, period: str, factor: Real, name: str) -> Bound:
     """Over one period; or where noise leaves a floor, over runs of several lengths."""
+    stage, beginning = period_of(claim, period)
 
     def compare(run: Stepper, state: State, numbers: Numbers) -> Sides:
         k, before = int(numbers.get("k", 1)), value(run.f, state)
-        after = expect(run, value, Repeat((period.stage,), k), state)
+        after = expect(run, value, Repeat((stage,), k), state)
         return Sides(after, before * power(factor, k) + floor) if numbers else shrunk(after, before, factor)
 
     if "noise" not in claim.bounds:
-        return OfRuns(f"E V⁺ ≤ {name}·V over one {period.name}", claim, period.beginning, compare)
+        return OfRuns(f"E V⁺ ≤ {name}·V over one {period}", claim, beginning, compare)
     floor, gain = claim.guarantee.floor(claim.fields), claim.bounds["gamma"] * claim.length
     statement = f"E V_k ≤ {f'({name})' if '^' in name else name}^k·V_0 + noise/γ"
-    return OfRuns(statement, claim, period.beginning, compare, ladders={"k": [1, 2, ceil(1 / gain), ceil(20 / gain)]})
+    return OfRuns(statement, claim, beginning, compare, ladders={"k": [1, 2, ceil(1 / gain), ceil(20 / gain)]})
 
 
 def diminishing_steps(claim: Claim, value: Value) -> Bound:

@@ -21,6 +21,7 @@ from ..bounds.of_runs import implied_factor, period_of
 from ..dynamics.moments import Moments, unknowns
 from ..dynamics.stages import Repeat, Stage
 from ..problem_classes.choices import Choices
+from ..wording import Lines, vector_text
 from .members import MAX_DOUBLINGS, DataCase, draw_data_set, objection
 from .stepping import on_data
 
@@ -93,5 +94,11 @@ class OnDataSets(Bound[DataCase]):
         true = Moments(run, gap, Repeat((self.period,), case.periods), state).expectation()
         return Sides(true, enclose(self.factor) ** case.periods * claim.bounds["upper"] * gap(run.f, state))
 
-    def lines(self, case: DataCase) -> list[tuple[str, str]]:
-        return case.lines()
+    def lines(self, case: DataCase) -> Lines:
+        columns, count = len(case.data[0].row), len(case.data)
+        rows = [f"{size} rows {vector_text(row)}, each drawn with the chance {p}" for size, row, p in case.data]
+        start = f"x={vector_text(case.start[:columns])}"
+        if y := case.start[columns:]:
+            start += f"; by group, y has the means {vector_text(y[:count])} and deviations {vector_text(y[count:])}"
+        data = [("" if index else "data", line) for index, line in enumerate([*rows, "every target is 0"])]
+        return [*data, ("with", f"p={case.periods}"), ("point", start)]

@@ -17,7 +17,6 @@ from ...language.fields import Fields
 from ...language.numbers import read_input, read_number
 from ..arithmetic.matrices import at_least, at_most, fractions, total
 from ..problem_classes.choices import Choices
-from ..wording import Lines, vector_text
 
 MAX_DOUBLINGS = 60
 DIGITS = 7
@@ -52,15 +51,6 @@ class DataCase:
         if not 1 <= periods <= 2**MAX_DOUBLINGS:
             raise InputError(f"the periods must be from 1 to 2^{MAX_DOUBLINGS}")
         return DataCase(data, tuple(read_number(entry, "the start") for entry in document.get("start", list)), periods)
-
-    def lines(self) -> Lines:
-        columns, count = len(self.data[0].row), len(self.data)
-        rows = [f"{size} rows {vector_text(row)}, each drawn with the chance {p}" for size, row, p in self.data]
-        start = f"x={vector_text(self.start[:columns])}"
-        if y := self.start[columns:]:
-            start += f"; by group, y has the means {vector_text(y[:count])} and deviations {vector_text(y[count:])}"
-        data = [("" if index else "data", line) for index, line in enumerate([*rows, "every target is 0"])]
-        return [*data, ("with", f"p={self.periods}"), ("point", start)]
 
 
 def _read_rows(group: Fields) -> EqualRows:

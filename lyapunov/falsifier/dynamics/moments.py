@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +24,6 @@ from .stepping import State, Stepper, Vectors
 from .tables import GradientTable
 
 Value = Callable[[Quadratic, State], Amount]
-S = TypeVar("S", bound=Stepper)
 MAX_LISTED_MOVES = 12
 # A function is left out if its powers would take more multiplications than this, unless it is among the simplest.
 MAX_PRODUCTS = 500_000
@@ -55,7 +54,7 @@ def _quick_moments(run: Stepper, value: Value, stage: Stage, state: State, repea
     raise OutOfReach
 
 
-def unknowns(run: S, rest: Callable[[S], Vectors]) -> tuple[S, Vectors]:
+def unknowns(run: Stepper, rest: Callable[[Stepper], Vectors]) -> tuple[Stepper, Vectors]:
     lifted, vectors = run.f.plain.unknowns(lambda f: rest(replace(run, f=f)))
     return replace(run, f=lifted), vectors
 

@@ -51,8 +51,7 @@ class Loss(Quadratic):
         return f"where D(u; t) = φ(t + u) − φ(t) − φ′(t)·u and φ(u) = {self.formula}"
 
     def curvature_range(self) -> tuple[Array, Array]:
-        steepest = [height * np.outer(row, row) for height, row in zip(self.heights, self.rows, strict=True)]
-        return self.hessians, self.hessians + steepest
+        return self.hessians, self.hessians + np.einsum("k,ki,kj->kij", self.heights, self.rows, self.rows)
 
     def shares_curved_term(self) -> bool:
         return all((part == part[0]).all() for part in (self.heights, self.rows, self.offsets))

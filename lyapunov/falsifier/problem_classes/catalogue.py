@@ -21,8 +21,8 @@ def functions_of(setting: Setting) -> FunctionClass:
     return FUNCTION_CLASSES[type(setting.problem_class)](setting)
 
 
-def named_class(assume: str | Sequence[str], constants: Mapping[str, object]) -> Setting:
+def named_class(assume: Sequence[str], constants: Mapping[str, object]) -> Setting:
     """Smooth functions that meet these assumptions, and no others. They are games if an assumption is one of games."""
-    names = tuple(dict.fromkeys(["smooth", *([assume] if isinstance(assume, str) else assume)]))
+    names = tuple(dict.fromkeys(["smooth", *assume]))
     problem_class = max(CLASSES, key=lambda kind: len(kind.assumptions.keys() & set(names)))
     return Setting(problem_class, names, {name: read_input(x, name) for name, x in constants.items()}).validate()

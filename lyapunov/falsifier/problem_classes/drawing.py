@@ -91,7 +91,7 @@ def _wave(choices: Choices, members: FunctionClass, counts: tuple[int, ...]) -> 
 
 def _piecewise(choices: Choices, members: FunctionClass, counts: tuple[int, ...]) -> Piecewise:
     """Convex near the optimum and far from it. Between, the slope may fall, but not below zero."""
-    mu, L = members.k.get("mu", 0), members.k.get("L_f", members.k["L"])
+    mu, L = members.curvatures
     curvatures, widths = [between(choices, "first curvature", L, mu)], [Fraction(1)]
     for j in range(1, PIECES):
         slope = sum(curvature * width for curvature, width in zip(curvatures, widths, strict=True))
@@ -137,7 +137,7 @@ def _with_opposed_components(choices: Choices, members: FunctionClass, f: Quadra
 def _pattern(choices: Choices, name: str, f: Quadratic) -> Array:
     """One number for each distinct component, with mean zero."""
     raw = fractions(choices.pick(name, PATTERNS[len(f.counts)]))
-    return raw - raw.dot(np.array(f.shares))
+    return raw - raw.dot(f.shares)
 
 
 def _room_under_noise(members: FunctionClass, f: Quadratic, i: int, j: int, pattern: Array) -> Fraction:
@@ -166,7 +166,7 @@ def _turned(choices: Choices, f: Quadratic) -> Quadratic:
         if len(f.centre[rows]) == 2:
             cos, sin = choices.pick(f"turn of {block}", list(TURNS))
             turn[rows, rows] = [[cos, -sin], [sin, cos]]
-    return replace(f, hessians=np.array([turn.dot(h).dot(turn.T) for h in f.hessians]), slopes=f.slopes.dot(turn.T))
+    return replace(f, hessians=turn @ f.hessians @ turn.T, slopes=f.slopes @ turn.T)
 
 
 def _with_penalties(choices: Choices, members: FunctionClass, f: Quadratic) -> Quadratic:

@@ -60,6 +60,11 @@ class FunctionClass(ABC):
         return {kind.family: kind for kind in kinds}
 
     @property
+    def curvatures(self) -> tuple[Fraction, Fraction]:
+        """The least and the most that a convex member may have, where the constants are not per block."""
+        return self.k.get("mu", Fraction(0)), self.k.get("L_f", self.k["L"])
+
+    @property
     def component_floors(self) -> dict[str, Fraction]:
         """The least curvature of a component, under each assumption that holds it between that and L."""
         return {}

@@ -81,8 +81,8 @@ class Games(FunctionClass):
 
     def _pair(self, choices: Choices, i: int, coupled: bool) -> tuple[Fraction, Fraction, Fraction]:
         """(a, b, c) of a game a·x²/2 + b·xy − c·y²/2."""
-        L = self.k["L"]
-        a, c = (between(choices, f"{name}{i}", self.k.get("mu", 0), L) for name in "ac")
+        mu, L = self.curvatures
+        a, c = (between(choices, f"{name}{i}", mu, L) for name in "ac")
         # Monotone games bound the norm of the whole Hessian, and the others that of each of its rows.
         most_b_squared = (L - max(a, c)) * (L + (min(a, c) if self.setting.convex else max(a, c)))
         return a, between(choices, f"b{i}", 0, root_below(most_b_squared)) * coupled, c

@@ -20,11 +20,6 @@ class Objectives(FunctionClass):
     wave_constants = WAVE | {"L_f": WAVE["L"]}
 
     @property
-    def curvatures(self) -> tuple[Fraction, Fraction]:
-        """The least and the most that a convex member may have."""
-        return self.k.get("mu", Fraction(0)), self.k.get("L_f", self.k["L"])
-
-    @property
     def component_floors(self) -> dict[str, Fraction]:
         floors = zip(_SHAPES, (-self.k["L"], Fraction(0), self.curvatures[0]), strict=True)
         return {f"{name}-components": floor for name, floor in floors if f"{name}-components" in self.assumed}
