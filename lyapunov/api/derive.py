@@ -9,6 +9,7 @@ from ..documents.derivation.notation import Notation
 from ..documents.derivation.proofs.recursion import method_document
 from ..documents.derivation.ranged import theorem_document
 from ..language.errors import InputError
+from ..language.method import Method
 from ..methods.registry import HAND_PROOFS
 from .certify import certify
 from .inputs import CertificateLike, MethodLike, load_method, names_method, refuse
@@ -40,38 +41,34 @@ def derive(
     for_coq = out is not None and Path(out).suffix.lower() == COQ
     form = {"per_block": per_block, "k_steps": k_steps}
     asked = {name: value for name, value in {**options, "data": data}.items() if value is not None}
-    if not names_method(source):
+    subject: Certificate | Theorem | Method
+    if names_method(source):
+        refuse("a method", method=method)
+        subject = load_method(cast(MethodLike, source))
+        if asked or not HAND_PROOFS.get(subject):
+            refuse("a method that is certified first", **form)
+            if for_coq and options.get("proof") is None and not fixed_lambdas:
+                options["proof"] = "sdp"  # the kind that the export is made from
+            subject = certify(subject, data, out=None, fixed_lambdas=fixed_lambdas, **options)
+    else:
         refuse("a certificate", **form, fixed_lambdas=fixed_lambdas, **asked)
-        verified = verify(cast(CertificateLike, source), method)
-        if not isinstance(verified, Theorem):
-            return _of_certificate(verified, out, for_coq)
+        subject = verify(cast(CertificateLike, source), method)
+    if isinstance(subject, Certificate):
+        derivation = Derivation(certificate_document(subject))
+        if out and for_coq:
+            from ..documents.coq import coq_source
+
+            write_atomically(out, coq_source(subject))
+            derivation.files.append(str(out))
+            return derivation
+    elif isinstance(subject, Theorem):
         if for_coq:
             raise InputError(ONE_CERTIFICATE.format("the export to Coq"))
-        return _saved(Derivation(theorem_document(verified)), out)
-    refuse("a method", method=method)
-    defined = load_method(cast(MethodLike, source))
-    if asked or not HAND_PROOFS.get(defined):
-        refuse("a method that is certified first", **form)
-        if for_coq and options.get("proof") is None and not fixed_lambdas:
-            options["proof"] = "sdp"  # the kind that the export is made from
-        return _of_certificate(certify(defined, data, out=None, fixed_lambdas=fixed_lambdas, **options), out, for_coq)
-    if for_coq:
+        derivation = Derivation(theorem_document(subject))
+    elif for_coq:
         raise InputError("the export to Coq is of one certificate; give constants such as --L 1 --mu 0.1 --n 1000")
-    return _saved(Derivation(method_document(Notation.of_method(defined, per_block, k_steps, fixed_lambdas))), out)
-
-
-def _of_certificate(certificate: Certificate, out: PathLike | None, for_coq: bool) -> Derivation:
-    derivation = Derivation(certificate_document(certificate))
-    if out is None or not for_coq:
-        return _saved(derivation, out)
-    from ..documents.coq import coq_source
-
-    write_atomically(out, coq_source(certificate))
-    derivation.files.append(str(out))
-    return derivation
-
-
-def _saved(derivation: Derivation, out: PathLike | None) -> Derivation:
-    if out is not None:
+    else:
+        derivation = Derivation(method_document(Notation.of_method(subject, per_block, k_steps, fixed_lambdas)))
+    if out:
         derivation.save(out)
     return derivation

@@ -21,7 +21,8 @@ from ..language.declarations import Given, Parameter, Probability, Ratio
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
 from ..language.numbers import Exact
-from ..methods.registry import HAND_PROOFS, is_built_in
+from ..methods.registry import is_built_in
+from ..proofs.recursion import Recursion
 from ..runs.workers import each
 from ..search.aims import log_cost
 from ..search.guesses import first_guess
@@ -204,11 +205,10 @@ def _around(best: Fraction, below: Fraction, kind: Parameter | None) -> Span:
 
 def _add_products(rows: list[Row], grid: list[Row], steps: Exact, solve: Solve) -> None:
     """NTγ at each point. Where T is too small for a certificate, γ is that of one with a longer restart."""
-    failed = [place for place, row in enumerate(rows) if not row["cost"]]
-    freed = solve([grid[place] | {"T": None, "variant": "restart"} for place in failed])
-    longer = dict(zip(failed, freed, strict=True))
-    for place, row in enumerate(rows):
-        found = longer.get(place, row)
+    failed = [point for point, row in zip(grid, rows, strict=True) if not row["cost"]]
+    longer = iter(solve([point | {"T": None, "variant": "restart"} for point in failed]))
+    for row in rows:
+        found = row if row["cost"] else next(longer)
         row["NTgamma"] = float(steps * found["gamma"]) if found["cost"] else None
 
 
@@ -237,9 +237,8 @@ def _proofs(question: Question) -> dict[str, Row]:
     if question.fixed_lambdas:
         return fixed
     proofs: dict[str, Row] = {proof.name: {"proof": proof.name} for proof in question.proofs}
-    hand_proof = HAND_PROOFS.get(question.method)
-    free = hand_proof and hand_proof.ties and not hand_proof.ties.keys() & question.pins.keys()
-    return proofs | fixed if free and "recursion" in proofs else proofs
+    ties = {name for proof in question.proofs if isinstance(proof, Recursion) for name in proof.ties}
+    return proofs | fixed if ties and ties.isdisjoint(question.pins) else proofs
 
 
 def _slope(rows: list[Row], name: str) -> float | None:

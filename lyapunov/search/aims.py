@@ -55,10 +55,9 @@ def log_cost(claim: Claim, number: float | Fraction | None = None) -> float:
     return work - math.log(rate) if rate > 0 else 1000 - rate
 
 
-def rank(claim: Claim, number: float | None = None) -> tuple[float, ...]:
+def rank(claim: Claim) -> tuple[float, ...]:
     """The least is the best. Growing epochs have no cost, so they want the least factor and then the largest steps."""
     if not claim.guarantee.grows:
-        return (log_cost(claim, number),)
-    claim = with_number(claim, number)
+        return (log_cost(claim),)
     factor, _ = claim.guarantee.shrinkage(claim.fields)
     return float(factor), -sum(float(claim.parameters[name]) for name in claim.method.steps), number_of(claim)

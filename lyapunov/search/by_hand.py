@@ -1,13 +1,12 @@
 """Tunes the parameters of the two hand proofs."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from fractions import Fraction
 from functools import cache
 from types import SimpleNamespace
-from typing import cast
 
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
@@ -15,7 +14,7 @@ from scipy.optimize import minimize, minimize_scalar
 from ..certificates.numbers import shorten
 from ..guarantees.claim import Claim
 from ..language.errors import Rejected
-from ..language.numbers import Exact, Number
+from ..language.numbers import Exact
 from ..methods import family, svrg_plus, vr_agda
 from ..proofs.recursion import evaluate
 from .aims import log_cost, with_factor
@@ -47,11 +46,12 @@ def tune_vr_agda(question: Question, rival: float) -> Iterator[Claim]:
     tiny = Fraction(1, 10**300)
     vr_agda.PROOF.check_conditions(question.setting.expanded | {"alpha": tiny, "beta": tiny} | question.pins)
 
-    @cache
-    def at(N: int) -> tuple[float, Claim, SimpleNamespace]:
-        claim, row = _HandEpoch(question, N).best()
+    best_at = cache(lambda N: _HandEpoch(question, N).best())
+
+    def cost(N: int) -> float:
+        claim, row = best_at(N)
         gamma = min(row.m1, row.m2)
-        return (log_cost(claim, Fraction(gamma)) if gamma > 0 else 1e6), claim, row
+        return log_cost(claim, Fraction(gamma)) if gamma > 0 else 1e6
 
     def length(u: float) -> int:
         return max(1, round(shorten(math.exp(u), 3)))
@@ -62,13 +62,13 @@ def tune_vr_agda(question: Question, rival: float) -> Iterator[Claim]:
         n = float(question.setting.constants["n"] / question.pins["batch"])
         grid = sorted({1, 3, *(length(math.log(n * share)) for share in (1 / 500, 1 / 30, 1 / 4, 2))})
         N = length(math.log(n / 4))
-        in_reach = rival == math.inf or at(N)[0] < rival + math.log(FAR_BEHIND)
-        N = min(grid, key=lambda N: at(N)[0]) if in_reach else N
+        in_reach = rival == math.inf or cost(N) < rival + math.log(FAR_BEHIND)
+        N = min(grid, key=cost) if in_reach else N
         if N > 1 and in_reach:
             around = math.log(grid[grid.index(N) - 1]), math.log(min([M for M in grid if M > N], default=20 * N))
-            near = minimize_scalar(lambda u: at(length(u))[0], bounds=around, options={"xatol": 0.1})
-            N = min(N, length(near.x), key=lambda N: at(N)[0])
-    _, claim, row = at(N)
+            near = minimize_scalar(lambda u: cost(length(u)), bounds=around, options={"xatol": 0.1})
+            N = min(N, length(near.x), key=cost)
+    claim, row = best_at(N)
     if min(row.m1, row.m2) <= 0:
         raise Rejected(_shortfall(row))
     yield with_factor(claim, shorten(min(row.m1, row.m2), 6, -1))
@@ -91,17 +91,15 @@ class _HandEpoch:
     def __init__(self, question: Question, N: int) -> None:
         self._question, self._N = question, N
         self._pins = question.pins | {"N": N}
-        names = ("alpha", "beta", "lam", *(() if question.fixed_lambdas else ("lam1", "lam2")))
-        self._free = [name for name in names if name not in self._pins]
+        self._ties = vr_agda.PROOF.ties if question.fixed_lambdas else {}
+        names = (*question.method.steps, *vr_agda.PROOF.own_parameters)
+        self._free = [name for name in names if name not in self._pins and name not in self._ties]
         self._largest = {"alpha": 1 / question.setting.expanded["L_g"], "beta": 1 / question.setting.expanded["L_yy"]}
         self._constants = {name: _long(value) for name, value in (question.setting.expanded | self._pins).items()}
 
     def _row(self, values: dict[str, Decimal]) -> SimpleNamespace:
         with localcontext(_LONG_FLOATS):
-            known = self._constants | values
-            if self._question.fixed_lambdas:
-                known |= {"lam1": 1 / known["alpha"], "lam2": 1 / known["beta"]}
-            row = vr_agda.row(cast(Mapping[str, Number], known), self._N, 0)
+            row = vr_agda.row(vars(evaluate(self._ties, self._constants | values)), self._N, 0)
         for name in ("m1", "m2", "phi1"):
             if getattr(row, name).is_nan():
                 setattr(row, name, Decimal("Infinity" if name == "phi1" else "-Infinity"))
@@ -148,10 +146,7 @@ class _HandEpoch:
         values = {name: shorten(value, DIGITS) for name, value in found.items()}
         for step in values.keys() & self._largest:
             values[step] = min(values[step], shorten(self._largest[step], DIGITS, -1))
-        parameters = self._pins | values
-        if self._question.fixed_lambdas:
-            parameters |= {"lam1": 1 / Fraction(parameters["alpha"]), "lam2": 1 / Fraction(parameters["beta"])}
-        claim = self._question.claim(parameters)
+        claim = self._question.claim(vars(evaluate(self._ties, self._pins | values)))
         return claim, self._row({name: _long(value) for name, value in values.items()})
 
 

@@ -43,24 +43,25 @@ def refusal(plan: SearchPlan, parameters: Parameters) -> Rejected:
     question, template = plan.question, plan.template(parameters)
     guess, tuned, rate = number_guess(template.claim), Coordinates(question).names, question.guarantee.rate
     program, where = template.goal.program(guess), "any tried" if tuned else "these"
-    no_proof = f"no potential of the shape searched gives {_WANTED[rate]} at {where} parameters"
     advice = " ".join(_advice(plan))
     if program.hopeless:
         evidence = f"signs alone show that no sum of its terms both falls and bounds {quantity_name(template.claim)}"
-        return Infeasible(f"{no_proof}. The program is infeasible: {evidence}. {advice}")
-    solution = clearly_outside(template.goal, program, guess, WEAKENINGS)
-    if solution is None:
+    elif solution := clearly_outside(template.goal, program, guess, WEAKENINGS):
+        facts = {column.fact for column in program.columns if isinstance(column, Multiplier)}
+        evidence = ("at the first parameters tried, " if tuned else "") + (
+            f"the solver's dual is a case that obeys all {len(facts)} facts, on which every sum of the "
+            f"{len(template.terms)} terms fails even {rate} = {solution.number:.2g}, "
+            f"with a margin of {solution.value:.2g}"
+        )
+    else:
         return SolverFailed(
             "the SDP solver failed: the numerics showed neither a proof nor that there is none, so nothing was learnt "
             f"about whether a proof exists. {advice}"
         )
-    facts = {column.fact for column in program.columns if isinstance(column, Multiplier)}
-    evidence = ("at the first parameters tried, " if tuned else "") + (
-        f"the solver's dual is a case that obeys all {len(facts)} facts, on which every sum of the "
-        f"{len(template.terms)} terms fails even {rate} = {solution.number:.2g}, "
-        f"with a margin of {solution.value:.2g}"
+    return Infeasible(
+        f"no potential of the shape searched gives {_WANTED[rate]} at {where} parameters. "
+        f"The program is infeasible: {evidence}. {advice}"
     )
-    return Infeasible(f"{no_proof}. The program is infeasible: {evidence}. {advice}")
 
 
 def clearly_outside(goal: Goal, program: PointProgram, number: float, factors: Iterable[float]) -> ConicSolution | None:

@@ -15,7 +15,7 @@ from ..kernel.polynomials import Polynomial
 from ..kernel.trace import Trace
 from ..language.declarations import Direction, Estimate, Point, Snapshot, Table
 from .classes import advice_for
-from .classes.visits import Place, read_places
+from .classes.visits import Place, Visits, read_places
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ class _TermNames:
     def __init__(self, trace: Trace, setting: Setting) -> None:
         self._trace, self._method, self._setting = trace, trace.method, setting
         self._advice = advice_for(setting)
-        self._home: Place = tuple(trace.method.iterates.values())
-        self._optimum: Place = tuple(f"{block}*" for block in trace.method.iterates)
+        self._visits = Visits(trace, ())
+        self._home = self._visits.home
         # With an h, the gradient at the optimum is an unknown of its own, and not zero.
         self._off_zero = {atom for vector in trace.space.optimal.values() for atom in vector.terms}
         self._others = [name for name in trace.method.named(Point, Snapshot) if name not in self._home]
@@ -104,7 +104,7 @@ class _TermNames:
 
     def _settled(self, gradient: str, block: str) -> str:
         """Less the value at which it comes to rest."""
-        return f"{gradient}-{self._advice.gradient(block, self._optimum)}" if self._off_zero else gradient
+        return f"{gradient}-{self._advice.gradient(block, self._visits.optimum)}" if self._off_zero else gradient
 
     def _state_places(self) -> list[Place]:
         return [(name,) for name in self._others] if len(self._home) == 1 else []

@@ -62,8 +62,10 @@ def brief_bound(goal: Goal, guess: float, shares: tuple[float, float]) -> ExactV
     """At the simplest number that gives up between these shares of the best."""
     program = goal.program(guess)
     best = goal.estimate(program, guess, 1e6)
-    ends = sorted(Fraction(goal.weakened(best.number, share)) for share in shares) if best else None
-    return brief_proof(goal, program, simplest_between(*ends)) if ends else None
+    if best is None:
+        return None
+    ends = sorted(Fraction(goal.weakened(best.number, share)) for share in shares)
+    return brief_proof(goal, program, simplest_between(*ends))
 
 
 def _with_small_fractions(goal: Goal, program: PointProgram, proved: ExactValues) -> ExactValues:
@@ -83,9 +85,6 @@ def _with_small_fractions(goal: Goal, program: PointProgram, proved: ExactValues
     for column in values if len(values) <= MOST_POLISHED else ():
         for tolerance in TOLERANCES[:4] if column != ONE else ():
             simpler = _near(best.values[column], tolerance)
-            found = checked(best.values | {column: simpler}) if simpler != best.values[column] else None
-            if found and sum(map(written_length, found.values.values())) < sum(
-                map(written_length, best.values.values())
-            ):
-                best = found
+            if simpler != best.values[column] and (found := checked(best.values | {column: simpler})):
+                best = min(best, found, key=lambda proof: sum(map(written_length, proof.values.values())))
     return best

@@ -5,8 +5,10 @@ Large terms then cancel in fractions, before a float is made of anything.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from math import lcm
 from typing import cast
@@ -55,7 +57,7 @@ class Increments:
         self._named: dict[Hashable, Item] = {}
         self._parents: dict[Hashable, Hashable] = {}
         self._adopted: dict[Item, Item] = {}
-        self._expanded: dict[Key, list[Key]] = {}
+        self._parts = cache(self._expand)
         self._rewritten: dict[int, tuple[Form, dict[Key, int], int]] = {}
         self._matrices: dict[tuple[int, ...], tuple[list[Key], Floats]] = {}
         keys = dict.fromkeys(key for form in forms for key in form.terms)
@@ -108,10 +110,10 @@ class Increments:
 
     def _length(self, vector: Vector) -> tuple[float, float]:
         """Roughly the length of its mean, and its root mean square."""
-        total: dict[Item, Fraction] = {}
+        total: dict[Item, Fraction] = defaultdict(Fraction)
         for atom, c in vector.terms.items():
             for part in self.line.get(atom, (atom,)):
-                total[part] = total.get(part, 0) + cast(Fraction, c)
+                total[part] += cast(Fraction, c)
         lengths = {a: magnitude(c) * (self.size.get(a) or self._sizes.whole(a)) for a, c in total.items()}
         return sum(size for a, size in lengths.items() if not getattr(a, "centred", False)), sum(lengths.values())
 
@@ -143,25 +145,23 @@ class Increments:
             # Integers over one denominator, because this is where the search spends its time.
             terms = cast(dict[Key, Fraction], form.terms)
             common = lcm(*(c.denominator for c in terms.values()))
-            total: dict[Key, int] = {}
+            total: dict[Key, int] = defaultdict(int)
             for key, c in terms.items():
                 numerator = c.numerator * (common // c.denominator)
                 for part in self._parts(key):
-                    total[part] = total.get(part, 0) + numerator
+                    total[part] += numerator
             self._rewritten[id(form)] = form, {key: c for key, c in total.items() if c}, common
         return self._rewritten[id(form)][1:]
 
-    def _parts(self, key: Key) -> list[Key]:
+    def _expand(self, key: Key) -> Sequence[Key]:
         """The increments that add up to a value, or the products of increments that add up to an inner product."""
-        if key not in self._expanded:
-            items = key if isinstance(key, tuple) else (key,)
-            lines = [self.line.get(self._adopted.get(item, item), ()) for item in items]
-            if isinstance(key, Value):
-                self._expanded[key] = cast(list[Key], list(lines[0]))
-            else:
-                pairs = [(a, b) for a, b in product(*cast(list[list[Atom]], lines)) if not orthogonal(a, b)]
-                self._expanded[key] = [(a, b) if a.index <= b.index else (b, a) for a, b in pairs]
-        return self._expanded[key]
+        if isinstance(key, Value):
+            return cast(Sequence[Value], self._own_line(key))
+        pairs = product(*cast(Iterable[Sequence[Atom]], map(self._own_line, key)))
+        return [(a, b) if a.index <= b.index else (b, a) for a, b in pairs if not orthogonal(a, b)]
+
+    def _own_line(self, item: Item) -> Sequence[Item]:
+        return self.line.get(self._adopted.get(item, item), ())
 
     def _unit(self, key: Key) -> float:
         """What a coefficient is multiplied by to give an entry of the scaled matrix."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain
 from math import isqrt, sqrt
 from typing import NamedTuple
 
@@ -74,10 +74,9 @@ class PointProgram:
         kept = ({column: c for column, c in row.items() if c and column in values} for row in rows)
         return Equalities(kept, capacity).mended(values)
 
-    def worst_case(self, solution: ConicSolution) -> list[list[float]]:
+    def worst_case(self, solution: ConicSolution) -> list[Floats]:
         """For each block, the weight that the dual gives each row."""
-        weights = (solution.dual @ self._selection).tolist()
-        return [weights[start:end] for start, end in pairwise(self._starts)]
+        return np.split(solution.dual @ self._selection, self._starts[1:])[:-1]
 
     @cached_property
     def anchor(self) -> Floats:

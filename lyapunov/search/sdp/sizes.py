@@ -4,6 +4,7 @@ Measured in these units, the entries of the program are near 1. Unscaled they sp
 false statements.
 """
 
+from functools import cache
 from math import inf, sqrt
 
 from ...guarantees.claim import Claim
@@ -31,7 +32,7 @@ class Sizes:
         one = min((size**2 / sigma2[block] for block, size in self._tolerable.items() if sigma2[block]), default=1.0)
         self._values = {**scales.values, "one": one}
         self._tables = [name + mark for name in self._method.named(Table) for mark in ("", "+")]
-        self._lags: dict[str, float] = {}
+        self.lag = cache(self._lag)
 
     def whole(self, item: Item) -> float:
         """The size of something that is not measured from a neighbour."""
@@ -58,13 +59,8 @@ class Sizes:
         stale = self._noise_cap and len(item.at) == 1 and self._claim.trace.label(item.at[0]) in self._method.snapshots
         return self._tolerable["x"] / self._scales.gradient["x"] if stale else 1.0
 
-    def lag(self, name: str) -> float:
-        """How far a snapshot or a second point trails the iterate, or how large a direction grows."""
-        if name not in self._lags:
-            self._lags[name] = self._lag(name)
-        return self._lags[name]
-
     def _lag(self, name: str) -> float:
+        """How far a snapshot or a second point trails the iterate, or how large a direction grows."""
         trace, block = self._claim.trace, self._method.block(name)
         is_direction, distance = name in self._method.named(Direction), self._scales.distance[block]
         (own,) = trace.space.atom(STATE.forward, block, name=name).terms

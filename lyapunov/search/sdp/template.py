@@ -63,6 +63,10 @@ class Template:
     def _fixed(self) -> dict[str, str | None]:
         return fixed_weights(self.claim.method, self.claim.setting)
 
+    @cached_property
+    def _varying(self) -> list[str]:
+        return [term for term, freedom in self.terms.items() if not freedom.steady]
+
     def _bounds(self, rate: Exact, unknowns: Unknowns) -> dict[str, Number]:
         found = {self.claim.guarantee.rate: rate, **{name: unknowns(name) for name in self.claim.guarantee.searched}}
         return found | {"noise": self.noise} if "noise" in found and self.noise is not None else found
@@ -70,29 +74,25 @@ class Template:
     def _weights(self, unknowns: Unknowns) -> list[Weights]:
         if self.given:
             return [{term: unknowns(GIVEN) * weight for term, weight in knot.items()} for knot in self.given]
-        knots: list[dict[str, Number]] = [{} for _ in self.knots]
-        for term in self.terms:
-            weight = self._last_weight(term, unknowns)
-            for piece in reversed(range(len(knots))):
-                # Increments, since over an epoch a weight may change by a tiny part of itself.
-                if piece < len(knots) - 1 and not self.terms[term].steady:
-                    weight = unknowns(Weight(term, piece)) + weight
-                knots[piece][term] = weight
-        return list(knots)
+        knots: list[Weights] = [{term: self._last_weight(term, unknowns) for term in self.terms}]
+        for piece in reversed(range(len(self.knots) - 1)):
+            # Increments, since over an epoch a weight may change by a tiny part of itself.
+            earlier = {term: unknowns(Weight(term, piece)) + knots[0][term] for term in self._varying}
+            knots.insert(0, {**knots[0], **earlier})
+        return knots
 
     def _last_weight(self, term: str, unknowns: Unknowns) -> Number:
         if term in self._fixed:
             parameter = self._fixed[term]
             if parameter is None or parameter in self.claim.parameters:
                 return self.claim.parameters[parameter] if parameter else 1
-        if len(self.knots) > 1 and not self.claim.ledger.drop[term].terms and not self.terms[term].steady:
+        if len(self.knots) > 1 and term in self._varying and not self.claim.ledger.drop[term].terms:
             return 0  # a term in the snapshot alone is of no use once the epoch ends
         return unknowns(Weight(term))
 
     def _obligations(self, rate: Exact, unknowns: Unknowns) -> Obligations:
         every = _obligations(self.claim, self._bounds(rate, unknowns), self.knots, self._weights(unknowns))
-        varying = (term for term, freedom in self.terms.items() if not freedom.steady)
-        if not self._fixed or any(self.terms[term].signed or self.claim.ledger.reset[term].terms for term in varying):
+        if not self._fixed or any(self.terms[t].signed or self.claim.ledger.reset[t].terms for t in self._varying):
             return every
         # All that varies are squares which each epoch resets to zero, so the steps keep their weights positive.
         return {o: parts for o, parts in every.items() if o.kind is Kind.STEP or o.k in (None, self.knots[-1])}

@@ -12,6 +12,7 @@ from ...kernel.algebra import combine
 from ...kernel.prover import by_scale
 from ...language.numbers import Number
 from ..numerics.best_number import Attained
+from ..numerics.solver import Floats
 from ..unknowns import ONE, Column, Multiplier
 from .blocks import Block, is_ranged
 from .goal import IDLE, Goal
@@ -53,7 +54,7 @@ class WorstCase:
         return total * self._scale
 
 
-def _weighed(block: Block, weights: list[float], parts: Parts) -> float:
+def _weighed(block: Block, weights: Floats, parts: Parts) -> float:
     keys, matrix = block.basis.matrix([form for _, form in parts])
     dual = [weights[i] if (i := block.row.get(key)) is not None else 0.0 for key in keys]
     return float(dual @ matrix @ np.array([coefficient for coefficient, _ in parts], dtype=float))

@@ -13,7 +13,6 @@ from fractions import Fraction
 import numpy as np
 
 from ...language.errors import InputError, Rejected
-from ...language.numbers import Exact
 from ..aims import log_cost
 from ..numerics.best_number import Attained
 from ..numerics.solver import Cone, Constraint, Floats, minimise
@@ -61,7 +60,7 @@ class Descent:
         centre = self._plane(self.trials[-1]) if self._coordinates.names else None
         if centre is None:
             return self.trials
-        misses, seen = 0, {_key(self.trials[-1].parameters)}
+        misses, seen = 0, [self.trials[-1].parameters]
         for _ in range(MAX_TRIALS):
             best = self.trials[-1]
             move, promise = self._most_promising(centre)
@@ -69,10 +68,10 @@ class Descent:
             if promise < self._tolerance or length < 1e-4:
                 if not self._look_again(centre):
                     break
-            elif _key(parameters) in seen:
+            elif parameters in seen:
                 self._radius = length / 2
             else:
-                seen.add(_key(parameters))
+                seen.append(parameters)
                 trial = self._try(parameters, self._expected_number(centre, move, promise))
                 plane = self._plane(trial) if trial else None
                 if trial and plane and trial.log_cost < best.log_cost:
@@ -222,7 +221,3 @@ def _log_gain(change: float, sign: int) -> tuple[float, float]:
     if change < -0.5 or sign * change < -0.5:
         return change, 1.0
     return sign * math.log1p(sign * change), 1 / (1 + sign * change)
-
-
-def _key(parameters: Parameters) -> tuple[Exact, ...]:
-    return tuple(parameters.values())

@@ -1,7 +1,7 @@
 """Finds parameters that have a proof, and then the best ones near them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -13,7 +13,6 @@ from ...certificates.numbers import shorten
 from ...checker.probing import probe
 from ...language.declarations import Given, Probability, Ratio
 from ...language.errors import InputError
-from ..aims import rank
 from ..guesses import effective_steps, first_guess
 from ..numerics.bisection import last_good
 from ..question import Question
@@ -26,10 +25,10 @@ SHRINKINGS = (1, 0.4, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9, 3)
 ROUGH, SCOUTING, IN_EPOCHS, IN_STEPS = 0.15, 0.02, 2e-3, 3e-5
 
 
-def tuned_parameters(question: Question, tolerance: float = 0.02) -> Parameters | None:
+def tuned_parameters(question: Question) -> Parameters | None:
     """Roughly the best parameters, with no exact proof of them. None if none seem to have one."""
     for plans in plans_for(question, first_guess(question)):
-        if trials := tune(plans, tolerance):
+        if trials := tune(plans, SCOUTING):
             return trials[0].parameters
     return None
 
@@ -38,8 +37,12 @@ def tune(plans: Sequence[SearchPlan], tolerance: float | None = None) -> list[Tr
     """Trials that seem to have a proof, the best first. They use the richest of the plans that finds any."""
     for terms in sorted({plan.terms for plan in plans}, reverse=True):
         if trials := _tune([plan for plan in plans if plan.terms == terms], tolerance):
-            return sorted(trials, key=lambda trial: rank(trial.template.claim, trial.attained.number))
+            return sorted(trials, key=lambda trial: trial.log_cost)
     return []
+
+
+def _best(trials: Iterable[Trial | None]) -> Trial | None:
+    return min(filter(None, trials), key=lambda trial: trial.log_cost, default=None)
 
 
 def _tune(plans: Sequence[SearchPlan], tolerance: float | None) -> list[Trial]:
@@ -50,18 +53,16 @@ def _tune(plans: Sequence[SearchPlan], tolerance: float | None) -> list[Trial]:
     start = _start(first.coarse) or (_start(first) if first.coarse != first else None)
     for other in others:
         rival = replace(other, pieces=start.plan.pieces).attempt(start.parameters) if start else _start(other.coarse)
-        start = min(filter(None, (start, rival)), key=lambda trial: trial.log_cost, default=None)
+        start = _best((start, rival))
     if start is None:
         return []
     plan = replace(start.plan, pieces=first.pieces)
-    if plan.pieces == 1:
-        trials = Descent(start, 0.4, tolerance or IN_STEPS).run()
-        return trials + _always_refreshing(plan, trials, tolerance or IN_STEPS)
-    rough = Descent(start, 0.4, ROUGH).run()
+    tolerance = tolerance or (IN_STEPS if plan.pieces == 1 else IN_EPOCHS)
+    trials = Descent(start, 0.4, tolerance if plan.pieces == 1 else ROUGH).run()
     # More pieces move the cliff, almost always outward.
-    finer = _first_to_work(plan, _shrunk(plan, rough[-1].parameters, (1, 0.9, 0.5)), rough[-1].attained.number)
-    trials = rough + (Descent(finer, 0.2, tolerance or IN_EPOCHS).run() if finer else [])
-    return trials + _always_refreshing(plan, trials, tolerance or IN_EPOCHS)
+    if plan.pieces > 1 and (finer := _safer(plan, trials[-1].parameters, (1, 0.9, 0.5), trials[-1].attained.number)):
+        trials += Descent(finer, 0.2, tolerance).run()
+    return trials + _always_refreshing(plan, trials, tolerance)
 
 
 def _always_refreshing(plan: SearchPlan, rivals: Sequence[Trial], tolerance: float) -> list[Trial]:
@@ -79,18 +80,17 @@ def _always_refreshing(plan: SearchPlan, rivals: Sequence[Trial], tolerance: flo
 
 def _start(plan: SearchPlan) -> Trial | None:
     """The first guess that has a proof. With ratios the cost has several minima, so two are followed a while."""
-    guess, found = _calibrated(plan, first_guess(plan.question)), []
-    ratios = [name for name in plan.question.method.named(Ratio) if name not in plan.question.pins]
-    found.append(_first_to_work(plan, _shrunk(plan, guess, SHRINKINGS)))
-    if ratios:
-        found.append(_first_to_work(plan, _shrunk(plan, guess | dict.fromkeys(ratios, Fraction(3, 4)), SHRINKINGS[:3])))
-        found = [Descent(trial, 0.4, SCOUTING).run()[-1] for trial in found if trial]
-    return min(filter(None, found), key=lambda trial: trial.log_cost, default=None)
+    guess = _calibrated(plan)
+    start = _safer(plan, guess, SHRINKINGS)
+    if ratios := [name for name in plan.question.method.named(Ratio) if name not in plan.question.pins]:
+        other = _safer(plan, guess | dict.fromkeys(ratios, Fraction(3, 4)), SHRINKINGS[:3])
+        return _best(Descent(trial, 0.4, SCOUTING).run()[-1] for trial in (start, other) if trial)
+    return start
 
 
-def _calibrated(plan: SearchPlan, guess: Parameters) -> Parameters:
-    """An update that knows L may divide its steps by it. Then the steps are scaled to move as far as was meant."""
-    method = plan.question.method
+def _calibrated(plan: SearchPlan) -> Parameters:
+    """The first guess. An update that knows L may divide its steps by it, so they are scaled to move as was meant."""
+    method, guess = plan.question.method, first_guess(plan.question)
     free = {name: block for name, block in method.steps.items() if name not in plan.question.pins}
     if not free or not (method.constants or any(guess[name] for name in method.named(Given))):
         return guess
@@ -98,8 +98,8 @@ def _calibrated(plan: SearchPlan, guess: Parameters) -> Parameters:
     return guess | {name: shorten(guess[name] ** 2 / real[block], 3) for name, block in free.items()}
 
 
-def _shrunk(plan: SearchPlan, guess: Parameters, factors: Sequence[float]) -> Iterator[Parameters]:
-    """Ever safer parameters: smaller steps, a smaller step in x alone, and shorter epochs with less momentum."""
+def _safer(plan: SearchPlan, guess: Parameters, factors: Sequence[float], number: float | None = None) -> Trial | None:
+    """The first to have a proof among ever smaller steps, steps in x alone, and shorter epochs with less momentum."""
     method, coordinates = plan.question.method, Coordinates(plan.question)
     in_x = np.array([method.steps.get(name) == "x" for name in coordinates.names], dtype=float)
     # An averaged snapshot needs a long epoch.
@@ -108,21 +108,16 @@ def _shrunk(plan: SearchPlan, guess: Parameters, factors: Sequence[float]) -> It
     for factor, direction in product(factors, (coordinates.larger, in_x, coordinates.staler, with_longer_epochs)):
         if (parameters := coordinates.moved(guess, direction * math.log(factor))) not in seen:
             seen.append(parameters)
-            yield parameters
-
-
-def _first_to_work(plan: SearchPlan, candidates: Iterator[Parameters], guess: float | None = None) -> Trial | None:
-    for parameters in candidates:
-        with suppress(InputError):  # an update may divide by what a value makes zero
-            if trial := plan.attempt(parameters, guess, 30 if guess else 1e3):
-                return trial
+            with suppress(InputError):  # an update may divide by what a value makes zero
+                if trial := plan.attempt(parameters, number, 30 if number else 1e3):
+                    return trial
     return None
 
 
 def _largest_steps(plan: SearchPlan) -> list[Trial]:
     """Scales the free steps up, by bisection, for as long as they prove θ ≤ 1/growth."""
     question = plan.question
-    guess = _calibrated(plan, first_guess(question))
+    guess = _calibrated(plan)
     free, required = [name for name in question.method.steps if name not in question.pins], 1 / float(guess["growth"])
 
     def scaled(factor: float) -> Trial | None:
