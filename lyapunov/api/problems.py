@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, cast
 
 from ..checker.probing import probe
 from ..classes.setting import BLOCK_CONSTANTS, VARIANCE_CONSTANTS, ProblemClass
@@ -22,20 +22,14 @@ if TYPE_CHECKING:
 
 # What `solvers` calls each class of problems.
 _KINDS = {"minimisation": "minimise", "minimax": "minimax"}
+# Assumptions about the function and about its components, with the constants for which they are true.
+Measured = tuple[list[str], dict[str, Fraction]]
 
 
 @dataclass(frozen=True)
 class Loaded:
     problem: Problem
     description: Description
-
-
-class Measured(NamedTuple):
-    """Assumptions about the function and about its components, with the constants for which they are true."""
-
-    function: list[str]
-    sampling: list[str]
-    constants: dict[str, Fraction]
 
 
 def load(problem_class: ProblemClass, request: Request) -> Loaded | None:
@@ -60,13 +54,13 @@ def measure(method: Method, problem: Problem, request: Request) -> Request:
     if request.proof == "spectral" and not (insisted or method.minimax) and _is_flat_quadratic(problem):
         function, insisted = ["convex", "pl"], True  # That proof is of a linear rate, which PL gives here.
     if method.minimax:
-        measured = _minimax(method, cast("Minimax", problem), function, sampling, insisted)
+        assumed, constants = _minimax(method, cast("Minimax", problem), function, sampling, insisted)
     else:
-        measured = _minimisation(method, cast("Minimisation", problem), function, sampling, insisted)
-    noise = _noise(problem) if "variance" in measured.sampling else {}
+        assumed, constants = _minimisation(method, cast("Minimisation", problem), function, sampling, insisted)
+    noise = _noise(problem) if "variance" in assumed else {}
     given = {name: getattr(problem, name, None) for name in method.named(Given)}
-    numbers = read_numbers({"n": problem.n, **measured.constants, **noise, **given})
-    assume = (*measured.function, *measured.sampling, *_extra(method, problem, extra))
+    numbers = read_numbers({"n": problem.n, **constants, **noise, **given})
+    assume = (*assumed, *_extra(method, problem, extra))
     return replace(request.with_numbers(numbers | dict(request.pins)), assume=assume)
 
 
@@ -94,7 +88,7 @@ def _minimax(method: Method, problem: Minimax, function: list[str], sampling: li
     components = "nonconvex-components" in sampling or (bool(probe(method).samples) and not sampling)
     if function in ([], ["two-sided-pl"]):
         names = (*BLOCK_CONSTANTS, *VARIANCE_CONSTANTS) if components else BLOCK_CONSTANTS
-        return Measured(function, sampling, {name: problem.constants[name] for name in names})
+        return function + sampling, {name: problem.constants[name] for name in names}
     mu = problem.monotonicity
     if mu is None:
         raise InputError("this problem is not known to be convex-concave; its constants are for --assume two-sided-pl")
@@ -105,7 +99,7 @@ def _minimax(method: Method, problem: Minimax, function: list[str], sampling: li
         if not mu:
             raise InputError("this game is not strongly convex in x, since its columns are dependent")
         constants["mu"] = mu
-    return Measured(function, sampling, constants)
+    return function + sampling, constants
 
 
 def _minimisation(
@@ -133,7 +127,7 @@ def _minimisation(
             if not each:
                 raise InputError("the components of this problem are not strongly convex; give --ridge")
             constants["mu"] = min(each, constants["mu"])
-    return Measured(function, sampling, constants)
+    return function + sampling, constants
 
 
 def _true_default(method: Method, problem: Minimisation, declared: list[str]) -> list[str]:

@@ -53,10 +53,10 @@ class Experiment:
         self.potential_name = f"running mean of {quantity_name(claim)}" if self.is_mean else "potential"
         self.parameters = self._parameters() | (pins or {})
         self.random = "T" in self.parameters or bool(claim.step.samples) or len(claim.trace.outcomes) > 1
-        self.solver = choose_solver(claim, problem, self.parameters)
+        self._build = choose_solver(claim, problem, self.parameters)
         self.gauge = Gauge(claim, problem, self.potential)
-        self._unmoved = self.runner(0, restarts=False)
-        self.first = self.gauge.read(self._unmoved)
+        self.unmoved = self.runner(0, restarts=False)
+        self.first = self.gauge.read(self.unmoved)
         self.start = self.first.potential
         # What the bound is a multiple of.
         self._origin = self._at_start(claim.start) if self.is_mean else self.start
@@ -65,7 +65,7 @@ class Experiment:
         self.still = self.first.quantity if guarantee.grows else self.start
 
     def runner(self, seed: int | Sequence[int], *, restarts: bool = True) -> Runner:
-        return self.solver.build(self.problem, {**self.parameters, **({} if restarts else {"T": None})}, seed)
+        return self._build(self.problem, {**self.parameters, **({} if restarts else {"T": None})}, seed)
 
     def trial(self, seed: Sequence[int], periods: int, readings: float) -> SeededRun:
         """One seed's run of that many periods, with time for about that many readings."""
@@ -118,7 +118,7 @@ class Experiment:
 
     @property
     def pass_nanoseconds(self) -> float:
-        claim, step = self.claim, self.solver.kind.step_nanoseconds(self.problem, self.parameters)
+        claim, step = self.claim, self.unmoved.step_nanoseconds(self.problem, self.parameters)
         if self.is_mean and not self.random:  # Every iterate is measured.
             step += self.reading_nanoseconds + SINGLE_STEP
         gradients = epoch_gradients(claim, claim.length) if claim.guarantee.has_length else step_gradients(claim)
@@ -127,7 +127,7 @@ class Experiment:
     @cached_property
     def reading_nanoseconds(self) -> float:
         f = ArrayMeasures(self.problem)
-        self.gauge.read(self._unmoved, f)
+        self.gauge.read(self.unmoved, f)
         # Each table is measured against the optimum, and perhaps against the iterate too.
         tables = 2 * len(self.claim.method.named(Table))
         return (1 + len(f.known) + tables + self.potential.extra_passes) * measure_nanoseconds(self.problem)

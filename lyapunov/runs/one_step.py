@@ -93,7 +93,7 @@ def check_steps(experiment: Experiment, periods: int, seed: int) -> StepCheck | 
         if not math.isfinite(after + error):
             break
         rounding = 1e-3 * math.sqrt(now * experiment.floor) + 1e-13 * now
-        promised = potential.promised_drop(k)(f, state) - float(claim.bounds.get("noise", 0))
+        promised = potential.promised_drop(k, now, f, state) - float(claim.bounds.get("noise", 0))
         points.append(StepPoint(epoch, k, now, promised, now - after, STANDARD_ERRORS * error + rounding))
     return StepCheck(all(point.passed for point in points), points) if points else None
 

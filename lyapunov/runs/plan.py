@@ -10,7 +10,6 @@ from solvers.costs import measure_nanoseconds
 
 from ..certificates.certificate import Certificate
 from ..certificates.numbers import shorten
-from ..language.numbers import Exact
 from .experiment import Experiment
 
 DEFAULT_SEEDS = 8
@@ -39,7 +38,6 @@ class Plan:
     data: Description
     certificate: Certificate | None
     refusal: str | None
-    parameters: dict[str, Exact]
     seeds: int
     seed: int
     eps: float
@@ -89,7 +87,6 @@ def make_plan(
         data=data,
         certificate=certificate,
         refusal=refusal,
-        parameters=experiment.parameters,
         seeds=wishes.seeds if experiment.random else 1,
         seed=wishes.seed,
         eps=eps,

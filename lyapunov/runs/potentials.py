@@ -54,10 +54,9 @@ class RunPotential:
         """R_k, at step k of an epoch. With no epochs, k is 0."""
         return self._weighted(self.claim.weights(k))
 
-    def promised_drop(self, k: int) -> Measure:
-        """The least value of R_k − E R_(k+1) that the proof shows, before any noise is taken off."""
-        gamma = self.claim.bounds["gamma"]
-        return self._weighted({name: gamma * weight for name, weight in self.claim.weights(k).items()})
+    def promised_drop(self, k: int, now: float, f: ArrayMeasures, state: State) -> float:
+        """The least value of R_k − E R_(k+1) that the proof shows where R_k is `now`, before any noise is taken off."""
+        return self.claim.bounds["gamma"] * now
 
     def _weighted(self, weights: Mapping[str, Exact | float]) -> WeightedSum:
         claim = self.claim
@@ -67,7 +66,7 @@ class RunPotential:
 
 
 class OfRecursion(RunPotential):
-    def promised_drop(self, k: int) -> Measure:
+    def promised_drop(self, k: int, now: float, f: ArrayMeasures, state: State) -> float:
         """Only VR-AGDA's has epochs, and it promises m1·A + m2·λB."""
         step = enclosed_row(self.claim.known, k)
-        return self._weighted({"A": float(step.m1.a), "B": float(step.m2.a) * self.claim.parameters["lam"]})
+        return self._weighted({"A": float(step.m1.a), "B": float(step.m2.a) * self.claim.parameters["lam"]})(f, state)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 
 from solvers.catalogue import Description
 from solvers.problems.quality import quality
@@ -36,24 +36,27 @@ class Run:
     method: str
     verdict: Verdict
     reason: str
-    data: Description = field(repr=False)
-    certificate: Certificate | None = field(repr=False)
-    parameters: dict[str, Exact] = field(repr=False)
-    passes: list[float] = field(repr=False)
-    potential_name: str = field(repr=False)
-    potential: list[float] = field(repr=False)
-    bound: list[float] | None = field(repr=False)
-    lowest: list[float] = field(repr=False)
-    highest: list[float] = field(repr=False)
-    quantity_name: str = field(repr=False)
-    quantity: list[float] = field(repr=False)
-    observed_cost: float | None = field(repr=False)
-    diverged: bool = field(repr=False)
-    step_check: StepCheck | None = field(repr=False)
-    solution: Answer | None = field(repr=False)
-    optimum: Solution = field(repr=False)
-    fit: dict[str, float] = field(repr=False)
-    plan: Plan = field(repr=False)
+    data: Description
+    certificate: Certificate | None
+    parameters: dict[str, Exact]
+    passes: list[float]
+    potential_name: str
+    potential: list[float]
+    bound: list[float] | None
+    lowest: list[float]
+    highest: list[float]
+    quantity_name: str
+    quantity: list[float]
+    observed_cost: float | None
+    diverged: bool
+    step_check: StepCheck | None
+    solution: Answer | None
+    optimum: Solution
+    fit: dict[str, float]
+    plan: Plan
+
+    def __repr__(self) -> str:
+        return f"Run(method={self.method!r}, verdict={self.verdict!r}, reason={self.reason!r})"
 
     @property
     def status(self) -> Verdict:
@@ -86,7 +89,7 @@ def carry_out(experiment: Experiment, plan: Plan, workers: int | None, progress:
         reason=reason,
         data=plan.data,
         certificate=plan.certificate,
-        parameters=plan.parameters,
+        parameters=experiment.parameters,
         passes=curves.passes.tolist(),
         potential_name=experiment.potential_name,
         potential=curves.potential.mean(axis=1).tolist(),

@@ -71,7 +71,7 @@ def _readings(
     seeds = range(plan.seeds if plan.periods else 0)
     trials = [experiment.trial([plan.seed, index], plan.periods, plan.readings) for index in seeds]
     # Compiled loops release the interpreter's lock, and threads share the data.
-    before, compiled = 0.0, issubclass(experiment.solver.kind, CompiledLoop)
+    before, compiled = 0.0, isinstance(experiment.unmoved, CompiledLoop)
     for stops in _rounds(experiment, plan):
         tasks = [(trial, stops, index == 0) for index, trial in enumerate(trials)]
         after, columns = experiment.passes(stops[-1]) / plan.passes, []

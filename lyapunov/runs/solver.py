@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, SupportsFloat
+from typing import SupportsFloat
 
 from solvers import Problem, Runner, loops
 from solvers.driver import Driver
@@ -32,18 +32,15 @@ OWN_LOOPS: dict[Method, type[CompiledLoop]] = {
 }
 
 
-class Solver(NamedTuple):
-    kind: type[Runner]
-    build: Callable[[Problem, Parameters, Seed], Runner]
-
-
-def choose_solver(claim: Claim, problem: Problem, parameters: Parameters) -> Solver:
+def choose_solver(
+    claim: Claim, problem: Problem, parameters: Parameters
+) -> Callable[[Problem, Parameters, Seed], Runner]:
     general = Interpreted if Interpreted.supports(problem) else Driver
     if own := OWN_LOOPS.get(claim.method):
         limit = MUCH_SLOWER * general.step_nanoseconds(problem, parameters)
         if own.supports(problem, parameters) and own.step_nanoseconds(problem, parameters) < limit:
-            return Solver(own, own)
-    return Solver(general, partial(general, step=for_solvers(claim.step), loop=claim.method.loop))
+            return own
+    return partial(general, step=for_solvers(claim.step), loop=claim.method.loop)
 
 
 def for_solvers(step: StepDescription) -> StepDescription:

@@ -16,7 +16,7 @@ from ..kernel.terms import State
 from ..language.step import Slot
 from ..proofs.spectral.proof import Spectral
 from ..search.spectral.evaluating import FloatProof
-from .potentials import ArrayMeasures, Measure, RunPotential, WeightedSum
+from .potentials import ArrayMeasures, Measure, RunPotential
 
 
 @dataclass(frozen=True)
@@ -68,19 +68,15 @@ class SpectralPotential(RunPotential):
 
     def at(self, k: int) -> Measure:
         """An epoch begins with V, which is R_N. The proof's own R_0 is smaller by the epoch's factor."""
-        return self._form(k or self._proof.steps, 1.0)
-
-    def promised_drop(self, k: int) -> Measure:
-        """So the whole of an epoch's drop is booked at its first step, and after that R_k only must not rise."""
-        contraction = cast(Spectral, self.claim.proof).numbers.contraction
-        return WeightedSum((), {}) if k else self._form(self._proof.steps, float(1 - contraction))
-
-    def _form(self, k: int, share: float) -> QuadraticForm:
         ridge = float(self.claim.setting.constants.get("ridge", 0))
-        forms = share * self._proof.on_state(k, np.append(self._modes.singular**2, 0) + ridge)
+        forms = self._proof.on_state(k or self._proof.steps, np.append(self._modes.singular**2, 0) + ridge)
         # Outside the span of the rows, y always counts, and x only under a ridge.
         outside = forms[-1] if ridge or self._modes.minimax else np.zeros_like(forms[-1])
         return QuadraticForm(self._modes, self.claim.step.state, forms[:-1], outside)
+
+    def promised_drop(self, k: int, now: float, f: ArrayMeasures, state: State) -> float:
+        """So the whole of an epoch's drop is booked at its first step, and after that R_k only must not rise."""
+        return 0.0 if k else (1 - cast(Spectral, self.claim.proof).numbers.contraction) * now
 
     @cached_property
     def _proof(self) -> FloatProof:

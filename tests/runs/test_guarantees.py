@@ -126,7 +126,8 @@ def test_the_fastest_solver_that_can_run_the_step_is_chosen(data):
         pass
 
     def chosen(problem, length):
-        return choose_solver(claim, problem, {"eta": Fraction(1, 10), "N": length}).kind
+        parameters = {"eta": Fraction(1, 10), "N": length}
+        return type(choose_solver(claim, problem, parameters)(problem, parameters, 0))
 
     assert chosen(problem, 10**4) is solvers.loops.Svrg and chosen(problem, 1) is Interpreted
     assert chosen(Changed(*data), 10**4) is Driver
