@@ -27,6 +27,11 @@ SHOWN = 30
 FILL_VALUE, FILL_RATIO = 1e15, 1e12
 
 
+def place(index: pd.Index, rows: Array) -> str:
+    """The line or the row of the first of these rows."""
+    return f"{index.name or 'row'} {index[np.argmax(rows)]}"
+
+
 class Column:
     """`values` holds the cells that are not missing: numbers as they are, and anything else as text."""
 
@@ -54,13 +59,17 @@ class Column:
         low, high = self.values.min(), self.values.max()
         return 1 if low == high else 3 if ((self.values > low) & (self.values < high)).any() else 2
 
+    @cached_property
+    def _words(self) -> list[str]:
+        """The different values that are not numbers."""
+        return [cell for cell in self.counts if not NUMBER.fullmatch(cell)]
+
     def cell(self, value: object) -> str:
         """A value and where it first occurs, for a message."""
         return f"{str(value)[:SHOWN]!r} at {self._place(value)}"
 
     def _place(self, value: object) -> str:
-        first = np.flatnonzero(~self.missing)[np.argmax(self.values == value)]
-        return f"{self._index.name or 'row'} {self._index[first]}"
+        return place(self._index[~self.missing], self.values == value)
 
     def useless(self, is_target: bool) -> str | None:
         """Why the column says nothing about a row, so that dropping it loses nothing."""
@@ -96,12 +105,12 @@ class Column:
             return f"has the spreadsheet error {self.cell(error)}; mend it, or empty it to mark it as missing"
         if self._is_categorical or self.levels <= 2:
             return None
-        strays = [cell for cell in self.counts if not NUMBER.fullmatch(cell)]
-        if not strays:
+        if not (strays := self._words):
             shown = max(self.counts, key=lambda cell: cell.count(",") + 2 * cell.count("."))
             return f"has numbers held as text, such as {self.cell(shown)}, which --decimal may settle in a file"
         count = sum(self.counts[cell] for cell in strays)
-        if self._looks_numeric(strays, count) and not self.with_units():
+        looks_numeric = 2 * count < len(self.values) or 2 * len(strays) < self.levels
+        if looks_numeric and not self.with_units():
             others = f" and in {count - 1} more cells" if count > 1 else ""
             return f"has numbers but also {self.cell(strays[0])}{others}; mend it, or empty it to mark it as missing"
         return None
@@ -118,15 +127,9 @@ class Column:
             return f"has {cell}, in whose rounding its other numbers are lost; if that marks a missing value, empty it"
         return None
 
-    def _looks_numeric(self, strays: list[str], count: int) -> bool:
-        return 2 * count < len(self.values) or 2 * len(strays) < self.levels
-
     def with_units(self) -> str | None:
         """What is wrong, if the cells are amounts or dates. As categories they would lose their order and size."""
-        if not self.is_text or self._is_categorical or self.levels <= 2:
-            return None
-        words = [cell for cell in self.counts if not NUMBER.fullmatch(cell)]
-        if len(words) < 2:
+        if not self.is_text or self._is_categorical or self.levels <= 2 or len(words := self._words) < 2:
             return None
         if 2 * sum(bool(DATE_OR_TIME.fullmatch(cell)) for cell in words) > len(words):
             return (

@@ -78,8 +78,7 @@ class Dataset:
         if is_constant(target, self.weights):
             raise InputError("the target varies too little to be standardised")
         if resist_outliers:
-            centre = median(target, self.weights)
-            scale = robust_spread(target - centre, self.weights)
+            centre, scale = median(target, self.weights), robust_spread(target, self.weights)
             target = (target - centre) / scale
             how = f"median {centre:.6g}, and scale {scale:.6g} from the median absolute deviation"
         else:
@@ -91,9 +90,7 @@ class Dataset:
 
     def target_spread(self) -> float:
         """The scale of the target as it is now, which outliers do not set."""
-        if is_constant(self.target, self.weights):
-            return 1.0
-        return robust_spread(self.target - median(self.target, self.weights), self.weights)
+        return 1.0 if is_constant(self.target, self.weights) else robust_spread(self.target, self.weights)
 
     def with_intercept(self) -> Dataset:
         data = self

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, as_matrix, as_vector, as_weights
 from ..errors import InputError, listed
 from ..units import Units
-from .columns import Column
+from .columns import Column, place
 from .dataset import Dataset
 from .options import ReadOptions
-from .review import find_columns, find_target, place, review, rows_with_missing_cells, used_columns
+from .review import find_columns, find_target, review, rows_with_missing_cells, used_columns
 from .scaling import is_constant, standardise
 
 MAX_CELLS = 200_000_000
@@ -79,7 +79,8 @@ def _varying(
     for column in features:
         values = column.at(kept)
         if column.is_text:
-            dropped += [column.name] if (values == values[0]).all() else []
+            if (values == values[0]).all():
+                dropped.append(column.name)
         elif is_constant(values.astype(float, copy=False), weights):
             (dropped if options.standardise else constant).append(column.name)
         elif (np.diff(values) == 1).all():

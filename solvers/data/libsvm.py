@@ -39,11 +39,11 @@ def read_libsvm(source: Source) -> Dataset:
         raise InputError(_first_fault(content.split(b"\n"), error)) from None
     # Features are numbered from 1, unless the file itself uses 0.
     first = int(features.indices.all() and features.shape[1] > 1)
-    shape = features.shape[0], features.shape[1] - first
-    features = sparse.csr_array((features.data, features.indices - first, features.indptr), shape)
+    features = features[:, first:]
+    width = features.shape[1]
     dataset = Dataset(features, target, ("read as LIBSVM, kept sparse and not scaled",), Units(first_number=first))
     narrow, used = without_empty_columns(features)
-    empty = shape[1] - len(used)
+    empty = width - len(used)
     if not empty:
         return dataset
     first_empty = np.count_nonzero(used == np.arange(len(used))) + first
@@ -51,7 +51,7 @@ def read_libsvm(source: Source) -> Dataset:
     if empty <= max(MANY_EMPTY, features.nnz) or not len(used):
         return dataset.noting(note)
     units = Units(tuple(map(str, (used + first).tolist())))
-    dataset = replace(dataset, features=narrow, units=units, width=shape[1], columns=used)
+    dataset = replace(dataset, features=narrow, units=units, width=width, columns=used)
     return dataset.noting(f"{note}; they are left out, and the others keep their numbers")
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..arrays import Array
 from ..errors import InputError, listed
-from .columns import Column
+from .columns import Column, place
 from .options import NeedsOptions, ReadOptions
 
 Columns = Mapping[str, Column]
@@ -105,10 +105,6 @@ def _has_stray(column: Column) -> bool:
 
 def rows_with_missing_cells(columns: list[Column]) -> Array:
     return reduce(np.logical_or, (column.missing for column in columns))
-
-
-def place(index: pd.Index, rows: Array) -> str:
-    return f"{index.name or 'row'} {index[np.argmax(rows)]}"
 
 
 def used_columns(columns: Columns, options: ReadOptions) -> list[Column]:

@@ -56,9 +56,9 @@ def median(values: Array, weights: Array | None) -> float:
     return float(lower + upper) / 2
 
 
-def robust_spread(deviations: Array, weights: Array | None) -> float:
+def robust_spread(values: Array, weights: Array | None) -> float:
     """An estimate of the standard deviation that outliers cannot move, from the median absolute deviation."""
-    sizes = np.abs(deviations)
+    sizes = np.abs(values - median(values, weights))
     weights = np.ones(len(sizes)) if weights is None else weights
     # Where most values are equal that median is zero, and the others set the scale.
     return NORMAL_SPREAD * (median(sizes, weights) or median(sizes, weights * (sizes > 0)))

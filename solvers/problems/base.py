@@ -122,20 +122,15 @@ class Minimisation(Problem[Array]):
         """The minimiser of step·h(x) + ‖x − v‖²/2."""
         return v if self.penalty is None else self.penalty.prox(v, step)
 
-    def least_subgradient(self, x: Array) -> Array:
-        """The shortest subgradient of f + h, which is ∇f where there is no h."""
-        gradient = self.grad(x)
-        return gradient if self.penalty is None else self.penalty.least_subgradient(x, gradient)
-
     def stationarity(self, x: Array) -> float:
-        """The length of the shortest subgradient. It is zero only at a minimiser."""
-        return float(np.linalg.norm(self.least_subgradient(x)))
+        """The length of the shortest subgradient of f + h. It is zero only at a minimiser."""
+        gradient = self.grad(x)
+        return float(np.linalg.norm(gradient if self.penalty is None else self.penalty.least_subgradient(x, gradient)))
 
     def variance(self, a: Array, b: Array) -> float:
         """The variance of ∇f_i(a) − ∇f_i(b) over one draw of i."""
-        mean = self.grad(a) - self.grad(b)
-        centred = (self.component_grad(i, a) - self.component_grad(i, b) - mean for i in range(self.n))
-        return float(sum(part @ part for part in centred) / self.n)
+        changes = [self.component_grad(i, a) - self.component_grad(i, b) for i in range(self.n)]
+        return float(np.var(changes, axis=0).sum())
 
     def require_minimiser(self) -> None:
         """Raise InputError if the data shows that the minimum is not attained."""

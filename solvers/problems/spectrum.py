@@ -11,7 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import EPSILON, ROUNDING, Array, Matrix, scale_rows, squared_row_norms, without_empty_columns
+from ..arrays import (
+    EPSILON,
+    ROUNDING,
+    Array,
+    Matrix,
+    column_lengths,
+    scale_rows,
+    squared_row_norms,
+    without_empty_columns,
+)
 from ..errors import InputError, listed
 from ..units import Units
 from . import largest_eigenvalue
@@ -69,11 +78,7 @@ class SecondMoment:
     @cached_property
     def lengths(self) -> Array:
         """The root mean square of each column."""
-        if isinstance(self.rows, np.ndarray):
-            squares = np.einsum("i,ij,ij->j", self._weights, self.rows, self.rows)
-        else:
-            squares = self._weights @ self.rows.power(2)
-        return np.sqrt(np.maximum(squares, np.finfo(float).tiny))
+        return np.maximum(column_lengths(self.rows, self._weights), np.finfo(float).tiny ** 0.5)
 
     @cached_property
     def largest(self) -> float:
@@ -86,9 +91,7 @@ class SecondMoment:
                 return largest_eigenvalue.of_magnitudes(self.rows, self._weights)
         if self._wide:
             # The rows' products with each other are a smaller matrix with the same non-zero eigenvalues.
-            columns = scale_rows(self.rows, np.sqrt(self._weights)).T
-            gram = columns.T @ columns
-            gram = gram if isinstance(gram, np.ndarray) else gram.toarray()
+            gram = weighted_gram(scale_rows(self.rows, np.sqrt(self._weights)).T, np.ones(len(self.used)))
         else:
             gram = self.matrix
         return largest_eigenvalue.of_gram(gram) + self._rounding_error(gram)
@@ -127,9 +130,8 @@ class SecondMoment:
 
     def projected(self, vectors: Array) -> Array:
         """The part of the vectors that lies in the span of the rows."""
-        if self._wide:
-            return self._orthonormal @ (self._orthonormal.T @ vectors)
-        return vectors - self._orthonormal @ (self._orthonormal.T @ vectors)
+        along = self._orthonormal @ (self._orthonormal.T @ vectors)
+        return along if self._wide else vectors - along
 
     @cached_property
     def _orthonormal(self) -> Array:
