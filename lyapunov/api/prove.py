@@ -59,10 +59,11 @@ def prove(
     question = _question(
         defined, Request.parse(defined, None, {"assume": assume, "quantity": quantity, "short": short})
     )
-    wanted = Wanted(question, formulas, least, most, None if rate is None else str(rate), _weights(weight))
+    rate = None if rate is None else str(rate)
+    wanted = Wanted(question, formulas, least, most, rate, _weights(weight), progress or (lambda stage: None))
     if stray := least.keys() - wanted.sizes:
         raise InputError(f"this theorem has no {min(stray)} to narrow")
-    theorem = find_theorem(replace(wanted, progress=progress) if progress else wanted)
+    theorem = find_theorem(wanted)
     if out is not None:
         theorem.save(out)
     return theorem

@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 
 from ...guarantees.claim import Claim
-from ...proofs.spectral.forms import Matrix
+from ...proofs.spectral.forms import Matrix, combine, substitute
 from ...proofs.spectral.mode import Mode
 from ...proofs.spectral.proof import Spectral
 from ...proofs.spectral.recursion import BandRecursion, NoiseSchedule
@@ -26,10 +26,9 @@ class FloatProof:
         along = (k - knots[piece]) / max(1, knots[piece + 1] - knots[piece] - 1)
         return np.array(self._schedule.bounds_at(piece, along), dtype=float).tolist()
 
-    def at(self, k: int, t: float) -> tuple[Mode, np.ndarray]:
+    def at(self, k: int, t: float) -> np.ndarray:
         """P_k(t), in the coordinates of the mode."""
-        mode, form = self._form(k, self._band(t), np.array([t]))
-        return mode, _stacked(form, 1)[0]
+        return np.array(self._form(k, self._band(t), t)[1], dtype=float)
 
     def on_state(self, k: int, t: np.ndarray) -> np.ndarray:
         """P_k at each t, on the errors of the whole state in its own order."""
@@ -39,12 +38,11 @@ class FloatProof:
             where = bands == band
             mode, form = self._form(k, band, t[where])
             errors = {name: {names.index(name): 1} for name in mode.names}
-            change = np.zeros((where.sum(), mode.size, len(names)))
-            for row, name in enumerate(mode.names):
-                change[:, row, names.index(name)] = 1
-                for column, coefficient in mode.fresh(errors)[name].items():
-                    change[:, row, column] -= np.asarray(coefficient)
-            found[where] = change.transpose(0, 2, 1) @ _stacked(form, len(change)) @ change
+            fresh = mode.fresh(errors)
+            coordinates = [combine([(errors[name], 1), (fresh[name], -1)]) for name in mode.names]
+            for i, row in enumerate(substitute(form, coordinates, len(names))):
+                for j, entry in enumerate(row):
+                    found[where, i, j] = entry
         return found
 
     def _piece(self, k: int) -> int:
@@ -54,13 +52,8 @@ class FloatProof:
         """The band at t = 0 is the last. Rounding may put another t just outside the edges."""
         return bisect_right(self.edges[1:-1], t) if t else len(self._bands) - 1
 
-    def _form(self, k: int, index: int, t: np.ndarray) -> tuple[Mode, Matrix]:
+    def _form(self, k: int, index: int, t: np.ndarray | float) -> tuple[Mode, Matrix]:
         band, piece = self._bands[index], self._piece(k)
         across = (t - float(band.low)) / (float(band.high - band.low) or 1.0)
         recursion = BandRecursion(self.system, self._schedule, band, self._weights[index], across)
         return recursion.mode, recursion.form(piece, k - self._schedule.knots[piece])
-
-
-def _stacked(matrix: Matrix, count: int) -> np.ndarray:
-    rows = [[np.broadcast_to(np.asarray(entry), count) for entry in row] for row in matrix]
-    return np.array(rows).transpose(2, 0, 1)

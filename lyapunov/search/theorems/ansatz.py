@@ -1,7 +1,7 @@
 """Writes each unknown as its natural size times a polynomial, and each cone as a matrix of polynomials."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import combinations_with_replacement, product
 from math import prod
@@ -19,7 +19,7 @@ from ...proofs.ranged.statement import atom_name
 from ..unknowns import LOWER, Column, Multiplier
 from .cones import Row
 from .frames import Edges, ScaledBasis, Size, inverse
-from .symbols import quotient, settled, simplified
+from .symbols import expanded, quotient, settled, simplified
 
 Entries = Mapping[tuple[int, int], Row]
 
@@ -47,7 +47,6 @@ class Expansion(NamedTuple):
     matrices: Sequence[PolynomialMatrix]
     box: Box
     anchor: Column
-    signed: Collection[Column]
 
 
 class Ansatz:
@@ -57,14 +56,9 @@ class Ansatz:
     """
 
     def __init__(
-        self,
-        edges: Edges,
-        sizes: Mapping[Column, Size],
-        frames: Sequence[ScaledBasis],
-        anchor: Column,
-        signed: Collection[Column],
+        self, edges: Edges, sizes: Mapping[Column, Size], frames: Sequence[ScaledBasis], anchor: Column
     ) -> None:
-        self.edges, self._sizes, self._anchor, self._signed = edges, sizes, anchor, signed
+        self.edges, self._sizes, self._anchor = edges, sizes, anchor
         self._free: dict[Column, Size] = dict(sizes)
         self._rows: dict[Column, Row] = {
             column: {column: edges.monomial(size.powers)} for column, size in sizes.items()
@@ -91,26 +85,24 @@ class Ansatz:
                 (i, j): int(basis[i, k] * basis[j, m] + (basis[j, k] * basis[i, m] if i != j else 0))
                 for i, j in frame.cone.entries
             }
-            found[k, m] = _expand({at: formula(share) for at, share in shares.items() if share}, frame.cone.entries)
+            found[k, m] = expanded({at: formula(share) for at, share in shares.items() if share}, frame.cone.entries)
         return found
 
     def _eliminate(self, frame: ScaledBasis, lone: Row) -> bool:
         """Solve for a multiplier that is as large as anything else in the row, and whose coefficient divides all."""
-        row, slack = _expand(lone, self._rows), next(filter(None, frame.sizes), None)
+        row, slack = expanded(lone, self._rows), next(filter(None, frame.sizes), None)
         for column in reversed([c for c in row if isinstance(c, Multiplier) and c not in self._eliminated]):
             pivot = row[column]
-            ratios = {other: _ratio(entry, pivot) for other, entry in row.items() if other != column}
+            ratios = ((other, _ratio(entry, pivot)) for other, entry in row.items() if other != column)
+            solution = {other: -ratio for other, ratio in ratios if ratio and self.edges.is_bounded(ratio)}
             signs = [sign for sign in (1, -1) if self.edges.region.is_nonnegative(pivot * sign)]
-            if not signs or not all(r is not None and self.edges.is_bounded(r) for r in ratios.values()):
+            if not signs or len(solution) < len(row) - 1:
                 continue
-            solution = {other: -ratio for other, ratio in ratios.items() if ratio is not None}
             del self._free[column]
             if slack is not None:
                 share = Size(slack.powers - self.edges.powers_of(pivot), slack.magnitude)
                 solution[column], self._free[column] = self.edges.monomial(share.powers) * signs[0], share
-            one = self.edges.region.formula(1)
-            change = {other: {other: one} for other in self._rows} | {column: solution}
-            self._rows = {name: _expand(old, change) for name, old in self._rows.items()}
+            self._rows = {name: expanded(old, {column: solution}) for name, old in self._rows.items()}
             self._eliminated.add(column)
             return True
         return False
@@ -123,14 +115,14 @@ class Ansatz:
             found = self._shapes(0 if column in (self._anchor, LOWER) else degree)
             shapes[column] = {BernsteinUnknown(column, j): shape for j, shape in enumerate(found)}
             units |= {BernsteinUnknown(column, j): size.magnitude for j in range(len(found))}
-        rows = {column: _expand(row, shapes) for column, row in self._rows.items()}
+        rows = {column: expanded(row, shapes) for column, row in self._rows.items()}
         matrices, edges = [self._matrix(frame, rows) for frame in self._open], self.edges
         for column in (c for c in rows if c in self._eliminated or c == LOWER):  # these must not be negative
             unit = 1 / edges.monomial(self._sizes[column].powers)
-            entry = _expand({column: unit}, rows)
+            entry = expanded({column: unit}, rows)
             matrices.append(_cleared({(0, 0): entry}, [edges.region.formula(1)], [self._sizes[column].magnitude]))
         box = {name: (0, edges.region.tops[name]) for name in edges.variables}
-        return Expansion(rows, units, matrices, box, self._anchor, self._signed)
+        return Expansion(rows, units, matrices, box, self._anchor)
 
     def _shapes(self, degree: int) -> list[Formula]:
         """Non-negative functions that span the polynomials of a degree in each variable."""
@@ -150,7 +142,7 @@ class Ansatz:
             self.edges.monomial(size.powers - frame.common - 2 * half) if size else self.edges.region.formula(0)
             for size, half in zip(frame.sizes, frame.halves, strict=True)
         ]
-        entries = {at: _expand(row, rows) for at, row in self._scaled(frame)}
+        entries = {at: expanded(row, rows) for at, row in self._scaled(frame)}
         return _cleared(entries, references, [size.magnitude if size else 1.0 for size in frame.sizes])
 
     def _scaled(self, frame: ScaledBasis) -> Iterator[tuple[tuple[int, int], Row]]:
@@ -180,14 +172,6 @@ class Ansatz:
             matrix = [[region.formula(polynomials[k, m] / content) for m in used] for k in used]
             scale = simplified(Formula(region, content, below) * self.edges.monomial(frame.common))
             yield Squares(scale, vectors, matrix, frame.cone.layer)
-
-
-def _expand(row: Mapping[Any, Formula], meanings: Mapping[Any, Row]) -> Row:
-    total: Row = {}
-    for column, coefficient in row.items():
-        for unknown, share in meanings[column].items():
-            total[unknown] = total.get(unknown, 0) + coefficient * share
-    return {unknown: simplified(entry) for unknown, entry in total.items() if entry}
 
 
 def _lone(entries: Entries) -> list[Row]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 
 import numpy as np
 
@@ -71,20 +72,20 @@ class Evaluator:
         self._signed = np.array([column in theorem.signed for column in columns])
         self._starts = np.cumsum([0, *(len(columns) * cone.size**2 for cone in cones)])
         place = {column: k for k, column in enumerate(columns)}
-        factors: dict[str | Polynomial, int] = {}
-        slots, coefficients, powers = [], [], []
-        for start, cone in zip(self._starts, cones, strict=False):
-            for (i, j), row in cone.entries.items():
-                for column, formula in row.items():
-                    below: list[tuple[str | Polynomial, int]] = [(f, -power) for f, power in formula.below.items()]
-                    for key, coefficient in formula.above.terms.items():
-                        slots.append(start + (place[column] * cone.size + i) * cone.size + j)
-                        coefficients.append(float(coefficient))
-                        powers.append({factors.setdefault(f, len(factors)): power for f, power in [*below, *key]})
-        self._factors, self._slots, self._coefficients = list(factors), np.array(slots), np.array(coefficients)
-        self._powers = np.zeros((len(slots), len(factors)))
-        for term, found in enumerate(powers):
-            self._powers[term, list(found)] = list(found.values())
+        terms = [
+            (
+                start + (place[column] * cone.size + i) * cone.size + j,
+                float(coefficient),
+                {factor: -power for factor, power in formula.below.items()} | dict(key),
+            )
+            for start, cone in zip(self._starts, cones, strict=False)
+            for (i, j), row in cone.entries.items()
+            for column, formula in row.items()
+            for key, coefficient in formula.above.terms.items()
+        ]
+        self._slots, self._coefficients, powers = map(np.array, zip(*terms, strict=True))
+        self._factors = list(dict.fromkeys(chain(*powers)))
+        self._powers = np.array([[found.get(factor, 0) for factor in self._factors] for found in powers], dtype=float)
 
     def matrices(self, point: Point) -> list[Floats]:
         """For each cone, one matrix for each unknown."""

@@ -1,22 +1,22 @@
 """From the terms and facts that a few points need, to an exact proof on the whole range."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from ...guarantees.obligations import Obligation
-from ...kernel.algebra import combine
 from ...kernel.prover import prove
 from ...language.errors import Rejected
 from ...proofs.ranged.formulas import Formula
-from ...proofs.ranged.statement import Evidence
+from ...proofs.ranged.statement import Evidence, Statement
 from ..unknowns import LOWER, Multiplier
 from .ansatz import Ansatz
 from .cones import Evaluator, Point
 from .constants import FIRST_RADII, Exacts, RateCost, round_steps, round_unknowns, rounded_rates, tune
 from .frames import measure
-from .potentials import Formulas
 from .program import RangeProgram, RangeSolution
+from .request import with_constants
 from .sampling import CornerSampler
 from .symbols import settled, simplified
 from .tilting import Tilt
@@ -26,11 +26,11 @@ DEGREES = ((0, 0), (0, 1), (1, 1), (1, 2))
 
 
 class Covered(NamedTuple):
-    """The constants of the steps, the rates, each weight, and the checked proof of each obligation."""
+    """The constants of the steps, the rates, what they show, and the checked proof of each obligation."""
 
     constants: Exacts
     rates: Sequence[Formula]
-    values: Formulas
+    statement: Statement
     evidence: Mapping[Obligation, Evidence]
 
 
@@ -62,7 +62,7 @@ class Covering:
         measured = measure(evaluator, anchor, self._edges, self._scaled(0.7, 1.0), self._rates)
         if measured is None:
             return None
-        ansatz = Ansatz(self._edges, *measured, anchor, self._theorem.signed)
+        ansatz = Ansatz(self._edges, *measured, anchor)
         for program, tuned in self._tuned(ansatz):
             solution, steps = round_steps(program, tuned, self._aim)
             for rates in rounded_rates(solution.constants, self._aim):
@@ -78,7 +78,7 @@ class Covering:
         """The best first, unless a lower degree comes close."""
         found, aim = [], self._aim
         for index, degrees in enumerate(DEGREES):
-            program = RangeProgram(ansatz.expand(*degrees))
+            program = RangeProgram(ansatz.expand(*degrees), self._theorem.signed)
             starts = (program.with_margin(self._scaled(*shares)) for shares in ((0.5, 1.0), (0.02, 0.3)))
             if start := next(filter(None, starts), None):
                 tuned = tune(program, start, aim, aim.steps, FIRST_RADII)
@@ -98,15 +98,16 @@ class Covering:
             values[column] = simplified(sum(parts, region.formula(0)))
         if LOWER in values and not region.is_positive(values[LOWER]):
             return None
-        for obligation, forms in self._forms.items():
-            multipliers = {c.fact: values[c] for c in forms if isinstance(c, Multiplier) and values[c]}
-            squares = [tilt.back(block) for block in ansatz.squares(obligation, trace, values, constants)]
-            evidence[obligation] = Evidence(multipliers, squares)
-            exact = {c: form.map(lambda entry: settled(region.formula(entry), constants)) for c, form in forms.items()}
-            claim = combine((values[c], form) for c, form in exact.items() if not isinstance(c, Multiplier))
-            facts = {c.fact: -form for c, form in exact.items() if isinstance(c, Multiplier)}
-            try:
-                prove(region, claim, multipliers, facts, evidence[obligation].squares_in(self._statement.claim))
-            except Rejected:
-                return None
-        return Covered(constants, [settled(rate, constants) for rate in self._rates], values, evidence)
+        rates = [settled(rate, constants) for rate in self._rates]
+        potential, bounds = self._theorem.potential(values, rates)
+        statement = with_constants(self._statement, constants)
+        try:
+            slacks = replace(self._theorem, statement=statement).obligations(values, rates)
+            for obligation, forms in self._forms.items():
+                multipliers = {c.fact: values[c] for c in forms if isinstance(c, Multiplier) and values[c]}
+                squares = [tilt.back(block) for block in ansatz.squares(obligation, trace, values, constants)]
+                evidence[obligation] = found = Evidence(multipliers, squares)
+                prove(region, slacks[obligation], multipliers, statement.claim.facts, found.squares_in(statement.claim))
+        except Rejected:
+            return None
+        return Covered(constants, rates, replace(statement, parts=potential, bounds=bounds), evidence)

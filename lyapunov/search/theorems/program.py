@@ -1,9 +1,7 @@
 """One semidefinite program for a whole range: each Bernstein coefficient of each matrix must be semidefinite."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import cache, reduce
 from math import exp, prod
 from typing import NamedTuple
 
@@ -11,14 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ...kernel.bernstein import coefficients, power_coefficients
+from ...kernel.bernstein import coefficients
 from ...kernel.polynomials import Monomial, Polynomial, monomial
 from ...language.numbers import Exact
+from ...proofs.ranged.formulas import SMOOTHNESS
 from ..numerics.rounding import Values
 from ..numerics.solver import Cone, Constraint, Floats, minimise
+from ..unknowns import Column
 from .ansatz import BernsteinUnknown, Expansion, PolynomialMatrix
 from .cones import Point
-from .symbols import substitute
 
 NO_MARGIN = 1e-6
 # Tuning keeps this margin, and would give up this much of the logarithm of the rate for each unit of it.
@@ -41,9 +40,6 @@ class _Placed(NamedTuple):
     A vector is `live` in a coefficient unless its whole row there must vanish.
     """
 
-    matrix: PolynomialMatrix
-    lowest: Mapping[str, int]
-    degrees: tuple[int, ...]
     rows: NDArray[np.int_]
     live: NDArray[np.bool_]
 
@@ -51,62 +47,60 @@ class _Placed(NamedTuple):
 class RangeProgram:
     """Its entries are polynomials in the constant factors of the steps and rates, which `step` can move."""
 
-    def __init__(self, expansion: Expansion) -> None:
-        self.expansion, self.unknowns, self._box = expansion, list(expansion.units), expansion.box
+    def __init__(self, expansion: Expansion, signed: Collection[Column]) -> None:
+        self.expansion, self.unknowns = expansion, list(expansion.units)
         self.anchor = BernsteinUnknown(expansion.anchor, 0)
         self.units = np.array([1.0 if u == self.anchor else unit for u, unit in expansion.units.items()])
-        self.signed = np.array([unknown.column in expansion.signed for unknown in self.unknowns])
-        self._monomials: dict[Monomial, int] = {}
-        self._placed: list[_Placed] = []
-        self._height = 0
-        parts = [part for matrix in expansion.matrices if any(matrix.entries.values()) for part in self._place(matrix)]
-        self._rows, self._columns, self._monomial_of, self._numbers = map(np.concatenate, zip(*parts, strict=True))
-        self._used = np.bincount(self._rows, minlength=self._height) > 0
-        self._keep_live(self._used)
+        self.signed = np.array([unknown.column in signed for unknown in self.unknowns])
+        self._exact: list[dict[BernsteinUnknown, Polynomial]] = []  # each row of the program
+        self._scales: list[float] = []  # and its natural size
+        self._placed = [self._place(matrix) for matrix in expansion.matrices if any(matrix.entries.values())]
+        terms = [
+            (row, column, dict(key), float(c) * self.units[column] / self._scales[row])
+            for row, found in enumerate(self._exact)
+            for column, unknown in enumerate(self.unknowns)
+            if unknown in found
+            for key, c in found[unknown].terms.items()
+        ]
+        self._rows, self._columns, keys, self._numbers = map(np.array, zip(*terms, strict=True))
+        self._powers = {name: np.array([key.get(name, 0) for key in keys]) for name in sorted(set().union(*keys))}
+        self._keep_live(np.array(self._exact, dtype=bool))
 
-    def _place(self, matrix: PolynomialMatrix) -> Iterator[tuple[NDArray[np.generic], ...]]:
-        """Converts to the Bernstein basis. Gives the row, the column, the monomial and the number of each entry."""
+    def _place(self, matrix: PolynomialMatrix) -> _Placed:
+        """Adds a row for each Bernstein coefficient of each entry, less the powers that all entries have."""
         polynomials = [*matrix.references, *(p for row in matrix.entries.values() for p in row.values())]
-        powers = {name: set().union(*(p.powers(name) for p in polynomials)) for name in self._box}
-        lowest = {name: min(found) for name, found in powers.items()}
-        degrees = tuple(max(found) - min(found) for found in powers.values())
+        box = self.expansion.box
+        powers = {name: set().union(*(p.powers(name) for p in polynomials)) for name in box}
+        lowest = Polynomial([(monomial({name: min(found) for name, found in powers.items()}), 1)])
+        degrees, size = tuple(max(found) - min(found) for found in powers.values()), len(matrix.references)
+        indices = list(np.ndindex(*(degree + 1 for degree in degrees)))
 
-        @cache
-        def bernstein(key: Monomial) -> Floats:
-            shifted = (dict(key).get(name, 0) - low for name, low in lowest.items())
-            axes = (
-                power_coefficients(*of, *ends) for *of, ends in zip(shifted, degrees, self._box.values(), strict=True)
-            )
-            return reduce(np.multiply.outer, (np.array(axis, dtype=float) for axis in axes), np.ones(1)).ravel()
+        def bernstein(polynomial: Polynomial) -> list[Polynomial]:
+            """The coefficients are polynomials in the variables that the box does not bound."""
+            parts: dict[Monomial, list[tuple[Monomial, Exact]]] = {}
+            for key, c in (polynomial / lowest).terms.items():
+                rest = tuple(factor for factor in key if factor[0] not in box)
+                parts.setdefault(rest, []).append((tuple(factor for factor in key if factor not in rest), c))
+            found = {rest: coefficients(Polynomial(terms), box, degrees) for rest, terms in parts.items()}
+            return [Polynomial((rest, c[index]) for rest, c in found.items() if index in c) for index in indices]
 
-        count, size = prod(degree + 1 for degree in degrees), len(matrix.references)
-        terms = ((float(c) * bernstein(key) for key, c in p.terms.items()) for p in matrix.references)
-        references = np.array([sum(found, np.zeros(count)) for found in terms]).T
+        references = np.array([[sum(c.terms.values()) for c in bernstein(p)] for p in matrix.references], float).T
         scales = np.sqrt(np.where(references > 0, references, 1.0) * matrix.magnitudes)
-        rows, index = np.zeros((count, size, size), dtype=int), {u: k for k, u in enumerate(self.unknowns)}
+        rows = np.zeros((len(indices), size, size), dtype=int)
         for (i, j), row in matrix.entries.items():
-            rows[:, i, j] = rows[:, j, i] = self._height + np.arange(count)
-            self._height += count
-            slots: dict[tuple[int, int], list[Floats]] = {}
-            for unknown, polynomial in row.items():
-                for key, c in polynomial.terms.items():
-                    rest = tuple(factor for factor in key if factor[0] not in self._box)
-                    slot = index[unknown], self._monomials.setdefault(rest, len(self._monomials))
-                    slots.setdefault(slot, []).append(float(c) * bernstein(key))
-            for (column, of), parts in slots.items():
-                total = np.sum(parts, axis=0)
-                (b,) = np.nonzero(abs(total) > 1e-13 * np.abs(parts).sum(axis=0))  # the rest cancel
-                numbers = total[b] * self.units[column] / (scales[b, i] * scales[b, j])
-                yield rows[b, i, j], np.full(len(b), column), np.full(len(b), of), numbers
-        self._placed.append(_Placed(matrix, lowest, degrees, rows, references > 0))
+            rows[:, i, j] = rows[:, j, i] = len(self._exact) + np.arange(len(indices))
+            converted = {unknown: bernstein(polynomial) for unknown, polynomial in row.items()}
+            self._exact += ({u: found[b] for u, found in converted.items() if found[b]} for b in range(len(indices)))
+            self._scales.extend(scales[:, i] * scales[:, j])
+        return _Placed(rows, references > 0)
 
     def _keep_live(self, positive: NDArray[np.bool_]) -> None:
         """Only vectors whose diagonal entry is among `positive` stay live. Then orders the rows for the solver."""
         order: list[int] = []
         squares: dict[int, list[Sequence[int]]] = {}
-        for *_, rows, live in self._placed:
+        for rows, live in self._placed:
             live &= positive[np.einsum("bii->bi", rows)]
-            order += [row for row in np.unique(rows[~(live[:, :, None] & live[:, None, :])]) if self._used[row]]
+            order += [row for row in np.unique(rows[~(live[:, :, None] & live[:, None, :])]) if self._exact[row]]
             for b in np.flatnonzero(live.any(axis=1)):
                 squares.setdefault(int(live[b].sum()), []).append(rows[b][live[b]][:, live[b]])
         self._squares = {side: np.array(found) for side, found in sorted(squares.items())}
@@ -118,11 +112,10 @@ class RangeProgram:
 
     def matrix(self, constants: Point, derivative: str | None = None) -> sparse.csr_array:
         """Rows by unknowns, or the derivative of that in the logarithm of one constant."""
-        factors = np.array([prod(constants.get(name, 1.0) ** power for name, power in key) for key in self._monomials])
+        numbers = prod((constants.get(name, 1.0) ** power for name, power in self._powers.items()), start=self._numbers)
         if derivative:
-            factors = factors * [dict(key).get(derivative, 0) for key in self._monomials]
-        numbers = self._numbers * factors[self._monomial_of]
-        return sparse.csr_array((numbers, (self._rows, self._columns)), (self._height, len(self.unknowns)))
+            numbers = numbers * self._powers.get(derivative, 0)
+        return sparse.csr_array((numbers, (self._rows, self._columns)), (len(self._exact), len(self.unknowns)))
 
     def margin(self, matrix: sparse.csr_array, values: Floats) -> float:
         entries = matrix @ values
@@ -167,12 +160,6 @@ class RangeProgram:
 
     def equalities(self, constants: Mapping[str, Exact]) -> Iterator[Values]:
         """The rows that must vanish, exactly."""
-        for matrix, lowest, degrees, rows, live in self._placed:
-            unit, indices = Polynomial([(monomial(lowest), 1)]), list(np.ndindex(*(d + 1 for d in degrees)))
-            for (i, j), row in matrix.entries.items():
-                if vanishing := [
-                    indices[b] for b in np.flatnonzero(~(live[:, i] & live[:, j]) & self._used[rows[:, i, j]])
-                ]:
-                    exact = {u: substitute(p, {**constants, "L": 1}) / unit for u, p in row.items()}
-                    found = {u: coefficients(p, self._box, degrees) for u, p in exact.items()}
-                    yield from ({u: Fraction(c[b]) for u, c in found.items() if c.get(b)} for b in vanishing)
+        point = {**constants, SMOOTHNESS: 1}
+        for row in self._order[: self._cone.equalities]:
+            yield {unknown: c for unknown, polynomial in self._exact[row].items() if (c := polynomial.at(point))}

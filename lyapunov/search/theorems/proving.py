@@ -45,7 +45,7 @@ class TheoremSearch:
             # With more of the rate to spare, fewer terms are kept, and their sizes are more often monomials.
             for share in (1.0,) if self._start.rates else (1 - 2 * self._slack, 0.7, 0.3):
                 if covered := self._cover(corners, [factor * share for factor in factors]):
-                    return self._checked_theorem(corners.sampler.theorem, self._tight(corners, covered) or covered)
+                    return self._checked_theorem(self._tight(corners, covered) or covered)
         raise Unproved
 
     def _given_rates(self) -> Iterator[tuple[CornerSampler, Sequence[float]]]:
@@ -140,15 +140,14 @@ class TheoremSearch:
             return None
         return Covering(exact, [1.0], None, steps).covered()
 
-    def _checked_theorem(self, theorem: OpenTheorem, covered: Covered) -> Theorem:
-        (parts, bounds), evidence = theorem.potential(covered.values, covered.rates), dict(covered.evidence)
+    def _checked_theorem(self, covered: Covered) -> Theorem:
+        parts, evidence = list(covered.statement.parts), dict(covered.evidence)
         if self._statement.method.potential is not None:
             # A user's terms give the points that they visit their labels, so none can be left out.
             unused = [term for term in self._statement.claim.terms if all(term not in part.weights for part in parts)]
             zeros = dict.fromkeys(unused, self._statement.range.region.formula(0))
             parts[0] = replace(parts[0], weights={**parts[0].weights, **zeros})
-        parts = [parts[0], *(part for part in parts[1:] if part.weights)]
-        statement = replace(with_constants(self._statement, covered.constants), parts=parts, bounds=bounds)
+        statement = replace(covered.statement, parts=[parts[0], *(part for part in parts[1:] if part.weights)])
         if statement.setting.linear:
             self._say("bounding the potential at the start")
             statement, better = with_best_bounds(statement, self._slack)

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import ceil, gcd
 
@@ -22,8 +22,6 @@ from .potentials import OpenRange
 from .proposals import propose
 from .symbols import settled, simplified
 
-Progress = Callable[[str], None]
-
 
 @dataclass(frozen=True)
 class Wanted:
@@ -34,12 +32,12 @@ class Wanted:
     """
 
     question: Question
-    pins: Mapping[str, str] = field(default_factory=dict)
-    least: Mapping[str, Exact] = field(default_factory=dict)
-    most: Mapping[str, str] = field(default_factory=dict)
-    rate: str | None = None
-    weights: Mapping[str, str] = field(default_factory=dict)
-    progress: Progress = field(default=lambda stage: None)
+    pins: Mapping[str, str]
+    least: Mapping[str, Exact]
+    most: Mapping[str, str]
+    rate: str | None
+    weights: Mapping[str, str]
+    progress: Callable[[str], None]
 
     @property
     def sizes(self) -> list[str]:
@@ -86,7 +84,7 @@ def starting_point(wanted: Wanted) -> StartingPoint:
         raise InputError(f"a formula names {', '.join(missing)}, which must then be pinned too")
     if missing:
         wanted.progress(f"tuning {', '.join(missing)} at a few sizes, to read their orders")
-        known = _Read(replace(wanted, rate=None, weights={}), texts, dict.fromkeys(wanted.sizes, MAX_ROOT), ())
+        known = _Read(replace(wanted, weights={}), texts, dict.fromkeys(wanted.sizes, MAX_ROOT), ())
         for name, text, factor in propose(missing, wanted.sizes, lambda sizes: wanted.at(sizes, known.at(sizes))):
             texts[name], factors[f"_{name}"] = text, min(factor, limits.get(f"_{name}", factor))
     texts |= {name: wanted.pins[name] for name in weighing if name}

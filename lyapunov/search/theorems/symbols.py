@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
 from math import prod
+from typing import Any
 
 from ...kernel.polynomials import Polynomial, monomial
 from ...language.numbers import Exact
@@ -35,7 +36,16 @@ def simplified(formula: Formula) -> Formula:
     return Formula(formula.region, above, +below)
 
 
-def substitute(polynomial: Polynomial, values: Mapping[str, Exact]) -> Polynomial:
+def expanded(row: Mapping[Any, Formula], meanings: Mapping[Any, Mapping[Any, Any]]) -> dict[Any, Formula]:
+    """A linear combination, with each unknown that has a meaning replaced by that combination of others."""
+    total: dict[Any, Formula] = {}
+    for column, coefficient in row.items():
+        for unknown, share in meanings.get(column, {column: 1}).items():
+            total[unknown] = total.get(unknown, 0) + coefficient * share
+    return {unknown: simplified(entry) for unknown, entry in total.items() if entry}
+
+
+def _substitute(polynomial: Polynomial, values: Mapping[str, Exact]) -> Polynomial:
     terms = []
     for key, coefficient in polynomial.terms.items():
         known = prod(Fraction(values[name]) ** power for name, power in key if name in values)
@@ -45,5 +55,5 @@ def substitute(polynomial: Polynomial, values: Mapping[str, Exact]) -> Polynomia
 
 def settled(formula: Formula, values: Mapping[str, Exact]) -> Formula:
     """With numbers for some variables."""
-    above, *below = (formula.region.formula(substitute(p, values)) for p in (formula.above, *formula.below.elements()))
+    above, *below = (formula.of(_substitute(p, values)) for p in (formula.above, *formula.below.elements()))
     return simplified(prod((1 / factor for factor in below), start=above))

@@ -7,12 +7,13 @@ has a margin in the original vectors.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ...kernel.algebra import Atom, Form, Value, Vector, combine
 from ...kernel.prover import Squares
 from ...language.oracle import F
-from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.statement import Statement, atom_name
+from .symbols import expanded
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,6 @@ class Tilt:
         )
 
     def back(self, block: Squares) -> Squares:
-        vectors: list[dict[str, Formula]] = [dict(vector) for vector in block.vectors]
-        for gradient, state in self.states.items():
-            first, second = (atom_name(self.statement.claim.trace, atom) for atom in (gradient, state))
-            for vector in (v for v in vectors if first in v):
-                vector[second] = vector.get(second, 0) - vector[first] * self.statement.range.symbols["mu"]
-        return replace(block, vectors=vectors)
+        name, symbols = partial(atom_name, self.statement.claim.trace), self.statement.range.symbols
+        meanings = {name(g): {name(g): 1, name(state): -symbols["mu"]} for g, state in self.states.items()}
+        return replace(block, vectors=[expanded(vector, meanings) for vector in block.vectors])

@@ -66,7 +66,7 @@ class SpectralWriter(ProofWriter):
         rows = []
         for k in sorted(self.steps_shown(count)):
             grown = math.exp((k - proof.steps) * math.log1p(-gamma)) if self._has_epochs else 1.0
-            _, form = proof.at(k if self._has_epochs else 1, proof.edges[0])
+            form = proof.at(k if self._has_epochs else 1, proof.edges[0])
             row = {"k": k, **dict(zip(self._columns, (grown * form.diagonal()).tolist(), strict=True))}
             if k < proof.steps:
                 row |= {name: grown * p for name, p in zip(bounds, proof.bounds(k), strict=True)}
@@ -112,7 +112,7 @@ class SpectralWriter(ProofWriter):
         for start in range(0, len(places), _ACROSS):
             shown, rows = places[start : start + _ACROSS], []
             for t in self._floats.edges:
-                form = self._floats.at(self._floats.steps, t)[1]
+                form = self._floats.at(self._floats.steps, t)
                 rows.append([[Math(rounded(value))] for value in (t, *(float(form[i, j]) for i, j in shown))])
             yield NumberTable([[Math("t")], *([Math(f"P_{{{j + 1},{i + 1}}}")] for i, j in shown)], rows)
 
