@@ -49,7 +49,8 @@ def log_cost(claim: Claim, number: float | Fraction | None = None) -> float:
     account = Account(claim)
     work = math.log(max(float(account.period_gradients), 1e-9))
     if claim.guarantee.chaining is Chaining.TELESCOPE:
-        return work + math.log(number_of(claim)) - math.log(claim.length)
+        # Not `claim.length`, which is whole: the tuner finds the slope of the cost by moving N a little.
+        return work + math.log(number_of(claim)) - math.log(claim.guarantee.span(claim.parameters) or 1)
     rate = account.log_rate()
     # While a period gains nothing the cost is large, and falls as it gains, which leads the tuner back.
     return work - math.log(rate) if rate > 0 else 1000 - rate

@@ -110,3 +110,12 @@ def test_a_guarantee_that_is_only_a_new_row_is_searched_and_tuned(monkeypatch):
     tuned, pinned = (certify(anchored_sgd, **options, **pins).guarantee for pins in ({}, {"eta": 0.5}))
     assert tuned["gamma"] > 1.5 * pinned["gamma"]
     assert tuned["floor"] > pinned["floor"] > 0
+
+
+@pytest.mark.slow
+def test_the_epoch_of_a_mean_is_tuned_down_from_its_first_guess():
+    def gradients(**pins):
+        certificate = certify("svrg", L=1, n=400, assume="nonconvex", **pins)
+        return certificate.guarantee["constant"] * (2 + F(400, certificate.parameters["N"]))
+
+    assert gradients() <= 1.01 * gradients(N=60, eta=0.06)
