@@ -22,7 +22,7 @@ class Conclusion(NamedTuple):
 
 
 def _contract(a: Exporter) -> Conclusion:
-    guarantee, potential, lower = a.claim.guarantee, a.potential(), a.bound("lower")
+    guarantee, potential, lower = a.claim.guarantee, a.potential(), a.bounds["lower"]
     if (guarantee.varies and guarantee.noisy) or (guarantee.diminishing and not guarantee.noisy):
         raise not_covered("epochs with noise" if guarantee.noisy else "diminishing steps with no noise")
     run, initial = f"expect (run k {guarantee.period} (start {a.origin})) error", f"initial {a.origin}"
@@ -86,7 +86,7 @@ def _telescope(a: Exporter) -> Conclusion:
     floor = a.declare.constant("floor", a.claim.bounds["noise"], "due to noise") if guarantee.noisy else None
     a.declare.define(f"initial {a.origin} := {a.first(a.claim.start).raw.source}")
     statement = f"{potential.name} (start {a.iterates}) <= constant * initial {a.iterates}"
-    allowed = a.error(a.state, a.claim.start) * a.bound("constant")
+    allowed = a.error(a.state, a.claim.start) * a.bounds["constant"]
     at_start = a.prove(START, statement, potential.at(a.started), allowed)
     if guarantee.varies:
         paid = f"(fun s => run {ahead} step s error - {'noise' if floor else 0})"
@@ -114,7 +114,7 @@ def _average(a: Exporter) -> Conclusion:
     potential, (snapshot,), N = a.potential(), a.claim.method.snapshots, a.claim.length
     iterate, stale = a.markers[a.claim.method.iterates["x"]], stale_gap(a)
     statement = f"step s {stale.name} <= {stale.name} s"
-    stays = a.inequalities.prove("snapshot", statement, a.after_step(stale.at), stale.at(a.state), [], True)
+    stays = a.inequalities.prove("snapshot", statement, a.after_step(stale.at), stale.at(a.state), [])
     feasible = f"iterate_feasible : forall s, within s -> domain ({iterate} s)"
     a.declare.lemma(feasible, "intros []; simpl; first [tauto | now split]")
     given = f"step_within (P := {potential.name}) (U := {stale.name}) (theta := theta) gap_convex iterate_feasible _"
@@ -127,7 +127,7 @@ def _average(a: Exporter) -> Conclusion:
             f"  surely (with_snapshot (last states s) (average states {iterate}))",
             "The next snapshot is the mean of the m new iterates.",
         )
-        at_start = first_potential(a, a.bound("theta"))
+        at_start = first_potential(a, a.bounds["theta"])
         return Conclusion(
             "The expected gap of the snapshot after k epochs, where epoch e has m e steps.",
             "forall (m : nat -> nat) k,\n  (0 < m 0)%nat -> (forall e, growth * INR (m e) <= INR (m (S e))) ->\n"
@@ -138,7 +138,7 @@ def _average(a: Exporter) -> Conclusion:
             f"    _ _ _ feasible_gap _ started ({at_start} _ started) first_epoch grows k).\n"
             "  all: try (arithmetic; fail).\n  - intros [] z; simpl; tauto.\n  - intros [] z _; apply Rle_refl",
         )
-    allowed = a.error(a.state) * (Coefficient.of(N) * (1 - a.bound("gamma") - a.bound("theta")))
+    allowed = a.error(a.state) * (Coefficient.of(N) * (1 - a.bounds["gamma"] - a.bounds["theta"]))
     statement = f"{potential.name} (start ({iterate} s)) <= {N} * (1 - gamma - theta) * gap ({iterate} s)"
     at_start = a.prove(START, statement, potential.at(a.started), allowed)
     a.declare.define(

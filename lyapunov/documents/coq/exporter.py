@@ -52,6 +52,12 @@ class Exporter:
         self.declare, self.names = Declarations(), Names(claim.method, [*setting.constants, *claim.bounds, "rows"])
         self.problem = PROBLEMS[setting.problem_class](setting, dialect, self.declare)
         self.update = Update(claim, self._numbers())
+        self.bounds = {name: self.declare.constant(name, number) for name, number in claim.bounds.items()}
+        for name in claim.guarantee.loop_parameters:
+            if name in _COUNTS:
+                self.declare.count(name, int(claim.parameters[name]), _COUNTS[name])
+            else:
+                self.declare.constant(name, claim.parameters[name])
         self.markers = {name: self.names.marker(name) for name in self.update.step.state}
         self.printer = Printer(self.update, dialect, self.markers)
         self.origin = " ".join(f"{block}0" for block in dialect.blocks)
@@ -66,7 +72,7 @@ class Exporter:
             inside = f"(proj1 {'(proj2 ' * place}inside{')' * place})"
             cast(PenalisedFunction, self.f).inside[cast(CoqVector, self.state[name]).key] = inside
         self.constrained_blocks = dict.fromkeys(claim.method.block(name) for name in self._feasible)
-        self.feasible_start = "".join(f"{dialect.name('domain', b)} {b}0 -> " for b in self.constrained_blocks)
+        self.feasible_start = "".join(f"domain{dialect.suffix(b)} {b}0 -> " for b in self.constrained_blocks)
         self.outcomes = self.update.outcomes(self.f, self.state, self.f.unknowns.point)
         self._labels = Labels(claim.ledger.trace, self.f, self.state, self.outcomes)
         types = {self.variables[name]: sort_of(slot) for name, slot in self.update.step.state.items()}
@@ -80,18 +86,7 @@ class Exporter:
             numbers["n"] = self.declare.constant("rows", claim.setting.constants["n"])
         for name in claim.method.parameters:
             numbers[name] = self.declare.constant(self.names.marker(name), claim.parameters[name])
-        for name, number in claim.bounds.items():
-            self.declare.constant(name, number)
-        for name in claim.guarantee.loop_parameters:
-            if name in _COUNTS:
-                self.declare.count(name, int(claim.parameters[name]), _COUNTS[name])
-            else:
-                self.declare.constant(name, claim.parameters[name])
         return numbers
-
-    def bound(self, name: str) -> Coefficient:
-        """A field of the guarantee, as a constant of the statement."""
-        return Coefficient.of(self.claim.bounds[name]).named(name)
 
     @property
     def started(self) -> State:
@@ -124,27 +119,24 @@ class Exporter:
         return self.update.over_coins(values, lambda chance, heads, tails: heads * chance + tails * (1 - chance))
 
     def multipliers(self, named: Mapping[Fact, Fraction]) -> Multipliers:
-        found: Multipliers = []
-        for fact, multiplier in named.items():
-            rule, fi = self.claim.setting.rules[fact.rule], self.f.component(fact.sample) if fact.sample else None
-            proved = self.problem.fact(rule, fi, self.f, [self._labels[label] for label in fact.at])
-            found.append((proved, multiplier * Coefficient.of(fact.scale).value))
-        return found
+        return [
+            (self.problem.fact(fact, self.f, [self._labels[label] for label in fact.at]), fact.scale * multiplier)
+            for fact, multiplier in named.items()
+        ]
 
     def prove(self, obligation: Obligation, statement: str, smaller: CoqForm, larger: CoqForm, name: str = "") -> str:
-        """A lemma, from the certificate's multipliers for an obligation. It is about a step if it begins with one."""
+        """A lemma, from the certificate's multipliers for an obligation."""
         multipliers = self.multipliers(self._identities[obligation].multipliers)
-        stepped = statement.startswith("step ")
-        return self.inequalities.prove(name or str(obligation), statement, smaller, larger, multipliers, stepped)
+        return self.inequalities.prove(name or str(obligation), statement, smaller, larger, multipliers)
 
     def declare_method(self) -> None:
         """With the invariant `within`, which says that the points that must be feasible are."""
         declare, dialect, slots = self.declare, self.f.dialect, self.update.step.state
         self.printer.declare(declare, self.problem.draw, self.varying)
         declare.define(f"error (s : State) := {self.error(self.printer.fields, f=self.printer.f).raw.source}")
-        feasible = [f"{dialect.name('domain', slots[name].block)} {self.variables[name]}" for name in self._feasible]
+        feasible = [f"domain{dialect.suffix(slots[name].block)} {self.variables[name]}" for name in self._feasible]
         declare.abbreviate(f"within (s : State) := {self._opened} " + " /\\ ".join([*feasible, "True"]))
-        proximal = (f"apply (prox_feasible {dialect.name('is_prox', b)}); arithmetic" for b in self.constrained_blocks)
+        proximal = (f"apply (prox_feasible is_prox{dialect.suffix(b)}); arithmetic" for b in self.constrained_blocks)
         stays = f"repeat split; first [{' | '.join(['tauto', *proximal])}]"
         scale, t, scaled = ("forall t, 0 <= t <= 1 -> ", "t ", "t in_range ") if self.varying else ("", "", "")
         declare.lemma(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import reduce
 from textwrap import indent
 from typing import Any
 
@@ -36,10 +37,9 @@ class Inequalities:
         self._lemmas: list[Callable[[], str]] = []
         self._restated: list[str] = []
 
-    def prove(
-        self, name: str, statement: str, smaller: CoqForm, larger: CoqForm, multipliers: Multipliers, stepped: bool
-    ) -> str:
-        """The name of a lemma that `statement` holds at every state s. If `stepped`, its left is a mean over a step."""
+    def prove(self, name: str, statement: str, smaller: CoqForm, larger: CoqForm, multipliers: Multipliers) -> str:
+        """The name of a lemma that `statement` holds at every state s. It is about a step if it begins with one."""
+        stepped = statement.startswith("step ")
         name, margin = name.replace(" ", "_") + "_holds", larger - smaller
         scaled, rest = self._varying and stepped, margin.parts
         for fact, multiplier in multipliers:
@@ -72,14 +72,9 @@ Proof using All. exact_no_check (in_expectation sampler {drawn} {self._f.draws -
 
     def _remainder(self, name: str, rest: dict[Key, Any]) -> list[str]:
         """The lines for what the facts leave: signs of values, noises that are orthogonal to the past, and squares."""
-        basis = self._f.unknowns.atoms
-        pairs = {
-            key: c
-            for key, c in rest.items()
-            if isinstance(key, tuple) and not algebra.orthogonal(*(basis[i] for i in key))
-        }
+        pairs = {key: c for key, c in rest.items() if isinstance(key, tuple)}
         try:
-            squares = sum_of_squares(pairs, basis)
+            squares = sum_of_squares(pairs, self._f.unknowns.atoms)
         except NotSquaresError:
             raise not_covered(f"this proof: it found no sum of squares for {name}") from None
         for square in squares:
@@ -94,14 +89,13 @@ Proof using All. exact_no_check (in_expectation sampler {drawn} {self._f.draws -
         return f"Fact {library_number(multiplier)} {place}"
 
     def _square(self, square: Square) -> str:
-        vectors = {index: self._f.unknowns.basis[index].vector for index in square.vector}
-        first, *others = (
-            vectors[index].data if ratio == 1 else f"(VMul (CNum {library_number(ratio)}) {vectors[index].data})"
+        basis = self._f.unknowns.basis
+        terms = (
+            basis[index].data if ratio == 1 else f"(VMul (CNum {library_number(ratio)}) {basis[index].data})"
             for index, ratio in square.vector.items()
         )
-        for other in others:
-            first = f"(VAdd {first} {other})"
-        return f"Square {library_number(square.weight)} In{vectors[min(vectors)].sort} {first}"
+        total = reduce("(VAdd {} {})".format, terms)
+        return f"Square {library_number(square.weight)} In{basis[min(square.vector)].sort} {total}"
 
     def _reason(self, place: int, fact: Known) -> str:
         exactly, draws = str(fact.exactly).lower(), self._f.draws

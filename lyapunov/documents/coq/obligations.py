@@ -15,7 +15,7 @@ from .syntax import SCALE, ZERO, Coefficient, CoqForm
 
 
 def rounded_up(number: Fraction) -> Fraction:
-    return shorten(number, 3, 1) if number else number
+    return shorten(number, 3, 1)
 
 
 def stale_gap(a: Exporter) -> Potential:
@@ -25,8 +25,8 @@ def stale_gap(a: Exporter) -> Potential:
 
 def step_inequality(a: Exporter, before: Potential, after: Potential, k: int | None = None, name: str = "") -> str:
     """With only the terms that the guarantee has. The library's lemmas for a mean take a noise, be it zero."""
-    guarantee, fields = a.claim.guarantee, {name: a.bound(name) for name in a.claim.bounds}
-    numbers: Any = guarantee.inequality({**a.claim.parameters, **fields}, cast(Any, SCALE) if a.varying else 1)
+    guarantee = a.claim.guarantee
+    numbers: Any = guarantee.inequality({**a.claim.parameters, **a.bounds}, cast(Any, SCALE) if a.varying else 1)
     smaller, larger, text = after, before.at(a.state), f"{before.name} s"
     if numbers.ahead is not ABSENT:
         smaller = Potential(f"(fun s => {after.name} s + error s)", lambda state: after.at(state) + a.error(state))
@@ -69,7 +69,7 @@ def first_potential(a: Exporter, divisor: Coefficient) -> str:
     a.declare.define(f"initial {a.origin} := {shown.raw.source}")
     statement = f"{potential.name} (start {a.iterates}) <= {divisor.text} * initial {a.iterates}"
     multipliers = a.multipliers(found.identity.multipliers if found else {})
-    return a.inequalities.prove("start", statement, potential.at(a.started), initial * divisor, multipliers, False)
+    return a.inequalities.prove("start", statement, potential.at(a.started), initial * divisor, multipliers)
 
 
 def descent(a: Exporter, rho: str, paid: str, pays: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from functools import partial
 
 from ...language.oracle import Gradients, Proximal
 from .syntax import (
@@ -48,16 +48,12 @@ class Dialect:
     def oracle(self, sample_name: Callable[[int], str] = lambda time: f"(w {time - 1}%nat)") -> Function:
         return (PenalisedFunction if self.penalty else Function)(self, sample_name)
 
-    def name(self, word: str, block: str) -> str:
-        return f"{word}_{block}" if len(self.blocks) > 1 else word
+    def suffix(self, block: str) -> str:
+        """Ends the name of whatever belongs to a block, where there are two."""
+        return f"_{block}" if len(self.blocks) > 1 else ""
 
     def row(self, block: str, draw: str) -> str:
         return f"(row_{block} pairing {draw})" if self.paired else draw
-
-
-class ProximalStep(NamedTuple):
-    step: Coefficient
-    argument: CoqVector
 
 
 class Function(Proximal[CoqVector]):
@@ -74,16 +70,20 @@ class Function(Proximal[CoqVector]):
     def optimum_of(self, block: str) -> CoqVector:
         return self.optima[self.dialect.blocks.index(block)]
 
+    def spelling(self, point: CoqVector) -> CoqVector:
+        """The point as if it had been written in the way in which it was first seen."""
+        return settled(self.unknowns.point(point))
+
     def applied(self, sort: str, function: str, at: Points) -> Written:
-        return compose(sort, lambda *points: call(function, *points), *map(self.unknowns.point, at))
+        return compose(sort, partial(call, function), *map(self.unknowns.point, at))
 
     def _is_optimum(self, at: Points) -> bool:
         return all(point.parts == self.optimum_of(point.block).parts for point in at)
 
     def gradient(self, block: str, at: Points) -> CoqVector:
-        term = self.applied(block.upper(), self.dialect.name("grad", block), at)
+        term = self.applied(block.upper(), "grad" + self.dialect.suffix(block), at)
         if self._is_optimum(at):
-            return standing_for(term, CoqVector.zero(block), self.dialect.name("flat", block))
+            return standing_for(term, CoqVector.zero(block), "flat" + self.dialect.suffix(block))
         return self.unknowns.vector(term, max(point.time for point in at))
 
     def primal_grad(self, x: CoqVector) -> CoqVector:
@@ -95,16 +95,15 @@ class Function(Proximal[CoqVector]):
 
     def family(self, block: str, at: Points) -> str:
         """The gradients of all the components at a point."""
-        return f"(fun i => {self.applied(block.upper(), self.dialect.name('grad', block) + '_ i', at).text.source})"
+        return f"(fun i => {self.applied(block.upper(), f'grad{self.dialect.suffix(block)}_ i', at).text.source})"
 
     def variance(self, a: CoqVector, b: CoqVector) -> CoqForm:
-        a, b = self.unknowns.point(a), self.unknowns.point(b)
-        term = compose("R", lambda first, second: call("variance_of_change", first, second), a, b)
-        a, b = settled(a), settled(b)
+        term = self.applied("R", "variance_of_change", (a, b))
+        a, b = self.spelling(a), self.spelling(b)
         fi = self.component(max(a.time, b.time) + 1)
         change = fi.grad(a) - self.grad(a) - (fi.grad(b) - self.grad(b))
         reason = f"sample_variance_between sampler {self.family('x', (a,))} {self.family('x', (b,))}"
-        return self.unknowns.mean(term, self.dialect.batch * (change @ change), reason, fi.time)
+        return self.unknowns.value(term, reason, self.dialect.batch * (change @ change), fi.time)
 
     def _value(self, name: str, at: Points, *premises: str) -> CoqForm:
         """A gap: zero at the optimum, and never negative."""
@@ -137,16 +136,16 @@ class PenalisedFunction(Function):
 
     def __init__(self, dialect: Dialect, sample_name: Callable[[int], str]) -> None:
         super().__init__(dialect, sample_name)
-        self.proximal_steps: dict[str, ProximalStep] = {}  # by their results
-        self.inside = {star.key: f"(proj1 {dialect.name('optimal', star.block)})" for star in self.optima}
+        self.proximal_steps: dict[str, tuple[Coefficient, CoqVector]] = {}  # each size and argument, by its result
+        self.inside = {star.key: f"(proj1 optimal{dialect.suffix(star.block)})" for star in self.optima}
 
     def gradient(self, block: str, at: Points) -> CoqVector:
-        term = self.applied(block.upper(), self.dialect.name("grad", block), at)
+        term = self.applied(block.upper(), "grad" + self.dialect.suffix(block), at)
         origin = None if self._is_optimum(at) else self.gradient(block, self.optima)
         return self.unknowns.vector(term, max(point.time for point in at), origin)
 
     def gap(self, x: CoqVector) -> CoqForm:
-        point = settled(self.unknowns.point(x))
+        point = self.spelling(x)
         parts = self.smooth_gap(point) + self.penalty_gap(point)
         return standing_for(self.applied("R", "gap", (x,)), parts, f"(gap_parts {point.text})")
 
@@ -157,7 +156,7 @@ class PenalisedFunction(Function):
         return self.smooth_gap(x) + self.gradient("x", self.optima) @ (x - self.optima[0])
 
     def penalty_gap(self, point: CoqVector) -> CoqForm:
-        return self._value(self.dialect.name("penalty_gap", point.block), (point,), self.feasible(point))
+        return self._value("penalty_gap" + self.dialect.suffix(point.block), (point,), self.feasible(point))
 
     def penalty_value(self, point: CoqVector) -> CoqForm:
         return self.penalty_gap(point) + self._optimal_subgradient(point.block) @ (point - self.optimum_of(point.block))
@@ -172,20 +171,19 @@ class PenalisedFunction(Function):
             step for step, at in self.proximal_steps.values() if (at.key, step.value) == (argument.key, size.value)
         )
         known = next(earlier, size)
-        prox = self.dialect.name("prox", block)
         sizes = spelled("R", size.text)
         if known.text != size.text:
             sizes = Written("R", size.text, known.text, f"(ltac:(arithmetic) : {size.text} = {known.text})")
-        term = compose(argument.sort, lambda eta, v: call(prox, eta, v), sizes, argument)
+        term = compose(argument.sort, partial(call, "prox" + self.dialect.suffix(block)), sizes, argument)
         argument = settled(argument)
         result = self.unknowns.vector(term, argument.time, argument - self._optimal_subgradient(block) * known)
-        self.proximal_steps[result.key] = ProximalStep(known, argument)
-        lemma = f"prox_feasible {self.dialect.name('is_prox', block)} {known.text} {argument.text} ltac:(arithmetic)"
+        self.proximal_steps[result.key] = known, argument
+        lemma = f"prox_feasible is_prox{self.dialect.suffix(block)} {known.text} {argument.text} ltac:(arithmetic)"
         self.inside[result.key] = f"({lemma})"
         return result
 
     def subgradient(self, point: CoqVector) -> CoqVector:
-        result = settled(self.unknowns.point(point))
+        result = self.spelling(point)
         step, argument = self.proximal_steps[result.key]
         return (argument - result) / step
 
@@ -204,7 +202,7 @@ class CoqSample(Gradients[CoqVector]):
 
     def gradient(self, block: str, at: Points) -> CoqVector:
         f, dialect = self.f, self.f.dialect
-        grad, sampler = dialect.name("grad", block) + "_", dialect.name("sampler", block)
+        grad, sampler = f"grad{dialect.suffix(block)}_", f"sampler{dialect.suffix(block)}"
 
         def phrase_at(*points: Phrase) -> Phrase:
             if dialect.batch == 1:
@@ -212,5 +210,5 @@ class CoqSample(Gradients[CoqVector]):
             return call("average", self.name, f"(fun i => {call(grad, dialect.row(block, 'i'), *points).source})")
 
         term = compose(block.upper(), phrase_at, *map(f.unknowns.point, at))
-        mean = f.gradient(block, tuple(settled(f.unknowns.point(point)) for point in at))
+        mean = f.gradient(block, tuple(map(f.spelling, at)))
         return f.unknowns.vector(term, self.time, mean, f"unbiased {sampler} {f.family(block, at)}")

@@ -35,13 +35,13 @@ class Labels:
     def _vector(self, vector: algebra.Vector) -> CoqVector:
         terms = [self._atom(atom) * number for atom, number in vector.terms.items()]
         total = sum(terms[1:], terms[0]) if terms else CoqVector.zero(vector.block)
-        return settled(self._f.unknowns.point(settled(total)))
+        return self._f.spelling(settled(total))
 
     def _atom(self, atom: algebra.Atom) -> CoqVector:
         """The oracle measures each unknown from the same origin as the kernel, so an atom is a vector of its basis."""
         if atom not in self._atoms:
             newest = max(self._unknown(atom).parts)
-            self._atoms[atom] = settled(self._f.unknowns.basis[newest].vector)
+            self._atoms[atom] = settled(self._f.unknowns.basis[newest])
             if atom.kind == H.backward:
                 self._atoms[atom] = self._atoms[atom] / -self._step_of(atom)
         return self._atoms[atom]
@@ -52,12 +52,10 @@ class Labels:
         match atom.kind, piece:
             case "optimum", _:
                 return f.optimum_of(block)
-            case "optimal-gradient", _:
-                return f.gradient(block, f.optima)
             case "state", CoqVector() as vector:
                 return vector
-            case "gradient", _:
-                return f.gradient(block, at)
+            case "gradient" | "optimal-gradient", _:
+                return f.gradient(block, at or f.optima)
             case "primal-gradient", _:
                 return f.primal_grad(*at)
             case "noise", _:

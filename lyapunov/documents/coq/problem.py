@@ -5,13 +5,15 @@ from __future__ import annotations
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import sub
 from typing import NamedTuple, cast
 
-from ...classes.rules import Constants, Rule
+from ...classes.rules import Fact, Rule
 from ...classes.setting import Setting
 from .declarations import Declarations
 from .errors import not_covered
-from .oracle import CoqSample, Dialect, Function, PenalisedFunction, PenaltyKind
+from .oracle import Dialect, Function, PenalisedFunction, PenaltyKind
 from .syntax import Coefficient, CoqForm, CoqVector, Phrase, call, spelled
 from .tables import WrittenTable
 from .unknowns import Known
@@ -36,14 +38,13 @@ class Follows(NamedTuple):
         if not self.places:
             return arithmetic
         places = [tuple(points[name] for name in place.split()) for place in self.places]
-        noise, *other = (f.component(1).gradient(self.block, at) - f.gradient(self.block, at) for at in places)
-        noise = noise - other[0] if other else noise
+        noise = reduce(sub, (f.component(1).gradient(self.block, at) - f.gradient(self.block, at) for at in places))
         variance, lemma = (
-            ("variance_of_change", "sample_variance_between") if other else ("variance_at", "sample_variance")
+            ("variance_of_change", "sample_variance_between") if places[1:] else ("variance_at", "sample_variance")
         )
-        bounded = call(f.dialect.name(variance, self.block), *self.places).source
+        bounded = call(variance + f.dialect.suffix(self.block), *self.places).source
         spare = f"fun a => {bounded} - {(f.dialect.batch * (noise @ noise)).raw.source}"
-        reason = call(lemma, f.dialect.name("sampler", self.block), *(f.family(self.block, at) for at in places))
+        reason = call(lemma, "sampler" + f.dialect.suffix(self.block), *(f.family(self.block, at) for at in places))
         return f"apply (by_variance sampler _ ({spare}) {reason}); intros a.\n  {arithmetic}"
 
 
@@ -97,8 +98,8 @@ class Hypotheses(ABC):
         declare.field("pairing : Pairing (weighted n q) (uniform n)", "that is for x; the row for y is uniform")
         for block in dialect.blocks:
             rows = "by_importance some_components chances" if self._weighted(block) else "uniformly some_components"
-            declare.abbreviate(f"{dialect.name('population', block)} := {rows}")
-        population = "(paired pairing)" if dialect.paired else dialect.name("population", "x")
+            declare.abbreviate(f"population{dialect.suffix(block)} := {rows}")
+        population = "(paired pairing)" if dialect.paired else "population" + dialect.suffix("x")
         if (size := dialect.batch) == 1:
             declare.abbreviate(f"sampler := singly {population}")
         else:
@@ -110,38 +111,34 @@ class Hypotheses(ABC):
             declare.abbreviate(f"sampler_{block} := {marginal if dialect.paired else 'sampler'}")
 
     def state_variance(self, block: str, at: str, bound: str) -> None:
-        words = ("grad", "bounded_variance", "variance_at", "variance_bounded")
-        grad, hypothesis, variance_at, lemma = (self.dialect.name(word, block) for word in words)
-        variance = self.mean(f"‖{grad}_ i {at} ⊖ {grad} {at}‖²", block)
-        self.declare.field(f"{hypothesis} : forall {at},\n  {variance} <= {bound}")
-        self.declare.define(f"{variance_at} {at} := {variance}")
-        self.declare.lemma(f"{lemma} {at} : {variance_at} {at} <= {bound}", f"exact ({hypothesis} {at})")
+        declare, b = self.declare, self.dialect.suffix(block)
+        variance = self.mean(f"‖grad{b}_ i {at} ⊖ grad{b} {at}‖²", block)
+        declare.field(f"bounded_variance{b} : forall {at},\n  {variance} <= {bound}")
+        declare.define(f"variance_at{b} {at} := {variance}")
+        declare.lemma(f"variance_bounded{b} {at} : variance_at{b} {at} <= {bound}", f"exact (bounded_variance{b} {at})")
 
     def state_penalty(self, block: str) -> None:
         """The convex h of one block."""
-        declare, space = self.declare, block.upper()
-        domain, penalty, prox = (self.dialect.name(word, block) for word in ("domain", "penalty", "prox"))
+        field, space, b = self.declare.field, block.upper(), self.dialect.suffix(block)
         if self.dialect.penalty is PenaltyKind.FINITE:
-            declare.field(f"{domain} := fun _ : {space} => True", "no constraint: the penalty is finite everywhere")
+            field(f"domain{b} := fun _ : {space} => True", "no constraint: the penalty is finite everywhere")
         else:
-            declare.field(f"{domain} : {space} -> Prop", "the constraint, and the penalty on it")
-        declare.field(f"{penalty} : {space} -> R")
-        declare.field(f"{self.dialect.name('penalty_convex', block)} : convex_on {domain} {penalty}")
-        declare.field(f"{prox} : R -> {space} -> {space}")
-        declare.field(f"{self.dialect.name('is_prox', block)} : proximal_map {domain} {penalty} {prox}")
+            field(f"domain{b} : {space} -> Prop", "the constraint, and the penalty on it")
+        field(f"penalty{b} : {space} -> R")
+        field(f"penalty_convex{b} : convex_on domain{b} penalty{b}")
+        field(f"prox{b} : R -> {space} -> {space}")
+        field(f"is_prox{b} : proximal_map domain{b} penalty{b} prox{b}")
 
     def state_penalty_gap(self, block: str, slope: str, smooth: str) -> None:
         """The penalty less its tangent at the optimum. `smooth` proves that the block's part of f is smooth."""
-        words = ("penalty_gap", "penalty", "domain", "penalty_convex", "optimal")
-        gap, penalty, domain, convex, optimal = (self.dialect.name(word, block) for word in words)
-        star = f"{block}_star"
-        above = f"generalize (optimum_subgradient {convex} {smooth} {optimal} u inside); arithmetic"
+        b, star = self.dialect.suffix(block), f"{block}_star"
         self.state_gap(
-            f"{gap} u",
-            f"{penalty} u - {penalty} {star} - ⟨{slope}, u ⊖ {star}⟩",
-            f"intros inside; {above}",
+            f"penalty_gap{b} u",
+            f"penalty{b} u - penalty{b} {star} - ⟨{slope}, u ⊖ {star}⟩",
+            "intros inside; "
+            f"generalize (optimum_subgradient penalty_convex{b} {smooth} optimal{b} u inside); arithmetic",
             star,
-            f"{domain} u -> ",
+            f"domain{b} u -> ",
         )
 
     def state_gap(
@@ -153,9 +150,10 @@ class Hypotheses(ABC):
         self.declare.lemma(f"{name}_zero : {name} {optimum} = 0", "arithmetic")
         self.declare.lemma(f"{name}_nonneg {arguments} : {premise}0 <= {head}", nonnegative)
 
-    def fact(self, rule: Rule, fi: CoqSample | None, f: Function, arguments: Arguments) -> Known:
+    def fact(self, fact: Fact, f: Function, arguments: Arguments) -> Known:
         """A rule at some points, with its proof."""
-        form, time = _margin(rule, f, self.constants, fi, arguments), fi.time if fi else 0
+        rule, time = self.setting.rules[fact.rule], fact.sample
+        form = self._margin(rule, f, arguments, time)
         name, (first, *points) = "rule_" + rule.name.replace("-", "_"), cast(Sequence[CoqVector], arguments)
         if isinstance(first, WrittenTable):
             return Known(form, first.spread_reason(tuple(points)), exactly=True, time=time)
@@ -171,9 +169,9 @@ class Hypotheses(ABC):
         if rule.name not in self.proofs:
             raise not_covered(f"the rule {rule.name}")
         f = self.dialect.oracle(lambda time: "a")
-        names = [name for name in list(inspect.signature(rule.sides).parameters)[2:] if name != "fi"]
+        names = list(inspect.signature(rule.sides).parameters)[-len(rule.blocks) :]
         points = {name: _variable(f, name, name[0]) for name in names}
-        margin = _margin(rule, f, self.constants, f.component(1) if rule.sampled else None, list(points.values())).raw
+        margin = self._margin(rule, f, list(points.values())).raw
         claim = f"draw sampler (fun a => {margin.source})" if rule.sampled else margin.source
         binders = " ".join(f"({name} : {point.sort})" for name, point in points.items())
         self.declare.lemma(f"{name} {binders} :\n  0 <= {claim}", self.proofs[rule.name].script(f, points))
@@ -181,20 +179,19 @@ class Hypotheses(ABC):
     def _prove_subgradient(self, name: str, rule: Rule, block: str) -> None:
         f = Dialect(self.dialect.blocks, penalty=PenaltyKind.FINITE).oracle()
         result = f.proximal(block, _variable(f, "v", block), Coefficient.of(1).named("length"))
-        margin = _margin(rule, f, self.constants, None, [_variable(f, "u", block), result]).raw
-        domain, convex, is_prox = (self.dialect.name(word, block) for word in ("domain", "penalty_convex", "is_prox"))
+        margin, b = self._margin(rule, f, [_variable(f, "u", block), result]).raw, self.dialect.suffix(block)
         self.declare.lemma(
-            f"{name} u length v : {domain} u -> 0 < length ->\n  0 <= {margin.source}",
-            f"intros inside positive; generalize (prox_subgradient {convex} {is_prox} length v positive u inside).\n"
-            "  arithmetic",
+            f"{name} u length v : domain{b} u -> 0 < length ->\n  0 <= {margin.source}",
+            "intros inside positive; "
+            f"generalize (prox_subgradient penalty_convex{b} is_prox{b} length v positive u inside).\n  arithmetic",
         )
+
+    def _margin(self, rule: Rule, f: Function, arguments: Arguments, time: int = 1) -> CoqForm:
+        """The larger side of the rule less the smaller. Its sample, if it has one, is that of the draw `time`."""
+        sample = [f.component(time)] if rule.sampled else []
+        smaller, larger = cast(tuple[CoqForm, CoqForm], rule.sides(f, self.constants, *sample, *arguments))
+        return larger - smaller
 
 
 def _variable(f: Function, name: str, block: str) -> CoqVector:
     return f.unknowns.vector(spelled(block.upper(), Phrase(name)))
-
-
-def _margin(rule: Rule, f: Function, constants: Constants, fi: CoqSample | None, arguments: Arguments) -> CoqForm:
-    """The larger side of the rule less the smaller."""
-    smaller, larger = cast(tuple[CoqForm, CoqForm], rule.sides(f, constants, *([fi] if fi else []), *arguments))
-    return larger - smaller

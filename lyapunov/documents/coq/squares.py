@@ -7,6 +7,7 @@ earlier vector has mean zero, so its coefficient is free, and eliminating the la
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -77,28 +78,24 @@ class _Elimination:
         self._basis = basis
         present = {index for pair in form for index in pair}
         self._order = sorted(present, key=lambda a: (-basis[a].time, basis[a].centred, -a))
-        self._matrix: Entries = {}
+        self._matrix: Entries = defaultdict(Fraction)
         for (a, b), coefficient in form.items():
             self._matrix[a, b] = self._matrix[b, a] = coefficient if a == b else coefficient / 2
         self._sizes = {a: _magnitude(abs(self._entry(a, a)) or Fraction(1)) // 2 for a in present}
 
     def _entry(self, a: int, b: int) -> Fraction:
-        return Fraction(0) if orthogonal(self._basis[a], self._basis[b]) else self._matrix.get((a, b), Fraction(0))
+        return Fraction(0) if orthogonal(self._basis[a], self._basis[b]) else self._matrix[a, b]
 
     def squares(self, digits: int | None) -> Iterator[Square]:
         for place, a in enumerate(self._order):
             row = [b for b in self._order[place + 1 :] if self._entry(a, b)]
-            if row and self._entry(a, a) <= 0:
-                raise NotSquaresError
-            if row and digits:
+            if row and digits and self._entry(a, a) > 0:
                 yield from self._clear_roughly(a, row, digits)
-            elif row:
-                pivot = self._entry(a, a)
+                row = []
+            if (pivot := self._entry(a, a)) > 0:
                 yield self._take(pivot, {b: self._entry(a, b) / pivot for b in [a, *row]})
-            if self._entry(a, a) < 0:
+            elif pivot or row:
                 raise NotSquaresError
-            if self._entry(a, a):
-                yield self._take(self._entry(a, a), {a: Fraction(1)})
 
     def _clear_roughly(self, a: int, row: list[int], digits: int) -> Iterator[Square]:
         """One square with short coefficients clears nearly all of the row. The pivot's margin pays for the rest."""
@@ -115,5 +112,5 @@ class _Elimination:
     def _take(self, weight: Fraction, vector: dict[int, Fraction]) -> Square:
         for a, p in vector.items():
             for b, q in vector.items():
-                self._matrix[a, b] = self._matrix.get((a, b), Fraction(0)) - weight * p * q
+                self._matrix[a, b] -= weight * p * q
         return Square(weight, vector)

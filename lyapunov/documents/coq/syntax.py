@@ -10,14 +10,16 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
-from math import gcd
 from typing import Any, ClassVar, Self, TypeVar, cast
 
+from sympy import multiplicity
+
 from ...certificates.numbers import by_power
-from ...kernel import domains
 from ...kernel.polynomials import Polynomial
+from ...language.arithmetic import Scalable
 from ...language.numbers import Exact, Number
 
 Value = Fraction | Polynomial
@@ -51,23 +53,16 @@ def infix(left: Phrase, sign: str, right: Phrase) -> Phrase:
     return Phrase(f"{left.within(level)} {sign} {right.within(level - 1)}", level)
 
 
-def decimal_places(number: Fraction) -> int | None:
-    """How many places the number has as a decimal, if it ends."""
-    places = number.denominator.bit_length()
-    if 10**places % number.denominator:
-        return None
-    while places and 10 ** (places - 1) % number.denominator == 0:
-        places -= 1
-    return places
+def _shifted(number: Fraction) -> tuple[Fraction, int]:
+    """The number times 10^places, and those places: the fewest that leave no two or five in its denominator."""
+    places = max(multiplicity(prime, number.denominator) for prime in (2, 5))
+    return number * 10**places, places
 
 
 def library_number(number: Fraction) -> str:
     """z / (10^e · d), with d as small as it can be. Coq reads hexadecimal much faster than decimal."""
-    rest = number.denominator
-    while (common := gcd(rest, 10)) > 1:
-        rest //= common
-    places = decimal_places(number * rest) or 0
-    return f"(Number ({hex(int(number * rest * 10**places))}) {places} {hex(rest)})"
+    shifted, places = _shifted(number)
+    return f"(Number ({shifted.numerator:#x}) {places} {shifted.denominator:#x})"
 
 
 def combined(first: Mapping[K, Any], second: Mapping[K, Any], factor: Value | int = 1) -> dict[K, Any]:
@@ -98,19 +93,15 @@ class Coefficient:
     def of(number: Scalar) -> Coefficient:
         if isinstance(number, Coefficient):
             return number
-        if isinstance(number, domains.Polynomial):
+        if isinstance(number, Polynomial):
             *lower, highest = map(Coefficient.of, by_power(number))
             return reduce(lambda higher, term: term + SCALE * higher, reversed(lower), highest)
         number = Fraction(cast(Exact, number))
-        level = NEGATION if number < 0 else ATOM
-        if number.denominator == 1:
-            return Coefficient(Phrase(str(number), level), f"(CInt ({number}))", number)
-        places = decimal_places(number)
-        if places is None or places > _LONGEST_DECIMAL:
+        digits, places = _shifted(number)
+        if digits.denominator > 1 or places > _LONGEST_DECIMAL:
             return Coefficient.of(number.numerator) / number.denominator
-        whole, part = divmod(int(abs(number) * 10**places), 10**places)
-        digits = f"{'-' if number < 0 else ''}{whole}.{part:0{places}}"
-        return Coefficient(Phrase(digits, level), f"(CRat (Qmake ({int(number * 10**places)}) {10**places}))", number)
+        text = Phrase(format(Decimal(f"{digits}e-{places}"), "f"), NEGATION if number < 0 else ATOM)
+        return Coefficient(text, f"(CRat (Qmake ({digits}) {10**places}))" if places else f"(CInt ({digits}))", number)
 
     def named(self, name: str) -> Coefficient:
         return replace(self, text=Phrase(name))
@@ -174,7 +165,7 @@ def settled(term: W) -> W:
 
 
 @dataclass(frozen=True, eq=False)
-class _LinearTerm(Written):
+class _LinearTerm(Written, Scalable):
     """`parts` is the term multiplied out, and `time` the last draw that it depends on."""
 
     data: str
@@ -204,11 +195,6 @@ class _LinearTerm(Written):
             return self
         term = compose(self.sort, lambda v: infix(Phrase(c.text.within(NEGATION), NEGATION), self._signs[2], v), self)
         return self.of(term, f"({self._node}Mul {c.data} {self.data})", combined({}, self.parts, c.value), self.time)
-
-    __radd__, __rmul__ = __add__, __mul__
-
-    def __neg__(self) -> Self:
-        return self * -1
 
     def __truediv__(self, divisor: Scalar) -> Self:
         return self * (Coefficient.of(1) / divisor)

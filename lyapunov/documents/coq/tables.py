@@ -23,8 +23,12 @@ class WrittenTable:
 
     def _target(self, *at: Phrase) -> Phrase:
         """What the component i would store at a point."""
-        gradient = call(self.f.dialect.name("grad", self.block) + "_", "i", *at)
+        gradient = call(f"grad{self.f.dialect.suffix(self.block)}_", "i", *at)
         return infix(gradient, "⊖", infix(self.shift.text, "·", at["xy".index(self.block)])) if self.shift else gradient
+
+    def _squared_error(self, entries: Phrase, *at: Phrase) -> Phrase:
+        """Of the entry i."""
+        return Phrase(f"(fun i => ‖{infix(call(str(entries), 'i'), '⊖', self._target(*at)).source}‖²)")
 
     def entry_at(self, fi: Gradients[CoqVector], *at: CoqVector) -> CoqVector:
         gradient = fi.gradient(self.block, at)
@@ -71,11 +75,7 @@ class WrittenTable:
     def spread(self, *at: CoqVector) -> CoqForm:
         f, table = self.f, self.settled()
         at = tuple(map(f.unknowns.point, at or f.optima))
-
-        def phrase_at(entries: Phrase, *points: Phrase) -> Phrase:
-            return call("mean n", f"(fun i => ‖{infix(call(str(entries), 'i'), '⊖', self._target(*points)).source}‖²)")
-
-        term = compose("R", phrase_at, self.term, *at)
+        term = compose("R", lambda *parts: call("mean n", self._squared_error(*parts)), self.term, *at)
         at = tuple(map(settled, at))
         known_at = max(point.time for point in at)
         if self.stored and known_at < self.stored[1].time:
@@ -84,12 +84,12 @@ class WrittenTable:
             entries = f"(fun a => {entry.text.source.replace(fi.name, 'a')})"
             targets = f"(fun i => {self._target(*(point.text for point in at)).source})"
             reason = f"spread_store counted some_components {old.term.text} {entries} {targets}"
-            return f.unknowns.mean(term, before + (error @ error - before) / self.rows, reason, fi.time)
+            return f.unknowns.value(term, reason, before + (error @ error - before) / self.rows, fi.time)
         fi = f.component(known_at + 1)
         error = table[fi] - self.entry_at(fi, *at)
-        return f.unknowns.mean(term, error @ error, table.spread_reason(at), fi.time)
+        return f.unknowns.value(term, table.spread_reason(at), error @ error, fi.time)
 
     def spread_reason(self, at: Points) -> str:
         """A proof that the spread is the mean of one entry's squared error."""
-        error = infix(call(str(self.term.text), "i"), "⊖", self._target(*(point.text for point in at)))
-        return f"less_its_mean (draw_distribution sampler) (fun i => ‖{error.source}‖²)"
+        error = self._squared_error(self.term.text, *(point.text for point in at))
+        return f"less_its_mean (draw_distribution sampler) {error}"

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from graphlib import TopologicalSorter
-from importlib.resources import files
+from pathlib import Path
 
 from .declarations import identifiers
 
@@ -35,12 +35,10 @@ class Unit:
 @cache
 def library() -> dict[str, Unit]:
     """Every unit, after those that it requires."""
-    units = {}
-    for folder in ("definitions", "lemmas"):
-        for file in sorted((files(__package__) / "library" / folder).iterdir(), key=lambda file: file.name):
-            name = file.name.removesuffix(".v")
-            if name != file.name:
-                units[name] = Unit(name, folder == "definitions", file.read_text("utf-8"))
+    units = {
+        file.stem: Unit(file.stem, file.parent.name == "definitions", file.read_text("utf-8"))
+        for file in sorted(Path(__file__).parent.glob("library/*/*.v"))
+    }
     order = TopologicalSorter({name: unit.requires for name, unit in units.items()}).static_order()
     return {name: units[name] for name in order}
 

@@ -22,23 +22,17 @@ class Known(NamedTuple):
     time: int = 0
 
 
-class BasisVector(NamedTuple):
-    """If it is a noise, `unbiased` proves that it has mean zero over the last draw that it depends on."""
-
-    vector: CoqVector
-    unbiased: str
-
-
 class Unknowns:
     def __init__(self) -> None:
         self.sources: dict[str, list[str]] = {"X": [], "Y": [], "R": []}
-        self.basis: list[BasisVector] = []
+        self.basis: list[CoqVector] = []
         self.atoms: list[Atom] = []  # the time of each of those, and whether it is a noise
+        self._unbiased: list[str] = []  # for each noise among them, a proof that its mean over its draw is zero
         self.abbreviations: list[str] = []
         self._vectors: dict[str, CoqVector] = {}
         self._values: dict[str, CoqForm] = {}
         self._points: dict[Hashable, tuple[CoqVector, str]] = {}
-        self._free: dict[Key, Known] = {ONE: Known(CoqForm.constant(1), "Rle_0_1")}
+        self._free: dict[str, Known] = {ONE: Known(CoqForm.constant(1), "Rle_0_1")}
 
     def _place(self, term: Written) -> int:
         self.sources[term.sort].append(term.text.source)
@@ -50,7 +44,8 @@ class Unknowns:
         if source not in self._vectors:
             parts = combined({len(self.basis): Fraction(1)}, origin.parts if origin else {})
             atom = CoqVector.of(settled(term), f"(VAtom {self._place(term)})", parts, time)
-            self.basis.append(BasisVector(atom - origin if origin else atom, unbiased))
+            self.basis.append(atom - origin if origin else atom)
+            self._unbiased.append(unbiased)
             self.atoms.append(Atom(len(self.atoms), source, atom.block, time, bool(unbiased)))
             self._vectors[source] = self.point(atom)
         return standing_for(term, self._vectors[source])
@@ -76,28 +71,22 @@ class Unknowns:
         )
         return replace(point, raw=call(name, "w"), text=call(name, "w"), data=f"{name}_data")
 
-    def value(self, term: Written, nonnegative: str) -> CoqForm:
-        source = term.text.source
-        if source not in self._values:
-            self._values[source] = CoqForm.of(settled(term), f"(FAtom {self._place(term)})", {source: Fraction(1)})
-            self._free[source] = Known(self._values[source], nonnegative)
-        return standing_for(term, self._values[source])
+    def value(self, term: Written, reason: str, mean_of: CoqForm | None = None, time: int = 0) -> CoqForm:
+        """An unknown that, for this `reason`, is not negative, or else is the mean of a form over the draw `time`.
 
-    def mean(self, term: Written, integrand: CoqForm, reason: str, time: int) -> CoqForm:
-        """A value that is the mean of `integrand` over one draw. The basis gains the difference of the two."""
+        The unknown of a mean is its difference from that form.
+        """
         source = term.text.source
         if source not in self._values:
-            parts = {**integrand.parts, source: Fraction(1)}
-            self._values[source] = CoqForm.of(settled(term), f"(FAtom {self._place(term)})", parts)
-            self._free[source] = Known(self._values[source] - integrand, reason, exactly=True, time=time)
+            parts = {**(mean_of.parts if mean_of else {}), source: Fraction(1)}
+            value = self._values[source] = CoqForm.of(settled(term), f"(FAtom {self._place(term)})", parts)
+            self._free[source] = Known(value - mean_of, reason, True, time) if mean_of else Known(value, reason)
         return standing_for(term, self._values[source])
 
     def free_fact(self, key: Key) -> Known:
         """The fact whose form is just this key: a value's sign, or that a noise is orthogonal to the past."""
-        if isinstance(key, tuple) and key not in self._free:
-            earlier, noise = sorted((self.basis[index] for index in key), key=lambda member: member.vector.time)
-            past = settled(earlier.vector)
-            self._free[key] = Known(
-                noise.vector @ past, f"{noise.unbiased} {past.text}", exactly=True, time=noise.vector.time
-            )
-        return self._free[key]
+        if isinstance(key, str):
+            return self._free[key]
+        earlier, later = sorted(key, key=lambda index: self.basis[index].time)
+        past, noise = settled(self.basis[earlier]), self.basis[later]
+        return Known(noise @ past, f"{self._unbiased[later]} {past.text}", exactly=True, time=noise.time)

@@ -15,6 +15,7 @@ from ...language.numbers import Number
 from ...language.oracle import STATE, TABLE, H, Shape
 from ...language.step import Combination, Operation, Path, Replay, Slot
 from ..printer import formulas
+from ..printer.sums import by_coefficient
 from ..symbolic_step import step_in_symbols, symbol_of
 from .errors import not_covered
 from .oracle import Function
@@ -40,16 +41,14 @@ class Update:
                     raise not_covered(f"a {operation.shape.value} operation of {operation.operator.symbol}")
 
     def coefficient(self, number: Number) -> Coefficient:
-        if not isinstance(number, sympy.Expr):
+        if not isinstance(number, sympy.Expr) or number.is_Rational:
             return Coefficient.of(number)
         if number.is_Symbol:
             return self._numbers[number]
-        if number.is_Rational:
-            return Coefficient.of(Fraction(number.p, number.q))
         if number.is_Add:
-            terms = sorted(number.as_ordered_terms(), key=_is_negative)
-            total = self.coefficient(terms[0])
-            for term in terms[1:]:
+            first, *others = sorted(number.as_ordered_terms(), key=_is_negative)
+            total = self.coefficient(first)
+            for term in others:
                 total = total - self.coefficient(-term) if _is_negative(term) else total + self.coefficient(term)
             return total
         if _is_negative(number):
@@ -64,16 +63,12 @@ class Update:
         return reduce(mul, [self.coefficient(number.base)] * int(number.exp))
 
     def combination(self, parts: Sequence[tuple[CoqVector, Number]], block: str) -> CoqVector:
-        """Vectors that share a coefficient, up to its sign, are bracketed: x − η(u − v + w)."""
-        groups: dict[Number, CoqVector] = {}
-        for vector, number in parts:
-            if -number in groups:
-                groups[-number] -= vector
-            elif number != 0:
-                groups[number] = groups.get(number, 0) + vector
-        numbers = sorted(groups, key=_is_negative) if groups and _is_negative(next(iter(groups))) else list(groups)
-        total = groups[numbers[0]] * self.coefficient(numbers[0]) if groups else CoqVector.zero(block)
-        for number in numbers[1:]:
+        groups = by_coefficient(parts)
+        if not groups:
+            return CoqVector.zero(block)
+        first, *others = sorted(groups, key=_is_negative) if _is_negative(next(iter(groups))) else groups
+        total = groups[first] * self.coefficient(first)
+        for number in others:
             size = self.coefficient(-number if _is_negative(number) else number)
             total = total - groups[number] * size if _is_negative(number) else total + groups[number] * size
         return total

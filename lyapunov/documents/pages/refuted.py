@@ -1,7 +1,6 @@
 """For each misprint: where its proof fails, and a function on which its claim is false."""
 
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 from typing import NamedTuple
 
 from ...falsifier.misprints import hand_bound, recheck_example
@@ -40,7 +39,7 @@ def refutation(method: Method, name: str, misprint: Misprint) -> RefutedMisprint
         true, claimed, _ = recheck_example(hand_bound(method, name), example)
         if true > claimed:
             shown = _components(example), _listed(example.numbers), _listed(example.at)
-            sides = f"${_number(true)} > {_number(claimed)}$"
+            sides = f"${rounded(true, 7)} > {rounded(claimed, 7)}$"
             return RefutedMisprint(
                 name, method.name, misprint.summary, record.failure, leftover_terms(record), *shown, sides
             )
@@ -55,7 +54,3 @@ def _components(example: Example) -> str:
 
 def _listed(numbers: Mapping[str, object]) -> str:
     return ", ".join(f"${name_tex(name)} = {value}$" for name, value in numbers.items())
-
-
-def _number(number: Fraction) -> str:
-    return rounded(number, 7) if number else "0"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import cast
 
@@ -18,17 +19,15 @@ from .sums import TexSum, grouped
 
 def written_out(f: PrintingOracle, vector: Vector) -> TexSum:
     """Points come first, then what was drawn, and then the rest."""
-    total: dict[tuple[int, str], sympy.Expr] = {}
-    for atom, written, coefficient in _parts(f, vector):
-        place = (
-            0
-            if atom.kind == STATE.forward or atom in f.trace.space.optimum[atom.block].terms
-            else 1
-            if atom.centred
-            else 2
-        )
-        total[place, written.tex] = total.get((place, written.tex), 0) + to_sympy(coefficient)
-    return grouped({tex: sympy.cancel(total[place, tex]) for place, tex in sorted(total, key=lambda key: key[0])})
+
+    def place(atom: Atom) -> int:
+        is_point = atom.kind == STATE.forward or atom in f.trace.space.optimum[atom.block].terms
+        return 0 if is_point else 1 if atom.centred else 2
+
+    total: dict[str, sympy.Expr] = defaultdict(int)
+    for _, written, coefficient in sorted(_parts(f, vector), key=lambda part: place(part[0])):
+        total[written.tex] += to_sympy(coefficient)
+    return grouped({tex: sympy.cancel(coefficient) for tex, coefficient in total.items()})
 
 
 def form_written_out(f: PrintingOracle, form: Form) -> TexSum:

@@ -95,8 +95,7 @@ def assignment(name: str, number: Exact | float) -> str:
 
 
 def formula(number: Number) -> Pieces:
-    total = to_sympy(number)
-    terms = reading_order(total) if total.is_Add else [total]
+    terms = reading_order(to_sympy(number))
     return signed_sum((abs_term(term) != term, product(abs_term(term))) for term in terms)
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import sympy
 
+from ...language.arithmetic import Scalable
 from ...language.numbers import Number
+from ...language.step import V
 from .formulas import Pieces, bracketed, product, signed_sum, to_sympy
 from .text import abs_term
 
@@ -18,7 +20,7 @@ class _Term(NamedTuple):
     body: tuple[str, ...]
 
 
-class TexSum:
+class TexSum(Scalable):
     """A sum that keeps the order and the brackets in which it was written."""
 
     def __init__(self, terms: Sequence[_Term] = ()) -> None:
@@ -42,9 +44,6 @@ class TexSum:
     def __neg__(self) -> TexSum:
         return TexSum([term._replace(negative=not term.negative) for term in self.terms])
 
-    def __sub__(self, other: TexSum) -> TexSum:
-        return self + -other
-
     def __mul__(self, number: Number) -> TexSum:
         factor = to_sympy(number)
         if factor.is_zero or not self.terms:
@@ -56,8 +55,6 @@ class TexSum:
         if len(self.terms) > 1:
             return TexSum([_Term(False, factor, tuple(bracketed(self.pieces)))])
         return TexSum([term._replace(coefficient=term.coefficient * factor) for term in self.terms])
-
-    __radd__, __rmul__ = __add__, __mul__
 
     def __truediv__(self, divisor: Number) -> TexSum:
         return self * (1 / to_sympy(divisor))
@@ -80,13 +77,21 @@ class TexSum:
         return TexSum([term._replace(body=(rf"{factor}\,{term.body[0]}", *term.body[1:]))])
 
 
+def by_coefficient(parts: Iterable[tuple[V, Any]]) -> dict[Any, V]:
+    """Vectors that share a coefficient, up to its sign, are gathered, as in x − η(u − v + w)."""
+    groups: dict[Any, Any] = {}
+    for vector, coefficient in parts:
+        if -coefficient in groups:
+            groups[-coefficient] -= vector
+        elif coefficient != 0:
+            groups[coefficient] = groups.get(coefficient, 0) + vector
+    return groups
+
+
 def grouped(parts: Mapping[str, sympy.Expr]) -> TexSum:
-    """From the coefficient of each vector, by its LaTeX. Those that agree up to sign share a bracket."""
-    groups: dict[sympy.Expr, TexSum] = {}
-    for tex, coefficient in parts.items():
-        factor = -coefficient if -coefficient in groups else coefficient
-        groups[factor] = groups.get(factor, TexSum()) + TexSum.of(tex) * (1 if factor == coefficient else -1)
-    terms = [group * factor for factor, group in groups.items() if factor != 0]
+    """From the coefficient of each vector, by its LaTeX."""
+    groups = by_coefficient((TexSum.of(tex), coefficient) for tex, coefficient in parts.items())
+    terms = [group * factor for factor, group in groups.items()]
     if terms and terms[0].terms[0].negative:
         terms.sort(key=lambda term: term.terms[0].negative)
     return sum(terms, TexSum())

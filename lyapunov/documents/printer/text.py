@@ -15,7 +15,9 @@ _POWERS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def reading_order(total: sympy.Expr) -> list[sympy.Expr]:
     """The terms of a sum, short ones first, but beginning with one that has no minus sign."""
-    terms = sorted(total.args, key=lambda term: (not term.is_Number, sympy.count_ops(abs_term(term)), str(term)))
+    terms = sorted(
+        sympy.Add.make_args(total), key=lambda term: (not term.is_Number, sympy.count_ops(abs_term(term)), str(term))
+    )
     first = next((term for term in terms if abs_term(term) == term), terms[0])
     return [first, *(term for term in terms if term != first)]
 
