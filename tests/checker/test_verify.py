@@ -149,6 +149,13 @@ def test_a_claim_is_read_only_if_it_has_the_right_shape():
         read_claim(edited("gd", "parameters", "eta", lambda eta: -eta))
 
 
+def test_a_hand_proof_cannot_state_a_bound_on_the_first_potential():
+    document = saved("vr-agda-recursion")
+    document["guarantee"]["upper"] = "1e-9"
+    with pytest.raises(InputError, match="exact fields of the guarantee"):
+        read_claim(document)
+
+
 def test_the_order_of_facts_does_not_matter():
     document = saved("l-svrg")
     document["multipliers"] = {name: dict(reversed(facts.items())) for name, facts in document["multipliers"].items()}

@@ -378,3 +378,12 @@ def test_a_parameter_with_the_name_of_a_field_is_not_that_field():
     declared = method(x=Point(), upper=Step())(lambda f, x, upper: {"x": x - upper * f.grad(x)})
     claim = claim_of(declared, ["pl"], TENTH, {"upper": F(1, 3)}, PER_STEP, gamma="1/2", lower=1)
     assert claim.fields == claim.bounds and list(obligations_of(claim, (0,), [{}], claim.bounds)) == ["step", "bound"]
+
+
+@pytest.mark.parametrize(
+    ("name", "k", "part"),
+    [("bound", None, 0), ("bound 12", 12, 0), ("bound N", "N", 0), ("bound of part 3", None, 2),
+     ("bound N of part 2", "N", 1)],
+)  # fmt: skip
+def test_the_name_of_an_obligation_says_its_step_and_its_part(name, k, part):
+    assert Obligation.read(name)[1:] == (k, part) and str(Obligation.read(name)) == name

@@ -6,6 +6,7 @@ import pytest
 from traces import BETA, ETA, RIDGE, everything, plain, saga_agda, same, trace_of
 
 from lyapunov import (
+    Direction,
     Given,
     InputError,
     Point,
@@ -203,3 +204,8 @@ def test_each_point_that_a_fact_may_name_has_a_label():
 def test_an_epoch_begins_with_the_table_as_it_was():
     trace = trace_of("saga")
     assert trace.reset()["table"] is trace.state["table"]
+
+
+def test_a_direction_that_is_declared_first_is_arbitrary_too():
+    state = trace_of(method(m=Direction(), x=Point())(lambda f, m, x: {})).state
+    assert [(atom.kind, atom.name) for atom in state["m"].terms] == [("state", "m")]

@@ -34,6 +34,7 @@ def step_of(declared, **values):
         (game(lambda f, x, y, w: {"w": f.grad_x(x, y), "y": f.grad_y(x, y)}), [ALWAYS, ALWAYS]),
         (game(lambda f, x, y, w: {"x": f.grad_x(2 * x, y) + f.grad_x(3 * x, y)}), [ALWAYS, ALWAYS]),
         (with_a_coin(lambda f, x, w, p: {"x": x - f.grad(w), "w": x if f.coin(p) else w}), [(1, P)]),
+        (with_a_coin(lambda f, x, w, p: {"x": f.grad(w) * (1 + f.coin(p))}), [NEVER_MOVED]),
         (with_a_coin(lambda f, x, w, p: {"x": x - f.grad(x) if f.coin(p) else w}), [(P, 1)]),
         (with_a_coin(lambda f, x, w, p: {"x": f.grad(x + w) * (1 + f.coin(p))}), [(P, 1), (1 - P, 1)]),
     ],

@@ -85,3 +85,18 @@ def test_a_hand_proof_shows_only_its_own_claim():
 
 def test_a_hand_proof_lists_the_terms_that_it_weighs():
     assert tuple(svrg_plus.weights({"eta": F(1, 7), "L": F(1), "batch": 1}, 0)) == svrg_plus.PROOF.terms
+
+
+@pytest.mark.parametrize(
+    ("names", "missing"),
+    [(("convex-concave", "nonconvex-components"), "two-sided-pl"),
+     (("two-sided-pl", "variance"), "nonconvex-components")],
+)  # fmt: skip
+def test_the_hand_proof_of_a_game_needs_each_of_its_assumptions(names, missing):
+    game = Setting(MINIMAX, ("smooth", *names), {})
+    assert vr_agda.PROOF.obstacle(vr_method, game, PER_RESTART, "gap").endswith(f"needs the assumption {missing}")
+
+
+def test_the_tied_lambdas_are_the_reciprocals_of_the_steps():
+    tied = evaluate(vr_agda.PROOF.ties, STEPS)
+    assert (tied.lam1, tied.lam2) == (1000, 4)

@@ -179,6 +179,11 @@ def test_a_snapshot_of_a_second_point_is_pulled_back_exactly():
     assert not mode.channels and value(mode.pull_back(form, [], 1).form, coordinates(mode, state, 0)) == truth
 
 
+def test_state_that_is_declared_before_the_iterate_has_its_coordinate():
+    step = describe(method(m=Direction(), x=Point())(lambda f, m, x: {"x": x - m}), VALUES)
+    assert Mode(step, LeastSquares(1, 9, 9, 0), ("x",), F(2), False).names == ["x", "m"]
+
+
 def test_a_mode_refuses_a_step_that_is_not_linear():
     with pytest.raises(InputError, match="backward operation of h"):
         Mode(describe(built_in("gd"), VALUES, operators()), LeastSquares(1, 9, 9, 0), ("x",), F(2), False)
