@@ -36,8 +36,6 @@ IMPOSSIBLE = 750.0
 class CertifiedModel(BaseEstimator):
     """The parameters and the fitting that both estimators share."""
 
-    _largest_scale = np.inf  # That by which `tol` is multiplied.
-
     def __init__(
         self,
         ridge: float | None = None,
@@ -88,8 +86,7 @@ class CertifiedModel(BaseEstimator):
         subproblems = Subproblems(data.problem)
         # Every round begins with a new snapshot, so it seldom needs another.
         certificate = certify(stored_theorem("l-svrg-long-step"), subproblems, p=Fraction(1, 8 * len(target)))
-        # Twice the loss of the best constant is the variance of a regression's target.
-        tolerance = tol * min(2 * data.null_loss, self._largest_scale)
+        tolerance = tol * data.scale
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         x, bound, rounds = fit(subproblems, certificate.parameters, tolerance, max_iter, seed, data.rank)
         if not bound <= tolerance:
@@ -139,8 +136,6 @@ class CertifiedClassifier(ClassifierMixin, CertifiedModel):
     gap_bound_ : a bound on how far the objective is above its minimum
     n_iter_ : the rounds taken
     """
-
-    _largest_scale = 1.0
 
     def __init__(
         self,

@@ -11,7 +11,7 @@ from ..arrays import EPSILON, Array, Matrix, squared_row_norms, with_column_of_o
 from ..errors import InputError, Numeral
 from ..problems.linear import Classification, LeastSquares
 from ..units import Units
-from .duality import Fitted, objective
+from .duality import Fitted, objective, score_error
 
 # A fit that fails is blamed on a row that is this many times as long as the median.
 ENORMOUS = 1e6
@@ -41,6 +41,11 @@ class Centred:
         if intercept and isinstance(self.problem, Classification):
             self.problem.start[self.problem.intercepts] = self.problem.log_odds
         self.null_loss = objective(self.problem, self.problem.start)
+        # What a tolerance is a share of. With no intercept, the null loss would count the target's offset too.
+        self.scale = min(2 * self.null_loss, 1.0)
+        if model is LeastSquares:
+            variance = np.average((target - _centre_of(target[:, None], weights)) ** 2, weights=weights)
+            self.scale = max(float(variance), EPSILON * self.null_loss)
         self.rank = None  # Only a bound with no penalty needs it.
         if not (self.problem.ridge or self.problem.penalty):
             # Centring would round away the rest of a column that has one enormous entry.
@@ -70,8 +75,11 @@ class Centred:
         moved = rounded - blocks
         if moved.any():
             moved[:, -1] += moved[:, :-1] @ self._centre
-            before, after = objective(problem, x), objective(problem, x + moved[:, : self._size].ravel())
-            bound += max(after - before, 0) + (problem.n + len(x)) * EPSILON * after
+            near = x + moved[:, : self._size].ravel()
+            before, after = objective(problem, x), objective(problem, near)
+            of_scores = score_error(problem, x) + score_error(problem, near)
+            rounding = (problem.n + len(x)) * EPSILON * after + of_scores * (2 * max(before, after) ** 0.5 + of_scores)
+            bound += max(after - before, 0) + rounding
         # A change e in the intercepts adds at most e to the root of the gap, since the curvature is at most 1.
         error = EPSILON * np.linalg.norm(np.abs(shifts).sum(axis=1) + np.abs(blocks[:, -1]))
         return rounded, float((bound**0.5 + error) ** 2)

@@ -23,6 +23,8 @@ from .sparse_kernels import fast_gram, scaled_columns
 Fitted = LeastSquares | Classification
 # Rows are summed in blocks of this many, so that the worst rounding error stops growing with their number.
 BLOCK = 2**15
+# A ridge of this share of a column's mean square is too slight to keep rounding out of a Newton step.
+SLIGHT = 1e-8
 
 
 class Correction(NamedTuple):
@@ -43,6 +45,13 @@ def objective(problem: Fitted, x: Array) -> float:
     return problem.mean_loss(problem.scores(x)) + float(problem.ridges @ x**2 / 2 + l1_weights(problem) @ np.abs(x))
 
 
+def score_error(problem: Fitted, x: Array) -> float:
+    """The most by which rounding moves the scores, as a root mean square. It moves the root of the loss no further."""
+    of_targets = np.sqrt(problem.weights @ problem.targets**2 / problem.n)
+    of_rows = np.tile(problem.lengths, problem.outputs) @ np.abs(x)
+    return float((problem.rows.shape[1] + 2) * EPSILON * (of_rows + of_targets))
+
+
 def active(problem: Fitted, x: Array) -> Array:
     """The coordinates in which the objective is smooth at x."""
     return (x != 0) | (l1_weights(problem) == 0)
@@ -59,8 +68,7 @@ def gap_bound(problem: Fitted, x: Array, stepped: Array, rank: int | None = None
     correction = _correction(problem, x, scores, stepped & (lengths > 0), rank)
     gradient = _mean_row(problem.rows, correction.slopes)
     error = _gradient_error(problem, correction.slopes) + lengths * largest_curvature**0.5 * correction.error
-    of_targets = np.sqrt(problem.weights @ problem.targets**2 / problem.n)
-    score_error = (problem.rows.shape[1] + 2) * EPSILON * (lengths @ np.abs(x) + of_targets)
+    of_scores = score_error(problem, x)
     rest = ~correction.solved
     if problem.outputs > 1:
         # A column's g_j sum to zero over the classes. So the last unsolved one is known, however large the column.
@@ -77,7 +85,7 @@ def gap_bound(problem: Fitted, x: Array, stepped: Array, rank: int | None = None
         of_penalty += (1 - factor) * penalties[correction.solved].sum()
         shrinking = problem.weights @ problem.shrinking_cost(scores, 1 - factor) / problem.n if factor < 1 else 0.0
         # The roots of these heights obey the triangle inequality. The step's length covers the solved coordinates too.
-        root = correction.length + correction.error + shrinking**0.5 + score_error
+        root = correction.length + correction.error + shrinking**0.5 + of_scores
         return float(root**2 + of_penalty)
 
     sizes = (np.abs(gradient) + error)[rest]
@@ -86,7 +94,7 @@ def gap_bound(problem: Fitted, x: Array, stepped: Array, rank: int | None = None
     factors = {factor, 1.0} if problem.ridge else {factor}
     bounds = [with_slopes_times(each) for each in factors - {0.0}]
     # With no slopes at all, the heights are the losses and the penalties themselves.
-    of_none = (problem.mean_loss(scores) ** 0.5 + score_error) ** 2 + penalties.sum()
+    of_none = (problem.mean_loss(scores) ** 0.5 + of_scores) ** 2 + penalties.sum()
     return float(min([of_none, *bounds]) * (1 + (problem.n + len(x)) * EPSILON))
 
 
@@ -117,8 +125,11 @@ def _correction(problem: Fitted, x: Array, scores: Array, stepped: Array, rank: 
     slopes, l1, width = problem.slopes_at(scores), l1_weights(problem), problem.rows.shape[1]
     unchanged = Correction(slopes, np.zeros(len(x), bool), np.zeros(len(x)))
     free = stepped & (problem.ridges == 0) & (l1 == 0)
-    # Slopes sum to zero over the classes, so the last class's g_j is zero when the others' are.
-    candidates = stepped & ~(free & (np.arange(len(x)) >= len(x) - width) & (problem.outputs > 1))
+    candidates = stepped.copy()
+    if problem.outputs > 1:
+        # The same move in every class changes no loss. Where no ridge resists it, the last class stays out of the step.
+        is_flat = stepped.reshape(-1, width).all(axis=0) & (problem.ridges[-width:] <= SLIGHT * problem.lengths**2)
+        candidates[-width:] &= ~is_flat
     if not candidates.any():
         return unchanged
     columns = np.flatnonzero(candidates.reshape(-1, width).any(axis=0))

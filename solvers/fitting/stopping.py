@@ -39,7 +39,7 @@ class Stopping:
         if is_cheap := rough <= self._tolerance or not self._pays(rounds, x, rough, taken):
             bound = gap_bound(problem, x, problem.intercepts)
         if not is_cheap or self._pays(rounds, x, bound, taken):
-            bound = gap_bound(problem, x, active(problem, x), self._rank)
+            bound = min(bound if is_cheap else np.inf, gap_bound(problem, x, active(problem, x), self._rank))
         shortfall = np.clip(self._tolerance / bound, 1e-4, 0.5) if bound else 1.0
         self._rough_goal = min(self._rough_goal, rough * shortfall)
         self._gain_goal = min(self._gain_goal, abs(rounds.gain) * shortfall)

@@ -22,7 +22,7 @@ from .widening import down
 
 __all__ = ["Classification", "Huber", "LeastSquares", "LinearModel", "Logistic", "ModelOptions"]
 
-NO_MINIMISER = "so without a ridge the logistic loss has no minimiser; give --ridge"
+NO_MINIMISER = "so without a ridge the logistic loss has no minimiser; give a positive ridge"
 
 
 class ModelOptions(TypedDict, total=False):

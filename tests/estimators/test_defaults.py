@@ -1,6 +1,7 @@
 """With its defaults an estimator converges, without a warning, to the model that scikit-learn defines."""
 
 import warnings
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -211,3 +212,34 @@ def test_any_data_gives_the_model_of_scikit_learn_within_the_bound(seed):
         predict = "predict_proba" if classes else "predict"
         errors = (getattr(model, predict)(X) - getattr(peer, predict)(X)).reshape(len(y), -1)
         assert np.average((errors**2).sum(axis=1), weights=weights) <= 4 * tolerance
+
+
+@pytest.mark.parametrize("offset", [1e4, 1e7])
+def test_an_offset_of_the_target_does_not_loosen_a_fit_with_no_intercept(offset):
+    rng = np.random.default_rng(0)
+    mixed = rng.normal(size=(300, 20)) @ rng.normal(size=(20, 20))
+    X = np.column_stack([np.eye(6)[rng.integers(6, size=300)], mixed])
+    y = offset + mixed @ rng.normal(size=20) / 20 + 0.1 * rng.normal(size=300)
+    model = regressor(0, fit_intercept=False).fit(X, y)
+    assert model.score(X, y) == pytest.approx(LinearRegression(fit_intercept=False).fit(X, y).score(X, y))
+
+
+@pytest.mark.parametrize("units", [[1, 1, 1e5, 1], [1e6, 1e-3, 1, 1e4]])
+def test_several_classes_on_columns_in_very_different_units(units):
+    X, y = datasets.load_iris(return_X_y=True)
+    model = classifier().fit(X * units, y)
+    assert model.gap_bound_ <= 1e-8 and model.score(X * units, y) > 0.95
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_bound_covers_single_precision_on_columns_far_from_zero(seed):
+    rng = np.random.default_rng(seed)
+    X = (rng.normal(size=(30, 3)) * 100 + [1e3, 1e7, 1e8]).astype(np.float32)
+    y = X[:, 0] + rng.normal(size=30)
+    single, double = (regressor(fit_intercept=False).fit(rows, y) for rows in (X, X.astype(float)))
+
+    def objective(coefficients):
+        w, exact = [Fraction(float(c)) for c in coefficients], np.vectorize(lambda v: Fraction(float(v)))
+        return (sum((exact(X) @ w - exact(y)) ** 2) + sum(c * c for c in w)) / 60
+
+    assert 0 < objective(single.coef_) - objective(double.coef_) <= single.gap_bound_
