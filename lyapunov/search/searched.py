@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ..certificates.accounts import Account
+from ..certificates.numbers import shorten
 from ..guarantees.claim import Claim
 from ..proofs.searched import fixed_weights
 from .aims import log_cost, number_of, with_factor
@@ -22,6 +24,9 @@ RUNNERS_UP = 4
 SHORTFALL = 0.012  # in ln(cost), of a proof against its estimate
 # A richer potential is harder to read, so it must lower ln(cost) by this much.
 WORTH_MORE_TERMS = 5e-5
+# As shares of eps. Work falls as the steps and their floor grow, until the floor is nearly eps.
+LOW_FLOOR, BEST_FLOOR, HIGH_FLOOR = 0.7, 0.8, 0.9
+RESCALINGS = 6
 
 
 def searched_claims(question: Question, rival: float) -> Iterator[Claim]:
@@ -31,7 +36,7 @@ def searched_claims(question: Question, rival: float) -> Iterator[Claim]:
     groups = plans_for(question, guess)
     for plans in groups:
         for claim in filter(None, _tuned(plans) if Coordinates(question).names else [_proved(plans, guess, None)]):
-            yield with_factor(shortened(claim, plans, question.short) if question.short else claim)
+            yield with_factor(_with_floor_under_eps(plans, _as_short_as_asked(plans, claim)))
     raise refusal(groups[-1][-1], guess)
 
 
@@ -42,6 +47,33 @@ def _tuned(plans: Sequence[SearchPlan]) -> Iterator[Claim | None]:
         claim = _proved(alike, trial.parameters | pins, number)
         fell_short = claim is None or log_cost(claim) > trial.log_cost + SHORTFALL
         yield _proved(alike, trial.parameters, number) if pins and fell_short else claim
+
+
+def _as_short_as_asked(plans: Sequence[SearchPlan], claim: Claim) -> Claim:
+    share = plans[0].question.short
+    return shortened(claim, plans, share) if share else claim
+
+
+def _with_floor_under_eps(plans: Sequence[SearchPlan], fastest: Claim) -> Claim:
+    """With the start given, eps is an absolute level. The floor of the noise is about proportional to the steps."""
+    question = plans[0].question
+    free = [name for name in question.method.steps if name not in question.pins]
+
+    def height(claim: Claim) -> float:
+        return float(Account(claim).floor / question.target["eps"])
+
+    if not free or len(question.target) < 2 or height(fastest) <= HIGH_FLOOR:
+        return fastest
+    tried = [fastest]
+    for _ in range(RESCALINGS):
+        last = tried[-1]
+        steps = {name: shorten(last.parameters[name] * BEST_FLOOR / height(last), 3) for name in free}
+        if (claim := _proved(plans, {**last.parameters, **steps}, None)) is None:
+            break
+        tried.append(_as_short_as_asked(plans, claim))
+        if LOW_FLOOR <= height(tried[-1]) <= HIGH_FLOOR:
+            break
+    return min(tried, key=lambda claim: (max(height(claim), HIGH_FLOOR), log_cost(claim)))
 
 
 def _proved(plans: Sequence[SearchPlan], parameters: Parameters, guess: float | None) -> Claim | None:

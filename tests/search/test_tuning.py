@@ -65,6 +65,19 @@ def test_with_a_target_the_steps_keep_the_floor_of_the_noise_under_it():
     assert guarantee["constant"] < 110
 
 
+@pytest.mark.parametrize(
+    ("update", "options"),
+    [
+        (literature.sgd, {"mu": 0.02, "sigma2": 0.01, "delta0": 5}),
+        (literature.sgd, {"mu": 0.1, "sigma2": 100, "Theta": 5, "quantity": "distance"}),
+        pytest.param(literature.sgd, {"mu": 0.02, "sigma2": 0.01, "delta0": 5, "short": True}, marks=pytest.mark.slow),
+        pytest.param("stochastic-agda", {"mu": 0.5, "sigma2": 1, "delta0": 5}, marks=pytest.mark.slow),
+    ],
+)
+def test_with_a_mu_the_steps_are_as_large_as_a_floor_under_the_target_allows(update, options):
+    assert 0.006 < certify(update, L=1, eps="0.01", **options).guarantee["floor"] < 0.01
+
+
 @pytest.mark.long
 def test_three_parameters_are_tuned_to_the_triple_momentum_method():
     assert certify(literature.triple_momentum, L=1, mu=0.01).guarantee["cost"] <= 1.02 / -math.log(0.81)
