@@ -72,8 +72,9 @@ def prove(
 def _question(method: Method, request: Request) -> Question:
     """The constants are there only to say which ones the problem has."""
     chosen = chosen_assumptions(method, request.assume)
-    if "variance" in chosen["sampling"]:
-        raise InputError("a theorem has no constants but L, mu and n, so it cannot assume a variance; use certify")
+    for name in (*chosen["sampling"], *chosen["extra"]):
+        if name == "variance" or class_of(method).assumptions[name].own:
+            raise InputError(f"a theorem has no constants but L, mu and n, so it cannot assume {name}; use certify")
     named = (*chosen["function"], *chosen["sampling"])
     linear = not chosen["function"] or Setting(class_of(method), named, {}).linear
     constants: dict[str, Exact] = {"L": 2, **({"mu": 1} if linear else {})}

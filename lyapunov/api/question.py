@@ -40,11 +40,15 @@ def chosen_assumptions(method: Method, assume: Sequence[str]) -> dict[str, list[
         if name not in known:
             hint = did_you_mean(name, known)
             raise InputError(f"{name!r} is no assumption for {method.name}{hint}; choose from {', '.join(known)}")
-    return {
+    chosen = {
         role: [name for name in dict.fromkeys(assume) if known[name].role == role]
         or [name for name in method.assume if known[name].role == role]
         for role in ("function", "sampling", "extra")
     }
+    for name, entry in known.items():  # the update's own draws, such as a compressor's
+        if name not in chosen["extra"] and any(o.drawn and probe(method).uses(o) for o in entry.operators):
+            chosen["extra"].append(name)
+    return chosen
 
 
 def choose_setting(method: Method, constants: Mapping[str, Exact], assume: Sequence[str] = ()) -> Setting:
@@ -57,9 +61,6 @@ def choose_setting(method: Method, constants: Mapping[str, Exact], assume: Seque
     if not sampling and probe(method).samples:
         like_f = next((f"{name}-components" for name in ("strongly-convex", "convex") if name in function), None)
         sampling = ["variance" if "sigma2" in constants else like_f or "nonconvex-components"]
-    for name, entry in problem_class.assumptions.items():  # the update's own draws, such as a compressor's
-        if name not in extra and any(operator.drawn and probe(method).uses(operator) for operator in entry.operators):
-            extra.append(name)
     return Setting(problem_class, ("smooth", *function, *sampling, *extra), dict(constants)).validate()
 
 

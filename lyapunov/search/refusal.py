@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from ..certificates.numbers import shorten
 from ..certificates.wording import quantity_name
+from ..checker.probing import probe
 from ..language.errors import Rejected
+from ..language.oracle import F, H, Shape
 from ..methods import family
 from .failures import Infeasible, NotSearched, SolverFailed
 from .guesses import first_guess, number_guess
@@ -84,8 +86,11 @@ def _advice(plan: SearchPlan) -> Iterator[str]:
     if question.method is family.svrg and question.setting.linear and question.setting.convex:
         yield f"Its variant {family.svrg_averaged.name} has a proof at larger steps."
     terms = "terms of your own" if question.method.potential is None else "other terms"
+    # The falsifier's functions have gradients and the prox of h, and no other operator.
+    exotic = set(question.setting.operators) - {F, H} or probe(question.method).uses(F, Shape.BACKWARD)
+    falsifiable = question.setting.linear and not exotic
     yield f"You can give {terms} with potential=" + (
-        ", or look for a function on which it diverges with `falsify --claim 1`." if question.setting.linear else "."
+        ", or look for a function on which it diverges with `falsify --claim 1`." if falsifiable else "."
     )
 
 

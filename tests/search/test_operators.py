@@ -4,7 +4,7 @@ from fractions import Fraction as F
 
 import pytest
 
-from lyapunov import Point, Step, certify, method
+from lyapunov import InputError, Point, Rejected, Step, certify, method, prove
 from lyapunov.classes.minimisation_rules import ASSUMPTIONS
 from lyapunov.classes.rules import rule
 from lyapunov.classes.setting import Assumption
@@ -29,3 +29,25 @@ def test_a_new_random_operator_gets_its_facts_and_is_tuned(variance, L, monkeypa
     certificate = certify(jittery, L=L, mu=F(L, 10), assume="jitter")
     assert 3 < 10 * (1 + variance) * certificate.guarantee["gamma"] < 4
     assert certificate.parameters["eta"] < F(2, L * (1 + variance))
+
+
+@method(x=Point(), eta=Step())
+def compressed(f, x, eta):
+    return {"x": x - eta * f.compress(f.grad(x))}
+
+
+@method(x=Point(), eta=Step())
+def overrelaxed(f, x, eta):
+    return {"x": x + 5 * (f.resolvent(x, eta) - x)}
+
+
+@pytest.mark.parametrize(("update", "options"), [(compressed, {}), ("gd", {"assume": "compression"})])
+def test_a_theorem_that_would_need_another_constant_points_to_certify(update, options):
+    with pytest.raises(InputError, match="no constants but L, mu and n, so it cannot assume compression; use certify"):
+        prove(update, eta="1/(3*L)", **options)
+
+
+@pytest.mark.parametrize(("update", "constants"), [(compressed, {"omega": 1}), (overrelaxed, {})])
+def test_the_falsifier_is_not_advised_for_a_method_that_it_cannot_run(update, constants):
+    with pytest.raises(Rejected, match=r"with potential=\. "):
+        certify(update, L=1, mu=0.1, eta=3, **constants)

@@ -73,12 +73,18 @@ def test_a_point_that_is_named_lies_in_the_range(method, options, point):
         lyapunov.prove(method, **options)
 
 
-def test_advice_narrows_the_range_that_was_asked_for(monkeypatch):
+def test_advice_narrows_the_range_that_was_asked_for():
     with pytest.raises(InputError, match='--range "kappa>=8"'):
         lyapunov.prove("gd", eta="1/(L - 5*mu)", range="kappa>=4")
-    monkeypatch.setattr("lyapunov.search.theorems.covering.Covering.covered", lambda _: None)
-    with pytest.raises(Rejected, match=r'no formulas.*--range "kappa>=8"'):
-        lyapunov.prove("gd", eta="1/L", rate="mu/L", weight="|x-x*|^2=1", range="kappa>=4")
+
+
+@pytest.mark.parametrize("options", [{"weight": "|x-x*|^2=1"}, pytest.param({}, marks=pytest.mark.slow)])
+def test_the_advice_for_a_tight_rate_leads_to_a_theorem(options):
+    tight = "4*kappa/(kappa+1)^2"
+    with pytest.raises(Rejected, match=r"Try a slightly smaller --rate, such as 0\.9 times this one\.$"):
+        lyapunov.prove("gd", eta="2/(L+mu)", rate=tight, **options)
+    theorem = lyapunov.prove("gd", eta="2/(L+mu)", rate=f"0.9*{tight}", **options)
+    assert float(theorem.at(L=3, mu=1).guarantee["gamma"]) == pytest.approx(0.9 * 0.75)
 
 
 @pytest.mark.slow

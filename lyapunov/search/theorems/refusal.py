@@ -19,7 +19,7 @@ from ..sdp.template import Template
 from ..terms import Freedom
 from ..tuning.plans import plans_for
 from .cones import Point, value_at
-from .request import StartingPoint, Wanted, narrower_range, variables_at
+from .request import StartingPoint, Wanted, variables_at
 
 BENEFIT_OF_THE_DOUBT = 1.002  # a rate is said to fail only if one that is this much weaker does
 
@@ -47,9 +47,11 @@ def refusal(wanted: Wanted, start: StartingPoint, failures: Sequence[Unproved]) 
             "failure at them. So nothing was learnt about whether it holds. A slightly weaker --rate, or weights "
             "given with --weight, may be easier to settle."
         )
+    # The search needs a margin everywhere, and a rate that is tight on the whole range has none on any part of it.
+    advice = "a slightly smaller --rate, such as 0.9 times this one" if start.rates else "smaller steps"
     return Rejected(
         "no theorem found: no point tried is shown to fail, but no formulas of low degree were found that cover the "
-        f"whole range. Try smaller steps{narrower_range(start.statement.range)}."
+        f"whole range. Try {advice}."
     )
 
 

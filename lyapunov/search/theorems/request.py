@@ -134,7 +134,7 @@ def variables_at(scope: Range, sizes: Mapping[str, Exact]) -> dict[str, Fraction
     return {name: root_above(1 / Fraction(sizes[name]), root, 20) for name, (_, root) in scope.unbounded.items()}
 
 
-def narrower_range(scope: Range) -> str:
+def _narrower_range(scope: Range) -> str:
     """Advice to end a sentence with, if there is a kappa or an n to narrow."""
     flags = [f'--range "{name}>={write_number(2 * least)}"' for name, (least, _) in scope.unbounded.items()]
     return f", or narrow the range, as in {' or '.join(flags)}" if flags else ""
@@ -179,7 +179,7 @@ class _Read:
         except InputError as error:
             raise InputError(f"{what}: {error}") from None
         except Rejected as error:
-            raise InputError(f"{what}: {error}. Change the formula{narrower_range(self.scope)}") from None
+            raise InputError(f"{what}: {error}. Change the formula{_narrower_range(self.scope)}") from None
 
     def _potential(self, texts: Mapping[str, str]) -> Part:
         """In an epoch a weight may be linear in the step k."""
