@@ -66,3 +66,17 @@ def test_a_bound_that_is_no_quadratic_form_is_tried_on_quadratics_too():
         return max(f.grad_x(x, y) @ f.grad_x(x, y), f.grad_y(x, y) @ f.grad_y(x, y)), (x @ x + y @ y) / 2
 
     assert lyapunov.falsify(bound, assume="convex-concave", L=1).status == "refuted"
+
+
+def above_its_tangents(f, x, x2):
+    return f.gap(x) + f.grad(x) @ (x2 - x), f.gap(x2)
+
+
+def star_convex(f, x):
+    return f.gap(x), f.grad(x) @ (x - f.optimum)
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))])
+@pytest.mark.parametrize(("bound", "mu"), [(above_its_tangents, 0.01), (above_its_tangents, 0.04), (star_convex, 0.04)])
+def test_convexity_is_refuted_where_only_pl_is_assumed(bound, mu, seed):
+    assert lyapunov.falsify(bound, assume="pl", L=1, mu=mu, seed=seed).status == "refuted"

@@ -124,7 +124,7 @@ class OfFunctions(Bound[Case]):
         if not (f := draw_member(choices, members, choices.pick("family", ["quadratic"] * 3 + [*members.families]))):
             return None
         solved = self.solves_for_point(f) and not (self.guesses_point and choices.pick("drawn", [0, 0, 0, 1]))
-        return Case(f, {} if solved else draw_near(choices, self.rest(f, numbers)), numbers)
+        return Case(f, {} if solved else draw_near(choices, self.rest(f, numbers), f.knots), numbers)
 
     def judge(self, case: Case) -> TriedCase | None:
         try:

@@ -25,8 +25,12 @@ class Piecewise(Quadratic):
     shapes = Quadratic.shapes | {"curvatures": (PIECES + 1,), "widths": (PIECES,)}
 
     @property
+    def knots(self) -> tuple[Fraction, ...]:
+        return tuple(accumulate(self.widths))
+
+    @property
     def legend(self) -> str:
-        ends = zip(self.curvatures, accumulate(self.widths), self.widths, strict=False)
+        ends = zip(self.curvatures, self.knots, self.widths, strict=False)
         pieces = "".join(f"{curvature} up to |u| = {end}, " for curvature, end, width in ends if width)
         return f"where ψ(0) = ψ′(0) = 0, and ψ″(u) is {pieces}and {self.curvatures[-1]} beyond"
 
@@ -44,7 +48,7 @@ class Piecewise(Quadratic):
         return value, slope
 
     def _at_knots(self) -> Iterator[tuple[Fraction, Fraction]]:
-        return map(self._value_and_slope, accumulate(self.widths))
+        return map(self._value_and_slope, self.knots)
 
     def smooth_gap(self, x: Array) -> Amount:
         return self._value_and_slope(abs(self.error(x)[0]))[0]

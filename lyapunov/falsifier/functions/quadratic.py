@@ -216,6 +216,11 @@ class Quadratic(Proximal[Array]):
         parts = zip(self.penalties[rows], np.asarray(point - self.centre[rows]), strict=True)
         return total(np.multiply.outer(e, e) * (h.curvature / 2) + h.kink_value(e) for h, e in parts)
 
+    @property
+    def knots(self) -> tuple[Fraction, ...]:
+        """The distances from the centre at which one piece ends and another begins."""
+        return ()
+
     def proximal(self, block: str, point: Array, step: Any) -> Array:
         if not self.penalties:
             return point

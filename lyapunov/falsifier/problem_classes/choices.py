@@ -42,13 +42,14 @@ def between(choices: Choices, name: str, first: Exact, last: Exact) -> Fraction:
     return first + choices.share(name) * (last - first)
 
 
-def draw_near(choices: Choices, rest: Mapping[str, Array]) -> dict[str, Array]:
-    """Each vector, moved from its place at the optimum."""
+def draw_near(choices: Choices, rest: Mapping[str, Array], knots: tuple[Fraction, ...] = ()) -> dict[str, Array]:
+    """Each vector, moved from its place at the optimum. A bound is often worst at the `knots` of a function."""
+    reaches = [*REACHES, *knots * len(REACHES)]
 
     def offset(name: str) -> Fraction:
         return choices.pick(f"±{name}", [1, -1]) * between(choices, name, 1, 0)
 
     return {
-        name: at + choices.pick(f"reach of {name}", REACHES) * vector([offset(f"{name}[{i}]") for i in range(len(at))])
+        name: at + choices.pick(f"reach of {name}", reaches) * vector([offset(f"{name}[{i}]") for i in range(len(at))])
         for name, at in rest.items()
     }

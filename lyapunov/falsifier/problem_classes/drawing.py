@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...certificates.numbers import shorten
 from ...language.numbers import Exact
 from ..arithmetic.matrices import Array, fractions, identity, root_below, zeros
 from ..functions.losses import Loss
@@ -90,13 +91,19 @@ def _wave(choices: Choices, members: FunctionClass, counts: tuple[int, ...]) -> 
 
 
 def _piecewise(choices: Choices, members: FunctionClass, counts: tuple[int, ...]) -> Piecewise:
-    """Convex near the optimum and far from it. Between, the slope may fall, but not below zero."""
+    """Convex near the optimum and far from it. Between, the slope may fall, to zero or as far as PL allows."""
     mu, L = members.curvatures
     curvatures, widths = [between(choices, "first curvature", L, mu)], [Fraction(1)]
+    value = slope = Fraction(0)
     for j in range(1, PIECES):
-        slope = sum(curvature * width for curvature, width in zip(curvatures, widths, strict=True))
+        value += widths[-1] * (slope + curvatures[-1] * widths[-1] / 2)
+        slope += curvatures[-1] * widths[-1]
         curvatures.append(L * choices.pick(f"sign of piece {j}", [0, -1, 1]) * between(choices, f"piece {j}", 1, 0))
-        longest = slope / -curvatures[j] if curvatures[j] < 0 else choices.pick(f"reach of piece {j}", REACHES)
+        if (fall := -curvatures[j]) > 0:  # The longest piece ends where slope² = 2μ·value.
+            least_square = mu * (2 * fall * value + slope**2) / (fall + mu)
+            longest = max(Fraction(0), slope - shorten(root_below(least_square), 2, 1)) / fall
+        else:
+            longest = choices.pick(f"reach of piece {j}", REACHES)
         widths.append(choices.share(f"width {j}") * longest)
     curvatures.append(between(choices, "last curvature", mu, L))
     return Piecewise(*_arrays(choices, counts, 1, zeros(1, 1)), fractions(curvatures), fractions(widths))
