@@ -81,6 +81,7 @@ def load_problem(
     arrays and LIBSVM data get none.
     """
     from .data.read import read, read_bundled
+    from .first_fit import huber_defaults
     from .problems.base import Problem
 
     options = options or ReadOptions()
@@ -115,9 +116,11 @@ def load_problem(
     if name == "logistic" and not dataset.two_valued:
         name = "multinomial"
     dataset = _prepare(dataset, name, intercept)
-    if CATALOGUE[name].resists_outliers:
-        settings.setdefault("delta", f"{dataset.target_spread():.4g}")
-    problem = _build(name, dataset.features, dataset.target, units=dataset.units, **_for_problem(settings, dataset))
+    arguments = _for_problem(settings, dataset)
+    if CATALOGUE[name].resists_outliers and (delta is None or ridge is None):
+        defaults, note = huber_defaults(dataset, arguments)
+        arguments, dataset = defaults | arguments, dataset.noting(note)
+    problem = _build(name, dataset.features, dataset.target, units=dataset.units, **arguments)
     return problem, _describe(problem, name, dataset.source, dataset)
 
 

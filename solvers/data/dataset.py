@@ -88,10 +88,6 @@ class Dataset:
         data = replace(data, target=target, units=replace(self.units, target_centre=centre, target_scale=scale))
         return data.noting(f"target standardised: {how}")
 
-    def target_spread(self) -> float:
-        """The scale of the target as it is now, which outliers do not set."""
-        return 1.0 if is_constant(self.target, self.weights) else robust_spread(self.target, self.weights)
-
     def with_intercept(self) -> Dataset:
         data = self
         if self.is_table and not self.standardised and (ones := (self.features == 1).all(axis=0)).any():
