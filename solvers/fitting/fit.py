@@ -43,6 +43,8 @@ def fit(
             rounds = Rounds(subproblems.on(columns), x, parameters, seeds.integers(2**62, size=2).tolist())
         review = REVIEW * rounds.residual if len(columns) < problem.rows.shape[1] else 0.0
         while (not (is_due := stopping.is_due(rounds, x, taken)) and rounds.residual > review) or taken == reviewed:
+            if finished := stopping.finish(rounds, x, taken):
+                return Fit(*finished, taken)
             rounds.advance()
             rounds.write(x)
             taken += 1

@@ -243,3 +243,13 @@ def test_the_bound_covers_single_precision_on_columns_far_from_zero(seed):
         return (sum((exact(X) @ w - exact(y)) ** 2) + sum(c * c for c in w)) / 60
 
     assert 0 < objective(single.coef_) - objective(double.coef_) <= single.gap_bound_
+
+
+def test_a_last_newton_step_saves_rounds_and_is_bounded_like_any_point(monkeypatch):
+    X, y = datasets.load_breast_cancer(return_X_y=True)
+    X = scale(X)
+    finished = classifier().fit(X, y)
+    monkeypatch.setattr("solvers.fitting.stopping.after_newton_step", lambda problem, x, rank: x + 1)
+    misled = classifier().fit(X, y)
+    assert finished.n_iter_ < misled.n_iter_ and max(finished.gap_bound_, misled.gap_bound_) <= 1e-8
+    assert misled.coef_ == pytest.approx(finished.coef_, abs=1e-2)
