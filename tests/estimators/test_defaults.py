@@ -201,6 +201,8 @@ def test_any_data_gives_the_model_of_scikit_learn_within_the_bound(seed):
             peer = ElasticNet(ridge + l1, l1_ratio=l1 / (ridge + l1), tol=1e-13, max_iter=10**6)
     with warnings.catch_warnings(action="ignore"):  # The peer needs centred data, and warns at the limit of floats.
         peer.fit(X - X.mean(axis=0), y, weights)
+        if classes:  # On an ill-conditioned Hessian it falls back to L-BFGS, which stops short.
+            peer.set_params(solver="newton-cg", warm_start=True).fit(X - X.mean(axis=0), y, weights)
     peer.intercept_ -= peer.coef_ @ X.mean(axis=0)
     least = objective(peer, X, y, weights, ridge, l1)
     settings = {} if ridge == 1 / weights.sum() else {"ridge": ridge, "l1": l1}
