@@ -14,6 +14,7 @@ from ..language.errors import InputError, Rejected
 from ..language.method import QUANTITIES, Method
 from ..language.numbers import Exact
 from ..language.oracle import H
+from ..language.step import StepDescription
 from ..methods.registry import HAND_PROOFS
 from ..proofs.searched import Searched
 from ..proofs.spectral.proof import Spectral
@@ -32,6 +33,7 @@ def check(claim: Claim) -> Checked:
     check_shape(claim)
     if obstacle := claim.proof.obstacle(claim.method, claim.setting, claim.guarantee, claim.quantity):
         raise Rejected(obstacle)
+    check_fit(claim.method, claim.setting, claim.step)  # an update may branch on its parameters
     rehearse(claim, at_full_scale)
     claim.check_bounds()
     return Checked(claim, claim.proof.check(claim))
@@ -70,9 +72,9 @@ def check_ranges(method: Method, parameters: Mapping[str, Exact]) -> None:
             raise InputError(f"{name} must be {kind.range}")
 
 
-def check_fit(method: Method, setting: Setting) -> None:
-    """Raise InputError unless the method is one for this class of problems."""
-    step = probe(method)
+def check_fit(method: Method, setting: Setting, step: StepDescription | None = None) -> None:
+    """Raise InputError unless the method is one for this class of problems. A given step replaces an arbitrary one."""
+    step = step or probe(method)
     takes_means = bool(full_gradients(step)) or bool(method.named(Estimate))
     if step.samples and (takes_means or not setting.noisy) and "n" not in setting.constants:
         raise InputError(f"{method.name} needs the number of components: give --n")

@@ -46,7 +46,7 @@ _BUILTINS = frozenset(
 # With these, code could tell a symbolic vector from an array, or carry on after a refusal.
 _INSPECTING = {"PUSH_EXC_INFO": "`try` or `with`", "MATCH_CLASS": "`match` on a class"}
 # The parts of a symbolic vector or table that an array lacks. With them, a term could differ from step to step.
-_SYMBOLIC = ("time", "terms", "key", "stored", "filled_at")
+_SYMBOLIC = ("time", "terms", "key", "map", "stored", "filled_at")
 # What Python itself puts in a named tuple, and in an abstract or annotated class, in ways that would be refused.
 _OF_A_TUPLE = ("_fields", "_field_defaults", "_make", "_replace", "_asdict")
 _BOOKKEEPING = ("_abc_impl", "__annotate_func__")

@@ -13,6 +13,7 @@ from lyapunov import (
     Probability,
     Ratio,
     Step,
+    certify,
     method,
 )  # fmt: skip
 from lyapunov.checker.check import check_fit, check_ranges
@@ -81,3 +82,15 @@ def test_a_problem_with_an_h_needs_a_method_that_takes_its_prox():
     smooth = method(x=Point(), eta=Step())(lambda f, x, eta: {"x": f.resolvent(x - eta * f.grad(x), eta)})
     with pytest.raises(InputError, match=r"never calls f\.prox"):
         check_fit(smooth, setting(MINIMISATION, "convex composite", L=1))
+
+
+@pytest.mark.searches
+def test_the_step_that_is_proved_must_fit_too():
+    @method(x=Point(), eta=Step())
+    def two_faced(f, x, eta):
+        sampled = f.sample().grad(x)
+        return {"x": x - eta * (f.grad(x) if 2 * eta > 1 else sampled)}
+
+    assert certify(two_faced, L=1, mu=0.1, sigma2=1, eta=1, n=5).constants["n"] == 5
+    with pytest.raises(InputError, match="give --n"):
+        certify(two_faced, L=1, mu=0.1, sigma2=1, eta=1)

@@ -374,7 +374,14 @@ def test_a_gradient_in_a_block_that_the_method_lacks_is_refused():
 
 @pytest.mark.parametrize(
     "share",
-    [lambda x: 1 - x.time, lambda x: len(x.terms), lambda x: len(x.key[1]), lambda x: x.stored, lambda x: x.filled_at],
+    [
+        lambda x: 1 - x.time,
+        lambda x: len(x.terms),
+        lambda x: len(x.key[1]),
+        lambda x: x.stored,
+        lambda x: x.filled_at,
+        lambda x: (x @ x).map(abs),
+    ],
 )
 def test_a_term_cannot_tell_the_state_before_a_step_from_the_state_after_it(share):
     """With the first of these the potential would vanish after any random step, even one that climbs."""
