@@ -195,7 +195,7 @@ def test_any_data_gives_the_model_of_scikit_learn_within_the_bound(seed):
     else:
         build, peer, tolerance = regressor, Ridge(solver="svd"), 1e-8 * variance
         if seed % 8 == 2:
-            ridge, peer = 0, LinearRegression(tol=1e-14)
+            ridge, peer = 0, Ridge(0, solver="svd")
         elif seed % 8 == 6:
             ridge, l1 = rng.choice([0, 0.01]), 0.05 * variance**0.5
             peer = ElasticNet(ridge + l1, l1_ratio=l1 / (ridge + l1), tol=1e-13, max_iter=10**6)

@@ -85,7 +85,7 @@ def test_a_round_is_l_svrg_on_a_problem_with_the_certified_constants(model, ridg
 
 
 def test_sparse_data_stays_sparse():
-    rows = sparse.random_array((90, 400), density=0.02, format="csr", rng=0)
+    rows = sparse.csr_array(1.0 * (np.random.default_rng(0).random((90, 400)) < 0.02))
     data = centred(Logistic, sparse.hstack([rows, sparse.csr_array(ROWS[:, :1] + 50)], format="csr"), 0.01, 0)
     assert Subproblems(data.problem).on(np.arange(402)).model.rows.nnz == rows.nnz + 2 * 90
     assert data.problem.lengths[400] < 3
