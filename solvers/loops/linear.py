@@ -17,7 +17,7 @@ from ..runner import Parameters, Seed
 from .compiled import CompiledLoop
 from .linear_kernels import Estimator, ScaledIterate
 from .models import X, fill
-from .proximal_kernels import CATCH_UP_COST, LazyIterate, ProximalIterate
+from .proximal_kernels import CATCH_UP_COST, MOST_DECAY, LazyIterate, ProximalIterate
 from .tables import CompiledTable
 
 
@@ -63,7 +63,7 @@ class LinearLoop(CompiledLoop):
             return ScaledIterate.at(start)
         iterate = ProximalIterate.at(start, self._penalty)
         sparse = len(start) > CATCH_UP_COST * self._row_entries * self.batch
-        return LazyIterate.of(iterate, decay) if sparse and decay < 1 else iterate
+        return LazyIterate.of(iterate, decay) if sparse and decay <= MOST_DECAY else iterate
 
     def _x(self) -> Array:
         return self._iterate.read(self._estimator)

@@ -1,7 +1,8 @@
 """Variance-reduced steps on a linear model, followed by the prox of an l1 penalty with bounds.
 
 A coordinate that a step's row does not touch moves by x_j ← prox((1 − η·ridge)·x_j − η·mean_j), and mean_j stays the
-same until a row does touch it. On sparse data such moves are put off until then, and made all at once.
+same until a row does touch it. On sparse data such moves are put off until then, and made all at once. A step
+only adds a multiple of its row to x, chosen so that the same move completes it.
 """
 
 from __future__ import annotations
@@ -20,6 +21,8 @@ from .rows import Csr, add, dot
 # Catching up on one coordinate costs about as much as moving this many in a vectorised pass.
 CATCH_UP_COST = 16
 LEAST_HORIZON = 4096
+# A lazy step divides by 1 − η·ridge, and would lose digits if that were near zero.
+MOST_DECAY = 0.9
 
 
 class ProximalIterate(NamedTuple):
@@ -53,7 +56,7 @@ class LazyIterate(NamedTuple):
     held: ProximalIterate
     taken: Array
     clock: Array
-    decay: float  # η·ridge, below 1
+    decay: float  # η·ridge, at most MOST_DECAY
     # With s = 1 − decay, row k has 1 + s + … + s^(k−1), and the sum of that column up to k. Before the clock runs past
     # the last row, every coordinate catches up and the clock returns to zero.
     series: Array
@@ -84,47 +87,24 @@ class LazyIterate(NamedTuple):
         return held
 
 
-@helper
-def move(estimator: Estimator, iterate: ProximalIterate, shrink: float, j: int) -> None:
-    """The current step, in coordinate j."""
-    x, eta, penalty = iterate.x, estimator.eta, iterate.penalty
-    value = shrink * x[j] - eta * (estimator.mean[j] + iterate.push[j])
-    x[j] = prox(value, eta * penalty[0, j], penalty[1, j], penalty[2, j])
-    iterate.push[j] = 0.0
-
-
-@helper
-def sample(model: Model, estimator: Estimator, iterate: ProximalIterate, i: int) -> None:
-    """Add the sampled part of row i's direction to `push`."""
-    classes, changes = model.classes, estimator.changes[0]
-    for c in range(class_count(classes)):
-        changes[c] = dot(model.rows, i, of_class(classes, iterate.x, c))
-    scores_to_changes(model, estimator, i, changes)
-    for c in range(class_count(classes)):
-        add(model.rows, i, changes[c] / len(estimator.changes), of_class(classes, iterate.push, c))
-
-
-@helper
-def store(model: Model, estimator: Estimator, i: int) -> None:
-    """Bring the mean up to date with the slopes that `sample` stored."""
-    for c in range(class_count(model.classes)):
-        add(model.rows, i, estimator.changes[0, c] / len(model.targets), of_class(model.classes, estimator.mean, c))
-
-
 @kernel
 def take_steps(model: Model, estimator: Estimator, iterate: ProximalIterate, draws: Array) -> None:
     model, estimator, iterate, draws = borrowed(model), borrowed(estimator), borrowed(iterate), borrowed(draws)
-    x, total = iterate.x, iterate.total
+    (x, total, push, penalty), eta, changes = iterate, estimator.eta, estimator.changes
     count, batch = draws.shape
-    shrink = 1.0 - estimator.eta * model.ridge
+    shrink = 1.0 - eta * model.ridge
     for k in range(count):
         for b in range(batch):
             fetch_later(model, estimator, draws, k, b)
-            sample(model, estimator, iterate, draws[k, b])
+            for c in range(class_count(model.classes)):
+                changes[b, c] = dot(model.rows, draws[k, b], of_class(model.classes, x, c))
+            scores_to_changes(model, estimator, draws[k, b], changes[b])
+        add_changes(model, changes, draws[k], 1.0 / batch, push)
         for j in range(len(x)):
-            move(estimator, iterate, shrink, j)
+            value, push[j] = shrink * x[j] - eta * (estimator.mean[j] + push[j]), 0.0
+            x[j] = prox(value, eta * penalty[0, j], penalty[1, j], penalty[2, j])
         if estimator.stores:
-            store(model, estimator, draws[k, 0])
+            add_changes(model, changes, draws[k], 1.0 / len(model.targets), estimator.mean)
         if estimator.averages:
             for j in range(len(x)):
                 total[j] += x[j]
@@ -134,33 +114,36 @@ def take_steps(model: Model, estimator: Estimator, iterate: ProximalIterate, dra
 def take_lazy_steps(model: Model, estimator: Estimator, iterate: LazyIterate, draws: Array) -> None:
     model, estimator, iterate, draws = borrowed(model), borrowed(estimator), borrowed(iterate), borrowed(draws)
     rows: Csr = model.rows  # type: ignore[assignment]
-    starts, columns, _ = rows
-    held, taken, clock = iterate.held, iterate.taken, iterate.clock
+    (starts, columns, values), changes = rows, estimator.changes
     count, batch = draws.shape
-    classes = class_count(model.classes)
-    width = np.uint64(len(taken) // classes)
+    classes, share = class_count(model.classes), 1.0 / len(model.targets)
+    width = np.uint64(len(iterate.taken) // classes)
+    # The move that is put off will shrink what is added to x, and will find the mean as storing has left it.
+    rate = -estimator.eta * (1.0 / batch - (share if estimator.stores else 0.0)) / (1.0 - iterate.decay)
     for k in range(count):
         for b in range(batch):
             fetch_later(model, estimator, draws, k, b)
             i = draws[k, b]
             for c in range(classes):
+                score = 0.0
                 for entry in range(starts[i], starts[i + 1]):
-                    catch_up(estimator, iterate, np.uint64(c) * width + columns[entry])
-            sample(model, estimator, held, i)
-        clock[0] += 1
-        for b in range(batch):
-            for c in range(classes):
-                for entry in range(starts[draws[k, b]], starts[draws[k, b] + 1]):
-                    j = np.uint64(c) * width + columns[entry]
-                    if taken[j] < clock[0]:  # Rows of one batch may share a column.
-                        move(estimator, held, 1.0 - iterate.decay, j)
-                        taken[j] = clock[0]
-                        if estimator.averages:
-                            held.total[j] += held.x[j]
+                    score += values[entry] * catch_up(estimator, iterate, np.uint64(c) * width + columns[entry])
+                changes[b, c] = score
+            scores_to_changes(model, estimator, i, changes[b])
+        add_changes(model, changes, draws[k], rate, iterate.held.x)
         if estimator.stores:
-            store(model, estimator, draws[k, 0])
-        if clock[0] == len(iterate.series) - 1:
+            add_changes(model, changes, draws[k], share, estimator.mean)
+        iterate.clock[0] += 1
+        if iterate.clock[0] == len(iterate.series) - 1:
             catch_up_all(estimator, iterate)
+
+
+@helper
+def add_changes(model: Model, changes: Array, drawn: Array, factor: float, u: Array) -> None:
+    """Add to u each drawn row, times its change of slope and the factor."""
+    for b in range(len(drawn)):
+        for c in range(class_count(model.classes)):
+            add(model.rows, drawn[b], factor * changes[b, c], of_class(model.classes, u, c))
 
 
 @kernel
@@ -173,8 +156,8 @@ def catch_up_all(estimator: Estimator, iterate: LazyIterate) -> None:
 
 
 @helper
-def catch_up(estimator: Estimator, iterate: LazyIterate, j: int) -> None:
-    """Make the moves of coordinate j that were put off.
+def catch_up(estimator: Estimator, iterate: LazyIterate, j: int) -> float:
+    """Make the moves of coordinate j that were put off, and return its value.
 
     Nearly always it stays on its side of zero, or comes to rest there. That needs no branch that is hard to predict.
     """
@@ -183,11 +166,12 @@ def catch_up(estimator: Estimator, iterate: LazyIterate, j: int) -> None:
     side = math.copysign(1.0, x if x != 0 else -mean)
     size = abs(x) - (iterate.decay * abs(x) + estimator.eta * (side * mean + l1)) * iterate.series[left, 0]
     moved = side * max(size, 0.0)
-    is_plain = (max(size, l1 - abs(mean)) >= 0) & (held.penalty[1, j] <= moved) & (moved <= held.penalty[2, j])
-    if is_plain and not estimator.averages:
+    is_inside = (held.penalty[1, j] <= min(x, moved)) & (max(x, moved) <= held.penalty[2, j])
+    if (max(size, l1 - abs(mean)) >= 0) & is_inside and not estimator.averages:
         held.x[j], iterate.taken[j] = moved, iterate.clock[0]
     else:
         _catch_up_across_kinks(estimator, iterate, j)
+    return held.x[j]
 
 
 @helper
