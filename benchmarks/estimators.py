@@ -31,7 +31,7 @@ from threadpoolctl import threadpool_limits
 from lyapunov.estimators import CertifiedClassifier
 from solvers.arrays import Array, Matrix
 
-GAP, REPEATS = 1e-8, 5
+GAP, REPEATS = 1e-8, 9
 # A peer is dropped once a fit that falls short takes this many times as long as ours.
 HOPELESS = 4
 MAX_CHOLESKY = 2000
@@ -92,7 +92,8 @@ def race(title: str, X: Matrix, y: Array, l1: float, needed: float, intercept: b
         penalty = l1 * np.abs(model.coef_).sum() if l1 else np.sum(model.coef_**2) / (2 * len(y))
         return log_loss(y, model.predict_proba(X)) + penalty
 
-    certified = CertifiedClassifier(0 if l1 else None, l1=l1, fit_intercept=intercept, random_state=0)
+    seeds = np.random.RandomState(0)  # Each fit takes the next, so no ratio rests on one lucky order of the rows.
+    certified = CertifiedClassifier(0 if l1 else None, l1=l1, fit_intercept=intercept, random_state=seeds)
     least = objective(clone(certified).set_params(tol=1e-9).fit(X, y))
     fits = {"certified": partial(certified.fit, X, y)}
     limit = HOPELESS * seconds(fits["certified"])[0]

@@ -34,6 +34,7 @@ def as_matrix(data: MatrixLike) -> Matrix:
             compressed = compressed.copy()
             compressed.sum_duplicates()
         matrix = compressed
+        matrix.has_canonical_format = True  # Or the next reader would pass over it again.
     else:
         matrix = _floats("the features", data)
     if matrix.ndim != 2 or 0 in matrix.shape:
@@ -85,18 +86,16 @@ def scale_rows(matrix: Matrix, factors: Array) -> Matrix:
 def squared_row_norms(matrix: Matrix) -> Array:
     if isinstance(matrix, np.ndarray):
         return np.einsum("ij,ij->i", matrix, matrix)
-    return _squared(matrix) @ np.ones(matrix.shape[1])
+    norms, filled = np.zeros(matrix.shape[0]), np.diff(matrix.indptr) > 0
+    norms[filled] = np.add.reduceat(matrix.data[: matrix.nnz] ** 2, matrix.indptr[:-1][filled])
+    return norms
 
 
 def column_lengths(matrix: Matrix, weights: Array) -> Array:
     """√(Σ_i w_i·a_ij²)."""
     if isinstance(matrix, np.ndarray):
         return np.sqrt(np.einsum("i,ij,ij->j", weights, matrix, matrix))
-    return np.sqrt(weights @ _squared(matrix))
-
-
-def _squared(matrix: sparse.csr_array) -> sparse.csr_array:
-    return sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
+    return np.sqrt(weights @ sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape))
 
 
 def at_columns(matrix: Matrix, columns: Array) -> Matrix:

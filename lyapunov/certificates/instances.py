@@ -10,7 +10,7 @@ from typing import cast
 from ..classes.rules import Fact
 from ..classes.setting import Setting
 from ..guarantees.claim import Checked, Claim
-from ..guarantees.obligations import Kind, Obligation, Position
+from ..guarantees.obligations import Kind, Obligation, Position, obligations
 from ..language.errors import InputError, Rejected, flag
 from ..language.numbers import Exact, read_input
 from ..proofs.ranged.formulas import SMOOTHNESS, Formula
@@ -134,7 +134,9 @@ class _Instance:
         claim = self.stated()
         proof, multipliers = cast(Searched, claim.proof), {}
         schedule = claim.schedule(proof.knots, proof.potential)
-        for obligation in claim.obligations(claim.bounds, schedule):
+        numbers = claim.guarantee.inequality(claim.fields, claim.guarantee.scale)
+        # Only their names are read, so the theorem's ledger saves tracing the step here as well as in the check.
+        for obligation in obligations(claim.guarantee, numbers, checked.claim.ledger, schedule):
             found: dict[Fact, Fraction] = {}
             for name, share in self._shares(obligation, claim.bounds.get("gamma")):
                 for fact, multiplier in checked.identities[name].multipliers.items():

@@ -178,6 +178,8 @@ class CertifiedClassifier(ClassifierMixin, CertifiedModel):
             return np.divide(
                 totals.sum() / np.count_nonzero(totals), totals, out=np.zeros(len(totals)), where=totals > 0
             )
+        if self.class_weight is None:
+            return np.ones(len(classes))
         return compute_class_weight(self.class_weight, classes=classes, y=labels)
 
     def decision_function(self, X: MatrixLike) -> Array:

@@ -103,7 +103,8 @@ def _centred_with_ones(rows: Matrix, weights: Array) -> tuple[Matrix, Array]:
     """Of sparse data, only the columns that are over half full are centred. The others are far from constant anyway."""
     (n, width), centre = rows.shape, _centre_of(rows, weights)
     if isinstance(rows, np.ndarray):
-        extended = np.ones((n, width + 1))
+        extended = np.empty((n, width + 1))
+        extended[:, -1] = 1.0
         np.subtract(rows, centre, out=extended[:, :-1])
         return extended, centre
     centre[np.bincount(rows.indices, minlength=width) <= np.count_nonzero(weights) / 2] = 0.0

@@ -18,7 +18,7 @@ from scipy.linalg import lapack
 from ..arrays import EPSILON, Array, Matrix
 from ..problems.curvature import scores_of, sum_of_rows
 from ..problems.linear import Classification, LeastSquares
-from .sparse_kernels import fast_gram, scaled_columns
+from .sparse_kernels import fast_columns, fast_gram
 
 Fitted = LeastSquares | Classification
 # Rows are summed in blocks of this many, so that the worst rounding error stops growing with their number.
@@ -33,7 +33,6 @@ class Correction(NamedTuple):
     slopes: Array
     solved: Array  # The coordinates in which the step was taken.
     gradient: Array  # The g_j that the step gives those coordinates, and zero in the others.
-    step: Array  # To be taken from x.
     length: float = 0.0
     error: float = 0.0  # How far the exact step can be from the computed one.
 
@@ -99,12 +98,6 @@ def gap_bound(problem: Fitted, x: Array, stepped: Array, rank: int | None = None
     return float(min([of_none, *bounds]) * (1 + (problem.n + len(x)) * EPSILON))
 
 
-def after_newton_step(problem: Fitted, x: Array, rank: int | None) -> Array:
-    """The step that the tight bound takes in the slopes, taken in x."""
-    stepped = active(problem, x) & (np.tile(problem.lengths, problem.outputs) > 0)
-    return x - _correction(problem, x, problem.scores(x), stepped, rank).step
-
-
 def _heights(x: Array, gradient: Array, ridges: Array, l1: Array) -> Array:
     """Each coordinate's penalty above its tangent of slope −gradient, as a sum of two non-negative terms."""
     of_norm = np.minimum(np.maximum(-gradient, -l1), l1)
@@ -130,7 +123,7 @@ def _gradient_error(problem: Fitted, slopes: Array) -> Array:
 def _correction(problem: Fitted, x: Array, scores: Array, stepped: Array, rank: int | None) -> Correction:
     """Where the step is too long to be followed, or there is none, the slopes stay as they are."""
     slopes, l1, width = problem.slopes_at(scores), l1_weights(problem), problem.rows.shape[1]
-    unchanged = Correction(slopes, np.zeros(len(x), bool), np.zeros(len(x)), np.zeros(len(x)))
+    unchanged = Correction(slopes, np.zeros(len(x), bool), np.zeros(len(x)))
     free = stepped & (problem.ridges == 0) & (l1 == 0)
     candidates = stepped.copy()
     if problem.outputs > 1:
@@ -167,9 +160,9 @@ def _correction(problem: Fitted, x: Array, scores: Array, stepped: Array, rank: 
     if not moves.max(where=problem.weights > 0, initial=0) <= problem.reach:
         return unchanged
     length = np.sqrt(max(np.vdot(change, turn) / problem.n, 0) + problem.ridges[near] @ step**2)
-    solved, gradient, whole_step = free.copy(), np.zeros(len(x)), np.zeros(len(x))
-    solved[taken], gradient[taken], whole_step[near] = True, wanted(), step
-    return Correction(slopes - turn, solved, gradient, whole_step, float(length), error)
+    solved, gradient = free.copy(), np.zeros(len(x))
+    solved[taken], gradient[taken] = True, wanted()
+    return Correction(slopes - turn, solved, gradient, float(length), error)
 
 
 def _columns(problem: Fitted, columns: Array) -> Matrix:
@@ -177,7 +170,7 @@ def _columns(problem: Fitted, columns: Array) -> Matrix:
         return np.ones((problem.n, 1))
     if len(columns) == problem.rows.shape[1]:
         return problem.rows
-    return scaled_columns(problem.rows, columns, np.ones(len(columns)))
+    return fast_columns(problem.rows, columns)
 
 
 def _whitening(hessian: Array, allowed: Array, first: Array, n: int, most: int | None) -> tuple[Array, Array]:

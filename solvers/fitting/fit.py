@@ -12,14 +12,15 @@ from ..arrays import Array, at_columns
 from ..problems.newton import MAX_FACTORISED, newton_iterates
 from ..runner import Parameters
 from .duality import Fitted, active, l1_weights
+from .finishing import Finishing
 from .rounds import Rounds
 from .stopping import Stopping
 from .subproblems import Subproblems
 
 # A working set has at least this many columns, and this many times as many as are in use or about to be.
 FEWEST_COLUMNS, SPARE = 100, 1.15
-# It is reviewed whenever its own residual has fallen by this factor.
-REVIEW = 1e-2
+# It is reviewed when its own residual has fallen by these factors: at first, after it lacked a column, and otherwise.
+FIRST_REVIEW, REVIEW, LATE_REVIEW = 1e-1, 1e-2, 1e-6
 # After this many rounds, a working set whose Hessian can be factorised begins again at Newton's minimiser.
 STALLED, BETWEEN_JUMPS, NEWTON_STEPS = 150, 10, 100
 
@@ -36,30 +37,39 @@ def fit(
     """`parameters` are those of L-SVRG, certified for `subproblems`. `rank` is as for `gap_bound`."""
     problem, seeds = subproblems.problem, np.random.default_rng(seed)
     x, rounds, taken, reviewed = problem.start.copy(), None, 0, None
-    jumped, next_jump = None, STALLED
+    jumped, next_jump, fall, finishing = None, STALLED, FIRST_REVIEW, Finishing(problem)
     columns, stopping = _working_set(problem, x), Stopping(problem, tolerance, max_rounds, rank)
     while True:
         if rounds is None:
             rounds = Rounds(subproblems.on(columns), x, parameters, seeds.integers(2**62, size=2).tolist())
-        review = REVIEW * rounds.residual if len(columns) < problem.rows.shape[1] else 0.0
-        while (not (is_due := stopping.is_due(rounds, x, taken)) and rounds.residual > review) or taken == reviewed:
-            if finished := stopping.finish(rounds, x, taken):
-                return Fit(*finished, taken)
-            rounds.advance()
-            rounds.write(x)
+        review = fall * rounds.residual if len(columns) < problem.rows.shape[1] else 0.0
+        while (not (is_due := stopping.is_due(rounds, taken)) and rounds.residual > review) or taken == reviewed:
+            finishing.advance(rounds, taken, stopping.rough_goal)
             taken += 1
+        rounds.write(x)
         # A round separates any two reviews, or ties between columns could change the working set for ever.
         wanted, reviewed = _working_set(problem, x, rounds.slopes, columns), taken
         is_complete = wanted is columns or np.isin(wanted, columns).all()
+        fall = LATE_REVIEW if is_complete else REVIEW
         if is_due and (is_complete or taken >= stopping.latest):
             bound = stopping.bound(rounds, x, taken)
             if bound <= tolerance or taken >= max_rounds or (is_complete and not rounds.residual):
                 return Fit(x, bound, taken)
-        if taken >= next_jump and wanted is not jumped and problem.outputs * len(wanted) <= MAX_FACTORISED:
-            x, columns, rounds, jumped = _newton(problem, wanted), wanted, None, wanted
+        narrow = _narrowed(problem, x, rounds.slopes, wanted) if taken >= next_jump else None
+        if narrow is not None and narrow is not jumped:
+            x, columns, rounds, jumped = _newton(problem, narrow), narrow, None, narrow
             next_jump = stopping.latest = min(taken + BETWEEN_JUMPS, max_rounds)
         elif wanted is not columns:
             columns, rounds = wanted, None
+
+
+def _narrowed(problem: Fitted, x: Array, slopes: Array, columns: Array) -> Array | None:
+    """Columns that are few enough for Newton's method. A lasso needs only n coefficients, so it keeps the largest."""
+    needed = problem.n * problem.outputs
+    if np.count_nonzero(x) > needed and problem.penalty is not None and not problem.ridge:
+        sizes = np.abs(x) * np.tile(problem.lengths, problem.outputs)
+        columns = _working_set(problem, x * (sizes >= np.sort(sizes)[-needed]), slopes)
+    return columns if problem.outputs * len(columns) <= MAX_FACTORISED else None
 
 
 def _newton(problem: Fitted, columns: Array) -> Array:
@@ -81,7 +91,7 @@ def _working_set(problem: Fitted, x: Array, slopes: Array | None = None, current
     pulls = (np.abs(problem.mean_row(slopes)) - l1_weights(problem)).reshape(-1, width).max(axis=0)
     entering = min(np.count_nonzero(pulls[~used] > 0), max(used.sum(), problem.n // 4))
     size = min(width, max(FEWEST_COLUMNS, int(SPARE * (used.sum() + entering))))
-    if current is not None and len(current) <= SPARE**2 * size and (np.delete(pulls, current) <= 0).all():
+    if current is not None and len(current) <= 2 * size and (np.delete(pulls, current) <= 0).all():
         return current
     ranks = np.where(used, np.inf, pulls / np.maximum(problem.lengths, 1e-200))
     return np.sort(np.argpartition(-ranks, size - 1)[:size])

@@ -1,4 +1,4 @@
-"""Two operations on CSR rows for which scipy needs several passes, and as many temporary copies."""
+"""The passes over CSR rows for which scipy needs several, and as many temporary copies."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import Array, Matrix, at_columns
-from ..jit import kernel
-from ..loops.rows import Csr, layout
+from ..jit import borrowed, kernel
+from ..loops.rows import Csr, Layout, add, dot, layout
+from ..problems.curvature import Curvature, hessian_times
 from ..problems.spectrum import weighted_gram
 
 
@@ -17,17 +18,23 @@ def scaled_columns(rows: Matrix, columns: Array, scales: Array) -> Matrix:
     """The columns with these sorted indices, each times its scale."""
     if isinstance(rows, np.ndarray):
         return at_columns(rows, columns) * scales
-    places = np.full(rows.shape[1], -1, np.int32)
-    places[columns] = np.arange(len(columns))
-    starts, indices, values = (
-        np.zeros(len(rows.indptr), np.int32),
-        np.empty(rows.nnz + 1, np.int32),
-        np.empty(rows.nnz + 1),
-    )
-    _select(cast(Csr, layout(rows)), places, scales, (starts, indices, values))
+    starts, indices, values = rows.indptr, rows.indices, np.empty(rows.nnz + 1)
+    if len(columns) == rows.shape[1]:
+        _scale(cast(Csr, layout(rows)), scales, values)
+    else:
+        places = np.full(rows.shape[1], -1, np.int32)
+        places[columns] = np.arange(len(columns))
+        starts, indices = np.zeros(len(starts), np.int32), np.empty(len(values), np.int32)
+        _select(cast(Csr, layout(rows)), places, scales, (starts, indices, values))
     selected = sparse.csr_array((values[: starts[-1]], indices[: starts[-1]], starts), (rows.shape[0], len(columns)))
     selected.has_canonical_format = True
     return selected
+
+
+def fast_columns(rows: Matrix, columns: Array) -> Matrix:
+    if isinstance(rows, np.ndarray) or len(columns) == rows.shape[1]:
+        return at_columns(rows, columns)
+    return scaled_columns(rows, columns, np.ones(len(columns)))
 
 
 def fast_gram(rows: Matrix, weights: Array) -> Array:
@@ -37,6 +44,29 @@ def fast_gram(rows: Matrix, weights: Array) -> Array:
     lower = np.zeros((rows.shape[1], rows.shape[1]))
     _add_products(cast(Csr, layout(rows)), weights, lower)
     return lower + np.tril(lower, -1).T
+
+
+def fast_hessian_times(rows: Matrix, curvature: Curvature, v: Array) -> Array:
+    """With one score for each row, one pass over the rows is enough."""
+    if curvature.diagonal.ndim > 1:
+        return hessian_times(rows, curvature, v)
+    product = np.zeros(len(v))
+    _add_hessian_times(layout(rows), curvature.diagonal, v, product)
+    return product
+
+
+@kernel
+def _add_hessian_times(rows: Layout, weights: Array, v: Array, product: Array) -> None:
+    rows, v, product = borrowed(rows), borrowed(v), borrowed(product)
+    for i in range(len(weights)):
+        add(rows, i, weights[i] * dot(rows, i, v), product)
+
+
+@kernel
+def _scale(rows: Csr, scales: Array, out: Array) -> None:
+    starts, columns, values = rows
+    for k in range(starts[-1]):
+        out[k] = values[k] * scales[columns[k]]
 
 
 @kernel

@@ -38,6 +38,11 @@ class Subproblem(NamedTuple):
     coordinates: Array
     scales: Array
     ridges: Array
+    lengths: Array  # Those of the scaled columns, known without a pass over them.
+
+    def penalty(self, z: Array) -> float:
+        of_norm = 0.0 if self.model.penalty is None else self.model.penalty.l1 @ np.abs(z)
+        return float(self.ridges * z @ z / 2 + of_norm)
 
 
 class Subproblems(Problem[Array]):
@@ -77,7 +82,8 @@ class Subproblems(Problem[Array]):
         coordinates = problem.coordinates(columns)
         scales, unbounded = np.tile(scales, problem.outputs), np.full(len(coordinates), np.inf)
         model.penalty = self.penalty and Penalty(l1_weights(problem)[coordinates] * scales, -unbounded, unbounded)
-        return Subproblem(model, coordinates, scales, problem.ridges[coordinates] * scales**2)
+        lengths = np.tile(problem.lengths[columns], problem.outputs) * scales
+        return Subproblem(model, coordinates, scales, problem.ridges[coordinates] * scales**2, lengths)
 
     def _scales(self, columns: Array) -> Array:
         """The columns above some size are brought down to it, and then all are scaled alike.

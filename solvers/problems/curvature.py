@@ -19,7 +19,9 @@ Gram = Callable[[Matrix, Array], Array]
 
 
 def scores_of(rows: Matrix, x: Array) -> Array:
-    width = rows.shape[1]
+    n, width = rows.shape
+    if not x.any():  # Where most runs start.
+        return np.zeros(n if len(x) == width else (len(x) // width, n))
     return rows @ x if len(x) == width else np.ascontiguousarray(x.reshape(-1, width) @ rows.T)
 
 
@@ -69,3 +71,7 @@ class SoftmaxCurvature(Curvature):
             blocks[j, :, j] += pair
             blocks[k, :, k] += pair
         return blocks.reshape(classes * width, classes * width)
+
+
+def hessian_times(rows: Matrix, curvature: Curvature, v: Array) -> Array:
+    return sum_of_rows(rows, curvature.times(scores_of(rows, v)))

@@ -1,7 +1,4 @@
-"""The minimiser of a linear model, to the last digits, by damped Newton steps.
-
-With an h, each step stays in the box on which h is linear, so a coefficient that reaches zero or a bound is exactly so.
-"""
+"""The minimiser of a linear model, to the last digits, by damped Newton steps."""
 
 from __future__ import annotations
 
@@ -9,19 +6,16 @@ from collections.abc import Iterator
 from typing import Protocol
 
 import numpy as np
-from scipy import linalg
-from scipy.sparse.linalg import LinearOperator, cg
 
-from ..arrays import EPSILON, Array, Matrix, at_columns
+from ..arrays import EPSILON, Array, Matrix
 from .curvature import Curvature, scores_of, sum_of_rows
 from .penalty import Penalty
-from .spectrum import SecondMoment, weighted_gram
+from .quadratic import Hessian, Quadratic, Solver
+from .spectrum import SecondMoment
 
 MAX_STEPS = 1000
-# Up to this many unknowns the Hessian is formed and factorised. Past it, conjugate gradients use only its products.
+# The most unknowns whose Hessian is formed and factorised.
 MAX_FACTORISED = 600
-# How often one step may fix the coordinates that reach an edge of the box, and solve again for the others.
-MAX_FACES = 25
 LEAST_DAMPING = 1e-12
 
 
@@ -49,44 +43,6 @@ class Objective(Protocol):
 
 class NotConverged(ArithmeticError):
     pass
-
-
-class Hessian:
-    """Aᵀ·curvature·A + diag(ridges), taken in the whitening basis of `moment` if given, plus diag(damping)."""
-
-    def __init__(
-        self, rows: Matrix, curvature: Curvature, ridges: Array, damping: Array, moment: SecondMoment | None = None
-    ) -> None:
-        self._rows, self._curvature, self._ridges, self._damping = rows, curvature, ridges, damping
-        self._basis = basis = None if moment is None else moment.whitening
-        self._matrix: Array | None = None
-        if len(damping) > MAX_FACTORISED:
-            return
-        if moment is None or basis is None:
-            self._matrix = curvature.gram(rows) + np.diag(damping + ridges)
-            return
-        if moment.ill_conditioned or len(basis) > 2 * len(damping):
-            of_data = weighted_gram(rows, curvature.diagonal, basis)
-        else:
-            of_data = basis.T @ curvature.gram(rows) @ basis
-        self._matrix = of_data + ridges * basis.T @ basis + np.diag(damping)
-
-    def times(self, v: Array) -> Array:
-        if self._matrix is not None:
-            return self._matrix @ v
-        move = v if self._basis is None else self._basis @ v
-        product = sum_of_rows(self._rows, self._curvature.times(scores_of(self._rows, move))) + self._ridges * move
-        return (product if self._basis is None else product @ self._basis) + self._damping * v
-
-    def solve(self, right: Array, free: Array) -> Array:
-        """The v that is zero outside `free`, and has (H·v)[free] = right[free]."""
-        if self._matrix is not None:
-            solution = np.zeros_like(right)
-            solution[free] = linalg.cho_solve(linalg.cho_factor(self._matrix[np.ix_(free, free)]), right[free])
-            return solution
-        size = len(right)
-        operator = LinearOperator((size, size), matvec=lambda v: self.times(v) * free, dtype=float)
-        return cg(operator, right * free, rtol=1e-3, maxiter=2000)[0]
 
 
 def newton_iterates(problem: Objective) -> Iterator[tuple[Array, Array]]:
@@ -182,39 +138,9 @@ class Newton:
 
     def _goal(self, slope: Array, curvature: Curvature) -> Array:
         """Where the quadratic model of the objective is least."""
-        x, moment = self._x, self._moment
+        x, moment, solver = self._x, self._moment, Solver(MAX_FACTORISED)
         if self._whitened:
-            hessian = Hessian(self._rows, curvature, self._ridges, np.full(moment.rank, self._damping), moment)
+            hessian = Hessian(self._rows, curvature, self._ridges, np.full(moment.rank, self._damping), solver, moment)
             return x - moment.whitening @ hessian.solve(slope @ moment.whitening, np.ones(moment.rank, bool))
         damping = self._damping * np.resize(moment.lengths**2, len(x))
-        if self._penalty is None:
-            return x - Hessian(self._rows, curvature, self._ridges, damping).solve(slope, np.ones(len(x), bool))
-        low, high = self._penalty.piece(x, slope)
-        moves = (low < high).reshape(-1, len(moment.used))
-        columns = moves.any(axis=0)
-        free, goal = np.flatnonzero(np.tile(columns, len(moves))), x.copy()
-        hessian = Hessian(at_columns(self._rows, np.flatnonzero(columns)), curvature, self._ridges[free], damping[free])
-        goal[free] = _descend_in_box(hessian, slope[free], x[free], low[free], high[free])
-        return goal
-
-
-def _descend_in_box(hessian: Hessian, slope: Array, x: Array, low: Array, high: Array) -> Array:
-    """Lower the quadratic with that slope at x, within low ≤ x ≤ high. Coordinates that reach an edge stay there."""
-    free = low < high
-    for _ in range(MAX_FACES):
-        direction = -hessian.solve(slope, free)
-        edge = np.where(direction < 0, low, high)
-        room = np.divide(edge - x, direction, out=np.full(len(x), np.inf), where=direction != 0)
-        # Up to the first edge the quadratic surely falls. Longer moves are bent by the box, and have to be tried.
-        safe, length = min(room.min(), 1.0), 1.0
-        while True:
-            reached = room <= length
-            trial = np.where(reached, edge, x + length * direction)
-            change = hessian.times(trial - x)
-            if length == safe or (slope + change / 2) @ (trial - x) < 0:
-                break
-            length = max(length / 4, safe) if length > 1e-6 else safe
-        x, slope, free = trial, slope + change, free & ~reached
-        if safe == 1 or not free.any():
-            break
-    return x
+        return Quadratic(self._rows, curvature, self._ridges, self._penalty, x, slope).goal(damping, solver)

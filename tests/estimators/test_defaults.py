@@ -141,8 +141,9 @@ def test_a_lasso_on_more_copies_of_a_column_than_a_working_set_holds(share):
     assert model.coef_.sum() == pytest.approx(1 - share, abs=1e-4)
 
 
-def test_a_wide_lasso_that_nearly_interpolates():
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("seed", [0, 7])
+def test_a_wide_lasso_that_nearly_interpolates(seed):
+    rng = np.random.default_rng(seed)
     X = rng.normal(size=(40, 700))
     assert np.count_nonzero(regressor(0, l1=1e-5).fit(X, rng.normal(size=40)).coef_) == 39
 
@@ -247,11 +248,12 @@ def test_the_bound_covers_single_precision_on_columns_far_from_zero(seed):
     assert 0 < objective(single.coef_) - objective(double.coef_) <= single.gap_bound_
 
 
-def test_a_last_newton_step_saves_rounds_and_is_bounded_like_any_point(monkeypatch):
+@pytest.mark.parametrize("settings", [{}, {"ridge": 0, "l1": 3e-3}])
+def test_newton_steps_save_rounds_and_a_bad_one_is_dropped(monkeypatch, settings):
     X, y = datasets.load_breast_cancer(return_X_y=True)
     X = scale(X)
-    finished = classifier().fit(X, y)
-    monkeypatch.setattr("solvers.fitting.stopping.after_newton_step", lambda problem, x, rank: x + 1)
-    misled = classifier().fit(X, y)
-    assert finished.n_iter_ < misled.n_iter_ and max(finished.gap_bound_, misled.gap_bound_) <= 1e-8
+    finished = classifier(**settings).fit(X, y)
+    monkeypatch.setattr("solvers.problems.quadratic.Quadratic.goal", lambda model, *_: model.x + 1)
+    misled = classifier(**settings).fit(X, y)
+    assert finished.n_iter_ < misled.n_iter_ < 150 and max(finished.gap_bound_, misled.gap_bound_) <= 1e-8
     assert misled.coef_ == pytest.approx(finished.coef_, abs=1e-2)
