@@ -49,6 +49,10 @@ def _collect(entries: Iterable[tuple[K, Number]]) -> dict[K, Number]:
     return {key: coefficient for key, coefficient in total.items() if coefficient != 0}
 
 
+def no_branch(*_: object) -> NoReturn:
+    raise InputError("an update cannot compare or branch on a vector; only `f.coin(p)` may choose a branch")
+
+
 class Sealed:
     """NumPy would wrap such an object in an array of one entry, which flipping, sorting or summing leaves as it is."""
 
@@ -89,10 +93,7 @@ class _Linear(Sealed, Scalable, Generic[K]):
     def __truediv__(self, divisor: Number) -> Self:
         return self * (Fraction(1) / cast(Fraction, exact(divisor)))
 
-    def _no_branch(self, *_: object) -> NoReturn:
-        raise InputError("an update cannot compare or branch on a vector; only `f.coin(p)` may choose a branch")
-
-    __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _no_branch
+    __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = no_branch
 
 
 class Vector(_Linear[Atom]):

@@ -45,8 +45,6 @@ _BUILTINS = frozenset(
 )
 # With these, code could tell a symbolic vector from an array, or carry on after a refusal.
 _INSPECTING = {"PUSH_EXC_INFO": "`try` or `with`", "MATCH_CLASS": "`match` on a class"}
-# The parts of a symbolic vector or table that an array lacks. With them, a term could differ from step to step.
-_SYMBOLIC = ("time", "terms", "key", "map", "stored", "filled_at")
 # What Python itself puts in a named tuple, and in an abstract or annotated class, in ways that would be refused.
 _OF_A_TUPLE = ("_fields", "_field_defaults", "_make", "_replace", "_asdict")
 _BOOKKEEPING = ("_abc_impl", "__annotate_func__")
@@ -140,7 +138,7 @@ def _read_by(function: FunctionType) -> Iterator[tuple[object, str]]:
 
 
 def _is_special(name: str) -> bool:
-    return name in _SYMBOLIC or (name.startswith("__") and name != "__init__")
+    return name.startswith("__") and name != "__init__"
 
 
 @cache

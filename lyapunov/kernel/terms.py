@@ -10,7 +10,6 @@ A term is read from its name, which certificates store, so a name keeps its mean
 
 from __future__ import annotations
 
-import inspect
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -21,7 +20,7 @@ from ..language.declarations import Table
 from ..language.method import Method
 from ..language.step import StepDescription
 from .algebra import squared
-from .purity import call
+from .tape import UsersTerm
 from .trace import Trace
 
 # A term runs on the kernel's vectors, on arrays of floats or fractions, and on printed formulas.
@@ -45,7 +44,7 @@ class Terms:
     def __getitem__(self, name: str) -> Term:
         """Raises KeyError for what is not a term of this method."""
         if self._method.potential is not None:
-            return partial(_users_term, self._method.potential[name])
+            return UsersTerm(self._method.potential[name], self._method.state)
         if name.startswith("|") and name.endswith("|^2"):
             return _combined(squared, self._vector(name[1:-3]))
         if name.startswith("<") and name.endswith(">") and len(pair := _OUTER_COMMA.split(name[1:-1])) == 2:
@@ -104,11 +103,6 @@ def _split(text: str) -> tuple[str, list[str]]:
     if not match:
         raise KeyError(text)
     return match[1], match[2].split(",")
-
-
-def _users_term(term: Callable[..., object], f: Untyped, state: State) -> Untyped:
-    wanted = list(inspect.signature(term).parameters)[1:]
-    return call(term, f, **{name: state[name] for name in wanted if name in state})
 
 
 def quantity(method: Method, name: str) -> Term:

@@ -24,6 +24,9 @@ from samples import FIXTURES
 
 from lyapunov import InputError, Point, Step, certify, method
 from lyapunov.checker.probing import fingerprint, probe
+from lyapunov.kernel.ledger import Ledger
+from lyapunov.kernel.terms import Terms, quantity
+from lyapunov.kernel.trace import Trace
 from lyapunov.language.oracle import H
 from lyapunov.methods.registry import built_in
 
@@ -378,8 +381,8 @@ def test_a_gradient_in_a_block_that_the_method_lacks_is_refused():
         lambda x: 1 - x.time,
         lambda x: len(x.terms),
         lambda x: len(x.key[1]),
-        lambda x: x.stored,
-        lambda x: x.filled_at,
+        lambda x: 1 - operator.attrgetter("time")(x),
+        lambda x: 1 - int("{0.time}".format(x)),  # noqa: UP030, UP032
         lambda x: (x @ x).map(abs),
     ],
 )
@@ -390,5 +393,42 @@ def test_a_term_cannot_tell_the_state_before_a_step_from_the_state_after_it(shar
     def climbs(f, x, eta):
         return {"x": x + eta * f.sample().grad(x)}
 
-    with pytest.raises(InputError, match=r"this uses `\w+`"):
+    with pytest.raises(InputError, match=r"line \d+.*a term (cannot look inside|may use only numbers)"):
         certify(climbs, L=1, mu=0.1, n=10, eta=1)
+
+
+def test_a_term_is_one_function_even_if_it_keeps_a_secret_count():
+    counter = functools.cache(itertools.count)
+
+    @method(x=Point(), eta=Step(), potential={"gap": lambda f, x: f.gap(x) / 2 ** next(counter())})
+    def stays(f, x, eta):
+        return {}
+
+    trace = Trace(stays, {"eta": 1})
+    ledger = Ledger(trace, {"gap": Terms(trace)["gap"]}, quantity(stays, "gap"), {})
+    assert ledger.now["gap"].terms and not ledger.drop["gap"].terms
+
+
+def test_a_term_cannot_keep_a_vector_from_an_earlier_call():
+    kept = functools.cache(dict)
+
+    @method(x=Point(), eta=Step(), potential={"gap": lambda f, x: f.gap(kept().setdefault("x", x))})
+    def descends(f, x, eta):
+        return {"x": x - eta * f.grad(x)}
+
+    with pytest.raises(InputError, match="from its own arguments"):
+        certify(descends, L=1, mu=0.1, eta=1)
+
+
+def test_a_term_may_name_its_arguments_unpack_the_optimum_and_take_parameters():
+    def distance(f, x, y, eta):
+        x_star, y_star = f.optimum
+        total = sum(v @ v for v in (x - x_star, -(y_star - y)))
+        return total + 0 * eta * (f.grad_x(x=x, y=y) @ x) / 2
+
+    @method(x=Point(), y=Point("y"), eta=Step(), potential={"distance": distance}, quantity="distance")
+    def game(f, x, y, eta):
+        return {"x": x - eta * f.grad_x(x, y), "y": y + eta * f.grad_y(x, y)}
+
+    found = certify(game, L=1, mu=0.5, eta=0.5, assume="strongly-convex-strongly-concave")
+    assert found.bound(1) == pytest.approx(3 / 4, rel=1e-2)

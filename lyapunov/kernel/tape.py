@@ -1,0 +1,105 @@
+"""A user's term, called once and written down as a list of operations.
+
+A proof compares the potential at several states. Were the term called at each, it could tell them apart, and be another
+function after the step than before it.
+"""
+
+from __future__ import annotations
+
+import inspect
+import operator
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..language.errors import InputError
+from .algebra import Sealed, no_branch
+from .purity import call
+
+# All that a term may read from f or a table, besides their methods.
+_VALUES = ("optimum", "optima", "one")
+
+
+class UsersTerm:
+    """`state` names the arguments that are vectors or tables. The others are numbers, and new ones give a new tape."""
+
+    def __init__(self, function: Callable[..., object], state: Collection[str]) -> None:
+        self._function, self._state = function, state
+        self._wanted = list(inspect.signature(function).parameters)[1:]
+        self._tape: _Tape | None = None
+
+    def __call__(self, f: object, given: Mapping[str, object]) -> Any:
+        vectors = {name: given[name] for name in self._wanted if name in self._state}
+        numbers = {name: given[name] for name in self._wanted if name in given and name not in vectors}
+        if self._tape is None or any(number is not self._tape.numbers.get(name) for name, number in numbers.items()):
+            self._tape = _Tape(self._function, f, vectors, numbers)
+        return self._tape.replay([f, *vectors.values()])
+
+
+class _Tape:
+    def __init__(
+        self, term: Callable[..., object], f: object, vectors: Mapping[str, object], numbers: Mapping[str, object]
+    ) -> None:
+        self.numbers, self._values = numbers, [f, *vectors.values()]
+        self._operations: list[tuple[Callable[..., object], Sequence[object]]] = []
+        handles = {name: _Handle(self, index) for index, name in enumerate(vectors, 1)}
+        self._result = call(term, _Handle(self, 0), **handles, **numbers)
+
+    def perform(self, operation: Callable[..., object], *operands: object) -> Any:
+        """It is carried out at once as well, so that an error is raised at the user's line."""
+        value = operation(*self._read(operands, self._values))
+        self._operations.append((operation, operands))
+        self._values.append(value)
+        handle = _Handle(self, len(self._values) - 1)
+        if isinstance(value, tuple):
+            return tuple(self.perform(operator.getitem, handle, index) for index in range(len(value)))
+        return handle
+
+    def replay(self, values: list[object]) -> Any:
+        for operation, operands in self._operations:
+            values.append(operation(*self._read(operands, values)))
+        return self._read(self._result, values)
+
+    def _read(self, operand: object, values: Sequence[object]) -> Any:
+        if isinstance(operand, _Handle) and operand._tape is self:
+            return values[operand._index]
+        if callable(operand) or isinstance(operand, Sealed | list):
+            raise InputError("a term may use only numbers, and what it works out from its own arguments")
+        return tuple(self._read(part, values) for part in operand) if type(operand) is tuple else operand
+
+
+def _taped(operation: Callable[..., object], reflected: bool = False) -> Callable[..., _Handle]:
+    return lambda self, *others: self._tape.perform(operation, *((*others, self) if reflected else (self, *others)))
+
+
+def _attribute(owner: object, name: str) -> object:
+    found = getattr(owner, name)
+    if name not in _VALUES and not inspect.ismethod(found):
+        raise InputError(f"a term cannot look inside a vector or a table, as `{name}` does")
+    return found
+
+
+def _called(function: Callable[..., object], args: Sequence[object], named: Sequence[tuple[str, object]]) -> object:
+    return function(*args, **dict(named))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Handle(Sealed):
+    """Stands for f, a piece of the state, or the result of an operation."""
+
+    _tape: _Tape
+    _index: int
+
+    __add__, __radd__ = _taped(operator.add), _taped(operator.add, True)
+    __sub__, __rsub__ = _taped(operator.sub), _taped(operator.sub, True)
+    __mul__, __rmul__ = _taped(operator.mul), _taped(operator.mul, True)
+    __truediv__, __matmul__, __neg__ = _taped(operator.truediv), _taped(operator.matmul), _taped(operator.neg)
+    __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = no_branch
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self._tape.perform(_attribute, self, name)
+
+    def __call__(self, *args: object, **named: object) -> Any:
+        return self._tape.perform(_called, self, args, tuple(named.items()))
