@@ -121,7 +121,7 @@ class CertifiedClassifier(ClassifierMixin, CertifiedModel):
         constant is below 1, as with a rare class, `tol` is multiplied by that.
     fit_intercept : bool, default True
     max_iter : int, default 1000
-        The most rounds, each of up to n steps. A fit that ends there gives a ConvergenceWarning.
+        The most rounds, each of up to n steps or one Newton step. A fit that ends there gives a ConvergenceWarning.
     class_weight : dict, "balanced" or None
         It multiplies the weight of each row by that of its class.
     warm_start : bool, default False
