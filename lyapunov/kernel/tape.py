@@ -10,14 +10,17 @@ import inspect
 import operator
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
+from ..language.arithmetic import Divisible
 from ..language.errors import InputError
 from .algebra import Sealed, no_branch
+from .domains import Unknown
 from .purity import call
 
-# All that a term may read from f or a table, besides their methods.
-_VALUES = ("optimum", "optima", "one")
+# Apart from these, only f has attributes that a term may read.
+_OF_A_TABLE = ("mean", "spread")
 
 
 class UsersTerm:
@@ -43,11 +46,13 @@ class _Tape:
         self.numbers, self._values = numbers, [f, *vectors.values()]
         self._operations: list[tuple[Callable[..., object], Sequence[object]]] = []
         handles = {name: _Handle(self, index) for index, name in enumerate(vectors, 1)}
-        self._result = call(term, _Handle(self, 0), **handles, **numbers)
+        self._result = self._plain(call(term, _Handle(self, 0), **handles, **numbers))
+        self._values.clear()
 
     def perform(self, operation: Callable[..., object], *operands: object) -> Any:
         """It is carried out at once as well, so that an error is raised at the user's line."""
-        value = operation(*self._read(operands, self._values))
+        operands = self._plain(operands)
+        value = operation(*_read(operands, self._values))
         self._operations.append((operation, operands))
         self._values.append(value)
         handle = _Handle(self, len(self._values) - 1)
@@ -57,26 +62,31 @@ class _Tape:
 
     def replay(self, values: list[object]) -> Any:
         for operation, operands in self._operations:
-            values.append(operation(*self._read(operands, values)))
-        return self._read(self._result, values)
+            values.append(operation(*_read(operands, values)))
+        return _read(self._result, values)
 
-    def _read(self, operand: object, values: Sequence[object]) -> Any:
-        if isinstance(operand, _Handle) and operand._tape is self:
-            return values[operand._index]
-        if callable(operand) or isinstance(operand, Sealed | list):
-            raise InputError("a term may use only numbers, and what it works out from its own arguments")
-        return tuple(self._read(part, values) for part in operand) if type(operand) is tuple else operand
+    def _plain(self, operand: object) -> Any:
+        """No object of the user's may get onto the tape, or its code would run at each state."""
+        if isinstance(operand, tuple | list):
+            return tuple(map(self._plain, operand))
+        if isinstance(operand, int | float):
+            return int(operand) if isinstance(operand, int) else float(operand)
+        if type(operand) in (Fraction, Unknown, str) or (type(operand) is _Handle and operand._tape is self):
+            return operand
+        # Only a derivation gives a term formulas for its numbers.
+        if isinstance(operand, Divisible) and any(isinstance(number, Divisible) for number in self.numbers.values()):
+            return operand
+        raise InputError("a term may use only numbers, and what it works out from its own arguments")
+
+
+def _read(operand: object, values: Sequence[object]) -> Any:
+    if isinstance(operand, _Handle):
+        return values[operand._index]
+    return tuple(_read(part, values) for part in operand) if isinstance(operand, tuple) else operand
 
 
 def _taped(operation: Callable[..., object], reflected: bool = False) -> Callable[..., _Handle]:
     return lambda self, *others: self._tape.perform(operation, *((*others, self) if reflected else (self, *others)))
-
-
-def _attribute(owner: object, name: str) -> object:
-    found = getattr(owner, name)
-    if name not in _VALUES and not inspect.ismethod(found):
-        raise InputError(f"a term cannot look inside a vector or a table, as `{name}` does")
-    return found
 
 
 def _called(function: Callable[..., object], args: Sequence[object], named: Sequence[tuple[str, object]]) -> object:
@@ -85,7 +95,7 @@ def _called(function: Callable[..., object], args: Sequence[object], named: Sequ
 
 @dataclass(frozen=True, eq=False, repr=False)
 class _Handle(Sealed):
-    """Stands for f, a piece of the state, or the result of an operation."""
+    """Stands for f, at index 0, for a piece of the state, or for the result of an operation."""
 
     _tape: _Tape
     _index: int
@@ -99,7 +109,9 @@ class _Handle(Sealed):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        return self._tape.perform(_attribute, self, name)
+        if self._index and name not in _OF_A_TABLE:
+            raise InputError(f"a term cannot look inside a vector or a table, as `{name}` does")
+        return self._tape.perform(getattr, self, name)
 
     def __call__(self, *args: object, **named: object) -> Any:
         return self._tape.perform(_called, self, args, tuple(named.items()))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 
 from solvers import Problem
 from solvers.gradients import ArrayOracle, recall
@@ -26,7 +25,8 @@ class ArrayMeasures(ArrayOracle):
 
     def __getattr__(self, name: str) -> Callable[..., object]:
         """The gaps, `primal_grad` and `variance` are the problem's own."""
-        return partial(recall, self.known, name, getattr(self.problem, name))
+        function = getattr(self.problem, name)
+        return lambda *at, **named: function(*at, **named) if named else recall(self.known, name, function, *at)
 
 
 Measure = Callable[[ArrayMeasures, State], float]

@@ -22,7 +22,7 @@ import pytest
 from numpy import random as random_of_numpy
 from samples import FIXTURES
 
-from lyapunov import InputError, Point, Step, certify, method
+from lyapunov import InputError, Point, Step, certify, method, run
 from lyapunov.checker.probing import fingerprint, probe
 from lyapunov.kernel.ledger import Ledger
 from lyapunov.kernel.terms import Terms, quantity
@@ -395,6 +395,35 @@ def test_a_term_cannot_tell_the_state_before_a_step_from_the_state_after_it(shar
 
     with pytest.raises(InputError, match=r"line \d+.*a term (cannot look inside|may use only numbers)"):
         certify(climbs, L=1, mu=0.1, n=10, eta=1)
+
+
+class Weigh:
+    def of(self, f, x):
+        return f.gap(x) * (1 - x.time)
+
+    def __rmul__(self, other):
+        return other
+
+
+@pytest.mark.parametrize("term", [lambda f, x: f.prox(Weigh(), 1).of(f, x), lambda f, x: (f * Weigh()).gap(x)])
+def test_no_object_of_the_users_is_given_the_vectors_themselves(term):
+    @method(x=Point(), eta=Step(), potential={"gap": term})
+    def climbs(f, x, eta):
+        return {"x": x + eta * f.sample().grad(x)}
+
+    with pytest.raises(InputError, match="may use only numbers"):
+        certify(climbs, L=1, mu=0.1, n=10, eta=1)
+
+
+def test_a_run_follows_a_users_terms():
+    terms = {"gap": lambda f, x: f.gap(x=x), "noise": lambda f, x, eta: eta * f.variance(x, b=f.optimum)}
+
+    @method(x=Point(), eta=Step(), potential=terms)
+    def descends(f, x, eta):
+        return {"x": x - eta * f.grad(x)}
+
+    result = run(descends, ridge=1, workers=1)
+    assert result.verdict == "holds" and result.potential[-1] < result.potential[0] / 100
 
 
 def test_a_term_is_one_function_even_if_it_keeps_a_secret_count():
