@@ -37,7 +37,7 @@ def fit(
     """`parameters` are those of L-SVRG, certified for `subproblems`. `rank` is as for `gap_bound`."""
     problem, seeds = subproblems.problem, np.random.default_rng(seed)
     x, rounds, taken, reviewed = problem.start.copy(), None, 0, None
-    jumped, next_jump, fall, finishing = None, STALLED, FIRST_REVIEW, Finishing(problem)
+    jumped, next_jump, fall, finishing = np.arange(0), STALLED, FIRST_REVIEW, Finishing(problem)
     columns, stopping = _working_set(problem, x), Stopping(problem, tolerance, max_rounds, rank)
     while True:
         if rounds is None:
@@ -56,7 +56,7 @@ def fit(
             if bound <= tolerance or taken >= max_rounds or (is_complete and not rounds.residual):
                 return Fit(x, bound, taken)
         narrow = _narrowed(problem, x, rounds.slopes, wanted) if taken >= next_jump else None
-        if narrow is not None and narrow is not jumped:
+        if narrow is not None and not np.array_equal(narrow, jumped):
             x, columns, rounds, jumped = _newton(problem, narrow), narrow, None, narrow
             next_jump = stopping.latest = min(taken + BETWEEN_JUMPS, max_rounds)
         elif wanted is not columns:
@@ -65,11 +65,15 @@ def fit(
 
 def _narrowed(problem: Fitted, x: Array, slopes: Array, columns: Array) -> Array | None:
     """Columns that are few enough for Newton's method. A lasso needs only n coefficients, so it keeps the largest."""
-    needed = problem.n * problem.outputs
+    most, needed = MAX_FACTORISED // problem.outputs, problem.n * problem.outputs
     if np.count_nonzero(x) > needed and problem.penalty is not None and not problem.ridge:
         sizes = np.abs(x) * np.tile(problem.lengths, problem.outputs)
-        columns = _working_set(problem, x * (sizes >= np.sort(sizes)[-needed]), slopes)
-    return columns if problem.outputs * len(columns) <= MAX_FACTORISED else None
+        x = x * (sizes >= np.sort(sizes)[-needed])
+        columns = _working_set(problem, x, slopes)
+    if len(columns) <= most:
+        return columns
+    used = _used(problem, x)
+    return _most_pulled(problem, used, _pulls(problem, slopes), most) if used.sum() < most else None
 
 
 def _newton(problem: Fitted, columns: Array) -> Array:
@@ -84,14 +88,25 @@ def _newton(problem: Fitted, columns: Array) -> Array:
 def _working_set(problem: Fitted, x: Array, slopes: Array | None = None, current: Array | None = None) -> Array:
     """The columns in use, and those that come nearest to outweighing their l1 norm. Without one, all."""
     width = problem.rows.shape[1]
-    used = active(problem, x).reshape(-1, width).any(axis=0)
     if width <= 2 * FEWEST_COLUMNS or problem.penalty is None:
-        return np.arange(width) if current is None else current
-    slopes = problem.slopes(x) if slopes is None else slopes
-    pulls = (np.abs(problem.mean_row(slopes)) - l1_weights(problem)).reshape(-1, width).max(axis=0)
+        return np.arange(width) if current is None or len(current) < width else current
+    used, pulls = _used(problem, x), _pulls(problem, problem.slopes(x) if slopes is None else slopes)
     entering = min(np.count_nonzero(pulls[~used] > 0), max(used.sum(), problem.n // 4))
     size = min(width, max(FEWEST_COLUMNS, int(SPARE * (used.sum() + entering))))
     if current is not None and len(current) <= 2 * size and (np.delete(pulls, current) <= 0).all():
         return current
+    return _most_pulled(problem, used, pulls, size)
+
+
+def _used(problem: Fitted, x: Array) -> Array:
+    return np.logical_or.reduce(active(problem, x).reshape(problem.outputs, -1))
+
+
+def _pulls(problem: Fitted, slopes: Array) -> Array:
+    """By how much the loss outweighs each column's l1 norm."""
+    return (np.abs(problem.mean_row(slopes)) - l1_weights(problem)).reshape(problem.outputs, -1).max(axis=0)
+
+
+def _most_pulled(problem: Fitted, used: Array, pulls: Array, size: int) -> Array:
     ranks = np.where(used, np.inf, pulls / np.maximum(problem.lengths, 1e-200))
     return np.sort(np.argpartition(-ranks, size - 1)[:size])

@@ -36,7 +36,9 @@ class Stopping:
         bound = rough
         if is_cheap := rough <= self._tolerance or not self._pays(rounds, rough, taken):
             bound = gap_bound(problem, x, problem.intercepts)
-        if not is_cheap or self._pays(rounds, bound, taken):
+        # A bound so far above its rough value is all allowance for rounding, which no number of rounds would lower.
+        is_stuck = bound > max(self._tolerance, 100 * rough)
+        if not is_cheap or self._pays(rounds, math.inf if is_stuck else bound, taken):
             bound = min(bound if is_cheap else np.inf, gap_bound(problem, x, active(problem, x), self._rank))
         shortfall = np.clip(self._tolerance / bound, 1e-4, 0.5) if bound else 1.0
         self.rough_goal = min(self.rough_goal, rough * shortfall)

@@ -148,6 +148,13 @@ def test_a_wide_lasso_that_nearly_interpolates(seed):
     assert np.count_nonzero(regressor(0, l1=1e-5).fit(X, rng.normal(size=40)).coef_) == 39
 
 
+@pytest.mark.parametrize(("seed", "n", "width", "classes"), [(11, 30, 180, 5), (11, 30, 250, 5), (1, 60, 400, 10)])
+def test_a_wide_multinomial_lasso_on_unscaled_columns(seed, n, width, classes):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, width)) * (rng.random((n, width)) < 0.2) * 10.0 ** rng.integers(-4, 5, width)
+    assert np.count_nonzero(classifier(0, l1=0.01).fit(X, np.arange(n) % classes).coef_) < 4 * n
+
+
 @pytest.mark.parametrize("settings", [{}, {"ridge": 0}, {"ridge": 0, "l1": 1}])
 def test_nearly_dependent_columns_converge(settings):
     X, y = datasets.load_diabetes(return_X_y=True, scaled=False)
