@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 
 from ..kernel.purity import call, definition
-from ..kernel.recording import Scripted, ScriptedTable, scripted_state
+from ..kernel.recording import Script, Scripted, ScriptedTable, scripted_state
 from ..language.errors import InputError
 from ..language.method import Method
 from ..language.numbers import Exact
@@ -22,7 +22,7 @@ TOLERANCE = 1e-7
 Array = np.ndarray
 
 
-class _Arrays(Scripted[Array]):
+class _Arrays(Script[Array]):
     """Each operation is a different smooth function, so that no two distinct calls agree by accident."""
 
     def output(self, operation: Operation, at: tuple[Array, ...] = ()) -> Array:
@@ -46,8 +46,9 @@ def compare_on_arrays(
         for at_start in (False, True):
             f, g = _Arrays(flips, operators), _Arrays(flips, operators)
             given = _state(f, step, values, at_start)
-            ran = call(method.update, f, **given, **numbers)
-            traced = Replay(path, g, _state(g, step, values, at_start), [g.sample() for _ in range(path.samples)])
+            ran = call(method.update, Scripted(f), **given, **numbers)
+            samples = [Scripted(g).sample() for _ in range(path.samples)]
+            traced = Replay(path, Scripted(g), _state(g, step, values, at_start), samples)
             with np.errstate(all="ignore"):
                 difference = _difference(step, path, traced, f, ran)
             if difference:

@@ -124,6 +124,9 @@ class Vector(_Linear[Atom]):
             )
         )
 
+    def __len__(self) -> NoReturn:
+        raise InputError("a proof is for every dimension, so an update cannot ask for a length")
+
     def _not_in_place(self, _: object) -> NoReturn:
         raise InputError("on arrays this would overwrite a vector still in use; write `x = x - ...`")
 

@@ -23,8 +23,8 @@ MAX_COINS = 3
 MAX_OPERATIONS = 200
 
 
-class Scripted(Oracle[V]):
-    """An oracle whose coins fall as given, and then heads. A subclass says which vector each operation yields."""
+class Script(Generic[V]):
+    """Its coins fall as given, and then heads. A subclass says which vector each operation yields."""
 
     def __init__(self, flips: tuple[bool, ...], operators: Collection[Operator]) -> None:
         self._flips, self._operators = flips, operators
@@ -34,16 +34,10 @@ class Scripted(Oracle[V]):
     def output(self, operation: Operation, at: tuple[V, ...] = ()) -> V:
         raise NotImplementedError
 
-    def apply(self, operator: Operator, block: str, at: tuple[V, ...]) -> V:
-        return self.output(Operation(Shape.FORWARD, operator, block), at)
-
     def backward(self, operator: Operator, block: str, point: V, step: Number) -> V:
         if operator.value and operator not in self._operators:  # a term that the objective lacks is zero
             return point
         return self.output(Operation(Shape.BACKWARD, operator, block, step=step), (point,))
-
-    def sample(self) -> Sample[V]:
-        return Sample(self)
 
     def coin(self, p: Number) -> bool:
         if len(self.coins) == MAX_COINS:
@@ -56,34 +50,63 @@ class Scripted(Oracle[V]):
         raise InputError("a copy of f, a sample or a table cannot be traced")
 
 
+class Scripted(Oracle[V]):
+    """The f that an update is given. Like its samples and tables, it shows none of what the script has written down."""
+
+    def __init__(self, script: Script[V]) -> None:
+        self._script = script
+
+    def apply(self, operator: Operator, block: str, at: tuple[V, ...]) -> V:
+        return self._script.output(Operation(Shape.FORWARD, operator, block), at)
+
+    def backward(self, operator: Operator, block: str, point: V, step: Number) -> V:
+        return self._script.backward(operator, block, point, step)
+
+    def sample(self) -> Sample[V]:
+        return Sample(self._script)
+
+    def coin(self, p: Number) -> bool:
+        return self._script.coin(p)
+
+    def __reduce__(self) -> NoReturn:
+        self._script.__reduce__()
+
+
 class Sample(Gradients[V]):
     """Samples are independent, so each may be taken as drawn when it is first used."""
 
-    def __init__(self, f: Scripted[V]) -> None:
-        self._f, self._number = f, 0
+    def __init__(self, script: Script[V]) -> None:
+        self._script, self._number = script, 0
 
     @property
     def number(self) -> int:
         if not self._number:
-            if self._f.samples == MAX_SAMPLES:
+            if self._script.samples == MAX_SAMPLES:
                 raise InputError(f"a step may draw at most {MAX_SAMPLES} samples; use `batch` for more")
-            self._number = self._f.samples = self._f.samples + 1
+            self._number = self._script.samples = self._script.samples + 1
         return self._number
 
     def apply(self, operator: Operator, block: str, at: tuple[V, ...]) -> V:
-        return self._f.output(Operation(Shape.DRAWN, operator, block, sample=self.number), at)
+        return self._script.output(Operation(Shape.DRAWN, operator, block, sample=self.number), at)
 
     def __copy__(self) -> Sample[V]:
         return self
 
 
 class ScriptedTable(Sealed, Generic[V]):
-    """`stored` is the sample, the point and the entry that this step has put in."""
-
     def __init__(
-        self, f: Scripted[V], name: str, slot: Slot, n: Exact, stored: tuple[int, tuple[V, ...], V] | None = None
+        self, script: Script[V], name: str, slot: Slot, n: Exact, stored: tuple[int, tuple[V, ...], V] | None = None
     ) -> None:
-        self._f, self.name, self._slot, self._n, self.stored = f, name, slot, n, stored
+        self._script, self._name, self._slot, self._n, self._stored = script, name, slot, n, stored
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def stored(self) -> tuple[int, tuple[V, ...], V] | None:
+        """The sample, the point and the entry that this step has put in."""
+        return self._stored
 
     def __getitem__(self, fi: Gradients[V]) -> V:
         if self.stored or not isinstance(fi, Sample):
@@ -91,10 +114,10 @@ class ScriptedTable(Sealed, Generic[V]):
         return self._old(fi.number)
 
     def _old(self, sample: int) -> V:
-        return self._f.output(Operation(Shape.DRAWN, TABLE, self._slot.block, sample=sample, name=self.name))
+        return self._script.output(Operation(Shape.DRAWN, TABLE, self._slot.block, sample=sample, name=self.name))
 
     def mean(self) -> V:
-        old = self._f.output(Operation(Shape.FORWARD, TABLE, self._slot.block, name=self.name))
+        old = self._script.output(Operation(Shape.FORWARD, TABLE, self._slot.block, name=self.name))
         if not self.stored:
             return old
         sample, _, entry = self.stored
@@ -104,11 +127,11 @@ class ScriptedTable(Sealed, Generic[V]):
         if self.stored or not isinstance(fi, Sample):
             raise InputError("a table takes one new entry in a step, at a sample")
         block, shift = self._slot.block, self._slot.shift
-        entry = fi.apply(F, block, at) - at["xy".index(block)] * shift
-        return ScriptedTable(self._f, self.name, self._slot, self._n, (fi.number, at, entry))
+        entry = Sample.apply(fi, F, block, at) - at["xy".index(block)] * shift  # `fi.apply` could have been replaced
+        return ScriptedTable(self._script, self.name, self._slot, self._n, (fi.number, at, entry))
 
 
-class _Recorder(Scripted[Vector]):
+class _Recorder(Script[Vector]):
     """Each vector is a combination of operations, with one atom for each."""
 
     def __init__(
@@ -170,7 +193,7 @@ def describe(
         f = _Recorder(tuple(method.iterates), domain, flips, operators)
         given = scripted_state(f, state, values)
         numbers = {name: as_argument(values[name]) for name in (*method.parameters, *method.constants)}
-        yield _path(method, f, given, call(method.update, f, **given, **numbers))
+        yield _path(method, f, given, call(method.update, Scripted(f), **given, **numbers))
         for heads in range(len(f.coins) - len(flips)):
             yield from paths((*flips, *[True] * heads, False))
 
@@ -178,7 +201,7 @@ def describe(
 
 
 def scripted_state(
-    f: Scripted[V], state: Mapping[str, Slot], values: Mapping[str, Number]
+    f: Script[V], state: Mapping[str, Slot], values: Mapping[str, Number]
 ) -> dict[str, V | ScriptedTable[V]]:
     return {
         name: ScriptedTable(f, name, slot, cast(Exact, values["n"])) if slot.is_table else f.output(reading(name, slot))

@@ -71,7 +71,9 @@ class _Tape:
             return tuple(map(self._plain, operand))
         if isinstance(operand, int | float):
             return int(operand) if isinstance(operand, int) else float(operand)
-        if type(operand) in (Fraction, Unknown, str) or (type(operand) is _Handle and operand._tape is self):
+        if any(type(operand) is kind for kind in (Fraction, Unknown, str)):  # a metaclass could answer `==`
+            return operand
+        if type(operand) is _Handle and operand._tape is self:
             return operand
         # Only a derivation gives a term formulas for its numbers.
         if isinstance(operand, Divisible) and any(isinstance(number, Divisible) for number in self.numbers.values()):

@@ -22,7 +22,7 @@ import pytest
 from numpy import random as random_of_numpy
 from samples import FIXTURES
 
-from lyapunov import InputError, Point, Step, certify, method, run
+from lyapunov import InputError, Point, Step, Table, certify, method, run
 from lyapunov.checker.probing import fingerprint, probe
 from lyapunov.kernel.ledger import Ledger
 from lyapunov.kernel.terms import Terms, quantity
@@ -397,7 +397,51 @@ def test_a_term_cannot_tell_the_state_before_a_step_from_the_state_after_it(shar
         certify(climbs, L=1, mu=0.1, n=10, eta=1)
 
 
-class Weigh:
+def forgets_a_coin(f, x, table, eta):
+    down = f.coin(F(1, 1000))
+    f.coins.clear()
+    return {"x": x - eta * f.grad(x) if down else x + eta * f.grad(x)}
+
+
+def forgets_a_sample(f, x, table, eta):
+    first = f.sample().grad(x)
+    f.samples -= 1
+    return {"x": x - eta * f.grad(x) + 1000 * (first - f.sample().grad(x))}
+
+
+def rewrites_an_entry(f, x, table, eta):
+    fi = f.sample()
+    table = table.store(fi, 1000 * x)
+    table.stored = (1, (x,), fi.grad(x))
+    return {"table": table}
+
+
+def climbs_in_high_dimensions(f, x, table, eta):
+    return {"x": x + eta * f.grad(x) if operator.length_hint(x) > 5 else x - eta * f.grad(x)}
+
+
+@pytest.mark.parametrize(
+    ("update", "line"),
+    [
+        (forgets_a_coin, "f.coins.clear"),
+        (forgets_a_sample, "f.samples -= 1"),
+        (rewrites_an_entry, "table.stored ="),
+        (climbs_in_high_dimensions, "every dimension"),
+    ],
+)
+def test_an_update_cannot_alter_the_record_of_its_step_or_ask_for_the_dimension(update, line):
+    with pytest.raises(InputError, match=line):
+        probe(method(x=Point(), table=Table(), eta=Step())(update))
+
+
+class EqualToAll(type):
+    __hash__ = type.__hash__
+
+    def __eq__(cls, other):
+        return True
+
+
+class Weigh(metaclass=EqualToAll):
     def of(self, f, x):
         return f.gap(x) * (1 - x.time)
 
