@@ -81,7 +81,7 @@ def load_problem(
     arrays and LIBSVM data get none.
     """
     from .data.read import read, read_bundled
-    from .first_fit import huber_defaults
+    from .first_fit import huber_with_defaults
     from .problems.base import Problem
 
     options = options or ReadOptions()
@@ -118,9 +118,10 @@ def load_problem(
     dataset = _prepare(dataset, name, intercept)
     arguments = _for_problem(settings, dataset)
     if CATALOGUE[name].resists_outliers and (delta is None or ridge is None):
-        defaults, note = huber_defaults(dataset, arguments)
-        arguments, dataset = defaults | arguments, dataset.noting(note)
-    problem = _build(name, dataset.features, dataset.target, units=dataset.units, **arguments)
+        problem, note = huber_with_defaults(dataset, arguments)
+        dataset = dataset.noting(note)
+    else:
+        problem = _build(name, dataset.features, dataset.target, units=dataset.units, **arguments)
     return problem, _describe(problem, name, dataset.source, dataset)
 
 

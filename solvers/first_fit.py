@@ -1,4 +1,4 @@
-"""The defaults of Huber's regression, which come from a first fit to the same data."""
+"""Huber's regression, with defaults that come from a first fit to the same data."""
 
 from __future__ import annotations
 
@@ -21,19 +21,24 @@ LEAST_RIDGE = 1e-9
 MAX_FITS = 30
 
 
-def huber_defaults(data: Dataset, given: dict[str, Any]) -> tuple[dict[str, object], str]:
-    """The defaults, and a note on where they came from. The first fit obeys the settings that are `given`."""
+def huber_with_defaults(data: Dataset, given: dict[str, Any]) -> tuple[Huber, str]:
+    """The problem, and a note on where its defaults came from. The first fit obeys the settings that are `given`."""
     count, width = data.features.shape
     weights = as_weights(data.weights, count)
+    moment = SecondMoment(as_matrix(data.features), weights, data.units)
+
+    def problem(**defaults: Any) -> Huber:
+        huber = Huber(data.features, data.target, units=data.units, **defaults | given)
+        huber.second_moment = moment  # It is the same for all of them, and on wide data the largest cost.
+        return huber
+
     delta = spread = _spread(data.target, weights) or 1.0
     if 2 * width >= count:  # Half of the rows can be fitted exactly, so the median residual says nothing of the noise.
-        return {"delta": f"{delta:.4g}"}, "too few rows to measure the noise: the default δ is the target's spread"
-    ridge, moment = 1 / count, SecondMoment(as_matrix(data.features), weights, data.units)
+        return problem(delta=f"{delta:.4g}"), "too few rows to measure the noise: the default δ is the target's spread"
+    ridge = 1 / count
     # A smaller δ frees the fit further from the outliers, and a smaller ridge from zero. Both shrink the residuals.
     for _ in range(MAX_FITS):
-        settings: dict[str, Any] = {"delta": delta, "ridge": ridge} | given
-        fit = Huber(data.features, data.target, units=data.units, **settings)
-        fit.second_moment = moment  # It is the same for every fit, and on wide data the largest cost.
+        fit = problem(delta=delta, ridge=ridge)
         noise = _spread(fit.optimal_scores - fit.targets, weights)
         wanted = float(fit.delta) if "delta" in given else max(EFFICIENT_DELTA * noise, LEAST_DELTA * spread)
         # The loss pulls no harder than δ, so a ridge of 1/n would outpull it on coefficients much larger than δ.
@@ -47,7 +52,7 @@ def huber_defaults(data: Dataset, given: dict[str, Any]) -> tuple[dict[str, obje
     shortfall = delta / max(delta, np.sqrt(weights @ fit.optimal_scores**2 / count))
     start = fit.prox((1 - shortfall) * fit.optimum, 0.0)
     note = "δ, the ridge and the start, unless given, come from a first fit by Newton's method"
-    return {"delta": f"{delta:.4g}", "ridge": f"{ridge:.2g}", "start": start}, note
+    return problem(delta=f"{delta:.4g}", ridge=f"{ridge:.2g}", start=start), note
 
 
 def _spread(values: Array, weights: Array) -> float:
