@@ -71,7 +71,7 @@ class _Tape:
             return tuple(map(self._plain, operand))
         if isinstance(operand, int | float):
             return int(operand) if isinstance(operand, int) else float(operand)
-        if any(type(operand) is kind for kind in (Fraction, Unknown, str)):  # a metaclass could answer `==`
+        if any(type(operand) is plain for plain in (Fraction, Unknown, str)):  # a metaclass could answer `==`
             return operand
         if type(operand) is _Handle and operand._tape is self:
             return operand

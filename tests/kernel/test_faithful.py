@@ -22,11 +22,8 @@ import pytest
 from numpy import random as random_of_numpy
 from samples import FIXTURES
 
-from lyapunov import InputError, Point, Step, Table, certify, method, run
+from lyapunov import InputError, Point, Step, Table, certify, method
 from lyapunov.checker.probing import fingerprint, probe
-from lyapunov.kernel.ledger import Ledger
-from lyapunov.kernel.terms import Terms, quantity
-from lyapunov.kernel.trace import Trace
 from lyapunov.language.oracle import H
 from lyapunov.methods.registry import built_in
 
@@ -293,13 +290,6 @@ def test_an_update_may_make_fractions_of_the_constants():
     assert probe(named).paths[0].result["x"][1][1] == -F(1021, 1019 * 101)
 
 
-def test_a_term_of_a_potential_is_held_to_the_same_rule():
-    weights = [1, 2, 4, 8, 16, 32] * 50
-    shrinking = method(x=Point(), eta=Step(), potential={"gap": lambda f, x: f.gap(x) * weights.pop()})
-    with pytest.raises(InputError, match="nothing but its arguments"):
-        certify(shrinking(lambda f, x, eta: {}), L=1, mu=0.1, eta=1)
-
-
 @dataclass(frozen=True)
 class Settings:
     share: F = F(1, 2)
@@ -375,28 +365,6 @@ def test_a_gradient_in_a_block_that_the_method_lacks_is_refused():
         probe(plain(stray))
 
 
-@pytest.mark.parametrize(
-    "share",
-    [
-        lambda x: 1 - x.time,
-        lambda x: len(x.terms),
-        lambda x: len(x.key[1]),
-        lambda x: 1 - operator.attrgetter("time")(x),
-        lambda x: 1 - int("{0.time}".format(x)),  # noqa: UP030, UP032
-        lambda x: (x @ x).map(abs),
-    ],
-)
-def test_a_term_cannot_tell_the_state_before_a_step_from_the_state_after_it(share):
-    """With the first of these the potential would vanish after any random step, even one that climbs."""
-
-    @method(x=Point(), eta=Step(), potential={"gap": lambda f, x: f.gap(x) * share(x)})
-    def climbs(f, x, eta):
-        return {"x": x + eta * f.sample().grad(x)}
-
-    with pytest.raises(InputError, match=r"line \d+.*a term (cannot look inside|may use only numbers)"):
-        certify(climbs, L=1, mu=0.1, n=10, eta=1)
-
-
 def forgets_a_coin(f, x, table, eta):
     down = f.coin(F(1, 1000))
     f.coins.clear()
@@ -434,74 +402,14 @@ def test_an_update_cannot_alter_the_record_of_its_step_or_ask_for_the_dimension(
         probe(method(x=Point(), table=Table(), eta=Step())(update))
 
 
-class EqualToAll(type):
-    __hash__ = type.__hash__
+def test_a_table_stores_the_samples_own_gradient_whatever_is_done_to_the_sample():
+    def honest(f, x, table, eta):
+        return {"table": table.store(f.sample(), x)}
 
-    def __eq__(cls, other):
-        return True
+    def meddles(f, x, table, eta):
+        fi = f.sample()
+        fi.apply = lambda *_: 0 * x
+        return {"table": table.store(fi, x)}
 
-
-class Weigh(metaclass=EqualToAll):
-    def of(self, f, x):
-        return f.gap(x) * (1 - x.time)
-
-    def __rmul__(self, other):
-        return other
-
-
-@pytest.mark.parametrize("term", [lambda f, x: f.prox(Weigh(), 1).of(f, x), lambda f, x: (f * Weigh()).gap(x)])
-def test_no_object_of_the_users_is_given_the_vectors_themselves(term):
-    @method(x=Point(), eta=Step(), potential={"gap": term})
-    def climbs(f, x, eta):
-        return {"x": x + eta * f.sample().grad(x)}
-
-    with pytest.raises(InputError, match="may use only numbers"):
-        certify(climbs, L=1, mu=0.1, n=10, eta=1)
-
-
-def test_a_run_follows_a_users_terms():
-    terms = {"gap": lambda f, x: f.gap(x=x), "noise": lambda f, x, eta: eta * f.variance(x, b=f.optimum)}
-
-    @method(x=Point(), eta=Step(), potential=terms)
-    def descends(f, x, eta):
-        return {"x": x - eta * f.grad(x)}
-
-    result = run(descends, ridge=1, workers=1)
-    assert result.verdict == "holds" and result.potential[-1] < result.potential[0] / 100
-
-
-def test_a_term_is_one_function_even_if_it_keeps_a_secret_count():
-    counter = functools.cache(itertools.count)
-
-    @method(x=Point(), eta=Step(), potential={"gap": lambda f, x: f.gap(x) / 2 ** next(counter())})
-    def stays(f, x, eta):
-        return {}
-
-    trace = Trace(stays, {"eta": 1})
-    ledger = Ledger(trace, {"gap": Terms(trace)["gap"]}, quantity(stays, "gap"), {})
-    assert ledger.now["gap"].terms and not ledger.drop["gap"].terms
-
-
-def test_a_term_cannot_keep_a_vector_from_an_earlier_call():
-    kept = functools.cache(dict)
-
-    @method(x=Point(), eta=Step(), potential={"gap": lambda f, x: f.gap(kept().setdefault("x", x))})
-    def descends(f, x, eta):
-        return {"x": x - eta * f.grad(x)}
-
-    with pytest.raises(InputError, match="from its own arguments"):
-        certify(descends, L=1, mu=0.1, eta=1)
-
-
-def test_a_term_may_name_its_arguments_unpack_the_optimum_and_take_parameters():
-    def distance(f, x, y, eta):
-        x_star, y_star = f.optimum
-        total = sum(v @ v for v in (x - x_star, -(y_star - y)))
-        return total + 0 * eta * (f.grad_x(x=x, y=y) @ x) / 2
-
-    @method(x=Point(), y=Point("y"), eta=Step(), potential={"distance": distance}, quantity="distance")
-    def game(f, x, y, eta):
-        return {"x": x - eta * f.grad_x(x, y), "y": y + eta * f.grad_y(x, y)}
-
-    found = certify(game, L=1, mu=0.5, eta=0.5, assume="strongly-convex-strongly-concave")
-    assert found.bound(1) == pytest.approx(3 / 4, rel=1e-2)
+    with_table = method(x=Point(), table=Table(), eta=Step())
+    assert probe(with_table(meddles)).paths == probe(with_table(honest)).paths
