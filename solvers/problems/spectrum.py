@@ -30,6 +30,8 @@ MAX_FORMED = 3000
 # Sparse data with entries of both signs is worth a dense matrix of this size, for a tight largest eigenvalue.
 MAX_SPARSE_GRAM = 6000
 BLOCK_ENTRIES = 2**19
+# A Gram matrix is summed over blocks that are small enough to stay in the cache.
+GRAM_BLOCK_ENTRIES = 2**16
 # An eigenvalue is settled once it is this many times the worst rounding error of the matrix that it comes from.
 CLEARANCE = 1000
 # Columns are called nearly dependent below this eigenvalue, with each of them at unit length.
@@ -43,7 +45,7 @@ def weighted_gram(rows: Matrix, weights: Array, basis: Array | None = None) -> A
     if basis is None and not isinstance(rows, np.ndarray):
         return (rows.T @ scale_rows(rows, weights)).toarray()
     size = rows.shape[1] if basis is None else basis.shape[1]
-    total, block = np.zeros((size, size)), max(size, BLOCK_ENTRIES // max(size, 1))
+    total, block = np.zeros((size, size)), max(size, GRAM_BLOCK_ENTRIES // max(size, 1))
     for first in range(0, len(weights), block):
         part = rows[first : first + block]
         part = scale_rows(part if basis is None else part @ basis, np.sqrt(weights[first : first + block]))
