@@ -31,7 +31,7 @@ from threadpoolctl import threadpool_limits
 from lyapunov.estimators import CertifiedClassifier
 from solvers.arrays import Array, Matrix
 
-GAP, REPEATS = 1e-8, 9
+GAP, REPEATS = 1e-8, 25
 # A peer is dropped once a fit that falls short takes this many times as long as ours.
 HOPELESS = 4
 MAX_CHOLESKY = 2000
@@ -107,14 +107,16 @@ def race(title: str, X: Matrix, y: Array, l1: float, needed: float, intercept: b
             if taken > limit:
                 break
     runs = [[seconds(fit)[0] for fit in fits.values()] for _ in range(REPEATS)]
-    times = dict(zip(fits, map(statistics.median, zip(*runs, strict=True)), strict=True))
+    each = dict(zip(fits, np.transpose(runs), strict=True))
+    times = {name: statistics.median(taken) for name, taken in each.items()}
     ours, gap = times.pop("certified"), objective(certified) - least
     title += "" if intercept else ", no intercept"
     print(f"{title}: {ours:.3f} s, {certified.n_iter_} rounds, gap {gap:.0e}, bound {certified.gap_bound_:.0e}")
     if not times:
         print("  no peer reached the gap before it was dropped")
         return gap <= GAP
-    speed = min(times.values()) / ours
+    # A machine's speed drifts, so each fit is set against the peer's that ran beside it.
+    speed = min(statistics.median(each[name] / each["certified"]) for name in times)
     print("  " + ", ".join(f"{name} {taken:.3f} s" for name, taken in times.items()))
     print(f"  {speed:.2f} times as fast as the fastest; it should be at least {needed:.2f}", flush=True)
     return gap <= GAP and speed >= needed
