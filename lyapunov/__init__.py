@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .api.verify import verify
     from .certificates.certificate import Certificate
     from .certificates.theorem import Theorem
+    from .hand_proofs.recursion import Recursion
     from .language.declarations import Direction, Estimate, Given, Point, Probability, Ratio, Snapshot, Step, Table
     from .language.errors import InputError, Rejected
     from .language.loops import AveragedEpochs, Epochs, GrowingEpochs, Steps
@@ -27,8 +28,8 @@ _LANGUAGE = [f"language.{name}" for name in ("declarations", "errors", "loops", 
 
 __all__ = [
     "AveragedEpochs", "Certificate", "Direction", "Epochs", "Estimate", "Given", "GrowingEpochs", "InputError", "Point",
-    "Probability", "Ratio", "Rejected", "Snapshot", "Step", "Steps", "Table", "Theorem", "certify", "check", "compare",
-    "derive", "falsify", "method", "prove", "recursion", "run", "sweep", "verify",
+    "Probability", "Ratio", "Recursion", "Rejected", "Snapshot", "Step", "Steps", "Table", "Theorem", "certify",
+    "check", "compare", "derive", "falsify", "method", "prove", "recursion", "run", "sweep", "verify",
 ]  # fmt: skip
 
 
@@ -36,7 +37,8 @@ def __getattr__(name: str) -> object:
     from importlib import import_module
 
     if name in __all__:
-        paths = [f"api.{name}"] if name in COMMANDS else [*_LANGUAGE, f"certificates.{name.lower()}"]
+        folder = "hand_proofs" if name == "Recursion" else "certificates"
+        paths = [f"api.{name}"] if name in COMMANDS else [*_LANGUAGE, f"{folder}.{name.lower()}"]
         modules = (import_module(f".{path}", __name__) for path in paths)
         return next(getattr(module, name) for module in modules if hasattr(module, name))
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

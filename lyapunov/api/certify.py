@@ -8,7 +8,7 @@ from ..certificates.theorem import Theorem
 from ..classes.catalogue import class_of
 from ..language.method import Method
 from ..search.question import Question
-from .inputs import CertificateLike, MethodLike, load_method, names_method
+from .inputs import CertificateLike, MethodLike, load_with_recursion, names_method
 from .instances import certify_from, load_theorem
 from .outputs import require_outputs
 from .problems import Loaded, load, measure
@@ -28,8 +28,8 @@ def certify(
     """
     require_outputs([out], method, data)
     if names_method(method) or not isinstance(method, Theorem | dict | str | os.PathLike):
-        defined = load_method(cast(MethodLike, method))
-        request = Request.parse(defined, data, options)
+        defined, recursion = load_with_recursion(cast(MethodLike, method))
+        request = Request.parse(defined, data, options).by(recursion)
         certificate = answer(pose(defined, load(class_of(defined), request), request))
     else:
         certificate = certify_from(load_theorem(cast(CertificateLike, method)), data, options)

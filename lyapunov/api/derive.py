@@ -5,14 +5,15 @@ from ..certificates.certificate import Certificate
 from ..certificates.files import PathLike, write_atomically
 from ..certificates.theorem import Theorem
 from ..documents.derivation.derivation import SUFFIXES, Derivation, certificate_document, require_format
+from ..documents.derivation.lines import method_document
 from ..documents.derivation.notation import Notation
-from ..documents.derivation.proofs.recursion import method_document
 from ..documents.derivation.ranged import theorem_document
+from ..hand_proofs.catalogue import PAPERS
+from ..hand_proofs.recursion import Recursion
 from ..language.errors import InputError
 from ..language.method import Method
-from ..methods.registry import HAND_PROOFS
 from .certify import certify
-from .inputs import CertificateLike, MethodLike, load_method, names_method, refuse
+from .inputs import CertificateLike, MethodLike, load_with_recursion, names_method, refuse
 from .outputs import require_outputs
 from .verify import ONE_CERTIFICATE, verify
 
@@ -41,15 +42,16 @@ def derive(
     for_coq = out is not None and Path(out).suffix.lower() == COQ
     form = {"per_block": per_block, "k_steps": k_steps}
     asked = {name: value for name, value in {**options, "data": data}.items() if value is not None}
-    subject: Certificate | Theorem | Method
+    subject: Certificate | Theorem | Recursion | Method
     if names_method(source):
         refuse("a method", method=method)
-        subject = load_method(cast(MethodLike, source))
-        if asked or not HAND_PROOFS.get(subject):
+        defined, own = load_with_recursion(cast(MethodLike, source))
+        subject = own or (PAPERS[defined].recursion if defined in PAPERS else defined)
+        if asked or isinstance(subject, Method):
             refuse("a method that is certified first", **form)
-            if for_coq and options.get("proof") is None and not fixed_lambdas:
+            if for_coq and options.get("proof") is None and not (fixed_lambdas or own):
                 options["proof"] = "sdp"  # the kind that the export is made from
-            subject = certify(subject, data, out=None, fixed_lambdas=fixed_lambdas, **options)
+            subject = certify(own or defined, data, out=None, fixed_lambdas=fixed_lambdas, **options)
     else:
         refuse("a certificate", **form, fixed_lambdas=fixed_lambdas, **asked)
         subject = verify(cast(CertificateLike, source), method)
@@ -68,7 +70,7 @@ def derive(
     elif for_coq:
         raise InputError("the export to Coq is of one certificate; give constants such as --L 1 --mu 0.1 --n 1000")
     else:
-        derivation = Derivation(method_document(Notation.of_method(subject, per_block, k_steps, fixed_lambdas)))
+        derivation = Derivation(method_document(Notation.of_recursion(subject, per_block, k_steps, fixed_lambdas)))
     if out:
         derivation.save(out)
     return derivation

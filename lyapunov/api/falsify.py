@@ -1,6 +1,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from ..certificates.certificate import as_text
 from ..certificates.files import PathLike
@@ -11,15 +11,16 @@ from ..checker.reading import check_format, read_claim
 from ..checker.theorems import read_theorem
 from ..classes.catalogue import class_of
 from ..falsifier.bounds.bound import Bound
-from ..falsifier.bounds.inequality import Inequality
 from ..falsifier.claimed_factor import ClaimedFactor, bare_claim
 from ..falsifier.finding import Finding
 from ..falsifier.investigation import Effort, investigate, replay
+from ..falsifier.lemmas import bounds_of_lemma
 from ..falsifier.misprints import hand_bound
-from ..falsifier.problem_classes.catalogue import named_class
 from ..falsifier.statements import bounds_of_certificate
 from ..falsifier.theorems import investigate_theorem
 from ..guarantees.catalogue import guarantees_of
+from ..hand_proofs.catalogue import misprint_of, paper_of
+from ..hand_proofs.recursion import Recursion
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
@@ -29,9 +30,10 @@ from ..proofs.ranged.statement import Statement
 from ..proofs.spectral.proof import Spectral
 from .certify import answer, pose
 from .inputs import CertificateLike, MethodLike, load_document, load_method, names_method, refuse
+from .lemmas import read_lemma, saved_lemma
 from .outputs import require_outputs
 from .problems import load
-from .request import Request, assumption_names
+from .request import Request
 
 DEFAULT_CASES = 300
 DEFAULT_OWN_CASES = 2000  # A case of a user's own bound is quick, and its numbers are searched too.
@@ -47,7 +49,7 @@ def falsify(
     claim: object = None,
     per: str | None = None,
     method: MethodLike | None = None,
-    bound: Own | None = None,
+    bound: Own | Recursion | None = None,
     seed: int = 0,
     cases: int | None = None,
     out: PathLike | None = None,
@@ -86,7 +88,7 @@ def falsify(
     else:
         refuse("a file", data=data, misprint=misprint, claim=claim, per=per, **options)
         try:
-            finding = _document(*load_document(subject, method), bound, effort)
+            finding = _document(*load_document(cast(CertificateLike, subject), method), bound, effort)
         except Rejected as error:  # such as for the wrong method, which says nothing of the claim
             raise InputError(str(error)) from error
     if finding.searches and not finding.cases:
@@ -98,9 +100,8 @@ def falsify(
 
 
 def _misprint(method: Method, name: str, effort: Effort) -> Finding:
-    bound = hand_bound(method, name)
-    subject = f"the proof of {method.name} with the misprint {name}: {bound.misprint.summary}"
-    return investigate(subject, {"method": method.name, "misprint": name}, [bound], effort)
+    subject = f"the proof of {method.name} with the misprint {name}: {misprint_of(method, name).summary}"
+    return investigate(subject, {"method": method.name, "misprint": name}, [hand_bound(method, name)], effort)
 
 
 def _factor(
@@ -136,16 +137,14 @@ def _factor(
         return claimed.decide(None, effort, f"Not certified: {error}")
 
 
-def _inequality(sides: Own, options: dict[str, object], effort: Effort) -> Finding:
-    assume = assumption_names(options.pop("assume", ()))
-    ranges = {name: ends for name, ends in options.items() if isinstance(ends, tuple | list)}
-    setting = named_class(assume, {name: value for name, value in options.items() if name not in ranges})
-    bound = Inequality(sides, setting, ranges)
-    against = as_text({"assumptions": setting.names, "constants": setting.constants, "ranges": bound.ranges})
-    return investigate(bound.statement, against, [bound], effort)
+def _inequality(own: Own, options: dict[str, object], effort: Effort) -> Finding:
+    lemma = read_lemma(own, options)
+    bounds = bounds_of_lemma(lemma)
+    subject = bounds[0].statement if len(bounds) == 1 else "the lines of the proof"
+    return investigate(subject, as_text(lemma.stated), bounds, effort)
 
 
-def _document(content: Any, method: Method | None, bound: Own | None, effort: Effort) -> Finding:
+def _document(content: Any, method: Method | None, bound: Own | Recursion | None, effort: Effort) -> Finding:
     document = Fields(content, "counterexample")
     if "against" in document:
         check_format(document)
@@ -163,18 +162,19 @@ def _theorem_of(content: object, method: Method | None) -> Statement:
     return read_theorem(Fields(content, "theorem"), method)[0]
 
 
-def _bounds_against(against: Fields, method: Method | None, own: Own | None) -> Sequence[Bound]:
+def _bounds_against(against: Fields, method: Method | None, own: Own | Recursion | None) -> Sequence[Bound]:
     if "certificate" in against:
         return bounds_of_certificate(read_claim(against.get("certificate", dict), method))
     if "theorem" in against:
         theorem = _theorem_of(against.get("theorem", dict), method)
         return bounds_of_certificate(stated_claim(theorem, against.numbers("constants", read_input)))
+    if "built-in" in against:
+        name, misprint = against.get("recursion", str), against.get("built-in", str)
+        own = own or (misprint_of(built_in(name), misprint) if misprint else paper_of(built_in(name))).recursion
     if "misprint" in against:
         return [hand_bound(built_in(against.get("method", str)), against.get("misprint", str))]
     if "claim" in against:
         return ClaimedFactor.read(against, method).bounds()
     if own is None:
         raise InputError("this refutes a bound written in Python; replay it with lyapunov.falsify(FILE, bound=...)")
-    setting = named_class([str(name) for name in against.get("assumptions", list)], against.get("constants", dict))
-    ranges = {name: against.part("ranges").get(name, list) for name in against.get("ranges", dict)}
-    return [Inequality(own, setting, ranges)]
+    return bounds_of_lemma(saved_lemma(own, against))

@@ -8,18 +8,19 @@ from typing import Any
 
 from ..certificates.certificate import Verified
 from ..certificates.files import PathLike, read_json
+from ..hand_proofs.recursion import Recursion
 from ..language.errors import InputError, flag
 from ..language.method import Method
 from ..methods.registry import BUILT_IN, built_in
 
-MethodLike = Method | str
+MethodLike = Method | Recursion | str
 CertificateLike = Verified | dict[str, Any] | PathLike
 
 
 def names_method(source: object) -> bool:
     """Whether a METHOD|FILE argument is a method. A bare word that is no file is, so that a typo gets the list."""
     if not isinstance(source, str):
-        return isinstance(source, Method)
+        return isinstance(source, Method | Recursion)
     bare = not set(source) & set("./\\") and not os.path.exists(source)
     return bare or source.lower() in BUILT_IN or ".py:" in source
 
@@ -30,15 +31,30 @@ def refuse(subject: str, **options: Any) -> None:
         raise InputError(f"{'DATA' if stray[0] == 'data' else flag(stray[0])} does not apply to {subject}")
 
 
-def load_method(method: MethodLike) -> Method:
-    """A Method, a built-in name, or FILE.py:NAME, which is the only file that is ever executed."""
-    if isinstance(method, Method):
-        return method
-    if not isinstance(method, str):
+def load_method(method: MethodLike, or_recursion: bool = False) -> Method:
+    defined, recursion = load_with_recursion(method)
+    if recursion and not or_recursion:
+        raise InputError("a Recursion is for check, recursion, certify, run and derive; here, give its method")
+    return defined
+
+
+def load_with_recursion(method: MethodLike) -> tuple[Method, Recursion | None]:
+    """From a Method, a Recursion, a built-in name or FILE.py:NAME."""
+    found: object = method
+    if isinstance(method, str):
+        found = (
+            load_name(method, "decorated with lyapunov.method", Method | Recursion)
+            if ".py:" in method
+            else built_in(method)
+        )
+    if not isinstance(found, Method | Recursion):
         raise InputError("a method is a name, FILE.py:NAME, or a function decorated with lyapunov.method")
-    if ".py:" not in method:
-        return built_in(method)
-    path, name = method.rsplit(":", 1)
+    return (found, None) if isinstance(found, Method) else (found.defined, found)
+
+
+def load_name(source: str, what: str, kind: Any) -> Any:
+    """The object of that kind at FILE.py:NAME, which is the only file that is ever executed."""
+    path, name = source.rsplit(":", 1)
     if not Path(path).is_file():
         raise InputError(f"cannot read {path}: there is no such file")
     try:
@@ -47,15 +63,15 @@ def load_method(method: MethodLike) -> Method:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
         place = f"{path}, line {lines[-1]}" if lines else path
         raise InputError(f"{place}: {type(error).__name__}: {error}") from error
-    if not isinstance(defined.get(name), Method):
-        found = ", ".join(key for key, value in defined.items() if isinstance(value, Method)) or "none"
-        raise InputError(f"{path} has no function {name!r} decorated with lyapunov.method; its methods are: {found}")
+    if not isinstance(defined.get(name), kind):
+        found = ", ".join(key for key, value in defined.items() if isinstance(value, kind)) or "none"
+        raise InputError(f"{path} has no function {name!r} {what}; those that it has are: {found}")
     return defined[name]
 
 
 def load_document(source: CertificateLike, method: MethodLike | None) -> tuple[Any, Method | None]:
     """The JSON of a certificate or a theorem, and the method to read it with."""
-    given = None if method is None else load_method(method)
+    given = None if method is None else load_method(method, or_recursion=True)
     if isinstance(source, Verified):
         return source.to_json(), given or source.checked.claim.method
     return source if isinstance(source, dict) else read_json(source), given

@@ -17,13 +17,13 @@ from .options import OPTIONS
 def invocation(given: MethodLike, method: Method, data: Any, options: Mapping[str, Any]) -> str:
     """A shell command or, if something was given that no flag can hold, a Python call that names it."""
     options = {name: value for name, value in options.items() if value is not None}
-    name = given if isinstance(given, str) else method.name if is_built_in(method) else None
+    name = given if isinstance(given, str) else method.name if is_built_in(method) and given is method else None
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     arrays = {key for key in options.keys() & {"lower", "upper"} if np.ndim(options[key])}
     arrays |= options.keys() & {"start", "weights"}
     has_no_flag = arrays or not isinstance(options.get("short", False), bool)
     if name is None or (path is None and data is not None) or has_no_flag:
-        arguments = [repr(name) if name else method.update.__name__]
+        arguments = [repr(name) if name else method.update.__name__ if given is method else "recursion"]
         arguments += [] if data is None else [repr(path) if path else "data"]
         arguments += [f"{key}={key if key in arrays else repr(value)}" for key, value in options.items()]
         return f"lyapunov.run({', '.join(arguments)})"

@@ -46,6 +46,7 @@ def prove(
     each term, just those are checked. Raises Rejected if no theorem is found.
     """
     from ..search.theorems.attempts import find_theorem
+    from ..search.theorems.refusal import WeightsFail
     from ..search.theorems.request import Wanted
 
     require_outputs([out], method)
@@ -63,7 +64,12 @@ def prove(
     wanted = Wanted(question, formulas, least, most, rate, _weights(weight), progress or (lambda stage: None))
     if stray := least.keys() - wanted.sizes:
         raise InputError(f"this theorem has no {min(stray)} to narrow")
-    theorem = find_theorem(wanted)
+    try:
+        theorem = find_theorem(wanted)
+    except WeightsFail as error:
+        from .weights import with_failing_line
+
+        raise with_failing_line(error) from None
     if out is not None:
         theorem.save(out)
     return theorem

@@ -1,6 +1,7 @@
 """Completes a request with its defaults, and checks it, to make the question that the search is asked."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from ..certificates.plans import check_target
@@ -16,8 +17,7 @@ from ..language.declarations import Given
 from ..language.errors import InputError, did_you_mean, flag
 from ..language.method import Method
 from ..language.numbers import Exact
-from ..methods.registry import HAND_PROOFS
-from ..proofs.recursion import Recursion
+from ..proofs.recursion import Backward
 from ..search.question import Question
 from .request import Request
 
@@ -69,13 +69,16 @@ def ask(method: Method, request: Request, spectrum: Mapping[str, Exact] | None =
     check_fit(method, setting)
     pins = _pins(method, setting, request.pins)
     guarantees = _guarantees(method, setting, pins, request.variant)
-    quantity = request.quantity or _default_quantity(method, setting)
+    quantity = (
+        request.quantity or (request.recursion and request.recursion.quantity) or _default_quantity(method, setting)
+    )
     check_quantity(setting, guarantees[0], quantity)
     if request.target:
         check_target(guarantees[0], quantity, request.target)
     question = Question(
         method, setting, pins, guarantees, (), quantity, request.fixed_lambdas, request.target, short=request.short
     )
+    question = replace(question, recursion=request.recursion)
     return question.with_proofs(_proofs(question, request.proof, spectrum))
 
 
@@ -120,7 +123,10 @@ def _guarantees(
 
 def _proofs(question: Question, name: str | None, spectrum: Mapping[str, Exact] | None) -> tuple[Proof, ...]:
     """The proofs that can honour every option."""
-    method, known = question.method, proofs_of(question.method, spectrum)
+    method, known = (
+        question.method,
+        proofs_of(question.method, spectrum, question.recursion.backward if question.recursion else None),
+    )
     if name is not None and name not in known:
         reason = "has no hand proof" if name == "recursion" else f"has no proof {name!r}{did_you_mean(name, known)}"
         raise InputError(f"{method.name} {reason}; use --proof {' or '.join(sorted(known))}")
@@ -134,15 +140,18 @@ def _proofs(question: Question, name: str | None, spectrum: Mapping[str, Exact] 
 def _obstacle(question: Question, proof: Proof) -> str | None:
     method, setting, pins = question.method, question.setting, question.pins
     names = parameter_names(method, setting, question.guarantee, proof) + (["batch"] if probe(method).samples else [])
-    tied = proof.ties if question.fixed_lambdas and isinstance(proof, Recursion) else {}
+    hand = question.hand_proof if isinstance(proof, Backward) else None
+    tied = hand.ties if question.fixed_lambdas and hand else {}
     if pins.keys() & tied.keys():
         raise InputError(f"--fixed-lambdas sets {' and '.join(tied)}, so they cannot be pinned as well")
     stray = [pin for pin in pins if pin not in names]
     if question.fixed_lambdas and not tied:
         stray.append("fixed_lambdas")
     if stray:
-        where = f"{method.name} under --proof {proof.name}" if HAND_PROOFS.get(method) else method.name
+        where = f"{method.name} under --proof {proof.name}" if question.hand_proof else method.name
         hint = did_you_mean(stray[0], names)
         return f"{flag(stray[0])} does not apply to {where}{hint}, whose parameters are {', '.join(names)}"
+    if hand and (obstacle := hand.obstacle(setting, question.quantity)):
+        return obstacle
     obstacles = [proof.obstacle(method, setting, guarantee, question.quantity) for guarantee in question.guarantees]
     return obstacles[0] if all(obstacles) else None

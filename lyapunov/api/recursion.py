@@ -9,9 +9,10 @@ from ..documents.derivation.numbers import tables
 from ..documents.derivation.proofs import writer_of
 from ..documents.notebook import notebook_markdown
 from ..documents.printer.formulas import definitions
-from ..hand_proofs.checking import hand_proof_of
+from ..hand_proofs.catalogue import paper_of
 from ..language.errors import InputError
-from .inputs import CertificateLike, MethodLike, load_method, names_method, refuse
+from ..proofs.recursion import Backward
+from .inputs import CertificateLike, MethodLike, load_with_recursion, names_method, refuse
 from .verify import ONE_CERTIFICATE, verify
 
 
@@ -48,9 +49,12 @@ def recursion(
     """
     if names_method(source):
         refuse("the formulas of a method", method=method)
-        notation = Notation.of_method(load_method(cast(MethodLike, source)), per_block, k_steps, fixed_lambdas)
-        formulas = Formulas(notation.abbreviations | notation.steps | notation.formulas())
-        formulas.remarks = hand_proof_of(notation.method)[1].around_formulas
+        defined, own = load_with_recursion(cast(MethodLike, source))
+        notation = Notation.of_recursion(own or paper_of(defined).recursion, per_block, k_steps, fixed_lambdas)
+        written = {**notation.abbreviations, **notation.steps, **notation.formulas()}
+        own_names = {notation.named(name): sympy.Symbol(name) for name in (*notation.hats, *defined.parameters) if own}
+        formulas = Formulas({name: formula.xreplace(own_names) for name, formula in written.items()})
+        formulas.remarks = _remarks(notation.backward)
         return formulas
     refuse("a certificate", per_block=per_block, k_steps=k_steps, fixed_lambdas=fixed_lambdas)
     verified = verify(cast(CertificateLike, source), method)
@@ -60,3 +64,15 @@ def recursion(
     rows = Rows(table.rows)
     rows.terms = table.terms
     return rows
+
+
+def _remarks(backward: Backward) -> tuple[str, ...]:
+    if not backward.varying:
+        return ()
+    ends = " = ".join(f"{name}_N" for name in backward.varying)
+    following = " and ".join(f"{name} = {name}_(k+1)" for name in backward.varying)
+    least = f"min({', '.join(backward.rates)})" if backward.rates[1:] else backward.rates[0]
+    return (
+        f"From {ends} = 0, for k = N−1, …, 0, with {following}:",
+        f"The rate at step k is m_k = {least}, and γ is the least m_k.",
+    )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from ..classes.catalogue import CONSTANTS, OWN_CONSTANTS
+from ..hand_proofs.recursion import Recursion
 from ..language.errors import InputError, did_you_mean, flag
 from ..language.method import Method
 from ..language.numbers import Exact, read_input, read_number
@@ -34,6 +35,7 @@ class Request:
     data: object = None
     problem: Mapping[str, object] = field(default_factory=dict)
     reading: Mapping[str, object] = field(default_factory=dict)
+    recursion: Recursion | None = None
 
     @staticmethod
     def parse(method: Method | None, data: object, options: Mapping[str, object], *, bundled: bool = False) -> Request:
@@ -62,6 +64,13 @@ class Request:
             problem=groups[Group.PROBLEM],
             reading=groups[Group.READING],
         )
+
+    def by(self, recursion: Recursion | None) -> Request:
+        """For a user's recursion, if there is one: its proof, and unless others are given, its assumptions."""
+        if recursion is None:
+            return self
+        assume = self.assume or tuple(name for name in recursion.assumptions if name != "smooth")
+        return replace(self, recursion=recursion, proof=self.proof or recursion.backward.name, assume=assume)
 
     def with_numbers(self, numbers: Mapping[str, Exact | None]) -> Request:
         """With these constants and pins in place of any others of the same names. None frees a pin."""

@@ -18,7 +18,7 @@ from ..runs.result import Run, carry_out
 from ..search.guesses import first_guess
 from ..search.question import Question
 from .certify import answer, pose
-from .inputs import MethodLike, load_method
+from .inputs import MethodLike, load_with_recursion
 from .invocation import invocation
 from .outputs import PLOT_SUFFIXES, is_plot, require_outputs
 from .problems import load
@@ -57,11 +57,11 @@ def run(
         require_report(report)
     require_outputs([out, plot, report], method, data)
     wishes, workers = _read_wishes(seeds, seed, eps, budget), read_workers(workers)
-    defined = load_method(method)
+    defined, recursion = load_with_recursion(method)
     require_runnable(probe(defined), defined.name)
     effort = {"seeds": wishes.seeds, "seed": wishes.seed, "eps": eps, "budget": budget}
     command = invocation(method, defined, data, options | effort)
-    request = Request.parse(defined, data, options, bundled=True)
+    request = Request.parse(defined, data, options, bundled=True).by(recursion)
     loaded = load(class_of(defined), request)
     assert loaded is not None
     # The length of the first growing epoch belongs to the run, and to no certificate.

@@ -22,7 +22,6 @@ from ..language.errors import InputError, Rejected
 from ..language.method import Method
 from ..language.numbers import Exact
 from ..methods.registry import is_built_in
-from ..proofs.recursion import Recursion
 from ..runs.workers import each
 from ..search.aims import log_cost
 from ..search.guesses import first_guess
@@ -237,7 +236,7 @@ def _proofs(question: Question) -> dict[str, Row]:
     if question.fixed_lambdas:
         return fixed
     proofs: dict[str, Row] = {proof.name: {"proof": proof.name} for proof in question.proofs}
-    ties = {name for proof in question.proofs if isinstance(proof, Recursion) for name in proof.ties}
+    ties = set(question.hand_proof.ties) if question.hand_proof and "recursion" in proofs else set()
     return proofs | fixed if ties and ties.isdisjoint(question.pins) else proofs
 
 

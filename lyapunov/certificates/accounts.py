@@ -69,8 +69,8 @@ class Account:
         claim = self.claim
         if self._guarantee.chaining is not Chaining.CONTRACT:
             return 1
-        if not isinstance(claim.proof, Searched):  # the other proofs start from A + λB, or from a multiple of it
-            return claim.bounds.get("upper", 1) * max(1, claim.parameters.get("lam", 1))
+        if not isinstance(claim.proof, Searched):
+            return claim.upper
         if "upper" not in claim.bounds:
             raise Rejected(f"the potential has not been compared with the {claim.quantity} at the start")
         return claim.bounds["upper"]

@@ -32,14 +32,14 @@ class Theorem(Verified):
     potential: list[Json] = from_file("potential")
 
     @limited_work("theorem")
-    def __init__(self, content: object, method: Method | None = None) -> None:
+    def __init__(self, content: object, method: Method | None = None, notes: tuple[str, ...] = ()) -> None:
         document = Fields(content, "theorem")
         asserted, arguments = read_theorem(document, method)
         cost = asserted.range.parse(document.part("guarantee").get("cost", str))
         checked = check_theorem(asserted, arguments)
         check_cost(asserted, cost)
         written = theorem_json(asserted, arguments, cost)
-        notes = wording_notes(
+        notes += wording_notes(
             document, {written["statement"], theorem_text(asserted), *asserted.setting.statements.values()}
         )
         vars(self).update(asserted=asserted, cost_formula=cost, checked=checked, notes=notes, _document=written)

@@ -14,9 +14,10 @@ from ..guarantees.guarantee import Chaining
 from ..guarantees.obligations import Obligation
 from ..kernel.prover import Squares
 from ..language.errors import InputError
-from ..methods.registry import is_built_in
+from ..methods.registry import HAND_PROOFS, is_built_in
 from ..proofs.ranged.formulas import Formula
 from ..proofs.ranged.statement import Evidence, Statement
+from ..proofs.recursion import Backward
 from ..proofs.searched import Searched
 from ..proofs.spectral.forms import Entry, triangle
 from ..proofs.spectral.proof import Spectral
@@ -74,7 +75,10 @@ def certificate_json(claim: Claim) -> Json:
 
 
 def proof_parts(proof: Proof) -> dict[str, object]:
-    """A hand proof has none, since its formulas are built in."""
+    """A built-in hand proof has none."""
+    if isinstance(proof, Backward) and proof not in HAND_PROOFS.values():
+        stated = {name: getattr(proof, name) for name in ("potential", "formulas", "rates", "multipliers")}
+        return {"recursion": stated | {"scale": str(proof.scale)}}
     if isinstance(proof, Searched):
         knots = [{"k": k, "weights": weights} for k, weights in zip(proof.knots, proof.potential, strict=True)]
         return {"potential": knots, "multipliers": proof.multipliers}

@@ -21,10 +21,12 @@ from ..proofs.spectral.proof import Spectral
 from .probing import arbitrary_values, probe, rehearse
 
 
-def proofs_of(method: Method, spectrum: Mapping[str, Exact] | None = None) -> dict[str, Proof]:
+def proofs_of(
+    method: Method, spectrum: Mapping[str, Exact] | None = None, recursion: Proof | None = None
+) -> dict[str, Proof]:
     """Each kind of proof that this method can have. `spectrum` holds the constants of data for least squares."""
     spectral = Spectral(describe(method, arbitrary_values(method)), spectrum or {})
-    proofs: list[Proof | None] = [Searched(), HAND_PROOFS.get(method), spectral]
+    proofs: list[Proof | None] = [Searched(), recursion or HAND_PROOFS.get(method), spectral]
     return {proof.name: proof for proof in proofs if proof}
 
 
@@ -45,8 +47,7 @@ def check_shape(claim: Claim) -> None:
     if guarantee not in guarantees_of(method, setting):
         raise InputError(f"{method.name} has no such guarantee under these assumptions")
     bounds = [guarantee.rate, *(["factor"] if guarantee.factor_period else []), *claim.proof.fields(guarantee)]
-    if guarantee.chaining is Chaining.CONTRACT and isinstance(claim.proof, Searched) and "upper" in claim.bounds:
-        bounds.append("upper")
+    bounds += [name for name in claim.proof.optional_fields(guarantee) if name in claim.bounds]
     for part, found, wanted in (
         ("parameters", claim.parameters.keys() - {"batch"}, parameter_names(method, setting, guarantee, claim.proof)),
         ("guarantee", claim.bounds.keys(), bounds),

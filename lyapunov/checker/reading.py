@@ -10,10 +10,11 @@ from ..language.fields import Fields
 from ..language.method import Method
 from ..language.numbers import read_input, read_number
 from ..methods.registry import built_in, is_built_in
+from ..proofs.recursion import Backward
 from .check import check_shape, proofs_of
 from .probing import fingerprint
 
-FORMAT = 3
+FORMAT = 4
 # These fields are only for reading. `verify` works each out again.
 FLOATS = {"parameters": ("k1", "k2"), "guarantee": ("NTgamma", "cost", "floor")}
 
@@ -27,7 +28,8 @@ def read_claim(content: object, method: Method | None = None) -> Claim:
     method = read_method(document, method)
     names = tuple(entry.get("name", str) for entry in document.parts("assumptions"))
     setting = Setting(class_of(method), names, document.numbers("constants", read_input)).validate()
-    proofs, stated = proofs_of(method), document.part("guarantee")
+    recursion = Backward.stated(document.part("recursion")) if "recursion" in document else None
+    proofs, stated = proofs_of(method, recursion=recursion), document.part("guarantee")
     if document.get("proof", str) not in proofs:
         raise InputError(f"the proof of {method.name} must be {' or '.join(sorted(proofs))}")
     guarantee = read_guarantee(stated, guarantees_of(method, setting))

@@ -1,42 +1,43 @@
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
-from .options import Json
-from .output import labelled, reply, section
+from ..api.options import Group
+from .options import Json, with_options
+from .output import check_lines, reply
+from .progress import progress_bar
 
-if TYPE_CHECKING:
-    from ..api.check import Check
-
-EXAMPLE = "lyapunov check vr-agda --misprint d-term"
-_HEADINGS = {"proof": "the hand proof, for all parameter values", "complexity": "the complexity theorem"}
-_TERMS_SHOWN = 6
+EXAMPLE = 'lyapunov check lemma.py:descent --assume nonconvex --where "0 < eta <= 1/L"'
 
 
+@with_options(Group.CONSTANT, "assume", "pin", "eta", "alpha", "beta", "p", "momentum", "batch")
 def command(
-    method: Annotated[
-        str | None, typer.Argument(metavar="[METHOD]", help="A method with a hand proof; all of them unless given.")
+    lemma: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[FILE.py:NAME|METHOD]", help="Your proof, or a built-in one; both of those unless given."
+        ),
     ] = None,
-    misprint: Annotated[str | None, typer.Option(metavar="NAME", help="Put this misprint into the proof.")] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CONDITIONS", help='Ranges and side conditions: "0 < eta <= 1/L, c >= 0".'),
+    ] = None,
+    point: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="An argument that is a point, and begins with neither x nor y."),
+    ] = None,
+    misprint: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Put this misprint into a built-in proof.")
+    ] = None,
+    out: Annotated[str | None, typer.Option(metavar="FILE", help="Save the first counterexample.")] = None,
     as_json: Json = False,
+    **options: Any,
 ) -> int:
-    """Check the hand proofs and the complexity theorems symbolically."""
+    """Prove or refute each line of a proof, for all values of its numbers."""
     from ..api.check import check
+    from ..language.declarations import Point
 
-    result = check(method, misprint)
-    return reply(as_json, result.to_json(), _lines(result), bool(result))
-
-
-def _lines(result: "Check") -> Iterator[str]:
-    for part in result.parts:
-        yield f"{part.method}: {_HEADINGS[part.part]}"
-        if part.misprint:
-            yield labelled("misprint", part.misprint)
-        yield from (labelled("ok", step) for step in part.passed)
-        if part.failure:
-            yield labelled("FAILS", f"{part.failure.step}: {part.failure.reason}")
-            yield from section("leftover", part.failure.leftover[:_TERMS_SHOWN])
-            if hidden := part.failure.leftover[_TERMS_SHOWN:]:
-                yield labelled("", f"and {len(hidden)} more terms, which --json lists")
-    yield "proved: every step passed" if result else "rejected: the proof does not go through"
+    options |= dict.fromkeys(point or (), Point())
+    with progress_bar("checking") as show:
+        result = check(lemma, misprint, where=where, out=out, progress=show, **options)
+    return reply(as_json, result.to_json(), check_lines(result), bool(result))

@@ -5,13 +5,16 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from textwrap import fill
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from ..certificates.certificate import Certificate
 from ..certificates.numbers import write_number
 from ..certificates.symbols import legend, plain_symbols, renamed, term_text
 from ..certificates.theorem import Theorem
 from ..certificates.wording import cost_text, in_words, passes_text
+
+if TYPE_CHECKING:
+    from ..documents.review import Check
 
 
 def reply(as_json: bool, document: Mapping[str, object], lines: Iterable[str], yes: bool = True) -> int:
@@ -74,6 +77,13 @@ def certificate_lines(certificate: Certificate, heading: str = "certified") -> I
         yield from data_lines(certificate.data)
     yield labelled("constants", assignments(certificate.constants))
     yield from section("assuming", [f"{name}: {text}" for name, text in certificate.assumptions.items()])
+
+
+def check_lines(result: "Check") -> Iterator[str]:
+    for proof in result.proofs:
+        yield proof.subject
+        yield from (labelled(*row) for row in proof.rows())
+    yield result.summary
 
 
 def theorem_lines(theorem: Theorem, heading: str) -> Iterator[str]:

@@ -2,8 +2,9 @@ from typing import Annotated, Any
 
 import typer
 
+from ..language.errors import Rejected
 from .options import Json, MethodName, with_options
-from .output import note, reply, theorem_lines
+from .output import check_lines, note, reply, theorem_lines
 
 EXAMPLE = 'lyapunov prove l-svrg --pin "eta=1/(6*L)" --out theorem.json'
 Texts = list[str] | None
@@ -32,5 +33,11 @@ def command(
     from ..api.prove import prove
 
     options |= {"pin": pin or (), "range": ranges or (), "weight": weight or ()}
-    theorem = prove(method, rate=rate, out=out, progress=lambda stage: note(f"prove: {stage}"), **options)
+    try:
+        theorem = prove(method, rate=rate, out=out, progress=lambda stage: note(f"prove: {stage}"), **options)
+    except Rejected as error:
+        if (found := getattr(error, "check", None)) is None:
+            raise
+        answer = {"status": "not certified", "reason": error.reason, "check": found.to_json()}
+        return reply(as_json, answer, [f"not certified: {error.reason}", *check_lines(found)], False)
     return reply(as_json, theorem.to_json(), theorem_lines(theorem, "proved"))

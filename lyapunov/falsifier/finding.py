@@ -48,10 +48,10 @@ class Counterexample:
         write_atomically(path, json.dumps(self.to_json(), indent=2, ensure_ascii=False) + "\n")
 
     def _repr_html_(self) -> str:
-        return _html("counterexample", self.lines())
+        return html_table("counterexample", self.lines())
 
 
-def _html(heading: str, lines: Lines) -> str:
+def html_table(heading: str, lines: Lines) -> str:
     cell = 'style="text-align: left; vertical-align: top"'
     rows = "".join(f"<tr><th {cell}>{escape(label)}</th><td {cell}>{escape(text)}</td></tr>" for label, text in lines)
     # These two classes keep a notebook from reading a user's text as TeX.
@@ -116,7 +116,7 @@ class Finding:
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        return _html(f"{self.status}: {self.subject}", self.lines())
+        return html_table(f"{self.status}: {self.subject}", self.lines())
 
 
 def _finite(ratio: float | None) -> float | None:

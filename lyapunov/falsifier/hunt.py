@@ -1,9 +1,10 @@
 """The search for a counterexample: from the edges of the class, and then uphill on the ratio of the two sides."""
 
 import random
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Any
 
 from ..certificates.numbers import shorten
 from .bounds.bound import Bound, TriedCase
@@ -51,12 +52,14 @@ def hunt(search: Search, cases: int, seed: int, progress: Callable[[float], None
     if first := next(filter(None, map(bound.judge, bound.suggestions())), None):
         search.record(first, {})
     climb = Search(bound)  # This round's cases, of which the worst is climbed from.
-    proposed, seen = 0, set()
+    proposed, seen, leads = 0, set(), [*bound.leads, {}]
     for attempts in range(cases * ATTEMPTS_PER_CASE):
         progress(max(search.cases - before, attempts / ATTEMPTS_PER_CASE) / cases)
         rounds, in_round = divmod(proposed, DRAWS_PER_ROUND + CLIMBS_PER_ROUND)
-        if climb.worst is None or in_round < DRAWS_PER_ROUND:
-            choices = _random({}, rng, rng.choice(EDGE_CHANCES)) if attempts else Choices()
+        if attempts < len(leads):
+            choices = Choices(leads[attempts])
+        elif climb.worst is None or in_round < DRAWS_PER_ROUND:
+            choices = _random({}, rng, rng.choice(EDGE_CHANCES))
         else:
             # Every other climb holds the numbers, since a shorter step brings the ratio nearer to 1 on any function.
             choices = _random(_mutated(climb.genes, climb.worst.case.numbers if rounds % 2 else (), rng), rng, 0.5)
@@ -73,6 +76,11 @@ def hunt(search: Search, cases: int, seed: int, progress: Callable[[float], None
         if search.broken or search.cases >= before + cases:
             break
     return search
+
+
+def random_cases(bound: Bound, attempts: int) -> Iterator[Any]:
+    rng = random.Random(0)
+    return filter(None, (bound.propose(_random({}, rng, 0.4)) for _ in range(attempts)))
 
 
 def _random(inherited: Genes, rng: random.Random, edge_chance: float) -> Choices:

@@ -1,26 +1,21 @@
-"""What a hand proof claims, with or without a misprint, as a bound whose parameters are searched too."""
+"""What a built-in proof claims in the end, with or without a misprint, as a bound whose parameters are searched too."""
 
 from dataclasses import replace
 from fractions import Fraction
 from types import SimpleNamespace
 from typing import cast
 
-import numpy as np
-
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
 from ..guarantees.claim import Claim
-from ..hand_proofs.argument import Example, Misprint
-from ..hand_proofs.checking import NO_MISPRINT, hand_proof_of
-from ..language.errors import InputError, Rejected
+from ..hand_proofs.catalogue import misprint_of, paper_of
+from ..hand_proofs.lemma import read_conditions
+from ..hand_proofs.recursion import Recursion
+from ..language.formulas import Reader
 from ..language.method import Method
 from ..language.numbers import Exact
-from ..methods.svrg_plus import SNAPSHOT
-from ..methods.vr_agda import TERMS, row
-from ..proofs.recursion import Recursion, evaluate
-from .arithmetic.matrices import fractions, vector, zeros
 from .bounds.bound import OfFunctions, Sides
-from .bounds.cases import Case, Numbers
+from .bounds.cases import Numbers
 from .bounds.of_runs import growing_epoch, potential
 from .dynamics.moments import Value, expect
 from .dynamics.stages import STEP
@@ -37,27 +32,32 @@ def _ladder(text: str) -> list[Fraction]:
 class HandBound(OfFunctions):
     """The numbers are the constants and the parameters, at L = 1 and for as many components as the function has."""
 
-    def __init__(self, method: Method, proof: Recursion, misprint: Misprint) -> None:
+    def __init__(self, recursion: Recursion) -> None:
         super().__init__(self.statement, ladders=self.ladders)
-        kept = {name: load for name, load in proof.conditions.items() if name != misprint.dropped}
-        self._proof = replace(proof, conditions=kept, formulas={**proof.formulas, **misprint.formulas})
-        self._method, self.misprint = misprint.method or method, misprint
+        self._recursion, self._method = recursion, recursion.defined
 
     def setting(self, numbers: Numbers) -> Setting:
         constants = {name: numbers[name] for name in ("L", "mu") if name in numbers}
-        return Setting(class_of(self._method), self.misprint.assumptions or self._proof.assumptions, constants)
+        return Setting(class_of(self._method), self._recursion.assumptions, constants)
 
     def _claim(self, numbers: Numbers) -> Claim:
-        return Claim(self._method, self.setting(numbers), numbers, self._proof.guarantee, self._proof)
+        return replace(self._recursion.claim(self.setting(numbers)), parameters=numbers)
+
+    def _row(self, numbers: Numbers, k: int) -> dict[str, Fraction]:
+        """Every formula at step k of an epoch."""
+        row = {name: Fraction(x) for name, x in self._claim(numbers).known.items()}
+        for _ in range(int(numbers.get("N", 1)) - k):
+            row |= {name: row.get(name + "_k", Fraction(0)) for name in self._recursion.backward.varying}
+            for name, text in self._recursion.formulas.items():
+                row[name] = Reader(row)(text)
+        return row
 
     def refusal(self, numbers: Numbers) -> str | None:
         if any(value <= 0 for name, value in numbers.items() if name != "k"):
             return "the constants and the parameters must be positive"
-        try:
-            self._proof.check_conditions(self._claim(numbers).known)
-        except Rejected as error:
-            return str(error)
-        return None
+        read = Reader(self._claim(numbers).known)
+        failed = (each for each in read_conditions(self._recursion.where) if read(each.smaller) > read(each.larger))
+        return next((f"the condition {condition} fails" for condition in failed), None)
 
     def rest(self, f: Quadratic, numbers: Numbers) -> Vectors:
         return Stepper(self._method, numbers, f).at_rest()
@@ -77,22 +77,23 @@ class RecursionStep(HandBound):
         "k": [0, 0, 1],
     }
 
-    def _row(self, numbers: Numbers, k: int) -> SimpleNamespace:
-        return row(self._claim(numbers).known, int(numbers["N"]), k, self._proof.formulas)
-
     def refusal(self, numbers: Numbers) -> str | None:
         if not 0 <= numbers["k"] < numbers["N"] <= MAX_STEPS:
             return f"k must be a step of the epoch, and N at most {MAX_STEPS}"
         if reason := super().refusal(numbers):
             return reason
         rows = (self._row(numbers, k) for k in range(int(numbers["N"])))
-        return None if all(min(v.m1, v.m2) > 0 for v in rows) else "γ is not positive, so the proof claims nothing"
+        return (
+            None
+            if all(min(row["m1"], row["m2"]) > 0 for row in rows)
+            else "γ is not positive, so the proof claims nothing"
+        )
 
     def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
-        claim, v = self._claim(numbers), self._row(numbers, int(numbers["k"]))
+        claim, v = self._claim(numbers), SimpleNamespace(**self._row(numbers, int(numbers["k"])))
 
         def weighing(a: Exact, b: Exact, c: Fraction, d: Fraction) -> Value:
-            return potential(claim, dict(zip(TERMS, (a, b * v.lam, c, d), strict=True)))
+            return potential(claim, dict(zip(claim.proof.terms, (a, b * v.lam, c, d), strict=True)))
 
         run = Stepper(self._method, numbers, f)
         state = run.state(point)
@@ -105,30 +106,17 @@ class SnapshotEpoch(HandBound):
     ladders = {"L": _ladder("1"), "eta": _ladder("1/7 1/6 1/10 1/100"), "m": [1, 2, 3, 10]}  # noqa: RUF012
 
     def sides(self, f: Quadratic, point: Vectors, numbers: Numbers) -> Sides:
-        known, m = self._claim(numbers).known, numbers["m"]
-        v = evaluate({**SNAPSHOT, **self._proof.formulas}, known | {"m_s": Fraction(m)})
+        theta, m = self._row(numbers, 0)["theta"], numbers["m"]
+        extra = getattr(self._recursion.proof, "keywords", {}).get("extra", 0)  # iterates in the snapshot's sum
         claim = self._claim({**numbers, "growth": 2})
         value = potential(claim, cast(Numbers, claim.weights()))
-        epoch = growing_epoch(claim, value, v.theta, max(v.theta, Fraction(1, 2)))
-        return epoch.sides(f, point, {"m": m, "count": int(v.count), "share": v.share})
+        epoch = growing_epoch(claim, value, theta, max(theta, Fraction(1, 2)))
+        return epoch.sides(f, point, {"m": m, "count": m + extra, "share": Fraction(1, m)})
 
 
 HAND_BOUNDS: dict[str, type[HandBound]] = {"vr-agda": RecursionStep, "svrg++": SnapshotEpoch}
 
 
 def hand_bound(method: Method, misprint: str | None = None) -> HandBound:
-    proof, argument = hand_proof_of(method)
-    misprints = argument.misprints
-    if misprint is not None and misprint not in misprints:
-        raise InputError(f"{method.name} has no misprint {misprint!r}; choose from {', '.join(misprints)}")
-    return HAND_BOUNDS[method.name](method, proof, misprints[misprint] if misprint else NO_MISPRINT)
-
-
-def recheck_example(bound: HandBound, example: Example) -> Sides:
-    """A component is (a, b, c) for a·x²/2 + b·xy − c·y²/2, or a for a·(x − optimum)²/2."""
-    rows = fractions(example.components).reshape(len(example.components), -1)
-    hessians = np.array([[[a, rest[0]], [rest[0], -rest[1]]] if rest else [[a]] for a, *rest in rows])
-    n, size, _ = hessians.shape
-    f = Quadratic((1,) * n, 1, zeros(size) + example.optimum, hessians, zeros(n, size))
-    numbers = {name: Fraction(value) for name, value in example.numbers.items()}
-    return bound.recheck(Case(f, {name: vector([x]) for name, x in example.at.items()}, numbers))
+    recursion = paper_of(method).recursion if misprint is None else misprint_of(method, misprint).recursion
+    return HAND_BOUNDS[method.name](recursion)

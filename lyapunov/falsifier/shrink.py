@@ -36,6 +36,9 @@ def shrink(bound: OfFunctions, case: Case, genes: Genes) -> Case:
         steepest = Quadratic(f.counts, f.x_size, f.centre, f.curvature_range()[1], f.slopes, penalties=f.penalties)
         case = broken([replace(case, function=steepest)]) or case
     point = {} if bound.solves_for_point(case.function) else case.point
+    for name in [*case.numbers] * PASSES if bound.shrinks_numbers else ():
+        numbers = ({**case.numbers, name: number} for number in _shorter(Fraction(case.numbers[name])))
+        case = broken(Case(case.function, point, each) for each in numbers) or case
     for name, index in _entries(case.function.arrays):
         functions = (replace(case.function, **change) for change in _changes(case.function.arrays, name, index))
         case = broken(Case(function, point, case.numbers) for function in functions) or case
@@ -65,3 +68,9 @@ def _changes(arrays: dict[str, Array], name: str, index: tuple[int, ...]) -> Ite
         if changed.ndim == 3:  # Hessians stay symmetric
             changed[index[0], index[2], index[1]] = number
         yield {name: changed}
+        if (
+            changed.ndim == 3 and len({*arrays[name][:, index[1], index[2]]}) == 1
+        ):  # and equal entries may have to stay so
+            changed = changed.copy()
+            changed[:, index[1], index[2]] = changed[:, index[2], index[1]] = number
+            yield {name: changed}

@@ -1,13 +1,16 @@
 """What a certificate states, as bounds on runs. A proof's multipliers are never read."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
+from typing import cast
 
 from ..certificates.wording import quantity_name
 from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining
 from ..kernel.terms import quantity
 from ..language.errors import InputError
+from ..proofs.recursion import Backward
 from ..proofs.spectral.proof import Spectral
 from .bounds import of_runs
 from .bounds.bound import Bound
@@ -44,7 +47,7 @@ def _of_contraction(claim: Claim, value: Value) -> list[Bound]:
     if guarantee.diminishing:
         bounds = [of_runs.diminishing_steps(claim, value)]
     else:
-        bounds = [_fall(claim, value, period)] if claim.proof.bounds_last_iterate else []
+        bounds = [_fall(claim, value, period)] if claim.proof.bounds_last_iterate or period == guarantee.period else []
     if guarantee.has_restarts:
         bounds.append(replace(_fall(claim, value, "restart"), effort=0.25 if bounds else 1))
     measure, name = quantity(claim.method, claim.quantity), quantity_name(claim)
@@ -70,9 +73,9 @@ def _fall(claim: Claim, value: Value, period: str) -> Bound:
 
 
 def _first_potential(claim: Claim) -> Value:
+    """A hand proof's weights vary only on terms that vanish as an epoch begins, so its last ones will do."""
     try:
-        weights = claim.weights()
+        weights = claim.weights(claim.length if isinstance(claim.proof, Backward) else 0)
     except (IndexError, ZeroDivisionError):
         raise InputError("the certificate defines no potential, so there is nothing to test") from None
-    # A hand proof has floats only for the distances to the snapshot, which are zero as an epoch begins.
-    return of_runs.potential(claim, {term: w for term, w in weights.items() if not isinstance(w, float)})
+    return of_runs.potential(claim, cast(Mapping[str, Fraction], weights))

@@ -50,6 +50,9 @@ class Proof(ABC):
         """The exact fields of the guarantee that it has, beside the rate and the factor."""
         return ()
 
+    def optional_fields(self, guarantee: Guarantee) -> tuple[str, ...]:
+        return ()
+
     def read(self, document: Fields) -> Proof:
         return self
 
@@ -100,6 +103,11 @@ class Claim:
     def lower(self) -> Exact:
         """The potential is at least this multiple of the quantity."""
         return self.bounds.get("lower", min(1, self.parameters.get("lam", 1)))
+
+    @property
+    def upper(self) -> Exact:
+        """Unless the proof is a searched one, V_0 is at most this multiple of the quantity. It may begin as A + λB."""
+        return self.bounds.get("upper", 1) * max(1, self.parameters.get("lam", 1))
 
     @cached_property
     def trace(self) -> Trace:

@@ -1,1 +1,1 @@
-"""The hand proofs and their complexity theorems, checked for all parameter values."""
+"""Proofs as a paper gives them: a user's lemmas and recursions, and the two that are built in."""

@@ -7,6 +7,7 @@ atom has mean zero given all that came before its time, and that is the only sou
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Generic, Literal, NoReturn, Self, TypeVar, cast
@@ -36,6 +37,11 @@ class Value:
 
     kind: str
     at: tuple[Vector, ...] = ()
+
+
+ONE = Value("one")
+# Is shown each inner product as it is taken, so that a slip can be reported in the terms that the user wrote.
+observer: ContextVar[Callable[[Vector, Vector], None]] = ContextVar("observer", default=lambda first, second: None)
 
 
 def orthogonal(a: Atom, b: Atom) -> bool:
@@ -115,6 +121,7 @@ class Vector(_Linear[Atom]):
     def __matmul__(self, other: Vector) -> Form:
         if not isinstance(other, Vector) or other.block != self.block:
             raise InputError("an inner product needs two vectors of one block")
+        observer.get()(self, other)
         return Form(
             _collect(
                 ((a, b) if a.index <= b.index else (b, a), p * q)
@@ -144,6 +151,11 @@ class Form(_Linear[Key]):
 
     def _with(self, terms: dict[Key, Number]) -> Self:
         return type(self)(terms)
+
+    def __add__(self, other: Any) -> Self:
+        """A number is that multiple of `ONE`."""
+        form: Any = other if isinstance(other, _Linear) else self._with({ONE: 1}) * other
+        return super().__add__(form)
 
     def map(self, change: Callable[[Number], Number]) -> Form:
         return Form(_collect((key, change(c)) for key, c in self.terms.items()))

@@ -18,25 +18,27 @@ from enum import Enum
 from functools import cache, partial
 from importlib import import_module
 from inspect import unwrap
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from logging import Logger
 from numbers import Number
 from types import (
     BuiltinFunctionType,
     CodeType,
     FunctionType,
+    GeneratorType,
     MemberDescriptorType,
     MethodType,
     ModuleType,
     NoneType,
     SimpleNamespace,
 )
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 from ..language.errors import InputError
 from ..language.method import Method
 
 T = TypeVar("T")
+MAX_YIELDS = 100
 # The functions of these libraries keep no state. NumPy's refuse a symbolic vector, and its `random` is not among them.
 LIBRARIES = frozenset("collections copy decimal fractions functools itertools lyapunov math numpy operator".split())  # noqa: SIM905
 _BUILTINS = frozenset(
@@ -66,12 +68,13 @@ class _Reached(NamedTuple):
 
 
 def call(function: Callable[..., T], /, *args: object, **kwargs: object) -> T:
-    """Whatever goes wrong is reported at its own line."""
+    """Whatever goes wrong is reported at its own line. A generator is run, and gives a list."""
     if function in _refusals:
         raise InputError(_refusals[function])
     before = _surroundings(function)
     try:
         result = function(*args, **kwargs)
+        result = cast(T, list(islice(result, MAX_YIELDS + 1))) if isinstance(result, GeneratorType) else result
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)[1:]
         cause = str(error) if isinstance(error, InputError) else f"the kernel cannot express this ({error})"

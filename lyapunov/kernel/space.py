@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..language.errors import InputError
 from ..language.numbers import Number
 from ..language.oracle import F, Gradients, H, Operator, Proximal, Shape, unsupported
-from .algebra import Atom, Form, Value, Vector, squared
+from .algebra import ONE, Atom, Form, Value, Vector, squared
 from .domains import Domain, exact
 
 Points = tuple[Vector, ...]
@@ -44,7 +44,7 @@ class Space:
         self.blocks, self.batch, self._domain = blocks, batch, domain
         self.objective = [operator for operator in operators if operator.value]
         self.atoms: dict[Hashable, Atom] = {}
-        self.values: dict[Hashable, Value] = {}
+        self.values: dict[Hashable, Value] = {ONE.kind: ONE}
         self.pairs: dict[Hashable, Pair] = {}  # by the key of the result
         # The optimum is an unknown and not the origin, so that shrinking x to zero proves nothing.
         self.optimum = {block: self.atom("optimum", block) for block in blocks}
@@ -64,8 +64,8 @@ class Space:
             self.atoms[key] = Atom(len(self.atoms), kind, block, time, sample > 0, at, name)
         return Vector(block, {self.atoms[key]: 1})
 
-    def value(self, kind: str, at: Points = ()) -> Form:
-        if at and self._is_optimum(at):
+    def value(self, kind: str, at: Points) -> Form:
+        if self._is_optimum(at):
             return Form({})
         return Form({self.values.setdefault((kind, tuple(v.key for v in at)), Value(kind, at)): 1})
 
@@ -136,7 +136,7 @@ class Measures(Proximal[Vector]):
         self._space = space
         self.optima = tuple(space.optimum.values())
         self.optimum = self.optima[0] if len(self.optima) == 1 else self.optima
-        self.one = space.value("one")
+        self.one = Form({ONE: 1})
 
     def apply(self, operator: Operator, block: str, at: Points) -> Vector:
         return self._space.forward(operator, block, at)

@@ -1,11 +1,11 @@
-"""The built-in methods by name. A user's method is none of them, and has no hand proof, whatever it calls itself."""
+"""The built-in methods by name. A user's method is none of them, whatever it calls itself."""
 
 from ..language.errors import InputError, did_you_mean
 from ..language.method import Method
-from . import family, svrg_plus, vr_agda
+from . import family, recursions
 
 BUILT_IN = {item.name: item for item in vars(family).values() if isinstance(item, Method)}
-HAND_PROOFS = {family.vr_agda: vr_agda.PROOF, family.svrg_plus: svrg_plus.PROOF}
+HAND_PROOFS = {family.vr_agda: recursions.VR_AGDA, family.svrg_plus: recursions.SVRG_PLUS}
 
 
 def built_in(name: str) -> Method:

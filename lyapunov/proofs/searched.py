@@ -10,7 +10,7 @@ from fractions import Fraction
 from ..classes.rules import Fact
 from ..classes.setting import Setting
 from ..guarantees.claim import Claim, Proof
-from ..guarantees.guarantee import Guarantee
+from ..guarantees.guarantee import Chaining, Guarantee
 from ..guarantees.obligations import Obligation
 from ..kernel.domains import POINT
 from ..kernel.prover import Identity
@@ -46,6 +46,9 @@ class Searched(Proof):
 
     def fields(self, guarantee: Guarantee) -> tuple[str, ...]:
         return guarantee.searched
+
+    def optional_fields(self, guarantee: Guarantee) -> tuple[str, ...]:
+        return ("upper",) if guarantee.chaining is Chaining.CONTRACT else ()
 
     def read(self, document: Fields) -> Searched:
         knots, stated = document.parts("potential"), document.part("multipliers")

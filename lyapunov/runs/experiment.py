@@ -23,7 +23,7 @@ from ..kernel.terms import quantity
 from ..language.declarations import Table
 from ..language.numbers import Exact
 from ..proofs.ranged.cost import step_gradients
-from ..proofs.recursion import Recursion
+from ..proofs.recursion import Backward
 from ..proofs.searched import Searched
 from ..proofs.spectral.proof import Spectral
 from .potentials import ArrayMeasures, OfRecursion, RunPotential
@@ -31,7 +31,7 @@ from .solver import choose_solver
 from .spectral import SpectralPotential
 from .trials import Gauge, MeanRun, SeededRun
 
-POTENTIALS = {Searched: RunPotential, Recursion: OfRecursion, Spectral: SpectralPotential}
+POTENTIALS = {Searched: RunPotential, Backward: OfRecursion, Spectral: SpectralPotential}
 # Runs in doubles stall near V/V_0 = 1e-25, or sooner from a start that is close to the optimum.
 LEAST_RATIO = 1e-20
 # The relative distance from the optimum below which a gap cannot be trusted.

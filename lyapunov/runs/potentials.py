@@ -11,7 +11,6 @@ from solvers.gradients import ArrayOracle, recall
 from ..guarantees.claim import Claim
 from ..kernel.terms import State, Term
 from ..language.numbers import Exact
-from ..methods.vr_agda import enclosed_row
 
 
 class ArrayMeasures(ArrayOracle):
@@ -67,6 +66,6 @@ class RunPotential:
 
 class OfRecursion(RunPotential):
     def promised_drop(self, k: int, now: float, f: ArrayMeasures, state: State) -> float:
-        """Only VR-AGDA's has epochs, and it promises m1·A + m2·λB."""
-        step = enclosed_row(self.claim.known, k)
-        return self._weighted({"A": float(step.m1.a), "B": float(step.m2.a) * self.claim.parameters["lam"]})(f, state)
+        """For a restart that is γ·V, where V has the weights of the end of an epoch."""
+        falling = self.at(self.claim.length)(f, state) if self.claim.guarantee.has_restarts else now
+        return super().promised_drop(k, falling, f, state)

@@ -7,11 +7,13 @@ from dataclasses import replace
 from itertools import islice
 
 from ..certificates.certificate import Certificate
+from ..certificates.numbers import write_number
 from ..certificates.plans import FloorTooHigh
 from ..checker.check import parameter_names
 from ..guarantees.claim import Claim, Proof
-from ..language.errors import Rejected
-from ..proofs.recursion import Recursion
+from ..guarantees.guarantee import Chaining
+from ..language.errors import InputError, Rejected
+from ..proofs.recursion import Backward
 from ..proofs.searched import Searched
 from ..proofs.spectral.proof import Spectral
 from .aims import log_cost, rank
@@ -24,7 +26,7 @@ from .start import planned
 # It yields its best claim, and is asked for another only if the checker rejects that one.
 FINDERS: dict[type[Proof], tuple[str, str]] = {
     Searched: ("Searched proof", "lyapunov.search.searched:searched_claims"),
-    Recursion: ("Hand proof", "lyapunov.search.by_hand:hand_claims"),
+    Backward: ("Hand proof", "lyapunov.search.recursions.claims:hand_claims"),
     Spectral: ("Spectral proof", "lyapunov.search.spectral.tuning:spectral_claims"),
 }
 
@@ -46,7 +48,7 @@ def best_certificate(question: Question) -> Certificate:
         offers.sort(key=lambda offer: rank(offer[0]))
         claim, reserve = offers.pop(0)
         try:
-            return Certificate(claim, _notes(claim, failures.get(Searched)))
+            return Certificate(claim, _notes(claim, failures.get(Searched)) + _beside_the_search(question, claim))
         except Rejected as error:
             reason = f"the search's proof did not pass the check ({error}), so nothing was learnt"
             failures[type(claim.proof)] = error if isinstance(error, FloorTooHigh) else SolverFailed(reason)
@@ -57,10 +59,29 @@ def best_certificate(question: Question) -> Certificate:
 
 
 def _notes(claim: Claim, search_failure: Rejected | None) -> tuple[str, ...]:
-    if search_failure is None or not isinstance(claim.proof, Recursion):
+    if search_failure is None or not isinstance(claim.proof, Backward):
         return ()
     cause = "the SDP solver failed" if isinstance(search_failure, SolverFailed) else "the SDP found no proof"
     return (f"{cause}, so this falls back to {claim.proof.title}",)
+
+
+def _beside_the_search(question: Question, claim: Claim) -> tuple[str, ...]:
+    """What a user's hand proof loses. Both costs are of checked certificates."""
+    if not question.recursion or not isinstance(claim.proof, Backward):
+        return ()
+    own = claim.proof.parameters(claim.method, claim.setting)
+    pins = {name: value for name, value in question.pins.items() if name not in own}
+    asked = replace(question, pins=pins, guarantees=(claim.guarantee,), proofs=(Searched(),), target={}, recursion=None)
+    try:
+        searched = best_certificate(asked).checked.claim
+    except (Rejected, InputError):
+        return ("the search found no proof of its own to set beside this one",)
+    hand, other = (math.exp(log_cost(each)) for each in (claim, searched))
+    mean = claim.guarantee.chaining is Chaining.TELESCOPE
+    unit = "for θ" if claim.guarantee.grows else "gradients times start/ε" if mean else "gradients for each factor e"
+    steps = ", ".join(f"{name} = {write_number(x)}" for name, x in searched.parameters.items() if name not in pins)
+    beside = f"a searched proof has {other:.4g}" + (f", at {steps}" if steps else "")
+    return (f"this hand proof's cost is {hand:.4g} {unit}; {beside}. The ratio is {hand / other:.3g}.",)
 
 
 def _claims(question: Question, proof: Proof, rival: float) -> Iterator[Claim]:

@@ -9,6 +9,8 @@ from fractions import Fraction
 from ..classes.setting import Setting
 from ..guarantees.claim import Claim, Proof
 from ..guarantees.guarantee import Guarantee
+from ..hand_proofs.catalogue import PAPERS
+from ..hand_proofs.recursion import Recursion
 from ..language.method import Method
 from ..language.numbers import Exact
 
@@ -32,6 +34,11 @@ class Question:
     data: Mapping[str, object] | None = None
     slack: float = 0.0
     short: Fraction | None = None
+    recursion: Recursion | None = None  # a user's own
+
+    @property
+    def hand_proof(self) -> Recursion | None:
+        return self.recursion or (PAPERS[self.method].recursion if self.method in PAPERS else None)
 
     @property
     def guarantee(self) -> Guarantee:

@@ -128,7 +128,7 @@ def test_a_plan_for_diminishing_steps_says_what_it_shrinks():
 
 @pytest.mark.parametrize("name", SAVED)
 def test_a_file_of_format_1_is_written_again_in_format_2(name):
-    assert verify(saved(name), own(name[4:]) if name.startswith("own-") else None).to_json()["format"] == 3
+    assert verify(saved(name), own(name[4:]) if name.startswith("own-") else None).to_json()["format"] == 4
 
 
 @pytest.mark.parametrize("out", ["new/", "new/.", "."])

@@ -93,7 +93,7 @@ def test_an_edited_theorem_is_rejected(name, change, reason):
 @pytest.mark.parametrize(
     ("name", "change"),
     [
-        ("gd", ("format", 4)),
+        ("gd", ("format", 5)),
         ("gd", ("parameters", "eta", 1)),
         ("gd", ("parameters", "eta", "...")),
         ("gd", ("parameters", "N", "1")),

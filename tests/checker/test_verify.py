@@ -100,7 +100,7 @@ def assign(*path):
         ("vr-agda-recursion", assign("guarantee", "variant", "last-iterate"), "only the variant restart"),
         ("vr-agda-recursion", assign("guarantee", "gamma", "-1"), "between 0 and 1"),
         ("vr-agda-recursion", assign("plan", "restarts", 1), "plan"),
-        ("svrg++-recursion", assign("assumptions", 2, "name", "nonconvex-components"), "needs the assumption"),
+        ("svrg++-recursion", assign("assumptions", 2, "name", "nonconvex-components"), "^step: "),
         ("svrg++-sdp", assign("assumptions", 2, "name", "nonconvex-components"), "step"),
         ("svrg++-sdp", assign("potential", 0, "weights", "gap(x_snap)", "1"), "must not depend on the snapshot"),
         ("gd", assign("assumptions", 1, "name", "pl"), "left over"),
@@ -149,11 +149,12 @@ def test_a_claim_is_read_only_if_it_has_the_right_shape():
         read_claim(edited("gd", "parameters", "eta", lambda eta: -eta))
 
 
-def test_a_hand_proof_cannot_state_a_bound_on_the_first_potential():
+@pytest.mark.parametrize(("field", "number", "obligation"), [("upper", "0.99", "start"), ("lower", "0.9", "bound")])
+def test_the_bounds_that_a_hand_proof_states_on_its_potential_are_checked(field, number, obligation):
     document = saved("vr-agda-recursion")
-    document["guarantee"]["upper"] = "1e-9"
-    with pytest.raises(InputError, match="exact fields of the guarantee"):
-        read_claim(document)
+    document["guarantee"][field] = number
+    with pytest.raises(Rejected, match=f"^{obligation}"):
+        verify(document)
 
 
 def test_the_order_of_facts_does_not_matter():
@@ -165,7 +166,7 @@ def test_the_order_of_facts_does_not_matter():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (assign("format", 4), "newer"),
+        (assign("format", 5), "newer"),
         (assign("format", True), "malformed"),
         (assign("method", "../evil.py:run"), "unknown method"),
         (assign("proof", "trust me"), "recursion or sdp"),
@@ -235,7 +236,7 @@ sys.exit(", ".join(name for name in heavy if name in sys.modules) or 0)
 def test_every_saved_file_of_a_later_format_verifies_and_opens_whole(path):
     given = own(path.stem[4:]) if path.stem.startswith("own-") else None
     document, reopened = json.loads(path.read_bytes()), verify(path, given).to_json()
-    assert reopened.keys() == document.keys() and reopened["format"] == 3
+    assert reopened.keys() == document.keys() and reopened["format"] == 4
     for part in ("parameters", "guarantee"):
         assert reopened.pop(part) == pytest.approx(document.pop(part))
     assert [

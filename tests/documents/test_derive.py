@@ -84,8 +84,8 @@ def test_the_hand_proof_keeps_its_abbreviations_and_names_its_facts():
     for line in (
         r"y^{+} = y + \beta (\nabla_{y} f_{j}(x^{+}, y) - \nabla_{y} f_{j}(\tilde{x}, \tilde{y}) + \nabla_{y} f(\tilde",
         r"\varphi_{1} = 1 - \mu \beta + \frac{2 \mu d}{\lambda} \Bigl( \beta^{2} + \frac{\beta}{\lambda_{2}} \Bigr)",
-        r"[\mathrm{S6}] = [\mathrm{S5}] + \frac{\lambda}{2 \mu} (1 - \varphi_{1}) [\mathrm{F4}]",
-        r"R_{k+1} \le R_k - m_{1} A - \lambda m_{2} B",
+        r"[\mathrm{S9}] = [\mathrm{S8}] + \frac{\lambda}{2 \mu} (1 - \varphi_{1}) [\mathrm{F4}]",
+        r"R_{k+1}^{+} \le R_{k} - \gamma V",
         r"\mathrm{F8{:}}",
         r"T (n + 2 N) \le 3 n + 1620 \kappa^{3} r^{2}",
     ):

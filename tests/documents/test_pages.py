@@ -1,30 +1,19 @@
 import re
 import tomllib
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from lyapunov import InputError
 from lyapunov.documents.pages import TRUSTED, pages
-from lyapunov.documents.pages.refuted import refutation
-from lyapunov.hand_proofs.vr_agda.misprints import MISPRINTS
-from lyapunov.methods.family import vr_agda
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
 
 
+@pytest.mark.slow
 def test_no_generated_page_is_stale():
     stale = [page for page, text in pages().items() if (DOCS / page).read_text(encoding="utf-8") != text]
     assert not stale, "run: make pages"
-
-
-def test_a_case_that_refutes_nothing_is_not_published():
-    misprint = MISPRINTS["phi1-factor"]
-    harmless = replace(misprint, example=replace(misprint.example, at=dict.fromkeys(vr_agda.state, 0)))
-    with pytest.raises(InputError, match="phi1-factor is not shown"):
-        refutation(vr_agda, "phi1-factor", harmless)
 
 
 def test_every_page_is_in_the_navigation():

@@ -178,7 +178,7 @@ def test_a_saved_h_is_rechecked():
         return f.gap(x - f.grad(x)), f.gap(x)
 
     saved = lyapunov.falsify(unconstrained, assume=["convex", "composite"], L=1).counterexample.to_json()
-    assert (saved["format"], lyapunov.falsify(saved, bound=unconstrained).status) == (3, "refuted")
+    assert (saved["format"], lyapunov.falsify(saved, bound=unconstrained).status) == (4, "refuted")
     saved["function"]["h"][0]["curvature"] = "-1"
     with pytest.raises(lyapunov.InputError, match="a convex h"):
         lyapunov.falsify(saved, bound=unconstrained)

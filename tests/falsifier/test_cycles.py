@@ -31,7 +31,7 @@ def saved():
 
 def test_heavy_ball_at_the_steps_that_are_best_for_quadratics_cycles(saved, tmp_path, capsys):
     (tmp_path / "cycle.json").write_text(saved)
-    assert json.loads(saved)["format"] == 3
+    assert json.loads(saved)["format"] == 4
     assert main(["falsify", str(tmp_path / "cycle.json")]) == 1
     assert "cycles on this function" in capsys.readouterr().out
 

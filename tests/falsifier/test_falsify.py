@@ -287,7 +287,7 @@ def saved():
         (["against"], None, 2, "malformed"),
         (["refutes"], "worded in another way", 1, "refuted: by the saved"),
         (["inequality"], 1, 2, "no such inequality"),
-        (["format"], 4, 2, "upgrade"),
+        (["format"], 5, 2, "upgrade"),
     ],
 )
 def test_a_saved_counterexample_is_rechecked_and_never_believed(capsys, tmp_path, saved, path, value, status, message):

@@ -1,99 +1,31 @@
-"""Each step of both hand proofs holds on real functions, and each misprint is refuted."""
+"""Each line of both hand proofs holds on real functions, and each misprint's conclusion is refuted."""
 
-from collections import defaultdict
 from fractions import Fraction
-from itertools import product
-from types import SimpleNamespace
 
+import numpy as np
 import pytest
-from hypothesis import assume, given
-from hypothesis import strategies as st
 
 import lyapunov
-from lyapunov import strategies
+from lyapunov.falsifier.arithmetic.matrices import fractions, vector, zeros
+from lyapunov.falsifier.bounds.cases import Case
+from lyapunov.falsifier.functions.quadratic import Quadratic
 from lyapunov.falsifier.hunt import Search, hunt
-from lyapunov.falsifier.misprints import hand_bound, recheck_example
-from lyapunov.falsifier.problem_classes.catalogue import named_class
-from lyapunov.hand_proofs.argument import Example
-from lyapunov.hand_proofs.checking import hand_proof_of
-from lyapunov.hand_proofs.svrg_plus.steps import steps as svrg_steps
-from lyapunov.hand_proofs.vr_agda.steps import steps as vr_steps
-from lyapunov.methods import svrg_plus as svrg_recursion
-from lyapunov.methods import vr_agda as recursion
+from lyapunov.falsifier.lemmas import bounds_of_lemma
+from lyapunov.falsifier.misprints import hand_bound
+from lyapunov.hand_proofs.catalogue import PAPERS
 from lyapunov.methods.family import svrg_plus, vr_agda
-from lyapunov.methods.registry import BUILT_IN, HAND_PROOFS
-from lyapunov.proofs.recursion import evaluate
+from lyapunov.methods.registry import BUILT_IN
 
-MISPRINTS = [
-    (name, wrong)
-    for name, entry in BUILT_IN.items()
-    if entry in HAND_PROOFS
-    for wrong in hand_proof_of(entry)[1].misprints
-]
-GAME = ("two-sided-pl", "nonconvex-components")
+MISPRINTS = [(method.name, name) for method, paper in PAPERS.items() for name in paper.misprints]
 
 
-class Drawn:
-    """A function together with the samples of one step."""
-
-    def __init__(self, f, samples):
-        self._f, self._samples, self._undrawn = f, samples, iter(samples)
-
-    def __getattr__(self, name):
-        return getattr(self._f, name)
-
-    def sample(self):
-        return next(self._undrawn)
-
-    def component(self, time):
-        return self._samples[time - 1]
-
-
-def broken_steps(steps, method, f, v, state):
-    """The names of the steps whose two sides, in expectation, are in the wrong order."""
-    excess = defaultdict(int)
-    for draws in product(f.batches(v.batch), repeat=len(f.blocks)):
-        chance = draws[0][0] * (draws[1][0] if f.minimax else 1)
-        drawn = Drawn(f, [fi for _, fi in draws])
-        after = method.update(drawn, **state, **{name: getattr(v, name) for name in method.parameters})
-        points = state | {f"{name}+": at for name, at in after.items()} | {"x*": f.optima[0]}
-        for step in steps(drawn, v, points, lambda name, value: value):
-            excess[step.name] += chance * (step.smaller - step.larger)
-    assert len(excess) >= 8
-    return [name for name, value in excess.items() if value > 0]
-
-
-def vr_values(constants, batch, N, k, speed, formulas=recursion.FORMULAS):
-    known = named_class(GAME, constants).expanded | {"batch": batch, "lam": Fraction(1, 20)}
-    beta = speed / (3 * known["L"] * N)
-    alpha = beta * (known["mu"] / known["L"]) ** 2 / 50
-    known |= {"alpha": alpha, "beta": beta, "lam1": 1 / (N * alpha), "lam2": 1 / (N * beta), "ell": known["lam"]}
-    first = recursion.row(known, N, 0, formulas)
-    return SimpleNamespace(**vars(recursion.row(known, N, k, formulas)), gamma=min(first.m1, first.m2))
-
-
-@given(st.data(), st.sampled_from(["1", "1/2", "1/500"]), st.integers(1, 2), st.integers(0, 2), st.integers(1, 4))
-def test_each_step_of_the_proof_of_vr_agda(data, mu, batch, k, slowness):
-    constants = {"L": 1, "mu": mu, "n": 2}
-    f, v = data.draw(strategies.functions(*GAME, **constants)), vr_values(constants, batch, 3, k, Fraction(1, slowness))
-    assume(v.gamma > 0)
-    assert broken_steps(vr_steps, vr_agda, f, v, data.draw(strategies.states(vr_agda, f, {}))) == []
-
-
-@given(st.data(), st.integers(1, 2), st.integers(1, 5))
-def test_each_step_of_the_proof_of_svrg_plus(data, batch, slowness):
-    f = data.draw(strategies.functions("convex-components", L=2, n=5))
-    known = {"L": Fraction(2), "L_f": Fraction(2), "batch": batch, "eta": Fraction(batch, 2 * (batch + 4) * slowness)}
-    v = evaluate(svrg_recursion.FORMULAS, known)
-    assert broken_steps(svrg_steps, svrg_plus, f, v, data.draw(strategies.states(svrg_plus, f, {}))) == []
-
-
-def test_a_misprinted_formula_breaks_the_step_that_defines_it():
-    case = lyapunov.falsify("vr-agda", misprint="d-term").counterexample.case
-    formulas = recursion.FORMULAS | hand_proof_of(BUILT_IN["vr-agda"])[1].misprints["d-term"].formulas
-    known = named_class(GAME, {name: case.numbers[name] for name in ("L", "mu")}).expanded | case.numbers | {"batch": 1}
-    v = recursion.row(known | {"gamma": 0, "ell": 0}, known["N"], known["k"], formulas)
-    assert broken_steps(vr_steps, vr_agda, case.function, v, case.point)[0] == "Remove the noise in x"
+@pytest.mark.slow
+@pytest.mark.parametrize("cases", [10, pytest.param(300, marks=pytest.mark.long)])
+@pytest.mark.parametrize("method", PAPERS, ids=lambda method: method.name)
+def test_each_line_holds_on_real_functions(method, cases):
+    for bound in bounds_of_lemma(PAPERS[method].recursion.lemma()):
+        search = hunt(Search(bound), cases, seed=0)
+        assert search.cases > cases / 2 and not search.broken, bound.name
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 5))])
@@ -117,12 +49,13 @@ def test_the_same_search_does_not_refute_the_proof_itself(method, cases):
 
 
 def recheck(misprint, components, numbers, point):
+    """A component is (a, b, c), for a·x²/2 + b·xy − c·y²/2."""
     names = ("L", "mu", "alpha", "beta", "lam", "lam1", "lam2", "N", "k")
-    point = dict(zip(vr_agda.state, point, strict=True))
-    example = Example(
-        [list(map(str, part)) for part in components], dict(zip(names, numbers.split(), strict=True)), point
-    )
-    return recheck_example(hand_bound(vr_agda, misprint), example)[:2]
+    hessians = np.array([[[a, b], [b, -c]] for a, b, c in fractions([list(map(str, part)) for part in components])])
+    f = Quadratic((1,) * len(hessians), 1, zeros(2), hessians, zeros(len(hessians), 2))
+    state = {name: vector([x]) for name, x in zip(vr_agda.state, point, strict=True)}
+    case = Case(f, state, dict(zip(names, map(Fraction, numbers.split()), strict=True)))
+    return hand_bound(vr_agda, misprint).recheck(case)[:2]
 
 
 @pytest.mark.parametrize(
@@ -146,7 +79,7 @@ def test_known_counterexamples_are_rechecked(misprint, components, numbers, poin
     ("components", "numbers", "reason"),
     [
         ([(1, 0, 2)], "1 1 .01 .5 .1 1 1 1 0", "fails smooth"),
-        ([(1, 0, 1)], "1 1 .01 3 .1 1 1 1 0", "the condition β ≤ 1/L_yy fails"),
+        ([(1, 0, 1)], "1 1 .01 3 .1 1 1 1 0", "the condition beta <= 1/L_yy fails"),
         ([(1, 0, 1)], "1 1 .4 .5 1 1 1 1 0", "γ is not positive"),
     ],
 )

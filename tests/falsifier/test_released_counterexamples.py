@@ -27,7 +27,7 @@ def side(saved):
 def test_it_replays_and_is_saved_again_as_it_was(path):
     saved = json.loads(path.read_bytes())
     again = lyapunov.falsify(path, **SUPPLIED.get(path.stem, {})).counterexample.to_json()
-    assert again["format"] == 3
+    assert again["format"] == 4
     for part in saved.keys() - {"format", "sides", "refutes"}:
         assert again[part] == saved[part]
     for name, value in saved["sides"].items():

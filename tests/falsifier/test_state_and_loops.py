@@ -121,7 +121,7 @@ def test_an_averaged_epoch_ends_at_the_mean_of_its_new_iterates():
 def test_a_claim_is_decided_and_its_counterexample_replays(own, options, true, false):
     assert lyapunov.falsify(own, claim=true, **options).status == "proved"
     saved = lyapunov.falsify(own, claim=false, **options).counterexample.to_json()
-    assert saved["format"] == 3
+    assert saved["format"] == 4
     assert lyapunov.falsify(saved, method=own).counterexample.to_json() == saved
 
 

@@ -35,7 +35,7 @@ def test_a_theorem_that_is_false_in_part_of_its_range_is_refuted_there_and_repla
     found = lyapunov.falsify(with_rate(saved, rate)).counterexample
     assert where(found.bound.claim.setting.constants["L"] / found.bound.claim.setting.constants["mu"])
     document = json.loads(json.dumps(found.to_json()))
-    assert document["format"] == 3
+    assert document["format"] == 4
     assert lyapunov.falsify(document).counterexample.sides == found.sides
     document["against"]["constants"]["mu"] = "1000"
     with pytest.raises(lyapunov.InputError, match="mu cannot exceed L"):

@@ -116,7 +116,7 @@ AVERAGED = claim_of(
 )
 def test_a_textbook_proof_is_accepted_and_is_tight(claim, name, change):
     document = Certificate(claim).to_json()
-    assert document["format"] == 3 and verify(document).to_json() == document
+    assert document["format"] == 4 and verify(document).to_json() == document
     with pytest.raises(Rejected):
         check(with_bounds(claim, **{name: claim.bounds[name] + change}))
 

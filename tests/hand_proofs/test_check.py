@@ -1,102 +1,175 @@
+"""`check` on a user's lemmas and proofs."""
+
+import inspect
 import json
-from dataclasses import replace
+import re
 from fractions import Fraction
+from functools import partial
 
 import pytest
-import sympy
+from falsifier.lemmas import LEMMAS
+from hand_proofs.papers import ANY, PROOFS, nonconvex_svrg, planted, sq
 
 import lyapunov
+from lyapunov import InputError, check
 from lyapunov.cli import main
-from lyapunov.hand_proofs import svrg_plus, vr_agda
-from lyapunov.hand_proofs.checking import check_complexity, check_proof
-from lyapunov.hand_proofs.vr_agda.misprints import MISPRINTS
-from lyapunov.methods.registry import BUILT_IN, HAND_PROOFS
 
-FAILING_STEPS = {
-    "phi1-factor": ("PL in y", "‖∇y f(x+, y)‖²"),
-    "m1-mu": ("PL of g and quadratic growth", "(μ_g − 1)"),
-    "m2-lambda": ("PL of g and quadratic growth", "(λ − 1)"),
-    "d-term": ("Remove the noise in x", "L_yy·β²·λ·v_yy"),
-    "beta-limit": ("Ascent in y", "L_yy·β − 1"),
-    "ascent-sign": ("Ascent in y", "−2·β"),
-    "snapshot-mean": ("Jensen", "1/m_s"),
-    "convex-mean": ("The variance", "L²"),
-}
+SUM = ["nonconvex", "nonconvex-components"]
+BOX = {"L": 10, "n": 100, "eta": (0, 0.05), "beta": (0.01, 10), "c": (0, 10)}
+SLIPS = [(proof, name) for proof in PROOFS for name in re.findall(r't\(\s*"(\w+)"', inspect.getsource(proof))]
 
 
-def test_every_proof_and_theorem_passes(capsys):
-    assert main(["check", "--json"]) == 0
-    result = json.loads(capsys.readouterr().out)
-    assert result["status"] == "proved"
-    assert [(part["method"], part["part"], len(part["passed"])) for part in result["parts"]] == [
-        ("vr-agda", "proof", 18),
-        ("vr-agda", "complexity", 5),
-        ("svrg++", "proof", 10),
-        ("svrg++", "complexity", 3),
-    ]
+def descent(f, x, eta):
+    return f.gap(x - eta * f.grad(x)), f.gap(x) - eta / 2 * sq(f.grad(x))
 
 
-@pytest.mark.parametrize("name", FAILING_STEPS)
-def test_a_misprint_fails_at_its_own_step(name):
-    result = lyapunov.check(misprint=name)
-    step, leftover = FAILING_STEPS[name]
-    assert not result
-    assert result.parts[0].failure.step == step
-    assert leftover in " ".join(result.parts[0].failure.leftover)
-
-
-def test_a_misprint_that_changes_nothing_passes():
-    entry = BUILT_IN["vr-agda"]
-    harmless = replace(MISPRINTS["d-term"], formulas={"d_k": HAND_PROOFS[entry].formulas["d_k"]})
-    assert check_proof(entry, harmless).failure is None
-
-
-def test_the_command_shows_the_failing_step_and_the_leftover(capsys):
-    assert main(["check", "SVRG++", "--misprint", "snapshot-mean"]) == 1
-    shown = capsys.readouterr().out
-    assert "FAILS       Jensen" in shown
-    assert "leftover    1/m_s" in shown
-
-
-@pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [(["saga"], "no hand proof"), (["svrg++", "--misprint", "d-term"], "choose from snapshot-mean, convex-mean")],
-)
-def test_bad_input(arguments, cause, capsys):
-    assert main(["check", *arguments]) == 2
-    assert cause in capsys.readouterr().err
+def test_the_lemma_of_nonconvex_svrg_holds_for_all_its_numbers():
+    result = check(planted(nonconvex_svrg), assume=SUM, eta=ANY, beta=ANY, c=ANY)
+    assert (result.status, result.counterexample) == ("proved", None)
+    assert result.proofs[0].range == ["0 < L", "0 ≤ η", "0 ≤ c", "0 < β"]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("module", "method", "changed", "step"),
+    ("slip", "term", "amount"),
     [
-        (vr_agda, "vr-agda", {"gamma": lambda v: 1 / (170 * v.kappa**3 * v.r**2)}, "The rate in the box"),
-        (vr_agda, "vr-agda", {"beta": lambda v: 1 / (3 * v.L * v.r)}, "The weights stay in a box"),
-        (vr_agda, "vr-agda", {"T": lambda v: 2 / (v.N * v.gamma)}, "The cost is O(n + n^(2/3)κ³)"),
-        (svrg_plus, "svrg++", {"eta": lambda v: 1 / (6 * v.L)}, "An epoch halves V"),
-        (svrg_plus, "svrg++", {"m0": lambda v: sympy.Integer(2)}, "The potential at the start"),
+        ("noise", "‖x − x̃‖²", "500·η²"),
+        ("young", "‖x − x̃‖²", "β·c·η"),
+        ("gain", "‖∇f(x)‖²", "c·η/β"),
+        ("power", "‖x − x̃‖²", "400·η²"),
     ],
 )
-def test_a_false_complexity_theorem_fails(module, method, changed, step, monkeypatch):
-    theorem = module.ARGUMENT.complexity
-    false = replace(module.ARGUMENT, complexity=replace(theorem, choices=theorem.choices | changed))
-    monkeypatch.setattr(module, "ARGUMENT", false)
-    assert check_complexity(BUILT_IN[method]).failure.step == step
+def test_each_slip_in_it_is_refuted_and_its_short_term_named(slip, term, amount):
+    result = check(planted(nonconvex_svrg, slip), assume=SUM, **BOX)
+    assert result.status == "refuted" and result.counterexample.sides.broken
+    assert f"the weight of {term} is short by at most {amount}" in result.lines[0].mends
+    assert len(result.counterexample.case.function.centre) == 1
 
 
-@pytest.mark.parametrize(("kappa", "r"), [(1, 1), (3, 7), (1000, 100)])
-def test_verify_accepts_the_parameters_of_the_complexity_theorem(kappa, r):
-    """The interval check works out the recursion itself, with none of the theorem's induction."""
-    domain = check_complexity(BUILT_IN["vr-agda"]).domain
-    v = domain.names
+@pytest.mark.slow
+@pytest.mark.parametrize("lemma", LEMMAS, ids=lambda lemma: lemma.__name__)
+def test_the_lemmas_of_the_field_are_proved(lemma):
+    assume, numbers = LEMMAS[lemma]
+    assert check(partial(lemma, lambda coefficient, _: coefficient), assume=assume, **numbers)
 
-    def value(number):
-        while (unfolded := domain.unfold(number)) is not None:
-            number = unfolded
-        return Fraction(str(number.subs({v.L: 1, v.a1: kappa - 1, v.a2: r - 1, v.a4: 0})))
 
-    known = {name: value(getattr(v, name)) for name in vr_agda.complexity.CHOICES.keys() - {"c", "d"}}
-    HAND_PROOFS[BUILT_IN["vr-agda"]].confirm(known, known["gamma"])
-    with pytest.raises(lyapunov.Rejected):
-        HAND_PROOFS[BUILT_IN["vr-agda"]].confirm(known, 2 * known["gamma"])
+@pytest.mark.parametrize("proof", PROOFS, ids=lambda proof: proof.__name__)
+def test_a_paper_is_proved_line_by_line(proof):
+    result = check(planted(proof), **PROOFS[proof])
+    assert result and len(result.lines) >= 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("proof", "slip"), SLIPS, ids=lambda item: getattr(item, "__name__", item))
+def test_a_planted_slip_is_blamed_on_its_own_line(proof, slip):
+    result = check(planted(proof, slip), **PROOFS[proof])
+    assert [(line.name, line.status) for line in result.lines if line.status != "proved"] == [(slip, "refuted")]
+    assert result.slips[0].mends
+
+
+def test_a_slip_that_is_carried_on_is_blamed_once_and_later_ones_are_still_found():
+    def proof(f, x, eta, L, mu):
+        gap, after, gradient = f.gap(x), f.gap(x - eta * f.grad(x)), sq(f.grad(x))
+        yield "descent", after, gap - eta * gradient
+        yield "pl", 2 * mu * gap, gradient
+        yield "rate", after, (1 - 2 * mu * eta) * gap
+        yield "other", gradient, L * gap
+
+    result = check(proof, assume="pl", eta=(0, "1/L"))
+    assert [line.status for line in result.lines] == ["refuted", "proved", "refuted", "refuted"]
+    assert [line.name for line in result.slips] == ["descent", "other"]
+    assert result.lines[2].follows_from == ["descent"]
+    assert result.lines[0].mends[0] == "the weight of ‖∇f(x)‖² is short by L·η²/2"
+
+
+def test_a_missing_side_condition_is_named():
+    (line,) = check(descent, assume="nonconvex", eta=ANY).lines
+    assert (line.status, line.mends[0]) == ("refuted", "a side condition is missing: it is proved if L·η ≤ 1")
+    assert check(descent, assume="nonconvex", where="0 < eta <= 1/L")
+    assert check(descent, assume="nonconvex", eta="1/L")
+    assert check(descent, assume="nonconvex", L=2, eta=(0.5, 0.5))
+
+
+def test_a_range_that_is_too_wide_by_a_hair_is_not_proved():
+    assert not check(descent, assume="nonconvex", L=1, eta=(0, 1 + Fraction(1, 10**15)))
+
+
+def test_a_divisor_of_no_fixed_sign_asks_for_a_condition():
+    def lemma(f, x, eta, L):
+        return f.gap(x), f.gap(x) / (1 - L * eta)
+
+    (line,) = check(lemma, assume="convex", eta=ANY).lines
+    assert (line.status, line.mends) == ("refuted", ["a side condition is missing: it is proved if L·η < 1"])
+    assert "0 < 1 − L·η" in check(lemma, assume="convex", eta=(0, "1/L")).proofs[0].range
+
+
+def test_an_undecided_line_says_at_how_many_points_it_was_proved():
+    def lemma(f, x, a, b):
+        return 0, (a**4 * b**2 + a**2 * b**4 - 3 * a**2 * b**2 + 1) * f.gap(x)  # Motzkin's, which is no sum of squares
+
+    (line,) = check(lemma, assume="convex", L=1, a=(None, None), b=(None, None)).lines
+    assert line.status == "undecided" and "proved at 10 of the 10 points" in line.notes[0]
+
+
+def test_a_line_that_the_kernel_cannot_express_can_still_be_refuted():
+    def proof(f, x):
+        yield "true", 0, f.gap(x) * f.gap(x)
+        yield "false", f.gap(x), f.gap(x) * f.gap(x)
+
+    result = check(proof, assume="convex", L=1)
+    assert [line.status for line in result.lines] == ["undecided", "refuted"]
+    assert "no proof was tried" in result.lines[0].notes[0]
+
+
+def test_a_counterexample_is_saved_and_replayed(tmp_path):
+    def proof(f, x, w, eta, L):
+        yield "true", 0, f.gap(w)
+        yield "false", *descent(f, w, eta)
+
+    check(proof, assume="convex", w=lyapunov.Point(), where="0 < eta < 3/L", out=tmp_path / "slip.json")
+    assert lyapunov.falsify(tmp_path / "slip.json", bound=proof).counterexample.statement == "the line 'false'"
+    saved = json.loads((tmp_path / "slip.json").read_bytes())
+    with pytest.raises(InputError, match="outside their range"):
+        lyapunov.falsify(saved | {"numbers": saved["numbers"] | {"eta": "1e9"}}, bound=proof)
+    assert lyapunov.falsify(proof, assume="convex", w=lyapunov.Point(), L=1, eta=ANY).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("lemma", "options", "cause"),
+    [
+        (descent, {}, "give the argument eta a range"),
+        (descent, {"eta": ANY, "etta": 1}, "did you mean eta"),
+        (descent, {"eta": ANY, "where": "eta < 0"}, "no numbers were found"),
+        (descent, {"eta": ANY, "where": "eta = 1"}, "a condition compares"),
+        (descent, {"eta": (0, 1, 2)}, "a pair of numbers"),
+        (descent, {"eta": (0, "1/sqrt(L)")}, "no root"),
+        (descent, {"eta": "1/M"}, "names `M`"),
+        (descent, {"eta": ANY, "L": -1}, "L must be positive"),
+        (descent, {"eta": ANY, "mu": 1}, "not a constant here"),
+        (descent, {"eta": ANY, "assume": "convx"}, "did you mean convex"),
+        (descent, {"eta": ANY, "misprint": "d-term"}, "does not apply"),
+        (lambda f, fi, x: (0, 0), {}, "assume something of the components"),
+        (lambda f, x: (0, 0.5 * f.gap(x)), {}, "exact number"),
+        (lambda f, x: (0, f.gaps(x)), {}, r"line \d+.*gaps"),
+        (lambda: 0, {}, "first argument is f"),
+        (3, {}, "a lemma is a function"),
+    ],
+)
+def test_bad_input_is_named(lemma, options, cause):
+    with pytest.raises(InputError, match=cause):
+        check(lemma, **{"assume": "nonconvex", **options})
+
+
+def test_the_command_takes_a_file_and_keeps_names_as_text(tmp_path, capsys):
+    (path := tmp_path / "paper.py").write_text(
+        "def proof(f, w, a):\n    yield '<b>(1)', 0, a * f.gap(w)\n    yield '(2)', f.gap(w), a * f.gap(w)\n"
+    )
+    arguments = ["check", f"{path}:proof", "--assume", "convex", "--point", "w", "--where"]
+    assert main([*arguments, "a >= 1, a <= 2"]) == 0
+    capsys.readouterr()
+    assert main([*arguments, "a >= 0", "--json"]) == 1
+    answer = json.loads(capsys.readouterr().out)
+    assert (answer["status"], answer["slips"]) == ("refuted", ["(2)"])
+    assert [line["status"] for line in answer["lines"]] == ["proved", "refuted"]
+    assert "&lt;b&gt;" in check(f"{path}:proof", assume="convex", w=lyapunov.Point(), a=1)._repr_html_()
+    assert main(["check", f"{path}:missing"]) == 2

@@ -54,7 +54,7 @@ def test_vectors_and_inner_products_follow_the_usual_laws():
         lambda: a + y,
         lambda: a + 1,
         lambda: a + GAP,
-        lambda: GAP + 1,
+        lambda: GAP + 0.5,
         lambda: a @ y,
         lambda: a @ GAP,
         lambda: a * 0.5,

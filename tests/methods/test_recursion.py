@@ -1,41 +1,12 @@
 from fractions import Fraction as F
 
 import pytest
-import sympy
 
 import lyapunov
-from lyapunov.classes.minimax import plain_form
-from lyapunov.kernel.intervals import enclose, power_at_most
-from lyapunov.methods import vr_agda as recursion
-from lyapunov.proofs.recursion import evaluate
+from lyapunov.kernel.intervals import power_at_most
 
-KNOWN = plain_form(F(1), F(1, 2)) | {
-    "alpha": F(1, 1000), "beta": F(1, 4), "lam": F(1, 20), "lam1": F(100), "lam2": F(2), "batch": F(1),
-}  # fmt: skip
 D_TERM = {"L": 1, "mu": "1/10", "alpha": "1e-5", "beta": 1, "lam": "1/100", "lam1": 10, "lam2": 1, "N": 8, "T": 10**5}
 BETA_LIMIT = {"L": 1, "mu": "1/4", "alpha": "1/1000", "beta": 3, "lam": "1/10", "lam1": 10, "lam2": 1, "N": 1}
-
-
-@pytest.mark.parametrize("convert", [float, sympy.Rational, enclose])
-def test_the_test_vector_in_each_number_type(convert):
-    row = recursion.row({name: convert(value) for name, value in KNOWN.items()}, 2, 0)
-    found = [float(getattr(value, "a", value)) for value in (row.c_k, row.d_k, row.m1, row.m2)]
-    assert found == pytest.approx([0.003720245559, 0.004007980627, 0.0004338166836, 0.07031653937], rel=1e-9)
-
-
-def test_repeated_squaring_equals_the_backward_loop():
-    c = d = F(0)
-    for steps in range(14):
-        assert recursion.weights_back(KNOWN, steps) == (c, d)
-        row = evaluate(recursion.FORMULAS, KNOWN | {"c": c, "d": d})
-        c, d = row.c_k, row.d_k
-
-
-def test_the_intervals_enclose_the_exact_values():
-    exact = recursion.row(KNOWN, 9, 0).m2
-    interval = recursion.row({name: enclose(value) for name, value in KNOWN.items()}, 9, 0).m2
-    assert enclose(exact - F(1, 10**500)).b < interval.a <= enclose(exact).b
-    assert enclose(exact).a <= interval.b
 
 
 @pytest.mark.parametrize("exponent", [3, 100_000])
@@ -45,7 +16,7 @@ def test_a_power_is_never_rounded_in_its_favour(exponent):
     assert not power_at_most(F(2, 3), exponent, power * (1 - F(1, 10**100)))
 
 
-@pytest.mark.parametrize(("row", "cause"), [(D_TERM, "γ > 0 fails: m"), (BETA_LIMIT, "β ≤ 1/L_yy fails.*3 times")])
+@pytest.mark.parametrize(("row", "cause"), [(D_TERM, "γ > 0 fails: m"), (BETA_LIMIT, "beta <= 1/L_yy fails.* 3 and 1")])
 @pytest.mark.searches
 def test_what_the_misprints_would_certify_is_refused(row, cause):
     with pytest.raises(lyapunov.Rejected, match=cause) as refusal:

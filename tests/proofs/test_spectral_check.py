@@ -174,7 +174,7 @@ def saved():
 
 def test_a_saved_proof_verifies_and_opens_whole():
     certificate = verify(json.loads(SAVED))
-    assert certificate.to_json() == json.loads(SAVED) | {"format": 3}
+    assert certificate.to_json() == json.loads(SAVED) | {"format": 4}
     assert "V ≥ A + λB, and V_0 ≤ upper·(A + λB), with A = g(x)" in certificate.statement
     assert (certificate.checked.claim.terms, certificate.checked.claim.weights(3)) == ({}, {})
     assert potential_text(descent()).endswith("V ≥ f − min f, and V_0 ≤ upper·(f − min f)")

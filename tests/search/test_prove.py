@@ -171,3 +171,37 @@ def test_an_epoch_whose_formula_is_not_whole_is_rounded_up():
     theorem = lyapunov.prove("svrg", eta="1/(4*L*n^(2/3))", N="n/4", assume="nonconvex")
     lengths = [lyapunov.verify(theorem.at(L=3, n=n).to_json()).parameters["N"] for n in (1, 5, 8, 1001)]
     assert lengths == [1, 2, 2, 251] and "rounded up" in lyapunov.derive(theorem).markdown()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("method", "options"),
+    [
+        ("gd", {"eta": "1/(2*L)", "rate": "mu/L", "weight": "|x-x*|^2=1"}),
+        ("gd", {"assume": "nonconvex", "eta": "1/L", "rate": "L", "weight": "gap(x)=1"}),
+        (
+            "saga",
+            {"eta": "1/(3*L)", "ridge": 0, "rate": "mu/(4*L*n)", "weight": ["|x-x*|^2=1", "spread(table)=1/(100*L^2)"]},
+        ),
+        (
+            "svrg",
+            {
+                "assume": "pl",
+                "eta": "1/(4*L*n)",
+                "rate": "mu/(4*L*n)",
+                "weight": ["gap(x)=1", "|x_snap-x|^2=L*(n-k)/(1000*n^2)"],
+            },
+        ),
+    ],
+)
+def test_a_potential_that_fails_is_shown_with_its_line_and_a_counterexample(method, options):
+    with pytest.raises(lyapunov.Rejected, match=r"these weights do not give(.|\n)*left side") as refusal:
+        lyapunov.prove(method, **options)
+    assert [(line.name, line.status) for line in refusal.value.check.slips] == [("The potential falls", "refuted")]
+
+
+def test_weights_are_rescaled_only_with_a_note():
+    rescaled = lyapunov.prove("gd", assume="nonconvex", eta="1/L", rate="3*L", weight="gap(x)=1")
+    assert f"went from 1 to {rescaled.potential[0]['weights']['gap(x)']}" in rescaled.notes[0]
+    kept = lyapunov.prove("gd", eta="1/L", rate="mu/(2*L)", weight="gap(x)=2")
+    assert (kept.notes, kept.potential[0]["weights"]) == ((), {"gap(x)": "2"})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...guarantees.claim import Checked
 from ...language.errors import Rejected
-from ...proofs.recursion import Recursion
+from ...proofs.recursion import Backward
 from ...proofs.searched import Searched
 from .errors import not_covered
 
@@ -16,7 +16,7 @@ def with_searched_proof(given: Checked) -> Checked:
     claim = given.claim
     if isinstance(claim.proof, Searched):
         return given
-    if not isinstance(claim.proof, Recursion):
+    if not isinstance(claim.proof, Backward):
         raise not_covered(claim.proof.title, _ADVICE)
     from ...search.best import best_certificate
     from ...search.question import Question

@@ -15,7 +15,7 @@ from ...language.declarations import Given
 from ...language.oracle import STATE, TABLE, F, Operator, Shape, unsupported
 from ...language.step import Combination, Operation, Path, Replay, StepDescription
 from ..blocks import Block, Display, paragraph
-from ..printer.atoms import written_out
+from ..printer.atoms import meaning_of, written_out
 from ..printer.combinations import Coefficients, NamedPoint, factored, shortest, through_names
 from ..printer.formulas import Pieces, definitions, listed, relation, tex, to_sympy
 from ..printer.names import DRAWS, indexed, name_tex, point_tex
@@ -164,17 +164,11 @@ def other_points(claim: Claim, notation: Notation, f: PrintingOracle) -> Iterato
     lines: dict[str, Pieces] = {}
     while waiting := sorted(f.mentioned - defined - lines.keys()):
         for label in waiting:
-            meaning = repeated[label]() if label in repeated else _meaning(f, trace.points[label])
+            meaning = repeated[label]() if label in repeated else meaning_of(f, trace.points[label])
             lines[label] = relation([point_tex(label)], "=", meaning.pieces)
     if lines:
         yield paragraph("Beside the points of a step, the proof uses")
         yield Display(listed([lines[label] for label in trace.points if label in lines]))
-
-
-def _meaning(f: PrintingOracle, point: Vector) -> TexSum:
-    if pair := f.trace.space.pairs.get(point.key):
-        return f.backward(pair.operator, point.block, written_out(f, pair.argument), pair.step)
-    return written_out(f, point)
 
 
 def _at_state(f: PrintingOracle, path: Path, parts: Combination, state: Mapping[str, object]) -> TexSum:

@@ -97,10 +97,9 @@ class Identities:
     def _named(self, letter: str, vectors: Iterable[Vector]) -> list[list[str]]:
         return [relation([f"{letter}_{{{i}}}"], "=", written_out(self._f, v).pieces) for i, v in enumerate(vectors, 1)]
 
-    def _vector(self, vector: Vector | TexSum) -> TexSum:
-        """A hand proof has written its own."""
-        if isinstance(vector, TexSum) or not self._basis:
-            return vector if isinstance(vector, TexSum) else written_out(self._f, vector)
+    def _vector(self, vector: Vector) -> TexSum:
+        if not self._basis:
+            return written_out(self._f, vector)
         return sum(
             (TexSum.of(f"e_{{{i}}}") * vector.terms.get(atom, 0) for i, atom in enumerate(self._basis, 1)), TexSum()
         )
@@ -111,7 +110,7 @@ def _is_long(identity: Identity) -> bool:
     numbers = list(identity.values.values())
     for square in identity.squares:
         numbers += [square.scale, *(share for vector in square.vectors for share in vector.terms.values())]
-    found = not any(isinstance(number, Formula) for number in numbers)
+    found = not any(isinstance(number, Formula | sympy.Expr) for number in numbers)
     return found and any(length(number) > LONGEST_IN_SQUARE for number in numbers)
 
 

@@ -3,22 +3,51 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import SimpleNamespace
 
 import sympy
 from sympy import Symbol
 
+from ...certificates.symbols import in_letters
 from ...certificates.units import step_units
-from ...classes.catalogue import class_of
+from ...classes.catalogue import CONSTANTS
 from ...classes.setting import Setting
 from ...guarantees.claim import Claim
-from ...hand_proofs.checking import hand_proof_of
+from ...hand_proofs.catalogue import PAPERS
+from ...hand_proofs.lemma import constants_of
+from ...hand_proofs.paper import Paper
+from ...hand_proofs.recursion import Recursion
 from ...language.errors import InputError
+from ...language.formulas import Reader, names_in
 from ...language.method import Method
 from ...language.numbers import Number
-from ..printer.formulas import to_sympy
+from ...methods.registry import HAND_PROOFS
+from ...proofs.recursion import Backward
+from ..printer.formulas import in_symbols, to_sympy
+from ..printer.names import parameter_name
+
+_OF_THE_DOCUMENT = (
+    "gamma",
+    "theta",
+    "ell",
+    "Delta",
+    "A",
+    "B",
+    "C",
+    "J",
+    "K",
+    "P",
+    "Q",
+    "R",
+    "U",
+    "V",
+    "f",
+    "g",
+    "i",
+    "j",
+)
 
 
 @dataclass(frozen=True)
@@ -33,21 +62,42 @@ class Notation:
     batches: bool = False
     k_steps: bool = False
     tied: bool = False
+    recursion: Recursion | None = None  # with its lines
+    backward: Backward = field(default_factory=Backward)
 
     @staticmethod
-    def of_method(method: Method, per_block: bool = False, k_steps: bool = False, tied: bool = False) -> Notation:
-        hand, argument = hand_proof_of(method)
-        names = argument.constants if per_block else argument.plain_constants
-        setting = Setting(class_of(method), hand.assumptions, {name: Symbol(name) for name in names})
+    def of_recursion(
+        recursion: Recursion, per_block: bool = False, k_steps: bool = False, tied: bool = False
+    ) -> Notation:
+        method, scope = recursion.defined, recursion.lemma().scope
+        names = [name for name in scope.variables if name in CONSTANTS]
+        names = names if per_block else constants_of(scope.problem_class, scope.assumptions, ["L"], ())
+        setting = Setting(scope.problem_class, scope.assumptions, {name: Symbol(name) for name in names})
         if k_steps and not step_units(method, setting):
             raise InputError(f"--k-steps does not apply to {method.name}, which has no steps α and β")
-        if tied and not hand.ties:
+        if tied and not recursion.ties:
             raise InputError(f"--fixed-lambdas does not apply to {method.name}, whose proof has no λ1 and λ2")
-        return Notation(method, setting, k_steps=k_steps, tied=tied)
+        return Notation(method, setting, False, k_steps, tied, recursion, recursion.backward)
 
     @staticmethod
     def of_claim(claim: Claim) -> Notation:
-        return Notation(claim.method, claim.setting, batches=claim.parameters.get("batch", 1) != 1)
+        notation = Notation(claim.method, claim.setting, batches=claim.parameters.get("batch", 1) != 1)
+        if not isinstance(claim.proof, Backward):
+            return notation
+        recursion = PAPERS[claim.method].recursion if claim.proof == HAND_PROOFS.get(claim.method) else None
+        return replace(
+            notation, recursion=recursion if recursion and recursion.covers(claim) else None, backward=claim.proof
+        )
+
+    @property
+    def paper(self) -> Paper | None:
+        return next((paper for paper in PAPERS.values() if paper.recursion is self.recursion), None)
+
+    @cached_property
+    def hats(self) -> dict[str, Symbol]:
+        """The names in a user's recursion for which the document has its own use."""
+        own = *self.backward.formulas, *self.backward.varying, *self.backward.parameters(self.method, self.setting)
+        return {name: Symbol(f"{name}_hat") for name in own if in_letters(name) in _OF_THE_DOCUMENT and not self.paper}
 
     @cached_property
     def _symbolic(self) -> Setting:
@@ -64,8 +114,9 @@ class Notation:
         """The parameters that this notation writes through others."""
         units = step_units(self.method, self._symbolic) if self.k_steps else {}
         steps = {step: Symbol(name) * unit for name, (step, unit) in units.items()}
-        ties = hand_proof_of(self.method)[0].ties if self.tied else {}
-        return steps | {name: tie(_Meanings(lambda name: steps.get(name, Symbol(name)))) for name, tie in ties.items()}
+        ties = self.recursion.ties if self.recursion and self.tied else {}
+        meanings = {Symbol(name): step for name, step in steps.items()}
+        return steps | {name: in_symbols(text).xreplace(meanings) for name, text in ties.items()}
 
     @cached_property
     def substitution(self) -> dict[Symbol, sympy.Expr]:
@@ -77,6 +128,9 @@ class Notation:
             found[name] = general if sympy.cancel(to_sympy(general).xreplace(given) - actual) == 0 else actual
         found |= {"L_g": Symbol("L_prime")} if self.abbreviations else {}
         found |= self.steps | ({} if self.batches else {"batch": 1})
+        if self.backward.potential:  # The rate and the lower bound get a bar only while a user's name is in the way.
+            found |= {f"{name}_bar": Symbol(name) for name in ("gamma", "theta", "ell")} | self.hats
+            found |= {name: Symbol(parameter_name(name)) for name in self.method.parameters if not self.paper}
         return {Symbol(name): to_sympy(value) for name, value in found.items() if value != Symbol(name)}
 
     def __call__(self, number: Number) -> sympy.Expr:
@@ -85,12 +139,18 @@ class Notation:
     @property
     def names(self) -> SimpleNamespace:
         """The `v` of formulas and the `k` of rules."""
-        return _Meanings(lambda name: self(Symbol(name)))
+        return _Meanings(self.named)
+
+    def named(self, name: str) -> sympy.Expr:
+        return self(Symbol(name))
 
     def formulas(self) -> dict[str, sympy.Expr]:
         """The hand proof's formulas, with its abbreviations kept."""
-        hand, _ = hand_proof_of(self.method)
-        return {name: formula(self.names) for name, formula in hand.formulas.items()}
+        texts = self.backward.formulas.items()
+        return {
+            name: Reader({each: self.named(each) for each in names_in(text)}, sympy.Rational)(text)
+            for name, text in texts
+        }
 
 
 class _Meanings(SimpleNamespace):

@@ -27,7 +27,7 @@ def document_of(title: str, blocks: Iterable[Block], method: Method) -> Document
         return tex
 
     _rewritten(blocks, note)
-    # The x of f(x) is the method's x, and a hand proof is written in its method's own names.
+    # The x of f(x) is the method's x, and a built-in hand proof is written in its method's own names.
     shared = names if HAND_PROOFS.get(method) else [n for n in method.state if method.block(n) == n]
 
     def symbol_tex(name: str) -> str:

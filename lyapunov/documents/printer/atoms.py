@@ -30,6 +30,12 @@ def written_out(f: PrintingOracle, vector: Vector) -> TexSum:
     return grouped({tex: sympy.cancel(coefficient) for tex, coefficient in total.items()})
 
 
+def meaning_of(f: PrintingOracle, point: Vector) -> TexSum:
+    if pair := f.trace.space.pairs.get(point.key):
+        return f.backward(pair.operator, point.block, written_out(f, pair.argument), pair.step)
+    return written_out(f, point)
+
+
 def form_written_out(f: PrintingOracle, form: Form) -> TexSum:
     total = TexSum()
     for key, coefficient in form.terms.items():

@@ -15,6 +15,7 @@ import sympy
 from ...certificates.numbers import by_power
 from ...kernel.domains import T
 from ...kernel.polynomials import Polynomial
+from ...language.formulas import Reader, names_in
 from ...language.numbers import Exact, Number
 from .names import name_tex, unmarked
 from .text import abs_term, reading_order
@@ -43,6 +44,10 @@ def _in_scale(number: Polynomial) -> sympy.Expr:
         quotient = accumulate(by_power(number)[:-1])
         return (1 - SCALE) * _in_scale(sum((T**power * c for power, c in enumerate(quotient)), Polynomial()))
     return sum(to_sympy(coefficient) * SCALE**power for power, coefficient in enumerate(by_power(number)))
+
+
+def in_symbols(text: str) -> sympy.Expr:
+    return Reader({name: sympy.Symbol(name) for name in names_in(text)}, sympy.Rational)(text)
 
 
 def _as_decimal(number: Exact | sympy.Rational) -> Decimal | None:

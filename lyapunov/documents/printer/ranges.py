@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from math import gcd, lcm
 
 import sympy
 
 from ...certificates.formulas import Product, factored, products
 from ...kernel.polynomials import Polynomial, monomial
-from ...proofs.ranged.formulas import SMOOTHNESS, Formula
+from ...proofs.ranged.formulas import SMOOTHNESS, Formula, Region
 from ...proofs.ranged.ranges import Range
 from .formulas import tex, to_sympy
 from .names import indexed, name_tex, parameter_name
@@ -43,19 +44,20 @@ def _variable(name: str) -> sympy.Symbol:
     return sympy.Symbol({SMOOTHNESS: SMOOTHNESS, "kappa": "t", "n": "nu"}.get(name, share))
 
 
-def _polynomial(polynomial: Polynomial) -> sympy.Expr:
+def _polynomial(polynomial: Polynomial, symbol: Callable[[str], sympy.Symbol]) -> sympy.Expr:
     terms = polynomial.terms.items()
-    return sympy.Add(*(sympy.Mul(sympy.Rational(c), *(_variable(v) ** power for v, power in key)) for key, c in terms))
+    return sympy.Add(*(sympy.Mul(sympy.Rational(c), *(symbol(v) ** power for v, power in key)) for key, c in terms))
 
 
 @to_sympy.register
 def _in_variables(number: Formula) -> sympy.Expr:
     """A monomial, times a sum with whole coefficients if those are short, over the factors below."""
-    above, below = number.above, sympy.Mul(*map(_polynomial, number.below.elements()))
+    written = partial(_polynomial, symbol=_variable if isinstance(number.region, Region) else sympy.Symbol)
+    above, below = number.above, sympy.Mul(*map(written, number.below.elements()))
     if len(above.terms) < 2:
-        return _polynomial(above) / below
+        return written(above) / below
     numbers = [Fraction(c) for c in above.terms.values()]
     content = Fraction(gcd(*(c.numerator for c in numbers)), lcm(*(c.denominator for c in numbers)))
     content = content if max(abs(c) for c in numbers) < 1000 * content else Fraction(1)
     unit = Polynomial([(monomial({name: min(above.powers(name)) for name in above.free_symbols}), content)])
-    return _polynomial(unit) * _polynomial(above / unit) / below
+    return written(unit) * written(above / unit) / below

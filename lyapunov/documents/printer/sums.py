@@ -39,7 +39,7 @@ class TexSum(Scalable):
         return " ".join(self.pieces)
 
     def __add__(self, other: TexSum | int) -> TexSum:
-        return TexSum(self.terms + other.terms) if isinstance(other, TexSum) else self
+        return TexSum(self.terms + (other if isinstance(other, TexSum) else TexSum.of() * other).terms)
 
     def __neg__(self) -> TexSum:
         return TexSum([term._replace(negative=not term.negative) for term in self.terms])

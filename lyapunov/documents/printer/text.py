@@ -1,16 +1,19 @@
 """Formulas and leftover terms as one line of text."""
 
-from functools import partial
+import re
 
 import sympy
 from sympy.printing.str import StrPrinter
 
-from ...hand_proofs.checking import Record
-from ...kernel.algebra import Atom, Form, Value
-from ...kernel.trace import SAMPLE_NAMES, Trace
+from .names import SIGNS, unmarked
 
 _SHORT = {"alpha": "α", "beta": "β", "gamma": "γ", "eta": "η", "theta": "θ", "lam": "λ", "mu": "μ", "phi": "φ"}
-_POWERS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_POWERS = str.maketrans("0123456789+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺")
+_SIGNS = {tex.strip("\\ "): sign for sign, tex in SIGNS.items()}
+_ACCENTS = {r"\tilde": "\u0303", r"\bar": "\u0304", r"\hat": "\u0302"}
+_INNERMOST = re.compile(
+    r"\\frac\{(?P<above>[^{}]*)\}\{(?P<below>[^{}]*)\}|(?P<mark>[_^]|\\(?:tilde|bar|hat)|(?<![}a-z]))\{(?P<body>[^{}]*)\}"
+)
 
 
 def reading_order(total: sympy.Expr) -> list[sympy.Expr]:
@@ -32,7 +35,9 @@ class _Printer(StrPrinter):
 
     def _print_Symbol(self, symbol: sympy.Symbol) -> str:
         stem = symbol.name.split("_")[0].rstrip("0123456789")
-        return {"L_prime": "L′", "batch": "b"}.get(symbol.name) or _SHORT.get(stem, stem) + symbol.name[len(stem) :]
+        return {"L_prime": "L′", "batch": "b", "ell": "ℓ"}.get(symbol.name) or _SHORT.get(stem, stem) + symbol.name[
+            len(stem) :
+        ]
 
     def _print_Pow(self, power: sympy.Expr, rational: bool = False) -> str:
         if power.base.is_Symbol and power.exp.is_Integer and power.exp > 1:
@@ -44,41 +49,29 @@ def formula_text(number: sympy.Expr) -> str:
     return _Printer().doprint(number).replace("*", "·").replace("··", "^").replace("-", "−")
 
 
-def leftover_terms(record: Record) -> list[str]:
-    """What the failing step left over, one term at a time."""
-    leftover, describe = record.failure and record.failure.leftover, partial(_describe, record.claim.trace)
-    if not isinstance(leftover, Form):
-        return [] if leftover is None else [formula_text(_shortest(record, leftover))]
-    terms = []
-    for key, coefficient in leftover.terms.items():
-        if isinstance(key, Value):
-            quantity = describe(key)
-        else:
-            quantity = f"‖{describe(key[0])}‖²" if key[0] is key[1] else f"⟨{describe(key[0])}, {describe(key[1])}⟩"
-        number = _shortest(record, coefficient)
-        terms.append(("({}) · {}" if number.is_Add else "{} · {}").format(formula_text(number), quantity))
-    return terms
+def tex_as_text(tex: str) -> str:
+    """One of the printer's own formulas."""
+    text = re.sub(r"\\(Big[lr]|mathrm|mathbf|,)| ", "", re.sub(r"\\([A-Za-z]+)", _sign, unmarked(tex)))
+    while (inner := _INNERMOST.sub(_group, text)) != text:
+        text = inner
+    return (
+        re.sub(r"(?<=[^(‖⟨,])([−+])(?!$)", r" \1 ", text.replace("-", "−"))
+        .replace(",", ", ")
+        .replace("'", "′")
+        .replace("∇_xf", "∇x f")
+        .replace("∇_yf", "∇y f")
+    )
 
 
-def _describe(trace: Trace, item: Atom | Value) -> str:
-    at = ", ".join(trace.label(v) for v in item.at)
-    if isinstance(item, Value):
-        return {"gap": f"Δ({at})", "primal-gap": f"A({at})", "dual-gap": f"B({at})", "one": "1"}[item.kind]
-    nabla = f"∇{item.block} " if trace.space.blocks[1:] else "∇"
-    return {
-        "optimum": f"{item.block}*",
-        "state": f"{item.name} − {item.block}*",
-        "gradient": f"{nabla}f({at})",
-        "primal-gradient": f"∇g({at})",
-        "noise": f"{nabla}(f_{SAMPLE_NAMES[item.time - 1]} − f)({at})",
-    }.get(item.kind, f"{item.kind}({at})")
+def _sign(command: re.Match[str]) -> str:
+    return _SIGNS.get(command[1], command[0])
 
 
-def _shortest(record: Record, number: sympy.Expr) -> sympy.Expr:
-    """Abbreviations are written out only as far as that makes terms cancel."""
-    number = sympy.sympify(number)
-    ways: list[sympy.Expr] = []
-    while number is not None and len(ways) < 10 and sympy.count_ops(number) < 120:
-        ways.append(sympy.factor(number))
-        number = record.domain.unfold(number)
-    return min(ways or [number], key=sympy.count_ops)
+def _group(found: re.Match[str]) -> str:
+    if found["below"] is not None:
+        above, below = (
+            part if len(part) == 1 or part.isdigit() else f"({part})" for part in found.group("above", "below")
+        )
+        return f"({above}/{below})"
+    mark, body = found.group("mark", "body")
+    return {"^": body.translate(_POWERS), "_": f"_{body}"}.get(mark, body + _ACCENTS.get(mark, ""))

@@ -18,7 +18,7 @@ from ..dynamics.stepping import Vectors
 from ..errors import OutOfReach
 from ..functions.quadratic import Quadratic
 from ..problem_classes.catalogue import functions_of
-from ..problem_classes.choices import Choices, draw_near
+from ..problem_classes.choices import Choices, Genes, draw_near
 from ..problem_classes.drawing import draw_member
 from ..wording import Lines, assignments, vector_text
 from .cases import Case, Numbers, read_case
@@ -66,6 +66,7 @@ class Bound(Generic[C]):
     _: KW_ONLY
     effort: float = 1  # Its share of the search, beside other bounds. With none, only its suggestions are tried.
     suggestions: Callable[[], Iterable[C]] = tuple  # cases that no random search would come upon
+    leads: list[Genes] = field(default_factory=list)  # choices to try before any are drawn
     remarks: Callable[[Sides], tuple[str, ...]] = lambda sides: ()  # what two sides show beyond the bound itself
     if_untried: str = "no case could be tried"
     caveat: str = ""  # why it says less than the claim that it tests, if it does
@@ -98,6 +99,7 @@ class OfFunctions(Bound[Case]):
     # Whether on a quadratic both sides are quadratic forms in the point, so that the worst point can be solved for.
     forms: bool = True
     guesses_point: bool = False  # whether that is only hoped, so that points are drawn too
+    shrinks_numbers: bool = False  # whether any shorter numbers may be tried, and not only those that are drawn
 
     def draw_numbers(self, choices: Choices) -> Numbers:
         return {name: choices.pick(name, ladder) for name, ladder in self.ladders.items()}

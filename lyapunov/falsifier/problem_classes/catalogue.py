@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from ...classes.catalogue import CLASSES
 from ...classes.minimax import Minimax
 from ...classes.minimisation import Minimisation
 from ...classes.setting import ProblemClass, Setting
+from ...hand_proofs.lemma import class_named
 from ...language.errors import InputError
 from ...language.numbers import read_input
 from .function_class import FunctionClass
@@ -24,5 +24,4 @@ def functions_of(setting: Setting) -> FunctionClass:
 def named_class(assume: Sequence[str], constants: Mapping[str, object]) -> Setting:
     """Smooth functions that meet these assumptions, and no others. They are games if an assumption is one of games."""
     names = tuple(dict.fromkeys(["smooth", *assume]))
-    problem_class = max(CLASSES, key=lambda kind: len(kind.assumptions.keys() & set(names)))
-    return Setting(problem_class, names, {name: read_input(x, name) for name, x in constants.items()}).validate()
+    return Setting(class_named(names), names, {name: read_input(x, name) for name, x in constants.items()}).validate()

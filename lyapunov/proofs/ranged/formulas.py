@@ -20,8 +20,27 @@ SMOOTHNESS = "L"
 MAX_COEFFICIENTS = 20_000
 
 
+class Quotients(Domain):
+    """A domain of formulas. Each variable is positive, unless it is among those `with_zero`."""
+
+    with_zero: frozenset[str]
+    inside: Mapping[str, Exact]  # a point at which no divisor vanishes
+    extent = " on the whole range"
+
+    def formula(self, number: Number | Polynomial) -> Formula:
+        return number if isinstance(number, Formula) else Formula(self, Polynomial.of(cast(Exact, number)), Counter())
+
+    def is_zero(self, number: Number) -> bool:
+        return not self.formula(number).above
+
+    def common_monomial(self, polynomial: Polynomial) -> Polynomial:
+        """The greatest monomial that divides a polynomial and is positive everywhere."""
+        least = {name: min(polynomial.powers(name)) for name in polynomial.free_symbols - self.with_zero}
+        return Polynomial([(monomial(least), 1)])
+
+
 @dataclass(frozen=True)
-class Region(Domain):
+class Region(Quotients):
     """Every L > 0, and each other variable in (0, top]. Those in `with_zero` may also be 0.
 
     Each answer is True only if it is shown at every point.
@@ -29,18 +48,15 @@ class Region(Domain):
 
     tops: Mapping[str, Exact] = field(default_factory=dict)
     with_zero: frozenset[str] = frozenset()
-    extent = " on the whole range"
 
-    def formula(self, number: Number | Polynomial) -> Formula:
-        return number if isinstance(number, Formula) else Formula(self, Polynomial.of(cast(Exact, number)), Counter())
+    @property
+    def inside(self) -> dict[str, Exact]:  # type: ignore[override]
+        return {SMOOTHNESS: 1, **self.tops}
 
     def at_arbitrary_point(self, number: Number) -> Fraction:
         """The value at one point inside, whose coordinates have no special relation."""
         point = {name: top * Fraction(1009, 2003 + 101 * i) for i, (name, top) in enumerate(self.tops.items())}
         return self.formula(number).at({SMOOTHNESS: Fraction(1019, 1021), **point})
-
-    def is_zero(self, number: Number) -> bool:
-        return not self.formula(number).above
 
     def is_nonnegative(self, number: Number) -> bool:
         return all(pieces is not None for pieces in self.sign_covers(number))
@@ -71,11 +87,6 @@ class Region(Domain):
                 return False
         return True
 
-    def common_monomial(self, polynomial: Polynomial) -> Polynomial:
-        """The greatest monomial that divides a non-zero polynomial and is positive on the whole region."""
-        least = {name: min(polynomial.powers(name)) for name in polynomial.free_symbols - self.with_zero}
-        return Polynomial([(monomial(least), 1)])
-
     def cover(self, matrix: Matrix) -> list[Piece] | None:
         """Pieces on which a matrix of polynomials has semidefinite Bernstein coefficients, or None."""
         entries = [Polynomial.of(entry) for row in matrix for entry in row]
@@ -97,7 +108,7 @@ class Formula(Divisible):
     same everywhere, which is what the kernel asks when it collects terms. An update may not ask it.
     """
 
-    region: Region
+    region: Quotients
     above: Polynomial
     below: Counter[Polynomial]
 
@@ -146,4 +157,4 @@ class Formula(Divisible):
         return bool(self.above)
 
     def __hash__(self) -> int:
-        return hash(self.at({SMOOTHNESS: 1, **self.region.tops}))
+        return hash(self.at(self.region.inside))

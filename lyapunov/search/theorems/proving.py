@@ -9,7 +9,7 @@ from ...certificates.formulas import write_formula
 from ...certificates.theorem import Theorem
 from ...certificates.writing import theorem_json
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula
-from ...proofs.ranged.statement import Evidence
+from ...proofs.ranged.statement import Evidence, Statement
 from .bounds import cost_bound, with_best_bounds
 from .candidates import memory_terms, refresh_rate
 from .cones import value_at
@@ -154,4 +154,16 @@ class TheoremSearch:
             evidence |= better
         names = statement.obligations(statement.parts, statement.bounds)
         kept = {name: evidence.get(name, Evidence()) for name in names}
-        return Theorem(theorem_json(statement, kept, cost_bound(statement)), statement.method)
+        return Theorem(
+            theorem_json(statement, kept, cost_bound(statement)), statement.method, self._rescaling(statement)
+        )
+
+    def _rescaling(self, statement: Statement) -> tuple[str, ...]:
+        """A note, if the user's weights have been multiplied by anything."""
+        given, found = self._start.given, {term: w for part in statement.parts for term, w in part.weights.items()}
+        term = next((term for term, weight in given.weights.items() if weight), None) if given else None
+        if given is None or term is None or found[term] == given.weights[term]:
+            return ()
+        was, now = (write_formula(weight, statement.range) for weight in (given.weights[term], found[term]))
+        why = "" if statement.setting.linear else ", so that each step pays for Q with the weight 1"
+        return (f"your weights were all multiplied by one factor{why}: that of {term} went from {was} to {now}",)

@@ -6,6 +6,7 @@ The sampler's "no" is not evidence: it also comes where a true rate is tight, or
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from math import ceil
 
 from ...certificates.numbers import shorten, write_number
@@ -32,6 +33,14 @@ class Unproved(Exception):
     unsettled: bool = False  # whether the numerics broke down
 
 
+class WeightsFail(Infeasible):
+    """The weights that the user gave are those of the `template`, which is at a point where they miss the `rate`."""
+
+    def __init__(self, reason: str, template: Template, rate: Fraction) -> None:
+        super().__init__(reason)
+        self.template, self.rate = template, rate
+
+
 def refusal(wanted: Wanted, start: StartingPoint, failures: Sequence[Unproved]) -> Rejected:
     # A point is suspect only if every potential met one.
     suspects = [point for f in failures for point in f.points] if all(f.points for f in failures) else []
@@ -40,7 +49,11 @@ def refusal(wanted: Wanted, start: StartingPoint, failures: Sequence[Unproved]) 
         exact = {name: shorten(value, 6) for name, value in point.items()} | variables_at(start.statement.range, sizes)
         with suppress(Rejected, InputError, ArithmeticError):
             if all(_fails(template, start, exact) for template in _templates(wanted, start, sizes, exact)):
-                return Infeasible(f"no theorem found: {_finding(start, sizes, exact)}. {NOT_DIVERGENCE}")
+                reason = f"no theorem found: {_finding(start, sizes, exact)}. {NOT_DIVERGENCE}"
+                if start.given is None or not start.rates:
+                    return Infeasible(reason)
+                rate = min(each.at(exact) for each in start.rates)
+                return WeightsFail(reason, next(_templates(wanted, start, sizes, exact)), rate)
     if suspects or any(failure.unsettled for failure in failures):
         return SolverFailed(
             "no theorem found: the solver could not settle some points of the range, and a closer look showed no "

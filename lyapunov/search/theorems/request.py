@@ -11,9 +11,10 @@ from ...checker.probing import probe
 from ...checker.theorems import check_question, theorem_parameters
 from ...language.declarations import Given, Probability, Step, Table
 from ...language.errors import InputError, Rejected, did_you_mean
+from ...language.formulas import names_in, syntax
 from ...language.numbers import Exact
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula
-from ...proofs.ranged.parsing import parse, root_above, syntax
+from ...proofs.ranged.parsing import parse, root_above
 from ...proofs.ranged.ranges import MAX_ROOT, Free, Range, Unbounded
 from ...proofs.ranged.statement import Part, Statement
 from ...proofs.searched import fixed_weights
@@ -80,7 +81,7 @@ def starting_point(wanted: Wanted) -> StartingPoint:
     limits = {f"_{name}": 1.0 for name in missing if name not in method.steps}
     if missing and wanted.rate is not None:
         raise InputError(f"a rate is checked at given steps, so pin every parameter: {', '.join(missing)} too")
-    if any(_names(text).intersection(missing) for text in texts.values()):
+    if any(set(names_in(text)) & set(missing) for text in texts.values()):
         raise InputError(f"a formula names {', '.join(missing)}, which must then be pinned too")
     if missing:
         wanted.progress(f"tuning {', '.join(missing)} at a few sizes, to read their orders")
@@ -125,10 +126,6 @@ def _with_defaults(wanted: Wanted) -> Wanted:
     return replace(wanted, pins={**pins, **wanted.pins}, most={**most, **wanted.most})
 
 
-def _names(text: str) -> set[str]:
-    return {node.id for node in ast.walk(syntax(text)[1]) if isinstance(node, ast.Name)}
-
-
 def variables_at(scope: Range, sizes: Mapping[str, Exact]) -> dict[str, Fraction]:
     """The range's variables at this kappa and n."""
     return {name: root_above(1 / Fraction(sizes[name]), root, 20) for name, (_, root) in scope.unbounded.items()}
@@ -163,7 +160,9 @@ class _Read:
         self.parameters: dict[str, Formula] = {}
         waiting = dict(texts)
         while waiting:
-            ready = [name for name, text in waiting.items() if not _names(text) & (waiting.keys() - free.keys())]
+            ready = [
+                name for name, text in waiting.items() if (waiting.keys() - free.keys()).isdisjoint(names_in(text))
+            ]
             if not ready:
                 raise InputError(
                     f"the formulas of {', '.join(waiting)} refer to each other; for any value, use --range"
@@ -215,4 +214,4 @@ def _minimum_of(rate: str | None) -> list[str]:
         return [rate]
     if len(tree.args) != 2:
         raise InputError("a rate is one formula, or min of two")
-    return [source[argument.col_offset : argument.end_col_offset] for argument in tree.args]
+    return [source[argument.col_offset : argument.end_col_offset].decode() for argument in tree.args]

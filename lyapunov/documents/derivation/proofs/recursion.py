@@ -1,175 +1,112 @@
-"""The derivation of a hand proof: its steps run once on the kernel, and once more on the printing oracle."""
+"""The derivation of a certificate that has a hand proof: its recursion, a table of it, and the proof."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache, cached_property
-from typing import Any, cast
+from typing import cast
 
 import sympy
 
-from ....hand_proofs.argument import Chain, ProofStep
-from ....hand_proofs.checking import Record, check_complexity, check_proof, hand_proof_of
-from ....kernel.prover import Identity, Squares
-from ....language.method import Method
-from ....language.numbers import Number
+from ....guarantees.guarantee import Chaining
+from ....guarantees.obligations import Kind, Obligation
+from ....hand_proofs.recursion import Measured, sides_of
+from ....proofs.recursion import Backward
 from ....search.start import round_up
-from ...blocks import Block, Bullets, Display, Document, Heading, Paragraph, paragraph, say
-from ...printer.formulas import DIGITS, Pieces, definitions, formula, listed, relation
-from ...printer.names import name_tex, prose
-from ...printer.oracle import PrintingOracle
+from ...blocks import Block, Heading, paragraph
+from ...printer.formulas import DIGITS, assignment, relation
 from ...printer.sums import TexSum
-from ..algorithm import algorithm
-from ..facts import fact_labels, facts
-from ..guarantees import Wording
-from ..identities import Identities, slack_of, slack_rule
-from ..notation import Notation
-from ..numbers import assignments, tables
-from ..problem import assumptions, problem
-from ..symbols import document_of
+from ..lines import HandProof, complexity, potential_sum, recursion_blocks
+from ..numbers import assignments, in_sentence, tables
+from ..outline import searched_proof
 from .writer import ROWS, ProofWriter, WeightTable
+
+_PLAIN_TERMS = {"A", "B", "gap(x)", "|x-x*|^2"}
+_CORNERS = (
+    "No coefficient of the recursion is negative, so the weights at the steps $1$ to $N$ lie in a box, from zero to "
+    "those at step $1$. Each inequality is affine in the weights after its step, so it is enough to prove it where "
+    "they are at a corner of that box."
+)
 
 
 class RecursionWriter(ProofWriter):
-    @cached_property
-    def _hand(self) -> _HandProof:
-        return _HandProof(self.notation)
+    """A built-in proof is written in symbols. A file has no lines, so any other is written at its numbers."""
+
+    @property
+    def _backward(self) -> Backward:
+        return cast(Backward, self.claim.proof)
 
     def start(self) -> TexSum:
-        weights, terms = self.claim.weights(), self._hand.argument.start(self.notation.names)
-        return _start(self.f, {term: round_up(Fraction(weights[term]) / self.claim.lower) for term in terms})
+        claim = self.claim
+        weights = {term: weight for term, weight in claim.weights().items() if claim.ledger.start[term].terms}
+        if claim.guarantee.chaining is Chaining.CONTRACT and not weights.keys() <= _PLAIN_TERMS:
+            return self.f.quantity(claim.quantity, "0") * round_up(Fraction(claim.upper) / claim.lower)
+        lower = claim.lower if claim.guarantee.chaining is Chaining.CONTRACT else 1
+        shown = {term: Fraction(weight) / lower for term, weight in weights.items()}
+        shown |= {term: round_up(shown[term]) for term in shown.keys() & _PLAIN_TERMS}
+        return sum((self.f.term(term, claim.numbers, "0") * weight for term, weight in shown.items()), TexSum())
 
     def weight_table(self, count: int = ROWS) -> WeightTable:
-        argument, steps = hand_proof_of(self.claim.method)[1], self.steps_shown(count)
+        steps, weights = self.steps_shown(count), [f"{name}_k" for name in self._backward.varying]
         steps.add(max(max(steps) - 1, 0))
-        return WeightTable([{"k": k, **argument.row(self.claim.known, k)} for k in sorted(steps)], {}, argument.plotted)
+        return WeightTable([{"k": k, **self._row(k, weights)} for k in sorted(steps)], {}, weights)
+
+    def _row(self, k: int, weights: list[str]) -> dict[str, float]:
+        """A formula that begins 1 − … may be too close to 1 for a float, so its distance from 1 is given."""
+        claim, backward = self.claim, self._backward
+        if k and k == claim.length:
+            return dict.fromkeys(weights, 0.0)
+        read, columns = backward.reader(claim, backward.following(claim, k + 1)), dict.fromkeys(weights)
+        for name, text in backward.formulas.items():
+            columns["1-" * (text.startswith("1 - ") and name not in (*backward.rates, *weights)) + name] = None
+        row = {column: float(read(column).at({})) for column in columns}
+        if claim.guarantee.rate == "gamma" and claim.guarantee.varies and backward.rates:
+            row.setdefault("m_k", float(min(read(text).at({}) for text in backward.rates)))
+        return row
 
     def potential(self) -> Iterator[Block]:
-        return self._hand.potential()
+        if self.notation.paper:
+            yield from HandProof(self.notation).potential()
+            return
+        claim, backward = self.claim, self._backward
+        whole = potential_sum(self.f, self.notation) * sympy.Rational(backward.scale)
+        contracts = claim.guarantee.chaining is Chaining.CONTRACT
+        fields = [[assignment(name, getattr(claim, name))] for name in ("lower", "upper") if contracts]
+        yield from self.wording.potential_blocks([relation([self.wording.potential()], "=", whole.pieces), *fields])
+        yield from recursion_blocks(self.notation)
 
     def proof(self) -> Iterator[Block]:
-        yield from self._hand.proof()
+        paper, backward = self.notation.paper, self._backward
+        if paper:
+            yield from HandProof(self.notation).proof()
+        else:
+            corners = backward.corners(self.claim).items() if backward.varying else ()
+            remarks = [
+                paragraph(f"After the step $k_{k[1:]}$, {in_sentence(dict(zip(backward.varying, at, strict=True)))}.")  # type: ignore[index]
+                for k, at in corners
+            ]
+            why = _CORNERS if remarks else ""
+            yield from searched_proof(
+                self.wording, self.notation, self.f, self.potential(), self.identities, self._sides, why, remarks
+            )
+        yield from self._values() if backward.formulas else ()
+        yield from complexity(paper) if paper else ()
+
+    def _sides(self, obligation: Obligation) -> tuple[TexSum, TexSum]:
+        after, now = sides = self.wording.sides(obligation)
+        if obligation.kind is not Kind.STEP or not self.claim.guarantee.has_restarts:
+            return sides
+        now = TexSum.of(self.wording.potential(sympy.Symbol(str(obligation.k))))
+        at = Measured(now, after, None, TexSum.of("V"), None, None, None)
+        return sides_of(obligation, self.claim.guarantee, at, sympy.Symbol("gamma"), None)
+
+    def _values(self) -> Iterator[Block]:
         yield Heading("The formulas at the certified parameters")
         rows = self.weight_table(11).rows
-        if rows[1:]:
-            yield paragraph(f"The values are rounded to {DIGITS} digits. {self._hand.argument.evaluation}")
-            yield from tables(rows)
-            yield self.figure()
-        else:
+        if not rows[1:]:
             yield assignments({name: value for name, value in rows[0].items() if name != "k"})
-        yield from _complexity(self.claim.method)
-
-
-def method_document(notation: Notation) -> Document:
-    """The hand proof for all values of the constants and the parameters."""
-    hand = _HandProof(notation)
-    premise = "Let the assumptions and the side conditions below hold, and let the formulas be those of the proof."
-    theorem = paragraph(f"{premise} {hand.argument.premise} From any start, {hand.wording.when},", "Theorem.")
-    conclusion = Display(hand.wording.conclusion(_start(hand.f, hand.argument.start(notation.names))))
-    statement = [Heading("Statement"), *problem(notation), theorem, conclusion, *assumptions(notation)]
-    blocks = [*statement, *algorithm(hand.wording, notation), *hand.proof(), *_complexity(notation.method)]
-    return document_of(f"Convergence of {notation.method.name}", blocks, notation.method)
-
-
-def _start(f: PrintingOracle, weights: Mapping[str, Number]) -> TexSum:
-    return sum((f.term(term, index="0") * weight for term, weight in weights.items()), TexSum())
-
-
-class _HandProof:
-    """Each vector and form in its steps is a TexSum."""
-
-    def __init__(self, notation: Notation) -> None:
-        self._notation, self._record = notation, _passed(check_proof, notation.method)
-        self._recursion, self.argument = hand_proof_of(notation.method)
-        self.wording, self.f = Wording(self._record.claim), PrintingOracle(self._record.claim.ledger.trace)
-        self._named: list[Pieces] = []
-        points = {label: self.f.point(label) for label in self.f.trace.points}
-        self._steps = list(cast(Any, self.argument.steps)(self.f, notation.names, points, self._let))
-
-    def _let(self, name: str, meaning: TexSum) -> TexSum:
-        self._named.append(relation([name], "=", meaning.pieces))
-        return TexSum.of(name)
-
-    def potential(self) -> Iterator[Block]:
-        yield from (paragraph(self.argument.potential), Display(listed(self._named)))
-        yield from (paragraph(self.argument.recursion), Display(definitions(self._notation.formulas())))
-
-    def proof(self) -> Iterator[Block]:
-        notation, checked = self._notation, self._record.identities
-        labels = {step.name: f"S{i}" for i, step in enumerate(self._steps, 1)}
-        used = fact_labels(fact for name in labels for fact in checked[name].multipliers if fact not in labels)
-        identities = Identities(self.f, {**labels, **used})
-        yield Heading("Facts")
-        yield paragraph("The proof was checked symbolically, for all values of the constants and the parameters.")
-        yield from facts(self._record.claim, notation, used, self.f)
-        yield Heading("The potential and its weights")
-        yield from self.potential()
-        yield paragraph("The side conditions are that the parameters are positive, and")
-        loads = dict.fromkeys(load(notation.names) for load in self._recursion.conditions.values())
-        yield Display(listed([relation(formula(load), "≤", ["1"]) for load in loads]))
-        yield from _lemmas(self._record, notation)
-        yield Heading("The proof of one step")
-        yield slack_rule(f"facts and earlier steps, such as ${slack_of('F1')}$ and ${slack_of('S1')}$")
-        for step in self._steps:
-            yield Paragraph(say(step.why), [f"{labels[step.name]}. ", *prose(step.name), "."])
-            inequality = relation((TexSum() + step.smaller).pieces, "≤", step.larger.pieces)
-            yield Display([*_chains(step.signs, notation), inequality])
-            identity = _in_notation(checked[step.name], step, notation)
-            yield from identities.slack(identity, slack_of(labels[step.name]))
-        yield Heading("From one step to the theorem")
-        yield Paragraph(say(self.wording.chaining), [self.argument.conclusion + "."])
-
-
-@cache
-def _passed(check: Callable[[Method], Record], method: Method) -> Record:
-    record = check(method)
-    if record.failure:
-        raise record.failure
-    return record
-
-
-def _chains(chains: Sequence[Chain], notation: Notation) -> list[Pieces]:
-    written = []
-    for chain in chains:
-        pieces, *between, last = (formula(notation(number)) for number in chain.numbers)
-        for side in between:
-            pieces = relation(pieces, "≤", side)
-        written.append(relation(pieces, chain.last, last))
-    return listed(written)
-
-
-def _lemmas(record: Record, notation: Notation) -> Iterator[Block]:
-    for lemma in record.lemmas:
-        yield Paragraph(say(lemma.why), [*prose(lemma.name), "."])
-        yield Display(_chains(lemma.chains, notation))
-        if lemma.hence:
-            yield paragraph(lemma.hence)
-
-
-def _in_notation(checked: Identity, step: ProofStep, notation: Notation) -> Identity:
-    """With the squares as the step wrote them, through the names that it gave."""
-    multipliers = {used: notation(number) for used, number in checked.multipliers.items()}
-    values = {value: notation(sympy.factor(number)) for value, number in checked.values.items()}
-    return Identity(checked.slack, multipliers, values, [Squares(weight, [vector]) for weight, vector in step.squares])
-
-
-def _complexity(method: Method) -> Iterator[Block]:
-    plain = Notation.of_method(method)
-    record, theorem = _passed(check_complexity, method), hand_proof_of(method)[1].complexity
-    meanings = {symbol.name: number for symbol, number in record.domain.definitions.items()}
-    chosen = [name for name in theorem.choices if sympy.Symbol(name) not in plain.substitution]
-    yield Heading("Complexity")
-    yield paragraph(theorem.statement, "Theorem.")
-    yield paragraph("It is proved in the plain form with no mini-batch, for these choices, which are not tuned:")
-    yield Display(listed(definitions({name: meanings[name] for name in chosen} | plain.abbreviations)))
-    free = ", ".join(map(name_tex, theorem.nonnegative))
-    yield paragraph(
-        rf"To cover every case at once, write each quantity that has a range through ${free} \ge 0$. Each inequality "
-        "below then compares two rational functions, and the kernel checks that their difference is a ratio of "
-        "polynomials with no negative coefficient, or a square times such a ratio."
-    )
-    yield Display(listed(definitions({name: meanings[name] for name in theorem.ranges})))
-    yield from _lemmas(record, plain)
-    yield paragraph("Taken as known, and not checked by the machine:")
-    yield Bullets([say(known) for known in theorem.known])
+            return
+        rate = r" Here $m_k$ is the rate at step $k$." if "m_k" in rows[0] else ""
+        yield paragraph(f"The values are rounded to {DIGITS} digits.{rate}")
+        yield from tables(rows)
+        yield from [self.figure()] if self._backward.varying else []

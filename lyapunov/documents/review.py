@@ -1,0 +1,175 @@
+"""What `check` says of each line, as text, as JSON and for a notebook."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import sympy
+
+from ..classes.catalogue import CONSTANTS
+from ..falsifier.finding import Counterexample, html_table
+from ..falsifier.review import PROVED, REFUTED, UNDECIDED, Review, Verdict
+from ..falsifier.wording import Lines
+from ..kernel.algebra import Value
+from ..kernel.trace import Trace
+from ..language.formulas import names_in
+from ..proofs.lemmas.scope import Condition
+from ..search.lemmas.attempt import Attempt
+from ..search.lemmas.mending import Shortfall
+from ..search.lemmas.writing import expanded, expression
+from .printer import ranges as _  # noqa: F401  (it registers the printing of formulas)
+from .printer.atoms import meaning_of, written_out
+from .printer.formulas import in_symbols
+from .printer.names import point_tex
+from .printer.oracle import PrintingOracle
+from .printer.text import formula_text, tex_as_text
+
+
+@dataclass(frozen=True)
+class CheckedLine:
+    """`uses` names the facts and lines of its proof. One that `follows_from` failed lines has no slip of its own."""
+
+    name: str
+    status: str
+    uses: Sequence[str] = ()
+    follows_from: Sequence[str] = ()
+    mends: Sequence[str] = ()
+    counterexample: Counterexample | None = None
+    notes: Sequence[str] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"counterexample": self.counterexample and self.counterexample.to_json()}
+
+    def rows(self) -> Lines:
+        rows = [
+            (
+                self.status if self.status == PROVED else self.status.upper(),
+                self.name + (f", by {'; '.join(self.uses)}" if self.uses else ""),
+            )
+        ]
+        if self.follows_from:
+            return [*rows, ("", f"it follows from {' and '.join(map(repr, self.follows_from))}, so the slip is there")]
+        rows += [("or" if i else "mend", text) for i, text in enumerate(self.mends)]
+        found = self.counterexample.lines()[1:] if self.counterexample else []
+        return [*rows, *found, *(("note", note) for note in self.notes)]
+
+    def __str__(self) -> str:
+        return "\n".join(f"  {label:<12}{text}" for label, text in self.rows())
+
+
+@dataclass(frozen=True)
+class CheckedProof:
+    subject: str
+    assumptions: Sequence[str]
+    range: Sequence[str]
+    lines: Sequence[CheckedLine]
+
+    def rows(self) -> Lines:
+        rows = [("assuming", ", ".join(self.assumptions)), *([("for", ", ".join(self.range))] if self.range else [])]
+        return [*rows, *(row for line in self.lines for row in line.rows())]
+
+
+@dataclass(frozen=True)
+class Check:
+    """True if every line is proved."""
+
+    proofs: Sequence[CheckedProof]
+
+    @property
+    def lines(self) -> list[CheckedLine]:
+        return [line for proof in self.proofs for line in proof.lines]
+
+    @property
+    def slips(self) -> list[CheckedLine]:
+        """The lines that are not proved, but for those that only carry on an earlier slip."""
+        return [line for line in self.lines if line.status != PROVED and not line.follows_from]
+
+    @property
+    def status(self) -> str:
+        return min((line.status for line in self.lines), key=(REFUTED, UNDECIDED, PROVED).index)
+
+    @property
+    def counterexample(self) -> Counterexample | None:
+        return next((line.counterexample for line in self.lines if line.counterexample), None)
+
+    @property
+    def summary(self) -> str:
+        if self:
+            return "proved: every line holds on the whole range"
+        return f"{self.status}: look at {', '.join(repr(line.name) for line in self.slips)}"
+
+    def __bool__(self) -> bool:
+        return self.status == PROVED
+
+    def to_json(self) -> dict[str, Any]:
+        proofs = [vars(proof) | {"lines": [line.name for line in proof.lines]} for proof in self.proofs]
+        found = {"status": self.status, "slips": [line.name for line in self.slips], "proofs": proofs}
+        lines = [line.to_json() for line in self.lines]
+        return found | {"lines": lines, "counterexample": self.counterexample and self.counterexample.to_json()}
+
+    def __str__(self) -> str:
+        parts = ([proof.subject, *(f"  {label:<12}{text}" for label, text in proof.rows())] for proof in self.proofs)
+        return "\n".join([*(line for part in parts for line in part), self.summary])
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        tables = (html_table(proof.subject, proof.rows()) for proof in self.proofs)
+        return "".join([*tables, f'<p class="tex2jax_ignore mathjax_ignore">{escape(self.summary)}</p>'])
+
+
+def reviewed(subject: str, review: Review) -> CheckedProof:
+    attempt, scope = review.attempt, review.attempt.lemma.scope
+    fixed = attempt.lemma.stated.get("constants", {})
+    values = [f"{formula_text(sympy.Symbol(name))} = {formula_text(in_symbols(str(x)))}" for name, x in fixed.items()]
+    conditions = [each for each in scope.conditions if set(names_in(f"{each.smaller} + {each.larger}")) - fixed.keys()]
+    divisors = [
+        f"0 < {formula_text(expanded(attempt.signs.field, attempt.signs.field.poly(each)))}"
+        for each in attempt.signs.domain.divisors
+    ]
+    written = [text for text in map(condition_text, conditions) if text.replace("≤", "<") not in divisors]
+    lines = [_line(attempt, verdict) for verdict in review.verdicts]
+    return CheckedProof(subject, scope.assumptions, list(dict.fromkeys([*values, *written, *divisors])), lines)
+
+
+def condition_text(condition: Condition) -> str:
+    return f" {'<' if condition.strict else '≤'} ".join(formula_text(in_symbols(side)) for side in condition[:2])
+
+
+def _line(attempt: Attempt, verdict: Verdict) -> CheckedLine:
+    if verdict.status == PROVED:
+        used = attempt.argument.proved[verdict.name].multipliers
+        return CheckedLine(verdict.name, PROVED, [attempt.name_of(each) for each in used])
+    mends = [shortfall_text(attempt, each) for each in verdict.shortfalls]
+    if verdict.conditions:
+        text = f"a side condition is missing: it is proved if {' and '.join(map(condition_text, verdict.conditions))}"
+        named = {name for each in verdict.conditions for side in each[:2] for name in names_in(side)}
+        mends.insert(len(mends) if verdict.conditions[1:] or named <= set(CONSTANTS) else 0, text)
+    notes = list(verdict.notes)
+    if verdict.status == UNDECIDED and verdict.points[1]:
+        proved, tried = verdict.points
+        notes.insert(0, f"it was proved at {proved} of the {tried} points tried, and no counterexample was found")
+    return CheckedLine(verdict.name, verdict.status, (), verdict.follows_from, mends, verdict.counterexample, notes)
+
+
+def shortfall_text(attempt: Attempt, shortfall: Shortfall) -> str:
+    f, term = PrintingOracle(attempt.argument.trace), shortfall.term
+    if isinstance(term, Value):
+        subject = f"the weight of {tex_as_text(f.value(term).tex)}" if term.at else "the larger side"
+    else:
+        subject = f"the weight of {tex_as_text((written_out(f, term[0]) @ written_out(f, term[1])).tex)}"
+    amount = formula_text(expression(shortfall.amount, attempt.abbreviations))
+    legend = ", ".join(_points_named(f, attempt.argument.trace))
+    text = f"{subject} is short by {'' if shortfall.exact else 'at most '}{amount}"
+    return f"{text}, where {legend}" if legend else text
+
+
+def _points_named(f: PrintingOracle, trace: Trace) -> Iterator[str]:
+    """Those that were printed, and that the user did not name."""
+    known = {*trace.state, *(f"{block}*" for block in trace.space.blocks)}
+    while waiting := sorted(f.mentioned - known):
+        known.add(waiting[0])
+        yield f"{tex_as_text(point_tex(waiting[0]))} = {tex_as_text(meaning_of(f, trace.points[waiting[0]]).tex)}"

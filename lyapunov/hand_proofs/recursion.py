@@ -1,0 +1,231 @@
+"""A paper's backward recursion, as a user writes it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, cast
+
+from ..checker.probing import probe
+from ..classes.catalogue import CONSTANTS, class_of
+from ..classes.setting import Setting
+from ..guarantees.catalogue import guarantees_of
+from ..guarantees.claim import Claim
+from ..guarantees.guarantee import Chaining, Guarantee
+from ..guarantees.obligations import Kind, Obligation
+from ..language.declarations import Given, Point, Probability, Ratio, Table
+from ..language.errors import InputError
+from ..language.formulas import names_in
+from ..language.method import QUANTITIES, Method
+from ..methods.registry import built_in
+from ..proofs.lemmas.scope import SAMPLES, Values
+from ..proofs.recursion import Backward
+from .lemma import Function, Lemma, arguments_of, constants_of, lemma_of, read_conditions
+
+# What is asked of the potential, after the user's own lines. Without epochs there is no k.
+FINAL_LINES = {
+    Obligation(Kind.STEP, "k"): "The potential falls",
+    Obligation(Kind.BOUND, "k"): "The potential is bounded below",
+    Obligation(Kind.BOUND, "N"): "It is so at the end of an epoch",
+    Obligation(Kind.HANDOVER, "k"): "A restart does not raise it",
+    Obligation(Kind.HANDOVER, "N"): "A new epoch does not raise it",
+}
+_RANGES = {Ratio: "0 <= {} < 1", Probability: "0 < {} <= 1", Given: "0 <= {}"}
+
+
+class Measured(NamedTuple):
+    """R_k, E R_(k+1), R_N and R_0 of a new epoch; the quantity before and after the step; the snapshot's gap."""
+
+    now: Any
+    after: Any
+    last: Any
+    renewed: Any
+    quantity: Any
+    next_quantity: Any
+    stale: Any
+
+
+def sides_of(obligation: Obligation, guarantee: Guarantee, at: Measured, rate: Any, lower: Any) -> tuple[Any, Any]:
+    """A final line as a reader would write it. It is proved from the guarantee's own obligation."""
+    potential = at.last if obligation.k == "N" else at.now
+    if obligation.kind is not Kind.STEP:
+        return at.quantity * lower if obligation.kind is Kind.BOUND else at.renewed, potential
+    if guarantee.grows:
+        return at.after + at.next_quantity, at.now + at.stale * rate
+    if guarantee.chaining is Chaining.TELESCOPE:
+        gained = at.next_quantity if guarantee.iterates == "new" else at.quantity
+    else:
+        gained = at.renewed if guarantee.period == "restart" else at.now
+    return at.after, at.now - gained * rate
+
+
+def weights_around(lemma: Lemma, numbers: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The weights of the terms before a step, after it, and at the end of an epoch."""
+    backward = cast(Backward, cast(Claim, lemma.claim).proof)
+    variables, found = {name: numbers[name] for name in lemma.scope.variables}, []
+    for weight in (lambda name: numbers[name + "_k"], numbers.__getitem__, lambda name: 0):
+        weights = {name: weight(name) for name in backward.varying}
+        formulas = {name: text for name, text in lemma.scope.formulas.items() if name not in weights}
+        values = Values(replace(lemma.scope, formulas=formulas), variables | weights)
+        found.append({term: values.read(text) for term, text in backward.potential.items()})
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Recursion:
+    """A hand proof for `method`, which is a built-in name or your own.
+
+    `potential` gives each term its weight. Each of `formulas` may use those before it. One called c_k gives the weight
+    c at step k from c at step k + 1, which it calls c; each epoch ends with c = 0. The rate is the least of `rate`,
+    over every step. `where` has the side conditions, and `proof` the paper's lines, as `check` takes them. Any other
+    name in the formulas is a positive constant that `certify` searches. `ties` are formulas for some of those.
+    """
+
+    method: Method | str
+    _: KW_ONLY
+    potential: Mapping[str, object]
+    rate: str | Sequence[str]
+    assume: str | Sequence[str]
+    formulas: Mapping[str, str] = field(default_factory=dict)
+    where: str | Sequence[str] = ()
+    proof: Function | None = None
+    quantity: str | None = None
+    ties: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.method, Method | str) or not (self.proof is None or callable(self.proof)):
+            raise InputError("a Recursion takes a method or its name, and as its proof a function")
+        if not all(isinstance(part, Mapping) for part in (self.potential, self.formulas)) or not self.potential:
+            raise InputError('potential and formulas are dicts, as in {"gap(x)": 1, "|x_snap-x|^2": "c"}')
+        if self.quantity not in (None, *QUANTITIES) or not self.backward.rates:
+            raise InputError('a Recursion needs a rate, and its quantity is "gap", "distance" or "gradient"')
+        names = list(self.formulas)
+        for place, (name, text) in enumerate(self.backward.formulas.items()):
+            if not str(name).isidentifier() or name in (
+                "k",
+                *CONSTANTS,
+                *self.defined.parameters,
+                *self.backward.varying,
+            ):
+                raise InputError(f"no formula can be called {name!r}; a weight c is given by one called c_k")
+            if later := [other for other in names_in(text) if other in names[place:]]:
+                raise InputError(f"the formula of {name} names {later[0]}, which must come before it")
+
+    @property
+    def defined(self) -> Method:
+        return built_in(self.method) if isinstance(self.method, str) else self.method
+
+    @cached_property
+    def backward(self) -> Backward:
+        """As a certificate has it, but with no multipliers yet."""
+        potential, formulas = (
+            {str(k): str(text) for k, text in part.items()} for part in (self.potential, self.formulas)
+        )
+        return Backward(
+            potential, formulas, tuple(map(str, self.rate if isinstance(self.rate, list | tuple) else [self.rate]))
+        )
+
+    @cached_property
+    def assumptions(self) -> tuple[str, ...]:
+        names = [self.assume] if isinstance(self.assume, str) else list(self.assume)
+        known = class_of(self.defined).assumptions
+        has_sampling = any(name in known and known[name].role == "sampling" for name in names)
+        sampling = ["nonconvex-components"] if probe(self.defined).samples and not has_sampling else []
+        return tuple(dict.fromkeys(["smooth", *names, *sampling]))
+
+    def lemma(
+        self, given: Mapping[str, object] | None = None, where: str | Sequence[str] = (), bounded: bool = True
+    ) -> Lemma:
+        """Its proof for one step, at any weights that are not negative, and at all numbers but those `given`.
+
+        Unless it is to be `bounded` by a multiple of the quantity, the potential need only not be negative.
+        """
+        method, backward, given = self.defined, self.backward, dict(given or {})
+        side = [str(each) for texts in (self.where, where) for each in read_conditions(texts)]
+        texts = [*backward.potential.values(), *backward.formulas.values(), *backward.rates]
+        texts += [text for each in read_conditions(side) for text in each[:2]]
+        named = [*method.parameters, *method.constants, *(name for text in texts for name in names_in(text))]
+        named += ["n"] if method.named(Table) else []
+        wanted = [name for name, needed in arguments_of(self.proof).items() if needed]
+        constants = constants_of(class_of(method), self.assumptions, given, [*named, *wanted])
+        claim = self.claim(Setting(class_of(method), self.assumptions, dict.fromkeys(constants, 1)))
+        bounds = {"rate": _unused("theta" if claim.guarantee.grows else "gamma", {*named, *backward.formulas})}
+        bounds |= (
+            {"lower": _unused("ell", set(named))} if bounded and claim.guarantee.chaining is Chaining.CONTRACT else {}
+        )
+        known = *CONSTANTS, *backward.formulas, *method.state, *SAMPLES, "let"
+        numbers = [name for name in dict.fromkeys([*named, *wanted, *bounds.values()]) if name not in known]
+        if stray := [name for name in given if name not in (*numbers, *CONSTANTS, "batch")]:
+            raise InputError(f"{stray[0]} is no number of this recursion, which has {', '.join(numbers)}")
+        conditions = [*map(self._range_of, numbers), *side]
+        conditions += [f"{bounds['rate']} {'>=' if claim.guarantee.grows else '<='} {text}" for text in backward.rates]
+        conditions += (
+            [f"{bounds['lower']} <= {text}" for text in self.weights_of(claim.quantity)] if "lower" in bounds else []
+        )
+        state = {name: Point(method.block(name)) for name in method.state if name not in method.named(Table)}
+        every = dict.fromkeys(constants, (None, None)) | state | dict(backward.formulas) | given
+        found = lemma_of(None, self.assumptions, every, conditions, class_of(method))
+        stated = {part: {k: x for k, x in found.stated[part].items() if k in given} for part in ("constants", "ranges")}
+        more = {
+            "recursion": method.name,
+            "assumptions": self.assumptions,
+            "where": list(map(str, read_conditions(where))),
+        }
+        return replace(found, function=self.proof, stated=stated | more, claim=claim, bounds=bounds)
+
+    def obstacle(self, setting: Setting, quantity: str) -> str | None:
+        """Why it is not a proof for these problems and this quantity."""
+        own, name = Setting(setting.problem_class, self.assumptions, {}), self.defined.name
+        if missing := [each for each in self.assumptions if each not in setting.implied]:
+            return f"the hand proof of {name} needs the assumption {missing[0]}"
+        if others := [operator for operator in setting.operators if operator not in own.operators]:
+            return f"the hand proof of {name} is for problems with no {others[0].symbol}"
+        claim = self.claim(own)
+        if quantity != claim.quantity or claim.guarantee not in guarantees_of(self.defined, setting):
+            return f"the hand proof shows only the variant {claim.guarantee.variant}, for the {claim.quantity}"
+        return None
+
+    def covers(self, claim: Claim) -> bool:
+        """Whether its proof in symbols gives this certificate's rate. The checker may accept more, at a point."""
+        backward, rate = cast(Backward, claim.proof), claim.bounds[claim.guarantee.rate]
+        limits = [f"{text} {'<=' if claim.guarantee.grows else '>='} {rate}" for text in backward.rates]
+        readers = [backward.reader(claim, corner) for corner in backward.corners(claim).values()]
+        conditions = read_conditions(self.where) + read_conditions(limits)
+        holds = all(
+            each.holds(read(each.larger).at({}) - read(each.smaller).at({})) for read in readers for each in conditions
+        )
+        return holds and not self.obstacle(claim.setting, claim.quantity)
+
+    def _range_of(self, name: str) -> str:
+        default = "0 <= {}" if name in self.backward.varying else "1 <= {}" if name in ("N", "batch") else "0 < {}"
+        return _RANGES.get(type(self.defined.parameters.get(name)), default).format(name)
+
+    def claim(self, setting: Setting) -> Claim:
+        """With no numbers."""
+        method, backward = self.defined, self.backward
+        quantities = setting.problem_class.quantities(setting)
+        quantity = self.quantity or (quantities[0] if not setting.linear else method.quantity)
+        guarantees = guarantees_of(method, setting)
+        obstacles = [backward.obstacle(method, setting, guarantee, quantity) for guarantee in guarantees]
+        if all(obstacles):
+            raise InputError(f"{obstacles[-1]}; `check` can still take its lines")
+        return Claim(method, setting, {}, guarantees[obstacles.index(None)], backward, quantity)
+
+    def weights_of(self, quantity: str) -> list[str]:
+        return [self.backward.potential[term] for term in self.terms_of(quantity)]
+
+    def terms_of(self, quantity: str) -> list[str]:
+        """Those that add up to it."""
+        iterates = self.defined.iterates
+        gaps = ["A", "B"] if "y" in iterates else [f"gap({iterates['x']})"]
+        terms = {"gap": gaps, "distance": [f"|{name}-{block}*|^2" for block, name in iterates.items()]}.get(quantity)
+        if not terms or not set(terms) <= self.backward.potential.keys():
+            raise InputError(
+                f"the potential must weigh the {quantity}, as {' and '.join(terms or gaps)}; or name another quantity"
+            )
+        return terms
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    return _unused(name + "_bar", taken) if name in taken else name

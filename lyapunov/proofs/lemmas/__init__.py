@@ -1,0 +1,1 @@
+"""A user's own inequalities, proved for every value of their numbers."""

@@ -1,0 +1,1 @@
+"""Tunes the parameters of a hand proof, and makes a claim of it."""
