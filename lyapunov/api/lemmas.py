@@ -18,7 +18,7 @@ def read_lemma(own: Function | Recursion, options: Mapping[str, object]) -> Lemm
     pin = given.pop("pin", ())
     given = with_pins(given, pin)
     if isinstance(own, Recursion):
-        return (replace(own, assume=assume) if assume else own).lemma(given, where)
+        return (replace(own, assume=assume) if assume else own).lemma_at_its_rate(given, where)
     lemma = lemma_of(own, assume, given, where)
     if not lemma.scope.points:
         raise InputError("the bound must take f and at least one point, such as x")

@@ -67,11 +67,14 @@ def recursion(
 
 
 def _remarks(backward: Backward) -> tuple[str, ...]:
+    least = f"min({', '.join(backward.rates)})" if backward.rates[1:] else backward.rates[0]
+    if not backward.formulas:
+        weights = (f"{term} has the weight {weight}" for term, weight in backward.potential.items())
+        return f"Nothing varies: {', and '.join(weights)}.", f"The rate is {least}."
     if not backward.varying:
         return ()
     ends = " = ".join(f"{name}_N" for name in backward.varying)
     following = " and ".join(f"{name} = {name}_(k+1)" for name in backward.varying)
-    least = f"min({', '.join(backward.rates)})" if backward.rates[1:] else backward.rates[0]
     return (
         f"From {ends} = 0, for k = N−1, …, 0, with {following}:",
         f"The rate at step k is m_k = {least}, and γ is the least m_k.",

@@ -93,7 +93,7 @@ class _Instance:
         self._statement, scope = statement, statement.range
         self._setting = setting = _setting(statement, numbers)
         # At μ = L the facts of a certificate use a slightly smaller μ.
-        mu = setting.expanded["m"] if setting.linear and setting.convex else numbers.get("mu")
+        mu = setting.expanded["least_curvature"] if setting.linear and setting.convex else numbers.get("mu")
         self._point = _point(scope, {**numbers, "mu": mu} if mu else numbers, nudge)
         used = self.at(scope.symbols["mu"]) if mu else None
         if used and (used != mu or "mu" in statement.method.constants):

@@ -35,7 +35,7 @@ class Minimax(ProblemClass):
         if not setting.per_block:
             k |= plain_form(k["L"], k["mu"]) if setting.linear else _smoothness(k["L"])
         if setting.convex:
-            k["m"] = k["mu"] if self.strongest in setting.names else Fraction(0)
+            k["least_curvature"] = k["mu"] if self.strongest in setting.names else Fraction(0)
         return k
 
     def quantities(self, setting: Setting) -> tuple[str, ...]:

@@ -104,7 +104,7 @@ def y_noise(f: Analysis, k: Constants, fi: Component, x: Vector, y: Vector) -> S
 def monotone(f: Analysis, k: Constants, x1: Vector, y1: Vector, x2: Vector, y2: Vector) -> Sides:
     """Convexity in x and concavity in y make the descent-ascent field monotone, and strongly so if they are strong."""
     in_x, in_y = f.grad_x(x1, y1) - f.grad_x(x2, y2), f.grad_y(x1, y1) - f.grad_y(x2, y2)
-    return k.m * (squared(x1 - x2) + squared(y1 - y2)), in_x @ (x1 - x2) - in_y @ (y1 - y2)
+    return k.least_curvature * (squared(x1 - x2) + squared(y1 - y2)), in_x @ (x1 - x2) - in_y @ (y1 - y2)
 
 
 @rule

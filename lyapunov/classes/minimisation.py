@@ -18,8 +18,8 @@ class Minimisation(ProblemClass):
     def expand(self, setting: Setting, k: dict[str, Fraction]) -> dict[str, Fraction]:
         k.setdefault("L_f", k["L"])
         return k | {
-            "m": _least_curvature(setting, "", k["L_f"]),
-            "m_i": _least_curvature(setting, "-components", k["L"]),
+            "least_curvature": _least_curvature(setting, "", k["L_f"]),
+            "least_curvature_i": _least_curvature(setting, "-components", k["L"]),
         }
 
     def quantities(self, setting: Setting) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """What can be assumed of min f, where f = mean_i f_i, and the rules that follow.
 
-The curvature of f lies between k.m and k.L_f, and that of each component between k.m_i and k.L.
+The curvature of f lies between k.least_curvature and k.L_f, and a component's between k.least_curvature_i and k.L.
 """
 
 from fractions import Fraction
@@ -38,7 +38,7 @@ def gradient_bound(f: Analysis, k: Constants, x: Vector) -> Sides:
 @rule
 def interpolation(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
     """Less its least curvature, f is convex and smooth, so its gradient is cocoercive."""
-    return _cocoercive(f, k.m, k.L_f, x1, x2)
+    return _cocoercive(f, k.least_curvature, k.L_f, x1, x2)
 
 
 @rule
@@ -50,7 +50,7 @@ def convexity(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
 @rule
 def strong_convexity(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
     """A strongly convex function lies above a parabola on its tangent."""
-    return k.m * squared(x1 - x2) / 2, _excess(f, x1, x2)
+    return k.least_curvature * squared(x1 - x2) / 2, _excess(f, x1, x2)
 
 
 @rule
@@ -62,7 +62,7 @@ def pl(f: Analysis, k: Constants, x: Vector) -> Sides:
 @rule
 def component_interpolation(f: Analysis, k: Constants, fi: Component, x1: Vector, x2: Vector) -> Sides:
     """Less its least curvature, each component has a cocoercive gradient; take the mean over the components."""
-    smaller, larger = _cocoercive(f, k.m_i, k.L, x1, x2)
+    smaller, larger = _cocoercive(f, k.least_curvature_i, k.L, x1, x2)
     return smaller + k.batch * squared(fi.grad(x1) - f.grad(x1) - (fi.grad(x2) - f.grad(x2))), larger
 
 

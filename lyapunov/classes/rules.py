@@ -78,7 +78,9 @@ class Facts(Mapping[Fact, Form]):
         self._built: dict[Fact, Form] = {}
         self._scalable = any(isinstance(value, Polynomial) for value in trace.values.values())
 
-    def __getitem__(self, fact: Fact) -> Form:
+    def __getitem__(self, fact: object) -> Form:
+        if not isinstance(fact, Fact):  # the name of a line
+            raise KeyError(fact)
         if fact.power is not None and self._scalable:
             return self[fact._replace(power=None)] * fact.scale
         if fact not in self._built:

@@ -13,12 +13,12 @@ from ..classes.catalogue import CONSTANTS
 from ..falsifier.finding import Counterexample, html_table
 from ..falsifier.review import PROVED, REFUTED, UNDECIDED, Review, Verdict
 from ..falsifier.wording import Lines
+from ..hand_proofs.lemma import arguments_of, names_among
 from ..kernel.algebra import Value
 from ..kernel.trace import Trace
-from ..language.formulas import names_in
-from ..proofs.lemmas.scope import Condition
+from ..proofs.lemmas.scope import Condition, Scope
 from ..search.lemmas.attempt import Attempt
-from ..search.lemmas.mending import Shortfall
+from ..search.lemmas.shortfalls import Shortfall
 from ..search.lemmas.writing import expanded, expression
 from .printer import ranges as _  # noqa: F401  (it registers the printing of formulas)
 from .printer.atoms import meaning_of, written_out
@@ -65,10 +65,12 @@ class CheckedProof:
     subject: str
     assumptions: Sequence[str]
     range: Sequence[str]
+    points: Sequence[str]
     lines: Sequence[CheckedLine]
 
     def rows(self) -> Lines:
-        rows = [("assuming", ", ".join(self.assumptions)), *([("for", ", ".join(self.range))] if self.range else [])]
+        claimed = {"assuming": self.assumptions, "for": self.range, "at any": self.points}
+        rows = [(label, ", ".join(texts)) for label, texts in claimed.items() if texts]
         return [*rows, *(row for line in self.lines for row in line.rows())]
 
 
@@ -123,16 +125,28 @@ class Check:
 
 def reviewed(subject: str, review: Review) -> CheckedProof:
     attempt, scope = review.attempt, review.attempt.lemma.scope
-    fixed = attempt.lemma.stated.get("constants", {})
-    values = [f"{formula_text(sympy.Symbol(name))} = {formula_text(in_symbols(str(x)))}" for name, x in fixed.items()]
-    conditions = [each for each in scope.conditions if set(names_in(f"{each.smaller} + {each.larger}")) - fixed.keys()]
+    pins = {name: in_symbols(str(x)) for name, x in attempt.lemma.stated.get("constants", {}).items()}
+    implied = attempt.argument.setting.expanded.keys() - attempt.argument.setting.constants.keys()
+    for name in (name for name in arguments_of(attempt.lemma.function) if name in implied):
+        pins[name] = expression(attempt.signs.field.of(attempt.argument.numbers[name]), {})
+    values = [f"{formula_text(sympy.Symbol(name))} = {formula_text(value)}" for name, value in pins.items()]
+    fixed = {name for name, value in pins.items() if value.is_number}
+    conditions = [each for each in scope.conditions if set(names_among([each])) - fixed and not _is_pin(each, scope)]
     divisors = [
         f"0 < {formula_text(expanded(attempt.signs.field, attempt.signs.field.poly(each)))}"
         for each in attempt.signs.domain.divisors
     ]
     written = [text for text in map(condition_text, conditions) if text.replace("≤", "<") not in divisors]
     lines = [_line(attempt, verdict) for verdict in review.verdicts]
-    return CheckedProof(subject, scope.assumptions, list(dict.fromkeys([*values, *written, *divisors])), lines)
+    return CheckedProof(
+        subject, scope.assumptions, list(dict.fromkeys([*values, *written, *divisors])), list(scope.points), lines
+    )
+
+
+def _is_pin(condition: Condition, scope: Scope) -> bool:
+    """It says only that a number is at most, or at least, its own formula."""
+    sides = condition[:2]
+    return not condition.strict and any(scope.formulas.get(name) == text for name, text in (sides, sides[::-1]))
 
 
 def condition_text(condition: Condition) -> str:
@@ -146,7 +160,7 @@ def _line(attempt: Attempt, verdict: Verdict) -> CheckedLine:
     mends = [shortfall_text(attempt, each) for each in verdict.shortfalls]
     if verdict.conditions:
         text = f"a side condition is missing: it is proved if {' and '.join(map(condition_text, verdict.conditions))}"
-        named = {name for each in verdict.conditions for side in each[:2] for name in names_in(side)}
+        named = set(names_among(verdict.conditions))
         mends.insert(len(mends) if verdict.conditions[1:] or named <= set(CONSTANTS) else 0, text)
     notes = list(verdict.notes)
     if verdict.status == UNDECIDED and verdict.points[1]:
@@ -157,6 +171,9 @@ def _line(attempt: Attempt, verdict: Verdict) -> CheckedLine:
 
 def shortfall_text(attempt: Attempt, shortfall: Shortfall) -> str:
     f, term = PrintingOracle(attempt.argument.trace), shortfall.term
+    if term is None:
+        factor = formula_text(expression(shortfall.amount + 1, attempt.abbreviations))
+        return f"it is proved with its larger side multiplied by {factor}"
     if isinstance(term, Value):
         subject = f"the weight of {tex_as_text(f.value(term).tex)}" if term.at else "the larger side"
     else:

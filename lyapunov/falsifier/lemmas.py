@@ -10,13 +10,15 @@ from ..hand_proofs.lemma import Lemma
 from ..language.errors import InputError
 from ..language.oracle import F
 from ..search.lemmas.attempt import Attempt
-from ..search.lemmas.mending import Failure
+from ..search.lemmas.diagnosis import Failure
 from .bounds.cases import Numbers
 from .bounds.inequality import Inequality, PotentialLine
 from .errors import OutOfReach
 from .hunt import random_cases
 from .problem_classes.catalogue import functions_of
-from .problem_classes.choices import Genes
+from .problem_classes.choices import Genes, genes_near
+from .problem_classes.drawing import RARITIES
+from .problem_classes.function_class import FunctionClass
 
 PROBES = 200
 LEADS = 6
@@ -50,28 +52,52 @@ def _names(bound: Inequality) -> list[str]:
 def pointed(bound: Inequality, attempt: Attempt, failures: Sequence[Failure]) -> Inequality:
     """The same line, at the numbers at which its facts do not give it, and first on functions like the dual's."""
     aimed = _line(attempt, bound.name, [numbers for numbers, _ in failures])
-    for index, (numbers, fit) in enumerate(failures[:LEADS]):
-        if not aimed.refusal(exact := {name: Fraction(x) for name, x in numbers.items()}):
-            setting = aimed.setting(exact)
-            low, high = (0, 0) if setting.problem_class.blocks[1:] else functions_of(setting).curvatures
-            aimed.leads += [{"numbers": index, **genes} for genes in _like(attempt, (numbers, fit), low, high)]
+    for index, failure in enumerate(failures[:LEADS]):
+        if not aimed.refusal(exact := {name: Fraction(x) for name, x in failure[0].items()}):
+            dual = _Dual(attempt, failure, functions_of(aimed.setting(exact)))
+            aimed.leads += [{"numbers": index, **genes} for genes in (*dual.quadratics(), *dual.hubers())]
     return aimed
 
 
-def _like(attempt: Attempt, failure: Failure, low: Fraction | int, high: Fraction | int) -> Iterator[Genes]:
-    """Scalar quadratics with the curvature that the dual has between two of its points, and with any noise."""
-    trace, at, worst = attempt.argument.trace, attempt.signs.field.coordinates(failure[0]), failure[1].worst
+class _Dual:
+    """The points and gradients that the solver's dual holds, as their inner products."""
 
-    def measured(form: Any) -> float:
-        return sum(float(attempt.signs.field.of(c).at(at)) * worst.get(key, 0) for key, c in form.terms.items())
+    def __init__(self, attempt: Attempt, failure: Failure, members: FunctionClass) -> None:
+        self._trace, self._field, self._members = attempt.argument.trace, attempt.signs.field, members
+        self._at, self._worst = self._field.coordinates(failure[0]), failure[1].worst
+        self._atoms = [key[0] for key in self._worst if isinstance(key, tuple) and key[0] is key[1]]
+        is_game = bool(members.setting.problem_class.blocks[1:])
+        self._low, self._high = (Fraction(0), Fraction(0)) if is_game else members.curvatures
+        self._places = [atom.at[0] for atom in self._atoms if atom.kind == F.forward and self._low < self._high]
 
-    atoms = [key[0] for key in worst if isinstance(key, tuple) and key[0] is key[1]]
-    noisy = any(atom.centred and worst[atom, atom] > 0 for atom in atoms)
-    places, shares = [atom.at[0] for atom in atoms if atom.kind == F.forward and low < high], dict[Fraction, None]()
-    for point, other in zip(places, [trace.f.optima[0], *places], strict=False):
-        if (length := measured((point - other) @ (point - other))) > 0:
-            curvature = measured((trace.f.grad(point) - trace.f.grad(other)) @ (point - other)) / length
-            shares[min(max(shorten((curvature - low) / (high - low), 1), Fraction(0)), Fraction(1))] = None
-    for share in shares or [Fraction(0)]:
-        for opposed in (0, 1)[: 1 + noisy]:
-            yield {"curvature0": share, "kinds": int(noisy), "noise00": Fraction(noisy), "opposed": opposed}
+    def _product(self, first: Any, second: Any) -> float:
+        terms = (first @ second).terms.items()
+        return sum(float(self._field.of(c).at(self._at)) * self._worst.get(key, 0) for key, c in terms)
+
+    def quadratics(self) -> Iterator[Genes]:
+        """Scalar ones, with the curvature that it has between two of its points, and with any noise."""
+        f, shares = self._trace.f, dict[Fraction, None]()
+        for point, other in zip(self._places, [f.optima[0], *self._places], strict=False):
+            if (length := self._product(point - other, point - other)) > 0:
+                curvature = self._product(f.grad(point) - f.grad(other), point - other) / length
+                shares[
+                    min(max(shorten((curvature - self._low) / (self._high - self._low), 1), Fraction(0)), Fraction(1))
+                ] = None
+        noisy = any(atom.centred and self._worst[atom, atom] > 0 for atom in self._atoms)
+        for share in shares or [Fraction(0)]:
+            for opposed in (0, 1)[: 1 + noisy]:
+                yield {"curvature0": share, "kinds": int(noisy), "noise00": Fraction(noisy), "opposed": opposed}
+        for rarity in range(len(RARITIES)) if noisy else ():
+            yield {"kinds": 1, "opposed": 1, "rarity": rarity}
+
+    def hubers(self) -> Iterator[Genes]:
+        """Most worst cases of a convex f are Huber's, whose slope is that at one of the dual's points."""
+        f, best = self._trace.f, self._trace.f.optima[0]
+        points = {name: at for name, at in self._trace.state.items() if name in self._trace.points}
+        for place in self._places:
+            excess = f.grad(place) - (place - best) * self._low
+            if (size := self._product(excess, excess)) > 0:  # In these units the quadratic part ends at 1.
+                genes: Genes = {"family": self._members.family_choices.index("huber")}
+                for name, at in points.items():
+                    genes |= genes_near(name, self._product(at - best, excess) / size * float(self._high - self._low))
+                yield genes

@@ -10,7 +10,8 @@ from ..hand_proofs.lemma import Lemma
 from ..language.errors import InputError, Rejected
 from ..proofs.lemmas.scope import Condition, Line
 from ..search.lemmas.attempt import Attempt
-from ..search.lemmas.mending import Diagnosis, Failure, Shortfall, as_condition, is_proved_if
+from ..search.lemmas.diagnosis import Diagnosis, Failure, as_condition, is_proved_if
+from ..search.lemmas.shortfalls import Shortfall, Shortfalls
 from .finding import Counterexample
 from .investigation import Effort, investigate
 from .lemmas import bounds_of_lemma, pointed
@@ -18,6 +19,10 @@ from .lemmas import bounds_of_lemma, pointed
 PROVED, REFUTED, UNDECIDED = "proved", "refuted", "undecided"
 SHORT_PROOF = 8  # lines; each case runs them all, so a longer proof gets fewer cases
 MINOR_SHARE = 0.15  # of the cases, for a line that only carries on a slip, or that seems to hold
+_VOCABULARY = (
+    "; a line may add and scale vectors, multiply them with @, and use f.grad(x), f.gap(x), f.optimum, f.prox(x, step) "
+    "and, for an argument fi, fi.grad(x)"
+)
 
 
 @dataclass(frozen=True)
@@ -53,11 +58,11 @@ class Review:
         sources = diagnosis.follows_from([verdict.name for verdict in self.verdicts if verdict.status != PROVED])
         share = min(1, SHORT_PROOF / len(self._bounds)) * (1 if diagnosis.failures and not sources else MINOR_SHARE)
         verdict = self._hunted(position, diagnosis.failures, share)
-        if verdict.status == UNDECIDED and not sources:
-            verdict = replace(verdict, points=diagnosis.points_proved())
         if sources:
             return replace(verdict, follows_from=sources)
-        return replace(verdict, shortfalls=diagnosis.shortfalls(), conditions=diagnosis.missing_conditions())
+        if verdict.status == UNDECIDED:
+            verdict = replace(verdict, points=diagnosis.points_proved())
+        return replace(verdict, shortfalls=Shortfalls(diagnosis).found(), conditions=diagnosis.missing_conditions())
 
     def _hunted(self, position: int, failures: Sequence[Failure], share: float) -> Verdict:
         bound, effort = self._bounds[position], replace(self._effort.part(0, share), progress=lambda share: None)
@@ -76,10 +81,9 @@ class Review:
         try:
             self._bounds = bounds_of_lemma(self.attempt.lemma, self.attempt)
             verdicts = [self._hunted(position, (), 1) for position in range(len(self._bounds))]
-        except InputError:
-            raise
         except Exception as error:
-            raise obstacle from error
+            is_misspelt = isinstance(obstacle.__cause__, AttributeError | TypeError)
+            raise InputError(f"{obstacle}{_VOCABULARY if is_misspelt else ''}") from error
         cause, wanted = obstacle.__cause__, []
         if isinstance(cause, Rejected) and cause.leftover is not None:  # a divisor of no fixed sign
             divisor = self.attempt.signs.field.of(cause.leftover).above  # type: ignore[arg-type]

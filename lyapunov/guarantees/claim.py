@@ -107,7 +107,7 @@ class Claim:
     @property
     def upper(self) -> Exact:
         """Unless the proof is a searched one, V_0 is at most this multiple of the quantity. It may begin as A + λB."""
-        return self.bounds.get("upper", 1) * max(1, self.parameters.get("lam", 1))
+        return self.bounds.get("upper", max(1, self.parameters.get("lam", 1)))
 
     @cached_property
     def trace(self) -> Trace:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
+from itertools import combinations
 from typing import Any
 
+from ..certificates.symbols import in_letters
 from ..classes.catalogue import CLASSES, CONSTANTS
 from ..classes.setting import BLOCK_CONSTANTS, NOISE_CONSTANTS, VARIANCE_CONSTANTS, ProblemClass, Setting
 from ..guarantees.claim import Claim
@@ -18,12 +20,13 @@ from ..language.numbers import COUNTS, Exact, read_input
 from ..proofs.lemmas.scope import SAMPLES, Condition, Scope, Values
 
 MAX_VARIABLES = 30
+_NUMBER = re.compile(r"\s*[-+]?[\d._]+([eE][-+]?\d+|/\d+)?\s*")
 Function = Callable[..., Any]
 
 
 @dataclass(frozen=True)
 class Lemma:
-    """`stated` is what a saved counterexample keeps of it, and `ranges` has the variables that lie between two numbers.
+    """`stated` is what a saved counterexample keeps of it, and `ranges` has its variables if they fill a box.
 
     That of a recursion has a `claim`, with no numbers, and the names of the variables for its rate and lower bound.
     """
@@ -56,9 +59,20 @@ def class_named(assumptions: Sequence[str]) -> ProblemClass:
     return max(CLASSES, key=lambda kind: len(kind.assumptions.keys() & set(assumptions)))
 
 
-def read_conditions(where: str | Iterable[str]) -> list[Condition]:
-    texts = [where] if isinstance(where, str) else where
-    return [condition for text in texts for part in str(text).split(",") for condition in Condition.read(part)]
+def read_conditions(where: str | Iterable[str], names: Collection[str] = ()) -> list[Condition]:
+    """One of the `names` may be written as it is printed, such as η for eta."""
+    text, meant = (
+        where if isinstance(where, str) else ",".join(map(str, where or ())),
+        {in_letters(n): n for n in names},
+    )
+    text = re.sub(r"\w+", lambda word: word[0] if word[0] in names else meant.get(in_letters(word[0]), word[0]), text)
+    return [condition for part in text.split(",") if part.strip() for condition in Condition.read(part)]
+
+
+def names_among(texts: Iterable[object]) -> list[str]:
+    """Those in each formula, and in each side of a condition."""
+    sides = (side for text in texts for side in (text[:2] if isinstance(text, Condition | list) else [text]))
+    return [name for side in sides if isinstance(side, str) for name in names_in(side)]
 
 
 def lemma_of(
@@ -69,62 +83,54 @@ def lemma_of(
     problem_class: ProblemClass | None = None,
 ) -> Lemma:
     """`given` has a number, a formula, a range or a `Point` for each name. A constant not given has any value."""
-    names = tuple(dict.fromkeys(["smooth", *assume]))
-    problem_class, arguments, side = problem_class or class_named(names), arguments_of(function), read_conditions(where)
-    if unknown := [name for name in names if name not in problem_class.assumptions]:
-        Setting(problem_class, tuple(unknown), {}).validate()
-    if of_data := [name for name in names if not set(problem_class.assumptions[name].needs) <= set(CONSTANTS)]:
-        raise InputError(f"there are no facts and no functions for the assumption {of_data[0]} in a lemma")
+    assumptions = tuple(dict.fromkeys(["smooth", *assume]))
+    problem_class, arguments = problem_class or class_named(assume), arguments_of(function)
+    side = read_conditions(where, [*arguments, *given])
     points = {name: kind.block for name, kind in given.items() if isinstance(kind, Point)}
     ranges = {name: _ends(name, ends) for name, ends in given.items() if isinstance(ends, tuple | list)}
     pins = {name: _number(name, value) for name, value in given.items() if name not in (*points, *ranges)}
-    texts = [
-        *(text for each in side for text in each[:2]),
-        *pins.values(),
-        *(e for each in ranges.values() for e in each),
-    ]
-    named = [name for text in texts if isinstance(text, str) for name in names_in(text)]
-    unused = [name for name in given if name not in (*arguments, *named, *CONSTANTS, "batch")]
-    if unused and function and "**" not in arguments:
-        what, hint = "range" if unused[0] in ranges else "value", did_you_mean(unused[0], [*arguments, *CONSTANTS])
-        raise InputError(f"{unused[0]} has a {what}, but is not an argument of the bound{hint}")
-    constants = constants_of(problem_class, names, given, [*named, *arguments])
-    conditioned = [name for each in side for text in each[:2] for name in names_in(text) if name not in CONSTANTS]
-    counts = [name for name in ("n", "batch") if name in (*arguments, *named, *ranges)]
-    variables = [name for name in dict.fromkeys([*ranges, *constants, *conditioned, *counts]) if name not in pins]
+    named = [*arguments, *names_among([*side, *pins.values(), *ranges.values()])]
+    constants = constants_of(problem_class, assumptions, given, named)
+    if function and "**" not in arguments:
+        _require_used([name for name in given if name not in named], "has a value or a range", arguments)
+        taken = *arguments, *given, *names_among([*pins.values(), *ranges.values()])
+        _require_used([name for name in names_among(side) if name not in taken], "is in a condition", arguments)
+    constants += ["batch"] if "batch" in (*named, *given) else []
+    free = [*ranges, *constants, *(name for name in names_among(side) if name not in CONSTANTS)]
+    variables = tuple(name for name in dict.fromkeys(free) if name not in pins)
     if len(variables) > MAX_VARIABLES:
         raise InputError(f"a lemma may have at most {MAX_VARIABLES} numbers that vary")
-    numeric = {name: ends for name, ends in ranges.items() if all(isinstance(end, Exact) for end in ends)}
-    of_class = list(_of_the_class(problem_class, [*constants, *counts]))
-    of_ranges = [each for name, ends in ranges.items() for each in _between(name, *ends)]
+    for first, second in combinations((*variables, *pins), 2):
+        if in_letters(first) == in_letters(second) or {first, second} == {"b", "batch"}:
+            raise InputError(f"{first} and {second} are printed alike; use one name, or rename one of them")
+    conditions = list(_of_the_class(problem_class, constants))
+    conditions += [each for name, ends in ranges.items() for each in _between(name, *ends)]
     # A condition may divide by what an earlier one keeps positive, so those that compare with a number come first.
-    conditions = sorted([*of_class, *of_ranges, *side], key=lambda each: not _is_simple(each, variables))
-    scope = Scope(problem_class, names, tuple(variables), {n: str(x) for n, x in pins.items()}, tuple(conditions))
-    scope = replace(
-        scope, points=_points(scope, {a: must for a, must in arguments.items() if a not in (*variables, *pins)}, points)
-    )
-    stated = {"assumptions": names, "constants": pins, "ranges": ranges}
-    stated |= {name: value for name, value in {"where": list(map(str, side)), "points": points}.items() if value}
+    conditions = sorted(conditions + side, key=lambda each: not _is_simple(each, variables))
+    scope = Scope(problem_class, assumptions, variables, {name: str(x) for name, x in pins.items()}, tuple(conditions))
     if all(isinstance(pins.get(name), Exact) for name in constants):
         Values(scope, {}).setting().validate()  # for its clear messages
-    return Lemma(function, scope, stated, numeric if not side and len(numeric) == len(variables) else {})
+    others = {name: needed for name, needed in arguments.items() if name not in (*variables, *pins)}
+    stated = {"assumptions": assumptions, "constants": pins, "ranges": ranges}
+    stated |= {name: value for name, value in {"where": list(map(str, side)), "points": points}.items() if value}
+    is_box = not side and all(all(isinstance(end, Exact) for end in ranges.get(name, [None])) for name in variables)
+    return Lemma(function, replace(scope, points=_points(scope, others, points)), stated, ranges if is_box else {})
+
+
+def _require_used(names: Iterable[str], where: str, arguments: Collection[str]) -> None:
+    for name in (name for name in names if name not in (*CONSTANTS, "batch")):
+        hint = did_you_mean(name, [*arguments, *CONSTANTS])
+        raise InputError(f"{name} {where}, but is not an argument of the bound{hint}")
 
 
 def _is_simple(condition: Condition, variables: Sequence[str]) -> bool:
-    names = names_in(f"{condition.smaller} + {condition.larger}")
+    names = list(set(names_among([condition])))
     return len(names) == 1 and names[0] in variables and "/" + names[0] not in str(condition).replace(" ", "")
 
 
 def _number(name: str, value: object) -> Exact | str:
-    return value if isinstance(value, str) and _is_formula(value) else read_input(value, name)
-
-
-def _is_formula(text: str) -> bool:
-    try:
-        Fraction(text) if len(text) < 40 and "e" not in text.lower() else float(text.replace("/", ""))
-    except (ValueError, ZeroDivisionError):
-        return True
-    return False
+    """Text that is more than one number is a formula."""
+    return value if isinstance(value, str) and not _NUMBER.fullmatch(value) else read_input(value, name)
 
 
 def _ends(name: str, ends: Sequence[object]) -> list[Any]:
@@ -144,6 +150,10 @@ def constants_of(
     problem_class: ProblemClass, assumptions: tuple[str, ...], given: Collection[str], named: Collection[str]
 ) -> list[str]:
     """Those that are given or named, and those that the assumptions need. L and μ imply the per-block ones."""
+    if unknown := [name for name in assumptions if name not in problem_class.assumptions]:
+        Setting(problem_class, tuple(unknown), {}).validate()
+    if of_data := [name for name in assumptions if not set(problem_class.assumptions[name].needs) <= set(CONSTANTS)]:
+        raise InputError(f"there are no facts and no functions for the assumption {of_data[0]} in a lemma")
     implied = (*BLOCK_CONSTANTS, *VARIANCE_CONSTANTS) if {"L", "mu"} & {*given, *named} else ()
     found = [name for name in CONSTANTS if name in given or (name in named and name not in implied)]
     needed, optional = problem_class.constants_read(Setting(problem_class, assumptions, dict.fromkeys(found, 1)))
@@ -164,10 +174,17 @@ def _points(scope: Scope, arguments: Mapping[str, bool], declared: Mapping[str, 
     if set(arguments) & set(SAMPLES) and not any(entry.role == "sampling" for entry in setting.entries):
         raise InputError("the bound takes fi, so assume something of the components, such as nonconvex-components")
     others = [name for name in arguments if name not in (*setting.expanded, *SAMPLES, "let")]
-    points = {name: name[0] for name in others if arguments[name] or name[0] in blocks} | dict(declared)
-    if unknown := [name for name, block in points.items() if block not in blocks]:
+    if lacking := [name for name in others if name in CONSTANTS and arguments[name]]:
+        giving = [name for name, entry in scope.problem_class.assumptions.items() if lacking[0] in entry.needs]
         raise InputError(
-            f"give the argument {unknown[0]} a range, as in {unknown[0]}=(0, 1); the name of a point begins with "
-            f"{' or '.join(blocks)}, unless it is declared, as in {unknown[0]}=Point()"
+            f"{lacking[0]} is no constant of these assumptions" + "".join(f"; assume {x}" for x in giving[:1])
+        )
+    initials = {block: block for block in blocks} if blocks[1:] else dict.fromkeys("xyz", "x")
+    points = {name: initials.get(name[0], "") for name in others if arguments[name] or name[0] in blocks}
+    points |= declared
+    for name in (name for name, block in points.items() if block not in blocks):
+        raise InputError(
+            f'give the argument {name} a range, as in {name}=(0, 1) or --where "{name} > 0"; the name of a point '
+            f"begins with {' or '.join(initials)}, unless it is declared, as in {name}=Point() or --point {name}"
         )
     return points

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple, cast
 
-from ..checker.probing import probe
+from ..certificates.symbols import in_letters
+from ..checker.probing import arbitrary_values, probe
 from ..classes.catalogue import CONSTANTS, class_of
 from ..classes.setting import Setting
 from ..guarantees.catalogue import guarantees_of
@@ -17,11 +19,11 @@ from ..guarantees.obligations import Kind, Obligation
 from ..language.declarations import Given, Point, Probability, Ratio, Table
 from ..language.errors import InputError
 from ..language.formulas import names_in
-from ..language.method import QUANTITIES, Method
+from ..language.method import NAMED_CONSTANTS, QUANTITIES, Method
 from ..methods.registry import built_in
 from ..proofs.lemmas.scope import SAMPLES, Values
 from ..proofs.recursion import Backward
-from .lemma import Function, Lemma, arguments_of, constants_of, lemma_of, read_conditions
+from .lemma import Function, Lemma, arguments_of, constants_of, lemma_of, names_among, read_conditions
 
 # What is asked of the potential, after the user's own lines. Without epochs there is no k.
 FINAL_LINES = {
@@ -100,17 +102,26 @@ class Recursion:
             raise InputError('potential and formulas are dicts, as in {"gap(x)": 1, "|x_snap-x|^2": "c"}')
         if self.quantity not in (None, *QUANTITIES) or not self.backward.rates:
             raise InputError('a Recursion needs a rate, and its quantity is "gap", "distance" or "gradient"')
-        names = list(self.formulas)
+        names, weights = list(self.formulas), self.backward.varying
+        self.backward.require_own_names(self.defined.parameters)
         for place, (name, text) in enumerate(self.backward.formulas.items()):
-            if not str(name).isidentifier() or name in (
-                "k",
-                *CONSTANTS,
-                *self.defined.parameters,
-                *self.backward.varying,
-            ):
-                raise InputError(f"no formula can be called {name!r}; a weight c is given by one called c_k")
             if later := [other for other in names_in(text) if other in names[place:]]:
                 raise InputError(f"the formula of {name} names {later[0]}, which must come before it")
+        if stray := [name for name in weights if name + "_k" in names_among(self.backward.potential.values())]:
+            raise InputError(f"in the potential, write {stray[0]} for the weight {stray[0]}_k")
+        used = [*names_among(self._texts), *arguments_of(self.proof), *(name + "_k" for name in weights)]
+        if "**" not in used and (idle := [name for name in names if name not in used]):
+            raise InputError(f"nothing uses the formula {idle[0]}: is a name misspelt? A weight c is given by c_k")
+
+    @property
+    def _texts(self) -> list[object]:
+        backward = self.backward
+        return [
+            *backward.potential.values(),
+            *backward.formulas.values(),
+            *backward.rates,
+            *read_conditions(self.where),
+        ]
 
     @property
     def defined(self) -> Method:
@@ -119,16 +130,13 @@ class Recursion:
     @cached_property
     def backward(self) -> Backward:
         """As a certificate has it, but with no multipliers yet."""
-        potential, formulas = (
-            {str(k): str(text) for k, text in part.items()} for part in (self.potential, self.formulas)
-        )
-        return Backward(
-            potential, formulas, tuple(map(str, self.rate if isinstance(self.rate, list | tuple) else [self.rate]))
-        )
+        potential = {str(term): str(weight) for term, weight in self.potential.items()}
+        rates = self.rate if isinstance(self.rate, list | tuple) else [self.rate]
+        return Backward(potential, {str(name): str(x) for name, x in self.formulas.items()}, tuple(map(str, rates)))
 
     @cached_property
     def assumptions(self) -> tuple[str, ...]:
-        names = [self.assume] if isinstance(self.assume, str) else list(self.assume)
+        names = self.assume.replace(",", " ").split() if isinstance(self.assume, str) else list(self.assume)
         known = class_of(self.defined).assumptions
         has_sampling = any(name in known and known[name].role == "sampling" for name in names)
         sampling = ["nonconvex-components"] if probe(self.defined).samples and not has_sampling else []
@@ -141,38 +149,50 @@ class Recursion:
 
         Unless it is to be `bounded` by a multiple of the quantity, the potential need only not be negative.
         """
-        method, backward, given = self.defined, self.backward, dict(given or {})
-        side = [str(each) for texts in (self.where, where) for each in read_conditions(texts)]
-        texts = [*backward.potential.values(), *backward.formulas.values(), *backward.rates]
-        texts += [text for each in read_conditions(side) for text in each[:2]]
-        named = [*method.parameters, *method.constants, *(name for text in texts for name in names_in(text))]
-        named += ["n"] if method.named(Table) else []
-        wanted = [name for name, needed in arguments_of(self.proof).items() if needed]
-        constants = constants_of(class_of(method), self.assumptions, given, [*named, *wanted])
+        method, backward = self.defined, self.backward
+        own, side = read_conditions(self.where), read_conditions(where, method.parameters)
+        texts = *self._texts, *side
+        defaults = {name: kind.default for name, kind in method.parameters.items() if isinstance(kind, Given)}
+        given = {name: x for name, x in defaults.items() if name not in names_among(texts)} | dict(given or {})
+        named = [*method.parameters, *method.constants, *names_among(texts), *(["n"] if method.named(Table) else [])]
+        wanted = [*named, *(name for name, needed in arguments_of(self.proof).items() if needed)]
+        constants = constants_of(class_of(method), self.assumptions, given, wanted)
         claim = self.claim(Setting(class_of(method), self.assumptions, dict.fromkeys(constants, 1)))
-        bounds = {"rate": _unused("theta" if claim.guarantee.grows else "gamma", {*named, *backward.formulas})}
-        bounds |= (
-            {"lower": _unused("ell", set(named))} if bounded and claim.guarantee.chaining is Chaining.CONTRACT else {}
-        )
+        bounds, limits = self._bounds(claim, {*named, *backward.formulas}, bounded)
         known = *CONSTANTS, *backward.formulas, *method.state, *SAMPLES, "let"
-        numbers = [name for name in dict.fromkeys([*named, *wanted, *bounds.values()]) if name not in known]
+        numbers = [name for name in dict.fromkeys([*wanted, *bounds.values()]) if name not in known]
         if stray := [name for name in given if name not in (*numbers, *CONSTANTS, "batch")]:
             raise InputError(f"{stray[0]} is no number of this recursion, which has {', '.join(numbers)}")
-        conditions = [*map(self._range_of, numbers), *side]
-        conditions += [f"{bounds['rate']} {'>=' if claim.guarantee.grows else '<='} {text}" for text in backward.rates]
-        conditions += (
-            [f"{bounds['lower']} <= {text}" for text in self.weights_of(claim.quantity)] if "lower" in bounds else []
-        )
         state = {name: Point(method.block(name)) for name in method.state if name not in method.named(Table)}
         every = dict.fromkeys(constants, (None, None)) | state | dict(backward.formulas) | given
+        # A number that is given by a formula may need the side conditions to be defined.
+        free, pinned = ([name for name in numbers if (name in given) == is_given] for is_given in (False, True))
+        conditions = [*map(self._range_of, free), *map(str, own + side), *map(self._range_of, pinned), *limits]
         found = lemma_of(None, self.assumptions, every, conditions, class_of(method))
         stated = {part: {k: x for k, x in found.stated[part].items() if k in given} for part in ("constants", "ranges")}
-        more = {
-            "recursion": method.name,
-            "assumptions": self.assumptions,
-            "where": list(map(str, read_conditions(where))),
-        }
+        more = {"recursion": method.name, "assumptions": self.assumptions, "where": list(map(str, side))}
         return replace(found, function=self.proof, stated=stated | more, claim=claim, bounds=bounds)
+
+    def lemma_at_its_rate(self, given: Mapping[str, object], where: str | Sequence[str]) -> Lemma:
+        """With γ at the step's own rate, if that is one formula. A slip then shows as plainly as it can."""
+        rate, *others = self.backward.rates
+        lemma = self.lemma(given, where)
+        if others or (name := lemma.bounds["rate"]) in given:
+            return lemma
+        return self.lemma({name: rate, **given}, where)
+
+    def _bounds(self, claim: Claim, taken: set[str], bounded: bool) -> tuple[dict[str, str], list[str]]:
+        """Names for the rate and for the potential's lower bound, and the conditions that define them."""
+        bounds = {"rate": _unused("theta" if claim.guarantee.grows else "gamma", taken)}
+        limits = self._rate_limits(claim.guarantee, bounds["rate"])
+        if bounded and claim.guarantee.chaining is Chaining.CONTRACT:
+            bounds["lower"] = _unused("ell", taken)
+            weights = (self.backward.potential[term] for term in self.terms_of(claim.quantity))
+            limits += [f"{bounds['lower']} <= {weight}" for weight in weights]
+        return bounds, limits
+
+    def _rate_limits(self, guarantee: Guarantee, rate: object) -> list[str]:
+        return [f"{rate} {'>=' if guarantee.grows else '<='} {text}" for text in self.backward.rates]
 
     def obstacle(self, setting: Setting, quantity: str) -> str | None:
         """Why it is not a proof for these problems and this quantity."""
@@ -188,13 +208,10 @@ class Recursion:
 
     def covers(self, claim: Claim) -> bool:
         """Whether its proof in symbols gives this certificate's rate. The checker may accept more, at a point."""
-        backward, rate = cast(Backward, claim.proof), claim.bounds[claim.guarantee.rate]
-        limits = [f"{text} {'<=' if claim.guarantee.grows else '>='} {rate}" for text in backward.rates]
-        readers = [backward.reader(claim, corner) for corner in backward.corners(claim).values()]
-        conditions = read_conditions(self.where) + read_conditions(limits)
-        holds = all(
-            each.holds(read(each.larger).at({}) - read(each.smaller).at({})) for read in readers for each in conditions
-        )
+        limits = self._rate_limits(claim.guarantee, claim.bounds[claim.guarantee.rate])
+        readers = [self.backward.reader(claim, corner) for corner in self.backward.corners(claim).values()]
+        pairs = product(readers, read_conditions(self.where) + read_conditions(limits))
+        holds = all(each.holds((read(each.larger) - read(each.smaller)).at({})) for read, each in pairs)
         return holds and not self.obstacle(claim.setting, claim.quantity)
 
     def _range_of(self, name: str) -> str:
@@ -212,20 +229,25 @@ class Recursion:
             raise InputError(f"{obstacles[-1]}; `check` can still take its lines")
         return Claim(method, setting, {}, guarantees[obstacles.index(None)], backward, quantity)
 
-    def weights_of(self, quantity: str) -> list[str]:
-        return [self.backward.potential[term] for term in self.terms_of(quantity)]
-
     def terms_of(self, quantity: str) -> list[str]:
         """Those that add up to it."""
         iterates = self.defined.iterates
         gaps = ["A", "B"] if "y" in iterates else [f"gap({iterates['x']})"]
         terms = {"gap": gaps, "distance": [f"|{name}-{block}*|^2" for block, name in iterates.items()]}.get(quantity)
+        if self.defined.potential is not None:
+            terms = self._own_terms_of(quantity) or terms
         if not terms or not set(terms) <= self.backward.potential.keys():
             raise InputError(
                 f"the potential must weigh the {quantity}, as {' and '.join(terms or gaps)}; or name another quantity"
             )
         return terms
 
+    def _own_terms_of(self, name: str) -> list[str]:
+        """A method's own terms may be called anything."""
+        setting = Setting(class_of(self.defined), self.assumptions, dict.fromkeys(NAMED_CONSTANTS, 1))
+        ledger = replace(self.claim(setting), quantity=name, parameters=arbitrary_values(self.defined)).ledger
+        return [term for term, form in ledger.now.items() if form.terms == ledger.quantity.terms][:1]
+
 
 def _unused(name: str, taken: set[str]) -> str:
-    return _unused(name + "_bar", taken) if name in taken else name
+    return _unused(name + "_bar", taken) if name in map(in_letters, taken) else name

@@ -12,7 +12,7 @@ import linecache
 import re
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import cache, partial
@@ -74,9 +74,11 @@ def call(function: Callable[..., T], /, *args: object, **kwargs: object) -> T:
     before = _surroundings(function)
     try:
         result = function(*args, **kwargs)
-        result = cast(T, list(islice(result, MAX_YIELDS + 1))) if isinstance(result, GeneratorType) else result
+        result = (
+            cast(T, list(islice(_yields_of(result), MAX_YIELDS + 1))) if isinstance(result, GeneratorType) else result
+        )
     except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)[1:]
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
         cause = str(error) if isinstance(error, InputError) else f"the kernel cannot express this ({error})"
         own = [frame for frame in frames if frame.filename == frames[0].filename]
         raise InputError((_place(own[-1].filename, own[-1].lineno) if own else "") + cause) from error
@@ -85,6 +87,11 @@ def call(function: Callable[..., T], /, *args: object, **kwargs: object) -> T:
             message = f"{(old or new).place}this changes from one call to the next, but an update {_RULE}"
             raise InputError(_refusals.setdefault(function, message))
     return result
+
+
+def _yields_of(generator: Generator[object, None, object]) -> Iterator[object]:
+    if (yield from generator) is not None:
+        raise InputError("a function that yields cannot return a value as well; yield its last line too")
 
 
 def definition(function: object) -> str:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
+from numbers import Rational
 from typing import Any
 
 from .errors import InputError
@@ -15,6 +16,7 @@ from .errors import InputError
 MAX_LENGTH = 50_000
 MAX_POWER = 200
 MAX_DIGITS = 2000
+_TOO_LONG = 10 ** (2 * MAX_DIGITS)
 _OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
 _SPELLINGS = str.maketrans({"^": "**", "μ": "mu", "µ": "mu", "κ": "kappa", "·": "*", "−": "-"})
@@ -71,7 +73,10 @@ class Reader:
         raise InputError(f"a formula has only numbers, names, + - * / ^ and sqrt, and not {written[:40]!r}")
 
     def apply(self, operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
-        return operation(left, right)
+        result = operation(left, right)
+        if isinstance(result, Rational) and max(abs(int(result.numerator)), int(result.denominator)) >= _TOO_LONG:
+            raise InputError(f"a formula gives a number of more than {2 * MAX_DIGITS} digits")
+        return result
 
     def power(self, base: Any, exponent: Fraction) -> Any:
         root = self.root(base, exponent.denominator) if exponent.denominator > 1 else base

@@ -6,7 +6,7 @@ they all lie in the box from 0 to z_1. Each obligation is affine in z_(k+1), so 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -32,6 +32,7 @@ from ..language.numbers import Exact
 MAX_WEIGHTS = 3
 MAX_CHARACTERS = 50_000
 MAX_TERMS, MAX_BITS = 100, 40_000  # of any number on the way
+_OF_THE_LOOP = ("batch", "N", "T", "growth")
 Texts = Mapping[str, str]
 
 
@@ -101,7 +102,7 @@ class Backward(Proof):
         named = {
             name for text in (*self.potential.values(), *self.formulas.values(), *self.rates) for name in names_in(text)
         }
-        taken = *CONSTANTS, *method.parameters, *self.formulas, *self.varying, "batch", "N", "T", "growth"
+        taken = *CONSTANTS, *method.parameters, *self.formulas, *self.varying, *_OF_THE_LOOP
         return tuple(sorted(named.difference(taken)))
 
     def optional_fields(self, guarantee: Guarantee) -> tuple[str, ...]:
@@ -109,14 +110,21 @@ class Backward(Proof):
 
     def reader(self, claim: Claim, following: Sequence[Polynomial | Exact]) -> Reader:
         """Of any formula, at a step after which the weights are those `following`."""
+        self.require_own_names(claim.known)
         numbers = claim.known | dict(zip(self.varying, following, strict=True))
         known = {name: Polynomial.of(number) for name, number in numbers.items()}
         read = _Bounded(known, Polynomial.of)
         for name, text in self.formulas.items():
-            if name in known:
-                raise InputError(f"{name[:40]!r} has a value already, so no formula of the recursion can define it")
             known[name] = read(text)
         return read
+
+    def require_own_names(self, taken: Iterable[str]) -> None:
+        defined = [*self.formulas, *self.varying]
+        for name in defined:
+            if not name.isidentifier() or name in (*taken, *CONSTANTS, *_OF_THE_LOOP, "k") or defined.count(name) > 1:
+                raise InputError(
+                    f"no formula or weight can be called {name[:40]!r}; a weight c is given by a formula c_k"
+                )
 
     def following(self, claim: Claim, k: int) -> list[Fraction]:
         """The weights z_k, or numbers just above them."""

@@ -67,7 +67,7 @@ def test_assumptions_give_their_own_rules_and_no_others(problem_class, names, ru
 )
 def test_the_least_curvature_is_what_was_assumed(names, constants, m, m_i):
     k = setting(MINIMISATION, names, L=5, **constants).validate().namespace()
-    assert (k.m, k.m_i, k.L_f, k.batch) == (m, m_i, constants.get("L_f", 5), 1)
+    assert (k.least_curvature, k.least_curvature_i, k.L_f, k.batch) == (m, m_i, constants.get("L_f", 5), 1)
 
 
 def test_the_plain_form_of_a_game_implies_its_blocks():

@@ -257,7 +257,7 @@ def test_a_bound_that_only_quadratics_meet_is_refuted_by_another_family(bound, o
         (lambda f, x: f.gap(x) >= 0, {}, "two sides"),
         (lambda f, fi, x: (0, f.gap(x)), {}, "assume something of the components"),
         (descent, {}, "give the argument eta a range"),
-        (descent, {"eta": (0, 1), "rho": (0, 1)}, "rho has a range"),
+        (descent, {"eta": (0, 1), "rho": (0, 1)}, "rho has a value or a range"),
         (lambda f, x: (0, 1 / (0 * f.gap(x))), {"cases": 2}, "no function of this class"),
     ],
 )

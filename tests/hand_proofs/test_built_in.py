@@ -20,7 +20,7 @@ FAILING_LINES = {
     "phi1-factor": ("PL in y", "‖∇y f(x⁺, y)‖² is short by β·d·(1 + β·λ2)/(2·λ2)"),
     "m1-mu": ("PL of g and quadratic growth", "is short"),
     "m2-lambda": ("PL of g and quadratic growth", "is short"),
-    "d-term": ("Remove the noise in x", "‖y − ỹ‖² is short by L_yy·β²·λ·v_yy/(2·b)"),
+    "d-term": ("Remove the noise in x", "‖y − ỹ‖² is short by L_yy·β²·λ·v_yy/(2·b)"),
     "beta-limit": ("Ascent in y", "proved if L_yy·β ≤ 1"),
     "ascent-sign": ("Ascent in y", "is short"),
     "snapshot-mean": ("Jensen", ""),

@@ -94,6 +94,58 @@ def test_a_range_that_is_too_wide_by_a_hair_is_not_proved():
     assert not check(descent, assume="nonconvex", L=1, eta=(0, 1 + Fraction(1, 10**15)))
 
 
+def test_the_printed_range_has_every_condition_and_every_implied_constant():
+    def stepped(f, x, eta, L):
+        return f.gap(x - eta * f.grad(x)), f.gap(x) - sq(f.grad(x)) / (2 * L**2)
+
+    assert check(stepped, assume="convex", eta="1/L", where="eta <= 1").proofs[0].range == ["η = 1/L", "0 < L", "η ≤ 1"]
+    assert "sigma2 = 0" in check(lambda f, x, sigma2: (f.gap(x) + sigma2, f.gap(x)), assume="convex").proofs[0].range
+
+
+def test_an_argument_keeps_its_default_unless_it_is_a_constant_of_the_class():
+    assert check(lambda f, x, m=10: (m * sq(f.grad(x)), f.gap(x)), assume="convex", L=1).status == "refuted"
+
+
+def test_a_condition_may_be_copied_as_it_is_printed():
+    assert check(descent, assume="convex", where="0 ≤ η ≤ 1/L")
+
+
+def test_a_last_line_that_is_returned_is_not_dropped():
+    def proof(f, x):
+        yield "true", 0, f.gap(x)
+        return f.gap(x), 0
+
+    result = check(proof, assume="convex")
+    assert not result and "cannot return a value" in str(result)
+
+
+def test_a_short_proof_of_a_sign_is_found_in_any_order_of_the_variables():
+    def room(f, x, eta, L, b):
+        return 0, sq(x - f.optimum) / (1 - eta * L)
+
+    for ranges in ({"b": (1, None), "eta": ANY}, {"eta": ANY, "b": (1, None)}):
+        assert check(room, assume="convex", where="eta <= b/((b + 4)*L)", **ranges)
+
+
+def test_a_slip_that_only_a_huber_function_shows_is_refuted():
+    def nesterov(f, x, z, k, L):
+        w = (k * x + 2 * z) / (k + 2)
+        x_next, z_next = w - f.grad(w) / L, z - (k + 2) / (2 * L) * f.grad(w)
+        before = k * (k + 1) * f.gap(x) + 2 * L * sq(z - f.optimum)
+        return (k + 1) * (k + 2) * f.gap(x_next) + 2 * L * sq(z_next - f.optimum), before
+
+    assert check(nesterov, assume="convex", k=ANY).counterexample.case.family == "huber"
+
+
+@pytest.mark.parametrize(("weight", "mend"), [(Fraction(39, 10), "Δ(x) is short"), (2, "multiplied by 2")])
+def test_a_constant_that_only_a_rare_component_needs_is_refuted(weight, mend):
+    def variance(f, fi, x, x_snap, L):
+        return sq(fi.grad(x) - fi.grad(x_snap) + f.grad(x_snap)), weight * L * (f.gap(x) + f.gap(x_snap))
+
+    (line,) = check(variance, assume=["convex", "convex-components"]).lines
+    assert line.status == "refuted" and mend in line.mends[0]
+
+
 def test_a_divisor_of_no_fixed_sign_asks_for_a_condition():
     def lemma(f, x, eta, L):
         return f.gap(x), f.gap(x) / (1 - L * eta)
@@ -149,10 +201,15 @@ def test_a_counterexample_is_saved_and_replayed(tmp_path):
         (descent, {"eta": ANY, "assume": "convx"}, "did you mean convex"),
         (descent, {"eta": ANY, "misprint": "d-term"}, "does not apply"),
         (lambda f, fi, x: (0, 0), {}, "assume something of the components"),
-        (lambda f, x: (0, 0.5 * f.gap(x)), {}, "exact number"),
+        (lambda f, x: (0, 0.5 * f.gap(x)), {}, r"line \d+.*0\.5"),
+        (lambda f, x: (0, f(x)), {}, r"use f.grad\(x\), f.gap"),
+        (lambda f, x, mu: (0, mu), {}, "mu is no constant of these assumptions; assume"),
         (lambda f, x: (0, f.gaps(x)), {}, r"line \d+.*gaps"),
         (lambda: 0, {}, "first argument is f"),
         (3, {}, "a lemma is a function"),
+        (descent, {"eta": ANY, "where": "etta <= 1"}, "etta is in a condition"),
+        (lambda f, x, b, batch: (0, b), {"b": ANY}, "printed alike"),
+        (descent, {"eta": "(10^200)^30"}, "more than 4000 digits"),
     ],
 )
 def test_bad_input_is_named(lemma, options, cause):

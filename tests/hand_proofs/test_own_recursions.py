@@ -90,6 +90,36 @@ def test_a_slip_in_a_formula_is_found_in_the_line_that_the_recursion_adds():
         lyapunov.certify(wrong, L=1, n=100)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("c_k", "mend"),
+    [("c*(1 + eta*beta + 2*eta^2*L^2) + eta^2*L^2", "L²·η²·(L − 1)"), ("c*(1 + 2*eta^2*L^2) + eta^2*L^3", "β·c·η")],
+)
+def test_a_slip_in_a_formula_is_found_over_every_L(c_k, mend):
+    (slip,) = lyapunov.check(replace(REDDI, formulas={**REDDI.formulas, "c_k": c_k})).slips
+    assert slip.status == "refuted" and mend in slip.mends[0]
+
+
+def test_a_given_parameter_has_its_default_and_is_printed():
+    potential, rates = {"|x-x*|^2": 1, "spread(table)": "4*eta^2*n"}, ["eta*mu", "1/(2*n)"]
+    assume = ["strongly-convex", "convex-components"]
+    saga = Recursion("saga", assume=assume, quantity="distance", potential=potential, rate=rates, where="6*eta*L <= 1")
+    assert (result := lyapunov.check(saga)) and "ridge = 0" in result.proofs[0].range
+    assert r"\mathrm{ridge} = 0" in lyapunov.derive(saga).markdown()
+    assert "spread(table) has the weight 4*eta^2*n" in lyapunov.recursion(saga).remarks[0]
+
+
+def test_a_methods_own_terms_may_have_any_names():
+    def error(f, x):
+        return (x - f.optimum) @ (x - f.optimum)
+
+    @lyapunov.method(x=Point(), eta=Step(), potential={"error": error}, quantity="distance")
+    def descent(f, x, eta):
+        return {"x": x - eta * f.grad(x)}
+
+    assert lyapunov.check(replace(GD, method=descent, potential={"error": 1}, quantity=None))
+
+
 def test_a_slip_in_a_line_stops_a_derivation():
     with pytest.raises(Rejected, match="'lemma' of the proof is not proved"):
         lyapunov.derive(replace(REDDI, proof=planted(nonconvex_svrg, "gain")))
@@ -101,14 +131,64 @@ def test_a_name_of_the_documents_gets_a_hat():
     assert r"\gamma \le \hat{\gamma}" in text and "own gamma is written" in text
 
 
+GD = Recursion(
+    "gd", assume="strongly-convex", potential={"gap(x)": 1}, rate="mu*eta", where="eta <= 1/L", quantity="gap"
+)
+
+
+def test_a_side_condition_on_the_constants_alone_is_printed():
+    text = lyapunov.derive(replace(GD, where=["eta <= 1/L", "L - 4*mu >= 0"])).markdown()
+    assert r"0 \le L - 4 \mu" in text
+
+
+@pytest.mark.parametrize(("name", "written"), [("m", "m"), ("k_1", "k_{1}"), ("x", r"\hat{x}"), ("t", r"\hat{t}")])
+def test_a_formula_keeps_its_own_symbol(name, written):
+    assert rf"\gamma \le {written}" in lyapunov.derive(replace(GD, formulas={name: "mu*eta"}, rate=name)).markdown()
+
+
+def test_a_name_that_has_a_meaning_abbreviates_nothing():
+    def proof(f, x, let):
+        slope, twice = let("V", f.grad(x)), let("u", 2 * f.grad(x))
+        yield "square", slope @ slope, twice @ twice
+
+    text = lyapunov.derive(replace(GD, proof=proof)).markdown()
+    assert r"u = 2" in text and r"V = \nabla" not in text
+
+
+def test_a_weight_that_goes_through_a_formula_is_printed_at_its_own_step():
+    formulas = {"w": "L*c", "c_k": "c*(1 + eta*beta + 2*eta^2*L^2) + eta^2*L^2"}
+    potential, rate = {"gap(x)": 1, "|x_snap-x|^2": "w"}, "eta - w*eta/beta - eta^2*L - 2*w*eta^2"
+    text = lyapunov.derive(replace(REDDI, potential=potential, formulas=formulas, rate=rate)).markdown()
+    assert r"R_{k} = \Delta(x) + L c_{k}" in text
+
+
+def test_a_weight_called_lam_is_counted_once():
+    certificate = lyapunov.certify(replace(GD, potential={"gap(x)": "lam"}), L=1, mu=0.1, pin={"lam": 4})
+    assert certificate.guarantee["lower"] == 4 <= certificate.guarantee["upper"] < 4.01
+    assert lyapunov.falsify(certificate, cases=20).status == "not refuted"
+
+
+def test_what_a_file_says_of_its_rates_and_no_check_reads_is_only_a_definition():
+    document = json.loads(SAVED.with_name("own-restart.json").read_bytes())
+    document["recursion"]["rates"] = ["alpha"]
+    assert r"Here $m_k = \alpha$" in lyapunov.derive(document).markdown()
+    document["recursion"]["formulas"]["big"] = "10^200*10^200"
+    with pytest.raises(InputError, match="big is too large"):
+        lyapunov.recursion(document)
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
         ({"formulas": {"c_k": "c + gain", "gain": "eta"}}, "must come before it"),
-        ({"formulas": {"eta": "1"}}, "no formula can be called"),
+        ({"formulas": {"eta": "1"}}, "no formula or weight can be called"),
         ({"formulas": {"c_k": "c +"}}, "cannot read the formula"),
         ({"potential": {"gap(x)": 1, "|x-z|^2": "c"}}, "not a term"),
+        ({"potential": {"gap(x)": 1, "|x_snap-x|^2": "c_k"}}, "write c for"),
+        ({"potential": {"gap(x)": "1 + c"}}, "must vanish"),
         ({"potential": {}}, "dicts"),
+        ({"rate": "gian"}, "nothing uses the formula gain"),
+        ({"rate": "gain*η/eta"}, "printed alike"),
         ({"rate": []}, "needs a rate"),
         ({"method": "sgvr"}, "unknown method"),
         ({"method": "gd", "assume": "nonconvex"}, "needs epochs"),

@@ -139,7 +139,9 @@ def test_a_recursion_does_not_take_noise():
 @pytest.mark.parametrize(
     ("formulas", "cause"),
     [
-        ({"L": "0", "c_k": "beta"}, "has a value already"),
+        ({"L": "0", "c_k": "beta"}, "no formula or weight can be called"),
+        ({"k": "7", "c_k": "beta"}, "can be called 'k'"),
+        ({"n_k": "beta", "c_k": "beta"}, "can be called 'n'"),
         ({"a": "(beta + 7)^200", "b": "a^200", "c_k": "b^200"}, "passes a limit"),
         ({"c_k": "(c + beta)^200"}, "passes a limit"),
         ({"c_k": "sqrt(beta)"}, "no root"),

@@ -71,7 +71,7 @@ class GameHypotheses(Hypotheses):
         declare.field(f"whole_lipschitz : {_PAIRS}\n  {change} <= {_NEARBY}")
 
     def _state_convexity(self) -> None:
-        declare, convex = self.declare, "strongly_convex mu" if self.setting.expanded["m"] else "convex"
+        declare, convex = self.declare, "strongly_convex mu" if self.setting.expanded["least_curvature"] else "convex"
         declare.field(f"convex_in_x : forall y, {convex} {_IN_X}")
         declare.field(f"concave_in_y : forall x, {convex} {_AGAINST_Y}")
         if self.dialect.penalty:

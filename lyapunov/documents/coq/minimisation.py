@@ -66,10 +66,10 @@ class MinimisationHypotheses(Hypotheses):
         of_f, of_each = _CURVATURES[strongest].format("f", ""), _CURVATURES[shared].format("components", " i H")
         if components and shared == strongest != "smooth":
             of_f = f"(mean_strongly_convex population (fun i H => {of_each}))"
-        for name, least in (("least_curvature", self.number("m")), ("f_tangents", 0), ("f_curved", "mu")):
+        for name, least in (("least_curvature", self.number("least_curvature")), ("f_tangents", 0), ("f_curved", "mu")):
             declare.lemma(f"{name} : strongly_convex {least} f grad", f"apply (less_convex _ {of_f}); arithmetic")
         declare.lemma(
-            f"components_curvature : {_EACH} strongly_convex {self.number('m_i')} (f_ i) (grad_ i)",
+            f"components_curvature : {_EACH} strongly_convex {self.number('least_curvature_i')} (f_ i) (grad_ i)",
             f"intros i H; apply (less_convex _ {of_each}); arithmetic",
         )
         if strongest == "strongly-convex":
@@ -105,7 +105,7 @@ class MinimisationHypotheses(Hypotheses):
         bound = "sigma2 + v_A * (f x - f x_star)" if "v_A" in self.setting.constants else "sigma2"
         self.state_variance("x", "x", bound)
         declare.define(f"variance_of_change x y := {self.mean('‖grad_ i x ⊖ grad x ⊖ (grad_ i y ⊖ grad y)‖²')}")
-        m = self.number("m_i")
+        m = self.number("least_curvature_i")
         declare.lemma(
             f"change_bounded x y : ‖grad x ⊖ grad y ⊖ {m} · (x ⊖ y)‖² + variance_of_change x y\n"
             f"  <= (L - {m}) * (2 * above_tangent f grad y x - {m} * ‖x ⊖ y‖²)",

@@ -9,6 +9,7 @@ from typing import Any, cast
 
 import sympy
 
+from ...certificates.symbols import in_letters
 from ...classes.rules import Fact
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Chaining
@@ -33,7 +34,7 @@ from .algorithm import algorithm, other_points
 from .facts import fact_labels, facts
 from .guarantees import Wording
 from .identities import Identities, slack_of, slack_rule
-from .notation import Notation
+from .notation import OF_THE_DOCUMENT, Notation
 from .problem import assumptions, problem
 from .symbols import document_of
 
@@ -52,10 +53,16 @@ def method_document(notation: Notation) -> Document:
 def potential_sum(f: PrintingOracle, notation: Notation, index: str = "") -> TexSum:
     """R_k, or with an index what is left of the potential at the start."""
     backward, total = notation.backward, TexSum()
-    at_k = {notation.named(name): 0 if index else notation.named(name + "_k") for name in backward.varying}
+    at_k = {notation.named(name): sympy.S.Zero if index else notation.named(name + "_k") for name in backward.varying}
     numbers = {name: notation.named(name) for name in f.trace.values}
+    varying: dict[
+        sympy.Expr, sympy.Expr
+    ] = {}  # In a formula c is c_(k+1), and here it is c_k, so these are written out.
+    for name, meaning in notation.formulas().items():
+        if meaning.has(*at_k, *varying):
+            varying[notation.named(name)] = meaning.xreplace(varying)
     for term, text in backward.potential.items():
-        total += f.term(term, numbers, index) * notation(in_symbols(text)).subs(at_k)
+        total += f.term(term, numbers, index) * notation.read(text).xreplace(varying).xreplace(at_k)
     return total
 
 
@@ -84,14 +91,18 @@ class HandProof:
         self._claim = cast(Claim, attempt.argument.claim)
         self.wording, self.f = Wording(self._claim), PrintingOracle(self._claim.trace)
         self._named: list[Pieces] = []
+        # A name that has a meaning already abbreviates nothing.
+        in_use = *OF_THE_DOCUMENT, "R+", "Q+", *attempt.argument.numbers, *self._claim.trace.points
+        self._taken = set() if notation.paper else set(map(in_letters, in_use))
         self._rate = notation.named(attempt.lemma.bounds["rate"])
         self._lines = [*_printed(attempt, notation, self.f, self._let), *map(self._added, attempt.added)]
 
     def _let(self, name: str, meaning: Any) -> Any:
         if not _NAME.fullmatch(name):
             raise InputError(f"let takes a name such as u, xi or A+, and not {name[:40]!r}")
-        if not isinstance(meaning, TexSum):
+        if not isinstance(meaning, TexSum) or in_letters(name) in self._taken:
             return meaning
+        self._taken.add(in_letters(name))
         self._named.append(relation([point_tex(name)], "=", meaning.pieces))
         return TexSum.of(point_tex(name))
 
@@ -109,7 +120,8 @@ class HandProof:
         guarantee, notation, wording = self._claim.guarantee, self._notation, self.wording
         every = " at every step" if notation.backward.varying else ""
         premise = (
-            f"Let the assumptions below hold, and with the formulas of the proof let its side conditions hold{every}."
+            f"Let the assumptions below hold, and let the parameters and ${tex(self._rate)}$ meet the side conditions "
+            f"of the proof{every}."
         )
         yield paragraph(f"{premise} From any start, {wording.when},", "Theorem.")
         start = potential_sum(self.f, notation, "0")
@@ -200,14 +212,16 @@ def _line_blocks(line: Line, label: str, paper: Paper | None) -> Iterator[Block]
 
 def _conditions(attempt: Attempt, notation: Notation) -> list[Pieces]:
     """Those that say something in this notation, and that each divisor is positive."""
-    signs, written = attempt.signs, []
+    signs, pins = attempt.signs, attempt.lemma.stated["constants"].items()
+    written = [relation(formula(notation.named(name)), "=", formula(number)) for name, number in pins]
     sides = [
         (in_symbols(each.smaller), in_symbols(each.larger), each.strict) for each in attempt.lemma.scope.conditions
     ]
     sides += [(sympy.S.Zero, expanded(signs.field, signs.field.poly(each)), True) for each in signs.domain.divisors]
-    constants = {sympy.Symbol(name) for name in (*notation.setting.constants, "L_prime")}
+    constants = {sympy.Symbol(name): sympy.Dummy(positive=True) for name in (*notation.setting.constants, "L_prime")}
     for smaller, larger, strict in dict.fromkeys((notation(a), notation(b), strict) for a, b, strict in sides):
-        if (larger - smaller).free_symbols - (constants if smaller == 0 and not strict else set()):
+        margin = (larger - smaller).xreplace(constants if smaller == 0 and not strict else {})
+        if not (margin.is_positive if strict else margin.is_nonnegative):
             written.append(relation(formula(smaller), "<" if strict else "≤", formula(larger)))
     return written
 

@@ -28,26 +28,7 @@ from ...proofs.recursion import Backward
 from ..printer.formulas import in_symbols, to_sympy
 from ..printer.names import parameter_name
 
-_OF_THE_DOCUMENT = (
-    "gamma",
-    "theta",
-    "ell",
-    "Delta",
-    "A",
-    "B",
-    "C",
-    "J",
-    "K",
-    "P",
-    "Q",
-    "R",
-    "U",
-    "V",
-    "f",
-    "g",
-    "i",
-    "j",
-)
+OF_THE_DOCUMENT = ("gamma", "theta", "ell", "Delta", *"ABCJKPQRUVbfgijkstxy")
 
 
 @dataclass(frozen=True)
@@ -77,7 +58,8 @@ class Notation:
             raise InputError(f"--k-steps does not apply to {method.name}, which has no steps α and β")
         if tied and not recursion.ties:
             raise InputError(f"--fixed-lambdas does not apply to {method.name}, whose proof has no λ1 and λ2")
-        return Notation(method, setting, False, k_steps, tied, recursion, recursion.backward)
+        batches = "batch" in scope.variables and all(paper.recursion is not recursion for paper in PAPERS.values())
+        return Notation(method, setting, batches, k_steps, tied, recursion, recursion.backward)
 
     @staticmethod
     def of_claim(claim: Claim) -> Notation:
@@ -97,7 +79,8 @@ class Notation:
     def hats(self) -> dict[str, Symbol]:
         """The names in a user's recursion for which the document has its own use."""
         own = *self.backward.formulas, *self.backward.varying, *self.backward.parameters(self.method, self.setting)
-        return {name: Symbol(f"{name}_hat") for name in own if in_letters(name) in _OF_THE_DOCUMENT and not self.paper}
+        taken = () if self.paper else (*OF_THE_DOCUMENT, *self.method.state)
+        return {name: Symbol(f"{name}_hat") for name in own if in_letters(name) in taken}
 
     @cached_property
     def _symbolic(self) -> Setting:
@@ -146,11 +129,10 @@ class Notation:
 
     def formulas(self) -> dict[str, sympy.Expr]:
         """The hand proof's formulas, with its abbreviations kept."""
-        texts = self.backward.formulas.items()
-        return {
-            name: Reader({each: self.named(each) for each in names_in(text)}, sympy.Rational)(text)
-            for name, text in texts
-        }
+        return {name: self.read(text) for name, text in self.backward.formulas.items()}
+
+    def read(self, text: str) -> sympy.Expr:
+        return Reader({name: self.named(name) for name in names_in(text)}, sympy.Rational)(text)
 
 
 class _Meanings(SimpleNamespace):

@@ -85,7 +85,8 @@ def _misprints() -> Iterator[tuple[str, str, str, str]]:
 def _rules(problem_class: ProblemClass) -> Iterator[_PrintedRule]:
     method = next(entry for entry in BUILT_IN.values() if class_of(entry) == problem_class)
     f = PrintingOracle(Trace(method, arbitrary_values(method)))
-    k = SimpleNamespace(**{name: Symbol(name) for name in (*CONSTANTS, "m", "m_i", "batch")})
+    constants = {name: Symbol(name) for name in (*CONSTANTS, "batch")}
+    k = SimpleNamespace(**constants, least_curvature=Symbol("m"), least_curvature_i=Symbol("m_i"))
     for assumption, entry in problem_class.assumptions.items():
         for rule in entry.rules:
             names = list(inspect.signature(rule.sides).parameters)[-len(rule.blocks) :]

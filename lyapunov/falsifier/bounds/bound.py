@@ -123,7 +123,7 @@ class OfFunctions(Bound[Case]):
         if self.refusal(numbers):
             return None
         members = functions_of(self.setting(numbers))
-        if not (f := draw_member(choices, members, choices.pick("family", ["quadratic"] * 3 + [*members.families]))):
+        if not (f := draw_member(choices, members, choices.pick("family", members.family_choices))):
             return None
         solved = self.solves_for_point(f) and not (self.guesses_point and choices.pick("drawn", [0, 0, 0, 1]))
         return Case(f, {} if solved else draw_near(choices, self.rest(f, numbers), f.knots), numbers)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice, product
-from math import prod
+from math import comb, prod
 from types import GeneratorType
 from typing import Any, cast
 
@@ -95,10 +95,10 @@ class Inequality(OfFunctions):
         function, known = cast(Any, self.lemma.function), self.known(numbers)[1]
         state: State = self._run(f, numbers).state(point) if self.lemma.claim else dict(point)
         samples, found = [name for name in SAMPLES if name in arguments_of(function)], []
-        batches = f.batches(int(known["batch"])) if samples else []
-        if len(batches) ** len(samples) > MAX_DRAWS:
+        size = int(known["batch"])
+        if comb(size + len(f.counts) - 1, size) ** len(samples) > MAX_DRAWS:
             raise OutOfReach(f"the samples can fall in more than {MAX_DRAWS} ways")
-        for draws in product(batches, repeat=len(samples)):
+        for draws in product(f.batches(size) if samples else [], repeat=len(samples)):
             given = filled(function, known, state | {name: fi for name, (_, fi) in zip(samples, draws, strict=True)})
             try:
                 result = function(f, **given)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeVar
 
+from ...certificates.numbers import shorten
 from ...language.numbers import Exact
 from ..arithmetic.matrices import Array, vector
 
@@ -53,3 +54,10 @@ def draw_near(choices: Choices, rest: Mapping[str, Array], knots: tuple[Fraction
         name: at + choices.pick(f"reach of {name}", reaches) * vector([offset(f"{name}[{i}]") for i in range(len(at))])
         for name, at in rest.items()
     }
+
+
+def genes_near(name: str, offset: float) -> Genes:
+    """With these, `draw_near` moves a scalar by about that much."""
+    reach = min((each for each in REACHES if each >= abs(offset)), default=max(REACHES))
+    share = 1 - min(shorten(abs(offset) / reach, 3), Fraction(1))
+    return {f"reach of {name}": REACHES.index(reach), f"±{name}[0]": int(offset < 0), f"{name}[0]": share}

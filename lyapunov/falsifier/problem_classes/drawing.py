@@ -26,7 +26,7 @@ PATTERNS: dict[int, list[tuple[int, ...]]] = {
     2: [(1, 0), (0, 1)],
     3: [(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, -1, 0), (-1, 1, 0), (0, 0, -1)],
 }
-FREE_COUNT = 10
+FREE_COUNT, RAREST = 10, 1000  # components, where the claim is for any n
 RARITIES = fractions([1, 1, 1, 0, 0, "1/2", "1/5", "1/20"])  # how common a component is, beside an even share
 # For h: where its kinks are, and in units of L its slopes beyond them, its curvature, and the gradient of f at x*.
 KINKS = [Fraction(0), Fraction(0), Fraction(1, 2), Fraction(2)]
@@ -62,7 +62,7 @@ def _counts(choices: Choices, members: FunctionClass) -> tuple[int, ...]:
     if kinds == 1:
         return (n or 1,)
     share = choices.pick("rarity", RARITIES) * between(choices, "rare", 1, Fraction(1, 2))
-    n = n or (kinds if share == 1 else FREE_COUNT)
+    n = n or (kinds if share == 1 else FREE_COUNT if share else RAREST)
     few = max(1, int(share * n / kinds))
     return (few,) * (kinds - 1) + (n - few * (kinds - 1),)
 

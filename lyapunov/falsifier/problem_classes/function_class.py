@@ -60,6 +60,11 @@ class FunctionClass(ABC):
         return {kind.family: kind for kind in kinds}
 
     @property
+    def family_choices(self) -> list[str]:
+        """Quadratics are drawn most, since their worst points can be solved for."""
+        return ["quadratic"] * 3 + [*self.families]
+
+    @property
     def curvatures(self) -> tuple[Fraction, Fraction]:
         """The least and the most that a convex member may have, where the constants are not per block."""
         return self.k.get("mu", Fraction(0)), self.k.get("L_f", self.k["L"])

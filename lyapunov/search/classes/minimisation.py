@@ -56,7 +56,7 @@ class MinimisationAdvice(Advice):
             curvature={"x": k["L_f"]},
             lipschitz={"xx": k["L_f"]},
             variance={"xx": k["L"] ** 2},
-            noise_cap=sqrt(mu * k["L"]) if k["m_i"] >= 0 else None,
+            noise_cap=sqrt(mu * k["L"]) if k["least_curvature_i"] >= 0 else None,
         )
 
     def growth(self) -> dict[str, float]:
@@ -72,9 +72,9 @@ class MinimisationAdvice(Advice):
             return {"x": 0.5 / (k["L_f"] + k["v_A"] / (self.growth()["x"] * sampling.batch))}
         if not sampling.stale:
             return {"x": 1 / k["L_f"]}
-        noise = 3 if k["m_i"] >= 0 else 2 * sampling.stale**sampling.drift
+        noise = 3 if k["least_curvature_i"] >= 0 else 2 * sampling.stale**sampling.drift
         step = 1 / (k["L_f"] + noise * k["L"] / sampling.batch)
-        if sampling.last_iterate and k["m_i"] >= 0:
+        if sampling.last_iterate and k["least_curvature_i"] >= 0:
             # The noise that the last iterate has gathered must be paid for by the next epoch, or be forgotten by then.
             load = k["L"] * k["L_f"] / sampling.batch
             step = min(step, max(0.8 / sqrt(sampling.stale * load), 0.3 * k.get("mu", 0) / load))

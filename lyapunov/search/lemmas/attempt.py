@@ -17,12 +17,13 @@ from ...hand_proofs.paper import Paper
 from ...hand_proofs.recursion import FINAL_LINES, Recursion, weights_around
 from ...kernel.algebra import Form, Vector, combine, observer
 from ...language.errors import InputError, Rejected
+from ...language.numbers import Exact
 from ...proofs.lemmas.argument import Argument
 from ...proofs.lemmas.scope import Line
 from ...proofs.recursion import Backward, backward_obligations
-from .proving import LineSearch
+from .proving import MAX_SIGN_WORK, LineSearch
 from .quotients import Quotient
-from .signs import Signs
+from .signs import MAX_TRIES, Signs
 from .writing import expression
 
 
@@ -41,7 +42,7 @@ class Attempt:
         except (Rejected, ZeroDivisionError) as error:
             self._require_points()
             cause = error if isinstance(error, Rejected) else "it divides by zero"
-            raise InputError(f"a formula or a condition cannot be worked out: {cause}") from error
+            raise InputError(f"a formula, a term or a condition cannot be worked out: {cause}") from error
         self.search = LineSearch(self.argument, self.signs)
         self.products: list[tuple[Vector, Vector]] = []
         self.lines: list[Line] = []
@@ -53,6 +54,8 @@ class Attempt:
             self.lines += self._final_lines() if lemma.claim else []
         except InputError as error:
             self.obstacle = error
+        except Rejected as error:  # the steps of such a potential would not chain
+            raise InputError(str(error)) from error
         finally:
             observer.reset(token)
         self._require_points()
@@ -74,9 +77,8 @@ class Attempt:
         scale = 1 / rate if claim.guarantee.chaining is Chaining.TELESCOPE else 1
         weights = weights_around(self.lemma, numbers)
         now, after, last = ({term: weight * scale for term, weight in each.items()} for each in weights)
-        bounds = dict.fromkeys(("gamma", "theta", "constant"), rate) | {
-            "lower": numbers.get(self.lemma.bounds.get("lower", ""), 0)
-        }
+        lower = numbers[self.lemma.bounds["lower"]] if "lower" in self.lemma.bounds else 0
+        bounds = {"gamma": rate, "theta": rate, "constant": rate, "lower": lower}
         self.added = {f"{name}_k is not negative": f"{name}_k" for name in backward.varying}
         lines = [Line(name, Form({}), Form({}) + numbers[str(weight)]) for name, weight in self.added.items()]
         for obligation, parts in backward_obligations(claim, bounds, {"k": (now, after)}, last).items():
@@ -86,12 +88,13 @@ class Attempt:
         claim.ledger.at(claim.trace.state)  # so that its squares are among the products
         return lines
 
-    def prove(self, line: Line) -> bool:
-        return self.search.prove(line.name, self.search.offers(line.name, list(self.argument.proved), line.hints))
+    def prove(self, line: Line, sign_work: float = MAX_SIGN_WORK) -> bool:
+        offers = self.search.offers(line.name, list(self.argument.proved), line.hints)
+        return self.search.prove(line.name, offers, sign_work)
 
     def proves(self, name: str) -> bool:
-        """Whether that line is proved, after any of those before it."""
-        outcomes = ((line.name, self.prove(line)) for line in self.lines)
+        """Whether that line is proved, after any of those before it, and with little effort."""
+        outcomes = ((line.name, self.prove(line, MAX_TRIES)) for line in self.lines)
         return next((is_proved for each, is_proved in outcomes if each == name), False)
 
     @cached_property
@@ -114,20 +117,21 @@ class Attempt:
 
 
 @lru_cache(maxsize=16)
-def proof_of(source: Recursion | Paper) -> Attempt:
+def proof_of(source: Recursion | Paper, given: tuple[tuple[str, Exact], ...] = ()) -> Attempt:
     """A recursion's proof or a paper's complexity theorem, with every line proved. Raises Rejected if one is not."""
-    attempt = Attempt(source.lemma() if isinstance(source, Recursion) else source.complexity_lemma)
+    attempt = Attempt(source.lemma(dict(given)) if isinstance(source, Recursion) else source.complexity_lemma)
     if attempt.obstacle:
         raise attempt.obstacle
     failed = [line.name for line in attempt.lines if not attempt.prove(line)]
     if failed:
-        raise Rejected(f"the line {failed[0]!r} of the proof is not proved; `check` says why")
+        pins = "".join(f" --pin {name}={value}" for name, value in given)
+        raise Rejected(f"the line {failed[0]!r} of the proof is not proved; `check{pins}` says why")
     return attempt
 
 
-def multipliers_of(recursion: Recursion, bounds: Mapping[str, Fraction]) -> dict[str, dict[str, str]]:
+def multipliers_of(attempt: Attempt, bounds: Mapping[str, Fraction]) -> dict[str, dict[str, str]]:
     """As a certificate has them, for each kind of obligation, at this "rate" and "lower" bound."""
-    attempt, found = proof_of(recursion), dict[str, dict[str, str]]()
+    found: dict[str, dict[str, str]] = {}
     values = {sympy.Symbol(name): sympy.Rational(bounds[role]) for role, name in attempt.lemma.bounds.items()}
     for name, asked in attempt.added.items():
         if isinstance(asked, Obligation) and asked.kind.value not in found:

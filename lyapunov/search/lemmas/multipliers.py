@@ -15,13 +15,13 @@ import numpy as np
 from ...certificates.numbers import shorten
 from ...kernel.algebra import Form, Key, Value
 from ..numerics.solver import Floats
-from .program import Fit, LineProgram
+from .program import LineFit, LineProgram
 from .quotients import MAX_UNKNOWNS, Field, Place, Point, Poly, Quotient, by_power
 from .squares import Remainder, matrices, pivots
 
 Multipliers = dict[Hashable, Quotient]
 _AtPoint = tuple[LineProgram, Place]
-MAX_TRIES = 80  # equations, for one choice of facts
+MAX_TRIES, FEW_TRIES = 80, 25  # equations for one choice of facts: for a proof, and for advice
 MAX_WORK = 6000  # facts in the programs that choose among them; a large program counts for more
 UNUSED = 1e-5  # a multiplier at unit scale
 
@@ -49,7 +49,10 @@ class Columns:
 class Cancelling:
     """The search for one slack. The multiplier of the `free` column, if there is one, may have any sign."""
 
-    def __init__(self, columns: Columns, slack: Hashable, free: Hashable | None = None) -> None:
+    def __init__(
+        self, columns: Columns, slack: Hashable, free: Hashable | None = None, patience: int = MAX_TRIES
+    ) -> None:
+        self._patience = patience
         self._columns, self._slack, self._field = columns, slack, columns.field
         self.free = [] if free is None else [free]
         self._tries = self.work = 0
@@ -93,13 +96,13 @@ class Cancelling:
             if self.holds(fewer := [other for other in kept if other != name], points):
                 kept = fewer
         # One fact may do the work of two, with a multiplier that is no plain formula.
-        plain = [name for name in names if prices[name] <= 1 and self._cancels_values(name)]
+        plain = [name for name in names if prices[name] <= 1 and self._cancels_values(name, kept)]
         every = [kept, cheapest, list(dict.fromkeys(kept + plain))]
         return [each for each in {frozenset(each): each for each in every}.values() if len(each) < MAX_UNKNOWNS]
 
-    def _cancels_values(self, name: Hashable) -> bool:
+    def _cancels_values(self, name: Hashable, kept: Sequence[Hashable]) -> bool:
         values = {key for key in self._columns[name] if isinstance(key, Value)}
-        return bool(values) and values <= self._columns[self._slack].keys()
+        return bool(values) and values <= {key for each in (self._slack, *kept) for key in self._columns[each]}
 
     def solutions_among(
         self, prices: Mapping[Hashable, float], points: Sequence[Point]
@@ -134,7 +137,7 @@ class Cancelling:
                 continue
             seen.add(key)
             left, self._tries = [u for u in unknowns if u != unknown], self._tries + 1
-            if self._tries > MAX_TRIES:
+            if self._tries > self._patience:
                 return
             fits = (_fit_on(narrower, left, *program) for program in programs)
             if all(_holds(fit) and _is_near(fit, least[i : i + 1]) for i, fit in enumerate(fits)):
@@ -161,7 +164,7 @@ class Cancelling:
             yield from ((self._field.unknown(unknowns[0]) - shorten(size, digits)).above for digits in (1, 3, 7))
 
 
-def _holds(fit: Fit | None) -> bool:
+def _holds(fit: LineFit | None) -> bool:
     return fit is not None and fit.holds
 
 
@@ -176,7 +179,7 @@ def _fit_on(
     program: LineProgram,
     place: Place,
     prices: Floats | None = None,
-) -> Fit | None:
+) -> LineFit | None:
     with suppress(ZeroDivisionError):
         offset = np.array([float(m.at(place)) for m in multipliers.values()])
         slopes = [[float(m.slope(u).at(place)) for u in unknowns] for m in multipliers.values()]
@@ -184,9 +187,9 @@ def _fit_on(
     return None
 
 
-def _least(multipliers: Multipliers, program: LineProgram, place: Place) -> Fit | None:
+def _least(multipliers: Multipliers, program: LineProgram, place: Place) -> LineFit | None:
     return _fit_on(multipliers, [0], program, place, np.eye(1, len(multipliers))[0])
 
 
-def _is_near(fit: Fit | None, least: Sequence[Fit | None]) -> bool:
+def _is_near(fit: LineFit | None, least: Sequence[LineFit | None]) -> bool:
     return all(fit and each and fit.multipliers[0] <= 1.01 * each.multipliers[0] + UNUSED for each in least)

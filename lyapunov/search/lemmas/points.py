@@ -1,6 +1,7 @@
 """Short exact points that meet a domain's hypotheses. They guide the search, and decide nothing."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from random import Random
 
 import numpy as np
@@ -16,32 +17,49 @@ WALKERS = 64
 SPREADS = (0.7, 0.7, 2.0, 4.5)
 MOST_STEPS, MIXING_STEPS = 3000, 60
 MOST_AT_ENDS = 6
+DIGITS = (2, 3, 6, 12)
+FACTORS = (0.03, 0.3, 3, 30)
 
 
-def sample_points(field: Field, supposed: Mapping[Polynomial, bool]) -> list[Point]:
-    """Points inside, and then points on edges of the range. There are none if the walk does not find the range."""
-    hypotheses = [(field.poly(polynomial), strict) for polynomial, strict in supposed.items()]
+class Sampler:
+    def __init__(self, field: Field, supposed: Mapping[Polynomial, bool]) -> None:
+        self._field, self._supposed, self._random = field, [each for each in supposed if each], Random(0)
+        self._hypotheses = [(field.poly(polynomial), strict) for polynomial, strict in supposed.items()]
+        self._linear = {
+            name: [by_power(poly, v) for poly, strict in self._hypotheses if poly.degrees()[v] == 1 and not strict]
+            for v, name in enumerate(field.variables)
+        }
 
-    def is_allowed(point: Point) -> bool:
-        at = field.coordinates(point)
-        return all(poly(*at) > 0 if strict else poly(*at) >= 0 for poly, strict in hypotheses)
+    def _allows(self, point: Point) -> bool:
+        at = self._field.coordinates(point)
+        return all(poly(*at) > 0 if strict else poly(*at) >= 0 for poly, strict in self._hypotheses)
 
-    if not field.variables:
-        return [{}] if is_allowed({}) else []
-    linear = {
-        name: [by_power(poly, v) for poly, strict in hypotheses if poly.degrees()[v] == 1 and not strict]
-        for v, name in enumerate(field.variables)
-    }
-    inner, outer, random = [], [], Random(0)
-    for values in _walk(field.variables, [polynomial for polynomial in supposed if polynomial]):
-        roundings = (_rounded(field.variables, values, digits) for digits in (2, 3, 6, 12))
-        if point := next(filter(is_allowed, roundings), None):
-            inner.append(point)
-            for name in random.sample(field.variables, random.randint(1, min(len(field.variables), MOST_AT_ENDS))):
-                bounds = random.sample(linear[name], len(linear[name]))
-                point = next(filter(is_allowed, _at_ends(field, point, name, bounds)), point)
-            outer.append(point)
-    return list({tuple(point.values()): point for point in inner + outer}.values())
+    def points(self) -> list[Point]:
+        """Inside, and then on edges of the range. There are none if the walk does not find the range."""
+        if not (variables := self._field.variables):
+            return [{}] if self._allows({}) else []
+        roundings = ([_rounded(variables, at, digits) for digits in DIGITS] for at in _walk(variables, self._supposed))
+        inner = [point for each in roundings for point in islice(filter(self._allows, each), 1)]
+        outer = [self._on_edges(point, self._some(MOST_AT_ENDS)) for point in inner]
+        return list({tuple(point.values()): point for point in inner + outer}.values())
+
+    def near(self, point: Point) -> Point | None:
+        """With a few variables scaled, and one more moved to an edge, if that stays in the range."""
+        scaled = self._some(3)
+        values = [float(x) * (self._random.choice(FACTORS) if name in scaled else 1) for name, x in point.items()]
+        moved: Point = {**point, **{k: x for k, x in _rounded(list(point), np.array(values), 2).items() if k in scaled}}
+        moved = self._on_edges(moved, self._some(1) if self._allows(moved) else self._some(len(point), len(point)))
+        return moved if self._allows(moved) else None
+
+    def _some(self, most: int, least: int = 1) -> list[str]:
+        variables = self._field.variables
+        return self._random.sample(variables, self._random.randint(least, min(len(variables), most)))
+
+    def _on_edges(self, point: Point, names: Sequence[str]) -> Point:
+        for name in names:
+            bounds = self._random.sample(self._linear[name], len(self._linear[name]))
+            point = next(filter(self._allows, _at_ends(self._field, point, name, bounds)), point)
+        return point
 
 
 def _walk(variables: Sequence[str], hypotheses: Sequence[Polynomial]) -> Floats:

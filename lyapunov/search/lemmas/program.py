@@ -11,11 +11,12 @@ from ..numerics.solver import Cone, Constraint, Floats, minimise
 
 TOLERANCE = 1e-9
 FEASIBLE = 2e-7  # the violation, at unit scale, that counts as none
+CLEAR, GROSS = 1e-3, 0.1  # one that rounding cannot explain, and one that is easy to refute
 PRICE = 1e-4  # of a multiplier, beside that of a violation
 LIMITS = (1e2, 1e5)  # for a multiplier at unit scale; the solver's error grows with them
 
 
-class Fit(NamedTuple):
+class LineFit(NamedTuple):
     """`multipliers` are at unit scale. `worst` is the dual: values and inner products that meet the facts."""
 
     violation: float
@@ -50,13 +51,13 @@ class LineProgram:
         sizes = np.maximum(abs(rows).max(axis=0, initial=0), 1e-300)
         self._rows, self.units = rows / sizes, sizes[0] / sizes[1:]
 
-    def fit(self, prices: Floats | None = None, plane: tuple[Floats, Floats] | None = None) -> Fit | None:
+    def fit(self, prices: Floats | None = None, plane: tuple[Floats, Floats] | None = None) -> LineFit | None:
         """With `prices`, the cheapest multipliers. With a `plane`, they are its offset plus a sum of its columns."""
         fit = self._fit(prices, plane, LIMITS[0])
         is_held_back = fit is None or (not fit.holds and abs(fit.multipliers).max(initial=0) > 0.99 * LIMITS[0])
         return self._fit(prices, plane, LIMITS[1]) if is_held_back else fit
 
-    def _fit(self, prices: Floats | None, plane: tuple[Floats, Floats] | None, most: float) -> Fit | None:
+    def _fit(self, prices: Floats | None, plane: tuple[Floats, Floats] | None, most: float) -> LineFit | None:
         count = len(self.units)
         offset, columns = np.zeros(count), np.eye(count)
         if plane:
@@ -76,7 +77,7 @@ class LineProgram:
         worst: dict[Key, float] = {}
         for key, weight in zip(self._keys, found.dual[: len(self._keys)] / self._row_sizes, strict=True):
             worst[key] = worst.get(key, 0) + weight
-        return Fit(found.point[-1], offset + plain @ found.point, worst)
+        return LineFit(found.point[-1], offset + plain @ found.point, worst)
 
 
 def _balancing(rows: Floats, keys: Sequence[Key], items: Sequence[Atom | Value]) -> Floats:

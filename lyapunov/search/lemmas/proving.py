@@ -16,19 +16,21 @@ from ...language.numbers import Number
 from ...proofs.lemmas.argument import Argument
 from .facts import facts_about
 from .multipliers import Cancelling, Columns, Multipliers
+from .program import CLEAR
 from .quotients import Point, fraction
-from .signs import Signs
+from .signs import MAX_TRIES, Signs
 from .squares import Remainder, matrices, squares_of
 
 Prices = dict[Hashable, float]
-FIRST_POINTS = 3
+FIRST_POINTS, PROBES, PROBED_FACTS = 3, 12, 40
 ROUNDS = 5  # each adds a point at which the last formulas failed
 MAX_FACTS = 200
+MAX_SIGN_WORK = 8 * MAX_TRIES  # for one line
 # Interpolation implies the other rules, but with multipliers that no paper has.
 PRICES = {"interpolation": 3.0, "gradient-bound": 1.5, "component-interpolation": 1.9}
 
 
-class Witness(NamedTuple):
+class LineProof(NamedTuple):
     multipliers: dict[Hashable, Number]
     squares: Sequence[Squares[Vector]]
 
@@ -76,8 +78,10 @@ class LineSearch:
     ) -> Iterator[Multipliers]:
         """Multipliers that give a proof, in exact arithmetic, at every one of the points."""
         tried, chosen, search.work = [], list(points[:FIRST_POINTS]), 0
+        probes = points[FIRST_POINTS :: 1 + len(points) // PROBES]
         for prices in offers:
-            for _ in range(ROUNDS if prices.keys() not in tried else 0):
+            is_worth_trying = prices.keys() not in tried and not _clearly_fails(search, prices, [*chosen, *probes])
+            for _ in range(ROUNDS if is_worth_trying else 0):
                 failures = []
                 for names, multipliers in search.solutions_among(prices, chosen):
                     if (failure := self._failure(search, multipliers, points)) is None:
@@ -107,19 +111,30 @@ class LineSearch:
             return point
         return None
 
-    def witness(self, multipliers: Multipliers, rest: Remainder) -> Witness:
+    def witness(self, multipliers: Multipliers, rest: Remainder) -> LineProof:
         """Raises Rejected if a divisor may vanish."""
-        formulas = {name: m.formula(self.signs.domain) for name, m in multipliers.items() if m}
-        return Witness(dict(formulas), squares_of(self.signs, rest))
+        # In the order of their names, since floats chose the order in which they come.
+        formulas = {
+            name: m.formula(self.signs.domain) for name in sorted(multipliers, key=str) if (m := multipliers[name])
+        }
+        return LineProof(dict(formulas), squares_of(self.signs, rest))
 
-    def prove(self, name: Hashable, offers: Iterator[Prices]) -> bool:
+    def prove(self, name: Hashable, offers: Iterator[Prices], sign_work: float) -> bool:
         """Whether the argument has accepted the line."""
-        search = Cancelling(self.columns, name)
+        search, limit = Cancelling(self.columns, name), self.signs.work + sign_work
         for multipliers in self.candidates(search, offers, self.signs.points):
             with suppress(Rejected):
                 self.argument.accept(name, self.slacks[name], *self.witness(multipliers, search.remainder(multipliers)))
                 return True
+            if self.signs.work > limit:
+                break
         return False
+
+
+def _clearly_fails(search: Cancelling, prices: Prices, points: Sequence[Point]) -> bool:
+    """A few small programs cost less than a vain search for formulas."""
+    fits = (search.program(list(prices), point).fit() for point in points)
+    return len(prices) <= PROBED_FACTS and any(fit and fit.violation > CLEAR for fit in fits)
 
 
 def _is_varying(key: object) -> bool:

@@ -7,16 +7,22 @@ from itertools import product, takewhile
 from math import prod
 from typing import NamedTuple
 
+import numpy as np
+
 from ...kernel.polynomials import Polynomial
 from ...proofs.lemmas.hypotheses import Hypotheses
-from .points import sample_points
-from .quotients import Field, Place, Point, Poly, by_power
+from .points import Sampler
+from .quotients import Field, Point, Poly, by_power
 
 MAX_TRIES = 1500  # for one question; a long polynomial counts for more
-MAX_DEPTH = 14
+TERMS_PER_TRY = 1000  # that are evaluated or multiplied
+# The depth and the tries of each round. A search that is deep at once can spend all its tries and miss a short proof.
+ROUNDS = ((1, 100), (2, 200), (14, MAX_TRIES))
 ELEVATIONS = (4, 24)  # of the degree, for a polynomial with fewer than SMALL terms
 SMALL = 20
 MAX_MATCHES = 40
+TELLING = 4  # points that are tried exactly, before floats take the rest
+ROUNDING = 1e-12
 
 
 class Reason(NamedTuple):
@@ -44,9 +50,10 @@ class Signs:
         self._seen: dict[Polynomial, bool] = {}
         self._given: list[Reason] = []
         self._answers: dict[tuple[str, bool], Reason | None] = {}
-        self._points: list[Point] = []
-        self._places: list[Place] = []
-        self._sampled = self._tries = 0
+        self._failed: set[tuple[str, bool]] = set()  # whole questions, until there is a new hypothesis
+        self._keep([])
+        self._sampled = 0
+        self.work = self._limit = 0.0  # in tries, and not in seconds, so that every machine gives one answer
 
     @property
     def points(self) -> list[Point]:
@@ -56,17 +63,20 @@ class Signs:
 
     def _sample(self) -> None:
         if len(self._points) <= 0.7 * self._sampled or not self._sampled:
-            self._points = sample_points(self.field, self._seen)
-            self._places, self._sampled = list(map(self.field.coordinates, self._points)), len(self._points)
+            self._keep(Sampler(self.field, self._seen).points())
+            self._sampled = len(self._points)
+
+    def _keep(self, points: list[Point]) -> None:
+        self._points, self._places = points, list(map(self.field.coordinates, points))
+        self._floats = np.array([[point[name] for name in self.field.variables] for point in points], float)
 
     def _follow_hypotheses(self) -> None:
         for polynomial, strict in self.domain.supposed.items():
             if self._seen.get(polynomial) != strict:
-                self._seen[polynomial], self._answers = strict, {}
+                self._seen[polynomial], self._failed = strict, set()
                 self._given.append(new := Reason(self.field.poly(polynomial), strict))
                 values = ((point, new.poly(*self.field.coordinates(point))) for point in self._points)
-                self._points = [point for point, value in values if value > 0 or (value == 0 and not strict)]
-                self._places = list(map(self.field.coordinates, self._points))
+                self._keep([point for point, value in values if value > 0 or (value == 0 and not strict)])
 
     def _teach(self, polynomial: Polynomial, strict: bool) -> None:
         if reason := self.reason(self.field.poly(polynomial), strict):
@@ -80,17 +90,23 @@ class Signs:
         return polynomial
 
     def reason(self, poly: Poly, strict: bool = False) -> Reason | None:
-        self._tries = 0
         if plain := self._plain(poly, strict):
             return plain
         # While the range is being read, only single variables are asked about, and those need no points.
         self._follow_hypotheses()
         if len(poly) > 1:
             self._sample()
-        found = self._find(poly, strict, 0)
-        # A part may have failed only for want of time, or for being on its own path.
-        self._answers = {key: each for key, each in self._answers.items() if each} | {(str(poly), strict): found}
-        return found
+        if (key := (str(poly), strict)) in self._failed:
+            return None
+        for depth, tries in ROUNDS:
+            self._limit = self.work + tries
+            found = self._find(poly, strict, depth)
+            # A part may have failed only for want of tries, or for being on its own path.
+            self._answers = {key: each for key, each in self._answers.items() if each}
+            if found:
+                return found
+        self._failed.add(key)
+        return None
 
     def is_nonzero(self, poly: Poly) -> bool:
         return all(self.reason(factor, True) or self.reason(-factor, True) for factor, _ in poly.factor()[1])
@@ -98,10 +114,28 @@ class Signs:
     def seems(self, poly: Poly, strict: bool = False) -> bool:
         """Whether it has the sign at every point sampled."""
         for index, at in enumerate(self._places):
+            if index == TELLING and len(poly) > SMALL:
+                return self._seems_in_floats(poly, strict)
+            self.work += len(poly) / TERMS_PER_TRY
             if (value := poly(*at)) < 0 or (strict and not value):
                 self._places.insert(0, self._places.pop(index))  # it is likely to tell again
                 return False
         return True
+
+    def seems_given(self, poly: Poly, others: Sequence[Poly]) -> bool:
+        """Whether it is positive at every point sampled at which the others are not negative."""
+        return all(poly(*at) > 0 for at in self._places if all(other(*at) >= 0 for other in others))
+
+    def _seems_in_floats(self, poly: Poly, strict: bool) -> bool:
+        """At all the points at once. One at which rounding hides the sign counts only if it must be strict."""
+        count = len(self.field.variables)
+        self.work += 10 * len(poly) / TERMS_PER_TRY
+        powers = np.array([powers[:count] for powers in poly.monoms()], float)
+        with np.errstate(all="ignore"):
+            terms = (self._floats[:, None, :] ** powers).prod(axis=2) * np.array(list(map(float, poly.coeffs())))
+            margins = terms.sum(axis=1) / abs(terms).sum(axis=1)
+        unclear = np.flatnonzero(~(abs(margins) > ROUNDING)) if strict else ()
+        return not (margins < -ROUNDING).any() and all(poly(*self.field.coordinates(self._points[i])) for i in unclear)
 
     def _plain(self, poly: Poly, strict: bool) -> Reason | None:
         known = self.domain.sign(self.field.polynomial(poly)) if len(poly) < 2 or min(poly.coeffs()) > 0 else None
@@ -113,17 +147,17 @@ class Signs:
             return found
         if (key := (str(poly), strict)) not in self._answers:
             self._answers[key] = None  # which also stops a circular argument
-            worth_trying = depth < MAX_DEPTH and self._tries < MAX_TRIES and self.seems(poly, strict)
+            worth_trying = depth > 0 and self.work < self._limit and self.seems(poly, strict)
             splits = self._splits(poly) if worth_trying else ()
             tried = (
-                self._settled(poly, s, strict, depth + 1) for s in takewhile(lambda _: self._tries < MAX_TRIES, splits)
+                self._settled(poly, s, strict, depth - 1) for s in takewhile(lambda _: self.work < self._limit, splits)
             )
             self._answers[key] = next(filter(None, tried), None)
         return self._answers[key]
 
     def _settled(self, poly: Poly, split: Split, strict: bool, depth: int) -> Reason | None:
         parts = [part for factors in split.products for part in factors if not isinstance(part, tuple)]
-        self._tries += 1 + sum(map(len, parts)) // SMALL
+        self.work += 1 + sum(map(len, parts)) // SMALL
         if not (all(map(self.seems, parts)) and self.seems(split.times, True)):
             return None
         if not (times := self._find(split.times, True, depth)):
@@ -206,6 +240,7 @@ class Signs:
             for part in reversed(parts[:-1]):
                 unit = _times(unit, b, -d)
                 sums = [first + part * second for first, second in zip(_times(sums, -a, c), unit, strict=True)]
+            self.work += len(parts) * sum(map(len, sums)) / TERMS_PER_TRY
             low, high, degree = a + b * gen, c + d * gen, len(parts) - 1
             products = [[x, *[low] * j, *[high] * (degree - j)] for j, x in enumerate(sums) if x != 0]
             yield Split((b * c - a * d) ** degree, products)

@@ -1,11 +1,11 @@
 """The best claim that a hand proof gives."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from scipy.optimize import minimize_scalar
 
@@ -13,13 +13,17 @@ from ...certificates.numbers import shorten
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Chaining
 from ...hand_proofs.recursion import Recursion
-from ...language.declarations import Probability
+from ...language.declarations import Given, Probability
 from ...language.errors import Rejected
+from ...language.numbers import Exact
 from ...proofs.recursion import Backward
 from ..aims import log_cost, with_factor
 from ..question import Question
 from ..start import bound_start, round_up
-from .tuning import Trial, Tuning
+from .tuning import HandTrial, Tuning
+
+if TYPE_CHECKING:
+    from ..lemmas.attempt import Attempt
 
 FAR_BEHIND = 10
 
@@ -27,9 +31,7 @@ FAR_BEHIND = 10
 def hand_claims(question: Question, rival: float) -> Iterator[Claim]:
     """`rival` is the ln(cost) of another proof. The period is not tuned for a proof that is far behind it."""
     if question.recursion:
-        from ..lemmas.attempt import proof_of
-
-        proof_of(question.recursion)  # a slip is the first thing to say
+        _proof(question.recursion, question.pins)  # a slip is the first thing to say
     pins = {"growth": Fraction(2), **question.pins} if question.guarantee.grows else question.pins
     periods = ["N"] if question.guarantee.has_length else question.method.named(Probability)
     period = next((name for name in periods if name not in pins), None)
@@ -39,12 +41,20 @@ def hand_claims(question: Question, rival: float) -> Iterator[Claim]:
     yield _completed(question.recursion, claim, rate) if question.recursion else with_factor(claim, rate)
 
 
-def _best_period(question: Question, name: str, rival: float) -> Trial:
+def _proof(recursion: Recursion, numbers: Mapping[str, Exact]) -> "Attempt":
+    from ..lemmas.attempt import proof_of
+
+    return proof_of(
+        recursion, tuple((name, numbers[name]) for name in recursion.defined.named(Given) if name in numbers)
+    )
+
+
+def _best_period(question: Question, name: str, rival: float) -> HandTrial:
     """Over the length of an epoch, or the mean wait for a coin."""
     starts: dict[str, float] = {}
 
     @cache
-    def trial(steps: int) -> Trial:
+    def trial(steps: int) -> HandTrial:
         return Tuning(question, question.pins | {name: steps if name == "N" else Fraction(1, steps)}, starts).best()
 
     def cost(steps: int) -> float:
@@ -76,7 +86,7 @@ def _completed(recursion: Recursion, claim: Claim, rate: Fraction) -> Claim:
     last = backward.weights_at(claim, [0] * len(backward.varying))
     if chaining is Chaining.CONTRACT:
         bounds["lower"] = min(last[term] for term in recursion.terms_of(claim.quantity))
-    multipliers = multipliers_of(recursion, {"rate": rate, **bounds})
+    multipliers = multipliers_of(_proof(recursion, claim.parameters), {"rate": rate, **bounds})
     if chaining is not Chaining.AVERAGE:
         steady = replace(backward, potential={term: str(weight) for term, weight in last.items()})
         first = bound_start(replace(claim, proof=steady), [claim.start])
@@ -86,6 +96,6 @@ def _completed(recursion: Recursion, claim: Claim, rate: Fraction) -> Claim:
         if chaining is Chaining.TELESCOPE:
             backward, rate = replace(backward, scale=1 / rate), shorten(first.weights[claim.start] / rate, 6, 1)
         else:
-            bounds["upper"] = round_up(first.weights[claim.start] / claim.upper)
+            bounds["upper"] = round_up(first.weights[claim.start])
     proof = replace(backward, multipliers={kind: texts for kind, texts in multipliers.items() if texts})
     return with_factor(replace(claim, proof=proof, bounds=bounds), rate)

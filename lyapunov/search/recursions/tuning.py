@@ -36,7 +36,7 @@ NUDGE = 1e-6
 RATE = "the rate"
 
 
-class Trial(NamedTuple):
+class HandTrial(NamedTuple):
     claim: Claim
     rate: Fraction
     failure: str | None = None
@@ -55,7 +55,7 @@ class Tuning:
         shares = [f"{name} < 1" for name in method.named(Ratio, Probability) if name in self._free]
         self._conditions = read_conditions(recursion.where) + read_conditions(shares)
 
-    def best(self) -> Trial:
+    def best(self) -> HandTrial:
         trials = map(self._exact, self._roundings(self._optimum()) if self._free else [{}])
         first = next(trials)
         return next((trial for trial in trials if not trial.failure), first) if first.failure else first
@@ -68,7 +68,7 @@ class Tuning:
         for digits, direction in ((4, -1), (4, 1), (7, -1), (7, 1)):
             yield {name: shorten(value, digits, direction) for name, value in found.items()}
 
-    def _exact(self, values: Mapping[str, Exact]) -> Trial:
+    def _exact(self, values: Mapping[str, Exact]) -> HandTrial:
         parameters, backward = {**self._pins, **values}, self._backward
         claim = self._question.claim(parameters | {name: Reader(parameters)(tie) for name, tie in self._ties.items()})
         try:
@@ -78,8 +78,8 @@ class Tuning:
             for read in readers:
                 self._check_conditions(read)
         except Rejected as error:
-            return Trial(claim, Fraction(0), str(error))
-        return Trial(claim, rate)
+            return HandTrial(claim, Fraction(0), str(error))
+        return HandTrial(claim, rate)
 
     def _rate(self, values: list[tuple[Fraction, str]]) -> Fraction:
         worst, text = max(values) if self._grows else min(values)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import cast
@@ -11,10 +12,11 @@ import sympy
 from ....guarantees.guarantee import Chaining
 from ....guarantees.obligations import Kind, Obligation
 from ....hand_proofs.recursion import Measured, sides_of
+from ....language.errors import InputError
 from ....proofs.recursion import Backward
 from ....search.start import round_up
 from ...blocks import Block, Heading, paragraph
-from ...printer.formulas import DIGITS, assignment, relation
+from ...printer.formulas import DIGITS, assignment, relation, tex
 from ...printer.sums import TexSum
 from ..lines import HandProof, complexity, potential_sum, recursion_blocks
 from ..numbers import assignments, in_sentence, tables
@@ -47,6 +49,10 @@ class RecursionWriter(ProofWriter):
         return sum((self.f.term(term, claim.numbers, "0") * weight for term, weight in shown.items()), TexSum())
 
     def weight_table(self, count: int = ROWS) -> WeightTable:
+        if not self._backward.formulas:
+            columns = {f"w{i}": term for i, term in enumerate(self._backward.potential, 1)}
+            row = {name: float(self.claim.weights()[term]) for name, term in columns.items()}
+            return WeightTable([{"k": 0, **row}], columns, [])
         steps, weights = self.steps_shown(count), [f"{name}_k" for name in self._backward.varying]
         steps.add(max(max(steps) - 1, 0))
         return WeightTable([{"k": k, **self._row(k, weights)} for k in sorted(steps)], {}, weights)
@@ -59,10 +65,12 @@ class RecursionWriter(ProofWriter):
         read, columns = backward.reader(claim, backward.following(claim, k + 1)), dict.fromkeys(weights)
         for name, text in backward.formulas.items():
             columns["1-" * (text.startswith("1 - ") and name not in (*backward.rates, *weights)) + name] = None
-        row = {column: float(read(column).at({})) for column in columns}
+        row = {column: read(column).at({}) for column in columns}
         if claim.guarantee.rate == "gamma" and claim.guarantee.varies and backward.rates:
-            row.setdefault("m_k", float(min(read(text).at({}) for text in backward.rates)))
-        return row
+            row.setdefault("m_k", min(read(text).at({}) for text in backward.rates))
+        if large := [column for column, value in row.items() if abs(value) > sys.float_info.max]:
+            raise InputError(f"{large[0]} is too large to show in a table")
+        return {column: float(value) for column, value in row.items()}
 
     def potential(self) -> Iterator[Block]:
         if self.notation.paper:
@@ -106,7 +114,10 @@ class RecursionWriter(ProofWriter):
         if not rows[1:]:
             yield assignments({name: value for name, value in rows[0].items() if name != "k"})
             return
-        rate = r" Here $m_k$ is the rate at step $k$." if "m_k" in rows[0] else ""
-        yield paragraph(f"The values are rounded to {DIGITS} digits.{rate}")
+        # No check reads the rates of a file, so m_k is only said to be their least.
+        rates = [tex(self.notation.read(text)) for text in self._backward.rates]
+        least = rf"\min({', '.join(rates)})" if rates[1:] else "".join(rates)
+        legend = f" Here $m_k = {least}$." if "m_k" in rows[0].keys() - self._backward.formulas.keys() else ""
+        yield paragraph(f"The values are rounded to {DIGITS} digits.{legend}")
         yield from tables(rows)
         yield from [self.figure()] if self._backward.varying else []
