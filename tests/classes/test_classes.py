@@ -74,8 +74,8 @@ def test_the_plain_form_of_a_game_implies_its_blocks():
     k = setting(MINIMAX, "two-sided-pl variance", L=6, mu=4, sigma2=7, v_B=2, v_A_y=3).validate().expanded
     assert [k[name] for name in (*BLOCKS, "v_xx", "v_xy", "v_yx", "v_yy")] == [4, 4, 15, 6, 6, 6, 36, 36, 36, 36]
     assert [k[name] for name in ("sigma2", "v_A", "v_B", "sigma2_y", "v_A_y", "v_B_y")] == [7, 0, 2, 7, 3, 2]
-    assert setting(MINIMAX, MONOTONE, L=6, mu=4).validate().expanded["m"] == 4
-    assert setting(MINIMAX, "two-sided-pl convex-concave", L=6, mu=4).validate().expanded["m"] == 0
+    assert setting(MINIMAX, MONOTONE, L=6, mu=4).validate().expanded["least_curvature"] == 4
+    assert setting(MINIMAX, "two-sided-pl convex-concave", L=6, mu=4).validate().expanded["least_curvature"] == 0
     convex = setting(MINIMAX, "convex-concave", L=6).validate().expanded
     assert (convex["m"], convex["L_xy"], convex["v_yx"], "mu_g" in convex) == (0, 6, 36, False)
 
