@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import Any, cast
 
 import sympy
 
@@ -17,6 +17,7 @@ from ..hand_proofs.lemma import arguments_of, names_among
 from ..kernel.algebra import Value
 from ..kernel.trace import Trace
 from ..proofs.lemmas.scope import Condition, Scope
+from ..proofs.recursion import Backward
 from ..search.lemmas.attempt import Attempt
 from ..search.lemmas.shortfalls import Shortfall
 from ..search.lemmas.writing import expanded, expression
@@ -126,10 +127,8 @@ class Check:
 def reviewed(subject: str, review: Review) -> CheckedProof:
     attempt, scope = review.attempt, review.attempt.lemma.scope
     pins = {name: in_symbols(str(x)) for name, x in attempt.lemma.stated.get("constants", {}).items()}
-    implied = attempt.argument.setting.expanded.keys() - attempt.argument.setting.constants.keys()
-    for name in (name for name in arguments_of(attempt.lemma.function) if name in implied):
-        pins[name] = expression(attempt.signs.field.of(attempt.argument.numbers[name]), {})
     values = [f"{formula_text(sympy.Symbol(name))} = {formula_text(value)}" for name, value in pins.items()]
+    values += _implied_constants(attempt)
     fixed = {name for name, value in pins.items() if value.is_number}
     conditions = [each for each in scope.conditions if set(names_among([each])) - fixed and not _is_pin(each, scope)]
     divisors = [
@@ -141,6 +140,22 @@ def reviewed(subject: str, review: Review) -> CheckedProof:
     return CheckedProof(
         subject, scope.assumptions, list(dict.fromkeys([*values, *written, *divisors])), list(scope.points), lines
     )
+
+
+def _implied_constants(attempt: Attempt) -> list[str]:
+    """Those that it reads, and that follow from the others, as L_yy = L does."""
+    lemma, argument = attempt.lemma, attempt.argument
+    weights = cast(Backward, lemma.claim.proof).potential.values() if lemma.claim else ()
+    read = [
+        *arguments_of(lemma.function),
+        *names_among([*lemma.scope.conditions, *lemma.scope.formulas.values(), *weights]),
+    ]
+    equal: dict[str, list[str]] = {}
+    for name in CONSTANTS:
+        if name in argument.numbers and name not in argument.setting.constants and {name, "**"} & set(read):
+            value = formula_text(expression(attempt.signs.field.of(argument.numbers[name]), {}))
+            equal.setdefault(value, []).append(formula_text(sympy.Symbol(name)))
+    return [" = ".join([*names, value]) for value, names in equal.items()]
 
 
 def _is_pin(condition: Condition, scope: Scope) -> bool:

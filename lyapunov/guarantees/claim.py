@@ -36,6 +36,7 @@ class Proof(ABC):
     title: ClassVar[str]
     # Whether, beside the bound for a restart, it shows (1 − γ)^N for each epoch.
     bounds_last_iterate: ClassVar[bool] = True
+    starts_from_weighted_gap: ClassVar[bool] = False  # whether its field `upper` compares V_0 with A + λB
     terms: Sequence[str] = ()  # the names of those of its potential, if it is a sum of such
 
     def obstacle(self, method: Method, setting: Setting, guarantee: Guarantee, quantity: str) -> str | None:
@@ -107,7 +108,8 @@ class Claim:
     @property
     def upper(self) -> Exact:
         """Unless the proof is a searched one, V_0 is at most this multiple of the quantity. It may begin as A + λB."""
-        return self.bounds.get("upper", max(1, self.parameters.get("lam", 1)))
+        of_weighted_gap = self.proof.starts_from_weighted_gap or "upper" not in self.bounds
+        return self.bounds.get("upper", 1) * (max(1, self.parameters.get("lam", 1)) if of_weighted_gap else 1)
 
     @cached_property
     def trace(self) -> Trace:

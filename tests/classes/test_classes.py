@@ -77,7 +77,7 @@ def test_the_plain_form_of_a_game_implies_its_blocks():
     assert setting(MINIMAX, MONOTONE, L=6, mu=4).validate().expanded["least_curvature"] == 4
     assert setting(MINIMAX, "two-sided-pl convex-concave", L=6, mu=4).validate().expanded["least_curvature"] == 0
     convex = setting(MINIMAX, "convex-concave", L=6).validate().expanded
-    assert (convex["m"], convex["L_xy"], convex["v_yx"], "mu_g" in convex) == (0, 6, 36, False)
+    assert (convex["least_curvature"], convex["L_xy"], convex["v_yx"], "mu_g" in convex) == (0, 6, 36, False)
 
 
 @pytest.mark.parametrize(

@@ -102,6 +102,14 @@ def test_the_printed_range_has_every_condition_and_every_implied_constant():
     assert "sigma2 = 0" in check(lambda f, x, sigma2: (f.gap(x) + sigma2, f.gap(x)), assume="convex").proofs[0].range
 
 
+def test_a_tie_between_the_constants_of_a_game_is_printed():
+    def lipschitz(f, x, y, eta):
+        slope = f.grad_x(x, y)
+        return sq(f.grad_x(x - eta * slope, y) - slope), sq(slope)
+
+    assert "L_yy = L" in check(lipschitz, assume="two-sided-pl", where="0 < eta <= 1/L_yy, mu > 0").proofs[0].range
+
+
 def test_an_argument_keeps_its_default_unless_it_is_a_constant_of_the_class():
     assert check(lambda f, x, m=10: (m * sq(f.grad(x)), f.gap(x)), assume="convex", L=1).status == "refuted"
 

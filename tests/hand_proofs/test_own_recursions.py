@@ -146,6 +146,19 @@ def test_a_formula_keeps_its_own_symbol(name, written):
     assert rf"\gamma \le {written}" in lyapunov.derive(replace(GD, formulas={name: "mu*eta"}, rate=name)).markdown()
 
 
+@pytest.mark.parametrize("other", ["gamma_bar", "gamma_hat"])
+def test_no_two_names_get_one_symbol(other):
+    recursion = replace(GD, formulas={"gamma": "mu*eta", other: "3*gamma"}, rate=f"{other}/3")
+    text = lyapunov.derive(recursion).markdown()
+    assert r"\gamma = 3" not in text and r"\hat{\gamma} = 3 \hat{\gamma}" not in text
+    assert r"\gamma \le \frac{" in text
+
+
+def test_a_certificates_own_parameter_gets_its_hat_in_the_theorem():
+    document = json.loads(SAVED.read_text().replace("beta", "K"))
+    assert r"\hat{K} = " in lyapunov.derive(document).markdown().partition("From any start")[0]
+
+
 def test_a_name_that_has_a_meaning_abbreviates_nothing():
     def proof(f, x, let):
         slope, twice = let("V", f.grad(x)), let("u", 2 * f.grad(x))

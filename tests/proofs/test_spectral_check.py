@@ -5,9 +5,10 @@ from dataclasses import replace
 from fractions import Fraction as F
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from lyapunov import InputError, Rejected, verify
+from lyapunov import InputError, Rejected, certify, verify
 from lyapunov.certificates.wording import potential_text
 from lyapunov.checker.check import check, proofs_of
 from lyapunov.checker.reading import read_claim
@@ -22,6 +23,7 @@ from lyapunov.proofs.spectral.proof import conditions, system_of
 from lyapunov.proofs.spectral.recursion import BandRecursion, NoiseSchedule, System, Weights, summed_basis
 from lyapunov.proofs.spectral.spectrum import Band, LeastSquares
 from lyapunov.proofs.spectral.witness import Witness
+from solvers import RobustLeastSquares
 
 SAVED = (Path(__file__).parents[1] / "fixtures" / "spectral.json").read_text()
 CLASS = {"sigma_min": F(1), "sigma_max": F(2), "R": F(5)}
@@ -321,3 +323,9 @@ def test_each_limit_of_size_is_inclusive(monkeypatch, limit, used):
     monkeypatch.setattr(witness, limit, used - 1)
     with pytest.raises(InputError, match="must have"):
         claim.proof.numbers.check_shape(12, modes)
+
+
+def test_a_bound_on_the_gap_of_a_game_pays_for_a_weight_above_one():
+    game = RobustLeastSquares(np.ones((2, 1)), np.zeros(2), 2)
+    certificate = certify("agda", game, proof="spectral", pin={"lam": 100}, alpha="0.45", beta="1")
+    assert certificate.bound(0) == pytest.approx(100 * certificate.guarantee["upper"])

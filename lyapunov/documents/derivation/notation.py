@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import sympy
 from sympy import Symbol
 
-from ...certificates.symbols import in_letters
+from ...certificates.symbols import distinct
 from ...certificates.units import step_units
 from ...classes.catalogue import CONSTANTS
 from ...classes.setting import Setting
@@ -26,7 +26,7 @@ from ...language.numbers import Number
 from ...methods.registry import HAND_PROOFS
 from ...proofs.recursion import Backward
 from ..printer.formulas import in_symbols, to_sympy
-from ..printer.names import parameter_name
+from ..printer.names import name_tex, parameter_name
 
 OF_THE_DOCUMENT = ("gamma", "theta", "ell", "Delta", *"ABCJKPQRUVbfgijkstxy")
 
@@ -79,8 +79,9 @@ class Notation:
     def hats(self) -> dict[str, Symbol]:
         """The names in a user's recursion for which the document has its own use."""
         own = *self.backward.formulas, *self.backward.varying, *self.backward.parameters(self.method, self.setting)
-        taken = () if self.paper else (*OF_THE_DOCUMENT, *self.method.state)
-        return {name: Symbol(f"{name}_hat") for name in own if in_letters(name) in taken}
+        taken = set(map(name_tex, (*OF_THE_DOCUMENT, *self.method.state, *self.method.parameters, *CONSTANTS)))
+        chosen = {} if self.paper else distinct(own, name_tex, taken.__contains__)
+        return {name: Symbol(symbol) for name, symbol in chosen.items() if symbol != name}
 
     @cached_property
     def _symbolic(self) -> Setting:
@@ -112,7 +113,8 @@ class Notation:
         found |= {"L_g": Symbol("L_prime")} if self.abbreviations else {}
         found |= self.steps | ({} if self.batches else {"batch": 1})
         if self.backward.potential:  # The rate and the lower bound get a bar only while a user's name is in the way.
-            found |= {f"{name}_bar": Symbol(name) for name in ("gamma", "theta", "ell")} | self.hats
+            barred = self.recursion.lemma().bounds.values() if self.recursion else ()
+            found |= {name: Symbol(name.partition("_")[0]) for name in barred} | self.hats
             found |= {name: Symbol(parameter_name(name)) for name in self.method.parameters if not self.paper}
         return {Symbol(name): to_sympy(value) for name, value in found.items() if value != Symbol(name)}
 

@@ -89,7 +89,8 @@ class Values:
     def numbers(self) -> dict[str, Any]:
         """All that a lemma may take, with the constants that the given ones imply."""
         own = {name: self.read(name) for name in self._scope.formulas}
-        return {"batch": 1, **self.setting().expanded, **self._found, **own}
+        implied = {name: constant for name, constant in self.setting().expanded.items() if name in CONSTANTS}
+        return {"batch": 1, **implied, **self._found, **own}
 
 
 def filled(function: Callable[..., object], numbers: Mapping[str, Any], others: Mapping[str, Any]) -> dict[str, Any]:

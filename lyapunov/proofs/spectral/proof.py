@@ -43,6 +43,7 @@ class Spectral(Proof):
 
     name = "spectral"
     title = "the recursion on a spectrum (spectral)"
+    starts_from_weighted_gap = True
 
     def obstacle(self, method: Method, setting: Setting, guarantee: Guarantee, quantity: str) -> str | None:
         if not self.constants or setting.operators[1:]:

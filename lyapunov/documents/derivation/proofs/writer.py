@@ -53,7 +53,10 @@ class ProofWriter(ABC):
     def theorem(self) -> Iterator[Block]:
         claim, wording = self.claim, self.wording
         idle = {"batch": 1} | dict.fromkeys(claim.method.named(Given), 0)
-        parameters = {parameter_name(name): at for name, at in claim.parameters.items() if idle.get(name) != at}
+        symbols = {name: parameter_name(name) for name in claim.parameters} | {
+            n: str(s) for n, s in self.notation.hats.items()
+        }
+        parameters = {symbols[name]: at for name, at in claim.parameters.items() if idle.get(name) != at}
         sentence = [
             *say(f"Let the assumptions below hold with {in_sentence(claim.setting.constants)}, and run "),
             as_text(claim.method.name, 80),
