@@ -37,10 +37,11 @@ def test_the_tuned_recursion_meets_the_reference_cost(L, mu, n, cost):
 
 
 @pytest.mark.searches
-def test_fixed_lambdas_leave_no_variance_reduction():
-    certificate = lyapunov.certify("vr-agda", L=1, mu=0.1, n=10**4, fixed_lambdas=True)
+@pytest.mark.parametrize("n", [3000, 10**4, 10**5])
+def test_fixed_lambdas_leave_no_variance_reduction(n):
+    certificate = lyapunov.certify("vr-agda", L=1, mu=0.1, n=n, fixed_lambdas=True)
     assert certificate.parameters["lam1"] == 1 / certificate.parameters["alpha"]
-    assert certificate.guarantee["cost"] == pytest.approx(56 * 10**4 * 10**3, rel=0.2)
+    assert certificate.guarantee["cost"] == pytest.approx(51 * n * 10**3, rel=0.02)
 
 
 @pytest.mark.searches

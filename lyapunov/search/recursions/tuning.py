@@ -34,6 +34,8 @@ from .logarithms import AffineMap, Signomial
 RESERVE = 2e-3
 NUDGE = 1e-6
 RATE = "the rate"
+FIRST_RADIUS, FARTHEST = 4.0, 200.0  # in the logarithm of a parameter
+RESTARTS = 8
 
 
 class HandTrial(NamedTuple):
@@ -139,13 +141,18 @@ class Tuning:
         point = np.array([*start, self._starts.get(RATE, min(start) - 10)])
         limits = {"type": "ineq", "fun": lambda point: margins(point[None])[:, 0], "jac": slopes}
         options = {"ftol": 1e-8 if self._grows else 1e-5, "maxiter": 150}
-        for _ in range(3):  # a restart forgets the curvature that was met far away
+        radius = FIRST_RADIUS  # a long step can land where no condition has a slope that leads back
+        for _ in range(RESTARTS):
+            box = np.clip(point[:, None] + [-radius, radius], -FARTHEST, FARTHEST)
             found = minimize(
-                loss.dot, point, jac=lambda _: loss, method="SLSQP", bounds=[(-200, 200)] * len(names),
-                constraints=limits, options=options,
-            )  # fmt: skip
-            point = found.x
-            if found.success:
+                loss.dot, point, jac=lambda _: loss, method="SLSQP", bounds=box, constraints=limits, options=options
+            )
+            was_held = abs(found.x - point).max() > 0.99 * radius
+            if found.success or margins(found.x[None]).min() > margins(point[None]).min():
+                point, radius = found.x, radius * (2 if found.success else 1)
+            else:
+                radius /= 2
+            if found.success and not was_held:
                 self._starts |= dict(zip(names, point, strict=True))
                 break
         return dict(zip(self._free, np.exp(point).tolist(), strict=False))
