@@ -121,3 +121,20 @@ def proxskip(f, x, h, eta, p):
 @method(x=Point(), eta=Step(), p=Probability())
 def lazy_descent(f, x, eta, p):
     return {"x": x - eta * f.grad(x) if f.coin(p) else x}
+
+
+@method(x=Point(), table=Table(), eta=Step())
+def sag(f, x, table, eta, n):
+    fi = f.sample()
+    return {"x": x - eta * ((fi.grad(x) - table[fi]) / n + table.mean()), "table": table.store(fi, x)}
+
+
+@method(x=Point(), m=Direction(), eta=Step(), b=Ratio())
+def sgd_with_momentum(f, x, m, eta, b):
+    m = b * m + (1 - b) * f.sample().grad(x)
+    return {"x": x - eta * m, "m": m}
+
+
+@method(y=Point(), z=Point(), w=Point(), t1=Ratio(), t2=Ratio(), p=Probability())
+def l_katyusha_in_constants(f, y, z, w, t1, t2, p, L, mu):
+    return l_katyusha.update(f, y, z, w, t1, t2, p, L, mu)

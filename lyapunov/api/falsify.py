@@ -8,7 +8,7 @@ from ..certificates.instances import stated_claim
 from ..certificates.limits import limited_work
 from ..certificates.theorem import is_theorem
 from ..checker.reading import check_format, read_claim
-from ..checker.theorems import read_theorem
+from ..checker.theorems import case_documents, read_theorem
 from ..classes.catalogue import class_of
 from ..falsifier.bounds.bound import Bound
 from ..falsifier.claimed_factor import ClaimedFactor, bare_claim
@@ -151,23 +151,23 @@ def _document(content: Any, method: Method | None, bound: Own | Recursion | None
         return replay(document, _bounds_against(document.part("against"), method, bound))
     refuse("a certificate or a theorem", bound=bound)
     if is_theorem(content):
-        return investigate_theorem(_theorem_of(content, method), content, effort)
+        return investigate_theorem(_cases_of(content, method), content, effort)
     claim = read_claim(content, method)
     subject = f"the certificate for {claim.method.name}"
     return investigate(subject, {"certificate": content}, bounds_of_certificate(claim), effort)
 
 
 @limited_work("theorem")
-def _theorem_of(content: object, method: Method | None) -> Statement:
-    return read_theorem(Fields(content, "theorem"), method)[0]
+def _cases_of(content: object, method: Method | None) -> list[Statement]:
+    return [read_theorem(case, method)[0] for case in case_documents(Fields(content, "theorem"))]
 
 
 def _bounds_against(against: Fields, method: Method | None, own: Own | Recursion | None) -> Sequence[Bound]:
     if "certificate" in against:
         return bounds_of_certificate(read_claim(against.get("certificate", dict), method))
     if "theorem" in against:
-        theorem = _theorem_of(against.get("theorem", dict), method)
-        return bounds_of_certificate(stated_claim(theorem, against.numbers("constants", read_input)))
+        cases = _cases_of(against.get("theorem", dict), method)
+        return bounds_of_certificate(stated_claim(cases, against.numbers("constants", read_input)))
     if "built-in" in against:
         name, misprint = against.get("recursion", str), against.get("built-in", str)
         own = own or (misprint_of(built_in(name), misprint) if misprint else paper_of(built_in(name))).recursion

@@ -3,6 +3,7 @@
 import os
 import runpy
 import traceback
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..certificates.certificate import Verified
 from ..certificates.files import PathLike, read_json
 from ..hand_proofs.recursion import Recursion
 from ..language.errors import InputError, flag
-from ..language.method import Method
+from ..language.method import Method, on_invalid
 from ..methods.registry import BUILT_IN, built_in
 
 MethodLike = Method | Recursion | str
@@ -52,17 +53,35 @@ def load_with_recursion(method: MethodLike) -> tuple[Method, Recursion | None]:
     return (found, None) if isinstance(found, Method) else (found.defined, found)
 
 
+@dataclass(frozen=True)
+class _Invalid:
+    """Stands for a method that is invalid, so that the others in its file can be used."""
+
+    error: InputError
+
+    def __getattr__(self, name: str) -> Any:
+        raise self.error
+
+
+def _located(path: str, error: Exception, frames: traceback.StackSummary) -> InputError:
+    lines = [frame.lineno for frame in frames if frame.filename == path]
+    return InputError(f"{f'{path}, line {lines[-1]}' if lines else path}: {type(error).__name__}: {error}")
+
+
 def load_name(source: str, what: str, kind: Any) -> Any:
     """The object of that kind at FILE.py:NAME, which is the only file that is ever executed."""
     path, name = source.rsplit(":", 1)
     if not Path(path).is_file():
         raise InputError(f"cannot read {path}: there is no such file")
+    token = on_invalid.set(lambda error: _Invalid(_located(path, error, traceback.extract_stack())))
     try:
         defined = runpy.run_path(path)
     except Exception as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
-        place = f"{path}, line {lines[-1]}" if lines else path
-        raise InputError(f"{place}: {type(error).__name__}: {error}") from error
+        raise _located(path, error, traceback.extract_tb(error.__traceback__)) from error
+    finally:
+        on_invalid.reset(token)
+    if isinstance(defined.get(name), _Invalid):
+        raise defined[name].error
     if not isinstance(defined.get(name), kind):
         found = ", ".join(key for key, value in defined.items() if isinstance(value, kind)) or "none"
         raise InputError(f"{path} has no function {name!r} {what}; those that it has are: {found}")

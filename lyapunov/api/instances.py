@@ -6,7 +6,6 @@ from fractions import Fraction
 from functools import partial
 
 from ..certificates.certificate import Certificate
-from ..certificates.instances import instance
 from ..certificates.numbers import shorten
 from ..certificates.plans import check_target
 from ..certificates.theorem import Theorem, is_theorem
@@ -33,18 +32,18 @@ def load_theorem(source: CertificateLike, method: MethodLike | None = None) -> T
 
 
 def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) -> Certificate:
-    statement = theorem.asserted
+    statement = theorem.cases[0].asserted  # for what all the cases share
     method, request = statement.method, Request.parse(statement.method, data, options)
     chosen = {name: getattr(request, name) for name in ("quantity", "proof", "variant", "fixed_lambdas", "short")}
     refuse("a theorem, which has its own proof", assume=request.assume or None, **chosen)
-    if request.target:
-        check_target(statement.guarantee, statement.quantity, request.target)
+    for case in theorem.cases if request.target else ():
+        check_target(case.asserted.guarantee, statement.quantity, request.target)
     givens = {name: kind for name, kind in method.parameters.items() if isinstance(kind, Given)}
     defaults = {name: Fraction(kind.default) for name, kind in givens.items() if name in statement.range.free}
     numbers = {**defaults, **request.constants}
     loaded = load(class_of(method), request)
     if loaded is None:
-        return instance(statement, theorem.checked, numbers | {**request.pins}, partial(planned, target=request.target))
+        return theorem.instance(numbers | {**request.pins}, partial(planned, target=request.target))
     measured = measure(method, loaded.problem, replace(request, assume=statement.assumptions))
     if "composite" in measured.assume and "composite" not in statement.assumptions:
         raise InputError("this problem has an h, and the theorem is for none; prove one with --assume composite")
@@ -58,7 +57,7 @@ def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) 
         setting = replace(claim.setting, names=names, constants=_as_measured(claim.setting, measured))
         return planned(replace(claim, setting=setting, data=loaded.description), request.target)
 
-    return instance(statement, theorem.checked, {**numbers, **_plain(measured.constants), **pins}, on_data)
+    return theorem.instance({**numbers, **_plain(measured.constants), **pins}, on_data)
 
 
 def _plain(constants: Mapping[str, Exact]) -> dict[str, Exact]:

@@ -5,14 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from ..certificates.files import PathLike
+from ..certificates.symbols import plain_symbols, renamed
 from ..certificates.theorem import Theorem
+from ..checker.check import counts_components
 from ..checker.probing import probe
 from ..checker.theorems import guarantees_over_a_range
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
 from ..language.errors import InputError, flag
+from ..language.loops import GrowingEpochs
 from ..language.method import Method
-from ..language.numbers import Exact, read_input
+from ..language.numbers import Exact
 from ..proofs.searched import Searched
 from ..search.question import Question
 from .inputs import MethodLike, load_method
@@ -21,7 +24,7 @@ from .question import ask, chosen_assumptions
 from .request import Names, Request, with_pins
 
 Formulas = str | Sequence[str] | Mapping[str, object]
-_LEAST = re.compile(r"\s*(kappa|n)\s*(?:>=|≥)(.+)")
+_LEAST = re.compile(r"\s*(kappa|n|batch)\s*(?:>=|≥)(.+)")
 _MOST = re.compile(r"\s*(\w+)\s*(?:<=|≤)(.+)")
 
 
@@ -41,29 +44,36 @@ def prove(
 ) -> Theorem:
     """Find a theorem for every L, μ and n: formulas for the parameters, the potential, the rate and the cost.
 
-    Pin parameters as formulas, as in `prove("l-svrg", eta="1/(6*L)")`; the others are proposed. `range` narrows κ or n
-    ("kappa>=2"), or lets a parameter take every value up to a formula ("p<=1"). With `rate`, and perhaps a `weight` for
+    Pin parameters as formulas, as in `prove("l-svrg", eta="1/(6*L)")`; the others are proposed. `range` narrows a size
+    ("kappa>=n"), or lets a parameter take every value up to a formula ("p<=1"). With `rate`, and perhaps a `weight` for
     each term, just those are checked. Raises Rejected if no theorem is found.
     """
     from ..search.theorems.attempts import find_theorem
     from ..search.theorems.refusal import WeightsFail
-    from ..search.theorems.request import Wanted
+    from ..search.theorems.request import Wanted, read_extents
 
     require_outputs([out], method)
     defined = load_method(method)
     formulas = {name: str(text) for name, text in with_pins(pins, pin).items() if text is not None}
     least, most = _ranges([range] if isinstance(range, str) else range)
-    if both := formulas.keys() & most.keys():
+    if "batch" in formulas and "batch" not in least:  # it must be whole, and so can only be bounded by a formula
+        least["batch"] = formulas.pop("batch")
+    if both := formulas.keys() & {*most, *least}:
         raise InputError(f"{min(both)} is pinned, so it cannot have a range as well")
-    if stray := formulas.keys() & {"L", "mu", "n"}:
+    if stray := formulas.keys() & {"L", "mu", "n", "sigma2"}:
         raise InputError(f"a theorem is for every L, mu and n; for one {flag(min(stray))}, use certify")
     question = _question(
         defined, Request.parse(defined, None, {"assume": assume, "quantity": quantity, "short": short})
     )
     rate = None if rate is None else str(rate)
-    wanted = Wanted(question, formulas, least, most, rate, _weights(weight), progress or (lambda stage: None))
-    if stray := least.keys() - wanted.sizes:
+    sizes = [size for size, name in (("kappa", "mu"), ("n", "n")) if name in question.setting.constants]
+    sizes += ["batch"] if "batch" in least and probe(defined).samples else []
+    if stray := least.keys() - set(sizes):
         raise InputError(f"this theorem has no {min(stray)} to narrow")
+    extents = read_extents(sizes, least)
+    wanted = Wanted(
+        question, formulas, extents, most, rate, _weights(defined, weight), progress or (lambda stage: None)
+    )
     try:
         theorem = find_theorem(wanted)
     except WeightsFail as error:
@@ -79,37 +89,48 @@ def _question(method: Method, request: Request) -> Question:
     """The constants are there only to say which ones the problem has."""
     chosen = chosen_assumptions(method, request.assume)
     for name in (*chosen["sampling"], *chosen["extra"]):
-        if name == "variance" or class_of(method).assumptions[name].own:
-            raise InputError(f"a theorem has no constants but L, mu and n, so it cannot assume {name}; use certify")
+        if class_of(method).assumptions[name].own:
+            raise InputError(
+                f"a theorem has no constants but L, mu, n and sigma2, so it cannot assume {name}; use certify"
+            )
     named = (*chosen["function"], *chosen["sampling"])
-    linear = not chosen["function"] or Setting(class_of(method), named, {}).linear
+    # Epochs grow where there is no μ to set their length by.
+    linear = Setting(class_of(method), named, {}).linear if chosen["function"] else method.loop != GrowingEpochs()
     constants: dict[str, Exact] = {"L": 2, **({"mu": 1} if linear else {})}
-    constants |= {"n": 2} if probe(method).samples or "n" in method.constants else {}
+    constants |= {"sigma2": 0} if "variance" in named else {}
+    constants |= {"n": 2} if counts_components(method, "variance" in named) or "n" in method.constants else {}
     question = ask(method, replace(request, constants=constants, proof=Searched.name))
     return replace(question, guarantees=guarantees_over_a_range(method, question.setting))
 
 
-def _ranges(texts: Sequence[str]) -> tuple[dict[str, Exact], dict[str, str]]:
-    least: dict[str, Exact] = {}
+def _ranges(texts: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:
+    least: dict[str, str] = {}
     most: dict[str, str] = {}
     for text in texts:
         written = str(text).replace("κ", "kappa")
         if (match := _LEAST.fullmatch(written)) and match[1] not in least:
-            least[match[1]] = read_input(match[2].strip(), match[1])
-        elif (match := _MOST.fullmatch(written)) and match[1] not in ("kappa", "n", *most):
+            least[match[1]] = match[2].strip()
+        elif (match := _MOST.fullmatch(written)) and match[1] not in ("kappa", "n", "batch", *most):
             most[match[1]] = match[2].strip()
         else:
-            raise InputError(f"--range takes kappa>=X, n>=X or PARAMETER<=FORMULA, each once, and not {text!r}")
+            raise InputError(
+                f"--range takes kappa>=X, n>=X, batch>=X or PARAMETER<=FORMULA, each once, and not {text!r}"
+            )
     return least, most
 
 
-def _weights(weight: Formulas) -> dict[str, str]:
+def _weights(method: Method, weight: Formulas) -> dict[str, str]:
+    """A line of a printed potential will do as it stands, with its colon and any name that was given a hat."""
     if isinstance(weight, Mapping):
-        return {term: str(formula) for term, formula in weight.items()}
-    found = {}
-    for text in [weight] if isinstance(weight, str) else weight:
-        term, _, formula = (part.strip() for part in str(text).partition("="))
-        if not formula or term in found:
-            raise InputError(f'--weight takes TERM=FORMULA, once for each term, as in "|x-x*|^2=1", and not {text!r}')
-        found[term] = formula
-    return found
+        found = {term: str(formula) for term, formula in weight.items()}
+    else:
+        found = {}
+        for text in [weight] if isinstance(weight, str) else weight:
+            term, _, formula = (part.strip() for part in str(text).replace(":", "=").partition("="))
+            if not formula or term in found:
+                raise InputError(
+                    f'--weight takes TERM=FORMULA once for each term, as in "|x-x*|^2=1", and not {text!r}'
+                )
+            found[term] = formula
+    names = {symbol: name for name, symbol in plain_symbols(method).items()}
+    return {renamed(term, names): renamed(formula, names) for term, formula in found.items()}

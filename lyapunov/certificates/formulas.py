@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from itertools import takewhile
 from math import gcd, lcm
 from typing import NamedTuple
 
 from ..kernel.polynomials import Monomial, Polynomial, monomial
-from ..proofs.ranged.formulas import SMOOTHNESS, Formula
+from ..proofs.ranged.formulas import SMOOTHNESS, VARIANCE, Formula
 from ..proofs.ranged.ranges import Range
 
 
@@ -21,21 +22,25 @@ def factored(formula: Formula, scope: Range) -> tuple[Product, list[tuple[list[P
     """A product, times sums with whole coefficients, each to a power."""
     front, sums = Polynomial.of(1), []
     for polynomial, power in ((formula.above, 1), *((factor, -power) for factor, power in formula.below.items())):
-        unit = _unit(polynomial) if len(polynomial.terms) > 1 else polynomial
+        unit = _unit(polynomial, scope) if len(polynomial.terms) > 1 else polynomial
         front *= unit**power
         if len(polynomial.terms) > 1:
             sums.append((products(polynomial / unit, scope), power))
     return next(iter(products(front, scope)), Product(Fraction(0), {})), sums
 
 
-def _unit(polynomial: Polynomial) -> Polynomial:
+def _unit(polynomial: Polynomial, scope: Range) -> Polynomial:
     """What to take out of a sum to leave whole coefficients, and powers of kappa and n that are not negative."""
     numbers = polynomial.terms.values()
     content = Fraction(gcd(*(c.numerator for c in numbers)), lcm(*(c.denominator for c in numbers)))
-    powers = {
-        name: (max if name in ("kappa", "n") else min)(polynomial.powers(name)) for name in polynomial.free_symbols
-    }
-    return Polynomial([(monomial(powers), content if max(numbers) > 0 else -content)])
+    powers = {name: min(polynomial.powers(name)) for name in polynomial.free_symbols - {*scope.sizes}}
+    unit = Polynomial([(monomial(powers), content if max(numbers) > 0 else -content)])
+    terms = products(polynomial / unit, scope)
+    for name, extent in scope.sizes.items():
+        ((key, _),) = scope.symbols[name].above.terms.items()
+        root = Polynomial([(monomial({variable: power // extent.root for variable, power in key}), 1)])
+        unit *= root ** int(extent.root * min(term.powers.get(name, 0) for term in terms))
+    return unit
 
 
 def products(polynomial: Polynomial, scope: Range) -> list[Product]:
@@ -51,10 +56,45 @@ def _product(key: Monomial, number: Fraction, scope: Range) -> Product:
         rest, free[name] = rest / scope.symbols[name].above ** power, Fraction(power)
     ((key, coefficient),) = rest.terms.items()
     powers = {SMOOTHNESS: Fraction(dict(key).get(SMOOTHNESS, 0)), "mu": Fraction(0)}
-    powers |= {name: Fraction(-dict(key).get(name, 0), root) for name, (_, root) in scope.unbounded.items()}
+    left, sizes, roots = {name: Fraction(power) for name, power in key}, {}, {}
+    for name, extent in reversed(list(scope.sizes.items())):
+        sizes[name] = -left.get(name, Fraction(0)) / extent.root
+        if extent.scale != 1:  # its root may be irrational, and so stays with that of the ratio
+            whole = int(sizes[name])
+            roots[f"({_quotient(scaled_ratio(scope, name), [])})"] = sizes[name] - whole
+            sizes[name], coefficient = Fraction(whole), coefficient / Fraction(extent.scale) ** whole
+        ((unit, _),) = (scope.symbols[name] * scope.variable(name) ** extent.root).above.terms.items()
+        left |= {other: left.get(other, 0) - power * sizes[name] for other, power in unit}
+    powers |= {name: sizes[name] for name in scope.sizes} | roots | {VARIANCE: left.get(VARIANCE, Fraction(0))}
     if powers[SMOOTHNESS] * powers.get("kappa", 0) < 0 and abs(powers["kappa"]) == abs(powers[SMOOTHNESS]):
         powers |= {"mu": powers[SMOOTHNESS], SMOOTHNESS: Fraction(0), "kappa": Fraction(0)}
     return Product(Fraction(coefficient), {name: power for name, power in (powers | free).items() if power})
+
+
+def scaled_ratio(scope: Range, size: str) -> Product:
+    """That of which the variable of a size is a root."""
+    powers = {size: Fraction(1)}
+    if earlier := dict(takewhile(lambda entry: entry[0] != size, scope.sizes.items())):
+        (unit,) = products(Range(earlier).parse(scope.sizes[size].per).above, Range(earlier))
+        powers |= {name: -power for name, power in unit.powers.items()}
+    return Product(1 / Fraction(scope.sizes[size].scale), powers)
+
+
+def ends(scope: Range, size: str) -> tuple[Formula, Formula | None]:
+    """Its least value, and any that it stays below."""
+    extent, unit = scope.sizes[size], scope.unit(size)
+    return unit * extent.least, unit * extent.most if extent.most else None
+
+
+def extent_text(scope: Range, size: str) -> str:
+    least, most = (end and write_formula(end, scope) for end in ends(scope, size))
+    return f"{least} ≤ {size} < {most}" if most else f"{size} ≥ {least}"
+
+
+def ratio_symbols(scope: Range) -> dict[str, Product]:
+    """The names in a Product that are no single constant, with what each stands for."""
+    ratios = (scaled_ratio(scope, name) for name, extent in scope.sizes.items() if extent.scale != 1)
+    return {f"({_quotient(ratio, [])})": ratio for ratio in ratios}
 
 
 def write_formula(formula: Formula, scope: Range, *, expanded: bool = False) -> str:

@@ -1,10 +1,10 @@
 """A theorem at given constants: an ordinary searched certificate, which the ordinary check then decides."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from math import ceil, e, floor
+from math import ceil, e, floor, lcm, prod
 from typing import cast
 
 from ..classes.rules import Fact
@@ -13,13 +13,15 @@ from ..guarantees.claim import Checked, Claim
 from ..guarantees.obligations import Kind, Obligation, Position, obligations
 from ..language.errors import InputError, Rejected, flag
 from ..language.numbers import Exact, read_input
-from ..proofs.ranged.formulas import SMOOTHNESS, Formula
+from ..proofs.ranged.cases import whole_range
+from ..proofs.ranged.formulas import SMOOTHNESS, VARIANCE, Formula
 from ..proofs.ranged.parsing import root_above
 from ..proofs.ranged.ranges import Range
 from ..proofs.ranged.statement import EMPTY, END, FIRST, LAST_STEP, Statement
 from ..proofs.searched import Searched, fixed_weights
 from .accounts import Account
 from .certificate import Certificate
+from .formulas import extent_text, scaled_ratio
 
 DIGITS = 6
 GREATEST_RATE = Fraction(999, 1000)
@@ -30,53 +32,86 @@ def instance(
     statement: Statement,
     checked: Checked,
     numbers: Mapping[str, Exact],
-    amend: Callable[[Claim], Claim] = lambda claim: claim,
+    amend: Callable[[Claim], Claim],
 ) -> Certificate:
-    """`numbers` holds L, mu, n and each parameter that has a range. `amend` may add a plan, or a record of data."""
+    """`numbers` holds the constants and each parameter that has a range. `amend` may add a plan or a record of data."""
     # On the edge of the range a coin may be certain, or two points one, and then the facts have other names.
     with suppress(Rejected):
         return Certificate(amend(_Instance(statement, numbers).proved(checked)))
     return Certificate(amend(_Instance(statement, numbers, NUDGE).proved(checked)))
 
 
-def stated_claim(statement: Statement, numbers: Mapping[str, Exact]) -> Claim:
-    """What a statement asserts at these numbers, true or not. Its bounds include `upper`, where there is one."""
+def case_at(cases: Sequence[Statement], numbers: Mapping[str, Exact]) -> int:
+    """The place of the one that holds these constants."""
+    _require_constants(cases[0], numbers)
+    _require_sizes(whole_range([case.range for case in cases]), numbers)
+    return next(index for index, case in enumerate(cases) if not size_outside(case.range, numbers))
+
+
+def stated_claim(cases: Sequence[Statement], numbers: Mapping[str, Exact]) -> Claim:
+    """What a theorem asserts at these numbers, true or not. Its bounds include `upper`, where there is one."""
+    statement = cases[case_at(cases, numbers)]
     found = _Instance(statement, numbers)
     claim = found.stated()
-    upper = {"upper": found.at(statement.bounds["upper"]) * found.unit} if "upper" in statement.bounds else {}
+    has_upper = "upper" in statement.bounds and not statement.guarantee.grows
+    upper = {"upper": found.at(statement.bounds["upper"]) * found.unit} if has_upper else {}
     return replace(claim, bounds={**claim.bounds, **upper})
 
 
-def _setting(statement: Statement, numbers: Mapping[str, Exact]) -> Setting:
-    scope = statement.range
+def _require_constants(statement: Statement, numbers: Mapping[str, Exact]) -> Setting:
+    scope, batches = statement.range, statement.range.sizes.keys() & {"batch"}
     if missing := [flag(name) for name in (*scope.constants, *scope.free) if name not in numbers]:
         raise InputError(f"this theorem needs {', '.join(missing)}")
-    if stray := [flag(name) for name in sorted(numbers.keys() - {*scope.constants, *scope.free, "n"})]:
+    if stray := [flag(name) for name in sorted(numbers.keys() - {*scope.constants, *scope.free, "n", *batches})]:
         raise InputError(f"{stray[0]} does not apply to this theorem, which fixes the steps and has no other constants")
-    constants = {name: numbers[name] for name in ("L", "mu", "n") if name in numbers}
-    setting = replace(statement.setting, constants=constants).validate()
-    for name, (least, _) in scope.unbounded.items():
-        if (size := _size(name, numbers)) < least:
-            raise Rejected(f"the theorem is for {name} ≥ {least}, and here {name} = {float(size):.6g}")
-    point = _point(scope, numbers)
+    constants = {name: numbers[name] for name in ("L", "mu", "n", VARIANCE) if name in numbers}
+    return replace(statement.setting, constants=constants).validate()
+
+
+def _require_sizes(scope: Range, numbers: Mapping[str, Exact]) -> None:
+    if name := size_outside(scope, numbers):
+        size = float(_size(name, numbers, 0))
+        raise Rejected(f"the theorem is for {extent_text(scope, name)}, and here {name} = {size:.6g}")
+
+
+def _setting(statement: Statement, numbers: Mapping[str, Exact]) -> Setting:
+    setting, scope = _require_constants(statement, numbers), statement.range
+    _require_sizes(scope, numbers)
+    point = point_of(scope, numbers)
     for name, free in scope.free.items():
         if not 0 <= point[name] <= 1 or not (point[name] or free.with_zero):
             raise Rejected(f"the theorem is for {name} up to {free.most}, and here {name} = {float(numbers[name]):.6g}")
     return setting
 
 
-def _size(name: str, numbers: Mapping[str, Exact]) -> Fraction:
-    return Fraction(numbers["L"], numbers["mu"]) if name == "kappa" else Fraction(numbers[name])
+def size_outside(scope: Range, numbers: Mapping[str, Exact]) -> str | None:
+    """The first that is not in its range. Both sides are raised to a power, so that no root is rounded."""
+    sizes: dict[str, Fraction] = {}
+    for name, extent in scope.sizes.items():
+        if name == "batch" and name not in numbers:
+            continue
+        sizes[name], powers = _size(name, numbers, 0), scaled_ratio(scope, name).powers
+        degree = lcm(*(power.denominator for power in powers.values()))
+        ratio = prod(sizes[size] ** int(power * degree) for size, power in powers.items())
+        if ratio < extent.least**degree or (extent.most and ratio >= extent.most**degree):
+            return name
+    return None
 
 
-def _point(scope: Range, numbers: Mapping[str, Exact], nudge: Exact = 1) -> dict[str, Exact]:
+def _size(name: str, numbers: Mapping[str, Exact], least: Exact) -> Fraction:
+    """A batch that is not given is the least that the theorem allows."""
+    return Fraction(numbers["L"], numbers["mu"]) if name == "kappa" else Fraction(numbers.get(name, ceil(least)))
+
+
+def point_of(scope: Range, numbers: Mapping[str, Exact], nudge: Exact = 1) -> dict[str, Exact]:
     """The values of the range's variables."""
-    point = {SMOOTHNESS: numbers["L"]}
-    for name, (_, root) in scope.unbounded.items():
-        size = _size(name, numbers) / nudge
+    point = {SMOOTHNESS: numbers["L"], VARIANCE: numbers.get(VARIANCE, 0)}
+    for name, (least, root, _, _, scale) in scope.sizes.items():
+        unit = scope.unit(name).at(point)
+        size = _size(name, numbers, least * unit) / (unit * scale) / (1 if name == "batch" else nudge)
         point[name] = 1 / _root(size, root, DIGITS + len(str(floor(size))) if name == "n" else DIGITS)
     for name in scope.free:
-        point[name] = numbers[name] / scope.symbols[name].at({**point, name: 1})
+        point[name] = numbers[name] / scope.unit(name).at(point)
     return point
 
 
@@ -94,7 +129,7 @@ class _Instance:
         self._setting = setting = _setting(statement, numbers)
         # At μ = L the facts of a certificate use a slightly smaller μ.
         mu = setting.expanded["least_curvature"] if setting.linear and setting.convex else numbers.get("mu")
-        self._point = _point(scope, {**numbers, "mu": mu} if mu else numbers, nudge)
+        self._point = point_of(scope, {**numbers, "mu": mu} if mu else numbers, nudge)
         used = self.at(scope.symbols["mu"]) if mu else None
         if used and (used != mu or "mu" in statement.method.constants):
             self._setting = setting = replace(setting, constants={**setting.constants, "mu": used})
@@ -117,12 +152,16 @@ class _Instance:
         potential = tuple({term: weight * self.unit for term, weight in self._weights(k).items()} for k in knots)
         parameters: dict[str, Exact] = {name: self.at(statement.parameters[name]) for name in method.parameters}
         parameters |= {name: potential[0].get(term, 0) for term, name in self._named.items() if name}
-        if self._length:
-            parameters["N"] = self._length
+        if statement.guarantee.has_length:
+            parameters["N"] = self._length or ceil(self.at(statement.parameters["N"]))
+        if statement.guarantee.grows:
+            parameters["growth"] = self.at(statement.parameters["growth"])
         if statement.guarantee.has_restarts:
             parameters["T"] = ceil(Fraction(e) / (self._length * bounds["gamma"]))
         if statement.claim.step.samples:
-            parameters["batch"] = 1
+            parameters["batch"] = (
+                round(self.at(statement.parameters["batch"])) if "batch" in statement.parameters else 1
+            )
         for name, value in (*parameters.items(), *self._setting.constants.items()):
             read_input(value, name)  # or the file could not be read back
         proof = Searched(knots, potential)
@@ -153,11 +192,9 @@ class _Instance:
         return found
 
     def _bounds(self) -> dict[str, Fraction]:
-        statement = self._statement
-        if "constant" in statement.bounds:
-            return {"constant": self.at(statement.bounds["constant"])}
-        gamma = min(GREATEST_RATE, *(self.at(part.rate) for part in statement.parts if part.rate))
-        return {"gamma": gamma, "lower": self.at(statement.bounds["lower"]) * self.unit}
+        rates = [self.at(part.rate) for part in self._statement.parts if part.rate]
+        others = {name: self.at(bound) * self.unit for name, bound in self._statement.bounds.items() if name != "upper"}
+        return {"gamma": min(GREATEST_RATE, *rates), **others} if rates else others
 
     def _shares(self, obligation: Obligation, gamma: Fraction | None) -> Iterator[tuple[Obligation, Exact]]:
         """The obligation is a sum of those of the theorem, with non-negative shares, and so are its multipliers."""
@@ -171,7 +208,9 @@ class _Instance:
             signs = self._between(Kind.BOUND, (FIRST, END), k, self._horizon, index)
             if kind is Kind.BOUND:
                 yield from signs
-            elif kind is Kind.STEP and part.rate and gamma:  # what the part gains beyond the least rate
+            elif (
+                kind is Kind.STEP and part.rate and gamma and "lower" in self._statement.bounds
+            ):  # what the part gains beyond the least rate
                 yield from ((name, share * (self.at(part.rate) - gamma)) for name, share in signs)
 
     def _between(

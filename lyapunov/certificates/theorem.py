@@ -1,47 +1,49 @@
 """A statement for every L, μ and n that has passed the check."""
 
-from ..checker.theorems import check_theorem, read_theorem
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+from ..checker.theorems import case_documents, check_cases, check_theorem, read_theorem
+from ..guarantees.claim import Claim
 from ..language.fields import Fields
 from ..language.method import Method
-from ..language.numbers import read_input
+from ..language.numbers import Exact, read_input
 from ..proofs.ranged.cost import check_cost
 from ..proofs.ranged.formulas import Formula
+from ..proofs.ranged.ranges import Range
 from ..proofs.ranged.statement import Statement
 from .certificate import Certificate, Verified, from_file
-from .instances import instance
+from .formulas import extent_text
+from .instances import case_at, instance
 from .limits import limited_work
-from .wording import in_words, theorem_cost_text, theorem_text, wording_notes
-from .writing import RANGE, Json, theorem_json
+from .wording import range_texts, theorem_cost_text, theorem_text, wording_notes
+from .writing import RANGE, Json, cases_json, theorem_json
 
 
 def is_theorem(content: object) -> bool:
     return isinstance(content, dict) and content.get("proof") == RANGE
 
 
-class Theorem(Verified):
-    """Formulas for the parameters, with a rate that is proved for every L, μ and n in a range.
-
-    `prove` and `verify` make these; making one runs the check. Formulas are text, and each dict is a fresh copy.
-    """
+class Case(Verified):
+    """A theorem on one part of its range, with its own formulas. Making one runs the check."""
 
     _indent = 1
-    _markdown = "lyapunov.documents.derivation.ranged:theorem_markdown"
+    _markdown = "lyapunov.documents.derivation.ranged:case_markdown"
 
     asserted: Statement
     cost_formula: Formula
     potential: list[Json] = from_file("potential")
 
     @limited_work("theorem")
-    def __init__(self, content: object, method: Method | None = None, notes: tuple[str, ...] = ()) -> None:
-        document = Fields(content, "theorem")
+    def __init__(self, document: Fields, method: Method | None) -> None:
         asserted, arguments = read_theorem(document, method)
         cost = asserted.range.parse(document.part("guarantee").get("cost", str))
         checked = check_theorem(asserted, arguments)
         check_cost(asserted, cost)
         written = theorem_json(asserted, arguments, cost)
-        notes += wording_notes(
-            document, {written["statement"], theorem_text(asserted), *asserted.setting.statements.values()}
-        )
+        own = {written["statement"], theorem_text(asserted), *asserted.setting.statements.values()}
+        notes = wording_notes(document, own)
         vars(self).update(asserted=asserted, cost_formula=cost, checked=checked, notes=notes, _document=written)
 
     @property
@@ -50,20 +52,87 @@ class Theorem(Verified):
 
     @property
     def cost(self) -> str:
-        """All the gradients of a run, in words. `guarantee["cost"]` is the part that grows with the accuracy."""
         return theorem_cost_text(self.asserted, self.cost_formula)
 
     @property
     def range(self) -> list[str]:
-        scope = self.asserted.range
-        found = ["L > 0", *(f"{name} ≥ {least}" for name, (least, _) in scope.unbounded.items())]
-        found += [f"0 {'≤' if with_zero else '<'} {name} ≤ {most}" for name, (most, with_zero) in scope.free.items()]
-        return [in_words(self.asserted, text) for text in found]
+        return range_texts(self.asserted, self.asserted.range)
+
+    @property
+    def condition(self) -> str:
+        return " and ".join(extent_text(self.asserted.range, name) for name in self.asserted.range.sizes)
+
+    def __repr__(self) -> str:
+        return f"<Case of a theorem for {self.method}: {self.condition}>"
+
+
+class Theorem(Verified):
+    """Formulas for the parameters, with a rate that is proved for every L, μ and n in a range.
+
+    `prove` and `verify` make these; making one runs the check. Formulas are text, and each dict is a fresh copy.
+    Most have one case. Where there are more, whatever differs between them is given for each, with its condition.
+    """
+
+    _indent = 1
+    _markdown = "lyapunov.documents.derivation.ranged:theorem_markdown"
+
+    cases: tuple[Case, ...]
+    whole_range: Range
+
+    def __init__(self, content: object, method: Method | None = None, notes: tuple[str, ...] = ()) -> None:
+        cases = tuple(Case(document, method) for document in case_documents(Fields(content, "theorem")))
+        whole, written = check_cases([case.asserted for case in cases]), cases_json([c.to_json() for c in cases])
+        notes = tuple(dict.fromkeys(chain(notes, *(case.notes for case in cases))))
+        vars(self).update(cases=cases, whole_range=whole, checked=cases[0].checked, notes=notes, _document=written)
+
+    def _by_case(self, texts: Sequence[object]) -> Any:
+        if all(text == texts[0] for text in texts):
+            return texts[0]
+        return "; ".join(f"if {case.condition}: {text}" for case, text in zip(self.cases, texts, strict=True))
+
+    def _merged(self, parts: Sequence[Json]) -> Json:
+        shared = [name for name in parts[0] if all(name in part for part in parts)]
+        return {name: self._by_case([part[name] for part in parts]) for name in shared}
+
+    @property
+    def parameters(self) -> Json:  # type: ignore[override]
+        return self._merged([case.parameters for case in self.cases])
+
+    @property
+    def guarantee(self) -> Json:  # type: ignore[override]
+        costs = list(dict.fromkeys(case.guarantee["cost"] for case in self.cases))
+        cost = f"max({', '.join(costs)})" if costs[1:] else costs[0]
+        return self._merged([case.guarantee for case in self.cases]) | {"cost": cost}
+
+    @property
+    def potential(self) -> list[Json]:
+        """Its parts. With several cases, each part has the `case` to which it belongs."""
+        named = [{"case": case.condition} if self.cases[1:] else {} for case in self.cases]
+        return [name | part for name, case in zip(named, self.cases, strict=True) for part in case.potential]
+
+    @property
+    def statement(self) -> str:
+        return self._by_case([case.statement for case in self.cases])
+
+    @property
+    def cost(self) -> str:
+        """All the gradients of a run, in words. `guarantee["cost"]` is the part that grows with the accuracy."""
+        return self._by_case([case.cost for case in self.cases])
+
+    @property
+    def range(self) -> list[str]:
+        return range_texts(self.cases[0].asserted, self.whole_range)
+
+    def instance(
+        self, numbers: Mapping[str, Exact], amend: Callable[[Claim], Claim] = lambda claim: claim
+    ) -> Certificate:
+        """`amend` may add a plan or a record of data."""
+        case = self.cases[case_at([case.asserted for case in self.cases], numbers)]
+        return instance(case.asserted, case.checked, numbers, amend)
 
     def at(self, **numbers: object) -> Certificate:
         """The certificate at these L, mu, n and parameters that have a range. Nothing is searched."""
-        exact = {name: read_input(value, name) for name, value in numbers.items()}
-        return instance(self.asserted, self.checked, exact)
+        return self.instance({name: read_input(value, name) for name, value in numbers.items()})
 
     def __repr__(self) -> str:
         formulas = ", ".join(f"{name}={text}" for name, text in self.parameters.items())

@@ -9,10 +9,12 @@ from ..guarantees.guarantee import Chaining
 from ..language.fields import Fields
 from ..language.method import Method
 from ..language.oracle import F, Shape
+from ..proofs.ranged.cost import doubling_constant
 from ..proofs.ranged.formulas import Formula
+from ..proofs.ranged.ranges import Range
 from ..proofs.ranged.statement import Statement
 from ..proofs.spectral.proof import Spectral
-from .formulas import write_formula
+from .formulas import extent_text, write_formula
 from .numbers import shorten
 from .plans import start_option
 from .symbols import plain_symbols, renamed, term_text
@@ -136,19 +138,36 @@ def in_words(statement: Statement, formula: Formula | str) -> str:
     return renamed(formula if isinstance(formula, str) else write_formula(formula, statement.range), symbols)
 
 
+def range_texts(statement: Statement, scope: Range) -> list[str]:
+    found = ["L > 0", *(extent_text(scope, name) for name in scope.sizes), *(["sigma2 ≥ 0"] if scope.noisy else [])]
+    found += [f"0 {'≤' if with_zero else '<'} {name} ≤ {most}" for name, (most, with_zero) in scope.free.items()]
+    return [in_words(statement, text) for text in found]
+
+
 def theorem_text(statement: Statement) -> str:
     bounds = {name: in_words(statement, formula) for name, formula in statement.bounds.items()}
-    claim, quantity = statement.claim, quantity_name(statement.claim)
-    if claim.guarantee.chaining is Chaining.TELESCOPE:
-        mean = f"The mean of E Q over the {claim.guarantee.iterates} iterates of K steps is at most C·S/K"
+    claim, guarantee, quantity = statement.claim, statement.guarantee, quantity_name(statement.claim)
+    rates = [in_words(statement, part.rate) for part in statement.parts if part.rate]
+    gamma = f"min({', '.join(rates)})" if rates[1:] else "".join(rates)
+    if guarantee.grows:
+        text = (
+            f"After s epochs, of which the first has m_0 steps, the snapshot has E Q ≤ (Q_0 + P_0/(θ·m_0))/2^s, where "
+            f"Q = {quantity}, θ = {bounds['theta']}, and P_0 ≤ ({bounds['upper']})·(Q_0 + L·‖x_0 − x*‖²)."
+        )
+    elif guarantee.chaining is Chaining.AVERAGE:
+        text = (
+            f"After s epochs of ⌈N⌉ steps, the snapshot has E Q ≤ (1 − γ)^s·Q_0, with γ = {gamma} and Q = {quantity}."
+        )
+    elif guarantee.chaining is Chaining.TELESCOPE:
+        mean = f"The mean of E Q over the {guarantee.iterates} iterates of K steps is at most C·S/K"
+        mean += f" + {bounds['noise']}" if guarantee.noisy else ""
         first = quantity_name(claim, claim.start)
         text = f"{mean}, where Q = {quantity}, S is {first} at the start, and C = {bounds['constant']}."
     else:
-        rates = [in_words(statement, part.rate) for part in statement.parts if part.rate]
-        gamma = f"min({', '.join(rates)})" if rates[1:] else rates[0]
         start = f", and V_0 ≤ ({bounds['upper']})·Q_0" if "upper" in bounds else ""
         lower = f"For Q = {quantity}, V ≥ ({bounds['lower']})·Q{start}."
-        text = f"After k steps E V ≤ (1 − γ)^k·V_0, with γ = {gamma}. {lower}"
+        floor = f" + ({bounds['noise']})/γ" if guarantee.noisy else ""
+        text = f"After k steps E V ≤ (1 − γ)^k·V_0{floor}, with γ = {gamma}. {lower}"
     rounding = "An epoch has ⌈N⌉ steps, and in its weights k starts at N + 1 − ⌈N⌉."
     return f"{text} {rounding}" if statement.skips_steps else text
 
@@ -156,10 +175,15 @@ def theorem_text(statement: Statement) -> str:
 def theorem_cost_text(statement: Statement, cost: Formula) -> str:
     growing = in_words(statement, write_formula(cost, statement.range, expanded=True))
     first = in_words(statement, begun) if (begun := first_gradients(statement)) else None
+    above = " above the noise" if statement.guarantee.noisy else ""
+    if statement.guarantee.grows:
+        snapshots = f"{first}·⌈log₂(({in_words(statement, doubling_constant(statement))})·Δ/ε)⌉ + " if first else ""
+        text = f"at most {snapshots}({growing})·(Δ + LΘ)/ε gradients to reach ε ≤ Δ, if Q_0 ≤ Δ, ‖x_0 − x*‖² ≤ Θ"
+        return cost_text(statement.method, f"{text} and m_0 = ⌈LΘ/Δ⌉")
     if statement.setting.linear:
-        return cost_text(statement.method, f"at most {growing} gradients for each factor e", first)
+        return cost_text(statement.method, f"at most {growing} gradients for each factor e{above}", first)
     total = " + ".join(filter(None, [first, f"({growing})·S/ε"]))
-    return cost_text(statement.method, f"at most {total} gradients, and one step more, to reach a mean of ε")
+    return cost_text(statement.method, f"at most {total} gradients, and one step more, to reach a mean of ε{above}")
 
 
 def wording_notes(document: Fields, own: Collection[str]) -> tuple[str, ...]:

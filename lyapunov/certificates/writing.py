@@ -1,7 +1,7 @@
 """The content of a certificate's file, and of a theorem's. The checker reads each back."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from fractions import Fraction
 from functools import partial
@@ -16,6 +16,7 @@ from ..kernel.prover import Squares
 from ..language.errors import InputError
 from ..methods.registry import HAND_PROOFS, is_built_in
 from ..proofs.ranged.formulas import Formula
+from ..proofs.ranged.ranges import Extent
 from ..proofs.ranged.statement import Evidence, Statement
 from ..proofs.recursion import Backward
 from ..proofs.searched import Searched
@@ -96,6 +97,19 @@ def _triangles(curve: Curve) -> list[list[Entry]]:
     return [[matrix[i][j] for i, j in triangle(len(matrix))] for matrix in curve]
 
 
+def _extent(extent: Extent) -> Json:
+    changed = {key: str(value) for key, value in extent._asdict().items() if value != Extent._field_defaults[key]}
+    return {"least": str(extent.least), **changed, "root": extent.root}
+
+
+def cases_json(cases: Sequence[Json]) -> Json:
+    return (
+        {"format": FORMAT, "method": cases[0]["method"], "proof": RANGE, "cases": list(cases)}
+        if cases[1:]
+        else cases[0]
+    )
+
+
 def theorem_json(statement: Statement, arguments: Mapping[Obligation, Evidence], cost: Formula) -> Json:
     scope, expanded = statement.range, partial(write_formula, scope=statement.range, expanded=True)
 
@@ -104,7 +118,7 @@ def theorem_json(statement: Statement, arguments: Mapping[Obligation, Evidence],
         layer = {} if block.layer is None else {"layer": block.layer}
         return {"scale": block.scale, **layer, "rows": [{"vector": vector, "entries": row} for vector, row in rows]}
 
-    ranges: Json = {name: {"least": str(least), "root": root} for name, (least, root) in scope.unbounded.items()}
+    ranges: Json = {name: _extent(extent) for name, extent in scope.sizes.items()}
     ranges |= {name: {"most": free.most} for name, free in scope.free.items()}
     stated = {**statement.guarantee.labels, "quantity": statement.quantity, **statement.bounds, "cost": expanded(cost)}
     words = f"{theorem_text(statement)} It takes {theorem_cost_text(statement, cost)}."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -15,18 +15,20 @@ from ..guarantees.guarantee import Chaining, Guarantee
 from ..guarantees.obligations import Obligation
 from ..kernel.prover import Squares
 from ..language.declarations import Given, Probability, Ratio, Step
-from ..language.errors import InputError
+from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
 from ..language.numbers import read_input
+from ..proofs.ranged.cases import whole_range
 from ..proofs.ranged.formulas import Formula
-from ..proofs.ranged.ranges import Free, Range, Unbounded
+from ..proofs.ranged.ranges import Extent, Free, Range
 from ..proofs.ranged.statement import Evidence, Part, Statement
 from .check import check_fit, check_quantity
 from .probing import rehearse
 from .reading import check_format, read_guarantee, read_method
 
-MAX_ITEMS = 100
+MAX_ITEMS, MAX_CASES = 100, 8
+_BOUNDS = ("lower", "upper", "constant", "theta", "noise")
 
 
 def check_theorem(statement: Statement, arguments: Mapping[Obligation, Evidence]) -> Checked:
@@ -40,6 +42,13 @@ def check_theorem(statement: Statement, arguments: Mapping[Obligation, Evidence]
     return Checked(claim, claim.identities(obligations, multipliers, lambda key: squares[key].squares_in(claim)))
 
 
+def check_cases(cases: Sequence[Statement]) -> Range:
+    """The range that they cover together. Raise Rejected unless they answer one question."""
+    if len({(case.method.name, case.assumptions, case.quantity) for case in cases}) > 1:
+        raise Rejected("the cases of the theorem differ in their method, assumptions or quantity")
+    return whole_range([case.range for case in cases])
+
+
 def check_question(statement: Statement) -> None:
     """Check all that does not depend on the potential: the class of problems, and the parameters."""
     method, guarantee = statement.method, statement.guarantee
@@ -48,11 +57,15 @@ def check_question(statement: Statement) -> None:
         raise InputError(f"a theorem for {method.name} cannot have this guarantee")
     check_fit(method, setting)
     check_quantity(setting, guarantee, statement.quantity)
-    wanted = theorem_parameters(method, guarantee)
+    wanted = theorem_parameters(method, guarantee, "batch" in statement.range.sizes)
     if statement.parameters.keys() != set(wanted):
         raise InputError(f"the parameters of the theorem must be {', '.join(wanted)}")
-    for name in statement.range.free:
-        if name not in method.parameters or statement.parameters[name] != statement.range.symbols[name]:
+    if guarantee.grows and statement.parameters["growth"] != 2:
+        raise InputError("a theorem is for epochs that double, so its growth is 2")
+    for extent in statement.range.sizes.values():  # or a formula could not be written back in the sizes themselves
+        statement.range.parse(f"({extent.per})^(1/{extent.root})")
+    for name in (*statement.range.free, *statement.range.sizes.keys() & {"batch"}):
+        if name not in (*method.parameters, "batch") or statement.parameters[name] != statement.range.symbols[name]:
             raise InputError(f"{name} has a range, so it must be a parameter of the update, with no other formula")
     for name, formula in statement.parameters.items():
         kind, region = method.parameters.get(name, Step()), statement.range.region
@@ -61,42 +74,54 @@ def check_question(statement: Statement) -> None:
             region.require_sign(1 - formula, f"1 − {name}", strict=isinstance(kind, Ratio))
 
 
-def theorem_parameters(method: Method, guarantee: Guarantee) -> list[str]:
+def theorem_parameters(method: Method, guarantee: Guarantee, batched: bool = False) -> list[str]:
     """T is not among them, since an instance works it out from the rate."""
-    return [*method.parameters, "N"] if guarantee.has_length else list(method.parameters)
+    of_the_loop = [name for name in guarantee.loop_parameters if name != "T"]
+    return [*method.parameters, *of_the_loop, *(["batch"] if batched else [])]
 
 
 def example_setting(method: Method, assumptions: tuple[str, ...], scope: Range) -> Setting:
     """The assumptions at one choice of the constants. Whether they go together does not depend on which."""
-    if "variance" in assumptions:
-        raise InputError("a theorem has no constants but L, mu and n, so it cannot assume a variance; use certify")
-    constants = {name: {"L": 2, "mu": 1, "n": 2}[name] for name in scope.constants}
+    constants = {name: 1 if name == "mu" else 2 for name in scope.constants}
     return Setting(class_of(method), assumptions, constants).validate()
 
 
 def guarantees_over_a_range(method: Method, setting: Setting) -> tuple[Guarantee, ...]:
     """Those for which the argument at the top of statement.py holds. An instance bounds a restart too."""
-    chained = (g for g in guarantees_of(method, setting) if g.chaining is not Chaining.AVERAGE)
-    found = tuple(guarantee for guarantee in chained if guarantee.period != "restart")
-    if not found:
-        raise InputError(f"{method.name} averages its iterates, and a theorem covers only Steps() and Epochs()")
-    return found
+    return tuple(each for each in guarantees_of(method, setting) if each.period != "restart" and not each.diminishing)
 
 
 def _check_potential(statement: Statement) -> None:
-    region, parts, linear = statement.range.region, statement.parts, statement.setting.linear
-    if statement.bounds.keys() not in ([{"lower"}, {"lower", "upper"}] if linear else [{"constant"}]):
-        raise InputError(f"the guarantee of this theorem must have {'lower' if linear else 'constant'}")
-    if not parts or any((part.rate is not None) != linear for part in parts) or (len(parts) > 1 and not linear):
+    region, parts, bounds, guarantee = statement.range.region, statement.parts, statement.bounds, statement.guarantee
+    contracts, has_rate = guarantee.chaining is Chaining.CONTRACT, guarantee.rate == "gamma"
+    needed = {guarantee.rate, *guarantee.searched, *(["upper"] if guarantee.grows else [])} - {"gamma"}
+    if bounds.keys() - ({"upper"} if contracts else set()) != needed:
+        raise InputError(f"the guarantee of this theorem must have {' and '.join(sorted(needed))}")
+    if not parts or any((part.rate is not None) != has_rate for part in parts) or (len(parts) > 1 and not contracts):
         raise InputError("the potential must have a rate for each part, or with no μ, one part and no rate")
     for part in parts:
         if not part.slopes.keys() <= (set() if statement.horizon is None else part.weights.keys()):
             raise InputError("a slope is for a term of the same part, in a method with epochs")
         if part.rate is not None:
             region.require_sign(part.rate, "the rate", strict=True)
-            region.require_sign(1 - part.rate, "1 − the rate")
-    for name, bound in statement.bounds.items():
-        region.require_sign(bound, name, strict=True)
+            region.require_sign(1 - part.rate - bounds.get("theta", 0), "1 − the rate")
+    for name, bound in bounds.items():
+        region.require_sign(bound, name, strict=name != "noise")
+    if guarantee.grows:
+        region.require_sign(1 - 2 * bounds["theta"], "1/2 − theta")
+
+
+def case_documents(document: Fields) -> list[Fields]:
+    """Each case is written as a whole theorem, and a theorem with one case is just that."""
+    if "cases" not in document:
+        return [document]
+    check_format(document)
+    if not 2 <= len(document.get("cases", list)) <= MAX_CASES:
+        raise InputError(f"a theorem by cases must have from 2 to {MAX_CASES}")
+    cases = document.parts("cases")
+    if any(case.get("method", str) != document.get("method", str) for case in cases):
+        raise Rejected("a case of the theorem is for another method")
+    return cases
 
 
 def read_theorem(document: Fields, method: Method | None) -> tuple[Statement, dict[Obligation, Evidence]]:
@@ -104,27 +129,34 @@ def read_theorem(document: Fields, method: Method | None) -> tuple[Statement, di
     check_format(document)
     method = read_method(document, method)
     names = tuple(entry.get("name", str) for entry in document.parts("assumptions"))
-    scope, stated, proof = _range(document, method), document.part("guarantee"), document.part("inequalities")
+    scope, stated, proof = (
+        _range(document, method, "variance" in names),
+        document.part("guarantee"),
+        document.part("inequalities"),
+    )
     guarantee = read_guarantee(stated, guarantees_over_a_range(method, example_setting(method, names, scope)))
     parameters = _formulas(document, "parameters", scope)
     statement = Statement(method, names, scope, parameters, guarantee, stated.get("quantity", str))
     parts = [_part(part, scope) for part in _few(document, "potential")]
-    bounds = {name: scope.parse(stated.get(name, str)) for name in ("lower", "upper", "constant") if name in stated}
+    bounds = {name: scope.parse(stated.get(name, str)) for name in _BOUNDS if name in stated}
     arguments = {
         Obligation.read(name): _argument(proof.part(name), scope) for name in document.get("inequalities", dict)
     }
     return replace(statement, parts=parts, bounds=bounds), arguments
 
 
-def _range(document: Fields, method: Method) -> Range:
-    unbounded, free = {}, {}
+def _range(document: Fields, method: Method, noisy: bool) -> Range:
+    sizes, free = {}, {}
     for name in document.get("range", dict):
         entry = document.part("range").part(name)
         if name in method.parameters:
             free[name] = Free(entry.get("most", str), method.parameters[name].admits(Fraction(0)))
         else:
-            unbounded[name] = Unbounded(read_input(entry.get("least", str), name[:40]), entry.get("root", int))
-    return Range(unbounded, free)
+            given = ["least", *(key for key in ("most", "scale") if key in entry)]
+            numbers = {key: read_input(entry.get(key, str), name[:40]) for key in given}
+            per = entry.get("per", str) if "per" in entry else "1"
+            sizes[name] = Extent(root=entry.get("root", int), per=per, **numbers)
+    return Range(sizes, free, noisy)
 
 
 def _part(part: Fields, scope: Range) -> Part:

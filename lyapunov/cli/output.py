@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 from ..certificates.certificate import Certificate
 from ..certificates.numbers import write_number
 from ..certificates.symbols import legend, plain_symbols, renamed, term_text
-from ..certificates.theorem import Theorem
+from ..certificates.theorem import Case, Theorem
 from ..certificates.wording import cost_text, in_words, passes_text
 
 if TYPE_CHECKING:
@@ -86,19 +86,28 @@ def check_lines(result: "Check") -> Iterator[str]:
     yield result.summary
 
 
-def theorem_lines(theorem: Theorem, heading: str) -> Iterator[str]:
-    statement, method, symbols = theorem.asserted, theorem.asserted.method, plain_symbols(theorem.asserted.method)
-    yield f"{heading}: {theorem.method}, for a whole range of constants"
-    pinned = [(name, at) for name, at in statement.parameters.items() if name not in statement.range.free]
+def _case_lines(case: Case) -> Iterator[str]:
+    statement, method, symbols = case.asserted, case.asserted.method, plain_symbols(case.asserted.method)
+    pinned = [(name, at) for name, at in statement.parameters.items() if name not in statement.range.symbols]
     yield from section("parameters", [f"{symbols.get(name, name)} = {in_words(statement, at)}" for name, at in pinned])
-    yield labelled("guarantee", theorem.statement)
-    yield labelled("cost", theorem.cost)
-    yield labelled("for all", ", ".join(theorem.range))
+    yield labelled("guarantee", case.statement)
+    yield labelled("cost", case.cost)
+    yield labelled("for all", ", ".join(case.range))
     terms = []
     for part in statement.parts:
         for term, weight in part.weights.items():
             slope = f" + k*({in_words(statement, part.slopes[term])})" if term in part.slopes else ""
             terms.append(f"{term_text(method, term)}: {in_words(statement, weight)}{slope}")
     yield from section("potential", terms)
+
+
+def theorem_lines(theorem: Theorem, heading: str) -> Iterator[str]:
+    yield f"{heading}: {theorem.method}, for a whole range of constants"
+    for number, case in enumerate(theorem.cases, 1):
+        if theorem.cases[1:]:
+            yield f"case {number} of {len(theorem.cases)}: {case.condition}"
+        yield from _case_lines(case)
+    if theorem.cases[1:]:
+        yield f"together, the cases cover {', '.join(theorem.range)}"
     yield from section("assuming", [f"{name}: {text}" for name, text in theorem.assumptions.items()])
-    yield from section("note", [*legend(method), *theorem.notes])
+    yield from section("note", [*legend(theorem.checked.claim.method), *theorem.notes])

@@ -14,10 +14,10 @@ Texts = list[str] | None
 def command(
     method: MethodName,
     pin: Annotated[
-        Texts, typer.Option(metavar="NAME=FORMULA", help="Pin a parameter, as arithmetic on L, mu, kappa and n.")
+        Texts, typer.Option(metavar="NAME=FORMULA", help="Pin a parameter, as a formula in L, mu, kappa and n.")
     ] = None,
     ranges: Annotated[
-        Texts, typer.Option("--range", metavar="BOUND", help="Narrow it (kappa>=2, n>=8), or free a parameter (p<=1).")
+        Texts, typer.Option("--range", metavar="BOUND", help="Narrow it (n>=kappa), or free a parameter (p<=1).")
     ] = None,
     rate: Annotated[
         str | None, typer.Option(metavar="FORMULA", help="Check this rate, or min of two; with no μ, this constant.")

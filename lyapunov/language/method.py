@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import Any
 
 from .declarations import Estimate, Given, Parameter, Point, Snapshot, State, Step, Table
 from .errors import InputError
@@ -117,6 +119,14 @@ class Method:
                 yield "loop must be Steps(), Epochs(), GrowingEpochs() or AveragedEpochs()"
 
 
+def _raise(error: InputError) -> Method:
+    raise error
+
+
+# What the decorator does with a method that is invalid. Whoever reads a file of several can put the error off.
+on_invalid: ContextVar[Callable[[InputError], Any]] = ContextVar("on_invalid", default=_raise)
+
+
 def method(
     *,
     name: str | None = None,
@@ -137,6 +147,11 @@ def method(
         state = {key: kind for key, kind in arguments.items() if isinstance(kind, State)}
         parameters = {key: kind for key, kind in arguments.items() if isinstance(kind, Parameter)}
         names = (assume,) if isinstance(assume, str) else tuple(assume)
-        return Method(name or update.__name__, update, state, parameters, loop or Steps(), names, potential, quantity)
+        try:
+            return Method(
+                name or update.__name__, update, state, parameters, loop or Steps(), names, potential, quantity
+            )
+        except InputError as error:
+            return on_invalid.get()(error)
 
     return declare

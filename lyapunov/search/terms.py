@@ -55,10 +55,13 @@ class _TermNames:
             terms |= dict.fromkeys(_squares(self._errors(block)), progress)
         stale = self._state_places() if self._setting.convex or self._setting.linear else []
         terms |= dict.fromkeys(self._advice.values(self._home, stale), progress)
-        if self._setting.convex and len(self._home) == 1:
-            terms |= dict.fromkeys(_squares([f"{name}-x*" for name in self._others]), Freedom())
+        if self._setting.convex:
+            far = self._others if len(self._home) == 1 else [n for n in self._others if n not in self._method.snapshots]
+            terms |= dict.fromkeys(_squares([f"{name}-{self._method.block(name)}*" for name in far]), Freedom())
         for block in self._method.iterates:
-            misses = [self._miss(name) for name in self._named(block, Direction) if not self._off_zero]
+            directions = self._named(block, Direction)
+            misses = [self._miss(name) for name in directions if not self._off_zero]
+            misses += [self._settled(name, block) for name in directions if self._follows_gradient(name)]
             terms |= dict.fromkeys(_squares(self._lags(block) + misses), Freedom())
         return terms | self._noise_terms()
 

@@ -28,7 +28,7 @@ def test_a_theorem_with_no_mu_bounds_the_gradients_of_its_plans():
     assert theorem.cost in theorem.to_json()["statement"]
     n, eps = 1000, 100
     plan = lyapunov.certify(theorem, L=1, n=n, eps=eps, Theta=1).plan
-    growing = theorem.cost_formula.at({"L": 1, "n": Fraction(1, n)}) / eps
+    growing = theorem.cases[0].cost_formula.at({"L": 1, "n": Fraction(1, n)}) / eps
     assert growing < plan["gradients"] <= n + growing + 1
 
 

@@ -17,7 +17,7 @@ from lyapunov.cli import main
 
 def draw(theorem, rng):
     """Often on an edge of the range."""
-    scope = theorem.asserted.range
+    scope = theorem.cases[0].asserted.range
     numbers = {"L": Fraction(rng.randint(1, 9999), 10 ** rng.randint(0, 6))}
     sizes = {name: rng.choice([1, 2, round(10 ** rng.uniform(0, 3)), round(10 ** rng.uniform(0, 9))]) for name in "kn"}
     if "mu" in scope.symbols:
@@ -32,10 +32,10 @@ def draw(theorem, rng):
 
 
 def stated_cost(theorem, numbers):
-    scope = theorem.asserted.range
+    scope = theorem.cases[0].asserted.range
     sizes = {"kappa": numbers["L"] / numbers.get("mu", 1), "n": numbers.get("n", 1)}
-    point = {name: Fraction(float(sizes[name]) ** (-1 / root)) for name, (_, root) in scope.unbounded.items()}
-    return theorem.cost_formula.at({"L": numbers["L"], "p": numbers.get("p", 1), **point})
+    point = {name: Fraction(float(sizes[name]) ** (-1 / root)) for name, (_, root, *_) in scope.sizes.items()}
+    return theorem.cases[0].cost_formula.at({"L": numbers["L"], "p": numbers.get("p", 1), **point})
 
 
 @pytest.mark.parametrize("count", [4, pytest.param(200, marks=pytest.mark.long)])

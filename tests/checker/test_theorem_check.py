@@ -124,13 +124,10 @@ def test_a_malformed_theorem_is_bad_input(name, change):
         check(edited(name, change))
 
 
-def test_a_theorem_is_for_no_restart_and_no_average():
+def test_a_theorem_is_for_no_restart():
     statement, _ = read(edited("vr-agda"))
     with pytest.raises(InputError, match="cannot have this guarantee"):
         check_question(replace(statement, guarantee=PER_RESTART))
-    averaged = ("method", "svrg-averaged"), ("guarantee", "variant", "averaged-snapshot"), ("range", "p", GONE)
-    with pytest.raises(InputError, match="averages its iterates"):
-        read(edited("l-svrg", *averaged))
 
 
 def test_the_lower_bound_must_be_positive_where_it_is_the_only_one():
@@ -285,8 +282,8 @@ def test_two_gradients_at_new_points_are_paid_for_twice():
 
 
 def test_a_range_includes_zero_where_the_parameter_may_be_zero():
-    assert read(edited("saga"))[0].range.region.with_zero == {"ridge"}
-    assert not read(edited("l-svrg"))[0].range.region.with_zero
+    assert "ridge" in read(edited("saga"))[0].range.region.with_zero
+    assert "p" not in read(edited("l-svrg"))[0].range.region.with_zero
 
 
 def test_the_cost_is_the_work_over_each_rate_or_times_the_constant():

@@ -70,7 +70,7 @@ def test_every_kind_of_certificate_has_a_table(each_certificate, tmp_path, capsy
 def test_results_display_as_mathematics(certified):
     assert r"\varphi_{1} = " in lyapunov.recursion()._repr_markdown_()
     assert "| $k$ | $c_{k}$ |" in lyapunov.recursion(certified("by-hand"))._repr_markdown_()
-    assert "Jensen fails" in lyapunov.check(misprint="snapshot-mean")._repr_markdown_()
+    assert "REFUTED" in lyapunov.check(misprint="snapshot-mean")._repr_html_()
     assert "data:image/svg+xml" in lyapunov.derive(certified("searched"))._repr_markdown_()
 
 

@@ -9,9 +9,9 @@ from lyapunov.kernel.polynomials import Polynomial
 from lyapunov.language.numbers import read_number
 from lyapunov.proofs.ranged.formulas import Region
 from lyapunov.proofs.ranged.parsing import root_above
-from lyapunov.proofs.ranged.ranges import Free, Range, Unbounded
+from lyapunov.proofs.ranged.ranges import Extent, Free, Range
 
-SCOPE = Range({"kappa": Unbounded(), "n": Unbounded(1, 3)}, {"p": Free("1"), "r": Free("2*mu", with_zero=True)})
+SCOPE = Range({"kappa": Extent(), "n": Extent(1, 3)}, {"p": Free("1"), "r": Free("2*mu", with_zero=True)})
 POINT = {"L": 3, "kappa": Fraction(1, 4), "n": Fraction(1, 2), "p": Fraction(1, 5), "r": Fraction(1, 3)}
 parse, region = SCOPE.parse, SCOPE.region
 
@@ -84,7 +84,7 @@ def test_a_divisor_that_may_vanish_is_refused(text):
 
 
 def test_a_narrower_range_has_more_signs():
-    narrow = Range({"kappa": Unbounded(2), "n": Unbounded(10, 3)})
+    narrow = Range({"kappa": Extent(2), "n": Extent(10, 3)})
     assert narrow.region.is_positive(narrow.parse("1/(L - mu)"))
     assert narrow.region.is_nonnegative(narrow.parse("kappa - 2"))
     assert not narrow.region.is_nonnegative(narrow.parse("kappa - 2.000001"))
@@ -107,7 +107,7 @@ def test_every_entry_of_a_matrix_counts_as_it_is(matrix, semidefinite):
 
 
 def test_an_arbitrary_point_lies_inside_the_range():
-    narrow = Range({"kappa": Unbounded(9), "n": Unbounded(9)})
+    narrow = Range({"kappa": Extent(9), "n": Extent(9)})
     kappa, n = (narrow.region.at_arbitrary_point(narrow.parse(name)) for name in ("kappa", "n"))
     assert 9 < min(kappa, n) < max(kappa, n)
 
@@ -159,17 +159,17 @@ def test_only_a_polynomial_in_n_is_whole(text, whole):
 
 
 def test_with_no_root_a_reciprocal_of_n_is_still_not_whole():
-    scope = Range({"n": Unbounded()})
+    scope = Range({"n": Extent()})
     assert scope.is_whole(scope.parse("n")) and not scope.is_whole(scope.parse("1/n"))
 
 
 @pytest.mark.parametrize(
     "make",
     [
-        lambda: Range({"kappa": Unbounded(Fraction(1, 2))}),
-        lambda: Range({"n": Unbounded(1, 0)}),
-        lambda: Range({"n": Unbounded(1, 13)}),
-        lambda: Range({"m": Unbounded()}),
+        lambda: Range({"kappa": Extent(Fraction(1, 2))}),
+        lambda: Range({"n": Extent(1, 0)}),
+        lambda: Range({"n": Extent(1, 13)}),
+        lambda: Range({"m": Extent()}),
         lambda: Range({}, {"n": Free("1")}),
         lambda: Range({}, {"mu": Free("1")}),
         lambda: Range({}, {"kappa": Free("1")}),

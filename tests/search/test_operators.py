@@ -43,7 +43,9 @@ def overrelaxed(f, x, eta):
 
 @pytest.mark.parametrize(("update", "options"), [(compressed, {}), ("gd", {"assume": "compression"})])
 def test_a_theorem_that_would_need_another_constant_points_to_certify(update, options):
-    with pytest.raises(InputError, match="no constants but L, mu and n, so it cannot assume compression; use certify"):
+    with pytest.raises(
+        InputError, match="no constants but L, mu, n and sigma2, so it cannot assume compression; use certify"
+    ):
         prove(update, eta="1/(3*L)", **options)
 
 

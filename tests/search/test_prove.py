@@ -10,19 +10,20 @@ from lyapunov import InputError, Point, Probability, Rejected, Step
 from lyapunov.api.stored import RECIPES, stored_theorem
 from lyapunov.cli import main
 from lyapunov.search.failures import Infeasible, SolverFailed
+from lyapunov.search.theorems import proving
 from lyapunov.search.theorems.sampling import RangeSampler
 
 
 def at_least(theorem, *rates):
-    scope, parts = theorem.asserted.range, theorem.asserted.parts
+    scope, parts = theorem.cases[0].asserted.range, theorem.cases[0].asserted.parts
     return all(
         scope.region.is_nonnegative(part.rate - scope.parse(rate)) for part, rate in zip(parts, rates, strict=True)
     )
 
 
 def costs_at_most(theorem, bound):
-    scope = theorem.asserted.range
-    return scope.region.is_nonnegative(scope.parse(bound) - theorem.cost_formula)
+    scope = theorem.cases[0].asserted.range
+    return scope.region.is_nonnegative(scope.parse(bound) - theorem.cases[0].cost_formula)
 
 
 def test_the_stored_theorems_reach_the_known_rates():
@@ -45,16 +46,10 @@ def test_a_false_rate_fails_at_a_named_point():
         lyapunov.prove("gd", eta="1/(2*L)", rate="mu/L", weight="|x-x*|^2=1")
 
 
-@pytest.mark.slow
-def test_a_true_rate_that_the_solver_cannot_settle_is_not_said_to_fail():
-    with pytest.raises(SolverFailed, match="nothing was learnt") as refusal:
-        lyapunov.prove(literature.proxskip, eta="1/L", p="sqrt(mu/L)", rate="mu/L")
-    assert "kappa =" not in str(refusal.value)
-
-
 @pytest.mark.parametrize("options", [{}, {"rate": "mu/L"}, {"rate": "mu/L", "weight": "|x-x*|^2=1"}])
 def test_the_sampler_s_word_alone_names_no_point(options, monkeypatch):
     monkeypatch.setattr(RangeSampler, "holds", lambda *_: False)
+    monkeypatch.setattr(proving, "with_no_margin", lambda *_: None)
     with pytest.raises(SolverFailed, match="nothing was learnt"):
         lyapunov.prove("gd", eta="1/L", **options)
 
@@ -78,13 +73,39 @@ def test_advice_narrows_the_range_that_was_asked_for():
         lyapunov.prove("gd", eta="1/(L - 5*mu)", range="kappa>=4")
 
 
-@pytest.mark.parametrize("options", [{"weight": "|x-x*|^2=1"}, pytest.param({}, marks=pytest.mark.slow)])
-def test_the_advice_for_a_tight_rate_leads_to_a_theorem(options):
-    tight = "4*kappa/(kappa+1)^2"
-    with pytest.raises(Rejected, match=r"Try a slightly smaller --rate, such as 0\.9 times this one\.$"):
-        lyapunov.prove("gd", eta="2/(L+mu)", rate=tight, **options)
-    theorem = lyapunov.prove("gd", eta="2/(L+mu)", rate=f"0.9*{tight}", **options)
-    assert float(theorem.at(L=3, mu=1).guarantee["gamma"]) == pytest.approx(0.9 * 0.75)
+@pytest.mark.parametrize("options", [{"weight": "|x-x*|^2=1"}, {}])
+def test_a_rate_that_is_tight_on_the_whole_range_is_proved(options):
+    theorem = lyapunov.prove("gd", eta="2/(L+mu)", rate="4*kappa/(kappa+1)^2", **options)
+    assert theorem.at(L=3, mu=1).guarantee["gamma"] * 4 == 3
+
+
+def test_a_refusal_says_what_to_try_and_that_leads_to_a_theorem():
+    with pytest.raises(Rejected, match=r'as in --pin "eta=3/\(2\*L\)".*--range "kappa>=2".*such as \|x-x\*\|\^2, gap'):
+        lyapunov.prove("gd", eta="3/L")
+    assert at_least(lyapunov.prove("gd", eta="3/(2*L)"), "1/(2*kappa)")
+
+
+def test_a_printed_potential_can_be_given_back_as_it_stands(tmp_path, capsys):
+    (tmp_path / "own.py").write_text(
+        "from lyapunov import *\n@method(V=Point(), gamma=Step())\ndef own(f, V, gamma):\n"
+        "    return {'V': V - gamma * f.grad(V)}\n"
+    )
+    command = ["prove", f"{tmp_path / 'own.py'}:own", "--range", "gamma<=1/L"]
+    assert main(command) == 0
+    (line,) = (text for text in capsys.readouterr().out.splitlines() if text.startswith("  potential"))
+    assert "V_hat" in line and main([*command, "--weight", line.removeprefix("  potential")]) == 0
+
+
+def test_an_invalid_method_does_not_block_the_others_in_its_file(tmp_path):
+    (tmp_path / "two.py").write_text(
+        "from lyapunov import *\n@method(x=Point())\ndef bad(f, x, eta):\n    return {}\n"
+        "@method(x=Point(), eta=Step())\ndef good(f, x, eta):\n    return {'x': x - eta * f.grad(x)}\n"
+    )
+    assert lyapunov.certify(f"{tmp_path / 'two.py'}:good", L=1, mu=0.5, eta=1).method == "good"
+    with pytest.raises(InputError, match=r"two\.py, line 2: .*`eta` must be both"):
+        lyapunov.prove(f"{tmp_path / 'two.py'}:bad")
+    with pytest.raises(InputError, match="`eta` must be both"):
+        lyapunov.method(x=Point())(lambda f, x, eta: {})
 
 
 @pytest.mark.slow
@@ -122,8 +143,15 @@ def test_a_narrower_range_allows_more_and_covers_less():
         ("gd", {"eta": "1/L", "weight": "speed=1"}, "not a term"),
         ("gd", {"rate": "mu/L"}, "pin every parameter"),
         ("l-svrg", {"eta": "1/L", "p": "2/n"}, "1 − p"),
-        ("stochastic-agda", {}, "variance"),
-        ("svrg++", {}, "averages"),
+        ("stochastic-agda", {"alpha": "1/L", "beta": "1/L", "rate": "mu/L"}, "where there is noise"),
+        ("svrg++", {"eta": "1/(7*L)", "rate": "L"}, "epochs that average"),
+        ("svrg++", {"growth": "3", "eta": "1/(7*L)"}, "double"),
+        ("gd", {"eta": "min(1/L)"}, "two formulas or more"),
+        ("gd", {"eta": "min(1/L, max(1/(2*L), mu/L^2))"}, "cannot hold another"),
+        ("gd", {"eta": "min(1/(2*L), 1/(L + mu))"}, "a number times powers"),
+        ("gd", {"eta": "min(1/(2*L), 3/(L*kappa^2))"}, "plain fraction"),
+        ("l-svrg", {"eta": "min(1/(6*L), 1/(L*n), 1/(L*kappa))"}, "one ratio only"),
+        ("l-svrg", {"range": "n>=kappa + 1"}, "a number times powers"),
     ],
 )
 def test_a_question_that_cannot_be_asked_is_bad_input(method, options, reason):

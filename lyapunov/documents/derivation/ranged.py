@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from sympy import Symbol
 
-from ...certificates.theorem import Theorem
+from ...certificates.formulas import ends
+from ...certificates.theorem import Case, Theorem
 from ...certificates.wording import cost_text
 from ...certificates.work import first_gradients
 from ...checker.theorems import example_setting
 from ...guarantees.obligations import Kind, Obligation, weighted
 from ...kernel.algebra import combine
+from ...proofs.ranged.cost import doubling_constant
 from ...proofs.ranged.formulas import Formula
+from ...proofs.ranged.ranges import Range
 from ...proofs.ranged.statement import EMPTY, END, LAST_STEP, Part
 from ..blocks import Block, Display, Document, Heading, as_text, paragraph
 from ..formats.markdown import markdown_text
@@ -45,22 +48,54 @@ _BERNSTEIN = (
 
 
 def theorem_document(theorem: Theorem) -> Document:
-    writer = _TheoremWriter(theorem)
-    blocks = [Heading("Statement"), *writer.statement(), *algorithm(writer.wording, writer.notation), *writer.proof()]
-    return document_of(f"A theorem for {as_text(theorem.method, 80)}", blocks, writer.claim.method)
+    writers, title = [_CaseWriter(case) for case in theorem.cases], f"A theorem for {as_text(theorem.method, 80)}"
+    blocks = [Heading("Statement"), *_statement(theorem, writers), *algorithm(writers[0].wording, writers[0].notation)]
+    for number, writer in enumerate(writers, 1):
+        named = f"Case {number}: {{}}" if writers[1:] else "{}"
+        blocks += [Heading(named.format(b.title)) if isinstance(b, Heading) else b for b in writer.proof()]
+    return document_of(title, blocks, theorem.checked.claim.method)
 
 
 def theorem_markdown(theorem: Theorem) -> str:
-    return markdown_text(document_of("", _TheoremWriter(theorem).statement(), theorem.asserted.method), {})
+    blocks = _statement(theorem, [_CaseWriter(case) for case in theorem.cases])
+    return markdown_text(document_of("", blocks, theorem.checked.claim.method), {})
 
 
-class _TheoremWriter:
-    def __init__(self, theorem: Theorem) -> None:
-        self._theorem, self._statement, self.claim = theorem, theorem.asserted, theorem.checked.claim
+def case_markdown(case: Case) -> str:
+    return markdown_text(document_of("", _CaseWriter(case).statement("Theorem."), case.asserted.method), {})
+
+
+def _statement(theorem: Theorem, writers: Sequence[_CaseWriter]) -> Iterator[Block]:
+    yield from problem(writers[0].notation)
+    yield from assumptions(writers[0].notation)
+    if writers[1:]:
+        yield paragraph(f"These cases cover every {_range(theorem.whole_range)}.", "Theorem.")
+    for number, writer in enumerate(writers, 1):
+        yield from writer.statement(f"Case {number}." if writers[1:] else "Theorem.")
+
+
+def _range(scope: Range) -> str:
+    sizes = {"kappa": r"\kappa = L/\mu", "n": "n", "batch": "b"}
+    found = ["$L > 0$", *([r"$\sigma^2 \ge 0$"] if scope.noisy else [])]
+    for name in scope.sizes:
+        least, most = (end and tex(in_constants(end, scope)) for end in ends(scope, name))
+        found.append(rf"${least} \le {sizes[name]} < {most}$" if most else rf"${sizes[name]} \ge {least}$")
+    for name, (_, with_zero) in scope.free.items():
+        sign, top = r"\le" if with_zero else "<", tex(in_constants(scope.unit(name), scope))
+        found.append(rf"$0 {sign} {tex(Symbol(parameter_name(name)))} \le {top}$")
+    return " and ".join(filter(None, [", ".join(found[:-1]), found[-1]]))
+
+
+class _CaseWriter:
+    def __init__(self, case: Case) -> None:
+        self._case, self._statement, self.claim = case, case.asserted, case.checked.claim
         statement, self._scope, self._parts = self._statement, self._statement.range, self._statement.parts
         # The rules print in symbols, whatever numbers a notation's setting holds.
         setting = example_setting(statement.method, statement.assumptions, self._scope)
-        self.notation, self._f = Notation(statement.method, setting), PrintingOracle(self.claim.ledger.trace)
+        self.notation, self._f = (
+            Notation(statement.method, setting, "batch" in statement.parameters),
+            PrintingOracle(self.claim.ledger.trace),
+        )
         # A theorem has no T, so it speaks of the method with no restarts.
         loop = tuple(name for name in statement.guarantee.loop_parameters if name in statement.parameters)
         self.wording = Wording(self.claim, replace(statement.guarantee, loop_parameters=loop))
@@ -69,46 +104,64 @@ class _TheoremWriter:
     def _named(self, number: Any, expanded: bool = False) -> Any:
         return in_constants(self._scope.region.formula(number), self._scope, expanded)
 
-    def statement(self) -> Iterator[Block]:
-        statement, bounds = self._statement, self._statement.bounds
-        yield from problem(self.notation)
-        yield from assumptions(self.notation)
-        pinned = {parameter_name(name): at for name, at in statement.parameters.items() if name not in self._scope.free}
-        yield paragraph(f"Let {self._range()}.{' Run the algorithm below with' if pinned else ''}", "Theorem.")
+    def statement(self, lead: str) -> Iterator[Block]:
+        statement = self._statement
+        pinned = {
+            parameter_name(name): at for name, at in statement.parameters.items() if name not in self._scope.symbols
+        }
+        yield paragraph(f"Let {_range(self._scope)}.{' Run the algorithm below with' if pinned else ''}", lead)
         if pinned:
             yield Display(listed([equation(name, self._named(number)) for name, number in pinned.items()]))
-        rounding = "The length of an epoch is rounded up. " if statement.skips_steps else ""
+        rounding = (
+            "The length of an epoch is rounded up. "
+            if "N" in statement.parameters and not self._scope.is_whole(statement.parameters["N"])
+            else ""
+        )
         restarts = ", with no restarts" if statement.guarantee.has_restarts else ""
         yield paragraph(f"{rounding}Then {self.wording.when}{restarts},")
-        cost, begun = tex(self._named(self._theorem.cost_formula, True)), first_gradients(statement)
-        first = f"${tex(self._named(begun, True))}$" if begun else None
-        unit = "component gradients" if self.claim.step.samples else "gradients"
-        unit += " in expectation" if self.claim.step.paths[1:] else ""
-        if "constant" in bounds:
-            yield Display(
-                listed([*self.wording.conclusion(TexSum()), equation("constant", self._named(bounds["constant"]))])
-            )
-            text = cost_text(statement.method, rf"at most $({cost})/\varepsilon$ {unit} and one step more", first)
-            yield paragraph(rf"To bring that mean down to $\varepsilon$ times the start takes {text}.")
-            return
-        rates = [tex(self._named(part.rate)) for part in self._parts]
-        gamma = rf"\min\Bigl({', '.join(rates)}\Bigr)" if rates[1:] else rates[0]
-        start = self._f.quantity(statement.quantity, "0") if "upper" in bounds else TexSum.of("V_0")
-        start *= self._named(bounds.get("upper", 1) / bounds["lower"], True)
-        yield Display(listed([*self.wording.conclusion(start), [rf"\gamma = {gamma}"]]))
-        if "upper" not in bounds:
+        yield from self._conclusion()
+        yield paragraph(self._cost())
+
+    def _conclusion(self) -> Iterator[Block]:
+        bounds = self._statement.bounds
+        rates = [tex(self._named(part.rate)) for part in self._parts if part.rate]
+        gamma = rf"\min\Bigl({', '.join(rates)}\Bigr)" if rates[1:] else "".join(rates)
+        numbers = [equation(name, self._named(bounds[name])) for name in self.wording.shown if name in bounds]
+        numbers += [[rf"\gamma = {gamma}"]] if rates else []
+        start = self._first_error() if "upper" in bounds else TexSum.of("V_0")
+        start *= self._named(bounds.get("upper", 1) / bounds.get("lower", self._scope.region.formula(1)), True)
+        yield Display(listed([*self.wording.conclusion(start), *numbers]))
+        if "lower" in bounds and "upper" not in bounds:
             yield paragraph("Here the potential at the start is")
             yield Display([relation(["V_0"], "=", self._first_potential().pieces)])
-        text = cost_text(statement.method, f"at most ${cost}$ {unit}", first)
-        yield paragraph(f"Each factor $e$ by which the bound shrinks takes {text}.")
 
-    def _range(self) -> str:
-        sizes = {"kappa": r"\kappa = L/\mu", "n": "n"}
-        found = ["$L > 0$", *(rf"${sizes[name]} \ge {least}$" for name, (least, _) in self._scope.unbounded.items())]
-        for name, (most, with_zero) in self._scope.free.items():
-            sign, top = r"\le" if with_zero else "<", tex(self._named(self._scope.parse(most)))
-            found.append(rf"$0 {sign} {tex(Symbol(parameter_name(name)))} \le {top}$")
-        return " and ".join(filter(None, [", ".join(found[:-1]), found[-1]]))
+    def _first_error(self) -> TexSum:
+        """Of which `upper` times bounds the first potential."""
+        error = self._f.quantity(self._statement.quantity, "0")
+        return error + self._f.quantity("distance", "0") * Symbol("L") if self._statement.guarantee.grows else error
+
+    def _cost(self) -> str:
+        statement, method = self._statement, self._statement.method
+        cost, begun = tex(self._named(self._case.cost_formula, True)), first_gradients(statement)
+        first = tex(self._named(begun, True)) if begun else None
+        unit = "component gradients" if self.claim.step.samples else "gradients"
+        unit += " in expectation" if self.claim.step.paths[1:] else ""
+        above = ", apart from the noise," if statement.guarantee.noisy else ""
+        if statement.guarantee.grows:
+            ratio = rf"({tex(self._named(doubling_constant(statement)))})\Delta_0/\varepsilon"
+            snapshots = rf"{first}\lceil\log_2({ratio})\rceil + " if first else ""
+            text = cost_text(method, rf"at most ${snapshots}({cost})(\Delta_0 + L\Theta)/\varepsilon$ {unit}")
+            return (
+                r"Let $\Delta_0$ bound the first gap and $\Theta$ the first squared distance, and take $m_0 = "
+                rf"\lceil L\Theta/\Delta_0\rceil$. To bring the bound down to $\varepsilon \le \Delta_0$ takes {text}."
+            )
+        if "constant" in statement.bounds:
+            text = cost_text(
+                method, rf"at most $({cost})/\varepsilon$ {unit} and one step more", first and f"${first}$"
+            )
+            return rf"To bring that mean down to $\varepsilon$ times the start{above} takes {text}."
+        text = cost_text(method, f"at most ${cost}$ {unit}", first and f"${first}$")
+        return f"Each factor $e$ by which the bound shrinks{above} takes {text}."
 
     def _first_potential(self) -> TexSum:
         def at_start(weights: Iterable[Mapping[str, Formula]]) -> TexSum:
@@ -147,16 +200,19 @@ class _TheoremWriter:
     def _sides(self, obligation: Obligation) -> tuple[TexSum, TexSum]:
         k = {LAST_STEP: self._end - 1, END: self._end, EMPTY: self._end}.get(str(obligation.k), obligation.k)
         smaller, larger = self.wording.sides(obligation._replace(k=k), r"\bar{V}" if obligation.k == EMPTY else "V")
+        if obligation.kind is Kind.START and self._statement.guarantee.grows:
+            return smaller, self._first_error() * Symbol("upper")
         if obligation.kind is Kind.BOUND:
             return TexSum() if obligation.part else smaller, TexSum.of(self._name(obligation.part, k))
         if obligation.kind is Kind.STEP and self._parts[1:]:
             gains = (TexSum.of(self._name(i, k)) * -Symbol(f"gamma{i + 1}") for i in range(len(self._parts)))
-            return smaller, sum(gains, TexSum.of(self.wording.potential(k)))
+            noise = TexSum.of() * Symbol("noise") if self._statement.guarantee.noisy else TexSum()
+            return smaller, sum(gains, TexSum.of(self.wording.potential(k))) + noise
         return smaller, larger
 
     def proof(self) -> Iterator[Block]:
         # With a whole N no step is skipped, so the epoch that skips them all is not needed.
-        checked, skips = self._theorem.checked.identities, self._statement.skips_steps
+        checked, skips = self._case.checked.identities, self._statement.skips_steps
         identities = {
             key: checked[key] for kind in Kind for key in checked if key.kind is kind and (skips or key.k != EMPTY)
         }

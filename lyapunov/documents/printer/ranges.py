@@ -9,9 +9,9 @@ from math import gcd, lcm
 
 import sympy
 
-from ...certificates.formulas import Product, factored, products
+from ...certificates.formulas import Product, factored, products, ratio_symbols
 from ...kernel.polynomials import Polynomial, monomial
-from ...proofs.ranged.formulas import SMOOTHNESS, Formula, Region
+from ...proofs.ranged.formulas import SMOOTHNESS, VARIANCE, Formula, Region
 from ...proofs.ranged.ranges import Range
 from .formulas import tex, to_sympy
 from .names import indexed, name_tex, parameter_name
@@ -20,6 +20,7 @@ from .names import indexed, name_tex, parameter_name
 def in_constants(number: Formula, scope: Range, expanded: bool = False) -> sympy.Expr:
     def product(term: Product) -> sympy.Expr:
         symbols = {name: sympy.Symbol(parameter_name(name) if name in scope.free else name) for name in term.powers}
+        symbols |= {name: product(ratio) for name, ratio in ratio_symbols(scope).items() if name in symbols}
         return sympy.Mul(sympy.Rational(term.number), *(symbols[name] ** power for name, power in term.powers.items()))
 
     if expanded and not number.below:
@@ -30,18 +31,23 @@ def in_constants(number: Formula, scope: Range, expanded: bool = False) -> sympy
 
 def variables(scope: Range) -> Iterator[str]:
     """What each variable of the range stands for, and its interval."""
-    for name, top in scope.region.tops.items():
-        if name in scope.unbounded:
-            meaning = f"{name_tex(name)}^{{{Fraction(-1, scope.unbounded[name].root)}}}"
+    for name, (bottom, top) in scope.region.box.items():
+        if name in scope.sizes:
+            _, root, per, _, scale = scope.sizes[name]
+            unit = tex(in_constants(scope.unit(name) * scale, scope))
+            size = name_tex(name) if (per, scale) == ("1", 1) else rf"\bigl({name_tex(name)}/({unit})\bigr)"
+            meaning = f"{size}^{{{Fraction(-1, root)}}}"
         else:
             meaning = tex(sympy.Symbol(parameter_name(name)) / to_sympy(scope.parse(scope.free[name].most)))
-        low = "[0" if name in scope.region.with_zero else "(0"
+        low = "[0" if name in scope.region.with_zero else f"({bottom}"
         yield rf"${tex(_variable(name))} = {meaning} \in {low}, {top}]$"
 
 
 def _variable(name: str) -> sympy.Symbol:
     share = indexed("s", name_tex(parameter_name(name)))
-    return sympy.Symbol({SMOOTHNESS: SMOOTHNESS, "kappa": "t", "n": "nu"}.get(name, share))
+    return sympy.Symbol(
+        {SMOOTHNESS: SMOOTHNESS, VARIANCE: VARIANCE, "kappa": "t", "n": "nu", "batch": "s_b"}.get(name, share)
+    )
 
 
 def _polynomial(polynomial: Polynomial, symbol: Callable[[str], sympy.Symbol]) -> sympy.Expr:

@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import cast
 
 from ...guarantees.claim import Claim
+from ...guarantees.guarantee import Chaining
 from ...language.calls import full_gradients, refreshed_gradients, sampled_gradients
 from ...language.errors import Rejected
 from .formulas import Formula
@@ -33,10 +34,23 @@ def step_work(statement: Statement) -> Formula:
 def costs(statement: Statement) -> list[Formula]:
     """The cost is at most the largest of these, since a factor e takes −1/ln(1 − γ) ≤ 1/γ steps.
 
-    With no μ it is the gradients that bring the mean down to start·ε, times ε.
+    With no μ it is the gradients that bring the mean down to start·ε, times ε. For epochs that double, it is those of
+    the steps that bring the gap down to ε, over W/ε for W = Δ_0 + LΘ. With m_0 = ⌈LΘ/Δ_0⌉ and c = 1 + upper/θ, the gap
+    after S epochs is at most cW/(2^S·m_0), and they have fewer than 2^S·m_0 steps, which is under 2cW/ε at the least S.
     """
-    work = step_work(statement)
+    claim, work = statement.claim, step_work(statement)
+    if claim.guarantee.grows:
+        return [work * doubling_constant(statement)]
+    if claim.guarantee.chaining is Chaining.AVERAGE:
+        N = statement.parameters["N"]
+        epoch = (N if statement.range.is_whole(N) else N + 1) * step_gradients(claim) + snapshot_gradients(claim)
+        return [epoch / part.rate for part in statement.parts]
     return [work * statement.bounds["constant"] if part.rate is None else work / part.rate for part in statement.parts]
+
+
+def doubling_constant(statement: Statement) -> Formula:
+    """2c. The least S is also at most ⌈log₂(2cΔ_0/ε)⌉, since W ≤ 2m_0Δ_0."""
+    return 2 * (1 + statement.bounds["upper"] / statement.bounds["theta"])
 
 
 def check_cost(statement: Statement, bound: Formula) -> None:

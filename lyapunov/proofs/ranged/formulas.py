@@ -9,14 +9,14 @@ from fractions import Fraction
 from math import prod
 from typing import cast
 
-from ...kernel.bernstein import Matrix, Piece, cover, is_corner
+from ...kernel.bernstein import Box, Matrix, Piece, cover, is_corner
 from ...kernel.domains import Domain
 from ...kernel.polynomials import Polynomial, monomial
 from ...language.arithmetic import Divisible
 from ...language.errors import InputError, Rejected
 from ...language.numbers import Exact, Number
 
-SMOOTHNESS = "L"
+SMOOTHNESS, VARIANCE = "L", "sigma2"
 MAX_COEFFICIENTS = 20_000
 
 
@@ -41,29 +41,39 @@ class Quotients(Domain):
 
 @dataclass(frozen=True)
 class Region(Quotients):
-    """Every L > 0, and each other variable in (0, top]. Those in `with_zero` may also be 0.
+    """Every L > 0 and σ² ≥ 0, and each other variable in (bottom, top]. Those in `with_zero` may also be 0.
 
-    Each answer is True only if it is shown at every point.
+    A bottom that is not given is 0. Each answer is True only if it is shown at every point.
     """
 
     tops: Mapping[str, Exact] = field(default_factory=dict)
-    with_zero: frozenset[str] = frozenset()
+    with_zero: frozenset[str] = frozenset([VARIANCE])
+    bottoms: Mapping[str, Exact] = field(default_factory=dict)
+
+    @property
+    def box(self) -> Box:
+        return {name: (self.bottoms.get(name, 0), top) for name, top in self.tops.items()}
+
+    def along(self, name: str, share: Exact) -> Exact:
+        """The value that is this share of the way from the bottom to the top."""
+        return self.bottoms.get(name, 0) * (1 - share) + self.tops[name] * share
 
     @property
     def inside(self) -> dict[str, Exact]:  # type: ignore[override]
-        return {SMOOTHNESS: 1, **self.tops}
+        return {SMOOTHNESS: 1, VARIANCE: 1, **self.tops}
 
     def at_arbitrary_point(self, number: Number) -> Fraction:
         """The value at one point inside, whose coordinates have no special relation."""
-        point = {name: top * Fraction(1009, 2003 + 101 * i) for i, (name, top) in enumerate(self.tops.items())}
-        return self.formula(number).at({SMOOTHNESS: Fraction(1019, 1021), **point})
+        point = {name: self.along(name, Fraction(1009, 2003 + 101 * i)) for i, name in enumerate(self.tops)}
+        return self.formula(number).at({SMOOTHNESS: Fraction(1019, 1021), VARIANCE: Fraction(1031, 1033), **point})
 
     def is_nonnegative(self, number: Number) -> bool:
         return all(pieces is not None for pieces in self.sign_covers(number))
 
     def is_positive(self, number: Number) -> bool:
-        covers = self.sign_covers(number)
-        return None not in covers and any(all(map(self._is_positive_on, pieces or ())) for pieces in covers)
+        quiet = self.sign_covers(self.formula(number).above.coefficient(VARIANCE, 0))
+        is_positive = any(pieces and all(map(self._is_positive_on, pieces)) for pieces in quiet)
+        return is_positive and self.is_nonnegative(number)
 
     def is_semidefinite(self, matrix: Sequence[Sequence[Number]]) -> bool:
         """Only one whose entries are polynomials is shown to be."""
@@ -73,9 +83,10 @@ class Region(Quotients):
         return self.cover([[entry.above for entry in row] for row in rows]) is not None
 
     def sign_covers(self, number: Number) -> list[list[Piece] | None]:
-        """The Bernstein coefficients of what multiplies each power of L. Denominators and monomials are positive."""
-        above = self.formula(number).above
-        parts = [above.coefficient(SMOOTHNESS, power) for power in sorted(above.powers(SMOOTHNESS))]
+        """The Bernstein coefficients of what multiplies each power of L and σ². Denominators are positive."""
+        parts = [self.formula(number).above]
+        for name in (SMOOTHNESS, VARIANCE):
+            parts = [part.coefficient(name, power) for part in parts for power in sorted(part.powers(name))]
         return [self.cover([[part / self.common_monomial(part)]]) for part in parts]
 
     def _is_positive_on(self, piece: Piece) -> bool:
@@ -91,13 +102,12 @@ class Region(Quotients):
         """Pieces on which a matrix of polynomials has semidefinite Bernstein coefficients, or None."""
         entries = [Polynomial.of(entry) for row in matrix for entry in row]
         powers = {name: {0}.union(*(entry.powers(name) for entry in entries)) for name in self.tops}
-        if any(SMOOTHNESS in entry.free_symbols for entry in entries) or any(
-            min(found) < 0 for found in powers.values()
-        ):
+        is_bounded = all(entry.free_symbols <= self.tops.keys() for entry in entries)
+        if not is_bounded or any(min(found) < 0 for found in powers.values()):
             return None
         if len(entries) * prod(max(found) + 1 for found in powers.values()) > MAX_COEFFICIENTS:
             raise InputError(f"a matrix of the theorem has more than {MAX_COEFFICIENTS} Bernstein coefficients")
-        return cover(matrix, {name: (0, top) for name, top in self.tops.items()})
+        return cover(matrix, self.box)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,16 @@
 """What a theorem asserts, and the inequalities that it rests on.
 
-They are those of the ordinary guarantee, with formulas for numbers, and two additions.
+They are those of the ordinary guarantee, with formulas for numbers, and three additions.
 
 One rate for the whole potential would be a minimum, such as min(μ/(6L), p/2), which is no formula. So the potential is
 a sum of parts V_g ≥ 0, and E V⁺ ≤ V − Σ γ_g·V_g. That gives the guarantee with γ = min γ_g.
 
 An epoch has a whole number of steps, and its formula N need not be whole. So the weights are linear in k from 0 to a
 horizon H ≥ ⌈N⌉, and an epoch uses the last ⌈N⌉ steps of that. Every obligation is affine in the number of steps that
-it skips, so it is enough to add those of an epoch that skips them all.
+it skips, so it is enough to add those of an epoch that skips them all. An epoch that averages is only the
+better for being longer.
+
+Epochs that double have a cost only once their first potential is bounded: P_0 ≤ upper·(gap + L·squared distance).
 """
 
 from __future__ import annotations
@@ -22,9 +25,10 @@ from ...classes.rules import Fact
 from ...classes.setting import Setting
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Guarantee, Numbers
-from ...guarantees.obligations import Kind, Obligation, Obligations, Position, Schedule, Weights
+from ...guarantees.obligations import START, Kind, Obligation, Obligations, Position, Schedule, Weights, weighted
 from ...kernel.algebra import Atom, Vector
 from ...kernel.prover import Squares
+from ...kernel.terms import quantity
 from ...kernel.trace import Trace
 from ...language.errors import Rejected
 from ...language.method import Method
@@ -38,7 +42,7 @@ FIRST, LAST_STEP, END, EMPTY = 0, "N-1", "N", "empty"
 
 @dataclass(frozen=True)
 class Part:
-    """Terms that shrink at one `rate`, which a 1/K guarantee lacks. At step k a term weighs weight + k·slope."""
+    """Terms that shrink at one `rate`, if the guarantee has a γ. At step k a term weighs weight + k·slope."""
 
     rate: Formula | None
     weights: Mapping[str, Formula]
@@ -52,7 +56,7 @@ class Part:
 class Statement:
     """For a linear rate, `bounds` has `lower`, with V ≥ lower·Q, and may have `upper`, with V_0 ≤ upper·Q_0.
 
-    For a 1/K guarantee it has the `constant`.
+    For a 1/K guarantee it has the `constant`, and for epochs that average, `theta`. With noise it has `noise`.
     """
 
     method: Method
@@ -78,13 +82,13 @@ class Statement:
 
     @property
     def horizon(self) -> Formula | None:
-        N = self.parameters.get("N")
+        N = self.parameters["N"] if self.guarantee.varies else None
         return N if N is None or self.range.is_whole(N) else N + 1
 
     @property
     def skips_steps(self) -> bool:
         """Whether an epoch may begin at a k above 0, namely N + 1 − ⌈N⌉."""
-        return self.horizon != self.parameters.get("N")
+        return self.guarantee.varies and self.horizon != self.parameters["N"]
 
     def obligations(self, parts: Sequence[Part], bounds: Mapping[str, Formula]) -> Obligations:
         """Each part has its own sign, and the first bounds Q. The other obligations are summed over the parts."""
@@ -99,13 +103,20 @@ class Statement:
     def _of_part(self, part: Part, bounds: Numbers) -> Obligations:
         horizon = self.horizon
         if horizon is None:
-            return self.claim.obligations(bounds, Schedule.constant(part.weights))
+            found = self.claim.obligations(bounds, Schedule.constant(part.weights))
+            return found | self._start_of_growth(part, bounds["upper"]) if self.guarantee.grows else found
         slopes = {term: part.slopes.get(term, 0) for term in part.weights}
         steps: dict[Position, tuple[Weights, Weights]] = {FIRST: (part.weights, slopes)}
         steps[LAST_STEP] = part.at(horizon - 1), slopes
         found = self.claim.obligations(bounds, Schedule(steps, {FIRST: part.weights, END: part.at(horizon)}))
         empty = self.claim.obligations(bounds, Schedule({}, {EMPTY: part.at(horizon)}))
         return found | {Obligation(kind, EMPTY): parts for (kind, *_), parts in empty.items() if kind != Kind.BOUND}
+
+    def _start_of_growth(self, part: Part, upper: Formula) -> Obligations:
+        ledger = self.claim.ledger
+        distance = quantity(self.method, "distance")(ledger.trace.f, ledger.trace.state)
+        allowed = [(upper, ledger.quantity), (upper * self.range.symbols["L"], distance)]
+        return {START: [*allowed, *weighted(part.weights, ledger.start, -1)]}
 
 
 def atom_name(trace: Trace, atom: Atom) -> str:

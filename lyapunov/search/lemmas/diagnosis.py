@@ -13,10 +13,10 @@ from ...kernel.prover import prove
 from ...language.errors import InputError, Rejected
 from ...proofs.lemmas.scope import Condition, Line
 from .attempt import Attempt
+from .candidates import Prices, candidates
 from .multipliers import FEW_TRIES, Cancelling, Multipliers
 from .points import Sampler
 from .program import CLEAR, GROSS, LineFit
-from .proving import Prices
 from .quotients import Place, Point, Poly, fraction, terms_of
 from .squares import matrices, pivots
 from .writing import expanded
@@ -78,7 +78,7 @@ class Diagnosis:
         """The earlier lines that are not proved, and that would give this one."""
         name, search = self.line.name, self._search
         offers = iter(self._small(search.offers(name, [*self._earlier, *failed], self.line.hints)))
-        for multipliers in search.candidates(self._cancelling, offers, self._signs.points) if failed else ():
+        for multipliers in candidates(self._cancelling, offers, self._signs.points) if failed else ():
             with suppress(Rejected):
                 witness = search.witness(multipliers, self._cancelling.remainder(multipliers))
                 prove(self._signs.domain, search.slacks[name], witness.multipliers, search.forms, witness.squares)
@@ -97,7 +97,7 @@ class Diagnosis:
         def there(name: Hashable) -> Form:
             return self._search.forms[name].map(lambda number: fraction(field.of(number).at(at)))
 
-        for multipliers in self._search.candidates(self._cancelling, iter(self.offers), [point]):
+        for multipliers in candidates(self._cancelling, iter(self.offers), [point]):
             with suppress(Rejected):
                 numbers = {name: fraction(multiplier.at(at)) for name, multiplier in multipliers.items()}
                 return bool(prove(POINT, there(self.line.name), numbers, {name: there(name) for name in numbers}))
@@ -108,7 +108,7 @@ class Diagnosis:
         holding = [point for point, fit in self._fits if fit.holds and all(point.values())]
         tried = []
         for points in filter(None, [holding[:8], holding[:2], holding[2:4]] if self.failures else [self._signs.points]):
-            for multipliers in islice(self._search.candidates(self._cancelling, iter(self.offers), points), 1):
+            for multipliers in islice(candidates(self._cancelling, iter(self.offers), points), 1):
                 wanted = list(dict(self._needs(multipliers, self._signs.field.coordinates(points[0]))).values())
                 for needs in (self._without_implied(wanted), wanted):
                     if needs not in tried and 0 < sum(len(poly) for poly, _ in needs) <= LONGEST_CONDITIONS:

@@ -53,7 +53,7 @@ class Cancelling:
         self, columns: Columns, slack: Hashable, free: Hashable | None = None, patience: int = MAX_TRIES
     ) -> None:
         self._patience = patience
-        self._columns, self._slack, self._field = columns, slack, columns.field
+        self._columns, self._slack, self.field = columns, slack, columns.field
         self.free = [] if free is None else [free]
         self._tries = self.work = 0
 
@@ -111,8 +111,8 @@ class Cancelling:
 
     def solutions(self, names: Sequence[Hashable], points: Sequence[Point]) -> Iterator[Multipliers]:
         """Formulas for the multipliers of these facts that give a proof at these points."""
-        unknown = {name: self._field.unknown(i) for i, name in enumerate((*self.free, *names))}
-        programs = [(self.program(names, point), self._field.coordinates(point)) for point in points]
+        unknown = {name: self.field.unknown(i) for i, name in enumerate((*self.free, *names))}
+        programs = [(self.program(names, point), self.field.coordinates(point)) for point in points]
         self._tries = 0
         return self._completions(unknown, list(range(len(unknown))), programs, set())
 
@@ -122,7 +122,7 @@ class Cancelling:
         if not unknowns:
             yield multipliers
             return
-        index, last = len(self._field.variables), unknowns == [0]
+        index, last = len(self.field.variables), unknowns == [0]
         # The free multiplier is settled last, and at the least value that will do.
         least = [_least(multipliers, *program) for program in programs] if self.free and last else []
         for equation in self._equations(multipliers, unknowns, programs[0]):
@@ -131,7 +131,7 @@ class Cancelling:
                 continue
             unknown = min(solvable, key=lambda u: len(equation.derivative(index + u)))
             rest, slope = by_power(equation, index + unknown)
-            change = Quotient(self._field, -rest, slope) - self._field.unknown(unknown)
+            change = Quotient(self.field, -rest, slope) - self.field.unknown(unknown)
             narrower = {name: m + m.slope(unknown) * change for name, m in multipliers.items()}
             if (key := repr(narrower.values())) in seen:
                 continue
@@ -145,7 +145,7 @@ class Cancelling:
 
     def _equations(self, multipliers: Multipliers, unknowns: list[int], first: _AtPoint) -> Iterator[Poly]:
         """Polynomials that might vanish, the likeliest first."""
-        rest, index = self.remainder(multipliers), len(self._field.variables)
+        rest, index = self.remainder(multipliers), len(self.field.variables)
 
         def order(key: Key) -> tuple[int, int]:
             if isinstance(key, Value):
@@ -161,7 +161,7 @@ class Cancelling:
         yield from (factor.derivative(index + u) for factor in factors for u in unknowns)
         if not self.free and (fit := _fit_on(multipliers, unknowns, *first)):  # or else a number may do
             size = fit.multipliers[unknowns[0]] * first[0].units[unknowns[0]]
-            yield from ((self._field.unknown(unknowns[0]) - shorten(size, digits)).above for digits in (1, 3, 7))
+            yield from ((self.field.unknown(unknowns[0]) - shorten(size, digits)).above for digits in (1, 3, 7))
 
 
 def _holds(fit: LineFit | None) -> bool:

@@ -8,26 +8,19 @@ from contextlib import suppress
 from typing import NamedTuple, cast
 
 from ...classes.rules import Fact
-from ...kernel.algebra import Atom, Form, Value, Vector
-from ...kernel.bernstein import factorised
+from ...kernel.algebra import Atom, Form, Vector
 from ...kernel.prover import Squares
 from ...language.errors import Rejected
 from ...language.numbers import Number
 from ...proofs.lemmas.argument import Argument
+from .candidates import PRICES, Prices, candidates
 from .facts import facts_about
 from .multipliers import Cancelling, Columns, Multipliers
-from .program import CLEAR
-from .quotients import Point, fraction
 from .signs import MAX_TRIES, Signs
-from .squares import Remainder, matrices, squares_of
+from .squares import Remainder, squares_of
 
-Prices = dict[Hashable, float]
-FIRST_POINTS, PROBES, PROBED_FACTS = 3, 12, 40
-ROUNDS = 5  # each adds a point at which the last formulas failed
 MAX_FACTS = 200
 MAX_SIGN_WORK = 8 * MAX_TRIES  # for one line
-# Interpolation implies the other rules, but with multipliers that no paper has.
-PRICES = {"interpolation": 3.0, "gradient-bound": 1.5, "component-interpolation": 1.9}
 
 
 class LineProof(NamedTuple):
@@ -73,68 +66,24 @@ class LineSearch:
                     priced[fact] = PRICES.get(fact.rule, 1.0)
         return priced
 
-    def candidates(
-        self, search: Cancelling, offers: Iterator[Prices], points: Sequence[Point]
-    ) -> Iterator[Multipliers]:
-        """Multipliers that give a proof, in exact arithmetic, at every one of the points."""
-        tried, chosen, search.work = [], list(points[:FIRST_POINTS]), 0
-        probes = points[FIRST_POINTS :: 1 + len(points) // PROBES]
-        for prices in offers:
-            is_worth_trying = prices.keys() not in tried and not _clearly_fails(search, prices, [*chosen, *probes])
-            for _ in range(ROUNDS if is_worth_trying else 0):
-                failures = []
-                for names, multipliers in search.solutions_among(prices, chosen):
-                    if (failure := self._failure(search, multipliers, points)) is None:
-                        yield multipliers
-                        continue
-                    failures.append(failure)
-                    if failure not in chosen and (failures[2:] or not search.holds(names, [failure])):
-                        break
-                if not (new := [point for point in failures if point not in chosen]):
-                    break
-                chosen.insert(0, new[-1])
-            tried.append(prices.keys())
-
-    def _failure(self, search: Cancelling, multipliers: Multipliers, points: Sequence[Point]) -> Point | None:
-        rest = search.remainder(multipliers)
-        signed = [m for name, m in multipliers.items() if name not in search.free]
-        signed += [c for key, c in rest.items() if isinstance(key, Value)]
-        layers = [matrix for _, matrix in matrices(rest)]
-        for point in points:
-            at = self.signs.field.coordinates(point)
-            with suppress(ZeroDivisionError):
-                exact = (
-                    [[fraction(row[b].at(at)) if b in row else 0 for b in m] for row in m.values()] for m in layers
-                )
-                if all(number.at(at) >= 0 for number in signed) and all(factorised(m) is not None for m in exact):
-                    continue
-            return point
-        return None
-
     def witness(self, multipliers: Multipliers, rest: Remainder) -> LineProof:
         """Raises Rejected if a divisor may vanish."""
         # In the order of their names, since floats chose the order in which they come.
         formulas = {
             name: m.formula(self.signs.domain) for name in sorted(multipliers, key=str) if (m := multipliers[name])
         }
-        return LineProof(dict(formulas), squares_of(self.signs, rest))
+        return LineProof(dict(formulas), squares_of(self.signs.domain, rest, self.signs.is_nonzero))
 
     def prove(self, name: Hashable, offers: Iterator[Prices], sign_work: float) -> bool:
         """Whether the argument has accepted the line."""
         search, limit = Cancelling(self.columns, name), self.signs.work + sign_work
-        for multipliers in self.candidates(search, offers, self.signs.points):
+        for multipliers in candidates(search, offers, self.signs.points):
             with suppress(Rejected):
                 self.argument.accept(name, self.slacks[name], *self.witness(multipliers, search.remainder(multipliers)))
                 return True
             if self.signs.work > limit:
                 break
         return False
-
-
-def _clearly_fails(search: Cancelling, prices: Prices, points: Sequence[Point]) -> bool:
-    """A few small programs cost less than a vain search for formulas."""
-    fits = (search.program(list(prices), point).fit() for point in points)
-    return len(prices) <= PROBED_FACTS and any(fit and fit.violation > CLEAR for fit in fits)
 
 
 def _is_varying(key: object) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ...kernel.algebra import Atom, Key, Vector
 from ...kernel.prover import Squares, layers
-from .quotients import Quotient
-from .signs import Signs
+from ...proofs.ranged.formulas import Quotients
+from .quotients import Poly, Quotient
 
 Remainder = Mapping[Key, Quotient]
 Matrix = dict[Atom, dict[Atom, Quotient]]  # symmetric, with no zero entry and no empty row
@@ -13,7 +13,9 @@ Matrix = dict[Atom, dict[Atom, Quotient]]  # symmetric, with no zero entry and n
 
 def matrices(form: Remainder) -> Iterator[tuple[int | None, Matrix]]:
     """One for each layer. Where no product mixes noise with what came after it, there is no need to name layers."""
-    pairs = {key: c for key, c in form.items() if isinstance(key, tuple)}
+    # In a fixed order, so that the squares do not depend on the order in which the facts were chosen.
+    products = sorted((key for key in form if isinstance(key, tuple)), key=lambda key: (key[0].index, key[1].index))
+    pairs = {key: form[key] for key in products}
     atoms = sorted({atom for pair in pairs for atom in pair}, key=lambda atom: atom.index)
     groups: Sequence[tuple[int | None, list[Atom]]] = layers(atoms)
     if all(a.centred == b.centred for a, b in pairs):
@@ -44,11 +46,11 @@ def pivots(matrix: Matrix, admits: Callable[[Quotient], bool]) -> Iterator[tuple
                 del matrix[a]
 
 
-def squares_of(signs: Signs, form: Remainder) -> Sequence[Squares[Vector]]:
+def squares_of(domain: Quotients, form: Remainder, is_nonzero: Callable[[Poly], bool]) -> Sequence[Squares[Vector]]:
     """Where every pivot may vanish in the range, what is left stays a matrix."""
-    domain, found = signs.domain, []
+    found = []
     for time, matrix in matrices(form):
-        for pivot, ratios in pivots(matrix, lambda ratio: signs.is_nonzero(ratio.below)):
+        for pivot, ratios in pivots(matrix, lambda ratio: is_nonzero(ratio.below)):
             vector = Vector(next(iter(ratios)).block, {atom: ratio.formula(domain) for atom, ratio in ratios.items()})
             found.append(Squares(pivot.formula(domain), [vector], layer=time))
         if matrix:

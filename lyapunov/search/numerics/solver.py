@@ -17,9 +17,14 @@ def triangle_size(side: int) -> int:
 
 
 @cache
+def triangle(side: int) -> tuple[NDArray[np.int_], NDArray[np.int_]]:
+    """The row and the column of each entry of a symmetric matrix as it is packed: the lower triangle, by rows."""
+    return np.tril_indices(side)
+
+
+@cache
 def on_diagonal(side: int) -> NDArray[np.bool_]:
-    """For each entry of a symmetric matrix as it is packed: the lower triangle, by rows."""
-    return np.eye(side, dtype=bool)[np.tril_indices(side)]
+    return np.equal(*triangle(side))
 
 
 class Cone(NamedTuple):

@@ -112,7 +112,8 @@ class Ansatz:
         units: dict[BernsteinUnknown, float] = {}
         for column, size in self._free.items():
             degree = multipliers_degree if isinstance(column, Multiplier) else weights_degree
-            found = self._shapes(0 if column in (self._anchor, LOWER) else degree)
+            is_constant = column == self._anchor or (column == LOWER and degree < 2)
+            found = self._shapes(0 if is_constant else degree)
             shapes[column] = {BernsteinUnknown(column, j): shape for j, shape in enumerate(found)}
             units |= {BernsteinUnknown(column, j): size.magnitude for j in range(len(found))}
         rows = {column: expanded(row, shapes) for column, row in self._rows.items()}
@@ -121,14 +122,15 @@ class Ansatz:
             unit = 1 / edges.monomial(self._sizes[column].powers)
             entry = expanded({column: unit}, rows)
             matrices.append(_cleared({(0, 0): entry}, [edges.region.formula(1)], [self._sizes[column].magnitude]))
-        box = {name: (0, edges.region.tops[name]) for name in edges.variables}
+        box = {name: edges.region.box[name] for name in edges.variables}
         return Expansion(rows, units, matrices, box, self._anchor)
 
     def _shapes(self, degree: int) -> list[Formula]:
         """Non-negative functions that span the polynomials of a degree in each variable."""
         region, sets = self.edges.region, []
         for name in self.edges.variables if degree else ():
-            share = region.formula(Polynomial.variable(name)) / region.tops[name]
+            bottom, top = region.box[name]
+            share = region.formula(Polynomial.variable(name) - bottom) / (top - bottom)
             sets.append([share**j * (1 - share) ** (degree - j) for j in range(degree + 1)])
         for factor in self.edges.factors if degree else ():
             if len(factor.terms) > 1:

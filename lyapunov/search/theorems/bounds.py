@@ -28,7 +28,9 @@ class _Comparison(OpenTheorem):
     kind: Kind
 
     def potential(self, values: Formulas, rates: Sequence[Formula]) -> tuple[list[Part], dict[str, Formula]]:
-        return [self.part], {"lower": rates[0]} | ({"upper": 1 / rates[0]} if self.kind is Kind.START else {})
+        return [self.part], {**self.statement.bounds, "lower": rates[0]} | (
+            {"upper": 1 / rates[0]} if self.kind is Kind.START else {}
+        )
 
     def obligations(self, values: Formulas, rates: Sequence[Formula]) -> dict[Obligation, Form]:
         return {key: form for key, form in super().obligations(values, rates).items() if key.kind is self.kind}

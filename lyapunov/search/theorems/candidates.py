@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ...classes.rules import Fact
+from ...guarantees.guarantee import Chaining
 from ...guarantees.obligations import Kind
 from ...kernel.algebra import Form, Vector
 from ...language.declarations import Estimate, Probability, Snapshot, Table
@@ -35,7 +36,7 @@ def refresh_rate(statement: Statement) -> Formula | None:
         chances.append(1 / statement.range.symbols["n"])
     if statement.horizon is not None:
         chances.append(1 / parameters["N"])
-    return chances[0] if chances and statement.setting.linear else None
+    return chances[0] if chances and statement.guarantee.chaining is Chaining.CONTRACT else None
 
 
 def memory_terms(statement: Statement) -> set[str]:
@@ -61,12 +62,12 @@ def offered_terms(statement: Statement) -> list[Terms]:
     sets = [{term: terms[term] for term in sorted(terms, key=_plainness)} for terms in sets]
     # The error at a snapshot shrinks only as fast as the iterate's, and so has no rate of its own.
     others = statement.method.state.keys() - statement.method.iterates.values()
-    left_out = {term for name in others for term in (f"|{name}-x*|^2", f"gap({name})")}
+    left_out = {term for name in others for term in (f"|{name}-x*|^2", f"|{name}-y*|^2", f"gap({name})")}
     setting = statement.setting
     if setting.convex and ("convex-components" in setting.implied or not statement.claim.step.samples):
         left_out |= {term for term in sets[0] if "gap(" in term}
     least = {term: freedom for term, freedom in sets[0].items() if term not in left_out}
-    return [least, *sets] if setting.linear and least != sets[0] else sets
+    return [least, *sets] if statement.guarantee.chaining is Chaining.CONTRACT and least != sets[0] else sets
 
 
 def _plainness(term: str) -> int:

@@ -5,17 +5,20 @@ be. So its order in κ and n can be read from the centres at two points, which a
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
+from math import sqrt
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg.lapack import dgeqrf, dpotrf, dtrtri
+from scipy.linalg.lapack import dtpqrt, dtrtri
 
-from ..numerics.solver import Floats
+from ..numerics.solver import Cone, Floats, triangle
 
 # This much of the identity is added to each matrix, since some directions are zero in every proof.
 TOLERANCE = 1e-12
 NEARLY_ZERO = 5e-10
 MAX_STEPS = 200
+GROWTH, PATIENCE = 30.0, 12  # of the shift's cost from one centre to the next, and the steps allowed to reach it
 PRICE = 0.1
 _SHORT_STEPS, _LONG_STEPS = np.linspace(0, 1, 32), np.linspace(0.6, 0.9, 4)
 
@@ -29,14 +32,15 @@ class Barrier:
 
     def __init__(self, matrices: Sequence[Floats], signed: NDArray[np.bool_], fixed: int) -> None:
         matrices = [matrix[:, used][:, :, used] for matrix in matrices if (used := matrix.any(axis=(0, 1))).any()]
-        self._fixed, self._original = fixed, [matrix for matrix in matrices if matrix.shape[1] > 1]
         unsigned = ~signed & (np.arange(len(signed)) != fixed)
-        scalars = [matrix[:, 0, 0] for matrix in matrices if matrix.shape[1] == 1]
-        self._original_scalars = np.vstack([*scalars, np.eye(len(signed))[unsigned]])
+        scalars = np.vstack([*(m[:, 0, 0] for m in matrices if m.shape[1] == 1), np.eye(len(signed))[unsigned]])
+        matrices = [matrix for matrix in matrices if matrix.shape[1] > 1]
+        self._fixed, self._stack = fixed, _stack(Cone(0, len(scalars), tuple(matrix.shape[1] for matrix in matrices)))
+        triangles = (matrix[:, *triangle(matrix.shape[1])].T for matrix in matrices)
+        self._original = np.vstack([scalars, *triangles, np.zeros(len(signed))])
         # Σ traces is positive wherever the inequalities hold, and bounds the signed unknowns too.
-        self._traces = self._original_scalars.sum(axis=0) + sum(np.einsum("kii->k", m) for m in self._original)
-        self._order = len(self._original_scalars) + sum(matrix.shape[1] for matrix in self._original)
-        self._point, self._radii = unsigned * 1.0, np.zeros(len(unsigned))
+        self._traces, self._order = self._stack.identity @ self._original, self._stack.identity.sum()
+        self._point = unsigned * 1.0
         self._point[fixed] = 1.0
         # Large numbers leave larger rounding errors.
         self._tolerance = TOLERANCE * float(np.clip(abs(self._traces[fixed]) / 4, 1.0, 1e3)) ** 2
@@ -44,18 +48,15 @@ class Barrier:
 
     def _whiten(self) -> None:
         """From the original numbers, which drops the rounding errors of larger shifts. The shift grows if it must."""
-        now = [np.tensordot(self.values, matrix, 1) for matrix in self._original]
-        values = self._original_scalars @ self.values
-        least = min([values.min(initial=0.0), *(np.linalg.eigvalsh(value)[0] for value in now)])
+        stack, now = self._stack, self._original @ self.values
+        scalars, matrices = now[: stack.scalars], now[stack.places]
+        least = min(scalars.min(initial=0.0), np.linalg.eigvalsh(matrices).min(initial=0.0))
         if self._point[self._fixed] < -1.01 * least:
             self._point[self._fixed] = -2 * least
-        shift, self._matrices = self._point[self._fixed], []
-        self._scalars = self._original_scalars / (values + shift)[:, None]
-        self._scalars[:, self._fixed] = 1 / (values + shift)
-        for matrix, value in zip(self._original, now, strict=True):
-            shifted = matrix.copy()
-            shifted[self._fixed] = np.eye(len(value))
-            self._matrices.append(_whitened(shifted, value + shift * shifted[self._fixed]))
+        shift, self._rows = self._point[self._fixed], self._original.copy()
+        self._rows[:, self._fixed] = stack.identity
+        roots = np.linalg.cholesky(matrices + shift * np.eye(matrices.shape[1]))
+        stack.transform(self._rows, scalars + shift, np.linalg.inv(roots))
 
     @property
     def values(self) -> Floats:
@@ -64,7 +65,9 @@ class Barrier:
     @property
     def sizes(self) -> Floats:
         """Each unknown's size, with how far it can move: a signed one may be near zero by chance."""
-        return np.abs(self.values) + self._radii
+        sizes, (moving, inverse) = np.abs(self.values), self._inverse
+        sizes[moving] += np.linalg.norm(inverse, axis=1)
+        return sizes
 
     def reach_feasibility(self, enough: float = NEARLY_ZERO) -> bool:
         """Drive the shift down to the tolerance. A price on the traces keeps the unknowns bounded.
@@ -76,10 +79,10 @@ class Barrier:
         price = PRICE / max(1.0, abs(self._traces[self._fixed]) / 4)
         cost = self._traces * price
         cost[self._fixed] = self._order * (price + 1 / self._point[self._fixed])
-        moving = np.ones(len(cost), dtype=bool)
+        moving, growth, steps = np.ones(len(cost), dtype=bool), GROWTH, 0
         for _ in range(MAX_STEPS):
             decrement = self._step(cost, moving)
-            shift = self._point[self._fixed]
+            shift, steps = self._point[self._fixed], steps + 1
             if shift <= self._tolerance * 1.01:
                 return True
             if decrement < 0.9:  # only below 1 is the centre known to be near
@@ -87,9 +90,13 @@ class Barrier:
                     return True
                 if shift * cost[self._fixed] > 1e4 * self._order:
                     return False  # that is far more than the duality gap
-                cost[self._fixed] *= 30
+                growth, steps = min(growth**2, GROWTH) if steps <= PATIENCE / 2 else growth, 0
+                cost[self._fixed] *= growth
                 if shift > 1e4 * self._tolerance:
                     self._whiten()
+            elif steps > PATIENCE and growth > 2:  # far from a path that bends, Newton's method crawls along the edge
+                growth, steps = sqrt(growth), 0
+                cost[self._fixed] /= growth
         return False
 
     def reach_centre(self) -> None:
@@ -100,34 +107,49 @@ class Barrier:
 
     def _step(self, cost: Floats, moving: NDArray[np.bool_]) -> float:
         """One step on cost·u − Σ log det, with a line search. Returns Newton's decrement."""
-        rows = np.vstack([self._scalars, *(matrix.reshape(len(matrix), -1).T for matrix in self._matrices)])
-        descent = self._scalars.sum(axis=0) + sum(np.einsum("kii->k", matrix) for matrix in self._matrices) - cost
-        norms = np.linalg.norm(rows[:, moving], axis=0) + 1e-300
-        triangle = dgeqrf(np.vstack([rows[:, moving] / norms, 1e-14 * np.eye(len(norms))]))[0]
-        inverse = np.triu(dtrtri(triangle[: len(norms)])[0]) / norms[:, None]
-        whitened_descent = inverse.T @ descent[moving]
+        stack, rows = self._stack, self._rows[:, moving] * self._stack.weights
+        descent, norms = stack.identity @ self._rows - cost, np.sqrt(np.einsum("ij,ij->j", rows, rows)) + 1e-300
+        # The ridge keeps a column that depends on others from moving without bound.
+        ridge = 1e-14 * np.eye(len(norms))
+        inverse = dtrtri(dtpqrt(0, min(len(norms), 8), ridge, rows / norms)[0])[0] / norms[:, None]
+        whitened_descent = descent[moving] @ inverse
         direction = np.zeros(len(cost))
-        direction[moving], self._radii[moving] = inverse @ whitened_descent, np.linalg.norm(inverse, axis=1)
-        changes = [np.einsum("k,kij->ij", direction, matrix) for matrix in self._matrices]
-        scalar_changes = self._scalars @ direction
-        length = _best_length(
-            np.concatenate([scalar_changes, *map(np.linalg.eigvalsh, changes)]), float(cost @ direction)
-        )
+        direction[moving], self._inverse = inverse @ whitened_descent, (moving, inverse)
+        changes = self._rows @ direction
+        scalars, (values, vectors) = changes[: stack.scalars], np.linalg.eigh(changes[stack.places])
+        length = _best_length(np.concatenate([scalars, values.ravel()]), float(cost @ direction))
         if direction[self._fixed] < 0:
             length = min(length, (self._tolerance - self._point[self._fixed]) / direction[self._fixed])
         self._point += length * direction
-        self._scalars /= (1 + length * scalar_changes)[:, None]
-        self._matrices = [
-            _whitened(matrix, np.eye(len(change)) + length * change)
-            for matrix, change in zip(self._matrices, changes, strict=True)
-        ]
-        return float(np.linalg.norm(whitened_descent))
+        roots = vectors / np.sqrt(1 + length * values[:, None, :]) @ vectors.mT
+        stack.transform(self._rows, 1 + length * scalars, roots)
+        return sqrt(whitened_descent @ whitened_descent)
 
 
-def _whitened(matrix: Floats, value: Floats) -> Floats:
-    inverse = dtrtri(dpotrf(value, lower=True)[0], lower=True)[0]
-    whitened: Floats = inverse @ matrix @ inverse.T
-    return (whitened + whitened.transpose(0, 2, 1)) / 2
+class _Stack:
+    """Rows that hold scalars, the triangle of each matrix, and a last zero, with which all are padded to one side.
+
+    The matrices are small, so one call for all of them is far quicker than one for each.
+    """
+
+    def __init__(self, cone: Cone) -> None:
+        self.scalars, side = cone.scalars, max(cone.sides, default=1)
+        self.identity, self.weights = np.r_[cone.identity, 0], np.r_[cone.weights, 0][:, None]
+        self.places = np.full((len(cone.sides), side, side), -1)
+        for places, start, own in zip(self.places, cone.starts, cone.sides, strict=False):
+            i, j = triangle(own)
+            places[i, j] = places[j, i] = start + np.arange(len(i))
+        self._entries = np.flatnonzero(np.tril(self.places >= 0))
+
+    def transform(self, rows: Floats, divisors: Floats, maps: Floats) -> None:
+        """In place. Each matrix M becomes map·M·mapᵀ."""
+        (count, side, _), width = maps.shape, rows.shape[1]
+        half = (maps @ rows[self.places].reshape(count, side, side * width)).reshape(count, side, side, width)
+        rows[self.scalars : -1] = (maps[:, None] @ half).reshape(-1, width)[self._entries]
+        rows[: self.scalars] /= divisors[:, None]
+
+
+_stack = lru_cache(maxsize=64)(_Stack)
 
 
 def _best_length(changes: Floats, cost: float) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ...kernel.algebra import Atom, Form, Key, Value
 from ...kernel.polynomials import Polynomial
 from ...kernel.prover import layers
 from ...proofs.ranged.formulas import Formula, Region
-from ..numerics.solver import Floats
+from ..numerics.solver import Cone, Constraint, Floats, minimise, triangle
 from ..unknowns import LOWER, ONE, Column
 from .centre import Barrier
 from .potentials import Forms, OpenTheorem
@@ -101,6 +101,20 @@ class Evaluator:
         kept = np.array([column not in without for column in self.columns])
         place = int(kept[: self.columns.index(fixed)].sum())
         return Barrier([matrix[kept] for matrix in self.matrices(point)], self._signed[kept], place)
+
+    def cheapest(self, point: Point, fixed: Column, prices: Floats) -> set[Column] | None:
+        """The unknowns of a proof that uses few. Quicker than a barrier, but only to be trusted at moderate sizes."""
+        matrices = sorted(self.matrices(point), key=lambda matrix: matrix.shape[1] > 1)
+        sides = [matrix.shape[1] for matrix in matrices]
+        cone = Cone(0, sides.count(1), tuple(side for side in sides if side > 1))
+        rows = np.vstack([m[:, *triangle(m.shape[1])].T for m in matrices]) * cone.weights[:, None]
+        rows /= np.maximum(abs(rows).max(axis=0), 1e-300)
+        free = np.array([column != fixed for column in self.columns])
+        signs = Constraint.between(np.where(self._signed[free], -np.inf, 0), np.full(free.sum(), np.inf))
+        proof = Constraint(cone, rows[:, free], rows[:, ~free][:, 0] + 1e-8 * cone.identity)
+        if not (found := minimise(prices[free], [proof, signs], 1e-7)):
+            return None
+        return set(compress(compress(self.columns, free), abs(found.point) > 1e-5 * abs(found.point).max()))
 
 
 def value_at(number: Polynomial | Formula, point: Point) -> float:

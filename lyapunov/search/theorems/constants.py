@@ -16,6 +16,7 @@ from .program import NO_MARGIN, RangeProgram, RangeSolution
 # How far the logarithm of a constant may move in each step of the tuning.
 FIRST_RADII = (0.7, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01)
 LATER_RADII = (0.15, 0.08, 0.03, 0.01)
+MOST_TIDY_WEIGHTS = 12  # each costs several solves, and with more of them the potential is no short formula anyway
 Exacts = dict[str, Fraction]
 
 
@@ -92,13 +93,14 @@ def round_unknowns(program: RangeProgram, constants: Exacts) -> Values | None:
     solution = program.solve(floats, fixed)
     if solution is None or solution.margin < -NO_MARGIN:
         return None
-    for k, unknown in enumerate(program.unknowns):
-        if unknown not in fixed and not isinstance(unknown.column, Multiplier) and unknown.column != LOWER:
-            for value in _candidates(program, k, solution.values[k]):
-                trial = program.solve(floats, fixed | {unknown: value})
-                if trial and trial.margin > min(solution.margin / 4, solution.margin - NO_MARGIN / 10):
-                    solution, fixed[unknown] = trial, value
-                    break
+    weights = [(k, u) for k, u in enumerate(program.unknowns) if not isinstance(u.column, Multiplier)]
+    weights = [(k, u) for k, u in weights if u not in fixed and u.column != LOWER]
+    for k, unknown in weights if len(weights) <= MOST_TIDY_WEIGHTS else ():
+        for value in _candidates(program, k, solution.values[k]):
+            trial = program.solve(floats, fixed | {unknown: value})
+            if trial and trial.margin > min(solution.margin / 4, solution.margin - NO_MARGIN / 10):
+                solution, fixed[unknown] = trial, value
+                break
     return _round_the_rest(program, constants, solution, fixed)
 
 

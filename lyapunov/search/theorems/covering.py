@@ -1,20 +1,22 @@
 """From the terms and facts that a few points need, to an exact proof on the whole range."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from ...guarantees.obligations import Obligation
-from ...kernel.prover import prove
+from ...kernel.prover import Squares, prove
 from ...language.errors import Rejected
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.statement import Evidence, Statement
-from ..unknowns import LOWER, Multiplier
+from ..unknowns import LOWER, ONE, Multiplier
 from .ansatz import Ansatz
 from .cones import Evaluator, Point
 from .constants import FIRST_RADII, Exacts, RateCost, round_steps, round_unknowns, rounded_rates, tune
 from .frames import measure
+from .potentials import Formulas, OpenTheorem
 from .program import RangeProgram, RangeSolution
 from .request import with_constants
 from .sampling import CornerSampler
@@ -22,7 +24,8 @@ from .symbols import settled, simplified
 from .tilting import Tilt
 
 # The degrees in each variable of the weights and of the multipliers, in the order in which they are tried.
-DEGREES = ((0, 0), (0, 1), (1, 1), (1, 2))
+DEGREES = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2))
+UNBOUNDED = 1e6
 
 
 class Covered(NamedTuple):
@@ -53,16 +56,30 @@ class Covering:
         self._start = {**sampler.constants, **dict(zip(names, factors if aim else [1.0] * len(names), strict=True))}
 
     def covered(self) -> Covered | None:
-        return next(filter(None, map(self._covered, Tilt.choices(self._statement))), None)
+        for tilt in Tilt.choices(self._statement):
+            for ansatz in self._ansatzes(tilt):
+                if found := self._covered(ansatz, tilt):
+                    return found
+        return None
 
-    def _covered(self, tilt: Tilt) -> Covered | None:
+    def _ansatzes(self, tilt: Tilt) -> Iterator[Ansatz]:
+        """One unknown is set to 1: the first, and then the largest weight, since the first may vanish beside others."""
         forms = {key: {c: tilt.forward(form) for c, form in found.items()} for key, found in self._forms.items()}
-        evaluator = Evaluator(self._theorem, forms)
-        anchor = next(column for column in evaluator.columns if column != LOWER)
-        measured = measure(evaluator, anchor, self._edges, self._scaled(0.7, 1.0), self._rates)
-        if measured is None:
-            return None
-        ansatz = Ansatz(self._edges, *measured, anchor)
+        evaluator, constants = Evaluator(self._theorem, forms), self._scaled(0.7, 1.0)
+        first = next(column for column in evaluator.columns if column != LOWER)
+        for edges in self._edges, self._edges.shallow():
+            if measured := measure(evaluator, first, edges, constants, self._rates):
+                break
+        else:
+            return
+        weights = [c for c in evaluator.columns if c in self._theorem.shapes and first != ONE]
+        largest = max(weights, key=lambda column: measured[0][column].magnitude, default=first)
+        if largest == first or measured[0][largest].magnitude < UNBOUNDED:
+            yield Ansatz(self._edges, *measured, first)
+        if largest != first and (again := measure(evaluator, largest, edges, constants, self._rates)):
+            yield Ansatz(self._edges, *again, largest)
+
+    def _covered(self, ansatz: Ansatz, tilt: Tilt) -> Covered | None:
         for program, tuned in self._tuned(ansatz):
             solution, steps = round_steps(program, tuned, self._aim)
             for rates in rounded_rates(solution.constants, self._aim):
@@ -92,22 +109,34 @@ class Covering:
         numbers = round_unknowns(program, constants)
         if numbers is None:
             return None
-        region, trace, values, evidence = self._edges.region, self._statement.claim.trace, {}, {}
+        region, trace, values = self._edges.region, self._statement.claim.trace, {}
         for column, row in program.expansion.rows.items():
             parts = (settled(share, constants) * numbers[unknown] for unknown, share in row.items())
             values[column] = simplified(sum(parts, region.formula(0)))
-        if LOWER in values and not region.is_positive(values[LOWER]):
-            return None
-        rates = [settled(rate, constants) for rate in self._rates]
-        potential, bounds = self._theorem.potential(values, rates)
-        statement = with_constants(self._statement, constants)
-        try:
-            slacks = replace(self._theorem, statement=statement).obligations(values, rates)
-            for obligation, forms in self._forms.items():
-                multipliers = {c.fact: values[c] for c in forms if isinstance(c, Multiplier) and values[c]}
-                squares = [tilt.back(block) for block in ansatz.squares(obligation, trace, values, constants)]
-                evidence[obligation] = found = Evidence(multipliers, squares)
-                prove(region, slacks[obligation], multipliers, statement.claim.facts, found.squares_in(statement.claim))
-        except Rejected:
-            return None
-        return Covered(constants, rates, replace(statement, parts=potential, bounds=bounds), evidence)
+
+        def squares(obligation: Obligation) -> list[Squares]:
+            return [tilt.back(block) for block in ansatz.squares(obligation, trace, values, constants)]
+
+        with suppress(Rejected):
+            return checked(self._theorem, values, [settled(r, constants) for r in self._rates], constants, squares)
+        return None
+
+
+def checked(
+    theorem: OpenTheorem,
+    values: Formulas,
+    rates: Sequence[Formula],
+    constants: Exacts,
+    squares: Callable[[Obligation], Sequence[Squares]],
+) -> Covered:
+    """Raises Rejected unless these values of the unknowns prove every obligation."""
+    statement, evidence = with_constants(theorem.statement, constants), {}
+    region, claim = statement.range.region, statement.claim
+    if LOWER in values:
+        region.require_sign(values[LOWER], "lower", strict=True)
+    for obligation, slack in replace(theorem, statement=statement).obligations(values, rates).items():
+        used = {c.fact: m for c, m in values.items() if isinstance(c, Multiplier) and c.obligation == obligation and m}
+        evidence[obligation] = found = Evidence(used, squares(obligation))
+        prove(region, slack, used, claim.facts, found.squares_in(claim))
+    potential, bounds = theorem.potential(values, rates)
+    return Covered(constants, rates, replace(statement, parts=potential, bounds=bounds), evidence)

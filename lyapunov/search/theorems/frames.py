@@ -4,6 +4,7 @@ Divided by these sizes, a proof keeps a margin as κ or n grows without bound, s
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, product
@@ -14,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernel.polynomials import Monomial, Polynomial
+from ...language.numbers import Exact
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula, Region
 from ..numerics.solver import Floats
 from ..unknowns import Column
@@ -22,7 +24,7 @@ from .cones import Evaluator, FormulaMatrix, Point, value_at
 
 Curve = Mapping[str, int]  # the power of a small number by which each variable is multiplied
 Powers = NDArray[np.int_]
-MIDDLE = 0.7
+MIDDLE, NEAREST, SHALLOW = Fraction(7, 10), 1 / 64, 1 / 8  # shares of a variable's interval
 MAX_ATOMS_IN_A_DIRECTION = 4
 
 
@@ -33,8 +35,8 @@ class Edges:
     """
 
     def __init__(self, region: Region, variables: Sequence[str], formulas: Iterable[Formula]) -> None:
-        self.region, self.variables = region, variables
-        names = [SMOOTHNESS, *(name for name in variables if name not in region.with_zero)]
+        self.region, self.variables, self._nearest = region, variables, NEAREST
+        names = [SMOOTHNESS, *(name for name in variables if name not in {*region.with_zero, *region.bottoms})]
         self.factors = [Polynomial.variable(name) for name in names]
         self.curves: list[Curve] = [{name: 1} for name in names]
         for factor in dict.fromkeys(factor for formula in formulas for factor in formula.below):
@@ -48,14 +50,28 @@ class Edges:
         orders = [[order(region.formula(factor), curve) for factor in self.factors] for curve in self.curves]
         self._inverse = np.linalg.pinv(np.array(orders, dtype=float))
 
+    def shallow(self) -> "Edges":
+        """With points further from the edges. Those tell an order less surely, but need less precision."""
+        found = copy(self)
+        found._nearest = SHALLOW
+        return found
+
+    def along(self, shares: Mapping[str, Exact]) -> dict[str, float]:
+        """The point at L = 1 with these variables so far along their intervals, and the others in the middle."""
+        found = {name: float(self.region.along(name, shares.get(name, MIDDLE))) for name in self.variables}
+        return {SMOOTHNESS: 1.0} | found
+
+    def top(self) -> dict[str, float]:
+        return self.along(dict.fromkeys(self.variables, 1))
+
     def middle(self) -> dict[str, float]:
-        return {SMOOTHNESS: 1.0} | {name: MIDDLE * float(self.region.tops[name]) for name in self.variables}
+        return self.along({})
 
     def pair(self, curve: Curve, rates: Sequence[Formula]) -> list[dict[str, float]]:
         """Two points on a curve, a factor 2 apart, at which the rates are still well above the tolerance."""
         middle = self.middle()
         steepness = max(*curve.values(), *(order(rate, curve) for rate in rates))
-        small = 1.0 if SMOOTHNESS in curve else max(1 / 64, 1e-5 ** (1 / steepness))
+        small = 1.0 if SMOOTHNESS in curve else max(self._nearest, 1e-5 ** (1 / steepness))
         return [middle | {name: middle[name] * s**power for name, power in curve.items()} for s in (small, small / 2)]
 
     def powers(self, sizes: Sequence[float] | Floats) -> Powers:

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
 from math import exp, prod
 from typing import NamedTuple
 
@@ -9,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ...kernel.bernstein import coefficients
+from ...kernel.bernstein import Box, Index, coefficients, power_coefficients
 from ...kernel.polynomials import Monomial, Polynomial, monomial
 from ...language.numbers import Exact
 from ...proofs.ranged.formulas import SMOOTHNESS
@@ -18,8 +20,10 @@ from ..numerics.solver import Cone, Constraint, Floats, minimise
 from ..unknowns import Column
 from .ansatz import BernsteinUnknown, Expansion, PolynomialMatrix
 from .cones import Point
+from .symbols import substituted
 
 NO_MARGIN = 1e-6
+CANCELLED = 1e-13  # of the sum of the sizes of its terms, below which a number is taken to be zero
 # Tuning keeps this margin, and would give up this much of the logarithm of the rate for each unit of it.
 TUNING_MARGIN, PRICE_OF_MARGIN = 1e-3, 30.0
 Moves = Mapping[str, tuple[float, float]]  # the least and the greatest change in the logarithm of each constant
@@ -44,6 +48,42 @@ class _Placed(NamedTuple):
     live: NDArray[np.bool_]
 
 
+class _Basis:
+    """The Bernstein polynomials that hold the entries of a matrix, less the powers that all of those have."""
+
+    def __init__(self, polynomials: Sequence[Polynomial], box: Box) -> None:
+        powers = {name: set().union(*(p.powers(name) for p in polynomials)) for name in box}
+        self._box, self._lowest = box, {name: min(found) for name, found in powers.items()}
+        self._degrees = tuple(max(found) - min(found) for found in powers.values())
+        self.indices = list(np.ndindex(*(degree + 1 for degree in self._degrees)))
+        self.count, self._of_term = len(self.indices), cache(self._split)
+
+    def _split(self, key: Monomial) -> tuple[Monomial, Floats]:
+        powers, numbers = dict(key), np.ones(1)
+        for (name, ends), degree in zip(self._box.items(), self._degrees, strict=True):
+            own = power_coefficients(powers.pop(name, 0) - self._lowest[name], degree, *ends)
+            numbers = np.outer(numbers, np.array(own, dtype=float)).ravel()
+        return monomial(powers), numbers
+
+    def floats(self, polynomial: Polynomial) -> dict[Monomial, Floats]:
+        """The coefficients of what multiplies each monomial in the variables that the box does not bound."""
+        parts: dict[Monomial, list[Floats]] = {}
+        for key, coefficient in polynomial.terms.items():
+            rest, numbers = self._of_term(key)
+            parts.setdefault(rest, []).append(float(coefficient) * numbers)
+        sums = ((rest, np.sum(terms, axis=0), np.abs(terms).sum(axis=0)) for rest, terms in parts.items())
+        return {rest: np.where(abs(total) > CANCELLED * size, total, 0) for rest, total, size in sums}
+
+    def exact(self, polynomial: Polynomial) -> dict[Index, Exact]:
+        return coefficients(polynomial / Polynomial([(monomial(self._lowest), 1)]), self._box, self._degrees)
+
+
+@dataclass(frozen=True, eq=False)
+class _Entry:
+    row: Mapping[BernsteinUnknown, Polynomial]
+    basis: _Basis
+
+
 class RangeProgram:
     """Its entries are polynomials in the constant factors of the steps and rates, which `step` can move."""
 
@@ -52,46 +92,33 @@ class RangeProgram:
         self.anchor = BernsteinUnknown(expansion.anchor, 0)
         self.units = np.array([1.0 if u == self.anchor else unit for u, unit in expansion.units.items()])
         self.signed = np.array([unknown.column in signed for unknown in self.unknowns])
-        self._exact: list[dict[BernsteinUnknown, Polynomial]] = []  # each row of the program
-        self._scales: list[float] = []  # and its natural size
+        self._entries: list[tuple[_Entry, Index]] = []  # what each row of the program is a coefficient of
+        self._terms: list[tuple[NDArray[np.int_], int, Monomial, Floats]] = []
         self._placed = [self._place(matrix) for matrix in expansion.matrices if any(matrix.entries.values())]
-        terms = [
-            (row, column, dict(key), float(c) * self.units[column] / self._scales[row])
-            for row, found in enumerate(self._exact)
-            for column, unknown in enumerate(self.unknowns)
-            if unknown in found
-            for key, c in found[unknown].terms.items()
-        ]
-        self._rows, self._columns, keys, self._numbers = map(np.array, zip(*terms, strict=True))
-        self._powers = {name: np.array([key.get(name, 0) for key in keys]) for name in sorted(set().union(*keys))}
-        self._keep_live(np.array(self._exact, dtype=bool))
+        rows, columns, keys, numbers = zip(*self._terms, strict=True)
+        counts, factors = list(map(len, rows)), list(map(dict, keys))
+        self._rows, self._columns = np.concatenate(rows), np.repeat(columns, counts)
+        self._numbers = np.concatenate(numbers) * self.units[self._columns]
+        names = sorted(set().union(*factors))
+        self._powers = {name: np.repeat([key.get(name, 0) for key in factors], counts) for name in names}
+        self._filled = np.bincount(self._rows, minlength=len(self._entries)) > 0
+        self._keep_live(self._filled)
 
     def _place(self, matrix: PolynomialMatrix) -> _Placed:
-        """Adds a row for each Bernstein coefficient of each entry, less the powers that all entries have."""
+        """Adds a row for each Bernstein coefficient of each entry, at its natural size."""
         polynomials = [*matrix.references, *(p for row in matrix.entries.values() for p in row.values())]
-        box = self.expansion.box
-        powers = {name: set().union(*(p.powers(name) for p in polynomials)) for name in box}
-        lowest = Polynomial([(monomial({name: min(found) for name, found in powers.items()}), 1)])
-        degrees, size = tuple(max(found) - min(found) for found in powers.values()), len(matrix.references)
-        indices = list(np.ndindex(*(degree + 1 for degree in degrees)))
-
-        def bernstein(polynomial: Polynomial) -> list[Polynomial]:
-            """The coefficients are polynomials in the variables that the box does not bound."""
-            parts: dict[Monomial, list[tuple[Monomial, Exact]]] = {}
-            for key, c in (polynomial / lowest).terms.items():
-                rest = tuple(factor for factor in key if factor[0] not in box)
-                parts.setdefault(rest, []).append((tuple(factor for factor in key if factor not in rest), c))
-            found = {rest: coefficients(Polynomial(terms), box, degrees) for rest, terms in parts.items()}
-            return [Polynomial((rest, c[index]) for rest, c in found.items() if index in c) for index in indices]
-
-        references = np.array([[sum(c.terms.values()) for c in bernstein(p)] for p in matrix.references], float).T
+        basis, size = _Basis(polynomials, self.expansion.box), len(matrix.references)
+        references = np.array([sum(basis.floats(p).values(), np.zeros(basis.count)) for p in matrix.references]).T
         scales = np.sqrt(np.where(references > 0, references, 1.0) * matrix.magnitudes)
-        rows = np.zeros((len(indices), size, size), dtype=int)
+        rows, place = np.zeros((basis.count, size, size), dtype=int), {u: k for k, u in enumerate(self.unknowns)}
         for (i, j), row in matrix.entries.items():
-            rows[:, i, j] = rows[:, j, i] = len(self._exact) + np.arange(len(indices))
-            converted = {unknown: bernstein(polynomial) for unknown, polynomial in row.items()}
-            self._exact += ({u: found[b] for u, found in converted.items() if found[b]} for b in range(len(indices)))
-            self._scales.extend(scales[:, i] * scales[:, j])
+            rows[:, i, j] = rows[:, j, i] = len(self._entries) + np.arange(basis.count)
+            entry, scale = _Entry(row, basis), scales[:, i] * scales[:, j]
+            self._entries += ((entry, index) for index in basis.indices)
+            for unknown, polynomial in row.items():
+                for key, numbers in basis.floats(polynomial).items():
+                    (used,) = numbers.nonzero()
+                    self._terms.append((rows[used, i, j], place[unknown], key, numbers[used] / scale[used]))
         return _Placed(rows, references > 0)
 
     def _keep_live(self, positive: NDArray[np.bool_]) -> None:
@@ -100,7 +127,7 @@ class RangeProgram:
         squares: dict[int, list[Sequence[int]]] = {}
         for rows, live in self._placed:
             live &= positive[np.einsum("bii->bi", rows)]
-            order += [row for row in np.unique(rows[~(live[:, :, None] & live[:, None, :])]) if self._exact[row]]
+            order += [row for row in np.unique(rows[~(live[:, :, None] & live[:, None, :])]) if self._filled[row]]
             for b in np.flatnonzero(live.any(axis=1)):
                 squares.setdefault(int(live[b].sum()), []).append(rows[b][live[b]][:, live[b]])
         self._squares = {side: np.array(found) for side, found in sorted(squares.items())}
@@ -115,7 +142,7 @@ class RangeProgram:
         numbers = prod((constants.get(name, 1.0) ** power for name, power in self._powers.items()), start=self._numbers)
         if derivative:
             numbers = numbers * self._powers.get(derivative, 0)
-        return sparse.csr_array((numbers, (self._rows, self._columns)), (len(self._exact), len(self.unknowns)))
+        return sparse.csr_array((numbers, (self._rows, self._columns)), (len(self._entries), len(self.unknowns)))
 
     def margin(self, matrix: sparse.csr_array, values: Floats) -> float:
         entries = matrix @ values
@@ -160,6 +187,8 @@ class RangeProgram:
 
     def equalities(self, constants: Mapping[str, Exact]) -> Iterator[Values]:
         """The rows that must vanish, exactly."""
-        point = {**constants, SMOOTHNESS: 1}
-        for row in self._order[: self._cone.equalities]:
-            yield {unknown: c for unknown, polynomial in self._exact[row].items() if (c := polynomial.at(point))}
+        point, known = {**constants, SMOOTHNESS: 1}, {}
+        for entry, index in (self._entries[row] for row in self._order[: self._cone.equalities]):
+            if entry not in known:
+                known[entry] = {u: entry.basis.exact(substituted(p, point)) for u, p in entry.row.items()}
+            yield {unknown: Fraction(found[index]) for unknown, found in known[entry].items() if found.get(index)}

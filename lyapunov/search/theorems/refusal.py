@@ -7,9 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import product
 from math import ceil
 
+from ...certificates.formulas import ends
 from ...certificates.numbers import shorten, write_number
+from ...guarantees.guarantee import Chaining
 from ...language.errors import InputError, Rejected
 from ...language.numbers import Exact
 from ...proofs.ranged.statement import Statement
@@ -19,7 +22,9 @@ from ..refusal import WEAKENINGS, clearly_outside
 from ..sdp.template import Template
 from ..terms import Freedom
 from ..tuning.plans import plans_for
+from .advice import what_to_try
 from .cones import Point, value_at
+from .regimes import Regimes
 from .request import StartingPoint, Wanted, variables_at
 
 BENEFIT_OF_THE_DOUBT = 1.002  # a rate is said to fail only if one that is this much weaker does
@@ -31,6 +36,8 @@ class Unproved(Exception):
 
     points: Sequence[Point] = ()
     unsettled: bool = False  # whether the numerics broke down
+    has_a_worse_order: bool = False  # whether it may still give a theorem, at such an order
+    regimes: Regimes | None = None
 
 
 class WeightsFail(Infeasible):
@@ -44,12 +51,16 @@ class WeightsFail(Infeasible):
 def refusal(wanted: Wanted, start: StartingPoint, failures: Sequence[Unproved]) -> Rejected:
     # A point is suspect only if every potential met one.
     suspects = [point for f in failures for point in f.points] if all(f.points for f in failures) else []
-    for point in {tuple(point.items()): point for point in suspects}.values():
-        sizes = _sizes_near(start.statement, point)
+    advice = what_to_try(wanted, start)
+    if suspects and start.statement.guarantee.chaining is Chaining.AVERAGE:
+        return Rejected(f"no theorem found: at these steps no potential tried gains enough in an epoch. {advice}")
+    # One component has no noise, which a proof cannot use, so a counterexample needs a few.
+    for fewest, point in product((4, 1) if start.given else (1,), {tuple(p.items()): p for p in suspects}.values()):
+        sizes = _sizes_near(start.statement, point, fewest)
         exact = {name: shorten(value, 6) for name, value in point.items()} | variables_at(start.statement.range, sizes)
         with suppress(Rejected, InputError, ArithmeticError):
             if all(_fails(template, start, exact) for template in _templates(wanted, start, sizes, exact)):
-                reason = f"no theorem found: {_finding(start, sizes, exact)}. {NOT_DIVERGENCE}"
+                reason = f"no theorem found: {_finding(start, sizes, exact)}. {NOT_DIVERGENCE} {advice}"
                 if start.given is None or not start.rates:
                     return Infeasible(reason)
                 rate = min(each.at(exact) for each in start.rates)
@@ -57,23 +68,22 @@ def refusal(wanted: Wanted, start: StartingPoint, failures: Sequence[Unproved]) 
     if suspects or any(failure.unsettled for failure in failures):
         return SolverFailed(
             "no theorem found: the solver could not settle some points of the range, and a closer look showed no "
-            "failure at them. So nothing was learnt about whether it holds. A slightly weaker --rate, or weights "
-            "given with --weight, may be easier to settle."
+            f"failure at them. So nothing was learnt about whether it holds. {advice}"
         )
-    # The search needs a margin everywhere, and a rate that is tight on the whole range has none on any part of it.
-    advice = "a slightly smaller --rate, such as 0.9 times this one" if start.rates else "smaller steps"
     return Rejected(
         "no theorem found: no point tried is shown to fail, but no formulas of low degree were found that cover the "
-        f"whole range. Try {advice}."
+        f"whole range. {advice}"
     )
 
 
-def _sizes_near(statement: Statement, point: Point) -> dict[str, Exact]:
+def _sizes_near(statement: Statement, point: Point, fewest: int) -> dict[str, Exact]:
     """A short κ and a whole n, inside the range. The variables' box is rounded outward, so the point may not be."""
     sizes: dict[str, Exact] = {}
-    for name, (least, _) in statement.range.unbounded.items():
-        value = max(shorten(value_at(statement.range.symbols[name], point), 3), least)
-        sizes[name] = ceil(value) if name == "n" else value
+    scope = statement.range
+    for name in scope.sizes:
+        least = ends(scope, name)[0].at(variables_at(scope, sizes))
+        value = max(shorten(value_at(scope.symbols[name], point), 3), shorten(least, 6, 1))
+        sizes[name] = value if name == "kappa" else max(ceil(value), fewest if name == "n" else 1)
     return sizes
 
 
@@ -82,7 +92,7 @@ def _templates(
 ) -> Iterator[Template]:
     """Every potential that a certificate could have at the point or, if the user gave one, just that."""
     parameters: dict[str, Exact] = {name: formula.at(point) for name, formula in start.statement.parameters.items()}
-    parameters |= {"N": ceil(shorten(parameters["N"], 12))} if "N" in parameters else {}
+    parameters |= {name: ceil(shorten(parameters[name], 12)) for name in parameters.keys() & {"N", "batch"}}
     question = wanted.at(sizes, parameters)
     groups = plans_for(question, parameters)
     if start.given is None:

@@ -1,21 +1,24 @@
 """What `prove` is asked, and the statement with which its search begins."""
 
 import ast
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import ceil, gcd
 
-from ...certificates.numbers import shorten, write_number
+from ...certificates.formulas import ends, factored, write_formula
+from ...certificates.numbers import shorten
 from ...checker.probing import probe
 from ...checker.theorems import check_question, theorem_parameters
+from ...guarantees.guarantee import Chaining
 from ...language.declarations import Given, Probability, Step, Table
 from ...language.errors import InputError, Rejected, did_you_mean
 from ...language.formulas import names_in, syntax
 from ...language.numbers import Exact
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula
 from ...proofs.ranged.parsing import parse, root_above
-from ...proofs.ranged.ranges import MAX_ROOT, Free, Range, Unbounded
+from ...proofs.ranged.ranges import MAX_ROOT, Extent, Free, Range
 from ...proofs.ranged.statement import Part, Statement
 from ...proofs.searched import fixed_weights
 from ..question import Question
@@ -28,28 +31,32 @@ from .symbols import settled, simplified
 class Wanted:
     """`question` holds the method, the assumptions and the guarantees, at constants that mean nothing.
 
-    The rest is the user's text: the `least` κ and n, the `most` of each parameter that may take any value, formulas for
-    parameters, and the rates and weights of a theorem to be checked.
+    The roots of the `extents` are still to be chosen. The rest is the user's text: the `most` of each parameter that
+    may take any value, formulas for parameters, and the rates and weights of a theorem to be checked.
+    A case of a larger range may be told the `shape` of its rate.
     """
 
     question: Question
     pins: Mapping[str, str]
-    least: Mapping[str, Exact]
+    extents: Mapping[str, Extent]
     most: Mapping[str, str]
     rate: str | None
     weights: Mapping[str, str]
     progress: Callable[[str], None]
+    is_a_case: bool = False
+    shape: str | None = None
 
     @property
     def sizes(self) -> list[str]:
         """Which of kappa and n the problem has."""
-        return [size for size, name in (("kappa", "mu"), ("n", "n")) if name in self.question.setting.constants]
+        return [size for size in ("kappa", "n") if size in self.extents]
 
     def at(self, sizes: Mapping[str, Exact], pins: Mapping[str, Exact]) -> Question:
         """The question for a certificate at L = 1, and at this kappa and n."""
         constants: dict[str, Exact] = {"L": 1}
         constants |= {"mu": 1 / Fraction(sizes["kappa"])} if "kappa" in sizes else {}
         constants |= {"n": sizes["n"]} if "n" in sizes else {}
+        constants |= {"sigma2": 0} if self.question.setting.noisy else {}
         return replace(self.question, setting=replace(self.question.setting, constants=constants), pins=dict(pins))
 
 
@@ -63,11 +70,22 @@ class StartingPoint:
     rates: list[Formula]
     given: Part | None
     tied: Mapping[str, Formula]  # the terms whose weights are pinned, as B's is by lam
+    open_length: bool = False
+    shape: Formula | None = None
 
 
 def starting_point(wanted: Wanted) -> StartingPoint:
+    """A variable is scaled only if the formulas cannot be written otherwise."""
+    unscaled = {name: extent._replace(scale=1) for name, extent in wanted.extents.items()}
+    if unscaled != wanted.extents:
+        with suppress(InputError):
+            return _starting_point(replace(wanted, extents=unscaled))
+    return _starting_point(wanted)
+
+
+def _starting_point(wanted: Wanted) -> StartingPoint:
     question, method = wanted.question, wanted.question.method
-    names = theorem_parameters(method, question.guarantee)
+    names = theorem_parameters(method, question.guarantee, "batch" in wanted.extents)
     weighing = {name: term for term, name in fixed_weights(method, question.setting).items() if name in wanted.pins}
     if stray := [name for name in (*wanted.pins, *wanted.most) if name not in (*names, *weighing)]:
         hint = did_you_mean(stray[0], names)
@@ -75,22 +93,28 @@ def starting_point(wanted: Wanted) -> StartingPoint:
             f"{stray[0]} is no parameter of {method.name}{hint}; its theorem has {', '.join(names) or 'none'}"
         )
     wanted = _with_defaults(wanted)
-    texts = {name: wanted.pins.get(name, name) for name in names if name in wanted.pins or name in wanted.most}
-    missing = [name for name in names if name not in texts]
+    texts = {name: wanted.pins.get(name, name) for name in names if name in (*wanted.pins, *wanted.most, "batch")}
+    # An epoch that averages is made as long as its proof turns out to need.
+    open_length = question.guarantee.has_length and "N" not in texts
+    missing = [name for name in names if name not in texts and name != "N"]
     factors: dict[str, float] = {}
     limits = {f"_{name}": 1.0 for name in missing if name not in method.steps}
+    if wanted.rate is not None and question.guarantee.chaining is Chaining.AVERAGE:
+        raise InputError("--rate is not for epochs that average; leave it out")
+    if wanted.rate is not None and question.guarantee.noisy:
+        raise InputError("--rate cannot be checked where there is noise; leave it out")
     if missing and wanted.rate is not None:
         raise InputError(f"a rate is checked at given steps, so pin every parameter: {', '.join(missing)} too")
     if any(set(names_in(text)) & set(missing) for text in texts.values()):
         raise InputError(f"a formula names {', '.join(missing)}, which must then be pinned too")
+    finest_roots = {size: 1 if size == "batch" else MAX_ROOT for size in wanted.extents}
     if missing:
         wanted.progress(f"tuning {', '.join(missing)} at a few sizes, to read their orders")
-        known = _Read(replace(wanted, weights={}), texts, dict.fromkeys(wanted.sizes, MAX_ROOT), ())
+        known = _Read(replace(wanted, weights={}), texts, finest_roots, ())
         for name, text, factor in propose(missing, wanted.sizes, lambda sizes: wanted.at(sizes, known.at(sizes))):
             texts[name], factors[f"_{name}"] = text, min(factor, limits.get(f"_{name}", factor))
-    texts |= {name: wanted.pins[name] for name in weighing if name}
-    finest = _Read(wanted, texts, dict.fromkeys(wanted.sizes, MAX_ROOT), tuple(factors))
-    read = _Read(wanted, texts, {size: finest.least_root(size) for size in wanted.sizes}, tuple(factors))
+    texts |= {name: wanted.pins[name] for name in weighing if name} | ({"N": "1"} if open_length else {})
+    read = _Read(wanted, texts, _Read(wanted, texts, finest_roots, tuple(factors)).least_roots(), tuple(factors))
     parameters = {name: read.parameters[name] for name in names}
     for name, formula in parameters.items():
         _require_units(name, formula, method.parameters.get(name))
@@ -100,7 +124,7 @@ def starting_point(wanted: Wanted) -> StartingPoint:
         check_question(with_constants(statement, dict.fromkeys(factors, Fraction(1, 2))))
     except Rejected as error:
         raise InputError(str(error)) from None
-    return StartingPoint(statement, factors, limits, read.rates, read.given, tied)
+    return StartingPoint(statement, factors, limits, read.rates, read.given, tied, open_length, read.shape)
 
 
 def with_constants(statement: Statement, constants: Mapping[str, Exact]) -> Statement:
@@ -111,11 +135,15 @@ def _with_defaults(wanted: Wanted) -> Wanted:
     """A refresh costs n gradients, so it is due once in n steps. A table's shift is any ridge, which is at most μ."""
     method, sizes, pins, most = wanted.question.method, wanted.sizes, {}, {}
     shifts = [kind.shift for kind in method.state.values() if isinstance(kind, Table)]
-    if wanted.question.guarantee.has_length:
-        pins["N"] = "n" if "n" in sizes else "1"
+    least = wanted.extents.get("batch", Extent())
+    batch = "1" if least == Extent() else f"{least.least}*{least.per}"
+    if wanted.question.guarantee.varies:
+        pins["N"] = f"n/({batch})" if "n" in sizes else "1"
+    if wanted.question.guarantee.grows:
+        pins["growth"] = "2"
     for name, kind in method.parameters.items():
         if isinstance(kind, Probability) and probe(method).samples:
-            pins[name] = "1/n"
+            pins[name] = "1/n" if batch == "1" else f"({batch})/(n + {batch})"
         elif name in shifts and "kappa" in sizes and wanted.question.setting.convex:
             most[name] = "mu"
         elif isinstance(kind, Given):
@@ -126,15 +154,38 @@ def _with_defaults(wanted: Wanted) -> Wanted:
     return replace(wanted, pins={**pins, **wanted.pins}, most={**most, **wanted.most})
 
 
+def read_extents(sizes: Sequence[str], least: Mapping[str, str]) -> dict[str, Extent]:
+    """From the user's least values. Each size comes after any in which its own is given."""
+    found: dict[str, Extent] = {}
+    for size in sorted(sizes, key=lambda size: size == "batch" or bool(names_in(least.get(size, "1")))):
+        earlier = Range(found)
+        try:
+            front, sums = factored(earlier.parse(least.get(size, "1")), earlier)
+        except (InputError, Rejected) as error:
+            raise InputError(f"the least {size}: {error}") from None
+        if sums:
+            raise InputError(f"the least {size} must be a number times powers of other sizes, as in 2*sqrt(n)")
+        found[size] = Extent(front.number, MAX_ROOT, product_text(front.powers))
+    return {size: extent._replace(root=1) for size, extent in found.items()}
+
+
+def product_text(powers: Mapping[str, Exact]) -> str:
+    return "*".join(f"{name}^({power})" if power != 1 else name for name, power in powers.items()) or "1"
+
+
 def variables_at(scope: Range, sizes: Mapping[str, Exact]) -> dict[str, Fraction]:
-    """The range's variables at this kappa and n."""
-    return {name: root_above(1 / Fraction(sizes[name]), root, 20) for name, (_, root) in scope.unbounded.items()}
+    """The range's variables at this kappa and n, and at the least batch."""
+    point: dict[str, Fraction] = {}
+    for name, (least, root, _, _, scale) in scope.sizes.items():
+        ratio = sizes[name] / scope.unit(name).at(point) if name in sizes else Fraction(least)
+        point[name] = root_above(scale / ratio, root, 20)
+    return point
 
 
-def _narrower_range(scope: Range) -> str:
-    """Advice to end a sentence with, if there is a kappa or an n to narrow."""
-    flags = [f'--range "{name}>={write_number(2 * least)}"' for name, (least, _) in scope.unbounded.items()]
-    return f", or narrow the range, as in {' or '.join(flags)}" if flags else ""
+def narrower_ranges(scope: Range) -> str:
+    """Options that double the least value of a size."""
+    least = {name: ends(scope, name)[0] for name, extent in scope.sizes.items() if extent.most is None}
+    return " or ".join(f'--range "{name}>={write_formula(2 * value, scope)}"' for name, value in least.items())
 
 
 def _require_units(name: str, formula: Formula, kind: object) -> None:
@@ -153,15 +204,17 @@ class _Read:
         self, wanted: Wanted, texts: Mapping[str, str], roots: Mapping[str, int], unknown: tuple[str, ...]
     ) -> None:
         kinds = wanted.question.method.parameters
-        unbounded = {size: Unbounded(wanted.least.get(size, 1), root) for size, root in roots.items()}
         free = {name: Free(most, name in kinds and kinds[name].admits(0)) for name, most in wanted.most.items()}
-        self.scope: Range = OpenRange(unbounded, free, unknown)
+        extents = {size: extent._replace(root=roots[size]) for size, extent in wanted.extents.items()}
+        self.scope: Range = OpenRange(extents, free, wanted.question.setting.noisy, unknown)
         self._symbols = self.scope.symbols | {name: self.scope.variable(name) for name in unknown}
         self.parameters: dict[str, Formula] = {}
         waiting = dict(texts)
         while waiting:
             ready = [
-                name for name, text in waiting.items() if (waiting.keys() - free.keys()).isdisjoint(names_in(text))
+                name
+                for name, text in waiting.items()
+                if (waiting.keys() - self.scope.symbols.keys()).isdisjoint(names_in(text))
             ]
             if not ready:
                 raise InputError(
@@ -170,6 +223,7 @@ class _Read:
             for name in ready:
                 self.parameters[name] = self._symbols[name] = self._parse(waiting.pop(name), name)
         self.rates = [self._parse(text, "the rate") for text in _minimum_of(wanted.rate)]
+        self.shape = self._parse(wanted.shape, "the rate") if wanted.shape else None
         self.given = self._potential(wanted.weights) if wanted.weights else None
 
     def _parse(self, text: str, what: str, **more: Formula) -> Formula:
@@ -178,7 +232,8 @@ class _Read:
         except InputError as error:
             raise InputError(f"{what}: {error}") from None
         except Rejected as error:
-            raise InputError(f"{what}: {error}. Change the formula{_narrower_range(self.scope)}") from None
+            narrower = f", or narrow the range, as in {flags}" if (flags := narrower_ranges(self.scope)) else ""
+            raise InputError(f"{what}: {error}. Change the formula{narrower}") from None
 
     def _potential(self, texts: Mapping[str, str]) -> Part:
         """In an epoch a weight may be linear in the step k."""
@@ -197,13 +252,18 @@ class _Read:
         """The parameters at L = 1, with each that has a range at its greatest."""
         point = variables_at(self.scope, sizes) | dict.fromkeys([SMOOTHNESS, *self.scope.free], Fraction(1))
         values = {name: shorten(formula.at(point), 8) for name, formula in self.parameters.items()}
-        return {name: ceil(value) if name == "N" else value for name, value in values.items()}
+        return {name: ceil(value) if name in ("N", "batch") else value for name, value in values.items()}
 
-    def least_root(self, size: str) -> int:
+    def least_roots(self) -> dict[str, int]:
+        """Those with which the same formulas can be written. These roots are the finest."""
         given = [*self.given.weights.values(), *self.given.slopes.values()] if self.given else []
-        formulas = [*self.parameters.values(), *self.rates, *given]
-        powers = (power for formula in formulas for p in (formula.above, *formula.below) for power in p.powers(size))
-        return MAX_ROOT // gcd(MAX_ROOT, *powers)
+        formulas = [*self.parameters.values(), *self.rates, *given, *filter(None, [self.shape])]
+        polynomials, roots = [p for formula in formulas for p in (formula.above, *formula.below)], {}
+        for size, extent in reversed(list(self.scope.sizes.items())):
+            roots[size] = extent.root // gcd(extent.root, *(power for p in polynomials for power in p.powers(size)))
+            # Its variable must be a product of powers of the sizes themselves.
+            polynomials.append(self.scope.parse(f"({extent.per})^(1/{roots[size]})").above)
+        return {size: roots[size] for size in self.scope.sizes}
 
 
 def _minimum_of(rate: str | None) -> list[str]:

@@ -3,20 +3,29 @@
 Nothing here is a proof. It only shapes the program that covers the whole range.
 """
 
+from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import product
-from math import sqrt
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import chain, product
+from math import inf, sqrt
 
 import numpy as np
 
+from ...guarantees.guarantee import Chaining
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula
+from ..lemmas.candidates import PRICES
 from ..numerics.bisection import dispensable, last_good
 from ..unknowns import LOWER, ONE, Column, Multiplier, grouped
 from .cones import Evaluator, Point, value_at
 from .frames import Edges, order
-from .potentials import OpenTheorem
+from .potentials import RATES, OpenTheorem
 
-LEAST_RATE, GREATEST_RATE = 1e-10, 1e3
+LEAST_RATE, GREATEST_RATE = 1e-10, 1e7
+MUCH_BETTER = 3.0
+GREATEST_KAPPA = 3e4  # weights grow with κ, and beyond this the barrier cannot reach them
+MODERATE = Fraction(1, 5)  # of the way from an edge
 
 
 class RangeSampler:
@@ -25,23 +34,61 @@ class RangeSampler:
     def __init__(self, theorem: OpenTheorem, constants: Point) -> None:
         scope = theorem.statement.range
         self.theorem, self.constants, self.dropped = theorem, dict(constants), frozenset[Column]()
+        self.first_rates: Sequence[Formula] = ()
+        self.popularity = Counter[Column]()  # in how many of the shortlist's proofs each unknown is used
         self._evaluator = Evaluator(theorem, theorem.forms([scope.variable(name) for name in theorem.rates]))
-        self.edges = Edges(scope.region, [*scope.unbounded, *scope.free], theorem.statement.parameters.values())
+        self._fixed = ONE if ONE in self._evaluator.columns else LOWER
+        self.edges = Edges(scope.region, [*scope.sizes, *scope.free], theorem.statement.parameters.values())
 
     @property
     def columns(self) -> list[Column]:
         return [column for column in self._evaluator.columns if column not in self.dropped]
 
+    def with_two_rates(self) -> "RangeSampler":
+        found = RangeSampler(replace(self.theorem, rates=RATES), self.constants)
+        found.dropped, found.popularity = self.dropped, self.popularity
+        return found
+
     def holds(self, point: Point, rates: Sequence[float], without: Collection[Column] = ()) -> bool:
-        values = {**point, **self.constants, **dict(zip(self.theorem.rates, rates, strict=True))}
-        fixed = ONE if ONE in self._evaluator.columns else LOWER
-        return self._evaluator.barrier(values, fixed, self.dropped.union(without)).reach_feasibility()
+        barrier = self._evaluator.barrier(self._values(point, rates), self._fixed, self.dropped.union(without))
+        return barrier.reach_feasibility()
+
+    def _values(self, point: Point, rates: Sequence[float]) -> Point:
+        return {**point, **self.constants, **dict(zip(self.theorem.rates, rates, strict=True))}
+
+    def _cheapest(self, point: Point, rate: float) -> set[Column] | None:
+        prices = [PRICES.get(c.fact.rule, 1.0) if isinstance(c, Multiplier) else 0.0 for c in self._evaluator.columns]
+        return self._evaluator.cheapest(self._values(point, [rate]), self._fixed, np.array(prices))
+
+    def _rough_rate(self, point: Point, guess: Formula) -> float:
+        size = value_at(guess, point)
+        most = 0.9 if self.theorem.statement.guarantee.chaining is Chaining.CONTRACT else inf
+        return last_good(partial(self._cheapest, point), 1e-3 * size, min(30 * size, most), 1.2)
+
+    def shortlist(self, guess: Formula) -> None:
+        """Drop the facts that no nearly best proof needs at moderate sizes. A barrier is slow with hundreds."""
+        used = Counter[Column]()
+        for shares in product((Fraction(1), MODERATE), repeat=len(self.edges.variables)):
+            point = self.edges.along(dict(zip(self.edges.variables, shares, strict=True)))
+            best = self._rough_rate(point, guess)
+            used.update(chain(*(self._cheapest(point, share * best) or () for share in (0.95, 0.6))))
+        self.popularity = used
+        # Several rules at one pair of points are much alike, and which has the plainest multiplier is not yet known.
+        places = {(c.obligation, c.fact.at) for c in used if isinstance(c, Multiplier)}
+        facts = (c for c in self._evaluator.columns if isinstance(c, Multiplier))
+        self.dropped = frozenset(c for c in facts if used and (c.obligation, c.fact.at) not in places)
+
+    def is_outdone_by(self, rival: OpenTheorem, guess: Formula) -> bool:
+        """Whether that has a far better rate at a large κ."""
+        point = self.edges.along({"kappa": MODERATE**2})
+        rate = MUCH_BETTER * self._rough_rate(point, guess)
+        return RangeSampler(rival, self.constants)._cheapest(point, rate) is not None
 
     def best_rate(self, point: Point, guess: float, within: float = 1.25) -> float | None:
-        """For a theorem with one rate, to within a factor."""
-        low, high, stride = 0.0, np.inf, 1.5
+        """The last of the theorem's rates, to within a factor."""
+        low, high, stride, others = 0.0, np.inf, 1.5, [value_at(rate, point) for rate in self.first_rates]
         while high > within * low:
-            low, high = (guess, high) if self.holds(point, [guess]) else (low, guess)
+            low, high = (guess, high) if self.holds(point, [*others, guess]) else (low, guess)
             if high <= LEAST_RATE or low >= GREATEST_RATE:
                 return low or None
             outward = max(high / stride, LEAST_RATE) if low == 0 else low * stride
@@ -70,9 +117,17 @@ class RangeSampler:
         for name in edges.variables:
             steepness = max(1, *(order(rate, {name: 1}) for rate in rates))
             small, top = max(1e-3 ** (1 / steepness) / 3, 1e-4 ** (1 / steepness), 0.01), float(edges.region.tops[name])
-            choices.append([top, 0.0 if name in edges.region.with_zero else top * small])
+            bottom = 0.0 if name in edges.region.with_zero else edges.region.bottoms.get(name, top * small)
+            choices.append([top, float(bottom)])
         found = [{SMOOTHNESS: 1.0, **dict(zip(edges.variables, values, strict=True))} for values in product(*choices)]
-        return [*found, edges.middle()]
+        return [*map(self._within_reach, found), edges.middle()]
+
+    def _within_reach(self, point: dict[str, float]) -> dict[str, float]:
+        """Where κ is a multiple of n, it is small in two variables at once."""
+        kappa, top = self.theorem.statement.range.symbols.get("kappa"), self.edges.top()
+        while kappa and value_at(kappa, point) > GREATEST_KAPPA * value_at(kappa, top):
+            point = {name: min(1.2 * x, top[name]) for name, x in point.items()}
+        return point
 
 
 class CornerSampler:
@@ -89,20 +144,20 @@ class CornerSampler:
                 return point
         return None
 
-    def best_factors(self) -> list[float] | None:
-        """Large factors that hold together."""
+    def best_factors(self) -> list[float]:
+        """Large factors that hold together, or none."""
         small = [4e-3] * len(self.orders)
         if self.failure(small):
-            return None
+            return []
         largest = 1 / max(max(sizes) for _, sizes in self._points)
         if len(self.orders) == 1:
-            return [self._largest([0.0], [1.0], 4e-3, 64 * largest)]
-        first = self._largest([0.0, 0.03], [1.0, 0.0], 4e-3, 4 * largest)
-        second = self._largest([first / 2, 0.0], [0.0, 1.0], 4e-3, largest)
-        share = self._largest([0.0, 0.0], [first, second], 0.4, 1.0)
+            return [self.largest([0.0], [1.0], 4e-3, 64 * largest)]
+        first = self.largest([0.0, 0.03], [1.0, 0.0], 4e-3, 4 * largest)
+        second = self.largest([first / 2, 0.0], [0.0, 1.0], 4e-3, largest)
+        share = self.largest([0.0, 0.0], [first, second], 0.4, 1.0)
         return [first * share, second * share]
 
-    def _largest(self, base: Sequence[float], direction: Sequence[float], low: float, high: float) -> float:
+    def largest(self, base: Sequence[float], direction: Sequence[float], low: float, high: float) -> float:
         """Point by point, since most points need one trial only."""
         for point, sizes in self._points:
 
@@ -119,4 +174,6 @@ class CornerSampler:
         for _ in range(2):
             terms = [{column} for column in sampler.columns if column in sampler.theorem.shapes]
             for groups in terms, list(grouped(sampler.columns, Multiplier).values()):
-                sampler.dropped |= dispensable(groups[::-1], lambda columns: not self.failure(factors, columns))
+                groups.reverse()
+                ordered = sorted(groups, key=lambda group: max(sampler.popularity[c] for c in group))
+                sampler.dropped |= dispensable(ordered, lambda columns: not self.failure(factors, columns))

@@ -45,7 +45,7 @@ def expanded(row: Mapping[Any, Formula], meanings: Mapping[Any, Mapping[Any, Any
     return {unknown: simplified(entry) for unknown, entry in total.items() if entry}
 
 
-def _substitute(polynomial: Polynomial, values: Mapping[str, Exact]) -> Polynomial:
+def substituted(polynomial: Polynomial, values: Mapping[str, Exact]) -> Polynomial:
     terms = []
     for key, coefficient in polynomial.terms.items():
         known = prod(Fraction(values[name]) ** power for name, power in key if name in values)
@@ -55,5 +55,5 @@ def _substitute(polynomial: Polynomial, values: Mapping[str, Exact]) -> Polynomi
 
 def settled(formula: Formula, values: Mapping[str, Exact]) -> Formula:
     """With numbers for some variables."""
-    above, *below = (formula.of(_substitute(p, values)) for p in (formula.above, *formula.below.elements()))
+    above, *below = (formula.of(substituted(p, values)) for p in (formula.above, *formula.below.elements()))
     return simplified(prod((1 / factor for factor in below), start=above))
