@@ -138,8 +138,15 @@ def in_words(statement: Statement, formula: Formula | str) -> str:
     return renamed(formula if isinstance(formula, str) else write_formula(formula, statement.range), symbols)
 
 
+def vanishing_constants(statement: Statement) -> list[str]:
+    """Those that its assumption on the variance names, and that a theorem takes to be zero."""
+    entry = statement.setting.problem_class.assumptions["variance"]
+    return [name for name in entry.takes if statement.range.noisy and not name.endswith("_y")]
+
+
 def range_texts(statement: Statement, scope: Range) -> list[str]:
     found = ["L > 0", *(extent_text(scope, name) for name in scope.sizes), *(["sigma2 ≥ 0"] if scope.noisy else [])]
+    found += [f"{name} = 0" for name in vanishing_constants(statement)]
     found += [f"0 {'≤' if with_zero else '<'} {name} ≤ {most}" for name, (most, with_zero) in scope.free.items()]
     return [in_words(statement, text) for text in found]
 
@@ -172,6 +179,11 @@ def theorem_text(statement: Statement) -> str:
     return f"{text} {rounding}" if statement.skips_steps else text
 
 
+def last_epoch(statement: Statement) -> str:
+    """A mean is bounded only where an epoch ends."""
+    return ", and one epoch more" if statement.guarantee.chaining is Chaining.AVERAGE else ""
+
+
 def theorem_cost_text(statement: Statement, cost: Formula) -> str:
     growing = in_words(statement, write_formula(cost, statement.range, expanded=True))
     first = in_words(statement, begun) if (begun := first_gradients(statement)) else None
@@ -181,7 +193,8 @@ def theorem_cost_text(statement: Statement, cost: Formula) -> str:
         text = f"at most {snapshots}({growing})·(Δ + LΘ)/ε gradients to reach ε ≤ Δ, if Q_0 ≤ Δ, ‖x_0 − x*‖² ≤ Θ"
         return cost_text(statement.method, f"{text} and m_0 = ⌈LΘ/Δ⌉")
     if statement.setting.linear:
-        return cost_text(statement.method, f"at most {growing} gradients for each factor e{above}", first)
+        text = f"at most {growing} gradients for each factor e{above}{last_epoch(statement)}"
+        return cost_text(statement.method, text, first)
     total = " + ".join(filter(None, [first, f"({growing})·S/ε"]))
     return cost_text(statement.method, f"at most {total} gradients, and one step more, to reach a mean of ε{above}")
 

@@ -16,6 +16,7 @@ from lyapunov.proofs.ranged.cases import whole_range
 from lyapunov.proofs.ranged.ranges import Extent, Free, Range
 
 SAVED = Path(__file__).parents[1] / "fixtures" / "format-4"
+SCALED = {"n": {"least": "1", "root": 2, "scale": "4"}, "batch": {"least": "2", "per": "(n/4)^(1/2)", "root": 1}}
 KINDS = ["cases", "noise", "batch", "averaged", "svrg++"]
 
 
@@ -79,6 +80,7 @@ def test_an_edited_theorem_is_rejected(name, change, reason):
         ("cases", ("cases", 1, "range", "kappa", "scale", "0"), "must be positive"),
         ("cases", ("cases", 0, "range", "kappa", "per", "1/n"), "powers of other sizes"),
         ("cases", ("cases", 0, "range", "kappa", "root", 2), "a root must be"),
+        ("batch", ("range", SCALED), "has a scale"),
         ("batch", ("parameters", "batch", "2*batch"), "no other formula"),
         ("svrg++", ("parameters", "growth", "3"), "double"),
     ],
@@ -153,6 +155,12 @@ def test_a_false_case_is_refuted_where_it_holds():
     constants = found.bound.claim.setting.constants
     assert constants["L"] / constants["mu"] >= 2 * constants["n"]
     assert lyapunov.falsify(json.loads(json.dumps(found.to_json()))).counterexample.sides == found.sides
+
+
+def test_a_theorem_says_what_its_assumption_and_its_cost_leave_out():
+    noisy, averaged = lyapunov.verify(edited("noise")), lyapunov.verify(edited("averaged"))
+    assert {"v_A = 0", "v_B = 0"} < set(noisy.range) and "$v_B = 0$" in lyapunov.derive(noisy).markdown()
+    assert "one epoch more" in averaged.cost and "one epoch more" in lyapunov.derive(averaged).markdown()
 
 
 def test_doubling_epochs_take_no_more_gradients_than_the_theorem_says():

@@ -146,6 +146,7 @@ def test_a_narrower_range_allows_more_and_covers_less():
         ("stochastic-agda", {"alpha": "1/L", "beta": "1/L", "rate": "mu/L"}, "where there is noise"),
         ("svrg++", {"eta": "1/(7*L)", "rate": "L"}, "epochs that average"),
         ("svrg++", {"growth": "3", "eta": "1/(7*L)"}, "double"),
+        ("gd", {"eta": "min(1/L, 1e99*kappa^(-1/12)/L)"}, "too far out"),
         ("gd", {"eta": "min(1/L)"}, "two formulas or more"),
         ("gd", {"eta": "min(1/L, max(1/(2*L), mu/L^2))"}, "cannot hold another"),
         ("gd", {"eta": "min(1/(2*L), 1/(L + mu))"}, "a number times powers"),

@@ -10,7 +10,7 @@ from sympy import Symbol
 
 from ...certificates.formulas import ends
 from ...certificates.theorem import Case, Theorem
-from ...certificates.wording import cost_text
+from ...certificates.wording import cost_text, last_epoch, vanishing_constants
 from ...certificates.work import first_gradients
 from ...checker.theorems import example_setting
 from ...guarantees.obligations import Kind, Obligation, weighted
@@ -18,7 +18,7 @@ from ...kernel.algebra import combine
 from ...proofs.ranged.cost import doubling_constant
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.ranges import Range
-from ...proofs.ranged.statement import EMPTY, END, LAST_STEP, Part
+from ...proofs.ranged.statement import EMPTY, END, LAST_STEP, Part, Statement
 from ..blocks import Block, Display, Document, Heading, as_text, paragraph
 from ..formats.markdown import markdown_text
 from ..printer.atoms import form_written_out
@@ -69,14 +69,17 @@ def _statement(theorem: Theorem, writers: Sequence[_CaseWriter]) -> Iterator[Blo
     yield from problem(writers[0].notation)
     yield from assumptions(writers[0].notation)
     if writers[1:]:
-        yield paragraph(f"These cases cover every {_range(theorem.whole_range)}.", "Theorem.")
+        yield paragraph(
+            f"These cases cover every {_range(theorem.cases[0].asserted, theorem.whole_range)}.", "Theorem."
+        )
     for number, writer in enumerate(writers, 1):
         yield from writer.statement(f"Case {number}." if writers[1:] else "Theorem.")
 
 
-def _range(scope: Range) -> str:
+def _range(statement: Statement, scope: Range) -> str:
     sizes = {"kappa": r"\kappa = L/\mu", "n": "n", "batch": "b"}
     found = ["$L > 0$", *([r"$\sigma^2 \ge 0$"] if scope.noisy else [])]
+    found += [f"${name} = 0$" for name in vanishing_constants(statement)]
     for name in scope.sizes:
         least, most = (end and tex(in_constants(end, scope)) for end in ends(scope, name))
         found.append(rf"${least} \le {sizes[name]} < {most}$" if most else rf"${sizes[name]} \ge {least}$")
@@ -109,7 +112,9 @@ class _CaseWriter:
         pinned = {
             parameter_name(name): at for name, at in statement.parameters.items() if name not in self._scope.symbols
         }
-        yield paragraph(f"Let {_range(self._scope)}.{' Run the algorithm below with' if pinned else ''}", lead)
+        yield paragraph(
+            f"Let {_range(statement, self._scope)}.{' Run the algorithm below with' if pinned else ''}", lead
+        )
         if pinned:
             yield Display(listed([equation(name, self._named(number)) for name, number in pinned.items()]))
         rounding = (
@@ -160,7 +165,7 @@ class _CaseWriter:
                 method, rf"at most $({cost})/\varepsilon$ {unit} and one step more", first and f"${first}$"
             )
             return rf"To bring that mean down to $\varepsilon$ times the start{above} takes {text}."
-        text = cost_text(method, f"at most ${cost}$ {unit}", first and f"${first}$")
+        text = cost_text(method, f"at most ${cost}$ {unit}{last_epoch(statement)}", first and f"${first}$")
         return f"Each factor $e$ by which the bound shrinks{above} takes {text}."
 
     def _first_potential(self) -> TexSum:

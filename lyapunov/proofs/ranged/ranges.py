@@ -76,6 +76,8 @@ class Range:
             terms = list((unit := parse(extent.per, self.region, found)).above.terms.items())
             if unit.below or len(terms) != 1 or terms[0][1] != 1 or any(power > 0 for _, power in terms[0][0]):
                 raise InputError(f"the least {name} must be a number times powers of other sizes, as in 2*sqrt(n)")
+            if any(self.sizes[other].scale != 1 for other in unit.free_symbols):
+                raise InputError(f"the least {name} cannot be given in a size that has a scale")
             found[name] = unit * extent.scale * self.variable(name) ** -extent.root
         found = {SMOOTHNESS: self.variable(SMOOTHNESS), **found}
         if "kappa" in found:

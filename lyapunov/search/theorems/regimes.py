@@ -40,8 +40,11 @@ def by_cases(wanted: Wanted, boundaries: Sequence[Boundary] = ()) -> list[Wanted
     """What is wanted in each case. The boundaries of its minima are added to those given."""
     texts = [*wanted.pins.values(), *wanted.weights.values(), *filter(None, [wanted.rate])]
     sides = [(a, b) for text in texts for call in choices_in(text) for a, b in _pairs(text, call)]
-    found = [*boundaries, *filter(None, (_boundary(wanted, *pair) for pair in sides))]
-    return [_within(wanted, extents) for extents in _cases(wanted.extents, sorted(set(found)))]
+    try:
+        found = [*boundaries, *filter(None, (_boundary(wanted, *pair) for pair in sides))]
+        return [_within(wanted, extents) for extents in _cases(wanted.extents, sorted(set(found)))]
+    except ArithmeticError:
+        raise InputError("a side of a minimum has no value at some point, or the two meet too far out") from None
 
 
 class Regimes(NamedTuple):
@@ -93,10 +96,7 @@ def _value(wanted: Wanted, text: str, sizes: Mapping[str, float], seen: tuple[st
     symbols = {"L": 1.0, **sizes, **({"mu": 1 / sizes["kappa"]} if "kappa" in sizes else {})}
     for name in {*names_in(text)} & wanted.pins.keys() - {*seen}:
         symbols[name] = _value(wanted, _chosen(wanted, wanted.pins[name], sizes, (*seen, name)), sizes, (*seen, name))
-    try:
-        return float(_InFloats(symbols, float)(text))
-    except ArithmeticError:
-        raise InputError(f"{text} has no value at some point of the range") from None
+    return float(_InFloats(symbols, float)(text))
 
 
 def _boundary(wanted: Wanted, first: str, second: str) -> Boundary | None:
