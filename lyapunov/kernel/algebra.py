@@ -52,7 +52,7 @@ def _collect(entries: Iterable[tuple[K, Number]]) -> dict[K, Number]:
     total: dict[K, Number] = {}
     for key, coefficient in entries:
         total[key] = total[key] + coefficient if key in total else coefficient
-    return {key: coefficient for key, coefficient in total.items() if coefficient != 0}
+    return {key: coefficient for key, coefficient in total.items() if coefficient}
 
 
 def no_branch(*_: object) -> NoReturn:
@@ -94,6 +94,8 @@ class _Linear(Sealed, Scalable, Generic[K]):
 
     def __mul__(self, factor: Number) -> Self:
         factor = exact(factor)
+        if type(factor) is int and abs(factor) == 1:  # by far the commonest, and a product of fractions is slow
+            return self._with(dict(self.terms) if factor == 1 else {key: -c for key, c in self.terms.items()})
         return self._with({} if factor == 0 else {key: c * factor for key, c in self.terms.items()})
 
     def __truediv__(self, divisor: Number) -> Self:

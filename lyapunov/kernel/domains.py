@@ -76,7 +76,9 @@ class Unknown:
 
 def as_argument(number: Number) -> Fraction | Unknown:
     """A number as an update or a term is given it. A count becomes a Fraction, so that `1 / n` is exact."""
-    return Fraction(number) if isinstance(number, int | Fraction) else Unknown(exact(number))
+    if isinstance(number, int):
+        return Fraction(number)
+    return number if isinstance(number, Fraction) else Unknown(exact(number))
 
 
 def exact(number: object) -> Number:

@@ -49,8 +49,8 @@ class Frame(NamedTuple):
 
 @dataclass(frozen=True)
 class Conic:
-    constant: sparse.csr_array
-    slope: sparse.csr_array
+    constant: Floats
+    slope: Floats
     cone: Cone
     shares: Floats  # how much of the margin each row must leave
     scale: Floats  # scale·x = 1
@@ -58,17 +58,16 @@ class Conic:
     frame: Frame | None = None
 
     @cached_property
-    def _framed(self) -> list[sparse.csr_array]:
+    def _framed(self) -> list[Floats]:
         parts = [self.constant, self.slope]
         return [self.frame.rows @ part @ self.frame.columns for part in parts] if self.frame else parts
 
-    def _in_rows(self, rows: sparse.csr_array | Floats) -> sparse.csr_array | Floats:
+    def _in_rows(self, rows: Floats) -> Floats:
         return self.frame.rows @ rows if self.frame else rows
 
     def column_norms(self, number: float) -> Floats:
         """The most that a unit of each unknown moves a row, as the solver sees the rows."""
-        rows = sparse.csr_array(self._in_rows(self.constant + number * self.slope))
-        return np.maximum(abs(rows).max(axis=0).toarray().ravel(), 1e-300)
+        return np.maximum(abs(self._in_rows(self.constant + number * self.slope)).max(axis=0), 1e-300)
 
     def widest(self, number: float, tolerance: float, scale: Floats | None = None) -> ConicSolution | None:
         """The value is the widest margin, which is negative if no unknowns fit."""
@@ -94,8 +93,8 @@ class Conic:
     ) -> ConicSolution | None:
         """The largest value, up to `most`, for which rows − margin·shares − value·direction lies in the cone."""
         (constant, slope), scale = self._framed, self.scale if scale is None else scale
-        rows = sparse.hstack([constant + number * slope, sparse.csr_array(-direction[:, None])], format="csr")
-        limits = linalg.block_diag(-scale @ self.frame.columns if self.frame else -scale, -1.0)
+        rows, limits = np.column_stack([constant + number * slope, -direction]), np.zeros((2, len(scale) + 1))
+        limits[0, :-1], limits[1, -1] = -scale @ self.frame.columns if self.frame else -scale, -1
         constraints = Constraint(self.cone, rows, -margin * self.shares), Constraint(Cone(1, 1), limits, [1.0, most])
         found = minimise(limits[1], constraints, tolerance, iterative_refinement_enable=tolerance < 1e-8, **SETTINGS)
         if found is None:
@@ -119,14 +118,16 @@ class Conic:
         change = sparse.csr_array(sparse.block_diag([sparse.diags_array(1 / (np.maximum(scalars, 0) + floor)), *maps]))
         return self._framed_by(change @ self.frame.rows if self.frame else change, solution)
 
-    def like(self, other: Conic, near: ConicSolution) -> Conic | None:
-        """In the frame of a nearby program, of which `near` is a solution. None if the two differ in shape."""
-        if (self.cone, self.constant.shape) != (other.cone, other.constant.shape):
-            return None
+    def like(self, other: Conic, near: ConicSolution) -> Conic:
+        """In the frame of a nearby program of the same shape, of which `near` is a solution."""
         return self._framed_by(other.frame.rows, near) if other.frame else self
 
+    def is_near(self, other: Conic) -> bool:
+        is_alike = (self.cone, self.constant.shape) == (other.cone, other.constant.shape)
+        return is_alike and np.allclose(self.constant, other.constant, rtol=1e-3, atol=1e-5)
+
     def _framed_by(self, change: sparse.csr_array, solution: ConicSolution) -> Conic:
-        rows = (change @ (self.constant + solution.number * self.slope)).toarray()
+        rows = change @ (self.constant + solution.number * self.slope)
         # A row that leaves no margin has no size of its own, so it takes that of the unknowns in it.
         level = np.flatnonzero(self.shares[: self.cone.scalars] == 0)
         norms = abs(np.delete(rows, level, axis=0)).max(axis=0)

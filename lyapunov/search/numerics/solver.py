@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from math import sqrt
 from typing import NamedTuple
 
 import clarabel
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 Floats = NDArray[np.float64]
+Integers = NDArray[np.int_]
 
 
 def triangle_size(side: int) -> int:
@@ -17,7 +18,7 @@ def triangle_size(side: int) -> int:
 
 
 @cache
-def triangle(side: int) -> tuple[NDArray[np.int_], NDArray[np.int_]]:
+def triangle(side: int) -> tuple[Integers, Integers]:
     """The row and the column of each entry of a symmetric matrix as it is packed: the lower triangle, by rows."""
     return np.tril_indices(side)
 
@@ -39,7 +40,7 @@ class Cone(NamedTuple):
         return self.equalities + self.inequalities
 
     @property
-    def starts(self) -> NDArray[np.int_]:
+    def starts(self) -> Integers:
         """The first row of each triangle, and then the number of rows."""
         return np.cumsum([self.scalars, *map(triangle_size, self.sides)])
 
@@ -55,18 +56,19 @@ class Cone(NamedTuple):
 
 
 class Constraint(NamedTuple):
-    """rows·x + offset lies in the cone. Both already have its weights."""
+    """rows·x + offset lies in the cone. Both already have its weights. The rows may be for some `columns` of x only."""
 
     cone: Cone
-    rows: sparse.sparray | Floats
+    rows: Floats
     offset: Floats | Sequence[float]
+    columns: Integers | slice = slice(None)
 
     @staticmethod
     def between(least: Floats | Sequence[float], greatest: Floats | Sequence[float]) -> "Constraint":
         """Bounds on each unknown, which may be infinite."""
-        offset, identity = np.r_[np.negative(least), greatest], sparse.eye_array(len(least))
-        (finite,) = np.nonzero(np.isfinite(offset))
-        return Constraint(Cone(0, len(finite)), sparse.vstack([identity, -identity], "csr")[finite], offset[finite])
+        offset, identity = np.concatenate([np.negative(least), greatest]), np.eye(len(least))
+        finite = np.isfinite(offset)
+        return Constraint(Cone(0, int(finite.sum())), np.vstack([identity, -identity])[finite], offset[finite])
 
 
 class Optimum(NamedTuple):
@@ -81,38 +83,65 @@ def minimise(
     objective: Floats, constraints: Sequence[Constraint], tolerance: float, **changes: float
 ) -> Optimum | None:
     """None if the solver gives no usable point, which does not show that none fits. `changes` are to its settings."""
-    cones, turn = _solver_cones(tuple(constraint.cone for constraint in constraints))
-    rows = sparse.vstack([sparse.csr_array(constraint.rows) for constraint in constraints], format="csr")
-    offset = np.concatenate([constraint.offset for constraint in constraints])
-    settings, no_squares = clarabel.DefaultSettings(), sparse.csc_array((len(objective), len(objective)))
+    cones = [kind for constraint in constraints for kind in _solver_cones(constraint.cone)[0]]
+    right = np.concatenate([_turned(np.array(each.offset, dtype=float), each.cone) for each in constraints])
+    no_squares = _Columns((len(objective),) * 2, [0] * (len(objective) + 1), [], [])
+    settings = clarabel.DefaultSettings()
     changes = dict.fromkeys(("tol_feas", "tol_gap_abs", "tol_gap_rel"), tolerance) | changes
     for name, value in {"verbose": False, "max_threads": 1, "chordal_decomposition_enable": False, **changes}.items():
         setattr(settings, name, value)
     try:
-        matrix = sparse.csc_array(-turn @ rows)
-        answer = clarabel.DefaultSolver(no_squares, objective, matrix, turn @ offset, cones, settings).solve()
+        matrix = _stacked(constraints, len(objective))
+        answer = clarabel.DefaultSolver(no_squares, objective.tolist(), matrix, right.tolist(), cones, settings).solve()
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException:  # a panic in Clarabel is not an Exception
         return None
-    status, point, dual = str(answer.status), np.array(answer.x), np.array(answer.z) @ turn
+    status, point, dual = str(answer.status), np.array(answer.x), np.array(answer.z)
     usable = status.endswith("Solved") or (answer.r_prim <= 1e-6 and not status.endswith("PrimalInfeasible"))
     if not (usable and np.isfinite(point).all() and np.isfinite(dual).all()):
         return None
-    return Optimum(point, dual, float(abs(dual @ rows - objective).max()))
+    residual, first = np.negative(objective, dtype=float), 0
+    for cone, rows, _, columns in constraints:
+        residual[columns] += _turned(dual[first : first + len(rows)], cone) @ rows
+        first += len(rows)
+    return Optimum(point, dual, float(abs(residual).max()))
 
 
-@lru_cache(maxsize=16)
-def _solver_cones(cones: tuple[Cone, ...]) -> tuple[list[object], sparse.csr_array]:
-    """With the rotation that takes each 2 × 2 triangle to a second-order cone, which is far quicker to solve in."""
-    kinds, first, half = [], 0, np.sqrt(0.5)
-    turn = sparse.eye_array(sum(cone.starts[-1] for cone in cones), format="lil")
-    for cone in cones:
-        kinds += [clarabel.ZeroConeT(cone.equalities), clarabel.NonnegativeConeT(cone.inequalities)]
-        for at, side in zip(first + cone.starts, cone.sides, strict=False):
-            kinds.append(clarabel.SecondOrderConeT(3) if side == 2 else clarabel.PSDTriangleConeT(side))
-            if side == 2:
-                turn[at, at] = turn[at, at + 2] = turn[at + 2, at] = half
-                turn[at + 2, at + 2] = -half
-        first += cone.starts[-1]
-    return kinds, turn.tocsr()
+class _Columns(NamedTuple):
+    """What Clarabel reads of a sparse matrix. SciPy's own takes longer to make than a small program does to solve."""
+
+    shape: tuple[int, ...]
+    indptr: list[int]
+    indices: list[int]
+    data: list[float]
+    has_canonical_format: bool = True
+
+
+def _stacked(constraints: Sequence[Constraint], count: int) -> _Columns:
+    parts, first = [], 0
+    for cone, rows, _, columns in constraints:
+        turned = _turned(np.negative(rows, dtype=float), cone)
+        row, column = np.divmod(np.flatnonzero(turned != 0), max(1, turned.shape[1]))
+        parts.append((first + row, np.arange(count)[columns][column], turned[row, column]))
+        first += len(rows)
+    row, column, entries = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(column, kind="stable")
+    starts = np.searchsorted(column[order], np.arange(count + 1))
+    return _Columns((first, count), starts.tolist(), row[order].tolist(), entries[order].tolist())
+
+
+def _turned(rows: Floats, cone: Cone) -> Floats:
+    """In place. This reflection takes each 2 × 2 triangle to a second-order cone, which is far quicker to solve in."""
+    if len(corners := _solver_cones(cone)[1]):
+        first, last = rows[corners] * sqrt(0.5), rows[corners + 2] * sqrt(0.5)
+        rows[corners], rows[corners + 2] = first + last, first - last
+    return rows
+
+
+@lru_cache(maxsize=256)
+def _solver_cones(cone: Cone) -> tuple[list[object], Integers]:
+    """With the first row of each 2 × 2 triangle."""
+    kinds = [clarabel.ZeroConeT(cone.equalities), clarabel.NonnegativeConeT(cone.inequalities)]
+    kinds += [clarabel.SecondOrderConeT(3) if side == 2 else clarabel.PSDTriangleConeT(side) for side in cone.sides]
+    return kinds, cone.starts[:-1][np.equal(cone.sides, 2)]

@@ -1,7 +1,7 @@
 """The best value of one number at which some obligations can be proved: estimated in floats, and then exactly."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import floor, inf, log10
 
@@ -16,6 +16,7 @@ from ...language.numbers import Exact
 from ..numerics.best_number import NOISE, Attained, NumberSearch
 from ..numerics.conic import Conic, ConicSolution
 from ..numerics.rounding import Values
+from ..numerics.solver import Floats
 from ..unknowns import LOWER, ONE, Column, Multiplier, Unknowns, Weight, unknown
 from .blocks import make_blocks
 from .program import PointProgram
@@ -25,6 +26,7 @@ MARGINS = (2e-8, 1e-6, 1e-5, 1e-4)
 FINE = 1e-10
 SHARE_OF_MARGIN = 0.01  # that rounding one unknown may use
 IDLE = 1e-4
+NEAR_EDGE = 0.005  # the share of a number, known to be about the best, that is given up to start inside
 LARGE = 150  # unknowns; in a program with more, a change of frame is slow enough to be worth 0.1% of the number
 
 
@@ -79,11 +81,11 @@ class Goal:
         program = self.program(guess)
         if program.hopeless:
             return None
-        loss = 1e-3 if len(program.columns) > LARGE else max(10.0**-digits, 1e-6) * 10
+        precision = max(10.0**-digits, 1e-4 if len(program.columns) > LARGE else 1e-6)
         conic = program.conic
         for least in MARGINS:
-            search = NumberSearch(self.sign, self.limit, 10.0**-digits, loss, 1e6, least)
-            attained = search.run(conic, self.weakened(guess))
+            search = NumberSearch(self.sign, self.limit, precision, 10 * precision, 1e6, least)
+            attained = search.run(conic, self.weakened(guess, NEAR_EDGE))
             if attained is None:
                 break
             number = shorten(self.weakened(attained.number, slack), digits, -self.sign)
@@ -104,7 +106,14 @@ class Goal:
         if len(idle) <= len(effects) / 20:
             return None
         smaller = program.without(idle)
-        if not smaller.hopeless and (found := search.run(smaller.conic, self.weakened(attained.number))):
+        if smaller.hopeless or not (widest := smaller.conic.widest(float(number), FINE)):
+            return None
+        if proved := self._rounded_from(smaller, smaller.conic, widest, number):
+            return proved
+        # It may fall short by a hair. But with no margin at any number, a trace of some fact was needed.
+        is_stuck = abs(widest.slope) < NOISE / 100 and attained.conic.frame is None
+        start = self.weakened(attained.number, NEAR_EDGE)
+        if not is_stuck and (found := replace(search, reach=1.0).run(smaller.conic, start)):
             kept = shorten(found.number, digits, -self.sign)
             if self.sign * (kept / number - 1) > -search.loss / 5:
                 return self._exactly(smaller, found, min(kept, number) if self.sign > 0 else max(kept, number))
@@ -113,10 +122,15 @@ class Goal:
     def _exactly(self, program: PointProgram, attained: Attained, number: Fraction) -> ExactValues | None:
         """An exact proof at a number inside the edge, if rounding leaves one."""
         conic, scale = attained.conic, attained.solution.scale if abs(attained.solution.slope) > NOISE else None
-        in_epochs = ONE not in program.columns and any(block.obligation.k for block in program.blocks)
-        widest, favoured = conic.widest(float(number), FINE, scale), None
+        widest = conic.widest(float(number), FINE, scale)
+        return widest and self._rounded_from(program, conic, widest, number, scale)
+
+    def _rounded_from(
+        self, program: PointProgram, conic: Conic, widest: ConicSolution, number: Fraction, scale: Floats | None = None
+    ) -> ExactValues | None:
+        in_epochs, favoured = ONE not in program.columns and any(block.obligation.k for block in program.blocks), None
         # Over an epoch the widest margin leaves the potential nearly flat, so it bounds the quantity poorly.
-        if widest and widest.value > NOISE / 100 and program.lower_row is not None and in_epochs:
+        if widest.value > NOISE / 100 and program.lower_row is not None and in_epochs:
             favoured = conic.favouring(program.lower_row, widest, FINE, scale)
         for solution in filter(None, (favoured, widest)):
             usable = solution.value > 1e-12 and program.anchor @ solution.unknowns > 0

@@ -14,6 +14,7 @@ from math import lcm
 from typing import cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...guarantees.claim import Claim
 from ...kernel.algebra import Atom, Form, Key, Value, Vector, orthogonal
@@ -24,6 +25,7 @@ from ...language.oracle import STATE, F, H
 from ..classes.visits import GRADIENTS, Item, taken_at
 from ..guesses import magnitude
 from ..numerics.solver import Floats
+from ..numerics.tape import Tape
 from .sizes import Sizes
 
 NEAR = 0.3
@@ -56,10 +58,10 @@ class Increments:
         self.size: dict[Item, float] = {}
         self._named: dict[Hashable, Item] = {}
         self._parents: dict[Hashable, Hashable] = {}
-        self._adopted: dict[Item, Item] = {}
         self._parts = cache(self._expand)
         self._rewritten: dict[int, tuple[Form, dict[Key, int], int]] = {}
         self._matrices: dict[tuple[int, ...], tuple[list[Key], Floats]] = {}
+        self._places: dict[Hashable, NDArray[np.int_]] = {}
         keys = dict.fromkeys(key for form in forms for key in form.terms)
         atoms = {atom for key in keys if isinstance(key, tuple) for atom in key}
         iterates = claim.method.iterates.values()
@@ -117,13 +119,6 @@ class Increments:
         lengths = {a: magnitude(c) * (self.size.get(a) or self._sizes.whole(a)) for a, c in total.items()}
         return sum(size for a, size in lengths.items() if not getattr(a, "centred", False)), sum(lengths.values())
 
-    def adopt(self, trace: Trace) -> None:
-        """From now on also read forms on this other trace of the same step."""
-        items: list[Item] = [*trace.space.atoms.values(), *trace.space.values.values()]
-        for item in items:
-            if own := self._named.get(_name(item, trace)):
-                self._adopted[item] = own
-
     def coefficient(self, form: Form, key: Key) -> Fraction:
         numerators, denominator = self._rewrite(form)
         return Fraction(numerators.get(key, 0), denominator)
@@ -137,8 +132,23 @@ class Increments:
             matrix = np.zeros((len(row), len(forms)))
             for j, (numerators, denominator) in enumerate(columns):
                 matrix[[row[key] for key in numerators], j] = [c / denominator for c in numerators.values()]
-            self._matrices[which] = list(row), matrix * np.array([self._unit(key) for key in row])[:, None]
+            self._matrices[which] = list(row), matrix * np.array([self.unit(key) for key in row])[:, None]
         return self._matrices[which]
+
+    def places(self, tape: Tape, forms: Sequence[Form], keys: Sequence[Key]) -> NDArray[np.int_]:
+        """Where on the tape each coefficient is, by key and by form, or −1 if there is none."""
+        which = (*map(id, forms), *keys)
+        if which not in self._places:
+            self._places[which] = found = np.full((len(keys), len(forms)), -1)
+            row = {key: i for i, key in enumerate(keys)}
+            for j, form in enumerate(forms):
+                summands, remaining = defaultdict(list), self._rewrite(form)[0]
+                for key, c in form.terms.items():
+                    for part in self._parts(key):
+                        summands[part].append(tape.place_of(cast(Fraction, c)))
+                for part in (key for key in remaining if key in row):
+                    found[row[part], j] = tape.place_of_sum(summands[part])
+        return self._places[which]
 
     def _rewrite(self, form: Form) -> tuple[dict[Key, int], int]:
         if id(form) not in self._rewritten:
@@ -156,14 +166,11 @@ class Increments:
     def _expand(self, key: Key) -> Sequence[Key]:
         """The increments that add up to a value, or the products of increments that add up to an inner product."""
         if isinstance(key, Value):
-            return cast(Sequence[Value], self._own_line(key))
-        pairs = product(*cast(Iterable[Sequence[Atom]], map(self._own_line, key)))
+            return cast(Sequence[Value], self.line[key])
+        pairs = product(*cast(Iterable[Sequence[Atom]], (self.line[atom] for atom in key)))
         return [(a, b) if a.index <= b.index else (b, a) for a, b in pairs if not orthogonal(a, b)]
 
-    def _own_line(self, item: Item) -> Sequence[Item]:
-        return self.line.get(self._adopted.get(item, item), ())
-
-    def _unit(self, key: Key) -> float:
+    def unit(self, key: Key) -> float:
         """What a coefficient is multiplied by to give an entry of the scaled matrix."""
         if isinstance(key, tuple):
             return self.size[key[0]] * self.size[key[1]] / (1 if key[0] is key[1] else 2)

@@ -1,23 +1,22 @@
 """Stacks blocks into one semidefinite program, with its rows and columns scaled to about 1."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, chain
-from math import isqrt, sqrt
+from math import isqrt, prod, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
 
 from ...guarantees.obligations import Kind
 from ...kernel.algebra import Atom, Key, Value
 from ..classes.visits import Item
 from ..numerics.best_number import Attained
-from ..numerics.conic import Conic, ConicSolution
+from ..numerics.conic import Conic
 from ..numerics.rounding import Equalities, Values
-from ..numerics.solver import Cone, Floats
+from ..numerics.solver import Cone, Floats, Integers
 from ..unknowns import LOWER, ONE, Column, Multiplier, subject
 from .blocks import Block
 from .pruning import prune, split_into_matrices
@@ -31,6 +30,14 @@ class _Row(NamedTuple):
     share: float = 0.0
 
 
+class Placing(NamedTuple):
+    """Each of some `entries` goes, times its factor, to a power of the number, a row of the cone and a column."""
+
+    entries: Integers
+    places: Integers
+    factors: Floats
+
+
 class PointProgram:
     """Scaled for a number near `guess`. The unknowns in `free` may be negative.
 
@@ -38,7 +45,7 @@ class PointProgram:
     """
 
     def __init__(self, blocks: Sequence[Block], free: Collection[Column], guess: float) -> None:
-        self.free, self._guess = free, guess
+        self.free, self.guess = free, guess
         self.blocks, removed = prune(blocks, free)
         self.hopeless = bool(removed & {ONE, LOWER})
         # The multipliers of each block come first, so that a change of frame keeps the blocks apart.
@@ -52,7 +59,7 @@ class PointProgram:
             self.conic = self._assemble()
 
     def without(self, columns: Collection[Column]) -> "PointProgram":
-        return PointProgram([block.without(columns) for block in self.blocks], self.free, self._guess)
+        return PointProgram([block.without(columns) for block in self.blocks], self.free, self.guess)
 
     def values(self, unknowns: Floats) -> dict[Column, float]:
         """The conic's unknowns in the units of the proof."""
@@ -74,20 +81,33 @@ class PointProgram:
         kept = ({column: c for column, c in row.items() if c and column in values} for row in rows)
         return Equalities(kept, capacity).mended(values)
 
-    def worst_case(self, solution: ConicSolution) -> list[Floats]:
-        """For each block, the weight that the dual gives each row."""
-        return np.split(solution.dual @ self._selection, self._starts[1:])[:-1]
+    def placing(self, filled: Sequence[Sequence[Integers]]) -> Placing:
+        """For the entries that each block's table has at these powers, rows and columns, all in one list."""
+        parts = zip(self.blocks, self._starts, filled, strict=False)
+        power, row, column = np.hstack([[p, start + i, self._places(block)[j]] for block, start, (p, i, j) in parts])
+        order = np.argsort(self._sources, kind="stable")
+        first, last = (np.searchsorted(self._sources[order], row, side) for side in ("left", "right"))
+        # A block's row is in as many rows of the cone as there are matrices that hold it.
+        entries = np.repeat(np.arange(len(row)), last - first)
+        rows = order[last[entries] - np.cumsum(last - first)[entries] + np.arange(len(entries))]
+        places = np.array([power[entries], rows, column[entries]])
+        return Placing(entries, places, self._factors[rows] * self._units[places[2]])
+
+    def conic_of(self, placing: Placing, entries: Floats) -> Conic:
+        """With other numbers in the tables. Those at one place are added."""
+        constant, slope = self._selected(placing, entries)
+        return replace(self.conic, constant=constant, slope=slope)
 
     @cached_property
     def anchor(self) -> Floats:
         """The scale that sets the constant to 1 or, where there is none, the potential's lower bound."""
         return np.array([float(column == (ONE if ONE in self._index else LOWER)) for column in self.columns])
 
-    def _places(self, block: Block) -> NDArray[np.int64]:
+    def _places(self, block: Block) -> Integers:
         return np.array([self._index[column] for column in block.columns], dtype=np.int64)
 
     def _sizes(self, block: Block) -> Floats:
-        return np.maximum(abs(block.table[0]), abs(block.table[1]) * self._guess)
+        return np.maximum(abs(block.table[0]), abs(block.table[1]) * self.guess)
 
     def _assemble(self) -> Conic:
         largest = np.zeros(len(self.columns))
@@ -107,31 +127,34 @@ class PointProgram:
         triangles = [matrix for matrix in matrices if len(matrix) > 1]
         cone = Cone(len(zero), len(positive), tuple(isqrt(2 * len(triangle)) for triangle in triangles))
         sources, factors, shares = map(np.array, zip(*zero, *positive, *chain(*triangles), strict=True))
-        entries = factors * cone.weights, sources, np.arange(len(sources) + 1)
-        self._selection = sparse.csr_array(entries, (len(sources), self._starts[-1] + len(self.columns)))
-        constant, slope = (self._selection @ stacked for stacked in self._stack())
+        self._sources, self._factors = sources, factors * cone.weights
+        filled = [np.nonzero(block.table) for block in self.blocks]
+        entries = np.concatenate([block.table[found] for block, found in zip(self.blocks, filled, strict=True)])
+        constant, slope = self._selected(self.placing(filled), entries)
         scale = self.anchor if ONE in self._index else self._potential_size(constant, sources, shares)
         obligations = list(dict.fromkeys(block.obligation for block in self.blocks))
         groups = [obligations.index(c.obligation) if isinstance(c, Multiplier) else -1 for c in self.columns]
         return Conic(constant, slope, cone, shares, scale, np.array(groups))
 
-    def _potential_size(self, constant: sparse.csr_array, sources: NDArray[np.int64], shares: Floats) -> Floats:
+    def _potential_size(self, constant: Floats, sources: Integers, shares: Floats) -> Floats:
         """The potential is the remainder of its bound, plus the facts used there, plus a multiple of the quantity."""
         at, bound = next((at, block.obligation) for at, block in enumerate(self.blocks) if not block.is_step)
         diagonal = np.where((self._starts[at] <= sources) & (sources < self._starts[at + 1]), shares, 0)
         rest = [c == LOWER or (isinstance(c, Multiplier) and c.obligation == bound) for c in self.columns]
         return (diagonal @ constant + rest) / max(1, diagonal.sum())
 
-    def _stack(self) -> list[sparse.csr_array]:
-        """The constant part and the slope of each block's rows, and then of a row for each unknown itself."""
-        count, total = len(self.columns), self._starts[-1]
-        parts = [(np.zeros(count, dtype=np.int64), total + np.arange(count), np.arange(count), np.ones(count))]
-        for block, start in zip(self.blocks, self._starts, strict=False):
-            power, row, column = np.nonzero(block.table)
-            parts.append((power, start + row, self._places(block)[column], block.table[power, row, column]))
-        power, row, column, entry = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-        entry, shape = entry * self._units[column], (total + count, count)
-        return [sparse.csr_array((entry[at], (row[at], column[at])), shape) for at in (power == 0, power == 1)]
+    def _selected(self, placing: Placing, entries: Floats) -> Floats:
+        """The cone's constant part and its slope. After the blocks' rows there is one for each unknown itself."""
+        shape = 2, len(self._sources), len(self.columns)
+        flat = np.ravel_multi_index(placing.places, shape)
+        parts = (
+            np.bincount(flat, entries[placing.entries] * placing.factors, prod(shape))
+            .astype(float, copy=False)
+            .reshape(shape)
+        )
+        (own,) = np.nonzero(self._sources >= self._starts[-1])
+        parts[0, own, self._sources[own] - self._starts[-1]] = 1
+        return parts
 
     def _side_factors(self, block: Block) -> list[float]:
         """A side condition has no natural size, so each of its rows takes that of the potential's terms in it."""

@@ -137,7 +137,8 @@ class Template:
         # A user's terms give labels to the points that they visit, so even those with no weight stay.
         kept = [t for t in self.terms if self.claim.method.potential is not None or any(knot[t] for knot in weights)]
         potential = tuple({t: Fraction(cast(Exact, knot[t])) for t in kept or [*self.terms][:1]} for knot in weights)
-        claim = self.at({name: potential[0][term] for term, name in self._unpinned.items()}).claim
+        found = {name: potential[0][term] for term, name in self._unpinned.items()}
+        claim = self.at(found).claim if found else self.claim
         multipliers = proved.multipliers
         squares = all(w >= 0 and not self.terms[term].signed for knot in potential for term, w in knot.items())
         for name, kind, sign in ("lower", Kind.BOUND, 1), ("noise", Kind.STEP, -1):

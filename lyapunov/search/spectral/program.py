@@ -12,7 +12,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy import sparse
 
 from ...proofs.spectral.forms import Matrix, bernstein_basis, triangle, unpack
 from ...proofs.spectral.recursion import BandRecursion, NoiseSchedule, System, Weights
@@ -104,11 +103,9 @@ def solve(
     shared = parts[0].shared
     starts = np.cumsum([shared, *(part.own for part in parts)])
     columns = [np.r_[:shared, first:last] for first, last in pairwise(starts)]
-    identity = sparse.eye(int(starts[-1]), format="csr")
-    constraints = [Constraint(Cone(0, shared), identity[:shared], np.zeros(shared))]
+    constraints = [Constraint(Cone(0, shared), np.eye(shared), np.zeros(shared), slice(shared))]
     for part, own in zip(parts, columns, strict=True):
-        for cone, rows, offset in [*part.steps(gamma), *part.ends(gamma, restarts)]:
-            constraints.append(Constraint(cone, sparse.csr_array(rows) @ identity[own], offset))
+        constraints += [each._replace(columns=own) for each in (*part.steps(gamma), *part.ends(gamma, restarts))]
     if not (found := minimise(np.eye(1, starts[-1])[0], constraints, 1e-7, **SETTINGS)):
         return None
     found.point[:shared] = found.point[:shared].clip(min=0)

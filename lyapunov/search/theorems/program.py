@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from ...kernel.bernstein import Box, Index, coefficients, power_coefficients
 from ...kernel.polynomials import Monomial, Polynomial, monomial
@@ -137,14 +136,15 @@ class RangeProgram:
             r for side, found in self._squares.items() for r in found[:, *np.tril_indices(side)].flat
         ]
 
-    def matrix(self, constants: Point, derivative: str | None = None) -> sparse.csr_array:
+    def matrix(self, constants: Point, derivative: str | None = None) -> Floats:
         """Rows by unknowns, or the derivative of that in the logarithm of one constant."""
         numbers = prod((constants.get(name, 1.0) ** power for name, power in self._powers.items()), start=self._numbers)
         if derivative:
             numbers = numbers * self._powers.get(derivative, 0)
-        return sparse.csr_array((numbers, (self._rows, self._columns)), (len(self._entries), len(self.unknowns)))
+        count = len(self.unknowns)
+        return np.bincount(self._rows * count + self._columns, numbers, len(self._entries) * count).reshape(-1, count)
 
-    def margin(self, matrix: sparse.csr_array, values: Floats) -> float:
+    def margin(self, matrix: Floats, values: Floats) -> float:
         entries = matrix @ values
         return float(min([1.0, *(np.linalg.eigvalsh(entries[rows]).min() for rows in self._squares.values())]))
 
@@ -164,8 +164,8 @@ class RangeProgram:
         free, cone, matrix = np.isnan(known), self._cone, self.matrix(constants)[self._order]
         known, count = np.nan_to_num(known), int(free.sum())
         # The solver's variables are the free unknowns, the margin and the moves.
-        others = sparse.csr_array(np.column_stack([-cone.identity, *(slope[self._order] for slope in slopes)]))
-        rows = sparse.diags_array(cone.weights) @ sparse.hstack([matrix[:, free], others])
+        rows = np.column_stack([matrix[:, free], -cone.identity, *(slope[self._order] for slope in slopes)])
+        rows *= cone.weights[:, None]
         least = [*np.where(self.signed[free], -np.inf, 0), -np.inf, *(low for low, _ in moves.values())]
         greatest = [*np.full(count, np.inf), most, *(high for _, high in moves.values())]
         objective = -np.array([*np.zeros(count), 1.0, *(gains.get(name, 0.0) / PRICE_OF_MARGIN for name in moves)])

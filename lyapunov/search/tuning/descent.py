@@ -12,11 +12,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from ...language.errors import InputError, Rejected
-from ..aims import log_cost
+from ...language.declarations import Ratio, Step
+from ...language.errors import InputError
+from ..aims import log_cost, sign_of
 from ..numerics.best_number import Attained
 from ..numerics.solver import Cone, Constraint, Floats, minimise
-from ..sdp.worst_case import WorstCase
+from ..sdp.parametric import ParametricProgram
 from .coordinates import LENGTH, Coordinates
 from .plans import Parameters, Trial
 
@@ -30,6 +31,8 @@ FINE = 1e-3
 FINE_LOOKS, ROUGH_LOOKS = (0.15, 0.005), (0.15, 0.15)
 STEEP = 4  # a slope above this is that of a cliff
 CAUTION = 0.2
+LEAST_MARGIN = 2e-8
+SATURATED = 0.3
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,11 @@ class Plane:
     def is_steep(self) -> bool:
         return bool(abs(self.slope).max() > STEEP)
 
+    def halfway_from(self, centre: "Plane") -> "Plane":
+        """Seen from far past it, a cliff seems to begin earlier than it does."""
+        rise = abs(self.slope @ (self.position - centre.position))
+        return replace(self, height=min(self.height, centre.height + rise / 2))
+
 
 class Descent:
     def __init__(self, start: Trial, radius: float, tolerance: float) -> None:
@@ -57,9 +65,10 @@ class Descent:
         self._looks = iter(ROUGH_LOOKS if tolerance > FINE else FINE_LOOKS)
 
     def run(self) -> list[Trial]:
-        centre = self._plane(self.trials[-1]) if self._coordinates.names else None
-        if centre is None:
+        start = self._traced(self.trials[-1]) if self._coordinates.names else None
+        if start is None or (centre := self._plane(start)) is None:
             return self.trials
+        self.trials[-1] = start
         misses, seen = 0, [self.trials[-1].parameters]
         for _ in range(MAX_TRIALS):
             best = self.trials[-1]
@@ -95,11 +104,9 @@ class Descent:
         # A cliff is costly to find again, and only a fine tolerance needs it more exactly than from afar.
         keeps_cliffs = self._tolerance > FINE
         for nearby in self._looks:
-            self._planes = [
-                p
-                for p in self._planes
-                if abs(p.position - centre.position).max() <= nearby or (keeps_cliffs and p.is_steep)
-            ]
+            far = [plane for plane in self._planes if abs(plane.position - centre.position).max() > nearby]
+            self._planes = [plane for plane in self._planes if not any(plane is other for other in far)]
+            self._planes += [plane.halfway_from(centre) for plane in far if keeps_cliffs and plane.is_steep]
             self._radius = 2 * nearby
             if self._most_promising(centre)[1] > 3 * self._tolerance:
                 return True
@@ -136,21 +143,32 @@ class Descent:
     def _try(self, parameters: Parameters, number: float) -> Trial | None:
         best = self.trials[-1]
         with suppress(ArithmeticError, InputError):  # an update may divide by what a value makes zero
-            trial = self._follow(parameters, number) or best.plan.attempt(parameters, number, 10)
+            trial = self._follow(parameters, number) or best.plan.attempt(parameters, number, 10, to_move=True)
             return None if trial is None or _is_saturated(trial) else trial
         return None
+
+    def _traced(self, trial: Trial) -> Trial | None:
+        """The same, with a program that can be moved. At a special value that has more in it, and is solved again."""
+        if trial.traced:
+            return trial
+        traced = ParametricProgram(trial.template, self._coordinates.names, trial.program.guess, trial.program)
+        program, attained = traced.program, trial.attained
+        if program.hopeless or not program.conic.is_near(trial.program.conic):
+            attained = trial.template.goal.estimate(program, attained.number, 10)
+        return attained and replace(trial, program=program, attained=attained, traced=traced)
 
     def _follow(self, parameters: Parameters, number: float) -> Trial | None:
         """Newton's method from the best solution so far, in its frame. Past a cliff this still gives a plane."""
         best = self.trials[-1]
-        template, near = best.plan.template(parameters), best.attained.solution
-        goal = template.goal
-        program = goal.program(number, like=best.program)
-        conic = None if program.hopeless or not near.slope else program.conic.like(best.attained.conic, near)
+        template, near, goal = best.plan.moved(best.template, parameters), best.attained.solution, best.template.goal
+        plain = best.traced.conic(template) if best.traced and near.slope else None
+        conic = plain and plain.like(best.attained.conic, near)
         if conic is None:
             return None
         # The widest margin, and so the quickest solve, that would have cost the last solution next to nothing.
-        margin = float(np.clip(best.attained.margin * self._tolerance / 10 / max(near.error, 1e-12), 2e-8, 1e-5))
+        margin = float(
+            np.clip(best.attained.margin * self._tolerance / 10 / max(near.error, 1e-12), LEAST_MARGIN, 1e-5)
+        )
         for _ in range(4):
             solution = conic.furthest(near, number, goal.sign, margin)
             if solution is None:
@@ -161,9 +179,11 @@ class Descent:
             cost = log_cost(template.claim, number) if change > -0.7 else math.inf
             # In a frame that no longer fits, the solver's error would pass for a cliff.
             if solution.error / steepness > max(self._tolerance, min(abs(cost - best.log_cost), 1 + abs(change)) / 10):
-                conic, number = conic.recentred(solution, 1.0), solution.number
+                # At a cliff the margin itself may be most of that error.
+                conic = conic.recentred(solution, 1.0) if margin == LEAST_MARGIN else conic
+                number, margin = solution.number, LEAST_MARGIN
                 continue
-            trial = Trial(best.plan, template, program, Attained(number, solution, conic, margin), cost)
+            trial = replace(best, template=template, attained=Attained(number, solution, conic, margin), log_cost=cost)
             # The error is at most about the last change. The finer the tolerance, the less of it a plane can bear.
             bearable = max(self._tolerance, abs(cost - best.log_cost) * min(1, 20 * math.sqrt(self._tolerance)))
             if cost == math.inf or (abs(change) < bearable and (cost >= best.log_cost or 0.5 < steepness < 2)):
@@ -172,27 +192,26 @@ class Descent:
         return None
 
     def _plane(self, trial: Trial) -> Plane | None:
-        """Adds the plane of a trial, if its step has the same shape at nearby parameters."""
+        """Adds the plane of a trial, if its step takes the same branches at nearby parameters."""
         template, solution = trial.template, trial.attained.solution
-        sign, worst = template.goal.sign, WorstCase(template.goal, trial.program, trial.attained)
-        cost, optimal = log_cost(template.claim, solution.number), worst.value(template.goal)
+        sign, cost = sign_of(template.claim.guarantee), log_cost(template.claim, solution.number)
         by_number = (cost - log_cost(template.claim, solution.number * float(1 - NUDGE))) / NUDGE
-        by_work, by_value = [], []
+        by_work, nearby = [], []
         for name in self._coordinates.names:
-            value = self._coordinates.scaled(name, trial.parameters[name], 1 - NUDGE)
-            stretch = 1 - NUDGE if name == LENGTH else Fraction(1)
-            nudged = replace(template.at({name: value}), knots=tuple(knot * stretch for knot in template.knots))
-            by_work.append((cost - log_cost(nudged.claim, solution.number)) / NUDGE)
-            try:
-                by_value.append((optimal - worst.value(nudged.goal, stretch)) / NUDGE)
-            except (KeyError, Rejected):  # two points coincided, and so shared a label, only at this very value
-                return None
+            nudged = template.at({name: self._coordinates.scaled(name, trial.parameters[name], 1 - NUDGE)})
+            stretch = 1 - NUDGE if name == LENGTH else 1
+            nearby.append(replace(nudged, knots=tuple(knot * stretch for knot in template.knots)))
+            costs_work = name not in template.claim.method.named(Step, Ratio)
+            by_work.append((cost - log_cost(nudged.claim, solution.number)) / NUDGE if costs_work else 0.0)
+        if (changes := trial.traced and trial.traced.changes(solution, template, nearby)) is None:
+            return None
+        by_value = -changes / float(NUDGE)
         steepness = max(-sign * solution.slope, 1e-3)
         if solution.number == trial.attained.number:
             gain, rate = 0.0, 1.0  # the search went no further than this solution
         else:
             gain, rate = _log_gain(solution.value / steepness, sign)
-        slope = np.array(by_work) - abs(by_number) * rate * np.array(by_value) / steepness
+        slope = np.array(by_work) - abs(by_number) * rate * by_value / steepness
         if not (np.isfinite(slope).all() and by_number):
             return None
         position = self._coordinates.position(trial.parameters)
@@ -210,7 +229,7 @@ def _lowest_point(matrix: Floats, right: Floats, box: Constraint) -> tuple[Float
 def _is_saturated(trial: Trial) -> bool:
     """Far past a cliff the solver may give up on the potential, and then its value no longer says how far."""
     solution = trial.attained.solution
-    return trial.log_cost == math.inf and abs(solution.slope) < 0.1 and solution.value > -1
+    return trial.log_cost == math.inf and abs(solution.slope) < SATURATED and solution.value > -1
 
 
 def _log_gain(change: float, sign: int) -> tuple[float, float]:

@@ -16,6 +16,7 @@ from ..facts import visited_facts
 from ..guesses import number_guess
 from ..numerics.best_number import Attained
 from ..question import Question
+from ..sdp.parametric import ParametricProgram
 from ..sdp.program import PointProgram
 from ..sdp.template import Template, knots_for
 from ..terms import term_sets
@@ -35,6 +36,7 @@ class Trial:
     program: PointProgram
     attained: Attained
     log_cost: float
+    traced: ParametricProgram | None = None  # then `program` is that one's, and only `attained` has these parameters
 
     @property
     def parameters(self) -> Parameters:
@@ -54,6 +56,10 @@ class SearchPlan:
         terms = term_sets(claim.trace, claim.setting)[self.terms]
         return Template.of(claim, terms, knots_for(claim, self.pieces), self._noise)
 
+    def moved(self, template: Template, parameters: Mapping[str, Exact]) -> Template:
+        claim = replace(template.claim, parameters=parameters, traces={})
+        return replace(template, claim=claim, knots=knots_for(claim, self.pieces))
+
     @property
     def _noise(self) -> Fraction | None:
         """Where it is known in advance. With no variance at the optimum there is none."""
@@ -64,13 +70,17 @@ class SearchPlan:
         absolute = len(question.target) > 1 and question.guarantee.chaining is Chaining.TELESCOPE
         return Fraction(question.target["eps"], 2) if absolute and Coordinates(question).names else None
 
-    def attempt(self, parameters: Parameters, guess: float | None = None, reach: float = 1e3) -> Trial | None:
+    def attempt(
+        self, parameters: Parameters, guess: float | None = None, reach: float = 1e3, *, to_move: bool = False
+    ) -> Trial | None:
+        """A trial that is `to_move` is traced at once, which saves building its program twice."""
         with suppress(ArithmeticError):  # at parameters that the search chose, the numbers may be out of range
             template = self.template(parameters)
             guess = guess or number_guess(template.claim)
-            program = template.goal.program(guess)
+            traced = ParametricProgram(template, Coordinates(self.question).names, guess) if to_move else None
+            program = traced.program if traced else template.goal.program(guess)
             if attained := template.goal.estimate(program, guess, reach):
-                return Trial(self, template, program, attained, log_cost(template.claim, attained.number))
+                return Trial(self, template, program, attained, log_cost(template.claim, attained.number), traced)
         return None
 
     @property
