@@ -106,9 +106,10 @@ class Goal:
         if len(idle) <= len(effects) / 20:
             return None
         smaller = program.without(idle)
-        if smaller.hopeless or not (widest := smaller.conic.widest(float(number), FINE)):
+        scale = None if smaller.hopeless else smaller.measure_of(program, _scale_of(attained))
+        if smaller.hopeless or not (widest := smaller.conic.widest(float(number), FINE, scale)):
             return None
-        if proved := self._rounded_from(smaller, smaller.conic, widest, number):
+        if proved := self._rounded_from(smaller, smaller.conic, widest, number, scale):
             return proved
         # It may fall short by a hair. But with no margin at any number, a trace of some fact was needed.
         is_stuck = abs(widest.slope) < NOISE / 100 and attained.conic.frame is None
@@ -121,12 +122,12 @@ class Goal:
 
     def _exactly(self, program: PointProgram, attained: Attained, number: Fraction) -> ExactValues | None:
         """An exact proof at a number inside the edge, if rounding leaves one."""
-        conic, scale = attained.conic, attained.solution.scale if abs(attained.solution.slope) > NOISE else None
+        conic, scale = attained.conic, _scale_of(attained)
         widest = conic.widest(float(number), FINE, scale)
         return widest and self._rounded_from(program, conic, widest, number, scale)
 
     def _rounded_from(
-        self, program: PointProgram, conic: Conic, widest: ConicSolution, number: Fraction, scale: Floats | None = None
+        self, program: PointProgram, conic: Conic, widest: ConicSolution, number: Fraction, scale: Floats | None
     ) -> ExactValues | None:
         in_epochs, favoured = ONE not in program.columns and any(block.obligation.k for block in program.blocks), None
         # Over an epoch the widest margin leaves the potential nearly flat, so it bounds the quantity poorly.
@@ -147,6 +148,10 @@ class Goal:
         except Rejected:
             return None
         return proved
+
+
+def _scale_of(attained: Attained) -> Floats | None:
+    return attained.solution.scale if abs(attained.solution.slope) > NOISE else None
 
 
 def _rounded(program: PointProgram, conic: Conic, solution: ConicSolution, number: Fraction) -> Values:

@@ -65,6 +65,11 @@ class PointProgram:
         """The conic's unknowns in the units of the proof."""
         return dict(zip(self.columns, (unknowns * self._units).tolist(), strict=True))
 
+    def measure_of(self, larger: "PointProgram", measure: Floats | None) -> Floats | None:
+        """A linear function of the unknowns of a larger program, as one of these."""
+        places = [larger._index[column] for column in self.columns]
+        return None if measure is None else (measure / larger._units)[places] * self._units
+
     def effects(self, attained: Attained) -> dict[Column, float]:
         """How much each unknown moves the rows."""
         effects = abs(attained.solution.unknowns) * attained.conic.column_norms(attained.solution.number)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import permutations
 from operator import or_
 
 from ...classes.rules import Fact
@@ -71,4 +72,11 @@ def cost_bound(statement: Statement) -> Formula:
     region, found = statement.range.region, [simplified(cost) for cost in costs(statement)]
     if any(cost.below for cost in found):
         return simplified(sum(found, region.formula(0)))
-    return region.formula(Polynomial(reduce(or_, (+Counter(cost.above.terms) for cost in found)).items()))
+    terms = dict(reduce(or_, (+Counter(cost.above.terms) for cost in found)))
+    # Where one formula is the larger, it may leave room for a small term of another.
+    for small, large in permutations(list(terms), 2) if found[1:] else ():
+        if {small, large} <= terms.keys():
+            fewer = {key: c for key, c in terms.items() if key != small} | {large: max(terms[small], terms[large])}
+            if all(region.is_nonnegative(region.formula(Polynomial(fewer.items())) - cost) for cost in found):
+                terms = fewer
+    return region.formula(Polynomial(terms.items()))

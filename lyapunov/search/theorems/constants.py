@@ -13,9 +13,9 @@ from ..unknowns import LOWER, Column, Multiplier
 from .cones import Point
 from .program import NO_MARGIN, RangeProgram, RangeSolution
 
-# How far the logarithm of a constant may move in each step of the tuning.
-FIRST_RADII = (0.7, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01)
-LATER_RADII = (0.15, 0.08, 0.03, 0.01)
+FIRST_RADIUS, LATER_RADIUS = 0.6, 0.1  # how far the logarithm of a constant may move in one step of the tuning
+MAX_STEPS = 30
+SETTLED = 0.02  # a move after which the linearisation is as good as exact
 MOST_TIDY_WEIGHTS = 12  # each costs several solves, and with more of them the potential is no short formula anyway
 Exacts = dict[str, Fraction]
 
@@ -49,17 +49,20 @@ class RateCost:
 
 
 def tune(
-    program: RangeProgram, solution: RangeSolution, aim: RateCost, steps: Sequence[str], radii: Sequence[float]
+    program: RangeProgram, solution: RangeSolution, aim: RateCost, steps: Sequence[str], radius: float
 ) -> RangeSolution:
-    """Sequential semidefinite programming. A radius is kept for as long as the cost falls as fast as it allows."""
-    for radius in radii if aim.rates else ():
-        for _ in range(6):
-            now, before = solution.constants, aim.cost(solution.constants)
-            gains = {name: share / before for name, share in aim.shares(now).items()}
-            moves = {name: aim.moves(name, now[name], radius) for name in (*aim.rates, *steps)}
-            solution = program.step(solution, gains, moves) or solution
-            if abs(log(before / aim.cost(solution.constants))) < radius / 2:
-                break
+    """Sequential semidefinite programming. A constant's radius is halved when it turns back, and grows as it goes on."""
+    names = (*aim.rates, *steps)
+    radii, last = np.full(len(names), radius), np.zeros(len(names))
+    for _ in range(MAX_STEPS if aim.rates else 0):
+        now, before = solution.constants, aim.cost(solution.constants)
+        gains = {name: share / before for name, share in aim.shares(now).items()}
+        moves = {name: aim.moves(name, now[name], own) for name, own in zip(names, radii, strict=True)}
+        solution = program.step(solution, gains, moves) or solution
+        move = np.log([solution.constants[name] / now[name] for name in names])
+        if abs(move).max() < SETTLED:
+            break
+        radii, last = np.minimum(radii * np.where(move * last < 0, 0.4, 1.3), radius), move
     return solution
 
 
@@ -70,7 +73,7 @@ def round_steps(program: RangeProgram, best: RangeSolution, aim: RateCost) -> tu
         allowed = aim.cost(best.constants) * (1 + aim.slack * (index + 1) / len(aim.steps))
         for value in (v for v in tidy_neighbours(solution.constants[name], 0.16) if v <= aim.limits.get(name, inf)):
             moved = replace(solution, margin=0.0, constants={**solution.constants, name: float(value)})
-            tuned = tune(program, moved, aim, aim.steps[index + 1 :], LATER_RADII)
+            tuned = tune(program, moved, aim, aim.steps[index + 1 :], LATER_RADIUS)
             if tuned.margin > 0 and aim.cost(tuned.constants) <= allowed:
                 break
         solution, exact[name] = tuned, value
@@ -104,9 +107,13 @@ def round_unknowns(program: RangeProgram, constants: Exacts) -> Values | None:
     return _round_the_rest(program, constants, solution, fixed)
 
 
-def _candidates(program: RangeProgram, k: int, scaled: float) -> list[Fraction]:
+def _candidates(program: RangeProgram, k: int, scaled: float) -> Iterator[Fraction]:
+    """Zero first, but for the only coefficient of a term that thinning has kept."""
+    column = program.unknowns[k].column
+    if isinstance(column, Multiplier) or len(program.expansion.rows[column]) > 1 or abs(scaled) < 0.1:
+        yield Fraction(0)
     nearby = islice(tidy_neighbours(scaled * program.units[k]), 10) if abs(scaled) > 1e-7 else ()
-    return [Fraction(0), *(near for near in nearby if near > 0 or program.signed[k])]
+    yield from (near for near in nearby if near > 0 or program.signed[k])
 
 
 def _round_the_rest(program: RangeProgram, constants: Exacts, solution: RangeSolution, fixed: Values) -> Values:

@@ -14,7 +14,7 @@ from ...proofs.ranged.statement import Evidence, Statement
 from ..unknowns import LOWER, ONE, Multiplier
 from .ansatz import Ansatz
 from .cones import Evaluator, Point
-from .constants import FIRST_RADII, Exacts, RateCost, round_steps, round_unknowns, rounded_rates, tune
+from .constants import FIRST_RADIUS, Exacts, RateCost, round_steps, round_unknowns, rounded_rates, tune
 from .frames import measure
 from .potentials import Formulas, OpenTheorem
 from .program import RangeProgram, RangeSolution
@@ -98,7 +98,7 @@ class Covering:
             program = RangeProgram(ansatz.expand(*degrees), self._theorem.signed)
             starts = (program.with_margin(self._scaled(*shares)) for shares in ((0.5, 1.0), (0.02, 0.3)))
             if start := next(filter(None, starts), None):
-                tuned = tune(program, start, aim, aim.steps, FIRST_RADII)
+                tuned = tune(program, start, aim, aim.steps, FIRST_RADIUS)
                 found.append((aim.cost(tuned.constants) * (1 + 2 * aim.slack) ** index, index, program, tuned))
             good_enough = found and min(found)[0] <= aim.cost(self._start) * (1.5 if index else 0.9)
             if good_enough or degrees == DEGREES[-1]:

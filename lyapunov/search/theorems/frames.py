@@ -67,11 +67,17 @@ class Edges:
     def middle(self) -> dict[str, float]:
         return self.along({})
 
+    def narrowing(self, rates: Sequence[Formula]) -> float:
+        """The factor by which the rates are small even at the top, since the range begins at a large κ or n."""
+        tops = {name: min(1.0, float(self.region.tops[name])) for name in self.variables}
+        return min(prod(top ** max(0, order(rate, {name: 1})) for name, top in tops.items()) for rate in rates)
+
     def pair(self, curve: Curve, rates: Sequence[Formula]) -> list[dict[str, float]]:
         """Two points on a curve, a factor 2 apart, at which the rates are still well above the tolerance."""
         middle = self.middle()
         steepness = max(*curve.values(), *(order(rate, curve) for rate in rates))
-        small = 1.0 if SMOOTHNESS in curve else max(self._nearest, 1e-5 ** (1 / steepness))
+        depth = min(1e-5 / self.narrowing(rates), 0.5**steepness)
+        small = 1.0 if SMOOTHNESS in curve else max(self._nearest, depth ** (1 / steepness))
         return [middle | {name: middle[name] * s**power for name, power in curve.items()} for s in (small, small / 2)]
 
     def powers(self, sizes: Sequence[float] | Floats) -> Powers:

@@ -13,6 +13,7 @@ from .potentials import OpenTheorem
 from .refusal import Unproved
 from .request import StartingPoint, with_constants
 from .sampling import CornerSampler, RangeSampler
+from .symbols import settled
 
 MANY_COLUMNS = 100
 SHRINKINGS = (1.0, 0.7, 0.5, 0.3, 0.1, 0.03)
@@ -48,6 +49,9 @@ class Orders:
         main = self._main_order(single.sampler, single.orders[0], memory)
         if edges.is_bounded(main / memory):
             return None
+        if self._start.factors and order(main, {"n": 1}) > 0 and order(main, {"kappa": 1}) > 0:
+            # At small κ the memory is the slower part anyway, so the steps need not be held back to be good there.
+            main = 1 / (1 / main + 1 / settled(main, {"kappa": 1}))
         return CornerSampler(single.sampler.with_two_rates(), [main, memory])
 
     def with_noise(self, quiet: CornerSampler) -> tuple[CornerSampler, list[float]]:
@@ -90,7 +94,7 @@ class Orders:
             if (depth := order(memory, curve)) > 0 and "kappa" not in curve:
                 ((name, _),) = curve.items()
                 base = edges.middle() | {"kappa": 1e-5 ** (1 / steepness)}
-                points = [base | {name: base[name] * 0.02 ** (1 / depth) * share} for share in (1.0, 0.5)]
+                points = [base | {name: min(base[name], 0.7 * 0.02 ** (1 / depth)) * share} for share in (1.0, 0.5)]
                 first, second = (sampler.best_rate(point, value_at(self.guess, point)) for point in points)
                 powers[index] = min(powers[index], round(log2(first / second))) if first and second else powers[index]
         return edges.monomial(powers)

@@ -15,7 +15,8 @@ from ...kernel.polynomials import Monomial, Polynomial, monomial
 from ...language.numbers import Exact
 from ...proofs.ranged.formulas import SMOOTHNESS
 from ..numerics.rounding import Values
-from ..numerics.solver import Cone, Constraint, Floats, minimise
+from ..numerics.solver import Constraint, Floats
+from ..numerics.working_set import WorkingSet
 from ..unknowns import Column
 from .ansatz import BernsteinUnknown, Expansion, PolynomialMatrix
 from .cones import Point
@@ -25,6 +26,7 @@ NO_MARGIN = 1e-6
 CANCELLED = 1e-13  # of the sum of the sizes of its terms, below which a number is taken to be zero
 # Tuning keeps this margin, and would give up this much of the logarithm of the rate for each unit of it.
 TUNING_MARGIN, PRICE_OF_MARGIN = 1e-3, 30.0
+ROUGH = {"tolerance": 1e-6, "iterative_refinement_enable": False}
 Moves = Mapping[str, tuple[float, float]]  # the least and the greatest change in the logarithm of each constant
 
 
@@ -120,8 +122,8 @@ class RangeProgram:
                     self._terms.append((rows[used, i, j], place[unknown], key, numbers[used] / scale[used]))
         return _Placed(rows, references > 0)
 
-    def _keep_live(self, positive: NDArray[np.bool_]) -> None:
-        """Only vectors whose diagonal entry is among `positive` stay live. Then orders the rows for the solver."""
+    def _keep_live(self, positive: NDArray[np.bool_], *, at_once: bool = False) -> None:
+        """Only vectors whose diagonal entry is among `positive` stay live."""
         order: list[int] = []
         squares: dict[int, list[Sequence[int]]] = {}
         for rows, live in self._placed:
@@ -129,12 +131,8 @@ class RangeProgram:
             order += [row for row in np.unique(rows[~(live[:, :, None] & live[:, None, :])]) if self._filled[row]]
             for b in np.flatnonzero(live.any(axis=1)):
                 squares.setdefault(int(live[b].sum()), []).append(rows[b][live[b]][:, live[b]])
-        self._squares = {side: np.array(found) for side, found in sorted(squares.items())}
-        sides = tuple(side for side, found in self._squares.items() if side > 1 for _ in found)
-        self._cone = Cone(len(order), len(squares.get(1, ())), sides)
-        self._order = order + [
-            r for side, found in self._squares.items() for r in found[:, *np.tril_indices(side)].flat
-        ]
+        by_side = {side: np.array(found) for side, found in sorted(squares.items())}
+        self._cones = WorkingSet(order, by_side, at_once=at_once)
 
     def matrix(self, constants: Point, derivative: str | None = None) -> Floats:
         """Rows by unknowns, or the derivative of that in the logarithm of one constant."""
@@ -145,8 +143,7 @@ class RangeProgram:
         return np.bincount(self._rows * count + self._columns, numbers, len(self._entries) * count).reshape(-1, count)
 
     def margin(self, matrix: Floats, values: Floats) -> float:
-        entries = matrix @ values
-        return float(min([1.0, *(np.linalg.eigvalsh(entries[rows]).min() for rows in self._squares.values())]))
+        return float(min([1.0, *map(min, self._cones.least_eigenvalues(matrix @ values).values())]))
 
     def solve(self, constants: Point, fixed: Values) -> RangeSolution | None:
         """The widest margin."""
@@ -161,16 +158,15 @@ class RangeProgram:
         self, constants: Point, fixed: Values, most: float, gains: Point, moves: Moves, slopes: Sequence[Floats]
     ) -> RangeSolution | None:
         known = np.array([float(fixed.get(u, 1 if u == self.anchor else np.nan)) for u in self.unknowns]) / self.units
-        free, cone, matrix = np.isnan(known), self._cone, self.matrix(constants)[self._order]
+        free, matrix = np.isnan(known), self.matrix(constants)
         known, count = np.nan_to_num(known), int(free.sum())
         # The solver's variables are the free unknowns, the margin and the moves.
-        rows = np.column_stack([matrix[:, free], -cone.identity, *(slope[self._order] for slope in slopes)])
-        rows *= cone.weights[:, None]
+        rows = np.column_stack([matrix[:, free], -self._cones.diagonal(len(matrix)), *slopes])
         least = [*np.where(self.signed[free], -np.inf, 0), -np.inf, *(low for low, _ in moves.values())]
         greatest = [*np.full(count, np.inf), most, *(high for _, high in moves.values())]
         objective = -np.array([*np.zeros(count), 1.0, *(gains.get(name, 0.0) / PRICE_OF_MARGIN for name in moves)])
-        constraints = Constraint(cone, rows, cone.weights * (matrix @ known)), Constraint.between(least, greatest)
-        if not (found := minimise(objective, constraints, 1e-9)):
+        bounds, settings = Constraint.between(least, greatest), ROUGH if moves else {"tolerance": 1e-9}
+        if not (found := self._cones.minimise(objective, rows, matrix @ known, bounds, **settings)):
             return None
         known[free], (margin, *changes) = found.point[:count], found.point[count:]
         moved = {name: constants[name] * exp(change) for name, change in zip(moves, changes, strict=True)}
@@ -178,17 +174,19 @@ class RangeProgram:
 
     def with_margin(self, constants: Point) -> RangeSolution | None:
         """With no margin, some diagonal entries vanish in every solution. Require that of their whole rows."""
-        for _ in range(4):
+        for tries in range(5):
             solution = self.solve(constants, {})
             if solution is None or abs(solution.margin) > NO_MARGIN:
                 return solution if solution and solution.margin > 0 else None
-            self._keep_live(self.matrix(constants) @ solution.values > 30 * NO_MARGIN)
+            # Only a solver that sees every matrix leaves none of them near zero by chance.
+            positive = self.matrix(constants) @ solution.values > 30 * NO_MARGIN if tries else self._filled
+            self._keep_live(positive, at_once=True)
         return None
 
     def equalities(self, constants: Mapping[str, Exact]) -> Iterator[Values]:
         """The rows that must vanish, exactly."""
         point, known = {**constants, SMOOTHNESS: 1}, {}
-        for entry, index in (self._entries[row] for row in self._order[: self._cone.equalities]):
+        for entry, index in (self._entries[row] for row in self._cones.equalities):
             if entry not in known:
                 known[entry] = {u: entry.basis.exact(substituted(p, point)) for u, p in entry.row.items()}
             yield {unknown: Fraction(found[index]) for unknown, found in known[entry].items() if found.get(index)}

@@ -23,7 +23,7 @@ from .frames import Edges, order
 from .potentials import RATES, OpenTheorem
 
 LEAST_RATE, GREATEST_RATE = 1e-10, 1e7
-MUCH_BETTER = 3.0
+MUCH_BETTER, ROUGHLY = 3.0, 1.3
 GREATEST_KAPPA = 3e4  # weights grow with κ, and beyond this the barrier cannot reach them
 MODERATE = Fraction(1, 5)  # of the way from an edge
 
@@ -117,6 +117,7 @@ class RangeSampler:
         for name in edges.variables:
             steepness = max(1, *(order(rate, {name: 1}) for rate in rates))
             small, top = max(1e-3 ** (1 / steepness) / 3, 1e-4 ** (1 / steepness), 0.01), float(edges.region.tops[name])
+            small = min(small / min(top, 1), 0.5)  # a narrow range has come part of the way already
             bottom = 0.0 if name in edges.region.with_zero else edges.region.bottoms.get(name, top * small)
             choices.append([top, float(bottom)])
         found = [{SMOOTHNESS: 1.0, **dict(zip(edges.variables, values, strict=True))} for values in product(*choices)]
@@ -152,19 +153,21 @@ class CornerSampler:
         largest = 1 / max(max(sizes) for _, sizes in self._points)
         if len(self.orders) == 1:
             return [self.largest([0.0], [1.0], 4e-3, 64 * largest)]
-        first = self.largest([0.0, 0.03], [1.0, 0.0], 4e-3, 4 * largest)
-        second = self.largest([first / 2, 0.0], [0.0, 1.0], 4e-3, largest)
-        share = self.largest([0.0, 0.0], [first, second], 0.4, 1.0)
+        first = self.largest([0.0, 0.03], [1.0, 0.0], 4e-3, 4 * largest, ROUGHLY)
+        second = self.largest([first / 2, 0.0], [0.0, 1.0], 4e-3, largest, ROUGHLY)
+        share = self.largest([0.0, 0.0], [first, second], 0.4, ROUGHLY)
         return [first * share, second * share]
 
-    def largest(self, base: Sequence[float], direction: Sequence[float], low: float, high: float) -> float:
+    def largest(
+        self, base: Sequence[float], direction: Sequence[float], low: float, high: float, within: float = 1.06
+    ) -> float:
         """Point by point, since most points need one trial only."""
         for point, sizes in self._points:
 
             def holds(size: float, point: Point = point, sizes: list[float] = sizes) -> bool:
                 return self.sampler.holds(point, ((base + size * np.array(direction)) * sizes).tolist())
 
-            high = high if holds(high) else last_good(holds, low, high, 1.06)
+            high = high if holds(high) else last_good(holds, low, high, within)
         return high
 
     def thin(self, factors: Sequence[float]) -> None:

@@ -85,7 +85,7 @@ class SearchPlan:
 
     @property
     def coarse(self) -> SearchPlan:
-        return replace(self, pieces=max(2, self.pieces // 4)) if self.pieces > 2 else self
+        return replace(self, pieces=max(2, self.pieces // 4)) if self.pieces > 3 else self
 
 
 def plans_for(question: Question, parameters: Parameters) -> list[list[SearchPlan]]:

@@ -28,7 +28,7 @@ ROUGH, SCOUTING, IN_EPOCHS, IN_STEPS = 0.15, 0.02, 6e-3, 3e-5
 def tuned_parameters(question: Question) -> Parameters | None:
     """Roughly the best parameters, with no exact proof of them. None if none seem to have one."""
     for plans in plans_for(question, first_guess(question)):
-        if trials := tune(plans, SCOUTING):
+        if trials := tune([plan.coarse for plan in plans], SCOUTING):
             return trials[0].parameters
     return None
 
@@ -58,9 +58,10 @@ def _tune(plans: Sequence[SearchPlan], tolerance: float | None) -> list[Trial]:
         return []
     plan = replace(start.plan, pieces=first.pieces)
     tolerance = tolerance or (IN_STEPS if plan.pieces == 1 else IN_EPOCHS)
-    trials = Descent(start, 0.4, tolerance if plan.pieces == 1 else ROUGH).run()
+    is_coarse = plan.pieces > start.plan.pieces
+    trials = Descent(start, 0.4, ROUGH if is_coarse else tolerance).run()
     # More pieces move the cliff, almost always outward.
-    if plan.pieces > 1 and (finer := _safer(plan, trials[-1].parameters, (1, 0.9, 0.5), trials[-1].attained.number)):
+    if is_coarse and (finer := _safer(plan, trials[-1].parameters, (1, 0.9, 0.5), trials[-1].attained.number)):
         trials += Descent(finer, 0.2, tolerance).run()
     return trials + _always_refreshing(plan, trials, tolerance)
 
