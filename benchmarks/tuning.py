@@ -1,5 +1,7 @@
 """The CPU time and the certified cost of searching, against the release, which is taken from git.
 
+Each time is the least of several runs, taken in turn, since a busy machine only ever adds to one.
+
 Usage: python benchmarks/tuning.py [RUNS]
 """
 
@@ -10,7 +12,6 @@ import sys
 import tarfile
 import tempfile
 from pathlib import Path
-from statistics import median
 
 from sklearn.datasets import load_breast_cancer
 
@@ -24,12 +25,13 @@ CASES = {
     "prove vr-agda": 'cost(prove("vr-agda").at(L=1, mu="1/10", n="1e3"))',
     "compare a CSV": '[e.gradients for e in sorted(compare(table, target="target").ranking, key=lambda e: e.method)]',
 }
-# The calls before the clock starts are only there to do the imports.
+# The calls before the clock starts are only there to do the imports, and to collect what those leave.
 PROGRAM = """
-import sys, time
+import gc, sys, time
 from lyapunov import certify, compare, prove
 table, cost = sys.argv[1], lambda certificate: [certificate.guarantee["cost"]]
 certify("vr-agda", L=1, mu=0.5, n=2, N=1, beta=0.5), certify("gd", table, target="target")
+gc.collect()
 start = time.process_time()
 costs = {}
 print(time.process_time() - start, *costs)
@@ -51,7 +53,7 @@ def main(runs):
         load_breast_cancer(as_frame=True).frame.to_csv(table := Path(released, "cancer.csv"), index=False)
         for name, case in CASES.items():
             pairs = [(search(released, case, table), search(ROOT, case, table)) for _ in range(runs)]
-            before, now = (median(seconds for seconds, *_ in side) for side in zip(*pairs, strict=True))
+            before, now = (min(seconds for seconds, *_ in side) for side in zip(*pairs, strict=True))
             (_, *old_costs), (_, *costs) = pairs[0]
             worst = max(cost / old for cost, old in zip(costs, old_costs, strict=True))
             met &= before / now >= LEAST_SPEEDUP and worst <= MOST_COST
@@ -64,4 +66,4 @@ def main(runs):
 
 
 if __name__ == "__main__":
-    sys.exit(not main(int(sys.argv[1]) if len(sys.argv) > 1 else 3))
+    sys.exit(not main(int(sys.argv[1]) if len(sys.argv) > 1 else 5))

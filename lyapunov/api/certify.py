@@ -1,5 +1,6 @@
 import os
 from dataclasses import replace
+from fractions import Fraction
 from typing import cast
 
 from ..certificates.certificate import Certificate
@@ -14,6 +15,10 @@ from .outputs import require_outputs
 from .problems import Loaded, load, measure
 from .question import ask
 from .request import Request
+from .stored import stored_theorem
+
+FAR_CHEAPER = 2
+FEW_PASSES = 30  # for each factor e; the snapshots of any loop cost a good part of that
 
 
 def certify(
@@ -48,4 +53,26 @@ def pose(method: Method, loaded: Loaded | None, request: Request) -> Question:
 def answer(question: Question) -> Certificate:
     from ..search.best import best_certificate
 
-    return best_certificate(question)
+    certificate = best_certificate(question)
+    note = _better_loop(question, certificate)
+    return certificate.with_note(note) if note else certificate
+
+
+def _better_loop(question: Question, certificate: Certificate) -> str | None:
+    """A bound on the last iterate of an epoch gains little from convexity, and one with a coin gains all of it."""
+    claim, cost = certificate.checked.claim, certificate.guarantee.get("cost")
+    is_tuned = not question.pins.keys() & claim.method.steps.keys()
+    if not (cost and is_tuned and claim.guarantee.varies and claim.method.snapshots and not claim.method.minimax):
+        return None
+    if not {"strongly-convex-components", "strongly-convex"} <= set(claim.setting.implied) or claim.setting.noisy:
+        return None
+    numbers = {name: claim.setting.constants[name] for name in ("L", "mu", "n")}
+    if cost < FEW_PASSES * numbers["n"]:
+        return None
+    other = stored_theorem("l-svrg-long-step").at(**numbers, p=Fraction(1, numbers["n"])).guarantee["cost"]
+    if cost < FAR_CHEAPER * other:
+        return None
+    return (
+        f"the steps of this loop are short, to keep its last iterate safe. l-svrg renews its snapshot by a coin, and "
+        f"is certified here at {other:.3g} gradients for each factor e or fewer, against {cost:.3g}"
+    )

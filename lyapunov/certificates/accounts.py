@@ -40,7 +40,7 @@ class Account:
 
     @property
     def period_gradients(self) -> Fraction:
-        return self.gradients(2) - self.gradients(1)
+        return self.gradients(1) if self._guarantee.has_length else step_gradients(self.claim)
 
     def log_rate(self) -> float:
         """−ln of one period's factor."""

@@ -83,6 +83,11 @@ class Certificate(Verified):
         claim = replace(claim, data=deepcopy(claim.data), traces={})
         vars(self).update(checked=check(claim), notes=notes, _document=certificate_json(claim))
 
+    def with_note(self, note: str) -> "Certificate":
+        noted = object.__new__(Certificate)
+        vars(noted).update(vars(self), notes=(*self.notes, note))
+        return noted
+
     @property
     def first_gradients(self) -> Fraction:
         """Those that begin a run, as in filling a table. A plan counts them, and the cost of a factor e does not."""

@@ -48,11 +48,20 @@ def orthogonal(a: Atom, b: Atom) -> bool:
     return (a.centred and b.time < a.time) or (b.centred and a.time < b.time)
 
 
-def _collect(entries: Iterable[tuple[K, Number]]) -> dict[K, Number]:
-    total: dict[K, Number] = {}
+def _collect(entries: Iterable[tuple[K, Number]], start: dict[K, Number] | None = None) -> dict[K, Number]:
+    total = dict(start or {})
     for key, coefficient in entries:
         total[key] = total[key] + coefficient if key in total else coefficient
     return {key: coefficient for key, coefficient in total.items() if coefficient}
+
+
+def _times(first: Number, second: Number) -> Number:
+    """Most factors are 1 or −1, and a product of fractions is slow."""
+    if type(second) is int:
+        first, second = second, first
+    if type(first) is int and -1 <= first <= 1 and first:
+        return second if first == 1 else -second
+    return first * second
 
 
 def no_branch(*_: object) -> NoReturn:
@@ -90,13 +99,16 @@ class _Linear(Sealed, Scalable, Generic[K]):
             return self
         if not isinstance(other, type(self)) or getattr(other, "block", None) != getattr(self, "block", None):
             raise InputError("only vectors of one block, or only scalars, can be added")
-        return self._with(_collect([*self.terms.items(), *other.terms.items()]))
+        return self._with(_collect(other.terms.items(), self.terms))
 
     def __mul__(self, factor: Number) -> Self:
         factor = exact(factor)
-        if type(factor) is int and abs(factor) == 1:  # by far the commonest, and a product of fractions is slow
-            return self._with(dict(self.terms) if factor == 1 else {key: -c for key, c in self.terms.items()})
-        return self._with({} if factor == 0 else {key: c * factor for key, c in self.terms.items()})
+        if type(factor) is Fraction and factor.denominator == 1:
+            factor = factor.numerator
+        return self._with({} if factor == 0 else {key: _times(c, factor) for key, c in self.terms.items()})
+
+    def __neg__(self) -> Self:
+        return self._with({key: -c for key, c in self.terms.items()})
 
     def __truediv__(self, divisor: Number) -> Self:
         return self * (Fraction(1) / cast(Fraction, exact(divisor)))
@@ -126,7 +138,7 @@ class Vector(_Linear[Atom]):
         observer.get()(self, other)
         return Form(
             _collect(
-                ((a, b) if a.index <= b.index else (b, a), p * q)
+                ((a, b) if a.index <= b.index else (b, a), _times(p, q))
                 for a, p in self.terms.items()
                 for b, q in other.terms.items()
                 if not orthogonal(a, b)

@@ -18,7 +18,9 @@ class Ledger:
     def __init__(self, trace: Trace, terms: Mapping[str, Term], quantity: Term, numbers: Mapping[str, Number]) -> None:
         self.trace, self._terms = trace, terms
         self._numbers = {name: as_argument(number) for name, number in numbers.items()}
-        self.now, self.reset = self.at(trace.state), self.at(trace.reset())
+        self.now, renewed = self.at(trace.state), trace.reset()
+        is_same = all(renewed[name] is part for name, part in trace.state.items())
+        self.reset = self.now if is_same else self.at(renewed)
         after = [(-outcome.probability, self.at(outcome.state)) for outcome in trace.outcomes]
         self.drop = {}
         for term in terms:

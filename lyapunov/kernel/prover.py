@@ -107,7 +107,8 @@ def _atoms(*forms: Form) -> list[Atom]:
 
 
 def _entry(form: Form, a: Atom, b: Atom) -> Exact:
-    return cast(Exact, form.terms.get((a, b) if a.index <= b.index else (b, a), 0)) * Fraction(1, 1 if a is b else 2)
+    coefficient = cast(Exact, form.terms.get((a, b) if a.index <= b.index else (b, a), 0))
+    return coefficient if a is b or not coefficient else Fraction(coefficient, 2)
 
 
 def layers(atoms: Sequence[Atom]) -> list[tuple[int, list[Atom]]]:

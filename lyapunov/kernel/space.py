@@ -106,7 +106,8 @@ class Space:
 
     def height(self, operator: Operator, point: Vector) -> Form:
         """The same term less its value at the optimum, which may be negative."""
-        return self.gap(operator, point) + self.optimal[operator, point.block] @ (point - self.optimum[point.block])
+        gap, slope = self.gap(operator, point), self.optimal[operator, point.block]
+        return gap + slope @ (point - self.optimum[point.block]) if slope.terms else gap
 
     def _is_optimum(self, at: Points) -> bool:
         return all(v.key == self.optimum[v.block].key for v in at)

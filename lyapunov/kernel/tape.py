@@ -71,7 +71,8 @@ class _Tape:
             return tuple(map(self._plain, operand))
         if isinstance(operand, int | float):
             return int(operand) if isinstance(operand, int) else float(operand)
-        if any(type(operand) is plain for plain in (Fraction, Unknown, str)):  # a metaclass could answer `==`
+        plain = Fraction, Unknown, str, *map(type, self.numbers.values())
+        if any(type(operand) is each for each in plain):  # a metaclass could answer `==`
             return operand
         if type(operand) is _Handle and operand._tape is self:
             return operand

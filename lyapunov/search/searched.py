@@ -1,16 +1,21 @@
 """From a question to a claim with a searched proof."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter, itemgetter
+from typing import NamedTuple
 
 from ..certificates.accounts import Account
 from ..certificates.numbers import shorten
 from ..guarantees.claim import Claim
+from ..language.declarations import Ratio
 from ..proofs.searched import fixed_weights
 from .aims import log_cost, number_of, with_factor
 from .guesses import first_guess, number_guess
 from .question import Question
 from .refusal import check_searchable, refusal
+from .sdp.goal import Edge
 from .sdp.template import Template
 from .short import shortened
 from .tuning.coordinates import Coordinates
@@ -27,6 +32,16 @@ WORTH_MORE_TERMS = 5e-5
 # As shares of eps. Work falls as the steps and their floor grow, until the floor is nearly eps.
 LOW_FLOOR, BEST_FLOOR, HIGH_FLOOR = 0.7, 0.8, 0.9
 RESCALINGS = 6
+
+
+class _Offer(NamedTuple):
+    """`cost` is the ln(cost) that the proof should have, with a `handicap` for its terms."""
+
+    cost: float
+    handicap: float
+    slack: float
+    template: Template
+    edge: Edge
 
 
 def searched_claims(question: Question, rival: float) -> Iterator[Claim]:
@@ -99,18 +114,20 @@ def _proved(plans: Sequence[SearchPlan], parameters: Parameters, guess: float | 
 
 
 def _best(plans: Sequence[SearchPlan], parameters: Parameters, guess: float | None, slack: float) -> Claim | None:
-    """Each plan is proved on its own, so more terms can never give a worse answer."""
-    best: Claim | None = None
-    for template in (plan.template(parameters) for plan in plans):
-        if best is None:
-            best = template.prove(guess or number_guess(template.claim), slack)
-        elif _may_beat(template, best, slack) and (claim := template.prove(number_of(best), slack)):
-            best = claim if log_cost(claim) < log_cost(best) - WORTH_MORE_TERMS else best
+    """Each plan is estimated on its own, so more terms can never give a worse answer. The most promising is proved."""
+    offers: list[_Offer] = []
+    has_momentum = any(parameters[name] for name in plans[0].question.method.named(Ratio))
+    for place, plan in sorted(enumerate(plans), key=itemgetter(0), reverse=has_momentum):
+        leader = min(offers, key=attrgetter("cost"), default=None)
+        if leader and has_momentum and leader.template.needs_more_than(leader.edge, plan.terms):
+            continue
+        template, known = plan.template(parameters), leader and leader.edge.attained.number
+        if found := template.with_edge(known or guess or number_guess(template.claim), 2 if known else 1e6):
+            share, handicap = template.slack(slack), place * WORTH_MORE_TERMS
+            kept = template.goal.weakened(found[1].attained.number, share)
+            offers.append(_Offer(log_cost(template.claim, kept) + handicap, handicap, share, *found))
+    best, least = None, math.inf
+    for offer in sorted(offers, key=attrgetter("cost")):
+        if offer.cost < least and (claim := offer.template.prove(offer.edge, offer.slack)):
+            best, least = min((best, least), (claim, log_cost(claim) + offer.handicap), key=itemgetter(1))
     return best
-
-
-def _may_beat(template: Template, best: Claim, slack: float) -> bool:
-    goal, number = template.goal, number_of(best)
-    attained = goal.estimate(goal.program(number), goal.weakened(number), 2, WORTH_MORE_TERMS / 5)
-    kept = goal.weakened(attained.number, template.slack(slack)) if attained else None
-    return kept is not None and log_cost(template.claim, kept) < log_cost(best) - WORTH_MORE_TERMS

@@ -8,6 +8,7 @@ from .conic import Conic, ConicSolution
 MAX_SOLVES = 30
 TOLERANCE = 1e-9
 NOISE = 1e-6  # a margin nearer zero than this shows nothing either way
+ROUGH = 1e-3  # a precision at which a number just inside the edge still has a clear margin
 RECENTRINGS = 4
 RECENTRINGS_IN_DOUBT, FLOOR_IN_DOUBT = 2, 1e-4
 
@@ -37,12 +38,15 @@ class NumberSearch:
     reach: float
     least: float = 2e-8
 
-    def run(self, conic: Conic, start: float) -> Attained | None:
-        """None if no number tried has the margin."""
+    def run(self, conic: Conic, start: float, expected: float | None = None) -> Attained | None:
+        """None if no number tried has the margin. Newton's method starts from any number that is `expected`."""
         inside = self.inside(conic, min(start, self.limit))
         if inside is None or self._at_end(inside.number, start):
             return inside
-        return self._newton(inside, self._towards_edge(inside.solution))
+        if inside.solution.value < -self.sign * inside.solution.slope * self.precision and self.precision > ROUGH:
+            return inside
+        is_ahead = expected and self.sign * (expected - inside.number) > 0 and inside.number == start
+        return self._newton(inside, expected if expected and is_ahead else self._towards_edge(inside.solution))
 
     def inside(self, conic: Conic, start: float) -> Attained | None:
         """A number that has the margin, in a frame that shows it clearly, and near enough the edge for Newton."""
@@ -60,13 +64,14 @@ class NumberSearch:
             elif last and last.value >= self.least:
                 margin = max(self.least, min(last.value, abs(last.slope), 0.1) * self.precision / 10)
                 good = Attained(number, last, conic, margin)
-                if -self.sign * last.slope > last.value / 3 or self._at_end(number, start) or self.reach == 1:
+                is_near = -self.sign * last.slope > last.value / 3 or (bad and abs(bad / number - 1) < self.precision)
+                if is_near or self._at_end(number, start) or self.reach == 1:
                     break
                 number = self._towards_edge(last) if bad is None else sqrt(number * bad)
             elif good:
                 if abs(number / good.number - 1) < self.precision:
                     break
-                bad, number = number, sqrt(number * good.number)
+                bad, number = self._bracketed(good.number, number, last)
             elif last and signal < 100 * NOISE and last.value > -NOISE and doubts < RECENTRINGS_IN_DOUBT:
                 # The solver cannot tell. If there is a margin, it is in the rows that this solution leaves near zero.
                 conic, doubts = conic.recentred(last, FLOOR_IN_DOUBT), doubts + 1
@@ -76,6 +81,13 @@ class NumberSearch:
             else:
                 bad, number = number, self._towards_inside(last, number)
         return good
+
+    def _bracketed(self, good: float, bad: float, last: ConicSolution | None) -> tuple[float, float]:
+        """A number that has no margin, and the next to try. The margin is about concave, so its tangent gives one."""
+        edge = bad * (1 + self.sign * last.value / abs(last.slope)) if last and -self.sign * last.slope > 0.01 else bad
+        inside = edge * (1 - self.sign * self.precision / 2)
+        is_between = self.sign * (inside - good) > 0 and abs(edge / bad - 1) > self.precision
+        return (edge, inside) if is_between and self.precision >= ROUGH else (bad, sqrt(bad * good))
 
     def _at_end(self, number: float, start: float) -> bool:
         return number >= self.limit if self.sign > 0 else number < start / 1e12
@@ -101,7 +113,9 @@ class NumberSearch:
             target = last and self._newton_target(last)
             if last and target:
                 near = last
-                if abs(target / number - 1) < self.precision:
+                # With a slope of 1 the linearisation fits, and the error is about the square of the last change.
+                fits = abs(abs(last.slope) - 1) < 1e-3
+                if abs(target / number - 1) < max(self.precision, sqrt(self.precision) / 10 if fits else 0):
                     return Attained(target, near, conic, margin)
             if last and last.value >= (0 if target else 0.5):
                 good = Attained(number, near, conic, margin)

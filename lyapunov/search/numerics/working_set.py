@@ -29,7 +29,7 @@ class WorkingSet:
         return found
 
     def least_eigenvalues(self, entries: Floats) -> dict[int, Floats]:
-        return {side: np.linalg.eigvalsh(entries[rows])[:, 0] for side, rows in self._squares.items()}
+        return {side: np.linalg.eigvalsh(entries[rows])[:, 0].astype(float) for side, rows in self._squares.items()}
 
     def minimise(
         self, objective: Floats, rows: Floats, offset: Floats, bounds: Constraint, tolerance: float, **changes: float

@@ -93,10 +93,10 @@ def make_blocks(claim: Claim, at_zero: Obligations, at_one: Obligations, like: S
     """
     sizes, blocks = Sizes(claim), []
     earlier = {block.obligation.kind: block.basis for block in like}
-    for kind in Kind:
+    for kind in dict.fromkeys(obligation.kind for obligation in at_zero):
         obligations = [obligation for obligation in at_zero if obligation.kind is kind]
         forms = list({id(form): form for obligation in obligations for _, form in at_zero[obligation]}.values())
-        facts = _facts(claim, kind, forms) if obligations else {}
+        facts = _facts(claim, kind, forms)
         may_rest = kind in (Kind.STEP, Kind.HANDOVER) and not claim.setting.linear
         basis = Increments(claim, sizes, [*forms, *facts.values()], may_rest, earlier.get(kind))
         for obligation in obligations:

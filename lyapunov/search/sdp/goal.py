@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import floor, inf, log10
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from .blocks import make_blocks
 from .program import PointProgram
 
 Build = Callable[[Exact, Unknowns], Obligations]  # affine in the number
-MARGINS = (2e-8, 1e-6, 1e-5, 1e-4)
+WIDER_MARGINS = (1e-6, 1e-5, 1e-4)
 FINE = 1e-10
 SHARE_OF_MARGIN = 0.01  # that rounding one unknown may use
 IDLE = 1e-4
@@ -42,6 +43,15 @@ class ExactValues:
             if isinstance(column, Multiplier) and value:
                 found.setdefault(column.obligation, {})[column.fact] = value
         return found
+
+
+class Edge(NamedTuple):
+    """The best number of a program, in floats, as exactly as a proof with that many digits needs it."""
+
+    program: PointProgram
+    search: NumberSearch
+    attained: Attained
+    digits: int
 
 
 @dataclass(frozen=True)
@@ -78,23 +88,31 @@ class Goal:
 
     def prove(self, guess: float, digits: int, slack: float = 0.0) -> ExactValues | None:
         """None if no proof of this shape is found. `slack` is the share of the number to give up."""
+        edge = self.edge(guess, digits)
+        return self.prove_inside(edge, slack) if edge else None
+
+    def edge(self, guess: float, digits: int, reach: float = 1e6) -> Edge | None:
         program = self.program(guess)
-        if program.hopeless:
-            return None
-        precision = max(10.0**-digits, 1e-4 if len(program.columns) > LARGE else 1e-6)
-        conic = program.conic
-        for least in MARGINS:
-            search = NumberSearch(self.sign, self.limit, precision, 10 * precision, 1e6, least)
-            attained = search.run(conic, self.weakened(guess, NEAR_EDGE))
-            if attained is None:
-                break
+        is_large = len(program.columns) > LARGE
+        precision = max(10.0**-digits, 1e-4 if is_large else 1e-6)
+        search = NumberSearch(self.sign, self.limit, precision, 10 * precision, reach)
+        # A large program has been tuned, so its guess is close, and each solve is worth saving.
+        start, expected = (self.weakened(guess, NEAR_EDGE), guess) if is_large else (self.weakened(guess), None)
+        attained = None if program.hopeless else search.run(program.conic, start, expected)
+        return Edge(program, search, attained, digits) if attained else None
+
+    def prove_inside(self, edge: Edge, slack: float) -> ExactValues | None:
+        """Where rounding leaves no proof, a wider margin is asked for."""
+        program, search, attained, digits = edge
+        for least in (*WIDER_MARGINS, None):
             number = shorten(self.weakened(attained.number, slack), digits, -self.sign)
-            proved = self._without_idle(program, attained, search, number, digits) or self._exactly(
-                program, attained, number
-            )
-            if proved:
+            short = self._without_idle(program, attained, search, number, digits)
+            if (proved := short or self._exactly(program, attained, number)) or least is None:
                 return proved
-            guess, conic = attained.number, attained.conic
+            search = replace(search, least=least, reach=1e6)
+            if not (wider := search.run(attained.conic, self.weakened(attained.number))):
+                break
+            attained = wider
         return None
 
     def _without_idle(
@@ -106,13 +124,12 @@ class Goal:
         if len(idle) <= len(effects) / 20:
             return None
         smaller = program.without(idle)
-        scale = None if smaller.hopeless else smaller.measure_of(program, _scale_of(attained))
-        if smaller.hopeless or not (widest := smaller.conic.widest(float(number), FINE, scale)):
+        if smaller.hopeless or not (widest := smaller.conic.widest(float(number), FINE)):
             return None
-        if proved := self._rounded_from(smaller, smaller.conic, widest, number, scale):
+        if proved := self._rounded_from(smaller, smaller.conic, widest, number, None):
             return proved
         # It may fall short by a hair. But with no margin at any number, a trace of some fact was needed.
-        is_stuck = abs(widest.slope) < NOISE / 100 and attained.conic.frame is None
+        is_stuck = abs(widest.slope) < NOISE / 10 and attained.conic.frame is None
         start = self.weakened(attained.number, NEAR_EDGE)
         if not is_stuck and (found := replace(search, reach=1.0).run(smaller.conic, start)):
             kept = shorten(found.number, digits, -self.sign)
@@ -122,9 +139,9 @@ class Goal:
 
     def _exactly(self, program: PointProgram, attained: Attained, number: Fraction) -> ExactValues | None:
         """An exact proof at a number inside the edge, if rounding leaves one."""
-        conic, scale = attained.conic, _scale_of(attained)
+        conic, scale = attained.conic, attained.solution.scale if abs(attained.solution.slope) > NOISE else None
         widest = conic.widest(float(number), FINE, scale)
-        return widest and self._rounded_from(program, conic, widest, number, scale)
+        return self._rounded_from(program, conic, widest, number, scale) if widest else None
 
     def _rounded_from(
         self, program: PointProgram, conic: Conic, widest: ConicSolution, number: Fraction, scale: Floats | None
@@ -148,10 +165,6 @@ class Goal:
         except Rejected:
             return None
         return proved
-
-
-def _scale_of(attained: Attained) -> Floats | None:
-    return attained.solution.scale if abs(attained.solution.slope) > NOISE else None
 
 
 def _rounded(program: PointProgram, conic: Conic, solution: ConicSolution, number: Fraction) -> Values:

@@ -24,8 +24,8 @@ from ...language.declarations import Point, Snapshot
 from ...language.oracle import STATE, F, H
 from ..classes.visits import GRADIENTS, Item, taken_at
 from ..guesses import magnitude
+from ..numerics.playback import Tape
 from ..numerics.solver import Floats
-from ..numerics.tape import Tape
 from .sizes import Sizes
 
 NEAR = 0.3

@@ -10,8 +10,8 @@ import numpy as np
 
 from ...language.numbers import Exact
 from ..numerics.conic import Conic, ConicSolution
+from ..numerics.playback import Tape
 from ..numerics.solver import Floats, Integers
-from ..numerics.tape import Tape
 from .blocks import Block
 from .program import PointProgram
 from .template import Template

@@ -65,11 +65,6 @@ class PointProgram:
         """The conic's unknowns in the units of the proof."""
         return dict(zip(self.columns, (unknowns * self._units).tolist(), strict=True))
 
-    def measure_of(self, larger: "PointProgram", measure: Floats | None) -> Floats | None:
-        """A linear function of the unknowns of a larger program, as one of these."""
-        places = [larger._index[column] for column in self.columns]
-        return None if measure is None else (measure / larger._units)[places] * self._units
-
     def effects(self, attained: Attained) -> dict[Column, float]:
         """How much each unknown moves the rows."""
         effects = abs(attained.solution.unknowns) * attained.conic.column_norms(attained.solution.number)
@@ -89,9 +84,10 @@ class PointProgram:
     def placing(self, filled: Sequence[Sequence[Integers]]) -> Placing:
         """For the entries that each block's table has at these powers, rows and columns, all in one list."""
         parts = zip(self.blocks, self._starts, filled, strict=False)
-        power, row, column = np.hstack([[p, start + i, self._places(block)[j]] for block, start, (p, i, j) in parts])
+        found = np.hstack([[p, start + i, self._places(block)[j]] for block, start, (p, i, j) in parts])
+        power, row, column = (np.asarray(each) for each in found)
         order = np.argsort(self._sources, kind="stable")
-        first, last = (np.searchsorted(self._sources[order], row, side) for side in ("left", "right"))
+        first, last = self._sources[order].searchsorted(row), self._sources[order].searchsorted(row, "right")
         # A block's row is in as many rows of the cone as there are matrices that hold it.
         entries = np.repeat(np.arange(len(row)), last - first)
         rows = order[last[entries] - np.cumsum(last - first)[entries] + np.arange(len(entries))]

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
-from scipy import linalg
+from scipy.linalg.lapack import dgeqp3
 
 from ...kernel.algebra import Atom
 from ...kernel.prover import layers
@@ -68,5 +68,5 @@ def _independent(block: Block, atoms: list[Atom]) -> list[Atom]:
     vectors = vectors[:, vectors.any(axis=0)]
     vectors = vectors / abs(vectors).max(axis=0)
     vectors /= np.linalg.norm(vectors, axis=1)[:, None]
-    triangle, order = linalg.qr(vectors.T, mode="r", pivoting=True, check_finite=False)
-    return [atoms[i] for i in sorted(order[: np.count_nonzero(abs(triangle.diagonal()) > 1e-13)])]
+    triangle, order, *_ = dgeqp3(vectors.T)
+    return [atoms[i - 1] for i in sorted(order[: np.count_nonzero(abs(triangle.diagonal()) > 1e-13)])]

@@ -19,9 +19,9 @@ from ...proofs.searched import Searched, fixed_weights
 from ..aims import sign_of
 from ..guesses import step_rate
 from ..numerics.best_number import Attained
-from ..terms import Terms
+from ..terms import Terms, term_sets
 from ..unknowns import GIVEN, ONE, Unknowns, Weight
-from .goal import ExactValues, Goal
+from .goal import Edge, ExactValues, Goal
 from .program import PointProgram
 
 RATE_DIGITS = 6
@@ -120,11 +120,26 @@ class Template:
                 break
         return template
 
-    def prove(self, guess: float, slack: float) -> Claim | None:
-        """The claim with the best rate and its proof, still without its factor."""
+    def with_edge(self, guess: float, reach: float) -> tuple[Template, Edge] | None:
+        """The best rate in floats, once every weight that is a parameter has been pinned."""
         template = self._pinned(guess) if self._unpinned else self
-        proved = template and template.goal.prove(guess, RATE_DIGITS, self.slack(slack))
-        return template.claim_from(proved, lambda goal, guess: goal.prove(guess, 3)) if template and proved else None
+        edge = template and template.goal.edge(guess, RATE_DIGITS, reach)
+        return (template, edge) if template and edge else None
+
+    def needs_more_than(self, edge: Edge, term_set: int) -> bool:
+        """Whether it clearly falls short of its best rate with only those of its terms that are in another set."""
+        terms = term_sets(self.claim.trace, self.claim.setting)[term_set]
+        others = {column for column in edge.program.columns if isinstance(column, Weight) and column.term not in terms}
+        if not others:
+            return False
+        smaller = edge.program.without(others)
+        widest = None if smaller.hopeless else smaller.conic.widest(self.goal.weakened(edge.attained.number), 1e-6)
+        return smaller.hopeless or bool(widest and widest.value < -1e-4)
+
+    def prove(self, edge: Edge, slack: float) -> Claim | None:
+        """The claim with that rate and its proof, still without its factor."""
+        proved = self.goal.prove_inside(edge, slack)
+        return self.claim_from(proved, lambda goal, guess: goal.prove(guess, 3)) if proved else None
 
     def slack(self, asked: float) -> float:
         """The share of the rate to give up. At the very edge the noise can be far larger than just inside it."""

@@ -51,7 +51,7 @@ class RateCost:
 def tune(
     program: RangeProgram, solution: RangeSolution, aim: RateCost, steps: Sequence[str], radius: float
 ) -> RangeSolution:
-    """Sequential semidefinite programming. A constant's radius is halved when it turns back, and grows as it goes on."""
+    """Sequential semidefinite programming. A constant's radius shrinks when it turns back, and grows as it goes on."""
     names = (*aim.rates, *steps)
     radii, last = np.full(len(names), radius), np.zeros(len(names))
     for _ in range(MAX_STEPS if aim.rates else 0):

@@ -140,7 +140,8 @@ class RangeProgram:
         if derivative:
             numbers = numbers * self._powers.get(derivative, 0)
         count = len(self.unknowns)
-        return np.bincount(self._rows * count + self._columns, numbers, len(self._entries) * count).reshape(-1, count)
+        sums = np.bincount(self._rows * count + self._columns, numbers, len(self._entries) * count)
+        return sums.astype(float, copy=False).reshape(-1, count)
 
     def margin(self, matrix: Floats, values: Floats) -> float:
         return float(min([1.0, *map(min, self._cones.least_eigenvalues(matrix @ values).values())]))

@@ -51,7 +51,7 @@ class Plane:
 
     def halfway_from(self, centre: "Plane") -> "Plane":
         """Seen from far past it, a cliff seems to begin earlier than it does."""
-        rise = abs(self.slope @ (self.position - centre.position))
+        rise = float(abs(self.slope @ (self.position - centre.position)))
         return replace(self, height=min(self.height, centre.height + rise / 2))
 
 
@@ -128,6 +128,8 @@ class Descent:
         low, high = np.array([*self._coordinates.box(best.parameters, self._radius), (-np.inf, np.inf)]).T
         box, right = Constraint.between(low - 1e-9, high + 1e-9), np.array(limits)
         move, promise = _lowest_point(np.array(rows), right, box)
+        if not any(plane.is_steep for plane in self._planes):
+            return move, promise
         # A trial just past a cliff gains nothing, so some of the promise is given up to stay on this side.
         right -= [CAUTION * promise if plane.is_steep else 0 for plane in self._planes]
         safer, kept = _lowest_point(np.array(rows), right, box)
@@ -153,9 +155,9 @@ class Descent:
             return trial
         traced = ParametricProgram(trial.template, self._coordinates.names, trial.program.guess, trial.program)
         program, attained = traced.program, trial.attained
-        if program.hopeless or not program.conic.is_near(trial.program.conic):
-            attained = trial.template.goal.estimate(program, attained.number, 10)
-        return attained and replace(trial, program=program, attained=attained, traced=traced)
+        is_same = not program.hopeless and program.conic.is_near(trial.program.conic)
+        found = attained if is_same else trial.template.goal.estimate(program, attained.number, 10)
+        return replace(trial, program=program, attained=found, traced=traced) if found else None
 
     def _follow(self, parameters: Parameters, number: float) -> Trial | None:
         """Newton's method from the best solution so far, in its frame. Past a cliff this still gives a plane."""
@@ -167,7 +169,7 @@ class Descent:
             return None
         # The widest margin, and so the quickest solve, that would have cost the last solution next to nothing.
         margin = float(
-            np.clip(best.attained.margin * self._tolerance / 10 / max(near.error, 1e-12), LEAST_MARGIN, 1e-5)
+            np.clip(best.attained.margin * self._tolerance / 10 / max(near.error, 1e-12), LEAST_MARGIN, 1e-4)
         )
         for _ in range(4):
             solution = conic.furthest(near, number, goal.sign, margin)
@@ -203,7 +205,7 @@ class Descent:
             nearby.append(replace(nudged, knots=tuple(knot * stretch for knot in template.knots)))
             costs_work = name not in template.claim.method.named(Step, Ratio)
             by_work.append((cost - log_cost(nudged.claim, solution.number)) / NUDGE if costs_work else 0.0)
-        if (changes := trial.traced and trial.traced.changes(solution, template, nearby)) is None:
+        if trial.traced is None or (changes := trial.traced.changes(solution, template, nearby)) is None:
             return None
         by_value = -changes / float(NUDGE)
         steepness = max(-sign * solution.slope, 1e-3)

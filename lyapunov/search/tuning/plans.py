@@ -79,7 +79,7 @@ class SearchPlan:
             guess = guess or number_guess(template.claim)
             traced = ParametricProgram(template, Coordinates(self.question).names, guess) if to_move else None
             program = traced.program if traced else template.goal.program(guess)
-            if attained := template.goal.estimate(program, guess, reach):
+            if attained := template.goal.estimate(program, guess, reach, 5e-3 if to_move else 1e-3):
                 return Trial(self, template, program, attained, log_cost(template.claim, attained.number), traced)
         return None
 

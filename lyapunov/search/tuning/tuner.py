@@ -22,7 +22,7 @@ from .plans import Parameters, SearchPlan, Trial, plans_for
 
 SHRINKINGS = (1, 0.4, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9, 3)
 # In ln(cost). Without epochs a trial is quick, and the best step can be the top of a sharp peak.
-ROUGH, SCOUTING, IN_EPOCHS, IN_STEPS = 0.15, 0.02, 6e-3, 3e-5
+ROUGH, SCOUTING, IN_EPOCHS, IN_STEPS = 0.15, 0.02, 1e-2, 3e-5
 
 
 def tuned_parameters(question: Question) -> Parameters | None:

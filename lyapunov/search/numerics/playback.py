@@ -57,7 +57,7 @@ class Taped(Fraction):
     def __abs__(self) -> Fraction:
         return -self if self < 0 else self
 
-    def __pow__(self, power: Any) -> Any:  # type: ignore[override]
+    def __pow__(self, power: Any) -> Any:
         if not isinstance(power, int):
             return self.plain**power
         return reduce(operator.mul, [self if power > 0 else 1 / self] * abs(power), Fraction(1))
