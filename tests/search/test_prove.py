@@ -29,8 +29,8 @@ def costs_at_most(theorem, bound):
 def test_the_stored_theorems_reach_the_known_rates():
     assert at_least(stored_theorem("l-svrg"), "mu/(6*L)", "p/2")
     assert at_least(stored_theorem("saga"), "mu/(3*L)", "1/(4*n)")
-    assert costs_at_most(stored_theorem("vr-agda"), "12*n + 17*n^(2/3)*kappa^3")
-    assert costs_at_most(stored_theorem("page-gda"), "12*n + 25*sqrt(n)*kappa^3")
+    assert costs_at_most(stored_theorem("vr-agda"), "12*n + 12*n^(2/3)*kappa^3")
+    assert costs_at_most(stored_theorem("page-gda"), "12*n + 15*sqrt(n)*kappa^3")
     assert costs_at_most(stored_theorem("agda"), "3*kappa^3")
 
 
