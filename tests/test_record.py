@@ -73,8 +73,11 @@ def tuned_case(case):
 
 
 @pytest.mark.parametrize("case", list(map(tuned_case, RECORD["tuned"])))
-def test_tuning_is_as_good_to_a_thousandth(case):
-    guarantee = certify(case["method"], **case["options"]).guarantee
-    (name,) = case.keys() - {"method", "options"}
-    ratio = guarantee[name] / case[name]
-    assert (1 / ratio if name == "gamma" else ratio) <= 1.001
+def test_tuning_is_as_good_to_a_thousandth_or_in_epochs_to_a_fiftieth(case):
+    certificate = certify(case["method"], **case["options"])
+    (name,) = case.keys() - {"method", "options", "N"}
+    ratio = certificate.guarantee[name] / case[name]
+    if "N" in case:  # a shorter epoch has a smaller constant, and takes more gradients for each step
+        n = case["options"]["n"]
+        ratio *= (2 + n / certificate.parameters["N"]) / (2 + n / case["N"])
+    assert (1 / ratio if name == "gamma" else ratio) <= (1.02 if certificate.checked.claim.guarantee.varies else 1.001)

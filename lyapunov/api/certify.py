@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import cast
 
 from ..certificates.certificate import Certificate
+from ..certificates.numbers import shorten
 from ..certificates.files import PathLike
 from ..certificates.theorem import Theorem
 from ..classes.catalogue import class_of
@@ -74,5 +75,5 @@ def _better_loop(question: Question, certificate: Certificate) -> str | None:
         return None
     return (
         f"the steps of this loop are short, to keep its last iterate safe. l-svrg renews its snapshot by a coin, and "
-        f"is certified here at {other:.3g} gradients for each factor e or fewer, against {cost:.3g}"
+        f"is certified here at {float(shorten(other, 3, 1)):.3g} gradients for each factor e or fewer, against {cost:.3g}"
     )

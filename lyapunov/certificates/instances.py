@@ -41,16 +41,29 @@ def instance(
     return Certificate(amend(_Instance(statement, numbers, NUDGE).proved(checked)))
 
 
-def case_at(cases: Sequence[Statement], numbers: Mapping[str, Exact]) -> int:
-    """The place of the one that holds these constants."""
-    _require_constants(cases[0], numbers)
+def case_at(cases: Sequence[Statement], numbers: Mapping[str, Exact]) -> tuple[int, Mapping[str, Exact]]:
+    """The place of the one that holds these constants, and the constants to take it at."""
+    setting = _require_constants(cases[0], numbers)
     _require_sizes(whole_range([case.range for case in cases]), numbers)
-    return next(index for index, case in enumerate(cases) if not size_outside(case.range, numbers))
+    # Where two cases meet at μ = L, the μ that the facts use may lie in the other.
+    places = [
+        (index, taken)
+        for taken in (numbers, _as_in_facts(setting, numbers))
+        for index, case in enumerate(cases)
+        if taken.get("mu") != 0 and not size_outside(case.range, taken)
+    ]
+    return places[0] if places[0][0] == places[-1][0] else places[-1]
+
+
+def _as_in_facts(setting: Setting, numbers: Mapping[str, Exact]) -> Mapping[str, Exact]:
+    """At μ = L the facts of a certificate use a slightly smaller μ."""
+    return {**numbers, "mu": setting.expanded["least_curvature"]} if setting.linear and setting.convex else numbers
 
 
 def stated_claim(cases: Sequence[Statement], numbers: Mapping[str, Exact]) -> Claim:
     """What a theorem asserts at these numbers, true or not. Its bounds include `upper`, where there is one."""
-    statement = cases[case_at(cases, numbers)]
+    index, numbers = case_at(cases, numbers)
+    statement = cases[index]
     found = _Instance(statement, numbers)
     claim = found.stated()
     has_upper = "upper" in statement.bounds and not statement.guarantee.grows
@@ -127,8 +140,7 @@ class _Instance:
     def __init__(self, statement: Statement, numbers: Mapping[str, Exact], nudge: Exact = 1) -> None:
         self._statement, scope = statement, statement.range
         self._setting = setting = _setting(statement, numbers)
-        # At μ = L the facts of a certificate use a slightly smaller μ.
-        mu = setting.expanded["least_curvature"] if setting.linear and setting.convex else numbers.get("mu")
+        mu = _as_in_facts(setting, numbers).get("mu")
         self._point = point_of(scope, {**numbers, "mu": mu} if mu else numbers, nudge)
         used = self.at(scope.symbols["mu"]) if mu else None
         if used and (used != mu or "mu" in statement.method.constants):

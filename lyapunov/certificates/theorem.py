@@ -127,8 +127,8 @@ class Theorem(Verified):
         self, numbers: Mapping[str, Exact], amend: Callable[[Claim], Claim] = lambda claim: claim
     ) -> Certificate:
         """`amend` may add a plan or a record of data."""
-        case = self.cases[case_at([case.asserted for case in self.cases], numbers)]
-        return instance(case.asserted, case.checked, numbers, amend)
+        index, numbers = case_at([case.asserted for case in self.cases], numbers)
+        return instance(self.cases[index].asserted, self.cases[index].checked, numbers, amend)
 
     def at(self, **numbers: object) -> Certificate:
         """The certificate at these L, mu, n and parameters that have a range. Nothing is searched."""

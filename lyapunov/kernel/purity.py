@@ -51,6 +51,7 @@ _INSPECTING = {"PUSH_EXC_INFO": "`try` or `with`", "MATCH_CLASS": "`match` on a 
 _OF_A_TUPLE = ("_fields", "_field_defaults", "_make", "_replace", "_asdict")
 _BOOKKEEPING = ("_abc_impl", "__annotate_func__")
 _GENERATED = re.compile(r"^<string>$|dataclasses\.py$|collections.__init__\.py$")
+_CACHED = type(cache(len))
 _RULE = "must depend on nothing but its arguments; draw with f.sample() and f.coin(p), and declare all state"
 # A flag that is cleared by the first step would pass on a second try.
 _refusals: dict[object, str] = {}
@@ -72,6 +73,9 @@ def call(function: Callable[..., T], /, *args: object, **kwargs: object) -> T:
     if function in _refusals:
         raise InputError(_refusals[function])
     before = _surroundings(function)
+    for item, _ in before:
+        if isinstance(item, _CACHED):  # it could answer with an equal number of another kind, kept from the search
+            item.cache_clear()
     try:
         result = function(*args, **kwargs)
         result = (

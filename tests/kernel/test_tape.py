@@ -89,7 +89,8 @@ def test_a_term_is_one_function_even_if_it_keeps_a_secret_count():
     assert ledger.now["gap"].terms and not ledger.drop["gap"].terms
 
 
-def test_a_term_cannot_keep_a_vector_from_an_earlier_call():
+def test_a_term_cannot_keep_a_vector_from_an_earlier_call(monkeypatch):
+    monkeypatch.setattr("lyapunov.kernel.purity._CACHED", ())  # as if the cache were out of sight
     kept = functools.cache(dict)
 
     @method(x=Point(), eta=Step(), potential={"gap": lambda f, x: f.gap(kept().setdefault("x", x))})

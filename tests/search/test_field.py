@@ -83,6 +83,7 @@ def test_a_theorem_reaches_the_known_rate_at_its_instances_and_stands(name, coun
         numbers, kappa, n = draw(theorem, rng)
         found = lyapunov.verify(json.loads(json.dumps(theorem.at(**numbers).to_json())), own).guarantee
         if known and "gamma" in found:
+            kappa = 1000 / 999 if kappa == 1 else kappa  # at μ = L an instance uses a smaller μ
             assert found["gamma"] >= min(known(kappa, n), 0.99) * (1 - 1e-5)
         elif known:
             assert found["constant"] <= known(kappa, n) * numbers["L"] * (1 + 1e-5)
@@ -95,3 +96,12 @@ def test_a_minimum_in_a_step_gives_cases_whose_roots_need_not_be_rational():
     assert [case.condition for case in theorem.cases] == ["1 ≤ kappa < 8", "kappa ≥ 8"]
     steps = [float(theorem.at(L=kappa, mu=1).parameters["eta"] * kappa) for kappa in (7, 8, 32, 1000)]
     assert steps == pytest.approx([0.5, 0.5, 0.25, sqrt(0.002)], rel=1e-6)
+
+
+@pytest.mark.slow
+def test_cases_that_meet_where_mu_is_L_give_an_instance_there():
+    method, options, _ = SLOW["sag's own"]
+    theorem = lyapunov.prove(method, **options)
+    assert [theorem.at(L=1, mu=1, n=n).guarantee["gamma"] for n in (1, 2, 3)] == pytest.approx(
+        [1 / 16, 1 / 16, 1 / 24], 2e-3
+    )

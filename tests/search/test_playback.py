@@ -1,5 +1,6 @@
 """A program that is traced once is the program that would be built at other parameters."""
 
+import functools
 from fractions import Fraction
 
 import numpy as np
@@ -75,3 +76,29 @@ def test_a_slow_loop_points_to_a_faster_one():
     cheaper = float(note.partition("certified here at ")[2].split()[0])
     assert lyapunov.certify("l-svrg", L=1, mu=1e-4, n=30_000).guarantee["cost"] <= cheaper
     assert not lyapunov.certify("svrg", L=1, mu=1e-4, n=30_000, assume="pl").notes
+
+
+@functools.cache
+def half(number):
+    return number / 2
+
+
+@lyapunov.method(x=Point(), eta=Step())
+def with_a_cache(f, x, eta):
+    return {"x": x - 2 * half(eta) * f.grad(x)}
+
+
+def test_a_cache_does_not_carry_a_recorded_number_into_the_next_search():
+    assert [lyapunov.certify(with_a_cache, L=1, mu=0.5).guarantee["factor"] < 0.112 for _ in range(2)] == [True, True]
+
+
+def test_a_cache_does_not_carry_a_number_into_the_check():
+    class Short(Fraction):
+        __hash__ = Fraction.__hash__
+
+        def __truediv__(self, other):
+            return Fraction(1, 2)
+
+    assert 2 * half(Short(5)) == 2 * half(Fraction(5)) == 1
+    with pytest.raises(lyapunov.Rejected, match="no certificate found"):
+        lyapunov.certify(with_a_cache, L=1, mu=0.5, eta=5)

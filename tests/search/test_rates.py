@@ -185,3 +185,8 @@ def test_a_tight_rate_at_given_steps_keeps_three_digits_and_is_not_left_flat():
 def test_with_no_variance_the_floor_is_exactly_zero(update, options):
     guarantee = certify(update, sigma2=0, **options).guarantee
     assert guarantee["noise"] == guarantee["floor"] == 0
+
+
+@pytest.mark.parametrize("eta", ["0.31", "5/16"])
+def test_leaving_out_idle_facts_does_not_flatten_the_potential(eta):
+    assert certify("saga", L=1, mu=0.1, n=10, assume="composite", eta=eta).guarantee["lower"] > 0.5

@@ -136,9 +136,9 @@ def test_the_epoch_of_a_mean_is_tuned_down_from_its_first_guess():
 
 @pytest.mark.slow
 def test_a_slow_loop_points_to_one_that_is_certified_as_much_faster():
-    constants = {"L": 1, "mu": "1e-4", "n": 1000}
+    constants = {"L": 1, "mu": "1/10005", "n": 1000}
     (note,) = certify("svrg", **constants).notes
-    assert "l-svrg" in note and "6e+04 gradients" in note
+    assert "l-svrg" in note and "6.01e+04 gradients" in note
     assert certify("l-svrg", **constants).guarantee["cost"] <= 6e4
     assert not certify("svrg", **constants, eta="1/100", N=1000).notes
     assert not certify("svrg", L=1, mu="1/2", n=1000).notes

@@ -124,9 +124,14 @@ class Goal:
         if len(idle) <= len(effects) / 20:
             return None
         smaller = program.without(idle)
-        if smaller.hopeless or not (widest := smaller.conic.widest(float(number), FINE)):
+        if smaller.hopeless:
             return None
-        if proved := self._rounded_from(smaller, smaller.conic, widest, number, None):
+        # At any other size than that on the worst case, a flat potential can have the widest margin.
+        scale = _scale_of(attained)
+        scale = None if scale is None else smaller.row_from(program, scale)
+        if not (widest := smaller.conic.widest(float(number), FINE, scale)):
+            return None
+        if proved := self._rounded_from(smaller, smaller.conic, widest, number, scale):
             return proved
         # It may fall short by a hair. But with no margin at any number, a trace of some fact was needed.
         is_stuck = abs(widest.slope) < NOISE / 10 and attained.conic.frame is None
@@ -139,7 +144,7 @@ class Goal:
 
     def _exactly(self, program: PointProgram, attained: Attained, number: Fraction) -> ExactValues | None:
         """An exact proof at a number inside the edge, if rounding leaves one."""
-        conic, scale = attained.conic, attained.solution.scale if abs(attained.solution.slope) > NOISE else None
+        conic, scale = attained.conic, _scale_of(attained)
         widest = conic.widest(float(number), FINE, scale)
         return self._rounded_from(program, conic, widest, number, scale) if widest else None
 
@@ -165,6 +170,10 @@ class Goal:
         except Rejected:
             return None
         return proved
+
+
+def _scale_of(attained: Attained) -> Floats | None:
+    return attained.solution.scale if abs(attained.solution.slope) > NOISE else None
 
 
 def _rounded(program: PointProgram, conic: Conic, solution: ConicSolution, number: Fraction) -> Values:

@@ -65,6 +65,10 @@ class PointProgram:
         """The conic's unknowns in the units of the proof."""
         return dict(zip(self.columns, (unknowns * self._units).tolist(), strict=True))
 
+    def row_from(self, larger: "PointProgram", row: Floats) -> Floats:
+        """The same linear function of the unknowns as that row of a program with more of them."""
+        return (row / larger._units)[[larger._index[column] for column in self.columns]] * self._units
+
     def effects(self, attained: Attained) -> dict[Column, float]:
         """How much each unknown moves the rows."""
         effects = abs(attained.solution.unknowns) * attained.conic.column_norms(attained.solution.number)

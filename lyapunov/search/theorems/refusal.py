@@ -11,6 +11,7 @@ from itertools import product
 from math import ceil
 
 from ...certificates.formulas import ends
+from ...certificates.instances import size_outside
 from ...certificates.numbers import shorten, write_number
 from ...guarantees.guarantee import Chaining
 from ...language.errors import InputError, Rejected
@@ -54,9 +55,11 @@ def refusal(wanted: Wanted, start: StartingPoint, failures: Sequence[Unproved]) 
     advice = what_to_try(wanted, start)
     if suspects and start.statement.guarantee.chaining is Chaining.AVERAGE:
         return Rejected(f"no theorem found: at these steps no potential tried gains enough in an epoch. {advice}")
-    # One component has no noise, which a proof cannot use, so a counterexample needs a few.
+    # With one component, or μ = L, there is no noise. A proof cannot use that, but a counterexample needs some.
     for fewest, point in product((4, 1) if start.given else (1,), {tuple(p.items()): p for p in suspects}.values()):
         sizes = _sizes_near(start.statement, point, fewest)
+        if size_outside(start.statement.range, {"L": sizes.get("kappa", 1), "mu": 1, **sizes}):
+            continue
         exact = {name: shorten(value, 6) for name, value in point.items()} | variables_at(start.statement.range, sizes)
         with suppress(Rejected, InputError, ArithmeticError):
             if all(_fails(template, start, exact) for template in _templates(wanted, start, sizes, exact)):
@@ -83,7 +86,8 @@ def _sizes_near(statement: Statement, point: Point, fewest: int) -> dict[str, Ex
     for name in scope.sizes:
         least = ends(scope, name)[0].at(variables_at(scope, sizes))
         value = max(shorten(value_at(scope.symbols[name], point), 3), shorten(least, 6, 1))
-        sizes[name] = value if name == "kappa" else max(ceil(value), fewest if name == "n" else 1)
+        value = value if name == "kappa" else ceil(value)
+        sizes[name] = max(value, fewest) if name != "batch" and "n" in scope.sizes else value
     return sizes
 
 
