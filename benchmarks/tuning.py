@@ -27,7 +27,7 @@ CASES = {
 }
 # The calls before the clock starts are only there to do the imports, and to collect what those leave.
 PROGRAM = """
-import gc, sys, time
+import gc, sys, time, mpmath
 from lyapunov import certify, compare, prove
 table, cost = sys.argv[1], lambda certificate: [certificate.guarantee["cost"]]
 certify("vr-agda", L=1, mu=0.5, n=2, N=1, beta=0.5), certify("gd", table, target="target")

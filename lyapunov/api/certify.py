@@ -4,8 +4,8 @@ from fractions import Fraction
 from typing import cast
 
 from ..certificates.certificate import Certificate
-from ..certificates.numbers import shorten
 from ..certificates.files import PathLike
+from ..certificates.numbers import shorten
 from ..certificates.theorem import Theorem
 from ..classes.catalogue import class_of
 from ..language.method import Method
@@ -73,7 +73,8 @@ def _better_loop(question: Question, certificate: Certificate) -> str | None:
     other = stored_theorem("l-svrg-long-step").at(**numbers, p=Fraction(1, numbers["n"])).guarantee["cost"]
     if cost < FAR_CHEAPER * other:
         return None
+    above = float(shorten(other, 3, 1))
     return (
         f"the steps of this loop are short, to keep its last iterate safe. l-svrg renews its snapshot by a coin, and "
-        f"is certified here at {float(shorten(other, 3, 1)):.3g} gradients for each factor e or fewer, against {cost:.3g}"
+        f"is certified here at {above:.3g} gradients for each factor e or fewer, against {cost:.3g}"
     )

@@ -41,10 +41,18 @@ def best_certificate(question: Question) -> Certificate:
         except Rejected as error:
             failures.setdefault(kind, error)
 
+    last_resorts = []
     for proof in question.proofs:
-        rival = min((log_cost(claim) for claim, _ in offers), default=math.inf)
-        ask(type(proof), _claims(question, proof, rival))
-    while offers:
+        # The search has a hand proof's terms and facts, so the slow tuning of one is kept for when the search fails.
+        if offers and isinstance(proof, Backward) and question.free_period:
+            last_resorts.append(proof)
+        else:
+            rival = min((log_cost(claim) for claim, _ in offers), default=math.inf)
+            ask(type(proof), _claims(question, proof, rival))
+    while offers or last_resorts:
+        if not offers:
+            ask(Backward, _claims(question, last_resorts.pop(), math.inf))
+            continue
         offers.sort(key=lambda offer: rank(offer[0]))
         claim, reserve = offers.pop(0)
         try:

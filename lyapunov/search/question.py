@@ -11,6 +11,7 @@ from ..guarantees.claim import Claim, Proof
 from ..guarantees.guarantee import Guarantee
 from ..hand_proofs.catalogue import PAPERS
 from ..hand_proofs.recursion import Recursion
+from ..language.declarations import Probability
 from ..language.method import Method
 from ..language.numbers import Exact
 
@@ -43,6 +44,12 @@ class Question:
     @property
     def guarantee(self) -> Guarantee:
         return self.guarantees[0]
+
+    @property
+    def free_period(self) -> str | None:
+        """The length of an epoch, or the chance of a coin, if it is not pinned."""
+        periods = ["N"] if self.guarantee.has_length else self.method.named(Probability)
+        return next((name for name in periods if name not in self.pins), None)
 
     def with_proofs(self, proofs: tuple[Proof, ...]) -> Question:
         """With only these proofs, and only the guarantees that one of them can show."""

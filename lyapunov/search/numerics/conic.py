@@ -93,7 +93,10 @@ class Conic:
     ) -> ConicSolution | None:
         """The largest value, up to `most`, for which rows − margin·shares − value·direction lies in the cone."""
         (constant, slope), scale = self._framed, self.scale if scale is None else scale
-        rows, limits = np.column_stack([constant + number * slope, -direction]), np.zeros((2, len(scale) + 1))
+        rows, limits = np.empty((len(direction), len(scale) + 1)), np.zeros((2, len(scale) + 1))
+        # In place, since a new array of this size costs more than the arithmetic.
+        np.add(constant, np.multiply(slope, number, out=rows[:, :-1]), out=rows[:, :-1])
+        rows[:, -1] = -direction
         limits[0, :-1], limits[1, -1] = -scale @ self.frame.columns if self.frame else -scale, -1
         constraints = Constraint(self.cone, rows, -margin * self.shares), Constraint(Cone(1, 1), limits, [1.0, most])
         found = minimise(limits[1], constraints, tolerance, iterative_refinement_enable=tolerance < 1e-8, **SETTINGS)

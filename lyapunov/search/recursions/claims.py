@@ -13,7 +13,7 @@ from ...certificates.numbers import shorten
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Chaining
 from ...hand_proofs.recursion import Recursion
-from ...language.declarations import Given, Probability
+from ...language.declarations import Given
 from ...language.errors import Rejected
 from ...language.numbers import Exact
 from ...proofs.recursion import Backward
@@ -25,17 +25,13 @@ from .tuning import HandTrial, Tuning
 if TYPE_CHECKING:
     from ..lemmas.attempt import Attempt
 
-FAR_BEHIND = 10
-
 
 def hand_claims(question: Question, rival: float) -> Iterator[Claim]:
-    """`rival` is the ln(cost) of another proof. The period is not tuned for a proof that is far behind it."""
     if question.recursion:
         _proof(question.recursion, question.pins)  # a slip is the first thing to say
     pins = {"growth": Fraction(2), **question.pins} if question.guarantee.grows else question.pins
-    periods = ["N"] if question.guarantee.has_length else question.method.named(Probability)
-    period = next((name for name in periods if name not in pins), None)
-    claim, rate, failure = _best_period(question, period, rival) if period else Tuning(question, pins, {}).best()
+    period = question.free_period
+    claim, rate, failure = _best_period(question, period) if period else Tuning(question, pins, {}).best()
     if failure:
         raise Rejected(failure)
     yield _completed(question.recursion, claim, rate) if question.recursion else with_factor(claim, rate)
@@ -49,7 +45,7 @@ def _proof(recursion: Recursion, numbers: Mapping[str, Exact]) -> "Attempt":
     )
 
 
-def _best_period(question: Question, name: str, rival: float) -> HandTrial:
+def _best_period(question: Question, name: str) -> HandTrial:
     """Over the length of an epoch, or the mean wait for a coin."""
     starts: dict[str, float] = {}
 
@@ -66,10 +62,7 @@ def _best_period(question: Question, name: str, rival: float) -> HandTrial:
 
     n = float(question.setting.constants.get("n", 1) / question.pins.get("batch", 1))
     grid = sorted({1, 3, *(length(math.log(n * share)) for share in (1 / 500, 1 / 30, 1 / 4, 2))})
-    steps = length(math.log(n / 4))
-    if rival < math.inf and cost(steps) > rival + math.log(FAR_BEHIND):
-        return trial(steps)
-    if (steps := min([steps, *grid], key=cost)) > 1:
+    if (steps := min([length(math.log(n / 4)), *grid], key=cost)) > 1:
         longer = min((other for other in grid if other > steps), default=50 * steps)
         around = math.log(max(other for other in grid if other < steps)), math.log(longer)
         near = minimize_scalar(lambda u: cost(length(u)), bounds=around, options={"xatol": 0.1})

@@ -22,7 +22,7 @@ from .plans import Parameters, SearchPlan, Trial, plans_for
 
 SHRINKINGS = (1, 0.4, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9, 3)
 # In ln(cost). Without epochs a trial is quick, and the best step can be the top of a sharp peak.
-ROUGH, SCOUTING, IN_EPOCHS, IN_STEPS = 0.15, 0.02, 1e-2, 3e-5
+SCOUTING, IN_EPOCHS, IN_STEPS = 0.02, 1e-2, 3e-5
 
 
 def tuned_parameters(question: Question) -> Parameters | None:
@@ -59,7 +59,7 @@ def _tune(plans: Sequence[SearchPlan], tolerance: float | None) -> list[Trial]:
     plan = replace(start.plan, pieces=first.pieces)
     tolerance = tolerance or (IN_STEPS if plan.pieces == 1 else IN_EPOCHS)
     is_coarse = plan.pieces > start.plan.pieces
-    trials = Descent(start, 0.4, ROUGH if is_coarse else tolerance).run()
+    trials = Descent(start, 0.4, tolerance).run()
     # More pieces move the cliff, almost always outward.
     if is_coarse and (finer := _safer(plan, trials[-1].parameters, (1, 0.9, 0.5), trials[-1].attained.number)):
         trials += Descent(finer, 0.2, tolerance).run()
