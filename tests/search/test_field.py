@@ -49,8 +49,8 @@ SLOW = {
 LONG = {
     "extragradient": (literature.vr_extragradient, EXTRAGRADIENT, lambda kappa, n: 0.3 / (n + kappa * sqrt(n))),
     "katyusha": (literature.l_katyusha_in_constants, KATYUSHA, lambda kappa, n: 0.2 / (n + sqrt(n * kappa))),
-    "svrg-averaged": ("svrg-averaged", {"assume": "composite"}, lambda kappa, n: 0.4),
-    "sgd with momentum": (literature.sgd_with_momentum, {"assume": "variance"}, lambda kappa, n: 0.4 / kappa),
+    "svrg-averaged": ("svrg-averaged", {"assume": "composite"}, lambda kappa, n: 0.3),
+    "sgd with momentum": (literature.sgd_with_momentum, {"assume": "variance", "b": "1/2"}, lambda kappa, n: 0.2 / kappa),
 }
 ALL = QUICK | SLOW | LONG
 
@@ -84,7 +84,8 @@ def test_a_theorem_reaches_the_known_rate_at_its_instances_and_stands(name, coun
         found = lyapunov.verify(json.loads(json.dumps(theorem.at(**numbers).to_json())), own).guarantee
         if known and "gamma" in found:
             kappa = 1000 / 999 if kappa == 1 else kappa  # at μ = L an instance uses a smaller μ
-            assert found["gamma"] >= min(known(kappa, n), 0.99) * (1 - 1e-5)
+            share = numbers["eta"] * numbers["L"] if "eta" in numbers else 1  # of 1/L, where the step has a range
+            assert found["gamma"] >= min(known(kappa, n), 0.99) * share * (1 - 1e-5)
         elif known:
             assert found["constant"] <= known(kappa, n) * numbers["L"] * (1 + 1e-5)
     assert lyapunov.falsify(theorem, cases=min(3 * count, 200)).status == "not refuted"

@@ -18,9 +18,9 @@ from ..numerics.solver import Cone, Floats, triangle
 TOLERANCE = 1e-12
 NEARLY_ZERO = 5e-10
 MAX_STEPS = 200
-GROWTH, PATIENCE = 100.0, 12  # of the shift's cost from one centre to the next, and the steps allowed to reach it
+GROWTH, PATIENCE = 30.0, 12  # of the shift's cost from one centre to the next, and the steps allowed to reach it
 PRICE = 0.1
-_SHORT_STEPS, _LONG_STEPS = np.linspace(0, 1, 12), np.linspace(0.6, 0.9, 4)
+_SHORT_STEPS, _LONG_STEPS = np.linspace(0, 1, 32), np.linspace(0.6, 0.9, 4)
 
 
 class Barrier:
