@@ -37,6 +37,7 @@ class RangeSampler:
         self.first_rates: Sequence[Formula] = ()
         self.popularity = Counter[Column]()  # in how many of the shortlist's proofs each unknown is used
         self._evaluator = Evaluator(theorem, theorem.forms([scope.variable(name) for name in theorem.rates]))
+        self._answers: dict[object, bool] = {}
         self._fixed = ONE if ONE in self._evaluator.columns else LOWER
         self.edges = Edges(scope.region, [*scope.sizes, *scope.free], theorem.statement.parameters.values())
 
@@ -50,8 +51,10 @@ class RangeSampler:
         return found
 
     def holds(self, point: Point, rates: Sequence[float], without: Collection[Column] = ()) -> bool:
-        barrier = self._evaluator.barrier(self._values(point, rates), self._fixed, self.dropped.union(without))
-        return barrier.reach_feasibility()
+        values, absent = self._values(point, rates), self.dropped.union(without)
+        if (key := (tuple(values.items()), absent)) not in self._answers:
+            self._answers[key] = self._evaluator.barrier(values, self._fixed, absent).reach_feasibility()
+        return self._answers[key]
 
     def _values(self, point: Point, rates: Sequence[float]) -> Point:
         return {**point, **self.constants, **dict(zip(self.theorem.rates, rates, strict=True))}
