@@ -50,7 +50,11 @@ LONG = {
     "extragradient": (literature.vr_extragradient, EXTRAGRADIENT, lambda kappa, n: 0.3 / (n + kappa * sqrt(n))),
     "katyusha": (literature.l_katyusha_in_constants, KATYUSHA, lambda kappa, n: 0.2 / (n + sqrt(n * kappa))),
     "svrg-averaged": ("svrg-averaged", {"assume": "composite"}, lambda kappa, n: 0.3),
-    "sgd with momentum": (literature.sgd_with_momentum, {"assume": "variance", "b": "1/2"}, lambda kappa, n: 0.2 / kappa),
+    "sgd with momentum": (
+        literature.sgd_with_momentum,
+        {"assume": "variance", "b": "1/2"},
+        lambda kappa, n: 0.2 / kappa,
+    ),
 }
 ALL = QUICK | SLOW | LONG
 

@@ -179,13 +179,14 @@ def _obligations(claim: Claim, bounds: Numbers, knots: Sequence[Exact], weights:
     return claim.obligations(bounds, claim.schedule(cast(Sequence[int], knots), weights))
 
 
-def knots_for(claim: Claim, pieces: int) -> tuple[int, ...]:
+def knots_for(claim: Claim, pieces: int, rate_at_most: float = 1.0) -> tuple[int, ...]:
     """Closer together at the start, where the weights fall fastest.
 
-    In an epoch far longer than the iterate's memory it is the end that needs them instead.
+    In an epoch far longer than the iterate's memory it is the end that needs them instead. A bound on the rate of
+    a step can rule that out, which saves tracing one.
     """
     N = int(claim.guarantee.span(claim.parameters))
-    span = min(N, round(pieces / step_rate(claim))) if claim.setting.linear else N
+    span = min(N, round(pieces / step_rate(claim))) if claim.setting.linear and N * rate_at_most > pieces else N
     if span < N:
         return tuple(sorted({0, *(N - span * i // pieces for i in range(pieces))}))
     return tuple(sorted({round(N * shorten((i / pieces) ** 1.6, 2)) for i in range(pieces + 1)}))

@@ -18,6 +18,7 @@ from ..aims import log_cost, sign_of
 from ..numerics.best_number import Attained
 from ..numerics.solver import Cone, Constraint, Floats, minimise
 from ..sdp.parametric import ParametricProgram
+from ..sdp.template import Template
 from .coordinates import LENGTH, Coordinates
 from .plans import Parameters, Trial
 
@@ -61,6 +62,7 @@ class Descent:
         self._tolerance = tolerance
         self.trials = [start]  # those that lowered the cost, the best last
         self._coordinates, self._radius = Coordinates(start.plan.question), radius
+        self._first = start.template
         self._planes: list[Plane] = []
         self._looks = iter(ROUGH_LOOKS if tolerance > FINE else FINE_LOOKS)
 
@@ -162,7 +164,7 @@ class Descent:
     def _follow(self, parameters: Parameters, number: float) -> Trial | None:
         """Newton's method from the best solution so far, in its frame. Past a cliff this still gives a plane."""
         best = self.trials[-1]
-        template, near, goal = best.plan.moved(best.template, parameters), best.attained.solution, best.template.goal
+        template, near, goal = best.plan.moved(self._first, parameters), best.attained.solution, best.template.goal
         plain = best.traced.conic(template) if best.traced and near.slope else None
         conic = plain and plain.like(best.attained.conic, near)
         if conic is None:
@@ -178,7 +180,7 @@ class Descent:
             steepness = max(-goal.sign * solution.slope, 1e-3)
             change = solution.value / steepness
             number = min(number * max(1 + goal.sign * change, 0.1), goal.limit)
-            cost = log_cost(template.claim, number) if change > -0.7 else math.inf
+            cost = self._log_cost(template, number) if change > -0.7 else math.inf
             # In a frame that no longer fits, the solver's error would pass for a cliff.
             if solution.error / steepness > max(self._tolerance, min(abs(cost - best.log_cost), 1 + abs(change)) / 10):
                 # At a cliff the margin itself may be most of that error.
@@ -193,18 +195,26 @@ class Descent:
             near = solution
         return None
 
+    def _log_cost(self, template: Template, number: float) -> float:
+        """With no coin, a step takes the same gradients whatever its size, so the first trace will do to count them."""
+        claim, first = template.claim, self._first.claim
+        if len(first.step.paths) == 1:
+            sizes = {name: first.parameters[name] for name in claim.method.named(Step, Ratio)}
+            claim = replace(first, parameters={**claim.parameters, **sizes})
+        return log_cost(claim, number)
+
     def _plane(self, trial: Trial) -> Plane | None:
         """Adds the plane of a trial, if its step takes the same branches at nearby parameters."""
         template, solution = trial.template, trial.attained.solution
-        sign, cost = sign_of(template.claim.guarantee), log_cost(template.claim, solution.number)
-        by_number = (cost - log_cost(template.claim, solution.number * float(1 - NUDGE))) / NUDGE
+        sign, cost = sign_of(template.claim.guarantee), self._log_cost(template, solution.number)
+        by_number = (cost - self._log_cost(template, solution.number * float(1 - NUDGE))) / NUDGE
         by_work, nearby = [], []
         for name in self._coordinates.names:
             nudged = template.at({name: self._coordinates.scaled(name, trial.parameters[name], 1 - NUDGE)})
             stretch = 1 - NUDGE if name == LENGTH else 1
             nearby.append(replace(nudged, knots=tuple(knot * stretch for knot in template.knots)))
             costs_work = name not in template.claim.method.named(Step, Ratio)
-            by_work.append((cost - log_cost(nudged.claim, solution.number)) / NUDGE if costs_work else 0.0)
+            by_work.append((cost - self._log_cost(nudged, solution.number)) / NUDGE if costs_work else 0.0)
         if trial.traced is None or (changes := trial.traced.changes(solution, template, nearby)) is None:
             return None
         by_value = -changes / float(NUDGE)

@@ -13,7 +13,7 @@ from ...language.numbers import Exact
 from ...proofs.searched import fixed_weights
 from ..aims import log_cost
 from ..facts import visited_facts
-from ..guesses import number_guess
+from ..guesses import number_guess, step_rate
 from ..numerics.best_number import Attained
 from ..question import Question
 from ..sdp.parametric import ParametricProgram
@@ -58,7 +58,9 @@ class SearchPlan:
 
     def moved(self, template: Template, parameters: Mapping[str, Exact]) -> Template:
         claim = replace(template.claim, parameters=parameters, traces={})
-        return replace(template, claim=claim, knots=knots_for(claim, self.pieces))
+        before = template.claim.parameters
+        stretch = max((parameters[name] / before[name] for name in claim.method.steps if before[name]), default=1)
+        return replace(template, claim=claim, knots=knots_for(claim, self.pieces, step_rate(template.claim) * stretch))
 
     @property
     def _noise(self) -> Fraction | None:
