@@ -86,8 +86,8 @@ def _sizes_near(statement: Statement, point: Point, fewest: int) -> dict[str, Ex
     for name in scope.sizes:
         least = ends(scope, name)[0].at(variables_at(scope, sizes))
         value = max(shorten(value_at(scope.symbols[name], point), 3), shorten(least, 6, 1))
-        value = value if name == "kappa" else ceil(value)
-        sizes[name] = max(value, fewest) if name != "batch" and "n" in scope.sizes else value
+        value = max(value, Fraction(fewest)) if name != "batch" and "n" in scope.sizes else value
+        sizes[name] = value if name == "kappa" else ceil(value)
     return sizes
 
 
