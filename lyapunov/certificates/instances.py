@@ -45,14 +45,11 @@ def case_at(cases: Sequence[Statement], numbers: Mapping[str, Exact]) -> tuple[i
     """The place of the one that holds these constants, and the constants to take it at."""
     setting = _require_constants(cases[0], numbers)
     _require_sizes(whole_range([case.range for case in cases]), numbers)
-    # Where two cases meet at μ = L, the μ that the facts use may lie in the other.
-    places = [
-        (index, taken)
-        for taken in (numbers, _as_in_facts(setting, numbers))
-        for index, case in enumerate(cases)
-        if taken.get("mu") != 0 and not size_outside(case.range, taken)
-    ]
-    return places[0] if places[0][0] == places[-1][0] else places[-1]
+    places = [index for index, case in enumerate(cases) if not size_outside(case.range, numbers)]
+    # Where two cases meet at μ = L, the μ that the facts use may lie in another.
+    taken = _as_in_facts(setting, numbers)
+    others = [index for index, case in enumerate(cases) if taken.get("mu") and not size_outside(case.range, taken)]
+    return (others[0], taken) if others and places[0] not in others else (places[0], numbers)
 
 
 def _as_in_facts(setting: Setting, numbers: Mapping[str, Exact]) -> Mapping[str, Exact]:
