@@ -114,9 +114,8 @@ def test_a_probability_that_is_not_pinned_gets_a_formula():
 
 
 @pytest.mark.long
-def test_a_method_with_no_theorem_found_gets_a_reason():
-    with pytest.raises(Rejected, match="no theorem found"):
-        lyapunov.prove(literature.proxskip)
+def test_a_step_and_a_probability_are_found_together():
+    assert costs_at_most(lyapunov.prove(literature.proxskip), "2*kappa")
 
 
 def test_a_narrower_range_allows_more_and_covers_less():
