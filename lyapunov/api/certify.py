@@ -67,8 +67,8 @@ def _better_loop(question: Question, certificate: Certificate) -> str | None:
         return None
     if not {"strongly-convex-components", "strongly-convex"} <= set(claim.setting.implied) or claim.setting.noisy:
         return None
-    numbers = {name: claim.setting.constants[name] for name in ("L", "mu", "n")}
-    if cost < FEW_PASSES * numbers["n"]:
+    numbers = {name: value for name, value in claim.setting.constants.items() if name in ("L", "mu", "n")}
+    if "n" not in numbers or cost < FEW_PASSES * numbers["n"]:
         return None
     other = stored_theorem("l-svrg-long-step").at(**numbers, p=Fraction(1, numbers["n"])).guarantee["cost"]
     if cost < FAR_CHEAPER * other:

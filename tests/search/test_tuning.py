@@ -142,3 +142,11 @@ def test_a_slow_loop_points_to_one_that_is_certified_as_much_faster():
     assert certify("l-svrg", **constants).guarantee["cost"] <= 6e4
     assert not certify("svrg", **constants, eta="1/100", N=1000).notes
     assert not certify("svrg", L=1, mu="1/2", n=1000).notes
+
+
+def test_a_loop_with_no_n_points_to_no_other():
+    @method(loop=Epochs(), x=Point(), anchor=Snapshot("x"), eta=Step())
+    def stale(f, x, anchor, eta):
+        return {"x": x - eta * (f.grad(x) + f.grad(anchor)) / 2}
+
+    assert certify(stale, L=1, mu="1/10", N=2, assume="strongly-convex-components").notes == ()
