@@ -87,7 +87,7 @@ def _require_sizes(scope: Range, numbers: Mapping[str, Exact]) -> None:
 def _setting(statement: Statement, numbers: Mapping[str, Exact]) -> Setting:
     setting, scope = _require_constants(statement, numbers), statement.range
     _require_sizes(scope, numbers)
-    point = point_of(scope, numbers)
+    point = _point(scope, numbers)
     for name, free in scope.free.items():
         if not 0 <= point[name] <= 1 or not (point[name] or free.with_zero):
             raise Rejected(f"the theorem is for {name} up to {free.most}, and here {name} = {float(numbers[name]):.6g}")
@@ -113,7 +113,7 @@ def _size(name: str, numbers: Mapping[str, Exact], least: Exact) -> Fraction:
     return Fraction(numbers["L"], numbers["mu"]) if name == "kappa" else Fraction(numbers.get(name, ceil(least)))
 
 
-def point_of(scope: Range, numbers: Mapping[str, Exact], nudge: Exact = 1) -> dict[str, Exact]:
+def _point(scope: Range, numbers: Mapping[str, Exact], nudge: Exact = 1) -> dict[str, Exact]:
     """The values of the range's variables."""
     point = {SMOOTHNESS: numbers["L"], VARIANCE: numbers.get(VARIANCE, 0)}
     for name, (least, root, _, _, scale) in scope.sizes.items():
@@ -138,7 +138,7 @@ class _Instance:
         self._statement, scope = statement, statement.range
         self._setting = setting = _setting(statement, numbers)
         mu = _as_in_facts(setting, numbers).get("mu")
-        self._point = point_of(scope, {**numbers, "mu": mu} if mu else numbers, nudge)
+        self._point = _point(scope, {**numbers, "mu": mu} if mu else numbers, nudge)
         used = self.at(scope.symbols["mu"]) if mu else None
         if used and (used != mu or "mu" in statement.method.constants):
             self._setting = setting = replace(setting, constants={**setting.constants, "mu": used})

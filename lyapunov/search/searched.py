@@ -94,17 +94,16 @@ def _with_floor_under_eps(plans: Sequence[SearchPlan], fastest: Claim) -> Claim:
 def _proved(plans: Sequence[SearchPlan], parameters: Parameters, guess: float | None) -> Claim | None:
     """At the very best rate a potential can be nearly flat. Give up a little of it to bound the quantity far better."""
     question = plans[0].question
-    is_tuned = bool(Coordinates(question).names)
+    is_tuned, fixed = bool(Coordinates(question).names), fixed_weights(question.method, question.setting)
     if question.slack or question.short or "lower" not in question.guarantee.searched:
         return _best(plans, parameters, guess, question.slack)
-    # With convexity, that of an epoch nearly always is. If it is flat even so, the very best rate is not worth a proof.
-    if is_tuned and question.guarantee.varies and question.setting.convex:
+    # With convexity an epoch's is nearly always flat. If it stays so at a lower rate, the best is not worth a proof.
+    if is_tuned and question.guarantee.varies and question.setting.convex and not fixed:
         steady = _best(plans, parameters, guess, FOR_THE_BOUND)
-        if steady and steady.lower < FLAT * FOR_THE_BOUND and not fixed_weights(question.method, question.setting):
+        if steady and steady.lower < FLAT * FOR_THE_BOUND:
             return steady
     if (claim := _best(plans, parameters, guess, 0.0)) is None:
         return None
-    fixed = fixed_weights(claim.method, claim.setting)
     for_its_rate = not (fixed or is_tuned) and claim.quantity == claim.method.quantity
     share = FOR_THE_BOUND_AT_PINS if for_its_rate else FOR_THE_BOUND
     # A + λB bounds the gap as it is. It fixes the scale, so for another quantity `lower` has units, and no set size.

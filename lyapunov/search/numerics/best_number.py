@@ -7,6 +7,7 @@ from .conic import Conic, ConicSolution
 
 MAX_SOLVES = 30
 TOLERANCE = 1e-9
+LEAST_MARGIN = 2e-8
 NOISE = 1e-6  # a margin nearer zero than this shows nothing either way
 ROUGH = 1e-3  # a precision at which a number just inside the edge still has a clear margin
 RECENTRINGS = 4
@@ -36,7 +37,7 @@ class NumberSearch:
     precision: float
     loss: float
     reach: float
-    least: float = 2e-8
+    least: float = LEAST_MARGIN
 
     def run(self, conic: Conic, start: float, expected: float | None = None) -> Attained | None:
         """None if no number tried has the margin. Newton's method starts from any number that is `expected`."""

@@ -14,7 +14,6 @@ from math import lcm
 from typing import cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...guarantees.claim import Claim
 from ...kernel.algebra import Atom, Form, Key, Value, Vector, orthogonal
@@ -25,7 +24,7 @@ from ...language.oracle import STATE, F, H
 from ..classes.visits import GRADIENTS, Item, taken_at
 from ..guesses import magnitude
 from ..numerics.playback import Tape
-from ..numerics.solver import Floats
+from ..numerics.solver import Floats, Integers
 from .sizes import Sizes
 
 NEAR = 0.3
@@ -61,7 +60,7 @@ class Increments:
         self._parts = cache(self._expand)
         self._rewritten: dict[int, tuple[Form, dict[Key, int], int]] = {}
         self._matrices: dict[tuple[int, ...], tuple[list[Key], Floats]] = {}
-        self._places: dict[Hashable, NDArray[np.int_]] = {}
+        self._places: dict[Hashable, Integers] = {}
         keys = dict.fromkeys(key for form in forms for key in form.terms)
         atoms = {atom for key in keys if isinstance(key, tuple) for atom in key}
         iterates = claim.method.iterates.values()
@@ -135,7 +134,7 @@ class Increments:
             self._matrices[which] = list(row), matrix * np.array([self.unit(key) for key in row])[:, None]
         return self._matrices[which]
 
-    def places(self, tape: Tape, forms: Sequence[Form], keys: Sequence[Key]) -> NDArray[np.int_]:
+    def places(self, tape: Tape, forms: Sequence[Form], keys: Sequence[Key]) -> Integers:
         """Where on the tape each coefficient is, by key and by form, or −1 if there is none."""
         which = (*map(id, forms), *keys)
         if which not in self._places:

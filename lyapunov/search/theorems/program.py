@@ -15,7 +15,7 @@ from ...kernel.polynomials import Monomial, Polynomial, monomial
 from ...language.numbers import Exact
 from ...proofs.ranged.formulas import SMOOTHNESS
 from ..numerics.rounding import Values
-from ..numerics.solver import Constraint, Floats
+from ..numerics.solver import Constraint, Floats, Integers
 from ..numerics.working_set import WorkingSet
 from ..unknowns import Column
 from .ansatz import BernsteinUnknown, Expansion, PolynomialMatrix
@@ -45,7 +45,7 @@ class _Placed(NamedTuple):
     A vector is `live` in a coefficient unless its whole row there must vanish.
     """
 
-    rows: NDArray[np.int_]
+    rows: Integers
     live: NDArray[np.bool_]
 
 
@@ -94,7 +94,7 @@ class RangeProgram:
         self.units = np.array([1.0 if u == self.anchor else unit for u, unit in expansion.units.items()])
         self.signed = np.array([unknown.column in signed for unknown in self.unknowns])
         self._entries: list[tuple[_Entry, Index]] = []  # what each row of the program is a coefficient of
-        self._terms: list[tuple[NDArray[np.int_], int, Monomial, Floats]] = []
+        self._terms: list[tuple[Integers, int, Monomial, Floats]] = []
         self._placed = [self._place(matrix) for matrix in expansion.matrices if any(matrix.entries.values())]
         rows, columns, keys, numbers = zip(*self._terms, strict=True)
         counts, factors = list(map(len, rows)), list(map(dict, keys))

@@ -15,7 +15,7 @@ import numpy as np
 from ...language.declarations import Ratio, Step
 from ...language.errors import InputError
 from ..aims import log_cost, sign_of
-from ..numerics.best_number import Attained
+from ..numerics.best_number import LEAST_MARGIN, Attained
 from ..numerics.solver import Cone, Constraint, Floats, minimise
 from ..sdp.parametric import ParametricProgram
 from ..sdp.template import Template
@@ -32,7 +32,6 @@ FINE = 1e-3
 FINE_LOOKS, ROUGH_LOOKS = (0.15, 0.005), (0.15, 0.15)
 STEEP = 4  # a slope above this is that of a cliff
 CAUTION = 0.2
-LEAST_MARGIN = 2e-8
 SATURATED = 0.3
 
 
