@@ -18,7 +18,20 @@ if TYPE_CHECKING:
     from .certificates.certificate import Certificate
     from .certificates.theorem import Theorem
     from .hand_proofs.recursion import Recursion
-    from .language.declarations import Direction, Estimate, Given, Point, Probability, Ratio, Snapshot, Step, Table
+    from .language.declarations import (
+        Direction,
+        Estimate,
+        Function,
+        Given,
+        LinearMap,
+        Operator,
+        Point,
+        Probability,
+        Ratio,
+        Snapshot,
+        Step,
+        Table,
+    )
     from .language.errors import InputError, Rejected
     from .language.loops import AveragedEpochs, Epochs, GrowingEpochs, Steps
     from .language.method import method
@@ -27,9 +40,10 @@ COMMANDS = ("certify", "prove", "verify", "run", "recursion", "check", "derive",
 _LANGUAGE = [f"language.{name}" for name in ("declarations", "errors", "loops", "method")]
 
 __all__ = [
-    "AveragedEpochs", "Certificate", "Direction", "Epochs", "Estimate", "Given", "GrowingEpochs", "InputError", "Point",
-    "Probability", "Ratio", "Recursion", "Rejected", "Snapshot", "Step", "Steps", "Table", "Theorem", "certify",
-    "check", "compare", "derive", "falsify", "method", "prove", "recursion", "run", "sweep", "verify",
+    "AveragedEpochs", "Certificate", "Direction", "Epochs", "Estimate", "Function", "Given", "GrowingEpochs",
+    "InputError", "LinearMap", "Operator", "Point", "Probability", "Ratio", "Recursion", "Rejected", "Snapshot", "Step",
+    "Steps", "Table", "Theorem", "certify", "check", "compare", "derive", "falsify", "method", "prove", "recursion",
+    "run", "sweep", "verify",
 ]  # fmt: skip
 
 

@@ -14,7 +14,7 @@ from lyapunov import InputError, Theorem, certify, derive, verify
 from lyapunov.certificates.accounts import Account
 from lyapunov.kernel.algebra import Value
 from lyapunov.kernel.polynomials import Polynomial
-from lyapunov.proofs.ranged.statement import atom_name
+from lyapunov.proofs.ranged.evidence import atom_name
 
 RECORD = json.loads((FIXTURES / "record.json").read_bytes())
 

@@ -98,7 +98,8 @@ def compare(
         raise InputError(f"compare tunes each method itself, so it takes no {flag(min(stray))}")
     is_game = minimax or any(method.minimax for method in given) or _is_game(request)
     contest = _Contest(family.agda if is_game else family.gd, request, target, delta0)
-    return contest.rank([*given, *(() if only else BUILT_IN.values())], progress or (lambda stage: None))
+    ranked = [method for method in BUILT_IN.values() if not (method.parts or method.counters)]
+    return contest.rank([*given, *(() if only else ranked)], progress or (lambda stage: None))
 
 
 def _is_game(request: Request) -> bool:
@@ -161,6 +162,8 @@ class _Contest:
     def _question(self, method: Method) -> Question:
         """Raises InputError, with the reason, for a method that cannot be ranked beside the others."""
         setting = self._plain.setting
+        if method.parts or method.counters:
+            raise InputError("it has named parts, or steps that depend on k; use certify")
         if class_of(method) != setting.problem_class:
             raise InputError("it is for " + ("minimax problems; give --minimax" if method.minimax else "minimisation"))
         if probe(method).uses(F, Shape.BACKWARD):

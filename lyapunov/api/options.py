@@ -70,7 +70,7 @@ _TABLE = [
     Option(
         "assume", Group.ASSUME, "An assumption, such as pl, nonconvex or composite. Repeat it for more.", "NAME", list
     ),
-    Option("quantity", Group.ASSUME, "What is bounded: gap, distance or gradient.", "Q", yields=True),
+    Option("quantity", Group.ASSUME, "What is bounded: gap, distance, gradient or residual.", "Q", yields=True),
     *_numbers(
         Group.PIN,
         yields=True,
@@ -87,12 +87,25 @@ _TABLE = [
         growth="Pin the growth of the epochs; 2 unless given.",
         momentum="Pin the momentum.",
         p="Pin the probability of a full gradient.",
+        horizon="Bound the worst case after exactly this many steps. A parameter may then be a list, as in 1.5,2,1.5.",
         batch="Components drawn for each sampled gradient; 1 unless given.",
     ),
     Option("m0", Group.PIN, yields=True),
     Option("pin", Group.CHOICE, "Pin a parameter of your own method. Repeat it for more.", "NAME=X", list, yields=True),
     Option("proof", Group.CHOICE, "recursion (the hand proof), sdp or spectral; the best unless given.", "P"),
-    Option("variant", Group.CHOICE, "last-iterate or restart; with noise, constant or diminishing.", "V"),
+    Option(
+        "variant",
+        Group.CHOICE,
+        "last-iterate, restart or average; with noise, constant or diminishing; with --horizon, best-iterate.",
+        "V",
+    ),
+    Option(
+        "initial",
+        Group.CHOICE,
+        "For every k or a horizon: the quantity of which the bound is a multiple.",
+        "Q",
+        yields=True,
+    ),
     _switch("fixed_lambdas", Group.CHOICE, "Use the recursion with λ1 = 1/α and λ2 = 1/β."),
     _switch("short", Group.CHOICE, "Give up 5% of the rate for a proof that a person can follow.", yields=True),
     *_numbers(
@@ -137,6 +150,6 @@ OPTIONS = {option.name: option for option in _TABLE}
 # The commands' own arguments. Pins are keyword arguments too, so no parameter may be named like one of these.
 COMMAND_ARGUMENTS = frozenset(
     """bound budget cases claim data k_steps method minimax misprint only out over per per_block plot points progress
-    report seed seeds source span workers""".split()  # noqa: SIM905
+    report seed seeds source span workers worst_case""".split()  # noqa: SIM905
 )
 RESERVED = COMMAND_ARGUMENTS | {name for name, option in OPTIONS.items() if not option.yields}

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from ..certificates.plans import check_target
 from ..certificates.units import step_units
-from ..checker.check import check_fit, check_quantity, check_ranges, parameter_names, proofs_of
+from ..checker.check import check_fit, check_lists, check_quantity, check_ranges, parameter_names, proofs_of
 from ..checker.probing import probe
 from ..classes.catalogue import OWN_CONSTANTS, class_of
 from ..classes.setting import Setting
@@ -19,6 +19,8 @@ from ..language.method import Method
 from ..language.numbers import Exact
 from ..proofs.recursion import Backward
 from ..search.question import Question
+from .inputs import refuse
+from .parts import part_assumptions
 from .request import Request
 
 # What is assumed unless the user or the method says otherwise, for each class of problems.
@@ -36,6 +38,8 @@ _WITHOUT_MU = {
 def chosen_assumptions(method: Method, assume: Sequence[str]) -> dict[str, list[str]]:
     """The names that the user gave for each role or, failing that, the names that the method declares."""
     known = class_of(method).assumptions
+    if method.parts:
+        raise InputError(f"{method.name} has named functions or operators, and this is only for a method with one f")
     for name in (*assume, *method.assume):
         if name not in known:
             hint = did_you_mean(name, known)
@@ -53,6 +57,9 @@ def chosen_assumptions(method: Method, assume: Sequence[str]) -> dict[str, list[
 
 def choose_setting(method: Method, constants: Mapping[str, Exact], assume: Sequence[str] = ()) -> Setting:
     problem_class = class_of(method)
+    if method.parts:
+        names = (problem_class.base, *part_assumptions(method, assume, constants.keys()))
+        return Setting(problem_class, names, dict(constants)).validate()
     function, sampling, extra = chosen_assumptions(method, assume).values()
     function = function or [problem_class.strongest if "composite" in extra else _DEFAULT_FUNCTION[problem_class.name]]
     if constants.keys() <= {"L", "L_f", "n", "sigma2", "sigma2_y", "v_A", *OWN_CONSTANTS}:
@@ -67,18 +74,21 @@ def choose_setting(method: Method, constants: Mapping[str, Exact], assume: Seque
 def ask(method: Method, request: Request, spectrum: Mapping[str, Exact] | None = None) -> Question:
     setting = choose_setting(method, request.constants, request.assume)
     check_fit(method, setting)
-    pins = _pins(method, setting, request.pins)
-    guarantees = _guarantees(method, setting, pins, request.variant)
+    pins = {name: x for name, x in _pins(method, setting, request.pins).items() if name not in request.lists}
+    guarantees = _guarantees(method, setting, pins, request.variant, request.initial)
+    check_lists(method, guarantees[0], request.lists)
     quantity = (
-        request.quantity or (request.recursion and request.recursion.quantity) or _default_quantity(method, setting)
+        request.quantity
+        or (request.recursion and request.recursion.quantity)
+        or _default_quantity(method, setting, guarantees[0])
     )
-    check_quantity(setting, guarantees[0], quantity)
+    check_quantity(method, setting, guarantees[0], quantity)
     if request.target:
         check_target(guarantees[0], quantity, request.target)
     question = Question(
         method, setting, pins, guarantees, (), quantity, request.fixed_lambdas, request.target, short=request.short
     )
-    question = replace(question, recursion=request.recursion)
+    question = replace(question, recursion=request.recursion, lists=request.lists)
     return question.with_proofs(_proofs(question, request.proof, spectrum))
 
 
@@ -98,18 +108,24 @@ def _pins(method: Method, setting: Setting, given: Mapping[str, Exact]) -> dict[
     return pins
 
 
-def _default_quantity(method: Method, setting: Setting) -> str:
+def _default_quantity(method: Method, setting: Setting, guarantee: Guarantee) -> str:
     """The one that the method declares, unless this class of problems cannot bound it."""
     defined = setting.problem_class.quantities(setting)
-    suits = setting.linear or method.quantity == "gradient"
+    if method.quantity == "residual" or (method.quantity in method.measures and guarantee.follows_a_run):
+        return method.quantity
+    suits = setting.linear or method.quantity == "gradient" or (method.quantity == "gap" and bool(method.parts))
     return method.quantity if suits and method.quantity in defined else defined[0]
 
 
 def _guarantees(
-    method: Method, setting: Setting, pins: Mapping[str, Exact], variant: str | None
+    method: Method, setting: Setting, pins: Mapping[str, Exact], variant: str | None, initial: str | None
 ) -> tuple[Guarantee, ...]:
-    """Those that the options allow."""
-    every = guarantees_of(method, setting)
+    """Those that the options allow. A horizon, and a bound for every k beside another, are only given if asked for."""
+    every = tuple(g for g in guarantees_of(method, setting) if ("horizon" in g.loop_parameters) == ("horizon" in pins))
+    if not every:
+        raise InputError(f"{method.name} has epochs, and --horizon is for a method with none")
+    if "horizon" in pins and variant in (None, "last-iterate"):
+        variant = every[0].variant
     variants = dict.fromkeys(guarantee.variant for guarantee in every)
     if variant is not None and variant not in variants:
         hint = did_you_mean(variant, variants)
@@ -118,14 +134,23 @@ def _guarantees(
         if variant not in (None, "restart"):
             raise InputError(f"--T is the length of a restart, and the variant {variant} has none")
         variant = "restart"
-    return tuple(guarantee for guarantee in every if variant in (None, guarantee.variant))
+    every = tuple(guarantee for guarantee in every if variant in (None, guarantee.variant))
+    if not every[0].follows_a_run:
+        refuse("this guarantee; give --horizon or, with no mu, --variant last-iterate", initial=initial)
+        return tuple(guarantee for guarantee in every if not guarantee.follows_a_run)
+    starts = dict.fromkeys(str(guarantee.start) for guarantee in every)
+    if initial is not None and initial not in starts:
+        raise InputError(f"--initial must be {' or '.join(starts)}{did_you_mean(initial, starts)}")
+    return tuple(guarantee for guarantee in every if guarantee.start == (initial or every[0].start))
 
 
 def _proofs(question: Question, name: str | None, spectrum: Mapping[str, Exact] | None) -> tuple[Proof, ...]:
     """The proofs that can honour every option."""
     method, known = (
         question.method,
-        proofs_of(question.method, spectrum, question.recursion.backward if question.recursion else None),
+        proofs_of(
+            question.method, question.guarantee, spectrum, question.recursion.backward if question.recursion else None
+        ),
     )
     if name is not None and name not in known:
         reason = "has no hand proof" if name == "recursion" else f"has no proof {name!r}{did_you_mean(name, known)}"

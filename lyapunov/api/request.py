@@ -36,6 +36,8 @@ class Request:
     problem: Mapping[str, object] = field(default_factory=dict)
     reading: Mapping[str, object] = field(default_factory=dict)
     recursion: Recursion | None = None
+    lists: Mapping[str, tuple[Exact, ...]] = field(default_factory=dict)
+    initial: str | None = None
 
     @staticmethod
     def parse(method: Method | None, data: object, options: Mapping[str, object], *, bundled: bool = False) -> Request:
@@ -49,9 +51,14 @@ class Request:
             raise InputError(f"the option {stray[0]} describes data, and none was given")
         words = groups[Group.ASSUME] | groups[Group.CHOICE]
         names = {name: str(word).lower() for name, word in words.items()}
+        pins = with_pins(groups[Group.PIN], words.get("pin", ()))
+        constants = groups[Group.CONSTANT] | {name: pins.pop(name) for name in _of_parts(method) if name in pins}
+        lists = {name: items for name in pins if "horizon" in pins and (items := _read_list(name, pins[name]))}
         return Request(
-            constants=read_numbers(groups[Group.CONSTANT]),
-            pins=read_numbers(with_pins(groups[Group.PIN], words.get("pin", ()))),
+            constants=read_numbers(constants),
+            pins=read_numbers({name: value for name, value in pins.items() if name not in lists}),
+            lists=lists,
+            initial=names.get("initial"),
             target=read_numbers(groups[Group.TARGET]),
             assume=assumption_names(words.get("assume", ())),
             quantity=names.get("quantity"),
@@ -85,7 +92,9 @@ def _by_group(method: Method | None, given: Mapping[str, object], has_problem: b
         raise InputError(f"method {method.name}: the name `{min(clash)}` is reserved; choose another")
     groups: dict[Group, dict[str, object]] = {group: {} for group in Group}
     for name, value in given.items():
-        if name in own and not (name == "ridge" and has_problem):  # a table's shift is then the problem's ridge
+        if name in _of_parts(method):
+            groups[Group.CONSTANT][name] = value
+        elif name in own and not (name == "ridge" and has_problem):  # a table's shift is then the problem's ridge
             groups[Group.PIN][name] = value
         elif name in OPTIONS:
             groups[OPTIONS[name].group][name] = value
@@ -93,6 +102,19 @@ def _by_group(method: Method | None, given: Mapping[str, object], has_problem: b
             known = [*own, *OPTIONS, *COMMAND_ARGUMENTS - {name}]
             raise InputError(f"{flag(name)} is not an option here{did_you_mean(name, known)}")
     return groups
+
+
+def _of_parts(method: Method | None) -> list[str]:
+    """The constants that a named part may have of its own."""
+    return [f"{constant}_{part}" for part in (method.parts if method else ()) for constant in ("L", "mu")]
+
+
+def _read_list(name: str, value: object) -> tuple[Exact, ...]:
+    """Empty unless it has a number for each step."""
+    items = value.split(",") if isinstance(value, str) and "," in value else value
+    return (
+        () if isinstance(items, str) or not isinstance(items, Iterable) else tuple(read_input(x, name) for x in items)
+    )
 
 
 def with_pins(named: Mapping[str, object], pin: object) -> dict[str, object]:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining, restart_factor
 from ..kernel.intervals import power_at_most
+from ..language.counters import theta_below
 from ..language.errors import Rejected
 from ..language.numbers import Exact
 from ..proofs.ranged.cost import snapshot_gradients, step_gradients
@@ -52,7 +53,8 @@ class Account:
         return float(self._bound(Fraction(start), periods))
 
     def _bound(self, start: Exact, periods: int) -> Fraction:
-        return self._guarantee.bound(self.claim.fields, periods, start, power=power_above)
+        count = theta_below(periods - 1) if self._guarantee.counter == "theta" else periods
+        return self._guarantee.bound(self.claim.fields, count, start, power=power_above)
 
     def quantity_bound(self, start: Exact, periods: int) -> Fraction:
         """The bound on the quantity itself, from a start of at most that size."""
@@ -87,7 +89,7 @@ class Account:
             found["NTgamma"] = float(1 / restart_factor(self.claim.fields))
         steady = self._guarantee.factor_period and not (self._guarantee.noisy or self._guarantee.grows)
         found["cost"] = float(self.period_gradients) / self.log_rate() if steady else None
-        if self._guarantee.noisy and not self._guarantee.diminishing:
+        if self._guarantee.noisy and not (self._guarantee.diminishing or self._guarantee.follows_a_run):
             found["floor"] = float(self.floor)
         return found
 
@@ -96,6 +98,12 @@ class Account:
         fields = self.claim.fields
         if self._guarantee.chaining is Chaining.TELESCOPE:
             return math.ceil(fields["constant"] / (share * self.claim.length))
+        if self._guarantee.counter:
+            low, high = 0, 2 * math.ceil(fields["constant"] / share) + 2
+            while high - low > 1:
+                middle = (low + high) // 2
+                low, high = (low, middle) if self._bound(1, middle) <= share else (middle, high)
+            return high
         if self._guarantee.diminishing:
             return max(0, math.ceil(2 * (1 / share - 1) / fields["gamma"]))
         base, exponent = self._guarantee.shrinkage(fields)

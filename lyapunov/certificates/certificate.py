@@ -1,6 +1,7 @@
 """A claim that has passed the check, and how it is read back from its file."""
 
 import json
+import math
 import pkgutil
 from copy import deepcopy
 from dataclasses import replace
@@ -11,6 +12,7 @@ from typing import Any, ClassVar
 from ..checker.check import check
 from ..checker.reading import FLOATS, read_claim
 from ..guarantees.claim import Checked, Claim
+from ..guarantees.guarantee import Chaining
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
@@ -21,7 +23,7 @@ from .files import PathLike, write_atomically
 from .limits import allowance, limited_work
 from .numbers import float_above, write_number
 from .plans import TARGET
-from .wording import wording_notes
+from .wording import first_bounded, wording_notes
 from .writing import Json, as_text, certificate_json
 
 TOLERANCE = 1e-6
@@ -81,7 +83,8 @@ class Certificate(Verified):
     def __init__(self, claim: Claim, notes: tuple[str, ...] = ()) -> None:
         # Traced anew, so that each point has the label that `verify` will give it.
         claim = replace(claim, data=deepcopy(claim.data), traces={})
-        vars(self).update(checked=check(claim), notes=notes, _document=certificate_json(claim))
+        checked = check(claim)
+        vars(self).update(checked=checked, notes=notes, _document=certificate_json(checked.claim))
 
     def with_note(self, note: str) -> "Certificate":
         noted = object.__new__(Certificate)
@@ -100,9 +103,14 @@ class Certificate(Verified):
         first V. A floor of noise does not scale with it, so with noise give its size as `start`.
         """
         periods, size = read_number(k, "k"), read_number(start, "start")
-        least = 1 if self.checked.claim.guarantee.iterates else 0  # a mean is over one step or more
+        claim = self.checked.claim
+        least = int(claim.guarantee.chaining is Chaining.TELESCOPE)  # a mean is over one step or more
         if periods.denominator != 1 or periods < least or size < 0:
             raise InputError(f"k must be a whole number, {least} or more, and the start cannot be negative")
+        if claim.parameters.get("horizon", periods) != periods:
+            raise InputError(f"this certificate is for exactly {claim.parameters['horizon']} steps")
+        if claim.guarantee.counter and periods < first_bounded(claim):
+            return math.inf
         return float_above(self._account.quantity_bound(size, int(periods)))
 
     @cached_property

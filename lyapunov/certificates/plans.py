@@ -26,6 +26,12 @@ def start_option(start: str) -> str:
 def check_target(guarantee: Guarantee, quantity: str, target: Mapping[str, Exact], *, relative: bool = False) -> None:
     """With `relative`, a contraction's eps is a share of the first potential, and it takes no start."""
     start = start_option(guarantee.start or quantity)
+    if guarantee.chaining is Chaining.UNROLL:
+        if not guarantee.noisy or target.keys() != {start} or target[start] <= 0:
+            raise InputError(
+                f"a horizon fixes the work, so it has no plan; with a Lipschitz function it takes {flag(start)}"
+            )
+        return
     relative = relative and guarantee.chaining is Chaining.CONTRACT
     allowed = TARGET if guarantee.grows else ("eps",) if relative else ("eps", start)
     if "eps" not in target or not target.keys() <= set(allowed) or (guarantee.grows and len(target) < len(allowed)):
@@ -34,12 +40,14 @@ def check_target(guarantee: Guarantee, quantity: str, target: Mapping[str, Exact
         raise InputError(f"the noise does not scale with the start; give the {quantity} at the start as {flag(start)}")
     if min(target.values()) <= 0:
         raise InputError(f"{', '.join(target)} must be positive")
-    if len(target) == 1 and target["eps"] >= 1 and guarantee.chaining is not Chaining.TELESCOPE:
+    if len(target) == 1 and target["eps"] >= 1 and not guarantee.start:
         raise InputError("eps must lie between 0 and 1")
 
 
 def plan(claim: Claim) -> dict[str, int]:
     check_target(claim.guarantee, claim.quantity, claim.target, relative=claim.plans_potential)
+    if claim.guarantee.chaining is Chaining.UNROLL:
+        raise InputError("a horizon fixes the work, so it has no plan")
     if claim.guarantee.grows:
         return _growing_plan(claim)
     account = Account(claim)

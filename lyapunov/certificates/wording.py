@@ -6,16 +6,18 @@ from typing import cast
 from ..checker.probing import probe
 from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining
+from ..kernel.terms import is_fixed_point
+from ..language.counters import THETA_DECIMALS
 from ..language.fields import Fields
 from ..language.method import Method
-from ..language.oracle import F, Shape
+from ..language.oracle import F, Role, Shape
 from ..proofs.ranged.cost import doubling_constant
 from ..proofs.ranged.formulas import Formula
 from ..proofs.ranged.ranges import Range
 from ..proofs.ranged.statement import Statement
 from ..proofs.spectral.proof import Spectral
 from .formulas import extent_text, write_formula
-from .numbers import shorten
+from .numbers import shorten, write_number
 from .plans import start_option
 from .symbols import plain_symbols, renamed, term_text
 from .work import first_gradients
@@ -23,14 +25,20 @@ from .work import first_gradients
 
 def quantity_name(claim: Claim, quantity: str | None = None) -> str:
     """The formula for the claim's own quantity, unless another is named."""
-    total = " + ".join(operator.symbol for operator in claim.setting.operators if operator.value)
+    method, name = claim.method, quantity or claim.quantity
+    terms = [operator for operator in claim.setting.operators if operator.value]
+    linear = "".join(operator.symbol for operator in claim.setting.operators if operator.role is Role.LINEAR)
+    total = " + ".join(term.symbol + (f"∘{linear}" if term.role is Role.INNER else "") for term in terms)
     bracketed = f"({total})" if "+" in total else total
-    distance = " + ".join(f"‖{name} − {block}*‖²" for block, name in claim.method.iterates.items())
+    rests = {piece: piece if method.parts else method.block(piece) for piece in method.leading}
+    x = term_text(method, f"({method.iterates['x']})")[1:-1]
+    moves = term_text(method, " + ".join(f"‖{piece} − {piece}⁺‖²" for piece in rests))
     return {
-        "gap": "A + B" if "y" in claim.method.iterates else f"{total} − min {bracketed}",
-        "distance": term_text(claim.method, distance),
-        "gradient": "‖∇f‖²",
-    }[quantity or claim.quantity]
+        "gap": "A + B" if "y" in method.iterates else f"{total} − min {bracketed}",
+        "distance": term_text(method, " + ".join(f"‖{piece} − {rest}*‖²" for piece, rest in rests.items())),
+        "gradient": f"‖{bracketed}({x})‖²" if method.parts else "‖∇f‖²",
+        "residual": f"‖{x} − {total}({x})‖²" if is_fixed_point(method) else moves,
+    }.get(name, f"the method's measure {name}")
 
 
 def passes_text(passes: float) -> str:
@@ -42,6 +50,8 @@ def counting(method: Method) -> Iterator[str]:
     """How its gradients are counted, where that is not obvious."""
     if len(method.iterates) > 1:
         yield "the gradient in one of the two blocks counts a half"
+    if method.parts:
+        yield "each call of a function or an operator, and each prox, counts as one gradient"
     if probe(method).uses(F, Shape.BACKWARD):
         yield "a backward step on f counts as one full gradient, whatever it takes to solve"
 
@@ -77,7 +87,9 @@ def potential_text(claim: Claim) -> str:
 def statement_text(claim: Claim) -> str:
     """What is proved, and what any plan is for."""
     chained = {Chaining.CONTRACT: _contraction, Chaining.TELESCOPE: _mean, Chaining.AVERAGE: _average}
-    sentences = [chained[claim.guarantee.chaining](claim)]
+    sentences = [chained.get(claim.guarantee.chaining, run_text)(claim)]
+    if claim.method.parts and "distance" in (claim.quantity, claim.start):
+        sentences.append("A star marks the value at which a piece of the state comes to rest, at a solution.")
     if claim.target and not claim.guarantee.grows:
         sentences.append(_plan_text(claim))
     if claim.data:
@@ -107,6 +119,31 @@ def _mean(claim: Claim) -> str:
         f"For every K, the mean of E({quantity_name(claim)}) over the iterates {iterates} is at most constant·start/K"
         f"{' + noise' if claim.guarantee.noisy else ''}, where start is {quantity_name(claim, claim.start)} at x_0."
     )
+
+
+def weight_text(claim: Claim) -> str:
+    """That by which a bound for every k is divided."""
+    offset, order = claim.bounds.get("offset", 0), claim.bounds["order"]
+    shifted = f"(k + {write_number(offset)})" if offset else "k"
+    return ("θ_(k−1)" if claim.guarantee.counter == "theta" else shifted) + ("" if order == 1 else f"^{order}")
+
+
+def first_bounded(claim: Claim) -> int:
+    """The fewest steps after which a bound for every k says something."""
+    return 0 if claim.guarantee.iterates == "old" and claim.bounds["offset"] else 1
+
+
+def run_text(claim: Claim, constant: str = "constant") -> str:
+    guarantee, bounded, K = claim.guarantee, quantity_name(claim), claim.parameters.get("horizon")
+    start = f"where start is {quantity_name(claim, claim.start)} at x_0"
+    sequence = "θ_0 = 1 and θ_(k+1) = (1 + √(1 + 4θ_k²))/2"
+    if guarantee.counter:
+        text = f"After any k ≥ {first_bounded(claim)} steps, {bounded} is at most {constant}·start/{weight_text(claim)}, {start}."
+        return f"{text} Here {sequence}." if guarantee.counter == "theta" else text
+    subject = f"The least value of {bounded} over x_0, …, x_{K}" if guarantee.variant == "best-iterate" else ""
+    text = f"{subject or f'After exactly {K} steps, {bounded}'} is at most {constant}·start{' + noise' * guarantee.noisy}, {start}."
+    rounded = f" Here {sequence}, each rounded down to {THETA_DECIMALS} decimals."
+    return text + rounded if set(claim.method.counters) - {"k"} else text
 
 
 def _average(claim: Claim) -> str:

@@ -15,9 +15,12 @@ from ..guarantees.obligations import Obligation
 from ..kernel.prover import Squares
 from ..language.errors import InputError
 from ..methods.registry import HAND_PROOFS, is_built_in
+from ..proofs.every_step import EveryStep
+from ..proofs.horizon import Horizon
+from ..proofs.ranged.evidence import Evidence
 from ..proofs.ranged.formulas import Formula
 from ..proofs.ranged.ranges import Extent
-from ..proofs.ranged.statement import Evidence, Statement
+from ..proofs.ranged.statement import Statement
 from ..proofs.recursion import Backward
 from ..proofs.searched import Searched
 from ..proofs.spectral.forms import Entry, triangle
@@ -54,7 +57,7 @@ def _asserted(claim: Claim, proof: str, statement: str, **numbers: object) -> Js
 
 def certificate_json(claim: Claim) -> Json:
     try:
-        units = step_units(claim.method, claim.setting)
+        units = {} if claim.lists else step_units(claim.method, claim.setting)
         named = {name: float(claim.parameters[step] / unit) for name, (step, unit) in units.items()}
         readings = Account(claim).readings()
         json.dumps(readings, allow_nan=False)
@@ -63,7 +66,7 @@ def certificate_json(claim: Claim) -> Json:
     labels = claim.guarantee.labels
     if claim.quantity != claim.method.quantity or "start" in labels:
         labels["quantity"] = claim.quantity
-    numbers = {"constants": dict(claim.setting.constants), "parameters": named | dict(claim.parameters)}
+    numbers = {"constants": dict(claim.setting.constants), "parameters": named | {**claim.lists, **claim.parameters}}
     guarantee = {"factor": None, **claim.bounds, **labels, **readings}
     document = _asserted(claim, claim.proof.name, statement_text(claim), **numbers, guarantee=guarantee)
     if claim.target:
@@ -83,6 +86,10 @@ def proof_parts(proof: Proof) -> dict[str, object]:
     if isinstance(proof, Searched):
         knots = [{"k": k, "weights": weights} for k, weights in zip(proof.knots, proof.potential, strict=True)]
         return {"potential": knots, "multipliers": proof.multipliers}
+    if isinstance(proof, Horizon):
+        return {"shares": proof.shares, "multipliers": proof.multipliers}
+    if isinstance(proof, EveryStep):
+        return dict(proof.content)
     if not isinstance(proof, Spectral):
         return {}
     witness, bands = proof.numbers, []

@@ -1,6 +1,6 @@
 """Decides whether a claim follows. Nothing is shown as certified unless `check` has returned."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ..classes.setting import Setting
 from ..guarantees.catalogue import guarantees_of
@@ -8,26 +8,30 @@ from ..guarantees.claim import Checked, Claim, Proof
 from ..guarantees.guarantee import Chaining, Guarantee
 from ..kernel.domains import at_full_scale
 from ..kernel.recording import describe
+from ..kernel.terms import is_fixed_point
 from ..language.calls import full_gradients
 from ..language.declarations import Estimate, Step, Table
 from ..language.errors import InputError, Rejected
+from ..language.loops import Steps
 from ..language.method import QUANTITIES, Method
 from ..language.numbers import Exact
-from ..language.oracle import H
+from ..language.oracle import H, Shape
 from ..language.step import StepDescription
 from ..methods.registry import HAND_PROOFS
+from ..proofs.every_step import REGION, EveryStep
+from ..proofs.horizon import Horizon
 from ..proofs.searched import Searched
 from ..proofs.spectral.proof import Spectral
 from .probing import arbitrary_values, probe, rehearse
 
 
 def proofs_of(
-    method: Method, spectrum: Mapping[str, Exact] | None = None, recursion: Proof | None = None
+    method: Method, guarantee: Guarantee, spectrum: Mapping[str, Exact] | None = None, recursion: Proof | None = None
 ) -> dict[str, Proof]:
-    """Each kind of proof that this method can have. `spectrum` holds the constants of data for least squares."""
-    spectral = Spectral(describe(method, arbitrary_values(method)), spectrum or {})
-    proofs: list[Proof | None] = [Searched(), recursion or HAND_PROOFS.get(method), spectral]
-    return {proof.name: proof for proof in proofs if proof}
+    """Each kind of proof that this guarantee can have. `spectrum` holds the constants of data for least squares."""
+    proofs: list[Proof | None] = [Searched(), recursion or HAND_PROOFS.get(method), EveryStep(), Horizon()]
+    proofs += [] if method.parts else [Spectral(describe(method, arbitrary_values(method)), spectrum or {})]
+    return {proof.name: proof for proof in proofs if proof and guarantee.chaining in proof.chainings}
 
 
 def check(claim: Claim) -> Checked:
@@ -35,8 +39,11 @@ def check(claim: Claim) -> Checked:
     check_shape(claim)
     if obstacle := claim.proof.obstacle(claim.method, claim.setting, claim.guarantee, claim.quantity):
         raise Rejected(obstacle)
-    check_fit(claim.method, claim.setting, claim.step)  # an update may branch on its parameters
-    rehearse(claim, at_full_scale)
+    claim = claim.proof.traced(claim)
+    for step in (claim.step, *claim.trace.others):  # an update may branch on its parameters
+        check_fit(claim.method, claim.setting, step)
+        check_step(claim, step)
+    rehearse(claim, REGION.at_arbitrary_point if claim.guarantee.counter else at_full_scale)
     claim.check_bounds()
     return Checked(claim, claim.proof.check(claim))
 
@@ -44,19 +51,43 @@ def check(claim: Claim) -> Checked:
 def check_shape(claim: Claim) -> None:
     """Raise InputError unless the claim has the fields that its method, guarantee and proof call for."""
     method, setting, guarantee = claim.method, claim.setting.validate(), claim.guarantee
-    if guarantee not in guarantees_of(method, setting):
+    if guarantee not in guarantees_of(method, setting) or guarantee.chaining not in claim.proof.chainings:
         raise InputError(f"{method.name} has no such guarantee under these assumptions")
     bounds = [guarantee.rate, *(["factor"] if guarantee.factor_period else []), *claim.proof.fields(guarantee)]
     bounds += [name for name in claim.proof.optional_fields(guarantee) if name in claim.bounds]
     for part, found, wanted in (
-        ("parameters", claim.parameters.keys() - {"batch"}, parameter_names(method, setting, guarantee, claim.proof)),
+        (
+            "parameters",
+            (claim.parameters.keys() ^ claim.lists.keys()) - {"batch"},
+            parameter_names(method, setting, guarantee, claim.proof),
+        ),
         ("guarantee", claim.bounds.keys(), bounds),
     ):
         if found != set(wanted):
             raise InputError(f"the exact fields of the {part} must be {', '.join(wanted)}")
     check_ranges(method, claim.parameters)
+    check_lists(method, guarantee, claim.lists)
     check_fit(method, setting)
-    check_quantity(setting, guarantee, claim.quantity)
+    check_quantity(method, setting, guarantee, claim.quantity)
+
+
+def check_lists(method: Method, guarantee: Guarantee, lists: Mapping[str, Sequence[Exact]]) -> None:
+    for name, values in lists.items():
+        if name not in method.parameters or guarantee.chaining is not Chaining.UNROLL:
+            raise InputError(f"{name} takes one number; with --horizon, a parameter of the update may take a list")
+        for value in values:
+            check_ranges(method, {name: value})
+
+
+def check_step(claim: Claim, step: StepDescription) -> None:
+    """Raise InputError unless the guarantee and the quantity have a meaning for such a step."""
+    name, of_the_step = claim.method.name, claim.quantity == "residual" and not is_fixed_point(claim.method)
+    if (claim.guarantee.follows_a_run or of_the_step) and (step.is_random or claim.method.named(Table)):
+        raise InputError(
+            f"{name} is random; a residual, a horizon and a bound for every k are for methods that are not"
+        )
+    if of_the_step and (claim.method.counters or claim.lists or claim.method.loop != Steps()):
+        raise InputError(f"the steps of {name} differ, so it has no one residual; bound one of its own `measures`")
 
 
 def parameter_names(method: Method, setting: Setting, guarantee: Guarantee, proof: Proof) -> list[str]:
@@ -86,12 +117,21 @@ def check_fit(method: Method, setting: Setting, step: StepDescription | None = N
         raise InputError(f"{method.name} needs the number of components: give --n")
     if method.named(Table) and not setting.uniform:
         raise InputError(f"{method.name} keeps a table, whose proof needs uniform draws; try l-svrg")
+    for operator in setting.operators:  # a forward call may give another subgradient than a prox found there
+        is_set_valued = f"{operator.symbol}:bounded-subgradients" in setting.names
+        if is_set_valued and step.uses(operator, Shape.FORWARD) and step.uses(operator, Shape.BACKWARD):
+            raise InputError(
+                f"{method.name} takes both a subgradient and the prox of {operator.symbol}; use one of them"
+            )
     if H in setting.operators and not step.uses(H):
         raise InputError(f"{method.name} never calls f.prox, so it cannot solve a problem with an h")
 
 
-def check_quantity(setting: Setting, guarantee: Guarantee, quantity: str) -> None:
-    if quantity not in (allowed := ("gap",) if guarantee.chaining is Chaining.AVERAGE else QUANTITIES):
-        raise InputError(f"the quantity must be {' or '.join(allowed)}")
-    if quantity not in (defined := setting.problem_class.quantities(setting)):
-        raise InputError(f"under these assumptions the {quantity} need not vanish; bound the {' or '.join(defined)}")
+def check_quantity(method: Method, setting: Setting, guarantee: Guarantee, quantity: str) -> None:
+    allowed = (*QUANTITIES, *method.measures) if guarantee.follows_a_run else QUANTITIES
+    if quantity not in (allowed := ("gap",) if guarantee.chaining is Chaining.AVERAGE else allowed):
+        hint = "; a measure is for --horizon, or a bound for every k" if quantity in method.measures else ""
+        raise InputError(f"the quantity must be {' or '.join(allowed)}{hint}")
+    defined = setting.problem_class.quantities(setting)
+    for name in {quantity, guarantee.start or quantity} - {*defined, "residual", *method.measures}:
+        raise InputError(f"under these assumptions the {name} need not vanish; bound the {' or '.join(defined)}")

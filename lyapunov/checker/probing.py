@@ -4,12 +4,14 @@ import hashlib
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
+from itertools import islice
 
 from ..guarantees.claim import Claim
 from ..kernel.algebra import Vector
 from ..kernel.recording import describe
 from ..kernel.tables import StoredGradients
 from ..kernel.trace import Trace
+from ..language.counters import counters
 from ..language.method import Method
 from ..language.numbers import Exact, Number
 from ..language.oracle import F, H
@@ -20,18 +22,19 @@ from ..methods.registry import is_built_in
 def arbitrary_values(method: Method) -> dict[str, Exact]:
     """Parameters and constants with no special relation to each other."""
     values = {name: Fraction(1009, 10007 + 1013 * i * i) for i, name in enumerate(sorted(method.parameters))}
+    values |= {name: count for name, count in next(counters()).items() if name in method.counters}
     return {**values, "L": Fraction(1019, 1021), "mu": Fraction(103, 1031), "n": 101}
 
 
 @lru_cache(maxsize=64)
 def probe(method: Method) -> StepDescription:
     """The step at arbitrary parameters, with each prox in it."""
-    values = arbitrary_values(method)
+    values, plain = arbitrary_values(method), method.operators or (F,)
     if not is_built_in(method):
         from .rehearsal import compare_on_arrays
 
-        compare_on_arrays(method, values, (F,), describe(method, values))
-    return describe(method, values, (F, H))
+        compare_on_arrays(method, values, plain, describe(method, values, plain))
+    return describe(method, values, method.operators or (F, H))
 
 
 def rehearse(claim: Claim, value_of: Callable[[Number], Exact]) -> None:
@@ -43,13 +46,15 @@ def rehearse(claim: Claim, value_of: Callable[[Number], Exact]) -> None:
     if not is_built_in(claim.method):
         from .rehearsal import compare_on_arrays
 
-        values = {name: value_of(number) for name, number in claim.numbers.items()}
-        compare_on_arrays(claim.method, values, claim.setting.operators, claim.step.map(value_of))
+        steps = zip(claim.course or [{}], (claim.step, *claim.trace.others), strict=True)
+        for changes, step in steps if claim.method.counters or claim.lists else islice(steps, 1):
+            values = {name: value_of(number) for name, number in {**claim.numbers, **changes}.items()}
+            compare_on_arrays(claim.method, values, claim.setting.operators, step.map(value_of))
 
 
 def fingerprint(method: Method) -> str:
     """A digest of what the update computes. It does not change with the layout or the comments of the code."""
-    trace = Trace(method, arbitrary_values(method))
+    trace = Trace(method, arbitrary_values(method), operators=method.operators or (F,))
     outcomes = [
         (str(o.probability), [(n, _canonical_terms(o.state[n])) for n in sorted(o.state)]) for o in trace.outcomes
     ]

@@ -8,13 +8,13 @@ from ..guarantees.guarantee import Guarantee
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
-from ..language.numbers import read_input, read_number
+from ..language.numbers import Exact, read_input, read_number
 from ..methods.registry import built_in, is_built_in
 from ..proofs.recursion import Backward
 from .check import check_shape, proofs_of
 from .probing import fingerprint
 
-FORMAT = 4
+FORMAT = 5
 # These fields are only for reading. `verify` works each out again.
 FLOATS = {"parameters": ("k1", "k2"), "guarantee": ("NTgamma", "cost", "floor")}
 
@@ -29,22 +29,30 @@ def read_claim(content: object, method: Method | None = None) -> Claim:
     names = tuple(entry.get("name", str) for entry in document.parts("assumptions"))
     setting = Setting(class_of(method), names, document.numbers("constants", read_input)).validate()
     recursion = Backward.stated(document.part("recursion")) if "recursion" in document else None
-    proofs, stated = proofs_of(method, recursion=recursion), document.part("guarantee")
+    stated = document.part("guarantee")
+    guarantee = read_guarantee(stated, guarantees_of(method, setting))
+    proofs = proofs_of(method, guarantee, recursion=recursion)
     if document.get("proof", str) not in proofs:
         raise InputError(f"the proof of {method.name} must be {' or '.join(sorted(proofs))}")
-    guarantee = read_guarantee(stated, guarantees_of(method, setting))
+    listed = {name: values for name, values in document.get("parameters", dict).items() if isinstance(values, list)}
     unset = [name for name, value in document.get("guarantee", dict).items() if value is None]
     claim = Claim(
         method,
         setting,
-        document.numbers("parameters", read_input, FLOATS["parameters"]),
+        document.numbers("parameters", read_input, (*FLOATS["parameters"], *listed)),
         guarantee,
         proofs[document.get("proof", str)].read(document),
         stated.get("quantity", str) if "quantity" in stated else method.quantity,
         document.numbers("guarantee", read_number, (*guarantee.labels, "quantity", *FLOATS["guarantee"], *unset)),
+        lists={name: _read_list(name, values) for name, values in listed.items()},
     )
     check_shape(claim)
     return claim
+
+
+def _read_list(name: str, values: list[object]) -> tuple[Exact, ...]:
+    items = Fields({name: {f"{name}[{k}]": value for k, value in enumerate(values)}}, "certificate")
+    return tuple(items.numbers(name, read_input).values())
 
 
 def check_format(document: Fields) -> None:
@@ -72,9 +80,12 @@ def read_method(document: Fields, method: Method | None) -> Method:
 
 
 def read_guarantee(stated: Fields, choices: tuple[Guarantee, ...]) -> Guarantee:
-    for label in choices[0].labels:
-        allowed = dict.fromkeys(choice.labels[label] for choice in choices)
-        if stated.get(label, str) not in allowed:
-            raise InputError(f"the {label} of this method must be {' or '.join(allowed)}")
-        choices = tuple(choice for choice in choices if choice.labels[label] == stated.get(label, str))
+    for label in ("variant", "start", "iterates"):
+        if not choices:
+            raise InputError("this method has no such guarantee under these assumptions")
+        if label in choices[0].labels:
+            allowed = dict.fromkeys(choice.labels[label] for choice in choices)
+            if stated.get(label, str) not in allowed:
+                raise InputError(f"the {label} of this method must be {' or '.join(allowed)}")
+            choices = tuple(choice for choice in choices if choice.labels[label] == stated.get(label, str))
     return choices[0]

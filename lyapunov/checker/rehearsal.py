@@ -9,8 +9,8 @@ from typing import cast
 
 import numpy as np
 
-from ..kernel.purity import call, definition
-from ..kernel.recording import Script, Scripted, ScriptedTable, scripted_state
+from ..kernel.purity import definition
+from ..kernel.recording import Script, Scripted, ScriptedTable, call_update, scripted_state
 from ..language.errors import InputError
 from ..language.method import Method
 from ..language.numbers import Exact
@@ -41,12 +41,13 @@ def compare_on_arrays(
     step = exact_step.map(float)
     numbers: dict[str, float | Fraction] = {name: float(values[name]) for name in method.parameters}
     numbers |= {name: Fraction(values[name]) for name in method.constants}
+    numbers |= {name: cast(Fraction, values[name]) for name in method.counters}
     for path in step.paths:
         flips = tuple(heads for _, heads in path.coins)
         for at_start in (False, True):
             f, g = _Arrays(flips, operators), _Arrays(flips, operators)
             given = _state(f, step, values, at_start)
-            ran = call(method.update, Scripted(f), **given, **numbers)
+            ran = call_update(method, f, **given, **numbers)
             samples = [Scripted(g).sample() for _ in range(path.samples)]
             traced = Replay(path, Scripted(g), _state(g, step, values, at_start), samples)
             with np.errstate(all="ignore"):

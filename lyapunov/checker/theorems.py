@@ -7,27 +7,25 @@ from dataclasses import replace
 from fractions import Fraction
 
 from ..classes.catalogue import class_of
-from ..classes.rules import Fact
 from ..classes.setting import Setting
 from ..guarantees.catalogue import guarantees_of
 from ..guarantees.claim import Checked
 from ..guarantees.guarantee import Chaining, Guarantee
 from ..guarantees.obligations import Obligation
-from ..kernel.prover import Squares
 from ..language.declarations import Given, Probability, Ratio, Step
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
 from ..language.numbers import read_input
 from ..proofs.ranged.cases import whole_range
-from ..proofs.ranged.formulas import Formula
+from ..proofs.ranged.evidence import Evidence, few, formulas_in, identities_from, read_evidence
 from ..proofs.ranged.ranges import Extent, Free, Range
-from ..proofs.ranged.statement import Evidence, Part, Statement
+from ..proofs.ranged.statement import Part, Statement
 from .check import check_fit, check_quantity
 from .probing import rehearse
 from .reading import check_format, read_guarantee, read_method
 
-MAX_ITEMS, MAX_CASES = 100, 8
+MAX_CASES = 8
 _BOUNDS = ("lower", "upper", "constant", "theta", "noise")
 
 
@@ -37,9 +35,7 @@ def check_theorem(statement: Statement, arguments: Mapping[Obligation, Evidence]
     _check_potential(statement)
     rehearse(statement.claim, statement.range.region.at_arbitrary_point)
     claim, obligations = statement.claim, statement.obligations(statement.parts, statement.bounds)
-    multipliers = {obligation: evidence.multipliers for obligation, evidence in arguments.items()}
-    squares = {obligation: arguments.get(obligation, Evidence()) for obligation in obligations}
-    return Checked(claim, claim.identities(obligations, multipliers, lambda key: squares[key].squares_in(claim)))
+    return Checked(claim, identities_from(claim, obligations, arguments))
 
 
 def check_cases(cases: Sequence[Statement]) -> Range:
@@ -56,7 +52,7 @@ def check_question(statement: Statement) -> None:
     if guarantee not in guarantees_over_a_range(method, setting):
         raise InputError(f"a theorem for {method.name} cannot have this guarantee")
     check_fit(method, setting)
-    check_quantity(setting, guarantee, statement.quantity)
+    check_quantity(method, setting, guarantee, statement.quantity)
     wanted = theorem_parameters(method, guarantee, "batch" in statement.range.sizes)
     if statement.parameters.keys() != set(wanted):
         raise InputError(f"the parameters of the theorem must be {', '.join(wanted)}")
@@ -88,7 +84,8 @@ def example_setting(method: Method, assumptions: tuple[str, ...], scope: Range) 
 
 def guarantees_over_a_range(method: Method, setting: Setting) -> tuple[Guarantee, ...]:
     """Those for which the argument at the top of statement.py holds. An instance bounds a restart too."""
-    return tuple(each for each in guarantees_of(method, setting) if each.period != "restart" and not each.diminishing)
+    every = guarantees_of(method, setting)
+    return tuple(each for each in every if each.period != "restart" and not (each.diminishing or each.follows_a_run))
 
 
 def _check_potential(statement: Statement) -> None:
@@ -129,20 +126,13 @@ def read_theorem(document: Fields, method: Method | None) -> tuple[Statement, di
     check_format(document)
     method = read_method(document, method)
     names = tuple(entry.get("name", str) for entry in document.parts("assumptions"))
-    scope, stated, proof = (
-        _range(document, method, "variance" in names),
-        document.part("guarantee"),
-        document.part("inequalities"),
-    )
+    scope, stated = _range(document, method, "variance" in names), document.part("guarantee")
     guarantee = read_guarantee(stated, guarantees_over_a_range(method, example_setting(method, names, scope)))
-    parameters = _formulas(document, "parameters", scope)
+    parameters = formulas_in(document, "parameters", scope.parse)
     statement = Statement(method, names, scope, parameters, guarantee, stated.get("quantity", str))
-    parts = [_part(part, scope) for part in _few(document, "potential")]
+    parts = [_part(part, scope) for part in few(document, "potential")]
     bounds = {name: scope.parse(stated.get(name, str)) for name in _BOUNDS if name in stated}
-    arguments = {
-        Obligation.read(name): _argument(proof.part(name), scope) for name in document.get("inequalities", dict)
-    }
-    return replace(statement, parts=parts, bounds=bounds), arguments
+    return replace(statement, parts=parts, bounds=bounds), read_evidence(document, scope.parse)
 
 
 def _range(document: Fields, method: Method, noisy: bool) -> Range:
@@ -161,33 +151,8 @@ def _range(document: Fields, method: Method, noisy: bool) -> Range:
 
 def _part(part: Fields, scope: Range) -> Part:
     rate = scope.parse(part.get("rate", str)) if "rate" in part else None
-    return Part(rate, _formulas(part, "weights", scope), _formulas(part, "slopes", scope) if "slopes" in part else {})
-
-
-def _argument(argument: Fields, scope: Range) -> Evidence:
-    squares = []
-    for block in _few(argument, "squares"):
-        rows = _few(block, "rows")
-        vectors = [_formulas(row, "vector", scope) for row in rows]
-        matrix = [[_formula(entry.content, scope) for entry in _few(row, "entries")] for row in rows]
-        layer = block.get("layer", int) if "layer" in block else None
-        squares.append(Squares(scope.parse(block.get("scale", str)), vectors, matrix, layer))
-    return Evidence({Fact.read(name): m for name, m in _formulas(argument, "multipliers", scope).items()}, squares)
-
-
-def _few(parent: Fields, name: str) -> list[Fields]:
-    if len(parent.get(name, list)) > MAX_ITEMS:
-        raise InputError(f"the theorem has more than {MAX_ITEMS} {name}")
-    return parent.parts(name)
-
-
-def _formulas(parent: Fields, name: str, scope: Range) -> dict[str, Formula]:
-    if len(parent.get(name, dict)) > MAX_ITEMS:
-        raise InputError(f"the theorem has more than {MAX_ITEMS} {name}")
-    return {key: _formula(text, scope) for key, text in parent.get(name, dict).items()}
-
-
-def _formula(text: object, scope: Range) -> Formula:
-    if not isinstance(text, str):
-        raise InputError('the theorem is malformed: a formula must be a string, such as "1/(6*L)"')
-    return scope.parse(text)
+    return Part(
+        rate,
+        formulas_in(part, "weights", scope.parse),
+        formulas_in(part, "slopes", scope.parse) if "slopes" in part else {},
+    )

@@ -19,7 +19,7 @@ from ..language.numbers import Number
 Sides = tuple[Form, Form]
 Constants = SimpleNamespace  # numbers by attribute, as in `k.L`
 _SCALES = ("(1-t)^2 ", "t(1-t) ", "t^2 ")
-_FACT_NAME = re.compile(rf"(\S+ )?([a-z-]+)(?:\[([{SAMPLE_NAMES}])\])?\(([^()]*)\)")
+_FACT_NAME = re.compile(rf"(\S+ )?([\w.-]+)(?:\[([{SAMPLE_NAMES}])\])?\(([^()]*)\)")
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,12 @@ class Rule:
     sampled: bool
     blocks: str
     reason: str
+    needs: tuple[str, ...] = ()  # assumptions that it needs beside the one that lists it
 
 
-def rule(sides: Callable[..., Sides]) -> Rule:
+def rule(sides: Callable[..., Sides], leading: int = 2) -> Rule:
     """The first letter of each point's name is its block, or t for a table. The docstring says why the rule holds."""
-    arguments = list(inspect.signature(sides).parameters)[2:]
+    arguments = list(inspect.signature(sides).parameters)[leading:]
     blocks = "".join(name[0] for name in arguments if name != "fi")
     reason = " ".join((sides.__doc__ or "").split())
     return Rule(sides.__name__.replace("_", "-"), sides, "fi" in arguments, blocks, reason)

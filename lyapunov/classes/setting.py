@@ -54,6 +54,7 @@ class ProblemClass(ABC):
     linear: str  # the assumption under which a rate can be linear
     convex: str  # the assumption under which the distance to a solution can be kept from growing
     strongest: str  # the assumption that implies both
+    base = "smooth"  # the assumption that is always made
     ordered: tuple[tuple[str, str], ...]  # pairs of constants of which the first cannot exceed the second
 
     @abstractmethod
@@ -73,6 +74,9 @@ class ProblemClass(ABC):
         entries = setting.entries
         needed = dict.fromkeys(name for entry in entries for name in (*entry.needs, *entry.own))
         return list(needed), list(dict.fromkeys(["n", *(name for entry in entries for name in entry.takes)]))
+
+    def operators(self, setting: Setting) -> tuple[Operator, ...]:
+        return F, *(operator for entry in setting.entries for operator in entry.operators)
 
     def gap_weights(self, setting: Setting) -> dict[str, str | None]:
         """The terms whose weights the default potential fixes: at a parameter, or with None at 1."""
@@ -115,9 +119,9 @@ class Setting:
     def composite(self) -> bool:
         return "composite" in self.names
 
-    @property
+    @cached_property
     def operators(self) -> tuple[Operator, ...]:
-        return F, *(operator for entry in self.entries for operator in entry.operators)
+        return self.problem_class.operators(self)
 
     @property
     def noisy(self) -> bool:
@@ -129,7 +133,7 @@ class Setting:
 
     @property
     def rules(self) -> dict[str, Rule]:
-        rules = [rule for entry in self.entries for rule in entry.rules]
+        rules = [rule for entry in self.entries for rule in entry.rules if self.implied.issuperset(rule.needs)]
         for entry in self.entries:
             if entry.keeps is not None:
                 rules = [rule for rule in rules if rule in (*entry.keeps, *entry.rules)]
@@ -165,8 +169,8 @@ class Setting:
                     f"{name!r} is no assumption for a {self.problem_class.name} method{did_you_mean(name, known)}; "
                     f"choose from {', '.join(known)}"
                 )
-        if "smooth" not in self.names:
-            raise InputError("the assumptions must include smooth")
+        if self.problem_class.base not in self.names or any(known[name].role == "implied" for name in self.names):
+            raise InputError(f"the assumptions must include {self.problem_class.base}, and none that only others imply")
         self._validate_constants()
         if self.composite and any(self.expanded[name] for name in NOISE_CONSTANTS if name.startswith("v_")):
             raise InputError("with composite, the variance must be bounded by sigma2 alone")

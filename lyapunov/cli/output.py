@@ -44,6 +44,8 @@ def assignments(numbers: Mapping[str, object]) -> str:
 
 
 def _equals(value: object) -> str:
+    if isinstance(value, tuple):
+        return "=" + ",".join(str(write_number(item)) for item in value)
     if isinstance(value, Fraction):
         return f"={write_number(value)}"
     return f"≈{value:.6g}" if isinstance(value, float) else f"={value}"

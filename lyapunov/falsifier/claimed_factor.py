@@ -163,5 +163,5 @@ class ClaimedFactor:
         claim = bare_claim(method, setting.validate(), parameters, bounded)
         check_fit(method, setting)
         check_ranges(method, parameters)
-        check_quantity(setting, claim.guarantee, bounded)
+        check_quantity(method, setting, claim.guarantee, bounded)
         return ClaimedFactor(claim, read_number(document.get("claim", str), "the claim"), document.get("per", str))

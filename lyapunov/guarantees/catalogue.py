@@ -19,10 +19,27 @@ GROWING = Guarantee("average", Chaining.AVERAGE, "epoch", ("growth",))
 AVERAGED = Guarantee("averaged-snapshot", Chaining.AVERAGE, "epoch", ("N",))
 MEAN_OVER_STEPS = Guarantee("average", Chaining.TELESCOPE)
 MEAN_OVER_EPOCHS = Guarantee("average", Chaining.TELESCOPE, "epoch", ("N",))
+EVERY_STEP = Guarantee("last-iterate", Chaining.WEIGH, start="distance", iterates="new", counter="k")
+HORIZON = Guarantee("horizon", Chaining.UNROLL, loop_parameters=("horizon",), start="distance")
+BEST_IN_HORIZON = replace(HORIZON, variant="best-iterate")  # the least of Q_0 … Q_K
 
 
 def guarantees_of(method: Method, setting: Setting) -> tuple[Guarantee, ...]:
     """The first is the default."""
+    alike = () if method.counters or (method.parts and not setting.linear) else _of_equal_steps(method, setting)
+    if method.loop != Steps():
+        return alike
+    starts = ("distance", "gap") if setting.convex else ("gap", "distance")
+    starts += ("gradient", *method.measures)
+    by_k = set(method.counters) <= {"k"}
+    every_step = [replace(EVERY_STEP, iterates="old"), EVERY_STEP] if by_k else [replace(EVERY_STEP, counter="theta")]
+    bounded = any(name.endswith(":bounded-subgradients") for name in setting.names)
+    rows = [] if alike and setting.linear else every_step  # a linear rate bounds the last iterate already
+    rows += [replace(row, noisy=bounded) for row in (HORIZON, BEST_IN_HORIZON)]
+    return *alike, *(replace(row, start=start) for row in rows for start in starts)
+
+
+def _of_equal_steps(method: Method, setting: Setting) -> tuple[Guarantee, ...]:
     match method.loop, setting.linear:
         case Steps(), True:
             return (CONSTANT_NOISE, DIMINISHING) if setting.noisy else (PER_STEP,)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -18,7 +18,8 @@ from ..kernel.ledger import Ledger
 from ..kernel.polynomials import Polynomial
 from ..kernel.prover import Identity, Squares, prove
 from ..kernel.terms import Term, Terms, quantity
-from ..kernel.trace import Trace
+from ..kernel.trace import Trace, Unrolled
+from ..language.counters import counters
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import NAMED_CONSTANTS, Method
@@ -37,6 +38,7 @@ class Proof(ABC):
     # Whether, beside the bound for a restart, it shows (1 − γ)^N for each epoch.
     bounds_last_iterate: ClassVar[bool] = True
     starts_from_weighted_gap: ClassVar[bool] = False  # whether its field `upper` compares V_0 with A + λB
+    chainings: ClassVar[tuple[Chaining, ...]] = (Chaining.CONTRACT, Chaining.TELESCOPE, Chaining.AVERAGE)
     terms: Sequence[str] = ()  # the names of those of its potential, if it is a sum of such
 
     def obstacle(self, method: Method, setting: Setting, guarantee: Guarantee, quantity: str) -> str | None:
@@ -56,6 +58,10 @@ class Proof(ABC):
 
     def read(self, document: Fields) -> Proof:
         return self
+
+    def traced(self, claim: Claim) -> Claim:
+        """The claim with the `course` and the `domain` in which this proof follows its steps."""
+        return claim
 
     @abstractmethod
     def check(self, claim: Claim) -> dict[Obligation, Identity]:
@@ -81,6 +87,8 @@ class Claim:
     plans_potential: bool = False  # whether eps is on the potential, as in formats 1 and 2, and not on the quantity
     data: Mapping[str, object] | None = None  # a record of where the constants came from
     domain: Domain = POINT
+    lists: Mapping[str, tuple[Exact, ...]] = field(default_factory=dict)  # parameters with a value for each step
+    course: tuple[Mapping[str, Number], ...] = ()  # the numbers that differ between steps, at each that is traced
     # Shared with the copies that `replace` makes, most of which have the same step.
     traces: dict[Hashable, Trace] = field(default_factory=dict, compare=False, repr=False)
 
@@ -94,6 +102,12 @@ class Claim:
         """All that an update or a term may take as an argument."""
         constants = self.setting.expanded
         return {**{name: constants[name] for name in NAMED_CONSTANTS if name in constants}, **self.parameters}
+
+    def changing(self) -> Iterator[dict[str, Exact]]:
+        """The numbers that differ between steps, for each step of a run in turn."""
+        for k, counts in enumerate(counters()):
+            listed = {name: values[k] for name, values in self.lists.items()}
+            yield {name: counts[name] for name in self.method.counters} | listed
 
     @property
     def length(self) -> int:
@@ -116,10 +130,12 @@ class Claim:
         method, operators = self.method, self.setting.operators
         used = (*method.parameters, *NAMED_CONSTANTS, "batch")
         values: dict[str, Number] = {name: value for name, value in self.numbers.items() if name in used}
-        values |= {name: values[name] * self.guarantee.scale for name in method.steps}
-        key = method, operators, tuple(values.items())
+        values |= {name: values[name] * self.guarantee.scale for name in method.steps if name in values}
+        first, *others = ({**values, **changes} for changes in self.course or [next(self.changing())])
+        kind = Unrolled if self.guarantee.chaining is Chaining.UNROLL else Trace
+        key = kind, method, operators, *(tuple(each.items()) for each in (first, *others))
         if key not in self.traces:
-            self.traces[key] = Trace(method, values, self.domain, operators)
+            self.traces[key] = kind(method, first, self.domain, operators, others)
         used_operators = {o.operator for path in self.traces[key].step.paths for o in path.operations}
         if unknown := used_operators - {STATE, TABLE, *operators}:
             raise InputError(f"{method.name} applies {min(unknown).symbol}, of which the assumptions say nothing")
@@ -146,7 +162,7 @@ class Claim:
 
     @cached_property
     def ledger(self) -> Ledger:
-        return Ledger(self.trace, self.terms, quantity(self.method, self.quantity), self.numbers)
+        return Ledger(self.trace, self.terms, quantity(self.method, self.quantity, self.step), self.numbers)
 
     @cached_property
     def facts(self) -> Facts:
@@ -201,7 +217,7 @@ class Claim:
     def check_bounds(self) -> None:
         """Raise Rejected unless the rate is in its range, and the factor follows from it."""
         guarantee, rate, period = self.guarantee, self.guarantee.rate, self.guarantee.factor_period
-        if guarantee.chaining is not Chaining.TELESCOPE and not 0 < self.bounds[rate] < 1:
+        if rate != "constant" and not 0 < self.bounds[rate] < 1:
             raise Rejected(f"{rate} must lie strictly between 0 and 1")
         if self.bounds[rate] <= 0:
             raise Rejected("the constant must be positive")

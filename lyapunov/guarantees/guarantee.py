@@ -4,7 +4,7 @@ V is the potential, Q the quantity, x̃ the snapshot, and ⁺ marks the state af
 
     E[V⁺ + ahead·Q⁺] + now·Q ≤ (1 − gain)·V + stale·Q(x̃) + noise        and        V ≥ lower·Q.
 
-Where the weights of V vary over an epoch, beginning the next one must not raise it.
+Where the weights of V vary over an epoch, beginning the next one must not raise it. A horizon has no potential.
 """
 
 from __future__ import annotations
@@ -36,6 +36,11 @@ class Chaining(Enum):
     # If each epoch starts afresh, where V_0 ≤ N(1 − γ − θ)·Q(x̃), then E Q(x̃⁺) ≤ (1 − γ)·Q(x̃). If epochs grow and V
     # does not depend on x̃, each multiplies Q(x̃) + V/(θm) by at most max(θ, 1/growth).
     AVERAGE = auto()
+    # V_k never rises, and is at least w(j)·Q_j for the "old" iterate j = k or the "new" one j = k + 1. So
+    # Q_j ≤ constant·start/w(j), where w(j) is (j + offset)^order or, by Nesterov's sequence, θ_(j−1)^order.
+    WEIGH = auto()
+    # The K steps of a run are traced together, and one inequality gives Q_K ≤ constant·start + noise.
+    UNROLL = auto()
 
 
 class StepInequality(NamedTuple):
@@ -59,7 +64,7 @@ class Guarantee:
     """`period` is the unit in which the method is run and planned: a "step", an "epoch" or a "restart".
 
     A mean is over the "new" `iterates` x_1 … x_K or the "old" ones x_0 … x_(K−1), and is bounded by the quantity
-    `start` at x_0.
+    `start` at x_0. A `counter` is what the weight of the quantity is a power of, "k" or "theta".
     """
 
     variant: str
@@ -70,11 +75,17 @@ class Guarantee:
     diminishing: bool = False
     start: str | None = None
     iterates: str | None = None
+    counter: str | None = None
 
     def __post_init__(self) -> None:
         unchained_noise = self.noisy and (self.has_restarts or self.chaining is Chaining.AVERAGE)
         if unchained_noise or (self.diminishing and (self.loop_parameters or self.chaining is not Chaining.CONTRACT)):
             raise ValueError(f"no chaining gives the variant {self.variant}")
+
+    @property
+    def follows_a_run(self) -> bool:
+        """Whether it counts the steps from the start, so that they may differ from each other."""
+        return self.chaining in (Chaining.WEIGH, Chaining.UNROLL)
 
     @property
     def has_length(self) -> bool:
@@ -107,18 +118,21 @@ class Guarantee:
     @property
     def rate(self) -> str:
         """The field that a search makes best. The step inequality is affine in it."""
-        return "constant" if self.chaining is Chaining.TELESCOPE else "theta" if self.grows else "gamma"
+        return "constant" if self.start else "theta" if self.grows else "gamma"
 
     @property
     def searched(self) -> tuple[str, ...]:
         """The exact fields, beside the rate and the factor, that a searched proof has."""
-        own = {Chaining.CONTRACT: ("lower",), Chaining.TELESCOPE: (), Chaining.AVERAGE: ("theta",)}[self.chaining]
+        weight = ("order", "offset") if self.counter == "k" else ("order",)
+        own = {Chaining.CONTRACT: ("lower",), Chaining.AVERAGE: ("theta",), Chaining.WEIGH: weight}.get(
+            self.chaining, ()
+        )
         return tuple(name for name in ((*own, "noise") if self.noisy else own) if name != self.rate)
 
     @property
     def factor_period(self) -> str | None:
         """What the field `factor` is for, if the bound shrinks by a fixed one."""
-        if self.chaining is Chaining.TELESCOPE or self.diminishing:
+        if self.start or self.diminishing:
             return None
         return "restart" if self.has_restarts else self.period
 
@@ -139,6 +153,12 @@ class Guarantee:
             case Chaining.AVERAGE:
                 start = ABSENT if self.grows else (1 - v["gamma"] - v["theta"]) * v["N"]
                 return StepInequality(ahead=1, stale=v["theta"], start=start)
+            case Chaining.WEIGH | Chaining.UNROLL:
+                return StepInequality(noise=noise, lower=v.get("lower", ABSENT), start=v["constant"])
+
+    def weight(self, v: Numbers, count: Any) -> Any:
+        """That of the quantity after `count` steps or, where the counter is θ, after a step with that θ."""
+        return (count + v.get("offset", 0)) ** int(v["order"])
 
     def shrinkage(self, v: Numbers, larger: Callable[..., Any] = max) -> tuple[Any, Any]:
         """One period multiplies the bound by base^exponent, where it has a `factor_period`."""
@@ -152,7 +172,7 @@ class Guarantee:
         """What noise leaves of `bound` for ever."""
         if not self.noisy or self.diminishing:
             return 0
-        return v["noise"] if self.chaining is Chaining.TELESCOPE else v["noise"] / v["gamma"]
+        return v["noise"] if self.start else v["noise"] / v["gamma"]
 
     def bound(
         self, v: Numbers, periods: Any, start: Any, larger: Callable[..., Any] = max, power: Callable[..., Any] = pow
@@ -160,6 +180,8 @@ class Guarantee:
         """What the chaining concludes after that many periods: a bound on the mean of E Q, or on what shrinks."""
         if self.chaining is Chaining.TELESCOPE:
             return v["constant"] * start / (periods * (self.span(v) or 1)) + self.floor(v)
+        if self.follows_a_run:
+            return v["constant"] * start / (self.weight(v, periods) if self.counter else 1) + self.floor(v)
         if self.diminishing:
             return 2 / (2 + v["gamma"] * periods) * larger(start, 2 * v.get("noise", 0) / v["gamma"])
         base, exponent = self.shrinkage(v, larger)

@@ -15,8 +15,9 @@ from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from ..kernel.algebra import Form
-from ..kernel.ledger import Ledger
+from ..kernel.ledger import Ledger, measured
 from ..kernel.terms import quantity
+from ..kernel.trace import Trace
 from ..language.errors import Rejected
 from ..language.numbers import Number
 from .guarantee import ABSENT, Guarantee, StepInequality
@@ -90,16 +91,22 @@ def obligations(guarantee: Guarantee, numbers: StepInequality, ledger: Ledger, s
         gains = [(-weights[term], numbers.gain, ledger.now[term]) for term in weights]
         found[Obligation(Kind.STEP, k)] = drop + _present(gains + paid)
     for k, weights in schedule.knots.items():
-        below = _present([(-1, numbers.lower, ledger.quantity)])
+        below = _present(
+            [(-1, numbers.lower, ledger.next_quantity if guarantee.iterates == "new" else ledger.quantity)]
+        )
         found[Obligation(Kind.BOUND, k)] = weighted(weights, ledger.now) + below
         if guarantee.has_restarts or (guarantee.varies and k == list(schedule.knots)[-1]):
             renewed = weighted(schedule.first, ledger.reset, -1)
             found[Obligation(Kind.HANDOVER, k)] = weighted(weights, ledger.now) + renewed
     if numbers.start is not ABSENT:
-        trace = ledger.trace
-        start = quantity(trace.method, guarantee.start)(trace.f, trace.state) if guarantee.start else ledger.quantity
+        start = start_of(guarantee, ledger.trace) if guarantee.start else ledger.quantity
         found[START] = [(numbers.start, start), *weighted(schedule.first, ledger.start, -1)]
     return {obligation: found[obligation] for kind in Kind for obligation in found if obligation.kind is kind}
+
+
+def start_of(guarantee: Guarantee, trace: Trace) -> Form:
+    """What the bound is a multiple of."""
+    return measured(quantity(trace.method, str(guarantee.start)), trace, trace.start())
 
 
 def _present(parts: list[tuple[Number, Number, Form]]) -> Parts:

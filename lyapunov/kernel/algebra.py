@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Generic, Literal, NoReturn, Self, TypeVar, cast
 
 from ..language.arithmetic import Scalable
@@ -128,7 +129,7 @@ class Vector(_Linear[Atom]):
     def time(self) -> int:
         return max((atom.time for atom in self.terms), default=0)
 
-    @property
+    @cached_property
     def key(self) -> tuple[str, frozenset[tuple[Atom, Number]]]:
         return self.block, frozenset(self.terms.items())
 

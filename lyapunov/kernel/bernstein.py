@@ -12,7 +12,8 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import product
-from math import comb
+from math import comb, floor, isqrt
+from operator import mul
 from typing import NamedTuple
 
 from ..language.numbers import Exact
@@ -116,3 +117,23 @@ def factorised(matrix: Sequence[Sequence[Exact]]) -> list[tuple[Exact, dict[int,
             for k in range(j, len(rows)):
                 rows[j][k] = counted(rows[j][k] - ratios[j] * row[k])
     return found
+
+
+def is_clearly_definite(matrix: Sequence[Sequence[Exact]], bits: int = 160) -> bool:
+    """Whether it is CCᵀ plus a diagonally dominant matrix, for a Cholesky factor C that is worked out in integers.
+
+    The matrix is first scaled by powers of two, so that its diagonal is near 4^bits, and each entry is rounded down.
+    """
+    size, diagonal = len(matrix), [Fraction(row[i]) for i, row in enumerate(matrix)]
+    scales = [Fraction(2) ** (bits - (d.numerator.bit_length() - d.denominator.bit_length()) // 2) for d in diagonal]
+    whole = [[floor(counted(matrix[i][j] * scales[i] * scales[j])) for j in range(i + 1)] for i in range(size)]
+    factor: list[list[int]] = [[] for _ in matrix]
+    for i, j in ((i, j) for i in range(size) for j in range(i + 1)):
+        left = whole[i][j] - sum(map(mul, factor[i], factor[j]))
+        if i == j and (left := left - 2 ** (bits + 20)) <= 0:  # that much is kept back for the diagonal of the rest
+            return False
+        factor[i].append(isqrt(left) if i == j else left // factor[j][j])
+    rest = [
+        [whole[max(i, j)][min(i, j)] - sum(map(mul, a, b)) for j, b in enumerate(factor)] for i, a in enumerate(factor)
+    ]
+    return all(2 * row[i] >= sum(map(abs, row)) + size for i, row in enumerate(rest))  # rounding lost under 1 each

@@ -12,12 +12,13 @@ from typing import Any, Generic, TypeVar, cast
 from ..language.errors import InputError, Rejected
 from ..language.numbers import Exact, Number
 from .algebra import Atom, Form, Key, Value, Vector, combine
-from .bernstein import coefficients, factorised
+from .bernstein import coefficients, factorised, is_clearly_definite
 from .domains import Domain, scale_basis
 from .polynomials import Polynomial
 
 V = TypeVar("V", covariant=True)
 DEGREE = 4  # in the scale t of diminishing steps
+LARGE = 20  # vectors; with more, the fractions of an exact elimination grow too long
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,11 @@ def _eliminate(form: Form, weight: Number) -> Iterator[Squares[Vector]]:
     if not all(isinstance(coefficient, Exact) for coefficient in form.terms.values()):
         raise Rejected("squares are found only for numbers, and a proof in symbols must give its own")
     for time, members in layers(_atoms(form)):
-        pivots = factorised([[_entry(form, a, b) for b in members] for a in members])
+        matrix = [[_entry(form, a, b) for b in members] for a in members]
+        if len(members) > LARGE and is_clearly_definite(matrix):
+            yield Squares(weight, [Vector(atom.block, {atom: 1}) for atom in members], matrix, time)
+            continue
+        pivots = factorised(matrix)
         if pivots is None:
             raise Rejected("the remainder is not a sum of squares")
         for pivot, ratios in pivots:

@@ -11,7 +11,7 @@ from ..language.declarations import Snapshot, Table
 from ..language.errors import InputError, flag
 from ..language.method import Method
 from ..language.numbers import Exact, Number
-from ..language.oracle import TABLE, F, Gradients, Operator, Oracle, Shape
+from ..language.oracle import TABLE, F, Gradients, Named, Operator, Oracle, Shape, unsupported
 from ..language.step import Combination, Operation, Path, Slot, StepDescription, Store, V, reading
 from .algebra import Atom, Sealed, Vector
 from .domains import POINT, Domain, as_argument, exact
@@ -27,7 +27,7 @@ class Script(Generic[V]):
     """Its coins fall as given, and then heads. A subclass says which vector each operation yields."""
 
     def __init__(self, flips: tuple[bool, ...], operators: Collection[Operator]) -> None:
-        self._flips, self._operators = flips, operators
+        self._flips, self.operators = flips, operators
         self.coins: list[tuple[Number, bool]] = []
         self.samples = 0
 
@@ -35,7 +35,7 @@ class Script(Generic[V]):
         raise NotImplementedError
 
     def backward(self, operator: Operator, block: str, point: V, step: Number) -> V:
-        if operator.value and operator not in self._operators:  # a term that the objective lacks is zero
+        if operator.value and operator not in self.operators:  # a term that the objective lacks is zero
             return point
         return self.output(Operation(Shape.BACKWARD, operator, block, step=step), (point,))
 
@@ -143,6 +143,9 @@ class _Recorder(Script[Vector]):
         self.operations: list[Operation] = []
 
     def output(self, operation: Operation, at: tuple[Vector, ...] = ()) -> Vector:
+        if operation.shape is Shape.FORWARD and not operation.operator.forward:
+            name = operation.operator.symbol
+            raise InputError(f"{name}(x) needs {name} to be smooth, lipschitz or cocoercive; use {name}.prox")
         if at:
             require_points(operation.operator, operation.block, at, self._blocks)
         known_at = max((v.time for v in at), default=0)
@@ -159,7 +162,9 @@ class _Recorder(Script[Vector]):
     def backward(self, operator: Operator, block: str, point: Vector, step: Number) -> Vector:
         require_points(operator, block, (point,), self._blocks)
         step = exact(step)
-        if operator in self._operators and not self._domain.is_positive(step):
+        if not operator.backward:
+            raise unsupported(operator, Shape.BACKWARD)
+        if operator in self.operators and not self._domain.is_positive(step):
             raise InputError("a prox needs a step that is shown to be positive")
         return super().backward(operator, block, point, step)
 
@@ -192,12 +197,21 @@ def describe(
     def paths(flips: tuple[bool, ...]) -> Iterator[Path]:
         f = _Recorder(tuple(method.iterates), domain, flips, operators)
         given = scripted_state(f, state, values)
-        numbers = {name: as_argument(values[name]) for name in (*method.parameters, *method.constants)}
-        yield _path(method, f, given, call(method.update, Scripted(f), **given, **numbers))
+        numbers = {n: as_argument(values[n]) for n in (*method.parameters, *method.constants, *method.counters)}
+        yield _path(method, f, given, call_update(method, f, **given, **numbers))
         for heads in range(len(f.coins) - len(flips)):
             yield from paths((*flips, *[True] * heads, False))
 
     return StepDescription(state, tuple(paths(())))
+
+
+def call_update(method: Method, script: Script[V], /, **arguments: object) -> object:
+    f = Scripted(script)
+    if not method.parts:
+        return call(method.update, f, **arguments)
+    return call(
+        method.update, **{o.symbol: Named(f, o) for o in script.operators if o.symbol in method.parts}, **arguments
+    )
 
 
 def scripted_state(

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..language.errors import InputError
 from ..language.numbers import Number
-from ..language.oracle import F, Gradients, H, Operator, Proximal, Shape, unsupported
+from ..language.oracle import F, Gradients, H, Named, Operator, Proximal, Role, Shape, unsupported
 from .algebra import ONE, Atom, Form, Value, Vector, squared
 from .domains import Domain, exact
 
@@ -42,18 +42,34 @@ class Space:
 
     def __init__(self, blocks: tuple[str, ...], batch: Number, operators: Sequence[Operator], domain: Domain) -> None:
         self.blocks, self.batch, self._domain = blocks, batch, domain
-        self.objective = [operator for operator in operators if operator.value]
+        self.operators, self.objective = operators, [operator for operator in operators if operator.value]
         self.atoms: dict[Hashable, Atom] = {}
         self.values: dict[Hashable, Value] = {ONE.kind: ONE}
         self.pairs: dict[Hashable, Pair] = {}  # by the key of the result
+        self.rest: dict[str, Vector] = {}  # of each piece of state, where the problem has named parts
         # The optimum is an unknown and not the origin, so that shrinking x to zero proves nothing.
         self.optimum = {block: self.atom("optimum", block) for block in blocks}
-        *others, last = self.objective
-        self.optimal = {(o, b): self.atom(f"optimal-{o.forward or o.backward}", b) for o in others for b in blocks}
-        for block in blocks:
-            total = sum((self.optimal[other, block] for other in others), Vector(block, {}))
+        self.optimal = self._optimal_vectors()
+
+    def _optimal_vectors(self) -> dict[tuple[Operator, str], Vector]:
+        present = [o for o in self.operators if o.value or o.role is not Role.TERM]
+        *others, last = [o for o in present if o.role not in (Role.INNER, Role.LINEAR)]
+        unknown = [o for o in present if o != last]
+        if all(o.normal for o in self.objective):  # at a common point of the sets, zero is normal to each
+            unknown = [o for o in present if o.role is Role.LINEAR]
+        found = {(o, block): Vector(block, {}) for o in present for block in self.blocks}
+        found |= {(o, b): self.atom(f"optimal-{o.forward or o.backward}", b) for o in unknown for b in self.blocks}
+        for block in self.blocks:
+            total = sum((found[other, block] for other in others), Vector(block, {}))
             # The player y maximises f − h_y, so there the two are equal and not opposite.
-            self.optimal[last, block] = -total if block == "x" else total
+            found[last, block] = -total if block == "x" else total
+        return found
+
+    def home(self, operator: Operator, block: str = "x") -> Vector:
+        """Where an operator is taken in the optimality condition."""
+        source = {Role.INNER: Role.LINEAR, Role.ADJOINT: Role.INNER}.get(operator.role)
+        vectors = (self.optimal[other, block] for other in self.operators if other.role is source)
+        return sum(vectors, Vector(block, {})) if source else self.optimum[block]
 
     def atom(
         self, kind: str, block: str, at: Points = (), sample: int = 0, name: str = "", detail: Hashable = None
@@ -64,8 +80,8 @@ class Space:
             self.atoms[key] = Atom(len(self.atoms), kind, block, time, sample > 0, at, name)
         return Vector(block, {self.atoms[key]: 1})
 
-    def value(self, kind: str, at: Points) -> Form:
-        if self._is_optimum(at):
+    def value(self, kind: str, at: Points, of: Operator = F) -> Form:
+        if self._is_home(of, at):
             return Form({})
         return Form({self.values.setdefault((kind, tuple(v.key for v in at)), Value(kind, at)): 1})
 
@@ -73,9 +89,11 @@ class Space:
         require_points(operator, block, at, self.blocks)
         if (pair := self.pairs.get(at[0].key)) and pair.operator == operator:
             return pair.vector
-        if not operator.forward or operator not in self.objective:
+        if (operator, block) in self.optimal and self._is_home(operator, at):
+            return self.optimal[operator, block]
+        if not operator.forward or (operator, block) not in self.optimal:
             raise InputError(f"the vector of {operator.symbol} is known only at the result of a prox")
-        return self.optimal[operator, block] + (0 if self._is_optimum(at) else self.atom(operator.forward, block, at))
+        return self.optimal[operator, block] + self.atom(operator.forward, block, at)
 
     def backward(self, operator: Operator, block: str, point: Vector, step: Number) -> Vector:
         """The result is determined as soon as the point is."""
@@ -102,19 +120,30 @@ class Space:
         """A term of the objective less its tangent at the optimum. Where there are several, each is convex."""
         if operator not in self.objective:
             return Form({})
-        return self.value(operator.value if self.objective[1:] else "gap", (point,))
+        return self.value("gap" if self.objective == [F] else operator.value, (point,), operator)
 
     def height(self, operator: Operator, point: Vector) -> Form:
         """The same term less its value at the optimum, which may be negative."""
         gap, slope = self.gap(operator, point), self.optimal[operator, point.block]
-        return gap + slope @ (point - self.optimum[point.block]) if slope.terms else gap
+        return gap + slope @ (point - self.home(operator, point.block)) if slope.terms else gap
 
-    def _is_optimum(self, at: Points) -> bool:
-        return all(v.key == self.optimum[v.block].key for v in at)
+    def _is_home(self, operator: Operator, at: Points) -> bool:
+        return all(v.key == self.home(operator, v.block).key for v in at)
 
 
 def _blocks_of(at: Sequence[object]) -> tuple[str | None, ...]:
     return tuple(v.block if isinstance(v, Vector) else None for v in at)
+
+
+def places_of(f: Any, operators: Sequence[Operator], x: Any) -> list[tuple[Operator, Any]]:
+    """Each term of a sum of named parts, with the point at which it is taken: x, or Mx."""
+    images = [Named(f, operator)(x) for operator in operators if operator.role is Role.LINEAR]
+    return [(operator, images[0] if operator.role is Role.INNER else x) for operator in operators if operator.value]
+
+
+def sum_of_gaps(f: Any, operators: Sequence[Operator], x: Any) -> Any:
+    """That of a sum of named functions, since their tangents at the solution add up to a constant."""
+    return sum(f.part_gap(operator.symbol, point) for operator, point in places_of(f, operators, x))
 
 
 class Component(Gradients[Vector]):
@@ -156,7 +185,27 @@ class Measures(Proximal[Vector]):
 
     def gap(self, x: Vector) -> Form:
         """(f + h)(x) − min (f + h)."""
+        if F not in self._space.objective:
+            return sum_of_gaps(self, self._space.operators, x)
         return self.smooth_gap(x) + self.penalty_gap(x)
+
+    def part(self, name: str) -> Named:
+        return Named(self, self._operator(name))
+
+    def part_gap(self, name: str, x: Vector) -> Form:
+        """A named convex function less its tangent at the solution."""
+        return self._space.gap(self._operator(name), x)
+
+    def rest(self, name: str) -> Vector:
+        """Where that piece of state comes to rest."""
+        return self._space.rest[name]
+
+    def optimal(self, name: str) -> Vector:
+        """The vector of a named part at the solution."""
+        return self._space.optimal[self._operator(name), "x"]
+
+    def _operator(self, name: str) -> Operator:
+        return {operator.symbol: operator for operator in self._space.operators}[name]
 
     def smooth_gap(self, x: Vector) -> Form:
         return self._space.gap(F, *self._require("x", x))
@@ -196,3 +245,13 @@ class Analysis(Measures):
 
     def subgradient(self, point: Vector) -> Vector:
         return self.apply(H, point.block, (point,))
+
+    def part_value(self, name: str, x: Vector) -> Form:
+        return self._space.height(self._operator(name), x)
+
+    def home(self, name: str) -> Vector:
+        return self._space.home(self._operator(name))
+
+    def defect(self, name: str, x: Vector) -> Vector:
+        """(L² − MᵀM)^(1/2)·(x − home), for a linear map M with ‖M‖ ≤ L."""
+        return self._space.atom("defect", "x", (x,), name=name)

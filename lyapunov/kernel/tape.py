@@ -8,31 +8,33 @@ from __future__ import annotations
 
 import inspect
 import operator
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from ..language.arithmetic import Divisible
 from ..language.errors import InputError
+from ..language.method import Method
 from .algebra import Sealed, no_branch
 from .domains import Unknown
 from .purity import call
 
-# Apart from these, only f has attributes that a term may read.
-_OF_A_TABLE = ("mean", "spread")
+# Apart from these, which a table or a named part has, only f has attributes that a term may read.
+_OPEN = ("mean", "spread", "grad", "prox", "resolvent", "conjugate_prox", "T")
 
 
 class UsersTerm:
-    """`state` names the arguments that are vectors or tables. The others are numbers, and new ones give a new tape."""
+    """Its arguments that are not the method's state or parts are numbers, and new ones give a new tape."""
 
-    def __init__(self, function: Callable[..., object], state: Collection[str]) -> None:
-        self._function, self._state = function, state
+    def __init__(self, function: Callable[..., object], method: Method) -> None:
+        self._function, self._state, self._parts = function, method.state, method.parts
         self._wanted = list(inspect.signature(function).parameters)[1:]
         self._tape: _Tape | None = None
 
-    def __call__(self, f: object, given: Mapping[str, object]) -> Any:
+    def __call__(self, f: Any, given: Mapping[str, object]) -> Any:
         vectors = {name: given[name] for name in self._wanted if name in self._state}
+        vectors |= {name: f.part(name) for name in self._wanted if name in self._parts}
         numbers = {name: given[name] for name in self._wanted if name in given and name not in vectors}
         if self._tape is None or any(number is not self._tape.numbers.get(name) for name, number in numbers.items()):
             self._tape = _Tape(self._function, f, vectors, numbers)
@@ -112,7 +114,7 @@ class _Handle(Sealed):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        if self._index and name not in _OF_A_TABLE:
+        if self._index and name not in _OPEN:
             raise InputError(f"a term cannot look inside a vector or a table, as `{name}` does")
         return self._tape.perform(getattr, self, name)
 

@@ -6,6 +6,9 @@ A term is read from its name, which certificates store, so a name keeps its mean
             variance(p)   variance(p,q)   spread(table)   lag(table)
     vector  p   grad(p)   grad_x(p,q)   grad_y(p,q)   primal_grad(p)   mean(table)   u-v
     point   a vector of the state, the optimum x* or y*, or the label of a lookahead such as x'
+
+With named parts, a term may also be A.gap(p). A vector may be A(p) or M.T(p); A*, which is that at the solution; or
+z*, the resting point of a piece of state.
 """
 
 from __future__ import annotations
@@ -14,11 +17,12 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from operator import matmul, sub
-from typing import Any
+from typing import Any, cast
 
 from ..language.declarations import Table
 from ..language.method import Method
-from ..language.step import StepDescription
+from ..language.oracle import Role
+from ..language.step import Replay, StepDescription
 from .algebra import squared
 from .tape import UsersTerm
 from .trace import Trace
@@ -27,7 +31,8 @@ from .trace import Trace
 Untyped = Any
 State = Mapping[str, Untyped]
 Term = Callable[[Untyped, State], Untyped]
-_CALL = re.compile(r"(\w+)\(([^()]*)\)")
+STEP = "the step"  # the key under which a state may hold the step that is taken from it, where steps differ
+_CALL = re.compile(r"([\w.]+)\(([^()]*)\)")
 _OUTER_COMMA = re.compile(r",(?![^(]*\))")
 # The oracle's method for each function, and the blocks of its arguments.
 _VALUES = {"A": ("primal_gap", "x"), "B": ("dual_gap", "xy"), "variance": ("variance", "xx")}
@@ -44,13 +49,18 @@ class Terms:
     def __getitem__(self, name: str) -> Term:
         """Raises KeyError for what is not a term of this method."""
         if self._method.potential is not None:
-            return UsersTerm(self._method.potential[name], self._method.state)
+            return UsersTerm(self._method.potential[name], self._method)
         if name.startswith("|") and name.endswith("|^2"):
             return _combined(squared, self._vector(name[1:-3]))
         if name.startswith("<") and name.endswith(">") and len(pair := _OUTER_COMMA.split(name[1:-1])) == 2:
             return _combined(matmul, *map(self._vector, pair))
         iterates = list(self._method.iterates.values())
         function, arguments = _split({"A": f"A({iterates[0]})", "B": f"B({','.join(iterates)})"}.get(name, name))
+        if self._method.parts:
+            (point, _), part = self._point(",".join(arguments)), function.removesuffix(".gap")
+            if part == function or not any(o.symbol == part and o.value for o in self._method.operators):
+                raise KeyError(name)
+            return lambda f, state: f.part_gap(part, point(f, state))
         if function in ("spread", "lag"):
             table, at = self._table(arguments), iterates if function == "lag" else []
             return lambda f, state: state[table].spread(*(state[name] for name in at))
@@ -64,9 +74,15 @@ class Terms:
         return self._simple_vector(text)
 
     def _simple_vector(self, text: str) -> Term:
+        symbols = [operator.symbol for operator in self._method.operators]
+        if text.endswith("*") and (name := text[:-1]) in (*symbols, *self._method.state) and symbols:
+            return lambda f, state: f.optimal(name) if name in symbols else f.rest(name)
         if "(" not in text:
             return self._point(text)[0]
         function, arguments = _split(text)
+        if symbols:
+            (point, _), name = self._point(",".join(arguments)), dict(zip(symbols, symbols, strict=True))[function]
+            return lambda f, state: f.part(name).vector(point(f, state))
         if function == "mean":
             table = self._table(arguments)
             return lambda f, state: state[table].mean()
@@ -86,7 +102,7 @@ class Terms:
         if label in (f"{block}*" for block in method.iterates):
             return (lambda f, state: f.optima["xy".index(label[0])]), label[0]
         ahead = self._lookaheads[label]
-        return partial(ahead.at, self._step), ahead.block
+        return (lambda f, state: ahead.at(state.get(STEP) or self._step, f, state)), ahead.block
 
     def _table(self, arguments: list[str]) -> str:
         if len(arguments) != 1 or arguments[0] not in self._method.named(Table):
@@ -105,9 +121,25 @@ def _split(text: str) -> tuple[str, list[str]]:
     return match[1], match[2].split(",")
 
 
-def quantity(method: Method, name: str) -> Term:
-    """The "gap" (f − min f, or A + B), or the squared "distance" or "gradient", at the iterate."""
-    return partial({"gap": _gap, "distance": _distance, "gradient": _gradient}[name], method)
+def quantity(method: Method, name: str, step: StepDescription | None = None) -> Term:
+    """The "gap" (f − min f, or A + B); the squared "distance", "gradient" or "residual"; or a measure of the method's.
+
+    The residual is x − T(x), where T is the one map of the problem or, if it has none, the `step`.
+    """
+    if name in method.measures:
+        return UsersTerm(method.measures[name], method)
+    if name == "residual" and not is_fixed_point(method):
+        return partial(_move, method, cast(StepDescription, step))
+    return partial({"gap": _gap, "distance": _distance, "gradient": _gradient, "residual": _gradient}[name], method)
+
+
+def is_fixed_point(method: Method) -> bool:
+    return [operator.role for operator in method.operators] == [Role.MAP]
+
+
+def _move(method: Method, step: StepDescription, f: Untyped, state: State) -> Untyped:
+    after = {**state, **Replay(step.paths[0], f, state).changed()}
+    return sum(squared(state[name] - after[name]) for name in method.leading)
 
 
 def _gap(method: Method, f: Untyped, state: State) -> Untyped:
@@ -116,9 +148,13 @@ def _gap(method: Method, f: Untyped, state: State) -> Untyped:
 
 
 def _distance(method: Method, f: Untyped, state: State) -> Untyped:
+    if method.parts:
+        return sum(squared(state[name] - f.rest(name)) for name in method.leading)
     return sum(squared(state[name] - best) for name, best in zip(method.iterates.values(), f.optima, strict=True))
 
 
 def _gradient(method: Method, f: Untyped, state: State) -> Untyped:
     at = tuple(state[name] for name in method.iterates.values())
+    if method.parts:
+        return squared(sum(f.part(name).vector(*at) for name in method.parts))
     return sum(squared(f.gradient(block, at)) for block in method.iterates)

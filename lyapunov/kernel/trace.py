@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import cast
 
+from ..language.declarations import Table
 from ..language.errors import InputError
 from ..language.method import Method
 from ..language.numbers import Exact, Number
-from ..language.oracle import F, Operator, Proximal, Stored
+from ..language.oracle import STATE, F, Operator, Proximal, Shape, Stored
 from ..language.step import Combination, Path, Replay, StepDescription, V
 from .algebra import Vector
-from .domains import POINT, Domain
+from .domains import POINT, Domain, as_argument
 from .recording import describe
+from .resting import resting_state
 from .space import Analysis, Points, Space
 from .tables import StoredGradients
 
 SAMPLE_NAMES = "ijklmr"
-MAX_ATOMS = 80
+MAX_ATOMS, MAX_ATOMS_IN_A_RUN = 80, 130
 State = dict[str, Vector | StoredGradients]
 
 
@@ -30,7 +33,10 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Lookahead:
-    """A point, other than the state, at which the update takes a gradient, and which the state alone determines."""
+    """A point, other than the state, at which the update takes a gradient, and which the state alone determines.
+
+    For a backward operation it is the result.
+    """
 
     path: int
     operation: int
@@ -38,7 +44,10 @@ class Lookahead:
 
     def at(self, step: StepDescription, f: Proximal[V], state: Mapping[str, V | Stored[V]]) -> V:
         path = step.paths[self.path]
-        return Replay(path, f, state).vector(path.operations[self.operation].at["xy".index(self.block)], self.block)
+        replay, operation = Replay(path, f, state), path.operations[self.operation]
+        if operation.shape is Shape.BACKWARD:
+            return replay.output(self.operation)
+        return replay.vector(operation.at["xy".index(self.block)], self.block)
 
 
 class Trace:
@@ -46,15 +55,26 @@ class Trace:
 
     Certificates store the labels: x* is the optimum, x+ the next x, and x', x'' are other points in the order visited.
     A lookahead x' is x'@+ at the next state, x'@~ once the snapshots have moved, and x'@0 at the start of a run.
+    If steps differ, `others` has the values of the one that follows, and of the first.
     """
 
     def __init__(
-        self, method: Method, values: Mapping[str, Number], domain: Domain = POINT, operators: Sequence[Operator] = (F,)
+        self,
+        method: Method,
+        values: Mapping[str, Number],
+        domain: Domain = POINT,
+        operators: Sequence[Operator] = (F,),
+        others: Sequence[Mapping[str, Number]] = (),
     ) -> None:
         self.method, self.values = method, values
         self.step = describe(method, values, operators, domain)
+        self.others = [describe(method, each, operators, domain) for each in others]
+        changing = {name for each in others for name in each if each[name] != values[name]} | {*method.counters}
+        self.steady = {name: as_argument(number) for name, number in values.items() if name not in changing}
         self.space = Space(tuple(method.iterates), values.get("batch", 1), operators, domain)
         self.f = Analysis(self.space)
+        if method.parts:
+            self.space.rest = resting_state(self.space, self.first_step, method.name)
         self.state = self._arbitrary_state()
         replays = list(map(self.replay, self.step.paths))
         outcomes = [Outcome(path.probability, self._after(r)) for path, r in zip(self.step.paths, replays, strict=True)]
@@ -70,10 +90,20 @@ class Trace:
         self.lookaheads = dict(self._lookaheads(replays)) if method.potential is None else {}
         self._label_lookaheads()
 
+    @property
+    def next_step(self) -> StepDescription:
+        return self.others[0] if self.others else self.step
+
+    @property
+    def first_step(self) -> StepDescription:
+        return self.others[-1] if self.others else self.step
+
     def _arbitrary_state(self) -> State:
         """A position is the optimum plus an atom. Any other vector is its value at a fresh start plus one."""
         slots = {name: slot for name, slot in self.step.state.items() if not slot.is_table}
         atoms = {name: self.space.atom("state", slot.block, name=name) for name, slot in slots.items()}
+        if self.space.rest:
+            return {name: self.space.rest[name] + atom for name, atom in atoms.items()}
         positions = {n: self.space.optimum[slot.block] + atoms[n] for n, slot in slots.items() if slot.is_position}
         fresh = Replay(self.step.start, self.f, positions).changed()
         vectors = {name: cast(Vector, fresh[name]) + atom for name, atom in atoms.items()} | positions
@@ -99,6 +129,13 @@ class Trace:
     def _label_states(self) -> None:
         for block, vector in self.space.optimum.items():
             self._name(vector, f"{block}*", "")
+        for name, vector in self.space.rest.items():
+            self._name(vector, f"{name}*", "*")
+        for operator in self.method.operators:
+            self._name(self.space.home(operator), f"{operator.symbol}*", "*")
+        self._label_steps()
+
+    def _label_steps(self) -> None:
         for state, mark in [(self.state, ""), *((outcome.state, "+") for outcome in self.outcomes)]:
             for name, part in state.items():
                 if isinstance(part, Vector):
@@ -107,19 +144,30 @@ class Trace:
                     self.tables[_unused(name + mark, mark, self.tables)] = part
 
     def _lookaheads(self, replays: list[Replay[Vector]]) -> Iterator[tuple[str, Lookahead]]:
+        at_every_call = self.method.parts or self.others
         for index, (path, replay) in enumerate(zip(self.step.paths, replays, strict=True)):
             for place, operation in enumerate(path.operations):
-                for parts, block in zip(operation.at if operation.is_gradient else (), "xy", strict=False):
-                    label = self.label(replay.vector(parts, block))
-                    if label not in self.state and _precedes_draws(path, parts):
-                        yield label, Lookahead(index, place, block)
+                if at_every_call and operation.shape is Shape.BACKWARD:
+                    yield self.label(replay.output(place)), Lookahead(index, place, operation.block)
+                elif operation.is_gradient or (at_every_call and operation.operator != STATE):
+                    for parts, block in zip(operation.at, "xy", strict=False):
+                        label = self.label(replay.vector(parts, block))
+                        if label not in self.state and _precedes_draws(path, parts):
+                            yield label, Lookahead(index, place, block)
+
+    @property
+    def visited(self) -> list[tuple[State, str, StepDescription]]:
+        """Each other state of which a proof speaks, with its mark, and the step that is taken from it."""
+        following = [(outcome.state, "+", self.next_step) for outcome in self.outcomes]
+        return [*following, (self.reset(), "~", self.step), (self.start(), "0", self.first_step)]
 
     def _label_lookaheads(self) -> None:
+        if len({tuple(len(path.operations) for path in step.paths) for step in (self.step, *self.others)}) > 1:
+            raise InputError(f"two calls of {self.method.name} fall together at k = 0; only --horizon can bound it")
         if self.lookaheads:
-            states = [*((outcome.state, "+") for outcome in self.outcomes), (self.reset(), "~"), (self.start(), "0")]
-            for state, mark in states:
+            for state, mark, step in self.visited:
                 for label, ahead in self.lookaheads.items():
-                    self._name(ahead.at(self.step, self.f, state), f"{label}@{mark}", mark)
+                    self._name(ahead.at(step, self.f, state), f"{label}@{mark}", mark)
             self.label_all()
 
     def _name(self, vector: Vector, label: str, mark: str) -> str:
@@ -138,6 +186,46 @@ class Trace:
 
     def label(self, vector: Vector) -> str:
         return self._name(vector, vector.block + "'", "'")
+
+
+class Unrolled(Trace):
+    """A whole run with no draws, from the start. `others` has the values of its steps after the first.
+
+    Its labels are x@3 for the state after 3 steps, and x'@3 for another point that the step from there visits.
+    """
+
+    states: list[State]
+
+    @property
+    def first_step(self) -> StepDescription:
+        return self.step
+
+    def _arbitrary_state(self) -> State:
+        state = super()._arbitrary_state()
+        return cast(State, state | Replay(self.step.start, self.f, state).changed())
+
+    def _label_steps(self) -> None:
+        self.states = [self.state]
+        for name, vector in self.state.items():
+            self._name(cast(Vector, vector), name, "")
+        for k, step in enumerate([self.step, *self.others]):
+            if step.is_random or self.method.named(Table):
+                raise InputError(f"{self.method.name} is random, and a horizon is for a method that is not")
+            replay = Replay(step.paths[0], self.f, self.states[-1])
+            self.states.append(cast(State, self.states[-1] | replay.changed()))
+            if len(self.space.atoms) > MAX_ATOMS_IN_A_RUN:
+                raise InputError(
+                    f"this horizon has more than {MAX_ATOMS_IN_A_RUN} independent vectors; take a shorter one"
+                )
+            for name, vector in self.states[-1].items():
+                self._name(cast(Vector, vector), f"{name}@{k + 1}", "+")
+            for place, call in enumerate(step.paths[0].operations):
+                for point in [replay.output(place)] if call.shape is Shape.BACKWARD else replay.points(call.at):
+                    labels = (point.block + "'" * primes + f"@{k}" for primes in count(1))
+                    self._name(point, next(label for label in labels if label not in self.points), "")
+
+    def _label_lookaheads(self) -> None:
+        self.lookaheads = {}
 
 
 def _unused(label: str, mark: str, taken: Mapping[str, object]) -> str:

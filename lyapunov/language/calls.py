@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from .numbers import Number
-from .oracle import STATE, F
+from .oracle import STATE, F, H, Shape
 from .step import Combination, Path, StepDescription
 
 
@@ -20,10 +20,10 @@ def full_gradients(step: StepDescription) -> list[tuple[Number, Number]]:
     paths = [path for path in step.paths if path.probability != 0]
     found: dict[Hashable, tuple[Number, Number]] = {}
     for index, path in enumerate(paths):
-        for call in (o for o in path.operations if o.operator == F and not o.sample):
-            names = [_state_name(path, parts) if call.is_gradient else None for parts in call.at]
+        for call in (o for o in path.operations if o.operator.value and o.operator != H and not o.sample):
+            names = [_state_name(path, parts) if call.shape is Shape.FORWARD else None for parts in call.at]
             moving = [other for other in paths if any(_moves(other, name) for name in names)]
-            key: Hashable = (call.block, *names) if all(names) else (index, call)
+            key: Hashable = (call.operator, call.block, *names) if all(names) else (index, call)
             asked = path.probability + (found[key][0] if key in found else 0)
             found[key] = asked, sum(other.probability for other in moving)
     return list(found.values())

@@ -1,4 +1,4 @@
-"""What each argument of an update is: a piece of state, or a parameter."""
+"""What each argument of an update is: a piece of state, a parameter, or a part of the problem."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -87,6 +87,25 @@ class Given:
 
     def admits(self, value: Exact) -> bool:
         return value >= 0
+
+
+class Part:
+    """A part of a problem that is a sum, with the `classes` that it is in. One `of` a linear map M is taken at Mx."""
+
+    def __init__(self, *classes: str, of: str | None = None) -> None:
+        self.classes, self.of = classes, of
+
+
+class Function(Part):
+    """It is "convex", "strongly-convex" or an "indicator", and may be "smooth" or "lipschitz"."""
+
+
+class Operator(Part):
+    """It is "monotone", "strongly-monotone", "lipschitz" or "cocoercive"; or a "nonexpansive" or "contractive" map."""
+
+
+class LinearMap(Part):
+    """M(x) applies it, and M.T(y) its transpose. Its norm is at most 1, or at most the constant L_M."""
 
 
 State = Point | Direction | Estimate | Snapshot | Table

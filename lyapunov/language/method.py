@@ -8,14 +8,19 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from .declarations import Estimate, Given, Parameter, Point, Snapshot, State, Step, Table
+from .declarations import Direction, Estimate, Given, LinearMap, Parameter, Part, Point, Snapshot, State, Step, Table
 from .errors import InputError
 from .loops import AveragedEpochs, Epochs, GrowingEpochs, Loop, Steps
+from .oracle import Operator, Role, adjoint_of
 
 Update = Callable[..., Mapping[str, object]]
 NAMED_CONSTANTS = ("L", "mu", "n")
-RESERVED = ("N", "T", "growth", "batch", "lam", "k1", "k2", "eps", "m0", "decay", "sigma2")
-QUANTITIES = ("gap", "distance", "gradient")
+RESERVED = ("N", "T", "growth", "batch", "lam", "k1", "k2", "eps", "m0", "decay", "sigma2", "horizon")
+# The steps already taken, and Nesterov's θ_k and θ_(k+1), where θ_0 = 1 and θ_(k+1) = (1 + √(1 + 4θ_k²))/2.
+COUNTERS = ("k", "theta", "theta_next")
+QUANTITIES = ("gap", "distance", "gradient", "residual")
+MAPS = ("nonexpansive", "contractive")
+MAX_PARTS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +35,8 @@ class Method:
     assume: tuple[str, ...] = ()
     potential: Mapping[str, Callable[..., object]] | None = None
     quantity: str = "gap"
+    parts: Mapping[str, Part] = field(default_factory=dict)
+    measures: Mapping[str, Callable[..., object]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if objection := next(self._objections(), None):
@@ -60,8 +67,35 @@ class Method:
         return [name for name in self._arguments if name in NAMED_CONSTANTS]
 
     @property
+    def counters(self) -> list[str]:
+        """Those that the update takes. A declared argument of such a name is the method's own."""
+        return [name for name in self._arguments if name in COUNTERS and name not in self._declared]
+
+    @property
+    def operators(self) -> tuple[Operator, ...]:
+        """Those of the named parts, each with every shape that its class might allow."""
+        found = []
+        for name, part in self.parts.items():
+            if isinstance(part, LinearMap):
+                found += [linear := Operator(name, f"{name}.image", role=Role.LINEAR), adjoint_of(linear)]
+            else:
+                role = Role.INNER if part.of else Role.MAP if set(part.classes) & set(MAPS) else Role.TERM
+                found.append(Operator(name, f"{name}.vector", f"{name}.found", value=f"{name}.gap", role=role))
+        return tuple(found)
+
+    @property
+    def leading(self) -> list[str]:
+        """The state that a distance or a residual measures. Where there are parts, a Direction may be a dual point."""
+        return [*self.iterates.values(), *(self.named(Direction) if self.parts else ())]
+
+    @property
+    def _declared(self) -> dict[str, State | Parameter | Part]:
+        return {**self.state, **self.parameters, **self.parts}
+
+    @property
     def _arguments(self) -> list[str]:
-        return list(inspect.signature(self.update).parameters)[1:]
+        """With named parts there is no f."""
+        return list(inspect.signature(self.update).parameters)[0 if self.parts else 1 :]
 
     def named(self, *kinds: type[State | Parameter]) -> list[str]:
         """The arguments that are declared as one of these."""
@@ -72,12 +106,12 @@ class Method:
         return self.block(kind.of) if isinstance(kind, Snapshot) else kind.block
 
     def _objections(self) -> Iterator[str]:
-        declared = {**self.state, **self.parameters}
+        declared = self._declared
         for name in declared.keys() & set(NAMED_CONSTANTS):
             yield f"the name `{name}` is reserved for the problem's constant; take it as an argument, undeclared"
-        for name in sorted((set(self._arguments) - set(NAMED_CONSTANTS)) ^ declared.keys()):
+        for name in sorted((set(self._arguments) - {*NAMED_CONSTANTS, *self.counters}) ^ declared.keys()):
             yield f"`{name}` must be both an argument of the update, after f, and declared, as in {name}=Point()"
-        for name in declared.keys() & set(RESERVED):
+        for name in (declared.keys() - self.parts.keys()) & set(RESERVED):
             yield f"the name `{name}` is reserved; choose another"
         blocks = ["x", *(getattr(kind, "block", "x") for kind in declared.values())]
         if any(block not in ("x", "y") for block in blocks) or not set(blocks) <= self.iterates.keys():
@@ -88,12 +122,31 @@ class Method:
         for kind in self.state.values():
             if isinstance(kind, Table) and kind.shift is not None and kind.shift not in self.named(Given):
                 yield 'the shift of a Table must name a Given parameter; give its block as Table(block="y")'
-        if self.quantity not in QUANTITIES:
-            yield 'quantity must be "gap", "distance" or "gradient"'
-        terms = {} if self.potential is None else self.potential
-        if not isinstance(terms, Mapping) or not all(isinstance(name, str) and callable(terms[name]) for name in terms):
-            yield 'potential must map names to functions, as in {"error": lambda f, x: ...}'
+        for what, terms in ("potential", {} if self.potential is None else self.potential), ("measures", self.measures):
+            if not isinstance(terms, Mapping) or not all(isinstance(n, str) and callable(terms[n]) for n in terms):
+                yield f'{what} must map names to functions, as in {{"error": lambda f, x: ...}}'
+        if any(name in QUANTITIES or not (name.isidentifier() and name.islower()) for name in self.measures):
+            yield f"a measure's name must be a word in lower case, other than {', '.join(QUANTITIES)}"
+        if self.quantity not in (*QUANTITIES, *self.measures):
+            yield 'quantity must be "gap", "distance", "gradient", "residual" or one of the measures'
+        if (self.counters or self.parts) and self.loop != Steps():
+            yield "an update that takes k, theta or named parts is for loop=Steps()"
+        yield from self._objections_to_parts() if self.parts else ()
         yield from self._objections_to_loop()
+
+    def _objections_to_parts(self) -> Iterator[str]:
+        linear = [name for name, part in self.parts.items() if isinstance(part, LinearMap)]
+        if len(self.parts) > MAX_PARTS or len(linear) > 1:
+            yield f"it may have up to {MAX_PARTS} functions and operators, of which one may be a LinearMap"
+        if self.minimax or len(self.named(Point, Direction)) < len(self.state):
+            yield 'with named functions or operators, the state is made of Point() and Direction(), in block "x"'
+        for name, part in self.parts.items():
+            if not all(isinstance(word, str) for word in part.classes) or (name in linear) == bool(part.classes):
+                yield f'`{name}` needs the names of its classes, as in Function("convex"); a LinearMap takes none'
+            if part.of is not None and (part.of not in linear or name in linear or set(part.classes) & set(MAPS)):
+                yield f"`of` must name a LinearMap, and is for a function or an operator; see `{name}`"
+        if linear and not any(part.of for part in self.parts.values()):
+            yield f'some function or operator must be taken at {linear[0]}x, as in Function(..., of="{linear[0]}")'
 
     def _objections_to_loop(self) -> Iterator[str]:
         renewed, kind = self.named(Snapshot, Estimate), type(self.loop).__name__
@@ -133,24 +186,28 @@ def method(
     loop: Loop | None = None,
     assume: Sequence[str] = (),
     potential: Mapping[str, Callable[..., object]] | None = None,
-    quantity: str = "gap",
-    **arguments: State | Parameter,
+    quantity: str | None = None,
+    measures: Mapping[str, Callable[..., object]] | None = None,
+    **arguments: State | Parameter | Part,
 ) -> Callable[[Update], Method]:
     """Turn `update(f, ...)` into a method. Declare each of its other arguments as a state or a parameter.
 
-    The update returns a dict of the state that changed. It may also take `L`, `mu` and `n`, undeclared. `potential`
-    maps names to terms, functions of `f` and any of the update's arguments, whose weights are searched. `quantity` is
-    what is bounded: the "gap" (f − min f, or A + B), the squared "distance" to the optimum, or the squared "gradient".
+    The update returns a dict of the state that changed. It may also take `L`, `mu`, `n`, `k`, `theta` and `theta_next`,
+    undeclared. One that declares functions or operators by name takes those in place of f. `potential` maps names to
+    terms, functions of `f` and any of the update's arguments, whose weights are searched. `quantity` is what is
+    bounded: the "gap" (f − min f, or A + B), the squared "distance", "gradient" or "residual", or one of `measures`,
+    which are written as terms are.
     """
 
     def declare(update: Update) -> Method:
         state = {key: kind for key, kind in arguments.items() if isinstance(kind, State)}
         parameters = {key: kind for key, kind in arguments.items() if isinstance(kind, Parameter)}
         names = (assume,) if isinstance(assume, str) else tuple(assume)
+        parts = {key: kind for key, kind in arguments.items() if isinstance(kind, Part)}
+        bounded = quantity or ("distance" if parts else "gap")
         try:
-            return Method(
-                name or update.__name__, update, state, parameters, loop or Steps(), names, potential, quantity
-            )
+            declared = state, parameters, loop or Steps(), names, potential, bounded, parts, measures or {}
+            return Method(name or update.__name__, update, *declared)
         except InputError as error:
             return on_invalid.get()(error)
 

@@ -16,7 +16,7 @@ from .errors import InputError
 
 Exact: TypeAlias = int | Fraction
 Number: TypeAlias = int | Fraction | Divisible  # the last has unknowns in it, and so no order
-COUNTS = ("n", "N", "T", "batch", "m0")
+COUNTS = ("n", "N", "T", "batch", "m0", "horizon")
 MAX_LENGTH = 1200
 MAX_EXPONENT = 300
 MAX_INPUT_DIGITS = 100

@@ -7,7 +7,7 @@ One that knows only f and h implements `gradient` and `proximal`, and then refus
 from __future__ import annotations
 
 from enum import Enum
-from typing import Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 from .errors import InputError
 from .numbers import Number
@@ -21,6 +21,16 @@ class Shape(Enum):
     DRAWN = "drawn"  # that of `FORWARD`, or for an operator with none the point itself, plus noise of mean zero
 
 
+class Role(Enum):
+    """Where an operator stands in the condition 0 = Σ terms(x*) + Mᵀ·Σ inner terms(Mx*)."""
+
+    TERM = "term"
+    MAP = "map"  # the term x − T(x), which vanishes at a fixed point of T
+    INNER = "inner"
+    LINEAR = "linear"
+    ADJOINT = "adjoint"
+
+
 class Operator(NamedTuple):
     """Each shape that it has gives unknowns of the kind named here. Files store those names.
 
@@ -32,6 +42,8 @@ class Operator(NamedTuple):
     backward: str = ""
     drawn: str = ""
     value: str = ""
+    role: Role = Role.TERM
+    normal: bool = False  # whether it is the normal cone of a set
 
 
 F = Operator("f", forward="gradient", backward="implicit-gradient", drawn="noise", value="smooth-gap")
@@ -100,6 +112,41 @@ class Proximal(Gradients[V]):
 
     def prox_y(self, y: V, step: Number) -> V:
         return self.backward(H, "y", y, step)
+
+
+class Named:
+    """A named function, operator or linear map, as an update, a term or a rule calls it on the oracle `f`."""
+
+    def __init__(self, f: Any, operator: Operator) -> None:
+        self._f, self._operator = f, operator
+
+    def vector(self, x: Any) -> Any:
+        """What it adds to the sum that vanishes at a solution."""
+        return self._f.apply(self._operator, "x", (x,))
+
+    def __call__(self, x: Any) -> Any:
+        return x - self.vector(x) if self._operator.role is Role.MAP else self.vector(x)
+
+    grad = __call__
+
+    def prox(self, x: Any, step: Any) -> Any:
+        """The u with u + step·vector(u) = x."""
+        return self._f.backward(self._operator, "x", x, step)
+
+    resolvent = prox
+
+    def conjugate_prox(self, y: Any, step: Any) -> Any:
+        """That of the conjugate function, or of the inverse operator, by Moreau's identity."""
+        return y - self.prox(y / step, step**-1) * step
+
+    def T(self, y: Any) -> Any:
+        if self._operator.role is not Role.LINEAR:
+            raise InputError("only a LinearMap has a transpose")
+        return self._f.apply(adjoint_of(self._operator), "x", (y,))
+
+
+def adjoint_of(linear: Operator) -> Operator:
+    return Operator(f"{linear.symbol}.T", forward=f"{linear.symbol}.transposed", role=Role.ADJOINT)
 
 
 class Oracle(Proximal[V]):

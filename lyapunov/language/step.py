@@ -93,6 +93,10 @@ class StepDescription(NamedTuple):
         drawn = ({o.sample for o in path.operations if o.operator in (F, TABLE)} for path in self.paths)
         return max(len(times - {0}) for times in drawn)
 
+    @property
+    def is_random(self) -> bool:
+        return bool(self.draws or self.paths[1:])
+
     def uses(self, operator: Operator, shape: Shape | None = None) -> bool:
         return any(o.operator == operator and shape in (None, o.shape) for path in self.paths for o in path.operations)
 

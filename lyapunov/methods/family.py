@@ -1,11 +1,24 @@
 """The built-in methods. They use nothing that a user's method cannot."""
 
-from ..language.declarations import Estimate, Given, Point, Probability, Ratio, Snapshot, Step, Table
+from fractions import Fraction
+
+from ..language.declarations import (
+    Estimate,
+    Function,
+    Given,
+    Operator,
+    Point,
+    Probability,
+    Ratio,
+    Snapshot,
+    Step,
+    Table,
+)
 from ..language.loops import AveragedEpochs, Epochs, GrowingEpochs
 from ..language.method import method
 from ..language.numbers import Number
 from ..language.oracle import Linear as Vec
-from ..language.oracle import Oracle, Stored
+from ..language.oracle import Named, Oracle, Stored
 
 Changed = dict[str, object]
 
@@ -122,3 +135,35 @@ def heavy_ball(f: Oracle[Vec], x: Vec, x_prev: Vec, eta: Number, momentum: Numbe
 @method(name="proximal-point", x=Point(), eta=Step())
 def proximal_point(f: Oracle[Vec], x: Vec, eta: Number) -> Changed:
     return {"x": f.resolvent(x, eta)}
+
+
+@method(x=Point(), y=Point(), eta=Step())
+def nesterov(f: Oracle[Vec], x: Vec, y: Vec, eta: Number, k: Fraction) -> Changed:
+    """With an h it is FISTA."""
+    x_new = f.prox(y - eta * f.grad(y), eta)
+    return {"x": x_new, "y": x_new + k / (k + 3) * (x_new - x)}
+
+
+@method(T=Operator("nonexpansive"), x=Point(), anchor=Point(), quantity="residual")
+def halpern(T: Named, x: Vec, anchor: Vec, k: Fraction) -> Changed:
+    return {"x": (anchor + (k + 1) * T(x)) / (k + 2)}
+
+
+@method(A=Function("strongly-convex"), x=Point(), eta=Step())
+def resolvent(A: Named, x: Vec, eta: Number) -> Changed:
+    """The proximal point method where there is no smoothness."""
+    return {"x": A.prox(x, eta)}
+
+
+@method(
+    name="douglas-rachford",
+    A=Function("smooth", "strongly-convex"),
+    B=Function("convex"),
+    z=Point(),
+    eta=Step(),
+    relax=Given(1),
+)
+def douglas_rachford(A: Named, B: Named, z: Vec, eta: Number, relax: Number) -> Changed:
+    x = A.prox(z, eta)
+    y = B.prox(2 * x - z, eta)
+    return {"z": z + relax * (y - x)}

@@ -13,6 +13,8 @@ from ..checker.check import parameter_names
 from ..guarantees.claim import Claim, Proof
 from ..guarantees.guarantee import Chaining
 from ..language.errors import InputError, Rejected
+from ..proofs.every_step import EveryStep
+from ..proofs.horizon import Horizon
 from ..proofs.recursion import Backward
 from ..proofs.searched import Searched
 from ..proofs.spectral.proof import Spectral
@@ -20,12 +22,15 @@ from .aims import log_cost, rank
 from .failures import NOT_DIVERGENCE, SolverFailed
 from .question import Question
 from .start import planned
+from .steps.parameters import untuned
 
 # For each kind of proof: its name in a message, and its finder, which is imported only when it is needed.
 # A finder is given the question and the ln(cost) of the best proof so far, and may give up if it cannot beat that.
 # It yields its best claim, and is asked for another only if the checker rejects that one.
 FINDERS: dict[type[Proof], tuple[str, str]] = {
     Searched: ("Searched proof", "lyapunov.search.searched:searched_claims"),
+    EveryStep: ("Searched proof", "lyapunov.search.steps.every_step:every_step_claims"),
+    Horizon: ("Searched proof", "lyapunov.search.steps.horizon:horizon_claims"),
     Backward: ("Hand proof", "lyapunov.search.recursions.claims:hand_claims"),
     Spectral: ("Spectral proof", "lyapunov.search.spectral.tuning:spectral_claims"),
 }
@@ -53,10 +58,13 @@ def best_certificate(question: Question) -> Certificate:
         if not offers:
             ask(Backward, _claims(question, last_resorts.pop(), math.inf))
             continue
-        offers.sort(key=lambda offer: rank(offer[0]))
+        if offers[1:]:
+            offers.sort(key=lambda offer: rank(offer[0]))
         claim, reserve = offers.pop(0)
         try:
-            return Certificate(claim, _notes(claim, failures.get(Searched)) + _beside_the_search(question, claim))
+            return Certificate(
+                claim, _notes(question, claim, failures.get(Searched)) + _beside_the_search(question, claim)
+            )
         except Rejected as error:
             reason = f"the search's proof did not pass the check ({error}), so nothing was learnt"
             failures[type(claim.proof)] = error if isinstance(error, FloorTooHigh) else SolverFailed(reason)
@@ -66,7 +74,9 @@ def best_certificate(question: Question) -> Certificate:
     raise (kinds.pop() if len(kinds) == 1 else Rejected)(" ".join(["no certificate found.", *reasons, NOT_DIVERGENCE]))
 
 
-def _notes(claim: Claim, search_failure: Rejected | None) -> tuple[str, ...]:
+def _notes(question: Question, claim: Claim, search_failure: Rejected | None) -> tuple[str, ...]:
+    if claim.guarantee.follows_a_run and (free := untuned(question)):
+        return (f"{' and '.join(free)}: a usual value, which was not tuned; pin it to try another",)
     if search_failure is None or not isinstance(claim.proof, Backward):
         return ()
     cause = "the SDP solver failed" if isinstance(search_failure, SolverFailed) else "the SDP found no proof"

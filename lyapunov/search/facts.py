@@ -23,7 +23,8 @@ def visited_facts(trace: Trace, setting: Setting, forms: Iterable[Form]) -> list
     if of_tables := dict(_table_facts(visits, setting)):
         visits = Visits(trace, [*forms, *of_tables.values()])
     candidates = [*advice_for(setting).facts(visits), *_drawn_facts(visits, setting)]
-    facts = (Fact(rule.name, at, sample) for rule, at, sample in candidates if rule.name in setting.rules)
+    rules = setting.rules
+    facts = (Fact(rule.name, at, sample) for rule, at, sample in candidates if rule.name in rules)
     return list(dict.fromkeys([*facts, *of_tables]))
 
 
@@ -38,8 +39,8 @@ def _drawn_facts(visits: Visits, setting: Setting) -> Iterator[Candidate]:
 
 def _table_facts(visits: Visits, setting: Setting) -> Iterator[tuple[Fact, Form]]:
     """For each table and each sample that reads it, how far the entry is from the gradient at each place."""
-    trace, rule = visits.trace, advice_for(setting).table_rule
-    if not trace.tables or rule.name not in setting.rules:
+    trace = visits.trace
+    if not trace.tables or (rule := advice_for(setting).table_rule).name not in setting.rules:
         return
     facts, optimum = setting.facts(trace), [visits.optimum] if setting.convex else []
     for label, table in trace.tables.items():

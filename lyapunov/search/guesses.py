@@ -16,7 +16,7 @@ from .classes.advice import Sampling
 from .classes.visits import GRADIENTS
 from .question import Question
 
-_POWERS_OF_L = {"distance": 0, "gap": 1, "gradient": 2}
+_POWERS_OF_L = {"distance": 0, "residual": 0, "gap": 1, "gradient": 2}
 
 
 def magnitude(number: Number) -> float:

@@ -36,6 +36,7 @@ class Question:
     slack: float = 0.0
     short: Fraction | None = None
     recursion: Recursion | None = None  # a user's own
+    lists: Mapping[str, tuple[Exact, ...]] = field(default_factory=dict)  # pins with a value for each step
 
     @property
     def hand_proof(self) -> Recursion | None:
@@ -62,4 +63,5 @@ class Question:
 
     def claim(self, parameters: Mapping[str, Exact]) -> Claim:
         """Of its first guarantee and its first proof, still with no bounds."""
-        return Claim(self.method, self.setting, parameters, self.guarantee, self.proofs[0], self.quantity)
+        asked = self.method, self.setting, parameters, self.guarantee, self.proofs[0], self.quantity
+        return self.proofs[0].traced(Claim(*asked, lists=self.lists))

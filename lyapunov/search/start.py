@@ -44,7 +44,7 @@ def first_potential(claim: Claim) -> Form:
 
 def planned(claim: Claim, target: Mapping[str, Exact]) -> Claim:
     """With all that a plan for this target needs, if there is one."""
-    return replace(with_upper(claim), target=target) if target else claim
+    return replace(with_upper(claim), target=target) if target and "horizon" not in claim.parameters else claim
 
 
 def with_upper(claim: Claim) -> Claim:

@@ -14,6 +14,8 @@ from ..kernel.algebra import Vector
 from ..kernel.polynomials import Polynomial
 from ..kernel.trace import Trace
 from ..language.declarations import Direction, Estimate, Point, Snapshot, Table
+from ..language.oracle import F, H, Shape
+from ..language.step import Operation
 from .classes import advice_for
 from .classes.visits import Place, Visits, read_places
 
@@ -33,8 +35,44 @@ def term_sets(trace: Trace, setting: Setting) -> list[Terms]:
     """The sets to try, the smallest first. A user's own terms are the only set."""
     if trace.method.potential is not None:
         return [dict.fromkeys(trace.method.potential, Freedom(signed=True))]
+    if trace.method.parts:
+        vectors, values = visited_terms(trace, setting)["x"], visited_values(trace, setting)
+        every = dict.fromkeys([*values, *products(vectors)], Freedom(signed=True))
+        return [dict.fromkeys(_squares(vectors[: len(trace.state)]), Freedom()), every]
     names = _TermNames(trace, setting)
     return [names.plain(), names.rich()]
+
+
+def calls(trace: Trace) -> list[tuple[Operation, Place]]:
+    """Each call of a step with no draws, and where it gives its operator's vector."""
+    (path,) = trace.step.paths
+    replay, found = trace.replay(path), []
+    for index, call in enumerate(path.operations):
+        points = [replay.output(index)] if call.shape is Shape.BACKWARD else replay.points(call.at)
+        found += [(call, tuple(map(trace.label, points)))] if points else []
+    return found
+
+
+def visited_terms(trace: Trace, setting: Setting) -> dict[str, list[str]]:
+    """For each block, vectors that vanish at rest, and that span the state and all that a step with no draws finds."""
+    method, names = trace.method, _TermNames(trace, setting)
+    if method.parts:
+        found = (f"{call.operator.symbol}({at[0]})-{call.operator.symbol}*" for call, at in calls(trace))
+        return {"x": [*(f"{name}-{name}*" for name in method.state), *found]}
+    return {block: names.of_a_whole_step(block) for block in method.iterates}
+
+
+def visited_values(trace: Trace, setting: Setting) -> list[str]:
+    """The gap of each function, where such a step calls it."""
+    if trace.method.parts:
+        convex = [(call.operator.symbol, at) for call, at in calls(trace)]
+        return [f"{name}.gap({at[0]})" for name, at in convex if f"{name}:convex" in setting.implied]
+    gaps = {F: "smooth_gap" if H in setting.operators else "gap", H: "penalty_gap"}
+    return [f"{gaps[call.operator]}({at[0]})" for call, at in calls(trace) if len(trace.space.blocks) == 1]
+
+
+def products(vectors: Sequence[str]) -> list[str]:
+    return _squares(vectors) + [f"<{u},{v}>" for u, v in combinations(vectors, 2)]
 
 
 class _TermNames:
@@ -76,9 +114,15 @@ class _TermNames:
             # With a shift, the mean of a table does not vanish at the optimum.
             unshifted = [name for name in self._named(block, Table) if self._method.state[name] == Table(block=block)]
             vectors += [self._settled(f"mean({name})", block) for name in unshifted]
-            products = [f"<{u},{v}>" for u, v in combinations(vectors, 2)]
-            terms |= dict.fromkeys(_squares(vectors) + products, Freedom(signed=True))
+            terms |= dict.fromkeys(products(vectors), Freedom(signed=True))
         return terms | self._noise_terms()
+
+    def of_a_whole_step(self, block: str) -> list[str]:
+        vectors, iterate = self._errors(block) + self._lags(block), self._method.iterates[block]
+        for call, at in (found for found in calls(self._trace) if found[0].block == block):
+            is_of_f = call.operator == F
+            vectors.append(self._settled(self._advice.gradient(block, at), block) if is_of_f else f"{at[0]}-{iterate}")
+        return vectors
 
     def _named(self, block: str, *kinds: type[Point | Snapshot | Direction | Estimate | Table]) -> list[str]:
         return [name for name in self._method.named(*kinds) if self._method.block(name) == block]

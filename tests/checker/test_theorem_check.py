@@ -18,7 +18,8 @@ from lyapunov.kernel.algebra import Form, squared
 from lyapunov.kernel.prover import Squares, prove
 from lyapunov.language.fields import Fields
 from lyapunov.proofs.ranged.cost import check_cost, costs, step_work
-from lyapunov.proofs.ranged.statement import Evidence, Part, atom_name
+from lyapunov.proofs.ranged.evidence import Evidence, atom_name
+from lyapunov.proofs.ranged.statement import Part
 
 GONE = object()
 NO_PROOF = (

@@ -21,16 +21,11 @@ from functools import cached_property
 from typing import cast
 
 from ...classes.catalogue import class_of
-from ...classes.rules import Fact
 from ...classes.setting import Setting
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Guarantee, Numbers
 from ...guarantees.obligations import START, Kind, Obligation, Obligations, Position, Schedule, Weights, weighted
-from ...kernel.algebra import Atom, Vector
-from ...kernel.prover import Squares
 from ...kernel.terms import quantity
-from ...kernel.trace import Trace
-from ...language.errors import Rejected
 from ...language.method import Method
 from ...language.numbers import Exact
 from ..searched import Searched
@@ -117,29 +112,3 @@ class Statement:
         distance = quantity(self.method, "distance")(ledger.trace.f, ledger.trace.state)
         allowed = [(upper, ledger.quantity), (upper * self.range.symbols["L"], distance)]
         return {START: [*allowed, *weighted(part.weights, ledger.start, -1)]}
-
-
-def atom_name(trace: Trace, atom: Atom) -> str:
-    """Such as state_x(w), gradient_y(x+,y) or noise_x[1](x). Theorems store these, so a name keeps its meaning."""
-    sample = f"[{atom.time}]" if atom.centred else ""
-    return f"{atom.kind}_{atom.block}{sample}({atom.name}{','.join(trace.label(point) for point in atom.at)})"
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """A theorem's proof of one obligation, as a file has it: each vector is given by the names of its atoms."""
-
-    multipliers: Mapping[Fact, Formula] = field(default_factory=dict)
-    squares: Sequence[Squares[Mapping[str, Formula]]] = ()
-
-    def squares_in(self, claim: Claim) -> list[Squares[Vector]]:
-        for fact in self.multipliers:
-            claim.facts.get(fact)  # a fact may bring atoms of its own
-        atoms = {atom_name(claim.trace, atom): atom for atom in claim.trace.space.atoms.values()}
-
-        def vector(shares: Mapping[str, Formula]) -> Vector:
-            if not shares.keys() <= atoms.keys() or len({atoms[name].block for name in shares}) != 1:
-                raise Rejected(f"{', '.join(shares)[:200]!r} is not a vector of this step")
-            return Vector(atoms[next(iter(shares))].block, {atoms[name]: share for name, share in shares.items()})
-
-        return [Squares(s.scale, list(map(vector, s.vectors)), s.matrix, s.layer) for s in self.squares]

@@ -3,11 +3,17 @@
 from ...classes.minimax import Minimax
 from ...classes.minimisation import Minimisation
 from ...classes.setting import ProblemClass, Setting
+from ...classes.splitting import Splitting
 from .advice import Advice
 from .minimax import MinimaxAdvice
 from .minimisation import MinimisationAdvice
+from .splitting import SplittingAdvice
 
-ADVICE: dict[type[ProblemClass], type[Advice]] = {Minimisation: MinimisationAdvice, Minimax: MinimaxAdvice}
+ADVICE: dict[type[ProblemClass], type[Advice]] = {
+    Minimisation: MinimisationAdvice,
+    Minimax: MinimaxAdvice,
+    Splitting: SplittingAdvice,
+}
 
 
 def advice_for(setting: Setting) -> Advice:

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from ...kernel.algebra import Atom, Form, Value
 from ...kernel.space import Points
-from ...kernel.trace import Trace
+from ...kernel.trace import Trace, Unrolled
 from ...language.oracle import F, H
 
 Item = Atom | Value
@@ -29,9 +29,10 @@ class Visits:
         self.items: list[Item] = list(
             dict.fromkeys(item for key in keys for item in (key if isinstance(key, tuple) else (key,)))
         )
+        seen = set(self.items)
         for item in self.items:  # the list grows, to take in what each point was computed from
-            sources = dict.fromkeys(atom for point in item.at for atom in point.terms)
-            self.items += [atom for atom in sources if atom not in self.items]
+            self.items += (sources := list(dict.fromkeys(a for point in item.at for a in point.terms if a not in seen)))
+            seen.update(sources)
         self.atoms = [item for item in self.items if isinstance(item, Atom)]
         self.samples = sorted({atom.time for atom in self.atoms if atom.centred})
 
@@ -43,7 +44,8 @@ class Visits:
     def pairs(self, places: Sequence[Place]) -> Iterator[tuple[Place, Place]]:
         """Of many places, only the pairs that include the optimum, the iterate or a place that the update reads."""
         places = list(dict.fromkeys(places))
-        anchors = {self.home, self.optimum, *read_places(self.trace)} if len(places) > MANY_PLACES else set(places)
+        are_many = len(places) > MANY_PLACES and not isinstance(self.trace, Unrolled)
+        anchors = {self.home, self.optimum, *read_places(self.trace)} if are_many else set(places)
         return (pair for pair in combinations(places, 2) if anchors.intersection(pair))
 
     def proximal_pairs(self, block: str) -> Iterator[Place]:

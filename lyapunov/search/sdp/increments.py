@@ -95,7 +95,7 @@ class Increments:
         """Whether some fact keeps the two near each other at nearby points."""
         method = self._claim.method
         if isinstance(item, Value) or isinstance(other, Value):
-            return item.kind == other.kind != H.value
+            return item.kind == other.kind != H.value and not method.parts
         if item.block != other.block:
             return False
         if item.kind == other.kind == F.drawn:

@@ -14,8 +14,8 @@ from ...kernel.polynomials import Polynomial
 from ...kernel.prover import Squares
 from ...kernel.trace import Trace
 from ...language.numbers import Exact
+from ...proofs.ranged.evidence import atom_name
 from ...proofs.ranged.formulas import Formula
-from ...proofs.ranged.statement import atom_name
 from ..unknowns import LOWER, Column, Multiplier
 from .cones import Row
 from .frames import Edges, ScaledBasis, Size, inverse

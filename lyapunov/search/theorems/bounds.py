@@ -12,8 +12,9 @@ from ...guarantees.obligations import Kind, Obligation
 from ...kernel.algebra import Form
 from ...kernel.polynomials import Polynomial
 from ...proofs.ranged.cost import costs
+from ...proofs.ranged.evidence import Evidence
 from ...proofs.ranged.formulas import Formula
-from ...proofs.ranged.statement import Evidence, Part, Statement
+from ...proofs.ranged.statement import Part, Statement
 from .constants import RateCost
 from .covering import Covered, Covering
 from .potentials import RATES, Formulas, OpenTheorem

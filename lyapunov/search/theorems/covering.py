@@ -9,8 +9,9 @@ from typing import NamedTuple
 from ...guarantees.obligations import Obligation
 from ...kernel.prover import Squares, prove
 from ...language.errors import Rejected
+from ...proofs.ranged.evidence import Evidence
 from ...proofs.ranged.formulas import Formula
-from ...proofs.ranged.statement import Evidence, Statement
+from ...proofs.ranged.statement import Statement
 from ..unknowns import LOWER, ONE, Multiplier
 from .ansatz import Ansatz
 from .cones import Evaluator, Point

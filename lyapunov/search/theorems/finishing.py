@@ -7,9 +7,10 @@ from ...certificates.formulas import write_formula
 from ...certificates.theorem import Theorem
 from ...certificates.writing import theorem_json
 from ...guarantees.guarantee import Chaining
+from ...proofs.ranged.evidence import Evidence
 from ...proofs.ranged.formulas import VARIANCE
 from ...proofs.ranged.ranges import Range
-from ...proofs.ranged.statement import Evidence, Part, Statement
+from ...proofs.ranged.statement import Part, Statement
 from .bounds import cost_bound, with_best_bounds
 from .covering import Covered
 from .request import StartingPoint

@@ -18,8 +18,8 @@ from ...kernel.algebra import Atom, Form, Key, Value, combine
 from ...kernel.prover import Squares
 from ...language.errors import Rejected
 from ...language.numbers import Number
+from ...proofs.ranged.evidence import atom_name
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula, Region
-from ...proofs.ranged.statement import atom_name
 from ..lemmas.candidates import PRICES, Prices, candidates
 from ..lemmas.multipliers import Cancelling, Columns, Multipliers
 from ..lemmas.quotients import Field, Point, Poly, Quotient

@@ -12,7 +12,8 @@ from functools import partial
 from ...kernel.algebra import Atom, Form, Value, Vector, combine
 from ...kernel.prover import Squares
 from ...language.oracle import F
-from ...proofs.ranged.statement import Statement, atom_name
+from ...proofs.ranged.evidence import atom_name
+from ...proofs.ranged.statement import Statement
 from .symbols import expanded
 
 

@@ -1,0 +1,274 @@
+"""The least bound after exactly K steps: one semidefinite program over the whole run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import count
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+from threadpoolctl import threadpool_limits
+
+from ...certificates.numbers import shorten
+from ...certificates.plans import start_option
+from ...classes.rules import Fact
+from ...guarantees.claim import Claim
+from ...kernel.algebra import ONE, Atom, Form, Value, Vector
+from ...language.arithmetic import Scalable
+from ...language.errors import InputError
+from ...proofs.horizon import MAX_FACTS, Horizon, run_forms
+from ..classes import advice_for
+from ..facts import visited_facts
+from ..failures import Infeasible
+from ..numerics.interior import Iterate, Program, iterates
+from ..numerics.solver import Floats
+from ..question import Question
+from .coordinates import Converted
+from .parameters import choices
+
+GAP, DIGITS, MULTIPLIER_DIGITS = 2e-7, 7, 17
+TOLERANCE = 1e-6  # the share of the bound that a proof from few facts may give up
+MOST_ROUNDS, SMALL = 6, 20_000  # with fewer facts times vectors than that, to take them all is quicker
+MOST_ENTRIES = 4e7  # of all the matrices of the facts
+
+
+class _Floats(Scalable):
+    """A vector's coordinates or, for a form, its matrix as one row and then its coefficients of the values."""
+
+    def __init__(self, array: Floats, values: int = 0) -> None:
+        self.array, self._values = array, values
+
+    def __add__(self, other: Any) -> _Floats:
+        return _Floats(self.array + other.array, self._values) if isinstance(other, _Floats) else self
+
+    def __sub__(self, other: Any) -> _Floats:
+        return _Floats(self.array - other.array, self._values)
+
+    def __mul__(self, factor: Any) -> _Floats:
+        return _Floats(self.array * float(factor), self._values)
+
+    def __truediv__(self, divisor: Any) -> _Floats:
+        return self * (1 / float(divisor))
+
+    def __matmul__(self, other: _Floats) -> _Floats:
+        size = len(self.array)
+        found = np.zeros(size * size + self._values)
+        np.multiply(self.array[:, None], other.array, out=found[: size * size].reshape(size, size))
+        return _Floats(found)
+
+
+class RunProgram:
+    """Its unknowns are the constant, any noise, the shares of the iterates, and a multiplier for each fact.
+
+    Each atom is measured in a `unit`, so that the program does not depend on the scale of the problem.
+    """
+
+    def __init__(self, claim: Claim, size: float = 1.0) -> None:
+        self.claim, (self.start, self.bounded), self._size = claim, run_forms(claim), size
+        self.facts = visited_facts(claim.trace, claim.setting, [self.start, *self.bounded.values()])
+        self.atoms, self.values = _items(claim, self.facts)
+        if len(self.facts) > MAX_FACTS or len(self.facts) * len(self.atoms) ** 2 > MOST_ENTRIES:
+            raise InputError(
+                f"this horizon has {len(self.facts):,} facts about {len(self.atoms)} vectors, which is past the limit; "
+                "take a shorter one, or use --variant last-iterate for every k"
+            )
+        self.units = units(claim, [*self.atoms, *self.values])
+        self._place = {item: i for items in (self.atoms, self.values) for i, item in enumerate(items)}
+        f = Converted(claim, self._vector, self._form, float)
+        self._fixed = [
+            self.start,
+            *([claim.trace.f.one] if claim.guarantee.noisy else []),
+            *(-q for q in self.bounded.values()),
+        ]
+        forms = np.array(
+            [*(self._form(form).array for form in self._fixed), *(-f.slack(fact).array for fact in self.facts)]
+        )
+        self._norms = np.maximum(abs(forms).max(axis=1), 1e-300)
+        forms /= self._norms[:, None]
+        side = len(self.atoms)
+        matrices = forms[:, : side * side].reshape(-1, side, side)
+        self._matrices, self._scalars = (matrices + matrices.transpose(0, 2, 1)) / 2, forms[:, side * side :]
+        self._shares = slice(len(self._fixed) - len(self.bounded), len(self._fixed))
+
+    def _vector(self, vector: Vector) -> _Floats:
+        array = np.zeros(len(self.atoms))
+        for atom, coefficient in vector.terms.items():
+            if atom in self._place:
+                array[self._place[atom]] = float(coefficient) * self.units[atom]  # type: ignore[arg-type]
+        return _Floats(array, len(self.values))
+
+    def _form(self, form: Form) -> _Floats:
+        side = len(self.atoms)
+        array = np.zeros(side * side + len(self.values))
+        for key, coefficient in form.terms.items():
+            items = key if isinstance(key, tuple) else (key,)
+            place = (
+                self._place[key[0]] * side + self._place[key[1]]
+                if isinstance(key, tuple)
+                else side * side + self._place[key]
+            )
+            array[place] = float(coefficient) * np.prod([self.units[item] for item in items])  # type: ignore[arg-type]
+        return _Floats(array)
+
+    def usable(self, facts: Sequence[int]) -> list[int]:
+        """The unknowns with these facts, less those that a diagonal with no positive entry forces to zero."""
+        kept = np.array([*range(len(self._fixed)), *(len(self._fixed) + i for i in facts)])
+        diagonals = np.hstack([np.einsum("mii->mi", self._matrices), self._scalars])
+        while (forced := (diagonals[kept][:, diagonals[kept].max(axis=0) < 1e-14] < -1e-14).any(axis=1)).any():
+            kept = kept[~forced]
+        return kept.tolist()
+
+    def program(self, kept: Sequence[int]) -> tuple[Program, list[list[int]], list[int]]:
+        """For these unknowns. It comes with the atoms of each matrix, and the values that have a row."""
+        matrices, scalars, count = self._matrices[kept], self._scalars[kept], len(kept)
+        blocks = _blocks(self.atoms, matrices)
+        values = np.flatnonzero(abs(scalars).max(axis=0) > 1e-14).tolist()
+        weights = np.zeros((2, len(self._norms)))  # the cost, and the sum of the shares
+        weights[0, : self._shares.start], weights[1, self._shares] = [self._size, 1][: self._shares.start], 1
+        cost, total = (weights / self._norms)[:, kept]
+        rows = sparse.vstack(
+            [sparse.eye_array(count), scalars[:, values].T, total[None] / max(total.max(), 1e-300)], format="csr"
+        )
+        stacks = [np.ascontiguousarray(matrices[:, block][:, :, block]) for block in blocks]
+        offset = np.r_[np.zeros(count + len(values)), -1]
+        return Program(cost / cost.max(), offset, rows, [stack[0] * 0 for stack in stacks], stacks), blocks, values
+
+    def solved(self, kept: Sequence[int], gap: float) -> list[Iterate]:
+        """The iterates that are proofs in floats, with the best last."""
+        program, found = self.program(kept)[0], []
+        with threadpool_limits(1), np.errstate(all="ignore"):
+            for iterate in iterates(program) if program.rows[[-1]].nnz else ():
+                scalars, matrices = program.slacks(iterate.y)
+                if scalars.min() > 0 and all(map(_is_definite, matrices)):
+                    found.append(iterate)
+                left = iterate.gap / abs(program.cost @ iterate.y)
+                if (found and left < gap) or left < GAP / 1e3 or abs(iterate.y).max() > 1e14:
+                    break
+        return found
+
+    def worst_case(self, kept: Sequence[int], iterate: Iterate) -> tuple[Floats, Floats]:
+        """The dual of a solution: the Gram matrix of the atoms, and the values, each in its unit."""
+        _, blocks, rows = self.program(kept)
+        gram, values = np.zeros((len(self.atoms),) * 2), np.zeros(len(self.values))
+        for block, part in zip(blocks, iterate.grams, strict=True):
+            gram[np.ix_(block, block)] = part
+        values[rows] = iterate.scalars[len(kept) : -1]
+        scale = self._size / (self._norms[0] * (np.vdot(self._matrices[0], gram) + self._scalars[0] @ values))
+        return gram * scale, values * scale
+
+    def rounds(self, gap: float, tolerance: float) -> Iterator[tuple[list[int], list[Iterate]]]:
+        """Solutions with ever more facts, until the worst case breaks none by more than that share of the bound."""
+        every, kept = self.usable(range(len(self.facts))), self.usable(self.neighbourly())
+        for attempt in count():
+            yield kept, (solved := self.solved(kept, gap))
+            broken = sorted({*every} - {*kept})
+            if solved:
+                gram, values = self.worst_case(kept, solved[-1])
+                excess = (np.tensordot(self._matrices, gram, 2) + self._scalars @ values) * self._norms
+                least = tolerance * self.cost(self.claim_from(kept, solved[-1]))
+                broken = sorted((i for i in broken if excess[i] > least), key=lambda i: -excess[i])
+            if not broken:
+                return
+            is_small = len(every) * len(self.atoms) < SMALL
+            kept = (
+                every
+                if not solved or attempt >= (0 if is_small else MOST_ROUNDS)
+                else sorted(kept + broken[: len(kept)])
+            )
+
+    def claim_from(self, kept: Sequence[int], iterate: Iterate) -> Claim:
+        y = np.zeros(len(self._norms))
+        y[kept] = iterate.y / self._norms[kept]
+        exact = [shorten(value, MULTIPLIER_DIGITS) for value in y / y[self._shares].sum()]
+        shares = dict(zip(self.bounded, exact[self._shares], strict=True))
+        shares[max(shares, key=shares.__getitem__)] += 1 - sum(shares.values())
+        bounds = {
+            name: shorten(value, DIGITS, 1)
+            for name, value in zip(("constant", "noise"), exact[: self._shares.start], strict=False)
+        }
+        multipliers = {fact: value for fact, value in zip(self.facts, exact[len(self._fixed) :], strict=True) if value}
+        return replace(self.claim, bounds=bounds, proof=Horizon({k: s for k, s in shares.items() if s}, multipliers))
+
+    def cost(self, claim: Claim) -> float:
+        return float(claim.bounds["constant"] * Fraction(self._size) + claim.bounds.get("noise", 0))
+
+    def neighbourly(self) -> list[int]:
+        """The facts that compare a place with the solution, or with the one before it. They are often enough."""
+        orders: dict[str, dict[object, int]] = {}
+        points, half = self.claim.trace.points, {fact: len(fact.at) // 2 for fact in self.facts}
+        for fact in sorted(self.facts, key=lambda fact: max(_age(points[label]) for label in fact.at)):
+            order = orders.setdefault(fact.rule, {})
+            for place in sorted(
+                (fact.at[: half[fact]], fact.at[half[fact] :]), key=lambda at: [_age(points[label]) for label in at]
+            ):
+                order.setdefault(place, len(order))
+
+        def is_near(fact: Fact) -> bool:
+            first, second = sorted(orders[fact.rule][place] for place in (fact.at[: half[fact]], fact.at[half[fact] :]))
+            return first == 0 or second - first == 1 or second == len(orders[fact.rule]) - 1
+
+        return [i for i, fact in enumerate(self.facts) if is_near(fact)]
+
+
+def _age(point: Vector) -> int:
+    return max((atom.index for atom in point.terms), default=0)
+
+
+def _is_definite(matrix: Floats) -> bool:
+    sizes = np.sqrt(np.maximum(matrix.diagonal(), 1e-300))
+    return bool(np.linalg.eigvalsh(matrix / np.outer(sizes, sizes))[0] > 1e-14)
+
+
+def _items(claim: Claim, facts: Sequence[Fact]) -> tuple[list[Atom], list[Value]]:
+    """Every atom and value, with those that only a fact brings in."""
+    seen: set[object] = set()
+    for fact in facts:
+        half = len(fact.at) // 2
+        if not seen.issuperset(places := {(fact.rule, 0, fact.at[:half]), (fact.rule, 1, fact.at[half:])}):
+            seen |= places
+            claim.facts[fact]
+    return list(claim.trace.space.atoms.values()), list(claim.trace.space.values.values())
+
+
+def units(claim: Claim, items: Sequence[Atom | Value]) -> dict[Atom | Value, float]:
+    """Points have the size 1, and gradients and values that of the curvature, or else of one over a step."""
+    steps = [float(abs(call.step)) for call in claim.step.paths[0].operations if isinstance(call.step, Fraction)]
+    curvature = advice_for(claim.setting).scales().curvature["x"]
+    curvature = curvature if claim.setting.constants or not steps else 1 / max(steps)
+    points = {*claim.trace.space.optimum["x"].terms, ONE}
+    return {
+        item: 1.0 if item in points or (isinstance(item, Atom) and item.name in claim.method.state) else curvature
+        for item in items
+    }
+
+
+def _blocks(atoms: Sequence[Atom], matrices: Floats) -> list[list[int]]:
+    """The atoms of each block. Of those that only occur in fixed combinations, enough are kept to decide the matrix."""
+    mixed = np.tensordot(np.random.default_rng(0).standard_normal((4, len(matrices))), matrices, 1)
+    found = []
+    for block in sorted({atom.block for atom in atoms}):
+        members = [i for i, atom in enumerate(atoms) if atom.block == block]
+        triangle, order = linalg.qr(np.vstack(mixed[:, members][:, :, members]), mode="r", pivoting=True)
+        found.append(sorted(members[i] for i in order[: np.count_nonzero(abs(triangle.diagonal()) > 1e-11)]))
+    return [members for members in found if members]
+
+
+def size_of_start(question: Question) -> float:
+    """A bound with noise is no multiple of the start, so it is made least for a start of this size."""
+    return float(question.target.get(start_option(str(question.guarantee.start)), 1))
+
+
+def horizon_claims(question: Question, rival: float) -> Iterator[Claim]:
+    """The best first. A proof from few facts is preferred, since it is quicker to check and to read."""
+    for parameters in choices(question):
+        run = RunProgram(question.claim(parameters), size_of_start(question))
+        found = [run.claim_from(kept, each) for kept, solved in run.rounds(GAP, TOLERANCE) for each in solved[::-2][:3]]
+        least = min(map(run.cost, found), default=0) * (1 + TOLERANCE)
+        yield from sorted(found, key=lambda claim: max(run.cost(claim), least))
+    raise Infeasible(
+        f"no multiple of the {question.guarantee.start} at the start was found to bound the {question.quantity}. "
+        "Another --quantity or --initial, or stronger assumptions, may give one"
+    )
