@@ -51,6 +51,7 @@ OTHERS = {
     "proximal-svrg++": ("svrg++", NO_MU | {"eta": "1/7", "assume": "composite", "proof": "sdp"}),
     "nonconvex-page": ("page", {"L": 1, "n": 100, "eta": "1/11", "p": "1/101", "assume": "nonconvex"}),
     "pl-components": ("l-svrg", SUM | {"eta": "1/20", "p": "1/2", "assume": ["pl", "nonconvex-components"]}),
+    "pl-interpolation": ("gd", CONVEX | {"eta": 1, "assume": "pl"}),
     "mu-is-L": ("gd", {"L": 1, "mu": 1, "eta": "1/2"}),
     "sgd": (mine("sgd"), CONVEX | {"eta": "1/10", "sigma2": 1, "v_A": "1/2", "batch": 2, "assume": "variance"}),
     "nonconvex-sgd": (mine("sgd"), {"L": 1, "eta": "1/10", "sigma2": 1, "assume": ["nonconvex", "variance"]}),

@@ -60,6 +60,22 @@ def pl(f: Analysis, k: Constants, x: Vector) -> Sides:
 
 
 @rule
+def pl_interpolation(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
+    """PL also holds at a point z that the method need not visit. Here L is L_f, x₂ is the point on the smaller side,
+    and x₁ is the other. Let c₁ = 4L − 3μ, c₂ = 4L − μ and c₃ = 16L² − 24Lμ + 10μ², all positive since μ ≤ L.
+    With d = L(x₁ − x₂) − ∇f(x₁) − ∇f(x₂), take z = x₂ + ∇f(x₂)/L + c₁(2L − 3μ)d/(c₃L). The slack is c₁/2 times that of
+    interpolation at (x₁,z) and c₂/2 times that at (z,x₂), both with least curvature −L, plus 2L times that of PL
+    at z, plus 2(L − μ)‖∇f(z) + c₁c₂d/c₃‖².
+    """
+    L, mu = k.L_f, k.mu
+    c1, c2, c3 = 4 * L - 3 * mu, 4 * L - mu, 16 * L**2 - 24 * L * mu + 10 * mu**2
+    d = L * (x1 - x2) - f.grad(x1) - f.grad(x2)
+    descended = 2 * L * f.gap(x1) - squared(f.grad(x1))
+    ascended = 2 * L * f.gap(x2) + squared(f.grad(x2))
+    return c2 * ascended, c1 * descended + c1 * c2 * (3 * L - 2 * mu) / c3 * squared(d)
+
+
+@rule
 def component_interpolation(f: Analysis, k: Constants, fi: Component, x1: Vector, x2: Vector) -> Sides:
     """Less its least curvature, each component has a cocoercive gradient; take the mean over the components."""
     smaller, larger = _cocoercive(f, k.least_curvature_i, k.L, x1, x2)
@@ -102,7 +118,7 @@ ASSUMPTIONS = {
     "nonconvex": Assumption("function", "f need not be convex"),
     "convex": Assumption("function", "f is convex", (convexity,)),
     "strongly-convex": Assumption("function", "f is μ-strongly convex", (strong_convexity,), implies=("convex", "pl")),
-    "pl": Assumption("function", "‖∇f‖² ≥ 2μ(f − min f)", (pl,), needs=("mu",)),
+    "pl": Assumption("function", "‖∇f‖² ≥ 2μ(f − min f)", (pl, pl_interpolation), needs=("mu",)),
     "nonconvex-components": Assumption("sampling", _COMPONENTS.format(""), (component_interpolation, table_spread)),
     "convex-components": Assumption(
         "sampling", _COMPONENTS.format("convex and "), implies=("nonconvex-components", "convex")

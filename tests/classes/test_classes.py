@@ -27,11 +27,11 @@ def setting(problem_class, names, **constants):
     [
         (MINIMISATION, "nonconvex", SMOOTH),
         (MINIMISATION, "convex", f"{SMOOTH} convexity"),
-        (MINIMISATION, "pl variance", f"{SMOOTH} pl noise"),
+        (MINIMISATION, "pl variance", f"{SMOOTH} pl pl-interpolation noise"),
         (
             MINIMISATION,
             "strongly-convex-components",
-            f"{SMOOTH} convexity strong-convexity pl component-interpolation table-spread",
+            f"{SMOOTH} convexity strong-convexity pl pl-interpolation component-interpolation table-spread",
         ),
         (MINIMISATION, "strongly-convex composite", "descent interpolation convexity strong-convexity subgradient"),
         (

@@ -135,6 +135,21 @@ def test_a_rule_that_an_h_withdraws_is_false_with_one(rule):
     assert lyapunov.falsify(lambda f, x: withdrawn.sides(f, k, x), assume=assume, **constants).status == "refuted"
 
 
+def test_pl_interpolation_is_false_with_an_h():
+    assume, constants = CLASSES["composite"]
+    withdrawn, k = SETTINGS["pl"].rules["pl-interpolation"], SETTINGS["composite"].namespace()
+    assert withdrawn.name not in SETTINGS["composite"].rules
+    found = lyapunov.falsify(lambda f, x1, x2: withdrawn.sides(f, k, x1, x2), assume=assume, **constants)
+    assert found.status == "refuted"
+
+
+@pytest.mark.parametrize(("mu", "by"), [("1/10", "1.05"), ("1/2", "1.2"), (1, "1.001")])
+def test_pl_interpolation_holds_with_little_to_spare_up_to_mu_equal_to_the_smoothness_of_f(mu, by):
+    described = ["pl"], {"L": 3, "L_f": 1, "mu": mu}
+    assert hunt_strengthened("pl-interpolation", *described, by=1, cases=60).status == "not refuted"
+    assert hunt_strengthened("pl-interpolation", *described, by=by).status == "refuted"
+
+
 @pytest.mark.long
 @pytest.mark.parametrize(("name", "rule"), [(name, rule) for name in CLASSES for rule in SETTINGS[name].rules])
 def test_a_steered_search_breaks_no_rule(name, rule):

@@ -17,7 +17,7 @@ STEPS = {"alpha": "7e-6", "beta": "0.013", "N": 250}
     [
         ("gd", {"eta": 1}, F(81, 100), True),
         ("gd", {"eta": F(20, 11)}, F(81, 121), True),
-        ("gd", {"eta": 1, "assume": "pl"}, F(6, 7), False),
+        ("gd", {"eta": 1, "assume": "pl"}, 0.833524, False),
         ("heavy-ball", {"eta": 1, "momentum": 0.5}, 0.667326, False),
         ("saga", {"n": 2, "eta": F(5, 12)}, F(23, 24), False),
         ("saga", {"n": 5, "eta": F(1, 3)}, F(29, 30), False),
@@ -34,6 +34,13 @@ def test_the_known_rates_are_reached(method, options, rho, tight):
     factor = certify(method, **TENTH | options).guarantee["factor"]
     assert 1 - factor >= 0.999 * (1 - rho)
     assert factor >= rho or not tight
+
+
+@pytest.mark.parametrize(("mu", "rho"), [(0.01, 0.982587), (0.1, 0.833524), (0.2, 0.683267), (0.5, 0.320197)])
+@pytest.mark.parametrize("smoothness", [{"L": 1}, {"L": 3, "L_f": 1}])
+def test_gd_under_pl_has_the_rate_of_the_strongest_facts_in_pepit(mu, rho, smoothness):
+    factor = certify("gd", mu=mu, eta=1, assume="pl", **smoothness).guarantee["factor"]
+    assert factor == pytest.approx(rho, rel=1e-4)
 
 
 @pytest.mark.parametrize(("eta", "theta"), [(0.25, 0.4546), (0.27, 0.5219)])

@@ -42,7 +42,7 @@ def test_tuning_ignores_the_scale_of_L_and_never_loses_to_a_pinned_step(row, log
 
 
 def test_a_margin_of_one_part_in_kappa_does_not_stop_the_tuning():
-    assert certify("gd", L=1, mu=1e-6, assume="pl").guarantee["cost"] <= 6.5e5
+    assert certify("gd", L=1, mu=1e-6, assume="pl").guarantee["cost"] <= 5.42e5
 
 
 def test_no_value_is_tried_at_which_the_update_divides_by_zero():

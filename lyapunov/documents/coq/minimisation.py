@@ -11,6 +11,7 @@ _PROOFS = {
     "convexity": Follows("(f_tangents x2 x1)"),
     "strong-convexity": Follows("(least_curvature x2 x1)"),
     "pl": Follows("(f_PL x x_star)"),
+    "pl-interpolation": Follows(f"(PL_interpolation f_smooth f_PL {POSITIVE} x_star x1 x2)"),
     "component-interpolation": Follows("(change_bounded x1 x2)", "x", ("x1", "x2")),
     "noise": Follows("(variance_bounded x)", "x", ("x",)),
 }

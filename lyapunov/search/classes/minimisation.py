@@ -1,6 +1,7 @@
 """Advice for min f + h."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from math import sqrt
 
 from ...classes import minimisation_rules as rules
@@ -38,6 +39,9 @@ class MinimisationAdvice(Advice):
             yield from ((rules.interpolation, pair, 0) for pair in (a + b, b + a))
         if not (self.setting.linear and self.setting.convex):
             yield from ((rule, a, 0) for a in places for rule in (rules.pl, rules.gradient_bound))
+        if self._tries_pl_interpolation(visits):
+            for a, b in visits.pairs(places):
+                yield from ((rules.pl_interpolation, pair, 0) for pair in (a + b, b + a))
         if self.setting.noisy:  # interpolation implies these, but not in a way that holds for a range of steps
             yield from ((rules.descent, a + visits.home, 0) for a in places if a != visits.home)
         yield from ((rules.subgradient, pair, 0) for pair in visits.proximal_pairs("x"))
@@ -46,6 +50,16 @@ class MinimisationAdvice(Advice):
             yield from ((rules.noise, a, sample) for a in noisy)
             for a, b in visits.pairs(noisy + optimum):
                 yield from ((rules.component_interpolation, pair, sample) for pair in (a + b, b + a))
+
+    def _tries_pl_interpolation(self, visits: Visits) -> bool:
+        """Not with draws, where it costs time for no gain, nor in a theorem, whose formulas it would lengthen.
+
+        As μ nears L it tends to a multiple of interpolation, and the tuner then loses its way.
+        """
+        k = self.setting.expanded
+        if visits.trace.step.draws or self.setting.convex or not isinstance(k.get("mu"), Fraction):
+            return False
+        return k["mu"] <= Fraction(9, 10) * k["L_f"]
 
     def scales(self) -> Scales:
         k, mu = self.constants, self.growth()["x"]

@@ -21,6 +21,7 @@ from .squares import Remainder, squares_of
 
 MAX_FACTS = 200
 MAX_SIGN_WORK = 8 * MAX_TRIES  # for one line
+ON_A_HINT = ("pl-interpolation",)  # rules whose long coefficients would slow every other line
 
 
 class LineProof(NamedTuple):
@@ -50,7 +51,7 @@ class LineSearch:
         yield lines
         for about in ([name], [name, *lines])[: 1 + bool(lines)]:
             forms = [self.forms[each] for each in about]
-            priced = self._priced(list(facts_about(trace, setting, forms)))
+            priced = self._priced([fact for fact in facts_about(trace, setting, forms) if fact.rule not in ON_A_HINT])
             known = _atoms(*forms)
             known |= {atom for seen in known for point in seen.at for atom in point.terms}
             near = {fact: price for fact, price in priced.items() if _new_atoms(fact, self.forms[fact]) <= known}

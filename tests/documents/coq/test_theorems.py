@@ -81,6 +81,11 @@ def test_a_penalty_read_outside_its_domain_must_be_finite(coq_errors, monkeypatc
     assert coq_errors(finite.statement, finite.proof) == ""
 
 
+@pytest.mark.slow
+def test_the_case_for_pl_interpolation_uses_it():
+    assert "Lemma rule_pl_interpolation" in exported("pl-interpolation").proof
+
+
 def test_each_built_in_method_has_a_case():
     asked = {method for method, _ in (FAMILIES | OTHERS).values()}
     assert set(BUILT_IN) - {"proximal-point"} <= asked | {certified(name).method for name in RELEASED}
