@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .problems.linear import Huber, LeastSquares, Logistic
     from .problems.multinomial import Multinomial
     from .problems.nonconvex import NonconvexPL
+    from .problems.parts import DeclaredPart, DeclaredSum
     from .problems.robust import RobustLeastSquares
     from .runner import Runner
     from .solve import Result, l_svrg, saga, stochastic_agda, svrg, svrg_plus_plus, vr_agda
@@ -28,16 +29,17 @@ _EXPORTS = {
     "problems.linear": ("Huber", "LeastSquares", "Logistic"),
     "problems.multinomial": ("Multinomial",),
     "problems.nonconvex": ("NonconvexPL",),
+    "problems.parts": ("DeclaredPart", "DeclaredSum"),
     "problems.robust": ("RobustLeastSquares",),
     "runner": ("Runner",),
     "solve": ("Result", "l_svrg", "saga", "stochastic_agda", "svrg", "svrg_plus_plus", "vr_agda"),
 }
 
 __all__ = [
-    "PROBLEMS", "Algorithm", "DeclaredMinimax", "DeclaredMinimisation", "Huber", "InputError", "LeastSquares",
-    "Logistic", "Minimax", "Minimisation", "Multinomial", "NonconvexPL", "Problem", "ReadOptions", "Result",
-    "RobustLeastSquares", "Runner", "l_svrg", "load_problem", "loops", "saga", "stochastic_agda", "svrg",
-    "svrg_plus_plus", "vr_agda",
+    "PROBLEMS", "Algorithm", "DeclaredMinimax", "DeclaredMinimisation", "DeclaredPart", "DeclaredSum", "Huber",
+    "InputError", "LeastSquares", "Logistic", "Minimax", "Minimisation", "Multinomial", "NonconvexPL", "Problem",
+    "ReadOptions", "Result", "RobustLeastSquares", "Runner", "l_svrg", "load_problem", "loops", "saga",
+    "stochastic_agda", "svrg", "svrg_plus_plus", "vr_agda",
 ]  # fmt: skip
 
 

@@ -85,7 +85,8 @@ def load_problem(
     from .problems.base import Problem
 
     options = options or ReadOptions()
-    _check_name(name, kind)
+    if not isinstance(data, Problem):
+        _check_name(name, kind)
     if intercept not in (None, True, False):
         raise InputError(f"intercept must be True or False, not {intercept!r}")
     given = {"ridge": ridge, "weights": weights, "start": start, "intercept": intercept, "l1": l1}

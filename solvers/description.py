@@ -13,7 +13,7 @@ import numpy as np
 from numpy.polynomial.polynomial import polyval
 
 from lyapunov.language.loops import AveragedEpochs, Loop
-from lyapunov.language.oracle import STATE, TABLE, F, H, Oracle, Shape
+from lyapunov.language.oracle import STATE, TABLE, F, H, Oracle, Role, Shape
 from lyapunov.language.step import Combination, Path, Replay, StepDescription, V
 
 from .errors import InputError
@@ -26,7 +26,8 @@ State = dict[str, Any]
 
 def require_runnable(step: StepDescription, name: str) -> None:
     for shape, operator, *_ in (operation for path in step.paths for operation in path.operations):
-        if operator not in RUNNABLE.get(shape, ()):
+        is_part = operator not in (F, H) and operator.value and operator.role is Role.TERM
+        if operator not in RUNNABLE.get(shape, ()) and not is_part:
             raise InputError(f"{name} cannot be run: the solvers have no {shape.value} operation of {operator.symbol}")
 
 

@@ -12,6 +12,7 @@ from lyapunov.language.step import Replay, StepDescription
 from .description import State, choose, end_epoch, follow, value_at
 from .gradients import ArrayOracle, Point, SampleOracle, gradient_of, protected
 from .problems.base import Array, Problem
+from .problems.parts import DeclaredPart
 from .runner import Parameters, Runner, Seed
 from .sampling import Rows, Sampler
 from .tables import VectorTable
@@ -28,6 +29,10 @@ class CountingOracle(ArrayOracle):
     def computed(self, block: str, at: Point, rows: Rows | None = None) -> Array:
         self.work += self._batch if rows else self.problem.n
         return protected(gradient_of(self.problem, block, at, rows[block] if rows else None))
+
+    def _called(self, part: DeclaredPart, name: str, x: Array, *step: object) -> Array:
+        self.work += 1
+        return protected(super()._called(part, name, x, *step))
 
     def proximal(self, block: str, point: Array, step: object) -> Array:
         return protected(super().proximal(block, point, step))

@@ -5,13 +5,16 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from lyapunov.language.oracle import Gradients, Oracle
+from lyapunov.language.oracle import Gradients, Operator, Oracle
 
 from .problems.base import Array, Index, Problem
+
+if TYPE_CHECKING:
+    from .problems.parts import DeclaredPart
 
 # One array for each block: (x,) or (x, y).
 Point = tuple[Array, ...]
@@ -45,6 +48,17 @@ class ArrayOracle(Oracle[Array]):
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.known: Known = []
+
+    def apply(self, operator: Operator, block: str, at: Point) -> Array:
+        part = self.problem.parts.get(operator.symbol)
+        return self._called(part, "grad", *at) if part else super().apply(operator, block, at)
+
+    def backward(self, operator: Operator, block: str, point: Array, step: Any) -> Array:
+        part = self.problem.parts.get(operator.symbol)
+        return self._called(part, "prox", point, step) if part else super().backward(operator, block, point, step)
+
+    def _called(self, part: DeclaredPart, name: str, x: Array, *step: Any) -> Array:
+        return part.call(name, x, *map(float, step))
 
     def gradient(self, block: str, at: Point) -> Array:
         return recall(self.known, block, lambda *at: self.computed(block, at), *at)

@@ -13,7 +13,7 @@ from ..guarantees.catalogue import DIMINISHING
 from ..language.errors import InputError, Rejected, flag
 from ..language.method import Method
 from ..language.numbers import read_input
-from ..language.oracle import TABLE, F, Shape
+from ..language.oracle import COMPONENT, TABLE, F, Shape
 from ..methods import family
 from ..methods.registry import BUILT_IN
 from ..proofs.searched import Searched
@@ -166,7 +166,7 @@ class _Contest:
             raise InputError("it has named parts, or steps that depend on k; use certify")
         if class_of(method) != setting.problem_class:
             raise InputError("it is for " + ("minimax problems; give --minimax" if method.minimax else "minimisation"))
-        if probe(method).uses(F, Shape.BACKWARD):
+        if probe(method).uses(F, Shape.BACKWARD) or probe(method).uses(COMPONENT):
             raise InputError("it takes a backward step on f, whose work is no number of gradients")
         samples, declared = probe(method).samples, chosen_assumptions(method, ())
         stronger = [name for name in declared["function"] if replace(setting, names=(name,)).convex]

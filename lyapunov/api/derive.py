@@ -51,7 +51,9 @@ def derive(
             refuse("a method that is certified first", **form)
             if for_coq and options.get("proof") is None and not (fixed_lambdas or own):
                 options["proof"] = "sdp"  # the kind that the export is made from
-            subject = certify(own or defined, data, out=None, fixed_lambdas=fixed_lambdas, **options)
+            subject = certify(
+                own or defined, data, out=None, plot=None, worst_case=None, fixed_lambdas=fixed_lambdas, **options
+            )
     else:
         refuse("a certificate", **form, fixed_lambdas=fixed_lambdas, **asked)
         subject = verify(cast(CertificateLike, source), method)

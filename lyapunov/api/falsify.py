@@ -3,6 +3,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from ..certificates.certificate import as_text
+from ..certificates.coverage import require_covered
 from ..certificates.files import PathLike
 from ..certificates.instances import stated_claim
 from ..certificates.limits import limited_work
@@ -28,6 +29,7 @@ from ..language.numbers import read_input, read_number
 from ..methods.registry import built_in
 from ..proofs.ranged.statement import Statement
 from ..proofs.spectral.proof import Spectral
+from ..search.guesses import first_guess
 from .certify import answer, pose
 from .inputs import CertificateLike, MethodLike, load_document, load_method, names_method, refuse
 from .lemmas import read_lemma, saved_lemma
@@ -110,6 +112,7 @@ def _factor(
     request = Request.parse(method, data, options)
     loaded = load(class_of(method), request)
     question = pose(method, loaded, request)
+    require_covered(question.claim(first_guess(question)), "the falsifier")
     if not question.guarantee.factor_period or question.target:
         raise InputError(
             "a claim is a linear rate at constant steps; it needs a μ, and takes no --variant diminishing or --eps"
@@ -150,6 +153,8 @@ def _document(content: Any, method: Method | None, bound: Own | Recursion | None
         check_format(document)
         return replay(document, _bounds_against(document.part("against"), method, bound))
     refuse("a certificate or a theorem", bound=bound)
+    if is_theorem(content) and "certificate" in content:  # it is that certificate, scaled
+        content = document.get("certificate", dict)
     if is_theorem(content):
         return investigate_theorem(_cases_of(content, method), content, effort)
     claim = read_claim(content, method)

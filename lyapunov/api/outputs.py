@@ -25,3 +25,8 @@ def require_outputs(paths: list[PathLike | None], *inputs: Any) -> None:
             if Path(path).resolve() in taken:
                 raise InputError(f"cannot write {path}: this command already reads or writes that file")
             taken.add(Path(path).resolve())
+
+
+def require_plot(path: PathLike | None) -> None:
+    if path is not None and not is_plot(path):
+        raise InputError(f"the name of a plot must end in {', '.join(PLOT_SUFFIXES)}")

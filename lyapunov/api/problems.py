@@ -13,11 +13,12 @@ from ..language.declarations import Given
 from ..language.errors import InputError
 from ..language.loops import GrowingEpochs
 from ..language.method import Method
+from .inputs import refuse
 from .question import chosen_assumptions
 from .request import Request, read_numbers
 
 if TYPE_CHECKING:
-    from solvers import Minimax, Minimisation, Problem, ReadOptions
+    from solvers import DeclaredSum, Minimax, Minimisation, Problem, ReadOptions
     from solvers.catalogue import Description
 
 # What `solvers` calls each class of problems.
@@ -38,6 +39,10 @@ def load(problem_class: ProblemClass, request: Request) -> Loaded | None:
         return None
     import solvers
 
+    if problem_class.name not in _KINDS:
+        if not isinstance(request.data, solvers.DeclaredSum) or request.problem or request.reading:
+            raise InputError("a method with named parts takes its constants, or from Python a solvers.DeclaredSum")
+        return Loaded(*solvers.load_problem(request.data, kind=request.data.kind))
     # The request holds what the user gave, unchecked. These two check it themselves.
     read_options: Callable[..., ReadOptions] = solvers.ReadOptions
     load_problem: Callable[..., tuple[Problem, Description]] = solvers.load_problem
@@ -48,6 +53,8 @@ def load(problem_class: ProblemClass, request: Request) -> Loaded | None:
 
 def measure(method: Method, problem: Problem, request: Request) -> Request:
     """The request with the numbers that the problem fixes, and assumptions that are true of it with those numbers."""
+    if method.parts:
+        return _of_parts(method, cast("DeclaredSum", problem), request)
     function, sampling, extra = chosen_assumptions(method, request.assume).values()
     # A default gives way to what the problem satisfies. What the user asked for does not.
     insisted = bool(set(function) & set(request.assume))
@@ -62,6 +69,14 @@ def measure(method: Method, problem: Problem, request: Request) -> Request:
     numbers = read_numbers({"n": problem.n, **constants, **noise, **given})
     assume = (*assumed, *_extra(method, problem, extra))
     return replace(request.with_numbers(numbers | dict(request.pins)), assume=assume)
+
+
+def _of_parts(method: Method, problem: DeclaredSum, request: Request) -> Request:
+    refuse("a declared sum, whose parts have their own classes", assume=request.assume or None)
+    if problem.parts.keys() != method.parts.keys():
+        raise InputError(f"{method.name} needs a problem with the parts {', '.join(method.parts)}")
+    assume = tuple(f"{name}:{word}" for name, part in problem.parts.items() for word in part.classes)
+    return replace(request, constants=read_numbers(problem.constants), assume=assume)
 
 
 def _is_flat_quadratic(problem: Problem) -> bool:
@@ -132,7 +147,7 @@ def _minimisation(
 
 def _true_default(method: Method, problem: Minimisation, declared: list[str]) -> list[str]:
     """What the method assumes by default or, if the problem does not satisfy that, the nearest that it does."""
-    default = declared or ["convex" if isinstance(method.loop, GrowingEpochs) else "strongly-convex"]
+    default = declared or ["convex" if isinstance(method.loop, GrowingEpochs) or method.counters else "strongly-convex"]
     if default == ["nonconvex"] or problem.strong_convexity:
         return default
     if problem.strong_convexity is None:

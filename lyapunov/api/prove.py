@@ -13,13 +13,14 @@ from ..checker.theorems import guarantees_over_a_range
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
 from ..language.errors import InputError, flag
-from ..language.loops import GrowingEpochs
+from ..language.loops import GrowingEpochs, Steps
 from ..language.method import Method
 from ..language.numbers import Exact
 from ..proofs.searched import Searched
 from ..search.question import Question
-from .inputs import MethodLike, load_method
+from .inputs import MethodLike, load_method, refuse
 from .outputs import require_outputs
+from .parts import part_assumptions
 from .question import ask, chosen_assumptions
 from .request import Names, Request, with_pins
 
@@ -38,6 +39,9 @@ def prove(
     rate: str | None = None,
     weight: Formulas = (),
     short: bool | float = False,
+    variant: str | None = None,
+    horizon: int | str | None = None,
+    initial: str | None = None,
     out: PathLike | None = None,
     progress: Callable[[str], None] | None = None,
     **pins: object,
@@ -46,7 +50,8 @@ def prove(
 
     Pin parameters as formulas, as in `prove("l-svrg", eta="1/(6*L)")`; the others are proposed. `range` narrows a size
     ("kappa>=n"), or lets a parameter take every value up to a formula ("p<=1"). With `rate`, and perhaps a `weight` for
-    each term, just those are checked. Raises Rejected if no theorem is found.
+    each term, just those are checked. With no μ, `variant="last-iterate"` bounds every k, and `horizon` that many steps.
+    Raises Rejected if no theorem is found.
     """
     from ..search.theorems.attempts import find_theorem
     from ..search.theorems.refusal import WeightsFail
@@ -62,9 +67,14 @@ def prove(
         raise InputError(f"{min(both)} is pinned, so it cannot have a range as well")
     if stray := formulas.keys() & {"L", "mu", "n", "sigma2"}:
         raise InputError(f"a theorem is for every L, mu and n; for one {flag(min(stray))}, use certify")
-    question = _question(
-        defined, Request.parse(defined, None, {"assume": assume, "quantity": quantity, "short": short})
-    )
+    options = {"assume": assume, "quantity": quantity, "short": short, "variant": variant, "horizon": horizon}
+    request = Request.parse(defined, None, options | {"initial": initial})
+    if _counts_steps(defined, request):
+        from .scaled import scaled_theorem
+
+        refuse("a bound for every k, or a horizon", range=range or None, rate=rate, weight=weight or None, short=short)
+        return _saved(scaled_theorem(defined, request, formulas), out)
+    question = _question(defined, request)
     rate = None if rate is None else str(rate)
     sizes = [size for size, name in (("kappa", "mu"), ("n", "n")) if name in question.setting.constants]
     sizes += ["batch"] if "batch" in least and probe(defined).samples else []
@@ -80,27 +90,53 @@ def prove(
         from .weights import with_failing_line
 
         raise with_failing_line(error) from None
+    return _saved(theorem, out)
+
+
+def _saved(theorem: Theorem, out: PathLike | None) -> Theorem:
     if out is not None:
         theorem.save(out)
     return theorem
 
 
+def _has_mu(method: Method, assume: Sequence[str], unless_assumed: bool) -> bool:
+    if method.parts:
+        names = part_assumptions(method, assume, ["mu"] if unless_assumed else [])
+        return Setting(class_of(method), tuple(names), {}).linear
+    chosen = chosen_assumptions(method, assume)
+    named = (*chosen["function"], *chosen["sampling"])
+    is_open = not chosen["function"] or not (unless_assumed or set(named) & set(assume))
+    return unless_assumed if is_open else Setting(class_of(method), named, {}).linear
+
+
+def _counts_steps(method: Method, request: Request) -> bool:
+    """Whether it asks for a bound for every k, or of a horizon. Such a question has no μ unless one is assumed."""
+    is_asked = bool(method.counters) or "horizon" in request.pins or request.variant == "last-iterate"
+    if method.loop != Steps() or not (is_asked or method.parts):
+        return False
+    has_mu = _has_mu(method, request.assume, not is_asked)
+    if has_mu and (method.counters or "horizon" in request.pins):
+        raise InputError("a theorem with steps that depend on k, or of a horizon, has no μ; for one μ, use certify")
+    return not has_mu
+
+
 def _question(method: Method, request: Request) -> Question:
     """The constants are there only to say which ones the problem has."""
-    chosen = chosen_assumptions(method, request.assume)
-    for name in (*chosen["sampling"], *chosen["extra"]):
-        if class_of(method).assumptions[name].own:
-            raise InputError(
-                f"a theorem has no constants but L, mu, n and sigma2, so it cannot assume {name}; use certify"
-            )
-    named = (*chosen["function"], *chosen["sampling"])
+    chosen = {"sampling": [], "extra": []} if method.parts else chosen_assumptions(method, request.assume)
+    named = (*chosen["sampling"], *chosen["extra"])
+    for name in (name for name in named if class_of(method).assumptions[name].own):
+        raise InputError(f"a theorem has no constants but L, mu, n and sigma2, so it cannot assume {name}; use certify")
     # Epochs grow where there is no μ to set their length by.
-    linear = Setting(class_of(method), named, {}).linear if chosen["function"] else method.loop != GrowingEpochs()
+    grows = method.loop == GrowingEpochs() and not chosen["function"]
+    linear = not grows and _has_mu(method, request.assume, True)
     constants: dict[str, Exact] = {"L": 2, **({"mu": 1} if linear else {})}
     constants |= {"sigma2": 0} if "variance" in named else {}
     constants |= {"n": 2} if counts_components(method, "variance" in named) or "n" in method.constants else {}
     question = ask(method, replace(request, constants=constants, proof=Searched.name))
-    return replace(question, guarantees=guarantees_over_a_range(method, question.setting))
+    every = guarantees_over_a_range(method, question.setting)
+    if not (guarantees := tuple(each for each in every if request.variant in (None, each.variant))):
+        raise InputError(f"a theorem for {method.name} cannot have the variant {request.variant}")
+    return replace(question, guarantees=guarantees)
 
 
 def _ranges(texts: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:

@@ -72,7 +72,7 @@ def choose_setting(method: Method, constants: Mapping[str, Exact], assume: Seque
 
 
 def ask(method: Method, request: Request, spectrum: Mapping[str, Exact] | None = None) -> Question:
-    setting = choose_setting(method, request.constants, request.assume)
+    setting = choose_setting(method, _useful_constants(method, request), request.assume)
     check_fit(method, setting)
     pins = {name: x for name, x in _pins(method, setting, request.pins).items() if name not in request.lists}
     guarantees = _guarantees(method, setting, pins, request.variant, request.initial)
@@ -90,6 +90,14 @@ def ask(method: Method, request: Request, spectrum: Mapping[str, Exact] | None =
     )
     question = replace(question, recursion=request.recursion, lists=request.lists)
     return question.with_proofs(_proofs(question, request.proof, spectrum))
+
+
+def _useful_constants(method: Method, request: Request) -> Mapping[str, Exact]:
+    """A μ does nothing for the order of a bound for every k, and its facts make one harder to find."""
+    is_asked = "mu" in method.constants or any("strongly" in name or name == "pl" for name in request.assume)
+    if not method.counters or "horizon" in request.pins or is_asked:
+        return request.constants
+    return {name: number for name, number in request.constants.items() if not name.startswith("mu")}
 
 
 def _pins(method: Method, setting: Setting, given: Mapping[str, Exact]) -> dict[str, Exact]:

@@ -18,9 +18,9 @@ from ..runs.result import Run, carry_out
 from ..search.guesses import first_guess
 from ..search.question import Question
 from .certify import answer, pose
-from .inputs import MethodLike, load_with_recursion
+from .inputs import MethodLike, load_with_recursion, refuse
 from .invocation import invocation
-from .outputs import PLOT_SUFFIXES, is_plot, require_outputs
+from .outputs import is_plot, require_outputs, require_plot
 from .problems import load
 from .request import Request, read_count, read_workers
 
@@ -49,8 +49,7 @@ def run(
     before the work starts, and as it goes. Pinned steps that have no certificate are run as "uncertified"; with no
     pins, Rejected is raised instead.
     """
-    if plot is not None and not is_plot(plot):
-        raise InputError(f"the name of a plot must end in {', '.join(PLOT_SUFFIXES)}")
+    require_plot(plot)
     if report is not None:
         from ..documents.report import require_report
 
@@ -59,6 +58,11 @@ def run(
     wishes, workers = _read_wishes(seeds, seed, eps, budget), read_workers(workers)
     defined, recursion = load_with_recursion(method)
     require_runnable(probe(defined), defined.name)
+    refuse("a run, which follows a bound for every k", horizon=options.get("horizon"))
+    if defined.parts and defined.counters:
+        raise InputError(
+            f"{defined.name} cannot be run: the solution of a sum is found only with steps that are all alike"
+        )
     effort = {"seeds": wishes.seeds, "seed": wishes.seed, "eps": eps, "budget": budget}
     command = invocation(method, defined, data, options | effort)
     request = Request.parse(defined, data, options, bundled=True).by(recursion)

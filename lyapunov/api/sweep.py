@@ -96,7 +96,7 @@ def sweep(
     request = _with_constants(defined, over, Request.parse(defined, data, options))
     question = pose(defined, None, request)
     is_mean = question.guarantee.chaining is Chaining.TELESCOPE
-    if question.guarantee.grows or (question.guarantee.noisy and not is_mean):
+    if question.guarantee.grows or question.guarantee.follows_a_run or (question.guarantee.noisy and not is_mean):
         raise InputError(f"the rate of {defined.name} is not linear in the work, so it has no cost to sweep")
     cost = "certified gradients, in units of start/eps" if is_mean else "certified gradients for each factor e"
     # A copy of a built-in method in another process would count as a user's own, so its name is sent.

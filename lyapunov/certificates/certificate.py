@@ -114,6 +114,13 @@ class Certificate(Verified):
         return float_above(self._account.quantity_bound(size, int(periods)))
 
     @cached_property
+    def worst_case(self) -> Any:
+        """For a horizon, a problem that nearly attains the bound, checked exactly. Raises Rejected if none is found."""
+        if "horizon" not in self.checked.claim.parameters:
+            raise InputError("only the certificate of a horizon has a worst case")
+        return pkgutil.resolve_name("lyapunov.search.steps.worst_case:worst_case")(self.checked.claim)
+
+    @cached_property
     def _account(self) -> Account:
         """Where the file has no bound on V_0, one is searched for and checked. By name, so `verify` loads no solver."""
         bounded = pkgutil.resolve_name("lyapunov.search.start:with_upper")(self.checked.claim)

@@ -9,21 +9,24 @@ from ..kernel.bernstein import power_coefficients
 from ..kernel.polynomials import meter
 from ..language.errors import InputError
 from ..language.numbers import Exact
-from ..proofs.spectral.proof import Spectral
-from .writing import proof_parts
+from ..proofs.recursion import Backward
+from ..proofs.searched import Searched
+from .writing import as_text, proof_parts
 
 MAX_WORK = 500_000  # ten times what the largest stored theorem takes
-# A spectral proof has a matrix for each band and piece, so it is allowed more in proportion to its length.
+# The other proofs have matrices of polynomials, or one large one, and are allowed more in proportion to their length.
 WORK_PER_CHARACTER = 30
-MAX_SPECTRAL_WORK = 8_000_000
+MAX_LONG_WORK = 8_000_000
 # Reducing a fraction takes time quadratic in its length. At this many bits that is as slow as the rest of an operation.
 _SHORT_BITS = 1000
 
 
 def allowance(proof: Proof) -> int:
-    if not isinstance(proof, Spectral):
+    if isinstance(proof, Searched | Backward):
         return MAX_WORK
-    return min(MAX_SPECTRAL_WORK, MAX_WORK + WORK_PER_CHARACTER * len(json.dumps(proof_parts(proof), default=str)))
+    return min(
+        MAX_LONG_WORK, MAX_WORK + WORK_PER_CHARACTER * len(json.dumps(as_text(proof_parts(proof), str), default=str))
+    )
 
 
 @contextmanager

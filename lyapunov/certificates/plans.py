@@ -40,7 +40,7 @@ def check_target(guarantee: Guarantee, quantity: str, target: Mapping[str, Exact
         raise InputError(f"the noise does not scale with the start; give the {quantity} at the start as {flag(start)}")
     if min(target.values()) <= 0:
         raise InputError(f"{', '.join(target)} must be positive")
-    if len(target) == 1 and target["eps"] >= 1 and not guarantee.start:
+    if len(target) == 1 and target["eps"] >= 1 and not guarantee.from_a_start:
         raise InputError("eps must lie between 0 and 1")
 
 

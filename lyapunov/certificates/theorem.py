@@ -1,24 +1,38 @@
 """A statement for every L, μ and n that has passed the check."""
 
+import pkgutil
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+from ..checker.reading import check_format, read_method
+from ..checker.scaling import scaling_powers
 from ..checker.theorems import case_documents, check_cases, check_theorem, read_theorem
 from ..guarantees.claim import Claim
+from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import Method
 from ..language.numbers import Exact, read_input
-from ..proofs.ranged.cost import check_cost
+from ..proofs.ranged.cost import check_cost, snapshot_gradients, step_gradients
 from ..proofs.ranged.formulas import Formula
 from ..proofs.ranged.ranges import Range
 from ..proofs.ranged.statement import Statement
-from .certificate import Certificate, Verified, from_file
+from .certificate import Certificate, Verified, from_file, verify_document
 from .formulas import extent_text
 from .instances import case_at, instance
 from .limits import limited_work
-from .wording import range_texts, theorem_cost_text, theorem_text, wording_notes
-from .writing import RANGE, Json, cases_json, theorem_json
+from .wording import (
+    cost_text,
+    in_words,
+    meanings,
+    range_texts,
+    run_text,
+    theorem_cost_text,
+    theorem_text,
+    wording_notes,
+)
+from .writing import RANGE, Json, cases_json, scaled_json, theorem_json
 
 
 def is_theorem(content: object) -> bool:
@@ -66,6 +80,54 @@ class Case(Verified):
         return f"<Case of a theorem for {self.method}: {self.condition}>"
 
 
+class ScaledCase(Case):
+    """A bound for every k, or of a horizon. It is a `certificate` at L = 1, with steps that scale with f."""
+
+    certificate: Certificate
+
+    def __init__(self, document: Fields, method: Method | None) -> None:
+        check_format(document)
+        certificate = verify_document(document.get("certificate", dict), read_method(document, method))
+        claim, scope = certificate.checked.claim, Range({})
+        texts = {name: document.part("parameters").get(name, str) for name in document.get("parameters", dict)}
+        with limited_work("theorem"):
+            powers = scaling_powers(claim, texts)
+        bounds = {name: scope.symbols["L"] ** powers.get(name, 0) * number for name, number in claim.bounds.items()}
+        parameters = {name: scope.parse(text) for name, text in texts.items()}
+        asserted = Statement(
+            claim.method, claim.setting.names, scope, parameters, claim.guarantee, claim.quantity, (), bounds
+        )
+        vars(self).update(asserted=asserted, certificate=certificate, checked=certificate.checked)
+        written = scaled_json(asserted, self.statement, certificate.to_json())
+        if "guarantee" in document and document.get("guarantee", dict) != written["guarantee"]:
+            raise Rejected("the guarantee of the theorem does not follow from its certificate")
+        notes = wording_notes(document, {self.statement, *claim.setting.statements.values()})
+        vars(self).update(notes=(*notes, *certificate.notes), _document=written)
+
+    @property
+    def statement(self) -> str:
+        claim, bounds = self.checked.claim, self.asserted.bounds
+        numbers = {
+            name: f"({in_words(self.asserted, bounds[name])})" for name in ("constant", "noise") if name in bounds
+        }
+        return " ".join([run_text(claim, **numbers), *meanings(claim)])
+
+    @property
+    def cost(self) -> str:
+        claim = self.checked.claim
+        first = snapshot_gradients(claim)
+        return cost_text(claim.method, f"{step_gradients(claim)} gradients in each step", str(first) if first else None)
+
+    def at(self, numbers: Mapping[str, Exact]) -> Claim:
+        """The multipliers scale each in its own way, so they are searched for again. By name, as `verify` needs none."""
+        if numbers.keys() - {"n"} != {"L"}:
+            raise InputError("this theorem takes --L, and no other number")
+        claim, scaled = self.checked.claim, self.asserted.parameters
+        parameters = {**claim.parameters, **{name: formula.at(numbers) for name, formula in scaled.items()}}
+        claim = replace(claim, setting=replace(claim.setting, constants=dict(numbers)), parameters=parameters)
+        return pkgutil.resolve_name("lyapunov.search.best:proved_again")(claim).checked.claim
+
+
 class Theorem(Verified):
     """Formulas for the parameters, with a rate that is proved for every L, μ and n in a range.
 
@@ -80,7 +142,8 @@ class Theorem(Verified):
     whole_range: Range
 
     def __init__(self, content: object, method: Method | None = None, notes: tuple[str, ...] = ()) -> None:
-        cases = tuple(Case(document, method) for document in case_documents(Fields(content, "theorem")))
+        file = Fields(content, "theorem")
+        cases = tuple((ScaledCase if "certificate" in file else Case)(each, method) for each in case_documents(file))
         whole, written = check_cases([case.asserted for case in cases]), cases_json([c.to_json() for c in cases])
         notes = tuple(dict.fromkeys(chain(notes, *(case.notes for case in cases))))
         vars(self).update(cases=cases, whole_range=whole, checked=cases[0].checked, notes=notes, _document=written)
@@ -100,9 +163,9 @@ class Theorem(Verified):
 
     @property
     def guarantee(self) -> Json:  # type: ignore[override]
-        costs = list(dict.fromkeys(case.guarantee["cost"] for case in self.cases))
-        cost = f"max({', '.join(costs)})" if costs[1:] else costs[0]
-        return self._merged([case.guarantee for case in self.cases]) | {"cost": cost}
+        merged = self._merged([case.guarantee for case in self.cases])
+        costs = list(dict.fromkeys(case.guarantee.get("cost") for case in self.cases))
+        return merged | {"cost": f"max({', '.join(costs)})"} if costs[1:] else merged
 
     @property
     def potential(self) -> list[Json]:
@@ -127,11 +190,13 @@ class Theorem(Verified):
         self, numbers: Mapping[str, Exact], amend: Callable[[Claim], Claim] = lambda claim: claim
     ) -> Certificate:
         """`amend` may add a plan or a record of data."""
+        if isinstance(scaled := self.cases[0], ScaledCase):
+            return Certificate(amend(scaled.at(numbers)))
         index, numbers = case_at([case.asserted for case in self.cases], numbers)
         return instance(self.cases[index].asserted, self.cases[index].checked, numbers, amend)
 
     def at(self, **numbers: object) -> Certificate:
-        """The certificate at these L, mu, n and parameters that have a range. Nothing is searched."""
+        """The certificate at these L, mu, n and parameters that have a range."""
         return self.instance({name: read_input(value, name) for name, value in numbers.items()})
 
     def __repr__(self) -> str:

@@ -10,7 +10,7 @@ from ..kernel.terms import is_fixed_point
 from ..language.counters import THETA_DECIMALS
 from ..language.fields import Fields
 from ..language.method import Method
-from ..language.oracle import F, Role, Shape
+from ..language.oracle import COMPONENT, F, Role, Shape
 from ..proofs.ranged.cost import doubling_constant
 from ..proofs.ranged.formulas import Formula
 from ..proofs.ranged.ranges import Range
@@ -52,6 +52,8 @@ def counting(method: Method) -> Iterator[str]:
         yield "the gradient in one of the two blocks counts a half"
     if method.parts:
         yield "each call of a function or an operator, and each prox, counts as one gradient"
+    if probe(method).uses(COMPONENT):
+        yield "the prox of a component counts as one of its gradients"
     if probe(method).uses(F, Shape.BACKWARD):
         yield "a backward step on f counts as one full gradient, whatever it takes to solve"
 
@@ -87,9 +89,7 @@ def potential_text(claim: Claim) -> str:
 def statement_text(claim: Claim) -> str:
     """What is proved, and what any plan is for."""
     chained = {Chaining.CONTRACT: _contraction, Chaining.TELESCOPE: _mean, Chaining.AVERAGE: _average}
-    sentences = [chained.get(claim.guarantee.chaining, run_text)(claim)]
-    if claim.method.parts and "distance" in (claim.quantity, claim.start):
-        sentences.append("A star marks the value at which a piece of the state comes to rest, at a solution.")
+    sentences = [chained.get(claim.guarantee.chaining, run_text)(claim), *meanings(claim)]
     if claim.target and not claim.guarantee.grows:
         sentences.append(_plan_text(claim))
     if claim.data:
@@ -133,17 +133,30 @@ def first_bounded(claim: Claim) -> int:
     return 0 if claim.guarantee.iterates == "old" and claim.bounds["offset"] else 1
 
 
-def run_text(claim: Claim, constant: str = "constant") -> str:
+def run_text(claim: Claim, constant: str = "constant", noise: str = "noise") -> str:
     guarantee, bounded, K = claim.guarantee, quantity_name(claim), claim.parameters.get("horizon")
-    start = f"where start is {quantity_name(claim, claim.start)} at x_0"
-    sequence = "θ_0 = 1 and θ_(k+1) = (1 + √(1 + 4θ_k²))/2"
+    bound = f"{constant}·start" + (f"/{weight_text(claim)}" if guarantee.counter else f" + {noise}" * guarantee.noisy)
     if guarantee.counter:
-        text = f"After any k ≥ {first_bounded(claim)} steps, {bounded} is at most {constant}·start/{weight_text(claim)}, {start}."
-        return f"{text} Here {sequence}." if guarantee.counter == "theta" else text
-    subject = f"The least value of {bounded} over x_0, …, x_{K}" if guarantee.variant == "best-iterate" else ""
-    text = f"{subject or f'After exactly {K} steps, {bounded}'} is at most {constant}·start{' + noise' * guarantee.noisy}, {start}."
-    rounded = f" Here {sequence}, each rounded down to {THETA_DECIMALS} decimals."
-    return text + rounded if set(claim.method.counters) - {"k"} else text
+        subject = f"After any k ≥ {first_bounded(claim)} steps, {bounded}"
+    elif guarantee.variant == "best-iterate":
+        subject = f"The least value of {bounded} over x_0, …, x_{K}"
+    else:
+        subject = f"After exactly {K} steps, {bounded}"
+    sentences = [f"{subject} is at most {bound}, where start is {quantity_name(claim, claim.start)} at x_0."]
+    if set(claim.method.counters) - {"k"}:
+        rounded = "" if guarantee.counter else f", each rounded down to {THETA_DECIMALS} decimals"
+        sentences.append(f"Here θ_0 = 1 and θ_(k+1) = (1 + √(1 + 4θ_k²))/2{rounded}.")
+    return " ".join(sentences)
+
+
+def meanings(claim: Claim) -> list[str]:
+    """Of the marks in the names of its quantities."""
+    names, found = (claim.quantity, claim.start), []
+    if claim.method.parts and "distance" in names:
+        found.append("A star marks the value at which a piece of the state comes to rest, at a solution.")
+    if "residual" in names and not is_fixed_point(claim.method):
+        found.append("A plus marks the state after one more step.")
+    return found
 
 
 def _average(claim: Claim) -> str:
@@ -161,7 +174,7 @@ def _plan_text(claim: Claim) -> str:
     apart = ", apart from the floor, which remains" if claim.guarantee.noisy and not claim.guarantee.diminishing else ""
     if claim.plans_potential and claim.guarantee.chaining is Chaining.CONTRACT:
         return f"The plan shrinks the bound on V by the factor eps{apart}; the {claim.quantity} may shrink by less."
-    bounded = f"E({quantity_name(claim)})" if claim.guarantee.iterates is None else "that mean"
+    bounded = "that mean" if claim.guarantee.chaining is Chaining.TELESCOPE else f"E({quantity_name(claim)})"
     start = f"{quantity_name(claim, claim.start)} at x_0"
     if option not in claim.target:
         return f"The plan brings {bounded} down to eps times {start}{apart}."
@@ -177,8 +190,8 @@ def in_words(statement: Statement, formula: Formula | str) -> str:
 
 def vanishing_constants(statement: Statement) -> list[str]:
     """Those that its assumption on the variance names, and that a theorem takes to be zero."""
-    entry = statement.setting.problem_class.assumptions["variance"]
-    return [name for name in entry.takes if statement.range.noisy and not name.endswith("_y")]
+    takes = statement.setting.problem_class.assumptions["variance"].takes if statement.range.noisy else ()
+    return [name for name in takes if not name.endswith("_y")]
 
 
 def range_texts(statement: Statement, scope: Range) -> list[str]:
@@ -213,7 +226,7 @@ def theorem_text(statement: Statement) -> str:
         floor = f" + ({bounds['noise']})/γ" if guarantee.noisy else ""
         text = f"After k steps E V ≤ (1 − γ)^k·V_0{floor}, with γ = {gamma}. {lower}"
     rounding = "An epoch has ⌈N⌉ steps, and in its weights k starts at N + 1 − ⌈N⌉."
-    return f"{text} {rounding}" if statement.skips_steps else text
+    return " ".join([text, *([rounding] if statement.skips_steps else []), *meanings(claim)])
 
 
 def last_epoch(statement: Statement) -> str:

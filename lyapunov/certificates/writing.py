@@ -138,3 +138,12 @@ def theorem_json(statement: Statement, arguments: Mapping[Obligation, Evidence],
         for name, argument in arguments.items()
     }
     return as_text(document, partial(write_formula, scope=scope))
+
+
+def scaled_json(statement: Statement, words: str, certificate: Json) -> Json:
+    """A theorem for every L that follows from a certificate at L = 1."""
+    stated = {**statement.guarantee.labels, "quantity": statement.quantity, **statement.bounds}
+    stated |= {name: certificate["parameters"][name] for name in statement.guarantee.loop_parameters}
+    document = _asserted(statement.claim, RANGE, words, range={}, parameters=statement.parameters, guarantee=stated)
+    written = as_text(document | {"potential": []}, partial(write_formula, scope=statement.range))
+    return written | {"certificate": certificate}

@@ -113,7 +113,7 @@ def case_documents(document: Fields) -> list[Fields]:
     if "cases" not in document:
         return [document]
     check_format(document)
-    if not 2 <= len(document.get("cases", list)) <= MAX_CASES:
+    if not 2 <= len(document.get("cases", list)) <= MAX_CASES or "certificate" in document:
         raise InputError(f"a theorem by cases must have from 2 to {MAX_CASES}")
     cases = document.parts("cases")
     if any(case.get("method", str) != document.get("method", str) for case in cases):

@@ -83,6 +83,13 @@ def component_interpolation(f: Analysis, k: Constants, fi: Component, x1: Vector
 
 
 @rule
+def component_monotonicity(f: Analysis, k: Constants, fi: Component, x: Vector) -> Sides:
+    """Cocoercivity both ways round has no values, so it holds for each component, even at the result of its own prox."""
+    change, error = fi.own_gradient("x", (x,)) - fi.grad(f.optima[0]), x - f.optima[0]
+    return squared(change) + k.least_curvature_i * k.L * squared(error), (k.least_curvature_i + k.L) * (change @ error)
+
+
+@rule
 def noise(f: Analysis, k: Constants, fi: Component, x: Vector) -> Sides:
     """This is the assumed bound on the variance of a sampled gradient."""
     return k.batch * squared(fi.grad(x) - f.grad(x)), k.sigma2 * f.one + k.v_A * f.gap(x)
@@ -119,7 +126,9 @@ ASSUMPTIONS = {
     "convex": Assumption("function", "f is convex", (convexity,)),
     "strongly-convex": Assumption("function", "f is μ-strongly convex", (strong_convexity,), implies=("convex", "pl")),
     "pl": Assumption("function", "‖∇f‖² ≥ 2μ(f − min f)", (pl, pl_interpolation), needs=("mu",)),
-    "nonconvex-components": Assumption("sampling", _COMPONENTS.format(""), (component_interpolation, table_spread)),
+    "nonconvex-components": Assumption(
+        "sampling", _COMPONENTS.format(""), (component_interpolation, component_monotonicity, table_spread)
+    ),
     "convex-components": Assumption(
         "sampling", _COMPONENTS.format("convex and "), implies=("nonconvex-components", "convex")
     ),

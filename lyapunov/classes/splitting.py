@@ -34,7 +34,8 @@ class Splitting(ProblemClass):
             A, table = operator.symbol, {Role.MAP: of_a_map, Role.LINEAR: of_a_linear_map}.get(operator.role, of_a_term)
             for word, entry in table(A).items():
                 implies = *(f"{A}:{other}" for other in entry.implies), *([STRONG] if word in _STRONG else [])
-                found[f"{A}:{word}"] = replace(entry, implies=implies)
+                own = "".join(f", with {name} for {name.partition('_')[0]} where it is given" for name in entry.needs)
+                found[f"{A}:{word}"] = replace(entry, statement=entry.statement + own, implies=implies)
         return found
 
     @property

@@ -104,23 +104,23 @@ def of_a_term(A: str) -> dict[str, Assumption]:
     return {
         "monotone": Assumption(curvature, f"{A} is maximally monotone", (_of(A, monotone),)),
         "strongly-monotone": Assumption(
-            curvature, f"{A} is maximally monotone, and μ_{A}-strongly so", implies=("monotone",), needs=mu
+            curvature, f"{A} is maximally monotone, and μ-strongly so", implies=("monotone",), needs=mu
         ),
         "convex": Assumption(curvature, f"{A} is a closed convex function", (_of(A, convexity),)),
         "strongly-convex": Assumption(
-            curvature, f"{A} is a closed μ_{A}-strongly convex function", implies=("convex",), needs=mu
+            curvature, f"{A} is a closed μ-strongly convex function", implies=("convex",), needs=mu
         ),
         "indicator": Assumption(
             curvature, f"{A} is the indicator of a closed convex set", (_of(A, normal),), implies=("convex",)
         ),
         "nonsmooth": Assumption(regularity, f"{A} may be set-valued, and empty outside a domain"),
         "smooth": Assumption(
-            regularity, f"∇{A} is L_{A}-Lipschitz", (_of(A, interpolation, "convex"), _of(A, lipschitz)), needs=L
+            regularity, f"∇{A} is L-Lipschitz", (_of(A, interpolation, "convex"), _of(A, lipschitz)), needs=L
         ),
-        "lipschitz": Assumption(regularity, f"the operator {A} is L_{A}-Lipschitz", (_of(A, lipschitz),), needs=L),
-        "cocoercive": Assumption(regularity, f"{A} is 1/L_{A}-cocoercive", (_of(A, cocoercive),), needs=L),
+        "lipschitz": Assumption(regularity, f"the operator {A} is L-Lipschitz", (_of(A, lipschitz),), needs=L),
+        "cocoercive": Assumption(regularity, f"{A} is 1/L-cocoercive", (_of(A, cocoercive),), needs=L),
         "bounded-subgradients": Assumption(
-            regularity, f"the function {A} is finite and L_{A}-Lipschitz", (_of(A, bounded),), needs=L
+            regularity, f"the function {A} is finite and L-Lipschitz", (_of(A, bounded),), needs=L
         ),
     }
 
@@ -129,7 +129,7 @@ def of_a_map(T: str) -> dict[str, Assumption]:
     role = f"{T}: curvature"
     return {
         "nonexpansive": Assumption(role, f"the map {T} is nonexpansive", (_of(T, nonexpansive),)),
-        "contractive": Assumption(role, f"the map {T} is L_{T}-Lipschitz", (_of(T, lipschitz),), needs=(f"L_{T}",)),
+        "contractive": Assumption(role, f"the map {T} is L-Lipschitz", (_of(T, lipschitz),), needs=(f"L_{T}",)),
     }
 
 

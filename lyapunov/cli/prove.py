@@ -10,7 +10,7 @@ EXAMPLE = 'lyapunov prove l-svrg --pin "eta=1/(6*L)" --out theorem.json'
 Texts = list[str] | None
 
 
-@with_options("assume", "quantity", "short")
+@with_options("assume", "quantity", "short", "variant", "horizon", "initial")
 def command(
     method: MethodName,
     pin: Annotated[

@@ -16,7 +16,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from ..certificates.certificate import Certificate
 from ..certificates.files import PathLike, write_atomically
+from ..certificates.wording import quantity_name
 
 if TYPE_CHECKING:
     from ..runs.result import Run
@@ -49,6 +51,18 @@ def figure_bytes(figure: Figure, kind: str) -> bytes:
 
 def save_figure(figure: Figure, path: PathLike) -> None:
     write_atomically(path, figure_bytes(figure, Path(path).suffix[1:].lower()))
+
+
+def horizon_figure(certificates: Sequence[Certificate]) -> Figure:
+    """They are of one run, at several horizons."""
+    claim, steps = certificates[-1].checked.claim, [each.parameters["horizon"] for each in certificates]
+    bounded = f"{quantity_name(claim)}, where {quantity_name(claim, claim.start)} starts at 1"
+    figure, axes = new_axes(f"{claim.method.name}: the certified bound after K steps", "K", bounded)
+    axes.plot(steps, [each.bound(K) for each, K in zip(certificates, steps, strict=True)], marker="o", color=BLUE)
+    axes.set_xscale("log")
+    axes.set_xticks(steps, list(map(str, steps)))
+    axes.tick_params(axis="x", which="minor", bottom=False, labelbottom=False)
+    return figure
 
 
 def decay_figure(run: Run) -> Figure:

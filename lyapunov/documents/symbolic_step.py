@@ -14,6 +14,8 @@ from ..language.step import StepDescription
 from .printer.formulas import to_sympy
 from .printer.names import parameter_name
 
+_COUNTERS = {"k": "k", "theta": r"\theta_{k}", "theta_next": r"\theta_{k+1}"}
+
 
 class _AnySign(Domain):
     """The signs were checked for the certificate's own numbers."""
@@ -28,17 +30,21 @@ def symbol_of(name: str, claim: Claim) -> Symbol:
     return Symbol(parameter_name(name) if name in claim.method.parameters else name)
 
 
+def in_symbols(claim: Claim, written: Mapping[str, Number] | None = None) -> StepDescription:
+    """Raises InputError if the update compares its parameters, or k."""
+    symbols = {name: symbol_of(name, claim) for name in (*claim.method.parameters, *NAMED_CONSTANTS)}
+    symbols |= {name: Symbol(_COUNTERS[name]) for name in claim.method.counters} | dict(written or {})
+    symbols |= {name: symbols[name] * to_sympy(claim.guarantee.scale) for name in claim.method.steps}
+    return describe(claim.method, symbols, claim.setting.operators, _AnySign())
+
+
 def step_in_symbols(claim: Claim, written: Mapping[str, Number] | None = None) -> StepDescription:
     """Each parameter is its own symbol, unless it is `written` in another way.
 
     The step keeps its numbers if the update compares its parameters, or if at their values it makes other calls.
     """
-    symbols = {name: symbol_of(name, claim) for name in (*claim.method.parameters, *NAMED_CONSTANTS)} | dict(
-        written or {}
-    )
-    symbols |= {name: symbols[name] * to_sympy(claim.guarantee.scale) for name in claim.method.steps}
     try:
-        step = describe(claim.method, symbols, claim.setting.operators, _AnySign())
+        step = in_symbols(claim, written)
     except InputError:
         return claim.step
     calls, checked_calls = ([len(path.operations) for path in each.paths] for each in (step, claim.step))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import cast
 
+from ..certificates.coverage import require_covered
 from ..certificates.wording import quantity_name
 from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining
@@ -23,6 +24,7 @@ LEAST_RATE = Fraction(1, 10**70)
 
 def bounds_of_certificate(claim: Claim) -> list[Bound]:
     """A saved counterexample names one of these by its position, so any new one goes last."""
+    require_covered(claim, "the falsifier")
     guarantee, bounds = claim.guarantee, claim.bounds
     if bounds[guarantee.rate] < LEAST_RATE:
         raise InputError(f"only a rate of {float(LEAST_RATE):g} or more can be tested")

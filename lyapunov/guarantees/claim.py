@@ -24,7 +24,7 @@ from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import NAMED_CONSTANTS, Method
 from ..language.numbers import Exact, Number
-from ..language.oracle import STATE, TABLE
+from ..language.oracle import COMPONENT, STATE, TABLE
 from ..language.step import StepDescription
 from .guarantee import Chaining, Guarantee, Numbers, restart_factor
 from .obligations import Obligation, Obligations, Schedule, Weights, obligations, piecewise_linear
@@ -137,7 +137,7 @@ class Claim:
         if key not in self.traces:
             self.traces[key] = kind(method, first, self.domain, operators, others)
         used_operators = {o.operator for path in self.traces[key].step.paths for o in path.operations}
-        if unknown := used_operators - {STATE, TABLE, *operators}:
+        if unknown := used_operators - {STATE, TABLE, COMPONENT, *operators}:
             raise InputError(f"{method.name} applies {min(unknown).symbol}, of which the assumptions say nothing")
         return self.traces[key]
 

@@ -88,6 +88,11 @@ class Guarantee:
         return self.chaining in (Chaining.WEIGH, Chaining.UNROLL)
 
     @property
+    def from_a_start(self) -> bool:
+        """Whether it bounds the quantity itself by a `constant` times the start, and has no rate."""
+        return self.follows_a_run or self.chaining is Chaining.TELESCOPE
+
+    @property
     def has_length(self) -> bool:
         """Whether an epoch has a fixed number of steps, N."""
         return "N" in self.loop_parameters
@@ -118,7 +123,7 @@ class Guarantee:
     @property
     def rate(self) -> str:
         """The field that a search makes best. The step inequality is affine in it."""
-        return "constant" if self.start else "theta" if self.grows else "gamma"
+        return "constant" if self.from_a_start else "theta" if self.grows else "gamma"
 
     @property
     def searched(self) -> tuple[str, ...]:
@@ -132,7 +137,7 @@ class Guarantee:
     @property
     def factor_period(self) -> str | None:
         """What the field `factor` is for, if the bound shrinks by a fixed one."""
-        if self.start or self.diminishing:
+        if self.from_a_start or self.diminishing:
             return None
         return "restart" if self.has_restarts else self.period
 
@@ -172,7 +177,7 @@ class Guarantee:
         """What noise leaves of `bound` for ever."""
         if not self.noisy or self.diminishing:
             return 0
-        return v["noise"] if self.start else v["noise"] / v["gamma"]
+        return v["noise"] if self.from_a_start else v["noise"] / v["gamma"]
 
     def bound(
         self, v: Numbers, periods: Any, start: Any, larger: Callable[..., Any] = max, power: Callable[..., Any] = pow

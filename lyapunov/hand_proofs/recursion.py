@@ -100,7 +100,7 @@ class Recursion:
             raise InputError("a Recursion takes a method or its name, and as its proof a function")
         if not all(isinstance(part, Mapping) for part in (self.potential, self.formulas)) or not self.potential:
             raise InputError('potential and formulas are dicts, as in {"gap(x)": 1, "|x_snap-x|^2": "c"}')
-        if self.quantity not in (None, *QUANTITIES) or not self.backward.rates:
+        if self.quantity not in (None, *QUANTITIES) or self.quantity == "residual" or not self.backward.rates:
             raise InputError('a Recursion needs a rate, and its quantity is "gap", "distance" or "gradient"')
         names, weights = list(self.formulas), self.backward.varying
         self.backward.require_own_names(self.defined.parameters)

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import product
+from itertools import combinations_with_replacement, product
 from math import comb, floor, isqrt
 from operator import mul
 from typing import NamedTuple
@@ -128,7 +128,7 @@ def is_clearly_definite(matrix: Sequence[Sequence[Exact]], bits: int = 160) -> b
     scales = [Fraction(2) ** (bits - (d.numerator.bit_length() - d.denominator.bit_length()) // 2) for d in diagonal]
     whole = [[floor(counted(matrix[i][j] * scales[i] * scales[j])) for j in range(i + 1)] for i in range(size)]
     factor: list[list[int]] = [[] for _ in matrix]
-    for i, j in ((i, j) for i in range(size) for j in range(i + 1)):
+    for j, i in combinations_with_replacement(range(size), 2):
         left = whole[i][j] - sum(map(mul, factor[i], factor[j]))
         if i == j and (left := left - 2 ** (bits + 20)) <= 0:  # that much is kept back for the diagonal of the rest
             return False

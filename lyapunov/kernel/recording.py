@@ -11,7 +11,7 @@ from ..language.declarations import Snapshot, Table
 from ..language.errors import InputError, flag
 from ..language.method import Method
 from ..language.numbers import Exact, Number
-from ..language.oracle import TABLE, F, Gradients, Named, Operator, Oracle, Shape, unsupported
+from ..language.oracle import COMPONENT, TABLE, F, Gradients, Named, Operator, Oracle, Shape, unsupported
 from ..language.step import Combination, Operation, Path, Slot, StepDescription, Store, V, reading
 from .algebra import Atom, Sealed, Vector
 from .domains import POINT, Domain, as_argument, exact
@@ -34,10 +34,10 @@ class Script(Generic[V]):
     def output(self, operation: Operation, at: tuple[V, ...] = ()) -> V:
         raise NotImplementedError
 
-    def backward(self, operator: Operator, block: str, point: V, step: Number) -> V:
+    def backward(self, operator: Operator, block: str, point: V, step: Number, sample: int = 0) -> V:
         if operator.value and operator not in self.operators:  # a term that the objective lacks is zero
             return point
-        return self.output(Operation(Shape.BACKWARD, operator, block, step=step), (point,))
+        return self.output(Operation(Shape.BACKWARD, operator, block, sample=sample, step=step), (point,))
 
     def coin(self, p: Number) -> bool:
         if len(self.coins) == MAX_COINS:
@@ -77,6 +77,7 @@ class Sample(Gradients[V]):
 
     def __init__(self, script: Script[V]) -> None:
         self._script, self._number = script, 0
+        self._found: list[tuple[V, V]] = []  # the result of each prox, and the gradient there
 
     @property
     def number(self) -> int:
@@ -87,7 +88,17 @@ class Sample(Gradients[V]):
         return self._number
 
     def apply(self, operator: Operator, block: str, at: tuple[V, ...]) -> V:
+        for result, gradient in self._found:
+            if operator == F and len(at) == 1 and at[0] is result:
+                return gradient
         return self._script.output(Operation(Shape.DRAWN, operator, block, sample=self.number), at)
+
+    def backward(self, operator: Operator, block: str, point: V, step: Number) -> V:
+        if operator != COMPONENT or self.number != 1:
+            raise InputError("the prox of a component is fi.resolvent(x, step), for the first sample of a step")
+        result = self._script.backward(operator, block, point, step, self.number)
+        self._found.append((result, (point - result) * (Fraction(1) / cast(Fraction, step))))
+        return result
 
     def __copy__(self) -> Sample[V]:
         return self
@@ -149,7 +160,8 @@ class _Recorder(Script[Vector]):
         if at:
             require_points(operation.operator, operation.block, at, self._blocks)
         known_at = max((v.time for v in at), default=0)
-        if operation.sample and known_at >= operation.sample:
+        # A prox may begin from a point that its own draw gave, as by the entry of a table.
+        if operation.sample and known_at >= operation.sample + (operation.shape is Shape.BACKWARD):
             raise InputError("a component cannot be used at a point computed from its own draw, or after it")
         key = operation, tuple(v.key for v in at)
         if key not in self._atoms:
@@ -159,14 +171,14 @@ class _Recorder(Script[Vector]):
             self.operations.append(operation._replace(at=tuple(map(_combination, at))))
         return Vector(operation.block, {self._atoms[key]: 1})
 
-    def backward(self, operator: Operator, block: str, point: Vector, step: Number) -> Vector:
+    def backward(self, operator: Operator, block: str, point: Vector, step: Number, sample: int = 0) -> Vector:
         require_points(operator, block, (point,), self._blocks)
         step = exact(step)
         if not operator.backward:
             raise unsupported(operator, Shape.BACKWARD)
-        if operator in self.operators and not self._domain.is_positive(step):
+        if (sample or operator in self.operators) and not self._domain.is_positive(step):
             raise InputError("a prox needs a step that is shown to be positive")
-        return super().backward(operator, block, point, step)
+        return super().backward(operator, block, point, step, sample)
 
     def coin(self, p: Number) -> bool:
         p = exact(p)

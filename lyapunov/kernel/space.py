@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..language.errors import InputError
 from ..language.numbers import Number
-from ..language.oracle import F, Gradients, H, Named, Operator, Proximal, Role, Shape, unsupported
+from ..language.oracle import COMPONENT, F, Gradients, H, Named, Operator, Proximal, Role, Shape, unsupported
 from .algebra import ONE, Atom, Form, Value, Vector, squared
 from .domains import Domain, exact
 
@@ -72,11 +72,18 @@ class Space:
         return sum(vectors, Vector(block, {})) if source else self.optimum[block]
 
     def atom(
-        self, kind: str, block: str, at: Points = (), sample: int = 0, name: str = "", detail: Hashable = None
+        self,
+        kind: str,
+        block: str,
+        at: Points = (),
+        sample: int = 0,
+        name: str = "",
+        detail: Hashable = None,
+        known_at: int = 0,
     ) -> Vector:
         key = (kind, block, tuple(v.key for v in at), sample, name, detail)
         if key not in self.atoms:
-            time = sample or max((v.time for v in at), default=0)
+            time = sample or max([known_at, *(v.time for v in at)])
             self.atoms[key] = Atom(len(self.atoms), kind, block, time, sample > 0, at, name)
         return Vector(block, {self.atoms[key]: 1})
 
@@ -105,6 +112,17 @@ class Space:
         vector = self.optimal[operator, block] + self.atom(operator.backward, block, (point,), detail=step)
         result = point - vector * step
         self.pairs[result.key] = Pair(result, vector, operator, point, step)
+        return result
+
+    def backward_of_a_component(self, point: Vector, step: Number, time: int) -> Vector:
+        """The result depends on the draw. So the gradient there is neither centred, nor on average one of f."""
+        require_points(F, "x", (point,), self.blocks)
+        if not self._domain.is_positive(step) or point.time > time or time != 1:
+            raise InputError("the prox of a component needs a positive step, and is for the first sample of a step")
+        change = self.atom(COMPONENT.backward, "x", (point,), detail=step, known_at=time)
+        vector = self.drawn(F, "x", (self.optimum["x"],), time) + change
+        result = point - vector * step
+        self.pairs[result.key] = Pair(result, vector, COMPONENT, point, step)
         return result
 
     def drawn(self, operator: Operator, block: str, at: Points, time: int) -> Vector:
@@ -154,6 +172,13 @@ class Component(Gradients[Vector]):
 
     def apply(self, operator: Operator, block: str, at: Points) -> Vector:
         return self._space.drawn(operator, block, at, self.time)
+
+    def backward(self, operator: Operator, block: str, point: Vector, step: Number) -> Vector:
+        return self._space.backward_of_a_component(point, step, self.time)
+
+    def own_gradient(self, block: str, at: Points) -> Vector:
+        pair = self._space.pairs.get(at[0].key)
+        return pair.vector if pair and (pair.operator, self.time) == (COMPONENT, 1) else self.gradient(block, at)
 
 
 class Measures(Proximal[Vector]):

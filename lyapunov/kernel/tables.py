@@ -55,7 +55,8 @@ class StoredGradients(Sealed):
     def store(self, fi: Gradients[Vector], *at: Vector) -> StoredGradients:
         if self.stored or not isinstance(fi, Component):
             raise InputError("a table takes one new entry in a step, at a sample")
-        return replace(self, stored=(fi, self.entry_at(fi, *at)))
+        shift = at["xy".index(self.slot.block)] * self.slot.shift
+        return replace(self, stored=(fi, fi.own_gradient(self.slot.block, at) - shift))
 
     def spread(self, *at: Vector) -> Form:
         """The mean squared distance of the entries from what would be stored at a point: the optimum, unless given."""

@@ -3,13 +3,16 @@
 from collections.abc import Hashable
 
 from .numbers import Number
-from .oracle import STATE, F, H, Shape
+from .oracle import COMPONENT, STATE, F, H, Shape
 from .step import Combination, Path, StepDescription
 
 
 def sampled_gradients(step: StepDescription) -> Number:
     """The expected number in a step, with a mini-batch counted once."""
-    return sum(path.probability * sum(o.operator == F and o.sample > 0 for o in path.operations) for path in step.paths)
+    return sum(
+        path.probability * sum(o.operator in (F, COMPONENT) and o.sample > 0 for o in path.operations)
+        for path in step.paths
+    )
 
 
 def full_gradients(step: StepDescription) -> list[tuple[Number, Number]]:

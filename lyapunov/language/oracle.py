@@ -48,6 +48,7 @@ class Operator(NamedTuple):
 
 F = Operator("f", forward="gradient", backward="implicit-gradient", drawn="noise", value="smooth-gap")
 H = Operator("h", backward="subgradient", value="penalty-gap")
+COMPONENT = Operator("f_i", backward="component-gradient")  # the one that a sample has drawn
 COMPRESSOR = Operator("C", drawn="compression-error")
 # These two read the piece of state that an operation names: a vector, or a table's mean or a drawn entry.
 STATE = Operator("state", forward="state")
@@ -77,6 +78,17 @@ class Gradients(Generic[V]):
     def apply(self, operator: Operator, block: str, at: tuple[V, ...]) -> V:
         if operator != F:
             raise unsupported(operator, "forward or drawn")
+        return self.gradient(block, at)
+
+    def backward(self, operator: Operator, block: str, point: V, step: Number) -> V:
+        raise unsupported(operator, Shape.BACKWARD)
+
+    def resolvent(self, x: V, step: Number) -> V:
+        """For a sample, the prox of its component: the u with u = x − step·∇f_i(u)."""
+        return self.backward(COMPONENT, "x", x, step)
+
+    def own_gradient(self, block: str, at: tuple[V, ...]) -> V:
+        """The gradient of a sample, even at the result of its own prox, where its mean is no gradient of f."""
         return self.gradient(block, at)
 
     def grad(self, x: V) -> V:

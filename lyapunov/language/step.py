@@ -12,7 +12,7 @@ from typing import Generic, NamedTuple, TypeVar, cast
 
 from .declarations import Direction, Estimate, Point, Snapshot, Table
 from .numbers import Number
-from .oracle import STATE, TABLE, F, Gradients, Linear, Operator, Proximal, Shape, Stored, unsupported
+from .oracle import COMPONENT, STATE, TABLE, F, Gradients, Linear, Operator, Proximal, Shape, Stored, unsupported
 
 V = TypeVar("V", bound=Linear)
 Combination = tuple[tuple[int, Number], ...]  # (index of an earlier operation, its coefficient)
@@ -90,7 +90,7 @@ class StepDescription(NamedTuple):
     @property
     def samples(self) -> int:
         """The most draws in a step that are of components."""
-        drawn = ({o.sample for o in path.operations if o.operator in (F, TABLE)} for path in self.paths)
+        drawn = ({o.sample for o in path.operations if o.operator in (F, TABLE, COMPONENT)} for path in self.paths)
         return max(len(times - {0}) for times in drawn)
 
     @property
@@ -216,7 +216,8 @@ class Replay(Generic[V]):
                 fi = self._samples[sample - 1]
                 return self._table(name)[fi] if operator == TABLE else fi.apply(operator, block, self.points(at))
             case Shape.BACKWARD:
-                return self._f.backward(operator, block, self.vector(at[0], block), step)
+                oracle = self._samples[sample - 1] if sample else self._f
+                return oracle.backward(operator, block, self.vector(at[0], block), step)
         raise unsupported(operator, shape)
 
     def _table(self, name: str) -> Stored[V]:

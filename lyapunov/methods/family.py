@@ -113,6 +113,13 @@ def saga(f: Oracle[Vec], x: Vec, table: Stored[Vec], eta: Number, ridge: Number)
     return {"x": f.prox(x - eta * G, eta), "table": table.store(fi, x)}
 
 
+@method(name="point-saga", x=Point(), table=Table(), eta=Step(), quantity="distance")
+def point_saga(f: Oracle[Vec], x: Vec, table: Stored[Vec], eta: Number) -> Changed:
+    fi = f.sample()
+    x = fi.resolvent(x + eta * (table[fi] - table.mean()), eta)
+    return {"x": x, "table": table.store(fi, x)}
+
+
 @method(x=Point(), g=Estimate(), eta=Step(), p=Probability())
 def page(f: Oracle[Vec], x: Vec, g: Vec, eta: Number, p: Number) -> Changed:
     x_new = f.prox(x - eta * g, eta)

@@ -88,6 +88,8 @@ class Backward(Proof):
     def obstacle(self, method: Method, setting: Setting, guarantee: Guarantee, quantity: str) -> str | None:
         if (
             guarantee.noisy
+            or guarantee.follows_a_run
+            or method.parts
             or guarantee.iterates == "new"
             or (guarantee.chaining is Chaining.AVERAGE and guarantee.has_length)
         ):

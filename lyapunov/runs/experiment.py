@@ -10,28 +10,30 @@ from itertools import accumulate, takewhile
 
 import numpy as np
 
-from solvers import Problem, Runner
+from solvers import DeclaredSum, Problem, Runner
 from solvers.costs import PYTHON_CALL, gradient_nanoseconds, measure_nanoseconds
 
 from ..certificates.accounts import Account
 from ..certificates.numbers import shorten
-from ..certificates.wording import quantity_name
+from ..certificates.wording import quantity_name, weight_text
 from ..certificates.work import epoch_gradients, first_epoch, growing_lengths
 from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining
 from ..kernel.terms import quantity
 from ..language.declarations import Table
 from ..language.numbers import Exact
+from ..proofs.every_step import EveryStep
 from ..proofs.ranged.cost import step_gradients
 from ..proofs.recursion import Backward
 from ..proofs.searched import Searched
 from ..proofs.spectral.proof import Spectral
+from .counting import EveryStepPotential
 from .potentials import ArrayMeasures, OfRecursion, RunPotential
 from .solver import choose_solver
 from .spectral import SpectralPotential
 from .trials import Gauge, MeanRun, SeededRun
 
-POTENTIALS = {Searched: RunPotential, Backward: OfRecursion, Spectral: SpectralPotential}
+POTENTIALS = {Searched: RunPotential, Backward: OfRecursion, Spectral: SpectralPotential, EveryStep: EveryStepPotential}
 # Runs in doubles stall near V/V_0 = 1e-25, or sooner from a start that is close to the optimum.
 LEAST_RATIO = 1e-20
 # The relative distance from the optimum below which a gap cannot be trusted.
@@ -47,10 +49,14 @@ class Experiment:
     """A claim with no bounds is run as it is, and only its quantity is measured."""
 
     def __init__(self, claim: Claim, problem: Problem, pins: dict[str, Exact] | None = None) -> None:
+        if isinstance(problem, DeclaredSum):
+            problem = problem.at_rest_under(claim.step.map(float))
         self.claim, self.problem, self.certified, guarantee = claim, problem, bool(claim.bounds), claim.guarantee
         self.account, self.potential = Account(claim), POTENTIALS[type(claim.proof)](claim, problem)
         self.is_mean = self.certified and guarantee.chaining is Chaining.TELESCOPE
         self.potential_name = f"running mean of {quantity_name(claim)}" if self.is_mean else "potential"
+        if self.certified and guarantee.counter:
+            self.potential_name = f"potential over {weight_text(claim)}"
         self.parameters = self._parameters() | (pins or {})
         self.random = "T" in self.parameters or bool(claim.step.samples) or len(claim.trace.outcomes) > 1
         self._build = choose_solver(claim, problem, self.parameters)
@@ -59,7 +65,7 @@ class Experiment:
         self.first = self.gauge.read(self.unmoved)
         self.start = self.first.potential
         # What the bound is a multiple of.
-        self._origin = self._at_start(claim.start) if self.is_mean else self.start
+        self._origin = self._at_start(claim.start) if self.certified and guarantee.from_a_start else self.start
         # What would be measured in the end if the method never moved. Only a bound below this says anything. As epochs
         # grow, the rest of V falls whatever the iterates do.
         self.still = self.first.quantity if guarantee.grows else self.start
@@ -80,7 +86,7 @@ class Experiment:
         """Before the first step there is no mean. The first quantity is shown, under the bound for K = 1."""
         if self.is_mean and not periods:
             return max(self.start, float(self.claim.bounds["constant"]) * self._origin, self.bound(1))
-        return self.account.bound(self._origin, periods)
+        return self.account.bound(self._origin, max(periods, 1) if self.claim.guarantee.counter else periods)
 
     @property
     def reference(self) -> float:
@@ -96,9 +102,11 @@ class Experiment:
         """The potential below which a reading is rounding error."""
         estimated = self.problem.provenance["optimum"] == "estimated"
         accuracy, random = ESTIMATED_ACCURACY if estimated else ACCURACY, np.random.default_rng(0)
-        f = ArrayMeasures(self.problem)
-        near = [part * (1 + accuracy * random.standard_normal(len(part))) for part in f.optima]
-        error = float(self.gauge.quantity(f, dict(zip(self.gauge.reported, near, strict=True))))
+        error = self.gauge.near_rest(
+            ArrayMeasures(self.problem),
+            self.unmoved.state,
+            lambda x: x * (1 + accuracy * random.standard_normal(len(x))),
+        )
         return self.start * max(LEAST_RATIO, error / self.first.quantity) if self.first.quantity > 0 else self.start
 
     def passes(self, periods: int) -> float:
@@ -145,10 +153,12 @@ class Experiment:
         return parameters
 
     def _at_start(self, name: str) -> float:
-        """The "gap" or the squared "distance"."""
+        """A quantity, or a measure of the method's."""
         method, problem = self.claim.method, self.problem
         start = dict(zip(method.iterates.values(), problem.points(problem.start), strict=True))
-        return float(quantity(method, name)(ArrayMeasures(problem), start))
+        numbers = {name: float(number) for name, number in self.claim.numbers.items()}
+        state = start if self.claim.guarantee.grows else self.unmoved.state
+        return float(quantity(method, name)(ArrayMeasures(problem), {**numbers, **state}))
 
     @cached_property
     def _passes_once_and_each(self) -> tuple[float, float]:

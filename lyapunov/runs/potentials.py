@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from solvers import Problem
+from solvers.arrays import Array
 from solvers.gradients import ArrayOracle, recall
 
 from ..guarantees.claim import Claim
 from ..kernel.terms import State, Term
 from ..language.numbers import Exact
+from ..language.oracle import Named, Operator
 
 
 class ArrayMeasures(ArrayOracle):
@@ -21,6 +24,19 @@ class ArrayMeasures(ArrayOracle):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         self.optimum, self.optima = problem.optimum, problem.points(problem.optimum)
+        self._found: dict[tuple[str, bytes], Array] = {}  # the vector of a part at each result of its prox
+
+    def backward(self, operator: Operator, block: str, point: Array, step: Any) -> Array:
+        result = super().backward(operator, block, point, step)
+        self._found[operator.symbol, result.tobytes()] = (point - result) / float(step)
+        return result
+
+    def apply(self, operator: Operator, block: str, at: tuple[Array, ...]) -> Array:
+        found = self._found.get((operator.symbol, at[0].tobytes())) if self.problem.parts else None
+        return super().apply(operator, block, at) if found is None else found
+
+    def part(self, name: str) -> Named:
+        return Named(self, Operator(name))
 
     def __getattr__(self, name: str) -> Callable[..., object]:
         """The gaps, `primal_grad` and `variance` are the problem's own."""
@@ -59,7 +75,8 @@ class RunPotential:
 
     def _weighted(self, weights: Mapping[str, Exact | float]) -> WeightedSum:
         claim = self.claim
-        terms = claim.read_terms(claim.proof.terms, claim.step.map(float) if claim.trace.lookaheads else None)
+        is_steady = claim.trace.lookaheads and not claim.method.counters
+        terms = claim.read_terms(claim.proof.terms, claim.step.map(float) if is_steady else None)
         used = tuple((float(weight), terms[name]) for name, weight in weights.items() if weight)
         return WeightedSum(used, {name: float(value) for name, value in claim.numbers.items()})
 

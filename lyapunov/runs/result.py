@@ -98,7 +98,7 @@ def carry_out(experiment: Experiment, plan: Plan, workers: int | None, progress:
         highest=curves.potential.max(axis=1).tolist(),
         quantity_name=quantity_name(experiment.claim),
         quantity=curves.quantity.mean(axis=1).tolist(),
-        observed_cost=None if experiment.is_mean else observed_cost(curves),
+        observed_cost=None if experiment.is_mean or experiment.claim.guarantee.counter else observed_cost(curves),
         diverged=diverged,
         step_check=step_check,
         solution=None if diverged else {"x": curves.x.tolist(), **problem.in_user_units(curves.x)},

@@ -18,6 +18,7 @@ from ..kernel.polynomials import Polynomial
 from ..language.method import Method
 from ..language.step import StepDescription
 from ..methods import family
+from .counting import CountingDriver, step_at
 
 # A method's own loop gives way to the interpreter only where its steps are this much slower, as in very short epochs.
 MUCH_SLOWER = 3
@@ -35,6 +36,9 @@ OWN_LOOPS: dict[Method, type[CompiledLoop]] = {
 def choose_solver(
     claim: Claim, problem: Problem, parameters: Parameters
 ) -> Callable[[Problem, Parameters, Seed], Runner]:
+    if claim.method.counters:
+        numbers = {name: float(claim.numbers[name]) for name in (*claim.method.parameters, *claim.method.constants)}
+        return partial(CountingDriver, step=step_at(claim, 0), method=claim.method, numbers=numbers)
     general = Interpreted if Interpreted.supports(problem) else Driver
     if own := OWN_LOOPS.get(claim.method):
         limit = MUCH_SLOWER * general.step_nanoseconds(problem, parameters)

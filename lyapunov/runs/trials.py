@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from solvers.arrays import Array
 
 from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining
-from ..kernel.terms import quantity
+from ..kernel.terms import State, quantity
+from ..kernel.trace import Lookahead
 from .potentials import ArrayMeasures, RunPotential
 
 
@@ -25,11 +27,16 @@ class Reading(NamedTuple):
 
 
 class Gauge:
-    """Reads a runner. It is sent to other processes, so it holds no claim."""
+    """Reads a runner. It is sent to other processes, so it holds no claim, unless the run has no seeds."""
 
     def __init__(self, claim: Claim, problem: Problem, potential: RunPotential) -> None:
         method, grows = claim.method, claim.guarantee.grows
-        self._problem, self.quantity = problem, quantity(method, claim.quantity)
+        step = claim.step.map(float) if claim.quantity == "residual" or method.parts else None
+        self._problem, self.quantity = problem, quantity(method, claim.quantity, step)
+        self._numbers = {name: float(number) for name, number in claim.numbers.items()}
+        self._potential_at = potential.at if claim.bounds and claim.guarantee.counter else None
+        self._first_call = next((i for i, call in enumerate(claim.step.paths[0].operations) if call.at), 0)
+        self._step = step if method.parts else None
         # The state that is the answer, for each iterate. Of growing epochs it is the snapshot.
         snapshots = {source: name for name, source in method.snapshots.items() if grows}
         self.reported = {name: snapshots.get(name, name) for name in method.iterates.values()}
@@ -45,13 +52,21 @@ class Gauge:
         potential = size = math.inf
         if all(np.isfinite(part).all() for part in answer.values()):
             with np.errstate(over="ignore", invalid="ignore"):
-                size = float(self.quantity(f, answer))
-                potential = self._potential(f, state) if self._potential else size
+                size = float(self.quantity(f, {**self._numbers, **state, **answer}))
+                measure = self._potential_at(runner.steps) if self._potential_at else self._potential
+                potential = measure(f, state) if measure else size
         if self._theta:  # What shrinks is Q(x̃) + V/(θm), where the next epoch has m steps.
             potential = size + potential / (self._theta * runner.epoch_length)
         if not math.isfinite(potential + size):
             potential = size = math.inf
-        return Reading(runner.gradients, potential, size, next(iter(answer.values())))
+        # The answer to a sum is where its first part is taken, which the state need not hold.
+        x = Lookahead(0, self._first_call, "x").at(self._step, f, state) if self._step else next(iter(answer.values()))
+        return Reading(runner.gradients, potential, size, x)
+
+    def near_rest(self, f: ArrayMeasures, state: State, error: Callable[[Array], Array]) -> float:
+        """The quantity where the state is at rest, but for that error."""
+        rest = {name: f.rest(name) for name in state} if self._step else dict(zip(self.reported, f.optima, strict=True))
+        return float(self.quantity(f, {**self._numbers, **state, **{name: error(at) for name, at in rest.items()}}))
 
 
 @dataclass

@@ -20,7 +20,7 @@ FALSE_ALARM = 1e-3
 STANDARD_ERRORS = 3
 # The share of the stake that is bet on each seed. The rest keeps one lucky seed from hiding the others.
 STAKE = 0.9
-ROUNDING = 1e-9
+ROUNDING, RISE = 1e-9, 1e-6
 # A run tests the rate once the bound has fallen by the first of these, or the potential by the second.
 BOUND_FALL, POTENTIAL_FALL = 0.1, 0.01
 
@@ -65,6 +65,13 @@ def judge(experiment: Experiment, plan: Plan, curves: Curves) -> tuple[Verdict, 
 
     if (places := refuted(curves.potential, bound, experiment.random)).any():
         return "violated", excess(places) + (", and the run diverges" if curves.end is End.DIVERGED else "")
+    # For every k, both the potential and its bound are over the same weight, so their ratio follows V_k itself.
+    shares = (mean - experiment.floor) / exact
+    if experiment.claim.guarantee.counter and (rises := shares[1:] > mean[:-1] / exact[:-1] * (1 + RISE)).any():
+        return (
+            "violated",
+            f"the potential, which must never rise, does so by {curves.passes[np.argmax(rises) + 1]:,.0f} passes",
+        )
     if curves.end is End.DIVERGED:
         return "violated", "the run overflows, and the bound is finite"
     if plan.seeds > 1 and (places := doubtful(curves.potential, bound)).any():

@@ -74,6 +74,19 @@ def best_certificate(question: Question) -> Certificate:
     raise (kinds.pop() if len(kinds) == 1 else Rejected)(" ".join(["no certificate found.", *reasons, NOT_DIVERGENCE]))
 
 
+def proved_again(claim: Claim) -> Certificate:
+    """The same guarantee at the claim's own constants and parameters."""
+    asked = (
+        claim.method,
+        claim.setting,
+        dict(claim.parameters),
+        (claim.guarantee,),
+        (type(claim.proof)(),),
+        claim.quantity,
+    )
+    return best_certificate(Question(*asked, lists=claim.lists))
+
+
 def _notes(question: Question, claim: Claim, search_failure: Rejected | None) -> tuple[str, ...]:
     if claim.guarantee.follows_a_run and (free := untuned(question)):
         return (f"{' and '.join(free)}: a usual value, which was not tuned; pin it to try another",)

@@ -7,7 +7,7 @@ from ..certificates.numbers import shorten
 from ..certificates.wording import quantity_name
 from ..checker.probing import probe
 from ..language.errors import Rejected
-from ..language.oracle import F, H, Shape
+from ..language.oracle import COMPONENT, F, H, Shape
 from ..methods import family
 from .failures import Infeasible, NotSearched, SolverFailed
 from .guesses import first_guess, number_guess
@@ -87,7 +87,8 @@ def _advice(plan: SearchPlan) -> Iterator[str]:
         yield f"Its variant {family.svrg_averaged.name} has a proof at larger steps."
     terms = "terms of your own" if question.method.potential is None else "other terms"
     # The falsifier's functions have gradients and the prox of h, and no other operator.
-    exotic = set(question.setting.operators) - {F, H} or probe(question.method).uses(F, Shape.BACKWARD)
+    step = probe(question.method)
+    exotic = set(question.setting.operators) - {F, H} or step.uses(F, Shape.BACKWARD) or step.uses(COMPONENT)
     falsifiable = question.setting.linear and not exotic
     yield f"You can give {terms} with potential=" + (
         ", or look for a function on which it diverges with `falsify --claim 1`." if falsifiable else "."

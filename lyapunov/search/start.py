@@ -65,8 +65,12 @@ def with_upper(claim: Claim) -> Claim:
 def bound_start(claim: Claim, quantities: Sequence[str] = (), *, brief: bool = False) -> FirstPotential | None:
     """By these quantities, or else by the gap and the distance. None if no bound is found."""
     first, trace, facts = first_potential(claim), claim.trace, claim.setting.facts(claim.trace)
-    defined = [name for name in claim.setting.problem_class.quantities(claim.setting) if name != "gradient"]
-    measures = {name: quantity(claim.method, name)(trace.f, trace.state) for name in (*defined, claim.quantity)}
+    defined = [
+        name for name in claim.setting.problem_class.quantities(claim.setting) if name not in ("gradient", "residual")
+    ]
+    measures = {
+        name: quantity(claim.method, name, claim.step)(trace.f, trace.start()) for name in (*defined, claim.quantity)
+    }
     names = list(quantities or defined)
 
     def checked(multipliers: Multipliers, weights: Mapping[str, Fraction] | None = None) -> FirstPotential:
@@ -115,7 +119,7 @@ def least_multiple(
     from .sdp.goal import Goal
 
     first, trace = first_potential(claim), claim.trace
-    measure = combine((1, quantity(claim.method, name)(trace.f, trace.state)) for name in quantities)
+    measure = combine((1, quantity(claim.method, name, claim.step)(trace.f, trace.start())) for name in quantities)
 
     def build(multiple: Exact, _: object) -> Obligations:
         return {START: [(-1, first), (multiple, measure)]}

@@ -16,6 +16,9 @@ from ..units import Solution, Units
 from .penalty import Penalty
 from .widening import up
 
+if TYPE_CHECKING:
+    from .parts import DeclaredPart
+
 __all__ = ["BLOCK_CONSTANTS", "Array", "Constants", "Index", "Minimax", "Minimisation", "Pair", "Problem"]
 
 BLOCK_CONSTANTS = ("mu_g", "mu_y", "L_g", "L_xx", "L_xy", "L_yy", "v_xx", "v_xy", "v_yx", "v_yy")
@@ -41,6 +44,7 @@ class Problem(ABC, Generic[Point]):
     chances: Array | None = None
     entries: int | None = None  # How many numbers a full gradient reads, where that is known.
     penalty: Penalty | None = None
+    parts: Mapping[str, DeclaredPart] = {}  # by name, where the problem is a sum of such
     outputs = 1  # How many coefficients a column of the data has in x: one for each class of a multinomial model.
 
     if TYPE_CHECKING:

@@ -83,26 +83,28 @@ class DeclaredMinimisation(Minimisation):
 
     def spot_check(self, before: tuple[Array, ...], after: tuple[Array, ...]) -> None:
         (a,), (b,) = before, after
-        if not _apart(before, after):
+        if not apart(before, after):
             return
         at_a, at_b = (_each(self._grad, range(self.n), point, len(a)) for point in (before, after))
         changes, move, distance = at_b - at_a, b - a, float(np.linalg.norm(b - a))
         slack = ROUNDING * np.linalg.norm(at_b, axis=1).max()
         largest = np.linalg.norm(changes, axis=1).max()
-        _require("component_smoothness", largest, self.component_smoothness * distance, slack)
-        _require("smoothness", np.linalg.norm(changes.mean(axis=0)), self.smoothness * distance, slack)
+        require_declared("component_smoothness", largest, self.component_smoothness * distance, slack)
+        require_declared("smoothness", np.linalg.norm(changes.mean(axis=0)), self.smoothness * distance, slack)
         curving = changes @ move / distance
         if self.strong_convexity is not None:
-            _require("strong_convexity", self.strong_convexity * distance, curving.mean(), slack)
+            require_declared("strong_convexity", self.strong_convexity * distance, curving.mean(), slack)
         if self.component_strong_convexity is not None:
-            _require("component_strong_convexity", self.component_strong_convexity * distance, curving.min(), slack)
+            require_declared(
+                "component_strong_convexity", self.component_strong_convexity * distance, curving.min(), slack
+            )
         _check_slope(self.value(a), self.value(b), (at_a + at_b).mean(axis=0) @ move / 2, self.smoothness * distance**2)
         gap, gap_slack = self.gap(b), slack * np.linalg.norm(b - self.optimum)
         if gap < -gap_slack and self.provenance["optimum"] == "estimated":
             raise InputError("the run went below the local minimum that a search found; give the problem its `optimum`")
-        _require("the optimum", 0, gap, gap_slack)
+        require_declared("the optimum", 0, gap, gap_slack)
         if self.noise:
-            _require("noise", _variance(at_b), self.noise["sigma2"] + self.noise["v_A"] * gap, slack**2)
+            require_declared("noise", _variance(at_b), self.noise["sigma2"] + self.noise["v_A"] * gap, slack**2)
 
 
 class DeclaredMinimax(Minimax):
@@ -175,7 +177,7 @@ class DeclaredMinimax(Minimax):
         return (lambda y: -self.value(x, y)), (lambda y: -self.grad_y(x, y))
 
     def spot_check(self, before: tuple[Array, ...], after: tuple[Array, ...]) -> None:
-        if not _apart(before, after):
+        if not apart(before, after):
             return
         (x0, y0), (x, y), c, norm = before, after, self.constants, np.linalg.norm
         dx, dy = float(norm(x - x0)), float(norm(y - y0))
@@ -185,24 +187,24 @@ class DeclaredMinimax(Minimax):
             for grad, block in zip(self._grads, after, strict=True)
         )
         slack = ROUNDING * max(norm(gx[2], axis=1).max(), norm(gy[2], axis=1).max())
-        _require("L_xx", norm((gx[1] - gx[0]).mean(axis=0)), c["L_xx"] * dx, slack)
-        _require("L_xy", norm((gx[2] - gx[1]).mean(axis=0)), c["L_xy"] * dy, slack)
-        _require("L_yy", norm((gy[2] - gy[1]).mean(axis=0)), c["L_yy"] * dy, slack)
+        require_declared("L_xx", norm((gx[1] - gx[0]).mean(axis=0)), c["L_xx"] * dx, slack)
+        require_declared("L_xy", norm((gx[2] - gx[1]).mean(axis=0)), c["L_xy"] * dy, slack)
+        require_declared("L_yy", norm((gy[2] - gy[1]).mean(axis=0)), c["L_yy"] * dy, slack)
         corner = self.value(x, y0)
         _check_slope(self.value(x0, y0), corner, (gx[0] + gx[1]).mean(axis=0) @ (x - x0) / 2, c["L_xx"] * dx**2)
         _check_slope(corner, self.value(x, y), (gy[1] + gy[2]).mean(axis=0) @ (y - y0) / 2, c["L_yy"] * dy**2)
         slope, primal, dual = self.primal_grad(x), self.primal_gap(x), self.dual_gap(x, y)
-        _require("the optimum", 0, primal, slack * norm(x - self.optimum[0]))
-        _require("the best response", 0, dual, slack * norm(y - self.best_response(x)))
-        _require("L_g", norm(slope - self.primal_grad(x0)), c["L_g"] * dx, slack)
-        _require("mu_g", np.sqrt(2 * c["mu_g"] * max(primal, 0.0)), norm(slope), slack)
-        _require("mu_y", np.sqrt(2 * c["mu_y"] * max(dual, 0.0)), norm(gy[2].mean(axis=0)), slack)
+        require_declared("the optimum", 0, primal, slack * norm(x - self.optimum[0]))
+        require_declared("the best response", 0, dual, slack * norm(y - self.best_response(x)))
+        require_declared("L_g", norm(slope - self.primal_grad(x0)), c["L_g"] * dx, slack)
+        require_declared("mu_g", np.sqrt(2 * c["mu_g"] * max(primal, 0.0)), norm(slope), slack)
+        require_declared("mu_y", np.sqrt(2 * c["mu_y"] * max(dual, 0.0)), norm(gy[2].mean(axis=0)), slack)
         for block, g, suffix in (("x", gx, ""), ("y", gy, "_y")):
             allowed = c[f"v_{block}x"] * dx**2 + c[f"v_{block}y"] * dy**2
-            _require(f"v_{block}x or v_{block}y", _variance(g[2] - g[0]) ** 0.5, allowed**0.5, slack)
+            require_declared(f"v_{block}x or v_{block}y", _variance(g[2] - g[0]) ** 0.5, allowed**0.5, slack)
             if self.noise:
                 floor, v_a, v_b = (self.noise[name + suffix] for name in NOISE_MINIMAX[:3])
-                _require("noise", _variance(g[2]), floor + v_a * primal + v_b * dual, slack**2)
+                require_declared("noise", _variance(g[2]), floor + v_a * primal + v_b * dual, slack**2)
 
 
 def _provenance(given: Mapping[str, object]) -> dict[str, str]:
@@ -223,7 +225,7 @@ def _each(function: Function, indices: Index | range, at: tuple[Array, ...], len
     return np.array(rows)
 
 
-def _apart(before: tuple[Array, ...], after: tuple[Array, ...]) -> bool:
+def apart(before: tuple[Array, ...], after: tuple[Array, ...]) -> bool:
     """Whether the points differ by more than rounding, and have not blown up."""
     a, b = np.concatenate(before), np.concatenate(after)
     return bool(1e-6 * np.linalg.norm(b) < np.linalg.norm(b - a) < 1e30)
@@ -233,7 +235,7 @@ def _variance(rows: Array) -> float:
     return float(rows.var(axis=0).sum())
 
 
-def _require(name: str, smaller: SupportsFloat, larger: SupportsFloat, slack: SupportsFloat) -> None:
+def require_declared(name: str, smaller: SupportsFloat, larger: SupportsFloat, slack: SupportsFloat) -> None:
     smaller, larger = float(smaller), float(larger)
     if smaller > larger + 1e-6 * abs(larger) + float(slack):
         raise InputError(f"the run contradicts what was declared for {name}: it needs {smaller:.6g} ≤ {larger:.6g}")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from textwrap import indent
 
 from ...certificates.certificate import Certificate
+from ...certificates.coverage import require_covered
 from ...guarantees.claim import Checked
 from .chainings import CHAININGS
 from .exporter import Exporter
@@ -98,6 +99,7 @@ def coq_source(certificate: Certificate) -> str:
 
 
 def export(given: Checked) -> Export:
+    require_covered(given.claim, "the export to Coq")
     checked = with_searched_proof(given)
     remarks = [] if checked is given else [_SEARCHED_AGAIN]
     try:

@@ -12,7 +12,7 @@ import sympy
 from ...guarantees.claim import Claim
 from ...kernel.algebra import Vector
 from ...language.declarations import Given
-from ...language.oracle import STATE, TABLE, F, Operator, Shape, unsupported
+from ...language.oracle import COMPONENT, STATE, TABLE, F, H, Operator, Shape, unsupported
 from ...language.step import Combination, Operation, Path, Replay, StepDescription
 from ..blocks import Block, Display, paragraph
 from ..printer.atoms import meaning_of, written_out
@@ -28,7 +28,7 @@ from .notation import Notation
 
 def printed_step(claim: Claim, notation: Notation) -> StepDescription:
     """A given parameter that is zero is left out."""
-    zeros = {name: 0 for name in claim.method.named(Given) if claim.parameters[name] == 0}
+    zeros = {name: 0 for name in claim.method.named(Given) if claim.parameters.get(name) == 0}
     return step_in_symbols(claim, notation.steps | zeros).map(lambda number: sympy.cancel(to_sympy(number)))
 
 
@@ -119,7 +119,7 @@ def algorithm(wording: Wording, notation: Notation) -> Iterator[Block]:
     sentences.append(wording.runs)
     if start := [f"${piece} = {first}$" for piece, first in f.beginning(claim.step.start).items()]:
         sentences.append(f"At the start, {' and '.join(start)}{' for every $i$' if f.trace.tables else ''}.")
-    sentences += map(_prox, dict.fromkeys(o.operator for o in f.operations if o.shape is Shape.BACKWARD))
+    sentences += map(partial(_prox, f), dict.fromkeys(o.operator for o in f.operations if o.shape is Shape.BACKWARD))
     yield paragraph(" ".join(sentences))
     if notation.steps:
         yield paragraph("This document uses")
@@ -128,7 +128,7 @@ def algorithm(wording: Wording, notation: Notation) -> Iterator[Block]:
 
 def _draws(f: PrintingOracle, notation: Notation) -> str:
     drawn = {DRAWS[o.sample - 1]: o.operator for o in sorted(f.operations, key=lambda o: o.sample) if o.sample}
-    rows = [index for index, operator in drawn.items() if operator in (F, TABLE)]
+    rows = [index for index, operator in drawn.items() if operator in (F, TABLE, COMPONENT)]
     parts = [f"the random map ${indexed(name_tex(drawn[i].symbol), i)}$" for i in drawn if i not in rows]
     if rows:
         how = "" if notation.setting.uniform else " by importance"
@@ -138,9 +138,12 @@ def _draws(f: PrintingOracle, notation: Notation) -> str:
     return " and ".join(parts) + (", independently and in the order of their indices" if len(drawn) > 1 else "")
 
 
-def _prox(term: Operator) -> str:
+def _prox(f: PrintingOracle, term: Operator) -> str:
     h = name_tex(term.symbol)
-    vector, noun = (rf"\nabla {h}", "gradient") if term.forward else (f"{h}'", "subgradient")
+    if f.trace.method.parts:
+        vector = f.vector_of(term)
+        return rf"Here $\mathrm{{prox}}_{{\tau {h}}}(u)$ is the point $u'$ with $u' + \tau {vector}(u') = u$."
+    vector, noun = (rf"\nabla {h}", "gradient") if term != H else (f"{h}'", "subgradient")
     return (
         rf"Here $\mathrm{{prox}}_{{\tau {h}}}(u)$ is the point $u'$ that minimises "
         rf"$\tau {h}(u') + \Vert u' - u\Vert^2/2$, and ${vector}(u') = (u - u')/\tau$ is the {noun} found there."
@@ -157,7 +160,15 @@ def other_points(claim: Claim, notation: Notation, f: PrintingOracle) -> Iterato
         (*(outcome.state for outcome in trace.outcomes), trace.reset(), trace.start()),
         dict[str, Callable[[], TexSum]](),
     )
-    for (label, ahead), state in product(trace.lookaheads.items(), states):
+    by_subscript = {label for label in trace.points if "@" in label and (trace.others or trace.method.parts)}
+    if by_subscript & f.mentioned:
+        yield paragraph(
+            "A point of a step with the subscript $+$ is that of the next step, and with $0$ that of the first."
+        )
+    defined |= by_subscript
+    for (label, ahead), state in product(
+        () if trace.others or trace.method.parts else trace.lookaheads.items(), states
+    ):
         if case := cases.get(ahead.path):
             point = ahead.at(trace.step, trace.f, state)
             repeated.setdefault(trace.label(point), partial(_at_state, f, case.path, case.combinations[label], state))

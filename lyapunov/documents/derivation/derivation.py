@@ -12,7 +12,6 @@ from ..blocks import Document, Heading, as_text
 from ..formats.html import data_uri, html_page
 from ..formats.latex import latex_source, pdf_bytes, require_pdflatex
 from ..formats.markdown import markdown_text
-from .algorithm import algorithm
 from .numbers import provenance, work
 from .problem import assumptions, problem
 from .proofs import writer_of
@@ -35,7 +34,7 @@ def certificate_document(certificate: Certificate, with_proof: bool = True) -> D
     writer = writer_of(certificate)
     blocks = [*problem(writer.notation), *writer.theorem(), *work(certificate), *assumptions(writer.notation)]
     if with_proof:
-        blocks = [Heading("Statement"), *blocks, *algorithm(writer.wording, writer.notation)]
+        blocks = [Heading("Statement"), *blocks, *writer.algorithm()]
     blocks += [*(writer.proof() if with_proof else writer.potential()), *provenance(certificate)]
     title = f"A certified rate for {as_text(certificate.method, 80)}" if with_proof else ""
     return document_of(title, blocks, writer.claim.method)

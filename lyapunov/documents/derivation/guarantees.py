@@ -8,11 +8,12 @@ from dataclasses import replace
 import sympy
 from sympy import Symbol
 
+from ...certificates.wording import first_bounded
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Chaining, Guarantee
 from ...guarantees.obligations import Kind, Obligation
 from ..blocks import Block, Display, paragraph
-from ..printer.formulas import SCALE, Pieces, listed, relation, tex
+from ..printer.formulas import SCALE, Pieces, listed, relation, tex, to_sympy
 from ..printer.names import point_tex
 from ..printer.oracle import PrintingOracle
 from ..printer.sums import TexSum
@@ -49,6 +50,8 @@ class Wording:
         return [self.guarantee.rate, *noise] if self.guarantee.noisy else [self.guarantee.rate]
 
     def potential(self, k: object = "k") -> str:
+        if self.guarantee.counter:
+            return "V_k"
         return f"R_{{{str(k).replace(' ', '')}}}" if self.guarantee.varies else "P" if self._averages else "V"
 
     def potential_blocks(self, definitions: list[Pieces], remark: str = "", end: object = "N") -> Iterator[Block]:
@@ -97,6 +100,11 @@ class Wording:
                 f"An epoch starts the method afresh from the snapshot ${snapshot}$, which is the start at first, and "
                 "takes $N$ steps. The next snapshot is the mean of the $N$ new iterates."
             )
+        if self.claim.method.counters:
+            theta = r" Here $\theta_0 = 1$ and $\theta_{k+1} = (1 + \sqrt{1 + 4\theta_k^2})/2$."
+            return r"The method takes this step for $k = 0, 1, \dots$" + (
+                theta if self.claim.method.counters != ["k"] else ""
+            )
         if not guarantee.has_length:
             scaled = r", with $t = t_k = 2/(2 + \gamma k)$ at step $k$" if guarantee.diminishing else ""
             return f"The method repeats this step{scaled}."
@@ -109,6 +117,10 @@ class Wording:
 
     @property
     def when(self) -> str:
+        if self.guarantee.follows_a_run:
+            return (
+                rf"after any $k \ge {first_bounded(self.claim)}$ steps" if self.guarantee.counter else "after $K$ steps"
+            )
         if not self._contracts:
             return "after $s$ epochs" if self._averages else "over any number $K$ of steps"
         steps = "after $k$ steps in all" if self.guarantee.varies else "after $k$ steps"
@@ -118,6 +130,10 @@ class Wording:
         """`start` bounds the first potential, over ℓ. A proof that bounds the last iterate shows both variants."""
         guarantee, f, quantity = self.guarantee, self._f, self.claim.quantity
         first, span = f.quantity(self.claim.start, "0"), guarantee.span(_FIELDS) or 1
+        if guarantee.follows_a_run:
+            error = f.quantity(quantity, "K" if guarantee.variant == "horizon" else "k")
+            error = error.after(r"\min_{k \le K}") if guarantee.variant == "best-iterate" else error
+            return [relation(error.pieces, "≤", self.run_bound(first).pieces)]
         if self._averages:
             first += start / (_FIELDS["theta"] * Symbol("m0")) if guarantee.grows else TexSum()
             return [self._bounded(f.gap(TexSum.of(f"{{{self._snapshot}}}_{{s}}")), guarantee, Symbol("s"), first)]
@@ -132,6 +148,16 @@ class Wording:
         restarted = self._bounded(f.quantity(quantity, "J"), replace(guarantee, period="restart"), Symbol("J"), start)
         also = [[r"\mbox{and after }k\mbox{ steps with no restart,}"], last]
         return [restarted, *also] if self.claim.proof.bounds_last_iterate else [restarted]
+
+    def weight(self, count: sympy.Expr) -> sympy.Expr:
+        """That of the quantity after `count` steps."""
+        by_theta = Symbol(rf"\theta_{{{tex(count - 1)}}}")
+        numbers = {name: to_sympy(number) for name, number in self.claim.bounds.items()}
+        return self.guarantee.weight(numbers, count if self.guarantee.counter == "k" else by_theta)
+
+    def run_bound(self, start: TexSum) -> TexSum:
+        weight = self.weight(Symbol("k")) if self.guarantee.counter else 1
+        return start * (self.symbols["constant"] / weight) + TexSum.of() * self.guarantee.floor(self.symbols)
 
     def _bounded(
         self, error: TexSum, guarantee: Guarantee, periods: sympy.Expr, start: TexSum, mean: str = ""
@@ -157,6 +183,8 @@ class Wording:
     def chaining(self) -> str:
         """Why the theorem follows from the obligations."""
         by_chaining = {Chaining.CONTRACT: _contract, Chaining.TELESCOPE: _telescope, Chaining.AVERAGE: _average}
+        if self.guarantee.counter:
+            return "By the step, $V_k \\le V_0$ for every $k$."
         return by_chaining[self.guarantee.chaining](self)
 
 

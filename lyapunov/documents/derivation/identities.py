@@ -57,8 +57,8 @@ class Identities:
         if self._described:
             yield paragraph(
                 "Where the squares need long fractions, they and the gaps are written $r$. The identity defines $r$, "
-                r"and the kernel found its squares by an exact $LDL^{\top}$ factorisation. The option --short of "
-                "certify gives up a little of the rate for a proof with small numbers."
+                "and the kernel found its squares by an exact factorisation. For a rate, the option --short of "
+                "certify gives up a little of it for a proof with small numbers."
             )
 
     def slack(self, identity: Identity, left: str = r"\mathrm{slack}") -> Iterator[Block]:
@@ -111,7 +111,8 @@ def _is_long(identity: Identity) -> bool:
     for square in identity.squares:
         numbers += [square.scale, *(share for vector in square.vectors for share in vector.terms.values())]
     found = not any(isinstance(number, Formula | sympy.Expr) for number in numbers)
-    return found and any(length(number) > LONGEST_IN_SQUARE for number in numbers)
+    is_large = any(square.vectors[1:] for square in identity.squares)
+    return found and (is_large or any(length(number) > LONGEST_IN_SQUARE for number in numbers))
 
 
 def _joined(squares: Sequence[Squares[Any]]) -> list[Squares[Any]]:
@@ -130,6 +131,8 @@ def _joined(squares: Sequence[Squares[Any]]) -> list[Squares[Any]]:
 
 
 def _description(identity: Identity) -> Paragraph:
+    if any(square.vectors[1:] for square in identity.squares):
+        return paragraph("Here $r$ is a positive definite form in the vectors of the run, plus a positive sum of gaps.")
     weights = [square.scale for square in _joined(identity.squares)]
     counts = {"square": len(weights), "gap": len(identity.values)}
     parts = " and ".join(f"{n} {what}" if n == 1 else f"{n} {what}s" for what, n in counts.items() if n)

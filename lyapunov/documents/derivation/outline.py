@@ -16,6 +16,13 @@ from .guarantees import Wording
 from .identities import Identities, slack_of, slack_rule
 from .notation import Notation
 
+BERNSTEIN = (
+    r"Signs rest on Bernstein coefficients. On $[a, b]$ the polynomials $(x - a)^j (b - x)^{d - j}$ are non-negative, "
+    "and so are their products over several variables. So a polynomial is non-negative, and a matrix of polynomials is "
+    "positive semidefinite, if each of its coefficients in that basis is. That was checked in exact fractions for "
+    "every coefficient and every matrix below, on the whole range or on each of the boxes made by halving it."
+)
+
 
 def searched_proof(
     wording: Wording,

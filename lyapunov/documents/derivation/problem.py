@@ -4,9 +4,12 @@ from collections.abc import Iterator
 
 from ...classes.minimisation import MINIMISATION
 from ...classes.setting import Setting
+from ...classes.splitting import Splitting
+from ...language.declarations import Function, LinearMap
+from ...language.method import MAPS, Method
 from ..blocks import Block, Bullets, Display, paragraph
 from ..printer.formulas import definitions
-from ..printer.names import prose
+from ..printer.names import name_tex, prose
 from .notation import Notation
 
 
@@ -23,8 +26,34 @@ def assumptions(notation: Notation) -> Iterator[Block]:
         yield Display(definitions(notation.abbreviations))
 
 
+def _of_parts(method: Method) -> str:
+    sentences = ["The problem is to find the point $x^*$ of the first assumption below."]
+    for name, part in method.parts.items():
+        A = name_tex(name)
+        if isinstance(part, Function):
+            gap = (
+                r"$\Delta$ is its gap"
+                if len(method.parts) == 1
+                else f"$D_{{{A}}}$ is its height above the tangent at the solution"
+            )
+            sentences.append(
+                f"${A}'$ is the subgradient of ${A}$ that the method or the solution has at a point, and {gap}."
+            )
+        elif isinstance(part, LinearMap):
+            sentences.append(
+                f"$D_{{{A}}}$ and $D_{{{{{A}}}^{{\\top}}}}$ are the defects of ${A}$ and of its transpose."
+            )
+        elif set(part.classes) & set(MAPS):
+            sentences.append(f"$R_{{{A}}}(x) = x - {A}(x)$ is the residual of ${A}$.")
+    if len(method.parts) > 1 and all(isinstance(part, Function | LinearMap) for part in method.parts.values()):
+        sentences.append(r"$\Delta$ is the gap of the sum.")
+    return " ".join([*sentences, "A star marks the value of a piece of the state when the method is at rest there."])
+
+
 def _words(setting: Setting) -> tuple[str, list[Block]]:
     """The problem, and what follows its assumptions."""
+    if isinstance(setting.problem_class, Splitting):
+        return _of_parts(setting.problem_class.method), []
     match setting.problem_class == MINIMISATION, setting.composite:
         case True, False:
             return r"The problem is $\min_x f(x)$, with a minimiser $x^*$ and the gap $\Delta = f - \min f$.", []

@@ -9,7 +9,7 @@ from typing import Any
 from sympy import Symbol
 
 from ...certificates.formulas import ends
-from ...certificates.theorem import Case, Theorem
+from ...certificates.theorem import Case, ScaledCase, Theorem
 from ...certificates.wording import cost_text, last_epoch, vanishing_constants
 from ...certificates.work import first_gradients
 from ...checker.theorems import example_setting
@@ -30,24 +30,40 @@ from ..printer.sums import TexSum
 from .algorithm import algorithm
 from .guarantees import Wording
 from .notation import Notation
-from .outline import searched_proof
+from .outline import BERNSTEIN, searched_proof
 from .problem import assumptions, problem
+from .proofs import writer_of
 from .symbols import document_of
 
+_SCALING = (
+    "To divide the problem by $L$, and take the steps for $L = 1$, leaves the iterates as they are. So let $L = 1$."
+)
 _SKIPPING = (
     r"An epoch uses the last $\lceil N\rceil$ steps up to $H = N + 1$. Each inequality is affine in the number that it "
     r"skips, so we treat an epoch that skips none, and one that skips them all, which a bar marks. The theorem's $V$ "
     r"lies between the two: it is $R_k$ at $k = H - \lceil N\rceil$."
 )
-_BERNSTEIN = (
-    r"Signs rest on Bernstein coefficients. On $[0, b]$ the polynomials $(x/b)^j (1 - x/b)^{d - j}$ are non-negative, "
-    "and so are their products over several variables. So a polynomial is non-negative, and a matrix of polynomials is "
-    "positive semidefinite, if each of its coefficients in that basis is. That was checked in exact fractions for "
-    "every coefficient and every matrix below, on the whole range or on each of the boxes made by halving it."
-)
+
+
+def _scaled(case: ScaledCase, with_proof: bool) -> Document:
+    statement, writer = case.asserted, writer_of(case.certificate)
+    numbers = {parameter_name(name): at for name, at in statement.parameters.items()}
+    numbers |= {writer.wording.symbols[name].name: statement.bounds[name] for name in writer.wording.shown}
+    lines = [equation(name, in_constants(number, statement.range)) for name, number in numbers.items()]
+    lines += [[f"K = {writer.claim.parameters['horizon']}"]] if "horizon" in writer.claim.parameters else []
+    blocks = [*problem(writer.notation), *assumptions(writer.notation)]
+    blocks += [paragraph(f"Let $L > 0$. From any start, {writer.wording.when},", "Theorem.")]
+    blocks += [Display(listed([*writer.wording.conclusion(writer.start()), *lines]))]
+    if not with_proof:
+        return document_of("", blocks, statement.method)
+    heading, *proof = writer.proof()
+    blocks = [Heading("Statement"), *blocks, *writer.algorithm(), heading, paragraph(_SCALING), *proof]
+    return document_of(f"A theorem for {as_text(case.method, 80)}", blocks, statement.method)
 
 
 def theorem_document(theorem: Theorem) -> Document:
+    if isinstance(theorem.cases[0], ScaledCase):
+        return _scaled(theorem.cases[0], with_proof=True)
     writers, title = [_CaseWriter(case) for case in theorem.cases], f"A theorem for {as_text(theorem.method, 80)}"
     blocks = [Heading("Statement"), *_statement(theorem, writers), *algorithm(writers[0].wording, writers[0].notation)]
     for number, writer in enumerate(writers, 1):
@@ -57,11 +73,15 @@ def theorem_document(theorem: Theorem) -> Document:
 
 
 def theorem_markdown(theorem: Theorem) -> str:
+    if isinstance(theorem.cases[0], ScaledCase):
+        return case_markdown(theorem.cases[0])
     blocks = _statement(theorem, [_CaseWriter(case) for case in theorem.cases])
     return markdown_text(document_of("", blocks, theorem.checked.claim.method), {})
 
 
 def case_markdown(case: Case) -> str:
+    if isinstance(case, ScaledCase):
+        return markdown_text(_scaled(case, with_proof=False), {})
     return markdown_text(document_of("", _CaseWriter(case).statement("Theorem."), case.asserted.method), {})
 
 
@@ -229,7 +249,7 @@ class _CaseWriter:
         if self.wording.guarantee.varies:
             why.append("Each inequality is affine in $k$, so it is enough to prove it at the two ends.")
         written_in = paragraph(f"Their coefficients are written in {', '.join(variables(self._scope))}.")
-        remarks = [written_in, paragraph(_BERNSTEIN)] if self._scope.region.tops else []
+        remarks = [written_in, paragraph(BERNSTEIN)] if self._scope.region.tops else []
         return searched_proof(
             self.wording, self.notation, self._f, self._potential(), identities, self._sides, " ".join(why), remarks
         )

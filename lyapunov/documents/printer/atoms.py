@@ -11,7 +11,7 @@ import sympy
 from ...kernel.algebra import Atom, Form, Value, Vector
 from ...language.errors import InputError
 from ...language.numbers import Number
-from ...language.oracle import STATE, TABLE
+from ...language.oracle import COMPONENT, STATE, TABLE, F
 from .formulas import to_sympy
 from .oracle import PrintedTable, PrintingOracle
 from .sums import TexSum, grouped
@@ -69,13 +69,16 @@ def _source(f: PrintingOracle, atom: Atom) -> tuple[TexSum, Vector]:
         label = next(label for label, table in trace.tables.items() if atom in table[kernel].terms)
         return cast(PrintedTable, f.labelled(label))[printer], trace.tables[label][kernel]
     for pair in trace.space.pairs.values():
-        if atom.at and atom in pair.vector.terms:
-            return f.apply(pair.operator, block, (f.point(trace.label(pair.result)),)), pair.vector
+        if atom.kind == pair.operator.backward and atom in pair.vector.terms:
+            printer, operator = (f.component(1), F) if pair.operator == COMPONENT else (f, pair.operator)
+            return printer.apply(operator, block, (f.point(trace.label(pair.result)),)), pair.vector
     for operator in f.operators:
         if atom.kind in (operator.forward, operator.drawn):
             return printer.apply(operator, block, f.at(atom)), kernel.apply(operator, block, atom.at)
-        if operator.value and atom in trace.space.optimal[operator, block].terms:
-            return f.apply(operator, block, f.optima), alone
+        if atom.kind == f"optimal-{operator.forward or operator.backward}":
+            return f.optimal(operator.symbol) if trace.method.parts else f.apply(operator, block, f.optima), alone
+    if atom.kind == "defect":
+        return f.defect(atom.name, *f.at(atom)), alone
     if atom.at and atom in trace.f.primal_grad(atom.at[0]).terms:
         return f.primal_grad(*f.at(atom)), alone
     raise InputError(f"a derivation cannot print a vector of the kind {atom.kind!r}")

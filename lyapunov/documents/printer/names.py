@@ -71,7 +71,9 @@ def point_tex(label: str) -> str:
         return indexed(point_tex(point), state.replace("~", r"\sim "))
     name = label.rstrip("*+'")
     mark = label[len(name) :]
-    stem = name if mark.strip("+") else f"⟦{vector_tex(name)}|{name}⟧"  # x* and x' are named for their block
+    stem = (
+        name if mark.strip("+") and name in ("x", "y") else f"⟦{vector_tex(name)}|{name}⟧"
+    )  # x* and x' are named for their block
     return stem + (f"^{{{mark}}}" if mark.strip("'") else mark)
 
 

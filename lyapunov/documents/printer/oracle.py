@@ -8,12 +8,12 @@ from typing import Any, cast
 
 from sympy import Symbol
 
-from ...kernel.algebra import Atom, Value
-from ...kernel.terms import Term, Terms, quantity
+from ...kernel.algebra import Atom, Value, squared
+from ...kernel.terms import Term, Terms, is_fixed_point, quantity
 from ...kernel.trace import Trace
-from ...language.declarations import Table
+from ...language.declarations import Function, Table
 from ...language.numbers import Number
-from ...language.oracle import F, Gradients, H, Operator, Proximal
+from ...language.oracle import COMPONENT, F, Gradients, H, Named, Operator, Proximal, Role
 from ...language.step import Path, Replay
 from .formulas import bracketed, product, to_sympy
 from .names import DRAWS, indexed, name_tex, parameter_name, point_tex
@@ -25,16 +25,25 @@ class PrintedComponent(Gradients[TexSum]):
 
     def __init__(self, trace: Trace, time: int = 0) -> None:
         self.trace, self.time = trace, time
-        self.has_one_term = len(trace.space.objective) == 1
+        self.has_one_term = len(trace.space.objective) == 1 and len(trace.method.parts) <= 1
 
     def apply(self, operator: Operator, block: str, at: tuple[TexSum, ...]) -> TexSum:
-        if operator.forward and not self.time and _is_optimum(at) and self.has_one_term:
+        if (operator.forward or self.trace.method.parts) and not self.time and _is_optimum(at) and self.has_one_term:
             return TexSum()
+        if self.trace.method.parts:
+            return _applied(self.vector_of(operator), at)
         function = name_tex(operator.symbol) if operator.forward else self._of_block(name_tex(operator.symbol), block)
         function = indexed(function, DRAWS[self.time - 1]) if self.time else function
         if operator.forward:
             return _applied(self._of_block(r"\nabla", block) + " " + function, at)
         return _applied(function if self.time else function + "'", at)
+
+    def vector_of(self, part: Operator) -> str:
+        """The symbol for the vector of a named part: A′ of a function, and for a map T its residual."""
+        name = part.symbol.removesuffix(".T")
+        if part.role in (Role.ADJOINT, Role.MAP):
+            return f"{{{name_tex(name)}}}^{{\\top}}" if part.role is Role.ADJOINT else indexed("R", name_tex(name))
+        return name_tex(name) + ("'" if isinstance(self.trace.method.parts[name], Function) else "")
 
     def _of_block(self, tex: str, block: str) -> str:
         """With one block there is no need to name it."""
@@ -52,7 +61,12 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         self.optimum = self.optima if self.optima[1:] else self.optima[0]
         self.one = TexSum.of()
         self.operations = [operation for path in trace.step.paths for operation in path.operations]
-        self.operators = dict.fromkeys([*trace.space.objective, *(o.operator for o in self.operations)])
+        self.operators = dict.fromkeys(
+            [
+                *(trace.space.operators if trace.method.parts else trace.space.objective),
+                *(o.operator for o in self.operations),
+            ]
+        )
         self.is_random = bool(trace.step.draws or trace.step.paths[1:])
 
     def point(self, label: str, block: str | None = None) -> TexSum:
@@ -72,13 +86,24 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
 
     def quantity(self, name: str, index: str = "") -> TexSum:
         """The "gap", "distance" or "gradient"."""
-        return quantity(self.trace.method, name)(self, self._state(index))
+        method, state = self.trace.method, self._state(index)
+        if name == "residual" and not is_fixed_point(method):
+            return sum(
+                (squared(state[piece] - TexSum.of(f"{{{state[piece].tex}}}^{{+}}")) for piece in method.leading),
+                TexSum(),
+            )
+        return quantity(method, name)(
+            self,
+            {**{n: Symbol(parameter_name(n) if n in method.parameters else n) for n in self.trace.steady}, **state},
+        )
 
     def _state(self, index: str) -> dict[str, TexSum | PrintedTable]:
-        """With an `index`, the iterates have it as a subscript."""
-        iterates = self.trace.method.iterates.values() if index else ()
-        state = {label: self.labelled(label) for label in self.trace.state}
-        return state | {label: TexSum.of(indexed(point_tex(label), index)) for label in iterates}
+        """With an `index`, its vectors have it as a subscript."""
+        slots = self.trace.step.state.items()
+        state = {name: self.labelled(name) if slot.is_table else self.point(name, slot.block) for name, slot in slots}
+        return state | {
+            label: TexSum.of(indexed(point_tex(label), index)) for label, slot in slots if index and not slot.is_table
+        }
 
     def beginning(self, path: Path) -> dict[str, str]:
         """What the start of a run or of an epoch changes, and to what. A table is shown by its i-th entry."""
@@ -92,10 +117,34 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         return PrintedComponent(self.trace, time)
 
     def backward(self, operator: Operator, block: str, point: TexSum, step: Number) -> TexSum:
-        if operator not in self.trace.space.objective:
+        if operator not in (*self.trace.space.objective, COMPONENT):
             return point
         scaled = " ".join(product(to_sympy(step), [self._of_block(name_tex(operator.symbol), block)]))
         return TexSum.of(*bracketed(point.pieces)).after(rf"\mathrm{{prox}}_{{{scaled}}}")
+
+    def part(self, name: str) -> Named:
+        return Named(self, self._named(name))
+
+    def _named(self, name: str) -> Operator:
+        return next(operator for operator in self.operators if operator.symbol == name)
+
+    def part_gap(self, name: str, x: TexSum) -> TexSum:
+        return self.gap(x) if self.has_one_term else self._gap_of(self._named(name), x)
+
+    def part_value(self, name: str, x: TexSum) -> TexSum:
+        return self.gap(x) if self.has_one_term else _applied(name_tex(name), (x,))
+
+    def rest(self, name: str) -> TexSum:
+        return self.point(self.trace.label(self.trace.space.rest[name]))
+
+    def home(self, name: str) -> TexSum:
+        return self.point(self.trace.label(self.trace.f.home(name)))
+
+    def optimal(self, name: str) -> TexSum:
+        return self.part(name).vector(self.home(name))
+
+    def defect(self, name: str, x: TexSum) -> TexSum:
+        return _applied(indexed("D", self.vector_of(self._named(name))), (x - self.home(name),))
 
     def gap(self, x: TexSum) -> TexSum:
         return _gap(r"\Delta", x)
@@ -141,6 +190,7 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
 
     def value(self, value: Value) -> TexSum:
         terms = {term.value: partial(self._gap_of, term) for term in self.trace.space.objective}
+        terms = dict.fromkeys(terms, self.gap) if self.has_one_term else terms
         gaps: dict[str, Any] = {"gap": self.gap, "primal-gap": self.primal_gap, "dual-gap": self.dual_gap}
         return (gaps | terms)[value.kind](*self.at(value)) if value.at else self.one
 

@@ -46,7 +46,7 @@ def variables(scope: Range) -> Iterator[str]:
 def _variable(name: str) -> sympy.Symbol:
     share = indexed("s", name_tex(parameter_name(name)))
     return sympy.Symbol(
-        {SMOOTHNESS: SMOOTHNESS, VARIANCE: VARIANCE, "kappa": "t", "n": "nu", "batch": "s_b"}.get(name, share)
+        {SMOOTHNESS: SMOOTHNESS, VARIANCE: VARIANCE, "kappa": "t", "n": "nu", "batch": "s_b", "s": "s"}.get(name, share)
     )
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import sqrt
 
 from ...classes import minimisation_rules as rules
-from ...language.oracle import F
+from ...language.oracle import COMPONENT, F
 from .advice import Advice, Candidate, Sampling, Scales
 from .visits import GRADIENTS, Place, Visits
 
@@ -37,7 +37,7 @@ class MinimisationAdvice(Advice):
         places = [place for place in visits.places(*GRADIENTS, "gap", F.value, F.drawn) if place != visits.optimum]
         for a, b in visits.pairs(places + optimum):
             yield from ((rules.interpolation, pair, 0) for pair in (a + b, b + a))
-        if not (self.setting.linear and self.setting.convex):
+        if "strongly-convex" not in self.setting.implied:
             yield from ((rule, a, 0) for a in places for rule in (rules.pl, rules.gradient_bound))
         if self._tries_pl_interpolation(visits):
             for a, b in visits.pairs(places):
@@ -45,6 +45,7 @@ class MinimisationAdvice(Advice):
         if self.setting.noisy:  # interpolation implies these, but not in a way that holds for a range of steps
             yield from ((rules.descent, a + visits.home, 0) for a in places if a != visits.home)
         yield from ((rules.subgradient, pair, 0) for pair in visits.proximal_pairs("x"))
+        yield from ((rules.component_monotonicity, a, 1) for a in visits.places(COMPONENT.backward))
         for sample in visits.samples:
             noisy = visits.places(F.drawn, sample=sample)
             yield from ((rules.noise, a, sample) for a in noisy)

@@ -51,8 +51,11 @@ class Iterate(NamedTuple):
     error: float
 
 
-def iterates(program: Program) -> Iterator[Iterate]:
-    """Mehrotra's predictor and corrector, with the scaling of Nesterov and Todd, until rounding errors stop them."""
+def iterates(program: Program, least_gap: float = 0.0) -> Iterator[Iterate]:
+    """Mehrotra's predictor and corrector, with the scaling of Nesterov and Todd, until rounding errors stop them.
+
+    Once the gap is down to that share of the cost, the steps only centre, which clears what is left of the residuals.
+    """
     y, s, z, error = np.zeros(len(program.cost)), np.ones(len(program.offset)), np.ones(len(program.offset)), 1.0
     slacks = grams = [_diagonal(np.ones(constant.shape[:-1])) for constant in program.constants]
     for _ in range(MAX_STEPS):
@@ -60,7 +63,8 @@ def iterates(program: Program) -> Iterator[Iterate]:
             newton = _Newton(program, y, (s, slacks), (z, grams))
             affine = newton.direction(0.0)
             now, reached = (newton.gap(affine, *lengths) for lengths in ((0, 0), newton.lengths(affine, 1)))
-            step = newton.direction(now / newton.order * min(1, max(reached / now, 0.05) ** 2), affine)
+            target, least = now * min(1, max(reached / now, 0.05) ** 2), least_gap * abs(program.cost @ y)
+            step = newton.direction(max(target, least) / newton.order, affine if target > least else None)
             primal, dual = (STRIDE * length for length in newton.lengths(step, 1 / STRIDE))
         except (linalg.LinAlgError, ValueError):
             return
@@ -123,7 +127,7 @@ class _Newton:
             return _Direction(y, ds, scalar - z / s * ds, slacks, list(map(np.subtract, sums, slacks)))
 
         found = from_y(np.zeros(len(program.cost)))
-        for _ in range(2 if affine else 1):  # the second is a step of iterative refinement
+        for _ in range(2 if target else 1):  # the second is a step of iterative refinement
             grams = [w @ d @ w.mT for w, d in zip(self.frames, found.grams, strict=True)]
             error = self._dual_error + program.weighed(found.z, grams)
             found = from_y(found.y + linalg.cho_solve(self._factor, error, check_finite=False))

@@ -28,16 +28,17 @@ from ..failures import Infeasible, SolverFailed
 from ..question import Question
 from ..terms import calls, products, visited_terms, visited_values
 from ..unknowns import LOWER, Column, LinearSum, Weight, unknown
+from .coordinates import rational
 from .horizon import units
 from .parameters import choices
 from .reduction import RangeProgram, Stuck, reduced
-from .remainders import SHIFT, Remainder, rational
+from .remainders import SHIFT, Remainder
 
 ORDERS, POWERS = (2, 1), (2, 1, 0, -1)  # the last power gives ‖x − x*‖² a margin
 DEGREES = {"k": 4, "theta": 6}  # of a multiplier, beside that of its divisor
 DEPTHS = (2, 1, 0)  # of the first bases to try; see `_increments`
 OFFSETS = [Fraction(halves, 2) for halves in range(7)]
-GIVEN_UP = (5e-5, 5e-4, 5e-3)  # of the constant, for a margin
+GIVEN_UP = (7e-5, 5e-4, 3e-3)  # of the constant, for a margin
 FOR_THE_USUAL_OFFSET = 0.05  # the share of the constant that is given up to have k + 1, which is far better at first
 CONSTANT: Column = "constant"
 FREE = 3e-4  # constants that differ by less than this share are alike
@@ -111,7 +112,7 @@ class _Search:
 
     def claims(self, program: RangeProgram, offset: Fraction, constant: float) -> Iterator[Claim]:
         for share in GIVEN_UP:
-            fixed = self._lower(offset) | {CONSTANT: shorten(constant * (1 + share), 6, 1)}
+            fixed = self._lower(offset) | {CONSTANT: shorten(constant * (1 + share), 5, 1)}
             widest = program.widest(fixed)
             for decimals in range(3, 16) if widest and widest.point[-1] > 0 else ():
                 values = program.rounded(widest.point, decimals, fixed)

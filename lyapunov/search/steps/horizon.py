@@ -140,12 +140,12 @@ class RunProgram:
         """The iterates that are proofs in floats, with the best last."""
         program, found = self.program(kept)[0], []
         with threadpool_limits(1), np.errstate(all="ignore"):
-            for iterate in iterates(program) if program.rows[[-1]].nnz else ():
+            for iterate in iterates(program, gap / 2) if program.rows[[-1]].nnz else ():
                 scalars, matrices = program.slacks(iterate.y)
                 if scalars.min() > 0 and all(map(_is_definite, matrices)):
                     found.append(iterate)
-                left = iterate.gap / abs(program.cost @ iterate.y)
-                if (found and left < gap) or left < GAP / 1e3 or abs(iterate.y).max() > 1e14:
+                is_settled = iterate.gap < gap * abs(program.cost @ iterate.y) and iterate.error < 1e-14
+                if is_settled or abs(iterate.y).max() > 1e14:
                     break
         return found
 
@@ -156,7 +156,9 @@ class RunProgram:
         for block, part in zip(blocks, iterate.grams, strict=True):
             gram[np.ix_(block, block)] = part
         values[rows] = iterate.scalars[len(kept) : -1]
-        scale = self._size / (self._norms[0] * (np.vdot(self._matrices[0], gram) + self._scalars[0] @ values))
+        # Where there is noise, the facts are not homogeneous: the number one must be 1.
+        fixed, size = (1, 1.0) if self.claim.guarantee.noisy else (0, self._size)
+        scale = size / (self._norms[fixed] * (np.vdot(self._matrices[fixed], gram) + self._scalars[fixed] @ values))
         return gram * scale, values * scale
 
     def rounds(self, gap: float, tolerance: float) -> Iterator[tuple[list[int], list[Iterate]]]:

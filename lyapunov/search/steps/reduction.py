@@ -16,7 +16,8 @@ from scipy.optimize import linprog
 from ..numerics.interior import Program, iterates
 from ..numerics.solver import Cone, Floats, triangle
 from ..unknowns import Column
-from .remainders import Remainder, Row, rational
+from .coordinates import rational
+from .remainders import Remainder, Row
 
 ELEVATION = 2  # Bernstein coefficients of a higher degree are nearer to the values
 MARGIN, TOLERANCE, MAX_ROUNDS = 1e-5, 1e-9, 60
@@ -41,7 +42,7 @@ class Solution(NamedTuple):
 class RangeProgram:
     """The equalities are solved in fractions, so that only the unknowns that they leave free are rounded.
 
-    Later columns stay free if they can: the `positive` ones, and then the multipliers, which are the better conditioned.
+    The `positive` columns stay free if they can, and then the multipliers, which are better conditioned than weights.
     """
 
     def __init__(self, remainders: Sequence[Remainder], positive: Sequence[Column]) -> None:
@@ -176,7 +177,7 @@ class RangeProgram:
         )
 
     def exposed(self, solution: Solution) -> list[tuple[Remainder | None, Hashable, int]]:
-        """Those that the dual of a program with no margin shows to be zero, once each such direction is in the basis."""
+        """Those that the dual of a program with no margin shows to be zero. Each such direction joins the basis."""
         _, scalars, matrices = solution
         least = max(scalars.max(), *(np.linalg.eigvalsh(matrix)[-1] for matrix in matrices.values())) / 10
         found = [item for item, weight in zip(self._diagonal(), scalars, strict=False) if weight > least]

@@ -24,6 +24,7 @@ from ...language.numbers import Number
 from ...proofs.every_step import REGION
 from ..failures import NotSearched
 from ..unknowns import Column, LinearSum
+from .coordinates import rational
 
 # Every polynomial here is s^SHIFT times the one that it stands for, which may have negative powers.
 SHIFT = 24
@@ -35,10 +36,6 @@ Row = dict[Column, fmpq]
 class Quotient(NamedTuple):
     above: fmpq_poly
     below: fmpq_poly  # it is 1 at s = 0
-
-
-def rational(number: Any) -> fmpq:
-    return fmpq(number.numerator, number.denominator)
 
 
 def _laurent(polynomial: Polynomial, shift: int) -> fmpq_poly:
@@ -189,7 +186,8 @@ class Remainder:
         found: dict[tuple[int, int, int], Row] = {}
         for i, column, factor, order in self._columns():
             rows = *((a, row[a:]) for a, row in enumerate(self._matrices[i])), (-1, self._values[i])
-            for a, b, entry in ((a, b, entry) for a, row in rows for b, entry in enumerate(row, a) if entry):
+            present = [(a, b, entry) for a, row in rows for b, entry in enumerate(row, a) if entry]
+            for a, b, entry in present:
                 for power, c in enumerate((entry * factor).right_shift(SHIFT // 2).coeffs(), order - SHIFT // 2):
                     if c:
                         found.setdefault((a, b, power), {})[column] = c

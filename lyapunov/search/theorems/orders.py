@@ -33,6 +33,8 @@ class Orders:
     def single(self) -> CornerSampler:
         """Raises Unproved if some point has no rate."""
         sampler = self._admitted(RangeSampler(self._theorem, {}))
+        if self._statement.method.parts:  # long backward steps put too many orders between the rows at a large κ
+            sampler.edges = sampler.edges.shallow()
         rate, edges = sampler.rate_order(self.guess, self.least), sampler.edges
         if not isinstance(rate, Formula):
             raise Unproved([{**rate, **sampler.constants}])

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from math import log, prod
 
+from ...checker.probing import probe
 from ...language.declarations import Ratio, Step
 from ...language.numbers import Exact
+from ...language.oracle import H, Shape
 from ..failures import Infeasible
 from ..question import Question
 from ..tuning.tuner import tuned_parameters
@@ -24,8 +26,11 @@ def propose(names: list[str], sizes: list[str], question_at: QuestionAt) -> Iter
     base = {size: BASE[size] for size in sizes}
     tuned, kinds = _tuned(names, base, question_at), question_at(base).method.parameters
     moved = {size: _tuned(names, base | {size: OTHER[size]}, question_at) for size in sizes}
+    # A backward step can be longer than 1/L.
+    calls = probe(question_at(base).method).paths[0].operations
+    most = int(any(call.shape is Shape.BACKWARD and call.operator != H for call in calls))
     for name in names:
-        powers = {size: _plain(log(moved[size][name] / tuned[name], OTHER[size] / BASE[size])) for size in sizes}
+        powers = {size: _plain(log(moved[size][name] / tuned[name], OTHER[size] / BASE[size]), most) for size in sizes}
         order = "*".join([f"_{name}", *(f"{size}^({power})" for size, power in powers.items())])
         text = (
             f"{order}/L" if isinstance(kinds[name], Step) else f"1-{order}" if isinstance(kinds[name], Ratio) else order
@@ -42,7 +47,7 @@ def _tuned(names: list[str], sizes: Mapping[str, int], question_at: QuestionAt) 
     return {name: float(1 - tuned[name] if name in question.method.named(Ratio) else tuned[name]) for name in names}
 
 
-def _plain(exponent: float) -> Fraction:
-    """The nearest half or third that is not positive, with a preference for whole numbers."""
-    candidates = [Fraction(-k, d) for d in (1, 2, 3) for k in range(6 * d)]
+def _plain(exponent: float, most: int) -> Fraction:
+    """The nearest half or third up to the most, with a preference for whole numbers."""
+    candidates = [most - Fraction(k, d) for d in (1, 2, 3) for k in range((6 + most) * d)]
     return min(candidates, key=lambda c: abs(c - exponent) + (0.06 if c.denominator > 1 else 0))

@@ -15,6 +15,7 @@ from ...guarantees.guarantee import Chaining
 from ...language.declarations import Given, Probability, Step, Table
 from ...language.errors import InputError, Rejected, did_you_mean
 from ...language.formulas import names_in, syntax
+from ...language.method import Method
 from ...language.numbers import Exact
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula
 from ...proofs.ranged.parsing import parse, root_above
@@ -117,7 +118,7 @@ def _starting_point(wanted: Wanted) -> StartingPoint:
     read = _Read(wanted, texts, _Read(wanted, texts, finest_roots, tuple(factors)).least_roots(), tuple(factors))
     parameters = {name: read.parameters[name] for name in names}
     for name, formula in parameters.items():
-        _require_units(name, formula, method.parameters.get(name))
+        _require_units(name, formula, method)
     tied = {term: read.parameters[name] for name, term in weighing.items() if name}
     statement = Statement(method, question.setting.names, read.scope, parameters, question.guarantee, question.quantity)
     try:  # the checker must take the question, whatever the constant factors of the steps
@@ -188,10 +189,11 @@ def narrower_ranges(scope: Range) -> str:
     return " or ".join(f'--range "{name}>={write_formula(2 * value, scope)}"' for name, value in least.items())
 
 
-def _require_units(name: str, formula: Formula, kind: object) -> None:
-    """Scaling f scales L, and must change nothing else."""
-    power = -1 if isinstance(kind, Step) else 0
-    scales = not isinstance(kind, Given) and formula.above.powers(SMOOTHNESS) - {power}
+def _require_units(name: str, formula: Formula, method: Method) -> None:
+    """Scaling f scales L, and must change nothing else. Beside named parts, a step may be that of a dual point."""
+    kind, powers = method.parameters.get(name), formula.above.powers(SMOOTHNESS)
+    power = 0 if not isinstance(kind, Step) else min(powers) if method.parts and powers else -1
+    scales = not isinstance(kind, Given) and powers - {power}
     if scales or any(SMOOTHNESS in factor.free_symbols for factor in formula.below):
         how = "as 1/L, as in 1/(6*L) or mu/L^2" if power else "with neither L nor mu alone, as in 1/n or mu/L"
         raise InputError(f"a theorem holds for every L, so {name} must scale {how}")

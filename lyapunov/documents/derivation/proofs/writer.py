@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from ....guarantees.claim import Checked
 from ....language.declarations import Given
+from ....language.errors import InputError
 from ...blocks import Block, Display, Figure, Paragraph, as_text, say
 from ...printer.formulas import assignment, listed
 from ...printer.names import parameter_name
 from ...printer.oracle import PrintingOracle
 from ...printer.sums import TexSum
+from ..algorithm import algorithm
 from ..guarantees import Wording
 from ..notation import Notation
 from ..numbers import in_sentence
@@ -43,8 +45,11 @@ class ProofWriter(ABC):
     def proof(self) -> Iterator[Block]:
         """The sections that follow the algorithm, each with its heading."""
 
-    @abstractmethod
-    def weight_table(self, count: int = ROWS) -> WeightTable: ...
+    def weight_table(self, count: int = ROWS) -> WeightTable:
+        raise InputError("this proof has no weights for the steps of an epoch; derive prints its potential")
+
+    def algorithm(self) -> Iterator[Block]:
+        return algorithm(self.wording, self.notation)
 
     @abstractmethod
     def start(self) -> TexSum:
@@ -53,12 +58,13 @@ class ProofWriter(ABC):
     def theorem(self) -> Iterator[Block]:
         claim, wording = self.claim, self.wording
         idle = {"batch": 1} | dict.fromkeys(claim.method.named(Given), 0)
-        symbols = {name: parameter_name(name) for name in claim.parameters} | {
+        symbols = {name: "K" if name == "horizon" else parameter_name(name) for name in claim.parameters} | {
             n: str(s) for n, s in self.notation.hats.items()
         }
         parameters = {symbols[name]: at for name, at in claim.parameters.items() if idle.get(name) != at}
+        constants = claim.setting.constants
         sentence = [
-            *say(f"Let the assumptions below hold with {in_sentence(claim.setting.constants)}, and run "),
+            *say(f"Let the assumptions below hold{f' with {in_sentence(constants)}' if constants else ''}, and run "),
             as_text(claim.method.name, 80),
             *say(f" with {in_sentence(parameters)}" if parameters else ""),
             *say(f". From any start, {wording.when},"),

@@ -1,0 +1,16 @@
+"""What the falsifier and the export to Coq, which have their own models of a problem, do not cover."""
+
+from ..guarantees.claim import Claim
+from ..language.errors import InputError
+from ..language.oracle import COMPONENT
+
+
+def require_covered(claim: Claim, by: str) -> None:
+    lacking = {
+        "named functions or operators": claim.method.parts,
+        "a bound for every k, or of a horizon": claim.guarantee.follows_a_run,
+        "the residual": claim.quantity == "residual",
+        "the prox of a component": claim.step.uses(COMPONENT),
+    }
+    for what in filter(lacking.get, lacking):
+        raise InputError(f"{by} does not cover {what}")

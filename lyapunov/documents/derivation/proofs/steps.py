@@ -1,0 +1,118 @@
+"""The derivations of a bound for every k, and of the worst case after a horizon."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import cast
+
+import sympy
+from sympy import Symbol
+
+from ....guarantees.catalogue import EVERY_STEP
+from ....guarantees.obligations import BOUND, Kind, Obligation
+from ....language.counters import THETA_DECIMALS, Count
+from ....language.errors import InputError
+from ....language.formulas import Reader
+from ....proofs.every_step import EveryStep
+from ....proofs.horizon import Horizon
+from ...blocks import Block, Display, Heading, paragraph
+from ...printer.atoms import meaning_of
+from ...printer.formulas import equation, listed, relation
+from ...printer.names import indexed, name_tex, parameter_name, point_tex
+from ...printer.sums import TexSum
+from ...symbolic_step import in_symbols
+from ..algorithm import algorithm
+from ..facts import fact_labels, facts
+from ..guarantees import Wording
+from ..identities import Identities, slack_of, slack_rule
+from ..numbers import assignments
+from ..outline import BERNSTEIN, searched_proof
+from .writer import ProofWriter
+
+_VARIABLE = {
+    "k": r"Their coefficients are written in $s = 1/(k + 1) \in (0, 1]$.",
+    "theta": r"Their coefficients are written in $s \in (0, 1]$, where $\theta_k = 1/s - s/16$, and so "
+    r"$\theta_{k+1} = 1/s + 1/2 + s/16$. That covers every $\theta_k \ge 1$.",
+}
+
+
+class EveryStepWriter(ProofWriter):
+    def start(self) -> TexSum:
+        return self.f.quantity(self.claim.start, "0")
+
+    def potential(self) -> Iterator[Block]:
+        counter = str(self.claim.guarantee.counter)
+        read = Reader({counter: Symbol("k" if counter == "k" else r"\theta_{k}")}, sympy.Rational)
+        texts = cast(EveryStep, self.claim.proof).content["potential"]
+        weights = {term: weight for term in self.claim.terms if (weight := read(texts[term])) != 0}
+        total = sum((self.f.term(t, self.claim.numbers) * Symbol(f"a{i}") for i, t in enumerate(weights, 1)), TexSum())
+        lines = [equation(f"a{i}", weight) for i, weight in enumerate(weights.values(), 1)]
+        yield from self.wording.potential_blocks([relation(["V_k"], "=", total.pieces), *lines])
+
+    def _sides(self, obligation: Obligation) -> tuple[TexSum, TexSum]:
+        is_new = self.claim.guarantee.iterates == "new"
+        weight = self.wording.weight(Symbol("k") + int(is_new))
+        return {
+            Kind.STEP: (TexSum.of("V_{k+1}^{+}"), TexSum.of("V_k")),
+            Kind.BOUND: (TexSum.of("Q^{+}" if is_new else "Q") * weight, TexSum.of("V_k")),
+            Kind.START: (TexSum.of("V_0"), self.start() * self.wording.symbols["constant"]),
+        }[obligation.kind]
+
+    def proof(self) -> Iterator[Block]:
+        remarks = [paragraph(_VARIABLE[str(self.claim.guarantee.counter)]), paragraph(BERNSTEIN)]
+        shown = self.wording, self.notation, self.f, self.potential()
+        return searched_proof(*shown, self.identities, self._sides, "", remarks)
+
+
+class HorizonWriter(ProofWriter):
+    def start(self) -> TexSum:
+        return self.f.quantity(self.claim.start, "0")
+
+    def potential(self) -> Iterator[Block]:
+        yield from ()
+
+    @property
+    def _one_step(self) -> Wording | None:
+        """Of a step from any state, at counts with no special relation. None if the steps are not one formula."""
+        counts = {"k": Count(1009), "theta": Count(1013), "theta_next": Count(1019)}
+        course = ({**self.claim.course[0], **{name: counts[name] for name in self.claim.method.counters}},)
+        try:
+            if self.claim.method.counters or self.claim.lists:
+                in_symbols(self.claim)
+        except InputError:
+            return None
+        return Wording(replace(self.claim, guarantee=EVERY_STEP, course=course))
+
+    def algorithm(self) -> Iterator[Block]:
+        if wording := self._one_step:
+            yield from algorithm(wording, self.notation)
+        else:
+            labels = [label for label in self.claim.trace.points if "@" in label]
+            lines = [
+                relation([point_tex(p)], "=", meaning_of(self.f, self.claim.trace.points[p]).pieces) for p in labels
+            ]
+            yield paragraph("The steps are not one formula. From the start, they visit", "Algorithm.")
+            yield Display(listed(lines))
+        if set(self.claim.method.counters) - {"k"}:
+            yield paragraph(rf"Each $\theta$ is rounded down to {THETA_DECIMALS} decimals.")
+        for name, values in self.claim.lists.items():
+            yield paragraph("This parameter has a value for each step:")
+            yield assignments({indexed(name_tex(parameter_name(name)), str(k)): x for k, x in enumerate(values)})
+
+    def proof(self) -> Iterator[Block]:
+        identity, shares = self.identities[BOUND], cast(Horizon, self.claim.proof).shares
+        labels = fact_labels(identity.multipliers)
+        mean = sum((self.f.quantity(self.claim.quantity, k) * share for k, share in shares.items()), TexSum())
+        writer, bound = Identities(self.f, labels, [identity]), self.wording.run_bound(self.start())
+        yield Heading("Proof")
+        yield paragraph(
+            "A subscript $j$ marks the state after $j$ steps, and the other points of the step from there have primes, "
+            "in the order in which it visits them. A point has only the first name that it gets. We show that"
+        )
+        yield Display([relation(mean.pieces, "≤", bound.pieces)])
+        if len(shares) > 1:
+            yield paragraph("The left side is a weighted mean, and so is at least the least of its terms.")
+        yield from facts(self.claim, self.notation, labels, self.f)
+        yield slack_rule(f"facts, such as ${slack_of('F1')}$")
+        yield from (*writer.preamble(), *writer.slack(identity))

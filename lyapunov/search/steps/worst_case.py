@@ -1,0 +1,154 @@
+"""A problem on which a method nearly attains the bound of a horizon. It is checked in fractions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+from ...certificates.numbers import shorten
+from ...certificates.writing import Json, as_text
+from ...classes.minimisation import MINIMISATION
+from ...classes.setting import Setting
+from ...classes.splitting import Splitting
+from ...guarantees.claim import Claim
+from ...kernel.algebra import ONE, Form, Value, Vector
+from ...language.arithmetic import Scalable
+from ...language.errors import Rejected
+from ...language.oracle import Operator, Role
+from ..numerics.solver import Floats
+from .coordinates import Converted, rational
+from .horizon import RunProgram
+
+GAPS, DIGITS = (1e-5, 1e-4, 1e-3), 15
+# Any points that obey the facts of one of these classes lie on a function, or an operator, of that class.
+_INTERPOLABLE = [
+    *({"convex", *strong, *regular} for strong in ((), ["strongly-convex"]) for regular in ((), ["smooth"])),
+    *({"monotone"}, {"monotone", "strongly-monotone"}, {"convex", "bounded-subgradients"}),
+    *({word, *also} for word, also in (("cocoercive", ()), ("cocoercive", ["monotone"]))),
+    *({word} for word in ("lipschitz", "nonexpansive", "contractive")),
+]
+
+
+class Sample(NamedTuple):
+    """A point, the gradient or the operator's vector there and, for a function, its value less that at the solution."""
+
+    x: list[Fraction]
+    vector: list[Fraction]
+    value: Fraction | None
+
+
+@dataclass(frozen=True)
+class WorstCase:
+    """From `x0`, where the start is `start`, the run ends with `quantity`. `samples` has each function's points."""
+
+    x0: list[Fraction]
+    start: Fraction
+    quantity: Fraction
+    samples: dict[str, list[Sample]]
+
+    def to_json(self) -> Json:
+        samples = {name: [sample._asdict() for sample in each] for name, each in self.samples.items()}
+        return as_text({**vars(self), "samples": samples})
+
+
+class _Exact(Scalable):
+    def __init__(self, row: fmpq_mat) -> None:
+        self.row = row
+
+    def __add__(self, other: _Exact) -> _Exact:
+        return _Exact(self.row + other.row)
+
+    def __mul__(self, factor: Any) -> _Exact:
+        return _Exact(self.row * rational(factor))
+
+    def __matmul__(self, other: _Exact) -> fmpq:
+        return (self.row * other.row.transpose())[0, 0]
+
+
+def _fraction(number: Any) -> Fraction:
+    return Fraction(int(number.numerator), int(number.denominator))
+
+
+def obstacle(setting: Setting) -> str | None:
+    """Why points that obey the facts need not lie on a problem of this class."""
+    kind, k = setting.problem_class, setting.expanded
+    if isinstance(kind, Splitting):
+        known = all(kind.words(setting, part) - {"nonsmooth"} in _INTERPOLABLE for part in kind.method.parts)
+        given = {part: setting.constants.get(f"mu_{part}", setting.constants.get("mu")) for part in kind.method.parts}
+        known = known and all(k[f"mu_{part}"] in (0, mu) for part, mu in given.items())
+    else:
+        plain = {"smooth", "convex", "strongly-convex", "composite"}.issuperset(setting.names)
+        known = kind == MINIMISATION and plain and setting.convex and k["least_curvature"] == k.get("mu", 0)
+    return None if known else "the facts of this class are not known to describe it exactly"
+
+
+def worst_case(claim: Claim) -> WorstCase:
+    """Raises Rejected if none is found. With noise, its start is just under 1."""
+    if reason := obstacle(claim.setting):
+        raise Rejected(f"no worst case is given, since {reason}")
+    run = RunProgram(replace(claim, traces={}))
+    for gap in GAPS:
+        *_, (kept, solved) = run.rounds(gap, 0.0)
+        if solved and (found := _checked(run, *run.worst_case(kept, solved[-1]))):
+            return found
+    raise Rejected("no worst case was found that passes the exact check")
+
+
+def _checked(run: RunProgram, gram: Floats, floats: Floats) -> WorstCase | None:
+    sizes, axes = np.linalg.eigh(gram)
+    rows = (axes * np.sqrt(np.maximum(sizes, 0)))[:, ::-1][:, : np.count_nonzero(gram.diagonal())]
+    atoms = {
+        a: [rational(shorten(x * run.units[a], DIGITS)) for x in row] for a, row in zip(run.atoms, rows, strict=True)
+    }
+    values = {v: rational(shorten(x * run.units[v], DIGITS)) for v, x in zip(run.values, floats, strict=True)} | {
+        ONE: 1
+    }
+    coordinates = {atom: _Exact(fmpq_mat([row])) for atom, row in atoms.items()}
+    zero, trace = _Exact(fmpq_mat(1, rows.shape[1])), run.claim.trace
+
+    def vector(of: Vector) -> _Exact:
+        return sum((coordinates[atom] * c for atom, c in of.terms.items()), zero)
+
+    def number(form: Form) -> fmpq:
+        items = (
+            (values[k] if isinstance(k, Value) else coordinates[k[0]] @ coordinates[k[1]], c)
+            for k, c in form.terms.items()
+        )
+        return sum((item * rational(c) for item, c in items), fmpq(0))
+
+    def listed(of: Vector) -> list[Fraction]:
+        return list(map(_fraction, vector(of).row.entries()))
+
+    def samples(operator: Operator) -> list[Sample]:
+        space, is_function = trace.space, any(value.kind in ("gap", operator.value) for value in run.values)
+        points = [space.home(operator), *(atom.at[0] for atom in run.atoms if atom.kind == operator.forward)]
+        points += [pair.result for pair in space.pairs.values() if pair.operator == operator]
+        vectors = [space.forward(operator, "x", (x,)) for x in points]
+        vectors = [x - u for x, u in zip(points, vectors, strict=True)] if operator.role is Role.MAP else vectors
+        heights = [_fraction(number(space.height(operator, x))) if is_function else None for x in points]
+        return list(map(Sample, map(listed, points), map(listed, vectors), heights))
+
+    f = Converted(run.claim, vector, number, rational)
+    # A value at a point with no subgradient is bounded only from below, so no function need take it.
+    has_vectors = all(_has_vector(run.claim, value) for value in run.values if value.at and values[value])
+    if (
+        min(values.values()) < 0
+        or number(run.start) <= 0
+        or not has_vectors
+        or any(f.slack(fact) < 0 for fact in run.facts)
+    ):
+        return None
+    start, least = _fraction(number(run.start)), min(_fraction(number(form)) for form in run.bounded.values())
+    x0 = listed(trace.points[trace.method.iterates["x"]])
+    return WorstCase(x0, start, least, {operator.symbol: samples(operator) for operator in trace.space.objective})
+
+
+def _has_vector(claim: Claim, value: Value) -> bool:
+    space = claim.trace.space
+    operator = next((term for term in space.objective if term.value == value.kind), space.objective[0])
+    pair = space.pairs.get(value.at[0].key)
+    return bool(operator.forward or (pair and pair.operator == operator))
