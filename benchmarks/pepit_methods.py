@@ -168,15 +168,14 @@ BETWEEN_SETS = {
 }
 
 
-# In the next two, p and q stay zero. Without them no state is at rest where the sets have opposite normals.
-@method(**TWO_SETS, x=Point(), p=Direction(), q=Direction(), measures=BETWEEN_SETS)
-def alternate_projections(P, Q, x, p, q):
-    return {"x": Q.prox(P.prox(x + p, 1) + q, 1)}
+@method(**TWO_SETS, x=Point(), measures=BETWEEN_SETS)
+def alternate_projections(P, Q, x):
+    return {"x": Q.prox(P.prox(x, 1), 1)}
 
 
-@method(**TWO_SETS, x=Point(), p=Direction(), q=Direction(), measures=BETWEEN_SETS)
-def averaged_projections(P, Q, x, p, q):
-    return {"x": (P.prox(x + p, 1) + Q.prox(x + q, 1)) / 2}
+@method(**TWO_SETS, x=Point(), measures=BETWEEN_SETS)
+def averaged_projections(P, Q, x):
+    return {"x": (P.prox(x, 1) + Q.prox(x, 1)) / 2}
 
 
 @method(**TWO_SETS, x=Point(), p=Direction(), q=Direction(), measures=BETWEEN_SETS)

@@ -291,9 +291,9 @@ def optimized_gradient(L, n):
     return worst(methods.optimized_gradient, n, "gap", L=L, **schedules.ogm(n))
 
 
-@example(f"{UNCONSTRAINED}/optimized_gradient_for_gradient", "ours assumes μ = 1e-8, where the example has 0", L=3, n=4)
+@example(f"{UNCONSTRAINED}/optimized_gradient_for_gradient", L=3, n=4)
 def optimized_for_gradient(L, n):
-    return worst(methods.optimized_gradient, n, "gradient", "gap", L=L, mu=1e-8, **schedules.ogm_for_gradient(n))
+    return worst(methods.optimized_gradient, n, "gradient", "gap", L=L, **schedules.ogm_for_gradient(n))
 
 
 @example(f"{UNCONSTRAINED}/proximal_point", gamma=3, n=4)

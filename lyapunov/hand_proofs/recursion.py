@@ -223,7 +223,8 @@ class Recursion:
         method, backward = self.defined, self.backward
         quantities = setting.problem_class.quantities(setting)
         quantity = self.quantity or (quantities[0] if not setting.linear else method.quantity)
-        guarantees = guarantees_of(method, setting)
+        every = guarantees_of(method, setting)
+        guarantees = [guarantee for guarantee in every if not guarantee.follows_a_run] or every
         obstacles = [backward.obstacle(method, setting, guarantee, quantity) for guarantee in guarantees]
         if all(obstacles):
             raise InputError(f"{obstacles[-1]}; `check` can still take its lines")

@@ -15,6 +15,7 @@ from lyapunov import Given, InputError, Point, Step, certify, method, verify
 from lyapunov.api.certify import pose
 from lyapunov.api.options import OPTIONS
 from lyapunov.api.request import Request
+from lyapunov.checker.reading import FORMAT
 from lyapunov.cli import main
 from lyapunov.methods.registry import built_in
 
@@ -127,8 +128,8 @@ def test_a_plan_for_diminishing_steps_says_what_it_shrinks():
 
 
 @pytest.mark.parametrize("name", SAVED)
-def test_a_file_of_format_1_is_written_again_in_format_2(name):
-    assert verify(saved(name), own(name[4:]) if name.startswith("own-") else None).to_json()["format"] == 4
+def test_a_file_of_format_1_is_written_again_in_the_newest(name):
+    assert verify(saved(name), own(name[4:]) if name.startswith("own-") else None).to_json()["format"] == FORMAT
 
 
 @pytest.mark.parametrize("out", ["new/", "new/.", "."])

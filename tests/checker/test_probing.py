@@ -63,7 +63,8 @@ def test_a_first_look_at_a_method_runs_it_on_arrays():
 
 
 def rehearse(declared, values, composite):
-    return compare_on_arrays(declared, values, operators(composite), describe(declared, values, operators(composite)))
+    present = declared.operators or operators(composite)
+    return compare_on_arrays(declared, values, present, describe(declared, values, present))
 
 
 @pytest.mark.searches

@@ -12,6 +12,7 @@ import lyapunov
 from lyapunov import Epochs, InputError, Point, Rejected, Snapshot, Step
 from lyapunov.api.stored import RECIPES, path_of
 from lyapunov.checker.probing import fingerprint
+from lyapunov.checker.reading import FORMAT
 from lyapunov.checker.theorems import check_question, check_theorem, read_theorem
 from lyapunov.guarantees.catalogue import PER_RESTART
 from lyapunov.kernel.algebra import Form, squared
@@ -94,7 +95,7 @@ def test_an_edited_theorem_is_rejected(name, change, reason):
 @pytest.mark.parametrize(
     ("name", "change"),
     [
-        ("gd", ("format", 5)),
+        ("gd", ("format", FORMAT + 1)),
         ("gd", ("parameters", "eta", 1)),
         ("gd", ("parameters", "eta", "...")),
         ("gd", ("parameters", "N", "1")),

@@ -11,6 +11,7 @@ import pytest
 import lyapunov
 from lyapunov import InputError, Rejected
 from lyapunov.api.stored import stored_theorem
+from lyapunov.checker.reading import FORMAT
 from lyapunov.cli import main
 from lyapunov.proofs.ranged.cases import whole_range
 from lyapunov.proofs.ranged.ranges import Extent, Free, Range
@@ -75,7 +76,7 @@ def test_an_edited_theorem_is_rejected(name, change, reason):
     [
         ("cases", ("cases", lambda cases: cases[:1]), "from 2 to 8"),
         ("cases", ("cases", lambda cases: cases * 3), "from 2 to 8"),
-        ("cases", ("format", 5), "newer"),
+        ("cases", ("format", FORMAT + 1), "newer"),
         ("cases", ("cases", 0, "range", "kappa", "most", "1"), "above its least"),
         ("cases", ("cases", 1, "range", "kappa", "scale", "0"), "must be positive"),
         ("cases", ("cases", 0, "range", "kappa", "per", "1/n"), "powers of other sizes"),

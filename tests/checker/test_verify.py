@@ -9,7 +9,7 @@ from samples import FIXTURES, SAVED, own, saved, saved_path
 
 from lyapunov import InputError, Rejected, verify
 from lyapunov.api.inputs import load_method
-from lyapunov.checker.reading import read_claim
+from lyapunov.checker.reading import FORMAT, read_claim
 from lyapunov.methods.registry import built_in
 
 BUILT_IN = [name for name in SAVED if not name.startswith("own-")]
@@ -166,7 +166,7 @@ def test_the_order_of_facts_does_not_matter():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (assign("format", 5), "newer"),
+        (assign("format", FORMAT + 1), "newer"),
         (assign("format", True), "malformed"),
         (assign("method", "../evil.py:run"), "unknown method"),
         (assign("proof", "trust me"), "recursion or sdp"),
@@ -236,7 +236,7 @@ sys.exit(", ".join(name for name in heavy if name in sys.modules) or 0)
 def test_every_saved_file_of_a_later_format_verifies_and_opens_whole(path):
     given = own(path.stem[4:]) if path.stem.startswith("own-") else None
     document, reopened = json.loads(path.read_bytes()), verify(path, given).to_json()
-    assert reopened.keys() == document.keys() and reopened["format"] == 4
+    assert reopened.keys() == document.keys() and reopened["format"] == FORMAT
     for part in ("parameters", "guarantee"):
         assert reopened.pop(part) == pytest.approx(document.pop(part))
     assert [

@@ -31,13 +31,13 @@ def setting(problem_class, names, **constants):
         (
             MINIMISATION,
             "strongly-convex-components",
-            f"{SMOOTH} convexity strong-convexity pl pl-interpolation component-interpolation table-spread",
+            f"{SMOOTH} convexity strong-convexity pl pl-interpolation {COMPONENTS}",
         ),
         (MINIMISATION, "strongly-convex composite", "descent interpolation convexity strong-convexity subgradient"),
         (
             MINIMISATION,
             "convex-components variance compression composite",
-            "descent interpolation convexity subgradient component-interpolation table-spread noise compression",
+            f"descent interpolation convexity subgradient {COMPONENTS} noise compression",
         ),
         (
             MINIMAX,

@@ -4,6 +4,7 @@ import json
 from fractions import Fraction
 
 import lyapunov
+from lyapunov.checker.reading import FORMAT
 
 
 def assert_stands_until_overstated(certificate, field, by, cases=12):
@@ -14,6 +15,6 @@ def assert_stands_until_overstated(certificate, field, by, cases=12):
     document["guarantee"][field] = str(Fraction(document["guarantee"][field]) * Fraction(by))
     found = lyapunov.falsify(document, method=own, cases=100).counterexample
     saved = json.loads(json.dumps(found.to_json()))
-    assert saved["format"] == 4
+    assert saved["format"] == FORMAT
     assert lyapunov.falsify(saved, method=own).counterexample.sides == found.sides
     return found

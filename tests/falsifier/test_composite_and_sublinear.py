@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import lyapunov
 from lyapunov import strategies
+from lyapunov.checker.reading import FORMAT
 from lyapunov.falsifier.arithmetic.matrices import fractions, vector, zeros
 from lyapunov.falsifier.bounds.of_runs import potential
 from lyapunov.falsifier.errors import OutOfReach
@@ -178,7 +179,7 @@ def test_a_saved_h_is_rechecked():
         return f.gap(x - f.grad(x)), f.gap(x)
 
     saved = lyapunov.falsify(unconstrained, assume=["convex", "composite"], L=1).counterexample.to_json()
-    assert (saved["format"], lyapunov.falsify(saved, bound=unconstrained).status) == (4, "refuted")
+    assert (saved["format"], lyapunov.falsify(saved, bound=unconstrained).status) == (FORMAT, "refuted")
     saved["function"]["h"][0]["curvature"] = "-1"
     with pytest.raises(lyapunov.InputError, match="a convex h"):
         lyapunov.falsify(saved, bound=unconstrained)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import lyapunov
 from lyapunov import Direction, Point, Ratio, Step, method
+from lyapunov.checker.reading import FORMAT
 from lyapunov.cli import main
 from lyapunov.falsifier.arithmetic.matrices import fractions, identity, vector, zeros
 from lyapunov.falsifier.bounds.cycles import cycles_of
@@ -31,7 +32,7 @@ def saved():
 
 def test_heavy_ball_at_the_steps_that_are_best_for_quadratics_cycles(saved, tmp_path, capsys):
     (tmp_path / "cycle.json").write_text(saved)
-    assert json.loads(saved)["format"] == 4
+    assert json.loads(saved)["format"] == FORMAT
     assert main(["falsify", str(tmp_path / "cycle.json")]) == 1
     assert "cycles on this function" in capsys.readouterr().out
 

@@ -40,7 +40,7 @@ SETTINGS = {name: named_class(*described) for name, described in CLASSES.items()
 # Each rule, in the first class that has it.
 RULES = {
     (setting.problem_class.name, rule): name for name, setting in reversed(SETTINGS.items()) for rule in setting.rules
-}
+} | {("minimisation", "component-monotonicity"): "convex"}  # its larger side is zero if the curvatures are ±L
 
 
 class AtProx:

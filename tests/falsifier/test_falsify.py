@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import lyapunov
 from lyapunov import strategies
-from lyapunov.checker.reading import read_claim
+from lyapunov.checker.reading import FORMAT, read_claim
 from lyapunov.cli import main
 from lyapunov.falsifier.arithmetic.matrices import fractions
 from lyapunov.falsifier.functions.quadratic import Quadratic
@@ -287,7 +287,7 @@ def saved():
         (["against"], None, 2, "malformed"),
         (["refutes"], "worded in another way", 1, "refuted: by the saved"),
         (["inequality"], 1, 2, "no such inequality"),
-        (["format"], 5, 2, "upgrade"),
+        (["format"], FORMAT + 1, 2, "upgrade"),
     ],
 )
 def test_a_saved_counterexample_is_rechecked_and_never_believed(capsys, tmp_path, saved, path, value, status, message):

@@ -8,6 +8,7 @@ import pytest
 from fixtures.own_methods import nesterov
 
 import lyapunov
+from lyapunov.checker.reading import FORMAT
 
 FILES = sorted((Path(__file__).parents[1] / "fixtures").glob("counterexamples-*/*.json"))
 
@@ -27,7 +28,7 @@ def side(saved):
 def test_it_replays_and_is_saved_again_as_it_was(path):
     saved = json.loads(path.read_bytes())
     again = lyapunov.falsify(path, **SUPPLIED.get(path.stem, {})).counterexample.to_json()
-    assert again["format"] == 4
+    assert again["format"] == FORMAT
     for part in saved.keys() - {"format", "sides", "refutes"}:
         assert again[part] == saved[part]
     for name, value in saved["sides"].items():

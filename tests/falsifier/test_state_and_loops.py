@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import lyapunov
 from lyapunov import Epochs, Estimate, Point, Step, Table, method, strategies
+from lyapunov.checker.reading import FORMAT
 from lyapunov.falsifier.arithmetic.matrices import fractions, vector, zeros
 from lyapunov.falsifier.dynamics.moments import Moments, expect
 from lyapunov.falsifier.dynamics.stages import STEP, TOTAL, Repeat, averaged_epoch, epoch
@@ -121,7 +122,7 @@ def test_an_averaged_epoch_ends_at_the_mean_of_its_new_iterates():
 def test_a_claim_is_decided_and_its_counterexample_replays(own, options, true, false):
     assert lyapunov.falsify(own, claim=true, **options).status == "proved"
     saved = lyapunov.falsify(own, claim=false, **options).counterexample.to_json()
-    assert saved["format"] == 4
+    assert saved["format"] == FORMAT
     assert lyapunov.falsify(saved, method=own).counterexample.to_json() == saved
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import lyapunov
 from lyapunov.api.stored import RECIPES, path_of
+from lyapunov.checker.reading import FORMAT
 from lyapunov.cli import main
 
 
@@ -35,7 +36,7 @@ def test_a_theorem_that_is_false_in_part_of_its_range_is_refuted_there_and_repla
     found = lyapunov.falsify(with_rate(saved, rate)).counterexample
     assert where(found.bound.claim.setting.constants["L"] / found.bound.claim.setting.constants["mu"])
     document = json.loads(json.dumps(found.to_json()))
-    assert document["format"] == 4
+    assert document["format"] == FORMAT
     assert lyapunov.falsify(document).counterexample.sides == found.sides
     document["against"]["constants"]["mu"] = "1000"
     with pytest.raises(lyapunov.InputError, match="mu cannot exceed L"):

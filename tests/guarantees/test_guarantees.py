@@ -21,6 +21,7 @@ from lyapunov import (
     verify,
 )
 from lyapunov.checker.check import check
+from lyapunov.checker.reading import FORMAT
 from lyapunov.classes.catalogue import class_of
 from lyapunov.classes.rules import Fact
 from lyapunov.classes.setting import Setting
@@ -116,7 +117,7 @@ AVERAGED = claim_of(
 )
 def test_a_textbook_proof_is_accepted_and_is_tight(claim, name, change):
     document = Certificate(claim).to_json()
-    assert document["format"] == 4 and verify(document).to_json() == document
+    assert document["format"] == FORMAT and verify(document).to_json() == document
     with pytest.raises(Rejected):
         check(with_bounds(claim, **{name: claim.bounds[name] + change}))
 
@@ -168,7 +169,8 @@ def test_each_loop_has_its_guarantees():
         ("svrg-averaged", "pl"), ("gd", "convex variance"), ("svrg", "nonconvex"), ("svrg", "pl variance"),
     ]:  # fmt: skip
         defined = built_in(name)
-        found[name, assume] = guarantees_of(defined, Setting(class_of(defined), tuple(assume.split()), {}))
+        every = guarantees_of(defined, Setting(class_of(defined), tuple(assume.split()), {}))
+        found[name, assume] = tuple(guarantee for guarantee in every if not guarantee.follows_a_run)
     assert list(found.values()) == [
         (PER_STEP,), (CONSTANT_NOISE, DIMINISHING), (PER_EPOCH,), (RESTARTABLE, PER_RESTART), (GROWING,),
         (AVERAGED_ROW,), tuple(mean(MEAN_OVER_STEPS, "distance", which, True) for which in ("new", "old")),

@@ -11,6 +11,7 @@ from hand_proofs.papers import L_SVRG, PAGE, REDDI, nonconvex_svrg, planted
 
 import lyapunov
 from lyapunov import Epochs, InputError, Point, Recursion, Rejected, Snapshot, Step
+from lyapunov.checker.reading import FORMAT
 from lyapunov.cli import main
 
 PAPERS = Path(__file__).with_name("papers.py")
@@ -29,7 +30,7 @@ def test_the_steps_of_nonconvex_svrg_are_of_the_papers_order(L, n):
 
 def test_its_certificate_needs_no_python_and_a_better_constant_is_rejected():
     document = json.loads(SAVED.read_bytes())
-    assert lyapunov.verify(SAVED).to_json() == document
+    assert lyapunov.verify(SAVED).to_json() == document | {"format": FORMAT}
     assert lyapunov.falsify(SAVED, cases=20).status == "not refuted"
     document["guarantee"]["constant"] = str(Fraction(document["guarantee"]["constant"]) * Fraction(999, 1000))
     with pytest.raises(Rejected, match="start"):

@@ -11,7 +11,7 @@ import pytest
 from lyapunov import InputError, Rejected, certify, verify
 from lyapunov.certificates.wording import potential_text
 from lyapunov.checker.check import check, proofs_of
-from lyapunov.checker.reading import read_claim
+from lyapunov.checker.reading import FORMAT, read_claim
 from lyapunov.classes.minimisation import MINIMISATION
 from lyapunov.classes.setting import Setting
 from lyapunov.guarantees.catalogue import CONSTANT_NOISE, GROWING, PER_EPOCH, PER_RESTART, PER_STEP, RESTARTABLE
@@ -42,7 +42,7 @@ def descent(first=(F(1, 4),), potential=(1,), contraction=F(1, 4), eta=F(1, 2), 
     gd, names = built_in("gd"), ("smooth", "strongly-convex", "least-squares")
     setting = Setting(MINIMISATION, names, {"L": 2, "mu": 1, "n": 3, **CLASS})
     bounds = {"gamma": F(3, 4), "factor": F(1, 2), "lower": F(1), "upper": F(2)} | bounds
-    proof = replace(proofs_of(gd, CLASS)["spectral"], witness=numbers)
+    proof = replace(proofs_of(gd, PER_STEP, CLASS)["spectral"], witness=numbers)
     return Claim(gd, setting, {"eta": eta}, PER_STEP, proof, bounds=bounds)
 
 
@@ -105,7 +105,8 @@ def test_it_says_where_it_does_not_apply():
     claim = descent()
 
     def obstacle(name="gd", constants=CLASS, setting=claim.setting, guarantee=claim.guarantee, quantity="gap"):
-        return proofs_of(built_in(name), constants)["spectral"].obstacle(built_in(name), setting, guarantee, quantity)
+        proof = proofs_of(built_in(name), PER_EPOCH, constants)["spectral"]
+        return proof.obstacle(built_in(name), setting, guarantee, quantity)
 
     assert [obstacle(guarantee=row) for row in (PER_STEP, PER_EPOCH, RESTARTABLE, PER_RESTART)] == [None] * 4
     assert "needs data" in obstacle(constants=None)
@@ -176,7 +177,7 @@ def saved():
 
 def test_a_saved_proof_verifies_and_opens_whole():
     certificate = verify(json.loads(SAVED))
-    assert certificate.to_json() == json.loads(SAVED) | {"format": 4}
+    assert certificate.to_json() == json.loads(SAVED) | {"format": FORMAT}
     assert "V ≥ A + λB, and V_0 ≤ upper·(A + λB), with A = g(x)" in certificate.statement
     assert (certificate.checked.claim.terms, certificate.checked.claim.weights(3)) == ({}, {})
     assert potential_text(descent()).endswith("V ≥ f − min f, and V_0 ≤ upper·(f − min f)")

@@ -10,6 +10,7 @@ import pytest
 import lyapunov
 import solvers
 from lyapunov.guarantees.claim import Proof
+from lyapunov.proofs.horizon import Horizon
 from lyapunov.runs.experiment import POTENTIALS, Experiment
 from lyapunov.runs.one_step import check_steps, expected_next
 from lyapunov.runs.plan import Wishes, make_plan
@@ -127,5 +128,6 @@ def test_the_variance_of_a_linear_model_is_that_of_its_components(table):
         assert ArrayMeasures(each).variance(a, b) == pytest.approx(changes.var(axis=0).sum())
 
 
-def test_every_kind_of_proof_can_be_run():
-    assert set(POTENTIALS) == {kind for kind in Proof.__subclasses__() if kind.__module__.startswith("lyapunov.")}
+def test_every_kind_of_proof_that_has_a_potential_can_be_run():
+    kinds = {kind for kind in Proof.__subclasses__() if kind.__module__.startswith("lyapunov.")}
+    assert set(POTENTIALS) == kinds - {Horizon}

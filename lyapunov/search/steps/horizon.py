@@ -92,6 +92,8 @@ class RunProgram:
         matrices = forms[:, : side * side].reshape(-1, side, side)
         self._matrices, self._scalars = (matrices + matrices.transpose(0, 2, 1)) / 2, forms[:, side * side :]
         self._shares = slice(len(self._fixed) - len(self.bounded), len(self._fixed))
+        self._diagonals = np.hstack([np.einsum("mii->mi", self._matrices), self._scalars])
+        self._reach = np.hstack([abs(self._matrices).max(axis=1), abs(self._scalars)])
 
     def _vector(self, vector: Vector) -> _Floats:
         array = np.zeros(len(self.atoms))
@@ -114,12 +116,16 @@ class RunProgram:
         return _Floats(array)
 
     def usable(self, facts: Sequence[int]) -> list[int]:
-        """The unknowns with these facts, less those that a diagonal with no positive entry forces to zero."""
+        """The unknowns with these facts, less those that leave the program no interior.
+
+        Where no unknown is positive on the square of an atom, as when the start ignores it, each must ignore it.
+        """
         kept = np.array([*range(len(self._fixed)), *(len(self._fixed) + i for i in facts)])
-        diagonals = np.hstack([np.einsum("mii->mi", self._matrices), self._scalars])
-        while (forced := (diagonals[kept][:, diagonals[kept].max(axis=0) < 1e-14] < -1e-14).any(axis=1)).any():
+        while True:
+            flat = self._diagonals[kept].max(axis=0) < 1e-14
+            if not (forced := (self._reach[kept][:, flat] > 1e-14).any(axis=1)).any():
+                return kept.tolist()
             kept = kept[~forced]
-        return kept.tolist()
 
     def program(self, kept: Sequence[int]) -> tuple[Program, list[list[int]], list[int]]:
         """For these unknowns. It comes with the atoms of each matrix, and the values that have a row."""

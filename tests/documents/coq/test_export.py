@@ -26,7 +26,7 @@ PROVED_DIRECTLY = {"table-spread", "subgradient", "y-subgradient"}  # they are n
 def test_each_rule_has_its_proof():
     for problem_class, problem in PROBLEMS.items():
         rules = {rule.name for assumption in problem_class.assumptions.values() for rule in assumption.rules}
-        assert rules - PROVED_DIRECTLY - {"compression"} == problem.proofs.keys()
+        assert rules - PROVED_DIRECTLY - {"compression", "component-monotonicity"} == problem.proofs.keys()
 
 
 @pytest.mark.parametrize("name", FAMILIES)

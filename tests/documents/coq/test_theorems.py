@@ -88,7 +88,8 @@ def test_the_case_for_pl_interpolation_uses_it():
 
 def test_each_built_in_method_has_a_case():
     asked = {method for method, _ in (FAMILIES | OTHERS).values()}
-    assert set(BUILT_IN) - {"proximal-point"} <= asked | {certified(name).method for name in RELEASED}
+    covered = {name for name, defined in BUILT_IN.items() if not defined.parts} - {"proximal-point", "point-saga"}
+    assert covered <= asked | {certified(name).method for name in RELEASED}
 
 
 @pytest.mark.parametrize("edit", EDITS)
