@@ -50,7 +50,7 @@ def prove(
 
     Pin parameters as formulas, as in `prove("l-svrg", eta="1/(6*L)")`; the others are proposed. `range` narrows a size
     ("kappa>=n"), or lets a parameter take every value up to a formula ("p<=1"). With `rate`, and perhaps a `weight` for
-    each term, just those are checked. With no μ, `variant="last-iterate"` bounds every k, and `horizon` that many steps.
+    each term, just those are checked. With no μ, `variant="last-iterate"` bounds every k, and `horizon` one k.
     Raises Rejected if no theorem is found.
     """
     from ..search.theorems.attempts import find_theorem

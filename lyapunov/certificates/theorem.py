@@ -119,7 +119,7 @@ class ScaledCase(Case):
         return cost_text(claim.method, f"{step_gradients(claim)} gradients in each step", str(first) if first else None)
 
     def at(self, numbers: Mapping[str, Exact]) -> Claim:
-        """The multipliers scale each in its own way, so they are searched for again. By name, as `verify` needs none."""
+        """Each multiplier scales in its own way, so they are searched for again. `verify` never loads the search."""
         if numbers.keys() - {"n"} != {"L"}:
             raise InputError("this theorem takes --L, and no other number")
         claim, scaled = self.checked.claim, self.asserted.parameters

@@ -1,4 +1,4 @@
-"""From L = 1 to every L. The method takes the same steps on f as its form for L = 1 takes on f/L, if it is homogeneous."""
+"""From L = 1 to every L. A homogeneous method takes the same steps on f as its form for L = 1 takes on f/L."""
 
 from collections.abc import Mapping
 from itertools import product

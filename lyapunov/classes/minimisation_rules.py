@@ -84,7 +84,7 @@ def component_interpolation(f: Analysis, k: Constants, fi: Component, x1: Vector
 
 @rule
 def component_monotonicity(f: Analysis, k: Constants, fi: Component, x: Vector) -> Sides:
-    """Cocoercivity both ways round has no values, so it holds for each component, even at the result of its own prox."""
+    """Cocoercivity both ways round has no values, so it holds for each component, even after its own prox."""
     change, error = fi.own_gradient("x", (x,)) - fi.grad(f.optima[0]), x - f.optima[0]
     return squared(change) + k.least_curvature_i * k.L * squared(error), (k.least_curvature_i + k.L) * (change @ error)
 

@@ -15,6 +15,7 @@ from lyapunov.classes.setting import Setting
 MONOTONE = "strongly-convex-strongly-concave"
 BLOCKS = dict.fromkeys(("mu_g", "mu_y", "L_g", "L_xx", "L_xy", "L_yy"), 1)
 SMOOTH, LIPSCHITZ = "descent gradient-bound interpolation", "lipschitz-xx lipschitz-xy lipschitz-yx lipschitz-yy"
+COMPONENTS = "component-interpolation component-monotonicity table-spread"
 GAPS = "x-smooth y-smooth primal-descent y-pl primal-pl growth primal-height primal-gradient-bound y-gradient-bound"
 
 
