@@ -98,8 +98,7 @@ def compare(
         raise InputError(f"compare tunes each method itself, so it takes no {flag(min(stray))}")
     is_game = minimax or any(method.minimax for method in given) or _is_game(request)
     contest = _Contest(family.agda if is_game else family.gd, request, target, delta0)
-    ranked = [method for method in BUILT_IN.values() if not (method.parts or method.counters)]
-    return contest.rank([*given, *(() if only else ranked)], progress or (lambda stage: None))
+    return contest.rank([*given, *(() if only else BUILT_IN.values())], progress or (lambda stage: None))
 
 
 def _is_game(request: Request) -> bool:

@@ -15,7 +15,7 @@ def part_assumptions(method: Method, assume: Sequence[str], constants: Collectio
 
     A word with no name is for the first part. With no μ, a declared class that needs one is weakened.
     """
-    known, chosen = class_of(method).assumptions, {}
+    known, chosen = class_of(method).assumptions, dict[str, list[str]]()
     spelled = {name.lower(): name for name in reversed(list(method.parts))} | {name: name for name in method.parts}
     declared = [(name, word) for name, part in method.parts.items() for word in part.classes]
     declared += [(name, "linear") for name, part in method.parts.items() if isinstance(part, LinearMap)]

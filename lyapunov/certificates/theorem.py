@@ -164,7 +164,7 @@ class Theorem(Verified):
     @property
     def guarantee(self) -> Json:  # type: ignore[override]
         merged = self._merged([case.guarantee for case in self.cases])
-        costs = list(dict.fromkeys(case.guarantee.get("cost") for case in self.cases))
+        costs = list(dict.fromkeys(str(case.guarantee.get("cost")) for case in self.cases))
         return merged | {"cost": f"max({', '.join(costs)})"} if costs[1:] else merged
 
     @property

@@ -29,8 +29,7 @@ def guarantees_of(method: Method, setting: Setting) -> tuple[Guarantee, ...]:
     alike = () if method.counters or (method.parts and not setting.linear) else _of_equal_steps(method, setting)
     if method.loop != Steps():
         return alike
-    starts = ("distance", "gap") if setting.convex else ("gap", "distance")
-    starts += ("gradient", *method.measures)
+    starts = *(("distance", "gap") if setting.convex else ("gap", "distance")), "gradient", *method.measures
     by_k = set(method.counters) <= {"k"}
     every_step = [replace(EVERY_STEP, iterates="old"), EVERY_STEP] if by_k else [replace(EVERY_STEP, counter="theta")]
     bounded = any(name.endswith(":bounded-subgradients") for name in setting.names)

@@ -17,6 +17,7 @@ from ..guarantees.claim import Claim
 from ..kernel.terms import STEP
 from ..language.counters import theta_below
 from ..language.method import Method
+from ..language.numbers import Exact
 from ..language.step import StepDescription
 from ..proofs.every_step import COUNTS, EveryStep
 from ..proofs.ranged.formulas import Formula
@@ -60,7 +61,7 @@ def _variable(counter: str, k: int) -> float:
 
 
 def _at(s: float, number: Any) -> float:
-    return float(number.at({"s": s}) if isinstance(number, Formula) else number)
+    return float(number.at({"s": cast(Exact, s)}) if isinstance(number, Formula) else number)
 
 
 def step_at(claim: Claim, k: int) -> StepDescription:
@@ -74,7 +75,7 @@ class _AtStep:
     step: StepDescription
     weight: float
 
-    def __call__(self, f: ArrayMeasures, state: State) -> float:
+    def __call__(self, f: ArrayMeasures, state: Mapping[str, Any]) -> float:
         return self.measure(f, {**state, STEP: self.step}) / self.weight
 
 

@@ -65,7 +65,8 @@ class Gauge:
 
     def near_rest(self, f: ArrayMeasures, state: State, error: Callable[[Array], Array]) -> float:
         """The quantity where the state is at rest, but for that error."""
-        rest = {name: f.rest(name) for name in state} if self._step else dict(zip(self.reported, f.optima, strict=True))
+        names = state if self._step else self.reported
+        rest: State = dict(zip(names, map(f.rest, state) if self._step else f.optima, strict=True))
         return float(self.quantity(f, {**self._numbers, **state, **{name: error(at) for name, at in rest.items()}}))
 
 

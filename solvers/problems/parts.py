@@ -85,7 +85,7 @@ class DeclaredSum(Problem[Array]):
         """A copy that knows its solution, and where this step rests, from repeating the step until nothing moves."""
         state = {name: self.start * slot.is_position for name, slot in step.state.items()}
         for _ in range(MAX_STEPS):
-            before, state = state, state | Replay(step.paths[0], ArrayOracle(self), state).changed()  # type: ignore[operator]
+            before, state = state, state | Replay(step.paths[0], ArrayOracle(self), state).changed()
             size = max(np.abs(part).max() for part in (*state.values(), self.start))
             if max(np.abs(state[name] - before[name]).max() for name in state) <= AT_REST * size:
                 break
@@ -118,9 +118,7 @@ class DeclaredSum(Problem[Array]):
         for name, part in self.parts.items():
             (a, u), (b, v) = part.pair(*before), part.pair(*after)
             if apart((a,), (b,)):
-                distance, slack = np.linalg.norm(b - a), ROUNDING * max(map(np.linalg.norm, (a, b, u, v)))
-                curving = (v - u) @ (b - a) / distance
+                distance, change = float(np.linalg.norm(b - a)), np.linalg.norm(v - u)
+                curving, slack = (v - u) @ (b - a) / distance, ROUNDING * max(map(np.linalg.norm, (a, b, u, v)))
                 require_declared(f"the mu of {name}", part.constants.get("mu", 0) * distance, curving, slack)
-                require_declared(
-                    f"the L of {name}", np.linalg.norm(v - u), part.constants.get("L", np.inf) * distance, slack
-                )
+                require_declared(f"the L of {name}", change, part.constants.get("L", np.inf) * distance, slack)

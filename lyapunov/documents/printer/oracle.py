@@ -88,10 +88,8 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         """The "gap", "distance" or "gradient"."""
         method, state = self.trace.method, self._state(index)
         if name == "residual" and not is_fixed_point(method):
-            return sum(
-                (squared(state[piece] - TexSum.of(f"{{{state[piece].tex}}}^{{+}}")) for piece in method.leading),
-                TexSum(),
-            )
+            pieces = [cast(TexSum, state[piece]) for piece in method.leading]
+            return sum((squared(piece - TexSum.of(f"{{{piece.tex}}}^{{+}}")) for piece in pieces), TexSum())
         return quantity(method, name)(
             self,
             {**{n: Symbol(parameter_name(n) if n in method.parameters else n) for n in self.trace.steady}, **state},
@@ -189,7 +187,7 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         return tuple(self.point(self.trace.label(vector)) for vector in item.at)
 
     def value(self, value: Value) -> TexSum:
-        terms = {term.value: partial(self._gap_of, term) for term in self.trace.space.objective}
+        terms: dict[str, Any] = {term.value: partial(self._gap_of, term) for term in self.trace.space.objective}
         terms = dict.fromkeys(terms, self.gap) if self.has_one_term else terms
         gaps: dict[str, Any] = {"gap": self.gap, "primal-gap": self.primal_gap, "dual-gap": self.dual_gap}
         return (gaps | terms)[value.kind](*self.at(value)) if value.at else self.one

@@ -63,7 +63,7 @@ def iterates(program: Program, least_gap: float = 0.0) -> Iterator[Iterate]:
             newton = _Newton(program, y, (s, slacks), (z, grams))
             affine = newton.direction(0.0)
             now, reached = (newton.gap(affine, *lengths) for lengths in ((0, 0), newton.lengths(affine, 1)))
-            target, least = now * min(1, max(reached / now, 0.05) ** 2), least_gap * abs(program.cost @ y)
+            target, least = now * min(1, max(reached / now, 0.05) ** 2), least_gap * abs(float(program.cost @ y))
             step = newton.direction(max(target, least) / newton.order, affine if target > least else None)
             primal, dual = (STRIDE * length for length in newton.lengths(step, 1 / STRIDE))
         except (linalg.LinAlgError, ValueError):

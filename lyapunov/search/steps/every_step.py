@@ -100,7 +100,7 @@ class _Search:
 
     def constants(self, program: RangeProgram) -> Iterator[tuple[Fraction, float]]:
         """The least constant at each offset, for as long as it is not much more than the first."""
-        first = None
+        first = 0.0
         for offset in OFFSETS if self._counter == "k" else OFFSETS[:1]:
             found = program.least(CONSTANT, self._lower(offset))
             if found is None or found > (first := first or found) * (
@@ -113,8 +113,9 @@ class _Search:
     def claims(self, program: RangeProgram, offset: Fraction, constant: float) -> Iterator[Claim]:
         for share in GIVEN_UP:
             fixed = self._lower(offset) | {CONSTANT: shorten(constant * (1 + share), 5, 1)}
-            widest = program.widest(fixed)
-            for decimals in range(3, 16) if widest and widest.point[-1] > 0 else ():
+            if (widest := program.widest(fixed)) is None or widest.point[-1] <= 0:
+                continue
+            for decimals in range(3, 16):
                 values = program.rounded(widest.point, decimals, fixed)
                 if all(values[column] == rational(c) for column, c in fixed.items()) and program.holds(values):
                     bounds = {"constant": fixed[CONSTANT] * self._scale, "order": Fraction(self._order)}

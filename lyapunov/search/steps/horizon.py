@@ -146,7 +146,7 @@ class RunProgram:
         """The iterates that are proofs in floats, with the best last."""
         program, found = self.program(kept)[0], []
         with threadpool_limits(1), np.errstate(all="ignore"):
-            for iterate in iterates(program, gap / 2) if program.rows[[-1]].nnz else ():
+            for iterate in iterates(program, gap / 2) if program.rows[[-1]].sum() else ():
                 scalars, matrices = program.slacks(iterate.y)
                 if scalars.min() > 0 and all(map(_is_definite, matrices)):
                     found.append(iterate)
@@ -259,7 +259,7 @@ def _blocks(atoms: Sequence[Atom], matrices: Floats) -> list[list[int]]:
     found = []
     for block in sorted({atom.block for atom in atoms}):
         members = [i for i, atom in enumerate(atoms) if atom.block == block]
-        triangle, order = linalg.qr(np.vstack(mixed[:, members][:, :, members]), mode="r", pivoting=True)
+        triangle, order = linalg.qr(mixed[:, members][:, :, members].reshape(-1, len(members)), mode="r", pivoting=True)
         found.append(sorted(members[i] for i in order[: np.count_nonzero(abs(triangle.diagonal()) > 1e-11)]))
     return [members for members in found if members]
 

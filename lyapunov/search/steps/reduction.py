@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain
 from math import comb, isqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -99,7 +99,9 @@ class RangeProgram:
     def row_of(self, column: Column) -> Floats:
         return self._floats[self._place[column]] @ self._back
 
-    def _minimise(self, objective: Floats, rows: Floats, equal: Floats, to: Sequence[float]) -> Solution | None:
+    def _minimise(
+        self, objective: Floats, rows: Floats, equal: Floats, to: Sequence[float | Fraction]
+    ) -> Solution | None:
         """Over the points at which `rows` lie in the cone, and those that are `equal` have the values `to`."""
         particular, free = np.linalg.lstsq(equal, np.array(to, dtype=float))[0], linalg.null_space(equal)
         plain = rows / self.cone.weights[:, None]
@@ -125,7 +127,7 @@ class RangeProgram:
 
     def least(self, column: Column, fixed: Mapping[Column, Fraction]) -> float | None:
         found = self._minimise(
-            self.row_of(column), self.rows, np.array(list(map(self.row_of, fixed))), [*fixed.values()]
+            self.row_of(column), self.rows, np.array(list(map(self.row_of, fixed))), list(fixed.values())
         )
         return float(self.row_of(column) @ found.point) if found else None
 
@@ -157,7 +159,8 @@ class RangeProgram:
     def _diagonal(self) -> list[tuple[Remainder | None, Hashable, int]]:
         """What each row on a diagonal is: coefficient j of a multiplier or of a square, or else a positive column."""
         by_name = {remainder.obligation: remainder for remainder in self.remainders}
-        multipliers = [(by_name[name], item, j) for name, item, j in self.signed[len(self._positive) :]]  # type: ignore[misc]
+        columns: Sequence[Any] = self.signed[len(self._positive) :]
+        multipliers = [(by_name[name], item, j) for name, item, j in columns]
         squares = [(remainder, a, j) for remainder, j, members in self.coefficients for a in members]
         return [*((None, column, 0) for column in self._positive), *multipliers, *squares]
 

@@ -96,8 +96,8 @@ class Remainder:
             for column, factor in LinearSum.of(coefficient).coefficients.items():
                 self._add(sums.setdefault(column, {}), quotient(factor), form)
         self.weights = list(sums)
-        values = dict.fromkeys(k for form in (*sums.values(), *(f.terms for f in facts.values())) for k in form)
-        signs = {**facts, **{key: Form({key: 1}) for key in values if isinstance(key, Value)}}
+        keys = chain(*sums.values(), *(form.terms for form in facts.values()))
+        signs: dict[Hashable, Form] = dict([*facts.items(), *((k, Form({k: 1})) for k in keys if isinstance(k, Value))])
         for name, form in signs.items():
             self._add(sums.setdefault(name, {}), quotient(-1), form)
         self.scales = {
