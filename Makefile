@@ -53,6 +53,8 @@ notebook: $(VENV)/has-notebook
 benchmarks: $(VENV)/has-benchmarks
 	$(BIN)/python benchmarks/certifying.py
 	$(BIN)/python benchmarks/peers.py
+	$(BIN)/python benchmarks/pepit.py
+	$(BIN)/python benchmarks/autolyap_rates.py
 	$(BIN)/python benchmarks/spectral.py
 
 # Each target installs the extra that it needs, once for each change of pyproject.toml.

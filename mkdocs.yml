@@ -19,6 +19,8 @@ nav:
       - researcher.md
   - Commands:
       - certify.md
+      - steps.md
+      - splitting.md
       - theorems.md
       - run.md
       - falsify.md
