@@ -99,8 +99,11 @@ class ScaledCase(Case):
         )
         vars(self).update(asserted=asserted, certificate=certificate, checked=certificate.checked)
         written = scaled_json(asserted, self.statement, certificate.to_json())
-        if "guarantee" in document and document.get("guarantee", dict) != written["guarantee"]:
-            raise Rejected("the guarantee of the theorem does not follow from its certificate")
+        for part in filter(document.__contains__, ("guarantee", "range", "potential")):
+            if document.get(part, type(written[part])) != written[part]:
+                raise Rejected(f"the {part} of the theorem does not follow from its certificate")
+        if {entry.get("name", str) for entry in document.parts("assumptions")} != {*claim.setting.statements}:
+            raise Rejected("the assumptions of the theorem are not those of its certificate")
         notes = wording_notes(document, {self.statement, *claim.setting.statements.values()})
         vars(self).update(notes=(*notes, *certificate.notes), _document=written)
 
@@ -115,8 +118,9 @@ class ScaledCase(Case):
     @property
     def cost(self) -> str:
         claim = self.checked.claim
-        first = snapshot_gradients(claim)
-        return cost_text(claim.method, f"{step_gradients(claim)} gradients in each step", str(first) if first else None)
+        first, most = snapshot_gradients(claim), max(step_gradients(claim, step) for step in claim.trace.steps)
+        calls = "1 gradient" if most == 1 else f"{most} gradients"
+        return cost_text(claim.method, f"at most {calls} in each step", str(first) if first else None)
 
     def at(self, numbers: Mapping[str, Exact]) -> Claim:
         """Each multiplier scales in its own way, so they are searched for again. `verify` never loads the search."""

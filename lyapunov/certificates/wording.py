@@ -1,5 +1,6 @@
 """The words for what a certificate or a theorem states, and for its cost."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import cast
 
@@ -8,6 +9,7 @@ from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining
 from ..kernel.terms import is_fixed_point
 from ..language.counters import THETA_DECIMALS
+from ..language.declarations import Function
 from ..language.fields import Fields
 from ..language.method import Method
 from ..language.oracle import COMPONENT, F, Role, Shape
@@ -33,12 +35,20 @@ def quantity_name(claim: Claim, quantity: str | None = None) -> str:
     rests = {piece: piece if method.parts else method.block(piece) for piece in method.leading}
     x = term_text(method, f"({method.iterates['x']})")[1:-1]
     moves = term_text(method, " + ".join(f"‖{piece} − {piece}⁺‖²" for piece in rests))
+    distance = " + ".join(f"‖{piece} − {rest}*‖²" for piece, rest in rests.items())
+    vectors = (f"{'∇' * isinstance(part, Function)}{symbol}({x})" for symbol, part in method.parts.items())
     return {
         "gap": "A + B" if "y" in method.iterates else f"{total} − min {bracketed}",
-        "distance": term_text(method, " + ".join(f"‖{piece} − {rest}*‖²" for piece, rest in rests.items())),
-        "gradient": f"‖{bracketed}({x})‖²" if method.parts else "‖∇f‖²",
+        "distance": _starred(claim, term_text(method, distance)),
+        "gradient": f"‖{' + '.join(vectors)}‖²" if method.parts else "‖∇f‖²",
         "residual": f"‖{x} − {total}({x})‖²" if is_fixed_point(method) else moves,
     }.get(name, f"the method's measure {name}")
+
+
+def _starred(claim: Claim, text: str) -> str:
+    """x* is the solution, so a piece of state called x has two stars if it rests elsewhere."""
+    space = claim.trace.space if "x" in claim.method.state and claim.method.parts else None
+    return re.sub(r"\bx\*", "x**", text) if space and space.rest["x"].key != space.optimum["x"].key else text
 
 
 def passes_text(passes: float) -> str:
@@ -64,7 +74,8 @@ def cost_text(method: Method, cost: str, first: str | None = None) -> str:
 
 
 def term_list(claim: Claim) -> str:
-    return ", ".join(term_text(claim.method, term) for term, weight in claim.weights().items() if weight) or "nothing"
+    terms = (term_text(claim.method, term) for term, weight in claim.weights().items() if weight)
+    return _starred(claim, ", ".join(terms)) or "nothing"
 
 
 def is_sum_of_gaps(claim: Claim) -> bool:
@@ -154,6 +165,7 @@ def meanings(claim: Claim) -> list[str]:
     names, found = (claim.quantity, claim.start), []
     if claim.method.parts and "distance" in names:
         found.append("A star marks the value at which a piece of the state comes to rest, at a solution.")
+        found += ["That of x is x**, since x* is the solution."] * ("x**" in quantity_name(claim, "distance"))
     if "residual" in names and not is_fixed_point(claim.method):
         found.append("A plus marks the state after one more step.")
     return found

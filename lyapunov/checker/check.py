@@ -40,7 +40,7 @@ def check(claim: Claim) -> Checked:
     if obstacle := claim.proof.obstacle(claim.method, claim.setting, claim.guarantee, claim.quantity):
         raise Rejected(obstacle)
     claim = claim.proof.traced(claim)
-    for step in (claim.step, *claim.trace.others):  # an update may branch on its parameters
+    for step in claim.trace.steps:  # an update may branch on its parameters
         check_fit(claim.method, claim.setting, step)
         check_step(claim, step)
     rehearse(claim, REGION.at_arbitrary_point if claim.guarantee.counter else at_full_scale)
@@ -81,6 +81,13 @@ def check_lists(method: Method, guarantee: Guarantee, lists: Mapping[str, Sequen
 
 def check_step(claim: Claim, step: StepDescription) -> None:
     """Raise InputError unless the guarantee and the quantity have a meaning for such a step."""
+    for operator in claim.setting.operators:  # a forward call may give another subgradient than a prox found there
+        is_set_valued = f"{operator.symbol}:bounded-subgradients" in claim.setting.names
+        has_prox = is_set_valued and any(each.uses(operator, Shape.BACKWARD) for each in claim.trace.steps)
+        if has_prox and step.uses(operator, Shape.FORWARD):
+            raise InputError(
+                f"{claim.method.name} takes both a subgradient and the prox of {operator.symbol}; use one of them"
+            )
     name, of_the_step = claim.method.name, claim.quantity == "residual" and not is_fixed_point(claim.method)
     if (claim.guarantee.follows_a_run or of_the_step) and (step.is_random or claim.method.named(Table)):
         raise InputError(
@@ -117,12 +124,6 @@ def check_fit(method: Method, setting: Setting, step: StepDescription | None = N
         raise InputError(f"{method.name} needs the number of components: give --n")
     if method.named(Table) and not setting.uniform:
         raise InputError(f"{method.name} keeps a table, whose proof needs uniform draws; try l-svrg")
-    for operator in setting.operators:  # a forward call may give another subgradient than a prox found there
-        is_set_valued = f"{operator.symbol}:bounded-subgradients" in setting.names
-        if is_set_valued and step.uses(operator, Shape.FORWARD) and step.uses(operator, Shape.BACKWARD):
-            raise InputError(
-                f"{method.name} takes both a subgradient and the prox of {operator.symbol}; use one of them"
-            )
     if H in setting.operators and not step.uses(H):
         raise InputError(f"{method.name} never calls f.prox, so it cannot solve a problem with an h")
 

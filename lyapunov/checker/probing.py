@@ -46,7 +46,7 @@ def rehearse(claim: Claim, value_of: Callable[[Number], Exact]) -> None:
     if not is_built_in(claim.method):
         from .rehearsal import compare_on_arrays
 
-        steps = zip(claim.course or [{}], (claim.step, *claim.trace.others), strict=True)
+        steps = zip(claim.course or [{}], claim.trace.steps, strict=True)
         for changes, step in steps if claim.method.counters or claim.lists else islice(steps, 1):
             values = {name: value_of(number) for name, number in {**claim.numbers, **changes}.items()}
             compare_on_arrays(claim.method, values, claim.setting.operators, step.map(value_of))

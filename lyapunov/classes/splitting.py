@@ -54,16 +54,16 @@ class Splitting(ProblemClass):
         for operator in self.method.operators:
             words = self.words(setting, operator.symbol.removesuffix(".T"))
             forward = operator.forward if words.intersection(_EVERYWHERE) else ""
-            found.append(operator._replace(forward=forward, normal="indicator" in words))
+            gapless = bool(operator.value) and "convex" not in words
+            found.append(operator._replace(forward=forward, normal="indicator" in words, gapless=gapless))
         return tuple(found)
 
     def constants_read(self, setting: Setting) -> tuple[list[str], list[str]]:
         """A part has the L and the mu of all, unless it is given its own."""
         own, optional = super().constants_read(setting)
         shared = [name.partition("_")[0] for name in own if name not in setting.constants]
-        return list(dict.fromkeys(shared)), [
-            name for name in dict.fromkeys(("L", *own, *optional)) if name not in shared
-        ]
+        others = [name for name in dict.fromkeys(("L", *own, *optional)) if name not in (*shared, "n")]
+        return list(dict.fromkeys(shared)), others
 
     def expand(self, setting: Setting, k: dict[str, Fraction]) -> dict[str, Fraction]:
         for name in (name for entry in setting.entries for name in entry.needs if name not in k):
@@ -77,8 +77,9 @@ class Splitting(ProblemClass):
 
     def quantities(self, setting: Setting) -> tuple[str, ...]:
         terms = [operator for operator in setting.operators if operator.value]
-        has_gap = all("convex" in self.words(setting, term.symbol) for term in terms)
+        has_gap = not any(term.gapless for term in terms)
         has_sum = all(operator.forward and operator.role is Role.TERM for operator in setting.operators)
+        has_sum = has_sum and not any(name.endswith(":bounded-subgradients") for name in setting.names)
         found = ["gap"] * (has_gap and not terms[1:]) + ["residual"] + ["gap"] * has_gap + ["gradient"] * has_sum
         return tuple(dict.fromkeys(["distance", *found] if setting.linear else [*found, "distance"]))
 

@@ -1,6 +1,6 @@
 """Where a method with named parts comes to rest: the state that a step leaves as it is, at a solution."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from ..language.errors import InputError, Rejected
@@ -10,39 +10,42 @@ from .algebra import Atom, Vector
 from .space import Space
 
 
-def resting_state(space: Space, step: StepDescription, name: str) -> dict[str, Vector]:
+def resting_state(space: Space, steps: Sequence[StepDescription], name: str) -> dict[str, Vector]:
     """At rest each operator is taken where the optimality condition has it. That is a linear system in the state.
 
-    A piece that it leaves open rests at the solution or, if it is a direction, at zero.
+    Every step must keep the same state. A piece that they leave open rests at the solution or, if a direction, at zero.
     """
-    (path,), zero = step.paths, Vector("x", {})
-    unknowns = {piece: Atom(-1 - i, "rest", "x") for i, piece in enumerate(step.state)}
+    slots, zero = steps[0].state, Vector("x", {})
+    unknowns = {piece: Atom(-1 - i, "rest", "x") for i, piece in enumerate(slots)}
     state = {piece: Vector("x", {atom: 1}) for piece, atom in unknowns.items()}
-    outputs: list[Vector] = []
-    equations = []  # vectors that must vanish
-
-    def vector(parts: Combination) -> Vector:
-        return sum((outputs[index] * coefficient for index, coefficient in parts), zero)
-
-    for call in path.operations:
-        if call.operator == STATE:
-            outputs.append(state[call.name])
-            continue
-        home, optimal = space.home(call.operator), space.optimal[call.operator, "x"]
-        equations.append(vector(call.at[0]) - home - optimal * call.step)
-        outputs.append(home if call.shape is Shape.BACKWARD else optimal)
-    equations += [vector(parts) - state[piece] for piece, parts in path.result.items()]
+    equations = [each for step in steps for each in _must_vanish(space, step, state)]
     for piece, atom in unknowns.items():
-        usual = space.optimum["x"] if step.state[piece].is_position else zero
+        usual = space.optimum["x"] if slots[piece].is_position else zero
         pivot = next(_solved_for(atom, [*equations, Vector("x", {atom: 1}) - usual]))
         equations = [each - pivot * each.terms.get(atom, 0) for each in equations]
         state = {other: rest - pivot * rest.terms.get(atom, 0) for other, rest in state.items()}
     if any(each.terms for each in equations):
         raise InputError(
             f"no state of {name} stays as it is at a solution, where the vectors of its functions and operators sum "
-            "to zero; check the signs and the steps of the update"
+            "to zero; check the signs and the steps of the update, which may vary only if that state does not"
         )
     return state
+
+
+def _must_vanish(space: Space, step: StepDescription, state: Mapping[str, Vector]) -> Iterator[Vector]:
+    (path,), outputs = step.paths, list[Vector]()
+
+    def vector(parts: Combination) -> Vector:
+        return sum((outputs[index] * coefficient for index, coefficient in parts), Vector("x", {}))
+
+    for call in path.operations:
+        if call.operator == STATE:
+            outputs.append(state[call.name])
+            continue
+        home, optimal = space.home(call.operator), space.optimal[call.operator, "x"]
+        yield vector(call.at[0]) - home - optimal * call.step
+        outputs.append(home if call.shape is Shape.BACKWARD else optimal)
+    yield from (vector(parts) - state[piece] for piece, parts in path.result.items())
 
 
 def _solved_for(atom: Atom, equations: list[Vector]) -> Iterator[Vector]:

@@ -138,6 +138,8 @@ class Space:
         """A term of the objective less its tangent at the optimum. Where there are several, each is convex."""
         if operator not in self.objective:
             return Form({})
+        if operator.gapless:
+            raise InputError(f"{operator.symbol} is not assumed to be a convex function, so it has no gap")
         return self.value("gap" if self.objective == [F] else operator.value, (point,), operator)
 
     def height(self, operator: Operator, point: Vector) -> Form:

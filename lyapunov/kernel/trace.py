@@ -69,12 +69,13 @@ class Trace:
         self.method, self.values = method, values
         self.step = describe(method, values, operators, domain)
         self.others = [describe(method, each, operators, domain) for each in others]
+        self.steps = [self.step, *self.others]
         changing = {name for each in others for name in each if each[name] != values[name]} | {*method.counters}
         self.steady = {name: as_argument(number) for name, number in values.items() if name not in changing}
         self.space = Space(tuple(method.iterates), values.get("batch", 1), operators, domain)
         self.f = Analysis(self.space)
         if method.parts:
-            self.space.rest = resting_state(self.space, self.first_step, method.name)
+            self.space.rest = resting_state(self.space, [self.first_step, *self.steps], method.name)
         self.state = self._arbitrary_state()
         replays = list(map(self.replay, self.step.paths))
         outcomes = [Outcome(path.probability, self._after(r)) for path, r in zip(self.step.paths, replays, strict=True)]
@@ -162,7 +163,7 @@ class Trace:
         return [*following, (self.reset(), "~", self.step), (self.start(), "0", self.first_step)]
 
     def _label_lookaheads(self) -> None:
-        if len({tuple(len(path.operations) for path in step.paths) for step in (self.step, *self.others)}) > 1:
+        if len({tuple(len(path.operations) for path in step.paths) for step in self.steps}) > 1:
             raise InputError(f"two calls of {self.method.name} fall together at k = 0; only --horizon can bound it")
         if self.lookaheads:
             for state, mark, step in self.visited:
@@ -208,7 +209,7 @@ class Unrolled(Trace):
         self.states = [self.state]
         for name, vector in self.state.items():
             self._name(cast(Vector, vector), name, "")
-        for k, step in enumerate([self.step, *self.others]):
+        for k, step in enumerate(self.steps):
             if step.is_random or self.method.named(Table):
                 raise InputError(f"{self.method.name} is random, and a horizon is for a method that is not")
             replay = Replay(step.paths[0], self.f, self.states[-1])

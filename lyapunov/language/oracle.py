@@ -44,6 +44,7 @@ class Operator(NamedTuple):
     value: str = ""
     role: Role = Role.TERM
     normal: bool = False  # whether it is the normal cone of a set
+    gapless: bool = False  # whether it is a named part that need not be a convex function
 
 
 F = Operator("f", forward="gradient", backward="implicit-gradient", drawn="noise", value="smooth-gap")

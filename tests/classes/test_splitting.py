@@ -151,6 +151,25 @@ def one_part(*classes, kind=Function):
 
 two_parts = method(A=Function("smooth", "convex"), B=Function("convex"), x=Point(), eta=Step())
 lipschitz = method(A=Function("convex", "lipschitz"), x=Point(), eta=Step())
+in_turn = lipschitz(lambda A, x, eta, k: {"x": x - eta * A(x) if k % 2 else A.prox(x, eta)})
+
+
+@method(
+    A=Function("strongly-convex"),
+    B=Function("smooth"),
+    x=Point(),
+    eta=Step(),
+    measures={"excess": lambda f, x: f.gap(x)},
+)
+def with_a_gap(A, B, x, eta):
+    return {"x": A.prox(x - eta * B.grad(x), eta)}
+
+
+@pytest.mark.searches
+def test_steps_that_differ_must_share_their_resting_point():
+    with pytest.raises(InputError, match="may vary only if that state does not"):
+        certify(splittings.admm, L=1, mu="0.1", penalty=["0.1", 1, 1], horizon=3)
+    assert certify("douglas-rachford", L=1, mu="0.1", eta=1, relax=[1, "1.5"], horizon=2).bound(2) < 1
 
 
 @pytest.mark.searches
@@ -163,6 +182,10 @@ lipschitz = method(A=Function("convex", "lipschitz"), x=Point(), eta=Step())
         (two_parts(lambda A, B, x, eta: {"x": A.T(x)}), {"L": 1}, "only a LinearMap"),
         (two_parts(lambda A, B, x, eta: {"x": B.prox(x - eta * A(x), -eta)}), {"L": 1}, "positive"),
         (lipschitz(lambda A, x, eta: {"x": A.prox(x - eta * A(x), eta)}), {"L": 1, "horizon": 1}, "use one of them"),
+        (in_turn, {"L": 1, "horizon": 2, "quantity": "distance"}, "use one of them"),
+        (splittings.subgradient, {"L": 1, "horizon": 1, "quantity": "gradient"}, "need not vanish"),
+        (with_a_gap, {"L": "0.9", "mu": 1, "horizon": 1, "initial": "excess"}, "B is not assumed to be a convex"),
+        (one_part("convex"), {"n": 7}, "--n"),
         (one_part("smooth", "strongly-convex"), {"L": 1, "mu": 2}, "no A is"),
         (one_part("indicator", "smooth"), {"L": 1}, "no A is"),
         (one_part("strongly-convex", "lipschitz"), {"L": 1, "mu": "0.1"}, "cannot be strongly convex"),

@@ -30,7 +30,7 @@ def lasso(**changes):
     ],
 )
 def test_a_splitting_method_finds_the_solution_under_its_bound(defined, constants, eta):
-    result = run(defined, lasso(**constants), eta=eta)
+    result = run(defined, lasso(**constants), eta=eta, eps=1e-6)
     assert result.verdict == "holds" and result.solution["x"] == pytest.approx(SOLUTION, abs=0.02)
 
 

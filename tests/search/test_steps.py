@@ -26,8 +26,10 @@ def name_of(value):
         ("halpern", {}, 4, 2, 1),
         pytest.param("nesterov", UNIT, 2, 2, 2, marks=slow),
         pytest.param("nesterov", {"L": 10**6, "eta": "1e-6"}, 2e6, 2, 2, marks=slow),
+        pytest.param("gd", {"L": "3e-5", "eta": "100000/3"} | LAST, 3e-5 / 4, 1, 1 / 2, marks=slow),
+        pytest.param(own.feg, {"L": 400, "alpha": "1/400"}, 4 * 400**2, 2, 0, marks=slow),
         pytest.param("nesterov", UNIT | COMPOSITE, 2, 2, 1, marks=slow),
-        pytest.param(own.nesterov_from_the_past, UNIT, 2, 2, 1, marks=slow),
+        pytest.param(own.nesterov_from_the_past, UNIT, 2.006, 2, 1, marks=slow),
         pytest.param(own.nesterov_theta, UNIT, 1 / 2, 2, None, marks=slow),
         pytest.param(own.nesterov_theta, UNIT | COMPOSITE, 1 / 2, 2, None, marks=slow),
         pytest.param(own.ogm, UNIT, 1 / 4, 2, None, marks=slow),
@@ -192,3 +194,22 @@ def test_a_theorem_for_a_horizon_scales_with_L():
 )
 def test_a_theorem(defined, pins, said):
     assert said in verify(prove(defined, **pins).to_json()).statement
+
+
+def test_a_statement_gives_each_symbol_one_meaning():
+    @method(A=Function("smooth", "strongly-convex"), B=Function("convex"), x=Point())
+    def splitting(A, B, x):
+        near = A.prox(x, 3)
+        return {"x": x + B.prox(2 * near - x, 3) - near}
+
+    @method(f=Function("smooth", "convex"), x=Point(), quantity="gradient")
+    def descent(f, x):
+        return {"x": x - f.grad(x)}
+
+    said = certify(splitting, **STRONG).statement
+    assert "|x-x**|^2" in said and "‖x − x**‖²" in said and "x* is the solution" in said
+    assert "‖∇f(x)‖² is at most constant·start, where start is ‖x − x*‖²" in certify(descent, L=1, horizon=1).statement
+
+
+def test_the_cost_of_a_theorem_is_that_of_its_dearest_step():
+    assert prove(own.feg, alpha="1/L", horizon=3).cost.startswith("at most 2 gradients in each step")

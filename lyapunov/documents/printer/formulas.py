@@ -138,7 +138,7 @@ def product(number: sympy.Expr, body: Sequence[str] = ()) -> Pieces:
             sums.append(_power(base, exponent))
         else:
             above += _power(base, exponent)
-    if below and not above and sums and r"\frac" not in "".join(sums[0]):
+    if below and not above and sums and r"\frac" not in (first := " ".join(sums[0])) and width(first) < 0.75 * LINE:
         above = sums.pop(0) if sums[0][-1].endswith("}") else [" ".join(sums.pop(0))[1:-1]]
     top = (r"\," if r"\mathrm" in "".join(above) else " ").join(above)  # words would run together
     head = rf"\frac{{{top or 1}}}{{{' '.join(below)}}}" if below else top

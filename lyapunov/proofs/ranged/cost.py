@@ -7,13 +7,14 @@ from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Chaining
 from ...language.calls import full_gradients, refreshed_gradients, sampled_gradients
 from ...language.errors import Rejected
+from ...language.step import StepDescription
 from .formulas import Formula
 from .statement import Statement
 
 
-def step_gradients(claim: Claim) -> Fraction:
+def step_gradients(claim: Claim, step: StepDescription | None = None) -> Fraction:
     """The expected number in a step: a fraction, or over a range a formula that is at least that."""
-    step, known, is_nonnegative = claim.step, claim.known, claim.domain.is_nonnegative
+    step, known, is_nonnegative = step or claim.step, claim.known, claim.domain.is_nonnegative
     full = sum(moved if is_nonnegative(asked - moved) else asked for asked, moved in full_gradients(step))
     total = sampled_gradients(step) * known["batch"] + known.get("n", 1) * full
     return cast(Fraction, total * Fraction(1, len(step.iterates)))

@@ -7,27 +7,28 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, product
-from math import comb
+from math import comb, log10, prod
 from typing import Any, NamedTuple, cast
 
 from flint import fmpq, fmpq_poly
 from threadpoolctl import threadpool_limits
 
 from ...certificates.numbers import shorten, write_number
+from ...checker.check import check_step
 from ...classes.rules import Fact
 from ...guarantees.claim import Claim
-from ...guarantees.obligations import START
-from ...kernel.algebra import Atom, Vector
+from ...guarantees.obligations import START, start_of
+from ...kernel.algebra import Atom, Form, Vector
 from ...language.numbers import Exact
 from ...language.oracle import STATE
-from ...proofs.every_step import COUNTS, EveryStep, bounded_count, step_obligations
+from ...proofs.every_step import COUNTS, REGION, EveryStep, bounded_count, step_obligations
 from ...proofs.ranged.evidence import atom_name
 from ..classes.visits import Visits, taken_at
 from ..facts import visited_facts
 from ..failures import Infeasible, SolverFailed
 from ..question import Question
 from ..terms import calls, products, visited_terms, visited_values
-from ..unknowns import LOWER, Column, LinearSum, Weight, unknown
+from ..unknowns import LOWER, Column, LinearSum, Weight
 from .coordinates import rational
 from .horizon import units
 from .parameters import choices
@@ -54,15 +55,19 @@ class _Search:
         ]
         self.claim = claim = replace(claim, proof=EveryStep({"potential": dict.fromkeys(terms), "inequalities": {}}))
         self._order, self._counter = order, str(claim.guarantee.counter)
-        counts = [count + (self._counter == "k") for count in COUNTS[self._counter]]
-        weights = [{t: LinearSum({Weight(t, p): count**p for p in POWERS}) for t in claim.terms} for count in counts]
-        lower = LinearSum(
-            {
-                (LOWER, p): bounded_count(claim.guarantee) ** p
-                for p in range(0 if self._counter == "k" else order, order + 1)
-            }
+        self._sizes = {term: _size(claim, form) for term, form in claim.ledger.now.items()}
+        self._scale, self._start = (
+            _size(claim, claim.ledger.quantity),
+            _size(claim, start_of(claim.guarantee, claim.trace)),
         )
-        self._obligations = step_obligations(claim, {"constant": unknown(CONSTANT), "lower": lower}, weights)
+        weights = [
+            {t: LinearSum({Weight(t, p): count**p / size for p in POWERS}) for t, size in self._sizes.items()}
+            for count in (count + (self._counter == "k") for count in COUNTS[self._counter])
+        ]
+        self._powers = range(0 if self._counter == "k" else order, order + 1)
+        lower = LinearSum({(LOWER, p): bounded_count(claim.guarantee) ** p / self._scale for p in self._powers})
+        bounds = {"constant": LinearSum({CONSTANT: 1 / self._start}), "lower": lower}
+        self._obligations = step_obligations(claim, bounds, weights)
         self._facts = {}
         for obligation, parts in self._obligations.items():
             named = visited_facts(claim.trace, setting, [form for _, form in parts])
@@ -86,17 +91,7 @@ class _Search:
         raise Stuck
 
     def _lower(self, offset: Fraction) -> dict[Column, Fraction]:
-        powers = range(0 if self._counter == "k" else self._order, self._order + 1)
-        return {(LOWER, p): comb(self._order, p) * offset ** (self._order - p) / self._scale for p in powers}
-
-    @property
-    def _scale(self) -> Fraction:
-        """The size of the quantity, so that the weights are near 1."""
-        sizes = (
-            self._units[k[0]] * self._units[k[1]] if isinstance(k, tuple) else self._units[k]
-            for k in self.claim.ledger.quantity.terms
-        )
-        return max(sizes, default=Fraction(1))
+        return {(LOWER, p): comb(self._order, p) * offset ** (self._order - p) for p in self._powers}
 
     def constants(self, program: RangeProgram) -> Iterator[tuple[Fraction, float]]:
         """The least constant at each offset, for as long as it is not much more than the first."""
@@ -118,7 +113,7 @@ class _Search:
             for decimals in range(3, 16):
                 values = program.rounded(widest.point, decimals, fixed)
                 if all(values[column] == rational(c) for column, c in fixed.items()) and program.holds(values):
-                    bounds = {"constant": fixed[CONSTANT] * self._scale, "order": Fraction(self._order)}
+                    bounds = {"constant": fixed[CONSTANT] * self._scale / self._start, "order": Fraction(self._order)}
                     bounds |= {"offset": offset} if self._counter == "k" else {}
                     yield replace(self.claim, bounds=bounds, proof=self._proof(program, values))
                     break
@@ -127,7 +122,8 @@ class _Search:
         values = {column: value * rational(self._scale) for column, value in found.items()}
         count = "(k + 1)" if self._counter == "k" else "theta"
         potential = {
-            term: _sum({p: values.get(Weight(term, p), 0) for p in POWERS}, count) for term in self.claim.terms
+            term: _sum({p: values.get(Weight(term, p), 0) / rational(size) for p in POWERS}, count)
+            for term, size in self._sizes.items()
         }
         proofs = zip(program.remainders, program.entries, strict=True)
         inequalities = {str(each.obligation): self._evidence(each, entries, values) for each, entries in proofs}
@@ -157,6 +153,16 @@ class _Search:
                 rows.append({"vector": vector, "entries": [_sum(matrix.get((a, b), {}), "s") for b in members]})
             squares += [{"scale": f"1{_divided(remainder.divisor)}", "rows": rows}] if rows else []
         return {"multipliers": multipliers, "squares": squares}
+
+
+def _size(claim: Claim, form: Form) -> Fraction:
+    """A power of ten. Divided by it, each form is near 1, and so is its weight, whatever the scale of the problem."""
+    unit = units(claim, [*claim.trace.space.atoms.values(), *claim.trace.space.values.values()])
+    sizes = (
+        abs(REGION.at_arbitrary_point(c)) * prod(map(unit.__getitem__, key if isinstance(key, tuple) else [key]))
+        for key, c in form.terms.items()
+    )
+    return Fraction(10) ** round(log10(max(sizes, default=1)))
 
 
 class _Offer(NamedTuple):
@@ -216,6 +222,7 @@ def _claims(question: Question, parameters: Mapping[str, Exact]) -> list[Claim]:
     """One for each iterate that the potential may bound. It can bound the old one only if the step measures that."""
     claims = [replace(question, guarantees=(guarantee,)).claim(parameters) for guarantee in question.guarantees]
     trace = claims[0].trace
+    check_step(claims[0], trace.step)
     measured = (point for item in Visits(trace, [claims[0].ledger.quantity]).items for point in taken_at(item, trace))
     is_visited = {*map(trace.label, measured)} <= {label for _, at in calls(trace) for label in at}
     return claims if is_visited else claims[-1:]

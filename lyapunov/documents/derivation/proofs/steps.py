@@ -92,7 +92,8 @@ class HorizonWriter(ProofWriter):
             lines = [
                 relation([point_tex(p)], "=", meaning_of(self.f, self.claim.trace.points[p]).pieces) for p in labels
             ]
-            yield paragraph("The steps are not one formula. From the start, they visit", "Algorithm.")
+            at = "With $L = 1$, they" if self.claim.setting.constants.get("L") == 1 else "They"
+            yield paragraph(f"The steps are not one formula. {at} visit these points from the start:", "Algorithm.")
             yield Display(listed(lines))
         if set(self.claim.method.counters) - {"k"}:
             yield paragraph(rf"Each $\theta$ is rounded down to {THETA_DECIMALS} decimals.")
