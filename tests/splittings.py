@@ -108,3 +108,8 @@ def eag(G, x, anchor, alpha, k):
 def feg(G, x, anchor, alpha, k):
     z = x + (anchor - x) / (k + 1)
     return {"x": z - alpha * G(z - k / (k + 1) * alpha * G(x))}
+
+
+@method(x=Point(), x_prev=Point(), eta=Step())
+def slowing_heavy_ball(f, x, x_prev, eta, k):
+    return {"x": x - eta / (k + 2) * f.grad(x) + k / (k + 2) * (x - x_prev), "x_prev": x}

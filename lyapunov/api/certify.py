@@ -10,7 +10,7 @@ from ..certificates.files import PathLike, write_atomically
 from ..certificates.numbers import shorten
 from ..certificates.theorem import Theorem
 from ..classes.catalogue import class_of
-from ..language.errors import Rejected
+from ..language.errors import InputError, Rejected
 from ..language.method import Method
 from ..methods import family
 from ..search.question import Question
@@ -65,7 +65,10 @@ def certify(
 
         save_figure(horizon_figure(shorter_horizons(certificate)), plot)
     if worst_case is not None:
-        write_atomically(worst_case, json.dumps(certificate.worst_case.to_json()) + "\n")
+        try:
+            write_atomically(worst_case, json.dumps(certificate.worst_case.to_json()) + "\n")
+        except Rejected as reason:  # the bound itself is certified
+            raise InputError(f"{reason}; leave out --worst-case") from None
     return certificate
 
 

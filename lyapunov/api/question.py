@@ -13,6 +13,7 @@ from ..classes.setting import Setting
 from ..guarantees.catalogue import guarantees_of
 from ..guarantees.claim import Proof
 from ..guarantees.guarantee import Guarantee
+from ..kernel.terms import is_fixed_point
 from ..language.declarations import Given
 from ..language.errors import InputError, did_you_mean, flag
 from ..language.method import Method
@@ -121,6 +122,8 @@ def _default_quantity(method: Method, setting: Setting, guarantee: Guarantee) ->
     defined = setting.problem_class.quantities(setting)
     if method.quantity == "residual" or (method.quantity in method.measures and guarantee.follows_a_run):
         return method.quantity
+    if method.counters and not is_fixed_point(method):  # steps that differ have no one residual
+        defined = tuple(name for name in defined if name != "residual") if {"gap", "gradient"} & {*defined} else defined
     suits = setting.linear or method.quantity == "gradient" or (method.quantity == "gap" and bool(method.parts))
     return method.quantity if suits and method.quantity in defined else defined[0]
 

@@ -53,7 +53,9 @@ class Request:
         names = {name: str(word).lower() for name, word in words.items()}
         pins = with_pins(groups[Group.PIN], words.get("pin", ()))
         constants = groups[Group.CONSTANT] | {name: pins.pop(name) for name in _of_parts(method) if name in pins}
-        lists = {name: items for name in pins if "horizon" in pins and (items := _read_list(name, pins[name]))}
+        lists = {name: items for name in pins if (items := _read_list(name, pins[name]))}
+        if lists and "horizon" not in pins:
+            raise InputError(f"{min(lists)} takes one number, as in 0.5, or with --horizon one for each step")
         return Request(
             constants=read_numbers(constants),
             pins=read_numbers({name: value for name, value in pins.items() if name not in lists}),

@@ -94,7 +94,7 @@ def check_step(claim: Claim, step: StepDescription) -> None:
             f"{name} is random; a residual, a horizon and a bound for every k are for methods that are not"
         )
     if of_the_step and (claim.method.counters or claim.lists or claim.method.loop != Steps()):
-        raise InputError(f"the steps of {name} differ, so it has no one residual; bound one of its own `measures`")
+        raise InputError(f"the steps of {name} differ, so it has no one residual; use --quantity, or `measures`")
 
 
 def parameter_names(method: Method, setting: Setting, guarantee: Guarantee, proof: Proof) -> list[str]:

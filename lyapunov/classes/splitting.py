@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
+from ..language.declarations import Function
 from ..language.method import Method
 from ..language.oracle import Operator, Role
 from .setting import Assumption, ProblemClass, Setting
@@ -42,7 +43,8 @@ class Splitting(ProblemClass):
     def _sum(self) -> str:
         M = next((operator.symbol for operator in self.method.operators if operator.role is Role.LINEAR), "")
         shapes = {Role.TERM: "{A}(x*)", Role.MAP: "x* − {A}(x*)", Role.INNER: "{M}ᵀ·{A}({M}·x*)"}
-        return " + ".join(shapes[o.role].format(A=o.symbol, M=M) for o in self.method.operators if o.value)
+        names = {name: "∂" * isinstance(part, Function) + name for name, part in self.method.parts.items()}
+        return " + ".join(shapes[o.role].format(A=names[o.symbol], M=M) for o in self.method.operators if o.value)
 
     def words(self, setting: Setting, part: str) -> set[str]:
         """All that is assumed of a part."""
@@ -90,7 +92,7 @@ class Splitting(ProblemClass):
             if not roles or len(set(roles)) < len(roles):
                 return f"{part} needs a class, with at most one word for its curvature and one for its regularity"
             if words.intersection(_EVERYWHERE) and ("indicator" in words or mu > L):
-                return f"no {part} is {' and '.join(sorted(words))} with these constants"
+                return f"{part} is an indicator, so it has no L" if mu <= L else f"the mu of {part} is more than its L"
             if "bounded-subgradients" in words and (mu or "convex" not in words):
                 return f"{part} is a Lipschitz function, so it must be convex, and cannot be strongly convex"
             if "contractive" in words and L >= 1:

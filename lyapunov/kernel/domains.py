@@ -68,7 +68,8 @@ class Unknown:
 
     def _no_branch(self, *_: object) -> NoReturn:
         raise InputError(
-            "this proof is for a range of parameters, so the update cannot compare or branch on one, or print it"
+            "this proof is for a range of parameters, so the update cannot compare or branch on one, or print it; "
+            "only with --horizon can it branch on k"
         )
 
     __bool__ = __hash__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __repr__ = _no_branch

@@ -84,6 +84,7 @@ def call(function: Callable[..., T], /, *args: object, **kwargs: object) -> T:
     except Exception as error:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
         cause = str(error) if isinstance(error, InputError) else f"the kernel cannot express this ({error})"
+        cause = "this divides by zero; a count such as k begins at 0" if isinstance(error, ZeroDivisionError) else cause
         own = [frame for frame in frames if frame.filename == frames[0].filename]
         raise InputError((_place(own[-1].filename, own[-1].lineno) if own else "") + cause) from error
     for old, new in zip_longest(before, _surroundings(function)):

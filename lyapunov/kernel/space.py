@@ -200,6 +200,8 @@ class Measures(Proximal[Vector]):
 
     def backward(self, operator: Operator, block: str, point: Vector, step: Number) -> Vector:
         is_absent = operator.value and operator not in self._space.objective
+        if is_absent and F not in self._space.objective:
+            raise InputError('the f of a term has no prox; take a part as an argument, or use f.part("f") for a part f')
         return point if is_absent else self._space.backward(operator, block, point, exact(step))
 
     def _require(self, blocks: str, *at: Vector) -> Points:

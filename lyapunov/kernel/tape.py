@@ -29,7 +29,9 @@ class UsersTerm:
 
     def __init__(self, function: Callable[..., object], method: Method) -> None:
         self._function, self._state, self._parts = function, method.state, method.parts
-        self._wanted = list(inspect.signature(function).parameters)[1:]
+        first, *self._wanted = list(inspect.signature(function).parameters) or [""]
+        if first != "f" and first in (*method.parts, *method.state) and method.parts:
+            raise InputError(f"a term or a measure takes f first, even with named parts, as in lambda f, {first}: ...")
         self._tape: _Tape | None = None
 
     def __call__(self, f: Any, given: Mapping[str, object]) -> Any:

@@ -1,6 +1,7 @@
 """Each rule of a named part holds on real functions and operators, and none could be made a little stronger."""
 
 from fractions import Fraction as F
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,7 +13,6 @@ from scipy.linalg import sqrtm
 
 from lyapunov import Direction, Function, InputError, LinearMap, Operator, Point, Step, Table, certify, method
 from lyapunov.classes.splitting_rules import of_a_linear_map, of_a_map, of_a_term
-from lyapunov.documents.pages import pages
 from lyapunov.kernel.trace import Trace
 from lyapunov.language.oracle import Named, Role
 from lyapunov.language.oracle import Operator as Symbol
@@ -137,7 +137,8 @@ def test_a_rule_made_a_little_stronger_fails(word, name):
 
 def test_each_rule_is_on_the_page_of_what_is_trusted():
     words = {name.rpartition(".")[2].removesuffix("-reversed") for _, name in RULES}
-    assert {word for word in words if f"| `{word}` |" not in pages()["trusted.md"]} == set()
+    page = (Path(__file__).parents[2] / "docs" / "trusted.md").read_text("utf-8")
+    assert {word for word in words if f"| `{word}` |" not in page} == set()
 
 
 def test_douglas_rachford_rests_a_step_from_the_solution():
@@ -147,6 +148,11 @@ def test_douglas_rachford_rests_a_step_from_the_solution():
 
 def one_part(*classes, kind=Function):
     return method(A=kind(*classes), x=Point(), eta=Step())(lambda A, x, eta: {"x": A.prox(x, eta)})
+
+
+def measuring(measure):
+    declared = method(A=Operator("monotone"), x=Point(), eta=Step(), measures={"own": measure}, quantity="own")
+    return declared(lambda A, x, eta: {"x": A.resolvent(x, eta)})
 
 
 two_parts = method(A=Function("smooth", "convex"), B=Function("convex"), x=Point(), eta=Step())
@@ -185,9 +191,11 @@ def test_steps_that_differ_must_share_their_resting_point():
         (in_turn, {"L": 1, "horizon": 2, "quantity": "distance"}, "use one of them"),
         (splittings.subgradient, {"L": 1, "horizon": 1, "quantity": "gradient"}, "need not vanish"),
         (with_a_gap, {"L": "0.9", "mu": 1, "horizon": 1, "initial": "excess"}, "B is not assumed to be a convex"),
+        (measuring(lambda A, x: x @ A.resolvent(x, 1)), {"horizon": 1}, "takes f first"),
+        (measuring(lambda f, x: x @ f.resolvent(x, 1)), {"horizon": 1}, "has no prox"),
         (one_part("convex"), {"n": 7}, "--n"),
-        (one_part("smooth", "strongly-convex"), {"L": 1, "mu": 2}, "no A is"),
-        (one_part("indicator", "smooth"), {"L": 1}, "no A is"),
+        (one_part("smooth", "strongly-convex"), {"L": 1, "mu": 2}, "more than its L"),
+        (one_part("indicator", "smooth"), {"L": 1}, "has no L"),
         (one_part("strongly-convex", "lipschitz"), {"L": 1, "mu": "0.1"}, "cannot be strongly convex"),
         (one_part("convex", "monotone"), {}, "one word for its curvature"),
         (one_part("contractive", kind=Operator), {"L": 1}, "less than 1"),

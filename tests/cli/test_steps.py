@@ -32,7 +32,8 @@ def test_a_horizon_with_its_plot_and_its_worst_case(tmp_path, monkeypatch, capsy
         (["certify", "gd", "--L", "1", "--plot", "a.png"], "no --horizon"),
         (["certify", "gd", "--L", "1", "--horizon", "2.5"], "whole number"),
         (["certify", "gd", "--L", "1", "--horizon", "3", "--eta", "1,2"], "one for each of the 3 steps"),
-        (["certify", "gd", "--L", "1", "--eta", "1,2"], "eta"),
+        (["certify", "gd", "--L", "1", "--eta", "1,2"], "with --horizon"),
+        (["certify", "gd", "--L", "1", "--assume", "nonconvex", "--horizon", "1", "--worst-case", "w"], "leave out"),
         (["certify", saved("theorem-nesterov"), "--L", "1", "--mu", "0.1"], "no other number"),
         (["falsify", saved("nesterov")], "does not cover a bound for every k"),
         (["falsify", saved("douglas-rachford")], "does not cover named functions"),
@@ -54,7 +55,7 @@ def test_a_refusal_names_its_cause(arguments, cause, tmp_path, monkeypatch, caps
         ("halpern", "After any k ≥ 0 steps, ‖x − T(x)‖² is at most constant·start/(k + 1)^2"),
         ("silver-steps", "eta=1.4142,2,1.4142"),
         ("theorem-nesterov", "(10001*L/5000)·start/(k + 2)^2"),
-        ("douglas-rachford", "0 ∈ A(x*) + B(x*)"),
+        ("douglas-rachford", "0 ∈ ∂A(x*) + ∂B(x*)"),
     ],
 )
 def test_verify_states_the_bound(name, said, capsys):

@@ -21,6 +21,8 @@ def reading_order(total: sympy.Expr) -> list[sympy.Expr]:
     terms = sorted(
         sympy.Add.make_args(total), key=lambda term: (not term.is_Number, sympy.count_ops(abs_term(term)), str(term))
     )
+    if len(terms) > 3 and len(total.free_symbols) == 1 and total.is_polynomial():
+        terms.sort(key=lambda term: sympy.degree(term, *total.free_symbols))
     first = next((term for term in terms if abs_term(term) == term), terms[0])
     return [first, *(term for term in terms if term != first)]
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise, product
 from math import comb, log10, prod
 from typing import Any, NamedTuple, cast
@@ -30,7 +31,7 @@ from ..question import Question
 from ..terms import calls, products, visited_terms, visited_values
 from ..unknowns import LOWER, Column, LinearSum, Weight
 from .coordinates import rational
-from .horizon import units
+from .horizon import units, usual_curvature
 from .parameters import choices
 from .reduction import RangeProgram, Stuck, reduced
 from .remainders import SHIFT, Remainder
@@ -46,7 +47,7 @@ FREE = 3e-4  # constants that differ by less than this share are alike
 
 
 class _Search:
-    def __init__(self, claim: Claim, order: int) -> None:
+    def __init__(self, claim: Claim, order: int, curvature: Fraction) -> None:
         trace, setting = claim.trace, claim.setting
         vectors = () if claim.method.potential is not None else visited_terms(trace, setting).values()
         terms = claim.method.potential or [
@@ -55,13 +56,11 @@ class _Search:
         ]
         self.claim = claim = replace(claim, proof=EveryStep({"potential": dict.fromkeys(terms), "inequalities": {}}))
         self._order, self._counter = order, str(claim.guarantee.counter)
-        self._sizes = {term: _size(claim, form) for term, form in claim.ledger.now.items()}
-        self._scale, self._start = (
-            _size(claim, claim.ledger.quantity),
-            _size(claim, start_of(claim.guarantee, claim.trace)),
-        )
+        size = partial(_size, claim, curvature)
+        self._sizes = {term: size(form) for term, form in claim.ledger.now.items()}
+        self._scale, self._start = size(claim.ledger.quantity), size(start_of(claim.guarantee, claim.trace))
         weights = [
-            {t: LinearSum({Weight(t, p): count**p / size for p in POWERS}) for t, size in self._sizes.items()}
+            {t: LinearSum({Weight(t, p): count**p / self._sizes[t] for p in POWERS}) for t in claim.terms}
             for count in (count + (self._counter == "k") for count in COUNTS[self._counter])
         ]
         self._powers = range(0 if self._counter == "k" else order, order + 1)
@@ -72,8 +71,7 @@ class _Search:
         for obligation, parts in self._obligations.items():
             named = visited_facts(claim.trace, setting, [form for _, form in parts])
             self._facts[obligation] = {fact: claim.facts[fact] for fact in named}
-        sizes = units(claim, [*claim.trace.space.atoms.values(), *claim.trace.space.values.values()])
-        self._units = {item: shorten(size, 6) for item, size in sizes.items()}
+        self._units = units(claim, curvature)
 
     def remainders(self, depth: int) -> list[Remainder]:
         found = []
@@ -155,9 +153,9 @@ class _Search:
         return {"multipliers": multipliers, "squares": squares}
 
 
-def _size(claim: Claim, form: Form) -> Fraction:
+def _size(claim: Claim, curvature: Fraction, form: Form) -> Fraction:
     """A power of ten. Divided by it, each form is near 1, and so is its weight, whatever the scale of the problem."""
-    unit = units(claim, [*claim.trace.space.atoms.values(), *claim.trace.space.values.values()])
+    unit = units(claim, curvature)
     sizes = (
         abs(REGION.at_arbitrary_point(c)) * prod(map(unit.__getitem__, key if isinstance(key, tuple) else [key]))
         for key, c in form.terms.items()
@@ -228,9 +226,15 @@ def _claims(question: Question, parameters: Mapping[str, Exact]) -> list[Claim]:
     return claims if is_visited else claims[-1:]
 
 
-def _offers(claims: Sequence[Claim], order: int) -> Iterator[_Offer]:
+def _curvatures(claim: Claim) -> list[Fraction]:
+    """Directions are rounded to simple fractions, so gradients are measured in L, and then in one over the step."""
+    steps = [1 / Fraction(claim.parameters[name]) for name in claim.method.steps]
+    return list(dict.fromkeys([shorten(usual_curvature(claim), 12), *steps[:1]]))
+
+
+def _offers(claims: Sequence[Claim], order: int, curvature: Fraction) -> Iterator[_Offer]:
     for claim in claims:
-        search = _Search(claim, order)
+        search = _Search(claim, order, curvature)
         if (program := search.program()) is None:
             return  # the other iterate has the same order
         yield from (_Offer(*found, search, program) for found in search.constants(program))
@@ -248,14 +252,16 @@ def _best_first(offers: Sequence[_Offer]) -> list[_Offer]:
 def every_step_claims(question: Question, rival: float) -> Iterator[Claim]:
     was_stuck = False
     for order, parameters in product(ORDERS, choices(question)):
-        offers: list[_Offer] = []
-        try:
-            with threadpool_limits(1):
-                offers.extend(_offers(_claims(question, parameters), order))
-        except Stuck:
-            was_stuck = True
-        for offset, constant, search, program in _best_first(offers)[:3] if offers else ():
-            yield from search.claims(program, offset, constant)
+        claims = _claims(question, parameters)
+        for curvature in _curvatures(claims[0]):
+            offers: list[_Offer] = []
+            try:
+                with threadpool_limits(1):
+                    offers.extend(_offers(claims, order, curvature))
+            except Stuck:
+                was_stuck = True
+            for offset, constant, search, program in _best_first(offers)[:3] if offers else ():
+                yield from search.claims(program, offset, constant)
     if was_stuck:
         raise SolverFailed("the search for a bound for every k found no margin, so nothing was learnt; --horizon K may")
     raise Infeasible(

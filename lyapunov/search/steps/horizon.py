@@ -75,7 +75,7 @@ class RunProgram:
                 f"this horizon has {len(self.facts):,} facts about {len(self.atoms)} vectors, which is past the limit; "
                 "take a shorter one, or use --variant last-iterate for every k"
             )
-        self.units = units(claim, [*self.atoms, *self.values])
+        self.units = units(claim, usual_curvature(claim))
         self._place = {item: i for items in (self.atoms, self.values) for i, item in enumerate(items)}
         f = Converted(claim, self._vector, self._form, float)
         self._fixed = [
@@ -241,16 +241,22 @@ def _items(claim: Claim, facts: Sequence[Fact]) -> tuple[list[Atom], list[Value]
     return list(claim.trace.space.atoms.values()), list(claim.trace.space.values.values())
 
 
-def units(claim: Claim, items: Sequence[Atom | Value]) -> dict[Atom | Value, float]:
-    """Points have the size 1, and gradients and values that of the curvature, or else of one over a step."""
+def usual_curvature(claim: Claim) -> float:
+    """That of the class or, if it has no constants, one over a step."""
     steps = [float(abs(call.step)) for call in claim.step.paths[0].operations if isinstance(call.step, Fraction)]
-    curvature = advice_for(claim.setting).scales().curvature["x"]
-    curvature = curvature if claim.setting.constants or not steps else 1 / max(steps)
-    points = {*claim.trace.space.optimum["x"].terms, ONE}
-    return {
-        item: 1.0 if item in points or (isinstance(item, Atom) and item.name in claim.method.state) else curvature
-        for item in items
+    return advice_for(claim.setting).scales().curvature["x"] if claim.setting.constants or not steps else 1 / max(steps)
+
+
+def units(claim: Claim, curvature: Any) -> dict[Atom | Value, Any]:
+    """Points have the size 1, and gradients and values that of the curvature."""
+    space = claim.trace.space
+    points = {
+        *space.optimum["x"].terms,
+        ONE,
+        *(atom for atom in space.atoms.values() if atom.name in claim.method.state),
     }
+    items: list[Atom | Value] = [*space.atoms.values(), *space.values.values()]
+    return {item: 1 if item in points else curvature for item in items}
 
 
 def _blocks(atoms: Sequence[Atom], matrices: Floats) -> list[list[int]]:

@@ -18,5 +18,7 @@ def choices(question: Question) -> Iterator[dict[str, Exact]]:
     """The pins, with the usual steps for the rest, and then with shorter ones."""
     guess = {name: value for name, value in first_guess(question).items() if name not in question.lists}
     free = [name for name in untuned(question) if name in question.method.steps]
+    if L := question.setting.constants.get("L"):  # a step just short of 1/L leaves a proof almost no margin
+        guess |= {name: (Fraction(guess[name] * L).limit_denominator(8) / L) or guess[name] for name in free}
     for share in SHRINKINGS if free else (1,):
         yield guess | {name: guess[name] * share for name in free}

@@ -15,7 +15,7 @@ from scipy.optimize import linprog
 
 from ..numerics.interior import Program, iterates
 from ..numerics.solver import Cone, Floats, triangle
-from ..unknowns import Column
+from ..unknowns import LOWER, Column
 from .coordinates import rational
 from .remainders import Remainder, Row
 
@@ -42,14 +42,15 @@ class Solution(NamedTuple):
 class RangeProgram:
     """The equalities are solved in fractions, so that only the unknowns that they leave free are rounded.
 
-    The `positive` columns stay free if they can, and then the multipliers, which are better conditioned than weights.
+    The columns of the bound stay free if they can, since they are set exactly; then the multipliers, which round well.
     """
 
     def __init__(self, remainders: Sequence[Remainder], positive: Sequence[Column]) -> None:
         self.remainders, self._positive = remainders, positive
         self.signed = [*positive, *(c for r in remainders for name in r.multiplied for c in r.multiples(name))]
         weights = dict.fromkeys(c for remainder in remainders for c in remainder.weights if c not in positive)
-        self.columns = [*weights, *self.signed[len(positive) :], *positive]
+        bounds = [column for column in weights if isinstance(column, tuple) and column[0] == LOWER]
+        self.columns = [*(c for c in weights if c not in bounds), *self.signed[len(positive) :], *bounds, *positive]
         self._place = {column: j for j, column in enumerate(self.columns)}
         found = [remainder.rows() for remainder in remainders]
         self._solve([row for equalities, _ in found for row in equalities])
