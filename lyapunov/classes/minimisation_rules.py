@@ -19,6 +19,8 @@ def _excess(f: Analysis, x1: Vector, x2: Vector) -> Form:
 
 
 def _cocoercive(f: Analysis, low: Fraction, high: Fraction, x1: Vector, x2: Vector) -> Sides:
+    if not low:  # over a long horizon, the square of x1 − x2 has thousands of terms
+        return squared(f.grad(x1) - f.grad(x2)), high * (2 * _excess(f, x1, x2))
     tilted = f.grad(x1) - f.grad(x2) - low * (x1 - x2)
     return squared(tilted), (high - low) * (2 * _excess(f, x1, x2) - low * squared(x1 - x2))
 

@@ -32,7 +32,7 @@ from .parameters import choices
 GAP, DIGITS, MULTIPLIER_DIGITS = 2e-7, 7, 17
 TOLERANCE = 1e-6  # the share of the bound that a proof from few facts may give up
 MOST_ROUNDS, SMALL = 6, 20_000  # with fewer facts times vectors than that, to take them all is quicker
-MOST_ENTRIES = 4e7  # of all the matrices of the facts
+MOST_ENTRIES = 2e7  # of all the matrices of the facts
 
 
 class _Floats(Scalable):
@@ -69,12 +69,13 @@ class RunProgram:
     def __init__(self, claim: Claim, size: float = 1.0) -> None:
         self.claim, (self.start, self.bounded), self._size = claim, run_forms(claim), size
         self.facts = visited_facts(claim.trace, claim.setting, [self.start, *self.bounded.values()])
-        self.atoms, self.values = _items(claim, self.facts)
-        if len(self.facts) > MAX_FACTS or len(self.facts) * len(self.atoms) ** 2 > MOST_ENTRIES:
+        entries = len(self.facts) * len(claim.trace.space.atoms) ** 2
+        if len(self.facts) > MAX_FACTS or entries > MOST_ENTRIES:
             raise InputError(
-                f"this horizon has {len(self.facts):,} facts about {len(self.atoms)} vectors, which is past the limit; "
-                "take a shorter one, or use --variant last-iterate for every k"
+                f"this horizon has {len(self.facts):,} facts about {len(claim.trace.space.atoms)} vectors, which is "
+                "past the limit; take a shorter one, or use --variant last-iterate for every k"
             )
+        self.atoms, self.values = _items(claim, self.facts)
         self.units = units(claim, usual_curvature(claim))
         self._place = {item: i for items in (self.atoms, self.values) for i, item in enumerate(items)}
         f = Converted(claim, self._vector, self._form, float)
