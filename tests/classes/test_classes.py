@@ -38,7 +38,7 @@ def setting(problem_class, names, **constants):
         (
             MINIMISATION,
             "convex-components variance compression composite",
-            f"descent interpolation convexity subgradient {COMPONENTS} noise compression",
+            "descent interpolation convexity subgradient component-interpolation table-spread noise compression",
         ),
         (
             MINIMAX,

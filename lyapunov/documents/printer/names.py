@@ -8,7 +8,7 @@ from ..blocks import Math
 SIGNS = {
     "∇": r"\nabla ", "‖": r"\Vert ", "≤": r"\le ", "≥": r"\ge ", "−": "-", "·": r"\cdot ", "×": r"\times ",
     "′": "'", "⟨": r"\langle ", "⟩": r"\rangle ", "≈": r"\approx ", "⁺": "^{+}", "ᵀ": r"^{\top}", "…": r"\dots ",
-    "±": r"\pm ", "√": r"\surd ", "∈": r"\in ", "→": r"\to ",
+    "±": r"\pm ", "√": r"\surd ", "∈": r"\in ", "→": r"\to ", "∂": r"\partial ", "∘": r"\circ ",
     **{c: f"^{{{i}}}" for i, c in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     **{c: f"_{{{i}}}" for i, c in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{letter: f"\\{name} " for letter, name in GREEK.items()},

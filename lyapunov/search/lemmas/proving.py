@@ -21,7 +21,8 @@ from .squares import Remainder, squares_of
 
 MAX_FACTS = 200
 MAX_SIGN_WORK = 8 * MAX_TRIES  # for one line
-ON_A_HINT = ("pl-interpolation",)  # rules whose long coefficients would slow every other line
+# One has long coefficients and the other follows from interpolation, so each would only slow most lines.
+ON_A_HINT = ("pl-interpolation", "component-monotonicity")
 
 
 class LineProof(NamedTuple):
