@@ -32,6 +32,7 @@ from .parameters import choices
 GAP, DIGITS, MULTIPLIER_DIGITS = 2e-7, 7, 17
 TOLERANCE = 1e-6  # the share of the bound that a proof from few facts may give up
 MOST_ROUNDS, SMALL = 6, 20_000  # with fewer facts times vectors than that, to take them all is quicker
+DENSE = 200  # with fewer unknowns than this, a sparse matrix costs more than it saves
 MOST_ENTRIES = 2e7  # of all the matrices of the facts
 
 
@@ -136,12 +137,11 @@ class RunProgram:
         weights = np.zeros((2, len(self._norms)))  # the cost, and the sum of the shares
         weights[0, : self._shares.start], weights[1, self._shares] = [self._size, 1][: self._shares.start], 1
         cost, total = (weights / self._norms)[:, kept]
-        rows = sparse.vstack(
-            [sparse.eye_array(count), scalars[:, values].T, total[None] / max(total.max(), 1e-300)], format="csr"
-        )
+        rows = np.vstack([np.eye(count), scalars[:, values].T, total / max(total.max(), 1e-300)])
         stacks = [np.ascontiguousarray(matrices[:, block][:, :, block]) for block in blocks]
         offset = np.r_[np.zeros(count + len(values)), -1]
-        return Program(cost / cost.max(), offset, rows, [stack[0] * 0 for stack in stacks], stacks), blocks, values
+        packed = rows if count < DENSE else sparse.csr_array(rows)
+        return Program(cost / cost.max(), offset, packed, [stack[0] * 0 for stack in stacks], stacks), blocks, values
 
     def solved(self, kept: Sequence[int], gap: float) -> list[Iterate]:
         """The iterates that are proofs in floats, with the best last."""
