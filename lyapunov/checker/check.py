@@ -82,8 +82,7 @@ def check_lists(method: Method, guarantee: Guarantee, lists: Mapping[str, Sequen
 def check_step(claim: Claim, step: StepDescription) -> None:
     """Raise InputError unless the guarantee and the quantity have a meaning for such a step."""
     for operator in claim.setting.operators:  # a forward call may give another subgradient than a prox found there
-        is_set_valued = f"{operator.symbol}:bounded-subgradients" in claim.setting.names
-        has_prox = is_set_valued and any(each.uses(operator, Shape.BACKWARD) for each in claim.trace.steps)
+        has_prox = operator.set_valued and any(each.uses(operator, Shape.BACKWARD) for each in claim.trace.steps)
         if has_prox and step.uses(operator, Shape.FORWARD):
             raise InputError(
                 f"{claim.method.name} takes both a subgradient and the prox of {operator.symbol}; use one of them"

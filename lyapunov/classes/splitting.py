@@ -56,8 +56,14 @@ class Splitting(ProblemClass):
         for operator in self.method.operators:
             words = self.words(setting, operator.symbol.removesuffix(".T"))
             forward = operator.forward if words.intersection(_EVERYWHERE) else ""
-            gapless = bool(operator.value) and "convex" not in words
-            found.append(operator._replace(forward=forward, normal="indicator" in words, gapless=gapless))
+            found.append(
+                operator._replace(
+                    forward=forward,
+                    normal="indicator" in words,
+                    set_valued=not forward or "bounded-subgradients" in words,
+                    gapless=bool(operator.value) and "convex" not in words,
+                )
+            )
         return tuple(found)
 
     def constants_read(self, setting: Setting) -> tuple[list[str], list[str]]:
@@ -80,8 +86,7 @@ class Splitting(ProblemClass):
     def quantities(self, setting: Setting) -> tuple[str, ...]:
         terms = [operator for operator in setting.operators if operator.value]
         has_gap = not any(term.gapless for term in terms)
-        has_sum = all(operator.forward and operator.role is Role.TERM for operator in setting.operators)
-        has_sum = has_sum and not any(name.endswith(":bounded-subgradients") for name in setting.names)
+        has_sum = all(operator.role is Role.TERM and not operator.set_valued for operator in setting.operators)
         found = ["gap"] * (has_gap and not terms[1:]) + ["residual"] + ["gap"] * has_gap + ["gradient"] * has_sum
         return tuple(dict.fromkeys(["distance", *found] if setting.linear else [*found, "distance"]))
 

@@ -137,6 +137,8 @@ class Space:
     def gap(self, operator: Operator, point: Vector) -> Form:
         """A term of the objective less its tangent at the optimum. Where there are several, each is convex."""
         if operator not in self.objective:
+            if F not in self.objective:
+                raise InputError("with named parts, a gap is f.gap(x) or, for one function, f.part_gap(name, x)")
             return Form({})
         if operator.gapless:
             raise InputError(f"{operator.symbol} is not assumed to be a convex function, so it has no gap")
@@ -219,7 +221,8 @@ class Measures(Proximal[Vector]):
         return self.smooth_gap(x) + self.penalty_gap(x)
 
     def part(self, name: str) -> Named:
-        return Named(self, self._operator(name))
+        operator = self._operator(name)
+        return Named(self, operator, can_be_called=not operator.set_valued)
 
     def part_gap(self, name: str, x: Vector) -> Form:
         """A named convex function less its tangent at the solution."""

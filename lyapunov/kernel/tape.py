@@ -32,9 +32,12 @@ class UsersTerm:
         first, *self._wanted = list(inspect.signature(function).parameters) or [""]
         if first != "f" and first in (*method.parts, *method.state) and method.parts:
             raise InputError(f"a term or a measure takes f first, even with named parts, as in lambda f, {first}: ...")
+        self._numbers = {*method.parameters, *method.counters}.intersection(self._wanted)
         self._tape: _Tape | None = None
 
     def __call__(self, f: Any, given: Mapping[str, object]) -> Any:
+        for name in sorted(self._numbers - given.keys()):
+            raise InputError(f"{name} changes from step to step, so a term or a measure cannot take it")
         vectors = {name: given[name] for name in self._wanted if name in self._state}
         vectors |= {name: f.part(name) for name in self._wanted if name in self._parts}
         numbers = {name: given[name] for name in self._wanted if name in given and name not in vectors}

@@ -80,7 +80,8 @@ class Method:
                 found += [linear := Operator(name, f"{name}.image", role=Role.LINEAR), adjoint_of(linear)]
             else:
                 role = Role.INNER if part.of else Role.MAP if set(part.classes) & set(MAPS) else Role.TERM
-                own = Operator(name, f"{name}.vector", f"{name}.found", value=f"{name}.gap", role=role)
+                backward = "" if role is Role.MAP else f"{name}.found"
+                own = Operator(name, f"{name}.vector", backward, value=f"{name}.gap", role=role)
                 found.append(own._replace(normal="indicator" in part.classes))
         return tuple(found)
 

@@ -44,6 +44,7 @@ class Operator(NamedTuple):
     value: str = ""
     role: Role = Role.TERM
     normal: bool = False  # whether it is the normal cone of a set
+    set_valued: bool = False  # whether it is a named part that may have several vectors at a point
     gapless: bool = False  # whether it is a named part that need not be a convex function
 
 
@@ -130,14 +131,16 @@ class Proximal(Gradients[V]):
 class Named:
     """A named function, operator or linear map, as an update, a term or a rule calls it on the oracle `f`."""
 
-    def __init__(self, f: Any, operator: Operator) -> None:
-        self._f, self._operator = f, operator
+    def __init__(self, f: Any, operator: Operator, can_be_called: bool = True) -> None:
+        self._f, self._operator, self._can_be_called = f, operator, can_be_called
 
     def vector(self, x: Any) -> Any:
         """What it adds to the sum that vanishes at a solution."""
         return self._f.apply(self._operator, "x", (x,))
 
     def __call__(self, x: Any) -> Any:
+        if not self._can_be_called:
+            raise InputError(f"{self._operator.symbol} may have several values at a point, so a term cannot call it")
         return x - self.vector(x) if self._operator.role is Role.MAP else self.vector(x)
 
     grad = __call__

@@ -21,6 +21,7 @@ from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining
 from ..kernel.terms import quantity
 from ..language.declarations import Table
+from ..language.errors import InputError
 from ..language.numbers import Exact
 from ..proofs.every_step import EveryStep
 from ..proofs.ranged.cost import step_gradients
@@ -64,6 +65,8 @@ class Experiment:
         self.unmoved = self.runner(0, restarts=False)
         self.first = self.gauge.read(self.unmoved)
         self.start = self.first.potential
+        if not np.isfinite(self.start):
+            raise InputError(f"{quantity_name(claim)} is not finite at the start; give one that meets every constraint")
         # What the bound is a multiple of.
         self._origin = self._at_start(claim.start) if self.certified and guarantee.from_a_start else self.start
         # What would be measured in the end if the method never moved. Only a bound below this says anything. As epochs
@@ -107,6 +110,7 @@ class Experiment:
             self.unmoved.state,
             lambda x: x * (1 + accuracy * random.standard_normal(len(x))),
         )
+        error = error if np.isfinite(error) else 0.0  # that error can leave a constraint
         return self.start * max(LEAST_RATIO, error / self.first.quantity) if self.first.quantity > 0 else self.start
 
     def passes(self, periods: int) -> float:

@@ -21,6 +21,7 @@ from .declared import apart, require_declared
 from .estimates import ROUNDING
 
 MAX_STEPS, AT_REST = 200_000, 1e-14
+BELOW_TANGENT = 1e-6  # how far an estimated solution can put a value below its tangent there
 
 
 class DeclaredPart:
@@ -109,7 +110,10 @@ class DeclaredSum(Problem[Array]):
 
     def part_gap(self, name: str, x: Array) -> float:
         value: Any = self.parts[name].value
-        return float(value(x) - value(self.optimum) - self._optimal[name] @ (x - self.optimum))
+        at, least, rise = float(value(x)), float(value(self.optimum)), self._optimal[name] @ (x - self.optimum)
+        if not at - least - rise >= -BELOW_TANGENT * (1 + abs(at) + abs(least)):
+            raise InputError(f"the value of {name} is not that of a convex function with this prox or gradient")
+        return float(at - least - rise)
 
     def gap(self, x: Array) -> float:
         return sum(self.part_gap(name, x) for name in self.parts)

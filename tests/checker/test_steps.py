@@ -157,6 +157,14 @@ def test_an_update_that_one_proof_cannot_stand_for_is_refused(update, options, c
         certify(plain(update), L=1, eta=1, **options)
 
 
+@pytest.mark.searches
+@pytest.mark.parametrize("measure", [lambda f, x, k=0: k * f.gap(x), lambda f, x, eta=1: eta * f.gap(x)])
+def test_a_measure_cannot_take_what_changes(measure):
+    defined = method(x=Point(), eta=Step(), measures={"own": measure})(lambda f, x, eta, k: {"x": x - eta * f.grad(x)})
+    with pytest.raises(InputError, match="changes from step to step"):
+        certify(defined, L=1, eta=[1, "1.5"], horizon=2, quantity="own")
+
+
 def test_k_is_for_plain_steps():
     with pytest.raises(InputError, match=r"loop=Steps\(\)"):
         method(loop=Epochs(), x=Point(), v=Direction())(lambda f, x, v, k: {})

@@ -150,8 +150,9 @@ def one_part(*classes, kind=Function):
     return method(A=kind(*classes), x=Point(), eta=Step())(lambda A, x, eta: {"x": A.prox(x, eta)})
 
 
-def measuring(measure):
-    declared = method(A=Operator("monotone"), x=Point(), eta=Step(), measures={"own": measure}, quantity="own")
+def measuring(measure, part=None):
+    part = part or Operator("monotone")
+    declared = method(A=part, x=Point(), eta=Step(), measures={"own": measure}, quantity="own")
     return declared(lambda A, x, eta: {"x": A.resolvent(x, eta)})
 
 
@@ -193,6 +194,11 @@ def test_steps_that_differ_must_share_their_resting_point():
         (with_a_gap, {"L": "0.9", "mu": 1, "horizon": 1, "initial": "excess"}, "B is not assumed to be a convex"),
         (measuring(lambda A, x: x @ A.resolvent(x, 1)), {"horizon": 1}, "takes f first"),
         (measuring(lambda f, x: x @ f.resolvent(x, 1)), {"horizon": 1}, "has no prox"),
+        (measuring(lambda f, x: f.smooth_gap(x)), {"horizon": 1}, "f.part_gap"),
+        (measuring(lambda f, x: f.penalty_gap(x)), {"horizon": 1}, "f.part_gap"),
+        (measuring(lambda f, A, x: A(x) @ A(x)), {"horizon": 1}, "several values"),
+        (measuring(lambda f, A, x: A(x) @ A(x), Function("convex", "lipschitz")), {"L": 1}, "several values"),
+        (one_part("nonexpansive", kind=Operator), {"horizon": 1}, "backward"),
         (one_part("convex"), {"n": 7}, "--n"),
         (one_part("smooth", "strongly-convex"), {"L": 1, "mu": 2}, "more than its L"),
         (one_part("indicator", "smooth"), {"L": 1}, "has no L"),

@@ -63,6 +63,19 @@ def test_what_cannot_be_run_is_refused(defined, problem, options, cause):
         run(defined, problem, **options)
 
 
+def test_a_start_outside_a_constraint_is_not_taken_for_the_optimum():
+    box = DeclaredPart(value=lambda x: 0 if abs(x).max() <= 1 else np.inf, prox=lambda v, t: v.clip(-1, 1))
+    with pytest.raises(InputError, match="not finite at the start"):
+        run("resolvent", DeclaredSum(start=np.full(8, 3.0), A=box), eta=1)
+
+
+@pytest.mark.parametrize("value", [lambda x: np.nan, lambda x: -x @ x])
+def test_a_value_that_is_not_convex_is_refused(value):
+    part = DeclaredPart(value=value, prox=QUADRATIC["prox"])
+    with pytest.raises(InputError, match="not that of a convex function"):
+        run("resolvent", DeclaredSum(start=np.full(8, 9.0), A=part), eta=1)
+
+
 def test_a_part_needs_something_to_call():
     with pytest.raises(InputError, match="its grad or its prox"):
         DeclaredPart(value=sum)
