@@ -5,6 +5,7 @@ import pytest
 import splittings
 
 from lyapunov import InputError, run
+from lyapunov.runs.counting import EveryStepPotential
 from solvers import DeclaredPart, DeclaredSum
 
 CURVATURES, CENTRE = np.linspace(0.1, 1, 8), np.arange(8.0) - 3
@@ -74,6 +75,19 @@ def test_a_value_that_is_not_convex_is_refused(value):
     part = DeclaredPart(value=value, prox=QUADRATIC["prox"])
     with pytest.raises(InputError, match="not that of a convex function"):
         run("resolvent", DeclaredSum(start=np.full(8, 9.0), A=part), eta=1)
+
+
+def test_a_potential_that_rises_is_a_violation_even_under_its_bound(monkeypatch):
+    at = EveryStepPotential.at
+
+    def dipping(potential, k):
+        measure = at(potential, k)
+        return lambda f, state: measure(f, state) / (1000 if 0 < k < 20 else 1)
+
+    monkeypatch.setattr(EveryStepPotential, "at", dipping)
+    rows = np.random.default_rng(0).normal(size=(30, 60))
+    result = run("nesterov", (rows, rows[:, 0]), problem="least-squares", eps=1e-4)
+    assert result.verdict == "violated" and "must never rise" in result.reason
 
 
 def test_a_part_needs_something_to_call():
