@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .hand_proofs.recursion import Recursion
     from .language.declarations import (
         Direction,
+        Each,
         Estimate,
         Function,
         Given,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
         Point,
         Probability,
         Ratio,
+        Smoothing,
         Snapshot,
         Step,
         Table,
@@ -40,10 +42,10 @@ COMMANDS = ("certify", "prove", "verify", "run", "recursion", "check", "derive",
 _LANGUAGE = [f"language.{name}" for name in ("declarations", "errors", "loops", "method")]
 
 __all__ = [
-    "AveragedEpochs", "Certificate", "Direction", "Epochs", "Estimate", "Function", "Given", "GrowingEpochs",
-    "InputError", "LinearMap", "Operator", "Point", "Probability", "Ratio", "Recursion", "Rejected", "Snapshot", "Step",
-    "Steps", "Table", "Theorem", "certify", "check", "compare", "derive", "falsify", "method", "prove", "recursion",
-    "run", "sweep", "verify",
+    "AveragedEpochs", "Certificate", "Direction", "Each", "Epochs", "Estimate", "Function", "Given", "GrowingEpochs",
+    "InputError", "LinearMap", "Operator", "Point", "Probability", "Ratio", "Recursion", "Rejected", "Smoothing",
+    "Snapshot", "Step", "Steps", "Table", "Theorem", "certify", "check", "compare", "derive", "falsify", "method",
+    "prove", "recursion", "run", "sweep", "verify",
 ]  # fmt: skip
 
 

@@ -59,7 +59,7 @@ _TABLE = [
         v_xy="Per block: variance in x, per squared distance in y.",
         v_yx="Per block: variance in y, per squared distance in x.",
         v_yy="Per block: variance in y, per squared distance in y.",
-        sigma2="A sampled gradient has variance at most sigma2 + v_A·A + v_B·B.",
+        sigma2="A sampled gradient has variance at most sigma2 + v_A·A + v_B·B; with noise-at-optimum, at x*.",
         v_A="See --sigma2; 0 unless given.",
         v_B="See --sigma2; 0 unless given.",
         sigma2_y="The same bound in y, where it differs.",
@@ -70,7 +70,7 @@ _TABLE = [
     Option(
         "assume", Group.ASSUME, "An assumption, such as pl, nonconvex or composite. Repeat it for more.", "NAME", list
     ),
-    Option("quantity", Group.ASSUME, "What is bounded: gap, distance, gradient or residual.", "Q", yields=True),
+    Option("quantity", Group.ASSUME, "What is bounded: gap, distance, gradient, residual, primal-gradient or gradient-mapping.", "Q", yields=True),
     *_numbers(
         Group.PIN,
         yields=True,
@@ -88,7 +88,7 @@ _TABLE = [
         momentum="Pin the momentum.",
         p="Pin the probability of a full gradient.",
         horizon="Bound the worst case after exactly this many steps. A parameter may then be a list, as in 1.5,2,1.5.",
-        batch="Components drawn for each sampled gradient; 1 unless given.",
+        batch="Components drawn for each sampled gradient, which with a table are distinct; 1 unless given.",
     ),
     Option("m0", Group.PIN, yields=True),
     Option("pin", Group.CHOICE, "Pin a parameter of your own method. Repeat it for more.", "NAME=X", list, yields=True),
@@ -105,6 +105,9 @@ _TABLE = [
         "For every k or a horizon: the quantity of which the bound is a multiple.",
         "Q",
         yields=True,
+    ),
+    Option(
+        "cost", Group.CHOICE, "What is counted, and tuned for: gradients, communication or prox.", "UNIT", yields=True
     ),
     _switch("fixed_lambdas", Group.CHOICE, "Use the recursion with λ1 = 1/α and λ2 = 1/β."),
     _switch("short", Group.CHOICE, "Give up 5% of the rate for a proof that a person can follow.", yields=True),

@@ -6,18 +6,20 @@ from fractions import Fraction
 
 from ..certificates.plans import check_target
 from ..certificates.units import step_units
-from ..checker.check import check_fit, check_lists, check_quantity, check_ranges, parameter_names, proofs_of
+from ..checker.check import check_fit, check_lists, check_quantity, check_ranges, check_unit, parameter_names, proofs_of
 from ..checker.probing import probe
 from ..classes.catalogue import OWN_CONSTANTS, class_of
-from ..classes.setting import Setting
+from ..classes.setting import NOISE_ASSUMPTIONS, Setting
 from ..guarantees.catalogue import guarantees_of
 from ..guarantees.claim import Proof
 from ..guarantees.guarantee import Guarantee
 from ..kernel.terms import is_fixed_point
 from ..language.declarations import Given
 from ..language.errors import InputError, did_you_mean, flag
+from ..language.messages import vectors_sent
 from ..language.method import Method
 from ..language.numbers import Exact
+from ..language.oracle import NODES, H, Shape
 from ..proofs.recursion import Backward
 from ..search.question import Question
 from .inputs import refuse
@@ -51,9 +53,14 @@ def chosen_assumptions(method: Method, assume: Sequence[str]) -> dict[str, list[
         for role in ("function", "sampling", "extra")
     }
     for name, entry in known.items():  # the update's own draws, such as a compressor's
-        if name not in chosen["extra"] and any(o.drawn and probe(method).uses(o) for o in entry.operators):
-            chosen["extra"].append(name)
-    return chosen
+        if any(o != H and probe(method).uses(o) for o in entry.operators):
+            chosen["extra"] += [name, *entry.implies]
+    chosen["extra"] += ["nodes"] * bool(method.families) + ["envelope"] * bool(method.smoothing)
+    return chosen | {"extra": list(dict.fromkeys(chosen["extra"]))}
+
+
+def has_components(method: Method) -> bool:
+    return bool(probe(method).samples) or probe(method).uses(NODES)
 
 
 def choose_setting(method: Method, constants: Mapping[str, Exact], assume: Sequence[str] = ()) -> Setting:
@@ -66,9 +73,11 @@ def choose_setting(method: Method, constants: Mapping[str, Exact], assume: Seque
     if constants.keys() <= {"L", "L_f", "n", "sigma2", "sigma2_y", "v_A", *OWN_CONSTANTS}:
         weakened = {name: weaker for name, weaker in _WITHOUT_MU.items() if name not in assume}
         function, sampling = ([weakened.get(name, name) for name in names] for names in (function, sampling))
-    if not sampling and probe(method).samples:
+    if not sampling and has_components(method):
         like_f = next((f"{name}-components" for name in ("strongly-convex", "convex") if name in function), None)
-        sampling = ["variance" if "sigma2" in constants else like_f or "nonconvex-components"]
+        named = {"strong_growth": "strong-growth", "sigma2": "variance"}
+        has_own = probe(method).has_nodes or set(extra) & set(NOISE_ASSUMPTIONS)
+        sampling = [named[name] for name in named if name in constants and not has_own] or [like_f or "nonconvex-components"]
     return Setting(problem_class, ("smooth", *function, *sampling, *extra), dict(constants)).validate()
 
 
@@ -89,8 +98,20 @@ def ask(method: Method, request: Request, spectrum: Mapping[str, Exact] | None =
     question = Question(
         method, setting, pins, guarantees, (), quantity, request.fixed_lambdas, request.target, short=request.short
     )
-    question = replace(question, recursion=request.recursion, lists=request.lists)
+    question = replace(question, recursion=request.recursion, lists=request.lists, cost=_cost(question, request.cost))
     return question.with_proofs(_proofs(question, request.proof, spectrum))
+
+
+def _cost(question: Question, asked: str | None) -> str:
+    cost, step = asked or question.method.cost, probe(question.method)
+    check_unit(question.guarantee, cost)
+    has_prox = step.uses(H) and question.setting.composite
+    has_prox |= any(o.shape is Shape.BACKWARD and o.operator != H for path in step.paths for o in path.operations)
+    sends = vectors_sent(step, dict.fromkeys(OWN_CONSTANTS, 1))
+    if (cost == "prox" and not has_prox) or (cost == "communication" and not sends):
+        lacks = "takes no prox here" if cost == "prox" else "sends nothing: it has no nodes and no compressor"
+        raise InputError(f"{question.method.name} {lacks}, so its cost cannot count that; use --cost gradients")
+    return cost
 
 
 def _useful_constants(method: Method, request: Request) -> Mapping[str, Exact]:

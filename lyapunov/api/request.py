@@ -38,6 +38,7 @@ class Request:
     recursion: Recursion | None = None
     lists: Mapping[str, tuple[Exact, ...]] = field(default_factory=dict)
     initial: str | None = None
+    cost: str | None = None
 
     @staticmethod
     def parse(method: Method | None, data: object, options: Mapping[str, object], *, bundled: bool = False) -> Request:
@@ -61,6 +62,7 @@ class Request:
             pins=read_numbers({name: value for name, value in pins.items() if name not in lists}),
             lists=lists,
             initial=names.get("initial"),
+            cost=names.get("cost"),
             target=read_numbers(groups[Group.TARGET]),
             assume=assumption_names(words.get("assume", ())),
             quantity=names.get("quantity"),

@@ -10,10 +10,9 @@ from ..kernel.intervals import power_at_most
 from ..language.counters import theta_below
 from ..language.errors import Rejected
 from ..language.numbers import Exact
-from ..proofs.ranged.cost import snapshot_gradients, step_gradients
+from ..proofs.ranged.cost import first_cost, snapshot_gradients, step_cost, step_gradients
 from ..proofs.searched import Searched
 from .numbers import power_above, shorten
-from .work import epoch_gradients
 
 
 class Account:
@@ -33,15 +32,25 @@ class Account:
 
     def gradients(self, periods: int) -> Fraction:
         """Those of a run of that many periods, with the ones that begin it."""
-        claim = self.claim
+        return self._total(periods, snapshot_gradients(self.claim), step_gradients(self.claim))
+
+    def cost(self, periods: int) -> Fraction:
+        """The same in the unit that the claim counts."""
+        return self._total(periods, first_cost(self.claim), step_cost(self.claim))
+
+    def _total(self, periods: int, first: Fraction, each: Fraction) -> Fraction:
         if not self._guarantee.has_length:
-            return snapshot_gradients(claim) + periods * step_gradients(claim)
-        epochs = periods * claim.parameters["T"] if self._guarantee.period == "restart" else periods
-        return epochs * epoch_gradients(claim, claim.parameters["N"])
+            return first + periods * each
+        epochs = periods * self.claim.parameters["T"] if self._guarantee.period == "restart" else periods
+        return epochs * (first + self.claim.parameters["N"] * each)
 
     @property
     def period_gradients(self) -> Fraction:
         return self.gradients(1) if self._guarantee.has_length else step_gradients(self.claim)
+
+    @property
+    def period_cost(self) -> Fraction:
+        return self.cost(1) if self._guarantee.has_length else step_cost(self.claim)
 
     def log_rate(self) -> float:
         """−ln of one period's factor."""
@@ -88,7 +97,7 @@ class Account:
         if self._guarantee.has_restarts:
             found["NTgamma"] = float(1 / restart_factor(self.claim.fields))
         steady = self._guarantee.factor_period and not (self._guarantee.noisy or self._guarantee.grows)
-        found["cost"] = float(self.period_gradients) / self.log_rate() if steady else None
+        found["cost"] = float(self.period_cost) / self.log_rate() if steady else None
         if self._guarantee.noisy and not (self._guarantee.diminishing or self._guarantee.follows_a_run):
             found["floor"] = float(self.floor)
         return found

@@ -175,6 +175,7 @@ class _Instance:
             read_input(value, name)  # or the file could not be read back
         proof = Searched(knots, potential)
         claim = Claim(method, self._setting, parameters, statement.guarantee, proof, statement.quantity, bounds)
+        claim = claim if statement.guarantee.grows else replace(claim, cost=method.cost)
         factor = Account(claim).factor()
         return claim if factor is None else replace(claim, bounds={**bounds, "factor": factor})
 

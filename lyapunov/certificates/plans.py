@@ -12,6 +12,7 @@ from .accounts import Account
 from .work import first_epoch, growing_gradients
 
 TARGET = ("eps", "delta0", "Theta")
+UNITS = {"gradients": "gradients", "communication": "vectors", "prox": "proxes"}
 
 
 class FloorTooHigh(Rejected):
@@ -52,7 +53,8 @@ def plan(claim: Claim) -> dict[str, int]:
         return _growing_plan(claim)
     account = Account(claim)
     periods = account.periods(_share(account))
-    return {claim.guarantee.period + "s": periods, "gradients": math.ceil(account.gradients(periods))}
+    work = {"gradients": account.gradients(periods), UNITS[claim.cost]: account.cost(periods)}
+    return {claim.guarantee.period + "s": periods} | {unit: math.ceil(number) for unit, number in work.items()}
 
 
 def _share(account: Account) -> Fraction:

@@ -37,10 +37,13 @@ def quantity_name(claim: Claim, quantity: str | None = None) -> str:
     moves = term_text(method, " + ".join(f"‖{piece} − {piece}⁺‖²" for piece in rests))
     distance = " + ".join(f"‖{piece} − {rest}*‖²" for piece, rest in rests.items())
     vectors = (f"{'∇' * isinstance(part, Function)}{symbol}({x})" for symbol, part in method.parts.items())
+    step = renamed("".join(method.steps), plain_symbols(method))
     return {
         "gap": "A + B" if "y" in method.iterates else f"{total} − min {bracketed}",
         "distance": _starred(claim, term_text(method, distance)),
         "gradient": f"‖{' + '.join(vectors)}‖²" if method.parts else "‖∇f‖²",
+        "primal-gradient": "‖∇g‖²",
+        "gradient-mapping": f"‖{x} − prox({x} − {step}·∇f({x}))‖²/{step}²",
         "residual": f"‖{x} − {total}({x})‖²" if is_fixed_point(method) else moves,
     }.get(name, f"the method's measure {name}")
 

@@ -14,6 +14,7 @@ from ..guarantees.guarantee import Chaining
 from ..guarantees.obligations import Obligation
 from ..kernel.prover import Squares
 from ..language.errors import InputError
+from ..language.method import COSTS
 from ..methods.registry import HAND_PROOFS, is_built_in
 from ..proofs.every_step import EveryStep
 from ..proofs.horizon import Horizon
@@ -66,6 +67,8 @@ def certificate_json(claim: Claim) -> Json:
     labels = claim.guarantee.labels
     if claim.quantity != claim.method.quantity or "start" in labels:
         labels["quantity"] = claim.quantity
+    if claim.cost != COSTS[0]:
+        labels["counts"] = claim.cost
     numbers = {"constants": dict(claim.setting.constants), "parameters": named | {**claim.lists, **claim.parameters}}
     guarantee = {"factor": None, **claim.bounds, **labels, **readings}
     document = _asserted(claim, claim.proof.name, statement_text(claim), **numbers, guarantee=guarantee)

@@ -13,7 +13,7 @@ from ..language.calls import full_gradients
 from ..language.declarations import Estimate, Step, Table
 from ..language.errors import InputError, Rejected
 from ..language.loops import Steps
-from ..language.method import QUANTITIES, Method
+from ..language.method import COSTS, QUANTITIES, Method
 from ..language.numbers import Exact
 from ..language.oracle import H, Shape
 from ..language.step import StepDescription
@@ -69,6 +69,14 @@ def check_shape(claim: Claim) -> None:
     check_lists(method, guarantee, claim.lists)
     check_fit(method, setting)
     check_quantity(method, setting, guarantee, claim.quantity)
+    check_unit(guarantee, claim.cost)
+
+
+def check_unit(guarantee: Guarantee, cost: str) -> None:
+    if cost not in COSTS:
+        raise InputError(f"a cost counts {' or '.join(COSTS)}")
+    if cost != COSTS[0] and (guarantee.grows or guarantee.follows_a_run):
+        raise InputError("the cost of growing epochs, of a horizon and of a bound for every k counts gradients")
 
 
 def check_lists(method: Method, guarantee: Guarantee, lists: Mapping[str, Sequence[Exact]]) -> None:
@@ -92,6 +100,8 @@ def check_step(claim: Claim, step: StepDescription) -> None:
         raise InputError(
             f"{name} is random; a residual, a horizon and a bound for every k are for methods that are not"
         )
+    if (claim.guarantee.follows_a_run or of_the_step) and step.has_nodes:
+        raise InputError(f"{name} has nodes; a residual, a horizon and a bound for every k are for methods with none")
     if of_the_step and (claim.method.counters or claim.lists or claim.method.loop != Steps()):
         raise InputError(f"the steps of {name} differ, so it has no one residual; use --quantity, or `measures`")
 
@@ -119,10 +129,12 @@ def counts_components(method: Method, noisy: bool, step: StepDescription | None 
 def check_fit(method: Method, setting: Setting, step: StepDescription | None = None) -> None:
     """Raise InputError unless the method is one for this class of problems. A given step replaces an arbitrary one."""
     step = step or probe(method)
-    if counts_components(method, setting.noisy, step) and "n" not in setting.constants:
+    if counts_components(method, setting.bounds_noise, step) and "n" not in setting.constants:
         raise InputError(f"{method.name} needs the number of components: give --n")
     if method.named(Table) and not setting.uniform:
         raise InputError(f"{method.name} keeps a table, whose proof needs uniform draws; try l-svrg")
+    if step.has_nodes and ("nodes" not in setting.implied or method.loop != Steps() or method.named(Table)):
+        raise InputError(f"{method.name} has nodes, so it needs the assumption nodes, loop=Steps() and no Table")
     if H in setting.operators and not step.uses(H):
         raise InputError(f"{method.name} never calls f.prox, so it cannot solve a problem with an h")
 
@@ -132,6 +144,10 @@ def check_quantity(method: Method, setting: Setting, guarantee: Guarantee, quant
     if quantity not in (allowed := ("gap",) if guarantee.chaining is Chaining.AVERAGE else allowed):
         hint = "; a measure is for --horizon, or a bound for every k" if quantity in method.measures else ""
         raise InputError(f"the quantity must be {' or '.join(allowed)}{hint}")
+    if quantity in ("primal-gradient", "gradient-mapping") and guarantee.chaining is not Chaining.TELESCOPE:
+        raise InputError(f"the {quantity} is bounded only as a mean, where there is no linear rate")
+    if quantity == "gradient-mapping" and len(method.steps) != 1:
+        raise InputError("the gradient-mapping is taken at the method's step, so there must be just one Step")
     defined = setting.problem_class.quantities(setting)
     for name in {quantity, guarantee.start or quantity} - {*defined, "residual", *method.measures}:
         raise InputError(f"under these assumptions the {name} need not vanish; bound the {' or '.join(defined)}")

@@ -59,11 +59,14 @@ def fingerprint(method: Method) -> str:
         (str(o.probability), [(n, _canonical_terms(o.state[n])) for n in sorted(o.state)]) for o in trace.outcomes
     ]
     loop = type(method.loop).__name__, sorted(method.snapshots.items()), method.quantity
-    return hashlib.sha256(repr((sorted(outcomes), loop)).encode()).hexdigest()
+    # These show in no outcome: how a family begins, the share of a mask, and which parameter is a smoothing.
+    more = [repr(trace.step.state[name]) for name in method.families] + list(map(repr, trace.space.masks.values()))
+    more += filter(None, [method.smoothing])
+    return hashlib.sha256(repr((sorted(outcomes), loop, *more)).encode()).hexdigest()
 
 
 def _canonical_terms(item: Vector | StoredGradients) -> list[str]:
     terms = (item.mean() if isinstance(item, StoredGradients) else item).terms
     return sorted(
-        repr((a.kind, a.block, a.time, a.name, [_canonical_terms(v) for v in a.at], str(c))) for a, c in terms.items()
+        repr((a.kind + "~" * a.deviation, a.block, a.time, a.name, [_canonical_terms(v) for v in a.at], str(c))) for a, c in terms.items()
     )

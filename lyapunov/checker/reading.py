@@ -7,14 +7,14 @@ from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Guarantee
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
-from ..language.method import Method
+from ..language.method import COSTS, Method
 from ..language.numbers import Exact, read_input, read_number
 from ..methods.registry import built_in, is_built_in
 from ..proofs.recursion import Backward
 from .check import check_shape, proofs_of
 from .probing import fingerprint
 
-FORMAT = 5
+FORMAT = 6
 # These fields are only for reading. `verify` works each out again.
 FLOATS = {"parameters": ("k1", "k2"), "guarantee": ("NTgamma", "cost", "floor")}
 
@@ -43,7 +43,8 @@ def read_claim(content: object, method: Method | None = None) -> Claim:
         guarantee,
         proofs[document.get("proof", str)].read(document),
         stated.get("quantity", str) if "quantity" in stated else method.quantity,
-        document.numbers("guarantee", read_number, (*guarantee.labels, "quantity", *FLOATS["guarantee"], *unset)),
+        document.numbers("guarantee", read_number, (*guarantee.labels, "quantity", "counts", *FLOATS["guarantee"], *unset)),
+        cost=stated.get("counts", str) if "counts" in stated else COSTS[0],
         lists={name: _read_list(name, values) for name, values in listed.items()},
     )
     check_shape(claim)

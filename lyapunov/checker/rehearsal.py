@@ -14,25 +14,38 @@ from ..kernel.recording import Script, Scripted, ScriptedTable, call_update, scr
 from ..language.errors import InputError
 from ..language.method import Method
 from ..language.numbers import Exact
-from ..language.oracle import Operator
+from ..language.oracle import MEAN, Operator
 from ..language.step import Combination, Operation, Path, Replay, StepDescription
 
 SIZES = {"x": 5, "y": 3}
+NODES = 4
 TOLERANCE = 1e-7
 Array = np.ndarray
+
+
+class _Rows(np.ndarray):
+    """A family, with a row for each node."""
+
+    def mean(self) -> Array:  # type: ignore[override]
+        return np.asarray(self).mean(axis=0)
 
 
 class _Arrays(Script[Array]):
     """Each operation is a different smooth function, so that no two distinct calls agree by accident."""
 
     def output(self, operation: Operation, at: tuple[Array, ...] = ()) -> Array:
-        label = repr(
-            (operation.shape.value, operation.operator.symbol, operation.block, operation.sample, operation.name)
-        )
-        arguments = np.concatenate([*at, np.array([1, operation.step])]).astype(float)
-        random = np.random.default_rng(zlib.crc32(label.encode()))
+        is_family = self.gives_family(operation, at)
+        if operation.operator == MEAN:
+            return np.asarray(at[0]).mean(axis=0) if self.is_family(at[0]) else at[0]
+        label = repr((operation.shape.value, operation.operator, operation.block, operation.sample, operation.name))
+        arguments = np.concatenate([*map(np.ravel, at), np.array([1, operation.step])]).astype(float)
+        random, size = np.random.default_rng(zlib.crc32(label.encode())), SIZES[operation.block]
         # arcsinh keeps relative errors small at any scale of the steps.
-        return np.arcsinh(random.normal(size=(SIZES[operation.block], len(arguments))) @ arguments)
+        result = np.arcsinh(random.normal(size=(*[NODES] * is_family, size, len(arguments))) @ arguments)
+        return result.view(_Rows) if is_family else result
+
+    def is_family(self, vector: object) -> bool:
+        return isinstance(vector, _Rows)
 
 
 def compare_on_arrays(
@@ -66,7 +79,7 @@ def _state(
     state = scripted_state(f, step.state, values)
     origins = {block: np.zeros(size) for block, size in SIZES.items()}
     for name, slot in step.state.items():
-        if at_start and slot.is_position:
+        if at_start and slot.is_position and not slot.each:
             state[name] = origins[slot.block]
     return state
 
@@ -91,7 +104,7 @@ def _difference(step: StepDescription, path: Path, traced: Replay[Array], f: _Ar
 
 
 def _agrees(array: object, traced: Replay[Array], parts: Combination, block: str) -> bool:
-    if not isinstance(array, np.ndarray) or array.shape != (SIZES[block],):
+    if not isinstance(array, np.ndarray) or array.shape not in ((SIZES[block],), (NODES, SIZES[block])):
         return False
-    size = sum(np.abs(traced.output(index) * coefficient).max() for index, coefficient in parts) or 1
-    return bool(np.abs(array.astype(float) - traced.vector(parts, block)).max() <= TOLERANCE * size)
+    size = sum(np.abs(np.asarray(traced.output(index) * coefficient)).max() for index, coefficient in parts) or 1
+    return bool(np.abs(np.asarray(array.astype(float) - traced.vector(parts, block))).max() <= TOLERANCE * size)

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from ..kernel.algebra import Vector, squared
-from ..kernel.space import Analysis, Component
+from ..kernel.views import Analysis, Component
 from ..kernel.tables import StoredGradients
 from ..language.oracle import H
-from .minimisation_rules import subgradient
+from .envelope_rules import ENVELOPE
+from .minimisation_rules import entry_error, subgradient
 from .rules import Constants, Sides, rule
 from .setting import IMPORTANCE, NOISE_CONSTANTS, Assumption
 
@@ -141,11 +142,13 @@ def y_subgradient(f: Analysis, k: Constants, y1: Vector, y2: Vector) -> Sides:
 @rule
 def table_spread(f: Analysis, k: Constants, fi: Component, table: StoredGradients, x: Vector, y: Vector) -> Sides:
     """A mean over a table is an expectation over any one draw."""
-    return squared(table[fi] - table.entry_at(fi, x, y)), table.spread(x, y)
+    return entry_error(f, k, fi, table, x, y), table.spread(x, y)
 
 
 _LIPSCHITZ = (lipschitz_xx, lipschitz_xy, lipschitz_yx, lipschitz_yy)
 _COMPONENTS = (x_variance, y_variance, table_spread)
+# Every rule about A or B needs PL in y, since without it they may be infinite.
+_OF_GAPS = (x_smooth, y_smooth, primal_descent, y_pl, growth, primal_height, primal_gradient_bound, y_gradient_bound)
 ASSUMPTIONS = {
     "smooth": Assumption(
         "smooth",
@@ -154,23 +157,25 @@ ASSUMPTIONS = {
         per_block="∇x f is L_xx-Lipschitz in x and L_xy-Lipschitz in y, and ∇y f is L_yy-Lipschitz in y",
         needs=("L",),
     ),
-    # Every rule about A or B is here, since without this assumption they may be infinite.
     "two-sided-pl": Assumption(
         "function",
         "f is μ-PL in x and −f is μ-PL in y, with the inner optima attained",
-        (
-            x_smooth,
-            y_smooth,
-            primal_descent,
-            y_pl,
-            primal_pl,
-            growth,
-            primal_height,
-            primal_gradient_bound,
-            y_gradient_bound,
-        ),
+        (*_OF_GAPS, primal_pl),
         per_block="−f is μ_y-PL in y, and g = max_y f is μ_g-PL and L_g-smooth, with both optima attained",
         needs=("mu",),
+    ),
+    "pl-in-y": Assumption(
+        "function",
+        "−f is μ-PL in y, its maximum g = max_y f is attained, and g has a minimiser; nothing more is assumed in x",
+        _OF_GAPS,
+        per_block="−f is μ_y-PL in y, and g = max_y f is L_g-smooth, with both optima attained",
+        needs=("mu",),
+    ),
+    "strongly-concave-in-y": Assumption(
+        "function",
+        "f is μ-strongly concave in y, and g = max_y f has a minimiser; nothing more is assumed in x",
+        implies=("pl-in-y",),
+        per_block="f is μ_y-strongly concave in y, and g = max_y f is L_g-smooth and has a minimiser",
     ),
     "convex-concave": Assumption(
         "function",
@@ -206,6 +211,7 @@ ASSUMPTIONS = {
         keeps=(*_LIPSCHITZ, *_COMPONENTS, monotone, lipschitz, x_noise, y_noise),
         operators=(H,),
     ),
+    "envelope": ENVELOPE,
     "importance": replace(
         IMPORTANCE, statement=f"a gradient in y draws its row uniformly; for one in x, {IMPORTANCE.statement}"
     ),

@@ -6,9 +6,9 @@ The curvature of f lies between k.least_curvature and k.L_f, and a component's b
 from fractions import Fraction
 
 from ..kernel.algebra import Form, Vector, squared
-from ..kernel.space import Analysis, Component
+from ..kernel.views import Analysis, Component
 from ..kernel.tables import StoredGradients
-from ..language.oracle import COMPRESSOR, H
+from ..language.oracle import COMPRESSOR, CONTRACTOR, H
 from .rules import Constants, Sides, rule
 from .setting import IMPORTANCE, Assumption
 
@@ -18,7 +18,7 @@ def _excess(f: Analysis, x1: Vector, x2: Vector) -> Form:
     return f.smooth_value(x1) - f.smooth_value(x2) - f.grad(x2) @ (x1 - x2)
 
 
-def _cocoercive(f: Analysis, low: Fraction, high: Fraction, x1: Vector, x2: Vector) -> Sides:
+def cocoercive(f: Analysis, low: Fraction, high: Fraction, x1: Vector, x2: Vector) -> Sides:
     if not low:  # over a long horizon, the square of x1 − x2 has thousands of terms
         return squared(f.grad(x1) - f.grad(x2)), high * (2 * _excess(f, x1, x2))
     tilted = f.grad(x1) - f.grad(x2) - low * (x1 - x2)
@@ -40,7 +40,7 @@ def gradient_bound(f: Analysis, k: Constants, x: Vector) -> Sides:
 @rule
 def interpolation(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
     """Less its least curvature, f is convex and smooth, so its gradient is cocoercive."""
-    return _cocoercive(f, k.least_curvature, k.L_f, x1, x2)
+    return cocoercive(f, k.least_curvature, k.L_f, x1, x2)
 
 
 @rule
@@ -80,7 +80,7 @@ def pl_interpolation(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides
 @rule
 def component_interpolation(f: Analysis, k: Constants, fi: Component, x1: Vector, x2: Vector) -> Sides:
     """Less its least curvature, each component has a cocoercive gradient; take the mean over the components."""
-    smaller, larger = _cocoercive(f, k.least_curvature_i, k.L, x1, x2)
+    smaller, larger = cocoercive(f, k.least_curvature_i, k.L, x1, x2)
     return smaller + k.batch * squared(fi.grad(x1) - f.grad(x1) - (fi.grad(x2) - f.grad(x2))), larger
 
 
@@ -98,6 +98,24 @@ def noise(f: Analysis, k: Constants, fi: Component, x: Vector) -> Sides:
 
 
 @rule
+def noise_at_optimum(f: Analysis, k: Constants, fi: Component) -> Sides:
+    """This is the assumed bound on the variance at the optimum."""
+    return k.batch * squared(fi.grad(f.optima[0]) - f.grad(f.optima[0])), k.sigma2 * f.one
+
+
+@rule
+def strong_growth(f: Analysis, k: Constants, fi: Component, x: Vector) -> Sides:
+    """This is the assumed growth condition, less the squared mean on each side."""
+    return k.batch * squared(fi.grad(x) - f.grad(x)), (k.strong_growth - 1) * squared(f.grad(x))
+
+
+@rule
+def contraction(f: Analysis, k: Constants, fi: Component, x: Vector) -> Sides:
+    """This is the assumed bound on the error of the contractive compressor."""
+    return squared(fi.apply(CONTRACTOR, "x", (x,)) - x), (1 - k.contraction) * squared(x)
+
+
+@rule
 def compression(f: Analysis, k: Constants, fi: Component, x: Vector) -> Sides:
     """This is the assumed bound on the variance of the compressor."""
     return squared(fi.apply(COMPRESSOR, "x", (x,)) - x), k.omega * squared(x)
@@ -109,10 +127,18 @@ def subgradient(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
     return f.subgradient(x2) @ (x1 - x2), f.penalty_value(x1) - f.penalty_value(x2)
 
 
+def entry_error(f: Analysis, k: Constants, fi: Component, table: StoredGradients, *at: Vector) -> Form:
+    """The mean square of how far one entry is from the gradient. A mini-batch averages some of that away."""
+    drawn = table[fi] - table.entry_at(fi, *at)
+    if k.batch == 1:
+        return squared(drawn)
+    return squared(drawn) + (k.batch - 1) * squared(drawn - (table.mean() - table.entry_at(f, *at)))
+
+
 @rule
 def table_spread(f: Analysis, k: Constants, fi: Component, table: StoredGradients, x: Vector) -> Sides:
     """A mean over a table is an expectation over any one draw."""
-    return squared(table[fi] - table.entry_at(fi, x)), table.spread(x)
+    return entry_error(f, k, fi, table, x), table.spread(x)
 
 
 _COMPONENTS = "f is the {{mean}} of components f_i that are {}L-smooth, drawn {{drawn}}"
@@ -144,6 +170,16 @@ ASSUMPTIONS = {
         needs=("sigma2",),
         takes=("v_A",),
     ),
+    "strong-growth": Assumption(
+        "sampling",
+        "sampled gradients are unbiased and independent, with E‖∇f_i‖² ≤ ρ‖∇f‖² at every point, for ρ = strong_growth",
+        (strong_growth,),
+        own={"strong_growth": "A sampled gradient has mean square at most this many times ‖∇f‖²."},
+    ),
+    "noise-at-optimum": Assumption(
+        "extra", "the variance of a sampled gradient at x* is at most σ²", (noise_at_optimum,), needs=("sigma2",)
+    ),
+    "interpolation": Assumption("extra", "every component has the same gradient at x*", (noise_at_optimum,)),
     "composite": Assumption(
         "extra",
         "what is minimised is f + h, for a closed convex h that may be infinite outside a constraint; "
@@ -157,7 +193,9 @@ ASSUMPTIONS = {
             component_interpolation,
             table_spread,
             noise,
+            noise_at_optimum,
             compression,
+            contraction,
         ),
         operators=(H,),
     ),
@@ -167,6 +205,13 @@ ASSUMPTIONS = {
         (compression,),
         operators=(COMPRESSOR,),
         own={"omega": "f.compress(v) has mean v, and variance at most omega·‖v‖²."},
+    ),
+    "contraction": Assumption(
+        "extra",
+        "the compressor T may be biased, and E‖T(v) − v‖² ≤ (1 − α)‖v‖² for α = contraction",
+        (contraction,),
+        operators=(CONTRACTOR,),
+        own={"contraction": "f.contract(v) is within (1 − contraction)·‖v‖² of v, in mean square."},
     ),
     "importance": IMPORTANCE,
     "least-squares": Assumption(

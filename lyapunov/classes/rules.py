@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -37,12 +37,16 @@ class Rule:
     needs: tuple[str, ...] = ()  # assumptions that it needs beside the one that lists it
 
 
-def rule(sides: Callable[..., Sides], leading: int = 2) -> Rule:
-    """The first letter of each point's name is its block, or t for a table. The docstring says why the rule holds."""
+def rule(sides: Callable[..., Sides], leading: int = 2, needs: tuple[str, ...] = ()) -> Rule:
+    """The first letter of each point's name is its block, z for x too, or t for a table. The docstring is the reason."""
     arguments = list(inspect.signature(sides).parameters)[leading:]
-    blocks = "".join(name[0] for name in arguments if name != "fi")
+    blocks = "".join(name[0] for name in arguments if name != "fi").replace("z", "x")
     reason = " ".join((sides.__doc__ or "").split())
-    return Rule(sides.__name__.replace("_", "-"), sides, "fi" in arguments, blocks, reason)
+    return Rule(sides.__name__.replace("_", "-"), sides, "fi" in arguments, blocks, reason, needs)
+
+
+def both_ways(equality: Rule) -> tuple[Rule, Rule]:
+    return equality, replace(equality, name=f"{equality.name}-reversed", sides=lambda *at: equality.sides(*at)[::-1])
 
 
 class Fact(NamedTuple):
@@ -62,9 +66,9 @@ class Fact(NamedTuple):
     @staticmethod
     def read(name: str) -> Fact:
         if not (match := _FACT_NAME.fullmatch(name)) or match[1] not in (None, *_SCALES):
-            return Fact(name[:200], ())  # no rule is at no points, so the check will refuse it
+            return Fact(name[:200], ("?",))  # no rule has such a name, so the check will refuse it
         sample = SAMPLE_NAMES.index(match[3]) + 1 if match[3] else 0
-        return Fact(match[2], tuple(match[4].split(",")), sample, _SCALES.index(match[1]) if match[1] else None)
+        return Fact(match[2], tuple(filter(None, match[4].split(","))), sample, _SCALES.index(match[1]) if match[1] else None)
 
     @property
     def scale(self) -> Number:

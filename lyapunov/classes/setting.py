@@ -43,6 +43,7 @@ BLOCK_CONSTANTS = ("mu_g", "mu_y", "L_g", "L_xx", "L_xy", "L_yy")
 # Constants that may be zero.
 VARIANCE_CONSTANTS = ("v_xx", "v_xy", "v_yx", "v_yy")
 NOISE_CONSTANTS = ("sigma2", "v_A", "v_B", "sigma2_y", "v_A_y", "v_B_y")
+NOISE_ASSUMPTIONS = ("variance", "noise-at-optimum", "interpolation", "strong-growth")
 
 
 class ProblemClass(ABC):
@@ -125,7 +126,13 @@ class Setting:
 
     @property
     def noisy(self) -> bool:
-        return "variance" in self.names
+        """Whether the noise may leave a floor."""
+        return any("sigma2" in entry.needs for entry in self.entries)
+
+    @property
+    def bounds_noise(self) -> bool:
+        """Whether the noise of a sample is bounded without a full gradient, so that no n is needed."""
+        return not self.implied.isdisjoint(NOISE_ASSUMPTIONS)
 
     @property
     def uniform(self) -> bool:

@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import partial
 
 from ..kernel.algebra import Form, Vector, squared
-from ..kernel.space import Analysis
+from ..kernel.views import Analysis
 from ..language.numbers import Number
-from .rules import Constants, Rule, Sides, rule
+from .rules import Constants, Rule, Sides, both_ways, rule
 from .setting import Assumption
 
 
@@ -89,13 +89,9 @@ def norm(A: str, f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
 
 
 def _of(A: str, sides: object, *needs: str) -> Rule:
-    general = rule(sides, leading=3)  # type: ignore[arg-type]
+    general = rule(sides, 3, tuple(f"{A}:{word}" for word in needs))  # type: ignore[arg-type]
     own = partial(general.sides, A)
-    return replace(general, name=f"{A}.{general.name}", sides=own, needs=tuple(f"{A}:{word}" for word in needs))
-
-
-def _both_ways(equality: Rule) -> tuple[Rule, Rule]:
-    return equality, replace(equality, name=f"{equality.name}-reversed", sides=lambda *at: equality.sides(*at)[::-1])
+    return replace(general, name=f"{A}.{general.name}", sides=own)
 
 
 def of_a_term(A: str) -> dict[str, Assumption]:
@@ -134,6 +130,6 @@ def of_a_map(T: str) -> dict[str, Assumption]:
 
 
 def of_a_linear_map(M: str) -> dict[str, Assumption]:
-    rules = *_both_ways(_of(M, adjoint)), *_both_ways(_of(M, norm)), *_both_ways(_of(f"{M}.T", norm))
+    rules = *both_ways(_of(M, adjoint)), *both_ways(_of(M, norm)), *both_ways(_of(f"{M}.T", norm))
     statement = f"{M} is linear, and its norm is at most 1, or L_{M} where that is given"
     return {"linear": Assumption(f"{M}: curvature", statement, rules, takes=(f"L_{M}",))}

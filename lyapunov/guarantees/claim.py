@@ -22,7 +22,7 @@ from ..kernel.trace import Trace, Unrolled
 from ..language.counters import counters
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
-from ..language.method import NAMED_CONSTANTS, Method
+from ..language.method import COSTS, NAMED_CONSTANTS, Method
 from ..language.numbers import Exact, Number
 from ..language.oracle import COMPONENT, STATE, TABLE
 from ..language.step import StepDescription
@@ -87,6 +87,7 @@ class Claim:
     plans_potential: bool = False  # whether eps is on the potential, as in formats 1 and 2, and not on the quantity
     data: Mapping[str, object] | None = None  # a record of where the constants came from
     domain: Domain = POINT
+    cost: str = COSTS[0]  # what its cost counts
     lists: Mapping[str, tuple[Exact, ...]] = field(default_factory=dict)  # parameters with a value for each step
     course: tuple[Mapping[str, Number], ...] = ()  # the numbers that differ between steps, at each that is traced
     # Shared with the copies that `replace` makes, most of which have the same step.
@@ -139,6 +140,11 @@ class Claim:
         used_operators = {o.operator for path in self.traces[key].step.paths for o in path.operations}
         if unknown := used_operators - {STATE, TABLE, COMPONENT, *operators}:
             raise InputError(f"{method.name} applies {min(unknown).symbol}, of which the assumptions say nothing")
+        tau = values.get(method.smoothing or "")
+        if (tau is not None) != ("envelope" in self.setting.names):
+            raise InputError("the assumption envelope is for a method with a Smoothing parameter, which needs it")
+        if tau is not None and not self.domain.is_positive(1 - tau * self.setting.expanded["L_xx"]):
+            raise InputError(f"{method.smoothing} must be below 1/L, or the Moreau envelope is not smooth")
         return self.traces[key]
 
     @property

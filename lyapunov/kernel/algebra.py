@@ -1,7 +1,10 @@
 """Random vectors and their expected inner products.
 
 Time counts the samples drawn in a step. An atom is an unknown random vector that is determined at its time. A centred
-atom has mean zero given all that came before its time, and that is the only source of orthogonality.
+atom has mean zero given all that came before its time.
+
+A family has one vector for each node, and its inner product is the mean over the nodes. A `deviation` is a family whose
+mean over the nodes is zero, so it is orthogonal to every atom that the nodes share. Nothing else is orthogonal.
 """
 
 from __future__ import annotations
@@ -30,6 +33,7 @@ class Atom:
     centred: bool = False
     at: tuple[Vector, ...] = ()
     name: str = ""
+    deviation: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +50,7 @@ observer: ContextVar[Callable[[Vector, Vector], None]] = ContextVar("observer", 
 
 
 def orthogonal(a: Atom, b: Atom) -> bool:
-    return (a.centred and b.time < a.time) or (b.centred and a.time < b.time)
+    return a.deviation != b.deviation or (a.centred and b.time < a.time) or (b.centred and a.time < b.time)
 
 
 def _collect(entries: Iterable[tuple[K, Number]], start: dict[K, Number] | None = None) -> dict[K, Number]:
@@ -129,6 +133,16 @@ class Vector(_Linear[Atom]):
     def time(self) -> int:
         return max((atom.time for atom in self.terms), default=0)
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether it is the same at every node."""
+        return not any(atom.deviation for atom in self.terms)
+
+    @property
+    def shared_part(self) -> Vector:
+        """Its mean over the nodes."""
+        return Vector(self.block, {atom: c for atom, c in self.terms.items() if not atom.deviation})
+
     @cached_property
     def key(self) -> tuple[str, frozenset[tuple[Atom, Number]]]:
         return self.block, frozenset(self.terms.items())
@@ -153,6 +167,20 @@ class Vector(_Linear[Atom]):
         raise InputError("on arrays this would overwrite a vector still in use; write `x = x - ...`")
 
     __iadd__ = __isub__ = __imul__ = __itruediv__ = _not_in_place
+
+
+class Family(Vector):
+    """A vector that is held at each node. As with arrays, a sum is one if either summand is."""
+
+    def __add__(self, other: Any) -> Self:
+        is_vector = isinstance(other, Vector) and other.block == self.block
+        return super().__add__(self._with(other.terms) if is_vector else other)
+
+    def __radd__(self, other: Any) -> Self:
+        return self + other
+
+    def mean(self) -> Vector:
+        return self.shared_part
 
 
 Key = Value | tuple[Atom, Atom]

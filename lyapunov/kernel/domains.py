@@ -33,6 +33,9 @@ class Domain:
     def is_positive(self, number: Number) -> bool:
         return isinstance(number, Exact) and number > 0
 
+    def is_whole(self, number: Number) -> bool:
+        return isinstance(number, Exact) and number.denominator == 1
+
     def is_semidefinite(self, matrix: Sequence[Sequence[Number]]) -> bool:
         return len(matrix) == 1 and self.is_nonnegative(matrix[0][0])
 

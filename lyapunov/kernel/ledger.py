@@ -8,7 +8,7 @@ from ..language.numbers import Number
 from ..language.step import StepDescription
 from .algebra import Form, combine
 from .domains import as_argument
-from .space import Measures
+from .views import Measures
 from .terms import STEP, Term
 from .trace import State, Trace
 

@@ -123,12 +123,17 @@ def layers(atoms: Sequence[Atom]) -> list[tuple[int, list[Atom]]]:
     sum of its restrictions to the layers, and is non-negative if each of them is.
     """
     found = []
-    for block in sorted({a.block for a in atoms}):
+    for group in apart(atoms):
         for time in range(max(a.time for a in atoms) + 1):
-            members = [a for a in atoms if a.block == block and (a.time == time if a.centred else a.time >= time)]
-            if members:
+            if members := [a for a in group if (a.time == time if a.centred else a.time >= time)]:
                 found.append((time, members))
     return found
+
+
+def apart(atoms: Sequence[Atom]) -> list[list[Atom]]:
+    """In groups that share no inner product: by block, and with the deviations of nodes on their own."""
+    groups = sorted({(a.block, a.deviation) for a in atoms})
+    return [[a for a in atoms if (a.block, a.deviation) == group] for group in groups]
 
 
 def by_scale(form: Form, always: bool = False) -> list[tuple[Number, Form]]:

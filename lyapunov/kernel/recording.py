@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from fractions import Fraction
 from math import prod
-from typing import Generic, NoReturn, cast
+from typing import Generic, NoReturn, Self, cast
 
-from ..language.declarations import Snapshot, Table
+from ..language.declarations import Point, Snapshot, Table
 from ..language.errors import InputError, flag
 from ..language.method import Method
 from ..language.numbers import Exact, Number
-from ..language.oracle import COMPONENT, TABLE, F, Gradients, Named, Operator, Oracle, Shape, unsupported
+from ..language.oracle import AT_EACH_NODE, COMPONENT, MEAN, NODES, STATE, TABLE, F, Gradients, Named, Operator, Oracle, Shape, unsupported
 from ..language.step import Combination, Operation, Path, Slot, StepDescription, Store, V, reading
-from .algebra import Atom, Sealed, Vector
+from .algebra import Atom, Family, Sealed, Vector
 from .domains import POINT, Domain, as_argument, exact
 from .purity import call
-from .space import require_points
+from .space import SHARED_ONLY, require_points
 
 MAX_SAMPLES = 5
 MAX_COINS = 3
@@ -30,9 +30,23 @@ class Script(Generic[V]):
         self._flips, self.operators = flips, operators
         self.coins: list[tuple[Number, bool]] = []
         self.samples = 0
+        self.families: Collection[str] = ()  # the state that has a vector for each node
 
     def output(self, operation: Operation, at: tuple[V, ...] = ()) -> V:
         raise NotImplementedError
+
+    def is_family(self, vector: object) -> bool:
+        raise NotImplementedError
+
+    def gives_family(self, operation: Operation, at: tuple[V, ...]) -> bool:
+        """Raises InputError for an operation that takes none, and is given one."""
+        operator, given = operation.operator, any(map(self.is_family, at))
+        if given and not operator.nodewise:
+            raise InputError(SHARED_ONLY.format(operator.symbol))
+        return operator.spreads or (given and operator != MEAN) or (operator == STATE and operation.name in self.families)
+
+    def masked(self, operator: Operator, vector: V, share: Number, sample: int) -> V:
+        return self.output(Operation(Shape.DRAWN, operator, "x", sample=sample, step=share), (vector,))
 
     def backward(self, operator: Operator, block: str, point: V, step: Number, sample: int = 0) -> V:
         if operator.value and operator not in self.operators:  # a term that the objective lacks is zero
@@ -91,7 +105,11 @@ class Sample(Gradients[V]):
         for result, gradient in self._found:
             if operator == F and len(at) == 1 and at[0] is result:
                 return gradient
+        operator = AT_EACH_NODE.get(operator, operator) if any(map(self._script.is_family, at)) else operator
         return self._script.output(Operation(Shape.DRAWN, operator, block, sample=self.number), at)
+
+    def masked(self, operator: Operator, vector: V, share: Number) -> V:
+        return self._script.masked(operator, vector, share, self.number)
 
     def backward(self, operator: Operator, block: str, point: V, step: Number) -> V:
         if operator != COMPONENT or self.number != 1:
@@ -105,10 +123,12 @@ class Sample(Gradients[V]):
 
 
 class ScriptedTable(Sealed, Generic[V]):
+    """A store replaces that `share` of its entries."""
+
     def __init__(
-        self, script: Script[V], name: str, slot: Slot, n: Exact, stored: tuple[int, tuple[V, ...], V] | None = None
+        self, script: Script[V], name: str, slot: Slot, share: Number, stored: tuple[int, tuple[V, ...], V] | None = None
     ) -> None:
-        self._script, self._name, self._slot, self._n, self._stored = script, name, slot, n, stored
+        self._script, self._name, self._slot, self._share, self._stored = script, name, slot, share, stored
 
     @property
     def name(self) -> str:
@@ -132,14 +152,26 @@ class ScriptedTable(Sealed, Generic[V]):
         if not self.stored:
             return old
         sample, _, entry = self.stored
-        return old + (entry - self._old(sample)) * (Fraction(1) / self._n)
+        return old + (entry - self._old(sample)) * self._share
 
     def store(self, fi: Gradients[V], *at: V) -> ScriptedTable[V]:
         if self.stored or not isinstance(fi, Sample):
             raise InputError("a table takes one new entry in a step, at a sample")
         block, shift = self._slot.block, self._slot.shift
         entry = Sample.apply(fi, F, block, at) - at["xy".index(block)] * shift  # `fi.apply` could have been replaced
-        return ScriptedTable(self._script, self.name, self._slot, self._n, (fi.number, at, entry))
+        return ScriptedTable(self._script, self.name, self._slot, self._share, (fi.number, at, entry))
+
+
+class _RecordedFamily(Family):
+    def __init__(self, script: Script[Vector], terms: dict[Atom, Number]) -> None:
+        super().__init__("x", terms)
+        self._script = script
+
+    def _with(self, terms: dict[Atom, Number]) -> Self:
+        return type(self)(self._script, terms)
+
+    def mean(self) -> Vector:
+        return self._script.output(Operation(Shape.FORWARD, MEAN, "x"), (self,))
 
 
 class _Recorder(Script[Vector]):
@@ -159,24 +191,35 @@ class _Recorder(Script[Vector]):
             raise InputError(f"{name}(x) needs {name} to be smooth, lipschitz or cocoercive; use {name}.prox")
         if at:
             require_points(operation.operator, operation.block, at, self._blocks)
-        known_at = max((v.time for v in at), default=0)
+        is_family, known_at = self.gives_family(operation, at), max((v.time for v in at), default=0)
         # A prox may begin from a point that its own draw gave, as by the entry of a table.
         if operation.sample and known_at >= operation.sample + (operation.shape is Shape.BACKWARD):
-            raise InputError("a component cannot be used at a point computed from its own draw, or after it")
+            what = "a mask cannot be applied to a vector" if operation.step and operation.shape is Shape.DRAWN else "a component cannot be used at a point"
+            raise InputError(f"{what} computed from its own draw, or after it")
         key = operation, tuple(v.key for v in at)
         if key not in self._atoms:
             if len(self.operations) == MAX_OPERATIONS:
                 raise InputError(f"a step may make at most {MAX_OPERATIONS} calls")
             self._atoms[key] = Atom(len(self.operations), "", operation.block, operation.sample or known_at)
             self.operations.append(operation._replace(at=tuple(map(_combination, at))))
-        return Vector(operation.block, {self._atoms[key]: 1})
+        terms: dict[Atom, Number] = {self._atoms[key]: 1}
+        return _RecordedFamily(self, terms) if is_family else Vector(operation.block, terms)
+
+    def is_family(self, vector: object) -> bool:
+        return isinstance(vector, Family)
+
+    def masked(self, operator: Operator, vector: Vector, share: Number, sample: int) -> Vector:
+        share = exact(share)
+        if not (self._domain.is_positive(share) and self._domain.is_nonnegative(1 - share)):
+            raise InputError("a mask needs a share that is more than 0 and at most 1")
+        return super().masked(operator, vector, share, sample)
 
     def backward(self, operator: Operator, block: str, point: Vector, step: Number, sample: int = 0) -> Vector:
         require_points(operator, block, (point,), self._blocks)
         step = exact(step)
         if not operator.backward:
             raise unsupported(operator, Shape.BACKWARD)
-        if (sample or operator in self.operators) and not self._domain.is_positive(step):
+        if (sample or operator in (NODES, *self.operators)) and not self._domain.is_positive(step):
             raise InputError("a prox needs a step that is shown to be positive")
         return super().backward(operator, block, point, step, sample)
 
@@ -199,12 +242,12 @@ def describe(
         if name not in values:
             what = "the number of components" if name == "n" else f"the constant {name}"
             raise InputError(f"{method.name} needs {what}: give {flag(name)}")
-    if method.named(Table) and values.get("batch", 1) != 1:
-        raise InputError("a method with a table takes no mini-batch")
     state = {}
     for name, kind in method.state.items():
         shift = values[kind.shift] if isinstance(kind, Table) and kind.shift else 0
         state[name] = Slot(kind.kind, method.block(name), method.snapshots.get(name), shift)
+        if name in method.families:
+            state[name] = state[name]._replace(each=True, mean_zero=cast(Point, kind).mean_zero)
 
     def paths(flips: tuple[bool, ...]) -> Iterator[Path]:
         f = _Recorder(tuple(method.iterates), domain, flips, operators)
@@ -229,10 +272,16 @@ def call_update(method: Method, script: Script[V], /, **arguments: object) -> ob
 def scripted_state(
     f: Script[V], state: Mapping[str, Slot], values: Mapping[str, Number]
 ) -> dict[str, V | ScriptedTable[V]]:
+    f.families = [name for name, slot in state.items() if slot.each]
     return {
-        name: ScriptedTable(f, name, slot, cast(Exact, values["n"])) if slot.is_table else f.output(reading(name, slot))
+        name: ScriptedTable(f, name, slot, stored_share(values)) if slot.is_table else f.output(reading(name, slot))
         for name, slot in state.items()
     }
+
+
+def stored_share(values: Mapping[str, Number]) -> Number:
+    """That of the entries of a table which one sample holds. Its components are distinct."""
+    return Fraction(1) * values.get("batch", 1) / cast(Exact, values["n"])
 
 
 def _path(method: Method, f: _Recorder, given: Mapping[str, object], changed: object) -> Path:
@@ -243,6 +292,8 @@ def _path(method: Method, f: _Recorder, given: Mapping[str, object], changed: ob
     for name, new in changed.items():
         if name not in given or name in method.named(Snapshot):
             raise InputError(f"{where} returns `{name}`, which is not a Point, Direction, Estimate or Table of its own")
+        if isinstance(new, Family) and name not in method.families:
+            raise InputError(f"{where} gives `{name}` a vector for each node; take its .mean(), or declare it with Each")
         if isinstance(new, Vector) and isinstance(given[name], Vector) and new.block == method.block(name):
             result[name] = _combination(new)
         elif not (isinstance(new, ScriptedTable) and new.name == name):

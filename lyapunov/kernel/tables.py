@@ -1,15 +1,20 @@
-"""A table of gradients, in symbols."""
+"""A table of gradients, in symbols.
+
+It is a family under a mask of b distinct nodes, of which an update sees only means. So the deviation of an entry is the
+noise of a draw, and `Space.batch` turns the square of that noise into the mean over all the entries.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
 from ..language.errors import InputError
-from ..language.numbers import Exact
+from ..language.numbers import Number
 from ..language.oracle import Gradients
 from ..language.step import Slot
 from .algebra import Form, Sealed, Vector, squared
-from .space import Component, Measures, Points, Space
+from .space import Points, Space
+from .views import Component, Measures
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +27,7 @@ class StoredGradients(Sealed):
     _space: Space
     name: str
     slot: Slot
-    _n: Exact
+    _share: Number  # of the entries, that a store replaces
     filled_at: Points = ()
     stored: tuple[Component, Vector] | None = None
 
@@ -50,7 +55,7 @@ class StoredGradients(Sealed):
 
     def mean(self) -> Vector:
         old = self._old(Measures(self._space))
-        return old + (self.stored[1] - self._old(self.stored[0])) / self._n if self.stored else old
+        return old + (self.stored[1] - self._old(self.stored[0])) * self._share if self.stored else old
 
     def store(self, fi: Gradients[Vector], *at: Vector) -> StoredGradients:
         if self.stored or not isinstance(fi, Component):
@@ -63,9 +68,14 @@ class StoredGradients(Sealed):
         at = at or tuple(self._space.optimum.values())
         known_at = max(v.time for v in at)
         if self.stored and known_at < self.stored[0].time:
-            # Which entry is replaced does not depend on the point, so each one is with probability 1/n.
+            # Which entry is replaced does not depend on the point, so each has the same chance.
             fi, entry = self.stored
             old = replace(self, stored=None).spread(*at)
-            return old + (squared(entry - self.entry_at(fi, *at)) - old) / self._n
+            return old + (self._mean_square(fi, entry - self.entry_at(fi, *at)) - old) * self._share
         fresh = Component(self._space, known_at + 1)
-        return squared(self[fresh] - self.entry_at(fresh, *at))
+        return self._mean_square(fresh, self[fresh] - self.entry_at(fresh, *at))
+
+    def _mean_square(self, fi: Component, sampled: Vector) -> Form:
+        """That over single components, of what a sample has the mean of."""
+        noise = {atom: c for atom, c in sampled.terms.items() if atom.centred and atom.time == fi.time}
+        return squared(sampled) + squared(Vector(sampled.block, noise)) * (self._space.batch - 1)

@@ -8,7 +8,9 @@ A term is read from its name, which certificates store, so a name keeps its mean
     point   a vector of the state, the optimum x* or y*, or the label of a lookahead such as x'
 
 With named parts, a term may also be A.gap(p). A vector may be A(p) or M.T(p); A*, which is that at the solution; or
-z*, the resting point of a piece of state.
+z*, the resting point of a piece of state. With nodes, a term may be node_gap(p), or mean_gap at their mean; and a vector
+grads(p), u+v, mean(u) or dev(u), which is u less its mean.
+With a Moreau envelope, the terms P(z), E(z,y) and D(z,y,x) are its three gaps.
 """
 
 from __future__ import annotations
@@ -16,7 +18,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
-from operator import matmul, sub
+from operator import add, matmul, sub
 from typing import Any, cast
 
 from ..language.declarations import Table
@@ -36,8 +38,11 @@ _CALL = re.compile(r"([\w.]+)\(([^()]*)\)")
 _OUTER_COMMA = re.compile(r",(?![^(]*\))")
 # The oracle's method for each function, and the blocks of its arguments.
 _VALUES = {"A": ("primal_gap", "x"), "B": ("dual_gap", "xy"), "variance": ("variance", "xx")}
-_VALUES |= {name: (name, "x") for name in ("gap", "smooth_gap", "penalty_gap")}
+_VALUES |= {name: (name, "x") for name in ("gap", "smooth_gap", "penalty_gap", "node_gap")}
+_OF_AN_ENVELOPE = {"P": ("envelope_gap", "x"), "E": ("envelope_dual_gap", "xy"), "D": ("envelope_inner_gap", "xyx")}
+_OF_A_FAMILY = re.compile(r"(mean|dev)\((.*)\)")
 _VECTORS = {name: (name, at) for name, at in (("grad", "x"), ("grad_x", "xy"), ("grad_y", "xy"), ("primal_grad", "x"))}
+_VECTORS["grads"] = "grads", "x"
 
 
 class Terms:
@@ -51,9 +56,11 @@ class Terms:
         if self._method.potential is not None:
             return UsersTerm(self._method.potential[name], self._method)
         if name.startswith("|") and name.endswith("|^2"):
-            return _combined(squared, self._vector(name[1:-3]))
+            return _combined(squared, self.vector(name[1:-3]))
         if name.startswith("<") and name.endswith(">") and len(pair := _OUTER_COMMA.split(name[1:-1])) == 2:
-            return _combined(matmul, *map(self._vector, pair))
+            return _combined(matmul, *map(self.vector, pair))
+        if name == "mean_gap":
+            return partial(_gap, self._method)
         iterates = list(self._method.iterates.values())
         function, arguments = _split({"A": f"A({iterates[0]})", "B": f"B({','.join(iterates)})"}.get(name, name))
         if self._method.parts:
@@ -64,11 +71,22 @@ class Terms:
         if function in ("spread", "lag"):
             table, at = self._table(arguments), iterates if function == "lag" else []
             return lambda f, state: state[table].spread(*(state[name] for name in at))
+        if function in _OF_AN_ENVELOPE and self._method.smoothing:
+            return self._applied(_OF_AN_ENVELOPE[function], arguments, self._method.smoothing)
         if function == "variance" and len(arguments) == 1:
             arguments.append("x*")
         return self._applied(_VALUES[function], arguments)
 
-    def _vector(self, text: str) -> Term:
+    def vector(self, text: str) -> Term:
+        if self._step.has_nodes and (match := _OF_A_FAMILY.fullmatch(text)):
+            whole = self._difference(match[2])
+            mean: Term = lambda f, state: f.mean(whole(f, state))  # noqa: E731
+            return mean if match[1] == "mean" else _combined(sub, whole, mean)
+        return self._difference(text)
+
+    def _difference(self, text: str) -> Term:
+        if "+grads(" in text:
+            return _combined(add, *map(self._simple_vector, text.split("+", 1)))
         if "-" in text:
             return _combined(sub, *map(self._simple_vector, text.split("-", 1)))
         return self._simple_vector(text)
@@ -88,11 +106,12 @@ class Terms:
             return lambda f, state: state[table].mean()
         return self._applied(_VECTORS[function], arguments)
 
-    def _applied(self, function: tuple[str, str], arguments: list[str]) -> Term:
+    def _applied(self, function: tuple[str, str], arguments: list[str], *numbers: str) -> Term:
         points = [self._point(label) for label in arguments]
         if "".join(block for _, block in points) != function[1]:
             raise KeyError(function[0])
-        return lambda f, state: getattr(f, function[0])(*(point(f, state) for point, _ in points))
+        operands = [point for point, _ in points] + [partial(_given, name) for name in numbers]
+        return lambda f, state: getattr(f, function[0])(*(operand(f, state) for operand in operands))
 
     def _point(self, label: str) -> tuple[Term, str]:
         """The point, and its block."""
@@ -110,6 +129,10 @@ class Terms:
         return arguments[0]
 
 
+def _given(name: str, f: Untyped, state: State) -> Untyped:
+    return state[name]
+
+
 def _combined(operation: Callable[..., Untyped], *parts: Term) -> Term:
     return lambda f, state: operation(*(part(f, state) for part in parts))
 
@@ -122,7 +145,7 @@ def _split(text: str) -> tuple[str, list[str]]:
 
 
 def quantity(method: Method, name: str, step: StepDescription | None = None) -> Term:
-    """The "gap" (f − min f, or A + B); the squared "distance", "gradient" or "residual"; or a measure of the method's.
+    """The "gap" (f − min f, or A + B); the squared "distance", "residual" or a gradient; or a measure of the method's.
 
     The residual is x − T(x), where T is the one map of the problem or, if it has none, the `step`.
     """
@@ -130,7 +153,22 @@ def quantity(method: Method, name: str, step: StepDescription | None = None) -> 
         return UsersTerm(method.measures[name], method)
     if name == "residual" and not is_fixed_point(method):
         return partial(_move, method, cast(StepDescription, step))
-    return partial({"gap": _gap, "distance": _distance, "gradient": _gradient, "residual": _gradient}[name], method)
+    of_gradients = {"gradient": _gradient, "primal-gradient": _primal_gradient, "gradient-mapping": _gradient_mapping}
+    return partial({"gap": _gap, "distance": _distance, "residual": _gradient, **of_gradients}[name], method)
+
+
+def _iterates(method: Method, f: Untyped, state: State) -> tuple[Untyped, ...]:
+    """Where each node has its own, their mean."""
+    return tuple(f.mean(state[name]) if name in method.families else state[name] for name in method.iterates.values())
+
+
+def _primal_gradient(method: Method, f: Untyped, state: State) -> Untyped:
+    return squared(f.primal_grad(state[method.iterates["x"]]))
+
+
+def _gradient_mapping(method: Method, f: Untyped, state: State) -> Untyped:
+    (x,), (step,) = _iterates(method, f, state), map(state.__getitem__, method.steps)
+    return squared((x - f.prox(x - f.grad(x) * step, step)) / step)
 
 
 def is_fixed_point(method: Method) -> bool:
@@ -143,7 +181,7 @@ def _move(method: Method, step: StepDescription, f: Untyped, state: State) -> Un
 
 
 def _gap(method: Method, f: Untyped, state: State) -> Untyped:
-    x, *y = (state[name] for name in method.iterates.values())
+    x, *y = _iterates(method, f, state)
     return f.primal_gap(x) + f.dual_gap(x, *y) if y else f.gap(x)
 
 
@@ -154,7 +192,7 @@ def _distance(method: Method, f: Untyped, state: State) -> Untyped:
 
 
 def _gradient(method: Method, f: Untyped, state: State) -> Untyped:
-    at = tuple(state[name] for name in method.iterates.values())
+    at = _iterates(method, f, state)
     if method.parts:
         return squared(sum(f.part(name).vector(*at) for name in method.parts))
     return sum(squared(f.gradient(block, at)) for block in method.iterates)

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import count
 from typing import cast
 
-from ..language.declarations import Table
+from ..language.declarations import Estimate, Table
 from ..language.errors import InputError
 from ..language.method import Method
-from ..language.numbers import Exact, Number
-from ..language.oracle import STATE, F, Operator, Proximal, Shape, Stored
+from ..language.numbers import Number
+from ..language.oracle import COMPONENT, NODES, STATE, F, Operator, Proximal, Shape, Stored
 from ..language.step import Combination, Path, Replay, StepDescription, V
+from . import nodes
 from .algebra import Vector
 from .domains import POINT, Domain, as_argument
-from .recording import describe
+from .recording import describe, stored_share
 from .resting import resting_state
-from .space import Analysis, Points, Space
+from .space import Points, Space
+from .views import Analysis
 from .tables import StoredGradients
 
 SAMPLE_NAMES = "ijklmr"
@@ -72,7 +75,8 @@ class Trace:
         self.steps = [self.step, *self.others]
         changing = {name for each in others for name in each if each[name] != values[name]} | {*method.counters}
         self.steady = {name: as_argument(number) for name, number in values.items() if name not in changing}
-        self.space = Space(tuple(method.iterates), values.get("batch", 1), operators, domain)
+        self.space = Space(tuple(method.iterates), self._averaging(domain), operators, domain)
+        self.space.nodes, self.space.smoothing = values.get("n"), values.get(method.smoothing or "")
         self.f = Analysis(self.space)
         if method.parts:
             self.space.rest = resting_state(self.space, [self.first_step, *self.steps], method.name)
@@ -91,6 +95,17 @@ class Trace:
         self.lookaheads = dict(self._lookaheads(replays)) if method.potential is None else {}
         self._label_lookaheads()
 
+    def _averaging(self, domain: Domain) -> Number:
+        """By how much a sample divides the variance of one component. With a table its components are distinct."""
+        batch = self.values.get("batch", 1)
+        if batch == 1 or not self.method.named(Table):
+            return batch
+        if self.step.uses(COMPONENT):
+            raise InputError("a table that stores the prox of a component takes no mini-batch")
+        if not domain.is_positive(self.values["n"] - batch):
+            raise InputError("with a table, a mini-batch is of distinct components, and must be shown to be below n")
+        return Fraction(1) * batch * (self.values["n"] - 1) / (self.values["n"] - batch)
+
     @property
     def next_step(self) -> StepDescription:
         return self.others[0] if self.others else self.step
@@ -103,21 +118,32 @@ class Trace:
         """A position is the optimum plus an atom. Any other vector is its value at a fresh start plus one."""
         slots = {name: slot for name, slot in self.step.state.items() if not slot.is_table}
         atoms = {name: self.space.atom("state", slot.block, name=name) for name, slot in slots.items()}
+        for name in self.method.families:
+            deviation = nodes.spread(self.space, self.space.atom("state", "x", name=name, deviation=True))
+            atoms[name] = deviation if slots[name].mean_zero else atoms[name] + deviation
         if self.space.rest:
             return {name: self.space.rest[name] + atom for name, atom in atoms.items()}
         positions = {n: self.space.optimum[slot.block] + atoms[n] for n, slot in slots.items() if slot.is_position}
         fresh = Replay(self.step.start, self.f, positions).changed()
+        for name in (name for name, slot in slots.items() if slot.each and slot.kind == Estimate.kind):
+            gradients = self.f.apply(NODES, "x", (positions[self.step.iterates["x"]],))
+            fresh[name] = gradients - gradients.shared_part if slots[name].mean_zero else gradients
         vectors = {name: cast(Vector, fresh[name]) + atom for name, atom in atoms.items()} | positions
         return {name: vectors[name] if name in vectors else self._table(name) for name in self.step.state}
 
     def _table(self, name: str, filled_at: Points = ()) -> StoredGradients:
-        return StoredGradients(self.space, name, self.step.state[name], cast(Exact, self.values["n"]), filled_at)
+        return StoredGradients(self.space, name, self.step.state[name], stored_share(self.values), filled_at)
 
     def replay(self, path: Path) -> Replay[Vector]:
         return Replay(path, self.f, self.state, [self.f.component(time + 1) for time in range(path.samples)])
 
     def _after(self, replay: Replay[Vector]) -> State:
-        return cast(State, self.state | replay.changed(self._table))
+        state = cast(State, self.state | replay.changed(self._table))
+        for name in self.method.families:
+            state[name] = held = nodes.family(cast(Vector, state[name]))
+            if self.step.state[name].mean_zero and held.shared_part.terms:
+                raise InputError(f"a step of {self.method.name} does not keep the mean of `{name}` at zero")
+        return state
 
     def reset(self) -> State:
         """The state as an epoch begins."""

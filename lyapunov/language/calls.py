@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 
 from .numbers import Number
-from .oracle import COMPONENT, STATE, F, H, Shape
-from .step import Combination, Path, StepDescription
+from .oracle import CHOSEN_NODES, COMPONENT, GOSSIP, MEAN, NODES, STATE, TOSSED_NODES, F, H, Shape
+from .step import Combination, Operation, Path, StepDescription
 
 
 def sampled_gradients(step: StepDescription) -> Number:
@@ -23,7 +23,12 @@ def full_gradients(step: StepDescription) -> list[tuple[Number, Number]]:
     paths = [path for path in step.paths if path.probability != 0]
     found: dict[Hashable, tuple[Number, Number]] = {}
     for index, path in enumerate(paths):
-        for call in (o for o in path.operations if o.operator.value and o.operator != H and not o.sample):
+        for place, call in enumerate(path.operations):
+            if not (call.operator.value or call.operator == NODES) or call.operator == H or call.sample:
+                continue
+            if call.operator == NODES and (mask := _only_mask(path, place)):
+                found[index, call] = (path.probability * mask.step,) * 2
+                continue
             names = [_state_name(path, parts) if call.shape is Shape.FORWARD else None for parts in call.at]
             moving = [other for other in paths if any(_moves(other, name) for name in names)]
             key: Hashable = (call.operator, call.block, *names) if all(names) else (index, call)
@@ -32,9 +37,27 @@ def full_gradients(step: StepDescription) -> list[tuple[Number, Number]]:
     return list(found.values())
 
 
+def _only_mask(path: Path, place: int) -> Operation | None:
+    """The mask of nodes through which all uses of an output pass, if there is one. The other nodes need not work."""
+    if any(place in dict(parts) for parts in path.result.values()):
+        return None
+    masks = []
+    for index, user in enumerate(path.operations):
+        if any(place in dict(parts) for parts in user.at):
+            is_mask, joins_nodes = user.operator in (CHOSEN_NODES, TOSSED_NODES), user.operator in (MEAN, GOSSIP)
+            masks.append(user if is_mask else None if joins_nodes else _only_mask(path, index))
+    return masks[0] if all(masks) and len({mask and mask.sample for mask in masks}) == 1 else None
+
+
+def backward_steps(step: StepDescription) -> Number:
+    """The expected number of proxes in a step. One at each node counts once."""
+    return sum(path.probability * sum(o.shape is Shape.BACKWARD for o in path.operations) for path in step.paths)
+
+
 def refreshed_gradients(step: StepDescription) -> int:
     """The full gradients that begin an epoch: those that a step may reuse, and one for each table and estimate."""
-    reused = sum(moved != 1 for _, moved in full_gradients(step))
+    masked = any(step.uses(mask) for mask in (CHOSEN_NODES, TOSSED_NODES))
+    reused = sum(moved != 1 and not (masked and asked == moved) for asked, moved in full_gradients(step))
     return reused + len(step.start.stores) + sum(step.state[name].source is None for name in step.renewal.result)
 
 

@@ -1,33 +1,51 @@
 """What each argument of an update is: a piece of state, a parameter, or a part of the problem."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
+from .errors import InputError
 from .numbers import Exact
 
 
 @dataclass(frozen=True)
-class Point:
-    """An iterate that begins at the start point. The first one of each block is the one that is reported."""
+class _Vector:
+    """`Each` sets the last two."""
 
     block: str = "x"
+    each: bool = field(default=False, kw_only=True, repr=False)
+    mean_zero: bool = field(default=False, kw_only=True, repr=False)
+
+
+@dataclass(frozen=True)
+class Point(_Vector):
+    """An iterate that begins at the start point. The first one of each block is the one that is reported."""
+
     kind: ClassVar[str] = "point"
 
 
 @dataclass(frozen=True)
-class Direction:
+class Direction(_Vector):
     """A vector that begins at zero, such as a momentum buffer."""
 
-    block: str = "x"
     kind: ClassVar[str] = "direction"
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(_Vector):
     """A vector that begins at the full gradient, and is set to it again at the start of each epoch."""
 
-    block: str = "x"
     kind: ClassVar[str] = "estimate"
+
+
+def Each(begins: str, *, mean_zero: bool = False) -> Point | Direction | Estimate:
+    """One vector for each node, which begins at the start "point", at the node's "gradient" there, or at "zero".
+
+    With `mean_zero` it begins less its mean, and each step must keep that mean at zero.
+    """
+    kinds: dict[str, type[Point | Direction | Estimate]] = {"point": Point, "gradient": Estimate, "zero": Direction}
+    if begins not in kinds or (mean_zero and begins == "point"):
+        raise InputError('Each takes "point", "gradient" or "zero", and only the last two can have mean_zero')
+    return kinds[begins](each=True, mean_zero=bool(mean_zero))
 
 
 @dataclass(frozen=True)
@@ -56,6 +74,11 @@ class Step:
 
     def admits(self, value: Exact) -> bool:
         return value > 0
+
+
+@dataclass(frozen=True)
+class Smoothing(Step):
+    """The τ of a game's Moreau envelope, min_x g(x) + ‖x − z‖²/(2τ). It must be below 1/L."""
 
 
 @dataclass(frozen=True)

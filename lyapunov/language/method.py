@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from .declarations import Direction, Estimate, Given, LinearMap, Parameter, Part, Point, Snapshot, State, Step, Table
+from .declarations import Direction, Estimate, Given, LinearMap, Parameter, Part, Point, Smoothing, Snapshot, State, Step, Table
 from .errors import InputError
 from .loops import AveragedEpochs, Epochs, GrowingEpochs, Loop, Steps
 from .oracle import Operator, Role, adjoint_of
@@ -18,7 +18,8 @@ NAMED_CONSTANTS = ("L", "mu", "n")
 RESERVED = ("N", "T", "growth", "batch", "lam", "k1", "k2", "eps", "m0", "decay", "sigma2", "horizon")
 # The steps already taken, and Nesterov's θ_k and θ_(k+1), where θ_0 = 1 and θ_(k+1) = (1 + √(1 + 4θ_k²))/2.
 COUNTERS = ("k", "theta", "theta_next")
-QUANTITIES = ("gap", "distance", "gradient", "residual")
+QUANTITIES = ("gap", "distance", "gradient", "residual", "primal-gradient", "gradient-mapping")
+COSTS = ("gradients", "communication", "prox")
 MAPS = ("nonexpansive", "contractive")
 MAX_PARTS = 6
 
@@ -37,6 +38,7 @@ class Method:
     quantity: str = "gap"
     parts: Mapping[str, Part] = field(default_factory=dict)
     measures: Mapping[str, Callable[..., object]] = field(default_factory=dict)
+    cost: str = COSTS[0]
 
     def __post_init__(self) -> None:
         if objection := next(self._objections(), None):
@@ -51,6 +53,16 @@ class Method:
     @property
     def minimax(self) -> bool:
         return "y" in self.iterates
+
+    @property
+    def families(self) -> list[str]:
+        """The state that has one vector for each node."""
+        return [name for name, kind in self.state.items() if getattr(kind, "each", False)]
+
+    @property
+    def smoothing(self) -> str | None:
+        """The name of the τ of its Moreau envelope."""
+        return next(iter(self.named(Smoothing)), None)
 
     @property
     def snapshots(self) -> dict[str, str]:
@@ -130,7 +142,13 @@ class Method:
         if any(name in QUANTITIES or not (name.isidentifier() and name.islower()) for name in self.measures):
             yield f"a measure's name must be a word in lower case, other than {', '.join(QUANTITIES)}"
         if self.quantity not in (*QUANTITIES, *self.measures):
-            yield 'quantity must be "gap", "distance", "gradient", "residual" or one of the measures'
+            yield f"quantity must be one of the measures, or of {', '.join(QUANTITIES)}"
+        if self.cost not in COSTS:
+            yield f"cost must be {' or '.join(map(repr, COSTS))}"
+        if self.families and (self.minimax or self.parts or self.loop != Steps() or self.named(Table)):
+            yield "Each is for the minimisation of one f, with loop=Steps() and no Table"
+        if self.smoothing and (not self.minimax or self.named(Smoothing)[1:]):
+            yield "only a game has a Smoothing, and only one"
         if (self.counters or self.parts) and self.loop != Steps():
             yield "an update that takes k, theta or named parts is for loop=Steps()"
         yield from self._objections_to_parts() if self.parts else ()
@@ -190,6 +208,7 @@ def method(
     potential: Mapping[str, Callable[..., object]] | None = None,
     quantity: str | None = None,
     measures: Mapping[str, Callable[..., object]] | None = None,
+    cost: object = COSTS[0],
     **arguments: State | Parameter | Part,
 ) -> Callable[[Update], Method]:
     """Turn `update(f, ...)` into a method. Declare each of its other arguments as a state or a parameter.
@@ -198,8 +217,10 @@ def method(
     undeclared. One that declares functions or operators by name takes those in place of f. `potential` maps names to
     terms, functions of `f` and any of the update's arguments, whose weights are searched. `quantity` is what is
     bounded: the "gap" (f − min f, or A + B), the squared "distance", "gradient" or "residual", or one of `measures`,
-    which are written as terms are.
+    which are written as terms are. `cost` is what tuning makes least: "gradients", "communication" or "prox".
     """
+    if isinstance(cost, State | Parameter | Part):  # an argument of the update may have that name too
+        arguments, cost = {**arguments, "cost": cost}, COSTS[0]
 
     def declare(update: Update) -> Method:
         state = {key: kind for key, kind in arguments.items() if isinstance(kind, State)}
@@ -208,7 +229,7 @@ def method(
         parts = {key: kind for key, kind in arguments.items() if isinstance(kind, Part)}
         bounded = quantity or ("distance" if parts else "gap")
         try:
-            declared = state, parameters, loop or Steps(), names, potential, bounded, parts, measures or {}
+            declared = state, parameters, loop or Steps(), names, potential, bounded, parts, measures or {}, str(cost)
             return Method(name or update.__name__, update, *declared)
         except InputError as error:
             return on_invalid.get()(error)

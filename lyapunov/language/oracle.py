@@ -6,6 +6,7 @@ One that knows only f and h implements `gradient` and `proximal`, and then refus
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import Enum
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
@@ -46,12 +47,29 @@ class Operator(NamedTuple):
     normal: bool = False  # whether it is the normal cone of a set
     set_valued: bool = False  # whether it is a named part that may have several vectors at a point
     gapless: bool = False  # whether it is a named part that need not be a convex function
+    nodewise: bool = False  # whether it takes a family, which is one vector for each node
+    spreads: bool = False  # whether it gives a family even for a vector that all nodes share
+    biased: bool = False  # whether the error of its draw may have any mean
 
 
 F = Operator("f", forward="gradient", backward="implicit-gradient", drawn="noise", value="smooth-gap")
 H = Operator("h", backward="subgradient", value="penalty-gap")
 COMPONENT = Operator("f_i", backward="component-gradient")  # the one that a sample has drawn
 COMPRESSOR = Operator("C", drawn="compression-error")
+CONTRACTOR = Operator("T", drawn="contraction-error", biased=True)
+NODES = Operator("f_i", forward="node-gradient", backward="node-implicit-gradient", nodewise=True, spreads=True)
+MEAN = Operator("mean", forward="mean", nodewise=True)
+GOSSIP = Operator("W", forward="gossip", nodewise=True)
+NODE_NOISE = Operator("N", drawn="node-noise", nodewise=True, spreads=True)
+# What each stands for when it is given a family: every node then has a draw of its own.
+AT_EACH_NODE = {o: o._replace(drawn=f"node-{o.drawn}", nodewise=True, spreads=True) for o in (COMPRESSOR, CONTRACTOR)}
+# The error of a mask is measured from the share of its vector that it keeps on average.
+CHOSEN_NODES = Operator("S", drawn="choice-error", nodewise=True, spreads=True)
+TOSSED_NODES = Operator("S", drawn="coin-error", nodewise=True, spreads=True)
+COORDINATES = Operator("S", drawn="coordinate-error", nodewise=True)
+MASKS = {"nodes": CHOSEN_NODES, "coins": TOSSED_NODES, "coordinates": COORDINATES}
+# These are never called. Among the operators of a problem, they say which gaps are not negative.
+CONVEX_NODES, NONCONVEX_F = Operator("convex f_i"), Operator("nonconvex f")
 # These two read the piece of state that an operation names: a vector, or a table's mean or a drawn entry.
 STATE = Operator("state", forward="state")
 TABLE = Operator("table", forward="table-mean", drawn="table-noise")
@@ -84,6 +102,9 @@ class Gradients(Generic[V]):
 
     def backward(self, operator: Operator, block: str, point: V, step: Number) -> V:
         raise unsupported(operator, Shape.BACKWARD)
+
+    def masked(self, operator: Operator, vector: V, share: Number) -> V:
+        raise unsupported(operator, Shape.DRAWN)
 
     def resolvent(self, x: V, step: Number) -> V:
         """For a sample, the prox of its component: the u with u = x − step·∇f_i(u)."""
@@ -126,6 +147,21 @@ class Proximal(Gradients[V]):
 
     def prox_y(self, y: V, step: Number) -> V:
         return self.backward(H, "y", y, step)
+
+    def grads(self, x: V) -> V:
+        """The family of the ∇f_i, each at its own node's x."""
+        return self.apply(NODES, "x", (x,))
+
+    def proxes(self, x: V, step: Number) -> V:
+        """The family u with u_i = x_i − step·∇f_i(u_i)."""
+        return self.backward(NODES, "x", x, step)
+
+    def mean(self, family: V) -> V:
+        return self.apply(MEAN, "x", (family,))
+
+    def mix(self, family: V) -> V:
+        """One round of gossip: each node takes a weighted mean of its neighbours' vectors."""
+        return self.apply(GOSSIP, "x", (family,))
 
 
 class Named:
@@ -177,6 +213,21 @@ class Oracle(Proximal[V]):
     def compress(self, v: V) -> V:
         """A random vector whose mean is v. Each call makes a draw of its own."""
         return self.sample().apply(COMPRESSOR, "x", (v,))
+
+    def contract(self, v: V) -> V:
+        """A vector that is nearer to v than zero is, such as its largest coordinates. It need not be unbiased."""
+        return self.sample().apply(CONTRACTOR, "x", (v,))
+
+    def noisy(self, v: V) -> V:
+        """With noise of mean zero, which each node draws on its own."""
+        return self.sample().apply(NODE_NOISE, "x", (v,))
+
+    def mask(self, share: Number, over: str = "nodes") -> Callable[[V], V]:
+        """One draw of a projection that keeps that share of the nodes or of the coordinates, and zeroes the rest."""
+        if over not in MASKS:
+            raise InputError(f"a mask is over {' or '.join(map(repr, MASKS))}")
+        draw = self.sample()
+        return lambda v: draw.masked(MASKS[over], v, share)
 
 
 class Stored(Protocol[V]):

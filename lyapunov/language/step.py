@@ -12,7 +12,7 @@ from typing import Generic, NamedTuple, TypeVar, cast
 
 from .declarations import Direction, Estimate, Point, Snapshot, Table
 from .numbers import Number
-from .oracle import COMPONENT, STATE, TABLE, F, Gradients, Linear, Operator, Proximal, Shape, Stored, unsupported
+from .oracle import COMPONENT, MASKS, MEAN, NODES, STATE, TABLE, F, Gradients, Linear, Operator, Proximal, Shape, Stored, unsupported
 
 V = TypeVar("V", bound=Linear)
 Combination = tuple[tuple[int, Number], ...]  # (index of an earlier operation, its coefficient)
@@ -25,6 +25,8 @@ class Slot(NamedTuple):
     block: str
     source: str | None = None
     shift: Number = 0
+    each: bool = False
+    mean_zero: bool = False
 
     @property
     def is_position(self) -> bool:
@@ -37,7 +39,10 @@ class Slot(NamedTuple):
 
 
 class Operation(NamedTuple):
-    """Yields one vector. Draws are numbered from 1, as `sample`. A table is read as it was when the step began."""
+    """Yields one vector. Draws are numbered from 1, as `sample`. A table is read as it was when the step began.
+
+    `step` is that of a backward operation, or the share that a mask keeps.
+    """
 
     shape: Shape
     operator: Operator
@@ -94,6 +99,11 @@ class StepDescription(NamedTuple):
         return max(len(times - {0}) for times in drawn)
 
     @property
+    def has_nodes(self) -> bool:
+        spreads = any(o.operator.spreads for path in self.paths for o in path.operations)
+        return spreads or any(slot.each for slot in self.state.values())
+
+    @property
     def is_random(self) -> bool:
         return bool(self.draws or self.paths[1:])
 
@@ -125,15 +135,22 @@ class StepDescription(NamedTuple):
         def piece(name: str, times: int = 1) -> Combination:
             return output(reading(name, self.state[name]), times)
 
+        def shared(name: str, times: int = 1) -> Combination:
+            """All nodes begin at one point."""
+            is_family = self.state[name].each
+            return output(Operation(Shape.FORWARD, MEAN, "x", (piece(name),)), times) if is_family else piece(name, times)
+
         iterates, result, stores = self.iterates, {}, {}
-        at = tuple(map(piece, iterates.values()))
+        at = tuple(map(shared, iterates.values()))
         for name, slot in self.state.items():
             if slot.kind == Estimate.kind:
-                result[name] = output(Operation(Shape.FORWARD, F, slot.block, at))
+                result[name] = output(Operation(Shape.FORWARD, NODES if slot.each else F, slot.block, at))
+                if slot.mean_zero:
+                    result[name] += output(Operation(Shape.FORWARD, MEAN, "x", (result[name],)), -1)
             elif afresh and slot.is_table:
                 stores[name] = Store(0, at, ())
             elif afresh:
-                result[name] = piece(iterates[slot.block], 0 if slot.kind == Direction.kind else 1)
+                result[name] = shared(iterates[slot.block], 0 if slot.kind == Direction.kind else 1)
             elif slot.source:
                 result[name] = piece(slot.source)
         return Path((), 1, 0, tuple(operations), result, stores)
@@ -212,6 +229,8 @@ class Replay(Generic[V]):
                 return (
                     self._table(name).mean() if operator == TABLE else self._f.apply(operator, block, self.points(at))
                 )
+            case Shape.DRAWN if operator in MASKS.values():
+                return self._samples[sample - 1].masked(operator, self.vector(at[0], block), step)
             case Shape.DRAWN:
                 fi = self._samples[sample - 1]
                 return self._table(name)[fi] if operator == TABLE else fi.apply(operator, block, self.points(at))

@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from ..language.declarations import (
+    Each,
     Estimate,
     Function,
     Given,
@@ -10,6 +11,7 @@ from ..language.declarations import (
     Point,
     Probability,
     Ratio,
+    Smoothing,
     Snapshot,
     Step,
     Table,
@@ -86,6 +88,33 @@ def page_gda(f: Oracle[Vec], x: Vec, y: Vec, g: Vec, h: Vec, alpha: Number, beta
     return {"x": x_new, "y": y_new, "g": g, "h": h}
 
 
+@method(
+    name="smoothed-page-gda",
+    x=Point("x"),
+    y=Point("y"),
+    z=Point("x"),
+    g=Estimate("x"),
+    h=Estimate("y"),
+    alpha=Step("x"),
+    beta=Step("y"),
+    eta=Step("x"),
+    tau=Smoothing(),
+    p=Probability(),
+)
+def smoothed_page_gda(
+    f: Oracle[Vec], x: Vec, y: Vec, z: Vec, g: Vec, h: Vec, alpha: Number, beta: Number, eta: Number, tau: Number, p: Number
+) -> Changed:
+    """PAGE-GDA on f + ‖x − z‖²/(2τ), while z descends on the Moreau envelope. After PVR-SGDA, arXiv 2501.05677."""
+    pull = (x - z) * (1 / tau)
+    x_new, y_new = x - alpha * (g + pull), y + beta * h
+    if f.coin(p):
+        g, h = f.grad_x(x_new, y_new), f.grad_y(x_new, y_new)
+    else:
+        fi = f.sample()
+        g, h = g + fi.grad_x(x_new, y_new) - fi.grad_x(x, y), h + fi.grad_y(x_new, y_new) - fi.grad_y(x, y)
+    return {"x": x_new, "y": y_new, "z": z + eta * pull, "g": g, "h": h}
+
+
 @method(assume=["strongly-convex-strongly-concave"], quantity="distance", x=Point("x"), y=Point("y"), eta=Step("y"))
 def extragradient(f: Oracle[Vec], x: Vec, y: Vec, eta: Number) -> Changed:
     u, v = f.prox_x(x - eta * f.grad_x(x, y), eta), f.prox_y(y + eta * f.grad_y(x, y), eta)
@@ -134,6 +163,11 @@ def gd(f: Oracle[Vec], x: Vec, eta: Number) -> Changed:
     return {"x": f.prox(x - eta * f.grad(x), eta)}
 
 
+@method(x=Point(), eta=Step())
+def sgd(f: Oracle[Vec], x: Vec, eta: Number) -> Changed:
+    return {"x": f.prox(x - eta * f.sample().grad(x), eta)}
+
+
 @method(name="heavy-ball", x=Point(), x_prev=Point(), eta=Step(), momentum=Ratio())
 def heavy_ball(f: Oracle[Vec], x: Vec, x_prev: Vec, eta: Number, momentum: Number) -> Changed:
     return {"x": f.prox(x - eta * f.grad(x) + momentum * (x - x_prev), eta), "x_prev": x}
@@ -174,3 +208,38 @@ def douglas_rachford(A: Named, B: Named, z: Vec, eta: Number, relax: Number) -> 
     x = A.prox(z, eta)
     y = B.prox(2 * x - z, eta)
     return {"z": z + relax * (y - x)}
+
+
+@method(x=Point(), h=Each("gradient"), eta=Step(), a=Probability(), quantity="distance", cost="communication")
+def diana(f: Oracle[Vec], x: Vec, h: Vec, eta: Number, a: Number) -> Changed:
+    message = f.compress(f.grads(x) - h)
+    return {"x": f.prox(x - eta * f.mean(h + message), eta), "h": h + a * message}
+
+
+@method(x=Point(), h=Each("gradient"), eta=Step(), cost="communication")
+def ef21(f: Oracle[Vec], x: Vec, h: Vec, eta: Number) -> Changed:
+    x = f.prox(x - eta * f.mean(h), eta)
+    return {"x": x, "h": h + f.contract(f.grads(x) - h)}
+
+
+@method(x=Point(), g=Estimate(), eta=Step(), p=Probability(), cost="communication")
+def marina(f: Oracle[Vec], x: Vec, g: Vec, eta: Number, p: Number) -> Changed:
+    x_new = f.prox(x - eta * g, eta)
+    if f.coin(p):
+        return {"x": x_new, "g": f.grad(x_new)}
+    return {"x": x_new, "g": g + f.mean(f.compress(f.grads(x_new) - f.grads(x)))}
+
+
+@method(
+    x=Each("point"),
+    h=Each("gradient", mean_zero=True),
+    eta=Step(),
+    p=Probability(),
+    quantity="distance",
+    cost="communication",
+)
+def scaffnew(f: Oracle[Vec], x: Vec, h: Vec, eta: Number, p: Number) -> Changed:
+    y = x - eta * (f.grads(x) - h)
+    if f.coin(p):
+        return {"x": f.mean(y), "h": h + p / eta * (f.mean(y) - y)}
+    return {"x": y}

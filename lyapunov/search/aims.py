@@ -42,12 +42,12 @@ def with_factor(claim: Claim, number: Fraction | None = None) -> Claim:
 
 
 def log_cost(claim: Claim, number: float | Fraction | None = None) -> float:
-    """ln of the gradients for each factor e or, for a mean, in units of start/eps. For growing epochs it is ln θ."""
+    """ln of the cost of each factor e or, for a mean, in units of start/eps. For growing epochs it is ln θ."""
     claim = with_number(claim, number)
     if claim.guarantee.grows:
         return math.log(number_of(claim))
     account = Account(claim)
-    work = math.log(max(float(account.period_gradients), 1e-9))
+    work = math.log(max(float(account.period_cost), 1e-9))
     if claim.guarantee.chaining is Chaining.TELESCOPE:
         # Not `claim.length`, which is whole: the tuner finds the slope of the cost by moving N a little.
         return work + math.log(number_of(claim)) - math.log(claim.guarantee.span(claim.parameters) or 1)

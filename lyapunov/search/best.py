@@ -8,7 +8,7 @@ from itertools import islice
 
 from ..certificates.certificate import Certificate
 from ..certificates.numbers import write_number
-from ..certificates.plans import FloorTooHigh
+from ..certificates.plans import UNITS, FloorTooHigh
 from ..checker.check import parameter_names
 from ..guarantees.claim import Claim, Proof
 from ..guarantees.guarantee import Chaining
@@ -84,7 +84,7 @@ def proved_again(claim: Claim) -> Certificate:
         (type(claim.proof)(),),
         claim.quantity,
     )
-    return best_certificate(Question(*asked, lists=claim.lists))
+    return best_certificate(Question(*asked, lists=claim.lists, cost=claim.cost))
 
 
 def _notes(question: Question, claim: Claim, search_failure: Rejected | None) -> tuple[str, ...]:
@@ -109,7 +109,7 @@ def _beside_the_search(question: Question, claim: Claim) -> tuple[str, ...]:
         return ("the search found no proof of its own to set beside this one",)
     hand, other = (math.exp(log_cost(each)) for each in (claim, searched))
     mean = claim.guarantee.chaining is Chaining.TELESCOPE
-    unit = "for θ" if claim.guarantee.grows else "gradients times start/ε" if mean else "gradients for each factor e"
+    unit = "for θ" if claim.guarantee.grows else UNITS[claim.cost] + (" times start/ε" if mean else " for each factor e")
     steps = ", ".join(f"{name} = {write_number(x)}" for name, x in searched.parameters.items() if name not in pins)
     beside = f"a searched proof has {other:.4g}" + (f", at {steps}" if steps else "")
     return (f"this hand proof's cost is {hand:.4g} {unit}; {beside}. The ratio is {hand / other:.3g}.",)

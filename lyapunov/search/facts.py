@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import permutations, product
+from itertools import combinations_with_replacement, product
 
 from ..classes.rules import Fact
 from ..classes.setting import Setting
@@ -32,9 +32,8 @@ def _drawn_facts(visits: Visits, setting: Setting) -> Iterator[Candidate]:
     """The rules of an assumption that brings a random operator, wherever that operator was applied."""
     for entry, sample in product(setting.entries, visits.samples):
         places = visits.places(*(operator.drawn for operator in entry.operators), sample=sample)
-        for at, rule in product([*places, *(a + b for a, b in permutations(places, 2))], entry.rules):
-            if rule.sampled and rule.blocks == "".join(visits.trace.points[label].block for label in at):
-                yield rule, at, sample
+        for rule in (rule for rule in entry.rules if rule.sampled and places):
+            yield from ((rule, sum(at, ()), sample) for at in combinations_with_replacement(places, len(rule.blocks)))
 
 
 def _table_facts(visits: Visits, setting: Setting) -> Iterator[tuple[Fact, Form]]:

@@ -4,19 +4,21 @@ from fractions import Fraction
 from typing import cast
 
 from ..certificates.numbers import shorten
-from ..checker.probing import probe
+from ..checker.probing import arbitrary_values, probe
 from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining
 from ..kernel.algebra import Vector
 from ..kernel.domains import at_full_scale
+from ..kernel.recording import describe
 from ..language.declarations import Direction, Estimate, Probability, Ratio, Table
+from ..language.method import Method
 from ..language.numbers import Exact, Number
 from .classes import advice_for
 from .classes.advice import Sampling
 from .classes.visits import GRADIENTS
 from .question import Question
 
-_POWERS_OF_L = {"distance": 0, "residual": 0, "gap": 1, "gradient": 2}
+_POWERS_OF_L = {"distance": 0, "residual": 0, "gap": 1, "gradient": 2, "primal-gradient": 2, "gradient-mapping": 2}
 
 
 def magnitude(number: Number) -> float:
@@ -47,9 +49,19 @@ def first_guess(question: Question, always_noisy: bool = False) -> dict[str, Exa
     drift = 1 / 2 if method.named(Estimate) else 1 if method.named(Table) else 2 / 3
     sampling = Sampling(stale, batch, drift, last_iterate)
     steps = advice.steps(sampling, {block: float(guess[name]) for name, block in method.steps.items() if name in guess})
-    for name, block in method.steps.items():
-        guess.setdefault(name, shorten(steps[block], 3))
+    for name in method.steps:
+        guess.setdefault(name, shorten(steps[_role(method, name)], 3))
     return guess
+
+
+def _role(method: Method, step: str) -> str:
+    """The block of a step. In a smoothed method it may be the smoothing, or move only the centre."""
+    if not method.smoothing or step == method.smoothing:
+        return "smoothing" if method.smoothing else method.steps[step]
+    values = arbitrary_values(method)
+    paths = (describe(method, values | {step: values[step] * times}).paths[0] for times in (1, 2))
+    before, after = ([path.result.get(name) for name in method.iterates.values()] for path in paths)
+    return "centre" if before == after else method.steps[step]
 
 
 def effective_steps(claim: Claim) -> dict[str, float]:
@@ -77,6 +89,8 @@ def number_guess(claim: Claim) -> float:
     if guarantee.chaining is Chaining.TELESCOPE:
         power = _POWERS_OF_L[claim.quantity] - _POWERS_OF_L[claim.start]
         return 2 * advice_for(claim.setting).growth()["x"] ** power / step_rate(claim) ** max(1, power)
+    if claim.method.smoothing:
+        return step_rate(claim) * min(1, float(k["mu_g"] / k["L_xx"])) / 4
     # Nor can a rate exceed that at which the stalest part of the state is renewed.
     chances = [float(k[name]) / 2 for name in claim.method.named(Probability)]
     return min(step_rate(claim), 1 / claim.length, *chances, *(float(1 / k["n"]) for _ in claim.method.named(Table)))

@@ -12,7 +12,7 @@ from ..guarantees.guarantee import Guarantee
 from ..hand_proofs.catalogue import PAPERS
 from ..hand_proofs.recursion import Recursion
 from ..language.declarations import Probability
-from ..language.method import Method
+from ..language.method import COSTS, Method
 from ..language.numbers import Exact
 
 
@@ -37,6 +37,7 @@ class Question:
     short: Fraction | None = None
     recursion: Recursion | None = None  # a user's own
     lists: Mapping[str, tuple[Exact, ...]] = field(default_factory=dict)  # pins with a value for each step
+    cost: str = COSTS[0]
 
     @property
     def hand_proof(self) -> Recursion | None:
@@ -64,4 +65,4 @@ class Question:
     def claim(self, parameters: Mapping[str, Exact]) -> Claim:
         """Of its first guarantee and its first proof, still with no bounds."""
         asked = self.method, self.setting, parameters, self.guarantee, self.proofs[0], self.quantity
-        return self.proofs[0].traced(Claim(*asked, lists=self.lists))
+        return self.proofs[0].traced(Claim(*asked, lists=self.lists, cost=self.cost))

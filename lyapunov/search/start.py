@@ -65,9 +65,7 @@ def with_upper(claim: Claim) -> Claim:
 def bound_start(claim: Claim, quantities: Sequence[str] = (), *, brief: bool = False) -> FirstPotential | None:
     """By these quantities, or else by the gap and the distance. None if no bound is found."""
     first, trace, facts = first_potential(claim), claim.trace, claim.setting.facts(claim.trace)
-    defined = [
-        name for name in claim.setting.problem_class.quantities(claim.setting) if name not in ("gradient", "residual")
-    ]
+    defined = [name for name in claim.setting.problem_class.quantities(claim.setting) if name in ("gap", "distance")]
     measures = {
         name: quantity(claim.method, name, claim.step)(trace.f, trace.start()) for name in (*defined, claim.quantity)
     }

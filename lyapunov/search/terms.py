@@ -4,18 +4,21 @@ The plain terms are squares and gaps, as a proof by hand would have. The rich on
 state's vectors and of the gradients that the update takes, so they do not depend on how the state was written down.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import cast
 
 from ..classes.setting import Setting
-from ..kernel.algebra import Vector
+from ..kernel.algebra import Family, Vector
+from ..kernel.nodes import OPTIMAL
 from ..kernel.polynomials import Polynomial
+from ..kernel.terms import Terms as TermReader
 from ..kernel.trace import Trace
 from ..language.declarations import Direction, Estimate, Point, Snapshot, Table
-from ..language.oracle import F, H, Shape
-from ..language.step import Operation
+from ..language.oracle import CONVEX_NODES, F, H, Shape
+from ..language.step import Operation, Slot
 from .classes import advice_for
 from .classes.visits import Place, Visits, read_places
 
@@ -39,7 +42,9 @@ def term_sets(trace: Trace, setting: Setting) -> list[Terms]:
         vectors, values = visited_terms(trace, setting)["x"], visited_values(trace, setting)
         every = dict.fromkeys([*values, *products(vectors)], Freedom(signed=True))
         return [dict.fromkeys(_squares(vectors[: len(trace.state)]), Freedom()), every]
-    names = _TermNames(trace, setting)
+    names = (_NodeTerms if trace.step.has_nodes else _TermNames)(trace, setting)
+    if progress := advice_for(setting).progress(trace):
+        return [names.beside(*progress)]
     return [names.plain(), names.rich()]
 
 
@@ -112,10 +117,15 @@ class _TermNames:
             vectors = self._errors(block) + self._lags(block) + self._proximal_moves(block, places)
             vectors += [self._settled(self._advice.gradient(block, place), block) for place in places]
             # With a shift, the mean of a table does not vanish at the optimum.
-            unshifted = [name for name in self._named(block, Table) if self._method.state[name] == Table(block=block)]
+            unshifted = [name for name in self._named(block, Table) if self._trace.step.state[name].shift == 0]
             vectors += [self._settled(f"mean({name})", block) for name in unshifted]
             terms |= dict.fromkeys(products(vectors), Freedom(signed=True))
         return terms | self._noise_terms()
+
+    def beside(self, values: Sequence[str], points: Sequence[str]) -> Terms:
+        """These values, and the squares of the state other than these points."""
+        lags = [lag for block in self._method.iterates for lag in self._lags(block) if lag.split("-")[0] not in points]
+        return dict.fromkeys([*values, *_squares(lags)], Freedom()) | self._noise_terms()
 
     def of_a_whole_step(self, block: str) -> list[str]:
         vectors, iterate = self._errors(block) + self._lags(block), self._method.iterates[block]
@@ -179,6 +189,66 @@ class _TermNames:
         tables = [f"{measure}({name})" for name in self._method.named(Table) for measure in measures]
         variances = self._advice.variances(self._others) if self._trace.step.samples else []
         return dict.fromkeys(variances + tables, Freedom())
+
+
+class _NodeTerms(_TermNames):
+    """Each vector is split into its mean and its deviation, which get weights of their own."""
+
+    def plain(self) -> Terms:
+        means, deviations = self._split(self._state_vectors())
+        return dict.fromkeys([*self._values(), *_squares(means + deviations)], Freedom())
+
+    def rich(self) -> Terms:
+        x = self._home[0]
+        gradients = [f"grads({x})-grads(x*)"] if self._setting.convex else [f"grad({self._shared})"] * (x == self._shared)
+        means, deviations = self._split(self._state_vectors() + gradients)
+        return dict.fromkeys([*self._values(), *products(means), *products(deviations)], Freedom(signed=True))
+
+    @property
+    def _shared(self) -> str:
+        return "" if self._home[0] in self._method.families else self._home[0]
+
+    def _values(self) -> list[str]:
+        if self._shared:
+            return self._advice.values(self._home, [])
+        return [f"node_gap({self._home[0]})"] if CONVEX_NODES in self._setting.operators else ["mean_gap"]
+
+    def _state_vectors(self) -> list[str]:
+        """They vanish at rest. Without convexity, that is measured from the iterate."""
+        x, method, is_convex = self._home[0], self._method, self._setting.convex
+        at = "x*" if is_convex else x
+        vectors = [f"{x}-x*" if is_convex else f"dev({x})"]
+        vectors += [f"{name}-{x}" for name in self._others]
+        for name in method.named(Estimate, Direction):
+            sign = "-" if name in method.named(Estimate) else self._rest(name)
+            is_held = name in method.families
+            vectors.append(f"{name}{sign}{'grads' if is_held else 'grad'}({at})" if sign else name)
+        return vectors
+
+    def _rest(self, name: str) -> str:
+        """The sign that takes off the ∇f_i(x*), if a direction comes to rest at them or at their negatives."""
+        if name not in self._method.families:
+            return "-" if self._follows_gradient(name) else ""
+        after = [cast(Vector, outcome.state[name]) for outcome in self._trace.outcomes]
+        shares = [c for vector in after for atom, c in vector.terms.items() if atom.kind == OPTIMAL]
+        return "" if not shares else "-" if self._trace.space.domain.is_positive(shares[0]) else "+"
+
+    def _split(self, vectors: Sequence[str]) -> tuple[list[str], list[str]]:
+        """Leaves out the parts that are always zero."""
+        means, deviations, read = [], [], TermReader(self._trace)
+        for name in vectors:
+            vector = read.vector(name)(self._trace.f, self._trace.state)
+            if name.startswith("dev("):
+                deviations += [name] * bool(vector.terms)
+            elif not isinstance(vector, Family):
+                means.append(name)
+            else:
+                means += [f"mean({name})"] * bool(vector.shared_part.terms and not self._is_centred(name))
+                deviations += [f"dev({name})"] * (not vector.is_shared)
+        return means, deviations
+
+    def _is_centred(self, vector: str) -> bool:
+        return self._trace.step.state.get(re.split(r"[-+]", vector)[0], Slot("", "")).mean_zero
 
 
 def _squares(vectors: Sequence[str]) -> list[str]:

@@ -7,7 +7,8 @@ from traces import same
 
 from lyapunov import InputError
 from lyapunov.kernel.domains import POINT
-from lyapunov.kernel.space import Measures, Space
+from lyapunov.kernel.space import Space
+from lyapunov.kernel.views import Measures
 from lyapunov.language.oracle import COMPRESSOR, F, H, Operator
 
 STEP = Fraction(1, 3)

@@ -5,8 +5,10 @@ from typing import cast
 
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Chaining
-from ...language.calls import full_gradients, refreshed_gradients, sampled_gradients
+from ...language.calls import backward_steps, full_gradients, refreshed_gradients, sampled_gradients
+from ...language.declarations import Estimate
 from ...language.errors import Rejected
+from ...language.messages import vectors_sent
 from ...language.step import StepDescription
 from .formulas import Formula
 from .statement import Statement
@@ -23,6 +25,24 @@ def step_gradients(claim: Claim, step: StepDescription | None = None) -> Fractio
 def snapshot_gradients(claim: Claim) -> Fraction:
     """The number paid once in each epoch, or once in a run by a method with no epochs."""
     return claim.known.get("n", 1) * Fraction(refreshed_gradients(claim.step), len(claim.step.iterates))
+
+
+def step_cost(claim: Claim) -> Fraction:
+    """In the unit that the claim counts: gradients, the vectors that a node sends, or proxes."""
+    if claim.cost == "gradients":
+        return step_gradients(claim)
+    return Fraction(1) * cast(Fraction, backward_steps(claim.step) if claim.cost == "prox" else step_vectors(claim))
+
+
+def step_vectors(claim: Claim) -> Fraction:
+    return cast(Fraction, vectors_sent(claim.step, claim.known))
+
+
+def first_cost(claim: Claim) -> Fraction:
+    """What `snapshot_gradients` is, in that unit. Each estimate begins with one vector from each node."""
+    if claim.cost == "gradients":
+        return snapshot_gradients(claim)
+    return Fraction(len(claim.method.named(Estimate)) if claim.cost == "communication" else 0)
 
 
 def step_work(statement: Statement) -> Formula:

@@ -20,9 +20,9 @@ Parse = Callable[[str], Formula]
 
 
 def atom_name(trace: Trace, atom: Atom) -> str:
-    """Such as state_x(w), gradient_y(x+,y) or noise_x[1](x). Theorems store these, so a name keeps its meaning."""
+    """Such as state_x(w), gradient_y(x+,y) or noise_x[1](x); a ~ marks a deviation. Theorems store these."""
     sample = f"[{atom.time}]" if atom.centred else ""
-    return f"{atom.kind}_{atom.block}{sample}({atom.name}{','.join(trace.label(point) for point in atom.at)})"
+    return f"{atom.kind}_{atom.block}{'~' * atom.deviation}{sample}({atom.name}{','.join(trace.label(point) for point in atom.at)})"
 
 
 @dataclass(frozen=True)

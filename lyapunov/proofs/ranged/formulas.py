@@ -33,6 +33,11 @@ class Quotients(Domain):
     def is_zero(self, number: Number) -> bool:
         return not self.formula(number).above
 
+    def is_whole(self, number: Number) -> bool:
+        """Only a constant is shown to be."""
+        formula = self.formula(number)
+        return formula == round(formula.at(self.inside))
+
     def common_monomial(self, polynomial: Polynomial) -> Polynomial:
         """The greatest monomial that divides a polynomial and is positive everywhere."""
         least = {name: min(polynomial.powers(name)) for name in polynomial.free_symbols - self.with_zero}

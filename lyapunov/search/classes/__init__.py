@@ -5,6 +5,7 @@ from ...classes.minimisation import Minimisation
 from ...classes.setting import ProblemClass, Setting
 from ...classes.splitting import Splitting
 from .advice import Advice
+from .envelope import EnvelopeAdvice
 from .minimax import MinimaxAdvice
 from .minimisation import MinimisationAdvice
 from .splitting import SplittingAdvice
@@ -17,4 +18,4 @@ ADVICE: dict[type[ProblemClass], type[Advice]] = {
 
 
 def advice_for(setting: Setting) -> Advice:
-    return ADVICE[type(setting.problem_class)](setting)
+    return (EnvelopeAdvice if "envelope" in setting.names else ADVICE[type(setting.problem_class)])(setting)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ...classes.rules import Rule
 from ...classes.setting import Setting
+from ...kernel.trace import Trace
 from .visits import Place, Visits
 
 Candidate = tuple[Rule, Place, int]  # a rule, the labels that it is applied to, and the time of its sample or 0
@@ -56,6 +57,10 @@ class Advice(ABC):
     @abstractmethod
     def values(self, home: Place, others: Sequence[Place]) -> list[str]:
         """The terms that are function values, at the iterate and at other places."""
+
+    def progress(self, trace: Trace) -> tuple[list[str], list[str]] | None:
+        """Terms that replace the values and the errors, with the points for which they account."""
+        return None
 
     def variances(self, points: Sequence[str]) -> list[str]:
         """The terms that measure the noise of a gradient at these points."""

@@ -33,10 +33,7 @@ class MinimaxAdvice(Advice):
         return "distance" if self.setting.linear and self.setting.convex else super().common_quantity
 
     def facts(self, visits: Visits) -> Iterator[Candidate]:
-        if self.setting.convex:
-            yield from _monotone(visits)
-        if not self.setting.convex or len(visits.places("dual-gap")) > 1:
-            yield from _two_sided(visits)
+        yield from self.gap_facts(visits)
         for block, rule in ("x", subgradient), ("y", rules.y_subgradient):
             yield from ((rule, pair, 0) for pair in visits.proximal_pairs(block))
         for block, noise, variance in ("x", rules.x_noise, rules.x_variance), ("y", rules.y_noise, rules.y_variance):
@@ -46,6 +43,12 @@ class MinimaxAdvice(Advice):
                 bounded = [a for a in noisy if self.setting.convex or a != visits.optimum]
                 yield from ((variance, a + b, sample) for a, b in visits.pairs(bounded))
 
+    def gap_facts(self, visits: Visits) -> Iterator[Candidate]:
+        if self.setting.convex:
+            yield from _monotone(visits)
+        if not self.setting.convex or len(visits.places("dual-gap")) > 1:
+            yield from _two_sided(visits)
+
     def scales(self) -> Scales:
         k = self.constants
         lipschitz = {"xx": k["L_xx"], "xy": k["L_xy"], "yx": k["L_xy"], "yy": k["L_yy"]}
@@ -54,13 +57,16 @@ class MinimaxAdvice(Advice):
         if self.setting.convex:
             values = dict.fromkeys(("primal-gap", "dual-gap"), curvature["x"]) | {"penalty-gap": k["L"]}
             return Scales({"x": 1.0, "y": 1.0}, {"x": k["L"], "y": k["L"]}, values, curvature, lipschitz, variance)
-        distance = {"x": 1 / k["mu_g"], "y": 1 / k["L_xy"]}
-        values = {"primal-gap": 1 / (2 * k["mu_g"]), "dual-gap": k["mu_y"] / (2 * k["L_xy"] ** 2)}
+        mu = self.growth()["x"]
+        distance = {"x": 1 / mu, "y": 1 / k["L_xy"]}
+        values = {"primal-gap": 1 / (2 * mu), "dual-gap": k["mu_y"] / (2 * k["L_xy"] ** 2)}
         return Scales(distance, {"x": 1.0, "y": k["mu_y"] / k["L_xy"]}, values, curvature, lipschitz, variance)
 
     def growth(self) -> dict[str, float]:
         k = self.constants
-        return {"x": k["mu_g"], "y": k["mu_y"]} if self.setting.linear else {"x": k["L"], "y": k["L"]}
+        if self.setting.linear:
+            return {"x": k["mu_g"], "y": k["mu_y"]}
+        return {"x": k["L"], "y": k["L"]} if self.setting.convex else {"x": k["L_xx"], "y": k["mu_y"]}
 
     def epoch_length(self, last_iterate: bool) -> float:
         return self.constants.get("n", 1) / 4
@@ -109,6 +115,11 @@ def _two_sided(visits: Visits) -> Iterator[Candidate]:
         yield rules.primal_pl, a[:1], 0
         yield rules.growth, a, 0
     yield from ((rules.y_pl, a, 0) for a in in_y)
+    yield from lipschitz_facts(in_x, in_y)
+
+
+def lipschitz_facts(in_x: Sequence[Place], in_y: Sequence[Place]) -> Iterator[Candidate]:
+    """Between the places at which the gradient in each block is taken."""
     yield from _lipschitz(in_x, rules.lipschitz_xx, rules.lipschitz_xy)
     yield from _lipschitz(in_y, rules.lipschitz_yx, rules.lipschitz_yy)
 

@@ -6,11 +6,13 @@ from itertools import combinations
 from ...kernel.algebra import Atom, Form, Value
 from ...kernel.space import Points
 from ...kernel.trace import Trace, Unrolled
-from ...language.oracle import F, H
+from ...language.oracle import AT_EACH_NODE, CONTRACTOR, NODES, F, H
 
 Item = Atom | Value
 Place = tuple[str, ...]  # the label of a point for each block, or for the first
 GRADIENTS = F.forward, F.backward  # the kinds of atom that are a gradient of f
+NODE_GRADIENTS = NODES.forward, NODES.backward
+_BIASED = CONTRACTOR.drawn, AT_EACH_NODE[CONTRACTOR].drawn
 MANY_PLACES = 9
 
 
@@ -34,7 +36,7 @@ class Visits:
             self.items += (sources := list(dict.fromkeys(a for point in item.at for a in point.terms if a not in seen)))
             seen.update(sources)
         self.atoms = [item for item in self.items if isinstance(item, Atom)]
-        self.samples = sorted({atom.time for atom in self.atoms if atom.centred})
+        self.samples = sorted({atom.time for atom in self.atoms if atom.centred or atom.kind in _BIASED})
 
     def places(self, *kinds: str, block: str = "", sample: int = 0) -> list[Place]:
         items = [item for item in self.items if item.kind in kinds]

@@ -21,7 +21,7 @@ from ...kernel.polynomials import Polynomial
 from ...kernel.trace import Trace
 from ...language.declarations import Point, Snapshot
 from ...language.oracle import STATE, F, H
-from ..classes.visits import GRADIENTS, Item, taken_at
+from ..classes.visits import GRADIENTS, NODE_GRADIENTS, Item, taken_at
 from ..guesses import magnitude
 from ..numerics.playback import Tape
 from ..numerics.solver import Floats, Integers
@@ -37,7 +37,7 @@ def moves_with_steps(item: Item) -> bool:
 
 def _name(item: Item, trace: Trace) -> Hashable:
     """The same for the same item of a step at other parameters."""
-    details = (item.block, item.time, item.name) if isinstance(item, Atom) else ()
+    details = (item.block, item.time, item.name, item.deviation) if isinstance(item, Atom) else ()
     return item.kind, details, tuple(map(trace.label, item.at))
 
 
@@ -70,7 +70,7 @@ class Increments:
         for item in items + [value for value in claim.trace.space.values.values() if value in keys]:
             self._place(item, like._parents if like else {})
         roots = [item for item, line in self.line.items() if len(line) == 1 and may_rest]
-        positions = {root for root in roots if isinstance(root, Atom) and root.name in iterates}
+        positions = {root for root in roots if isinstance(root, Atom) and root.name in iterates and not root.deviation}
         self.resting = {root for root in roots if isinstance(root, Value) and root.at} if self._any_level else positions
 
     def _place(self, item: Item, parents: dict[Hashable, Hashable]) -> None:
@@ -89,6 +89,7 @@ class Increments:
         parent = min(changes, key=changes.__getitem__, default=None)
         # Only differences of noise are bounded, and of points translation leaves nothing else.
         must = item.kind in (STATE.forward, F.drawn) or self._any_level or moves_with_steps(item)
+        must |= item.kind in NODE_GRADIENTS and not self._claim.setting.convex
         return parent if parent and (must or changes[parent] < NEAR * whole) else None
 
     def _may_follow(self, item: Item, other: Item) -> bool:
@@ -96,11 +97,13 @@ class Increments:
         method = self._claim.method
         if isinstance(item, Value) or isinstance(other, Value):
             return item.kind == other.kind != H.value and not method.parts
-        if item.block != other.block:
+        if (item.block, item.deviation) != (other.block, other.deviation):
             return False
         if item.kind == other.kind == F.drawn:
             return item.time == other.time and not self._claim.setting.noisy
         trails = other.name == method.iterates[item.block] and item.name in method.named(Point, Snapshot)
+        if item.deviation and item.kind in NODE_GRADIENTS:
+            return other.kind in NODE_GRADIENTS
         return trails or (item.kind in GRADIENTS and other.kind in GRADIENTS)
 
     def _change(self, item: Item, other: Item) -> float:

@@ -8,10 +8,12 @@ from functools import cache
 from math import inf, sqrt
 
 from ...guarantees.claim import Claim
+from ...kernel import envelope
 from ...kernel.algebra import Value, Vector
 from ...language.declarations import Direction, Point, Snapshot, Table
 from ...language.oracle import STATE, F
 from ..classes import advice_for
+from ..classes.envelope import centre
 from ..classes.visits import GRADIENTS, Item, taken_at
 from ..guesses import effective_steps, magnitude
 
@@ -40,6 +42,8 @@ class Sizes:
         if isinstance(item, Value):
             return self._values[item.kind] * self._staleness(item) ** 2
         gradient, distance = self._scales.gradient[item.block], self._scales.distance[item.block]
+        if item.kind in (envelope.GRADIENT, envelope.LAG):
+            return distance * (1 if item.kind == envelope.LAG else self._scales.curvature["x"])
         if item.name in self._method.named(Direction):
             return self.lag(item.name)
         if item.name in self._method.named(Point, Snapshot) or item in space.optimum[item.block].terms:
@@ -63,7 +67,7 @@ class Sizes:
         """How far a snapshot or a second point trails the iterate, or how large a direction grows."""
         trace, block = self._claim.trace, self._method.block(name)
         is_direction, distance = name in self._method.named(Direction), self._scales.distance[block]
-        (own,) = trace.space.atom(STATE.forward, block, name=name).terms
+        own = next(atom for atom in trace.space.atoms.values() if (atom.kind, atom.name) == (STATE.forward, name))
         push, kept = 0.0, 0.0
         for outcome in trace.outcomes:
             after, iterate = outcome.state[name], outcome.state[self._method.iterates[block]]
@@ -72,6 +76,8 @@ class Sizes:
             drift = sum(magnitude(c) for atom, c in after.terms.items() if atom.kind in GRADIENTS)
             push += magnitude(outcome.probability) * drift * self._scales.gradient[block]
             kept += magnitude(outcome.probability) * magnitude(after.terms.get(own, 0))
+        if self._method.smoothing and name == centre(trace):
+            return distance
         size = push / max(1 - kept, 1 / float(self._claim.parameters.get("N", 1e18)))
         if is_direction:
             return size or self._scales.gradient[block]

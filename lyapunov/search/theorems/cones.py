@@ -10,7 +10,7 @@ import numpy as np
 from ...guarantees.obligations import Obligation
 from ...kernel.algebra import Atom, Form, Key, Value
 from ...kernel.polynomials import Polynomial
-from ...kernel.prover import layers
+from ...kernel.prover import apart, layers
 from ...proofs.ranged.formulas import Formula, Region
 from ..numerics.solver import Cone, Constraint, Floats, minimise, triangle
 from ..unknowns import LOWER, ONE, Column
@@ -54,8 +54,8 @@ def _cones_of(obligation: Obligation, forms: Mapping[Column, Form], region: Regi
 
 def _groups(atoms: Sequence[Atom]) -> Iterator[tuple[int | None, list[Atom]]]:
     """The kernel's layers. Where no layer mixes a noise with other atoms, whole vectors will do, and read better."""
-    for block in sorted({atom.block for atom in atoms}):
-        found = [(time, members) for time, members in layers(atoms) if members[0].block == block]
+    for group in apart(atoms):
+        found = [(time, members) for time, members in layers(atoms) if members[0] in group]
         if any(len({atom.centred for atom in members}) > 1 for _, members in found):
             yield from found
         else:
