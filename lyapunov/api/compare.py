@@ -6,12 +6,13 @@ from ..certificates.certificate import Certificate, as_text
 from ..certificates.numbers import shorten
 from ..certificates.plans import start_option
 from ..certificates.wording import quantity_name
+from ..checker.check import counts_components
 from ..checker.probing import probe
 from ..classes.catalogue import class_of
-from ..classes.setting import BLOCK_CONSTANTS, NOISE_CONSTANTS
+from ..classes.setting import BLOCK_CONSTANTS, NOISE_ASSUMPTIONS, NOISE_CONSTANTS
 from ..guarantees.catalogue import DIMINISHING
 from ..language.errors import InputError, Rejected, flag
-from ..language.method import Method
+from ..language.method import COSTS, Method
 from ..language.numbers import read_input
 from ..language.oracle import COMPONENT, TABLE, F, Shape
 from ..methods import family
@@ -93,7 +94,7 @@ def compare(
     if only and not given:
         raise InputError("--only needs at least one --method")
     request = Request.parse(None, data, options | {"assume": assume})
-    chosen = [name for name in ("proof", "variant") if getattr(request, name)]
+    chosen = [name for name in ("proof", "variant", "cost") if getattr(request, name)]
     if stray := {*request.pins, *request.target, *chosen} - {"batch"}:
         raise InputError(f"compare tunes each method itself, so it takes no {flag(min(stray))}")
     is_game = minimax or any(method.minimax for method in given) or _is_game(request)
@@ -120,8 +121,9 @@ class _Contest:
         self._loaded, self._request, self._eps = load(class_of(plainest), request), request, eps
         chosen = chosen_assumptions(plainest, request.assume)
         self._sampling, self._extra = chosen["sampling"], chosen["extra"]
-        exact = request.with_numbers(dict.fromkeys([*NOISE_CONSTANTS, "batch"]))
-        self._plain = pose(plainest, self._loaded, replace(exact, assume=(*chosen["function"], *self._extra)))
+        self._of_all = [name for name in self._extra if name not in NOISE_ASSUMPTIONS]
+        exact = request.with_numbers(dict.fromkeys([*NOISE_CONSTANTS, "strong_growth", "batch"]))
+        self._plain = pose(plainest, self._loaded, replace(exact, assume=(*chosen["function"], *self._of_all)))
         self._function = chosen_assumptions(plainest, self._plain.setting.names)["function"]
         self._quantity = request.quantity or advice_for(self._plain.setting).common_quantity
         self._start = self._size_of_start(delta0)
@@ -167,18 +169,22 @@ class _Contest:
             raise InputError("it is for " + ("minimax problems; give --minimax" if method.minimax else "minimisation"))
         if probe(method).uses(F, Shape.BACKWARD) or probe(method).uses(COMPONENT):
             raise InputError("it takes a backward step on f, whose work is no number of gradients")
+        if probe(method).has_nodes:
+            raise InputError("it is for nodes, whose cost is what they send; use certify")
         samples, declared = probe(method).samples, chosen_assumptions(method, ())
         stronger = [name for name in declared["function"] if replace(setting, names=(name,)).convex]
         if stronger and not setting.convex:
             raise InputError(f"it assumes {stronger[0]}, and the others do not; give --assume {stronger[0]}")
         sampling = (self._sampling or declared["sampling"]) if samples else []
-        noisy = "variance" in sampling
+        if samples and not (sampling or self._extra or counts_components(method)) and "sigma2" in self._request.constants:
+            sampling = ["variance"]
+        noisy = "variance" in sampling or (bool(samples) and "noise-at-optimum" in self._extra)
         if "variance" in declared["sampling"] and not noisy:
             raise InputError(f"it assumes variance, and not {', '.join(sampling)}")
-        unwanted = [*(() if noisy else NOISE_CONSTANTS), *(() if samples else ("batch",))]
+        unwanted = [*(() if noisy else NOISE_CONSTANTS), *(() if samples else ("batch", "strong_growth"))]
         request = self._request.with_numbers(dict.fromkeys(unwanted))
-        assume = (*self._function, *sampling, *self._extra)
-        request = replace(request, assume=assume, proof=Searched.name, quantity=self._quantity)
+        assume = (*self._function, *sampling, *(self._extra if samples else self._of_all))
+        request = replace(request, assume=assume, proof=Searched.name, quantity=self._quantity, cost=COSTS[0])
         question = pose(method, self._loaded, request)
         if noisy:
             return self._with_noise(question)

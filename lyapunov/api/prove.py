@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from ..certificates.files import PathLike
@@ -12,13 +13,15 @@ from ..checker.probing import probe
 from ..checker.theorems import guarantees_over_a_range
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
-from ..language.errors import InputError, flag
+from ..language.errors import InputError, Rejected, flag
 from ..language.loops import GrowingEpochs, Steps
 from ..language.method import Method
 from ..language.numbers import Exact
+from ..proofs.ranged.ranges import OWN_SIZES
 from ..proofs.searched import Searched
 from ..search.question import Question
 from .inputs import MethodLike, load_method, refuse
+from .outlines import OUTLINES
 from .outputs import require_outputs
 from .parts import part_assumptions
 from .question import ask, chosen_assumptions
@@ -60,13 +63,20 @@ def prove(
     require_outputs([out], method)
     defined = load_method(method)
     formulas = {name: str(text) for name, text in with_pins(pins, pin).items() if text is not None}
+    outlined = None
+    if defined in OUTLINES and not (formulas or range or rate or weight or short or variant or horizon or initial):
+        outline = OUTLINES[defined] | ({"assume": assume} if assume else {})
+        with suppress(InputError, Rejected):  # under other assumptions it may not apply
+            outlined = prove(defined, quantity=quantity, progress=progress, **outline)
+    if outlined:
+        return _saved(outlined, out)
     least, most = _ranges([range] if isinstance(range, str) else range)
     if "batch" in formulas and "batch" not in least:  # it must be whole, and so can only be bounded by a formula
         least["batch"] = formulas.pop("batch")
     if both := formulas.keys() & {*most, *least}:
         raise InputError(f"{min(both)} is pinned, so it cannot have a range as well")
-    if stray := formulas.keys() & {"L", "mu", "n", "sigma2"}:
-        raise InputError(f"a theorem is for every L, mu and n; for one {flag(min(stray))}, use certify")
+    if stray := formulas.keys() & {"L", "mu", "n", "sigma2", *OWN_SIZES} - defined.parameters.keys():
+        raise InputError(f"a theorem is for every value of the constants; for one {flag(min(stray))}, use certify")
     options = {"assume": assume, "quantity": quantity, "short": short, "variant": variant, "horizon": horizon}
     request = Request.parse(defined, None, options | {"initial": initial})
     if _counts_steps(defined, request):
@@ -77,6 +87,7 @@ def prove(
     question = _question(defined, request)
     rate = None if rate is None else str(rate)
     sizes = [size for size, name in (("kappa", "mu"), ("n", "n")) if name in question.setting.constants]
+    sizes += [size for name, size in OWN_SIZES.items() if name in question.setting.constants]
     sizes += ["batch"] if "batch" in least and probe(defined).samples else []
     if stray := least.keys() - set(sizes):
         raise InputError(f"this theorem has no {min(stray)} to narrow")
@@ -122,17 +133,22 @@ def _counts_steps(method: Method, request: Request) -> bool:
 
 def _question(method: Method, request: Request) -> Question:
     """The constants are there only to say which ones the problem has."""
-    chosen = {"sampling": [], "extra": []} if method.parts else chosen_assumptions(method, request.assume)
-    named = (*chosen["sampling"], *chosen["extra"])
-    for name in (name for name in named if class_of(method).assumptions[name].own):
-        raise InputError(f"a theorem has no constants but L, mu, n and sigma2, so it cannot assume {name}; use certify")
+    from ..search.refusal import check_noise_is_bounded
+
+    chosen = {"function": [], "sampling": [], "extra": []} if method.parts else chosen_assumptions(method, request.assume)
+    named = Setting(class_of(method), (*chosen["function"], *chosen["sampling"], *chosen["extra"]), {})
+    own = [name for entry in named.entries for name in entry.own]
+    for name in (name for name in own if name not in OWN_SIZES):
+        raise InputError(f"a theorem cannot range over the constant {name}; use certify")
     # Epochs grow where there is no μ to set their length by.
     grows = method.loop == GrowingEpochs() and not chosen["function"]
     linear = not grows and _has_mu(method, request.assume, True)
-    constants: dict[str, Exact] = {"L": 2, **({"mu": 1} if linear else {})}
-    constants |= {"sigma2": 0} if "variance" in named else {}
-    constants |= {"n": 2} if counts_components(method, "variance" in named) or "n" in method.constants else {}
+    needs = {name for entry in named.entries for name in entry.needs}
+    constants: dict[str, Exact] = {"L": 2, **({"mu": 1} if linear or "pl-in-y" in named.implied else {})}
+    constants |= dict.fromkeys(own, 1) | ({"sigma2": 0} if named.noisy else {})
+    constants |= {"n": 2} if counts_components(method) or "n" in {*needs, *method.constants} else {}
     question = ask(method, replace(request, constants=constants, proof=Searched.name))
+    check_noise_is_bounded(question)
     every = guarantees_over_a_range(method, question.setting)
     if not (guarantees := tuple(each for each in every if request.variant in (None, each.variant))):
         raise InputError(f"a theorem for {method.name} cannot have the variant {request.variant}")

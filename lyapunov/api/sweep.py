@@ -11,6 +11,7 @@ from statistics import linear_regression
 from typing import Any
 
 from ..certificates.certificate import as_text
+from ..certificates.plans import UNITS
 from ..certificates.files import PathLike, write_atomically
 from ..certificates.numbers import shorten
 from ..certificates.units import step_units
@@ -98,7 +99,7 @@ def sweep(
     is_mean = question.guarantee.chaining is Chaining.TELESCOPE
     if question.guarantee.grows or question.guarantee.follows_a_run or (question.guarantee.noisy and not is_mean):
         raise InputError(f"the rate of {defined.name} is not linear in the work, so it has no cost to sweep")
-    cost = "certified gradients, in units of start/eps" if is_mean else "certified gradients for each factor e"
+    cost = f"certified {UNITS[question.cost]}" + (", in units of start/eps" if is_mean else " for each factor e")
     # A copy of a built-in method in another process would count as a user's own, so its name is sent.
     sent = defined.name if is_built_in(defined) else defined
 

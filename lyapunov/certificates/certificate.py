@@ -96,6 +96,11 @@ class Certificate(Verified):
         """Those that begin a run, as in filling a table. A plan counts them, and the cost of a factor e does not."""
         return Account(self.checked.claim).gradients(0)
 
+    @property
+    def first_cost(self) -> Fraction:
+        """The same in the unit that the cost counts."""
+        return Account(self.checked.claim).cost(0)
+
     def bound(self, k: int, start: object = 1) -> float:
         """The proved bound on the expected quantity after k periods, as a multiple of the start, rounded up.
 

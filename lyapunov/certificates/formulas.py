@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from fractions import Fraction
 from itertools import takewhile
-from math import gcd, lcm
+from math import comb, gcd, lcm
 from typing import NamedTuple
 
 from ..kernel.polynomials import Monomial, Polynomial, monomial
 from ..proofs.ranged.formulas import SMOOTHNESS, VARIANCE, Formula
-from ..proofs.ranged.ranges import Range
+from ..proofs.ranged.ranges import INVERSE_CONTRACTION, OMEGA, Range
 
 
 class Product(NamedTuple):
@@ -26,7 +26,16 @@ def factored(formula: Formula, scope: Range) -> tuple[Product, list[tuple[list[P
         front *= unit**power
         if len(polynomial.terms) > 1:
             sums.append((products(polynomial / unit, scope), power))
-    return next(iter(products(front, scope)), Product(Fraction(0), {})), sums
+    number, powers = next(iter(products(front, scope)), Product(Fraction(0), {}))
+    for (only, *others), power in sums:  # as (1 + ω) − 1 is
+        number *= 1 if others else only.number**power
+        powers = powers if others else _times(powers, {name: own * power for name, own in only.powers.items()})
+    return Product(number, powers), [(terms, power) for terms, power in sums if terms[1:]]
+
+
+def _times(first: Mapping[str, Fraction], second: Mapping[str, Fraction]) -> dict[str, Fraction]:
+    powers = {name: first.get(name, Fraction(0)) + second.get(name, 0) for name in {**first, **second}}
+    return {name: power for name, power in powers.items() if power}
 
 
 def _unit(polynomial: Polynomial, scope: Range) -> Polynomial:
@@ -35,16 +44,29 @@ def _unit(polynomial: Polynomial, scope: Range) -> Polynomial:
     content = Fraction(gcd(*(c.numerator for c in numbers)), lcm(*(c.denominator for c in numbers)))
     powers = {name: min(polynomial.powers(name)) for name in polynomial.free_symbols - {*scope.sizes}}
     unit = Polynomial([(monomial(powers), content if max(numbers) > 0 else -content)])
-    terms = products(polynomial / unit, scope)
+    terms = _in_sizes(polynomial / unit, scope)
     for name, extent in scope.sizes.items():
         ((key, _),) = scope.symbols[name].above.terms.items()
         root = Polynomial([(monomial({variable: power // extent.root for variable, power in key}), 1)])
-        unit *= root ** int(extent.root * min(term.powers.get(name, 0) for term in terms))
+        least = max if name == INVERSE_CONTRACTION else min
+        unit *= root ** int(extent.root * least(term.powers.get(name, 0) for term in terms))
     return unit
 
 
 def products(polynomial: Polynomial, scope: Range) -> list[Product]:
-    """The terms, with those that are largest for large kappa and n first."""
+    """The terms, with those that are largest for large kappa and n first. In a sum, 1 + ω is multiplied out."""
+    terms, total = _in_sizes(polynomial, scope), dict[tuple[tuple[str, Fraction], ...], Fraction]()
+    for number, powers in terms:
+        inverse, whole = powers.get(INVERSE_CONTRACTION, Fraction(0)), powers.get(OMEGA, Fraction(0))
+        powers = _times(powers, {INVERSE_CONTRACTION: -inverse, "contraction": -inverse})
+        whole = whole if terms[1:] and whole > 0 and whole.denominator == 1 else Fraction(0)
+        for j in reversed(range(int(whole) + 1)):
+            key = tuple(_times(powers, {OMEGA: -whole, "omega": Fraction(j)}).items())
+            total[key] = total.get(key, Fraction(0)) + number * comb(int(whole), j)
+    return [Product(number, dict(key)) for key, number in total.items() if number]
+
+
+def _in_sizes(polynomial: Polynomial, scope: Range) -> list[Product]:
     ordered = sorted(polynomial.terms.items(), key=lambda term: [dict(term[0]).get(v, 0) for v in scope.region.tops])
     return [_product(key, Fraction(coefficient), scope) for key, coefficient in ordered]
 
@@ -87,6 +109,8 @@ def ends(scope: Range, size: str) -> tuple[Formula, Formula | None]:
 
 
 def extent_text(scope: Range, size: str) -> str:
+    if size in (OMEGA, INVERSE_CONTRACTION):
+        return "omega ≥ 0" if size == OMEGA else "0 < contraction ≤ 1"
     least, most = (end and write_formula(end, scope) for end in ends(scope, size))
     return f"{least} ≤ {size} < {most}" if most else f"{size} ≥ {least}"
 

@@ -1,5 +1,6 @@
 """A theorem at given constants: an ordinary searched certificate, which the ordinary check then decides."""
 
+import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +17,7 @@ from ..language.numbers import Exact, read_input
 from ..proofs.ranged.cases import whole_range
 from ..proofs.ranged.formulas import SMOOTHNESS, VARIANCE, Formula
 from ..proofs.ranged.parsing import root_above
-from ..proofs.ranged.ranges import Range
+from ..proofs.ranged.ranges import INVERSE_CONTRACTION, OMEGA, OWN_SIZES, Range
 from ..proofs.ranged.statement import EMPTY, END, FIRST, LAST_STEP, Statement
 from ..proofs.searched import Searched, fixed_weights
 from .accounts import Account
@@ -36,9 +37,13 @@ def instance(
 ) -> Certificate:
     """`numbers` holds the constants and each parameter that has a range. `amend` may add a plan or a record of data."""
     # On the edge of the range a coin may be certain, or two points one, and then the facts have other names.
-    with suppress(Rejected):
-        return Certificate(amend(_Instance(statement, numbers).proved(checked)))
-    return Certificate(amend(_Instance(statement, numbers, NUDGE).proved(checked)))
+    for nudge in (1, NUDGE):
+        claim = _Instance(statement, numbers, nudge).proved(checked)
+        with suppress(Rejected):
+            return Certificate(amend(claim))
+    # A proof with no margin needs the very n, whose root may be irrational. By name, so `verify` loads no solver.
+    searched = pkgutil.resolve_name("lyapunov.search.best:proved_again")(_Instance(statement, numbers).stated())
+    return Certificate(amend(searched.checked.claim))
 
 
 def case_at(cases: Sequence[Statement], numbers: Mapping[str, Exact]) -> tuple[int, Mapping[str, Exact]]:
@@ -74,7 +79,7 @@ def _require_constants(statement: Statement, numbers: Mapping[str, Exact]) -> Se
         raise InputError(f"this theorem needs {', '.join(missing)}")
     if stray := [flag(name) for name in sorted(numbers.keys() - {*scope.constants, *scope.free, "n", *batches})]:
         raise InputError(f"{stray[0]} does not apply to this theorem, which fixes the steps and has no other constants")
-    constants = {name: numbers[name] for name in ("L", "mu", "n", VARIANCE) if name in numbers}
+    constants = {name: numbers[name] for name in ("L", "mu", "n", VARIANCE, *OWN_SIZES) if name in numbers}
     return replace(statement.setting, constants=constants).validate()
 
 
@@ -110,16 +115,20 @@ def size_outside(scope: Range, numbers: Mapping[str, Exact]) -> str | None:
 
 def _size(name: str, numbers: Mapping[str, Exact], least: Exact) -> Fraction:
     """A batch that is not given is the least that the theorem allows."""
-    return Fraction(numbers["L"], numbers["mu"]) if name == "kappa" else Fraction(numbers.get(name, ceil(least)))
+    if name in ("kappa", INVERSE_CONTRACTION):
+        return Fraction(numbers["L"], numbers["mu"]) if name == "kappa" else 1 / Fraction(numbers["contraction"])
+    return 1 + Fraction(numbers["omega"]) if name == OMEGA else Fraction(numbers.get(name, ceil(least)))
 
 
-def _point(scope: Range, numbers: Mapping[str, Exact], nudge: Exact = 1) -> dict[str, Exact]:
-    """The values of the range's variables."""
+def _point(scope: Range, numbers: Mapping[str, Exact], nudge: Exact = 1, nodes: bool = False) -> dict[str, Exact]:
+    """The values of the range's variables. With `nodes` it is fewer of them that make a problem harder."""
     point = {SMOOTHNESS: numbers["L"], VARIANCE: numbers.get(VARIANCE, 0)}
     for name, (least, root, _, _, scale) in scope.sizes.items():
         unit = scope.unit(name).at(point)
-        size = _size(name, numbers, least * unit) / (unit * scale) / (1 if name == "batch" else nudge)
-        point[name] = 1 / _root(size, root, DIGITS + len(str(floor(size))) if name == "n" else DIGITS)
+        size, fewer = _size(name, numbers, least * unit) / (unit * scale), nodes and name == "n"
+        size /= 1 if name == "batch" or fewer else nudge
+        digits = DIGITS + len(str(floor(size))) if name == "n" else DIGITS
+        point[name] = _root(1 / size, root, digits) if fewer else 1 / _root(size, root, digits)
     for name in scope.free:
         point[name] = numbers[name] / scope.unit(name).at(point)
     return point
@@ -138,7 +147,7 @@ class _Instance:
         self._statement, scope = statement, statement.range
         self._setting = setting = _setting(statement, numbers)
         mu = _as_in_facts(setting, numbers).get("mu")
-        self._point = _point(scope, {**numbers, "mu": mu} if mu else numbers, nudge)
+        self._point = _point(scope, {**numbers, "mu": mu} if mu else numbers, nudge, statement.claim.step.has_nodes)
         used = self.at(scope.symbols["mu"]) if mu else None
         if used and (used != mu or "mu" in statement.method.constants):
             self._setting = setting = replace(setting, constants={**setting.constants, "mu": used})

@@ -9,11 +9,11 @@ from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining
 from ..kernel.terms import is_fixed_point
 from ..language.counters import THETA_DECIMALS
-from ..language.declarations import Function
+from ..language.declarations import Function, Table
 from ..language.fields import Fields
-from ..language.method import Method
-from ..language.oracle import COMPONENT, F, Role, Shape
-from ..proofs.ranged.cost import doubling_constant
+from ..language.method import COSTS, Method
+from ..language.oracle import COMPONENT, NODES, F, Role, Shape
+from ..proofs.ranged.cost import doubling_constant, step_vectors
 from ..proofs.ranged.formulas import Formula
 from ..proofs.ranged.ranges import Range
 from ..proofs.ranged.statement import Statement
@@ -23,6 +23,17 @@ from .numbers import shorten, write_number
 from .plans import start_option
 from .symbols import plain_symbols, renamed, term_text
 from .work import first_gradients
+
+
+_COUNTED = {
+    "communication": "these are whole vectors that each node sends, where a compressed one counts as the share "
+    "1/(1 + omega) or contraction of one",
+    "prox": "a prox at every node counts as one",
+}
+_ENVELOPE = (
+    "With K = f(x, y) + ‖x − z‖²/(2·{}), the term P(z) is min_x max_y K − min g, E(z,y) is min_x max_y K − min_x K, and "
+    "D(z,y,x) is K − min_x K."
+)
 
 
 def quantity_name(claim: Claim, quantity: str | None = None) -> str:
@@ -65,15 +76,18 @@ def counting(method: Method) -> Iterator[str]:
         yield "the gradient in one of the two blocks counts a half"
     if method.parts:
         yield "each call of a function or an operator, and each prox, counts as one gradient"
+    if probe(method).uses(NODES):
+        yield "each node's gradient or prox counts as one, or with no n all of them together do"
     if probe(method).uses(COMPONENT):
         yield "the prox of a component counts as one of its gradients"
     if probe(method).uses(F, Shape.BACKWARD):
         yield "a backward step on f counts as one full gradient, whatever it takes to solve"
 
 
-def cost_text(method: Method, cost: str, first: str | None = None) -> str:
-    """A cost, with the gradients that begin a run, if any, and how they are counted."""
-    return "; ".join([f"{cost}, plus {first} to begin a run" if first else cost, *counting(method)])
+def cost_text(method: Method, cost: str, first: str | None = None, counts: str = COSTS[0]) -> str:
+    """A cost, with the work that begins a run, if any, and how it is counted."""
+    how = counting(method) if counts == COSTS[0] else [_COUNTED[counts]]
+    return "; ".join([f"{cost}, plus {first} to begin a run" if first else cost, *how])
 
 
 def term_list(claim: Claim) -> str:
@@ -169,6 +183,12 @@ def meanings(claim: Claim) -> list[str]:
     if claim.method.parts and "distance" in names:
         found.append("A star marks the value at which a piece of the state comes to rest, at a solution.")
         found += ["That of x is x**, since x* is the solution."] * ("x**" in quantity_name(claim, "distance"))
+    if claim.step.has_nodes and claim.method.iterates["x"] in claim.method.families:
+        found.append("A squared norm is a mean over the nodes, and f and its gradient are taken at their mean point.")
+    if claim.method.smoothing:
+        found.append(_ENVELOPE.format(renamed(claim.method.smoothing, plain_symbols(claim.method))))
+    if claim.method.named(Table) and claim.parameters.get("batch", 1) != 1:
+        found.append("The components of a mini-batch are distinct, and the table stores the gradient of each.")
     if "residual" in names and not is_fixed_point(claim.method):
         found.append("A plus marks the state after one more step.")
     return found
@@ -205,7 +225,7 @@ def in_words(statement: Statement, formula: Formula | str) -> str:
 
 def vanishing_constants(statement: Statement) -> list[str]:
     """Those that its assumption on the variance names, and that a theorem takes to be zero."""
-    takes = statement.setting.problem_class.assumptions["variance"].takes if statement.range.noisy else ()
+    takes = statement.setting.problem_class.assumptions["variance"].takes if "variance" in statement.assumptions else ()
     return [name for name in takes if not name.endswith("_y")]
 
 
@@ -259,9 +279,16 @@ def theorem_cost_text(statement: Statement, cost: Formula) -> str:
         return cost_text(statement.method, f"{text} and m_0 = ⌈LΘ/Δ⌉")
     if statement.setting.linear:
         text = f"at most {growing} gradients for each factor e{above}{last_epoch(statement)}"
-        return cost_text(statement.method, text, first)
+        return cost_text(statement.method, text, first) + _sent(statement)
     total = " + ".join(filter(None, [first, f"({growing})·S/ε"]))
     return cost_text(statement.method, f"at most {total} gradients, and one step more, to reach a mean of ε{above}")
+
+
+def _sent(statement: Statement) -> str:
+    if statement.method.cost != "communication":
+        return ""
+    sent = in_words(statement, statement.range.region.formula(step_vectors(statement.claim)))
+    return f"; in a step a node sends {sent} whole vectors, on average"
 
 
 def wording_notes(document: Fields, own: Collection[str]) -> tuple[str, ...]:

@@ -120,16 +120,16 @@ def check_ranges(method: Method, parameters: Mapping[str, Exact]) -> None:
             raise InputError(f"{name} must be {kind.range}")
 
 
-def counts_components(method: Method, noisy: bool, step: StepDescription | None = None) -> bool:
+def counts_components(method: Method, step: StepDescription | None = None) -> bool:
+    """Whether it takes both samples and means over all the components, so that its cost depends on their number."""
     step = step or probe(method)
-    takes_means = bool(full_gradients(step)) or bool(method.named(Estimate))
-    return bool(step.samples) and (takes_means or not noisy)
+    return bool(step.samples and (full_gradients(step) or method.named(Estimate, Table)))
 
 
 def check_fit(method: Method, setting: Setting, step: StepDescription | None = None) -> None:
     """Raise InputError unless the method is one for this class of problems. A given step replaces an arbitrary one."""
     step = step or probe(method)
-    if counts_components(method, setting.bounds_noise, step) and "n" not in setting.constants:
+    if counts_components(method, step) and "n" not in setting.constants:
         raise InputError(f"{method.name} needs the number of components: give --n")
     if method.named(Table) and not setting.uniform:
         raise InputError(f"{method.name} keeps a table, whose proof needs uniform draws; try l-svrg")

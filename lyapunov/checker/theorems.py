@@ -78,7 +78,7 @@ def theorem_parameters(method: Method, guarantee: Guarantee, batched: bool = Fal
 
 def example_setting(method: Method, assumptions: tuple[str, ...], scope: Range) -> Setting:
     """The assumptions at one choice of the constants. Whether they go together does not depend on which."""
-    constants = {name: 1 if name == "mu" else 2 for name in scope.constants}
+    constants = {name: 1 if name in ("mu", "contraction") else 2 for name in scope.constants}
     return Setting(class_of(method), assumptions, constants).validate()
 
 
@@ -126,13 +126,19 @@ def read_theorem(document: Fields, method: Method | None) -> tuple[Statement, di
     check_format(document)
     method = read_method(document, method)
     names = tuple(entry.get("name", str) for entry in document.parts("assumptions"))
-    scope, stated = _range(document, method, "variance" in names), document.part("guarantee")
+    scope, stated = _range(document, method, _is_noisy(method, names)), document.part("guarantee")
     guarantee = read_guarantee(stated, guarantees_over_a_range(method, example_setting(method, names, scope)))
     parameters = formulas_in(document, "parameters", scope.parse)
     statement = Statement(method, names, scope, parameters, guarantee, stated.get("quantity", str))
     parts = [_part(part, scope) for part in few(document, "potential")]
     bounds = {name: scope.parse(stated.get(name, str)) for name in _BOUNDS if name in stated}
     return replace(statement, parts=parts, bounds=bounds), read_evidence(document, scope.parse)
+
+
+def _is_noisy(method: Method, names: tuple[str, ...]) -> bool:
+    """A name that is no assumption is refused later."""
+    problem_class = class_of(method)
+    return Setting(problem_class, tuple(name for name in names if name in problem_class.assumptions), {}).noisy
 
 
 def _range(document: Fields, method: Method, noisy: bool) -> Range:

@@ -133,12 +133,6 @@ def envelope_below(f: Analysis, k: Constants, z: Vector, x: Vector) -> Sides:
     return -k.L_xx * squared(x - f.envelope.prox(z)) / 2, _primal_excess(f, z, x)
 
 
-@rule
-def envelope_lipschitz(f: Analysis, k: Constants, z: Vector, x: Vector) -> Sides:
-    """The gradient of g is Lipschitz, and at the prox of z it is that of P."""
-    return squared(f.primal_grad(x) - f.envelope.grad(z)), k.L_g**2 * squared(x - f.envelope.prox(z))
-
-
 PAYOFF = both_ways(envelope_payoff)
 ENVELOPE = Assumption(
     "extra",
@@ -146,7 +140,7 @@ ENVELOPE = Assumption(
     (
         *(envelope_pl, envelope_gradient_bound, envelope_descent, envelope_growth, envelope_dual_pl, envelope_ascent),
         *(envelope_response, inner_growth, inner_slope, inner_descent),
-        *(*PAYOFF, envelope_above, envelope_below, envelope_lipschitz),
+        *(*PAYOFF, envelope_above, envelope_below),
     ),
     per_block="the smoothing τ is below 1/L_xx, so that K = f + ‖x − z‖²/(2τ) is strongly convex in x",
 )

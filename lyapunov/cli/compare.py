@@ -48,14 +48,14 @@ def _lines(found: Comparison) -> Iterator[str]:
     yield from section("counting", dict.fromkeys(text for method in methods for text in counting(method)))
     if found.data:
         yield from data_lines(found.data)
-    yield f"  {'method':<17}{'gradients':>10}{'passes':>11}{'conversion':>12}  parameters"
+    yield f"  {'method':<19}{'gradients':>10}{'passes':>11}{'conversion':>12}  parameters"
     for entry in found.ranking:
         certificate = entry.certificate
         shown = {k: v for k, v in certificate.parameters.items() if k not in ("k1", "k2", "T", "lam", "batch")}
         shown |= {"m0": entry.first_epoch, f"{entry.period}s": entry.periods}
         passes = entry.gradients / certificate.constants.get("n", 1)
         figures = f"{entry.gradients:>10.4g}{passes:>11.4g}{entry.conversion:>12.3g}"
-        yield f"  {entry.method:<17}{figures}  {assignments(shown)}"
-        yield f"  {'':<17}assuming {', '.join(certificate.assumptions)}"
+        yield f"  {entry.method:<19}{figures}  {assignments(shown)}"
+        yield f"  {'':<19}assuming {', '.join(certificate.assumptions)}"
     for method, reason in found.left_out.items():
         yield labelled("left out", f"{method}: {reason}")

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, cast
 
 from ..certificates.certificate import Certificate
 from ..certificates.numbers import write_number
+from ..certificates.plans import UNITS
 from ..certificates.symbols import legend, plain_symbols, renamed, term_text
 from ..certificates.theorem import Case, Theorem
 from ..certificates.wording import cost_text, in_words, passes_text
+from ..language.method import COSTS
 
 if TYPE_CHECKING:
     from ..documents.review import Check
@@ -60,17 +62,17 @@ def data_lines(description: Mapping[str, object]) -> list[str]:
 def certificate_lines(certificate: Certificate, heading: str = "certified") -> Iterator[str]:
     """The answer, and then what it assumes."""
     guarantee, method = certificate.guarantee, certificate.checked.claim.method
-    cost, factor = guarantee.pop("cost"), guarantee["factor"]
+    cost, counts, factor = guarantee.pop("cost"), guarantee.pop("counts", COSTS[0]), guarantee["factor"]
     if factor is not None and len(str(write_number(factor))) > 16 and factor < 0.999:
         guarantee["factor"] = float(factor)
     yield f"{heading}: {certificate.method}, by {certificate.checked.claim.proof.title}"
     yield labelled("parameters", renamed(assignments(certificate.parameters), plain_symbols(method)))
     if cost is not None:
-        n = certificate.constants.get("n")
+        n = counts == COSTS[0] and certificate.constants.get("n")
         passes = f" ({passes_text(cost / n)})" if n else ""
-        text = f"{cost:.4g} gradients{passes} shrink the bound by a factor e ≈ 2.72"
-        first = f"{float(certificate.first_gradients):.10g}" if certificate.first_gradients else None
-        yield labelled("cost", cost_text(method, text, first))
+        text = f"{cost:.4g} {UNITS[counts]}{passes} shrink the bound by a factor e ≈ 2.72"
+        first = f"{float(certificate.first_cost):.10g}" if certificate.first_cost else None
+        yield labelled("cost", cost_text(method, text, first, counts))
     if certificate.plan:
         yield labelled("plan", cost_text(method, assignments(certificate.plan)))
     yield from section("guarantee", [certificate.statement, assignments(guarantee)])

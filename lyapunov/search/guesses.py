@@ -38,10 +38,8 @@ def first_guess(question: Question, always_noisy: bool = False) -> dict[str, Exa
     of_loop: dict[str, Exact] = {"growth": Fraction(2), "N": length}
     for name in of_loop.keys() & question.guarantee.loop_parameters:
         guess.setdefault(name, of_loop[name])
-    for name in method.named(Ratio):
-        guess.setdefault(name, Fraction(1, 4))
     for name in method.named(Probability):
-        guess.setdefault(name, shorten(min(0.5, batch / n), 3))
+        guess.setdefault(name, shorten(min(0.5, advice.refreshes * batch / n), 3))
     rarest = min((float(guess[name]) for name in method.named(Probability)), default=1 / n)
     period = float(guess.get("N", 1 / rarest))
     stale = period if probe(method).samples and (period > 1 or always_noisy) else 0.0
@@ -51,6 +49,9 @@ def first_guess(question: Question, always_noisy: bool = False) -> dict[str, Exa
     steps = advice.steps(sampling, {block: float(guess[name]) for name, block in method.steps.items() if name in guess})
     for name in method.steps:
         guess.setdefault(name, shorten(steps[_role(method, name)], 3))
+    for name in method.named(Ratio):
+        moves_centre = method.smoothing and _role(method, name) == "centre"
+        guess.setdefault(name, shorten(steps["centre"] / steps["smoothing"], 3) if moves_centre else Fraction(1, 4))
     return guess
 
 
@@ -61,7 +62,7 @@ def _role(method: Method, step: str) -> str:
     values = arbitrary_values(method)
     paths = (describe(method, values | {step: values[step] * times}).paths[0] for times in (1, 2))
     before, after = ([path.result.get(name) for name in method.iterates.values()] for path in paths)
-    return "centre" if before == after else method.steps[step]
+    return "centre" if before == after else method.steps.get(step, "")
 
 
 def effective_steps(claim: Claim) -> dict[str, float]:
@@ -88,6 +89,8 @@ def number_guess(claim: Claim) -> float:
         return 0.5 if guarantee.grows else 0.3
     if guarantee.chaining is Chaining.TELESCOPE:
         power = _POWERS_OF_L[claim.quantity] - _POWERS_OF_L[claim.start]
+        if "mu_y" in k and not claim.setting.convex:  # y must follow x, which it does κ times more slowly
+            return 2 * float(k["L_xy"] / k["mu_y"]) ** (3 if claim.method.smoothing else 2) / effective_steps(claim)["y"]
         return 2 * advice_for(claim.setting).growth()["x"] ** power / step_rate(claim) ** max(1, power)
     if claim.method.smoothing:
         return step_rate(claim) * min(1, float(k["mu_g"] / k["L_xx"])) / 4

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ..certificates.numbers import shorten
 from ..certificates.wording import quantity_name
+from ..checker.check import counts_components
 from ..checker.probing import probe
 from ..language.errors import Rejected
 from ..language.oracle import COMPONENT, F, H, Shape
@@ -22,12 +23,17 @@ from .unknowns import Multiplier
 
 # The dual is asked about numbers this many times worse than the one expected, the worst first.
 WEAKENINGS = (1e6, 1e4, 1e2)
+_NOISES = (
+    "--assume noise-at-optimum with --sigma2 X for a variance at x* alone, or interpolation if that is zero; "
+    "variance with --sigma2 X for one at every point; or strong-growth with --strong-growth X"
+)
 _WANTED = {"gamma": "γ > 0", "theta": "θ < 1", "constant": "a bound constant·start/K"}
 
 
 def check_searchable(question: Question) -> None:
     """Raise NotSearched for a question that no terms and facts here could answer, whatever the steps."""
     setting = question.setting
+    check_noise_is_bounded(question)
     if question.quantity == "distance" and not (setting.linear and setting.convex):
         raise NotSearched(
             "this kind of question is not searched: without strong convexity the optimum need not be unique, so no "
@@ -38,6 +44,14 @@ def check_searchable(question: Question) -> None:
             "this kind of question is not searched: with neither convexity nor a μ, a method may rest at any gap. "
             "Use --quantity gradient, or --assume pl."
         )
+
+
+def check_noise_is_bounded(question: Question) -> None:
+    """With no full gradient and no table, nothing cancels the noise at the optimum."""
+    method, step = question.method, probe(question.method)
+    if step.samples and not (question.setting.bounds_noise or counts_components(method) or step.has_nodes):
+        choices = "--sigma2 X, or --assume variance" if method.minimax else _NOISES
+        raise NotSearched(f"{method.name} samples, and nothing bounds its variance at the optimum. Give {choices}.")
 
 
 def refusal(plan: SearchPlan, parameters: Parameters) -> Rejected:

@@ -70,14 +70,14 @@ def _as_short_as_asked(plans: Sequence[SearchPlan], claim: Claim) -> Claim:
 
 
 def _with_floor_under_eps(plans: Sequence[SearchPlan], fastest: Claim) -> Claim:
-    """With the start given, eps is an absolute level. The floor of the noise is about proportional to the steps."""
+    """The floor does not scale with the start, so for it eps is always an absolute level. It grows with the steps."""
     question = plans[0].question
     free = [name for name in question.method.steps if name not in question.pins]
 
     def height(claim: Claim) -> float:
         return float(Account(claim).floor / question.target["eps"])
 
-    if not free or len(question.target) < 2 or height(fastest) <= HIGH_FLOOR:
+    if not free or "eps" not in question.target or height(fastest) <= HIGH_FLOOR:
         return fastest
     tried = [fastest]
     for _ in range(RESCALINGS):

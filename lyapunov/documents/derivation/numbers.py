@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...certificates.certificate import Certificate
-from ...certificates.plans import start_option
+from ...certificates.plans import UNITS, start_option
 from ...certificates.wording import cost_text
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Chaining
@@ -30,9 +30,9 @@ def in_sentence(numbers: Numbers) -> str:
 def work(certificate: Certificate) -> Iterator[Block]:
     guarantee, claim, sentences = certificate.guarantee, certificate.checked.claim, []
     if guarantee.get("cost") is not None:
-        text = f"about ${rounded(guarantee['cost'])}$ gradients shrink the bound $e$-fold"
-        first = f"${_cell(certificate.first_gradients)}$" if certificate.first_gradients else None
-        sentences += [f"In the variant {guarantee['variant']}, {cost_text(claim.method, text, first)}."]
+        text = f"about ${rounded(guarantee['cost'])}$ {UNITS[claim.cost]} shrink the bound $e$-fold"
+        first = f"${_cell(certificate.first_cost)}$" if certificate.first_cost else None
+        sentences += [f"In the variant {guarantee['variant']}, {cost_text(claim.method, text, first, claim.cost)}."]
     if certificate.plan:
         plan = cost_text(claim.method, in_sentence(certificate.plan), None)
         sentences += [f"The plan that {_purpose(claim)} has {plan}."]

@@ -255,6 +255,35 @@ class Quadratic(Proximal[Array]):
         error = self.error(x, y)
         return self.primal_gap(x) - error @ self.hessian.dot(error) / 2
 
+    def envelope_gap(self, z: Array, tau: Any) -> Amount:
+        """P(z) − min g, for the Moreau envelope P of g."""
+        nearest = self.envelope_prox(z, tau)
+        return self.primal_gap(nearest) + (nearest - z) @ (nearest - z) / (2 * tau)
+
+    def envelope_dual_gap(self, z: Array, y: Array, tau: Any) -> Amount:
+        return self.envelope_gap(z, tau) - self._pulled(z, y, self.envelope_response(z, y, tau), tau)
+
+    def envelope_inner_gap(self, z: Array, y: Array, x: Array, tau: Any) -> Amount:
+        return self._pulled(z, y, x, tau) - self._pulled(z, y, self.envelope_response(z, y, tau), tau)
+
+    def envelope_prox(self, z: Array, tau: Any) -> Array:
+        return self._newton_step(z, self.primal_hessian, self.primal_grad(z), tau)
+
+    def envelope_response(self, z: Array, y: Array, tau: Any) -> Array:
+        """The x that minimises f(x, y) + ‖x − z‖²/(2τ)."""
+        return self._newton_step(z, self.hessian[: self.x_size, : self.x_size], self.grad_x(z, y), tau)
+
+    def _pulled(self, z: Array, y: Array, x: Array, tau: Any) -> Amount:
+        return self.primal_gap(x) - self.dual_gap(x, y) + (x - z) @ (x - z) / (2 * tau)
+
+    def _newton_step(self, z: Array, hessian: Array, slope: Array, tau: Any) -> Array:
+        if self.curved:
+            raise OutOfReach("the Moreau envelope is known only for a quadratic")
+        unit = identity(len(hessian))
+        inverse = solve(np.vectorize(Fraction)(hessian) + unit / Fraction(tau), unit)
+        assert inverse is not None
+        return (z - inverse.astype(z.dtype).dot(slope)).view(ExactVector)
+
     def lines(self, uniform: bool = True) -> list[str]:
         """As formulas that a reader can check by hand. Where draws are not uniform, the counts are odds."""
         e, n, counts = self._coordinates(), sum(self.counts), Counter[str]()

@@ -115,7 +115,7 @@ def _retreat(build: Callable[[Fraction], Quadratic], members: FunctionClass) -> 
 
 def _with_unequal_components(choices: Choices, members: FunctionClass, f: Quadratic) -> Quadratic:
     """Let the components differ, around the same mean."""
-    size, noisy = len(f.centre), members.setting.noisy
+    size, noisy = len(f.centre), "variance" in members.assumed
     hessians, slopes = zeros(*f.hessians.shape), zeros(*f.slopes.shape)
     for i, j in combinations_with_replacement(range(size), 2):
         if share := choices.share(f"noise{i}{j}"):
@@ -124,8 +124,9 @@ def _with_unequal_components(choices: Choices, members: FunctionClass, f: Quadra
             hessians[:, i, j] = hessians[:, j, i] = pattern * (share * room)
     for i in range(size):
         if share := choices.share(f"slope{i}"):
-            pattern, limit = _pattern(choices, f"pattern{i}", f), members.noise_constant("sigma2", f.block_of(i))
-            slopes[:, i] = pattern * (share * (root_below(limit / (pattern**2).dot(f.shares)) if noisy else 2))
+            pattern = _pattern(choices, f"pattern{i}", f)
+            limit = members.noise_constant("sigma2", f.block_of(i)) if noisy else members.quiet_optimum
+            slopes[:, i] = pattern * (share * (2 if limit is None else root_below(limit / (pattern**2).dot(f.shares))))
     return _retreat(lambda t: replace(f, hessians=f.hessians + hessians * t, slopes=slopes * t), members) or f
 
 
@@ -157,7 +158,7 @@ def _room_under_noise(members: FunctionClass, f: Quadratic, i: int, j: int, patt
 
 def _with_loss(choices: Choices, members: FunctionClass, f: Quadratic, kind: type[Loss]) -> Quadratic | None:
     """Give each component a loss, as steep as the curvature that the quadratic leaves unused."""
-    owners = [0 if members.setting.noisy else i for i in range(len(f.counts))]
+    owners = [0 if "variance" in members.assumed else i for i in range(len(f.counts))]
     rows = np.array([choices.pick(f"row{i}", list(TURNS)) if f.x_size > 1 else TURNS[0, :1] for i in owners])
     offsets = fractions([choices.pick(f"offset{i}", [0, 1, -1, 2, -4]) for i in owners])
     room = [max(0, members.k["L"] - abs(h).sum(axis=1).max()) for h in f.hessians]

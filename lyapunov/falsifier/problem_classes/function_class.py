@@ -19,6 +19,7 @@ from ..functions.quadratic import Conditions, Quadratic
 from ..functions.waves import Wave
 from .choices import Choices
 
+_AT_OPTIMUM = "noise-at-optimum"
 COMMON_ASSUMPTIONS = frozenset(["variance", "composite", "importance"])
 
 
@@ -94,8 +95,15 @@ class FunctionClass(ABC):
         yield "the absence of an h", self.has_h or not f.penalties
         yield from f.form_conditions()
         yield from self.conditions(f)
-        if self.setting.noisy:
+        if self.quiet_optimum is not None:
+            yield "the variance at the optimum", covariance(f, "x")[-1, -1] <= self.quiet_optimum
+        if "variance" in self.assumed:
             yield "variance", f.shares_curved_term() and all(self._has_bounded_variance(f, block) for block in f.blocks)
+
+    @property
+    def quiet_optimum(self) -> Fraction | None:
+        """The most variance at the optimum, where that alone is bounded."""
+        return Fraction(0) if "interpolation" in self.assumed else self.k["sigma2"] if _AT_OPTIMUM in self.assumed else None
 
     def noise_constant(self, name: str, block: str) -> Fraction:
         return self.setting.expanded[name if block == "x" else f"{name}_y"]

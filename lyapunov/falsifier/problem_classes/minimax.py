@@ -1,6 +1,7 @@
 """The functions of a game."""
 
 from fractions import Fraction
+from types import SimpleNamespace
 
 from ..arithmetic.matrices import (
     Array,
@@ -19,12 +20,13 @@ from .choices import Choices, between
 from .function_class import FunctionClass, covariance
 
 STRONGLY_MONOTONE = "strongly-convex-strongly-concave"
+_PL = "two-sided-pl", "pl-in-y"
 
 
 class Games(FunctionClass):
     convex_families = (Quadratic,)
     nonconvex_families = (Wave,)
-    assumptions = frozenset(["smooth", "two-sided-pl", "convex-concave", STRONGLY_MONOTONE, "nonconvex-components"])
+    assumptions = frozenset(["smooth", "envelope", "nonconvex-components", "convex-concave", STRONGLY_MONOTONE, *_PL])
     wave_constants = WAVE_GAME
 
     def conditions(self, f: Quadratic) -> Conditions:
@@ -35,18 +37,19 @@ class Games(FunctionClass):
 
     def _quadratic_conditions(self, f: Quadratic) -> Conditions:
         k, (x, y), H = self.k, f.blocks.values(), f.hessian
-        if not self.setting.linear:
+        if self.assumed.isdisjoint(_PL):
             yield "convex-concave", self._is_monotone(f, Fraction(0))
             return
         yield "a saddle point", semidefinite(-H[y, y]) and f.response is not None and semidefinite(f.primal_hessian)
         if self.setting.per_block:
             blocks, g = {"L_xx": H[x, x], "L_xy": H[x, y], "L_yy": H[y, y]}, f.primal_hessian
             yield "smooth", all(norm_at_most(block, k[name]) for name, block in blocks.items())
-            yield "two-sided-pl", is_pl(-H[y, y], k["mu_y"]) and is_pl(g, k["mu_g"]) and at_most(g, k["L_g"])
+            yield "two-sided-pl", is_pl(-H[y, y], k["mu_y"]) and is_pl(g, k.get("mu_g", Fraction(0))) and at_most(g, k["L_g"])
             return
         yield "smooth", norm_at_most(H[x].T, k["L"]) and norm_at_most(H[y].T, k["L"])
         has_least_x = solve(H[x, x], H[x, y]) is not None
-        yield "two-sided-pl", is_pl(H[x, x], k["mu"]) and is_pl(-H[y, y], k["mu"]) and has_least_x
+        in_x = not self.setting.linear or (is_pl(H[x, x], k["mu"]) and has_least_x)
+        yield "two-sided-pl" if self.setting.linear else "pl-in-y", in_x and is_pl(-H[y, y], k["mu"])
         if STRONGLY_MONOTONE in self.assumed:
             yield STRONGLY_MONOTONE, self._is_monotone(f, k["mu"])
         if self.setting.convex:
@@ -88,7 +91,7 @@ class Games(FunctionClass):
         return a, between(choices, f"b{i}", 0, root_below(most_b_squared)) * coupled, c
 
     def _pair_per_block(self, choices: Choices, i: int, coupled: bool) -> tuple[Fraction, Fraction, Fraction]:
-        k = self.setting.namespace()
+        k = SimpleNamespace(**{"mu_g": Fraction(0), **self.setting.expanded})
         # The curvature of g is a + b²/c, so where μ_g exceeds L_xx the coupling must make up the difference.
         lack = max(Fraction(0), k.mu_g - k.L_xx)
         c = between(choices, f"c{i}", k.mu_y, min(k.L_yy, k.L_xy**2 / lack) if lack else k.L_yy)

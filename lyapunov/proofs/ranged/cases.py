@@ -49,7 +49,7 @@ def _either_is_larger(first: Range, second: Range) -> dict[str, Extent] | None:
     powers = _power(first, "n", "kappa"), _power(second, "kappa", "n")
     if not (powers[0] and powers[1]) or powers[0] * powers[1] != 1:
         return None
-    if _bounds(first).get("batch") != _bounds(second).get("batch"):
+    if list(_bounds(first).items())[2:] != list(_bounds(second).items())[2:]:
         return None
     others = {name: extent for name, extent in first.sizes.items() if name != "kappa"}
     return {"kappa": second.sizes["kappa"], **others}

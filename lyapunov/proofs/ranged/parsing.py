@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from math import comb
 
 from ...kernel.polynomials import Polynomial, counted, monomial
 from ...language.errors import InputError
@@ -14,6 +15,10 @@ from .formulas import Formula, Region
 MAX_TERMS = 1000
 MAX_PRODUCTS = 20_000
 MAX_BITS = 2000
+
+
+class IrrationalRoot(InputError):
+    """In these variables, a root is no formula."""
 
 
 def parse(text: str, region: Region, symbols: Mapping[str, Formula]) -> Formula:
@@ -30,7 +35,7 @@ class _OnARegion(Reader):
             root = Polynomial([(powers, root_above(abs(Fraction(coefficient)), degree))])
             if root**degree == base.above:
                 return base.of(root)
-        raise InputError("a root must be of a product of powers of kappa and n, as in sqrt(mu/L) or 2*n^(2/3)")
+        raise IrrationalRoot("a root must be of a product of powers of kappa and n, as in sqrt(mu/L) or 2*n^(2/3)")
 
     def apply(self, operation: Callable[[Formula, Formula], Formula], left: Formula, right: Formula) -> Formula:
         if _length(left) * _length(right) > MAX_PRODUCTS:
@@ -48,7 +53,7 @@ def _length(formula: Formula) -> int:
     """At least the number of terms, with the denominator multiplied out."""
     below = 1
     for factor, power in formula.below.items():
-        below *= (power + 1) ** (len(factor.terms) - 1)
+        below *= comb(power + len(factor.terms) - 1, power)
     return len(formula.above.terms) + below
 
 

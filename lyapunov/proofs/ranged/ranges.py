@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...kernel.polynomials import Polynomial
 from ...language.errors import InputError
@@ -15,7 +15,18 @@ from .formulas import SMOOTHNESS, VARIANCE, Formula, Region
 from .parsing import parse, root_above
 
 MAX_ROOT = 12
-SIZES = ("kappa", "n", "batch")
+# Each of these constants is given by a size of its own, which is 1 or more and has no other limit.
+OMEGA, INVERSE_CONTRACTION = "(1 + omega)", "(1/contraction)"
+OWN_SIZES = {"omega": OMEGA, "contraction": INVERSE_CONTRACTION, "strong_growth": "strong_growth"}
+SIZES = ("kappa", "n", "batch", *OWN_SIZES.values())
+
+
+def constants_of(sizes: Mapping[str, Any], L: Any) -> dict[str, Any]:
+    """From the sizes, as numbers or as formulas."""
+    found = {SMOOTHNESS: L} | {name: sizes[name] for name in ("n", "strong_growth") if name in sizes}
+    found |= {"mu": L / sizes["kappa"]} if "kappa" in sizes else {}
+    found |= {"omega": sizes[OMEGA] - 1} if OMEGA in sizes else {}
+    return found | ({"contraction": Fraction(1) / sizes[INVERSE_CONTRACTION]} if INVERSE_CONTRACTION in sizes else {})
 
 
 class Extent(NamedTuple):
@@ -40,19 +51,21 @@ class Free(NamedTuple):
 
 @dataclass(frozen=True)
 class Range:
-    """Every L > 0, with "kappa" = L/μ, "n", "batch" and σ² if there are any. A variable is named for what it maps."""
+    """Every L > 0, with those of the `SIZES` and σ² that it has; "kappa" is L/μ. A variable is named for what it maps."""
 
     sizes: Mapping[str, Extent]
     free: Mapping[str, Free] = field(default_factory=dict)
     noisy: bool = False
 
     def __post_init__(self) -> None:
-        for name, (least, root, _, most, scale) in self.sizes.items():
+        for name, (least, root, per, most, scale) in self.sizes.items():
             if name not in SIZES or least < 1 or not 1 <= root <= MAX_ROOT:
                 raise InputError(f"a range takes kappa, n and batch from 1 or more, with roots up to the {MAX_ROOT}th")
+            if name in OWN_SIZES.values() and (least, per, most, scale) != (1, "1", None, 1):
+                raise InputError(f"the range of {name} cannot be narrowed")
             if scale <= 0 or (most is not None and most <= least):
                 raise InputError(f"the scale of {name} must be positive, and its most must be above its least")
-        if taken := self.free.keys() & {SMOOTHNESS, VARIANCE, "mu", *SIZES}:
+        if taken := self.free.keys() & {SMOOTHNESS, VARIANCE, "mu", *SIZES, *OWN_SIZES}:
             raise InputError(f"{min(taken)} is a constant, and has a least value only")
 
     @cached_property
@@ -74,14 +87,13 @@ class Range:
         found: dict[str, Formula] = {}
         for name, extent in self.sizes.items():
             terms = list((unit := parse(extent.per, self.region, found)).above.terms.items())
-            if unit.below or len(terms) != 1 or terms[0][1] != 1 or any(power > 0 for _, power in terms[0][0]):
+            is_product = not unit.below and len(terms) == 1 and unit.free_symbols.isdisjoint(OWN_SIZES.values())
+            if not is_product or terms[0][1] != 1 or any(power > 0 for _, power in terms[0][0]):
                 raise InputError(f"the least {name} must be a number times powers of other sizes, as in 2*sqrt(n)")
             if any(self.sizes[other].scale != 1 for other in unit.free_symbols):
                 raise InputError(f"the least {name} cannot be given in a size that has a scale")
             found[name] = unit * extent.scale * self.variable(name) ** -extent.root
-        found = {SMOOTHNESS: self.variable(SMOOTHNESS), **found}
-        if "kappa" in found:
-            found["mu"] = found[SMOOTHNESS] / found["kappa"]
+        found |= constants_of(found, self.variable(SMOOTHNESS))
         for name, free in self.free.items():
             most = parse(free.most, self.region, found)
             if len(most.above.terms) != 1 or most.below or not self.region.is_positive(most):
@@ -95,7 +107,7 @@ class Range:
 
     @property
     def constants(self) -> dict[str, Formula]:
-        return {name: self.symbols[name] for name in ("L", "mu", "n", VARIANCE) if name in self.symbols}
+        return {name: self.symbols[name] for name in ("L", "mu", "n", VARIANCE, *OWN_SIZES) if name in self.symbols}
 
     def parse(self, text: str) -> Formula:
         return parse(text, self.region, self.symbols)

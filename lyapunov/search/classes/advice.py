@@ -8,6 +8,7 @@ from functools import cached_property
 from ...classes.rules import Rule
 from ...classes.setting import Setting
 from ...kernel.trace import Trace
+from ..substitution import Substitution
 from .visits import Place, Visits
 
 Candidate = tuple[Rule, Place, int]  # a rule, the labels that it is applied to, and the time of its sample or 0
@@ -42,6 +43,7 @@ class Sampling:
 
 class Advice(ABC):
     table_rule: Rule  # relates a sampled entry of a table to its spread
+    refreshes = 1  # about how many full gradients a coin should bring in each pass
 
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
@@ -61,6 +63,10 @@ class Advice(ABC):
     def progress(self, trace: Trace) -> tuple[list[str], list[str]] | None:
         """Terms that replace the values and the errors, with the points for which they account."""
         return None
+
+    def substitution(self, trace: Trace) -> Substitution:
+        """The unknowns in which the inequality of a step is best conditioned."""
+        return Substitution()
 
     def variances(self, points: Sequence[str]) -> list[str]:
         """The terms that measure the noise of a gradient at these points."""

@@ -8,6 +8,7 @@ from ...classes import minimax_rules
 from ...kernel import envelope
 from ...kernel.trace import Trace
 from ...language.declarations import Point
+from ..substitution import Substitution
 from .advice import Candidate, Sampling, Scales
 from .minimax import MinimaxAdvice, lipschitz_facts
 from .visits import GRADIENTS, Visits, read_places
@@ -23,6 +24,8 @@ def centre(trace: Trace) -> str:
 
 
 class EnvelopeAdvice(MinimaxAdvice):
+    refreshes = 2
+
     def progress(self, trace: Trace) -> tuple[list[str], list[str]]:
         (x, y), z = trace.method.iterates.values(), centre(trace)
         return [f"P({z})", f"E({z},{y})", f"D({z},{y},{x})"], [z]
@@ -35,18 +38,26 @@ class EnvelopeAdvice(MinimaxAdvice):
         yield rules.envelope_gradient_bound, (z,), 0
         yield rules.envelope_growth, (z, y), 0
         yield rules.inner_growth, home, 0
-        yield from ((rules.envelope_lipschitz, (z, *at), 0) for at in visits.places("primal-gradient"))
         if not others:
             yield from _comparison(visits, z, y, x)
             return
         yield rules.envelope_pl, (z,), 0
         yield rules.envelope_dual_pl, (z, y), 0
         yield from ((rule, home, 0) for rule in (rules.envelope_response, rules.inner_slope))
+        if (x,) in visits.places("primal-gradient"):
+            yield from ((rule, (x, y), 0) for rule in (minimax_rules.growth, minimax_rules.y_pl))
         for other in others:
             yield rules.envelope_descent, (z, other[0]), 0
             yield rules.envelope_ascent, (z, y, *other[:2]), 0
             yield rules.inner_descent, home + other, 0
         yield from lipschitz_facts(*([(x, y), *visits.places(*GRADIENTS, block=block)] for block in "xy"))
+
+    def substitution(self, trace: Trace) -> Substitution:
+        """In a step, x is far nearer to the response than to the centre, and the pull nearly cancels its gradient."""
+        z, x, y = (trace.points[name] for name in (centre(trace), *trace.method.iterates.values()))
+        f, (own,) = trace.f, (z - trace.space.optimum["x"]).terms
+        (slope,) = f.grad_x(x, y).terms
+        return Substitution({own: x - f.envelope.response(z, y), slope: f.grad_x(x, y) + (x - z) / f.envelope.tau})
 
     @property
     def _coupling(self) -> float:
@@ -64,11 +75,13 @@ class EnvelopeAdvice(MinimaxAdvice):
         return Scales(distance, gradient, gaps, {"x": PULL * L, "y": k["L_yy"]}, plain.lipschitz, plain.variance)
 
     def steps(self, sampling: Sampling, pinned: Mapping[str, float]) -> dict[str, float]:
-        k, noise = self.constants, 2 * sampling.stale**sampling.drift / sqrt(sampling.batch)
-        L_y = k["L_yy"] + k["L_xy"] ** 2 / k["L_xx"]
-        x = 1 / (12 * k["L_xx"] + noise * sqrt(max(k.get("v_xx", 0), k.get("v_yx", 0) * k["L_xx"] / L_y)))
-        y = min(x * k["L_xx"] ** 2 / k["L_xy"] ** 2, 1 / (6 * L_y + noise * sqrt(k.get("v_yy", 0))))
-        return {"x": x, "y": y, "centre": 0.15 * y * k["mu_y"] / k["L_xx"], "smoothing": 1 / (PULL * k["L_xx"])}
+        """These are near the best, which sit on a cliff that the tuner follows only slowly."""
+        k, noise = self.constants, 1.1 * sampling.stale**sampling.drift / sqrt(sampling.batch)
+        L, L_y = k["L_xx"], k["L_yy"] + k["L_xy"] ** 2 / k["L_xx"]
+        x = 1 / (12 * L + noise * sqrt(max(k.get("v_xx", 0), k.get("v_yx", 0) * 2 * L / L_y)))
+        y = min(0.93 * x * (L / k["L_xy"]) ** 2, 1 / (6 * L_y + noise * sqrt(k.get("v_yy", 0))))
+        tau = 1 / (L * (PULL + 2 * sqrt(self._coupling)))
+        return {"x": x, "y": y, "centre": 0.75 * y * k["mu_y"] * tau, "smoothing": tau}
 
 
 def _comparison(visits: Visits, z: str, y: str, x: str) -> Iterator[Candidate]:

@@ -8,7 +8,10 @@ from math import sqrt
 from ...classes import minimisation_rules as rules
 from ...classes import node_rules
 from ...kernel.nodes import GAP as NODE_GAP
-from ...language.oracle import COMPONENT, GOSSIP, F
+from ...language.oracle import COMPONENT, GOSSIP, NONCONVEX_F, TABLE, F, H
+from ...language.declarations import Table
+from ...kernel.trace import Trace
+from ..substitution import Substitution
 from .advice import Advice, Candidate, Sampling, Scales
 from .visits import GRADIENTS, NODE_GRADIENTS, Place, Visits
 
@@ -28,6 +31,15 @@ class MinimisationAdvice(Advice):
     def variances(self, points: Sequence[str]) -> list[str]:
         bounded = "nonconvex-components" in self.setting.implied and self.setting.convex
         return [f"variance({point})" for point in points if bounded]
+
+    def substitution(self, trace: Trace) -> Substitution:
+        """Without convexity, nothing bounds ∇f or a subgradient of h but their sum."""
+        if NONCONVEX_F not in self.setting.operators:
+            return Substitution()
+        slope = trace.f.grad(trace.f.mean(trace.points[trace.method.iterates["x"]]))
+        sums = [pair.vector + slope for pair in trace.space.pairs.values() if pair.operator == H]
+        sums += [trace.tables[name].mean() - slope for name in trace.method.named(Table)]
+        return Substitution({atom: v for v in sums for atom in v.terms if atom.kind in (H.backward, TABLE.forward)})
 
     def weaker_assumptions(self) -> tuple[str, ...]:
         setting = self.setting

@@ -53,7 +53,7 @@ class Visits:
     def proximal_pairs(self, block: str) -> Iterator[Place]:
         """Each point at which h is measured, with each other point at which a prox gave a subgradient."""
         results = self.places(H.backward, block=block)
-        measured = [place for place in self.places(H.value) if self.trace.points[place[0]].block == block]
+        measured = [place for place in self.places(H.value, "gap") if self.trace.points[place[0]].block == block]
         others = dict.fromkeys([(f"{block}*",), *results, *measured])
         return (other + result for result in results for other in others if other != result)
 

@@ -91,17 +91,19 @@ def make_blocks(claim: Claim, at_zero: Obligations, at_one: Obligations, like: S
 
     Those of one kind share their facts and their basis, which follows that of any blocks that these are `like`.
     """
-    sizes, blocks = Sizes(claim), []
+    blocks = []
     earlier = {block.obligation.kind: block.basis for block in like}
     for kind in dict.fromkeys(obligation.kind for obligation in at_zero):
         obligations = [obligation for obligation in at_zero if obligation.kind is kind]
         forms = list({id(form): form for obligation in obligations for _, form in at_zero[obligation]}.values())
-        facts = _facts(claim, kind, forms)
+        sizes, facts = Sizes(claim, kind is Kind.STEP), _facts(claim, kind, forms)
+        changed = {id(form): sizes.substitution.form(form) for form in (*forms, *facts.values())}
         may_rest = kind in (Kind.STEP, Kind.HANDOVER) and not claim.setting.linear
-        basis = Increments(claim, sizes, [*forms, *facts.values()], may_rest, earlier.get(kind))
+        basis = Increments(claim, sizes, changed.values(), may_rest, earlier.get(kind))
         for obligation in obligations:
             entries = list(_entries(at_zero[obligation], at_one[obligation]))
             entries += [Summand(Multiplier(obligation, name), -1, 0, form) for name, form in facts.items()]
+            entries = [entry._replace(form=changed[id(entry.form)]) for entry in entries]
             blocks += _without_fixed_facts(_blocks_of(claim, obligation, basis, entries))
     return blocks
 

@@ -52,6 +52,7 @@ class Increments:
     def __init__(
         self, claim: Claim, sizes: Sizes, forms: Iterable[Form], may_rest: bool, like: Increments | None = None
     ) -> None:
+        self._substitution = sizes.substitution
         self._claim, self._sizes, self._any_level = claim, sizes, may_rest and not claim.setting.convex
         self.line: dict[Item, tuple[Item, ...]] = {}
         self.size: dict[Item, float] = {}
@@ -75,6 +76,8 @@ class Increments:
 
     def _place(self, item: Item, parents: dict[Hashable, Hashable]) -> None:
         trace, whole = self._claim.trace, self._sizes.whole(item)
+        if isinstance(item, Atom) and item.at and item.time:
+            whole = self._sizes.of_an_error(item, self._length(item.at[0])[1]) or whole
         name = _name(item, trace)
         if name in parents and (parents[name] is None or parents[name] in self._named):
             parent = self._named.get(parents[name])
@@ -115,7 +118,7 @@ class Increments:
     def _length(self, vector: Vector) -> tuple[float, float]:
         """Roughly the length of its mean, and its root mean square."""
         total: dict[Item, Fraction] = defaultdict(Fraction)
-        for atom, c in vector.terms.items():
+        for atom, c in self._substitution.vector(vector).terms.items():
             for part in self.line.get(atom, (atom,)):
                 total[part] += cast(Fraction, c)
         lengths = {a: magnitude(c) * (self.size.get(a) or self._sizes.whole(a)) for a, c in total.items()}

@@ -9,19 +9,22 @@ from math import inf, sqrt
 
 from ...guarantees.claim import Claim
 from ...kernel import envelope
-from ...kernel.algebra import Value, Vector
+from ...kernel.algebra import Atom, Value, Vector
 from ...language.declarations import Direction, Point, Snapshot, Table
-from ...language.oracle import STATE, F
+from ...language.oracle import COMPRESSOR, CONTRACTOR, COORDINATES, NODE_NOISE, STATE, F
 from ..classes import advice_for
 from ..classes.envelope import centre
 from ..classes.visits import GRADIENTS, Item, taken_at
 from ..guesses import effective_steps, magnitude
+from ..substitution import Substitution
 
 
 class Sizes:
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Claim, of_a_step: bool) -> None:
         self._claim, self._method = claim, claim.method
         advice, batch = advice_for(claim.setting), float(claim.parameters.get("batch", 1))
+        self.substitution = advice.substitution(claim.trace) if of_a_step else Substitution()
+        self._constants = advice.constants
         self._scales = scales = advice.scales()
         self._variance = {pair: variance / batch for pair, variance in scales.variance.items()}
         self._noise_cap = scales.noise_cap and scales.noise_cap / sqrt(batch)
@@ -42,6 +45,8 @@ class Sizes:
         if isinstance(item, Value):
             return self._values[item.kind] * self._staleness(item) ** 2
         gradient, distance = self._scales.gradient[item.block], self._scales.distance[item.block]
+        if item in self.substitution.meanings:
+            return gradient if item.at else gradient / self._scales.lipschitz["xx"]
         if item.kind in (envelope.GRADIENT, envelope.LAG):
             return distance * (1 if item.kind == envelope.LAG else self._scales.curvature["x"])
         if item.name in self._method.named(Direction):
@@ -50,13 +55,23 @@ class Sizes:
             return distance
         if item.kind == F.backward:  # however long the step, it moves no farther than the optimum is
             return min(gradient, distance / magnitude(space.pairs[taken_at(item, self._claim.trace)[0].key].step))
-        if item.centred and item.at and item.kind != F.drawn:  # another operator's error grows with its argument
-            argument = sum(magnitude(c) * self.whole(atom) for atom, c in item.at[0].terms.items() if not atom.centred)
-            return self._tolerable[item.block] * (argument / gradient or 1)
         if (item.kind == F.drawn and self._claim.setting.noisy) or (item.name in self._tables and not self._noise_cap):
             return self._tolerable[item.block]
         size = self._noise_cap if self._noise_cap and item.centred else gradient
         return size * self._staleness(item)
+
+    def of_an_error(self, atom: Atom, argument: float) -> float | None:
+        """That of a compressor, a mask or the nodes' noise grows with the vector that it is applied to."""
+        k, space = self._constants, self._claim.trace.space
+        if atom.kind.endswith(CONTRACTOR.drawn):
+            return argument
+        if not (atom.centred and atom.at) or atom.kind == F.drawn:
+            return None
+        share = magnitude(space.masks[atom.time][1]) if atom.time in space.masks else 0
+        size = argument * sqrt(share or k.get("omega") or 1)
+        size = self._tolerable["x"] if atom.kind == NODE_NOISE.drawn else size
+        is_averaged = not atom.deviation and atom.kind not in (COMPRESSOR.drawn, COORDINATES.drawn)
+        return size / sqrt(k.get("n", 1) if is_averaged else 1)
 
     def _staleness(self, item: Item) -> float:
         """A snapshot acts on a step only through its noise, so its gap may be as large as makes that noise matter."""

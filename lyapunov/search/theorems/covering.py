@@ -12,6 +12,7 @@ from ...language.errors import Rejected
 from ...proofs.ranged.evidence import Evidence
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.statement import Statement
+from ..substitution import Substitution
 from ..unknowns import LOWER, ONE, Multiplier
 from .ansatz import Ansatz
 from .cones import Evaluator, Point
@@ -22,7 +23,7 @@ from .program import RangeProgram, RangeSolution
 from .request import with_constants
 from .sampling import CornerSampler
 from .symbols import settled, simplified
-from .tilting import Tilt
+from .tilting import tilts, undone, usual
 
 # The degrees in each variable of the weights and of the multipliers, in the order in which they are tried.
 DEGREES = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2))
@@ -57,15 +58,15 @@ class Covering:
         self._start = {**sampler.constants, **dict(zip(names, factors if aim else [1.0] * len(names), strict=True))}
 
     def covered(self) -> Covered | None:
-        for tilt in Tilt.choices(self._statement):
+        for tilt in tilts(self._statement):
             for ansatz in self._ansatzes(tilt):
                 if found := self._covered(ansatz, tilt):
                     return found
         return None
 
-    def _ansatzes(self, tilt: Tilt) -> Iterator[Ansatz]:
+    def _ansatzes(self, tilt: Substitution) -> Iterator[Ansatz]:
         """One unknown is set to 1: the first, and then the largest weight, since the first may vanish beside others."""
-        forms = {key: {c: tilt.forward(form) for c, form in found.items()} for key, found in self._forms.items()}
+        forms = {key: {c: tilt.form(form) for c, form in found.items()} for key, found in self._forms.items()}
         evaluator, constants = Evaluator(self._theorem, forms), self._scaled(0.7, 1.0)
         first = next(column for column in evaluator.columns if column != LOWER)
         for edges in self._edges, self._edges.shallow():
@@ -80,7 +81,7 @@ class Covering:
         if largest != first and (again := measure(evaluator, largest, edges, constants, self._rates)):
             yield Ansatz(self._edges, *again, largest)
 
-    def _covered(self, ansatz: Ansatz, tilt: Tilt) -> Covered | None:
+    def _covered(self, ansatz: Ansatz, tilt: Substitution) -> Covered | None:
         for program, tuned in self._tuned(ansatz):
             solution, steps = round_steps(program, tuned, self._aim)
             for rates in rounded_rates(solution.constants, self._aim):
@@ -106,7 +107,7 @@ class Covering:
                 yield from (entry[2:] for entry in sorted(found))
                 found = []
 
-    def _rounded(self, ansatz: Ansatz, program: RangeProgram, constants: Exacts, tilt: Tilt) -> Covered | None:
+    def _rounded(self, ansatz: Ansatz, program: RangeProgram, constants: Exacts, tilt: Substitution) -> Covered | None:
         numbers = round_unknowns(program, constants)
         if numbers is None:
             return None
@@ -116,7 +117,7 @@ class Covering:
             values[column] = simplified(sum(parts, region.formula(0)))
 
         def squares(obligation: Obligation) -> list[Squares]:
-            return [tilt.back(block) for block in ansatz.squares(obligation, trace, values, constants)]
+            return [undone(tilt, trace, block) for block in ansatz.squares(obligation, trace, values, constants)]
 
         with suppress(Rejected):
             return checked(self._theorem, values, [settled(r, constants) for r in self._rates], constants, squares)
@@ -137,7 +138,8 @@ def checked(
         region.require_sign(values[LOWER], "lower", strict=True)
     for obligation, slack in replace(theorem, statement=statement).obligations(values, rates).items():
         used = {c.fact: m for c, m in values.items() if isinstance(c, Multiplier) and c.obligation == obligation and m}
-        evidence[obligation] = found = Evidence(used, squares(obligation))
+        blocks = [undone(usual(statement, obligation), claim.trace, block) for block in squares(obligation)]
+        evidence[obligation] = found = Evidence(used, blocks)
         prove(region, slack, used, claim.facts, found.squares_in(claim))
     potential, bounds = theorem.potential(values, rates)
     return Covered(constants, rates, replace(statement, parts=potential, bounds=bounds), evidence)

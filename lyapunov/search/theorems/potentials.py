@@ -16,6 +16,7 @@ from ..terms import Terms
 from ..unknowns import GIVEN, LOWER, ONE, Column, Multiplier, Weight
 from .candidates import candidate_facts, memory_terms, offered_terms
 from .symbols import simplified
+from .tilting import usual
 
 RATES = ("#rate", "#second")
 NOISE: Column = "noise"
@@ -112,7 +113,22 @@ class OpenTheorem:
             else:
                 facts = [c.fact for c in columns if isinstance(c, Multiplier) and c.obligation == obligation]
             found |= {Multiplier(obligation, fact): -statement.claim.facts[fact] for fact in facts}
-        return {key: {c: form for c, form in found.items() if form.terms} for key, found in forms.items()}
+            change = usual(statement, obligation)
+            forms[obligation] = {column: change.form(form) for column, form in found.items() if form.terms}
+        return forms
+
+
+class _WithLowerLeft(OpenTheorem):
+    """Its first weight is 1. It bounds Q only to within powers of κ, so `lower` is found afterwards."""
+
+    def potential(self, values: Formulas, rates: Sequence[Formula]) -> tuple[list[Part], dict[str, Formula]]:
+        weights = {column: value for column, value in values.items() if column != LOWER}
+        return super().potential(weights | {next(iter(self.shapes)): self.statement.range.region.formula(1)}, rates)
+
+
+def _kind(statement: Statement) -> type[OpenTheorem]:
+    is_indirect = statement.method.smoothing and statement.guarantee.chaining is Chaining.CONTRACT
+    return _WithLowerLeft if is_indirect and not statement.guarantee.noisy else OpenTheorem
 
 
 def offered(statement: Statement, given: Part | None, tied: Mapping[str, Formula]) -> list[OpenTheorem]:
@@ -123,7 +139,7 @@ def offered(statement: Statement, given: Part | None, tied: Mapping[str, Formula
         statement.claim.read_terms(list(given.weights))
     except Rejected as error:
         raise InputError(f"{error}; terms are written as |x-x*|^2, gap(x), variance(w) or A") from None
-    return [OpenTheorem(replace(statement, parts=[given]), {GIVEN: given})]
+    return [_kind(statement)(replace(statement, parts=[given]), {GIVEN: given})]
 
 
 def _of_terms(statement: Statement, terms: Terms, tied: Mapping[str, Formula]) -> OpenTheorem:
@@ -143,4 +159,4 @@ def _of_terms(statement: Statement, terms: Terms, tied: Mapping[str, Formula]) -
     ordered = [*map(Weight, first), *(fall for fall in falls if fall.term in memory), *shapes, *falls]
     kept: dict[Column, Part] = {weight: (shapes | falls)[weight] for weight in ordered if weight.term not in tied}
     leader, shape = next(iter(kept.items()))
-    return OpenTheorem(statement, kept | {leader: replace(shape, weights={**shape.weights, **tied})}, [*signed, *falls])
+    return _kind(statement)(statement, kept | {leader: replace(shape, weights={**shape.weights, **tied})}, [*signed, *falls])

@@ -8,13 +8,14 @@ from ...checker.probing import probe
 from ...language.declarations import Ratio, Step
 from ...language.numbers import Exact
 from ...language.oracle import H, Shape
+from ...proofs.ranged.ranges import OWN_SIZES
 from ..failures import Infeasible
 from ..question import Question
 from ..tuning.tuner import tuned_parameters
 
 # With κ far above n the rate depends on every step, so a tuned step is not arbitrary.
-BASE = {"kappa": 10**5, "n": 64}
-OTHER = {"kappa": 10**4, "n": 4096}
+BASE = {"kappa": 10**5, "n": 64} | dict.fromkeys(OWN_SIZES.values(), 256)
+OTHER = {"kappa": 10**4, "n": 4096} | dict.fromkeys(OWN_SIZES.values(), 2048)
 QuestionAt = Callable[[Mapping[str, Exact]], Question]
 
 

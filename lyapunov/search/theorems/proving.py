@@ -51,7 +51,7 @@ class TheoremSearch:
         # The first is quick on a small program, and only the second copes with a large one.
         ways: list[Callable[[Sequence[Formula]], Covered | None]] = [self._with_no_margin, self._with_margin]
         failure = Unproved()
-        for way in ways if has_only_kappa(self._statement) else ways[::-1]:
+        for way in ways if has_only_kappa(self._statement) or self._start.given else ways[::-1]:
             try:
                 if covered := way(rates):
                     return covered

@@ -16,6 +16,7 @@ from ...certificates.numbers import shorten, write_number
 from ...guarantees.guarantee import Chaining
 from ...language.errors import InputError, Rejected
 from ...language.numbers import Exact
+from ...proofs.ranged.ranges import constants_of
 from ...proofs.ranged.statement import Statement
 from ..failures import NOT_DIVERGENCE, Infeasible, SolverFailed
 from ..guesses import number_guess
@@ -58,7 +59,7 @@ def refusal(wanted: Wanted, start: StartingPoint, failures: Sequence[Unproved]) 
     # With one component, or μ = L, there is no noise. A proof cannot use that, but a counterexample needs some.
     for fewest, point in product((4, 1) if start.given else (1,), {tuple(p.items()): p for p in suspects}.values()):
         sizes = _sizes_near(start.statement, point, fewest)
-        if size_outside(start.statement.range, {"L": sizes.get("kappa", 1), "mu": 1, **sizes}):
+        if size_outside(start.statement.range, constants_of(sizes, Fraction(1)) | sizes):
             continue
         exact = {name: shorten(value, 6) for name, value in point.items()} | variables_at(start.statement.range, sizes)
         with suppress(Rejected, InputError, ArithmeticError):
@@ -87,7 +88,7 @@ def _sizes_near(statement: Statement, point: Point, fewest: int) -> dict[str, Ex
         least = ends(scope, name)[0].at(variables_at(scope, sizes))
         value = max(shorten(value_at(scope.symbols[name], point), 3), shorten(least, 6, 1))
         value = max(value, Fraction(fewest)) if name != "batch" and "n" in scope.sizes else value
-        sizes[name] = value if name == "kappa" else ceil(value)
+        sizes[name] = ceil(value) if name in ("n", "batch") else value
     return sizes
 
 

@@ -101,7 +101,7 @@ def _value(wanted: Wanted, text: str, sizes: Mapping[str, float], seen: tuple[st
 
 def _boundary(wanted: Wanted, first: str, second: str) -> Boundary | None:
     """Where two formulas are equal. Their ratio must be c·κ^a·n^b, which a few points tell."""
-    names = wanted.sizes
+    names = [size for size in wanted.sizes if size in ("kappa", "n")]
 
     def logarithm(*sizes: float) -> float:
         point = dict(zip(names, sizes, strict=False))

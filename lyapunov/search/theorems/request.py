@@ -18,14 +18,17 @@ from ...language.formulas import names_in, syntax
 from ...language.method import Method
 from ...language.numbers import Exact
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula
-from ...proofs.ranged.parsing import parse, root_above
-from ...proofs.ranged.ranges import MAX_ROOT, Extent, Free, Range
+from ...proofs.ranged.parsing import IrrationalRoot, parse, root_above
+from ...proofs.ranged.ranges import MAX_ROOT, OMEGA, OWN_SIZES, SIZES, Extent, Free, Range, constants_of
 from ...proofs.ranged.statement import Part, Statement
 from ...proofs.searched import fixed_weights
 from ..question import Question
 from .potentials import OpenRange
 from .proposals import propose
 from .symbols import settled, simplified
+
+
+SCALES = (2, 3, 6)
 
 
 @dataclass(frozen=True)
@@ -49,14 +52,12 @@ class Wanted:
 
     @property
     def sizes(self) -> list[str]:
-        """Which of kappa and n the problem has."""
-        return [size for size in ("kappa", "n") if size in self.extents]
+        """Those that are constants of the problem."""
+        return [size for size in SIZES if size in self.extents and size != "batch"]
 
     def at(self, sizes: Mapping[str, Exact], pins: Mapping[str, Exact]) -> Question:
         """The question for a certificate at L = 1, and at this kappa and n."""
-        constants: dict[str, Exact] = {"L": 1}
-        constants |= {"mu": 1 / Fraction(sizes["kappa"])} if "kappa" in sizes else {}
-        constants |= {"n": sizes["n"]} if "n" in sizes else {}
+        constants = constants_of(sizes, Fraction(1))
         constants |= {"sigma2": 0} if self.question.setting.noisy else {}
         return replace(self.question, setting=replace(self.question.setting, constants=constants), pins=dict(pins))
 
@@ -78,9 +79,14 @@ class StartingPoint:
 def starting_point(wanted: Wanted) -> StartingPoint:
     """A variable is scaled only if the formulas cannot be written otherwise."""
     unscaled = {name: extent._replace(scale=1) for name, extent in wanted.extents.items()}
-    if unscaled != wanted.extents:
-        with suppress(InputError):
-            return _starting_point(replace(wanted, extents=unscaled))
+    choices = [unscaled] if unscaled != wanted.extents else []
+    choices += [wanted.extents]
+    # So that a paper's √(2/n) is a whole power of a variable.
+    plain = (name for name in ("n", "kappa") if wanted.extents.get(name, Extent(per="")).per == "1" and not wanted.is_a_case)
+    choices += [unscaled | {name: unscaled[name]._replace(scale=scale)} for name in plain for scale in SCALES]
+    for extents in choices:
+        with suppress(IrrationalRoot):
+            return _starting_point(replace(wanted, extents=extents))
     return _starting_point(wanted)
 
 
@@ -145,6 +151,10 @@ def _with_defaults(wanted: Wanted) -> Wanted:
     for name, kind in method.parameters.items():
         if isinstance(kind, Probability) and probe(method).samples:
             pins[name] = "1/n" if batch == "1" else f"({batch})/(n + {batch})"
+        elif isinstance(kind, Probability) and OMEGA in sizes:
+            pins[name] = f"1/{OMEGA}"
+        elif name == method.smoothing:
+            pins[name] = "1/(4*L)"
         elif name in shifts and "kappa" in sizes and wanted.question.setting.convex:
             most[name] = "mu"
         elif isinstance(kind, Given):
@@ -185,7 +195,8 @@ def variables_at(scope: Range, sizes: Mapping[str, Exact]) -> dict[str, Fraction
 
 def narrower_ranges(scope: Range) -> str:
     """Options that double the least value of a size."""
-    least = {name: ends(scope, name)[0] for name, extent in scope.sizes.items() if extent.most is None}
+    open_ended = (name for name, extent in scope.sizes.items() if extent.most is None)
+    least = {name: ends(scope, name)[0] for name in open_ended if name not in OWN_SIZES.values()}
     return " or ".join(f'--range "{name}>={write_formula(2 * value, scope)}"' for name, value in least.items())
 
 
@@ -232,7 +243,7 @@ class _Read:
         try:
             return simplified(parse(text, self.scope.region, self._symbols | more))
         except InputError as error:
-            raise InputError(f"{what}: {error}") from None
+            raise type(error)(f"{what}: {error}") from None
         except Rejected as error:
             narrower = f", or narrow the range, as in {flags}" if (flags := narrower_ranges(self.scope)) else ""
             raise InputError(f"{what}: {error}. Change the formula{narrower}") from None

@@ -1,51 +1,42 @@
-"""Measures each gradient from μ(x − x*).
+"""Changes of the unknown vectors in which a proof over a range keeps a margin, and the way back from them."""
 
-At κ = 1 interpolation says only that this difference vanishes, and a tight proof often leaves just its square. Neither
-has a margin in the original vectors.
-"""
+from dataclasses import replace
 
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
-from functools import partial
-
-from ...kernel.algebra import Atom, Form, Value, Vector, combine
+from ...guarantees.obligations import Kind, Obligation
+from ...kernel.algebra import Vector
 from ...kernel.prover import Squares
+from ...kernel.trace import Trace
 from ...language.oracle import F
 from ...proofs.ranged.evidence import atom_name
 from ...proofs.ranged.statement import Statement
+from ..classes import advice_for
+from ..substitution import Substitution
 from .symbols import expanded
 
 
-@dataclass(frozen=True)
-class Tilt:
-    """`states` has the x − x* from which each gradient is measured."""
+def usual(statement: Statement, obligation: Obligation) -> Substitution:
+    """That in which the ordinary search works."""
+    is_step = obligation.kind is Kind.STEP
+    return advice_for(statement.setting).substitution(statement.claim.trace) if is_step else Substitution()
 
-    statement: Statement
-    states: dict[Atom, Atom]
 
-    @staticmethod
-    def choices(statement: Statement) -> list[Tilt]:
-        """First the one that changes nothing."""
-        space, states = statement.claim.trace.space, dict[Atom, Atom]()
-        for atom in space.atoms.values() if "strongly-convex" in statement.setting.implied else ():
-            if atom.kind == F.forward and list((error := atom.at[0] - space.optimum["x"]).terms.values()) == [1]:
-                (states[atom],) = error.terms
-        return [Tilt(statement, {}), Tilt(statement, states)] if states else [Tilt(statement, {})]
+def tilts(statement: Statement) -> list[Substitution]:
+    """First the one that changes nothing, and then that which measures each gradient from μ(x − x*).
 
-    def forward(self, form: Form) -> Form:
-        return combine(
-            (c, Form({key: 1}) if isinstance(key, Value) else self._of(key[0]) @ self._of(key[1]))
-            for key, c in form.terms.items()
-        )
+    At κ = 1 interpolation says only that this difference vanishes, and a tight proof often leaves just its square.
+    Neither has a margin in the original vectors.
+    """
+    space, meanings = statement.claim.trace.space, {}
+    for atom in space.atoms.values() if "strongly-convex" in statement.setting.implied else ():
+        if atom.kind == F.forward and list((error := atom.at[0] - space.optimum["x"]).terms.values()) == [1]:
+            meanings[atom] = Vector(atom.block, {atom: 1}) - error * statement.range.symbols["mu"]
+    return [Substitution(), Substitution(meanings)] if meanings else [Substitution()]
 
-    def _of(self, atom: Atom) -> Vector:
-        return Vector(
-            atom.block,
-            {atom: 1, **({self.states[atom]: self.statement.range.symbols["mu"]} if atom in self.states else {})},
-        )
 
-    def back(self, block: Squares) -> Squares:
-        name, symbols = partial(atom_name, self.statement.claim.trace), self.statement.range.symbols
-        meanings = {name(g): {name(g): 1, name(state): -symbols["mu"]} for g, state in self.states.items()}
-        return replace(block, vectors=[expanded(vector, meanings) for vector in block.vectors])
+def undone(substitution: Substitution, trace: Trace, block: Squares) -> Squares:
+    """Squares whose vectors are given by the names of the new unknowns, in those of the old."""
+    meanings = {
+        atom_name(trace, atom): {atom_name(trace, old): share for old, share in meaning.terms.items()}
+        for atom, meaning in substitution.meanings.items()
+    }
+    return replace(block, vectors=[expanded(vector, meanings) for vector in block.vectors])

@@ -68,8 +68,8 @@ class SearchPlan:
         question, constants = self.question, self.question.setting.expanded
         if not (constants["sigma2"] or constants["sigma2_y"]):
             return Fraction(0)
-        # With the start of a mean given, eps is an absolute level, and tuned steps leave half of it for the noise.
-        absolute = len(question.target) > 1 and question.guarantee.chaining is Chaining.TELESCOPE
+        # Tuned steps leave half of eps for the noise of a mean.
+        absolute = "eps" in question.target and question.guarantee.chaining is Chaining.TELESCOPE
         return Fraction(question.target["eps"], 2) if absolute and Coordinates(question).names else None
 
     def attempt(
@@ -97,6 +97,8 @@ def plans_for(question: Question, parameters: Parameters) -> list[list[SearchPla
     """
     variant, claim = question.guarantee.variant, question.claim(parameters)
     questions = [replace(question, guarantees=(g,)) for g in question.guarantees if g.variant == variant]
+    if question.quantity == "primal-gradient":  # the facts that bound it are about the point at which a step begins
+        questions = [one for one in questions if one.guarantee.iterates == "old"]
     groups = []
     for terms in range(len(term_sets(claim.trace, claim.setting))):
         pieces = _pieces(SearchPlan(question, terms).template(parameters).claim) if claim.guarantee.varies else 1

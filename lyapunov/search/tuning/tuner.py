@@ -102,7 +102,7 @@ def _calibrated(plan: SearchPlan) -> Parameters:
 def _safer(plan: SearchPlan, guess: Parameters, factors: Sequence[float], number: float | None = None) -> Trial | None:
     """The first to have a proof among ever smaller steps, steps in x alone, and shorter epochs with less momentum."""
     method, coordinates = plan.question.method, Coordinates(plan.question)
-    in_x = np.array([method.steps.get(name) == "x" for name in coordinates.names], dtype=float)
+    in_x = np.array([method.steps.get(name) == "x" for name in coordinates.names], dtype=float) * coordinates.larger
     # An averaged snapshot needs a long epoch.
     with_longer_epochs = coordinates.larger - [2 if name == LENGTH else 0 for name in coordinates.names]
     seen = []
