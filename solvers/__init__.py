@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .problems.declared import DeclaredMinimax, DeclaredMinimisation
     from .problems.linear import Huber, LeastSquares, Logistic
     from .problems.multinomial import Multinomial
+    from .problems.nodes import OverNodes
     from .problems.nonconvex import NonconvexPL
     from .problems.parts import DeclaredPart, DeclaredSum
     from .problems.robust import RobustLeastSquares
@@ -28,6 +29,7 @@ _EXPORTS = {
     "problems.declared": ("DeclaredMinimax", "DeclaredMinimisation"),
     "problems.linear": ("Huber", "LeastSquares", "Logistic"),
     "problems.multinomial": ("Multinomial",),
+    "problems.nodes": ("OverNodes",),
     "problems.nonconvex": ("NonconvexPL",),
     "problems.parts": ("DeclaredPart", "DeclaredSum"),
     "problems.robust": ("RobustLeastSquares",),
@@ -37,8 +39,8 @@ _EXPORTS = {
 
 __all__ = [
     "PROBLEMS", "Algorithm", "DeclaredMinimax", "DeclaredMinimisation", "DeclaredPart", "DeclaredSum", "Huber",
-    "InputError", "LeastSquares", "Logistic", "Minimax", "Minimisation", "Multinomial", "NonconvexPL", "Problem",
-    "ReadOptions", "Result", "RobustLeastSquares", "Runner", "l_svrg", "load_problem", "loops", "saga",
+    "InputError", "LeastSquares", "Logistic", "Minimax", "Minimisation", "Multinomial", "NonconvexPL", "OverNodes",
+    "Problem", "ReadOptions", "Result", "RobustLeastSquares", "Runner", "l_svrg", "load_problem", "loops", "saga",
     "stochastic_agda", "svrg", "svrg_plus_plus", "vr_agda",
 ]  # fmt: skip
 

@@ -13,13 +13,18 @@ import numpy as np
 from numpy.polynomial.polynomial import polyval
 
 from lyapunov.language.loops import AveragedEpochs, Loop
-from lyapunov.language.oracle import STATE, TABLE, F, H, Oracle, Role, Shape
+from lyapunov.language.oracle import AT_EACH_NODE, GOSSIP, MASKS, MEAN, NODES, STATE, TABLE, F, H, Oracle, Role, Shape
 from lyapunov.language.step import Combination, Path, Replay, StepDescription, V
 
 from .errors import InputError
 from .problems.base import Array
 
-RUNNABLE = {Shape.FORWARD: (STATE, F, TABLE), Shape.DRAWN: (F, TABLE), Shape.BACKWARD: (H,)}
+OF_A_NETWORK = (NODES, MEAN, GOSSIP, *AT_EACH_NODE, *AT_EACH_NODE.values(), *MASKS.values())
+RUNNABLE = {
+    Shape.FORWARD: (STATE, F, TABLE, *OF_A_NETWORK),
+    Shape.DRAWN: (F, TABLE, *OF_A_NETWORK),
+    Shape.BACKWARD: (H,),
+}
 # Vectors and tables. Only the method knows which name is which.
 State = dict[str, Any]
 
@@ -29,6 +34,10 @@ def require_runnable(step: StepDescription, name: str) -> None:
         is_part = operator not in (F, H) and operator.value and operator.role is Role.TERM
         if operator not in RUNNABLE.get(shape, ()) and not is_part:
             raise InputError(f"{name} cannot be run: the solvers have no {shape.value} operation of {operator.symbol}")
+
+
+def needs_network(step: StepDescription) -> bool:
+    return step.has_nodes or any(map(step.uses, OF_A_NETWORK))
 
 
 def value_at(number: Any, scale: Any = 1) -> Any:

@@ -10,7 +10,7 @@ from lyapunov.language.loops import Loop
 from lyapunov.language.step import Replay, StepDescription
 
 from .description import State, choose, end_epoch, follow, value_at
-from .gradients import ArrayOracle, Point, SampleOracle, gradient_of, protected
+from .gradients import ArrayOracle, NodeArray, Point, SampleOracle, gradient_of, protected
 from .problems.base import Array, Problem
 from .problems.parts import DeclaredPart
 from .runner import Parameters, Runner, Seed
@@ -30,6 +30,10 @@ class CountingOracle(ArrayOracle):
         self.work += self._batch if rows else self.problem.n
         return protected(gradient_of(self.problem, block, at, rows[block] if rows else None))
 
+    def at_nodes(self, x: Array) -> Array:
+        self.work += self.problem.n
+        return super().at_nodes(x)
+
     def _called(self, part: DeclaredPart, name: str, x: Array, *step: object) -> Array:
         self.work += 1
         return protected(super()._called(part, name, x, *step))
@@ -38,7 +42,8 @@ class CountingOracle(ArrayOracle):
         return protected(super().proximal(block, point, step))
 
     def sample(self) -> SampleOracle[Array]:
-        return SampleOracle(self.computed, self._sampler.draw(self._batch), [] if self.has_tables else None)
+        rows = self._sampler.distinct(self._batch) if self.has_tables else self._sampler.draw(self._batch)
+        return SampleOracle(self.computed, rows, [] if self.has_tables else None)
 
     def coin(self, p: object) -> bool:
         return self._coins.random() < value_at(p)
@@ -47,21 +52,26 @@ class CountingOracle(ArrayOracle):
 class Driver(Runner):
     """Runs a description on any problem."""
 
-    _chunk = 64
+    _chunk, _batches_tables = 64, True
 
     def __init__(self, problem: Problem, parameters: Parameters, seed: Seed, step: StepDescription, loop: Loop) -> None:
         self.loop = loop
         super().__init__(problem, parameters, seed)
         self._description = step if self._decay else step.map(value_at)
-        self._f = CountingOracle(problem, self._sampler, self.batch, self._coins)
+        self._f = self._oracle()
         self._state: State = {}
         self._move(Replay(step.start, self._f, self._starts(step)).changed(self._filled))
         self._totals: State = dict.fromkeys(self._averaged(step), 0.0)
         self._checked = self._point()
 
+    def _oracle(self) -> CountingOracle:
+        return CountingOracle(self.problem, self._sampler, self.batch, self._coins)
+
     @property
     def state(self) -> State:
-        return {name: v.copy() if isinstance(v, VectorTable) else np.array(v) for name, v in self._state.items()}
+        return {
+            name: v.copy() if isinstance(v, VectorTable | NodeArray) else np.array(v) for name, v in self._state.items()
+        }
 
     @property
     def gradients(self) -> int:
@@ -79,7 +89,10 @@ class Driver(Runner):
         """The state that changes."""
         step = self._description.map(partial(value_at, scale=scale)) if self._decay else self._description
         (chosen,) = choose(step, self._coins, np.array([scale]))
-        return follow(step.paths[chosen], self._f, self._state)
+        return self._follow(step, chosen)
+
+    def _follow(self, step: StepDescription, path: int) -> State:
+        return follow(step.paths[path], self._f, self._state)
 
     def _move(self, changed: State) -> None:
         """A full gradient is kept for as long as the arrays at which it was taken are in the state."""
@@ -94,7 +107,7 @@ class Driver(Runner):
         return VectorTable(self.problem, slot.block, value_at(slot.shift), at)
 
     def _point(self) -> Point:
-        return tuple(np.asarray(self._state[name]) for name in self._description.iterates.values())
+        return tuple(np.asarray(self._f.mean(self._state[name])) for name in self._description.iterates.values())
 
     def _end_epoch(self) -> None:
         means = {name: total / self.epoch_length for name, total in self._totals.items()}

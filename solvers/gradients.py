@@ -5,13 +5,13 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
-from lyapunov.language.oracle import Gradients, Operator, Oracle
+from lyapunov.language.oracle import GOSSIP, MEAN, NODES, Gradients, Operator, Oracle
 
-from .problems.base import Array, Index, Problem
+from .problems.base import Array, Index, Minimisation, Problem
 
 if TYPE_CHECKING:
     from .problems.parts import DeclaredPart
@@ -45,17 +45,27 @@ def recall(known: Known, name: str, function: Callable[..., V], *at: object) -> 
 class ArrayOracle(Oracle[Array]):
     """A problem's full gradients and its prox. Each gradient is kept, since it costs a pass over the data."""
 
+    mixing = 0.0  # the share of a node's deviation from the mean that gossip keeps
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.known: Known = []
 
     def apply(self, operator: Operator, block: str, at: Point) -> Array:
+        if operator == NODES:
+            return recall(self.known, operator.forward, self.at_nodes, *at)
+        if operator in (MEAN, GOSSIP):
+            mean = at[0].mean() if isinstance(at[0], NodeArray) else at[0]
+            return mean if operator == MEAN else mean + (at[0] - mean) * self.mixing
         part = self.problem.parts.get(operator.symbol)
         return self._called(part, "grad", *at) if part else super().apply(operator, block, at)
 
     def backward(self, operator: Operator, block: str, point: Array, step: Any) -> Array:
         part = self.problem.parts.get(operator.symbol)
         return self._called(part, "prox", point, step) if part else super().backward(operator, block, point, step)
+
+    def at_nodes(self, x: Array) -> Array:
+        return family(cast(Minimisation, self.problem).node_grads(np.asarray(x, dtype=float)), self.problem.n)
 
     def _called(self, part: DeclaredPart, name: str, x: Array, *step: Any) -> Array:
         return part.call(name, x, *map(float, step))
@@ -92,6 +102,28 @@ class Protected(np.ndarray):
     __isub__ = np.ndarray.__sub__  # type: ignore[assignment]
     __imul__ = np.ndarray.__mul__  # type: ignore[assignment]
     __itruediv__ = np.ndarray.__truediv__  # type: ignore[assignment]
+
+
+class NodeArray(Protected):
+    """A row for each node. An inner product is the mean over the nodes."""
+
+    __array_priority__ = 1.0
+
+    def mean(self) -> Array:  # type: ignore[override]
+        return protected(np.asarray(self).mean(axis=0))
+
+    def __matmul__(self, other: Array) -> float:  # type: ignore[override]
+        return float(np.sum(np.asarray(self) * np.asarray(other)) / len(self))
+
+    def __rmatmul__(self, other: Array) -> float:  # type: ignore[override]
+        return self @ other
+
+
+def family(array: Array, nodes: int) -> Array:
+    """A vector is given to every node."""
+    if isinstance(array, NodeArray):
+        return array
+    return np.array(np.broadcast_to(array, (nodes, array.shape[-1])), dtype=float).view(NodeArray)
 
 
 def protected(array: Array) -> Array:

@@ -44,6 +44,8 @@ class Runner(ABC):
     _chunk: int
     # Whether `_take` ends epochs itself, which pays when they are only a few steps long.
     _spans_epochs = False
+    _batches_tables = False  # whether it can store a whole mini-batch in a table
+    numbers_sent = 0.0  # by each node, where there are nodes or a compressor
 
     def __init__(self, problem: Problem, parameters: Parameters, seed: Seed = 0) -> None:
         self.problem = problem
@@ -143,8 +145,8 @@ class Runner(ABC):
         return sorted({*step.iterates.values(), *sources}) if self.averages else []
 
     def _allow_table(self) -> None:
-        if self.batch != 1:
-            raise InputError("a method with a table takes no mini-batch")
+        if self.batch > (self.problem.n if self._batches_tables else 1):
+            raise InputError("with a table, a mini-batch is of distinct rows, and a compiled loop takes none")
         if self.problem.chances is not None:
             raise InputError("a method with a table takes no importance sampling")
 

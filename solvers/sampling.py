@@ -18,6 +18,10 @@ class Sampler:
         self._n, self._random = problem.n, random
         self._alias = None if problem.chances is None else alias_table(problem.chances)
 
+    def distinct(self, count: int) -> Rows:
+        """Uniformly, and with no row twice."""
+        return self.draw(1) if count == 1 else dict.fromkeys("xy", self._random.choice(self._n, count, replace=False))
+
     def draw(self, *shape: int) -> Rows:
         if self._alias is None:
             rows = self._random.integers(self._n, size=shape)

@@ -27,11 +27,11 @@ class VectorTable:
         require_room(problem.n, len(part(point, block)))
         self.entries = self._filled(point)
         self._mean = protected(self.entries.mean(axis=0))
-        self._pending: tuple[int, Array] | None = None
+        self._pending: tuple[Array, Array] | None = None
         self._at_optimum: list[Array] = []  # Filled on first use, and shared with every copy.
 
     def __getitem__(self, fi: Any) -> Array:
-        return protected(self.entries[fi.drawn[self.block][0]].copy())
+        return protected(self.entries[fi.drawn[self.block]].mean(axis=0))
 
     def mean(self) -> Array:
         return self._mean
@@ -41,8 +41,9 @@ class VectorTable:
         if self._pending:
             raise InputError("a table takes one new entry in a step")
         table, entry = copy.copy(self), fi.gradient(self.block, at) - self.shift * part(at, self.block)
-        table._pending = fi.drawn[self.block][0], entry
-        table._mean = protected(self._mean + (entry - self[fi]) / self._problem.n)
+        rows = fi.drawn[self.block]
+        table._pending = rows, self._filled(at, rows) if len(rows) > 1 else entry
+        table._mean = protected(self._mean + (entry - self[fi]) * len(rows) / self._problem.n)
         return table
 
     def settled(self) -> VectorTable:
@@ -64,6 +65,7 @@ class VectorTable:
         target = self._filled(point) if point else self._at_optimum[0]
         return float(np.sum((self.entries - target) ** 2) / self._problem.n)
 
-    def _filled(self, point: Point) -> Array:
-        gradients = [gradient_of(self._problem, self.block, point, i) for i in range(self._problem.n)]
+    def _filled(self, point: Point, rows: Array | None = None) -> Array:
+        chosen = range(self._problem.n) if rows is None else rows
+        gradients = [gradient_of(self._problem, self.block, point, i) for i in chosen]
         return np.array(gradients) - self.shift * part(point, self.block)

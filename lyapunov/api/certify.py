@@ -9,7 +9,6 @@ from ..certificates.certificate import Certificate
 from ..certificates.files import PathLike, write_atomically
 from ..certificates.numbers import shorten
 from ..certificates.theorem import Theorem
-from ..classes.catalogue import class_of
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
 from ..methods import family
@@ -53,7 +52,7 @@ def certify(
         defined, recursion = load_with_recursion(cast(MethodLike, method))
         defined = without_smoothness(defined) if data is None and not {"L", "problem"} & given else defined
         request = Request.parse(defined, data, options).by(recursion)
-        certificate = answer(pose(defined, load(class_of(defined), request), request))
+        certificate = answer(pose(defined, load(defined, request), request))
         if "mu" in request.constants.keys() - certificate.constants.keys():
             certificate = certificate.with_note("mu is not used: a bound for every k is found without it")
     else:

@@ -118,7 +118,7 @@ class _Contest:
     """
 
     def __init__(self, plainest: Method, request: Request, eps: Fraction, delta0: object) -> None:
-        self._loaded, self._request, self._eps = load(class_of(plainest), request), request, eps
+        self._loaded, self._request, self._eps = load(plainest, request), request, eps
         chosen = chosen_assumptions(plainest, request.assume)
         self._sampling, self._extra = chosen["sampling"], chosen["extra"]
         self._of_all = [name for name in self._extra if name not in NOISE_ASSUMPTIONS]
@@ -176,7 +176,11 @@ class _Contest:
         if stronger and not setting.convex:
             raise InputError(f"it assumes {stronger[0]}, and the others do not; give --assume {stronger[0]}")
         sampling = (self._sampling or declared["sampling"]) if samples else []
-        if samples and not (sampling or self._extra or counts_components(method)) and "sigma2" in self._request.constants:
+        if (
+            samples
+            and not (sampling or self._extra or counts_components(method))
+            and "sigma2" in self._request.constants
+        ):
             sampling = ["variance"]
         noisy = "variance" in sampling or (bool(samples) and "noise-at-optimum" in self._extra)
         if "variance" in declared["sampling"] and not noisy:

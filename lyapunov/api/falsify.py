@@ -10,7 +10,6 @@ from ..certificates.limits import limited_work
 from ..certificates.theorem import is_theorem
 from ..checker.reading import check_format, read_claim
 from ..checker.theorems import case_documents, read_theorem
-from ..classes.catalogue import class_of
 from ..falsifier.bounds.bound import Bound
 from ..falsifier.claimed_factor import ClaimedFactor, bare_claim
 from ..falsifier.finding import Finding
@@ -110,7 +109,7 @@ def _factor(
     method: Method, data: object, claim: object, per: str | None, options: dict[str, object], effort: Effort
 ) -> Finding:
     request = Request.parse(method, data, options)
-    loaded = load(class_of(method), request)
+    loaded = load(method, request)
     question = pose(method, loaded, request)
     require_covered(question.claim(first_guess(question)), "the falsifier")
     if not question.guarantee.factor_period or question.target:

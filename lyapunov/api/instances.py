@@ -9,7 +9,6 @@ from ..certificates.certificate import Certificate
 from ..certificates.numbers import shorten
 from ..certificates.plans import check_target
 from ..certificates.theorem import Theorem, is_theorem
-from ..classes.catalogue import class_of
 from ..classes.setting import BLOCK_CONSTANTS, VARIANCE_CONSTANTS, Setting
 from ..guarantees.claim import Claim
 from ..language.declarations import Given
@@ -41,7 +40,7 @@ def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) 
     givens = {name: kind for name, kind in method.parameters.items() if isinstance(kind, Given)}
     defaults = {name: Fraction(kind.default) for name, kind in givens.items() if name in statement.range.free}
     numbers = {**defaults, **request.constants}
-    loaded = load(class_of(method), request)
+    loaded = load(method, request)
     if loaded is None:
         return theorem.instance(numbers | {**request.pins}, partial(planned, target=request.target))
     measured = measure(method, loaded.problem, replace(request, assume=statement.assumptions))

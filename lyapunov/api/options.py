@@ -70,7 +70,13 @@ _TABLE = [
     Option(
         "assume", Group.ASSUME, "An assumption, such as pl, nonconvex or composite. Repeat it for more.", "NAME", list
     ),
-    Option("quantity", Group.ASSUME, "What is bounded: gap, distance, gradient, residual, primal-gradient or gradient-mapping.", "Q", yields=True),
+    Option(
+        "quantity",
+        Group.ASSUME,
+        "What is bounded: gap, distance, gradient, residual, primal-gradient or gradient-mapping.",
+        "Q",
+        yields=True,
+    ),
     *_numbers(
         Group.PIN,
         yields=True,
@@ -131,6 +137,7 @@ _TABLE = [
         lower="A lower bound on each coefficient.",
         upper="An upper bound on each coefficient.",
         delta="Where the Huber loss turns from quadratic to linear.",
+        nodes="Deal the rows out to this many nodes, in blocks; 10 unless given, for a method with nodes.",
         rho="The weight ρ of robust least squares; 2 unless given.",
     ),
     Option("sampling", Group.PROBLEM, "How rows are drawn: uniform, unless given, or importance.", "HOW", yields=True),

@@ -7,15 +7,17 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, cast
 
+from ..checker.check import counts_components
 from ..checker.probing import probe
-from ..classes.setting import BLOCK_CONSTANTS, VARIANCE_CONSTANTS, ProblemClass
+from ..classes.catalogue import class_of
+from ..classes.setting import BLOCK_CONSTANTS, NOISE_ASSUMPTIONS, VARIANCE_CONSTANTS
 from ..language.declarations import Given
 from ..language.errors import InputError
 from ..language.loops import GrowingEpochs
 from ..language.method import Method
 from .inputs import refuse
-from .question import chosen_assumptions
-from .request import Request, read_numbers
+from .question import chosen_assumptions, has_components
+from .request import Request, read_count, read_numbers
 
 if TYPE_CHECKING:
     from solvers import DeclaredSum, Minimax, Minimisation, Problem, ReadOptions
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
 
 # What `solvers` calls each class of problems.
 _KINDS = {"minimisation": "minimise", "minimax": "minimax"}
+DEFAULT_NODES = 10
+KEPT_SHARE = Fraction(1, 10)  # of the coordinates, by a compressor whose constant is not given
 # Assumptions about the function and about its components, with the constants for which they are true.
 Measured = tuple[list[str], dict[str, Fraction]]
 
@@ -33,12 +37,13 @@ class Loaded:
     description: Description
 
 
-def load(problem_class: ProblemClass, request: Request) -> Loaded | None:
+def load(method: Method, request: Request) -> Loaded | None:
     """The problem of the request, if it has one."""
     if not request.has_problem:
         return None
     import solvers
 
+    problem_class = class_of(method)
     if problem_class.name not in _KINDS:
         if not isinstance(request.data, solvers.DeclaredSum) or request.problem or request.reading:
             raise InputError("a method with named parts takes its constants, or from Python a solvers.DeclaredSum")
@@ -47,8 +52,26 @@ def load(problem_class: ProblemClass, request: Request) -> Loaded | None:
     read_options: Callable[..., ReadOptions] = solvers.ReadOptions
     load_problem: Callable[..., tuple[Problem, Description]] = solvers.load_problem
     details = dict(request.problem)
-    name, kind = details.pop("problem", None), _KINDS[problem_class.name]
-    return Loaded(*load_problem(request.data, name, kind, options=read_options(**request.reading), **details))
+    name, nodes, kind = details.pop("problem", None), details.pop("nodes", None), _KINDS[problem_class.name]
+    loaded = Loaded(*load_problem(request.data, name, kind, options=read_options(**request.reading), **details))
+    if probe(method).has_nodes:
+        return _over_nodes(loaded, nodes)
+    refuse("a method with no nodes", nodes=nodes)
+    return loaded
+
+
+def _over_nodes(loaded: Loaded, nodes: object) -> Loaded:
+    """Unless it is a linear model on data, each of the problem's own components is a node."""
+    from solvers.problems.model import LinearModel
+    from solvers.problems.nodes import MAX_NODES, OverNodes
+
+    model = loaded.problem
+    if not isinstance(model, LinearModel):
+        refuse("a problem whose components are its nodes", nodes=nodes)
+        return loaded
+    count = min(DEFAULT_NODES, model.n) if nodes is None else read_count(nodes, "nodes", 1, MAX_NODES)
+    notes = [*loaded.description["preprocessing"], f"the rows are dealt out to {count} nodes, in consecutive blocks"]
+    return Loaded(OverNodes(model, count), {**loaded.description, "preprocessing": notes})
 
 
 def measure(method: Method, problem: Problem, request: Request) -> Request:
@@ -64,7 +87,12 @@ def measure(method: Method, problem: Problem, request: Request) -> Request:
         assumed, constants = _minimax(method, cast("Minimax", problem), function, sampling, insisted)
     else:
         assumed, constants = _minimisation(method, cast("Minimisation", problem), function, sampling, insisted)
-    noise = _noise(problem) if "variance" in assumed else {}
+    is_unbounded = probe(method).samples and not (
+        {*assumed, *extra} & {*NOISE_ASSUMPTIONS} or counts_components(method)
+    )
+    if is_unbounded and not method.minimax and cast("Minimisation", problem).noise_at_optimum is not None:
+        extra = [*extra, "noise-at-optimum"]
+    noise = _noise(problem, {*assumed, *extra}) | _compressors(problem, extra, request)
     given = {name: getattr(problem, name, None) for name in method.named(Given)}
     numbers = read_numbers({"n": problem.n, **constants, **noise, **given})
     assume = (*assumed, *_extra(method, problem, extra))
@@ -93,17 +121,40 @@ def _extra(method: Method, problem: Problem, asked: list[str]) -> list[str]:
     return [*extra, "importance"] if by_importance and probe(method).samples else extra
 
 
-def _noise(problem: Problem) -> dict[str, Fraction]:
-    if problem.noise is None:
-        raise InputError("the assumption variance needs the problem to declare its `noise`")
-    return problem.noise
+def _noise(problem: Problem, assumed: set[str]) -> dict[str, Fraction]:
+    for name in sorted(assumed & {"strong-growth", "node-noise"}):
+        raise InputError(f"the assumption {name} cannot be measured from a problem; give the constants instead")
+    if "variance" in assumed:
+        if problem.noise is None:
+            raise InputError("the assumption variance needs the problem to declare its `noise`")
+        return problem.noise
+    if not assumed & {"noise-at-optimum", "interpolation"}:
+        return {}
+    variance = cast("Minimisation", problem).noise_at_optimum
+    if variance is None:
+        raise InputError("a variance at the optimum needs the problem to declare its `noise`")
+    if variance and "interpolation" in assumed:
+        raise InputError("the components are not shown to agree at the optimum; give --assume noise-at-optimum")
+    return {"sigma2": variance} if "noise-at-optimum" in assumed else {}
+
+
+def _compressors(problem: Problem, extra: list[str], request: Request) -> dict[str, Fraction]:
+    """The constants of rand-k and top-k, where they are not given."""
+    from solvers.network import kept_shares
+
+    usual = kept_shares({"omega": 1 / KEPT_SHARE - 1, "contraction": KEPT_SHARE}, len(problem.points(problem.start)[0]))
+    names = {"compression": "omega", "contraction": "contraction"}
+    return {name: usual[name] for key, name in names.items() if key in extra and name not in request.constants}
 
 
 def _minimax(method: Method, problem: Minimax, function: list[str], sampling: list[str], insisted: bool) -> Measured:
     components = "nonconvex-components" in sampling or (bool(probe(method).samples) and not sampling)
-    if function in ([], ["two-sided-pl"]):
-        names = (*BLOCK_CONSTANTS, *VARIANCE_CONSTANTS) if components else BLOCK_CONSTANTS
+    if function in ([], ["two-sided-pl"], ["pl-in-y"]):
+        blocks = [name for name in BLOCK_CONSTANTS if name != "mu_g" or function != ["pl-in-y"]]
+        names = (*blocks, *VARIANCE_CONSTANTS) if components else blocks
         return function + sampling, {name: problem.constants[name] for name in names}
+    if {"pl-in-y", "strongly-concave-in-y"} & set(function):
+        raise InputError("a problem's constants are for --assume two-sided-pl or pl-in-y alone")
     mu = problem.monotonicity
     if mu is None:
         raise InputError("this problem is not known to be convex-concave; its constants are for --assume two-sided-pl")
@@ -129,7 +180,7 @@ def _minimisation(
     if {"strongly-convex", "pl"} & set(function) or "strongly-convex-components" in sampling:
         constants["mu"] = _mu(method, problem, function)
     each = problem.component_strong_convexity
-    if not sampling and probe(method).samples:
+    if not sampling and has_components(method):
         # Strong convexity of each component gives more facts, and is worth a somewhat smaller μ.
         shared = "mu" in constants and 2 * (each or 0) >= constants["mu"]
         convex = each is not None and function != ["nonconvex"]

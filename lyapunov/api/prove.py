@@ -135,7 +135,9 @@ def _question(method: Method, request: Request) -> Question:
     """The constants are there only to say which ones the problem has."""
     from ..search.refusal import check_noise_is_bounded
 
-    chosen = {"function": [], "sampling": [], "extra": []} if method.parts else chosen_assumptions(method, request.assume)
+    chosen = (
+        {"function": [], "sampling": [], "extra": []} if method.parts else chosen_assumptions(method, request.assume)
+    )
     named = Setting(class_of(method), (*chosen["function"], *chosen["sampling"], *chosen["extra"]), {})
     own = [name for entry in named.entries for name in entry.own]
     for name in (name for name in own if name not in OWN_SIZES):

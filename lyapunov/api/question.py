@@ -77,7 +77,9 @@ def choose_setting(method: Method, constants: Mapping[str, Exact], assume: Seque
         like_f = next((f"{name}-components" for name in ("strongly-convex", "convex") if name in function), None)
         named = {"strong_growth": "strong-growth", "sigma2": "variance"}
         has_own = probe(method).has_nodes or set(extra) & set(NOISE_ASSUMPTIONS)
-        sampling = [named[name] for name in named if name in constants and not has_own] or [like_f or "nonconvex-components"]
+        sampling = [named[name] for name in named if name in constants and not has_own] or [
+            like_f or "nonconvex-components"
+        ]
     return Setting(problem_class, ("smooth", *function, *sampling, *extra), dict(constants)).validate()
 
 

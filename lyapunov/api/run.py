@@ -5,7 +5,6 @@ from solvers.description import require_runnable
 from ..certificates.certificate import Certificate
 from ..certificates.files import PathLike
 from ..checker.probing import probe
-from ..classes.catalogue import class_of
 from ..guarantees.catalogue import guarantees_of
 from ..guarantees.claim import Claim
 from ..language.declarations import Given
@@ -66,7 +65,7 @@ def run(
     effort = {"seeds": wishes.seeds, "seed": wishes.seed, "eps": eps, "budget": budget}
     command = invocation(method, defined, data, options | effort)
     request = Request.parse(defined, data, options, bundled=True).by(recursion)
-    loaded = load(class_of(defined), request)
+    loaded = load(defined, request)
     assert loaded is not None
     # The length of the first growing epoch belongs to the run, and to no certificate.
     pins = {name: value for name, value in request.pins.items() if name == "m0"}

@@ -11,9 +11,9 @@ from statistics import linear_regression
 from typing import Any
 
 from ..certificates.certificate import as_text
-from ..certificates.plans import UNITS
 from ..certificates.files import PathLike, write_atomically
 from ..certificates.numbers import shorten
+from ..certificates.plans import UNITS
 from ..certificates.units import step_units
 from ..classes.catalogue import class_of
 from ..classes.setting import Setting
@@ -136,7 +136,7 @@ def _files(out: PathLike | None) -> tuple[str, ...]:
 
 def _with_constants(method: Method, over: str, request: Request) -> Request:
     """The request with the constants of the data or, in the plain form, with a default for each that is left out."""
-    if loaded := load(class_of(method), request):
+    if loaded := load(method, request):
         if over != "region":
             raise InputError(f"data fixes {over}; give --L, --mu and --n to sweep over it")
         return replace(measure(method, loaded.problem, request), data=None, problem={})

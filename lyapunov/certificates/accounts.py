@@ -52,6 +52,11 @@ class Account:
     def period_cost(self) -> Fraction:
         return self.cost(1) if self._guarantee.has_length else step_cost(self.claim)
 
+    @property
+    def passes(self) -> float:
+        """Those over all the components, for each factor e."""
+        return float(self.period_gradients / self.claim.known.get("n", 1)) / self.log_rate()
+
     def log_rate(self) -> float:
         """−ln of one period's factor."""
         base, exponent = self._guarantee.shrinkage(self.claim.fields)

@@ -24,7 +24,6 @@ from .plans import start_option
 from .symbols import plain_symbols, renamed, term_text
 from .work import first_gradients
 
-
 _COUNTED = {
     "communication": "these are whole vectors that each node sends, where a compressed one counts as the share "
     "1/(1 + omega) or contraction of one",

@@ -68,5 +68,6 @@ def fingerprint(method: Method) -> str:
 def _canonical_terms(item: Vector | StoredGradients) -> list[str]:
     terms = (item.mean() if isinstance(item, StoredGradients) else item).terms
     return sorted(
-        repr((a.kind + "~" * a.deviation, a.block, a.time, a.name, [_canonical_terms(v) for v in a.at], str(c))) for a, c in terms.items()
+        repr((a.kind + "~" * a.deviation, a.block, a.time, a.name, [_canonical_terms(v) for v in a.at], str(c)))
+        for a, c in terms.items()
     )

@@ -43,7 +43,9 @@ def read_claim(content: object, method: Method | None = None) -> Claim:
         guarantee,
         proofs[document.get("proof", str)].read(document),
         stated.get("quantity", str) if "quantity" in stated else method.quantity,
-        document.numbers("guarantee", read_number, (*guarantee.labels, "quantity", "counts", *FLOATS["guarantee"], *unset)),
+        document.numbers(
+            "guarantee", read_number, (*guarantee.labels, "quantity", "counts", *FLOATS["guarantee"], *unset)
+        ),
         cost=stated.get("counts", str) if "counts" in stated else COSTS[0],
         lists={name: _read_list(name, values) for name, values in listed.items()},
     )

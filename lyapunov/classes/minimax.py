@@ -32,7 +32,10 @@ class Minimax(ProblemClass):
     def constants_read(self, setting: Setting) -> tuple[list[str], list[str]]:
         needed, optional = super().constants_read(setting)
         if setting.per_block and has_gaps(setting) and not setting.convex:
-            needed = [*BLOCK_CONSTANTS[0 if setting.linear else 1 :], *(name for name in needed if name not in ("L", "mu"))]
+            needed = [
+                *BLOCK_CONSTANTS[0 if setting.linear else 1 :],
+                *(name for name in needed if name not in ("L", "mu")),
+            ]
             (needed if "nonconvex-components" in setting.names else optional).extend(VARIANCE_CONSTANTS)
         return needed, optional
 

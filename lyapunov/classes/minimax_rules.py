@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ..kernel.algebra import Vector, squared
-from ..kernel.views import Analysis, Component
 from ..kernel.tables import StoredGradients
+from ..kernel.views import Analysis, Component
 from ..language.oracle import H
 from .envelope_rules import ENVELOPE
 from .minimisation_rules import entry_error, subgradient

@@ -10,7 +10,9 @@ from .setting import ProblemClass, Setting
 ASSUMPTIONS = minimisation_rules.ASSUMPTIONS | node_rules.ASSUMPTIONS
 # No rule about nodes takes ∇f(x*) for zero, so an h leaves them all true.
 _OF_NODES = tuple(rule for entry in node_rules.ASSUMPTIONS.values() for rule in entry.rules)
-ASSUMPTIONS["composite"] = replace(ASSUMPTIONS["composite"], keeps=(*(ASSUMPTIONS["composite"].keeps or ()), *_OF_NODES))
+ASSUMPTIONS["composite"] = replace(
+    ASSUMPTIONS["composite"], keeps=(*(ASSUMPTIONS["composite"].keeps or ()), *_OF_NODES)
+)
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ The curvature of f lies between k.least_curvature and k.L_f, and a component's b
 from fractions import Fraction
 
 from ..kernel.algebra import Form, Vector, squared
-from ..kernel.views import Analysis, Component
 from ..kernel.tables import StoredGradients
+from ..kernel.views import Analysis, Component
 from ..language.oracle import COMPRESSOR, CONTRACTOR, H
 from .rules import Constants, Sides, rule
 from .setting import IMPORTANCE, Assumption

@@ -68,7 +68,9 @@ class Fact(NamedTuple):
         if not (match := _FACT_NAME.fullmatch(name)) or match[1] not in (None, *_SCALES):
             return Fact(name[:200], ("?",))  # no rule has such a name, so the check will refuse it
         sample = SAMPLE_NAMES.index(match[3]) + 1 if match[3] else 0
-        return Fact(match[2], tuple(filter(None, match[4].split(","))), sample, _SCALES.index(match[1]) if match[1] else None)
+        return Fact(
+            match[2], tuple(filter(None, match[4].split(","))), sample, _SCALES.index(match[1]) if match[1] else None
+        )
 
     @property
     def scale(self) -> Number:

@@ -13,6 +13,7 @@ from .output import assignments, certificate_lines, data_lines, labelled, note, 
 from .progress import Workers, progress_bar
 
 if TYPE_CHECKING:
+    from ..certificates.accounts import Account
     from ..certificates.certificate import Certificate
     from ..runs.answer import Column
     from ..runs.plan import Plan
@@ -77,10 +78,12 @@ def _answer_lines(result: Run) -> list[str]:
     symbols = plain_symbols(result.certificate.checked.claim.method) if result.certificate else {}
     lines.append(labelled("steps", renamed(assignments(result.parameters), symbols)))
     if result.certificate:
-        lines.append(labelled("rate", _rate_text(result.certificate, result.data["rows"])))
+        lines.append(labelled("rate", _rate_text(result.certificate)))
     if result.observed_cost:
         lines.append(labelled("observed", f"{passes_text(result.observed_cost)} over the data for each factor e"))
     lines += [*_model_lines(result), labelled("work", result.plan.work)]
+    if result.numbers_sent:
+        lines.append(labelled("sent", f"{result.numbers_sent[-1]:,.0f} numbers by each node"))
     if result.step_check:
         lines.append(labelled("one step", result.step_check.summary))
     return lines + [labelled("note", text) for text in result.plan.notes]
@@ -104,9 +107,9 @@ def _column_text(title: str, column: Column) -> str:
     return "  ".join(words)
 
 
-def _rate_text(certificate: Certificate, rows: int) -> str:
-    if (cost := certificate.guarantee["cost"]) is not None:
-        return f"certified: every {passes_text(cost / rows)} over the data shrink the bound by a factor e ≈ 2.72"
+def _rate_text(certificate: Certificate) -> str:
+    if certificate.guarantee["cost"] is not None:
+        return f"certified: every {passes_text(Account(certificate.checked.claim).passes)} over the data shrink the bound by a factor e ≈ 2.72"
     numbers = {name: float(value) for name, value in certificate.checked.claim.bounds.items() if name != "lower"}
     return f"certified: {assignments(numbers)}, as the guarantee below defines them"
 

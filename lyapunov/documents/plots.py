@@ -68,16 +68,19 @@ def horizon_figure(certificates: Sequence[Certificate]) -> Figure:
 def decay_figure(run: Run) -> Figure:
     title = f"{run.method} on {Path(run.data['source']).name[:50]}: {run.verdict}"
     name = run.potential_name if run.bound else run.quantity_name
-    figure, axes = new_axes(title, "passes over the data", name)
-    seeds, marker = run.plan.seeds, "." if len(run.passes) < 30 else ""
+    work, unit = (
+        (run.numbers_sent, "numbers sent by each node") if run.numbers_sent else (run.passes, "passes over the data")
+    )
+    figure, axes = new_axes(title, unit, name)
+    seeds, marker = run.plan.seeds, "." if len(work) < 30 else ""
     if run.bound:
-        axes.plot(run.passes, run.bound, "--", color=ORANGE, label="certified bound", zorder=3)
+        axes.plot(work, run.bound, "--", color=ORANGE, label="certified bound", zorder=3)
     label = f"{name}, mean of {seeds} seeds" if seeds > 1 else name
-    axes.plot(run.passes, run.potential, marker=marker, color=BLUE, label=label)
+    axes.plot(work, run.potential, marker=marker, color=BLUE, label=label)
     if seeds > 1:
-        axes.fill_between(run.passes, run.lowest, run.highest, color=BLUE, alpha=0.2, lw=0, label="range of the seeds")
+        axes.fill_between(work, run.lowest, run.highest, color=BLUE, alpha=0.2, lw=0, label="range of the seeds")
     if not np.allclose(run.quantity, run.potential, rtol=0.2, atol=0):
-        axes.plot(run.passes, run.quantity, ":", color=GREEN, label=run.quantity_name)
+        axes.plot(work, run.quantity, ":", color=GREEN, label=run.quantity_name)
     axes.legend(frameon=False)
     return figure
 

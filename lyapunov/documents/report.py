@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from jinja2 import Environment, StrictUndefined
 
+from ..certificates.accounts import Account
 from ..certificates.files import PathLike, write_atomically
 from ..certificates.numbers import write_number
 from ..certificates.symbols import legend, plain_symbols
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 MAX_COEFFICIENTS = 2000
 CLASSES_ACROSS = 4
 _PAGES = (".html", ".htm")
-_PLOT = "What is bounded, against passes over the data, on a log scale"
+_PLOT = "What is bounded, against the work, on a log scale"
 
 
 def require_report(path: PathLike) -> None:
@@ -82,7 +83,7 @@ def _findings(run: Run) -> Iterator[tuple[str, str]]:
     certificate = run.certificate
     yield "Work", run.plan.work
     if certificate and certificate.guarantee["cost"]:
-        yield "Certified", f"{passes_text(certificate.guarantee['cost'] / run.data['rows'])} for each factor e"
+        yield "Certified", f"{passes_text(Account(certificate.checked.claim).passes)} for each factor e"
     if run.observed_cost:
         yield "Observed", f"{passes_text(run.observed_cost)} for each factor e"
     if run.step_check:

@@ -8,9 +8,9 @@ from ..language.numbers import Number
 from ..language.step import StepDescription
 from .algebra import Form, combine
 from .domains import as_argument
-from .views import Measures
 from .terms import STEP, Term
 from .trace import State, Trace
+from .views import Measures
 
 
 class Ledger:

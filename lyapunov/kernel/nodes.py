@@ -86,7 +86,9 @@ def mask_at(space: Space, time: int) -> tuple[Operator, Number]:
         raise InputError("that draw is no mask")
     operator, share = space.masks[time]
     if operator == CHOSEN_NODES and (space.nodes is None or not space.domain.is_whole(share * space.nodes)):
-        raise InputError('a mask over nodes keeps share·n of them, which must be whole; or give each a coin, by "coins"')
+        raise InputError(
+            'a mask over nodes keeps share·n of them, which must be whole; or give each a coin, by "coins"'
+        )
     return operator, share
 
 

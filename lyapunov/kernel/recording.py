@@ -11,7 +11,21 @@ from ..language.declarations import Point, Snapshot, Table
 from ..language.errors import InputError, flag
 from ..language.method import Method
 from ..language.numbers import Exact, Number
-from ..language.oracle import AT_EACH_NODE, COMPONENT, MEAN, NODES, STATE, TABLE, F, Gradients, Named, Operator, Oracle, Shape, unsupported
+from ..language.oracle import (
+    AT_EACH_NODE,
+    COMPONENT,
+    MEAN,
+    NODES,
+    STATE,
+    TABLE,
+    F,
+    Gradients,
+    Named,
+    Operator,
+    Oracle,
+    Shape,
+    unsupported,
+)
 from ..language.step import Combination, Operation, Path, Slot, StepDescription, Store, V, reading
 from .algebra import Atom, Family, Sealed, Vector
 from .domains import POINT, Domain, as_argument, exact
@@ -43,7 +57,9 @@ class Script(Generic[V]):
         operator, given = operation.operator, any(map(self.is_family, at))
         if given and not operator.nodewise:
             raise InputError(SHARED_ONLY.format(operator.symbol))
-        return operator.spreads or (given and operator != MEAN) or (operator == STATE and operation.name in self.families)
+        return (
+            operator.spreads or (given and operator != MEAN) or (operator == STATE and operation.name in self.families)
+        )
 
     def masked(self, operator: Operator, vector: V, share: Number, sample: int) -> V:
         return self.output(Operation(Shape.DRAWN, operator, "x", sample=sample, step=share), (vector,))
@@ -126,7 +142,12 @@ class ScriptedTable(Sealed, Generic[V]):
     """A store replaces that `share` of its entries."""
 
     def __init__(
-        self, script: Script[V], name: str, slot: Slot, share: Number, stored: tuple[int, tuple[V, ...], V] | None = None
+        self,
+        script: Script[V],
+        name: str,
+        slot: Slot,
+        share: Number,
+        stored: tuple[int, tuple[V, ...], V] | None = None,
     ) -> None:
         self._script, self._name, self._slot, self._share, self._stored = script, name, slot, share, stored
 
@@ -194,7 +215,11 @@ class _Recorder(Script[Vector]):
         is_family, known_at = self.gives_family(operation, at), max((v.time for v in at), default=0)
         # A prox may begin from a point that its own draw gave, as by the entry of a table.
         if operation.sample and known_at >= operation.sample + (operation.shape is Shape.BACKWARD):
-            what = "a mask cannot be applied to a vector" if operation.step and operation.shape is Shape.DRAWN else "a component cannot be used at a point"
+            what = (
+                "a mask cannot be applied to a vector"
+                if operation.step and operation.shape is Shape.DRAWN
+                else "a component cannot be used at a point"
+            )
             raise InputError(f"{what} computed from its own draw, or after it")
         key = operation, tuple(v.key for v in at)
         if key not in self._atoms:
@@ -293,7 +318,9 @@ def _path(method: Method, f: _Recorder, given: Mapping[str, object], changed: ob
         if name not in given or name in method.named(Snapshot):
             raise InputError(f"{where} returns `{name}`, which is not a Point, Direction, Estimate or Table of its own")
         if isinstance(new, Family) and name not in method.families:
-            raise InputError(f"{where} gives `{name}` a vector for each node; take its .mean(), or declare it with Each")
+            raise InputError(
+                f"{where} gives `{name}` a vector for each node; take its .mean(), or declare it with Each"
+            )
         if isinstance(new, Vector) and isinstance(given[name], Vector) and new.block == method.block(name):
             result[name] = _combination(new)
         elif not (isinstance(new, ScriptedTable) and new.name == name):

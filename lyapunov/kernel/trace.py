@@ -20,8 +20,8 @@ from .domains import POINT, Domain, as_argument
 from .recording import describe, stored_share
 from .resting import resting_state
 from .space import Points, Space
-from .views import Analysis
 from .tables import StoredGradients
+from .views import Analysis
 
 SAMPLE_NAMES = "ijklmr"
 MAX_ATOMS, MAX_ATOMS_IN_A_RUN = 80, 130

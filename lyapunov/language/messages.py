@@ -13,17 +13,22 @@ _UNBIASED, _BIASED = ((operator, AT_EACH_NODE[operator]) for operator in (COMPRE
 
 
 def vectors_sent(step: StepDescription, constants: Mapping[str, Number]) -> Number:
-    """The expected number. A mean costs one, unless it follows from compressed or masked vectors alone."""
+    """The expected number."""
+    return sum(path.probability * sent for path, sent in zip(step.paths, vectors_by_path(step, constants), strict=True))
+
+
+def vectors_by_path(step: StepDescription, constants: Mapping[str, Number]) -> list[Number]:
+    """A mean costs one, unless it follows from compressed or masked vectors alone."""
     paths = [_Messages(step, path, constants) for path in step.paths]
     # The mean of such state can be kept up to date from the messages that change it.
     kept = {name for name, slot in step.state.items() if slot.each and all(path.is_light(name) for path in paths)}
     read = {name for path in paths for name in path.states_in_means()} & kept
-    return sum(path.probability * path.total(read) for path in paths)
+    return [path.total(read) for path in paths]
 
 
 class _Messages:
     def __init__(self, step: StepDescription, path: Path, constants: Mapping[str, Number]) -> None:
-        self._step, self._path, self._operations, self.probability = step, path, path.operations, path.probability
+        self._step, self._path, self._operations = step, path, path.operations
         self._families: set[int] = set()
         self._sizes: dict[int, Number] = {}  # of each output that is shorter than a whole vector
         for index, (_, operator, _, at, _, name, share) in enumerate(path.operations):

@@ -8,7 +8,20 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from .declarations import Direction, Estimate, Given, LinearMap, Parameter, Part, Point, Smoothing, Snapshot, State, Step, Table
+from .declarations import (
+    Direction,
+    Estimate,
+    Given,
+    LinearMap,
+    Parameter,
+    Part,
+    Point,
+    Smoothing,
+    Snapshot,
+    State,
+    Step,
+    Table,
+)
 from .errors import InputError
 from .loops import AveragedEpochs, Epochs, GrowingEpochs, Loop, Steps
 from .oracle import Operator, Role, adjoint_of

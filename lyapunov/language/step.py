@@ -12,7 +12,22 @@ from typing import Generic, NamedTuple, TypeVar, cast
 
 from .declarations import Direction, Estimate, Point, Snapshot, Table
 from .numbers import Number
-from .oracle import COMPONENT, MASKS, MEAN, NODES, STATE, TABLE, F, Gradients, Linear, Operator, Proximal, Shape, Stored, unsupported
+from .oracle import (
+    COMPONENT,
+    MASKS,
+    MEAN,
+    NODES,
+    STATE,
+    TABLE,
+    F,
+    Gradients,
+    Linear,
+    Operator,
+    Proximal,
+    Shape,
+    Stored,
+    unsupported,
+)
 
 V = TypeVar("V", bound=Linear)
 Combination = tuple[tuple[int, Number], ...]  # (index of an earlier operation, its coefficient)
@@ -138,7 +153,9 @@ class StepDescription(NamedTuple):
         def shared(name: str, times: int = 1) -> Combination:
             """All nodes begin at one point."""
             is_family = self.state[name].each
-            return output(Operation(Shape.FORWARD, MEAN, "x", (piece(name),)), times) if is_family else piece(name, times)
+            return (
+                output(Operation(Shape.FORWARD, MEAN, "x", (piece(name),)), times) if is_family else piece(name, times)
+            )
 
         iterates, result, stores = self.iterates, {}, {}
         at = tuple(map(shared, iterates.values()))

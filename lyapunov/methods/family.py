@@ -102,7 +102,17 @@ def page_gda(f: Oracle[Vec], x: Vec, y: Vec, g: Vec, h: Vec, alpha: Number, beta
     p=Probability(),
 )
 def smoothed_page_gda(
-    f: Oracle[Vec], x: Vec, y: Vec, z: Vec, g: Vec, h: Vec, alpha: Number, beta: Number, eta: Number, tau: Number, p: Number
+    f: Oracle[Vec],
+    x: Vec,
+    y: Vec,
+    z: Vec,
+    g: Vec,
+    h: Vec,
+    alpha: Number,
+    beta: Number,
+    eta: Number,
+    tau: Number,
+    p: Number,
 ) -> Changed:
     """PAGE-GDA on f + ‖x − z‖²/(2τ), while z descends on the Moreau envelope. After PVR-SGDA, arXiv 2501.05677."""
     pull = (x - z) * (1 / tau)

@@ -59,7 +59,9 @@ class Experiment:
         if self.certified and guarantee.counter:
             self.potential_name = f"potential over {weight_text(claim)}"
         self.parameters = self._parameters() | (pins or {})
-        self.random = "T" in self.parameters or bool(claim.step.samples) or len(claim.trace.outcomes) > 1
+        # Top-k stands for a biased compressor, and it draws nothing.
+        draws = any(o.sample and not o.operator.biased for path in claim.step.paths for o in path.operations)
+        self.random = "T" in self.parameters or draws or len(claim.trace.outcomes) > 1
         self._build = choose_solver(claim, problem, self.parameters)
         self.gauge = Gauge(claim, problem, self.potential)
         self.unmoved = self.runner(0, restarts=False)

@@ -30,7 +30,8 @@ class Run:
     `potential` is what the bound is on, averaged over the seeds, which range from `lowest` to `highest`. `quantity` is
     the mean of what the potential bounds, such as f − min f. `observed_cost` is in passes for each factor e.
     `solution` is the last x of the first seed, as `x` and in the units of the data; it is None if the run diverged.
-    `fit` is its loss and its accuracy or R², and `optimum` is what it converges to.
+    `fit` is its loss and its accuracy or R², and `optimum` is what it converges to. With nodes or a compressor,
+    `numbers_sent` counts those that each node has sent, and not the places of a sparse vector.
     """
 
     method: str
@@ -40,6 +41,7 @@ class Run:
     certificate: Certificate | None
     parameters: dict[str, Exact]
     passes: list[float]
+    numbers_sent: list[float] | None
     potential_name: str
     potential: list[float]
     bound: list[float] | None
@@ -91,6 +93,7 @@ def carry_out(experiment: Experiment, plan: Plan, workers: int | None, progress:
         certificate=plan.certificate,
         parameters=experiment.parameters,
         passes=curves.passes.tolist(),
+        numbers_sent=curves.numbers_sent.tolist() if curves.numbers_sent.any() else None,
         potential_name=experiment.potential_name,
         potential=curves.potential.mean(axis=1).tolist(),
         bound=[experiment.bound(period) for period in curves.periods] if experiment.certified else None,

@@ -36,6 +36,7 @@ class Curves:
     passes: Array
     potential: Array
     quantity: Array
+    numbers_sent: Array
     x: Array
     end: End
 
@@ -51,10 +52,13 @@ def run_seeds(experiment: Experiment, plan: Plan, workers: int | None, progress:
             rows.append(row)
         if end is not End.PLANNED:
             break
-    gradients, potential, quantity = np.array([[reading[:3] for reading in row] for row in rows]).transpose(2, 0, 1)
+    gradients, *others = np.array([[reading[:4] for reading in row] for row in rows]).transpose(2, 0, 1)
+    potential, quantity, sent = others
     x = rows[-1][0].x
     assert x is not None
-    return Curves(periods, gradients.mean(axis=1) / experiment.problem.n, potential, quantity, x, end)
+    return Curves(
+        periods, gradients.mean(axis=1) / experiment.problem.n, potential, quantity, sent.mean(axis=1), x, end
+    )
 
 
 def _end(experiment: Experiment, plan: Plan, period: int, mean: float) -> End:

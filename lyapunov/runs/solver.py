@@ -7,9 +7,11 @@ from functools import partial
 from typing import SupportsFloat
 
 from solvers import Problem, Runner, loops
+from solvers.description import needs_network
 from solvers.driver import Driver
 from solvers.loops.compiled import CompiledLoop
 from solvers.loops.general import Interpreted
+from solvers.network import NetworkDriver
 from solvers.runner import Parameters, Seed
 
 from ..certificates.numbers import by_power
@@ -39,6 +41,11 @@ def choose_solver(
     if claim.method.counters:
         numbers = {name: float(claim.numbers[name]) for name in (*claim.method.parameters, *claim.method.constants)}
         return partial(CountingDriver, step=step_at(claim, 0), method=claim.method, numbers=numbers)
+    if needs_network(claim.step):
+        constants = dict(claim.setting.constants)
+        return partial(NetworkDriver, step=for_solvers(claim.step), loop=claim.method.loop, constants=constants)
+    if claim.step.start.stores and parameters.get("batch", 1) != 1:
+        return partial(Driver, step=for_solvers(claim.step), loop=claim.method.loop)
     general = Interpreted if Interpreted.supports(problem) else Driver
     if own := OWN_LOOPS.get(claim.method):
         limit = MUCH_SLOWER * general.step_nanoseconds(problem, parameters)

@@ -23,6 +23,7 @@ class Reading(NamedTuple):
     gradients: int
     potential: float
     quantity: float
+    numbers_sent: float
     x: Array | None
 
 
@@ -50,7 +51,7 @@ class Gauge:
         f, state = f or ArrayMeasures(self._problem), runner.state
         answer = {iterate: state[name] for iterate, name in self.reported.items()}
         potential = size = math.inf
-        if all(np.isfinite(part).all() for part in answer.values()):
+        if all(np.isfinite(np.asarray(part)).all() for part in answer.values()):
             with np.errstate(over="ignore", invalid="ignore"):
                 size = float(self.quantity(f, {**self._numbers, **state, **answer}))
                 measure = self._potential_at(runner.steps) if self._potential_at else self._potential
@@ -61,7 +62,7 @@ class Gauge:
             potential = size = math.inf
         # The answer to a sum is where its first part is taken, which the state need not hold.
         x = Lookahead(0, self._first_call, "x").at(self._step, f, state) if self._step else next(iter(answer.values()))
-        return Reading(runner.gradients, potential, size, x)
+        return Reading(runner.gradients, potential, size, runner.numbers_sent, f.mean(x))
 
     def near_rest(self, f: ArrayMeasures, state: State, error: Callable[[Array], Array]) -> float:
         """The quantity where the state is at rest, but for that error."""

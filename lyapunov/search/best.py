@@ -109,7 +109,9 @@ def _beside_the_search(question: Question, claim: Claim) -> tuple[str, ...]:
         return ("the search found no proof of its own to set beside this one",)
     hand, other = (math.exp(log_cost(each)) for each in (claim, searched))
     mean = claim.guarantee.chaining is Chaining.TELESCOPE
-    unit = "for θ" if claim.guarantee.grows else UNITS[claim.cost] + (" times start/ε" if mean else " for each factor e")
+    unit = (
+        "for θ" if claim.guarantee.grows else UNITS[claim.cost] + (" times start/ε" if mean else " for each factor e")
+    )
     steps = ", ".join(f"{name} = {write_number(x)}" for name, x in searched.parameters.items() if name not in pins)
     beside = f"a searched proof has {other:.4g}" + (f", at {steps}" if steps else "")
     return (f"this hand proof's cost is {hand:.4g} {unit}; {beside}. The ratio is {hand / other:.3g}.",)

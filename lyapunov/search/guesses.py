@@ -90,7 +90,9 @@ def number_guess(claim: Claim) -> float:
     if guarantee.chaining is Chaining.TELESCOPE:
         power = _POWERS_OF_L[claim.quantity] - _POWERS_OF_L[claim.start]
         if "mu_y" in k and not claim.setting.convex:  # y must follow x, which it does κ times more slowly
-            return 2 * float(k["L_xy"] / k["mu_y"]) ** (3 if claim.method.smoothing else 2) / effective_steps(claim)["y"]
+            return (
+                2 * float(k["L_xy"] / k["mu_y"]) ** (3 if claim.method.smoothing else 2) / effective_steps(claim)["y"]
+            )
         return 2 * advice_for(claim.setting).growth()["x"] ** power / step_rate(claim) ** max(1, power)
     if claim.method.smoothing:
         return step_rate(claim) * min(1, float(k["mu_g"] / k["L_xx"])) / 4

@@ -19,7 +19,9 @@ class Substitution:
         for atom, meaning in reversed(list(self.meanings.items())):
             if share := vector.terms.get(atom):
                 new = Vector(atom.block, {atom: 1})
-                vector = vector - new * share + (new - (meaning - new * meaning.terms[atom])) * (share * meaning.terms[atom])
+                vector = (
+                    vector - new * share + (new - (meaning - new * meaning.terms[atom])) * (share * meaning.terms[atom])
+                )
         return vector
 
     def form(self, form: Form) -> Form:
@@ -27,4 +29,7 @@ class Substitution:
             return form
         atoms = {atom for key in form.terms if isinstance(key, tuple) for atom in key}
         new = {atom: self.vector(Vector(atom.block, {atom: 1})) for atom in atoms}
-        return combine((c, Form({key: 1}) if isinstance(key, Value) else new[key[0]] @ new[key[1]]) for key, c in form.terms.items())
+        return combine(
+            (c, Form({key: 1}) if isinstance(key, Value) else new[key[0]] @ new[key[1]])
+            for key, c in form.terms.items()
+        )

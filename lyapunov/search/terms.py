@@ -200,7 +200,9 @@ class _NodeTerms(_TermNames):
 
     def rich(self) -> Terms:
         x = self._home[0]
-        gradients = [f"grads({x})-grads(x*)"] if self._setting.convex else [f"grad({self._shared})"] * (x == self._shared)
+        gradients = (
+            [f"grads({x})-grads(x*)"] if self._setting.convex else [f"grad({self._shared})"] * (x == self._shared)
+        )
         means, deviations = self._split(self._state_vectors() + gradients)
         return dict.fromkeys([*self._values(), *products(means), *products(deviations)], Freedom(signed=True))
 

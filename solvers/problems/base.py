@@ -13,6 +13,7 @@ import numpy as np
 
 from ..arrays import Array, Index
 from ..units import Solution, Units
+from .envelope import GameEnvelope
 from .penalty import Penalty
 from .widening import up
 
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 __all__ = ["BLOCK_CONSTANTS", "Array", "Constants", "Index", "Minimax", "Minimisation", "Pair", "Problem"]
 
 BLOCK_CONSTANTS = ("mu_g", "mu_y", "L_g", "L_xx", "L_xy", "L_yy", "v_xx", "v_xy", "v_yx", "v_yy")
+QUADRATURE_POINTS = 12
+
 Constants = dict[str, Fraction]
 Pair = tuple[Array, Array]
 Point = TypeVar("Point", Array, Pair)
@@ -136,6 +139,22 @@ class Minimisation(Problem[Array]):
         changes = [self.component_grad(i, a) - self.component_grad(i, b) for i in range(self.n)]
         return float(np.var(changes, axis=0).sum())
 
+    def node_grads(self, x: Array) -> Array:
+        """A row for each component: its gradient at its own row of x, or at x if that is one vector."""
+        return np.array([self.component_grad(i, x if x.ndim == 1 else x[i]) for i in range(self.n)])
+
+    def node_gap(self, x: Array) -> float:
+        """The mean of each f_i less its tangent at the optimum. It is the integral of the slope along the way there."""
+        offset, first = np.asarray(x) - self.optimum, self.node_grads(self.optimum)
+        places, weights = np.polynomial.legendre.leggauss(QUADRATURE_POINTS)
+        slopes = [np.sum((self.node_grads(self.optimum + (1 + t) / 2 * offset) - first) * offset) for t in places]
+        return float(weights @ slopes / (2 * self.n))
+
+    @cached_property
+    def noise_at_optimum(self) -> Fraction | None:
+        """A bound on the variance of a sampled gradient there."""
+        return self.noise["sigma2"] if self.noise else None
+
     def require_minimiser(self) -> None:
         """Raise InputError if the data shows that the minimum is not attained."""
 
@@ -198,3 +217,16 @@ class Minimax(Problem[Pair]):
     def primal_grad(self, x: Array) -> Array:
         """∇g(x)."""
         return self.grad_x(x, self.best_response(x))
+
+    def envelope_gap(self, z: Array, tau: float) -> float:
+        """P(z) − min g, where P is the Moreau envelope of g. The next two are P − min_x K and K − min_x K."""
+        envelope = GameEnvelope(self, tau)
+        return envelope.height(z, None, envelope.prox(z))
+
+    def envelope_dual_gap(self, z: Array, y: Array, tau: float) -> float:
+        envelope = GameEnvelope(self, tau)
+        return self.envelope_gap(z, tau) - envelope.height(z, y, envelope.response(z, y))
+
+    def envelope_inner_gap(self, z: Array, y: Array, x: Array, tau: float) -> float:
+        envelope = GameEnvelope(self, tau)
+        return envelope.height(z, y, x) - envelope.height(z, y, envelope.response(z, y))

@@ -140,8 +140,11 @@ class LinearModel(Minimisation):
     def smooth_gap(self, x: Array) -> float:
         # A Bregman distance is a sum of non-negative terms, so it keeps its digits near the optimum.
         offset = x - self.optimum
-        of_loss = self.weights @ self._excess(self.scores(offset)) / self.n
-        return float(of_loss + self.ridge_value * offset @ offset / 2)
+        return self.mean_excess(self.scores(offset)) + float(self.ridge_value * offset @ offset / 2)
+
+    def mean_excess(self, change: Array) -> float:
+        """Of the losses over their tangents at the optimum, when the scores have moved by `change` from there."""
+        return float(self.weights @ self._excess(change) / self.n)
 
     def penalty_gap(self, x: Array) -> float:
         return 0.0 if self.penalty is None else self.penalty.excess(x, self.optimum, self._optimal_subgradient)
@@ -195,9 +198,16 @@ class LinearModel(Minimisation):
     @cached_property
     def noise(self) -> Constants:
         """Var ∇f_i(x) ≤ sigma2 + v_A·gap(x), from the variance at the optimum and cocoercivity."""
+        return {"sigma2": up(2 * self._slope_variance), "v_A": up(4 * self.component_smoothness)}
+
+    @cached_property
+    def noise_at_optimum(self) -> Fraction:
+        return up(self._slope_variance)
+
+    @property
+    def _slope_variance(self) -> float:
         # The ridge's gradient is the same for every i, and leaving out the squared mean only adds to the variance.
-        at_optimum = np.sum(self.optimal_slopes**2 @ self.drawn_norms) / self.n
-        return {"sigma2": up(2 * at_optimum), "v_A": up(4 * self.component_smoothness)}
+        return np.sum(self.optimal_slopes**2 @ self.drawn_norms) / self.n
 
     def notes(self, gradient: str = "the gradient of the loss") -> list[str]:
         each = self.curvature_range[1] * self.weights * self.row_norms + self.ridge_value

@@ -8,11 +8,13 @@ from ..arrays import Array
 from ..data.scaling import median
 from .base import Minimisation, Problem
 from .linear import Classification, Huber, LinearModel
+from .nodes import OverNodes
 from .robust import RobustLeastSquares
 
 
 def quality(problem: Problem, x: Array) -> dict[str, float]:
     """The mean `loss`, without penalties and in the units of the data, and the `accuracy` or `r2`. Weights count."""
+    problem = problem.model if isinstance(problem, OverNodes) else problem
     if isinstance(problem, RobustLeastSquares):
         problem = problem.regression
     if not isinstance(problem, LinearModel):

@@ -103,7 +103,13 @@ class FunctionClass(ABC):
     @property
     def quiet_optimum(self) -> Fraction | None:
         """The most variance at the optimum, where that alone is bounded."""
-        return Fraction(0) if "interpolation" in self.assumed else self.k["sigma2"] if _AT_OPTIMUM in self.assumed else None
+        return (
+            Fraction(0)
+            if "interpolation" in self.assumed
+            else self.k["sigma2"]
+            if _AT_OPTIMUM in self.assumed
+            else None
+        )
 
     def noise_constant(self, name: str, block: str) -> Fraction:
         return self.setting.expanded[name if block == "x" else f"{name}_y"]

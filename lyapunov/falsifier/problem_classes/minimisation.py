@@ -16,7 +16,9 @@ _SHAPES = ("nonconvex", "convex", "strongly-convex")
 class Objectives(FunctionClass):
     convex_families = (Quadratic, HuberSum, LogisticSum)
     nonconvex_families = (Piecewise, Wave)
-    assumptions = frozenset(["smooth", "pl", "noise-at-optimum", "interpolation", *_SHAPES, *(f"{shape}-components" for shape in _SHAPES)])
+    assumptions = frozenset(
+        ["smooth", "pl", "noise-at-optimum", "interpolation", *_SHAPES, *(f"{shape}-components" for shape in _SHAPES)]
+    )
     wave_constants = WAVE | {"L_f": WAVE["L"]}
 
     @property

@@ -14,8 +14,8 @@ from ...kernel.domains import as_argument
 from ...kernel.polynomials import Polynomial
 from ...kernel.prover import Identity, Squares, prove
 from ...kernel.purity import MAX_YIELDS, call
-from ...kernel.views import Measures
 from ...kernel.trace import Trace
+from ...kernel.views import Measures
 from ...language.declarations import Point
 from ...language.errors import InputError
 from ...language.method import Method

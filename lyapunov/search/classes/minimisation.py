@@ -8,9 +8,9 @@ from math import sqrt
 from ...classes import minimisation_rules as rules
 from ...classes import node_rules
 from ...kernel.nodes import GAP as NODE_GAP
-from ...language.oracle import COMPONENT, GOSSIP, NONCONVEX_F, TABLE, F, H
-from ...language.declarations import Table
 from ...kernel.trace import Trace
+from ...language.declarations import Table
+from ...language.oracle import COMPONENT, GOSSIP, NONCONVEX_F, TABLE, F, H
 from ..substitution import Substitution
 from .advice import Advice, Candidate, Sampling, Scales
 from .visits import GRADIENTS, NODE_GRADIENTS, Place, Visits

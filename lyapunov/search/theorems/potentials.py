@@ -159,4 +159,6 @@ def _of_terms(statement: Statement, terms: Terms, tied: Mapping[str, Formula]) -
     ordered = [*map(Weight, first), *(fall for fall in falls if fall.term in memory), *shapes, *falls]
     kept: dict[Column, Part] = {weight: (shapes | falls)[weight] for weight in ordered if weight.term not in tied}
     leader, shape = next(iter(kept.items()))
-    return _kind(statement)(statement, kept | {leader: replace(shape, weights={**shape.weights, **tied})}, [*signed, *falls])
+    return _kind(statement)(
+        statement, kept | {leader: replace(shape, weights={**shape.weights, **tied})}, [*signed, *falls]
+    )

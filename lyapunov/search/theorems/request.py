@@ -27,7 +27,6 @@ from .potentials import OpenRange
 from .proposals import propose
 from .symbols import settled, simplified
 
-
 SCALES = (2, 3, 6)
 
 
@@ -82,7 +81,9 @@ def starting_point(wanted: Wanted) -> StartingPoint:
     choices = [unscaled] if unscaled != wanted.extents else []
     choices += [wanted.extents]
     # So that a paper's √(2/n) is a whole power of a variable.
-    plain = (name for name in ("n", "kappa") if wanted.extents.get(name, Extent(per="")).per == "1" and not wanted.is_a_case)
+    plain = (
+        name for name in ("n", "kappa") if wanted.extents.get(name, Extent(per="")).per == "1" and not wanted.is_a_case
+    )
     choices += [unscaled | {name: unscaled[name]._replace(scale=scale)} for name in plain for scale in SCALES]
     for extents in choices:
         with suppress(IrrationalRoot):

@@ -26,7 +26,9 @@ class Coordinates:
         ]
         # The directions in which a proof gets harder: larger steps; and longer epochs, rarer refreshes, more momentum.
         self.larger = np.array([name in method.steps and name != method.smoothing for name in self.names], dtype=float)
-        self.staler = np.array([-1 if name in self._chances else name not in method.steps for name in self.names], float)
+        self.staler = np.array(
+            [-1 if name in self._chances else name not in method.steps for name in self.names], float
+        )
 
     def position(self, parameters: Mapping[str, Exact]) -> Floats:
         values = [(name, Fraction(parameters[name])) for name in self.names]
