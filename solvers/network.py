@@ -1,4 +1,4 @@
-"""Runs a method on simulated nodes, with rand-k and top-k for its compressors, and counts the numbers that they send."""
+"""Runs a method on simulated nodes, which compress by rand-k or top-k, and counts the numbers that they send."""
 
 from __future__ import annotations
 
@@ -86,7 +86,7 @@ class NetworkDriver(Driver):
         self._gradients = [
             g + sampled_gradients(each) * self.batch for g, each in zip(self._gradients, alone, strict=True)
         ]
-        self._vectors = list(map(float, vectors_by_path(step, kept_shares(constants, self._width))))
+        self._vectors = [value_at(sent) for sent in vectors_by_path(step, kept_shares(constants, self._width))]
         self._counted, self.numbers_sent = float(self._f.work), float(self._width * len(step.renewal.result))
 
     def _oracle(self) -> CountingOracle:

@@ -65,7 +65,7 @@ def prove(
     formulas = {name: str(text) for name, text in with_pins(pins, pin).items() if text is not None}
     outlined = None
     if defined in OUTLINES and not (formulas or range or rate or weight or short or variant or horizon or initial):
-        outline = OUTLINES[defined] | ({"assume": assume} if assume else {})
+        outline: dict[str, Any] = OUTLINES[defined] | ({"assume": assume} if assume else {})
         with suppress(InputError, Rejected):  # under other assumptions it may not apply
             outlined = prove(defined, quantity=quantity, progress=progress, **outline)
     if outlined:

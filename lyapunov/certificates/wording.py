@@ -30,8 +30,8 @@ _COUNTED = {
     "prox": "a prox at every node counts as one",
 }
 _ENVELOPE = (
-    "With K = f(x, y) + ‖x − z‖²/(2·{}), the term P(z) is min_x max_y K − min g, E(z,y) is min_x max_y K − min_x K, and "
-    "D(z,y,x) is K − min_x K."
+    "With K = f(x, y) + ‖x − z‖²/(2·{}), the term P(z) is min_x max_y K − min g, E(z,y) is min_x max_y K − min_x K, "
+    "and D(z,y,x) is K − min_x K."
 )
 
 

@@ -146,7 +146,7 @@ _MASK = (*both_ways(mask), *both_ways(mask_mean))
 ASSUMPTIONS = {
     "nodes": Assumption(
         "extra",
-        "each component f_i is held by a node of its own, and the norm of one vector for each node is a root mean square",
+        "each component f_i has a node of its own, and the norm of one vector for each node is a root mean square",
         (node_interpolation, node_monotonicity, nodes_at_optimum, nodes_interpolate),
         operators=(NODES, MEAN),
     ),
@@ -167,7 +167,7 @@ ASSUMPTIONS = {
     ),
     "node-noise": Assumption(
         "extra",
-        "N adds noise of mean zero and variance at most σ² at each node, and the nodes draw independently of each other",
+        "N adds noise of mean zero and variance at most σ² at each node, and the nodes draw independently",
         (node_noise, independent_noise),
         implies=("nodes",),
         needs=("n", "sigma2"),
@@ -183,7 +183,7 @@ ASSUMPTIONS = {
     ),
     "coordinate-masks": Assumption(
         "extra",
-        "a mask S of coordinates is drawn afresh, keeps each with the chance of its share, and is the same at all nodes",
+        "a mask S of coordinates is drawn afresh, keeps each by the chance of its share, and is alike at all nodes",
         _MASK,
         operators=(COORDINATES,),
     ),

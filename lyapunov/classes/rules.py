@@ -38,7 +38,7 @@ class Rule:
 
 
 def rule(sides: Callable[..., Sides], leading: int = 2, needs: tuple[str, ...] = ()) -> Rule:
-    """The first letter of each point's name is its block, z for x too, or t for a table. The docstring is the reason."""
+    """A point's name starts with its block, with z for x too, or with t for a table. The docstring is the reason."""
     arguments = list(inspect.signature(sides).parameters)[leading:]
     blocks = "".join(name[0] for name in arguments if name != "fi").replace("z", "x")
     reason = " ".join((sides.__doc__ or "").split())

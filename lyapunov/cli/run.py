@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..api.options import Group
+from ..certificates.accounts import Account
 from ..certificates.symbols import plain_symbols, renamed
 from ..certificates.wording import passes_text
 from .options import PINS, PROBLEM, Json, MethodName, with_options
@@ -13,7 +14,6 @@ from .output import assignments, certificate_lines, data_lines, labelled, note, 
 from .progress import Workers, progress_bar
 
 if TYPE_CHECKING:
-    from ..certificates.accounts import Account
     from ..certificates.certificate import Certificate
     from ..runs.answer import Column
     from ..runs.plan import Plan
@@ -109,7 +109,8 @@ def _column_text(title: str, column: Column) -> str:
 
 def _rate_text(certificate: Certificate) -> str:
     if certificate.guarantee["cost"] is not None:
-        return f"certified: every {passes_text(Account(certificate.checked.claim).passes)} over the data shrink the bound by a factor e ≈ 2.72"
+        passes = passes_text(Account(certificate.checked.claim).passes)
+        return f"certified: every {passes} over the data shrink the bound by a factor e ≈ 2.72"
     numbers = {name: float(value) for name, value in certificate.checked.claim.bounds.items() if name != "lower"}
     return f"certified: {assignments(numbers)}, as the guarantee below defines them"
 

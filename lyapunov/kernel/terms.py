@@ -8,8 +8,8 @@ A term is read from its name, which certificates store, so a name keeps its mean
     point   a vector of the state, the optimum x* or y*, or the label of a lookahead such as x'
 
 With named parts, a term may also be A.gap(p). A vector may be A(p) or M.T(p); A*, which is that at the solution; or
-z*, the resting point of a piece of state. With nodes, a term may be node_gap(p), or mean_gap at their mean; and a vector
-grads(p), u+v, mean(u) or dev(u), which is u less its mean.
+z*, the resting point of a piece of state. With nodes, a term may be node_gap(p), or mean_gap at their mean; and a
+vector grads(p), u+v, mean(u) or dev(u), which is u less its mean.
 With a Moreau envelope, the terms P(z), E(z,y) and D(z,y,x) are its three gaps.
 """
 

@@ -4,6 +4,7 @@ A compressor is taken to keep the share of the coordinates that rand-k or top-k 
 """
 
 from collections.abc import Mapping
+from fractions import Fraction
 
 from .numbers import Number
 from .oracle import AT_EACH_NODE, COMPRESSOR, CONTRACTOR, GOSSIP, MASKS, MEAN, STATE, F
@@ -36,7 +37,7 @@ class _Messages:
             if operator.spreads or is_given_one or (operator == STATE and step.state[name].each):
                 self._families.add(index)
             if operator in _UNBIASED:
-                self._sizes[index] = 1 / (1 + constants["omega"])
+                self._sizes[index] = Fraction(1) / (1 + constants["omega"])
             elif operator in _BIASED:
                 self._sizes[index] = constants["contraction"]
             elif operator in MASKS.values():

@@ -115,7 +115,7 @@ def smoothed_page_gda(
     p: Number,
 ) -> Changed:
     """PAGE-GDA on f + ‖x − z‖²/(2τ), while z descends on the Moreau envelope. After PVR-SGDA, arXiv 2501.05677."""
-    pull = (x - z) * (1 / tau)
+    pull = (x - z) * (Fraction(1) / tau)
     x_new, y_new = x - alpha * (g + pull), y + beta * h
     if f.coin(p):
         g, h = f.grad_x(x_new, y_new), f.grad_y(x_new, y_new)
@@ -251,5 +251,5 @@ def marina(f: Oracle[Vec], x: Vec, g: Vec, eta: Number, p: Number) -> Changed:
 def scaffnew(f: Oracle[Vec], x: Vec, h: Vec, eta: Number, p: Number) -> Changed:
     y = x - eta * (f.grads(x) - h)
     if f.coin(p):
-        return {"x": f.mean(y), "h": h + p / eta * (f.mean(y) - y)}
+        return {"x": f.mean(y), "h": h + (f.mean(y) - y) * (Fraction(1) * p / eta)}
     return {"x": y}

@@ -22,8 +22,8 @@ ENTRIES_FOR_A_ROW, ENTRIES_FOR_A_NODE = 15, 40_000
 
 
 class OverNodes(Minimisation):
-    """Each node has a block of consecutive rows, and its f_i is their share of the loss, times the number of nodes, plus
-    the ridge. So the mean of the f_i is the model's own f.
+    """Each node has a block of consecutive rows, and its f_i is their share of the loss, times the number of nodes,
+    plus the ridge. So the mean of the f_i is the model's own f.
     """
 
     def __init__(self, model: LinearModel, nodes: Numeral) -> None:

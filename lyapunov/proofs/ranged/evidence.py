@@ -22,7 +22,8 @@ Parse = Callable[[str], Formula]
 def atom_name(trace: Trace, atom: Atom) -> str:
     """Such as state_x(w), gradient_y(x+,y) or noise_x[1](x); a ~ marks a deviation. Theorems store these."""
     sample = f"[{atom.time}]" if atom.centred else ""
-    return f"{atom.kind}_{atom.block}{'~' * atom.deviation}{sample}({atom.name}{','.join(trace.label(point) for point in atom.at)})"
+    points = ",".join(map(trace.label, atom.at))
+    return f"{atom.kind}_{atom.block}{'~' * atom.deviation}{sample}({atom.name}{points})"
 
 
 @dataclass(frozen=True)

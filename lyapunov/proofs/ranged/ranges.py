@@ -51,7 +51,7 @@ class Free(NamedTuple):
 
 @dataclass(frozen=True)
 class Range:
-    """Every L > 0, with those of the `SIZES` and σ² that it has; "kappa" is L/μ. A variable is named for what it maps."""
+    """Every L > 0, with those of the `SIZES` and σ² that it has; "kappa" is L/μ. A variable has its size's name."""
 
     sizes: Mapping[str, Extent]
     free: Mapping[str, Free] = field(default_factory=dict)

@@ -78,7 +78,7 @@ class StartingPoint:
 def starting_point(wanted: Wanted) -> StartingPoint:
     """A variable is scaled only if the formulas cannot be written otherwise."""
     unscaled = {name: extent._replace(scale=1) for name, extent in wanted.extents.items()}
-    choices = [unscaled] if unscaled != wanted.extents else []
+    choices: list[Mapping[str, Extent]] = [unscaled] if unscaled != wanted.extents else []
     choices += [wanted.extents]
     # So that a paper's √(2/n) is a whole power of a variable.
     plain = (
