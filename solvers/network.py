@@ -82,9 +82,9 @@ class NetworkDriver(Driver):
         super().__init__(problem, parameters, seed, step, loop)
         step, n = step.map(value_at), problem.n
         alone = [step._replace(paths=(path._replace(probability=1),)) for path in step.paths]
-        self._gradients = [n * sum(asked for asked, _ in full_gradients(each)) for each in alone]
+        full = [n * sum(asked for asked, _ in full_gradients(each)) for each in alone]
         self._gradients = [
-            g + sampled_gradients(each) * self.batch for g, each in zip(self._gradients, alone, strict=True)
+            value_at(g + sampled_gradients(each) * self.batch) for g, each in zip(full, alone, strict=True)
         ]
         self._vectors = [value_at(sent) for sent in vectors_by_path(step, kept_shares(constants, self._width))]
         self._counted, self.numbers_sent = float(self._f.work), float(self._width * len(step.renewal.result))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from ..certificates.files import PathLike
 from ..certificates.symbols import plain_symbols, renamed

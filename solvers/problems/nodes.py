@@ -34,7 +34,7 @@ class OverNodes(Minimisation):
             raise InputError("nodes all count alike, so their rows cannot be drawn by importance")
         self._spans = [slice(*ends) for ends in pairwise(np.arange(self.n + 1) * model.n // self.n)]
         self._rows, self._scale = [model.rows[span] for span in self._spans], self.n / model.n
-        self.entries = model.entries + ENTRIES_FOR_A_ROW * model.n + ENTRIES_FOR_A_NODE * self.n
+        self.entries = model.rows.size * model.outputs + ENTRIES_FOR_A_ROW * model.n + ENTRIES_FOR_A_NODE * self.n
         self.start, self.objective, self.units, self.outputs = model.start, model.objective, model.units, model.outputs
         self.penalty, self.ridge = model.penalty, model.ridge
 
