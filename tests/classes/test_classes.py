@@ -16,6 +16,7 @@ MONOTONE = "strongly-convex-strongly-concave"
 BLOCKS = dict.fromkeys(("mu_g", "mu_y", "L_g", "L_xx", "L_xy", "L_yy"), 1)
 SMOOTH, LIPSCHITZ = "descent gradient-bound interpolation", "lipschitz-xx lipschitz-xy lipschitz-yx lipschitz-yy"
 COMPONENTS = "component-interpolation component-monotonicity table-spread"
+NODES = "node-interpolation node-monotonicity"
 GAPS = "x-smooth y-smooth primal-descent y-pl primal-pl growth primal-height primal-gradient-bound y-gradient-bound"
 
 
@@ -46,6 +47,21 @@ def setting(problem_class, names, **constants):
             f"{LIPSCHITZ} monotone lipschitz subgradient y-subgradient "
             "x-variance y-variance table-spread x-noise y-noise",
         ),
+        (MINIMISATION, "nonconvex strong-growth contraction", f"{SMOOTH} strong-growth contraction"),
+        (MINIMISATION, "nonconvex nodes", SMOOTH),
+        (MINIMISATION, "nonconvex-components nodes", f"{SMOOTH} {COMPONENTS} {NODES}"),
+        (MINIMISATION, "nodes noise-at-optimum", f"{SMOOTH} noise-at-optimum nodes-at-optimum"),
+        (MINIMISATION, "nodes interpolation", f"{SMOOTH} noise-at-optimum nodes-interpolate"),
+        (MINIMISATION, "node-compression", f"{SMOOTH} compression node-compression independent-compression"),
+        (MINIMISATION, "node-contraction", f"{SMOOTH} contraction node-contraction"),
+        (
+            MINIMISATION,
+            "nonconvex-components node-noise composite",
+            f"descent interpolation subgradient component-interpolation table-spread {NODES} "
+            "node-noise independent-noise",
+        ),
+        (MINIMAX, "pl-in-y", f"{LIPSCHITZ} {GAPS.replace('primal-pl', '')}"),
+        (MINIMAX, "strongly-concave-in-y", f"{LIPSCHITZ} {GAPS.replace('primal-pl', '')}"),
         (MINIMAX, "convex-concave", f"{LIPSCHITZ} monotone lipschitz"),
         (MINIMAX, "two-sided-pl", f"{LIPSCHITZ} {GAPS}"),
         (MINIMAX, MONOTONE, f"{LIPSCHITZ} {GAPS} monotone lipschitz"),
@@ -97,7 +113,15 @@ def test_the_plain_form_of_a_game_implies_its_blocks():
         (setting(MINIMISATION, "pl", L=3, L_f=1, mu=2), "mu cannot exceed L_f"),
         (setting(MINIMISATION, "convex", L=1, L_f=2), "L_f cannot exceed L"),
         (setting(MINIMISATION, "convex pl composite", L=1, mu=1), "cannot be combined with pl"),
-        (setting(MINIMISATION, "nonconvex composite", L=1), "needs a convex f"),
+        (setting(MINIMISATION, "convex strong-growth composite", L=1, strong_growth=2), "with no h"),
+        (setting(MINIMISATION, "convex strong-growth", L=1, strong_growth="0.99"), "at least 1"),
+        (setting(MINIMISATION, "convex nodes importance", L=1), "cannot be drawn by importance"),
+        (setting(MINIMISATION, "convex node-compression", L=1, omega=1), "need --n$"),
+        (setting(MINIMISATION, "convex contraction", L=1, contraction=0), "more than 0"),
+        (setting(MINIMISATION, "convex contraction", L=1, contraction="1.01"), "at most 1"),
+        (setting(MINIMISATION, "convex gossip", L=1, mixing="1.01"), "mixing at most 1"),
+        (setting(MINIMAX, "convex-concave envelope", L=1), "Moreau envelope needs"),
+        (setting(MINIMAX, f"{MONOTONE} composite envelope", L=1, mu=1), "Moreau envelope needs"),
         (setting(MINIMISATION, "convex variance composite", L=1, sigma2=1, v_A=1), "sigma2 alone"),
         (setting(MINIMAX, "", L=1), "a game needs one of"),
         (setting(MINIMAX, "two-sided-pl composite", L=1, mu=1), f"needs {MONOTONE}"),
@@ -121,7 +145,9 @@ def test_a_class_with_no_members_or_no_sound_rules_is_bad_input(wrong, cause):
         (MINIMISATION, "pl", "gap distance gradient"),
         (MINIMISATION, "convex", "gap distance gradient"),
         (MINIMISATION, "nonconvex", "gradient gap distance"),
-        (MINIMISATION, "convex composite", "gap distance"),
+        (MINIMISATION, "convex composite", "gap distance gradient-mapping"),
+        (MINIMISATION, "nonconvex composite", "gradient-mapping gap"),
+        (MINIMAX, "pl-in-y", "primal-gradient gradient gap distance"),
         (MINIMAX, "two-sided-pl", "gap distance gradient"),
         (MINIMAX, "convex-concave", "gradient distance"),
         (MINIMAX, f"{MONOTONE} composite", "distance"),
@@ -129,6 +155,11 @@ def test_a_class_with_no_members_or_no_sound_rules_is_bad_input(wrong, cause):
 )
 def test_only_a_quantity_that_is_finite_and_vanishes_can_be_bounded(problem_class, names, quantities):
     assert problem_class.quantities(setting(problem_class, names)) == tuple(quantities.split())
+
+
+def test_only_pl_in_both_blocks_makes_the_envelope_pl():
+    assert "envelope-pl" in setting(MINIMAX, "two-sided-pl envelope").rules
+    assert "envelope-pl" not in setting(MINIMAX, "pl-in-y envelope").rules
 
 
 def test_constants_may_meet_their_limits():

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import lyapunov
 from lyapunov import strategies
+from lyapunov.classes import node_rules
 from lyapunov.classes.catalogue import CLASSES as PROBLEM_CLASSES
 from lyapunov.falsifier.dynamics.tables import GradientTable
 from lyapunov.falsifier.errors import OutOfReach
@@ -32,6 +33,7 @@ CLASSES = {
     "game by blocks": (["two-sided-pl", "nonconvex-components"], BLOCKS | VARIANCES | {"n": 6}),
     "plain game": (["two-sided-pl", "nonconvex-components"], {"L": 2, "mu": "1/500", "n": 3}),
     "noisy game": (["two-sided-pl", "variance"], BLOCKS | NOISE),
+    "game that is PL in y": (["pl-in-y"], {"L": 2, "mu": "1/500"}),
     "monotone game": ([MONOTONE], {"L": 1, "mu": "1/100"}),
     "noisy game with no mu": (["convex-concave", "variance"], {"L": 2, "sigma2": 3}),
     "composite game": ([MONOTONE, "nonconvex-components", "composite"], {"L": 2, "mu": "1/4", "n": 3}),
@@ -77,12 +79,14 @@ def sides(rule, f, k, *points, fi=None):
 
 
 def test_the_classes_cover_every_rule():
-    """The rule of the compressor, which no class of functions has, is tested beside it."""
-    assert {*RULES, ("minimisation", "compression")} == {
+    """The rule of the compressor is tested beside it, and those of the other assumptions here in tests/classes."""
+    elsewhere = {"compression", "contraction", "noise-at-optimum", "interpolation", "strong-growth", "envelope"}
+    assert set(RULES) == {
         (kind.name, rule.name)
         for kind in PROBLEM_CLASSES
-        for entry in kind.assumptions.values()
+        for name, entry in kind.assumptions.items()
         for rule in entry.rules
+        if name not in elsewhere and name not in node_rules.ASSUMPTIONS
     }
 
 
@@ -91,10 +95,11 @@ def test_the_classes_cover_every_rule():
 @given(data=st.data(), batch=st.sampled_from([1, 2, 3]))
 def test_every_rule_of_a_class_holds_on_its_members(name, data, batch):
     assume, constants = CLASSES[name]
-    f, k = data.draw(strategies.functions(*assume, **constants)), SETTINGS[name].namespace(batch)
+    f = data.draw(strategies.functions(*assume, **constants))
     pairs = {block: [data.draw(strategies.points(f, block)) for _ in range(2)] for block in f.blocks}
     for rule in SETTINGS[name].rules.values():
         blocks, size = rule.blocks.replace("t", "x"), 1 if "t" in rule.blocks else batch
+        k = SETTINGS[name].namespace(size)
         points = [pairs[block][blocks[:i].count(block)] for i, block in enumerate(blocks)]
         try:
             found = [
