@@ -87,9 +87,17 @@ class Quadratic(Game):
         yield [rows.view(Linear) for rows in np.split(np.eye(sum(sizes)), np.cumsum(sizes)[:-1])]
 
 
-# Functions with least value 0, their slopes, their smoothness, and a PL constant or 0.
+def beyond(t, kink):
+    return np.maximum(abs(t) - kink, 0)
+
+
+# Functions with least value 0, their slopes, their smoothness, and a PL constant or 0. The first has curvature −1 where
+# 2 < |t| < 3, and 1 elsewhere.
 WAVY = SimpleNamespace(
-    value=lambda t: t**2 + 3 * np.sin(t) ** 2, slope=lambda t: 2 * t + 3 * np.sin(2 * t), L=8, mu=1 / 6
+    value=lambda t: t**2 / 2 - beyond(t, 2) ** 2 + beyond(t, 3) ** 2,
+    slope=lambda t: t - 2 * np.sign(t) * (beyond(t, 2) - beyond(t, 3)),
+    L=1,
+    mu=1 / 7,
 )
 COSINE = SimpleNamespace(value=lambda t: 1 + np.cos(t), slope=lambda t: -np.sin(t), L=1, mu=0)
 
@@ -124,11 +132,10 @@ class Curved(Game):
         return self._minimiser(lambda x: self.grad_x(x, y.item()), z)
 
     def points(self, blocks):
-        """Near to each other and far apart, around the origin and elsewhere."""
+        """Near to each other and far apart, around the origin, where w is concave, and elsewhere."""
         rng = np.random.default_rng(0)
-        for centre, spread, _ in product((0, 2), (0.03, 0.5, 3), range(4)):
-            centres = {block: centre * rng.normal() for block in "xy"}
-            yield [centres[block] + spread * rng.normal(size=1) for block in blocks]
+        for centre, spread, _ in product([(0, 0), (0, 2.5), *2 * rng.normal(size=(2, 2))], (0.03, 0.5, 3), range(3)):
+            yield [centre["xy".index(block)] + spread * rng.normal(size=1) for block in blocks]
 
 
 def quadratics():
@@ -159,9 +166,10 @@ def holds(rule, scale=1):
 
 def test_the_wavy_function_has_the_constants_claimed_for_it():
     t = np.linspace(-20, 20, 40001)
-    assert np.allclose(np.gradient(WAVY.value(t), t)[1:-1], WAVY.slope(t)[1:-1], atol=1e-4)
-    assert all(WAVY.slope(t) ** 2 >= 2 * WAVY.mu * WAVY.value(t))
-    assert -WAVY.L < np.gradient(WAVY.slope(t), t).min() < 0 < np.gradient(WAVY.slope(t), t).max() <= WAVY.L
+    assert np.allclose(np.gradient(WAVY.value(t), t)[1:-1], WAVY.slope(t)[1:-1], atol=1e-3)
+    assert all(WAVY.slope(t) ** 2 >= 2 * WAVY.mu * WAVY.value(t) - ROUNDING)
+    curvatures = np.gradient(WAVY.slope(t), t)
+    assert (curvatures.min(), curvatures.max()) == pytest.approx((-WAVY.L, WAVY.L))
 
 
 @each_rule
