@@ -8,8 +8,9 @@ from textwrap import indent
 
 from ...certificates.certificate import Certificate
 from ...certificates.coverage import require_covered
-from ...guarantees.claim import Checked
+from ...guarantees.claim import Checked, Claim
 from .chainings import CHAININGS
+from .errors import not_covered
 from .exporter import Exporter
 from .names import in_comment
 from .oracle import OutsideDomainError, PenaltyKind
@@ -18,6 +19,12 @@ from .statement import wrapped
 from .units import library, needed_by
 
 END_OF_STATEMENT = "(** * 3. The proof. Coq checks all that follows, so none of it needs reading. *)"
+MODELLED = {
+    *("smooth", "nonconvex", "convex", "strongly-convex", "pl"),
+    *("two-sided-pl", "convex-concave", "strongly-convex-strongly-concave"),
+    *("nonconvex-components", "convex-components", "strongly-convex-components", "variance"),
+    *("composite", "compression", "importance", "least-squares"),
+}
 _OPENING = """\
 (** A convergence theorem for {method}, written by lyapunov. It needs only Coq or Rocq, and its standard library.
 
@@ -100,6 +107,7 @@ def coq_source(certificate: Certificate) -> str:
 
 def export(given: Checked) -> Export:
     require_covered(given.claim, "the export to Coq")
+    _require_modelled(given.claim)
     checked = with_searched_proof(given)
     remarks = [] if checked is given else [_SEARCHED_AGAIN]
     try:
@@ -110,6 +118,17 @@ def export(given: Checked) -> Export:
     if "assumed_" in statement:
         remarks.append(_ASSUMED)
     return Export(given.claim.method.name, tuple(remarks), wrapped(statement), proof)
+
+
+def _require_modelled(claim: Claim) -> None:
+    """Any other assumption would be dropped from the statement, or be replaced there by a stronger one."""
+    setting = claim.setting
+    if others := [name for name in setting.names if name not in MODELLED]:
+        raise not_covered(f"the assumption {others[0]}")
+    if setting.composite and not setting.convex:
+        raise not_covered("an h beside an f that is not convex")
+    if claim.quantity not in ("gap", "distance", "gradient"):
+        raise not_covered(f"the quantity {claim.quantity}")
 
 
 def _statement_and_proof(a: Exporter) -> list[str]:

@@ -15,7 +15,7 @@ import lyapunov
 from lyapunov import InputError
 from lyapunov.documents.coq import coq_source
 from lyapunov.documents.coq.declarations import identifiers
-from lyapunov.documents.coq.export import END_OF_STATEMENT, export
+from lyapunov.documents.coq.export import END_OF_STATEMENT, MODELLED, export
 from lyapunov.documents.coq.exporter import PROBLEMS
 from lyapunov.documents.coq.squares import NotSquaresError, sum_of_squares
 from lyapunov.documents.coq.syntax import combined, product
@@ -25,7 +25,8 @@ PROVED_DIRECTLY = {"table-spread", "subgradient", "y-subgradient"}  # they are n
 
 def test_each_rule_has_its_proof():
     for problem_class, problem in PROBLEMS.items():
-        rules = {rule.name for assumption in problem_class.assumptions.values() for rule in assumption.rules}
+        modelled = [entry for name, entry in problem_class.assumptions.items() if name in MODELLED]
+        rules = {rule.name for entry in modelled for rule in entry.rules}
         assert rules - PROVED_DIRECTLY - {"compression", "component-monotonicity"} == problem.proofs.keys()
 
 

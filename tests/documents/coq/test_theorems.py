@@ -89,6 +89,8 @@ def test_the_case_for_pl_interpolation_uses_it():
 def test_each_built_in_method_has_a_case():
     asked = {method for method, _ in (FAMILIES | OTHERS).values()}
     covered = {name for name, defined in BUILT_IN.items() if not defined.parts} - {"proximal-point", "point-saga"}
+    covered -= {"diana", "ef21", "marina", "scaffnew", "smoothed-page-gda"}  # nodes and envelopes are refused
+    covered -= {"sgd"}  # its cases are those of the same update in methods.py
     assert covered <= asked | {certified(name).method for name in RELEASED}
 
 
