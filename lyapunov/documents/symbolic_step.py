@@ -33,6 +33,8 @@ def symbol_of(name: str, claim: Claim) -> Symbol:
 def in_symbols(claim: Claim, written: Mapping[str, Number] | None = None) -> StepDescription:
     """Raises InputError if the update compares its parameters, or k."""
     symbols = {name: symbol_of(name, claim) for name in (*claim.method.parameters, *NAMED_CONSTANTS)}
+    if claim.parameters.get("batch", 1) != 1:  # a table replaces that many entries
+        symbols["batch"] = Symbol("batch")
     symbols |= {name: Symbol(_COUNTERS[name]) for name in claim.method.counters} | dict(written or {})
     symbols |= {name: symbols[name] * to_sympy(claim.guarantee.scale) for name in claim.method.steps}
     return describe(claim.method, symbols, claim.setting.operators, _AnySign())

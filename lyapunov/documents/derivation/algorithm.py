@@ -12,18 +12,24 @@ import sympy
 from ...guarantees.claim import Claim
 from ...kernel.algebra import Vector
 from ...language.declarations import Given
-from ...language.oracle import COMPONENT, STATE, TABLE, F, H, Operator, Shape, unsupported
+from ...language.oracle import COMPONENT, MASKS, MEAN, STATE, TABLE, F, H, Operator, Shape, unsupported
 from ...language.step import Combination, Operation, Path, Replay, StepDescription
 from ..blocks import Block, Display, paragraph
 from ..printer.atoms import meaning_of, written_out
 from ..printer.combinations import Coefficients, NamedPoint, factored, shortest, through_names
 from ..printer.formulas import Pieces, definitions, listed, relation, tex, to_sympy
-from ..printer.names import DRAWS, indexed, name_tex, point_tex
+from ..printer.names import DRAWS, name_tex, point_tex
 from ..printer.oracle import PrintedTable, PrintingOracle
 from ..printer.sums import TexSum
 from ..symbolic_step import step_in_symbols
 from .guarantees import Wording, assigned
-from .notation import Notation
+from .notation import EFFECTIVE_BATCH, Notation
+
+_MASKS = {
+    MASKS["nodes"]: "a uniform choice of the share {} of the nodes",
+    MASKS["coins"]: "each node by its own coin of chance {}",
+    MASKS["coordinates"]: "each coordinate with chance {}",
+}
 
 
 def printed_step(claim: Claim, notation: Notation) -> StepDescription:
@@ -79,6 +85,8 @@ class _Case:
             return f.point(name)
         if operator == TABLE:
             return PrintedTable(f, name)[f.component(sample)] if sample else PrintedTable(f, name).mean()
+        if operator == MEAN:
+            return self._as_sum(at[0]).mean()
         if shape in (Shape.FORWARD, Shape.DRAWN):
             points = map(self._define, map(self._label, checked.at, "xy"), at)
             return f.component(sample).apply(operator, block, tuple(points))
@@ -119,6 +127,16 @@ def algorithm(wording: Wording, notation: Notation) -> Iterator[Block]:
     sentences.append(wording.runs)
     if start := [f"${piece} = {first}$" for piece, first in f.beginning(claim.step.start).items()]:
         sentences.append(f"At the start, {' and '.join(start)}{' for every $i$' if f.trace.tables else ''}.")
+    sentences += [f"The mean of ${point_tex(n)}$ stays zero." for n, slot in claim.step.state.items() if slot.mean_zero]
+    for o in {o.sample: o for case in cases for o in case.path.operations if o.operator in _MASKS}.values():
+        fi = f.component(o.sample)
+        kept = _MASKS[o.operator].format(f"${tex(f.mask_of(fi)[1])} = {tex(o.step)}$")
+        sentences.append(f"The mask ${fi.symbol(o.operator)}$ keeps {kept}, and sets the rest to zero.")
+    if notation.batches and f.trace.tables:
+        sentences.append(
+            "A table stores each component of a mini-batch in its own entry. A mini-batch divides the variance of one "
+            f"component by ${name_tex(EFFECTIVE_BATCH)} = b(n - 1)/(n - b)$."
+        )
     sentences += map(partial(_prox, f), dict.fromkeys(o.operator for o in f.operations if o.shape is Shape.BACKWARD))
     yield paragraph(" ".join(sentences))
     if notation.steps:
@@ -129,23 +147,26 @@ def algorithm(wording: Wording, notation: Notation) -> Iterator[Block]:
 def _draws(f: PrintingOracle, notation: Notation) -> str:
     drawn = {DRAWS[o.sample - 1]: o.operator for o in sorted(f.operations, key=lambda o: o.sample) if o.sample}
     rows = [index for index, operator in drawn.items() if operator in (F, TABLE, COMPONENT)]
-    parts = [f"the random map ${indexed(name_tex(drawn[i].symbol), i)}$" for i in drawn if i not in rows]
+    maps = {i: f.component(DRAWS.index(i) + 1).symbol(operator) for i, operator in drawn.items() if i not in rows}
+    parts = [f"the random map ${symbol}$" for symbol in maps.values()]
     if rows:
         how = "" if notation.setting.uniform else " by importance"
         how += " for a gradient in $x$ and uniformly for one in $y$" if how and f.optima[1:] else ""
-        how += " (an index stands for the mean of $b$ independent draws)" if notation.batches else ""
+        batch = "distinct components" if f.trace.tables else "independent draws"
+        how += f" (an index stands for the mean of $b$ {batch})" if notation.batches else ""
         parts.insert(0, f"{'the components' if rows[1:] else 'a component'} ${', '.join(rows)}${how}")
     return " and ".join(parts) + (", independently and in the order of their indices" if len(drawn) > 1 else "")
 
 
 def _prox(f: PrintingOracle, term: Operator) -> str:
-    h = name_tex(term.symbol)
+    h = f.symbol(term)
     if f.trace.method.parts:
         vector = f.vector_of(term)
         return rf"Here $\mathrm{{prox}}_{{\tau {h}}}(u)$ is the point $u'$ with $u' + \tau {vector}(u') = u$."
+    here = "Here, at each node," if term.nodewise else "Here"
     vector, noun = (rf"\nabla {h}", "gradient") if term != H else (f"{h}'", "subgradient")
     return (
-        rf"Here $\mathrm{{prox}}_{{\tau {h}}}(u)$ is the point $u'$ that minimises "
+        rf"{here} $\mathrm{{prox}}_{{\tau {h}}}(u)$ is the point $u'$ that minimises "
         rf"$\tau {h}(u') + \Vert u' - u\Vert^2/2$, and ${vector}(u') = (u - u')/\tau$ is the {noun} found there."
     )
 

@@ -31,6 +31,7 @@ def facts(claim: Claim, notation: Notation, labels: Mapping[Fact, str], f: Print
         yield paragraph(
             "Every gap, norm and inner product stands for its expectation, given the state before the step. The noise "
             "of a draw is orthogonal to whatever was known before it was drawn, and to nothing else."
+            + (" The error of $T$ is no such noise." if any(operator.biased for operator in f.operators) else "")
             + (f" An index ${further}$ is a further draw, independent of the step." if further else "")
         )
     for name, group in groupby(labels, lambda fact: fact.rule):

@@ -19,6 +19,7 @@ from ...hand_proofs.catalogue import PAPERS
 from ...hand_proofs.lemma import constants_of
 from ...hand_proofs.paper import Paper
 from ...hand_proofs.recursion import Recursion
+from ...language.declarations import Table
 from ...language.errors import InputError
 from ...language.formulas import Reader, names_in
 from ...language.method import Method
@@ -28,6 +29,7 @@ from ...proofs.recursion import Backward
 from ..printer.formulas import in_symbols, to_sympy
 from ..printer.names import name_tex, parameter_name
 
+EFFECTIVE_BATCH = "b_eff"
 OF_THE_DOCUMENT = ("gamma", "theta", "ell", "Delta", *"ABCJKPQRUVbfgijkstxy")
 
 
@@ -123,8 +125,9 @@ class Notation:
 
     @property
     def names(self) -> SimpleNamespace:
-        """The `v` of formulas and the `k` of rules."""
-        return _Meanings(self.named)
+        """The `k` of rules."""
+        distinct_batch = self.batches and self.method.named(Table)
+        return _Meanings(lambda name: self.named(EFFECTIVE_BATCH if name == "batch" and distinct_batch else name))
 
     def named(self, name: str) -> sympy.Expr:
         return self(Symbol(name))

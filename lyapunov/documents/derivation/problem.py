@@ -1,7 +1,9 @@
 """Each class of problems in words: what is solved, how progress is measured, and what is assumed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from ...classes.minimax import has_gaps
 from ...classes.minimisation import MINIMISATION
 from ...classes.setting import Setting
 from ...classes.splitting import Splitting
@@ -9,20 +11,50 @@ from ...language.declarations import Function, LinearMap
 from ...language.method import MAPS, Method
 from ..blocks import Block, Bullets, Display, paragraph
 from ..printer.formulas import definitions
-from ..printer.names import name_tex, prose
+from ..printer.names import name_tex, parameter_name, point_tex, prose
 from .notation import Notation
+
+NODES = (
+    r"A bullet stands for the node: $\nabla f_{\bullet}(u)$ holds at each node the gradient of its own component, at "
+    r"its own $u$. For one vector at each node, an inner product is the mean over the nodes, and so a norm is a root "
+    r"mean square. $\mathrm{mean}(u)$ is the mean over the nodes, and the deviation $u - \mathrm{mean}(u)$ is "
+    r"orthogonal to every vector that they share. $D_{\bullet}(u)$ is the mean height of the components above their "
+    r"tangents at $x^*$, each at its own $u$."
+)
+GOSSIP = r"The defect of $W$ is $D_W(u) = (\lambda^2 - W^2)^{1/2}(u - \mathrm{mean}(u))$."
+ENVELOPE = (
+    r"Let $K(x, y, z) = f(x, y) + \Vert x - z\Vert^2/(2\tau)$. Its minimum over $x$ is reached at the response "
+    r"$\xi(z, y)$. The Moreau envelope $P(z) = \min_x \max_y K$ is reached at $z - \tau\nabla P(z)$, the prox of $z$. "
+    r"Three gaps are never negative: $\Delta_P(z) = P(z) - \min g$, $E(z, y) = P(z) - \min_x K$ and "
+    r"$D(z, y, x) = K - \min_x K$."
+)
 
 
 def problem(notation: Notation) -> Iterator[Block]:
+    method, implied = notation.method, notation.setting.implied
     yield paragraph(_words(notation.setting)[0])
+    if "nodes" in implied:
+        own = " and ".join(f"${point_tex(name)}$" for name in method.families)
+        sentences = [f"Each node has its own {own}."] * bool(own) + [NODES] + [GOSSIP] * ("gossip" in implied)
+        yield paragraph(" ".join(sentences), "Nodes.")
 
 
 def assumptions(notation: Notation) -> Iterator[Block]:
     yield paragraph("", "Assumptions.")
-    yield Bullets([[f"{name}: ", *prose(statement), "."] for name, statement in notation.setting.statements.items()])
-    yield from _words(notation.setting)[1]
+    setting, smoothing = notation.setting, notation.method.smoothing
+    # An extra assumption may be worded through one that it implies.
+    extras = [name for name, entry in setting.problem_class.assumptions.items() if entry.role == "extra"]
+    names = *(name for name in extras if name in setting.implied and name not in setting.names), *setting.names
+    order = sorted(names, key=lambda name: extras.index(name) + 1 if name in extras and names != setting.names else 0)
+    statements = replace(setting, names=tuple(order)).statements
+    yield Bullets([[f"{name}: ", *prose(statement), "."] for name, statement in statements.items()])
+    yield from _words(setting)[1]
+    if smoothing:
+        named = "" if smoothing == "tau" else rf" Here $\tau = {name_tex(parameter_name(smoothing))}$."
+        yield paragraph(ENVELOPE + named + ("" if setting.linear else " The $K$ of the theorem counts steps."))
     if notation.abbreviations:
-        yield paragraph(r"The assumptions imply that $g$ is $\mu$-PL and $L'$-smooth, where")
+        pl = r"$\mu$-PL and " if setting.linear else ""
+        yield paragraph(f"The assumptions imply that $g$ is {pl}$L'$-smooth, where")
         yield Display(definitions(notation.abbreviations))
 
 
@@ -58,9 +90,11 @@ def _words(setting: Setting) -> tuple[str, list[Block]]:
         case True, False:
             return r"The problem is $\min_x f(x)$, with a minimiser $x^*$ and the gap $\Delta = f - \min f$.", []
         case True, True:
+            signs = " that are never negative, since $f$ and $h$ are convex"
+            signs = signs if setting.convex else ", of which the second is never negative, since $h$ is convex"
             smooth = r"D_f(x) = f(x) - f(x^*) - \langle\nabla f(x^*), x - x^*\rangle"
             return r"The problem is to minimise $F = f + h$, with a minimiser $x^*$ and gap $\Delta = F - \min F$.", [
-                paragraph("The gap is the sum of two parts that are never negative, since $f$ and $h$ are convex:"),
+                paragraph(f"The gap is the sum of two parts{signs}:"),
                 Display([[smooth], [r"D_h(x) = h(x) - h(x^*) + \langle\nabla f(x^*), x - x^*\rangle"]]),
             ]
         case False, True:
@@ -73,4 +107,4 @@ def _words(setting: Setting) -> tuple[str, list[Block]]:
     game = r"The problem is $\min_x \max_y f(x, y)$, with a solution $(x^*, y^*)$."
     gaps = r"With $g(x) = \max_y f(x, y)$, its two gaps are $A(x) = g(x) - \min g$ and $B(x, y) = g(x) - f(x, y)$."
     pl = r"PL is the Polyak–Łojasiewicz condition $\Vert\nabla\psi\Vert^2 \ge 2\mu(\psi - \min\psi)$."
-    return (f"{game} {gaps} Neither is ever negative.", [paragraph(pl)]) if setting.linear else (game, [])
+    return (f"{game} {gaps} Neither is ever negative.", [paragraph(pl)]) if has_gaps(setting) else (game, [])

@@ -17,7 +17,7 @@ from ...guarantees.obligations import Kind, Obligation, weighted
 from ...kernel.algebra import combine
 from ...proofs.ranged.cost import doubling_constant
 from ...proofs.ranged.formulas import Formula
-from ...proofs.ranged.ranges import Range
+from ...proofs.ranged.ranges import INVERSE_CONTRACTION, OMEGA, Range
 from ...proofs.ranged.statement import EMPTY, END, LAST_STEP, Part, Statement
 from ..blocks import Block, Display, Document, Heading, as_text, paragraph
 from ..formats.markdown import markdown_text
@@ -27,7 +27,7 @@ from ..printer.names import parameter_name
 from ..printer.oracle import PrintingOracle
 from ..printer.ranges import in_constants, variables
 from ..printer.sums import TexSum
-from .algorithm import algorithm
+from .algorithm import algorithm, other_points
 from .guarantees import Wording
 from .notation import Notation
 from .outline import BERNSTEIN, searched_proof
@@ -97,12 +97,14 @@ def _statement(theorem: Theorem, writers: Sequence[_CaseWriter]) -> Iterator[Blo
 
 
 def _range(statement: Statement, scope: Range) -> str:
-    sizes = {"kappa": r"\kappa = L/\mu", "n": "n", "batch": "b"}
+    sizes = {"kappa": r"\kappa = L/\mu", "n": "n", "batch": "b", "strong_growth": r"\rho"}
+    own = {OMEGA: r"$\omega \ge 0$", INVERSE_CONTRACTION: r"$0 < \alpha \le 1$"}
     found = ["$L > 0$", *([r"$\sigma^2 \ge 0$"] if scope.noisy else [])]
     found += [f"${name} = 0$" for name in vanishing_constants(statement)]
-    for name in scope.sizes:
+    for name in [name for name in scope.sizes if name not in own]:
         least, most = (end and tex(in_constants(end, scope)) for end in ends(scope, name))
         found.append(rf"${least} \le {sizes[name]} < {most}$" if most else rf"${sizes[name]} \ge {least}$")
+    found += [own[name] for name in scope.sizes if name in own]
     for name, (_, with_zero) in scope.free.items():
         sign, top = r"\le" if with_zero else "<", tex(in_constants(scope.unit(name), scope))
         found.append(rf"$0 {sign} {tex(Symbol(parameter_name(name)))} \le {top}$")
@@ -158,7 +160,9 @@ class _CaseWriter:
         yield Display(listed([*self.wording.conclusion(start), *numbers]))
         if "lower" in bounds and "upper" not in bounds:
             yield paragraph("Here the potential at the start is")
-            yield Display([relation(["V_0"], "=", self._first_potential().pieces)])
+            f = PrintingOracle(self._f.trace)
+            yield Display([relation(["V_0"], "=", self._first_potential(f).pieces)])
+            yield from other_points(self.claim, self.notation, f)
 
     def _first_error(self) -> TexSum:
         """Of which `upper` times bounds the first potential."""
@@ -188,10 +192,10 @@ class _CaseWriter:
         text = cost_text(method, f"at most ${cost}$ {unit}{last_epoch(statement)}", first and f"${first}$")
         return f"Each factor $e$ by which the bound shrinks{above} takes {text}."
 
-    def _first_potential(self) -> TexSum:
+    def _first_potential(self, f: PrintingOracle) -> TexSum:
         def at_start(weights: Iterable[Mapping[str, Formula]]) -> TexSum:
             form = combine(summand for each in weights for summand in weighted(each, self.claim.ledger.start))
-            return form_written_out(self._f, form.map(self._named))
+            return form_written_out(f, form.map(self._named))
 
         first, growth = at_start(part.weights for part in self._parts), at_start(part.slopes for part in self._parts)
         skipped = self._statement.skips_steps and growth.terms

@@ -29,10 +29,13 @@ def document_of(title: str, blocks: Iterable[Block], method: Method) -> Document
     _rewritten(blocks, note)
     # The x of f(x) is the method's x, and a built-in hand proof is written in its method's own names.
     shared = (
-        names
+        list(names)
         if HAND_PROOFS.get(method)
         else [n for n in method.state if method.block(n) == n or (method.parts and n == "y")]
     )
+
+    # The z and τ of a Moreau envelope are the method's too.
+    shared += [n for n in names if method.smoothing and (n, n == method.smoothing) in (("z", False), ("tau", True))]
 
     def symbol_tex(name: str) -> str:
         return vector_tex(name) if name in method.state else name_tex(name)

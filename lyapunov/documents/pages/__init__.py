@@ -19,12 +19,14 @@ from ...classes.setting import ProblemClass
 from ...hand_proofs.catalogue import PAPERS
 from ...kernel.purity import LIBRARIES
 from ...kernel.trace import Trace
+from ...language.oracle import MASKS
 from ...methods.registry import BUILT_IN
 from ...search.lemmas.attempt import Attempt
 from ..blocks import Display
 from ..derivation.facts import rule_pieces
 from ..derivation.lines import method_document
 from ..derivation.notation import Notation
+from ..derivation.problem import ENVELOPE, GOSSIP, NODES
 from ..formats.markdown import display, inline, markdown_text
 from ..printer.names import prose
 from ..printer.oracle import PrintedTable, PrintingOracle
@@ -49,6 +51,7 @@ TRUSTED = {
 class _PrintedRule(NamedTuple):
     name: str
     assumption: str
+    needs: tuple[str, ...]
     reason: str
     formula: str
 
@@ -69,6 +72,8 @@ def pages() -> dict[str, str]:
         folders=TRUSTED,
         libraries=[f"`{name}`" for name in sorted(LIBRARIES)],
         tolerance=TOLERANCE,
+        nodes=f"{NODES} {GOSSIP}",
+        envelope=ENVELOPE,
         rules={problem_class.name: list(_rules(problem_class)) for problem_class in CLASSES},
         papers={method.name: paper for method, paper in PAPERS.items()},
     )
@@ -88,8 +93,19 @@ def _rules(problem_class: ProblemClass) -> Iterator[_PrintedRule]:
     constants = {name: Symbol(name) for name in (*CONSTANTS, "batch")}
     k = SimpleNamespace(**constants, least_curvature=Symbol("m"), least_curvature_i=Symbol("m_i"))
     for assumption, entry in problem_class.assumptions.items():
+        masks = {over: operator for over, operator in MASKS.items() if operator in entry.operators}
         for rule in entry.rules:
-            names = list(inspect.signature(rule.sides).parameters)[-len(rule.blocks) :]
-            points = [PrintedTable(f, name) if name == "table" else f.point(name, name[0]) for name in names]
-            formula = display(Display([rule_pieces(rule, f, k, 1, points)]))
-            yield _PrintedRule(rule.name, assumption, inline(prose(rule.reason)), formula)
+            # A reversed rule hides the names of its points, which are those of the rule before it.
+            if not rule.name.endswith("-reversed"):
+                names = [name for name in list(inspect.signature(rule.sides).parameters)[2:] if name != "fi"]
+            points = [
+                PrintedTable(f, name) if name == "table" else f.point(name, name[0].replace("z", "x")) for name in names
+            ]
+            formulas = [] if masks else [rule_pieces(rule, f, k, 1, points)]
+            for over, operator in masks.items():
+                f.trace.space.masks[1] = operator, 1
+                first, *rest = rule_pieces(rule, f, k, 1, points)
+                formulas.append([rf"\mbox{{{over}:}}\quad {first}", *rest])
+            yield _PrintedRule(
+                rule.name, assumption, rule.needs, inline(prose(rule.reason)), display(Display(formulas))
+            )

@@ -8,10 +8,11 @@ from typing import cast
 
 import sympy
 
+from ...kernel import envelope, nodes
 from ...kernel.algebra import Atom, Form, Value, Vector
 from ...language.errors import InputError
 from ...language.numbers import Number
-from ...language.oracle import COMPONENT, STATE, TABLE, F
+from ...language.oracle import COMPONENT, MASKS, STATE, TABLE, F
 from .formulas import to_sympy
 from .oracle import PrintedTable, PrintingOracle
 from .sums import TexSum, grouped
@@ -51,6 +52,8 @@ def _parts(f: PrintingOracle, vector: Vector) -> Iterator[tuple[Atom, TexSum, Nu
     """An atom is the vector that brought it in, less the earlier atoms of that vector."""
     for atom, coefficient in vector.terms.items():
         written, whole = _source(f, atom)
+        if not (atom.deviation or whole.is_shared):  # it came in with the mean of a family
+            written, whole = written.mean(), whole.shared_part
         yield atom, written, coefficient
         yield from _parts(f, (Vector(atom.block, {atom: 1}) - whole) * coefficient)
 
@@ -58,7 +61,8 @@ def _parts(f: PrintingOracle, vector: Vector) -> Iterator[tuple[Atom, TexSum, Nu
 def _source(f: PrintingOracle, atom: Atom) -> tuple[TexSum, Vector]:
     """The vector that brought in an atom, as it is printed and as the kernel has it."""
     trace, block, alone = f.trace, atom.block, Vector(atom.block, {atom: 1})
-    printer, kernel = (f.component(atom.time), trace.f.component(atom.time)) if atom.centred else (f, trace.f)
+    is_drawn = atom.centred or any(atom.kind == operator.drawn for operator in f.operators)
+    printer, kernel = (f.component(atom.time), trace.f.component(atom.time)) if is_drawn else (f, trace.f)
     if atom in trace.space.optimum[block].terms:
         return f.point(block + "*"), alone
     if atom.kind == STATE.forward:
@@ -72,13 +76,24 @@ def _source(f: PrintingOracle, atom: Atom) -> tuple[TexSum, Vector]:
         if atom.kind == pair.operator.backward and atom in pair.vector.terms:
             printer, operator = (f.component(1), F) if pair.operator == COMPONENT else (f, pair.operator)
             return printer.apply(operator, block, (f.point(trace.label(pair.result)),)), pair.vector
+    if atom.kind == nodes.OPTIMAL:
+        return f.grads(f.optima[0]), trace.f.grads(trace.f.optima[0])
     for operator in f.operators:
+        if atom.kind == operator.drawn and operator in MASKS.values():
+            share = trace.space.masks[atom.time][1]
+            return printer.apply(operator, block, f.at(atom)), kernel.masked(operator, atom.at[0], share)
         if atom.kind in (operator.forward, operator.drawn):
             return printer.apply(operator, block, f.at(atom)), kernel.apply(operator, block, atom.at)
         if atom.kind == f"optimal-{operator.forward or operator.backward}":
             return f.optimal(operator.symbol) if trace.method.parts else f.apply(operator, block, f.optima), alone
     if atom.kind == "defect":
         return f.defect(atom.name, *f.at(atom)), alone
+    if atom.kind == "gossip-defect":
+        return f.gossip_defect(*f.at(atom)), alone
+    if atom.kind == envelope.GRADIENT:
+        return f.envelope.grad(*f.at(atom)), alone
+    if atom.kind == envelope.LAG:
+        return f.envelope.response(*f.at(atom)), trace.f.envelope.response(*atom.at)
     if atom.at and atom in trace.f.primal_grad(atom.at[0]).terms:
         return f.primal_grad(*f.at(atom)), alone
     raise InputError(f"a derivation cannot print a vector of the kind {atom.kind!r}")

@@ -17,6 +17,7 @@ _STEMS = {name: f"\\{SHORT_GREEK.get(name, name)}" for name in (*GREEK.values(),
 _STEMS["batch"] = "b"
 _WHOLE = {"sigma2": r"\sigma^{2}", "sigma2_y": r"\sigma_{y}^{2}", "L_prime": "L'", "NTgamma": r"NT\gamma"}
 _WHOLE |= {"lower": r"\ell", "upper": "U", "delta0": r"\Delta_{0}", "constant": "C"}
+_WHOLE |= {"contraction": r"\alpha", "strong_growth": r"\rho", "mixing": r"\lambda"}  # as their assumptions say
 _ACCENTS = {"snap": r"\tilde", "bar": r"\bar", "hat": r"\hat"}
 DRAWS = ("i", "j", *(f"i_{{{time}}}" for time in range(3, 10)))  # k, l, m and r have other meanings
 # Until a document is finished, the LaTeX of a method's name is marked with that name. See derivation/symbols.py.

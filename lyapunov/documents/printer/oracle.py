@@ -8,12 +8,13 @@ from typing import Any, cast
 
 from sympy import Symbol
 
+from ...kernel import envelope, nodes
 from ...kernel.algebra import Atom, Value, squared
 from ...kernel.terms import Term, Terms, is_fixed_point, quantity
 from ...kernel.trace import Trace
 from ...language.declarations import Function, Table
 from ...language.numbers import Number
-from ...language.oracle import COMPONENT, F, Gradients, H, Named, Operator, Proximal, Role
+from ...language.oracle import COMPONENT, GOSSIP, MEAN, NODES, F, Gradients, H, Named, Operator, Proximal, Role
 from ...language.step import Path, Replay
 from .formulas import bracketed, product, to_sympy
 from .names import DRAWS, indexed, name_tex, parameter_name, point_tex
@@ -28,6 +29,12 @@ class PrintedComponent(Gradients[TexSum]):
         self.has_one_term = len(trace.space.objective) == 1 and len(trace.method.parts) <= 1
 
     def apply(self, operator: Operator, block: str, at: tuple[TexSum, ...]) -> TexSum:
+        if operator in (MEAN, GOSSIP) and _is_optimum(at):
+            return at[0]
+        if operator == MEAN:
+            return at[0].mean()
+        if operator.nodewise:
+            return _applied(r"\nabla " * (operator == NODES) + self.symbol(operator), at)
         if (operator.forward or self.trace.method.parts) and not self.time and _is_optimum(at) and self.has_one_term:
             return TexSum()
         if self.trace.method.parts:
@@ -37,6 +44,15 @@ class PrintedComponent(Gradients[TexSum]):
         if operator.forward:
             return _applied(self._of_block(r"\nabla", block) + " " + function, at)
         return _applied(function if self.time else function + "'", at)
+
+    def masked(self, operator: Operator, vector: TexSum, share: Number) -> TexSum:
+        return self.apply(operator, "x", (vector,))
+
+    def symbol(self, operator: Operator) -> str:
+        """With the index of its draw, and a bullet if each node has its own."""
+        index = (DRAWS[self.time - 1] if self.time else "") + r"\bullet" * operator.spreads
+        name = name_tex((F if operator == NODES else operator).symbol)
+        return indexed(name, index) if index else name
 
     def vector_of(self, part: Operator) -> str:
         """The symbol for the vector of a named part: A′ of a function, and for a map T its residual."""
@@ -65,6 +81,7 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
             [
                 *(trace.space.operators if trace.method.parts else trace.space.objective),
                 *(o.operator for o in self.operations),
+                *(operator for operator in trace.space.operators if operator.nodewise),
             ]
         )
         self.is_random = bool(trace.step.draws or trace.step.paths[1:])
@@ -115,9 +132,9 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         return PrintedComponent(self.trace, time)
 
     def backward(self, operator: Operator, block: str, point: TexSum, step: Number) -> TexSum:
-        if operator not in (*self.trace.space.objective, COMPONENT):
+        if operator not in (*self.trace.space.objective, COMPONENT, NODES):
             return point
-        scaled = " ".join(product(to_sympy(step), [self._of_block(name_tex(operator.symbol), block)]))
+        scaled = " ".join(product(to_sympy(step), [self._of_block(self.symbol(operator), block)]))
         return TexSum.of(*bracketed(point.pieces)).after(rf"\mathrm{{prox}}_{{{scaled}}}")
 
     def part(self, name: str) -> Named:
@@ -169,6 +186,31 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
     def _term(self, term: Operator, point: TexSum) -> str:
         return self._of_block(name_tex(term.symbol), self._blocks.get(point.tex, "x"))
 
+    def node_gap(self, x: TexSum) -> TexSum:
+        return _gap(r"D_{\bullet}", x)
+
+    def node_value(self, x: TexSum) -> TexSum:
+        return _applied(self.symbol(NODES), (x,)).mean()
+
+    def mask_of(self, fi: PrintedComponent) -> tuple[Operator, Symbol]:
+        return self.trace.space.masks[fi.time][0], Symbol(indexed(r"\pi", DRAWS[fi.time - 1]))
+
+    def gossip_defect(self, x: TexSum) -> TexSum:
+        return _applied("D_{W}", (x,))
+
+    def envelope_gap(self, z: TexSum, tau: Number = None) -> TexSum:
+        return _gap(r"\Delta_{P}", z)
+
+    def envelope_dual_gap(self, z: TexSum, y: TexSum, tau: Number = None) -> TexSum:
+        return _gap("E", z, y)
+
+    def envelope_inner_gap(self, z: TexSum, y: TexSum, x: TexSum, tau: Number = None) -> TexSum:
+        return _gap("D", z, y, x)
+
+    @property
+    def envelope(self) -> PrintedEnvelope:
+        return PrintedEnvelope(self)
+
     def primal_gap(self, x: TexSum) -> TexSum:
         return _gap("A", x)
 
@@ -190,7 +232,26 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         terms: dict[str, Any] = {term.value: partial(self._gap_of, term) for term in self.trace.space.objective}
         terms = dict.fromkeys(terms, self.gap) if self.has_one_term else terms
         gaps: dict[str, Any] = {"gap": self.gap, "primal-gap": self.primal_gap, "dual-gap": self.dual_gap}
+        gaps |= {nodes.GAP: self.node_gap, envelope.GAP: self.envelope_gap}
+        gaps |= {envelope.DUAL_GAP: self.envelope_dual_gap, envelope.INNER_GAP: self.envelope_inner_gap}
         return (gaps | terms)[value.kind](*self.at(value)) if value.at else self.one
+
+
+class PrintedEnvelope:
+    """Stands in for the kernel's `Envelope`."""
+
+    def __init__(self, f: PrintingOracle) -> None:
+        self.gap, self.dual_gap, self.inner_gap = f.envelope_gap, f.envelope_dual_gap, f.envelope_inner_gap
+        self.tau = Symbol(parameter_name(f.trace.method.smoothing or "tau"))
+
+    def grad(self, z: TexSum) -> TexSum:
+        return _applied(r"\nabla P", (z,))
+
+    def prox(self, z: TexSum) -> TexSum:
+        return z - self.grad(z) * self.tau
+
+    def response(self, z: TexSum, y: TexSum) -> TexSum:
+        return _applied(r"\xi", (z, y))
 
 
 class PrintedTable:

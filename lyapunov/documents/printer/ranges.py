@@ -12,15 +12,20 @@ import sympy
 from ...certificates.formulas import Product, factored, products, ratio_symbols
 from ...kernel.polynomials import Polynomial, monomial
 from ...proofs.ranged.formulas import SMOOTHNESS, VARIANCE, Formula, Region
-from ...proofs.ranged.ranges import Range
+from ...proofs.ranged.ranges import INVERSE_CONTRACTION, OMEGA, Range
 from .formulas import tex, to_sympy
 from .names import indexed, name_tex, parameter_name
+
+_OWN_SIZES = {OMEGA: 1 + sympy.Symbol("omega"), INVERSE_CONTRACTION: 1 / sympy.Symbol("contraction")}
+_VARIABLES = {SMOOTHNESS: SMOOTHNESS, VARIANCE: VARIANCE, "kappa": "t", "n": "nu", "batch": "s_b", "s": "s"}
+_VARIABLES |= {OMEGA: "s_omega", INVERSE_CONTRACTION: "s_alpha", "strong_growth": "s_rho"}
 
 
 def in_constants(number: Formula, scope: Range, expanded: bool = False) -> sympy.Expr:
     def product(term: Product) -> sympy.Expr:
         symbols = {name: sympy.Symbol(parameter_name(name) if name in scope.free else name) for name in term.powers}
         symbols |= {name: product(ratio) for name, ratio in ratio_symbols(scope).items() if name in symbols}
+        symbols |= _OWN_SIZES
         return sympy.Mul(sympy.Rational(term.number), *(symbols[name] ** power for name, power in term.powers.items()))
 
     if expanded and not number.below:
@@ -36,6 +41,7 @@ def variables(scope: Range) -> Iterator[str]:
             _, root, per, _, scale = scope.sizes[name]
             unit = tex(in_constants(scope.unit(name) * scale, scope))
             size = name_tex(name) if (per, scale) == ("1", 1) else rf"\bigl({name_tex(name)}/({unit})\bigr)"
+            size = rf"\bigl({tex(_OWN_SIZES[name])}\bigr)" if name in _OWN_SIZES else size
             meaning = f"{size}^{{{Fraction(-1, root)}}}"
         else:
             meaning = tex(sympy.Symbol(parameter_name(name)) / to_sympy(scope.parse(scope.free[name].most)))
@@ -45,9 +51,7 @@ def variables(scope: Range) -> Iterator[str]:
 
 def _variable(name: str) -> sympy.Symbol:
     share = indexed("s", name_tex(parameter_name(name)))
-    return sympy.Symbol(
-        {SMOOTHNESS: SMOOTHNESS, VARIANCE: VARIANCE, "kappa": "t", "n": "nu", "batch": "s_b", "s": "s"}.get(name, share)
-    )
+    return sympy.Symbol(_VARIABLES.get(name, share))
 
 
 def _polynomial(polynomial: Polynomial, symbol: Callable[[str], sympy.Symbol]) -> sympy.Expr:

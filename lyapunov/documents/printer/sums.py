@@ -71,10 +71,14 @@ class TexSum(Scalable):
         vector = -self if self.terms[0].negative else self
         return TexSum.of(*bracketed(vector.pieces, r"\Vert", r"\Vert", scripts))
 
-    def after(self, factor: str) -> TexSum:
+    def mean(self) -> TexSum:
+        """Over the nodes."""
+        return TexSum.of(*bracketed(self.pieces)).after(r"\mathrm{mean}", "") if self.terms else self
+
+    def after(self, factor: str, space: str = r"\,") -> TexSum:
         """The sum with LaTeX before it, such as a power or an expectation, and with brackets if it needs them."""
         term = self.terms[0] if len(self.terms) == 1 else _Term(False, sympy.S.One, tuple(bracketed(self.pieces)))
-        return TexSum([term._replace(body=(rf"{factor}\,{term.body[0]}", *term.body[1:]))])
+        return TexSum([term._replace(body=(factor + space + term.body[0], *term.body[1:]))])
 
 
 def by_coefficient(parts: Iterable[tuple[V, Any]]) -> dict[Any, V]:

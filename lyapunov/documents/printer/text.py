@@ -10,6 +10,7 @@ from .names import SIGNS, unmarked
 _SHORT = {"alpha": "α", "beta": "β", "gamma": "γ", "eta": "η", "theta": "θ", "lam": "λ", "mu": "μ", "phi": "φ"}
 _POWERS = str.maketrans("0123456789+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺")
 _SIGNS = {tex.strip("\\ "): sign for sign, tex in SIGNS.items()}
+_SIGNS["bullet"] = "•"
 _ACCENTS = {r"\tilde": "\u0303", r"\bar": "\u0304", r"\hat": "\u0302"}
 _INNERMOST = re.compile(
     r"\\frac\{(?P<above>[^{}]*)\}\{(?P<below>[^{}]*)\}|(?P<mark>[_^]|\\(?:tilde|bar|hat)|(?<![}a-z]))\{(?P<body>[^{}]*)\}"
