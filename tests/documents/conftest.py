@@ -30,6 +30,11 @@ QUESTIONS |= {
     "monotone": ("extragradient", {"L": 1, "eta": "1/2", "assume": ["convex-concave"]}),
     "page-gda": ("page-gda", GAME | {"alpha": "0.004", "beta": "0.04", "p": "0.02", "lam": 1}),
 }
+SMOOTHED = {"L": 1, "mu": "1/10", "n": 100, "alpha": "0.05", "beta": "0.05", "eta": "0.001", "tau": "0.2", "p": "0.02"}
+QUESTIONS |= {
+    "nodes": ("diana", CONVEX | {"n": 10, "omega": 9, "eta": "0.3", "a": "0.1"}),
+    "envelope": ("smoothed-page-gda", SMOOTHED),
+}
 QUESTIONS["diminishing"] = ("stochastic-agda", QUESTIONS["noisy"][1] | {"variant": "diminishing"})
 
 

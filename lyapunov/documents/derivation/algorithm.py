@@ -18,12 +18,12 @@ from ..blocks import Block, Display, paragraph
 from ..printer.atoms import meaning_of, written_out
 from ..printer.combinations import Coefficients, NamedPoint, factored, shortest, through_names
 from ..printer.formulas import Pieces, definitions, listed, relation, tex, to_sympy
-from ..printer.names import DRAWS, name_tex, point_tex
+from ..printer.names import DRAWS, point_tex
 from ..printer.oracle import PrintedTable, PrintingOracle
 from ..printer.sums import TexSum
 from ..symbolic_step import step_in_symbols
 from .guarantees import Wording, assigned
-from .notation import EFFECTIVE_BATCH, Notation
+from .notation import Notation
 
 _MASKS = {
     MASKS["nodes"]: "a uniform choice of the share {} of the nodes",
@@ -132,11 +132,6 @@ def algorithm(wording: Wording, notation: Notation) -> Iterator[Block]:
         fi = f.component(o.sample)
         kept = _MASKS[o.operator].format(f"${tex(f.mask_of(fi)[1])} = {tex(o.step)}$")
         sentences.append(f"The mask ${fi.symbol(o.operator)}$ keeps {kept}, and sets the rest to zero.")
-    if notation.batches and f.trace.tables:
-        sentences.append(
-            "A table stores each component of a mini-batch in its own entry. A mini-batch divides the variance of one "
-            f"component by ${name_tex(EFFECTIVE_BATCH)} = b(n - 1)/(n - b)$."
-        )
     sentences += map(partial(_prox, f), dict.fromkeys(o.operator for o in f.operations if o.shape is Shape.BACKWARD))
     yield paragraph(" ".join(sentences))
     if notation.steps:

@@ -7,19 +7,19 @@ from ...classes.minimax import has_gaps
 from ...classes.minimisation import MINIMISATION
 from ...classes.setting import Setting
 from ...classes.splitting import Splitting
-from ...language.declarations import Function, LinearMap
+from ...language.declarations import Function, LinearMap, Table
 from ...language.method import MAPS, Method
 from ..blocks import Block, Bullets, Display, paragraph
 from ..printer.formulas import definitions
 from ..printer.names import name_tex, parameter_name, point_tex, prose
-from .notation import Notation
+from .notation import EFFECTIVE_BATCH, Notation
 
 NODES = (
     r"A bullet stands for the node: $\nabla f_{\bullet}(u)$ holds at each node the gradient of its own component, at "
-    r"its own $u$. For one vector at each node, an inner product is the mean over the nodes, and so a norm is a root "
-    r"mean square. $\mathrm{mean}(u)$ is the mean over the nodes, and the deviation $u - \mathrm{mean}(u)$ is "
-    r"orthogonal to every vector that they share. $D_{\bullet}(u)$ is the mean height of the components above their "
-    r"tangents at $x^*$, each at its own $u$."
+    r"its own $u$, and $f_{\bullet}(u)$ the value. For one vector at each node, an inner product is the mean over "
+    r"the nodes, and so a norm is a root mean square. $\mathrm{mean}(u)$ is the mean over the nodes, and the deviation "
+    r"$u - \mathrm{mean}(u)$ is orthogonal to every vector that they share. $D_{\bullet}(u)$ is the mean height of the "
+    r"components above their tangents at $x^*$, each at its own $u$."
 )
 GOSSIP = r"The defect of $W$ is $D_W(u) = (\lambda^2 - W^2)^{1/2}(u - \mathrm{mean}(u))$."
 ENVELOPE = (
@@ -35,7 +35,8 @@ def problem(notation: Notation) -> Iterator[Block]:
     yield paragraph(_words(notation.setting)[0])
     if "nodes" in implied:
         own = " and ".join(f"${point_tex(name)}$" for name in method.families)
-        sentences = [f"Each node has its own {own}."] * bool(own) + [NODES] + [GOSSIP] * ("gossip" in implied)
+        sentences = [f"Each node has its own {own}, and all begin at one point."] * bool(own)
+        sentences += [NODES, GOSSIP] if "gossip" in implied else [NODES]
         yield paragraph(" ".join(sentences), "Nodes.")
 
 
@@ -49,6 +50,11 @@ def assumptions(notation: Notation) -> Iterator[Block]:
     statements = replace(setting, names=tuple(order)).statements
     yield Bullets([[f"{name}: ", *prose(statement), "."] for name, statement in statements.items()])
     yield from _words(setting)[1]
+    if notation.batches and notation.method.named(Table):
+        yield paragraph(
+            "Within a mini-batch the components are distinct, and so not independent. It divides the variance of one "
+            f"component by ${name_tex(EFFECTIVE_BATCH)} = b(n - 1)/(n - b)$, and a table stores each in its own entry."
+        )
     if smoothing:
         named = "" if smoothing == "tau" else rf" Here $\tau = {name_tex(parameter_name(smoothing))}$."
         yield paragraph(ENVELOPE + named + ("" if setting.linear else " The $K$ of the theorem counts steps."))

@@ -15,7 +15,7 @@ from ...certificates.work import first_gradients
 from ...checker.theorems import example_setting
 from ...guarantees.obligations import Kind, Obligation, weighted
 from ...kernel.algebra import combine
-from ...proofs.ranged.cost import doubling_constant
+from ...proofs.ranged.cost import doubling_constant, step_vectors
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.ranges import INVERSE_CONTRACTION, OMEGA, Range
 from ...proofs.ranged.statement import EMPTY, END, LAST_STEP, Part, Statement
@@ -190,6 +190,8 @@ class _CaseWriter:
             )
             return rf"To bring that mean down to $\varepsilon$ times the start{above} takes {text}."
         text = cost_text(method, f"at most ${cost}$ {unit}{last_epoch(statement)}", first and f"${first}$")
+        if method.cost == "communication":
+            text += f". In a step a node sends ${tex(self._named(step_vectors(self.claim)))}$ whole vectors, on average"
         return f"Each factor $e$ by which the bound shrinks{above} takes {text}."
 
     def _first_potential(self, f: PrintingOracle) -> TexSum:

@@ -14,7 +14,20 @@ from ...kernel.terms import Term, Terms, is_fixed_point, quantity
 from ...kernel.trace import Trace
 from ...language.declarations import Function, Table
 from ...language.numbers import Number
-from ...language.oracle import COMPONENT, GOSSIP, MEAN, NODES, F, Gradients, H, Named, Operator, Proximal, Role
+from ...language.oracle import (
+    COMPONENT,
+    COORDINATES,
+    GOSSIP,
+    MEAN,
+    NODES,
+    F,
+    Gradients,
+    H,
+    Named,
+    Operator,
+    Proximal,
+    Role,
+)
 from ...language.step import Path, Replay
 from .formulas import bracketed, product, to_sympy
 from .names import DRAWS, indexed, name_tex, parameter_name, point_tex
@@ -31,8 +44,9 @@ class PrintedComponent(Gradients[TexSum]):
     def apply(self, operator: Operator, block: str, at: tuple[TexSum, ...]) -> TexSum:
         if operator in (MEAN, GOSSIP) and _is_optimum(at):
             return at[0]
-        if operator == MEAN:
-            return at[0].mean()
+        if operator == MEAN:  # a mask of coordinates has rules about means even where there are no nodes
+            present = self.trace.space.operators
+            return at[0] if COORDINATES in present and MEAN not in present else at[0].mean()
         if operator.nodewise:
             return _applied(r"\nabla " * (operator == NODES) + self.symbol(operator), at)
         if (operator.forward or self.trace.method.parts) and not self.time and _is_optimum(at) and self.has_one_term:

@@ -13,6 +13,7 @@ from ...certificates.formulas import Product, factored, products, ratio_symbols
 from ...kernel.polynomials import Polynomial, monomial
 from ...proofs.ranged.formulas import SMOOTHNESS, VARIANCE, Formula, Region
 from ...proofs.ranged.ranges import INVERSE_CONTRACTION, OMEGA, Range
+from . import combinations
 from .formulas import tex, to_sympy
 from .names import indexed, name_tex, parameter_name
 
@@ -31,7 +32,13 @@ def in_constants(number: Formula, scope: Range, expanded: bool = False) -> sympy
     if expanded and not number.below:
         return sympy.Add(*map(product, products(number.above, scope)))
     front, sums = factored(number, scope)
-    return sympy.Mul(product(front), *(sympy.Add(*map(product, terms)) ** power for terms, power in sums))
+    totals = ((sympy.Add(*map(product, terms)), power) for terms, power in sums)
+    return sympy.Mul(product(front), *((_divisor(total) if power < 0 else total) ** power for total, power in totals))
+
+
+def _divisor(total: sympy.Expr) -> sympy.Expr:
+    """A line cannot break in a denominator, so a long one is factored."""
+    return combinations.factored(total) if len(sympy.Add.make_args(total)) > 4 else total
 
 
 def variables(scope: Range) -> Iterator[str]:
@@ -41,8 +48,9 @@ def variables(scope: Range) -> Iterator[str]:
             _, root, per, _, scale = scope.sizes[name]
             unit = tex(in_constants(scope.unit(name) * scale, scope))
             size = name_tex(name) if (per, scale) == ("1", 1) else rf"\bigl({name_tex(name)}/({unit})\bigr)"
-            size = rf"\bigl({tex(_OWN_SIZES[name])}\bigr)" if name in _OWN_SIZES else size
             meaning = f"{size}^{{{Fraction(-1, root)}}}"
+            if name in _OWN_SIZES:
+                meaning = tex((1 / _OWN_SIZES[name]) ** sympy.Rational(1, root))
         else:
             meaning = tex(sympy.Symbol(parameter_name(name)) / to_sympy(scope.parse(scope.free[name].most)))
         low = "[0" if name in scope.region.with_zero else f"({bottom}"
@@ -63,7 +71,7 @@ def _polynomial(polynomial: Polynomial, symbol: Callable[[str], sympy.Symbol]) -
 def _in_variables(number: Formula) -> sympy.Expr:
     """A monomial, times a sum with whole coefficients if those are short, over the factors below."""
     written = partial(_polynomial, symbol=_variable if isinstance(number.region, Region) else sympy.Symbol)
-    above, below = number.above, sympy.Mul(*map(written, number.below.elements()))
+    above, below = number.above, sympy.Mul(*(_divisor(written(factor)) for factor in number.below.elements()))
     if len(above.terms) < 2:
         return written(above) / below
     numbers = [Fraction(c) for c in above.terms.values()]
