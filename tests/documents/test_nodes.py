@@ -38,7 +38,7 @@ CASES = {
     "pl-in-y": ("page-gda", GAME | {"assume": "pl-in-y"}, r"imply that $g$ is $L'$-smooth"),
     "envelope": (
         "smoothed-page-gda",
-        GAME | {"eta": "0.001", "tau": "0.2"},
+        GAME | {"mu": "1/10", "alpha": "0.05", "beta": "0.05", "eta": "0.001", "tau": "0.2"},
         r"\Vert \xi(z, y) - z + \tau \nabla P(z) \Vert^{2}",
     ),
     "mapping": (

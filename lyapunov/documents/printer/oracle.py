@@ -212,13 +212,13 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
     def gossip_defect(self, x: TexSum) -> TexSum:
         return _applied("D_{W}", (x,))
 
-    def envelope_gap(self, z: TexSum, tau: Number = None) -> TexSum:
+    def envelope_gap(self, z: TexSum, tau: object = None) -> TexSum:
         return _gap(r"\Delta_{P}", z)
 
-    def envelope_dual_gap(self, z: TexSum, y: TexSum, tau: Number = None) -> TexSum:
+    def envelope_dual_gap(self, z: TexSum, y: TexSum, tau: object = None) -> TexSum:
         return _gap("E", z, y)
 
-    def envelope_inner_gap(self, z: TexSum, y: TexSum, x: TexSum, tau: Number = None) -> TexSum:
+    def envelope_inner_gap(self, z: TexSum, y: TexSum, x: TexSum, tau: object = None) -> TexSum:
         return _gap("D", z, y, x)
 
     @property

@@ -13,7 +13,6 @@ from ...certificates.formulas import Product, factored, products, ratio_symbols
 from ...kernel.polynomials import Polynomial, monomial
 from ...proofs.ranged.formulas import SMOOTHNESS, VARIANCE, Formula, Region
 from ...proofs.ranged.ranges import INVERSE_CONTRACTION, OMEGA, Range
-from . import combinations
 from .formulas import tex, to_sympy
 from .names import indexed, name_tex, parameter_name
 
@@ -37,8 +36,14 @@ def in_constants(number: Formula, scope: Range, expanded: bool = False) -> sympy
 
 
 def _divisor(total: sympy.Expr) -> sympy.Expr:
-    """A line cannot break in a denominator, so a long one is factored."""
-    return combinations.factored(total) if len(sympy.Add.make_args(total)) > 4 else total
+    """A line cannot break in a denominator, so a long one is factored, with signs that keep its factors positive."""
+    if len(sympy.Add.make_args(total)) <= 4:
+        return total
+    inside, factors = dict.fromkeys(total.free_symbols, sympy.S.Half), []
+    for base, power in (factor.as_base_exp() for factor in sympy.Mul.make_args(sympy.factor(total))):
+        sign = -1 if power.is_Integer and base.is_Add and base.subs(inside).is_negative else 1
+        factors += [sympy.Integer(sign) ** power, (base * sign) ** power]
+    return sympy.Mul(*factors)
 
 
 def variables(scope: Range) -> Iterator[str]:
