@@ -104,7 +104,7 @@ def test_squares_add_up_exactly(size, rank):
     for _ in range(rank):
         vector = {a: Fraction(generator.randrange(-(10**9), 10**9), 10 ** (3 * a)) for a in range(size)}
         form = combined(form, product(vector, vector))
-    basis = [SimpleNamespace(time=0, centred=False)] * size
+    basis = [SimpleNamespace(time=0, centred=False, deviation=False)] * size
     rest = form
     for square in sum_of_squares(form, basis):
         assert square.weight > 0
