@@ -102,3 +102,10 @@ def test_coq_rejects_an_edited_statement(name, edit, coq_errors):
     assert count == 1
     line = re.search(r"line (\d+), characters [\d-]+:\nError", coq_errors(edited, export.proof))
     assert int(line[1]) > edited.count("\n") + 1, "the edited statement should be well formed, and its proof fail"
+
+
+@pytest.mark.slow
+def test_a_noisy_export_stands_alone(coqc, tmp_path):
+    """In one file with the library, its constants must not take a name of the library's."""
+    (tmp_path / "Alone.v").write_text(exported("sgd").source, "utf-8")
+    assert coqc(tmp_path, "Alone.v").returncode == 0

@@ -53,7 +53,7 @@ Section Variances.
   Let D := draw_distribution M.
   Let C := pick_distribution P.
 
-  Definition noise u a := estimate M a u ⊖ centre P u.
+  Definition stray u a := estimate M a u ⊖ centre P u.
   Definition variance u := pick P (fun i => ‖u i ⊖ centre P u‖²).
   Definition variance_between u v := pick P (fun i => ‖u i ⊖ centre P u ⊖ (v i ⊖ centre P v)‖²).
 
@@ -71,13 +71,13 @@ Section Variances.
   Qed.
 
   (** In these two, what is left of the variance after the sample's own noise has mean zero. *)
-  Lemma sample_variance u : draw M (fun a => variance u - size M * ‖noise u a‖²) = 0.
+  Lemma sample_variance u : draw M (fun a => variance u - size M * ‖stray u a‖²) = 0.
   Proof.
     rewrite (expect_minus D), (expect_constant D), (expect_times D). apply Rminus_diag_eq; symmetry; apply covariance.
   Qed.
-  Lemma sample_variance_between u v : draw M (fun a => variance_between u v - size M * ‖noise u a ⊖ noise v a‖²) = 0.
+  Lemma sample_variance_between u v : draw M (fun a => variance_between u v - size M * ‖stray u a ⊖ stray v a‖²) = 0.
   Proof.
-    rewrite (expect_minus D), (expect_constant D), (expect_times D). unfold variance_between, noise.
+    rewrite (expect_minus D), (expect_constant D), (expect_times D). unfold variance_between, stray.
     rewrite (expect_difference D), (expect_difference C), <- !(covariance P M); ring.
   Qed.
 
