@@ -21,6 +21,7 @@ nav:
       - certify.md
       - steps.md
       - splitting.md
+      - nodes.md
       - theorems.md
       - run.md
       - falsify.md

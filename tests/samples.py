@@ -3,7 +3,10 @@
 import json
 from pathlib import Path
 
+import node_methods
 import splittings
+
+from lyapunov.checker.reading import FORMAT
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SAVED = sorted(path.stem for path in (FIXTURES / "format-1").glob("*.json"))
@@ -28,3 +31,17 @@ def of_format_5(name):
     """The file's content, and its method unless that is built in."""
     document = json.loads((FIXTURES / "format-5" / f"{name}.json").read_bytes())
     return document, getattr(splittings, document["method"]) if "update" in document else None
+
+
+FORMAT_6 = sorted(path.stem for path in (FIXTURES / "format-6").glob("*.json"))
+
+
+def of_format_6(name):
+    document = json.loads((FIXTURES / "format-6" / f"{name}.json").read_bytes())
+    return document, getattr(node_methods, document["method"]) if "update" in document else None
+
+
+def in_newest_format(document):
+    """A theorem may hold a certificate, which has a number of its own."""
+    inner = {"certificate": in_newest_format(document["certificate"])} if "certificate" in document else {}
+    return document | {"format": FORMAT} | inner

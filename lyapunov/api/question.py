@@ -111,7 +111,7 @@ def _cost(question: Question, asked: str | None) -> str:
     has_prox |= any(o.shape is Shape.BACKWARD and o.operator != H for path in step.paths for o in path.operations)
     sends = vectors_sent(step, dict.fromkeys(OWN_CONSTANTS, 1))
     if (cost == "prox" and not has_prox) or (cost == "communication" and not sends):
-        lacks = "takes no prox here" if cost == "prox" else "sends nothing: it has no nodes and no compressor"
+        lacks = "takes no prox here" if cost == "prox" else "sends nothing, since it has no f"
         raise InputError(f"{question.method.name} {lacks}, so its cost cannot count that; use --cost gradients")
     return cost
 

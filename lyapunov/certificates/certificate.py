@@ -50,7 +50,7 @@ class Verified:
 
     @property
     def assumptions(self) -> dict[str, str]:
-        return self.checked.claim.setting.statements
+        return self.checked.claim.statements
 
     def to_json(self) -> Json:
         return as_text(self._document)

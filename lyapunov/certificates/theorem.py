@@ -56,7 +56,7 @@ class Case(Verified):
         checked = check_theorem(asserted, arguments)
         check_cost(asserted, cost)
         written = theorem_json(asserted, arguments, cost)
-        own = {written["statement"], theorem_text(asserted), *asserted.setting.statements.values()}
+        own = {written["statement"], theorem_text(asserted), *asserted.claim.statements.values()}
         notes = wording_notes(document, own)
         vars(self).update(asserted=asserted, cost_formula=cost, checked=checked, notes=notes, _document=written)
 
@@ -104,7 +104,7 @@ class ScaledCase(Case):
                 raise Rejected(f"the {part} of the theorem does not follow from its certificate")
         if {entry.get("name", str) for entry in document.parts("assumptions")} != {*claim.setting.statements}:
             raise Rejected("the assumptions of the theorem are not those of its certificate")
-        notes = wording_notes(document, {self.statement, *claim.setting.statements.values()})
+        notes = wording_notes(document, {self.statement, *claim.statements.values()})
         vars(self).update(notes=(*notes, *certificate.notes), _document=written)
 
     @property

@@ -26,7 +26,7 @@ from .work import first_gradients
 
 _COUNTED = {
     "communication": "these are whole vectors that each node sends, where a compressed one counts as the share "
-    "1/(1 + omega) or contraction of one",
+    "1/(1 + omega) or contraction of one, a masked one as the share that the mask keeps, and a round of gossip as one",
     "prox": "a prox at every node counts as one",
 }
 _ENVELOPE = (

@@ -52,7 +52,7 @@ def _asserted(claim: Claim, proof: str, statement: str, **numbers: object) -> Js
     document: Json = {"format": FORMAT, "method": claim.method.name, "proof": proof}
     if not is_built_in(claim.method):
         document["update"] = fingerprint(claim.method)
-    assumptions = [{"name": name, "statement": text} for name, text in claim.setting.statements.items()]
+    assumptions = [{"name": name, "statement": text} for name, text in claim.statements.items()]
     return document | numbers | {"statement": statement, "assumptions": assumptions}
 
 

@@ -148,7 +148,12 @@ class Setting:
 
     @property
     def statements(self) -> dict[str, str]:
-        words = ("mean", "uniformly and independently") if self.uniform else ("expectation", "independently")
+        return self.worded(distinct=False)
+
+    def worded(self, distinct: bool) -> dict[str, str]:
+        """The assumptions in words, for mini-batches whose components are `distinct` or are drawn with replacement."""
+        drawn = "uniformly, in independent mini-batches of distinct ones" if distinct else "uniformly and independently"
+        words = ("mean", drawn) if self.uniform else ("expectation", "independently")
         entries = {name: self.problem_class.assumptions[name] for name in self.names}
         texts = {name: (self.per_block and entry.per_block) or entry.statement for name, entry in entries.items()}
         return {name: text.format(mean=words[0], drawn=words[1]) for name, text in texts.items()}

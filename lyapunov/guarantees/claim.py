@@ -20,6 +20,7 @@ from ..kernel.prover import Identity, Squares, prove
 from ..kernel.terms import Term, Terms, quantity
 from ..kernel.trace import Trace, Unrolled
 from ..language.counters import counters
+from ..language.declarations import Table
 from ..language.errors import InputError, Rejected
 from ..language.fields import Fields
 from ..language.method import COSTS, NAMED_CONSTANTS, Method
@@ -125,6 +126,10 @@ class Claim:
         """Unless the proof is a searched one, V_0 is at most this multiple of the quantity. It may begin as A + λB."""
         of_weighted_gap = self.proof.starts_from_weighted_gap or "upper" not in self.bounds
         return self.bounds.get("upper", 1) * (max(1, self.parameters.get("lam", 1)) if of_weighted_gap else 1)
+
+    @property
+    def statements(self) -> dict[str, str]:
+        return self.setting.worded(distinct=bool(self.method.named(Table)) and self.parameters.get("batch", 1) != 1)
 
     @cached_property
     def trace(self) -> Trace:

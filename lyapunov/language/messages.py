@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from .numbers import Number
-from .oracle import AT_EACH_NODE, COMPRESSOR, CONTRACTOR, GOSSIP, MASKS, MEAN, STATE, F
+from .oracle import AT_EACH_NODE, COMPONENT, COMPRESSOR, CONTRACTOR, GOSSIP, MASKS, MEAN, STATE, F
 from .step import Combination, Path, StepDescription
 
 _UNBIASED, _BIASED = ((operator, AT_EACH_NODE[operator]) for operator in (COMPRESSOR, CONTRACTOR))
@@ -59,9 +59,17 @@ class _Messages:
     def states_in_means(self) -> set[str]:
         return {self._operations[index].name for parts in self._means for index in self._held(parts)}
 
+    def _is_sent_whole(self, index: int) -> bool:
+        """What f gives is a mean over the nodes. A single node need not send what only its compressors read."""
+        if self._operations[index].operator not in (F, COMPONENT):
+            return False
+        uses = [parts for i, operation in enumerate(self._operations) if i not in self._sizes for parts in operation.at]
+        uses += [*self._path.result.values(), *(store.entry for store in self._path.stores.values())]
+        return self._step.has_nodes or any(index in dict(parts) for parts in uses)
+
     def total(self, kept: set[str]) -> Number:
         whole = sum(bool(self._heavy(parts, kept)) for parts in self._means)
-        whole += sum(o.operator == GOSSIP or (o.operator == F and self._step.has_nodes) for o in self._operations)
+        whole += sum(o.operator == GOSSIP or self._is_sent_whole(index) for index, o in enumerate(self._operations))
         wanted = [parts for parts in self._means if not self._heavy(parts, kept)]
         wanted += [parts for name, parts in self._path.result.items() if name in kept]
         light = {index for parts in wanted for index in self._held(parts)}

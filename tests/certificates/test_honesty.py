@@ -39,7 +39,7 @@ def test_a_potential_cannot_read_the_sample_of_the_step():
     }
     sgd = method(x=Point(), eta=Step(), potential=terms)(lambda f, x, eta: {"x": x - eta * f.sample().grad(x)})
     with pytest.raises(InputError, match="component"):
-        certify(sgd, L=1, mu=0.5, n=10, eta=0.2)
+        certify(sgd, L=1, mu=0.5, eta=0.2, assume="interpolation")
 
 
 def test_a_gap_of_the_other_kind_of_problem_is_named():

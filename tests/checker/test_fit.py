@@ -56,7 +56,7 @@ def test_a_parameter_keeps_to_its_range(kind, inside, outside):
     ("name", "sampling", "needs_n"),
     [
         ("sgd", "variance", False),
-        ("sgd", "convex-components", True),
+        ("sgd", "convex-components", False),
         ("svrg", "variance", True),
         ("sarah", "variance", True),
     ],

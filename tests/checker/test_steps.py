@@ -5,11 +5,10 @@ from itertools import islice
 
 import pytest
 import splittings
-from samples import FORMAT_5, of_format_5
+from samples import FORMAT_5, in_newest_format, of_format_5
 
 from lyapunov import Direction, Epochs, InputError, Point, Rejected, Step, certify, method, verify
 from lyapunov.checker.probing import fingerprint
-from lyapunov.checker.reading import FORMAT
 from lyapunov.kernel.bernstein import is_clearly_definite
 from lyapunov.language.counters import counters, theta_below
 from lyapunov.proofs.every_step import COUNTS
@@ -31,7 +30,7 @@ def a_little_less(number):
 @pytest.mark.parametrize("name", FORMAT_5)
 def test_a_saved_file_verifies_and_opens_whole(name):
     document, defined = of_format_5(name)
-    assert verify(document, defined).to_json() == document | {"format": FORMAT}
+    assert verify(document, defined).to_json() == in_newest_format(document)
 
 
 @pytest.mark.parametrize(

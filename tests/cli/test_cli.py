@@ -91,7 +91,7 @@ def test_no_certificate_is_status_1_and_still_json(capsys):
         (f"{GD} --batch 2", "--batch does not apply"),
         ("certify heavy-ball --L 1 --mu 0.1 --momentum 1", "less than 1"),
         ("certify l-svrg --L 1 --mu 0.1 --n 5 --p 2", "at most 1"),
-        ("certify saga --L 1 --mu 0.1 --n 5 --batch 2", "no mini-batch"),
+        ("certify saga --L 1 --mu 0.1 --n 5 --batch 5", "below n"),
         ("certify svrg++ --L 1 --n 5 --growth 1", "more than 1"),
         ("certify svrg++ --L 1 --n 5 --eps 0.1", "--delta0"),
         ("certify adam --L 1", "unknown method"),

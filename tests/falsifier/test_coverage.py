@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 import lyapunov
+from lyapunov.classes import node_rules
 from lyapunov.classes.catalogue import CLASSES
 from lyapunov.classes.setting import Setting
 from lyapunov.falsifier.bounds.of_runs import in_long_run
@@ -27,12 +28,16 @@ def test_each_hand_proof_has_a_bound():
     assert set(HAND_BOUNDS) == {method.name for method in HAND_PROOFS}
 
 
+# The falsifier has no compressors and no nodes. Exact second moments test these instead.
+REFUSED = {"compression", "contraction", "strong-growth", *node_rules.ASSUMPTIONS}
+
+
 def test_each_class_has_functions_and_a_test_for_each_assumption():
     assert set(FUNCTION_CLASSES) == set(map(type, CLASSES))
     for problem_class in CLASSES:
         # Data sets are drawn for the last, and not functions.
         decided = FUNCTION_CLASSES[type(problem_class)].assumptions | COMMON_ASSUMPTIONS | {"least-squares"}
-        assert decided == problem_class.assumptions.keys() - {"compression"}
+        assert decided == problem_class.assumptions.keys() - REFUSED
 
 
 def test_progress_rises_through_every_bound():

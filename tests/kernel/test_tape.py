@@ -38,7 +38,7 @@ def test_a_term_cannot_tell_the_state_before_a_step_from_the_state_after_it(shar
         return {"x": x + eta * f.sample().grad(x)}
 
     with pytest.raises(InputError, match=r"line \d+.*a term (cannot look inside|may use only numbers)"):
-        certify(climbs, L=1, mu=0.1, n=10, eta=1)
+        certify(climbs, L=1, mu=0.1, eta=1, assume="interpolation")
 
 
 class EqualToAll(type):
@@ -63,7 +63,7 @@ def test_no_object_of_the_users_is_given_the_vectors_themselves(term):
         return {"x": x + eta * f.sample().grad(x)}
 
     with pytest.raises(InputError, match="may use only numbers"):
-        certify(climbs, L=1, mu=0.1, n=10, eta=1)
+        certify(climbs, L=1, mu=0.1, eta=1, assume="interpolation")
 
 
 def test_a_run_follows_a_users_terms():

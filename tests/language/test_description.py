@@ -146,8 +146,8 @@ def test_state_must_come_back_as_what_it_was():
     ):
         with pytest.raises(InputError):
             trace_of(wrong)
-    with pytest.raises(InputError, match="no mini-batch"):
-        trace_of("saga", batch=2)
+    with pytest.raises(InputError, match="below n"):
+        trace_of("saga", batch=10**6)
     with pytest.raises(InputError, match="give --n"):
         Trace(built_in("saga"), {"eta": ETA, "ridge": RIDGE})
 

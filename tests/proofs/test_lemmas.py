@@ -168,8 +168,9 @@ def test_what_cannot_be_traced_faithfully_is_refused(lemma, cause):
 
 
 def test_assumptions_under_which_a_rule_would_be_unsound_are_refused():
-    with pytest.raises(InputError, match="composite needs a convex f"):
-        argument(assume=("nonconvex", "composite"))
+    found = argument(assume=("nonconvex", "composite"))
+    with pytest.raises(Rejected):  # f may lie below its tangent at the optimum of f + h
+        found.accept("false", found.trace.f.smooth_gap(found.trace.points["x"]), {}, [])
     with pytest.raises(InputError, match="sigma2 alone"):
         argument(assume=("convex", "composite", "variance"), sigma2="1", v_A="eta")
 

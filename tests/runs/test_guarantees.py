@@ -147,11 +147,11 @@ def test_a_contraction_over_epochs_with_noise_is_run(length, data):
 
 
 @method(x=Point(), eta=Step())
-def compressed(f, x, eta):
-    return {"x": x - eta * f.compress(f.grad(x))}
+def noisy(f, x, eta):
+    return {"x": x - eta * f.noisy(f.grads(x)).mean()}
 
 
-@pytest.mark.parametrize(("defined", "what"), [("proximal-point", "backward .* of f"), (compressed, "drawn .* of C")])
+@pytest.mark.parametrize(("defined", "what"), [("proximal-point", "backward .* of f"), (noisy, "drawn .* of N")])
 def test_an_operation_that_the_solvers_lack_is_refused_before_the_data_is_read(defined, what):
     with pytest.raises(lyapunov.InputError, match=f"cannot be run: the solvers have no {what}"):
         lyapunov.run(defined, "no-such-file.csv")

@@ -2,10 +2,11 @@
 
 from fractions import Fraction as F
 
+import node_methods
 import pytest
 
 from lyapunov import InputError, Point, Rejected, Step, certify, method, prove
-from lyapunov.classes.minimisation_rules import ASSUMPTIONS
+from lyapunov.classes.minimisation import ASSUMPTIONS
 from lyapunov.classes.rules import rule
 from lyapunov.classes.setting import Assumption
 from lyapunov.kernel.algebra import squared
@@ -41,12 +42,9 @@ def overrelaxed(f, x, eta):
     return {"x": x + 5 * (f.resolvent(x, eta) - x)}
 
 
-@pytest.mark.parametrize(("update", "options"), [(compressed, {}), ("gd", {"assume": "compression"})])
-def test_a_theorem_that_would_need_another_constant_points_to_certify(update, options):
-    with pytest.raises(
-        InputError, match="no constants but L, mu, n and sigma2, so it cannot assume compression; use certify"
-    ):
-        prove(update, eta="1/(3*L)", **options)
+def test_a_theorem_that_would_need_another_constant_points_to_certify():
+    with pytest.raises(InputError, match="cannot range over the constant mixing; use certify"):
+        prove(node_methods.tracking, eta="1/(30*L)")
 
 
 @pytest.mark.parametrize(("update", "constants"), [(compressed, {"omega": 1}), (overrelaxed, {})])

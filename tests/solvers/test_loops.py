@@ -178,7 +178,7 @@ def test_divergence_stops_a_run(loop):
         (loops.Svrg, {"N": 2, "eta": "1e-999999999"}, "eta must be"),
         (loops.Svrg, {"N": 2, "decay": 1}, "without epochs"),
         (loops.LSvrg, {"p": 2}, "probability"),
-        (loops.Saga, {"batch": 2}, "no mini-batch"),
+        (loops.Saga, {"batch": 2}, "takes none"),
         (loops.Saga, {"ridge": 0}, "own ridge"),
     ],
 )

@@ -47,12 +47,13 @@ def assumptions(notation: Notation) -> Iterator[Block]:
     extras = [name for name, entry in setting.problem_class.assumptions.items() if entry.role == "extra"]
     names = *(name for name in extras if name in setting.implied and name not in setting.names), *setting.names
     order = sorted(names, key=lambda name: extras.index(name) + 1 if name in extras and names != setting.names else 0)
-    statements = replace(setting, names=tuple(order)).statements
+    distinct = notation.batches and bool(notation.method.named(Table))
+    statements = replace(setting, names=tuple(order)).worded(distinct)
     yield Bullets([[f"{name}: ", *prose(statement), "."] for name, statement in statements.items()])
     yield from _words(setting)[1]
-    if notation.batches and notation.method.named(Table):
+    if distinct:
         yield paragraph(
-            "Within a mini-batch the components are distinct, and so not independent. It divides the variance of one "
+            "A mini-batch of distinct components divides the variance of one "
             f"component by ${name_tex(EFFECTIVE_BATCH)} = b(n - 1)/(n - b)$, and a table stores each in its own entry."
         )
     if smoothing:

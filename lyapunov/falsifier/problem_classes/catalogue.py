@@ -8,7 +8,7 @@ from ...classes.setting import ProblemClass, Setting
 from ...hand_proofs.lemma import class_named
 from ...language.errors import InputError
 from ...language.numbers import read_input
-from .function_class import FunctionClass
+from .function_class import COMMON_ASSUMPTIONS, FunctionClass
 from .minimax import Games
 from .minimisation import Objectives
 
@@ -16,9 +16,15 @@ FUNCTION_CLASSES: dict[type[ProblemClass], type[FunctionClass]] = {Minimisation:
 
 
 def functions_of(setting: Setting) -> FunctionClass:
+    require_functions(setting)
+    return FUNCTION_CLASSES[type(setting.problem_class)](setting)
+
+
+def require_functions(setting: Setting) -> None:
     if type(setting.problem_class) not in FUNCTION_CLASSES:
         raise InputError(f"the falsifier has no functions for a {setting.problem_class.name} problem")
-    return FUNCTION_CLASSES[type(setting.problem_class)](setting)
+    if unknown := setting.implied - FUNCTION_CLASSES[type(setting.problem_class)].assumptions - COMMON_ASSUMPTIONS:
+        raise InputError(f"the falsifier has no functions for the assumption {min(unknown)}")
 
 
 def named_class(assume: Sequence[str], constants: Mapping[str, object]) -> Setting:

@@ -12,7 +12,6 @@ from typing import ClassVar
 import numpy as np
 
 from ...classes.setting import Setting
-from ...language.errors import InputError
 from ...language.numbers import Exact
 from ..arithmetic.matrices import Array, diagonal, semidefinite
 from ..functions.quadratic import Conditions, Quadratic
@@ -33,8 +32,6 @@ class FunctionClass(ABC):
 
     def __init__(self, setting: Setting) -> None:
         self.setting, self.assumed = setting, setting.implied
-        if unknown := self.assumed - self.assumptions - COMMON_ASSUMPTIONS:
-            raise InputError(f"the falsifier has no functions for the assumption {min(unknown)}")
         self.has_h = setting.composite
         self.has_components = any(entry.role == "sampling" for entry in setting.entries)
         self.k = {name: Fraction(value) for name, value in setting.constants.items()}

@@ -20,13 +20,14 @@ from .choices import Choices, between
 from .function_class import FunctionClass, covariance
 
 STRONGLY_MONOTONE = "strongly-convex-strongly-concave"
+_CURVATURES = "convex-concave", "strongly-concave-in-y", STRONGLY_MONOTONE
 _PL = "two-sided-pl", "pl-in-y"
 
 
 class Games(FunctionClass):
     convex_families = (Quadratic,)
     nonconvex_families = (Wave,)
-    assumptions = frozenset(["smooth", "envelope", "nonconvex-components", "convex-concave", STRONGLY_MONOTONE, *_PL])
+    assumptions = frozenset(["smooth", "envelope", "nonconvex-components", *_CURVATURES, *_PL])
     wave_constants = WAVE_GAME
 
     def conditions(self, f: Quadratic) -> Conditions:
@@ -41,6 +42,8 @@ class Games(FunctionClass):
             yield "convex-concave", self._is_monotone(f, Fraction(0))
             return
         yield "a saddle point", semidefinite(-H[y, y]) and f.response is not None and semidefinite(f.primal_hessian)
+        if "strongly-concave-in-y" in self.assumed:
+            yield "strongly-concave-in-y", at_least(-H[y, y], k["mu_y" if self.setting.per_block else "mu"])
         if self.setting.per_block:
             blocks, g = {"L_xx": H[x, x], "L_xy": H[x, y], "L_yy": H[y, y]}, f.primal_hessian
             yield "smooth", all(norm_at_most(block, k[name]) for name, block in blocks.items())
@@ -65,6 +68,7 @@ class Games(FunctionClass):
     def _wave_conditions(self, f: Wave) -> Conditions:
         least, most = self.wave_heights
         yield "convex-concave", not self.setting.convex
+        yield "strongly-concave-in-y", "strongly-concave-in-y" not in self.assumed
         yield "smooth", f.heights[0] <= most
         yield "two-sided-pl", f.heights[0] >= least
 

@@ -167,7 +167,8 @@ class Template:
             if kind is Kind.BOUND and claim.quantity == "gap" and self._fixed and squares:
                 better: ExactValues | None = ExactValues(Fraction(min(1, claim.parameters["lam"])), {})  # as V ≥ A + λB
             else:
-                better = solve(Goal(claim, build, sign), float(now))
+                goal = Goal(claim, build, sign)  # scaled at a first number that is far from the best, it may fail
+                better = solve(goal, float(now)) or solve(goal, float(now) * 1000**sign)
             if better and sign * (better.number - now) > 0:
                 multipliers = {o: facts for o, facts in multipliers.items() if o.kind is not kind} | better.multipliers
                 bounds[name] = better.number
