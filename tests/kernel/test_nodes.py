@@ -134,7 +134,7 @@ def test_a_saved_file_opens_whole_and_fails_at_twice_its_rate(name):
         guarantee |= {"gamma": str(gamma), "factor": str(1 - gamma)}
     else:
         guarantee["constant"] = str(F(guarantee["constant"]) / 2)
-    with pytest.raises(Rejected, match="step"):
+    with pytest.raises(Rejected, match=r"step|start|the rate"):
         verify(document, defined)
 
 

@@ -4,7 +4,7 @@ import node_methods
 import numpy as np
 import pytest
 
-from lyapunov import InputError, falsify, run
+from lyapunov import InputError, certify, falsify, run
 
 WIDTH = 10
 
@@ -29,7 +29,7 @@ def test_a_run_holds_and_counts_what_is_sent(data, method, options, numbers_in_a
     options = {name: value for name, value in ({"nodes": 4} | options).items() if value}
     found = run(method, data, ridge=1, seeds=4, **options)
     assert found.verdict == "holds"
-    assert found.sent[-1] - found.sent[0] == pytest.approx(numbers_in_a_step * found.plan.periods)
+    assert found.numbers_sent[-1] - found.numbers_sent[0] == pytest.approx(numbers_in_a_step * found.plan.periods)
 
 
 @pytest.mark.parametrize(("method", "options"), [("marina", {}), ("scaffnew", {}), ("saga", {"batch": 8})])
@@ -53,4 +53,4 @@ def test_smoothed_page_gda_holds_on_a_game_that_is_not_convex():
 @pytest.mark.long
 def test_smoothed_page_gda_holds_on_real_data_and_survives_the_falsifier():
     assert run("smoothed-page-gda").verdict == "holds"
-    assert falsify("smoothed-page-gda", L=1, mu=0.1, n=1000).counterexample is None
+    assert falsify(certify("smoothed-page-gda", L=1, mu=0.1, n=1000)).counterexample is None

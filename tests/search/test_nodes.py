@@ -7,7 +7,7 @@ from math import sqrt
 import node_methods
 import pytest
 
-from lyapunov import InputError, Rejected, certify, prove
+from lyapunov import InputError, Rejected, certify, compare, prove
 
 PL, TENTH = {"assume": ["pl"]}, F(1, 10)
 # The method, its constants and steps, the reference γ, that of the slowest quadratic known, and the tuned reference.
