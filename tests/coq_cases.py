@@ -1,4 +1,4 @@
-"""The certificates that the tests of the export to Coq share."""
+"""The certificates and theorems that the tests of the export to Coq share."""
 
 from functools import cache
 from pathlib import Path
@@ -66,11 +66,24 @@ OTHERS = {
     "own-potential": (own("contraction"), CONVEX | {"eta": 1}),
     "awkward-names": (mine("awkward"), CONVEX | {"Admitted": 1, "β": "1/10"}),
 }
+# Theorems for all sizes, as `prove` finds them or as they were saved.
+THEOREMS = {
+    **{f"theorem {name}": (name, {}) for name in ("vr-agda", "svrg++", "page-gda", "saga", "l-svrg", "nesterov")},
+    "theorem of a user's": (mine("sarah"), {}),
+    "theorem with a prox": ("saga", {"assume": "composite"}),
+    "theorem of a mean": ("svrg", {"assume": "nonconvex"}),
+}
+SAVED_THEOREMS = [f"format-4/theorem-{name}" for name in ("averaged", "batch", "cases", "noise")]
+SAVED_THEOREMS += ["format-2/theorem-l-svrg", "format-5/nesterov"]
 RELEASED = [f"released {name}" for name in SAVED]
 
 
 @cache
 def certified(name):
+    if name in THEOREMS:
+        return lyapunov.prove(THEOREMS[name][0], **THEOREMS[name][1])
+    if name in SAVED_THEOREMS:
+        return lyapunov.verify(Path(__file__).parent / "fixtures" / f"{name}.json")
     if name in RELEASED:
         file = name.removeprefix("released ")
         return lyapunov.verify(saved_path(file), own("nesterov") if file == "own-nesterov" else None)
@@ -80,4 +93,4 @@ def certified(name):
 
 @cache
 def exported(name):
-    return export(certified(name).checked)
+    return export(certified(name))

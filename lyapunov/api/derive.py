@@ -15,7 +15,7 @@ from ..language.method import Method
 from .certify import certify
 from .inputs import CertificateLike, MethodLike, load_with_recursion, names_method, refuse
 from .outputs import require_outputs
-from .verify import ONE_CERTIFICATE, verify
+from .verify import verify
 
 COQ = ".v"
 
@@ -57,20 +57,17 @@ def derive(
     else:
         refuse("a certificate", **form, fixed_lambdas=fixed_lambdas, **asked)
         subject = verify(cast(CertificateLike, source), method)
-    if isinstance(subject, Certificate):
-        derivation = Derivation(certificate_document(subject))
+    if isinstance(subject, Certificate | Theorem):
+        document = certificate_document(subject) if isinstance(subject, Certificate) else theorem_document(subject)
+        derivation = Derivation(document)
         if out and for_coq:
             from ..documents.coq import coq_source
 
             write_atomically(out, coq_source(subject))
             derivation.files.append(str(out))
             return derivation
-    elif isinstance(subject, Theorem):
-        if for_coq:
-            raise InputError(ONE_CERTIFICATE.format("the export to Coq"))
-        derivation = Derivation(theorem_document(subject))
     elif for_coq:
-        raise InputError("the export to Coq is of one certificate; give constants such as --L 1 --mu 0.1 --n 1000")
+        raise InputError("the export to Coq is of a certificate or a theorem; give constants, or the file from `prove`")
     else:
         derivation = Derivation(method_document(Notation.of_recursion(subject, per_block, k_steps, fixed_lambdas)))
     if out:

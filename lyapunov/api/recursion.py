@@ -13,7 +13,7 @@ from ..hand_proofs.catalogue import paper_of
 from ..language.errors import InputError
 from ..proofs.recursion import Backward
 from .inputs import CertificateLike, MethodLike, load_with_recursion, names_method, refuse
-from .verify import ONE_CERTIFICATE, verify
+from .verify import verify
 
 
 class Formulas(dict[str, sympy.Expr]):
@@ -59,7 +59,10 @@ def recursion(
     refuse("a certificate", per_block=per_block, k_steps=k_steps, fixed_lambdas=fixed_lambdas)
     verified = verify(cast(CertificateLike, source), method)
     if isinstance(verified, Theorem):
-        raise InputError(ONE_CERTIFICATE.format("a table of weights"))
+        raise InputError(
+            "a table of weights is of one certificate; make one from the theorem with "
+            "`certify THEOREM.json --L ... --out FILE`"
+        )
     table = writer_of(verified).weight_table()
     rows = Rows(table.rows)
     rows.terms = table.terms

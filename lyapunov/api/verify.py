@@ -1,9 +1,6 @@
 from ..certificates.certificate import Certificate, verify_document
 from ..certificates.theorem import Theorem, is_theorem
-from ..language.errors import InputError
 from .inputs import CertificateLike, MethodLike, load_document
-
-ONE_CERTIFICATE = "{} is of one certificate; make one from the theorem with `certify THEOREM.json --L ... --out FILE`"
 
 
 def verify(
@@ -16,13 +13,10 @@ def verify(
     Raises Rejected if the claim does not follow, and InputError if the file is malformed.
     """
     content, defined = load_document(certificate, method)
-    if is_theorem(content):
-        if coq:
-            raise InputError(ONE_CERTIFICATE.format("the export to Coq"))
-        return Theorem(content, defined)
-    verified = verify_document(content, defined)
+    verified = Theorem(content, defined) if is_theorem(content) else verify_document(content, defined)
     if not coq:
         return verified
     from ..documents.coq import check_in_coq
 
-    return Certificate(verified.checked.claim, (*verified.notes, *check_in_coq(verified)))
+    notes = (*verified.notes, *check_in_coq(verified))
+    return Theorem(content, defined, notes) if is_theorem(content) else Certificate(verified.checked.claim, notes)

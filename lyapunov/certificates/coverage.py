@@ -6,10 +6,10 @@ from ..language.errors import InputError
 from ..language.oracle import COMPONENT
 
 
-def require_covered(claim: Claim, by: str) -> None:
+def require_covered(claim: Claim, by: str, follows_runs: bool = False) -> None:
     lacking = {
         "named functions or operators": claim.method.parts,
-        "a bound for every k, or of a horizon": claim.guarantee.follows_a_run,
+        "a bound for every k, or of a horizon": claim.guarantee.follows_a_run and not follows_runs,
         "the residual": claim.quantity == "residual",
         "the prox of a component": claim.step.uses(COMPONENT),
         "nodes": claim.step.has_nodes,

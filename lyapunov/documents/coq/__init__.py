@@ -1,4 +1,4 @@
-"""Exports a certificate as one Coq file. Nothing here is trusted: Coq checks the proof, and a reader the statement."""
+"""Exports a certificate or a theorem to Coq. Nothing here is trusted: Coq checks the proof, and a reader the claim."""
 
 from .compiler import check_in_coq
 from .export import coq_source

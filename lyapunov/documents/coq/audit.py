@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import sympy
 
-from ...certificates.accounts import Account
 from ...guarantees.claim import Claim
+from ...guarantees.guarantee import Guarantee, Numbers
 from ...language.errors import Rejected
+from ...language.numbers import Number
 from ...language.oracle import Proximal
 from ...language.step import Path, Replay, Slot
+from ...proofs.every_step import COUNTS
+from ...proofs.ranged.formulas import Region
+from ...proofs.ranged.statement import Statement
 from ..printer.formulas import to_sympy
 from .declarations import without_comments
-from .reading import ROW, applied, constants, definitions, read
+from .reading import ROW, applied, definitions, numbers, read
 
 # The hypotheses that restate each assumption. Those of "smooth" include what every problem has.
 _RESTATED = {
@@ -35,14 +41,16 @@ _RESTATED = {
 }
 _DATA = re.compile(r"((Space|nat|R|X|Y|Prop)( -> |$))+")
 _GUARANTEE = (
-    r"(forall [\w ]+, |domain\w* [xy]0 -> |\(0 < K\)%nat -> |forall \(m : nat -> nat\) k, \(0 < m 0\)%nat -> "
+    r"(forall [\w ]+, |domain\w* [xy]0 -> |\(0 < [KkT]\)%nat -> |forall \(m : nat -> nat\) k, \(0 < m 0\)%nat -> "
     r"\(forall e, growth \* INR \(m e\) <= INR \(m \(S e\)\)\) -> )+"
     r"(mean K \(fun \w => )?expect \(run[^>]*(=> )?{period}\b[^>]*\) (error\w*\)?|gap|\(fun s => gap \(\w+ s\)\)) "
     r"<= (?P<bound>.*)"
 )
 _DIGITS = 60
-_ROUNDING = sympy.Rational(101, 100)  # the export rounds a floor up to three digits
+_ROUNDING = 1 + sympy.Rational(1, 10**30)  # of the comparison itself
+_OF_THE_RANGE = re.compile(r"\w+_range|N_value|batch_value")
 _N, _Q, _PAIRING = sympy.symbols("n q pairing")
+Valuation = Callable[[Any], sympy.Expr]  # of a formula, at one point
 
 
 def fields(statement: str) -> list[str]:
@@ -61,6 +69,7 @@ def added_hypotheses(claim: Claim, statement: str) -> Iterator[str]:
     setting, stated = claim.setting, hypotheses(statement)
     given = {name for assumption in setting.implied for name in _RESTATED.get(assumption, "").split()}
     given.add("assumed_primal_smooth" if setting.per_block else "y_against_x")
+    given.update(filter(_OF_THE_RANGE.fullmatch, stated))
     yield from (f"{name} : {says}" for name, says in stated.items() if name not in given)
     if any(re.match(r"domain\w* :=", field) for field in fields(statement)):
         yield "the penalty is finite everywhere, so there is no constraint"
@@ -68,30 +77,73 @@ def added_hypotheses(claim: Claim, statement: str) -> Iterator[str]:
         yield "a sampled gradient takes one of finitely many values"
 
 
-def require_same_claim(claim: Claim, statement: str) -> None:
-    """Raise Rejected unless the statement has the certificate's numbers, method and error, and a bound no worse."""
-    stated, bodies = constants(statement), definitions(statement)
-    loop = {name: claim.parameters[name] for name in claim.parameters.keys() - claim.method.parameters.keys()}
-    for name, number in {**claim.setting.constants, **loop, "rows": claim.setting.constants.get("n")}.items():
-        if name in stated and stated[name] != number:
-            raise Rejected(f"the export has {name} = {stated[name]}, and the certificate has {number}")
-    opened, _, bodies["step"] = bodies["step"].removeprefix("let (").partition(") := s in ")
+def require_same_claim(claim: Claim, theorem: Statement | None, statement: str) -> None:
+    """Raise Rejected unless the statement has the claim's numbers, method and error, and a bound no worse.
+
+    Formulas are compared at two points of their range: where the sizes are least, and at an arbitrary one.
+    """
+    region, points = claim.domain, list[Valuation]([to_sympy])
+    if isinstance(region, Region):
+        points = [partial(_at_least_sizes, region), lambda number: to_sympy(region.at_arbitrary_point(number))]
     try:
-        for name, meaning in _meanings(claim, dict(zip(claim.step.state, opened.split(", "), strict=True))).items():
-            if name in bodies and sympy.expand(read(bodies[name], {"zero": sympy.S.Zero, **stated}) - meaning) != 0:
-                raise Rejected(f"the {name} of the export is not that of the certificate")
-        _require_bound(claim, bodies, stated)
+        for at in points:
+            _require_at(claim, theorem, statement, at)
     except (ValueError, TypeError) as error:
         raise Rejected(f"the statement of the export cannot be read back: {error}") from None
 
 
-def _meanings(claim: Claim, names: Mapping[str, str]) -> dict[str, sympy.Expr]:
+def _at_least_sizes(region: Region, number: Number) -> sympy.Expr:
+    return to_sympy(region.formula(number).at(region.inside))
+
+
+def _require_at(claim: Claim, theorem: Statement | None, statement: str, at: Valuation) -> None:
+    loop = {name: at(x) for name, x in claim.parameters.items() if name not in claim.method.parameters}
+    given = {name: at(x) for name, x in claim.setting.constants.items()}
+    if theorem and "N" in loop and not theorem.range.is_whole(theorem.parameters["N"]):
+        loop["N"] = sympy.ceiling(loop["N"])
+    stated, bodies = numbers(statement, _variables(theorem, statement, given | loop, at)), definitions(statement)
+    for name, number in {**given, **loop, "rows": given.get("n")}.items():
+        if name in stated and stated[name] != number:
+            raise Rejected(f"the export has {name} = {stated[name]}, and the certificate has {number}")
+    for name, says in hypotheses(statement).items():
+        if _OF_THE_RANGE.fullmatch(name) and not _holds(says, stated):
+            raise Rejected(f"the export is not for the whole range of the theorem, since it asks that {says}")
+    opened, _, bodies["step"] = bodies["step"].removeprefix("let (").partition(") := s in ")
+    known = {**stated, "zero": sympy.S.Zero, "n": _N} | ({"t": at(COUNTS["k"][0])} if claim.guarantee.counter else {})
+    for name, meaning in _meanings(claim, dict(zip(claim.step.state, opened.split(", "), strict=True)), at).items():
+        if name in bodies and sympy.expand(read(bodies[name], known) - meaning) != 0:
+            raise Rejected(f"the {name} of the export is not that of the certificate")
+    bounds = {name: at(x) for name, x in (claim.bounds or (theorem.bounds if theorem else {})).items()}
+    if rates := [at(part.rate) for part in (theorem.parts if theorem else ()) if part.rate]:
+        bounds["gamma"] = min(rates)
+    for guarantee, says in _conclusions(claim.guarantee, bodies["guarantee"]):
+        _require_bound(guarantee, says.replace("scale_at k", f"({bodies.get('scale_at')})"), loop | bounds, stated)
+
+
+def _variables(theorem: Statement | None, statement: str, given: Numbers, at: Valuation) -> Numbers:
+    """The reals of the problem, which come in the order of the range, and its whole numbers."""
+    if not theorem:
+        return {}
+    scope, names = theorem.range, [field.split()[0] for field in fields(statement) if field.endswith(" : R")]
+    values = [given[name] for name in ("L", "sigma2") if name in given]
+    values += [*(1 / at(scope.variable(size)) for size in scope.sizes), *(at(scope.symbols[n]) for n in scope.free)]
+    return {name: given[name] for name in given.keys() & {"n", "N", "batch"}} | dict(zip(names, values, strict=True))
+
+
+def _holds(comparisons: str, stated: Numbers) -> bool:
+    sides = [read(side, stated) for side in re.split(" (?:<=|<|=) ", comparisons)]
+    signs = re.findall(" (<=|<|=) ", comparisons)
+    return all(sympy.Rel(*pair, {"=": "=="}.get(sign, sign)) for sign, pair in zip(signs, pairwise(sides), strict=True))
+
+
+def _meanings(claim: Claim, names: Mapping[str, str], at_point: Valuation) -> dict[str, sympy.Expr]:
     """What the certificate has for each definition, as `read` would give it. `names` spells the state."""
-    step, f = claim.step.map(to_sympy), _CoqFunction(claim)
+    step, batch = claim.step.map(at_point), at_point(claim.parameters.get("batch", 1))
+    f = _CoqFunction(claim, batch)
 
     def after(path: Path, before: Mapping[str, sympy.Expr]) -> sympy.Expr:
         tables = {name: _CoqTable(before[name], slot) for name, slot in step.state.items() if slot.is_table}
-        replay = Replay(path, f, {**before, **tables}, [_CoqFunction(claim, time + 1) for time in range(path.samples)])
+        replay = Replay(path, f, {**before, **tables}, [replace(f, time=time + 1) for time in range(path.samples)])
         changed = replay.changed(lambda name, at: tables[name].filled(f, at))
         return applied("State", *(applied(names[name], changed.get(name, before[name])) for name in step.state))
 
@@ -111,19 +163,30 @@ def _meanings(claim: Claim, names: Mapping[str, str]) -> dict[str, sympy.Expr]:
     }
 
 
-def _require_bound(claim: Claim, bodies: Mapping[str, str], stated: Mapping[str, sympy.Expr]) -> None:
+def _conclusions(guarantee: Guarantee, says: str) -> Iterator[tuple[Guarantee, str]]:
+    """A method that can restart has two."""
+    if not guarantee.has_restarts:
+        yield guarantee, says
+    elif both := re.fullmatch(r"(forall [\w ]+, [^(]*)\((.*)\) /\\ \((.*)\)", says):
+        yield replace(guarantee, period="epoch"), both[1] + both[2]
+        yield replace(guarantee, period="restart"), both[1] + both[3]
+    else:
+        raise Rejected("the export does not bound the expected error after each epoch and each restart")
+
+
+def _require_bound(guarantee: Guarantee, says: str, fields: Numbers, stated: Numbers) -> None:
     """It must bound an expected error after each period. The two bounds are compared from a start of size 1."""
-    guarantee, lower = claim.guarantee, Account(claim).lower
-    found = re.fullmatch(_GUARANTEE.format(period=guarantee.period), bodies["guarantee"])
+    found = re.fullmatch(_GUARANTEE.format(period=guarantee.period), says)
     if not found:
         raise Rejected(f"the export does not bound the expected error after each {guarantee.period}")
-    bound = found["bound"].replace("scale_at k", f"({bodies.get('scale_at')})").replace("INR", "")
-    bound = re.sub(r"\(gap x0 \+ initial x0 / +\(m 0%nat\)\)|initial x0( y0)?|gap x0", "1", bound)
+    bound = re.sub(r"\(gap x0 \+ initial x0 / INR \(m 0%nat\)\)|initial x0( y0)?|gap x0", "1", found["bound"])
     # Growing epochs state their factor, which may be above θ.
-    fields = {**claim.fields, "theta": claim.bounds["factor"]} if guarantee.grows else claim.fields
-    ours, theirs = ({name: to_sympy(x).evalf(_DIGITS) for name, x in numbers.items()} for numbers in (fields, stated))
+    theta = {"theta": fields.get("factor", fields["theta"])} if guarantee.grows else {}
+    fields = {"T": sympy.Integer(7), **fields, **theta}
+    ours, theirs = ({name: x.evalf(_DIGITS) for name, x in each.items()} for each in (fields, stated))
+    lower = ours.get("lower", 1)
     for periods in (sympy.Float(10**power, _DIGITS) for power in (0, 3, 12)):
-        exported = read(bound, theirs | {"k": periods, "K": periods}).replace(sympy.Function("Rmax"), sympy.Max)
+        exported = read(bound, theirs | {"k": periods, "K": periods, "T": ours["T"]})
         if not exported <= _ROUNDING * guarantee.bound(ours, periods, lower, sympy.Max) / lower:
             raise Rejected("the bound of the export is worse than the certificate's")
 
@@ -133,6 +196,7 @@ class _CoqFunction(Proximal[Any]):
     """The sample drawn at `time`; at time 0, f itself."""
 
     claim: Claim
+    batch: sympy.Expr
     time: int = 0
 
     def named(self, word: str, block: str) -> str:
@@ -143,19 +207,22 @@ class _CoqFunction(Proximal[Any]):
         return len(self.claim.setting.problem_class.blocks) > 1 and not self.claim.setting.uniform
 
     @property
+    def _single(self) -> bool:
+        return self.claim.parameters.get("batch", 1) == 1
+
+    @property
     def drawn(self) -> sympy.Expr:
         law = applied("uniform", _N) if self.claim.setting.uniform else applied("weighted", _N, _Q)
-        law, batch = applied("two_rows", _PAIRING) if self._paired else law, self.claim.parameters.get("batch", 1)
-        return applied("draw", law if batch == 1 else applied("minibatch", batch, law), self.time)
+        law = applied("two_rows", _PAIRING) if self._paired else law
+        return applied("draw", law if self._single else applied("minibatch", self.batch, law), self.time)
 
     def gradient(self, block: str, at: tuple[Any, ...]) -> sympy.Expr:
         if not self.time:
             return applied(self.named("grad", block), *at)
-        single = self.claim.parameters.get("batch", 1) == 1
-        row = self.drawn if single else ROW
+        row = self.drawn if self._single else ROW
         row = applied(f"row_{block}", _PAIRING, row) if self._paired else row
         component = applied(self.named("grad", block) + "_", row, *at)
-        return component if single else applied("average", self.drawn, component)
+        return component if self._single else applied("average", self.drawn, component)
 
     def proximal(self, block: str, point: Any, step: Any) -> sympy.Expr:
         return applied(self.named("prox", block), step, point)

@@ -1,162 +1,134 @@
-"""For each way in which steps chain: what the theorem says, and how the library's lemmas prove it."""
+"""For each way in which steps chain, the lemmas about one step from which its template proves the theorem."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from fractions import Fraction
+from functools import reduce
+from typing import cast
 
 from ...guarantees.guarantee import Chaining
-from ...guarantees.obligations import START
+from ...guarantees.obligations import BOUND, START
+from ...proofs.every_step import COUNTS, EveryStep
+from ...proofs.ranged.formulas import Formula
+from .declarations import rendered
 from .errors import not_covered
 from .exporter import Exporter
-from .obligations import descent, first_potential, lower_bound, rounded_up, stale_gap, step_inequality
+from .inequalities import Argument
+from .obligations import (
+    Potential,
+    after_step,
+    descent,
+    first_potential,
+    from_error,
+    initial,
+    lower_bound,
+    opening,
+    potential,
+    proved,
+    stale_gap,
+    step_inequality,
+    total,
+)
 from .syntax import Coefficient, Phrase, spelled
 
-
-class Conclusion(NamedTuple):
-    """`claim` is about a run from the start. `proof` may use `started`, which says that the start is `within`."""
-
-    words: str
-    claim: str
-    proof: str
+Given = dict[str, object]  # what the template is told
 
 
-def _contract(a: Exporter) -> Conclusion:
-    guarantee, potential, lower = a.claim.guarantee, a.potential(), a.bounds["lower"]
+def conclude(a: Exporter) -> None:
+    """Declare `guarantee`, and its proof as far as the last word."""
+    if a.claim.guarantee.has_length:
+        _declare_length(a)
+    rates = [part.rate for part in a.theorem.parts if part.rate] if a.theorem else []
+    a.scope.rates = [f"gamma{index + 1}" for index in range(len(rates)) if rates[1:]]
+    for name, rate in zip(a.scope.rates or ["gamma"], rates, strict=False):
+        a.bounds[name] = a.scope.constant(name, rate)
+    if a.scope.rates:
+        least = reduce("Rmin ({}) {}".format, a.scope.rates).replace("(gamma1)", "gamma1")
+        a.bounds["gamma"] = a.declare.constant("gamma", a.bounds["gamma1"].named(least))
+    given = {"origin": a.origin, "premise": a.feasible_start, "guarantee": a.claim.guarantee, "opening": opening(a)}
+    a.declare.read(rendered("chainings", **given, **_CHAININGS[a.claim.guarantee.chaining](a)))
+
+
+def _declare_length(a: Exporter) -> None:
+    """A theorem's formula for it is rounded up."""
+    if not a.theorem:
+        return a.declare.count("N", a.claim.length, "steps in an epoch")
+    N = a.scope.noted(a.scope.nice(a.parameters["N"])).text.source
+    is_whole = a.theorem.range.is_whole(a.parameters["N"])
+    a.declare.whole_number("N", f"INR N = {N}" if is_whole else f"{N} <= INR N < {N} + 1", "steps in an epoch")
+
+
+def _contract(a: Exporter) -> Given:
+    guarantee, whole = a.claim.guarantee, potential(a)
     if (guarantee.varies and guarantee.noisy) or (guarantee.diminishing and not guarantee.noisy):
         raise not_covered("epochs with noise" if guarantee.noisy else "diminishing steps with no noise")
-    run, initial = f"expect (run k {guarantee.period} (start {a.origin})) error", f"initial {a.origin}"
-    ends = f"{lower_bound(a, lower)} started ({first_potential(a, lower)} _ started)"
-    words = f"The expected error after k {guarantee.period}s."
-    if guarantee.varies:
-        descends = descent(a, "(1 - gamma)", "(fun _ => 0)", "pays_nothing")
-        within, factor, shrinks, rest = _restarts(a) if guarantee.period == "restart" else _EPOCHS
-        return Conclusion(
-            words,
-            f"forall k,\n  {run} <= ({factor}) ^ k * {initial}",
-            f"assert (rate : 0 <= 1 - gamma) by arithmetic.\n  pose proof {descends} as descends.\n"
-            f"  refine (linear_rate ({within}) (rho := {factor}) _ _ {ends} ({shrinks})).\n  all: {rest}",
-        )
-    step, claim = step_inequality(a, potential, potential), f"forall k,\n  {run} <= (1 - gamma) ^ k * {initial}"
-    if not guarantee.noisy:
-        return Conclusion(words, claim, f"refine (linear_rate step_within _ _ {ends} {step}); arithmetic")
-    floor = guarantee.bound(a.claim.fields, 0, 0) / a.claim.lower
-    a.declare.constant("floor", rounded_up(floor), "due to noise")
-    if not guarantee.diminishing:
-        proof = f"refine (linear_rate_with_noise step_within _ _ {ends} _ floor _ _ {step}); arithmetic"
-        return Conclusion(words, claim + " + floor", proof)
-    a.declare.define("scale_at k := 2 / (2 + gamma * INR k)")
-    return Conclusion(
-        "The expected error after k steps, whose sizes diminish.",
-        f"forall k,\n  expect (run_each k (fun k => step (scale_at k)) (start {a.origin})) error\n"
-        f"  <= scale_at k * Rmax ({initial}) floor",
-        f"refine (diminishing_rate (floor := floor) step_within _ _ _ _ {ends} {step}); arithmetic",
-    )
+    ends: Given = {"bound": lower_bound(a), "first": initial(a, a.bounds["lower"])}
+    if not guarantee.varies:
+        shape = "diminishing" if guarantee.diminishing else "steps"
+        return ends | {"shape": shape, "step": step_inequality(a, whole, whole)}
+    falls = descent(a, "(1 - gamma)", "(fun _ => 0)", "pays_nothing")
+    return ends | {"shape": "epochs", "descent": falls, "sign": from_error(a, "sign", opening(a), lower_bound(a))}
 
 
-# That an epoch stays `within`, its factor, that it shrinks the potential by that, and a tactic for what is left.
-_EPOCHS = (
-    "renewed_distribution step_within renew_within N",
-    "(1 - gamma) ^ N",
-    "epoch_shrinks (N := N) step_within rate descends",
-    "first [now apply pow_le | arithmetic]",
-)
-
-
-def _restarts(a: Exporter) -> tuple[str, str, str, str]:
-    """The same for a restart."""
-    N, T = a.claim.length, a.claim.parameters["T"]
-    a.declare.define(
-        "restart s :=\n  e <- uniform T ;; k <- uniform N ;;\n"
-        "  before <- run e epoch s ;; last <- run k step before ;; surely (renew last)",
-        "Start again from one of the N * T points at which a step began.",
-    )
-    counted = f"(N := N) (T := T) (count_positive {N} eq_refl) (count_positive {T} eq_refl)"
-    return (
-        f"restart_distribution step_within renew_within {counted}",
-        "1 / (INR N * INR T * gamma)",
-        f"restart_shrinks step_within renew_within rate {counted} _ _ _ {lower_bound(a)} descends",
-        f"unfold N, T; rewrite ?(count_value {N} eq_refl), ?(count_value {T} eq_refl); arithmetic",
-    )
-
-
-def _telescope(a: Exporter) -> Conclusion:
-    guarantee, potential = a.claim.guarantee, a.potential()
-    ahead, steps, pays = (1, "(S k)", "pays_ahead step_within") if guarantee.iterates == "new" else (0, "k", "pays_now")
-    floor = a.declare.constant("floor", a.claim.bounds["noise"], "due to noise") if guarantee.noisy else None
+def _started(a: Exporter) -> str:
+    """Define `initial` as the quantity at the start of which the bound is a multiple."""
     a.declare.define(f"initial {a.origin} := {a.first(a.claim.start).raw.source}")
-    statement = f"{potential.name} (start {a.iterates}) <= constant * initial {a.iterates}"
-    allowed = a.error(a.state, a.claim.start) * a.bounds["constant"]
-    at_start = a.prove(START, statement, potential.at(a.started), allowed)
-    if guarantee.varies:
-        paid = f"(fun s => run {ahead} step s error - {'noise' if floor else 0})"
-        theorem = (
-            f"mean_rate_in_epochs step_within renew_within (error := error) (N := N) {ahead} "
-            f"(count_positive {a.claim.length} eq_refl)\n  {descent(a, '1', paid, pays)}"
-        )
-        a.declare.define(f"error_over_epoch s := mean N (fun k => expect (run {steps} step s) error)")
-        words, count = "all the steps of K epochs", "INR N / INR K"
-        term = f"fun e => expect (run e epoch (start {a.origin})) error_over_epoch"
-    else:
-        step = step_inequality(a, potential, potential)
-        theorem = f"mean_rate step_within (error := error) {ahead} ({pays} {step})"
-        words, count, term = "K steps", "INR K", f"fun k => expect (run {steps} step (start {a.origin})) error"
-    return Conclusion(
-        f"The mean, over {words}, of the expected error.",
-        f"forall K, (0 < K)%nat ->\n  mean K ({term})\n"
-        f"  <= constant * initial {a.origin} / {count}{' + floor' if floor else ''}",
-        f"intros K some; {'' if floor else 'rewrite <- Rplus_0_r; '}"
-        f"exact ({theorem}\n  {lower_bound(a)} started ({at_start} _ started) K some)",
-    )
+    return f"constant * initial {a.iterates}"
 
 
-def _average(a: Exporter) -> Conclusion:
-    potential, (snapshot,), N = a.potential(), a.claim.method.snapshots, a.claim.length
+def _telescope(a: Exporter) -> Given:
+    guarantee, whole = a.claim.guarantee, potential(a)
+    ahead, pays = (1, "pays_ahead step_within") if guarantee.iterates == "new" else (0, "pays_now")
+    first = first_potential(a, a.error(a.state, a.claim.start) * a.bounds["constant"], _started(a))
+    paid = f"(fun s => run {ahead} step s error - {'noise' if guarantee.noisy else 0})"
+    falls = descent(a, "1", paid, pays) if guarantee.varies else f"({pays} {step_inequality(a, whole, whole)})"
+    return {"shape": "mean", "ahead": ahead, "bound": lower_bound(a), "first": first, "descent": falls}
+
+
+def _average(a: Exporter) -> Given:
+    whole, (snapshot,) = potential(a), a.claim.method.snapshots
     iterate, stale = a.markers[a.claim.method.iterates["x"]], stale_gap(a)
     statement = f"step s {stale.name} <= {stale.name} s"
-    stays = a.inequalities.prove("snapshot", statement, a.after_step(stale.at), stale.at(a.state), [])
-    feasible = f"iterate_feasible : forall s, within s -> domain ({iterate} s)"
-    a.declare.lemma(feasible, "intros []; simpl; first [tauto | now split]")
-    given = f"step_within (P := {potential.name}) (U := {stale.name}) (theta := theta) gap_convex iterate_feasible _"
-    given += f" {step_inequality(a, potential, potential)} {stays} {lower_bound(a)}"
+    stays = a.inequalities.prove("snapshot", statement, after_step(a, stale.at), stale.at(a.state), Argument())
+    given: Given = {"shape": "averaged", "iterate": iterate, "stale": stale.name, "stays": stays}
+    given |= {"step": step_inequality(a, whole, whole), "bound": lower_bound(a)}
     if a.claim.guarantee.grows:
+        a.scope.constant("growth", a.parameters["growth"])
+        a.scope.constant("factor", a.claim.bounds.get("factor", Fraction(1, 2)))  # a theorem's epochs double
         moved = a.printer.record(a.printer.fields | {snapshot: a.printer.f.unknowns.vector(spelled("X", Phrase("z")))})
-        a.declare.define(f"with_snapshot (s : State) z := {moved}")
-        a.declare.define(
-            f"epoch m s :=\n  states <- trajectory m step s ;;\n"
-            f"  surely (with_snapshot (last states s) (average states {iterate}))",
-            "The next snapshot is the mean of the m new iterates.",
-        )
-        at_start = first_potential(a, a.bounds["theta"])
-        return Conclusion(
-            "The expected gap of the snapshot after k epochs, where epoch e has m e steps.",
-            "forall (m : nat -> nat) k,\n  (0 < m 0)%nat -> (forall e, growth * INR (m e) <= INR (m (S e))) ->\n"
-            f"  expect (run_each k (fun e => epoch (m e)) (start x0)) {stale.name}\n"
-            "  <= factor ^ k * (gap x0 + initial x0 / INR (m 0%nat))",
-            "intros m k first_epoch grows.\n"
-            f"  refine (growing_rate {given} (renew := with_snapshot) _ (fun _ _ => eq_refl) (growth := growth) m\n"
-            f"    _ _ _ feasible_gap _ started ({at_start} _ started) first_epoch grows k).\n"
-            "  all: try (arithmetic; fail).\n  - intros [] z; simpl; tauto.\n  - intros [] z _; apply Rle_refl",
-        )
-    allowed = a.error(a.state) * (Coefficient.of(N) * (1 - a.bounds["gamma"] - a.bounds["theta"]))
-    statement = f"{potential.name} (start ({iterate} s)) <= {N} * (1 - gamma - theta) * gap ({iterate} s)"
-    at_start = a.prove(START, statement, potential.at(a.started), allowed)
-    a.declare.define(
-        f"epoch z := states <- trajectory N step (start z) ;; surely (average states {iterate})",
-        "An epoch starts afresh at z, and ends at the mean of its N new iterates.",
-    )
-    return Conclusion(
-        "The expected gap after k epochs.",
-        "forall k,\n  expect (run k epoch x0) gap <= (1 - gamma) ^ k * gap x0",
-        "assert (afresh : forall z, domain z -> within (start z)) by (intros z; simpl; tauto).\n"
-        f"  refine (averaged_rate {given} (m := N)\n    (count_positive {N} eq_refl) _ afresh (fun _ => eq_refl) _ "
-        "(iterate_feasible _ started)); try (arithmetic; fail).\n"
-        f"  intros z feasible; unfold N; rewrite (count_value {N} eq_refl). exact ({at_start} _ (afresh z feasible))",
-    )
+        return given | {"moved": moved, "first": initial(a, a.bounds["theta"])}
+    N = a.scope.nice(a.parameters["N"])
+    spare = N * a.scope.noted(1 - a.bounds["gamma"] - a.bounds["theta"])
+    first = first_potential(a, a.error(a.state) * spare, f"{spare.text.source} * gap ({iterate} s)")
+    return given | {"length": N.text, "first": first}
 
 
-CHAININGS: Mapping[Chaining, Callable[[Exporter], Conclusion]] = {
+def _weigh(a: Exporter) -> Given:
+    guarantee, t, order = a.claim.guarantee, a.scope.t, int(a.claim.bounds["order"])
+    weights: Mapping[str, Formula] = cast(EveryStep, a.claim.proof).weights_at("k", COUNTS["k"][0])
+
+    def at(count: Coefficient) -> Potential:
+        scope = a.scope.at(count)
+        return Potential(f"(potential0 {count.text})", lambda state: total(a.weighed(weights, state, a.f, scope)))
+
+    now, first = at(t), at(Coefficient.of(0))
+    a.declare.abbreviate(f"potential0 (t : R) (s : State) := {a.opened}\n  {now.at(a.state).raw.source}")
+    weight = ((t + 1 if guarantee.iterates == "new" else t) + a.bounds["offset"]).raised(order)
+    weighed = Potential(f"{weight.text.source} * error s", lambda state: a.error(state) * weight)
+    left, smaller = weighed.name, weighed.at(a.state)
+    if guarantee.iterates == "new":
+        left, smaller = f"step t s (fun s => {left})", after_step(a, weighed.at)
+    bound = proved(a, BOUND, f"{left} <= potential0 t s", smaller, now.at(a.state))
+    step = step_inequality(a, now._replace(name="potential0 t"), at(t + 1))
+    allowed = a.error(a.state, a.claim.start) * a.bounds["constant"]
+    at_start = proved(a, START, f"{first.name} (start {a.iterates}) <= {_started(a)}", first.at(a.started), allowed)
+    return {"shape": "counted", "order": order, "bound": bound, "step": step, "first": at_start}
+
+
+_CHAININGS: Mapping[Chaining, Callable[[Exporter], Given]] = {
     Chaining.CONTRACT: _contract,
     Chaining.TELESCOPE: _telescope,
     Chaining.AVERAGE: _average,
+    Chaining.WEIGH: _weigh,
 }

@@ -10,11 +10,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...certificates.certificate import Certificate
-from ...guarantees.claim import Claim
+from ...certificates.theorem import Theorem
 from ...language.errors import InputError, Rejected
 from .audit import added_hypotheses, fields, require_same_claim
-from .declarations import identifiers
-from .export import export
+from .export import cases_of, export
 from .reading import headed_definitions
 
 MAX_SECONDS = 1800
@@ -27,29 +26,28 @@ _INSTALL = "install Coq 8.16 or later, or Rocq: `apt install coq` on Debian or U
 # Nothing in the exported file can change what these full names mean, so its last part need not be read.
 _AUDIT = """\
 Require Exported.Proof.
-Definition audited : forall problem, @Exported.Proof.Statement.guarantee problem := Exported.Proof.convergence.
+Definition audited : Exported.Proof.Statement.statement := Exported.Proof.convergence.
 Print Assumptions audited.
 """
+_LEFT_OUT = "Claim left out: what is said of the potential and of the work in gradients; Coq bounds only the error."
 _AXIOM = re.compile(r"^[^\s:]+", re.MULTILINE)
 
 
-def check_in_coq(certificate: Certificate) -> list[str]:
-    """What Coq proved, and how that differs from the certificate, a sentence at a time.
+def check_in_coq(proved: Certificate | Theorem) -> list[str]:
+    """What Coq proved, and how that differs from the certificate or the theorem, a sentence at a time.
 
     Raises InputError with no Coq, or for what the export does not cover. Raises Rejected if the export is not about
-    the certificate, or if Coq says no.
+    the same claim, or if Coq says no.
     """
-    version, claim = installed_version(), certificate.checked.claim
-    exported = export(certificate.checked)
-    require_same_claim(claim, exported.statement)
+    version, exported, notes = installed_version(), export(proved), []
+    statements = re.findall(r"Module Case\d+\.(.*?)End Case", exported.statement, re.DOTALL) or [exported.statement]
+    for (checked, theorem), statement in zip(cases_of(proved), statements, strict=True):
+        require_same_claim(checked.claim, theorem, statement)
+        added = (f"Hypothesis added: {hypothesis}." for hypothesis in added_hypotheses(checked.claim, statement))
+        notes += [*_theorem(statement), *added]
     axioms = ", ".join(axioms_used(exported.source))
-    return [
-        f"{version} accepts the theorem, from no axioms but those of its real numbers ({axioms}).",
-        *_theorem(exported.statement),
-        *(f"Hypothesis added: {hypothesis}." for hypothesis in added_hypotheses(claim, exported.statement)),
-        *(f"Claim left out: {what}." for what in _left_out(claim, exported.statement)),
-        *exported.remarks,
-    ]
+    accepted = f"{version} accepts the theorem, from no axioms but those of its real numbers ({axioms})."
+    return [accepted, *notes, _LEFT_OUT, *exported.remarks]
 
 
 def _theorem(statement: str) -> Iterator[str]:
@@ -59,14 +57,6 @@ def _theorem(statement: str) -> Iterator[str]:
     yield f"Here {', '.join(numbers)}."
     yield from (f"{head} := {body}." for head, body in used if " " in head)
     yield f"The problem is any with {'; '.join(fields(statement))}."
-
-
-def _left_out(claim: Claim, statement: str) -> Iterator[str]:
-    if claim.guarantee.has_restarts and "restart" not in identifiers(statement):
-        yield "the bound for each restart, which the certificate of the variant restart exports"
-    elif claim.guarantee.has_restarts and claim.proof.bounds_last_iterate:
-        yield "the bound with no restarts, which the certificate of the variant last-iterate exports"
-    yield "what the certificate says of its potential and of the work in gradients; the theorem bounds only the error"
 
 
 def installed_version() -> str:

@@ -6,10 +6,21 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
 from .syntax import Coefficient, Scalar
 
+TEMPLATES = Environment(
+    loader=PackageLoader(__package__), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
 _COMMENT = re.compile(r"\(\*.*?\*\)", re.DOTALL)
+# A remark, a keyword, and the rest as far as the next line that is not indented.
+_ENTRY = re.compile(r"^(\(\*.*\*\)\n)?(Field|Definition|Lemma|Let|Unfold) ((\w+).*(?:\n .*)*)", re.MULTILINE)
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w']*", re.ASCII)
+
+
+def rendered(template: str, **values: object) -> str:
+    return TEMPLATES.get_template(f"{template}.v.jinja").render(values)
 
 
 def without_comments(source: str) -> str:
@@ -25,6 +36,7 @@ class Declarations:
     """Each group maps a name to its source, in an order in which Coq can read them."""
 
     constants: dict[str, str] = field(default_factory=dict)
+    formulas: dict[str, str] = field(default_factory=dict)  # constants that depend on those of the problem
     fields: dict[str, str] = field(default_factory=dict)  # of the class Problem: what is given, and the hypotheses
     definitions: dict[str, str] = field(default_factory=dict)
     lemmas: dict[str, str] = field(default_factory=dict)
@@ -32,21 +44,38 @@ class Declarations:
 
     def constant(self, name: str, number: Scalar, remark: str = "") -> Coefficient:
         value = Coefficient.of(number)
-        self.constants[name] = f"Definition {name} := {value.text.source}." + _remark(remark)
-        self.unfolded.append(name)
+        group = self.formulas if value.scope else self.constants
+        group[name] = f"Definition {name} := {value.text.source}." + _remark(remark)
+        self.unfolded += [] if value.scope else [name]
         return value.named(name)
 
     def count(self, name: str, number: int, remark: str) -> None:
+        """A whole number, with the lemmas that it is positive and what it is as a real."""
         self.constants[name] = f"Definition {name} := Z.to_nat {number}." + _remark(remark)
+        self.lemma(f"{name}_positive : (0 < {name})%nat", f"exact (count_positive {number} eq_refl)")
+        self.lemma(f"{name}_value : INR {name} = {number}", f"exact (count_value {number} eq_refl)")
 
-    def field(self, source: str, remark: str = "") -> None:
-        self.fields[source.split()[0]] = (f"(* {remark} *)\n" if remark else "") + source
+    def whole_number(self, name: str, value: str, remark: str) -> None:
+        """The same, for one that depends on the problem."""
+        self.read(f"(* {remark} *)\nField {name} : nat\nField {name}_value : {value}")
+        self.lemma(f"{name}_positive : (0 < {name})%nat", f"apply INR_lt; simpl; follows_from {name}_value")
 
-    def define(self, source: str, remark: str = "", unfolded: bool = False) -> None:
-        name = source.split()[0]
-        self.definitions[name] = (f"(* {remark} *)\n" if remark else "") + f"Definition {source}."
-        if unfolded:
-            self.unfolded.append(name)
+    def read(self, source: str) -> None:
+        """Take in each declaration of a rendered template."""
+        for remark, keyword, rest, name in _ENTRY.findall(source):
+            if keyword == "Unfold":
+                self.unfolded += rest.split()
+            elif keyword == "Field":
+                self.fields[name] = remark + rest
+            else:
+                group = self.definitions if keyword == "Definition" else self.lemmas
+                group[name] = f"{remark}{keyword.replace('Let', 'Definition')} {rest}"
+
+    def field(self, source: str) -> None:
+        self.fields[source.split()[0]] = source
+
+    def define(self, source: str, remark: str = "") -> None:
+        self.definitions[source.split()[0]] = (f"(* {remark} *)\n" if remark else "") + f"Definition {source}."
 
     def abbreviate(self, source: str) -> None:
         """A definition that only the proof reads."""
@@ -57,7 +86,7 @@ class Declarations:
 
     def mentioned(self, sources: Iterable[str]) -> set[str]:
         """The names that these sources need, directly or through one another."""
-        known = self.constants | self.fields | self.definitions | self.lemmas
+        known = self.constants | self.formulas | self.fields | self.definitions | self.lemmas
         found: set[str] = set()
         pending = list(sources)
         while pending:

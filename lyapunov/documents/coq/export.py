@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from textwrap import indent
+from typing import Any
 
 from ...certificates.certificate import Certificate
 from ...certificates.coverage import require_covered
+from ...certificates.theorem import Theorem
 from ...guarantees.claim import Checked, Claim
-from .chainings import CHAININGS
+from ...guarantees.guarantee import Chaining
+from ...proofs.ranged.statement import Statement
+from .chainings import conclude
+from .declarations import TEMPLATES
 from .errors import not_covered
 from .exporter import Exporter
 from .names import in_comment
@@ -25,51 +29,7 @@ MODELLED = {
     *("nonconvex-components", "convex-components", "strongly-convex-components", "variance"),
     *("composite", "compression", "importance", "least-squares"),
 }
-_OPENING = """\
-(** A convergence theorem for {method}, written by lyapunov. It needs only Coq or Rocq, and its standard library.
-
-    To know what is proved, read parts 1 and 2. Part 3 ends with the theorem and the axioms that it uses.{remarks} *)
-"""
-_STATEMENT = """\
-Module Statement.
-
-{constants}
-
-(* The problems that the theorem is about: what is given, and what is assumed of it. *)
-Class Problem := {{
-{fields} }}.
-
-Section Method.
-  Context {{problem : Problem}}.
-
-{method}
-End Method.
-
-Definition statement := forall problem : Problem, guarantee.
-
-End Statement.
-"""
-_PROOF = """\
-Import Statement ListNotations.
-Open Scope R_scope.
-Local Strategy opaque [Z.to_nat].
-
-Section Certificate.
-Context {{problem : Problem}}.
-{declarations}
-
-{one_step}
-
-Lemma guaranteed : guarantee.
-Proof.
-  {start}.
-  {proof}.
-Qed.
-End Certificate.
-
-Theorem convergence : statement.
-Proof. exact @guaranteed. Qed.
-"""
+_FILE: Any = TEMPLATES.get_template("file.v.jinja").module
 _SEARCHED_AGAIN = "The certificate has the hand proof. This is a searched one, of the same steps at a rate no worse."
 _NO_CONSTRAINT = "The theorem is for a finite penalty only, and not for a constraint."
 _ASSUMED = "The hypotheses named assumed_ follow from PL by real analysis, which is not done in Coq."
@@ -77,7 +37,7 @@ _ASSUMED = "The hypotheses named assumed_ follow from PL by real analysis, which
 
 @dataclass(frozen=True)
 class Export:
-    """The parts that are particular to one certificate. `remarks` say where the theorem differs from it."""
+    """The parts that are particular to one certificate or theorem. `remarks` say where the theorem differs from it."""
 
     method: str
     remarks: tuple[str, ...]
@@ -86,8 +46,7 @@ class Export:
 
     @property
     def preamble(self) -> str:
-        remarks = "".join(f"\n    {remark}" for remark in self.remarks)
-        return _OPENING.format(method=in_comment(self.method), remarks=remarks)
+        return str(_FILE.preamble(in_comment(self.method), self.remarks))
 
     @property
     def source(self) -> str:
@@ -95,74 +54,81 @@ class Export:
         shown = needed_by(self.statement, (unit for unit in library().values() if unit.definitions))
         hidden = [unit for unit in needed_by(self.proof, library().values()) if unit not in shown]
         read = ["(** * 1. Definitions *)\n", *(unit.body for unit in shown), "(** * 2. The statement *)\n"]
-        proof = [END_OF_STATEMENT + "\n", *(unit.body for unit in hidden), "(** ** This certificate *)", self.proof]
+        proof = [END_OF_STATEMENT + "\n", *(unit.body for unit in hidden), "(** ** This method *)", self.proof]
         closing = "Check convergence.\nPrint Assumptions convergence.\n"
         return "\n".join([self.preamble, *read, self.statement, *proof, closing])
 
 
-def coq_source(certificate: Certificate) -> str:
+def coq_source(proved: Certificate | Theorem) -> str:
     """One file that needs only Coq's standard library. Raises InputError for what the export does not cover."""
-    return export(certificate.checked).source
+    return export(proved).source
 
 
-def export(given: Checked) -> Export:
-    require_covered(given.claim, "the export to Coq")
-    _require_modelled(given.claim)
-    checked = with_searched_proof(given)
-    remarks = [] if checked is given else [_SEARCHED_AGAIN]
-    try:
-        statement, proof = _statement_and_proof(Exporter(checked, PenaltyKind.CONSTRAINED))
-    except OutsideDomainError:
-        statement, proof = _statement_and_proof(Exporter(checked, PenaltyKind.FINITE))
-        remarks.append(_NO_CONSTRAINT)
-    if "assumed_" in statement:
-        remarks.append(_ASSUMED)
-    return Export(given.claim.method.name, tuple(remarks), wrapped(statement), proof)
+def cases_of(proved: Certificate | Theorem) -> list[tuple[Checked, Statement | None]]:
+    """A certificate is one case, with no range."""
+    if isinstance(proved, Theorem):
+        return [(case.checked, case.asserted) for case in proved.cases]
+    return [(proved.checked, None)]
 
 
-def _require_modelled(claim: Claim) -> None:
+def export(proved: Certificate | Theorem) -> Export:
+    cases, remarks = [], []
+    for given, theorem in cases_of(proved):
+        _require_modelled(given.claim, theorem)
+        checked = with_searched_proof(given)
+        remarks += [] if checked is given else [_SEARCHED_AGAIN]
+        try:
+            cases.append(_case(exporter := Exporter(checked, theorem, PenaltyKind.CONSTRAINED)))
+        except OutsideDomainError:
+            cases.append(_case(exporter := Exporter(checked, theorem, PenaltyKind.FINITE)))
+            remarks.append(_NO_CONSTRAINT)
+    statement, proof = exporter.names.filled(_FILE.statement(cases), _FILE.proof(cases))
+    remarks += [_ASSUMED] if "assumed_" in statement else []
+    return Export(proved.method, tuple(dict.fromkeys(remarks)), wrapped(statement), proof)
+
+
+def _require_modelled(claim: Claim, theorem: Statement | None) -> None:
     """Any other assumption would be dropped from the statement, or be replaced there by a stronger one."""
-    setting = claim.setting
-    if others := [name for name in setting.names if name not in MODELLED]:
-        raise not_covered(f"the assumption {others[0]}")
-    if setting.composite and not setting.convex:
-        raise not_covered("an h beside an f that is not convex")
-    if claim.quantity not in ("gap", "distance", "gradient"):
-        raise not_covered(f"the quantity {claim.quantity}")
+    require_covered(claim, "the export to Coq", follows_runs=True)
+    setting, guarantee = claim.setting, claim.guarantee
+    counts, positions = guarantee.chaining is Chaining.WEIGH, all(s.is_position for s in claim.step.state.values())
+    lacking = {
+        **{f"the assumption {name}": name not in MODELLED for name in setting.names},
+        "a compressor": "compression" in setting.names and theorem,
+        "an h beside an f that is not convex": setting.composite and not setting.convex,
+        f"the quantity {claim.quantity}": not {claim.quantity, claim.start} <= {"gap", "distance", "gradient"},
+        "a bound of a horizon": guarantee.chaining is Chaining.UNROLL,
+        "steps that follow Nesterov's sequence": guarantee.counter == "theta",
+        "a bound for every k with noise": counts and guarantee.noisy,
+        "a theorem for every k and L whose state is not all points": counts and theorem and not positions,
+    }
+    for what in filter(lacking.get, lacking):
+        raise not_covered(what)
 
 
-def _statement_and_proof(a: Exporter) -> list[str]:
+def _case(a: Exporter) -> dict[str, list[str]]:
+    """The declarations that the theorem needs, as the template takes them. The reader is shown all but the `hidden`."""
     a.declare_method()
-    conclusion = CHAININGS[a.claim.guarantee.chaining](a)
-    one_step = a.inequalities.source()
+    conclude(a)
     # Only now is it known whether anything speaks of components, but the problem's declarations come first.
-    declare = a.declare
-    definitions, lemmas = declare.definitions, declare.lemmas
-    declare.definitions, declare.lemmas = {}, {}
+    declare, one_step = a.declare, a.inequalities.source()
+    definitions, lemmas, guaranteed = declare.definitions, declare.lemmas, declare.lemmas.pop("guaranteed")
+    declare.definitions, declare.lemmas = {}, {name: lemmas[name] for name in lemmas if name.startswith("batch_")}
     a.problem.state(sampled=a.f.draws > 0)
     declare.definitions |= definitions
     declare.lemmas |= lemmas
 
-    guarantee = f"Definition guarantee := forall {a.origin}, {a.feasible_start}{conclusion.claim}."
-    guarantee = f"(* {conclusion.words} *)\n" + guarantee.replace(", forall k,", " k,", 1)
-    used = declare.mentioned([guarantee, conclusion.proof, one_step, "start_within"])
+    variables = a.scope.source()
+    meaning_of_rows = "counted" if a.theorem and "n" in a.theorem.range.sizes else ""
+    used = declare.mentioned([guaranteed, one_step, variables, meaning_of_rows])
     fields = _among(declare.fields, used)
-    shown = declare.mentioned([guarantee, *fields])
-    statement = _STATEMENT.format(
-        constants="\n".join(_among(declare.constants, shown)),
-        fields=indent(";\n".join(fields), "  "),
-        method=indent("\n\n".join([*_among(declare.definitions, shown), guarantee]), "  "),
-    )
-    hidden = [*_among(declare.constants, used - shown), *_among(declare.definitions, used - shown)]
+    shown = declare.mentioned(["guarantee", *fields])
+    groups = {"constants": declare.constants, "formulas": declare.formulas, "method": declare.definitions}
+    hidden = [source for group in groups.values() for source in _among(group, used - shown)]
     unfolded = " ".join(name for name in dict.fromkeys(declare.unfolded) if name in used)
-    premises = "".join(" ?" for _ in a.constrained_blocks)
-    proof = _PROOF.format(
-        declarations="\n".join([*hidden, f"#[local] Hint Unfold {unfolded} : problem.", *_among(declare.lemmas, used)]),
-        one_step=one_step,
-        start=f"intros {a.origin}{premises}; assert (started : within (start {a.origin})) by now apply start_within",
-        proof=conclusion.proof,
-    )
-    return a.names.filled(statement, proof)
+    hidden += [f"#[local] Hint Unfold {unfolded} : problem."] if unfolded else []
+    hidden += [variables, *_among(declare.lemmas, used), one_step, guaranteed]
+    return {"fields": fields, "hidden": hidden} | {name: _among(group, shown) for name, group in groups.items()}
 
 
 def _among(sources: Mapping[str, str], names: set[str]) -> list[str]:

@@ -1,92 +1,92 @@
-"""One certificate, as the export sees it. Each chaining takes from here what its theorem needs."""
+"""One certificate, or one case of a theorem, as the export sees it. Each chaining takes from here what it needs."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from fractions import Fraction
-from typing import NamedTuple, cast
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import cast
 
-from ...classes.minimax import MINIMAX
-from ...classes.minimisation import MINIMISATION
 from ...classes.rules import Fact
 from ...guarantees.claim import Checked
-from ...guarantees.obligations import Obligation
-from ...kernel.terms import quantity
+from ...kernel.prover import Identity, Squares
+from ...kernel.terms import STEP, quantity
 from ...language.oracle import H
-from ...proofs.searched import Searched
-from .declarations import Declarations
-from .inequalities import Inequalities, Multipliers
-from .minimax import GameHypotheses
-from .minimisation import MinimisationHypotheses
+from ...proofs.ranged.formulas import SMOOTHNESS, Formula, Region
+from ...proofs.ranged.statement import Statement
+from .declarations import Declarations, rendered
+from .inequalities import Argument, Inequalities
 from .names import Names
 from .oracle import Dialect, Function, PenalisedFunction, PenaltyKind
 from .points import Labels
 from .problem import Hypotheses
+from .scope import Scope
 from .statement import Printer
-from .syntax import ZERO, Coefficient, CoqForm, CoqVector, Phrase
+from .syntax import ONE, Coefficient, CoqForm, CoqVector, Phrase, Value
 from .update import State, Update, sort_of
 
-PROBLEMS: Mapping[object, type[Hypotheses]] = {MINIMISATION: MinimisationHypotheses, MINIMAX: GameHypotheses}
-_COUNTS = {"N": "steps in an epoch", "T": "epochs between restarts"}
-Measure = Callable[[State], CoqForm]
-
-
-class Potential(NamedTuple):
-    """A function of the state, by its name in Coq and on the oracle."""
-
-    name: str
-    at: Measure
+_STEPS = {"0 <= t": "Step number t, counted from 0.", "0 <= t <= 1": "One step, with the step sizes scaled by t."}
 
 
 class Exporter:
-    """`penalty` says what to assume of h, where the problem has one."""
+    """`theorem` is None for a certificate. `penalty` says what to assume of h, where the problem has one."""
 
-    def __init__(self, checked: Checked, penalty: PenaltyKind) -> None:
-        self.claim, self._identities = (claim := checked.claim), checked.identities
-        self.proof = cast(Searched, claim.proof)
-        setting, self.varying = claim.setting, claim.guarantee.diminishing
-        blocks, batch = setting.problem_class.blocks, int(claim.parameters.get("batch", 1))
-        dialect = Dialect(
-            blocks, batch, penalty if H in setting.operators else None, len(blocks) > 1 and not setting.uniform
-        )
-        self.declare, self.names = Declarations(), Names(claim.method, [*setting.constants, *claim.bounds, "rows"])
-        self.problem = PROBLEMS[setting.problem_class](setting, dialect, self.declare)
-        self.update = Update(claim, self._numbers())
-        self.bounds = {name: self.declare.constant(name, number) for name, number in claim.bounds.items()}
-        for name in claim.guarantee.loop_parameters:
-            if name in _COUNTS:
-                self.declare.count(name, int(claim.parameters[name]), _COUNTS[name])
-            else:
-                self.declare.constant(name, claim.parameters[name])
+    def __init__(self, checked: Checked, theorem: Statement | None, penalty: PenaltyKind) -> None:
+        self.claim, self.identities, self.theorem = (claim := checked.claim), checked.identities, theorem
+        self.declare, self.names = Declarations(), Names(claim.method, claim.setting.constants)
+        self.scope = Scope(self.declare, claim.domain, claim.guarantee)
+        given = self.scope.take(theorem.range, self.names.marker) if theorem else {}
+        constants = {name: given.get(name, number) for name, number in claim.setting.constants.items()}
+        setting = replace(claim.setting, constants=cast(Mapping[str, Value], constants))
+        self.parameters: dict[str, Value] = {**claim.parameters, **(theorem.parameters if theorem else {})}
+        blocks, penalised = setting.problem_class.blocks, penalty if H in setting.operators else None
+        dialect = Dialect(blocks, self._batch(given), penalised, len(blocks) > 1 and not setting.uniform)
+        self.problem = Hypotheses(setting, dialect, self.declare)
+        self.numbers = self._numbers(given)
+        self.update = Update(claim, self.scope, self.numbers)
+        bounds = theorem.bounds if theorem else claim.bounds
+        self.bounds = {name: self.scope.constant(name, number) for name, number in bounds.items() if name != "order"}
         self.markers = {name: self.names.marker(name) for name in self.update.step.state}
         self.printer = Printer(self.update, dialect, self.markers)
         self.origin = " ".join(f"{block}0" for block in dialect.blocks)
         self.iterates = " ".join(f"({self.markers[name]} s)" for name in claim.method.iterates.values())
+        self._open_state(dialect)
+        # Such a theorem is proved at L = 1, and each of its terms is given the power of L that it lacks.
+        self._unit = given[SMOOTHNESS] if theorem and claim.guarantee.follows_a_run else 1
+        self._labels = Labels(claim.ledger.trace, self.f, [self.state, *self.outcomes], self.scope, self._unit)
+        types = {self.variables[name]: sort_of(slot) for name, slot in self.update.step.state.items()}
+        self.inequalities = Inequalities(self.f, self.scope, types, self.update.step.samples)
 
+    def _batch(self, given: Mapping[str, Coefficient]) -> Coefficient | int:
+        if "batch" in given:
+            self.declare.whole_number("batch", f"INR batch = {given['batch'].text}", "components in a mini-batch")
+        elif self.parameters.get("batch", 1) != 1:
+            self.declare.count("batch", self.parameters["batch"], "components in a mini-batch")
+            return Coefficient.of(self.parameters["batch"])
+        return given.get("batch", 1)
+
+    def _numbers(self, given: Mapping[str, Coefficient]) -> dict[str, Coefficient]:
+        """The constants and parameters that an update or a term may take."""
+        setting, numbers = self.problem.setting, {}
+        for name in self.claim.numbers.keys() & {"L", "mu"}:
+            numbers[name] = Coefficient.of(setting.expanded[name]).named(self.problem.number(name))
+        if "n" in setting.constants:
+            numbers["n"] = given.get("n") or self.scope.constant("rows", setting.constants["n"])
+        for name in self.claim.method.parameters:
+            numbers[name] = given.get(name) or self.scope.constant(self.names.marker(name), self.parameters[name])
+        return numbers
+
+    def _open_state(self, dialect: Dialect) -> None:
         self.f = dialect.oracle()
         self.variables = {name: f"state{place + 1}" for place, name in enumerate(self.markers)}
-        self._opened = f"let ({', '.join(self.variables.values())}) := s in"
+        self.opened = f"let ({', '.join(self.variables.values())}) := s in"
         self.state = self.update.arbitrary_state(self.f, {name: Phrase(v) for name, v in self.variables.items()})
         self._feasible = self.update.feasible_slots() if dialect.penalty is PenaltyKind.CONSTRAINED else []
         for place, name in enumerate(self._feasible):
             inside = f"(proj1 {'(proj2 ' * place}inside{')' * place})"
             cast(PenalisedFunction, self.f).inside[cast(CoqVector, self.state[name]).key] = inside
-        self.constrained_blocks = dict.fromkeys(claim.method.block(name) for name in self._feasible)
+        self.constrained_blocks = dict.fromkeys(self.claim.method.block(name) for name in self._feasible)
         self.feasible_start = "".join(f"domain{dialect.suffix(b)} {b}0 -> " for b in self.constrained_blocks)
         self.outcomes = self.update.outcomes(self.f, self.state, self.f.unknowns.point)
-        self._labels = Labels(claim.ledger.trace, self.f, self.state, self.outcomes)
-        types = {self.variables[name]: sort_of(slot) for name, slot in self.update.step.state.items()}
-        self.inequalities = Inequalities(self.f, types, self.update.step.samples, self.varying)
-
-    def _numbers(self) -> dict[str, Coefficient]:
-        claim, numbers = self.claim, {}
-        for name in claim.numbers.keys() & {"L", "mu"}:
-            numbers[name] = Coefficient.of(claim.numbers[name]).named(self.problem.number(name))
-        if "n" in claim.setting.constants:
-            numbers["n"] = self.declare.constant("rows", claim.setting.constants["n"])
-        for name in claim.method.parameters:
-            numbers[name] = self.declare.constant(self.names.marker(name), claim.parameters[name])
-        return numbers
 
     @property
     def started(self) -> State:
@@ -100,53 +100,50 @@ class Exporter:
         """A quantity at the start, as the statement writes it."""
         return self.error(self.printer.started, name, self.printer.f)
 
-    def weighed(self, weights: Mapping[str, Fraction], state: State, f: Function) -> dict[str, CoqForm]:
-        terms, arguments = self.claim.terms, {**self.claim.numbers, **state}
-        return {name: terms[name](f, arguments) * weight for name, weight in weights.items() if weight}
+    def weighed(self, weights: Mapping[str, Value], state: State, f: Function, scope: Scope) -> dict[str, CoqForm]:
+        """The terms of a potential, at the step of this `scope`."""
+        ranged = isinstance(self.claim.domain, Region)
+        known = {**self.numbers, STEP: self.update.step.map(scope.coefficient)} if ranged else self.claim.numbers
+        forms = {name: self.claim.terms[name](f, {**known, **state}) for name, weight in weights.items() if weight}
+        lacking = {name: self._lacking(self.claim.terms[name], known) for name in forms}
+        return {name: form * (scope.coefficient(weights[name]) * lacking[name]) for name, form in forms.items()}
 
-    def potential(self, knot: int = 0) -> Potential:
-        weights = self.proof.potential[knot]
+    def _lacking(self, term: object, known: Mapping[str, object] | None = None) -> Coefficient | int:
+        """The power of the unit by which a form falls short of the error's."""
+        if self._unit == 1:
+            return 1
+        form = term(self.f, {**(known or {}), **self.state}) if callable(term) else term
+        return self._unit ** (self._degree(self.error(self.state)) - self._degree(cast(CoqForm, form)))
 
-        def evaluate(state: State) -> CoqForm:
-            return total(self.weighed(weights, state, self.f))
+    def _degree(self, form: CoqForm) -> int:
+        """The power of c by which it grows when f and L are both multiplied by c."""
+        key, number = next(iter(form.parts.items()), (ONE, 0))
+        own = max(number.above.powers(SMOOTHNESS)) if isinstance(number, Formula) else 0
+        if isinstance(key, str):
+            return own + (key != ONE)
+        return own + sum(self.f.unknowns.atoms[index].kind.startswith("grad") for index in key)
 
-        source = evaluate(self.state).raw.source
-        self.declare.abbreviate(f"potential{knot} (s : State) := {self._opened}\n  {source}")
-        return Potential(f"potential{knot}", evaluate)
-
-    def after_step(self, measure: Measure) -> CoqForm:
-        values = list(map(measure, self.outcomes))
-        return self.update.over_coins(values, lambda chance, heads, tails: heads * chance + tails * (1 - chance))
-
-    def multipliers(self, named: Mapping[Fact, Fraction]) -> Multipliers:
-        return [
-            (self.problem.fact(fact, self.f, [self._labels[label] for label in fact.at]), fact.scale * multiplier)
-            for fact, multiplier in named.items()
+    def argument(self, identity: Identity) -> Argument:
+        """The kernel's proof of an obligation, in the terms of this oracle."""
+        facts = {fact: self._fact(fact) for fact in identity.multipliers}
+        lacking = {fact: Coefficient.of(self._lacking(known.form)).value for fact, known in facts.items()}
+        multipliers = [(facts[fact], fact.scale * m * lacking[fact]) for fact, m in identity.multipliers.items()]
+        if not isinstance(self.claim.domain, Region):
+            return Argument(multipliers)
+        unit = Coefficient.of(self._unit ** self._degree(self.error(self.state))).value
+        squares = [
+            replace(block, scale=block.scale * unit, vectors=[self._labels.vector(v).parts for v in block.vectors])
+            for block in cast(list[Squares[Value]], identity.squares)
         ]
+        return Argument(multipliers, squares)
 
-    def prove(self, obligation: Obligation, statement: str, smaller: CoqForm, larger: CoqForm, name: str = "") -> str:
-        """A lemma, from the certificate's multipliers for an obligation."""
-        multipliers = self.multipliers(self._identities[obligation].multipliers)
-        return self.inequalities.prove(name or str(obligation), statement, smaller, larger, multipliers)
+    def _fact(self, fact: Fact) -> Value:
+        return self.problem.fact(fact, self.f, [self._labels[label] for label in fact.at])
 
     def declare_method(self) -> None:
         """With the invariant `within`, which says that the points that must be feasible are."""
         declare, dialect, slots = self.declare, self.f.dialect, self.update.step.state
-        self.printer.declare(declare, self.problem.draw, self.varying)
+        self.printer.declare(declare, self.problem.draw, _STEPS[self.scope.condition] if self.scope.varying else "")
         declare.define(f"error (s : State) := {self.error(self.printer.fields, f=self.printer.f).raw.source}")
         feasible = [f"domain{dialect.suffix(slots[name].block)} {self.variables[name]}" for name in self._feasible]
-        declare.abbreviate(f"within (s : State) := {self._opened} " + " /\\ ".join([*feasible, "True"]))
-        proximal = (f"apply (prox_feasible is_prox{dialect.suffix(b)}); arithmetic" for b in self.constrained_blocks)
-        stays = f"repeat split; first [{' | '.join(['tauto', *proximal])}]"
-        scale, t, scaled = ("forall t, 0 <= t <= 1 -> ", "t ", "t in_range ") if self.varying else ("", "", "")
-        declare.lemma(
-            f"step_within : {scale}forall s, within s -> distribution within (step {t}s)",
-            f"intros {scaled}[] inside; unfold step; follow_step (draw_distribution sampler).\n"
-            f"  all: simpl in inside; {stays}",
-        )
-        declare.lemma("renew_within : forall s, within s -> within (renew s)", "intros []; simpl; tauto")
-        declare.lemma(f"start_within {self.origin} : {self.feasible_start}within (start {self.origin})", "simpl; tauto")
-
-
-def total(terms: Mapping[str, CoqForm]) -> CoqForm:
-    return sum(terms.values()) or ZERO
+        declare.read(rendered("within", exporter=self, feasible=feasible))

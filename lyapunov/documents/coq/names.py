@@ -13,7 +13,9 @@ _MARKER = re.compile(r"\buser_name_(\d+)_")
 _KEYWORDS = {
     *("as", "at", "by", "cofix", "else", "end", "exists", "exists2", "fix", "for", "forall", "fun", "if", "in", "let"),
     *("match", "mod", "return", "then", "using", "where", "with", "struct", "IF", "lazymatch", "multimatch"),
-    *("zero", "coin", "renew", "restart"),  # the audit looks for these by name
+    # The audit looks for these by name.
+    *("zero", "coin", "renew", "restart", "rows", "kappa", "gamma", "theta", "lower", "upper", "noise", "factor"),
+    *("constant", "offset", "growth", "N", "T", "K", "k", "t"),
 }
 # The file binds these only where it reads no piece of state by its name.
 _SHAREABLE = {"x", "y", "u", "v", "w", "h"}

@@ -41,7 +41,7 @@ class Dialect:
     """What decides how a call is spelled. A `paired` draw gives each block its own row."""
 
     blocks: tuple[str, ...]
-    batch: int = 1
+    batch: Coefficient | int = 1
     penalty: PenaltyKind | None = None
     paired: bool = False
 
@@ -103,7 +103,7 @@ class Function(Proximal[CoqVector]):
         fi = self.component(max(a.time, b.time) + 1)
         change = fi.grad(a) - self.grad(a) - (fi.grad(b) - self.grad(b))
         reason = f"sample_variance_between sampler {self.family('x', (a,))} {self.family('x', (b,))}"
-        return self.unknowns.value(term, reason, self.dialect.batch * (change @ change), fi.time)
+        return self.unknowns.value(term, reason, (change @ change) * self.dialect.batch, fi.time)
 
     def _value(self, name: str, at: Points, *premises: str) -> CoqForm:
         """A gap: zero at the optimum, and never negative."""

@@ -9,33 +9,39 @@ from ...kernel.trace import Trace
 from ...language.oracle import H
 from .errors import not_covered
 from .oracle import Function
+from .scope import Scope
 from .syntax import Coefficient, CoqVector, settled
 from .tables import WrittenTable
 from .update import State
 
 
 class Labels:
-    def __init__(self, trace: Trace, f: Function, state: State, next_states: list[State]) -> None:
-        self._trace, self._f, self._state, self._next_states = trace, f, state, next_states
+    """Where a proof for L = 1 is to hold for every L, each of its gradients is divided by L, the `unit`."""
+
+    def __init__(self, trace: Trace, f: Function, states: list[State], scope: Scope, unit: Coefficient | int) -> None:
+        self._trace, self._f, self._scope, self._unit = trace, f, scope, unit
+        self._state, *self._next_states = states
         self._atoms: dict[algebra.Atom, CoqVector] = {}
 
     def __getitem__(self, label: str) -> CoqVector | WrittenTable:
         table = self._trace.tables.get(label)
         if table is None:
-            return self._vector(self._trace.points[label])
+            return self._point(self._trace.points[label])
         if table.stored is None:
             return self._state[table.name]
-        wanted = table.stored[0].time, self._vector(table.stored[1]).parts
+        wanted = table.stored[0].time, self._point(table.stored[1]).parts
         for state in self._next_states:
             found = cast(WrittenTable, state[table.name])
             if found.stored and (found.stored[1].time, found.stored[2].parts) == wanted:
                 return found.settled()
         raise not_covered(f"the table {label}")
 
-    def _vector(self, vector: algebra.Vector) -> CoqVector:
-        terms = [self._atom(atom) * number for atom, number in vector.terms.items()]
-        total = sum(terms[1:], terms[0]) if terms else CoqVector.zero(vector.block)
-        return self._f.spelling(settled(total))
+    def vector(self, vector: algebra.Vector) -> CoqVector:
+        terms = [self._atom(atom) * self._scope.coefficient(number) for atom, number in vector.terms.items()]
+        return settled(sum(terms[1:], terms[0]) if terms else CoqVector.zero(vector.block))
+
+    def _point(self, vector: algebra.Vector) -> CoqVector:
+        return self._f.spelling(self.vector(vector))
 
     def _atom(self, atom: algebra.Atom) -> CoqVector:
         """The oracle measures each unknown from the same origin as the kernel, so an atom is a vector of its basis."""
@@ -44,10 +50,12 @@ class Labels:
             self._atoms[atom] = settled(self._f.unknowns.basis[newest])
             if atom.kind == H.backward:
                 self._atoms[atom] = self._atoms[atom] / -self._step_of(atom)
+            elif atom.kind.endswith("gradient") and self._unit != 1:
+                self._atoms[atom] = self._atoms[atom] / self._unit
         return self._atoms[atom]
 
     def _unknown(self, atom: algebra.Atom) -> CoqVector:
-        f, block, at = self._f, atom.block, tuple(map(self._vector, atom.at))
+        f, block, at = self._f, atom.block, tuple(map(self._point, atom.at))
         piece = self._state.get(atom.name)
         match atom.kind, piece:
             case "optimum", _:
@@ -61,7 +69,7 @@ class Labels:
             case "noise", _:
                 return f.component(atom.time).gradient(block, at)
             case "subgradient", _:
-                return f.proximal(block, at[0], self._step_of(atom))
+                return f.proximal(block, at[0], self._step_of(atom) / self._unit)
             case "table-mean", WrittenTable() as table:
                 return table.mean()
             case "table-noise", WrittenTable() as table:
@@ -70,4 +78,5 @@ class Labels:
 
     def _step_of(self, atom: algebra.Atom) -> Coefficient:
         """The step of the prox that brought in this subgradient."""
-        return next(Coefficient.of(pair.step) for pair in self._trace.space.pairs.values() if atom in pair.vector.terms)
+        steps = (pair.step for pair in self._trace.space.pairs.values() if atom in pair.vector.terms)
+        return self._scope.coefficient(next(steps))

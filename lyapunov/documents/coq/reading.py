@@ -5,6 +5,8 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from itertools import count
 
 import sympy
@@ -14,6 +16,8 @@ from .declarations import without_comments
 ROW = sympy.Symbol("<row>")  # what a `fun` binds
 _TOKEN = re.compile(r"[A-Za-z_][\w']*|\d+(?:\.\d+)?|:=|<-|;;|=>|\{\||\|\}|\S", re.ASCII)
 _DEFINITION = re.compile(r"Definition (.*?) := (.*?)\. ")
+_NUMBER = re.compile(r"^ *(?:Definition )?(\w+) := ([^;{]*?)(?:\.\s|;)", re.MULTILINE)
+_KNOWN = {"Rmin": sympy.Min, "Rmax": sympy.Max, "INR": lambda count: count}
 _OPERATORS = {
     **dict.fromkeys("+⊕", (50, operator.add)),
     **dict.fromkeys("-⊖", (50, operator.sub)),
@@ -38,9 +42,14 @@ def definitions(statement: str) -> dict[str, str]:
     return {head.split()[0]: body for head, body in headed_definitions(statement).items()}
 
 
-def constants(statement: str) -> dict[str, sympy.Expr]:
-    numbers = definitions(statement.partition("Class Problem")[0])
-    return {name: read(body.removeprefix("Z.to_nat"), {}) for name, body in numbers.items()}
+def numbers(statement: str, variables: Scope) -> dict[str, sympy.Expr]:
+    """Each definition or field that is a number, given the values of the problem's own."""
+    found = dict(variables)
+    for name, body in _NUMBER.findall(without_comments(statement)):
+        with suppress(ValueError):  # it is no number
+            if (value := read(body.removeprefix("Z.to_nat"), found)).is_number:
+                found[name] = value
+    return found
 
 
 def read(term: str, scope: Scope) -> sympy.Expr:
@@ -97,7 +106,7 @@ class _TermReader:
         head, arguments = self._atom(scope), []
         while re.fullmatch(r"(?!(in|then|else)$)[\w'.]+|\(|\{\|", self._tokens[-1]):
             arguments.append(self._atom(scope))
-        return applied(head, *arguments) if arguments else head
+        return _KNOWN.get(str(head), partial(applied, head))(*arguments) if arguments else head
 
     def _atom(self, scope: Scope) -> sympy.Expr:
         token = self._tokens.pop()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...guarantees.claim import Checked
 from ...language.errors import Rejected
+from ...proofs.every_step import EveryStep
 from ...proofs.recursion import Backward
 from ...proofs.searched import Searched
 from .errors import not_covered
@@ -14,7 +15,7 @@ _ADVICE = "certify with --proof sdp, and export that"
 def with_searched_proof(given: Checked) -> Checked:
     """A claim about the same run, at a rate no worse."""
     claim = given.claim
-    if isinstance(claim.proof, Searched):
+    if isinstance(claim.proof, Searched | EveryStep):
         return given
     if not isinstance(claim.proof, Backward):
         raise not_covered(claim.proof.title, _ADVICE)

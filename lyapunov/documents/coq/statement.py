@@ -22,7 +22,7 @@ def wrapped(source: str) -> str:
     lines = []
     for line in source.splitlines():
         margin = " " * (len(line) - len(line.lstrip()) + 4)
-        while len(line) > _WIDTH and (cut := max(line.rfind(f" {sign} ", len(margin), _WIDTH) for sign in "+⊕⊖")) > 0:
+        while len(line) > _WIDTH and (cut := max(line.rfind(f" {sign} ", len(margin), _WIDTH) for sign in "+-⊕⊖")) > 0:
             lines.append(line[:cut])
             line = margin + line[cut + 1 :]
         lines.append(line)
@@ -47,13 +47,12 @@ class Printer:
             update.step.start, self.f, update.arbitrary_state(self.f, dict.fromkeys(markers, Phrase("_")) | origins)
         )
 
-    def declare(self, declare: Declarations, draw: str, scaled: bool) -> None:
-        """The state, and how a step, the start and an epoch's beginning set it."""
+    def declare(self, declare: Declarations, draw: str, remark: str) -> None:
+        """The state, and how a step, the start and an epoch's beginning set it. A step with a `remark` takes a t."""
         step, markers = self._update.step, self._markers
         fields = "; ".join(f"{markers[name]} : {sort_of(slot)}" for name, slot in step.state.items())
         declare.definitions["State"] = f"Record State := {{ {fields} }}."
-        scale, remark = ("(t : R) ", "One step, with the step sizes scaled by t.") if scaled else ("", "")
-        declare.define(f"step {scale}(s : State) : Random State :=\n{self._step(draw)}", remark)
+        declare.define(f"step {'(t : R) ' if remark else ''}(s : State) : Random State :=\n{self._step(draw)}", remark)
         origins = " ".join(f"({block}0 : {block.upper()})" for block in step.iterates)
         declare.define(f"start {origins} :=\n{indent(self.record(self.started), '  ')}")
         renewed = self.record(self._update.begun(step.renewal, self.f, self.fields))

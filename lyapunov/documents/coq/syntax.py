@@ -13,21 +13,19 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
-from typing import Any, ClassVar, Self, TypeVar, cast
+from typing import Any, ClassVar, Protocol, Self, TypeVar, cast
 
 from sympy import multiplicity
 
-from ...certificates.numbers import by_power
-from ...kernel.polynomials import Polynomial
 from ...language.arithmetic import Scalable
 from ...language.numbers import Exact, Number
 
-Value = Fraction | Polynomial
+Value = Any  # a fraction, a polynomial in the scale of a step, or a formula
 K = TypeVar("K", bound=Hashable)
 W = TypeVar("W", bound="Written")
 
 # Coq's levels: the higher, the more loosely it binds.
-ATOM, CALL, NEGATION, PRODUCT, SUM = 0, 10, 35, 40, 50
+ATOM, CALL, POWER, NEGATION, PRODUCT, SUM = 0, 10, 30, 35, 40, 50
 ONE = "1"  # the key of a form's constant term
 _LONGEST_DECIMAL = 60
 
@@ -62,7 +60,7 @@ def _shifted(number: Fraction) -> tuple[Fraction, int]:
 def library_number(number: Fraction) -> str:
     """z / (10^e · d), with d as small as it can be. Coq reads hexadecimal much faster than decimal."""
     shifted, places = _shifted(number)
-    return f"(Number ({shifted.numerator:#x}) {places} {shifted.denominator:#x})"
+    return f"(CNum (Number ({shifted.numerator:#x}) {places} {shifted.denominator:#x}))"
 
 
 def combined(first: Mapping[K, Any], second: Mapping[K, Any], factor: Value | int = 1) -> dict[K, Any]:
@@ -72,30 +70,45 @@ def combined(first: Mapping[K, Any], second: Mapping[K, Any], factor: Value | in
     return {key: coefficient for key, coefficient in total.items() if coefficient}
 
 
-def _arithmetic(sign: str, node: str, operation: Callable[..., Value]) -> Callable[[Coefficient, Scalar], Coefficient]:
-    def written(first: Coefficient, other: Scalar) -> Coefficient:
-        second = Coefficient.of(other)
-        if sign == "*" and isinstance(other, int) and other == 1:
+class Variables(Protocol):
+    def inverse(self, divisor: Coefficient) -> str: ...
+
+    def is_positive(self, number: Coefficient) -> bool: ...
+
+
+def _arithmetic(sign: str, node: str, operation: Callable[..., Value]) -> tuple[Any, Any]:
+    """The operator, and the one with its operands swapped."""
+
+    def written(left: Scalar, right: Scalar) -> Coefficient:
+        if isinstance(right, Written):
+            return cast(Coefficient, NotImplemented)
+        first, second = Coefficient.of(left), Coefficient.of(right)
+        if sign in "*/" and isinstance(right, Exact) and right == 1:
             return first
         data = f"({node} {first.data} {second.data})"
-        return Coefficient(infix(first.text, sign, second.text), data, operation(first.value, second.value))
+        if sign == "/" and second.scope:
+            if not second.scope.is_positive(second) and second.scope.is_positive(-second):
+                return -first / -second
+            data = f"(CMul {first.data} {second.scope.inverse(second)})"
+        text = infix(first.text, sign, second.text)
+        return Coefficient(text, data, operation(first.value, second.value), first.scope or second.scope)
 
-    return written
+    return written, lambda right, left: written(left, right)
 
 
 @dataclass(frozen=True)
 class Coefficient:
+    """It has a `scope` if it is written with a variable."""
+
     text: Phrase
     data: str
     value: Value
+    scope: Variables | None = None
 
     @staticmethod
     def of(number: Scalar) -> Coefficient:
         if isinstance(number, Coefficient):
             return number
-        if isinstance(number, Polynomial):
-            *lower, highest = map(Coefficient.of, by_power(number))
-            return reduce(lambda higher, term: term + SCALE * higher, reversed(lower), highest)
         number = Fraction(cast(Exact, number))
         digits, places = _shifted(number)
         if digits.denominator > 1 or places > _LONGEST_DECIMAL:
@@ -106,18 +119,27 @@ class Coefficient:
     def named(self, name: str) -> Coefficient:
         return replace(self, text=Phrase(name))
 
-    __add__, __sub__ = _arithmetic("+", "CAdd", operator.add), _arithmetic("-", "CSub", operator.sub)
-    __mul__, __truediv__ = _arithmetic("*", "CMul", operator.mul), _arithmetic("/", "CDiv", operator.truediv)
-
-    def __rsub__(self, other: Scalar) -> Coefficient:
-        return Coefficient.of(other) - self
+    __add__, __radd__ = _arithmetic("+", "CAdd", operator.add)
+    __sub__, __rsub__ = _arithmetic("-", "CSub", operator.sub)
+    __mul__, __rmul__ = _arithmetic("*", "CMul", operator.mul)
+    __truediv__, __rtruediv__ = _arithmetic("/", "CDiv", operator.truediv)
 
     def __neg__(self) -> Coefficient:
-        return Coefficient(Phrase(f"- {self.text.within(CALL)}", NEGATION), f"(CNeg {self.data})", -self.value)
+        text = Phrase(f"- {self.text.within(CALL)}", NEGATION)
+        return Coefficient(text, f"(CNeg {self.data})", -self.value, self.scope)
+
+    def __pow__(self, power: int) -> Coefficient:
+        return self.raised(power) if power > 1 else self if power == 1 else 1 / self**-power if power else self.of(1)
+
+    def raised(self, power: int) -> Coefficient:
+        text = Phrase(f"{self.text.within(CALL)} ^ {power}", POWER)
+        return Coefficient(text, f"(CPow {self.data} {power})", self.value**power, self.scope)
+
+    def __bool__(self) -> bool:
+        return bool(self.value)
 
 
 Scalar = Coefficient | Number
-SCALE = Coefficient(Phrase("t"), "CScale", Polynomial.variable("t"))  # of diminishing steps
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from ...kernel.algebra import Atom
-from .syntax import ONE, CoqForm, CoqVector, Key, Written, call, combined, settled, standing_for
+from .syntax import ONE, CoqForm, CoqVector, Key, Written, call, combined, settled, spelled, standing_for
 
 _LONG_POINT = 80
 
@@ -58,7 +58,7 @@ class Unknowns:
         known, in_full = self._points[place]
         if vector.data in (known.data, in_full):  # Coq sees through names by itself
             return standing_for(vector, known)
-        same = f"same_point t (atoms_{vector.sort} w) {vector.data} {known.data} eq_refl"
+        same = f"same_point ranged_here (atoms_{vector.sort} w) {vector.data} {known.data} ltac:(computed)"
         return standing_for(vector, known, f"({same} : {vector.text} = {known.text})")
 
     def _abbreviated(self, point: CoqVector) -> CoqVector:
@@ -83,10 +83,30 @@ class Unknowns:
             self._free[source] = Known(value - mean_of, reason, True, time) if mean_of else Known(value, reason)
         return standing_for(term, self._values[source])
 
-    def free_fact(self, key: Key) -> Known:
-        """The fact whose form is just this key: a value's sign, or that a noise is orthogonal to the past."""
+    def expected(self, index: int, time: int) -> dict[int, Fraction]:
+        """The parts of the mean of a vector of the basis, given the draws up to this time."""
+        atom = self.atoms[index]
+        if atom.time <= time or atom.centred or time < 0:
+            return {index: Fraction(1)} if atom.time <= time else {}
+        mean = self.vector(spelled(atom.block.upper(), call("mean_over sampler", self._redrawn(index))), atom.time - 1)
+        return self.expected(max(mean.parts), time)
+
+    def _redrawn(self, index: int) -> str:
+        vector, draw = self.basis[index].text.source, self.atoms[index].time - 1
+        return f"(fun a => (fun w : Draws sampler => {vector}) (redrawn sampler {draw} a w))"
+
+    def time(self, key: Key) -> int:
+        return 0 if isinstance(key, str) else max(self.atoms[index].time for index in key)
+
+    def free_fact(self, key: Key) -> Known | None:
+        """The fact that takes this key away: a value's sign, or that what a draw reveals is orthogonal to the past."""
         if isinstance(key, str):
             return self._free[key]
         earlier, later = sorted(key, key=lambda index: self.basis[index].time)
-        past, noise = settled(self.basis[earlier]), self.basis[later]
-        return Known(noise @ past, f"{self._unbiased[later]} {past.text}", exactly=True, time=noise.time)
+        past, noise, reason = settled(self.basis[earlier]), self.basis[later], self._unbiased[later]
+        if past.time == noise.time:
+            return None
+        if not reason:
+            (mean,) = self.expected(later, noise.time - 1)
+            noise, reason = settled(noise) - self.basis[mean], f"less_its_vector_mean sampler {self._redrawn(later)}"
+        return Known(noise @ past, f"{reason} {past.text}", exactly=True, time=noise.time)

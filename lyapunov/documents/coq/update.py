@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from fractions import Fraction
-from functools import reduce
-from operator import mul
 from typing import TypeVar, cast
-
-import sympy
 
 from ...guarantees.claim import Claim
 from ...language.numbers import Number
 from ...language.oracle import STATE, TABLE, H, Shape
 from ...language.step import Combination, Operation, Path, Replay, Slot
-from ..printer import formulas
 from ..printer.sums import by_coefficient
 from ..symbolic_step import step_in_symbols, symbol_of
 from .errors import not_covered
 from .oracle import Function
-from .syntax import SCALE, Coefficient, CoqVector, Phrase, spelled
+from .scope import Scope, is_negative
+from .syntax import Coefficient, CoqVector, Phrase, spelled
 from .tables import WrittenTable
 
 State = dict[str, CoqVector | WrittenTable]
@@ -31,46 +26,25 @@ T = TypeVar("T")
 class Update:
     """`numbers` are the parameters and constants by name. The step keeps those names unless it branches on one."""
 
-    def __init__(self, claim: Claim, numbers: Mapping[str, Coefficient]) -> None:
-        self._rows = numbers.get("n", Coefficient.of(1))
-        self._numbers = {symbol_of(name, claim): number for name, number in numbers.items()} | {formulas.SCALE: SCALE}
+    def __init__(self, claim: Claim, scope: Scope, numbers: Mapping[str, Coefficient]) -> None:
+        self._rows, self.coefficient = numbers.get("n", Coefficient.of(1)), scope.coefficient
+        self.noted = scope.noted
+        scope.symbols |= {symbol_of(name, claim): number for name, number in numbers.items()}
         self.step = step_in_symbols(claim)
         for path in self.step.paths:
             for operation in path.operations:
                 if not (operation.is_gradient or operation.operator in (STATE, TABLE, H)):
                     raise not_covered(f"a {operation.shape.value} operation of {operation.operator.symbol}")
 
-    def coefficient(self, number: Number) -> Coefficient:
-        if not isinstance(number, sympy.Expr) or number.is_Rational:
-            return Coefficient.of(number)
-        if number.is_Symbol:
-            return self._numbers[number]
-        if number.is_Add:
-            first, *others = sorted(number.as_ordered_terms(), key=_is_negative)
-            total = self.coefficient(first)
-            for term in others:
-                total = total - self.coefficient(-term) if _is_negative(term) else total + self.coefficient(term)
-            return total
-        if _is_negative(number):
-            return -self.coefficient(-number)
-        top, bottom = sympy.fraction(number)
-        if bottom != 1:
-            return self.coefficient(top) / self.coefficient(bottom)
-        if number.is_Mul:
-            return reduce(mul, map(self.coefficient, number.as_ordered_factors()))
-        if not (number.is_Pow and number.exp.is_Integer):
-            raise not_covered(f"the coefficient {number}")
-        return reduce(mul, [self.coefficient(number.base)] * int(number.exp))
-
     def combination(self, parts: Sequence[tuple[CoqVector, Number]], block: str) -> CoqVector:
         groups = by_coefficient(parts)
         if not groups:
             return CoqVector.zero(block)
-        first, *others = sorted(groups, key=_is_negative) if _is_negative(next(iter(groups))) else groups
+        first, *others = sorted(groups, key=is_negative) if is_negative(next(iter(groups))) else groups
         total = groups[first] * self.coefficient(first)
         for number in others:
-            size = self.coefficient(-number if _is_negative(number) else number)
-            total = total - groups[number] * size if _is_negative(number) else total + groups[number] * size
+            size = self.coefficient(-number if is_negative(number) else number)
+            total = total - groups[number] * size if is_negative(number) else total + groups[number] * size
         return total
 
     def arbitrary_state(self, f: Function, names: Mapping[str, Phrase]) -> State:
@@ -104,7 +78,7 @@ class Update:
             if len(pairs) == 1:
                 return pairs[0][1]
             heads, tails = ([pair for pair in pairs if pair[0].coins[depth][1] == side] for side in (True, False))
-            chance = self.coefficient(pairs[0][0].coins[depth][0])
+            chance = self.noted(self.coefficient(pairs[0][0].coins[depth][0]))
             return flip(chance, joined(heads, depth + 1), joined(tails, depth + 1))
 
         return joined(list(zip(self.step.paths, leaves, strict=True)), 0)
@@ -134,15 +108,9 @@ class _Replay(Replay[CoqVector]):
         if (operation.shape, operation.operator) != (Shape.BACKWARD, H):
             return super()._perform(operation)
         argument, step = self._unnamed(operation.at[0], operation.block), self._update.coefficient(operation.step)
-        return self._name(self._function.proximal(operation.block, argument, step))
+        return self._name(self._function.proximal(operation.block, argument, self._update.noted(step)))
 
 
 def sort_of(slot: Slot) -> str:
     """The Coq type of a piece of state."""
     return ("nat -> " if slot.is_table else "") + slot.block.upper()
-
-
-def _is_negative(number: Number) -> bool:
-    if isinstance(number, sympy.Expr):
-        return not number.is_Add and bool(number.could_extract_minus_sign())
-    return isinstance(number, int | Fraction) and number < 0

@@ -1,11 +1,11 @@
-(** Problems on the real line, with two components that differ, for the theorems to be applied to. *)
+(** Problems on the real line, with components that differ, for the theorems to be applied to. *)
 Definition Line : Space.
 Proof.
   refine {| vector := R; zero := 0; add := Rplus; scale := Rmult; dot := Rmult |}; intros; try nra.
   generalize (H 1); lra.
 Defined.
 
-Definition tilt (i : nat) := INR i - 1 / 2.
+Definition tilt (n i : nat) := INR i - (INR n - 1) / 2.
 Definition parabola (x : Line) := x * x / 2.
 Definition saddle (x y : Line) := x * x / 4 + x * y / 2 - y * y / 4.
 
@@ -15,7 +15,7 @@ Definition threshold eta (v : Line) : Line := Rmax 0 (v - eta).
 
 Ltac on_the_line :=
   cbv [smooth convex strongly_convex PL above_tangent convex_on minimises probabilities weighted mean vmean sum vsum
-       squared subtract Line vector zero add scale dot tilt parabola saddle half_line INR] in *.
+       squared subtract Line vector zero add scale dot tilt parabola saddle half_line INR pow] in *.
 
 Lemma threshold_is_prox : proximal_map half_line (fun x => x) threshold.
 Proof.

@@ -9,14 +9,17 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from coq_cases import FAMILIES, certified, exported
+from coq_cases import FAMILIES, THEOREMS, certified, exported
+from samples import FIXTURES, of_format_5
 
 import lyapunov
 from lyapunov import InputError
+from lyapunov.classes.minimax import MINIMAX
+from lyapunov.classes.minimisation import MINIMISATION
 from lyapunov.documents.coq import coq_source
 from lyapunov.documents.coq.declarations import identifiers
 from lyapunov.documents.coq.export import END_OF_STATEMENT, MODELLED, export
-from lyapunov.documents.coq.exporter import PROBLEMS
+from lyapunov.documents.coq.problem import PROOFS
 from lyapunov.documents.coq.squares import NotSquaresError, sum_of_squares
 from lyapunov.documents.coq.syntax import combined, product
 
@@ -24,20 +27,20 @@ PROVED_DIRECTLY = {"table-spread", "subgradient", "y-subgradient"}  # they are n
 
 
 def test_each_rule_has_its_proof():
-    for problem_class, problem in PROBLEMS.items():
+    for problem_class in (MINIMISATION, MINIMAX):
         modelled = [entry for name, entry in problem_class.assumptions.items() if name in MODELLED]
         rules = {rule.name for entry in modelled for rule in entry.rules}
-        assert rules - PROVED_DIRECTLY - {"compression", "component-monotonicity"} == problem.proofs.keys()
+        assert rules - PROVED_DIRECTLY - {"compression", "component-monotonicity"} == PROOFS[problem_class.name].keys()
 
 
-@pytest.mark.parametrize("name", FAMILIES)
+@pytest.mark.parametrize("name", [*FAMILIES, *(pytest.param(name, marks=pytest.mark.slow) for name in THEOREMS)])
 def test_the_statement_comes_first_and_is_short(name):
     read, rest = coq_source(certified(name)).split(END_OF_STATEMENT)
     assert "Definition statement" in read and "Theorem convergence : statement." in rest
     assert not {"Proof", "Lemma", "Ltac", "potential0"} & identifiers(read)
     assert not {"Admitted", "admit", "Axiom", "Lyapunov"} & identifiers(rest)
     lines = [line for line in read.splitlines() if line.strip()]
-    longest = 145 if name == "two-rows" else 135  # it also defines weighted and paired draws
+    longest = 155 if name == "two-rows" else 145  # it also defines weighted and paired draws
     assert len(lines) <= longest and max(map(len, lines)) <= 120
 
 
@@ -52,6 +55,32 @@ def test_the_update_reads_as_it_was_written():
 def test_the_bound_is_a_multiple_of_the_first_gap(name):
     (initial,) = re.findall(r"Definition initial .* := (.*)\.", exported(name).statement)
     assert re.fullmatch(r"[\d.]+ \* (gap x0|\(primal_gap x0 \+ dual_gap x0 y0\))", initial)
+
+
+def test_a_theorem_states_its_range_and_has_formulas_for_its_steps_and_rate():
+    statement = exported("format-2/theorem-l-svrg").statement
+    assert "kappa_range : 1 <= kappa;" in statement and "mu := L / kappa;" in statement
+    assert "Definition eta := 1 / (6 * L)." in statement and "Definition gamma := Rmin gamma1 gamma2." in statement
+    assert "counted : INR n = rows" in statement
+
+
+@pytest.mark.parametrize(
+    ("file", "what"),
+    [
+        ("format-6/theorem-ef21", "nodes"),
+        ("format-6/theorem-smoothed-page-gda", "the assumption envelope"),
+        ("format-5/theorem-douglas-rachford", "named functions or operators"),
+        ("format-5/silver-steps", "a bound of a horizon"),
+    ],
+)
+def test_what_is_not_covered_is_refused_by_name(file, what):
+    with pytest.raises(InputError, match=f"the export to Coq does not cover .*{what}"):
+        coq_source(lyapunov.verify(FIXTURES / f"{file}.json"))
+
+
+def test_steps_from_nesterovs_sequence_are_refused():
+    with pytest.raises(InputError, match="does not cover steps that follow Nesterov's sequence"):
+        coq_source(lyapunov.verify(*of_format_5("ogm")))
 
 
 def test_only_games_assume_what_is_not_a_definition():
@@ -76,7 +105,8 @@ def test_the_hand_proof_is_searched_again_at_its_own_steps():
 
 def with_bounds(name, **bounds):
     checked = certified(name).checked
-    return replace(checked, claim=replace(checked.claim, bounds={**checked.claim.bounds, **bounds}))
+    claim = replace(checked.claim, bounds={**checked.claim.bounds, **bounds})
+    return SimpleNamespace(checked=replace(checked, claim=claim))
 
 
 def test_a_hand_proof_that_the_search_cannot_match_is_refused():

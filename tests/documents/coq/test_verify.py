@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from coq_cases import FAMILIES, OTHERS, RELEASED, certified, exported
+from coq_cases import FAMILIES, OTHERS, RELEASED, SAVED_THEOREMS, THEOREMS, certified, exported
 from samples import saved_path
 
 from lyapunov import InputError, Rejected
@@ -64,7 +64,11 @@ def test_an_old_coq_or_a_silent_one_is_refused(version, error, reason, stand_in)
 
 
 @pytest.mark.parametrize(
-    "name", [*FAMILIES, "two-rows-in-batches", *(pytest.param(n, marks=pytest.mark.slow) for n in (*OTHERS, *RELEASED))]
+    "name",
+    [
+        *(*FAMILIES, "two-rows-in-batches", *SAVED_THEOREMS),
+        *(pytest.param(name, marks=pytest.mark.slow) for name in (*OTHERS, *RELEASED, *THEOREMS)),
+    ],
 )
 def test_each_export_is_about_its_certificate(name, report):
     added = {line.split()[2] for line in report(name) if line.startswith("Hypothesis added")}
@@ -75,8 +79,7 @@ def test_the_report_has_the_theorem_and_how_it_differs(report):
     text = "\n".join(report("epochs"))
     assert "alpha = 0.02, beta = 0.2" in text and "j <- uniform n" in text and "PL_in_x : forall y, PL mu" in text
     assert "Hypothesis added: assumed_growth : forall x y, ‖grad_x x y ⊖ primal_grad x‖² <=" in text
-    assert "Claim left out: the bound for each restart" in text
-    assert "Claim left out: the bound with no restarts" in "\n".join(report("restarts"))
+    assert "expect (run k (restart T) (start x0 y0)) error <= (1 / (INR N * INR T * gamma)) ^ k" in text
     assert "Hypothesis added: a sampled gradient takes one of finitely many values." in report("constant-noise")
     assert not any("added" in line or "restart" in line for line in report("coin"))
 
@@ -104,13 +107,22 @@ def edited(monkeypatch, name, old, new):
         ("steps", "forall x0 k,", "forall x0 k, False ->", "does not bound"),
         ("steps", "run k step", "run k surely", "does not bound"),
         ("steps", "(1 - gamma) ^ k *", "1 *", "worse than the certificate"),
-        ("constant-noise", "+ floor", "+ 2 * floor", "worse than the certificate"),
+        ("constant-noise", "+ noise /", "+ 2 * noise /", "worse than the certificate"),
         ("diminishing", "2 / (2 + gamma", "3 / (2 + gamma", "worse than the certificate"),
         ("table", "store table i", "store table 0", "step of the export"),
         ("mini-batch", "Z.to_nat 3", "Z.to_nat 4", "batch = 4"),
         ("epochs", "N := Z.to_nat 2", "N := Z.to_nat 1", "N = 1"),
         ("steps", "mu := 0.5", "mu := 0.9", "mu = 9/10"),
         ("steps", "gamma := ", "gamma := 1 / 2 * ", "worse than the certificate"),
+        ("epochs", "1 / (INR N * INR T * gamma)", "2 / (INR N * INR T * gamma)", "worse than the certificate"),
+        ("epochs", ") /\\\n", ") \\/\n", "each epoch and each restart"),
+        ("format-2/theorem-l-svrg", "1 <= kappa", "2 <= kappa", "whole range"),
+        ("format-2/theorem-l-svrg", "1 <= kappa", "1 <= kappa <= 1", "whole range"),
+        ("format-2/theorem-l-svrg", "mu := L / kappa", "mu := L", "mu = "),
+        ("format-2/theorem-l-svrg", "1 / (6 * L)", "1 / (6 * L * kappa)", "step of the export"),
+        ("format-2/theorem-l-svrg", "gamma2 := ", "gamma2 := 1 / 100 * ", "worse than the certificate"),
+        ("format-4/theorem-averaged", "24 * kappa <= INR N", "48 * kappa <= INR N", "whole range"),
+        ("format-5/nesterov", "offset) ^ 2", "offset) ^ 1", "worse than the certificate"),
         ("mean-over-steps", "constant := ", "constant := 2 * ", "worse than the certificate"),
     ],
 )
@@ -133,13 +145,22 @@ def test_the_file_stands_alone_on_the_axioms_of_the_reals(coqc):
     assert proved.startswith("Coq proved: forall x0 k")
 
 
-FALSE = "Module Statement. Definition guarantee (problem : unit) := False. End Statement.\n"
+@pytest.mark.slow
+def test_a_theorem_is_checked_and_exported_from_the_command_line(coqc, tmp_path, capsys):
+    certified("theorem vr-agda").save(tmp_path / "theorem.json")
+    assert main(["verify", str(tmp_path / "theorem.json"), "--coq"]) == 0
+    assert "gamma = Rmin gamma1 gamma2" in " ".join(capsys.readouterr().out.split())
+    assert main(["derive", str(tmp_path / "theorem.json"), "--out", str(tmp_path / "proof.v")]) == 0
+    assert "n_root_range : 1 <= n_root" in (tmp_path / "proof.v").read_text("utf-8")
+
+
+FALSE = "Module Statement. Definition statement := False. End Statement.\n"
 
 
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
-        (FALSE + "Theorem convergence : forall p, Statement.guarantee p. Admitted.", "rests on .*convergence"),
+        (FALSE + "Theorem convergence : Statement.statement. Admitted.", "rests on .*convergence"),
         (FALSE + "Definition statement := True. Theorem convergence : statement. exact I. Qed.", "does not accept"),
         ("Definition broken :=", "does not accept"),
     ],

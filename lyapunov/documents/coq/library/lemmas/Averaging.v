@@ -87,20 +87,23 @@ Section Averaging.
   Hypothesis nonneg : forall s, within s -> 0 <= P s.
 
   (** Epochs that start afresh, at a state whose potential is small beside its gap. *)
-  Theorem averaged_rate {start : X -> A} {m gamma x0} : (0 < m)%nat -> gamma <= 1 ->
+  Theorem averaged_rate {start : X -> A} {m gamma x0} M : (0 < m)%nat -> M <= INR m -> gamma + theta <= 1 ->
+    (forall z, domain z -> 0 <= gap z) ->
     (forall z, domain z -> within (start z)) -> (forall z, U (start z) = gap z) ->
-    (forall z, domain z -> P (start z) <= INR m * (1 - gamma - theta) * gap z) -> domain x0 -> forall k,
+    (forall z, domain z -> P (start z) <= M * (1 - gamma - theta) * gap z) -> domain x0 -> forall k,
     expect (run k (fun z => states <- trajectory m step (start z) ;; surely (average states iterate)) x0) gap
     <= (1 - gamma) ^ k * gap x0.
   Proof.
-    intros Hm Hgamma Hstart snapshot at_start H0 k. apply (shrinks (within := domain)); auto; [|lra|]; intros z Hz;
+    intros Hm HM Hgamma gap_nonneg Hstart snapshot at_start H0 k.
+    apply (shrinks (within := domain)); auto; [|lra|]; intros z Hz;
       pose proof (trajectory_distribution m _ (Hstart z Hz)) as D.
     - apply (bind_distribution D); intros states H. apply surely_distribution, (mean_of_epoch Hm H).
     - apply (Rmult_le_reg_l _ _ _ (lt_0_INR _ Hm)). unfold bind, surely; rewrite <- (expect_times D).
       eapply Rle_trans; [eapply Rle_trans; [|apply (summed m _ (Hstart z Hz))]|].
       + apply (expect_monotone D); intros states H.
         generalize (proj2 (mean_of_epoch Hm H)) (nonneg _ (proj2 (proj2 H))); lra.
-      + rewrite snapshot; generalize (at_start z Hz); lra.
+      + assert (G : 0 <= (1 - gamma - theta) * gap z) by (generalize (gap_nonneg z Hz); nra).
+        rewrite snapshot; generalize (at_start z Hz) (Rmult_le_compat_r _ _ _ G HM); lra.
   Qed.
 
   Context {renew : A -> X -> A} (Hrenew : forall s z, within s -> domain z -> within (renew s z)).

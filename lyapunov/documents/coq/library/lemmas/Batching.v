@@ -39,6 +39,13 @@ Section Batching.
     - clear H; induction B; cbn [total length]; rewrite <- ?IHB, ?S_INR; same_vector; simpl; ring.
   Qed.
 
+  Fixpoint over_batches {X : Space} b (u : list nat -> X) : X :=
+    match b with O => u nil | S b => centre P (fun i => over_batches b (fun B => u (i :: B))) end.
+  Lemma dot_over_batches b (X : Space) u (v : X) : ⟨over_batches b u, v⟩ = minibatch b (pick P) (fun B => ⟨u B, v⟩).
+  Proof.
+    revert u; induction b; intros u; [reflexivity|]. simpl; rewrite dot_centre. apply (expect_ext D); intros; apply IHb.
+  Qed.
+
   Variables (b : nat) (size : R) (Hb : (0 < b)%nat) (Hsize : INR b = size).
   Let E := batch_distribution b.
 
@@ -60,5 +67,6 @@ Section Batching.
   Qed.
 
   Definition in_batches : Sampler P := Build_Sampler P (list nat) (fun B => length B = b) (minibatch b (pick P))
-    (fun X B u => average B u) size (repeat O b) (repeat_length _ _) E batch_unbiased batch_covariance.
+    (fun X B u => average B u) (fun X => over_batches b) (dot_over_batches b) size
+    (repeat O b) (repeat_length _ _) E batch_unbiased batch_covariance.
 End Batching.

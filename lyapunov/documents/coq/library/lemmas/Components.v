@@ -22,7 +22,7 @@ Section Components.
   Qed.
 
   Lemma component_interpolation {m L} : (forall i, member P i -> strongly_convex m (f_ i) (grad_ i)) ->
-    (forall i, member P i -> smooth L (f_ i) (grad_ i)) -> m < L -> forall a b,
+    (forall i, member P i -> smooth L (f_ i) (grad_ i)) -> m <= L -> forall a b,
     ‖grad a ⊖ grad b ⊖ m · (a ⊖ b)‖² + variance_between (P := P) (fun i => grad_ i a) (fun i => grad_ i b)
     <= (L - m) * (2 * above_tangent f grad b a - m * ‖a ⊖ b‖²).
   Proof.

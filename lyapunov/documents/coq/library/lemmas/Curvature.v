@@ -15,15 +15,23 @@ Section Curvature.
   Proof. intros H Hm x y; generalize (H x y) (squared_nonneg (y ⊖ x)); nra. Qed.
 
   (** Less its least curvature, f is convex and smooth, so its gradient is cocoercive. *)
-  Lemma interpolation {m L} : strongly_convex m f grad -> smooth L f grad -> m < L -> forall a b,
+  Lemma strict_interpolation {m L} : strongly_convex m f grad -> curved_at_most L -> m < L -> forall a b,
     ‖grad a ⊖ grad b ⊖ m · (a ⊖ b)‖² <= (L - m) * (2 * above_tangent f grad b a - m * ‖a ⊖ b‖²).
   Proof.
-    intros lower upper%smooth_upper HL a b. set (u := grad a ⊖ grad b ⊖ m · (a ⊖ b)). set (z := a ⊖ / (L - m) · u).
+    intros lower upper HL a b. set (u := grad a ⊖ grad b ⊖ m · (a ⊖ b)). set (z := a ⊖ / (L - m) · u).
     pose proof (Rle_minus _ _ (lower b z)) as H1; pose proof (Rle_minus _ _ (upper a z)) as H2.
     match type of H1 with ?p <= 0 => match type of H2 with ?q <= 0 =>
       apply Rminus_le; replace (_ - _) with (2 * (L - m) * (p + q)); [nra|] end end.
     assert (E : grad a = u ⊕ grad b ⊕ m · (a ⊖ b)) by (unfold u; same_vector; ring).
     unfold above_tangent, z; clearbody u; rewrite E; bilinear; field; lra.
+  Qed.
+  Lemma interpolation {m L} : strongly_convex m f grad -> smooth L f grad -> m <= L -> forall a b,
+    ‖grad a ⊖ grad b ⊖ m · (a ⊖ b)‖² <= (L - m) * (2 * above_tangent f grad b a - m * ‖a ⊖ b‖²).
+  Proof.
+    intros lower upper%smooth_upper HL a b. set (excess := 2 * _ - _). apply Rminus_le, Ropp_le_cancel; rewrite Ropp_0.
+    apply (slope_nonneg _ excess); intros t Ht.
+    assert (looser : curved_at_most (L + t)) by (intros x y; generalize (upper x y) (squared_nonneg (y ⊖ x)); nra).
+    generalize (strict_interpolation lower looser ltac:(lra) a b); fold excess; nra.
   Qed.
 
   Lemma gradient_bound {L least} : smooth L f grad -> 0 < L -> (forall x, least <= f x) ->
@@ -58,7 +66,10 @@ Proof.
   unfold above_tangent; rewrite dot_scale; ring.
 Qed.
 
-(** A rule as the certificate writes it follows from a lemma by arithmetic. *)
+(** A rule as the certificate writes it follows from a lemma by arithmetic. An export adds the signs of its formulas. *)
 Create HintDb problem.
-Ltac arithmetic := unfold above_tangent; autounfold with problem; first [lra | bilinear; lra].
+Ltac known_signs := idtac.
+Ltac arithmetic := known_signs; unfold above_tangent; autounfold with problem;
+  first [lra | bilinear; lra
+        | repeat match goal with H : _ /\ _ |- _ => destruct H end; field; lra].
 Ltac follows_from H := generalize H; arithmetic.

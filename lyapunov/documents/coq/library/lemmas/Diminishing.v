@@ -2,10 +2,10 @@ From Lyapunov Require Export Schedules Rates.
 
 (** ** Steps scaled by t_k = 2 / (2 + gamma * k) *)
 Section Diminishing.
-  Context {A} {within : A -> Prop} {step : R -> A -> Random A} {V error : A -> R} {gamma noise lower initial floor : R}.
+  Context {A} {within : A -> Prop} {step : R -> A -> Random A} {V error : A -> R} {gamma noise lower initial : R}.
   Hypothesis Hstep : forall t, 0 <= t <= 1 -> forall s, within s -> distribution within (step t s).
-  Hypotheses (Hgamma : 0 < gamma <= 1) (Hlower : 0 < lower) (Hfloor : 0 <= floor).
-  Hypothesis Hnoise : 2 * noise <= gamma * (lower * floor).
+  Hypotheses (Hgamma : 0 < gamma <= 1) (Hlower : 0 < lower) (Hnoise : 0 <= noise).
+  Let floor := 2 * noise / (gamma * lower).
   Hypothesis bounds_error : forall s, within s -> lower * error s <= V s.
   Context {start : A} (Hstart : within start) (at_start : V start <= lower * initial).
   Hypothesis descends : forall t, 0 <= t <= 1 -> forall s, within s ->
@@ -20,6 +20,8 @@ Section Diminishing.
 
   Theorem diminishing_rate k : expect (run_each k (fun k => step (t k)) start) error <= t k * Rmax initial floor.
   Proof.
+    assert (Hfloor : 0 <= floor) by (apply Rle_mult_inv_pos; nra).
+    assert (level : 2 * noise = gamma * (lower * floor)) by (unfold floor; field; lra).
     assert (D : forall k, distribution within (run_each k (fun k => step (t k)) start)).
     { intros j; induction j; [now apply surely_distribution|]. apply (bind_distribution IHj), Hstep, scale_inverse. }
     apply (error_below Hlower bounds_error _ _ (D k)).

@@ -5,6 +5,17 @@ From Lyapunov Require Export Rates.
     Within an epoch the potential changes with the step. [descent k P] says that k more steps lead from P to the
     potential W of the epoch's end, each shrinking by rho and paying [paid], through potentials that are all [good]. *)
 Definition mix {A} t (P Q : A -> R) s := (1 - t) * P s + t * Q s.
+Lemma blend {t a b c d} : 0 <= t <= 1 -> a <= c -> b <= d -> (1 - t) * a + t * b <= (1 - t) * c + t * d.
+Proof. nra. Qed.
+Lemma blend_below {t a b c} : 0 <= t <= 1 -> a <= c -> b <= c -> (1 - t) * a + t * b <= c.
+Proof. nra. Qed.
+Lemma blend_above {t a c d} : 0 <= t <= 1 -> a <= c -> a <= d -> a <= (1 - t) * c + t * d.
+Proof. nra. Qed.
+Lemma blend_scaled {t rho a b c d} : 0 <= t <= 1 -> a <= rho * c -> b <= rho * d ->
+  (1 - t) * a + t * b <= rho * ((1 - t) * c + t * d).
+Proof. nra. Qed.
+Lemma share a M : 0 <= a <= M -> 0 < M -> 0 <= a / M <= 1.
+Proof. intros; assert (a / M * M = a) by (field; lra). split; nra. Qed.
 
 Section Descent.
   Context {A} {within : A -> Prop} {step : A -> Random A} (Hstep : forall s, within s -> distribution within (step s)).
@@ -37,22 +48,35 @@ Section Descent.
        replace ((M - 1) * _) with ((M - 1 - j) * p + j * q) by (field; lra); nra] end end.
   Qed.
 
+  (** M need not be whole. The last m of its steps begin part of the way from P to Q. *)
+  Lemma last_steps M m k P Q : (0 < m)%nat -> INR m <= M -> good (mix ((M - INR m) / M) P Q) ->
+    drops P (mix (1 / M) P Q) -> drops (mix ((M - 1) / M) P Q) Q ->
+    descent k Q -> descent (m + k) (mix ((M - INR m) / M) P Q).
+  Proof.
+    intros Hm%lt_0_INR HM first H1 H2 rest. pose proof (between _ _ _ H1 H2) as H.
+    enough (K : forall d, (d <= m)%nat -> descent (d + k) (mix ((M - INR d) / M) P Q)) by now apply K.
+    induction d; intros Hd; [refine (descent_ext _ _ _ _ rest); intros s; unfold mix; simpl; field; lra|].
+    pose proof (le_INR _ _ Hd) as Hle; rewrite S_INR in *; pose proof (pos_INR d). split.
+    - apply descent_good in rest; unfold good in *; destruct throughout; auto. intros s Hs.
+      refine (Rle_trans _ _ _ (blend_above (share (INR d + 1) (INR m) _ Hm) (rest s Hs) (first s Hs)) _); [lra|].
+      right; unfold mix; field; lra.
+    - eexists; split; [|apply IHd; lia]. replace (M - INR d) with (M - (INR d + 1) + 1) by ring. apply H; lra.
+  Qed.
+
+  Lemma whole_epoch M m P Q : (0 < m)%nat -> INR m <= M -> good (mix ((M - INR m) / M) P Q) ->
+    drops P (mix (1 / M) P Q) -> drops (mix ((M - 1) / M) P Q) Q ->
+    covers Q -> descent m (mix ((M - INR m) / M) P Q).
+  Proof. intros; rewrite <- (Nat.add_0_r m) at 1; now apply last_steps. Qed.
+
   Lemma linear_piece (m k n : Z) P Q : ((0 <? m) && (0 <=? k) && (m + k =? n))%Z%bool = true ->
     good P -> drops P (mix (1 / IZR m) P Q) -> drops (mix ((IZR m - 1) / IZR m) P Q) Q ->
     descent (Z.to_nat k) Q -> descent (Z.to_nat n) P.
   Proof.
-    intros [[Hm%Z.ltb_lt Hk%Z.leb_le]%andb_prop <-%Z.eqb_eq]%andb_prop GP H1 H2 rest.
-    pose proof (between _ _ _ H1 H2) as H.
-    rewrite Z2Nat.inj_add by lia. rewrite <- (count_value m) in H by (apply Z.leb_le; lia).
-    assert (Hpos : 0 < INR (Z.to_nat m)) by (apply lt_0_INR; lia). set (M := INR (Z.to_nat m)) in *.
-    enough (K : forall d, (d <= Z.to_nat m)%nat -> descent (d + Z.to_nat k) (mix ((M - INR d) / M) P Q)).
-    { refine (descent_ext _ _ _ _ (K _ (le_n _))). intros s; fold M; unfold mix; field; lra. }
-    induction d; intros Hd; [refine (descent_ext _ _ _ _ rest); intros s; unfold mix; simpl; field; lra|].
-    pose proof (le_INR _ _ Hd) as Hle; fold M in Hle; rewrite S_INR in *; pose proof (pos_INR d). split.
-    - apply descent_good in rest; unfold good in *; destruct throughout; auto. intros s Hs; unfold mix.
-      set (t := _ / M). assert (t * M = M - (INR d + 1)) by (unfold t; field; lra).
-      assert (0 <= t <= 1) by (split; nra). generalize (GP s Hs) (rest s Hs); nra.
-    - eexists; split; [|apply IHd; lia]. replace (M - INR d) with (M - (INR d + 1) + 1) by ring. apply H; lra.
+    intros [[Hm%Z.ltb_lt Hk%Z.leb_le]%andb_prop <-%Z.eqb_eq]%andb_prop first H1 H2 rest. rewrite Z2Nat.inj_add by lia.
+    assert (V : INR (Z.to_nat m) = IZR m) by (apply count_value; lia).
+    assert (E : forall s, mix ((IZR m - INR (Z.to_nat m)) / IZR m) P Q s = P s) by (intros; rewrite V; unfold mix; lra).
+    apply (descent_ext _ _ _ E), last_steps; auto; [lia | lra|].
+    unfold good in *; destruct throughout; auto. intros s; rewrite E; apply first.
   Qed.
 End Descent.
 
@@ -102,12 +126,16 @@ Section Epochs.
   Lemma geometric q n : sum n (pow q) * (1 - q) = 1 - q ^ n.
   Proof. induction n; simpl; [|rewrite Rmult_plus_distr_r, IHn]; ring. Qed.
 
+  Lemma restart_factor_nonneg gamma : 0 < gamma -> 0 <= 1 / (INR N * INR T * gamma).
+  Proof. left; apply Rdiv_lt_0_compat; repeat apply Rmult_lt_0_compat; auto using lt_0_INR, Rlt_0_1. Qed.
+
   (** The point reached by t epochs and k steps has shrunk by rho^(t N + k), and these powers sum to at most
-      1 / (1 - rho). *)
-  Lemma restart_shrinks factor : rho < 1 -> 1 <= factor * (INR N * INR T * (1 - rho)) ->
-    (forall s, within s -> 0 <= V s) -> descends true -> forall s, within s -> restart s V <= factor * V s.
+      1 / gamma. *)
+  Lemma restart_shrinks gamma : rho = 1 - gamma -> 0 < gamma -> (forall s, within s -> 0 <= V s) -> descends true ->
+    forall s, within s -> restart s V <= 1 / (INR N * INR T * gamma) * V s.
   Proof.
-    intros Hlt Hfactor nonneg H s Hs. pose proof (lt_0_INR _ HN); pose proof (lt_0_INR _ HT).
+    intros E Hgamma nonneg H s Hs. pose proof (lt_0_INR _ HN); pose proof (lt_0_INR _ HT). set (factor := 1 / _).
+    assert (Hfactor : factor * (INR N * INR T * (1 - rho)) = 1) by (unfold factor; rewrite E; field; lra).
     apply Rle_trans with (V s * mean N (pow rho) * mean T (pow (rho ^ N))).
     - apply (expect_scaled (uniform_distribution HT)); intros t _.
       replace (V s * _ * _) with ((rho ^ N) ^ t * V s * mean N (pow rho)) by ring.

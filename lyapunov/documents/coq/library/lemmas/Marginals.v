@@ -13,8 +13,8 @@ Section Marginals.
 
   Definition marginal : Sampler Q.
   Proof.
-    refine (Build_Sampler Q (sample M) (valid M) (draw M) (fun X a u => estimate M a (fun i => u (row i))) (size M)
-      (some_sample M) (some_valid P M) (draw_distribution M) _ _).
+    refine (Build_Sampler Q (sample M) (valid M) (draw M) (fun X a u => estimate M a (fun i => u (row i)))
+      (@mean_over P M) (dot_mean_over P M) (size M) (some_sample M) (some_valid P M) (draw_distribution M) _ _).
     - intros X u; rewrite same_centre; apply unbiased.
     - intros X u v; rewrite <- law, !same_centre; apply covariance.
   Defined.

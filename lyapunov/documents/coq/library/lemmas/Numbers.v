@@ -58,26 +58,19 @@ Proof.
   destruct a; simpl; intros H%Z.leb_le%IZR_le.
   apply Rle_mult_inv_pos, Rmult_lt_0_compat; [|apply pow_lt | apply IZR_lt]; auto; [lra | lia].
 Qed.
-
-(** Polynomials, with the constant term first. *)
-Definition poly := list number.
-Fixpoint padd (p q : poly) := match p, q with a :: p, b :: q => nadd a b :: padd p q | nil, _ => q | _, nil => p end.
-Fixpoint pmul (p q : poly) :=
-  match p with nil => nil | a :: nil => map (nmul a) q | a :: p => padd (map (nmul a) q) (whole 0 :: pmul p q) end.
-Definition pneg : poly -> poly := map nneg.
-Definition pone : poly := whole 1 :: nil.
-Fixpoint peval t (p : poly) := match p with nil => 0 | a :: p => real a + t * peval t p end.
-
-Lemma padd_ok t p : forall q, peval t (padd p q) = peval t p + peval t q.
-Proof. induction p; intros [|b q]; cbn [padd peval]; rewrite ?nadd_ok, ?IHp; ring. Qed.
-Lemma pscale_ok t a q : peval t (map (nmul a) q) = real a * peval t q.
-Proof. induction q; cbn [map peval]; rewrite ?nmul_ok, ?IHq; ring. Qed.
-Lemma pmul_ok t p q : peval t (pmul p q) = peval t p * peval t q.
+Lemma numerator_positive a : Z.ltb 0 (numerator a) = true -> 0 < real a.
 Proof.
-  induction p as [|a p IH]; [simpl; ring|]. cbn [pmul peval]. destruct p; [rewrite pscale_ok; simpl; ring|].
-  rewrite padd_ok, pscale_ok; cbn [peval] in *; rewrite IH, whole_ok; ring.
+  destruct a; simpl; intros H%Z.ltb_lt%IZR_lt.
+  apply Rdiv_lt_0_compat, Rmult_lt_0_compat; [|apply pow_lt | apply IZR_lt]; auto; [lra | lia].
 Qed.
-Lemma pneg_ok t p : peval t (pneg p) = - peval t p.
-Proof. induction p; simpl; rewrite ?nneg_ok, ?IHp; ring. Qed.
-Lemma pone_ok t : peval t pone = 1.
-Proof. simpl; field. Qed.
+
+(** In lowest terms. Without this, each step of an elimination would double the length of its numbers. *)
+Definition reduced a := let '(Number z e d) := a in
+  let q := Qred (Qmake z (Z.to_pos (shifted e (Zpos d)))) in Number (Qnum q) 0 (Qden q).
+Lemma reduced_ok a : real (reduced a) = real a.
+Proof.
+  destruct a as [z e d]; unfold reduced. set (q := Qmake _ _). transitivity (Q2R (Qred q)).
+  - unfold real, Q2R; simpl pow. now rewrite Rmult_1_l.
+  - rewrite (Qeq_eqR _ _ (Qred_correct q)). unfold Q2R, q, real; cbn [Qnum Qden]. rewrite Z2Pos.id, shifted_ok; auto.
+    apply lt_IZR; rewrite shifted_ok. apply Rmult_lt_0_compat; [apply pow_lt; lra | now apply IZR_lt].
+Qed.

@@ -36,16 +36,24 @@ Section Rates.
     intros H k; apply error_below; [now apply run_distribution|].
     generalize (shrinks H k _ Hstart) (Rmult_le_compat_l _ _ _ (pow_le _ k Hrho) at_start); lra.
   Qed.
-  Theorem linear_rate_with_noise noise floor : 0 <= floor -> noise <= (1 - rho) * (lower * floor) ->
+  Theorem linear_rate_with_noise gamma noise : rho = 1 - gamma -> 0 < gamma -> 0 <= noise ->
     (forall s, within s -> step s V <= rho * V s + noise) ->
-    forall k, expect (run k step start) error <= rho ^ k * initial + floor.
+    forall k, expect (run k step start) error <= rho ^ k * initial + noise / (gamma * lower).
   Proof.
-    intros Hfloor Hnoise H k; apply error_below; [now apply run_distribution|].
+    intros E Hgamma Hnoise. set (floor := noise / _). assert (Hfloor : 0 <= floor) by (apply Rle_mult_inv_pos; nra).
+    assert (noise = (1 - rho) * (lower * floor)) by (unfold floor; rewrite E; field; lra).
+    intros descends k; apply error_below; [now apply run_distribution|].
     assert (Hlevel : 0 <= lower * floor) by nra. pose proof (pow_le _ k Hrho) as Hk.
-    eapply Rle_trans; [apply (shrinks_to _ Hlevel); auto; intros s Hs; generalize (H s Hs); lra|].
+    eapply Rle_trans; [apply (shrinks_to _ Hlevel); auto; intros s Hs; generalize (descends s Hs); lra|].
     generalize (Rmult_le_compat_l _ _ _ Hk at_start) (Rmult_le_pos _ _ Hk Hlevel); lra.
   Qed.
 End Rates.
+
+(** Where the parts of a potential shrink at their own rates, the whole shrinks at the least of them. *)
+Lemma slowest gamma rate part : gamma <= rate -> 0 <= part -> (1 - rate) * part <= (1 - gamma) * part.
+Proof. nra. Qed.
+Ltac least_of_rates := repeat match goal with |- context [Rmin ?a ?b] =>
+  generalize (Rmin_l a b) (Rmin_r a b) (Rmin_glb_lt a b 0); generalize (Rmin a b) end.
 
 (** Follow a step through its coins and its draws from D, leaving to show that each next state is within the set. *)
 Ltac follow_step D := cbv beta iota zeta; repeat match goal with

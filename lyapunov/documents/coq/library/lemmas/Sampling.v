@@ -31,6 +31,8 @@ Record Sampler (P : Population) := {
   valid : sample -> Prop;
   draw : Random sample;
   estimate : forall X : Space, sample -> (nat -> X) -> X;
+  mean_over : forall X : Space, (sample -> X) -> X;
+  dot_mean_over : forall (X : Space) u (v : X), ⟨mean_over X u, v⟩ = draw (fun a => ⟨u a, v⟩);
   size : R;
   some_sample : sample;
   some_valid : valid some_sample;
@@ -41,9 +43,11 @@ Record Sampler (P : Population) := {
     = pick P (fun i => ⟨u i ⊖ centre P u, v i ⊖ centre P v⟩) }.
 Arguments sample {P}. Arguments valid {P}. Arguments draw {P}. Arguments estimate {P} _ {X}. Arguments size {P}.
 Arguments some_sample {P}. Arguments draw_distribution {P}. Arguments unbiased {P} _ {X}.
+Arguments mean_over {P} _ {X}.
 
 Definition singly P : Sampler P := {|
   sample := nat; valid := member P; draw := pick P; estimate X i u := u i; size := 1;
+  mean_over := @centre P; dot_mean_over := dot_centre P;
   some_sample := O; some_valid := first_member P; draw_distribution := pick_distribution P;
   unbiased := @pick_centred P; covariance X u v := Rmult_1_l _ |}.
 
@@ -57,6 +61,11 @@ Section Variances.
   Definition variance u := pick P (fun i => ‖u i ⊖ centre P u‖²).
   Definition variance_between u v := pick P (fun i => ‖u i ⊖ centre P u ⊖ (v i ⊖ centre P v)‖²).
 
+  Lemma less_its_vector_mean (u : sample M -> X) : centred (draw M) (fun a => u a ⊖ mean_over M u).
+  Proof.
+    intros v. rewrite (expect_ext D _ _ (fun a _ => dot_subtract _ _ _)), (expect_minus D), (expect_constant D).
+    rewrite dot_mean_over; ring.
+  Qed.
   Lemma centred_further {a b : sample M -> X} {c} :
     centred (draw M) (fun s => a s ⊖ c) -> centred (draw M) b -> centred (draw M) (fun s => a s ⊖ (c ⊕ b s)).
   Proof.
@@ -115,6 +124,7 @@ Section Draws.
   Definition Draws := nat -> sample M.
   Definition all_valid (w : Draws) := forall k, valid M (w k).
   Definition push a (w : Draws) : Draws := fun k => match k with O => a | S k => w k end.
+  Definition redrawn t a (w : Draws) : Draws := fun k => if (k =? t)%nat then a else w k.
   Fixpoint first t (w : Draws) : Draws :=
     match t with O => fun _ => some_sample M | S t => push (w O) (first t (fun k => w (S k))) end.
   Fixpoint draws d : Random Draws :=
