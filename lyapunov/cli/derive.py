@@ -12,7 +12,7 @@ EXAMPLE = "lyapunov derive vr-agda --out derivation.html"
 
 @with_options(*Group)
 def command(
-    source: Annotated[str, typer.Argument(metavar="METHOD|FILE", help="A method, FILE.py:NAME, or a certificate.")],
+    source: Annotated[str, typer.Argument(metavar="METHOD|FILE", help="A method, FILE.py:NAME, or a proof's file.")],
     data: Data = None,
     out: Annotated[
         str | None,
@@ -24,7 +24,7 @@ def command(
     as_json: Json = False,
     **options: Any,
 ) -> int:
-    """Write out a hand proof, or the proof of a certificate. Given constants or data, certify first."""
+    """Write out a hand proof, or the proof of a certificate or a theorem. Given constants or data, certify first."""
     from ..api.derive import derive
 
     derivation = derive(source, data, out=out, method=method, per_block=per_block, k_steps=k_steps, **options)

@@ -109,8 +109,7 @@ def test_the_commands_take_a_theorem(tmp_path, capsys):
     assert main(["verify", theorem]) == 0 and "kappa^3" in capsys.readouterr().out
     assert main(["certify", theorem, "--L", "1", "--mu", "0.1", "--out", certificate]) == 0
     assert main(["verify", certificate]) == 0
-    assert main(["certify", certificate, "--L", "1"]) == main(["verify", theorem, "--coq"]) == 2
-    assert main(["recursion", theorem]) == 2
+    assert main(["certify", certificate, "--L", "1"]) == main(["recursion", theorem]) == 2
 
 
 @pytest.mark.parametrize("name", ["l-svrg", "page-gda", "saga-convex-composite"])

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -31,7 +32,7 @@ def test_epochs_with_noise(certified):
     assert "next epoch" in wording.chaining and "geometric series" in wording.chaining
     assert wording.shown == ["gamma", "noise", "lower"] and not wording.scalable
     with pytest.raises(InputError, match="does not cover epochs with noise"):
-        export(replace(certified("svrg").checked, claim=claim))
+        export(SimpleNamespace(checked=replace(certified("svrg").checked, claim=claim)))
 
 
 def test_diminishing_steps_with_no_noise(certified):
