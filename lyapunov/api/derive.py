@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -8,6 +9,7 @@ from ..documents.derivation.derivation import SUFFIXES, Derivation, certificate_
 from ..documents.derivation.lines import method_document
 from ..documents.derivation.notation import Notation
 from ..documents.derivation.ranged import theorem_document
+from ..documents.derivation.rechecking import rechecking
 from ..hand_proofs.catalogue import PAPERS
 from ..hand_proofs.recursion import Recursion
 from ..language.errors import InputError
@@ -26,6 +28,7 @@ def derive(
     *,
     out: PathLike | None = None,
     method: MethodLike | None = None,
+    fragment: bool = False,
     per_block: bool = False,
     k_steps: bool = False,
     fixed_lambdas: bool = False,
@@ -35,9 +38,10 @@ def derive(
 
     A method alone gives its hand proof, in the form that `per_block`, `k_steps` and `fixed_lambdas` choose. With
     `certify`'s data or options, it is certified first. A certificate is verified first; give `method` for your own.
+    A `fragment` is LaTeX with no preamble, for a paper to input.
     """
-    if out is not None:
-        require_format(out, (*SUFFIXES, COQ))
+    if out is not None or fragment:
+        require_format(out or "", (*SUFFIXES, COQ), fragment)
     require_outputs([out], source, method, data)
     for_coq = out is not None and Path(out).suffix.lower() == COQ
     form = {"per_block": per_block, "k_steps": k_steps}
@@ -59,7 +63,12 @@ def derive(
         subject = verify(cast(CertificateLike, source), method)
     if isinstance(subject, Certificate | Theorem):
         document = certificate_document(subject) if isinstance(subject, Certificate) else theorem_document(subject)
-        derivation = Derivation(document)
+        file = Path(source) if isinstance(source, str | Path) and not names_method(source) else None
+        own_method = next(
+            (Path(each).name for each in (method, source) if isinstance(each, str) and ".py:" in each), None
+        )
+        blocks = [*document.blocks, *rechecking(subject, file, own_method)]
+        derivation = Derivation(replace(document, blocks=blocks))
         if out and for_coq:
             from ..documents.coq import coq_source
 
@@ -71,5 +80,5 @@ def derive(
     else:
         derivation = Derivation(method_document(Notation.of_recursion(subject, per_block, k_steps, fixed_lambdas)))
     if out:
-        derivation.save(out)
+        derivation.save(out, fragment)
     return derivation

@@ -116,7 +116,7 @@ _TABLE = [
         "cost", Group.CHOICE, "What is counted, and tuned for: gradients, communication or prox.", "UNIT", yields=True
     ),
     _switch("fixed_lambdas", Group.CHOICE, "Use the recursion with λ1 = 1/α and λ2 = 1/β."),
-    _switch("short", Group.CHOICE, "Give up 5% of the rate for a proof that a person can follow.", yields=True),
+    _switch("short", Group.CHOICE, "Give up some of the rate for a proof that a person can follow.", yields=True),
     *_numbers(
         Group.TARGET,
         eps="Plan the work that shrinks the quantity by this factor; with --delta0 or --Theta, to this value.",

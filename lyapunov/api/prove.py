@@ -55,9 +55,10 @@ def prove(
     Pin parameters as formulas, as in `prove("l-svrg", eta="1/(6*L)")`; the others are proposed. `range` narrows a size
     ("kappa>=n"), or lets a parameter take every value up to a formula ("p<=1"). With `rate`, and perhaps a `weight` for
     each term, just those are checked. With no μ, `variant="last-iterate"` bounds every k, and `horizon` one k.
-    Raises Rejected if no theorem is found.
+    `short=True` gives up a constant factor for a proof that a pencil can check. Raises Rejected if no theorem is found.
     """
     from ..search.theorems.attempts import find_theorem
+    from ..search.theorems.pencil.shortening import for_a_pencil
     from ..search.theorems.refusal import WeightsFail
     from ..search.theorems.request import Wanted, read_extents
 
@@ -65,10 +66,10 @@ def prove(
     defined = load_method(method)
     formulas = {name: str(text) for name, text in with_pins(pins, pin).items() if text is not None}
     outlined = None
-    if defined in OUTLINES and not (formulas or range or rate or weight or short or variant or horizon or initial):
+    if defined in OUTLINES and not (formulas or range or rate or weight or variant or horizon or initial):
         outline: dict[str, Any] = OUTLINES[defined] | ({"assume": assume} if assume else {})
         with suppress(InputError, Rejected):  # under other assumptions it may not apply
-            outlined = prove(defined, quantity=quantity, progress=progress, **outline)
+            outlined = prove(defined, quantity=quantity, short=short, progress=progress, **outline)
     if outlined:
         return _saved(outlined, out)
     least, most = _ranges([range] if isinstance(range, str) else range)
@@ -102,6 +103,8 @@ def prove(
         from .weights import with_failing_line
 
         raise with_failing_line(error) from None
+    if short is True:
+        theorem = for_a_pencil(wanted, theorem)
     return _saved(theorem, out)
 
 

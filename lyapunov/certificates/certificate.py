@@ -55,8 +55,11 @@ class Verified:
     def to_json(self) -> Json:
         return as_text(self._document)
 
+    def file_text(self) -> str:
+        return json.dumps(self.to_json(), indent=self._indent, ensure_ascii=False) + "\n"
+
     def save(self, path: PathLike) -> None:
-        write_atomically(path, json.dumps(self.to_json(), indent=self._indent, ensure_ascii=False) + "\n")
+        write_atomically(path, self.file_text())
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"a {type(self).__name__} cannot be edited")

@@ -45,7 +45,10 @@ def primal_pl(f: Analysis, k: Constants, x: Vector) -> Sides:
 
 @rule
 def growth(f: Analysis, k: Constants, x: Vector, y: Vector) -> Sides:
-    """PL in y gives quadratic growth, which puts a maximiser near y; there the gradient in x is that of g."""
+    """Follow the gradient in y upward, in continuous time. By PL, B^(1/2) falls at least (μ/2)^(1/2) times as fast as y
+    moves, for the μ of that block. So y reaches a maximiser within the squared distance 2B/μ. There the gradient in x
+    is that of g, and it is Lipschitz in y.
+    """
     return squared(f.grad_x(x, y) - f.primal_grad(x)), 2 * k.L_xy**2 / k.mu_y * f.dual_gap(x, y)
 
 

@@ -147,6 +147,7 @@ ASSUMPTIONS = {
         "smooth",
         "f has a minimiser x*, and its gradient is L-Lipschitz (L_f-Lipschitz, where L_f is given)",
         (descent, gradient_bound, interpolation),
+        composite="f + h has a minimiser x*, and ∇f is L-Lipschitz (L_f-Lipschitz, where L_f is given)",
         needs=("L",),
         takes=("L_f",),
     ),

@@ -27,6 +27,7 @@ class Assumption:
     rules: tuple[Rule, ...] = ()
     implies: tuple[str, ...] = ()
     per_block: str = ""
+    composite: str = ""  # the statement where there is also an h
     needs: tuple[str, ...] = ()
     takes: tuple[str, ...] = ()
     keeps: tuple[Rule, ...] | None = None
@@ -156,6 +157,7 @@ class Setting:
         words = ("mean", drawn) if self.uniform else ("expectation", "independently")
         entries = {name: self.problem_class.assumptions[name] for name in self.names}
         texts = {name: (self.per_block and entry.per_block) or entry.statement for name, entry in entries.items()}
+        texts |= {name: entry.composite for name, entry in entries.items() if self.composite and entry.composite}
         return {name: text.format(mean=words[0], drawn=words[1]) for name, text in texts.items()}
 
     @cached_property

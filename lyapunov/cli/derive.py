@@ -18,6 +18,7 @@ def command(
         str | None,
         typer.Option(metavar="FILE", help="Write .md, .tex, .html, .pdf, or .v for Coq; else Markdown is printed."),
     ] = None,
+    fragment: Annotated[bool, typer.Option("--fragment", help="Write LaTeX with no preamble, for a paper.")] = False,
     method: OwnMethod = None,
     per_block: PerBlock = False,
     k_steps: KSteps = False,
@@ -27,7 +28,8 @@ def command(
     """Write out a hand proof, or the proof of a certificate or a theorem. Given constants or data, certify first."""
     from ..api.derive import derive
 
-    derivation = derive(source, data, out=out, method=method, per_block=per_block, k_steps=k_steps, **options)
+    options |= {"fragment": fragment, "per_block": per_block, "k_steps": k_steps}
+    derivation = derive(source, data, out=out, method=method, **options)
     markdown = derivation.markdown()
     text = f"wrote {' and '.join(derivation.files)}" if out else markdown.rstrip()
     return reply(as_json, {"status": "derived", "files": derivation.files, "markdown": markdown}, [text])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 
@@ -43,9 +43,10 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Display:
-    """Formulas, each as the pieces of LaTeX between which a line may break."""
+    """Formulas, each as the pieces of LaTeX between which a line may break. `tags` has a name for each, or none."""
 
     formulas: Sequence[Sequence[str]]
+    tags: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,21 @@ class Command:
     python: bool = False
 
 
-Block = Heading | Paragraph | Bullets | Display | NumberTable | Figure | Command
+@dataclass(frozen=True)
+class Begin:
+    """Opens a "theorem", a "lemma" or a "proof". Only a proof has a `title`, such as "Proof of the lemma"."""
+
+    kind: str
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class End:
+    kind: str
+
+
+PlainBlock = Heading | Paragraph | Bullets | Display | NumberTable | Figure | Command
+Block = PlainBlock | Begin | End
 
 
 @dataclass(frozen=True)
@@ -84,3 +99,23 @@ class Document:
 
 def paragraph(sentence: str, lead: str = "") -> Paragraph:
     return Paragraph(say(sentence), say(lead))
+
+
+def environment(kind: str, blocks: Iterable[Block], title: str = "") -> Iterator[Block]:
+    yield from (Begin(kind, title), *blocks, End(kind))
+
+
+def plain(blocks: Iterable[Block]) -> Iterator[PlainBlock]:
+    """For a format with no environments and no numbers: their names lead a paragraph, and a tag leads its formula."""
+    lead = ""
+    for block in blocks:
+        if lead and isinstance(block, Paragraph) and not block.lead:
+            block = Paragraph(block.text, [lead])
+        elif lead:
+            yield Paragraph((), [lead])
+        lead = f"{block.title or block.kind.capitalize()}." if isinstance(block, Begin) else ""
+        if isinstance(block, Display) and block.tags:
+            tagged = zip(block.tags, block.formulas, strict=True)
+            yield Display([[rf"\mathrm{{{tag}{{:}}}}\quad {first}", *rest] for tag, (first, *rest) in tagged])
+        elif not isinstance(block, Begin | End):
+            yield block

@@ -11,14 +11,14 @@ import sympy
 
 from ...guarantees.claim import Claim
 from ...kernel.algebra import Vector
-from ...language.declarations import Given
+from ...language.declarations import Given, Table
 from ...language.oracle import COMPONENT, MASKS, MEAN, STATE, TABLE, F, H, Operator, Shape, unsupported
 from ...language.step import Combination, Operation, Path, Replay, StepDescription
 from ..blocks import Block, Display, paragraph
 from ..printer.atoms import meaning_of, written_out
 from ..printer.combinations import Coefficients, NamedPoint, factored, shortest, through_names
 from ..printer.formulas import Pieces, definitions, listed, relation, tex, to_sympy
-from ..printer.names import DRAWS, point_tex
+from ..printer.names import DRAWS, name_tex, parameter_name, point_tex
 from ..printer.oracle import PrintedTable, PrintingOracle
 from ..printer.sums import TexSum
 from ..symbolic_step import step_in_symbols
@@ -127,6 +127,7 @@ def algorithm(wording: Wording, notation: Notation) -> Iterator[Block]:
     sentences.append(wording.runs)
     if start := [f"${piece} = {first}$" for piece, first in f.beginning(claim.step.start).items()]:
         sentences.append(f"At the start, {' and '.join(start)}{' for every $i$' if f.trace.tables else ''}.")
+    sentences += [_table(f, name) for name in claim.method.named(Table)]
     sentences += [f"The mean of ${point_tex(n)}$ stays zero." for n, slot in claim.step.state.items() if slot.mean_zero]
     for o in {o.sample: o for case in cases for o in case.path.operations if o.operator in _MASKS}.values():
         fi = f.component(o.sample)
@@ -137,6 +138,18 @@ def algorithm(wording: Wording, notation: Notation) -> Iterator[Block]:
     if notation.steps:
         yield paragraph("This document uses")
         yield Display(listed(definitions(notation.steps)))
+
+
+def _table(f: PrintingOracle, name: str) -> str:
+    table, shift = PrintedTable(f, name), cast(Table, f.trace.method.state[name]).shift
+    mean = rf"Here ${table.mean().tex} = \frac{{1}}{{n}}\sum_i {table[f.component(1)].tex}$."
+    if not shift or f.trace.step.state[name].shift == 0:
+        return mean
+    ridge = name_tex(parameter_name(shift))
+    return (
+        f"{mean} The parameter ${ridge}$ is the weight of a quadratic penalty that the components share, whose "
+        f"gradient need not be stored; with ${ridge} = 0$ the table holds whole gradients."
+    )
 
 
 def _draws(f: PrintingOracle, notation: Notation) -> str:

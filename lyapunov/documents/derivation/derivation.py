@@ -8,9 +8,9 @@ from pathlib import Path
 from ...certificates.certificate import Certificate
 from ...certificates.files import PathLike, require_writable, write_atomically
 from ...language.errors import InputError
-from ..blocks import Document, Heading, as_text
+from ..blocks import Document, Heading, as_text, environment
 from ..formats.html import data_uri, html_page
-from ..formats.latex import latex_source, pdf_bytes, require_pdflatex
+from ..formats.latex import latex_fragment, latex_source, pdf_bytes, require_pdflatex
 from ..formats.markdown import markdown_text
 from .numbers import provenance, work
 from .problem import assumptions, problem
@@ -20,8 +20,10 @@ from .symbols import document_of
 SUFFIXES = (".md", ".tex", ".html", ".pdf")
 
 
-def require_format(path: PathLike, suffixes: tuple[str, ...] = SUFFIXES) -> None:
+def require_format(path: PathLike, suffixes: tuple[str, ...] = SUFFIXES, fragment: bool = False) -> None:
     """Refuse an output path before any long work."""
+    if fragment and Path(path).suffix.lower() != ".tex":
+        raise InputError("a fragment is LaTeX, so give --out a name that ends in .tex")
     if Path(path).suffix.lower() not in suffixes:
         raise InputError(f"cannot tell the format of {path}; its name must end in {', '.join(suffixes)}")
     require_writable(path)
@@ -32,7 +34,8 @@ def require_format(path: PathLike, suffixes: tuple[str, ...] = SUFFIXES) -> None
 def certificate_document(certificate: Certificate, with_proof: bool = True) -> Document:
     """With no proof it has no title, and ends with the potential."""
     writer = writer_of(certificate)
-    blocks = [*problem(writer.notation), *writer.theorem(), *work(certificate), *assumptions(writer.notation)]
+    blocks = [*problem(writer.notation), *environment("theorem", writer.theorem())]
+    blocks += [*work(certificate), *assumptions(writer.notation)]
     if with_proof:
         blocks = [Heading("Statement"), *blocks, *writer.algorithm()]
     blocks += [*(writer.proof() if with_proof else writer.potential()), *provenance(certificate)]
@@ -51,23 +54,31 @@ class Derivation:
         """The text, without the plots."""
         return markdown_text(self._document, {})
 
-    def save(self, path: PathLike) -> None:
-        """Write .md, .tex, .html or .pdf. The first two put their plots, if they have any, in files beside them."""
-        require_format(path)
-        for file, content in self._contents(Path(path)).items():
+    def save(self, path: PathLike, fragment: bool = False) -> None:
+        """Write .md, .tex, .html or .pdf. The first two put their plots, if they have any, in files beside them.
+
+        A `fragment` is LaTeX with no preamble and no plots, for a paper to input.
+        """
+        require_format(path, fragment=fragment)
+        for file, content in self._contents(Path(path), fragment).items():
             write_atomically(file, content)
             self.files.append(str(file))
 
-    def _contents(self, target: Path) -> dict[Path, str | bytes]:
+    def _contents(self, target: Path, fragment: bool) -> dict[Path, str | bytes]:
         document, suffix = self._document, target.suffix.lower()
         if suffix in (".html", ".pdf"):
             return {target: html_page(document) if suffix == ".html" else pdf_bytes(document)}
-        source, kind = (markdown_text, "svg") if suffix == ".md" else (latex_source, "pdf")
         # The name goes into Markdown and LaTeX source, so it keeps only characters that mean nothing to them.
         stem = re.sub(r"[^A-Za-z0-9_-]", lambda found: f"-{ord(found[0]):x}", target.stem[:40])
+        if fragment:
+            return {target: latex_fragment(document, {}, stem)}
+        kind = "svg" if suffix == ".md" else "pdf"
         names = {figure: f"{stem}-figure{i + 1 if i else ''}.{kind}" for i, figure in enumerate(document.figures)}
         plots = {target.with_name(name): figure.draw(kind) for figure, name in names.items()}
-        return {target: source(document, names), **plots}
+        return {
+            target: markdown_text(document, names) if suffix == ".md" else latex_source(document, names, stem),
+            **plots,
+        }
 
     def __repr__(self) -> str:
         return f"<Derivation: {self._document.title}>"

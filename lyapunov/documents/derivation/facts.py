@@ -29,23 +29,22 @@ def facts(claim: Claim, notation: Notation, labels: Mapping[Fact, str], f: Print
         latest = max(atom.time for atom in f.trace.space.atoms.values())
         further = ", ".join(DRAWS[claim.step.draws : latest])
         yield paragraph(
-            "Every gap, norm and inner product stands for its expectation, given the state before the step. The noise "
-            "of a draw is orthogonal to whatever was known before it was drawn, and to nothing else."
+            r"$\mathbb{E}$ is the expectation given the state before the step. In expectation, the noise of a draw is "
+            "orthogonal to whatever was known before it was drawn, and to nothing else."
             + (" The error of $T$ is no such noise." if any(operator.biased for operator in f.operators) else "")
             + (f" An index ${further}$ is a further draw, independent of the step." if further else "")
         )
     for name, group in groupby(labels, lambda fact: fact.rule):
-        rule, formulas = claim.setting.rules[name], []
-        for fact in group:
-            first, *rest = rule_pieces(rule, f, notation.names, fact.sample, list(map(f.labelled, fact.at)))
-            formulas.append([rf"\mathrm{{{labels[fact]}{{:}}}}\quad {first}", *rest])
+        rule, alike = claim.setting.rules[name], list(group)
+        formulas = [rule_pieces(rule, f, notation.names, fact.sample, list(map(f.labelled, fact.at))) for fact in alike]
         yield Paragraph(prose(rule.reason), [f"{rule.name}."])
-        yield Display(formulas)
+        yield Display(formulas, [labels[fact] for fact in alike])
 
 
 def rule_pieces(
     rule: Rule, f: PrintingOracle, k: SimpleNamespace, sample: int, points: Sequence[TexSum | PrintedTable]
 ) -> Pieces:
-    arguments = [f.component(sample), *points] if rule.sampled else points
-    smaller, larger = cast(tuple[TexSum, TexSum], rule.sides(f, k, *arguments))
+    """A rule with no sample holds at every outcome, and one with a sample holds in expectation."""
+    sides = cast(Sequence[TexSum], rule.sides(f, k, *([f.component(sample), *points] if rule.sampled else points)))
+    smaller, larger = map(f.expected, sides) if rule.sampled else sides
     return relation(smaller.pieces, "≤", larger.pieces)

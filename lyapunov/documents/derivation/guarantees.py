@@ -12,10 +12,11 @@ from ...certificates.wording import first_bounded
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Chaining, Guarantee
 from ...guarantees.obligations import Kind, Obligation
+from ...language.declarations import Table
 from ..blocks import Block, Display, paragraph
 from ..printer.formulas import SCALE, Pieces, listed, relation, tex, to_sympy
 from ..printer.names import point_tex
-from ..printer.oracle import PrintingOracle
+from ..printer.oracle import PrintedTable, PrintingOracle
 from ..printer.sums import TexSum
 
 _FIELDS = {name: Symbol(name) for name in ("gamma", "theta", "noise", "lower", "upper", "constant", "N", "T", "growth")}
@@ -41,6 +42,8 @@ class Wording:
         self.symbols = dict(_FIELDS)
         if any(operator.symbol == tex(_FIELDS["constant"]) for operator in self._f.operators):
             self.symbols["constant"] = Symbol(r"\mathrm{constant}")
+        # With epochs k counts the steps of one, so those of a run need another letter.
+        self.count = ("K" if self._contracts else "J") if self.guarantee.varies else "k"
         self.scalable = self._contracts and not self.guarantee.noisy  # whether any multiple of V proves the same
 
     @property
@@ -54,31 +57,44 @@ class Wording:
             return "V_k"
         return f"R_{{{str(k).replace(' ', '')}}}" if self.guarantee.varies else "P" if self._averages else "V"
 
+    def after_a_step(self, symbol: str) -> TexSum:
+        return TexSum.of(symbol + "^{+}").expected(self._f.is_random)
+
     def potential_blocks(self, definitions: list[Pieces], remark: str = "", end: object = "N") -> Iterator[Block]:
         """`definitions` are those of the potential, and then of its numbers."""
         yield paragraph(f"The proof follows a potential ${self.potential()}$ and the quantity $Q$.{remark} Let")
         yield Display(listed([relation(["Q"], "=", self._f.quantity(self.claim.quantity).pieces), *definitions]))
-        if self.claim.trace.tables:
-            yield paragraph(
-                "The spread of a table is the mean squared distance of its entries from those that a step would store "
-                "at the point named, or else at the solution."
-            )
+        if measures := list(self._measures(" ".join(piece for pieces in definitions for piece in pieces))):
+            yield paragraph("where")
+            yield Display(measures)
         if self.guarantee.varies:
             yield paragraph(
                 rf"Here $k = 0, \dots, {end}$ counts the steps of an epoch, and $V$ is what $R_0$ would be if an epoch "
                 "began at this state."
             )
 
+    def _measures(self, potential: str) -> Iterator[Pieces]:
+        """The formula of each spread and variance. A spread with no point named is at the solution."""
+        f, fi = self._f, self._f.component(1)
+        anywhere = [TexSum.of(symbol) for symbol in "uv"[: len(f.optima)]]
+        for table in (PrintedTable(f, name) for name in self.claim.method.named(Table)):
+            error = table[fi] - table.entry_at(fi, *anywhere)
+            yield relation(table.spread(*anywhere).pieces, "=", (error @ error).after(r"\frac{1}{n}\sum_{i}").pieces)
+            at_rest = rf"\mathrm{{spread}}({', '.join(each.tex for each in (table.whole, *f.optima))})"
+            yield relation(table.spread(*f.optima).pieces, "=", [at_rest])
+        if r"\mathrm{Var}" in potential:
+            yield [r"\mathrm{Var}_{i}(u_i) = \mathbb{E}\,\Vert u_i - \mathbb{E}\,u_i\Vert^{2}"]
+
     def sides(self, obligation: Obligation, whole: str = "V") -> tuple[TexSum, TexSum]:
         """The smaller and the larger side. `whole` is the potential as an epoch or a run begins."""
         numbers = self.guarantee.inequality(self.symbols, SCALE if self.guarantee.diminishing else 1)
         k = Symbol(obligation.k) if isinstance(obligation.k, str) else obligation.k or 0
         whole = "P" if self._averages else whole
-        now, after, quantity = TexSum.of(self.potential(k)), TexSum.of(self.potential(k + 1) + "^{+}"), TexSum.of("Q")
+        now, after, quantity = TexSum.of(self.potential(k)), self.after_a_step(self.potential(k + 1)), TexSum.of("Q")
         stale = self._f.gap(TexSum.of(self._snapshot))
         return {
             Kind.STEP: (
-                after + TexSum.of("Q^{+}") * numbers.ahead + quantity * numbers.now,
+                after + self.after_a_step("Q") * numbers.ahead + quantity * numbers.now,
                 now * (1 - numbers.gain) + stale * numbers.stale + TexSum.of() * numbers.noise,
             ),
             Kind.BOUND: (quantity * numbers.lower, now),
@@ -123,30 +139,30 @@ class Wording:
             )
         if not self._contracts:
             return "after $s$ epochs" if self._averages else "over any number $K$ of steps"
-        steps = "after $k$ steps in all" if self.guarantee.varies else "after $k$ steps"
+        steps = f"after ${self.count}$ steps{' in all' * self.guarantee.varies}"
         return "after $J$ restarts" if self.guarantee.has_restarts else steps
 
     def conclusion(self, start: TexSum) -> list[Pieces]:
         """`start` bounds the first potential, over ℓ. A proof that bounds the last iterate shows both variants."""
         guarantee, f, quantity = self.guarantee, self._f, self.claim.quantity
-        first, span = f.quantity(self.claim.start, "0"), guarantee.span(_FIELDS) or 1
+        first, span, k = f.quantity(self.claim.start, "0"), guarantee.span(_FIELDS) or 1, self.count
         if guarantee.follows_a_run:
-            error = f.quantity(quantity, "K" if guarantee.variant == "horizon" else "k")
+            error = f.quantity(quantity, "K" if guarantee.variant == "horizon" else "k").expected(f.is_random)
             error = error.after(r"\min_{k \le K}") if guarantee.variant == "best-iterate" else error
             return [relation(error.pieces, "≤", self.run_bound(first).pieces)]
         if self._averages:
             first += start / (_FIELDS["theta"] * Symbol("m0")) if guarantee.grows else TexSum()
             return [self._bounded(f.gap(TexSum.of(f"{{{self._snapshot}}}_{{s}}")), guarantee, Symbol("s"), first)]
         if not self._contracts:
-            steps = r"\sum_{k=1}^{K}" if guarantee.iterates == "new" else r"\sum_{k=0}^{K-1}"
+            steps = rf"\sum_{{{k}=1}}^{{K}}" if guarantee.iterates == "new" else rf"\sum_{{{k}=0}}^{{K-1}}"
             return [
-                self._bounded(f.quantity(quantity, "k"), guarantee, Symbol("K") / span, first, r"\frac{1}{K}" + steps)
+                self._bounded(f.quantity(quantity, k), guarantee, Symbol("K") / span, first, r"\frac{1}{K}" + steps)
             ]
-        last = self._bounded(f.quantity(quantity, "k"), replace(guarantee, period="step"), Symbol("k") / span, start)
+        last = self._bounded(f.quantity(quantity, k), replace(guarantee, period="step"), Symbol(k) / span, start)
         if not guarantee.has_restarts:
             return [last]
         restarted = self._bounded(f.quantity(quantity, "J"), replace(guarantee, period="restart"), Symbol("J"), start)
-        also = [[r"\mbox{and after }k\mbox{ steps with no restart,}"], last]
+        also = [[rf"\mbox{{and after }}{k}\mbox{{ steps with no restart,}}"], last]
         return [restarted, *also] if self.claim.proof.bounds_last_iterate else [restarted]
 
     def weight(self, count: sympy.Expr) -> sympy.Expr:
@@ -175,7 +191,7 @@ class Wording:
         noise = _FIELDS["noise"] / (_FIELDS["lower"] if self._contracts else 1) if guarantee.noisy else 0
         bound = guarantee.bound(self.symbols | {"noise": noise}, periods, _START, larger, power)
         factor, rest = bound.coeff(_START), TexSum.of() * bound.subs(_START, 0)
-        error = error.after(r"\mathbb{E}") if self._f.is_random else error
+        error = error.expected(self._f.is_random)
         left = error.after(mean) if mean else error
         return relation(left.pieces, "≤", (start.after(tex(factor)) + rest if factor else rest).pieces)
 
@@ -184,7 +200,7 @@ class Wording:
         """Why the theorem follows from the obligations."""
         by_chaining = {Chaining.CONTRACT: _contract, Chaining.TELESCOPE: _telescope, Chaining.AVERAGE: _average}
         if self.guarantee.counter:
-            return "By the step, $V_k \\le V_0$ for every $k$."
+            return rf"By the step, ${TexSum.of('V_k').expected(self._f.is_random).tex} \le V_0$ for every $k$."
         return by_chaining[self.guarantee.chaining](self)
 
 

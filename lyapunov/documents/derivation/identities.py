@@ -27,10 +27,14 @@ def slack_of(label: str) -> str:
     return rf"[\mathrm{{{label}}}]"
 
 
-def slack_rule(sources: str) -> Paragraph:
+def slack_meaning(f: PrintingOracle) -> str:
+    return f"The slack of an inequality is {'the expectation of ' * f.is_random}its larger side less its smaller side."
+
+
+def slack_rule(f: PrintingOracle, sources: str) -> Paragraph:
     return paragraph(
-        "The slack of an inequality is its larger side less its smaller side. We write each as a sum of squares, gaps "
-        f"and the slacks of {sources}, with weights that are not negative."
+        f"{slack_meaning(f)} We write each as a sum of squares, gaps and the slacks of {sources}, with weights that "
+        "are not negative."
     )
 
 
@@ -48,17 +52,18 @@ class Identities:
     def preamble(self) -> Iterator[Block]:
         if any(square.layer is not None for square in self._squares):
             yield paragraph(
-                "A vector is the sum of orthogonal parts: its mean before any draw, which is part 0, and the change in "
-                "that mean at each draw. A subscript on a norm or an inner product says that only that part is meant."
+                r"Let $\mathbb{E}_d$ be the expectation given the first $d$ draws, and $\mathbb{E}_{-1} = 0$. A vector "
+                r"$u$ is the sum of the orthogonal parts $u_{(d)} = \mathbb{E}_d u - \mathbb{E}_{d-1} u$. A subscript on "
+                r"an inner product or a norm picks one: $\langle u, v\rangle_d = \mathbb{E}\langle u_{(d)}, v_{(d)}\rangle$."
             )
         if self._basis:
             yield paragraph("The squares are made of")
             yield Display(listed(self._named("e", self._basis.values())))
         if self._described:
             yield paragraph(
-                "Where the squares need long fractions, they and the gaps are written $r$. The identity defines $r$, "
-                "and the kernel found its squares by an exact factorisation. For a rate, the option --short of "
-                "certify gives up a little of it for a proof with small numbers."
+                "Where the squares need long fractions, they and the gaps are written $r$. The identity defines $r$. "
+                "Its sign is computer-assisted: an exact factorisation found its squares. For a rate, the option "
+                "--short of certify gives up a little of it for a proof with small numbers."
             )
 
     def slack(self, identity: Identity, left: str = r"\mathrm{slack}") -> Iterator[Block]:
@@ -73,7 +78,9 @@ class Identities:
         if id(identity) in self._described:
             total, details = total + TexSum.of("r"), [_description(identity)]
         else:
-            total += sum(self._f.value(value) * coefficient for value, coefficient in identity.values.items())
+            total += sum(
+                self._f.expected(self._f.value(value)) * coefficient for value, coefficient in identity.values.items()
+            )
             total += sum(self._square(squares, details) for squares in _joined(identity.squares))
         yield Display([relation([left], "=", total.pieces)])
         if long:
@@ -84,11 +91,13 @@ class Identities:
     def _square(self, squares: Squares[Any], details: list[Block]) -> TexSum:
         """A form in several vectors gets a name, and its definition is added to the `details`."""
         layer, matrix = "" if squares.layer is None else f"_{{{squares.layer}}}", squares.matrix
+        is_random = not layer and any(vector.time for vector in squares.vectors)
         if len(matrix) == 1:
-            return self._vector(squares.vectors[0]).norm(layer + "^{2}") * (squares.scale * matrix[0][0])
+            square = self._vector(squares.vectors[0]).norm(layer + "^{2}")
+            return square.expected(is_random) * (squares.scale * matrix[0][0])
         self._forms += 1
         name, size = f"q_{{{self._forms}}}", range(len(matrix))
-        form = rf"\sum_{{a,b}} M_{{ab}} \langle v_a, v_b\rangle{layer}"
+        form = r"\sum_{a,b} M_{ab}\," + TexSum.of(rf"\langle v_a, v_b\rangle{layer}").expected(is_random).tex
         entries = [equation(f"M_{{{a + 1}{b + 1}}}", to_sympy(matrix[a][b]).expand()) for a in size for b in size[a:]]
         details.append(paragraph(f"Here ${name} = {form}$, for these vectors and this positive semidefinite matrix:"))
         details.append(Display([*listed(self._named("v", squares.vectors)), *listed(entries)]))

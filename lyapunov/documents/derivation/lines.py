@@ -24,7 +24,7 @@ from ...proofs.lemmas.argument import name_of
 from ...proofs.lemmas.scope import SAMPLES, Line, filled, lines_of
 from ...search.lemmas.attempt import Attempt, proof_of
 from ...search.lemmas.writing import expanded, expression
-from ..blocks import Block, Bullets, Display, Document, Heading, Paragraph, as_text, paragraph, say
+from ..blocks import Block, Bullets, Display, Document, Heading, Paragraph, as_text, environment, paragraph, say
 from ..printer import ranges as _  # noqa: F401  (it registers the printing of formulas)
 from ..printer.formulas import Pieces, definitions, formula, in_symbols, listed, relation, tex
 from ..printer.names import point_tex, prose
@@ -44,7 +44,8 @@ _NAME = re.compile(r"[^\W\d]\w*[+']*")
 def method_document(notation: Notation) -> Document:
     """The hand proof for all values of the constants and the parameters."""
     hand = HandProof(notation)
-    statement = [Heading("Statement"), *problem(notation), *hand.theorem(), *assumptions(notation)]
+    statement = [Heading("Statement"), *problem(notation), *environment("theorem", hand.theorem())]
+    statement += assumptions(notation)
     blocks = [*statement, *algorithm(hand.wording, notation), *hand.proof()]
     blocks += complexity(notation.paper) if notation.paper else ()
     return document_of(f"Convergence of {as_text(notation.method.name, 80)}", blocks, notation.method)
@@ -103,6 +104,7 @@ class HandProof:
         if not isinstance(meaning, TexSum) or in_letters(name) in self._taken:
             return meaning
         self._taken.add(in_letters(name))
+        self.f.drawn_names += [point_tex(name)] * self.f.depends_on_a_draw(meaning)
         self._named.append(relation([point_tex(name)], "=", meaning.pieces))
         return TexSum.of(point_tex(name))
 
@@ -110,9 +112,14 @@ class HandProof:
         asked, f, wording = self._attempt.added[name], self.f, self.wording
         if not isinstance(asked, Obligation):
             return Line(name, 0, self._notation.named(asked))
-        now, after, last = wording.potential(), wording.potential("k+1") + "^{+}", wording.potential("N")
+        now, after, last = (
+            wording.potential(),
+            wording.after_a_step(wording.potential("k+1")).tex,
+            wording.potential("N"),
+        )
+        ahead = wording.after_a_step("Q").tex
         stale = f.gap(f.point(min(self._claim.method.snapshots))) if self._claim.guarantee.grows else None
-        at = Measured(*map(TexSum.of, (now, after, last, "V", "Q", "Q^{+}")), stale)  # type: ignore[call-arg]
+        at = Measured(*map(TexSum.of, (now, after, last, "V", "Q", ahead)), stale)  # type: ignore[call-arg]
         lower = sympy.Symbol("ell") if "lower" in self._attempt.lemma.bounds else 0
         return Line(name, *sides_of(asked, self._claim.guarantee, at, self._rate, lower))
 
@@ -123,12 +130,13 @@ class HandProof:
             f"Let the assumptions below hold, and let the parameters and ${tex(self._rate)}$ meet the side conditions "
             f"of the proof{every}."
         )
-        yield paragraph(f"{premise} From any start, {wording.when},", "Theorem.")
+        yield paragraph(f"{premise} From any start, {wording.when},")
         start = potential_sum(self.f, notation, "0")
         if guarantee.chaining is not Chaining.TELESCOPE:
             yield Display(wording.conclusion(start if guarantee.grows else start / sympy.Symbol("ell")))
             return
-        mean = self.f.quantity(self._claim.quantity, "k").after(r"\frac{1}{K}\sum_{k=0}^{K-1}\mathbb{E}")
+        mean = self.f.quantity(self._claim.quantity, wording.count).expected(self.f.is_random)
+        mean = mean.after(rf"\frac{{1}}{{K}}\sum_{{{wording.count}=0}}^{{K-1}}")
         yield Display([relation(mean.pieces, "≤", (start / (self._rate * sympy.Symbol("K"))).pieces)])
 
     def potential(self) -> Iterator[Block]:
@@ -145,7 +153,7 @@ class HandProof:
         writer = Identities(self.f, {**labels, **used}, identities.values())
         stated = list(facts(self._claim, notation, used, self.f))
         body = [
-            slack_rule(f"facts and earlier lines, such as ${slack_of('F1')}$ and ${slack_of('S1')}$"),
+            slack_rule(self.f, f"facts and earlier lines, such as ${slack_of('F1')}$ and ${slack_of('S1')}$"),
             *writer.preamble(),
         ]
         for line in self._lines:
@@ -165,7 +173,7 @@ class HandProof:
             yield Display(listed(self._named))
         yield from body
         yield Heading("From one step to the theorem")
-        yield paragraph(self.wording.chaining)
+        yield from environment("proof", [paragraph(self.wording.chaining)], "Proof of the theorem")
 
     def _in_notation(self, checked: Identity) -> Identity:
         def written(number: Number) -> sympy.Expr:
@@ -195,7 +203,12 @@ def _printed(attempt: Attempt, notation: Notation, f: PrintingOracle, let: Any) 
     samples = {name: f.component(time) for time, name in enumerate(SAMPLES, 1)}
     numbers = {name: notation.named(name) for name in attempt.argument.numbers}
     result = function(f, **filled(function, numbers, {**state, **samples, "let": let}))
-    return lines_of(result if isinstance(result, tuple | list) else list(result), name_of(function))
+    lines = lines_of(result if isinstance(result, tuple | list) else list(result), name_of(function))
+
+    def expected(side: Any) -> Any:
+        return f.expected(side) if isinstance(side, TexSum) else side
+
+    return [line._replace(smaller=expected(line.smaller), larger=expected(line.larger)) for line in lines]
 
 
 def _has_vectors(line: Line) -> bool:
@@ -231,7 +244,7 @@ def complexity(paper: Paper) -> Iterator[Block]:
     chosen = {name: in_symbols(text) for name, text in theorem.choices.items() if name != "batch"}
     ranges = [_range(name, ends) for name, ends in theorem.ranges.items()]
     yield Heading("Complexity")
-    yield paragraph(theorem.statement, "Theorem.")
+    yield from environment("theorem", [paragraph(theorem.statement)])
     yield paragraph("It is proved in the plain form with no mini-batch, for these choices, which are not tuned:")
     yield Display(listed(definitions(chosen | plain.abbreviations)))
     yield paragraph("Each line below compares two rational functions, and the kernel checked it wherever")

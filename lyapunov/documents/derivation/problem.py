@@ -1,6 +1,7 @@
 """Each class of problems in words: what is solved, how progress is measured, and what is assumed."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ...classes.minimax import has_gaps
@@ -29,6 +30,14 @@ ENVELOPE = (
     r"$D(z, y, x) = K - \min_x K$."
 )
 
+PRIMAL_SMOOTHNESS = (
+    r"Indeed, let $y$ maximise $f(x, \cdot)$, and let $u$ be any move. PL in $y$ gives "
+    r"$0 \le B(x + u, y) \le L^2\Vert u\Vert^2/(2\mu)$, and $f(x + u, y)$ is within $L\Vert u\Vert^2/2$ of its tangent at "
+    r"$x$. So $g(x + u)$ is within $L'\Vert u\Vert^2/2$ of that tangent, and $\nabla g(x) = \nabla_x f(x, y)$."
+)
+PRIMAL_PL = r" PL in $x$ at that $y$ gives PL of $g$, since $f(\cdot, y) \le g$."
+_OPTIONAL = re.compile(r" \([^()]* given\)")
+
 
 def problem(notation: Notation) -> Iterator[Block]:
     method, implied = notation.method, notation.setting.implied
@@ -49,7 +58,7 @@ def assumptions(notation: Notation) -> Iterator[Block]:
     order = sorted(names, key=lambda name: extras.index(name) + 1 if name in extras and names != setting.names else 0)
     distinct = notation.batches and bool(notation.method.named(Table))
     statements = replace(setting, names=tuple(order)).worded(distinct)
-    yield Bullets([[f"{name}: ", *prose(statement), "."] for name, statement in statements.items()])
+    yield Bullets([[f"{name}: ", *prose(text), "."] for name, text in _in_force(setting, statements).items()])
     yield from _words(setting)[1]
     if distinct:
         yield paragraph(
@@ -61,8 +70,18 @@ def assumptions(notation: Notation) -> Iterator[Block]:
         yield paragraph(ENVELOPE + named + ("" if setting.linear else " The $K$ of the theorem counts steps."))
     if notation.abbreviations:
         pl = r"$\mu$-PL and " if setting.linear else ""
-        yield paragraph(f"The assumptions imply that $g$ is {pl}$L'$-smooth, where")
-        yield Display(definitions(notation.abbreviations))
+        (constant,) = (" ".join(pieces) for pieces in definitions(notation.abbreviations))
+        proof = PRIMAL_SMOOTHNESS + PRIMAL_PL * setting.linear
+        yield paragraph(f"The assumptions imply that $g$ is {pl}$L'$-smooth, where ${constant}$. {proof}")
+
+
+def _in_force(setting: Setting, statements: Mapping[str, str]) -> dict[str, str]:
+    """With no assumption that asks nothing, and no clause on a constant that this problem does not have."""
+
+    def clause(found: re.Match[str]) -> str:
+        return found[0] if any(name in setting.constants for name in re.findall(r"\w+_\w+", found[0])) else ""
+
+    return {name: _OPTIONAL.sub(clause, text) for name, text in statements.items() if name != "nonconvex"}
 
 
 def _of_parts(method: Method) -> str:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from sympy import Symbol
 
 from ...certificates.formulas import ends
+from ...certificates.pencil import NotForAPencilError, read_tallies
 from ...certificates.theorem import Case, ScaledCase, Theorem
 from ...certificates.wording import cost_text, last_epoch, vanishing_constants
 from ...certificates.work import first_gradients
@@ -18,8 +20,8 @@ from ...kernel.algebra import combine
 from ...proofs.ranged.cost import doubling_constant, step_vectors
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.ranges import INVERSE_CONTRACTION, OMEGA, Range
-from ...proofs.ranged.statement import EMPTY, END, LAST_STEP, Part, Statement
-from ..blocks import Block, Display, Document, Heading, as_text, paragraph
+from ...proofs.ranged.statement import EMPTY, END, FIRST, LAST_STEP, Part, Statement
+from ..blocks import Block, Display, Document, Heading, as_text, environment, paragraph
 from ..formats.markdown import markdown_text
 from ..printer.atoms import form_written_out
 from ..printer.formulas import equation, listed, relation, tex
@@ -30,7 +32,8 @@ from ..printer.sums import TexSum
 from .algorithm import algorithm, other_points
 from .guarantees import Wording
 from .notation import Notation
-from .outline import BERNSTEIN, searched_proof
+from .outline import BERNSTEIN, Argument, ByIdentities, searched_proof
+from .pencil import ByPencil
 from .problem import assumptions, problem
 from .proofs import writer_of
 from .symbols import document_of
@@ -52,8 +55,8 @@ def _scaled(case: ScaledCase, with_proof: bool) -> Document:
     lines = [equation(name, in_constants(number, statement.range)) for name, number in numbers.items()]
     lines += [[f"K = {writer.claim.parameters['horizon']}"]] if "horizon" in writer.claim.parameters else []
     blocks = [*problem(writer.notation), *assumptions(writer.notation)]
-    blocks += [paragraph(f"Let $L > 0$. From any start, {writer.wording.when},", "Theorem.")]
-    blocks += [Display(listed([*writer.wording.conclusion(writer.start()), *lines]))]
+    conclusion = Display(listed([*writer.wording.conclusion(writer.start()), *lines]))
+    blocks += environment("theorem", [paragraph(f"Let $L > 0$. From any start, {writer.wording.when},"), conclusion])
     if not with_proof:
         return document_of("", blocks, statement.method)
     heading, *proof = writer.proof()
@@ -82,18 +85,18 @@ def theorem_markdown(theorem: Theorem) -> str:
 def case_markdown(case: Case) -> str:
     if isinstance(case, ScaledCase):
         return markdown_text(_scaled(case, with_proof=False), {})
-    return markdown_text(document_of("", _CaseWriter(case).statement("Theorem."), case.asserted.method), {})
+    blocks = environment("theorem", _CaseWriter(case).statement())
+    return markdown_text(document_of("", blocks, case.asserted.method), {})
 
 
 def _statement(theorem: Theorem, writers: Sequence[_CaseWriter]) -> Iterator[Block]:
     yield from problem(writers[0].notation)
     yield from assumptions(writers[0].notation)
-    if writers[1:]:
-        yield paragraph(
-            f"These cases cover every {_range(theorem.cases[0].asserted, theorem.whole_range)}.", "Theorem."
-        )
+    whole = _range(theorem.cases[0].asserted, theorem.whole_range)
+    blocks: list[Block] = [paragraph(f"These cases cover every {whole}.")] if writers[1:] else []
     for number, writer in enumerate(writers, 1):
-        yield from writer.statement(f"Case {number}." if writers[1:] else "Theorem.")
+        blocks += writer.statement(f"Case {number}." if writers[1:] else "")
+    yield from environment("theorem", blocks)
 
 
 def _range(statement: Statement, scope: Range) -> str:
@@ -129,7 +132,7 @@ class _CaseWriter:
     def _named(self, number: Any, expanded: bool = False) -> Any:
         return in_constants(self._scope.region.formula(number), self._scope, expanded)
 
-    def statement(self, lead: str) -> Iterator[Block]:
+    def statement(self, lead: str = "") -> Iterator[Block]:
         statement = self._statement
         pinned = {
             parameter_name(name): at for name, at in statement.parameters.items() if name not in self._scope.symbols
@@ -144,8 +147,7 @@ class _CaseWriter:
             if "N" in statement.parameters and not self._scope.is_whole(statement.parameters["N"])
             else ""
         )
-        restarts = ", with no restarts" if statement.guarantee.has_restarts else ""
-        yield paragraph(f"{rounding}Then {self.wording.when}{restarts},")
+        yield paragraph(f"{rounding}Then {self.wording.when},")
         yield from self._conclusion()
         yield paragraph(self._cost())
 
@@ -224,6 +226,9 @@ class _CaseWriter:
             lines.insert(0, [f"{self.wording.potential()} = {' + '.join(map(self._name, range(len(parts))))}"])
             lines += [equation(f"gamma{i}", self._named(part.rate)) for i, part in enumerate(parts, 1)]
         lines += [equation(name, self._named(bounds[name], name == "upper")) for name in bounds if name != "constant"]
+        if self.wording.guarantee.varies and not self._statement.skips_steps:
+            renewed = combine(summand for part in parts for summand in weighted(part.weights, self.claim.ledger.reset))
+            lines.append(relation(["V"], "=", form_written_out(self._f, renewed.map(self._named)).pieces))
         yield from self.wording.potential_blocks(lines, end=self._end)
         if self._statement.skips_steps:
             yield paragraph(_SKIPPING)
@@ -242,20 +247,27 @@ class _CaseWriter:
         return smaller, larger
 
     def proof(self) -> Iterator[Block]:
-        # With a whole N no step is skipped, so the epoch that skips them all is not needed.
-        checked, skips = self._case.checked.identities, self._statement.skips_steps
-        identities = {
-            key: checked[key] for kind in Kind for key in checked if key.kind is kind and (skips or key.k != EMPTY)
-        }
+        argument = self._argument()
         why = []
         if self._parts[1:]:
             why.append(
                 r"No part is negative, so a step shrinks the potential by $1 - \gamma$, with $\gamma$ the least rate."
             )
-        if self.wording.guarantee.varies:
+        if self.wording.guarantee.varies and isinstance(argument, ByIdentities):
             why.append("Each inequality is affine in $k$, so it is enough to prove it at the two ends.")
+        return searched_proof(self.wording, self.notation, self._potential(), argument, self._sides, " ".join(why))
+
+    def _argument(self) -> Argument:
+        checked = self._case.checked.identities
+        with suppress(NotForAPencilError):
+            tallies, basis = read_tallies(self._statement, checked)
+            return ByPencil(self._f, self._needed(tallies), basis, self._statement)
         written_in = paragraph(f"Their coefficients are written in {', '.join(variables(self._scope))}.")
         remarks = [written_in, paragraph(BERNSTEIN)] if self._scope.region.tops else []
-        return searched_proof(
-            self.wording, self.notation, self._f, self._potential(), identities, self._sides, " ".join(why), remarks
-        )
+        return ByIdentities(self._f, self._needed(checked), remarks)
+
+    def _needed(self, proofs: Mapping[Obligation, Any]) -> dict[Obligation, Any]:
+        """With a whole N no epoch skips its steps, and only a restart hands over before the end of one."""
+        idle = [key for key in proofs if key.k == EMPTY and not self._statement.skips_steps]
+        idle += [Obligation(Kind.HANDOVER, FIRST)]
+        return {key: proofs[key] for kind in Kind for key in proofs if key.kind is kind and key not in idle}

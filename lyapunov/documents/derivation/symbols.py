@@ -13,7 +13,7 @@ from ..blocks import Block, Bullets, Display, Document, Math, NumberTable, Parag
 from ..printer.names import MARKED, name_tex, vector_tex
 
 _TOKEN = re.compile(r"\\(?:math[rb][mf]|mbox|hat|tilde|bar)\{[^}]*\}|\\[A-Za-z]+|[^\s{}]")
-_TIMES = "0ksJ"  # the subscripts that an iterate takes
+_TIMES = "0ksJK"  # the subscripts that an iterate takes
 
 
 def document_of(title: str, blocks: Iterable[Block], method: Method) -> Document:
@@ -67,8 +67,8 @@ def _rewritten(item: Any, change: Callable[[str], str]) -> Any:
     match item:
         case Math(tex):
             return Math(change(tex))
-        case Display(formulas):
-            return Display([list(map(change, pieces)) for pieces in formulas])
+        case Display(formulas, tags):
+            return Display([list(map(change, pieces)) for pieces in formulas], tags)
         case Paragraph() | Bullets() | NumberTable():
             return type(item)(*_rewritten(list(vars(item).values()), change))
         case list() | tuple():

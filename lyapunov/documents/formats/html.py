@@ -7,7 +7,21 @@ from html import escape
 
 from latex2mathml.converter import convert
 
-from ..blocks import Block, Bullets, Command, Display, Document, Figure, Heading, Math, NumberTable, Paragraph, Text
+from ..blocks import (
+    Block,
+    Bullets,
+    Command,
+    Display,
+    Document,
+    Figure,
+    Heading,
+    Math,
+    NumberTable,
+    Paragraph,
+    PlainBlock,
+    Text,
+    plain,
+)
 from ..printer.formulas import display_rows
 
 _BRACKETS = {"Vert": "‖", "langle": "⟨", "rangle": "⟩"}
@@ -42,7 +56,7 @@ def data_uri(figure: Figure) -> str:
 
 
 def html_body(blocks: Sequence[Block]) -> str:
-    return "\n".join(map(_block, blocks))
+    return "\n".join(map(_block, plain(blocks)))
 
 
 def html_page(document: Document) -> str:
@@ -59,7 +73,7 @@ def _inline(text: Text) -> str:
     return "".join(mathml(part.tex) if isinstance(part, Math) else escape(part) for part in text)
 
 
-def _block(block: Block) -> str:
+def _block(block: PlainBlock) -> str:
     match block:
         case Heading(title):
             return f"<h2>{escape(title)}</h2>"

@@ -1,22 +1,37 @@
-"""LaTeX that compiles alone, and whose body can be pasted into a paper; and the PDF that it gives."""
+"""LaTeX as a fragment for a paper, or as a file that compiles alone; and the PDF that it gives."""
 
 import re
 import shutil
 import subprocess
 import unicodedata
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...language.errors import InputError
-from ..blocks import Block, Bullets, Command, Display, Document, Figure, Heading, Math, NumberTable, Paragraph, Text
+from ..blocks import (
+    Begin,
+    Block,
+    Bullets,
+    Command,
+    Display,
+    Document,
+    End,
+    Figure,
+    Heading,
+    Math,
+    NumberTable,
+    Paragraph,
+    Text,
+)
 from ..printer.formulas import display_rows
 from ..printer.names import SIGNS
 from .commands import pasteable_lines
 
 SECONDS = 120
 _LONG_WORD = 24
-_ROWS_KEPT_TOGETHER = 6
+_ROWS_KEPT_TOGETHER, _ROWS_OF_A_TABLE = 6, 36
 _SPECIAL = {c: "\\" + c for c in "#$%&_{}"} | {
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "`": r"\`{}", "ß": r"\ss{}", "ø": r"\o{}",
@@ -27,14 +42,17 @@ _TYPEWRITTEN = {" ": r"\ ", "'": r"\textquotesingle", "`": r"\textasciigrave"}
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
 \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
-\usepackage{amsmath,amssymb,graphicx,longtable}
+\usepackage{amsmath,amssymb,amsthm,graphicx}
 \addtolength{\topmargin}{-2cm}
 \addtolength{\textheight}{4cm}
 \addtolength{\oddsidemargin}{-1cm}
 \addtolength{\textwidth}{2cm}
 \begin{document}
 % To use this as an appendix, copy from here to "end of the appendix".
-% It needs amsmath, amssymb, graphicx and longtable, and defines no macros or labels.
+"""
+_OPENING = r"""% This needs amsmath, amssymb and amsthm, and graphicx for any plot. It uses your theorem and lemma if you have them.
+\ifcsname theorem\endcsname\else\newtheorem{theorem}{Theorem}\fi
+\ifcsname lemma\endcsname\else\newtheorem{lemma}{Lemma}\fi
 \begingroup
 \allowdisplaybreaks
 \setlength{\parindent}{0pt}
@@ -44,7 +62,7 @@ _PREAMBLE = r"""\documentclass{article}
 \setlength{\belowdisplayskip}{\abovedisplayskip}
 """
 _BULLETS = r"\vspace{-\parskip}\begin{itemize}\setlength{\itemsep}{0pt}\setlength{\parskip}{0pt}"
-_ENDING = "\n\\endgroup\n% end of the appendix\n\\end{document}\n"
+_ENDING = "% end of the appendix\n\\end{document}\n"
 
 
 def escape(text: str) -> str:
@@ -71,17 +89,65 @@ def _character(c: str) -> str:
     return c if accented_latin and c.isprintable() else f"{{[}}U+{ord(c):04X}{{]}}"
 
 
-def latex_source(document: Document, files: Mapping[Figure, str]) -> str:
-    body = "\n".join(_block(block, files) for block in document.blocks)
-    return f"{_PREAMBLE}\\section{{{escape(document.title)}}}\n{body}\n{_ENDING}"
+def latex_source(document: Document, files: Mapping[Figure, str], name: str = "derivation") -> str:
+    return _PREAMBLE + latex_fragment(document, files, name) + _ENDING
+
+
+def latex_fragment(document: Document, files: Mapping[Figure, str], name: str) -> str:
+    """Each label begins with the `name`, so that a paper can take several. A figure that has no file is left out."""
+    labels = _Labels(name)
+    blocks = [block for block in document.blocks if not isinstance(block, Figure) or block in files]
+    written = [_block(block, files, labels) for block in blocks]
+    # A blank line would part the name of an environment from its first words.
+    opens = [False, *(isinstance(block, Begin) for block in blocks)]
+    body = "\n".join(text.lstrip() if is_first else text for text, is_first in zip(written, opens, strict=False))
+    return f"{_OPENING}\\section{{{escape(document.title)}}}\n{body}\n\\endgroup\n"
+
+
+class _Labels:
+    """Such as name:theorem, name:F1 and name:eq. From its second use on, a label has a count."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._uses = name, Counter[str]()
+
+    def next(self, kind: str) -> str:
+        self._uses[kind] += 1
+        return rf"\label{{{self._name}:{kind}{f'-{self._uses[kind]}' if self._uses[kind] > 1 else ''}}}"
+
+
+def _numbered(display: Display, labels: _Labels) -> str:
+    """A formula with a tag shows that, and any other display has one number."""
+    groups = [[formula] for formula in display.formulas] if display.tags else [list(display.formulas)]
+    rows = []
+    for formulas, tag in zip(groups, display.tags or [""], strict=True):
+        *first, last = display_rows(formulas)
+        rows += [rf"&{row} \notag" for row in first]
+        rows.append(f"&{last} " + (rf"\tag{{{tag}}}" if tag else "") + labels.next(tag or "eq"))
+    between = " \\\\*\n" if len(rows) <= _ROWS_KEPT_TOGETHER else " \\\\\n"
+    return "\\begin{align}\n" + between.join(rows) + "\n\\end{align}"
+
+
+def _tables(table: NumberTable) -> Iterator[str]:
+    """A long one is cut into pieces that each fit a page."""
+    header, *rows = (" & ".join(map(_inline, row)) + r" \\" for row in (table.header, *table.rows))
+    for start in range(0, len(rows), _ROWS_OF_A_TABLE):
+        yield rf"\begin{{center}}\begin{{tabular}}{{{'r' * len(table.header)}}}"
+        yield from (header, r"\hline\noalign{\smallskip}", *rows[start : start + _ROWS_OF_A_TABLE])
+        yield r"\end{tabular}\end{center}"
 
 
 def _inline(text: Text) -> str:
     return "".join(rf"\({part.tex.strip()}\)" if isinstance(part, Math) else escape(part) for part in text)
 
 
-def _block(block: Block, files: Mapping[Figure, str]) -> str:
+def _block(block: Block, files: Mapping[Figure, str], labels: _Labels) -> str:
     match block:
+        case Begin("proof", title):
+            return "\n\\begin{proof}" + (f"[{escape(title)}]" if title else "")
+        case Begin(kind):
+            return f"\n\\begin{{{kind}}}{labels.next(kind)}"
+        case End(kind):
+            return f"\\end{{{kind}}}"
         case Heading(title):
             return f"\n\\subsection{{{escape(title)}}}"
         case Paragraph(text, lead):
@@ -90,14 +156,10 @@ def _block(block: Block, files: Mapping[Figure, str]) -> str:
             return "\n".join([_BULLETS, *(rf"\item {_inline(item)}" for item in items), r"\end{itemize}"])
         case Command():
             return "\n" + "\\\\*\n".join(map(_typewritten, pasteable_lines(block)))
-        case Display(formulas):
-            rows = ["&" + row for row in display_rows(formulas)]
-            between = " \\\\*\n" if len(rows) <= _ROWS_KEPT_TOGETHER else " \\\\\n"
-            return "\\begin{align*}\n" + between.join(rows) + "\n\\end{align*}"
-        case NumberTable(header, rows):
-            first, *rest = (" & ".join(map(_inline, row)) + r" \\" for row in (header, *rows))
-            top = rf"\begin{{longtable}}{{{'r' * len(header)}}}"
-            return "\n".join([top, first, r"\hline\noalign{\smallskip}\endhead", *rest, r"\end{longtable}"])
+        case Display():
+            return _numbered(block, labels)
+        case NumberTable():
+            return "\n".join(_tables(block))
     image = rf"\includegraphics[width=\linewidth,height=0.85\textheight,keepaspectratio]{{{files[block]}}}"
     return f"\n\\begin{{minipage}}{{\\linewidth}}\\centering\n{image}\n\n{_inline(block.caption)}\n\\end{{minipage}}"
 
@@ -117,16 +179,12 @@ def pdf_bytes(document: Document) -> bytes:
         (folder / "derivation.tex").write_text(latex_source(document, files), encoding="utf-8")
         for figure, file in files.items():
             (folder / file).write_bytes(figure.draw("pdf"))
-        # A long table finds the widths of its columns on a second run.
-        for _ in range(1 + any(isinstance(block, NumberTable) for block in document.blocks)):
-            try:
-                run = subprocess.run(
-                    command, cwd=folder, capture_output=True, timeout=SECONDS, stdin=subprocess.DEVNULL
-                )
-            except subprocess.TimeoutExpired:
-                raise InputError(f"pdflatex took more than {SECONDS} seconds; write .tex instead") from None
-            if run.returncode:
-                log = run.stdout.decode(errors="replace").splitlines()
-                cause = next((line[2:] for line in log if line.startswith("! ")), "it gave no reason")
-                raise InputError(f"pdflatex failed ({cause}); write .tex to see the source")
+        try:
+            run = subprocess.run(command, cwd=folder, capture_output=True, timeout=SECONDS, stdin=subprocess.DEVNULL)
+        except subprocess.TimeoutExpired:
+            raise InputError(f"pdflatex took more than {SECONDS} seconds; write .tex instead") from None
+        if run.returncode:
+            log = run.stdout.decode(errors="replace").splitlines()
+            cause = next((line[2:] for line in log if line.startswith("! ")), "it gave no reason")
+            raise InputError(f"pdflatex failed ({cause}); write .tex to see the source")
         return (folder / "derivation.pdf").read_bytes()

@@ -3,7 +3,20 @@
 import re
 from collections.abc import Mapping
 
-from ..blocks import Block, Bullets, Command, Display, Document, Figure, Heading, Math, NumberTable, Paragraph, Text
+from ..blocks import (
+    Bullets,
+    Command,
+    Display,
+    Document,
+    Figure,
+    Heading,
+    Math,
+    NumberTable,
+    Paragraph,
+    PlainBlock,
+    Text,
+    plain,
+)
 from ..printer.formulas import display_rows
 
 
@@ -23,12 +36,12 @@ def display(block: Display) -> str:
 
 def markdown_text(document: Document, addresses: Mapping[Figure, str]) -> str:
     """A figure that has no address is left out."""
-    blocks = [block for block in document.blocks if not isinstance(block, Figure) or block in addresses]
+    blocks = [block for block in plain(document.blocks) if not isinstance(block, Figure) or block in addresses]
     title = [f"# {escape(document.title)}"] if document.title else []
     return "\n\n".join(title + [_block(block, addresses) for block in blocks]) + "\n"
 
 
-def _block(block: Block, addresses: Mapping[Figure, str]) -> str:
+def _block(block: PlainBlock, addresses: Mapping[Figure, str]) -> str:
     match block:
         case Heading(title):
             return f"## {escape(title)}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, cast
@@ -30,7 +31,7 @@ from ...language.oracle import (
 )
 from ...language.step import Path, Replay
 from .formulas import bracketed, product, to_sympy
-from .names import DRAWS, indexed, name_tex, parameter_name, point_tex
+from .names import DRAWS, indexed, name_tex, parameter_name, point_tex, unmarked
 from .sums import TexSum
 
 
@@ -99,6 +100,18 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
             ]
         )
         self.is_random = bool(trace.step.draws or trace.step.paths[1:])
+        self.drawn_names: list[str] = []  # the LaTeX of abbreviations that depend on a draw
+
+    def depends_on_a_draw(self, total: TexSum) -> bool:
+        """Whether it has the index of a draw, or a point or a name that was made from one."""
+        labels = [label for label, point in self.trace.points.items() if point.time]
+        labels += [label for label, table in self.trace.tables.items() if table.stored]
+        names = [re.escape(unmarked(name)) for name in (*map(point_tex, labels), *self.drawn_names)]
+        indices = [rf"[{{\[]{re.escape(index)}" for index in DRAWS]
+        return bool(re.search(rf"({'|'.join(indices + names)})(?![A-Za-z])", unmarked(total.tex)))
+
+    def expected(self, total: TexSum) -> TexSum:
+        return total.expected(self.depends_on_a_draw(total))
 
     def point(self, label: str, block: str | None = None) -> TexSum:
         """A point that is not of the trace needs its block."""
@@ -274,7 +287,7 @@ class PrintedTable:
     def __init__(self, f: PrintingOracle, name: str, label: str = "") -> None:
         declared, slot = f.trace.method.state.get(name), f.trace.step.state.get(name)
         self._tex = f"{{{point_tex(label or name)}}}"
-        self._block = slot.block if slot else "x"
+        self.whole, self._block = TexSum.of(self._tex), slot.block if slot else "x"
         shift = declared.shift if isinstance(declared, Table) and slot and slot.shift != 0 else None
         self._shift = Symbol(parameter_name(shift)) if shift else 0
 
@@ -288,7 +301,7 @@ class PrintedTable:
         return fi.gradient(self._block, at) - at["xy".index(self._block)] * self._shift
 
     def spread(self, *at: TexSum) -> TexSum:
-        return _applied(r"\mathrm{spread}", (TexSum.of(self._tex), *(() if _is_optimum(at) else at)))
+        return _applied(r"\mathrm{spread}", (self.whole, *(() if _is_optimum(at) else at)))
 
 
 class _LabelledTerms(Terms):

@@ -10,6 +10,7 @@ from math import gcd, lcm
 import sympy
 
 from ...certificates.formulas import Product, factored, products, ratio_symbols
+from ...certificates.pencil import LEFT
 from ...kernel.polynomials import Polynomial, monomial
 from ...proofs.ranged.formulas import SMOOTHNESS, VARIANCE, Formula, Region
 from ...proofs.ranged.ranges import INVERSE_CONTRACTION, OMEGA, Range
@@ -17,7 +18,7 @@ from .formulas import tex, to_sympy
 from .names import indexed, name_tex, parameter_name
 
 _OWN_SIZES = {OMEGA: 1 + sympy.Symbol("omega"), INVERSE_CONTRACTION: 1 / sympy.Symbol("contraction")}
-_VARIABLES = {SMOOTHNESS: SMOOTHNESS, VARIANCE: VARIANCE, "kappa": "t", "n": "nu", "batch": "s_b", "s": "s"}
+_VARIABLES = {SMOOTHNESS: SMOOTHNESS, VARIANCE: VARIANCE, "kappa": "t", "n": "nu", "batch": "s_b", "s": "s", LEFT: "s"}
 _VARIABLES |= {OMEGA: "s_omega", INVERSE_CONTRACTION: "s_alpha", "strong_growth": "s_rho"}
 
 

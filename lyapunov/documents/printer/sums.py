@@ -75,6 +75,9 @@ class TexSum(Scalable):
         """Over the nodes."""
         return TexSum.of(*bracketed(self.pieces)).after(r"\mathrm{mean}", "") if self.terms else self
 
+    def expected(self, is_random: object = True) -> TexSum:
+        return self.after(r"\mathbb{E}") if is_random and self.terms else self
+
     def after(self, factor: str, space: str = r"\,") -> TexSum:
         """The sum with LaTeX before it, such as a power or an expectation, and with brackets if it needs them."""
         term = self.terms[0] if len(self.terms) == 1 else _Term(False, sympy.S.One, tuple(bracketed(self.pieces)))

@@ -20,7 +20,7 @@ from ...printer.formulas import DIGITS, assignment, relation, tex
 from ...printer.sums import TexSum
 from ..lines import HandProof, complexity, potential_sum, recursion_blocks
 from ..numbers import assignments, in_sentence, tables
-from ..outline import searched_proof
+from ..outline import ByIdentities, searched_proof
 from .writer import ROWS, ProofWriter, WeightTable
 
 _PLAIN_TERMS = {"A", "B", "gap(x)", "|x-x*|^2"}
@@ -94,9 +94,8 @@ class RecursionWriter(ProofWriter):
                 for k, at in corners
             ]
             why = _CORNERS if remarks else ""
-            yield from searched_proof(
-                self.wording, self.notation, self.f, self.potential(), self.identities, self._sides, why, remarks
-            )
+            argument = ByIdentities(self.f, self.identities, remarks)
+            yield from searched_proof(self.wording, self.notation, self.potential(), argument, self._sides, why)
         yield from self._values() if backward.formulas else ()
         yield from complexity(paper) if paper else ()
 

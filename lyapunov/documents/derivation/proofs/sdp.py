@@ -23,7 +23,7 @@ from ...printer.oracle import PrintingOracle
 from ...printer.sums import TexSum
 from ..algorithm import other_points
 from ..numbers import tables
-from ..outline import searched_proof
+from ..outline import ByIdentities, searched_proof
 from .writer import ROWS, ProofWriter, WeightTable
 
 _SHORT = 8  # digits
@@ -141,4 +141,6 @@ class SearchedWriter(ProofWriter):
             return smaller, self._at_start(self._start.weights) if self._start and obligation == START else larger
 
         why = _AFFINE if self.claim.guarantee.varies else ""
-        return searched_proof(self.wording, self.notation, self.f, self.potential(), identities, sides, why)
+        return searched_proof(
+            self.wording, self.notation, self.potential(), ByIdentities(self.f, identities), sides, why
+        )

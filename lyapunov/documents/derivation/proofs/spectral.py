@@ -19,7 +19,7 @@ from ....proofs.spectral.mode import Channel, Mode
 from ....proofs.spectral.proof import Spectral
 from ....proofs.spectral.spectrum import LeastSquares, RobustLeastSquares, spectrum_of
 from ....search.spectral.evaluating import FloatProof
-from ...blocks import Block, Display, Heading, Math, NumberTable, paragraph
+from ...blocks import Block, Display, Heading, Math, NumberTable, environment, paragraph
 from ...printer.formulas import DIGITS, Pieces, equation, listed, relation, rounded, tex
 from ...printer.names import name_tex, point_tex
 from ...printer.sums import TexSum
@@ -119,10 +119,7 @@ class SpectralWriter(ProofWriter):
     def proof(self) -> Iterator[Block]:
         yield Heading("Proof")
         yield from self.potential()
-        yield from self._step()
-        yield from self._recursion()
-        yield from self._ends()
-        yield from self._check()
+        yield from environment("proof", [*self._step(), *self._recursion(), *self._ends(), *self._check()])
 
     def _step(self) -> Iterator[Block]:
         yield paragraph("Each gradient is linear, so in one mode a step gives", "The step.")
@@ -188,7 +185,7 @@ class SpectralWriter(ProofWriter):
             f"On each band, $P_k(t)$ is a polynomial in $t${pieces}. The certificate lists its coefficients. Each "
             "condition above is then a matrix of polynomials, and the checker shows in exact fractions that each of "
             "its Bernstein coefficients is semidefinite. That covers every $t$ and every $k$.",
-            "The check.",
+            "The check, which is computer-assisted.",
         )
         if self._has_epochs:
             table = self.weight_table(6)

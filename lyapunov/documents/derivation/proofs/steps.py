@@ -16,7 +16,7 @@ from ....language.errors import InputError
 from ....language.formulas import Reader
 from ....proofs.every_step import EveryStep
 from ....proofs.horizon import Horizon
-from ...blocks import Block, Display, Heading, paragraph
+from ...blocks import Block, Display, Heading, environment, paragraph
 from ...printer.atoms import meaning_of
 from ...printer.formulas import equation, listed, relation
 from ...printer.names import indexed, name_tex, parameter_name, point_tex
@@ -27,7 +27,7 @@ from ..facts import fact_labels, facts
 from ..guarantees import Wording
 from ..identities import Identities, slack_of, slack_rule
 from ..numbers import assignments
-from ..outline import BERNSTEIN, searched_proof
+from ..outline import BERNSTEIN, ByIdentities, searched_proof
 from .writer import ProofWriter
 
 _VARIABLE = {
@@ -61,8 +61,8 @@ class EveryStepWriter(ProofWriter):
 
     def proof(self) -> Iterator[Block]:
         remarks = [paragraph(_VARIABLE[str(self.claim.guarantee.counter)]), paragraph(BERNSTEIN)]
-        shown = self.wording, self.notation, self.f, self.potential()
-        return searched_proof(*shown, self.identities, self._sides, "", remarks)
+        argument = ByIdentities(self.f, self.identities, remarks)
+        return searched_proof(self.wording, self.notation, self.potential(), argument, self._sides, "")
 
 
 class HorizonWriter(ProofWriter):
@@ -115,5 +115,5 @@ class HorizonWriter(ProofWriter):
         if len(shares) > 1:
             yield paragraph("The left side is a weighted mean, and so is at least the least of its terms.")
         yield from facts(self.claim, self.notation, labels, self.f)
-        yield slack_rule(f"facts, such as ${slack_of('F1')}$")
-        yield from (*writer.preamble(), *writer.slack(identity))
+        rule = slack_rule(self.f, f"facts, such as ${slack_of('F1')}$")
+        yield from environment("proof", [rule, *writer.preamble(), *writer.slack(identity)])

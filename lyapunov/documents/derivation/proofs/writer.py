@@ -69,7 +69,7 @@ class ProofWriter(ABC):
             *say(f" with {in_sentence(parameters)}" if parameters else ""),
             *say(f". From any start, {wording.when},"),
         ]
-        yield Paragraph(sentence, ["Theorem."])
+        yield Paragraph(sentence)
         numbers = [[assignment(wording.symbols[name].name, claim.bounds[name])] for name in wording.shown]
         yield Display(listed([*wording.conclusion(self.start()), *numbers]))
 
