@@ -71,6 +71,7 @@ THEOREMS = {
     **{f"theorem {name}": (name, {}) for name in ("vr-agda", "svrg++", "page-gda", "saga", "l-svrg", "nesterov")},
     "theorem of a user's": (mine("sarah"), {}),
     "theorem with a prox": ("saga", {"assume": "composite"}),
+    "theorem for a pencil": ("vr-agda", {"short": True}),
     "theorem of a mean": ("svrg", {"assume": "nonconvex"}),
 }
 SAVED_THEOREMS = [f"format-4/theorem-{name}" for name in ("averaged", "batch", "cases", "noise")]

@@ -12,7 +12,7 @@ from typing import NamedTuple, cast
 
 from ..classes.rules import Fact
 from ..guarantees.obligations import Kind, Obligation
-from ..kernel.algebra import Atom, Form, Vector, combine
+from ..kernel.algebra import Atom, Form, Key, Value, Vector, combine
 from ..kernel.polynomials import Monomial, Polynomial
 from ..kernel.prover import Identity, Squares
 from ..language.numbers import Number
@@ -61,16 +61,22 @@ def _chain(atom: Atom, basis: Basis) -> list[Atom]:
     return [atom, *(_chain(basis[atom], basis) if atom in basis else [])]
 
 
+def coordinates(vector: Vector, basis: Basis) -> Vector:
+    """With each atom standing for its vector of the basis."""
+    parts = (Vector(vector.block, dict.fromkeys(_chain(atom, basis), c)) for atom, c in vector.terms.items())
+    return sum(parts, Vector(vector.block, {}))
+
+
 def in_basis(form: Form, basis: Basis) -> Form:
-    """With polynomials for coefficients, and each atom standing for its vector of the basis."""
+    """With polynomials for its coefficients."""
 
-    def coordinates(atom: Atom) -> Vector:
-        return Vector(atom.block, dict.fromkeys(_chain(atom, basis), 1))
+    def term(key: Key) -> Form:
+        if isinstance(key, Value):
+            return Form({key: 1})
+        first, second = (coordinates(Vector(atom.block, {atom: 1}), basis) for atom in key)
+        return first @ second
 
-    return combine(
-        (polynomial(c), coordinates(key[0]) @ coordinates(key[1]) if isinstance(key, tuple) else Form({key: 1}))
-        for key, c in form.terms.items()
-    )
+    return combine((polynomial(c), term(key)) for key, c in form.terms.items())
 
 
 def vector_of(atom: Atom, basis: Basis) -> Vector:
@@ -152,9 +158,8 @@ def evidence_of(statement: Statement, tallies: Mapping[Obligation, Tally], basis
 
     def squares(proof: Tally, left: Number) -> Iterator[Squares]:
         def at_end(number: Number) -> Formula:
-            return formula(polynomial(number).coefficient(LEFT, 1)) * left + formula(
-                polynomial(number).coefficient(LEFT, 0)
-            )
+            constant, slope = (formula(polynomial(number).coefficient(LEFT, power)) for power in (0, 1))
+            return constant + slope * left
 
         one, pairs = formula(1), [key for key in proof.rest.terms if isinstance(key, tuple)]
         for atom in sorted({atom for pair in pairs for atom in pair}, key=lambda atom: atom.index):

@@ -78,14 +78,14 @@ def lipschitz_yy(f: Analysis, k: Constants, x: Vector, y1: Vector, y2: Vector) -
 
 @rule
 def x_variance(f: Analysis, k: Constants, fi: Component, x1: Vector, y1: Vector, x2: Vector, y2: Vector) -> Sides:
-    """The components are smooth in mean square, so the noise in x differs little between nearby points."""
+    """A variance is at most the mean square, and in x the components are smooth in mean square."""
     change = fi.grad_x(x1, y1) - f.grad_x(x1, y1) - (fi.grad_x(x2, y2) - f.grad_x(x2, y2))
     return k.batch * squared(change), k.v_xx * squared(x1 - x2) + k.v_xy * squared(y1 - y2)
 
 
 @rule
 def y_variance(f: Analysis, k: Constants, fi: Component, x1: Vector, y1: Vector, x2: Vector, y2: Vector) -> Sides:
-    """The components are smooth in mean square, so the noise in y differs little between nearby points."""
+    """A variance is at most the mean square, and in y the components are smooth in mean square."""
     change = fi.grad_y(x1, y1) - f.grad_y(x1, y1) - (fi.grad_y(x2, y2) - f.grad_y(x2, y2))
     return k.batch * squared(change), k.v_yx * squared(x1 - x2) + k.v_yy * squared(y1 - y2)
 

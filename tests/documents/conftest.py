@@ -46,3 +46,8 @@ def certified():
 @pytest.fixture(params=QUESTIONS)
 def each_certificate(request, certified):
     return certified(request.param)
+
+
+@pytest.fixture(scope="session")
+def for_a_pencil():
+    return cache(lambda method, **options: lyapunov.prove(method, short=True, **options))

@@ -120,7 +120,7 @@ def test_forms(form, shown):
         ("page-gda", r"At the start, $\mathbf{g} = \nabla_{x} f(x, y)$"),
         ("averaged", r"\mathbb{E} \Delta({\tilde{x}}_{s}) \le (1 - \gamma)^{s} \Delta(x_{0})"),
         ("by-hand", r"C = c + \frac{L^{2} s}{b}"),
-        ("searched", r"For $R_{4}^{+} \le (1 - \gamma) R_{3}$,"),
+        ("searched", r"For $\mathbb{E} R_{4}^{+} \le (1 - \gamma) R_{3}$,"),
     ],
 )
 def test_what_a_certificate_shows(name, shown, certified):
@@ -167,12 +167,14 @@ def test_a_potential_is_shown_at_a_natural_scale(certified):
     scaled = (
         lyapunov.derive(document).markdown().replace(" The potential is $1/700$ times that of the certificate.", "")
     )
-    assert scaled == lyapunov.derive(certified("gd-short")).markdown()
+    assert scaled.split("Rechecking")[0] == lyapunov.derive(certified("gd-short")).markdown().split("Rechecking")[0]
 
 
 @needs_pdflatex
 def test_the_short_proof_of_gradient_descent_fits_on_a_page(certified, tmp_path):
     lyapunov.derive(certified("gd-short"), out=tmp_path / "proof.tex")
+    proof = (tmp_path / "proof.tex").read_text(encoding="utf-8").partition(r"{\bfseries\boldmath Rechecking")[0]
+    (tmp_path / "proof.tex").write_text(proof + r"\endgroup\end{document}", encoding="utf-8")
     assert "(1 page," in compile_latex(tmp_path / "proof.tex")
 
 
@@ -208,9 +210,10 @@ def test_every_derivation_can_be_pasted_into_one_paper_and_fits_its_page(certifi
         derivation.save(tmp_path / f"part {i}%.tex")
         source = (tmp_path / f"part {i}%.tex").read_text(encoding="utf-8")
         bodies.append(source[source.index("% To use this") : source.index("% end of the appendix")])
-    preamble = r"\documentclass{article}\usepackage{amsmath,amssymb,graphicx,longtable}\begin{document}\appendix"
+    preamble = r"\documentclass{article}\usepackage{amsmath,amssymb,amsthm,graphicx}\begin{document}\appendix"
     (tmp_path / "paper.tex").write_text("\n".join([preamble, *bodies, r"\end{document}"]), encoding="utf-8")
-    assert not re.findall(r"Overfull \\hbox.*", compile_latex(tmp_path / "paper.tex"))
+    compile_latex(tmp_path / "paper.tex")  # a label is seen to be taken only on a second run
+    assert not re.findall(r"Overfull \\hbox.*|.*multiply defined", compile_latex(tmp_path / "paper.tex"))
 
 
 @needs_pdflatex

@@ -11,8 +11,10 @@ import lyapunov
 x, w, best, sign = sympy.symbols("x w best sign")
 smooth, noise, slope, penalty = map(sympy.Function, ("smooth", "noise", "slope", "penalty"))
 SPELLINGS = {
-    r"\\Big[lr]|\\,|\\quad": " ",
+    r"\\Big[lr]|\\,|\\quad|\\mathbb\{E\}": " ",
     r"\\cdot": "*",
+    r"\\tilde\{x\}": " w ",
+    r"e_\{(\d)\}": r" e\1 ",
     r"x\^\{\*\}": " best ",
     r"x\^\{\+\}": " after ",
     r"x_\{0\}": " x ",
@@ -23,8 +25,8 @@ SPELLINGS = {
     r"\[\\mathrm\{(F\d+)\}\]": r" \1 ",
     r"\\Vert(.*?)\\Vert\^\{2\}": r" (\1)**2 ",
     r"\\langle(.*?),(.*?)\\rangle": r" (\1)*(\2) ",
-    r"\\frac\{(\d+)\}\{(\d+)\}": r" (\1/\2) ",
-    r"\^\{(-?\d+)\}": r"**(\1)",
+    r"\^\{(-?[\d/]+)\}": r"**(\1)",
+    r"\\frac\{([^{}]+)\}\{([^{}]+)\}": r" ((\1)/(\2)) ",
     r"\\": " ",
 }
 
@@ -96,3 +98,37 @@ def test_only_facts_that_are_used_are_stated(each_certificate):
     text = lyapunov.derive(each_certificate).markdown()
     stated = set(re.findall(r"\\mathrm\{(F\d+)\{:\}\}", text))
     assert stated == set(re.findall(r"\[\\mathrm\{(F\d+)\}\]", "".join(re.findall(r"\$\$.*?\$\$", text, re.DOTALL))))
+
+
+def pencil_leftovers(text):
+    """For non-convex SVRG: the printed tally less the slack, and the same after Young's inequality."""
+    formulas = re.sub(r" \\\\\n&\\qquad \{\}", " ", text).replace(r",\qquad", "\n&").replace(" \\\\\n", "\n")
+    L, nu, k = sympy.symbols("L nu k", positive=True)
+    at = sympy.Symbol("at")
+    names = {"L": L, "nu": nu, "k": k, "n": nu**-3, "N": nu**-3, "s": 1 - (k + 1) * nu**3}
+    functions = {"grad": slope(at), "sampled": slope(at) + sign * noise(at), "Delta": smooth(at)}
+    names |= {name: sympy.Lambda(at, value) for name, value in functions.items()}
+    defined = dict(re.findall(r"^& ?(R_\{k\}|Q|\\eta|x\^\{\+\}|e_\{\d\}|\\mathrm\{slack\}) = (.*)", formulas, re.M))
+    for tex, name in {r"\eta": "eta", "x^{+}": "after", **{f"e_{{{i}}}": f"e{i}" for i in range(1, 5)}}.items():
+        names[name] = read(defined[tex], names)
+    for label, smaller, larger in re.findall(r"\\mathrm\{(F\d+)\{:\}\}(.*)\\le (.*)", formulas):
+        names[label] = read(larger, names) - read(smaller, names)
+    R = read(defined["R_{k}"], names)
+    slack = R - R.xreplace({x: names["after"], k: k + 1}) - read(defined["Q"], names)
+    before, young, after = (
+        {read(term, names): tex for term, tex in re.findall(r"^& ?(.*)\{:\}\\quad (.*)", part, re.MULTILINE)}
+        for part in re.split("takes away|changes only", formulas.partition("Multiplied out")[2])
+    )
+    r = sum(term * read(tex, names) for term, tex in before.items())
+    ((product, numbers),) = young.items()
+    M, zeta = (read(tex, names) for tex in re.fullmatch(r"M = (.*),\\; \\zeta = (.*)", numbers).groups())
+    paid = product * read(before[product], names) + M * (zeta * names["e1"] ** 2 + names["e2"] ** 2 / zeta) / 2
+    left = sum(term * read(tex, names) for term, tex in (before | after).items() if term != product)
+    return [expectation(slack - read(defined[r"\mathrm{slack}"], names | {"r": r})), expectation(r - paid - left)]
+
+
+def test_a_proof_for_a_pencil_is_exact_as_printed(for_a_pencil):
+    text = lyapunov.derive(for_a_pencil("svrg", assume="nonconvex")).markdown()
+    assert pencil_leftovers(text) == [0, 0]
+    assert pencil_leftovers(text.replace(r"[\mathrm{F2}] +", r"2 [\mathrm{F2}] +"))[0] != 0
+    assert pencil_leftovers(text.replace(r"\zeta = ", r"\zeta = 2 "))[1] != 0

@@ -27,8 +27,11 @@ def test_epochs_with_noise(certified):
     claim = with_fields(certified("svrg"), noisy=True)
     wording = Wording(claim)
     (conclusion,) = wording.conclusion(TexSum.of("S"))
-    assert plain(conclusion) == r"\mathbbE\Delta(x_k)\le(1-\gamma)^kS+\fracnoise\gamma\ell"
-    assert [plain(side.pieces) for side in wording.sides(Obligation(Kind.STEP, 1))] == ["R_2^+", r"(1-\gamma)R_1+noise"]
+    assert plain(conclusion) == r"\mathbbE\Delta(x_K)\le(1-\gamma)^KS+\fracnoise\gamma\ell"
+    assert [plain(side.pieces) for side in wording.sides(Obligation(Kind.STEP, 1))] == [
+        r"\mathbbER_2^+",
+        r"(1-\gamma)R_1+noise",
+    ]
     assert "next epoch" in wording.chaining and "geometric series" in wording.chaining
     assert wording.shown == ["gamma", "noise", "lower"] and not wording.scalable
     with pytest.raises(InputError, match="does not cover epochs with noise"):

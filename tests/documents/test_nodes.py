@@ -19,7 +19,8 @@ CASES = {
     "compressed": (
         "diana",
         CONVEX | {"n": 10, "omega": 9, "eta": "0.3", "a": "0.1"},
-        r"n \Vert \mathrm{mean}(C_{i\bullet}(x') - x') \Vert^{2} \le \Vert C_{i\bullet}(x') - x' \Vert^{2}",
+        r"n \mathbb{E} \Vert \mathrm{mean}(C_{i\bullet}(x') - x') \Vert^{2} \le "
+        r"\mathbb{E} \Vert C_{i\bullet}(x') - x' \Vert^{2}",
     ),
     "biased": ("ef21", CONVEX | {"contraction": "0.1", "eta": "0.04"}, r"\le (1 - \alpha) \Vert x' \Vert^{2}"),
     "local": ("scaffnew", CONVEX | {"eta": 1, "p": "0.1"}, r"x^{+} = \mathrm{mean}(x - \eta (\nabla f_{\bullet}(x)"),

@@ -29,7 +29,7 @@ def facts(claim: Claim, notation: Notation, labels: Mapping[Fact, str], f: Print
         latest = max(atom.time for atom in f.trace.space.atoms.values())
         further = ", ".join(DRAWS[claim.step.draws : latest])
         yield paragraph(
-            r"$\mathbb{E}$ is the expectation given the state before the step. In expectation, the noise of a draw is "
+            r"Below, $\mathbb{E}$ is given the state before the step. In expectation, the noise of a draw is "
             "orthogonal to whatever was known before it was drawn, and to nothing else."
             + (" The error of $T$ is no such noise." if any(operator.biased for operator in f.operators) else "")
             + (f" An index ${further}$ is a further draw, independent of the step." if further else "")

@@ -69,7 +69,7 @@ class Wording:
             yield Display(measures)
         if self.guarantee.varies:
             yield paragraph(
-                rf"Here $k = 0, \dots, {end}$ counts the steps of an epoch, and $V$ is what $R_0$ would be if an epoch "
+                rf"Here $k = 0, \dots, {end}$ counts an epoch's steps, and $V$ is what $R_0$ would be if one "
                 "began at this state."
             )
 
@@ -101,6 +101,14 @@ class Wording:
             Kind.HANDOVER: (TexSum.of(whole), now),
             Kind.START: (TexSum.of(whole + "_0"), self._f.quantity(self.claim.start, "0") * numbers.start),
         }[obligation.kind]
+
+    def premise(self, has_a_start: bool) -> str:
+        """What the obligations are stated for, and their notation."""
+        step = " at a step $k$ of an epoch" if self.guarantee.varies else ""
+        given = r", and $\mathbb{E}$ is the expectation given this one" if self._f.is_random else ""
+        first = "$P_0$ the potential as the method starts" if self._averages else "$V_0$ the potential as a run begins"
+        then = f"With {first}," if has_a_start else "Then"
+        return f"Take any state{step}. The mark $+$ is for the next{given}. {then}"
 
     @property
     def runs(self) -> str:

@@ -52,9 +52,10 @@ class Identities:
     def preamble(self) -> Iterator[Block]:
         if any(square.layer is not None for square in self._squares):
             yield paragraph(
-                r"Let $\mathbb{E}_d$ be the expectation given the first $d$ draws, and $\mathbb{E}_{-1} = 0$. A vector "
-                r"$u$ is the sum of the orthogonal parts $u_{(d)} = \mathbb{E}_d u - \mathbb{E}_{d-1} u$. A subscript on "
-                r"an inner product or a norm picks one: $\langle u, v\rangle_d = \mathbb{E}\langle u_{(d)}, v_{(d)}\rangle$."
+                r"Let $\mathbb{E}_d$ be the expectation given the first $d$ draws, and $\mathbb{E}_{-1} = 0$. "
+                r"A vector $u$ is the sum of the orthogonal parts $u_{(d)} = \mathbb{E}_d u - \mathbb{E}_{d-1} u$. "
+                r"A subscript on an inner product or a norm picks one: "
+                r"$\langle u, v\rangle_d = \mathbb{E}\langle u_{(d)}, v_{(d)}\rangle$."
             )
         if self._basis:
             yield paragraph("The squares are made of")

@@ -1,4 +1,4 @@
-"""The proof of a certificate or of a theorem: a potential, a lemma on what is asked of it, the facts, and an argument."""
+"""The proof of a certificate or of a theorem: a potential, a lemma about it, the facts, and an argument."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from ...classes.rules import Fact
-from ...guarantees.obligations import Kind, Obligation
+from ...guarantees.obligations import START, Kind, Obligation
 from ...kernel.prover import Identity
 from ..blocks import Block, Display, Heading, Paragraph, environment, paragraph, say
 from ..printer.formulas import listed
@@ -81,10 +81,8 @@ def searched_proof(
     known, argued = list(facts(wording.claim, notation, labels, f)), list(argument.blocks(labels, stated))
     at_any_k = {Kind.HANDOVER: "k" if wording.guarantee.has_restarts else "N", Kind.START: None}
     general = (obligation._replace(k=at_any_k.get(obligation.kind, "k")) for obligation in proofs)
-    lemma: list[Block] = [
-        paragraph("At every state, with $+$ for the state after a step and $0$ for the start of a run,")
-    ]
-    lemma.append(Display(listed([[inequality] for inequality in dict.fromkeys(map(stated, general))])))
+    premise = paragraph(wording.premise(START in proofs))
+    lemma = [premise, Display(listed([[each] for each in dict.fromkeys(map(stated, general))]))]
 
     yield Heading("Proof")
     yield from potential

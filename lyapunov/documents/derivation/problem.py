@@ -32,8 +32,9 @@ ENVELOPE = (
 
 PRIMAL_SMOOTHNESS = (
     r"Indeed, let $y$ maximise $f(x, \cdot)$, and let $u$ be any move. PL in $y$ gives "
-    r"$0 \le B(x + u, y) \le L^2\Vert u\Vert^2/(2\mu)$, and $f(x + u, y)$ is within $L\Vert u\Vert^2/2$ of its tangent at "
-    r"$x$. So $g(x + u)$ is within $L'\Vert u\Vert^2/2$ of that tangent, and $\nabla g(x) = \nabla_x f(x, y)$."
+    r"$0 \le B(x + u, y) \le L^2\Vert u\Vert^2/(2\mu)$, and $f(x + u, y)$ is within $L\Vert u\Vert^2/2$ of its "
+    r"tangent at $x$. So $g(x + u)$ is within $L'\Vert u\Vert^2/2$ of that tangent, and "
+    r"$\nabla g(x) = \nabla_x f(x, y)$."
 )
 PRIMAL_PL = r" PL in $x$ at that $y$ gives PL of $g$, since $f(\cdot, y) \le g$."
 _OPTIONAL = re.compile(r" \([^()]* given\)")
@@ -76,12 +77,15 @@ def assumptions(notation: Notation) -> Iterator[Block]:
 
 
 def _in_force(setting: Setting, statements: Mapping[str, str]) -> dict[str, str]:
-    """With no assumption that asks nothing, and no clause on a constant that this problem does not have."""
+    """With no assumption that asks nothing more, and no clause on a constant that this problem does not have."""
 
     def clause(found: re.Match[str]) -> str:
         return found[0] if any(name in setting.constants for name in re.findall(r"\w+_\w+", found[0])) else ""
 
-    return {name: _OPTIONAL.sub(clause, text) for name, text in statements.items() if name != "nonconvex"}
+    entries = setting.problem_class.assumptions
+    sampling = replace(setting, names=tuple(name for name in setting.names if entries[name].role == "sampling"))
+    idle = {"nonconvex", *(name for name in sampling.implied if entries[name].role == "function")}
+    return {name: _OPTIONAL.sub(clause, text) for name, text in statements.items() if name not in idle}
 
 
 def _of_parts(method: Method) -> str:

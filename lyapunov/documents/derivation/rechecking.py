@@ -17,11 +17,7 @@ def rechecking(proved: Certificate | Theorem, file: Path | None, own_method: str
     digest = sha256(file.read_bytes() if file else proved.file_text().encode()).hexdigest()
     method = [] if is_built_in(proved.checked.claim.method) else ["--method", own_method or "FILE.py:NAME"]
     held = f"The file {as_text(name, 120)} holds this proof. It has" if file else f"Saved as {name}, this proof has"
-    yield Paragraph(
-        [
-            f"{held} the SHA-256 hash below, and the command rechecks it in exact fractions, with any computer-assisted step."
-        ],
-        ["Rechecking."],
-    )
+    text = f"{held} this SHA-256 hash, and this command rechecks every step of it in exact fractions."
+    yield Paragraph([text], ["Rechecking."])
     yield Command(digest)
     yield Command(shlex.join(["lyapunov", "verify", name, *method]))

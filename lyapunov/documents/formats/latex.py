@@ -45,12 +45,12 @@ _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath,amssymb,amsthm,graphicx}
 \addtolength{\topmargin}{-2cm}
 \addtolength{\textheight}{4cm}
-\addtolength{\oddsidemargin}{-1cm}
-\addtolength{\textwidth}{2cm}
+\addtolength{\oddsidemargin}{-2cm}
+\addtolength{\textwidth}{4cm}
 \begin{document}
 % To use this as an appendix, copy from here to "end of the appendix".
 """
-_OPENING = r"""% This needs amsmath, amssymb and amsthm, and graphicx for any plot. It uses your theorem and lemma if you have them.
+_OPENING = r"""% This needs amsmath, amssymb and amsthm, and graphicx for any plot.
 \ifcsname theorem\endcsname\else\newtheorem{theorem}{Theorem}\fi
 \ifcsname lemma\endcsname\else\newtheorem{lemma}{Lemma}\fi
 \begingroup
@@ -116,15 +116,18 @@ class _Labels:
 
 
 def _numbered(display: Display, labels: _Labels) -> str:
-    """A formula with a tag shows that, and any other display has one number."""
+    """A formula with a tag shows that, and any other display has one number. A short formula stays on one page."""
     groups = [[formula] for formula in display.formulas] if display.tags else [list(display.formulas)]
     rows = []
     for formulas, tag in zip(groups, display.tags or [""], strict=True):
         *first, last = display_rows(formulas)
         rows += [rf"&{row} \notag" for row in first]
         rows.append(f"&{last} " + (rf"\tag{{{tag}}}" if tag else "") + labels.next(tag or "eq"))
-    between = " \\\\*\n" if len(rows) <= _ROWS_KEPT_TOGETHER else " \\\\\n"
-    return "\\begin{align}\n" + between.join(rows) + "\n\\end{align}"
+    body, *others = rows
+    for row in others:
+        is_held = row.startswith(r"&\qquad") and len(rows) <= _ROWS_KEPT_TOGETHER
+        body += (" \\\\*\n" if is_held else " \\\\\n") + row
+    return f"\\begin{{align}}\n{body}\n\\end{{align}}"
 
 
 def _tables(table: NumberTable) -> Iterator[str]:

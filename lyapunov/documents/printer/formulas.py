@@ -80,14 +80,14 @@ def _decimal(number: Decimal) -> str:
     return mantissa[:-1] + power if mantissa.lstrip("-") == "1" else rf"{mantissa}\cdot {power}"
 
 
-def exact_tex(number: Exact) -> str | None:
-    """A number in full, unless it is too long to print."""
+def exact_tex(number: Exact, as_decimal: bool = False) -> str | None:
+    """A number in full, unless it is too long to print. A simple fraction stays one, unless `as_decimal`."""
     decimal = _as_decimal(number)
     if length(number) > LONGEST_EXACT:
         return None
     above, below = abs(number.numerator), number.denominator
     is_simple = above < 10**6 if below == 1 else above < 20 and below <= 100
-    return str(number) if is_simple or decimal is None else _decimal(decimal)
+    return str(number) if (is_simple and not as_decimal) or decimal is None else _decimal(decimal)
 
 
 def assignment(name: str, number: Exact | float) -> str:

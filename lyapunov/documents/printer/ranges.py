@@ -60,7 +60,11 @@ def variables(scope: Range) -> Iterator[str]:
         else:
             meaning = tex(sympy.Symbol(parameter_name(name)) / to_sympy(scope.parse(scope.free[name].most)))
         low = "[0" if name in scope.region.with_zero else f"({bottom}"
-        yield rf"${tex(_variable(name))} = {meaning} \in {low}, {top}]$"
+        yield rf"${variable_tex(name)} = {meaning} \in {low}, {top}]$"
+
+
+def variable_tex(name: str) -> str:
+    return tex(_variable(name))
 
 
 def _variable(name: str) -> sympy.Symbol:

@@ -21,7 +21,7 @@ from ....proofs.ranged.statement import Part, Statement
 from ...unknowns import Multiplier
 from ..bounds import cost_bound
 from ..symbols import simplified
-from .program import Limits, Program, Unknown, YoungBound, formulas, leading
+from .program import Forms, Limits, Program, Unknown, YoungBound, formulas, leading
 
 # The rules that papers use in place of interpolation, whose sides are L times as large.
 _PLAINER = ("strong-convexity", "convexity", "descent")
@@ -72,8 +72,7 @@ class Outline:
     @cached_property
     def _basis(self) -> pencil.Basis:
         """The differences that the potential or a fact squares, such as an iterate less its snapshot."""
-        ledger = self._statement.claim.ledger
-        forms = [form.terms for forms in (ledger.now, self._fact_forms, ledger.drop) for form in forms.values()]
+        forms = [form.terms for form in (*self._statement.claim.ledger.now.values(), *self._fact_forms.values())]
         return pencil.basis_of(
             difference
             for terms in forms
@@ -101,7 +100,7 @@ class Outline:
 
     def program(self, speeds: list[Formula]) -> Program:
         """`speeds` has the rate of each part, or with no μ the reciprocal of the constant."""
-        fixed, columns = self._slacks({}, speeds), {}
+        fixed, columns = self._slacks({}, speeds), dict[Unknown, Forms]()
         for name, formula in self._given.items():
             whole = self._slacks({name: Polynomial.of(1)}, speeds) if formula else {}
             forms = {key: pencil.in_basis(form - fixed[key], self._basis) for key, form in whole.items()}

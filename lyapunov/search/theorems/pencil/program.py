@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import permutations, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import linprog
@@ -26,7 +26,7 @@ _TOLERANCES = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_toleranc
 class Unknown(NamedTuple):
     """The coefficient of one monomial in a formula, which is never negative as a whole."""
 
-    formula: Hashable
+    formula: Any
     monomial: Monomial
 
 
@@ -54,7 +54,7 @@ class Program:
     """Each row of sums is one polynomial, whose negative terms must be paid for by terms that outweigh them."""
 
     def __init__(self, fixed: Forms, columns: Mapping[Unknown, Forms], may_vanish: Collection[str]) -> None:
-        self._sums: dict[Hashable, dict[Monomial, dict[Unknown | None, float]]] = defaultdict(dict)
+        self._sums: dict[Any, dict[Monomial, dict[Unknown | None, float]]] = defaultdict(dict)
         for unknown, forms in [(None, fixed), *columns.items()]:
             for obligation, form in forms.items():
                 for key, coefficient in form.terms.items():
@@ -95,7 +95,8 @@ class Program:
     def _assemble(self) -> None:
         """A further variable carries what is left of each term to each of the next smaller ones."""
         index = {unknown: i for i, unknown in enumerate(self.unknowns)}
-        entries, self._free, width = [], [], len(index)
+        self._free: list[float] = []
+        entries, width = [], len(index)
         for terms in self._sums.values():
             rows = {key: len(self._free) + i for i, key in enumerate(terms)}
             self._free += [shares.get(None, 0) for shares in terms.values()]

@@ -25,7 +25,7 @@ from .tidying import rounded, thinned
 # Their products and reciprocals are short decimals.
 ROUND = [Fraction(digits, 10) * Fraction(10) ** power for power in range(4, -9, -1) for digits in (50, 40, 25, 20, 10)]
 STEPS_DOWN, RATES_DOWN, ATTEMPTS, DIGITS_FOR_A_RUNG = (0, 2, 4), 10, 6, 6
-LOSSES = (1, 1.5, 2, 3, 4, 6, 8, 12, 20, 50, 100)
+LOSSES = (1.5, *range(2, 11), 20, 50, 100)
 NOT_FOUND = "no proof for a pencil was found, so this one needs a computer"
 
 

@@ -50,7 +50,7 @@ def _with_one_weight(program: Program, limits: Limits, members: Sequence[Unknown
 
 
 def rounded(program: Program, limits: Limits, aims: Mapping[Unknown, int]) -> dict[Unknown, Fraction]:
-    """Each unknown in turn gets a short decimal amid those that are still feasible, or at the end that it `aims` for."""
+    """Each unknown in turn gets a short decimal amid those still feasible, or at the end that it `aims` for."""
     limits, found = dict(limits), {}
     for unknown in [unknown for unknown in program.unknowns if limits.get(unknown) != (0, 0)]:
         low, high = ((program.solve(limits, {unknown: price}) or {}).get(unknown) for price in (1, -1))
