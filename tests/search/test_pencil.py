@@ -47,7 +47,7 @@ def test_it_has_the_best_order_and_gives_up_at_most_a_factor_of_eight(method, op
 @pytest.mark.parametrize("method", ["gd", "agda", "extragradient", "saga", "l-svrg", "page", "page-gda"])
 def test_other_methods_have_one_that_gives_certificates(method):
     theorem = lyapunov.prove(method, short=True)
-    sizes = {"n": 64} if "n" in theorem.whole_range.sizes else {}
+    sizes = {name: number for name, number in {"n": 64, "ridge": 0}.items() if name in theorem.whole_range.symbols}
     assert tallies(theorem) and theorem.at(L=2, mu="1/4", **sizes).guarantee["gamma"] > 0
 
 

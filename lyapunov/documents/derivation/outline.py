@@ -82,7 +82,7 @@ def searched_proof(
     at_any_k = {Kind.HANDOVER: "k" if wording.guarantee.has_restarts else "N", Kind.START: None}
     general = (obligation._replace(k=at_any_k.get(obligation.kind, "k")) for obligation in proofs)
     premise = paragraph(wording.premise(START in proofs))
-    lemma = [premise, Display(listed([[each] for each in dict.fromkeys(map(stated, general))]))]
+    lemma: list[Block] = [premise, Display(listed([[each] for each in dict.fromkeys(map(stated, general))]))]
 
     yield Heading("Proof")
     yield from potential
