@@ -39,7 +39,7 @@ def gradient_bound(f: Analysis, k: Constants, x: Vector) -> Sides:
 
 @rule
 def interpolation(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides:
-    """Less its least curvature, f is convex and smooth, so its gradient is cocoercive."""
+    """Take from f a parabola of its least curvature, which may be negative. The rest is convex, and so cocoercive."""
     return cocoercive(f, k.least_curvature, k.L_f, x1, x2)
 
 
@@ -79,7 +79,7 @@ def pl_interpolation(f: Analysis, k: Constants, x1: Vector, x2: Vector) -> Sides
 
 @rule
 def component_interpolation(f: Analysis, k: Constants, fi: Component, x1: Vector, x2: Vector) -> Sides:
-    """Less its least curvature, each component has a cocoercive gradient; take the mean over the components."""
+    """Take from each component a parabola of its least curvature. The rest is convex, and so cocoercive; average."""
     smaller, larger = cocoercive(f, k.least_curvature_i, k.L, x1, x2)
     return smaller + k.batch * squared(fi.grad(x1) - f.grad(x1) - (fi.grad(x2) - f.grad(x2))), larger
 

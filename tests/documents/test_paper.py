@@ -93,3 +93,29 @@ def test_a_fact_has_an_expectation_just_where_it_has_a_sample():
     facts = [side for fact in re.findall(r"\{:\}\}\\quad (.*)", rows) for side in fact.split(r"\le ")[:1]]
     assert [r"\mathbb{E}" in side for side in facts] == [bool(re.search(r"f_\{[ij]\}", side)) for side in facts]
     assert any(r"\mathbb{E}" in side for side in facts)
+
+
+def test_a_first_potential_that_is_written_out_has_its_expectation():
+    theorem = lyapunov.prove("l-svrg", range="n>=kappa")
+    first = lyapunov.derive(theorem).markdown().partition("V_0 =")[2].partition("$$")[0]
+    assert r"\nabla f_{i}" in first and first.strip().startswith(r"\mathbb{E}")
+
+
+def test_the_gaps_of_a_game_are_defined_only_if_they_are_used():
+    assert "A(x)" not in lyapunov.derive(lyapunov.prove("extragradient", short=True)).markdown()
+    assert "A(x) = g(x)" in text_of("agda")
+
+
+@needs_pdflatex
+def test_a_name_with_a_hat_and_a_subscript_can_take_another(tmp_path):
+    @lyapunov.method(e_1=lyapunov.Point(), eta=lyapunov.Step())
+    def descent(f, e_1, eta):
+        return {"e_1": e_1 - eta * f.grad(e_1)}
+
+    theorem = lyapunov.prove(descent, eta="1/(2*L)", assume="nonconvex", rate="4*L", short=True)
+    assert r"{\hat{e}_{1}}_{k}" in lyapunov.derive(theorem, method=descent, out=tmp_path / "a.pdf").markdown()
+
+
+def test_the_command_takes_a_file_that_looks_like_an_option(tmp_path):
+    stored_theorem("gd").save(tmp_path / "-odd.json")
+    assert "lyapunov verify ./-odd.json" in lyapunov.derive(tmp_path / "-odd.json").markdown()

@@ -30,6 +30,7 @@ Definition audited : Exported.Proof.Statement.statement := Exported.Proof.conver
 Print Assumptions audited.
 """
 _LEFT_OUT = "Claim left out: what is said of the potential and of the work in gradients; Coq bounds only the error."
+_WITHIN_EPOCHS = "Claim left out: the bound after a number of steps that ends inside an epoch."
 _AXIOM = re.compile(r"^[^\s:]+", re.MULTILINE)
 
 
@@ -45,6 +46,7 @@ def check_in_coq(proved: Certificate | Theorem) -> list[str]:
         require_same_claim(checked.claim, theorem, statement)
         added = (f"Hypothesis added: {hypothesis}." for hypothesis in added_hypotheses(checked.claim, statement))
         notes += [*_theorem(statement), *added]
+    notes += [_WITHIN_EPOCHS] if proved.checked.claim.guarantee.varies else []
     axioms = ", ".join(axioms_used(exported.source))
     accepted = f"{version} accepts the theorem, from no axioms but those of its real numbers ({axioms})."
     return [accepted, *notes, _LEFT_OUT, *exported.remarks]

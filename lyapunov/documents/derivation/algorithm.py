@@ -163,7 +163,7 @@ def _draws(f: PrintingOracle, notation: Notation) -> str:
         batch = "distinct components" if f.trace.tables else "independent draws"
         how += f" (an index stands for the mean of $b$ {batch})" if notation.batches else ""
         parts.insert(0, f"{'the components' if rows[1:] else 'a component'} ${', '.join(rows)}${how}")
-    return " and ".join(parts) + (", independently and in the order of their indices" if len(drawn) > 1 else "")
+    return " and ".join(parts) + (f", independently, with ${DRAWS[0]}$ first" if len(drawn) > 1 else "")
 
 
 def _prox(f: PrintingOracle, term: Operator) -> str:

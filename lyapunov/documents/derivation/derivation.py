@@ -69,7 +69,7 @@ class Derivation:
         if suffix in (".html", ".pdf"):
             return {target: html_page(document) if suffix == ".html" else pdf_bytes(document)}
         # The name goes into Markdown and LaTeX source, so it keeps only characters that mean nothing to them.
-        stem = re.sub(r"[^A-Za-z0-9_-]", lambda found: f"-{ord(found[0]):x}", target.stem[:40])
+        stem = re.sub(r"[^A-Za-z0-9_+-]", lambda found: f"-{ord(found[0]):x}", target.stem[:40])
         if fragment:
             return {target: latex_fragment(document, {}, stem)}
         kind = "svg" if suffix == ".md" else "pdf"

@@ -104,7 +104,7 @@ class Wording:
 
     def premise(self, has_a_start: bool) -> str:
         """What the obligations are stated for, and their notation."""
-        step = " at a step $k$ of an epoch" if self.guarantee.varies else ""
+        step = ", and any $k$ at which an epoch takes a step" if self.guarantee.varies else ""
         given = r", and $\mathbb{E}$ is the expectation given this one" if self._f.is_random else ""
         first = "$P_0$ the potential as the method starts" if self._averages else "$V_0$ the potential as a run begins"
         then = f"With {first}," if has_a_start else "Then"

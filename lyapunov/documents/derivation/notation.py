@@ -47,6 +47,7 @@ class Notation:
     tied: bool = False
     recursion: Recursion | None = None  # with its lines
     backward: Backward = field(default_factory=Backward)
+    uses_gaps: bool = True
 
     @staticmethod
     def of_recursion(
@@ -92,7 +93,7 @@ class Notation:
     @cached_property
     def abbreviations(self) -> dict[str, sympy.Expr]:
         """In the plain form of a game, the smoothness of g is shown as L′, and not through L and μ."""
-        plain_game = "primal-descent" in self.setting.rules and not self.setting.per_block
+        plain_game = self.uses_gaps and "primal-descent" in self.setting.rules and not self.setting.per_block
         return {"L_prime": self._symbolic.expanded["L_g"]} if plain_game else {}
 
     @cached_property

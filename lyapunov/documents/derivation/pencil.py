@@ -30,8 +30,8 @@ _YOUNG = (
     r"\Vert v\Vert^2/\zeta)/2$ if $\vert c\vert \le M$."
 )
 _TERM_BY_TERM = (
-    " These are at most $1$, so each sign below follows term by term: the negative terms are outweighed by positive "
-    "ones with no higher powers."
+    " No variable is above $1$, so each sign below follows term by term: the negative terms are outweighed by "
+    "positive ones with no higher powers."
 )
 
 

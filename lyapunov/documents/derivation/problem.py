@@ -42,7 +42,9 @@ _OPTIONAL = re.compile(r" \([^()]* given\)")
 
 def problem(notation: Notation) -> Iterator[Block]:
     method, implied = notation.method, notation.setting.implied
-    yield paragraph(_words(notation.setting)[0])
+    yield paragraph(_words(notation)[0])
+    if notation.setting.bounds_noise and "nonconvex-components" not in implied:
+        yield paragraph("A sampled gradient has the index of its draw, as if it were that of a component $f_i$.")
     if "nodes" in implied:
         own = " and ".join(f"${point_tex(name)}$" for name in method.families)
         sentences = [f"Each node has its own {own}, and all begin at one point."] * bool(own)
@@ -60,7 +62,7 @@ def assumptions(notation: Notation) -> Iterator[Block]:
     distinct = notation.batches and bool(notation.method.named(Table))
     statements = replace(setting, names=tuple(order)).worded(distinct)
     yield Bullets([[f"{name}: ", *prose(text), "."] for name, text in _in_force(setting, statements).items()])
-    yield from _words(setting)[1]
+    yield from _words(notation)[1]
     if distinct:
         yield paragraph(
             "A mini-batch of distinct components divides the variance of one "
@@ -112,8 +114,9 @@ def _of_parts(method: Method) -> str:
     return " ".join([*sentences, "A star marks the value of a piece of the state when the method is at rest there."])
 
 
-def _words(setting: Setting) -> tuple[str, list[Block]]:
+def _words(notation: Notation) -> tuple[str, list[Block]]:
     """The problem, and what follows its assumptions."""
+    setting = notation.setting
     if isinstance(setting.problem_class, Splitting):
         return _of_parts(setting.problem_class.method), []
     match setting.problem_class == MINIMISATION, setting.composite:
@@ -137,4 +140,6 @@ def _words(setting: Setting) -> tuple[str, list[Block]]:
     game = r"The problem is $\min_x \max_y f(x, y)$, with a solution $(x^*, y^*)$."
     gaps = r"With $g(x) = \max_y f(x, y)$, its two gaps are $A(x) = g(x) - \min g$ and $B(x, y) = g(x) - f(x, y)$."
     pl = r"PL is the Polyak–Łojasiewicz condition $\Vert\nabla\psi\Vert^2 \ge 2\mu(\psi - \min\psi)$."
-    return (f"{game} {gaps} Neither is ever negative.", [paragraph(pl)]) if has_gaps(setting) else (game, [])
+    if has_gaps(setting) and (notation.uses_gaps or not setting.convex):
+        return f"{game} {gaps} Neither is ever negative.", [paragraph(pl)]
+    return game, []

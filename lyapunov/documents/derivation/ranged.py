@@ -16,7 +16,7 @@ from ...certificates.wording import cost_text, last_epoch, vanishing_constants
 from ...certificates.work import first_gradients
 from ...checker.theorems import example_setting
 from ...guarantees.obligations import Kind, Obligation, weighted
-from ...kernel.algebra import combine
+from ...kernel.algebra import Value, combine
 from ...proofs.ranged.cost import doubling_constant, step_vectors
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.ranges import INVERSE_CONTRACTION, OMEGA, Range
@@ -67,7 +67,7 @@ def _scaled(case: ScaledCase, with_proof: bool) -> Document:
 def theorem_document(theorem: Theorem) -> Document:
     if isinstance(theorem.cases[0], ScaledCase):
         return _scaled(theorem.cases[0], with_proof=True)
-    writers, title = [_CaseWriter(case) for case in theorem.cases], f"A theorem for {as_text(theorem.method, 80)}"
+    writers, title = _writers(theorem.cases), f"A theorem for {as_text(theorem.method, 80)}"
     blocks = [Heading("Statement"), *_statement(theorem, writers), *algorithm(writers[0].wording, writers[0].notation)]
     for number, writer in enumerate(writers, 1):
         named = f"Case {number}: {{}}" if writers[1:] else "{}"
@@ -78,15 +78,23 @@ def theorem_document(theorem: Theorem) -> Document:
 def theorem_markdown(theorem: Theorem) -> str:
     if isinstance(theorem.cases[0], ScaledCase):
         return case_markdown(theorem.cases[0])
-    blocks = _statement(theorem, [_CaseWriter(case) for case in theorem.cases])
+    blocks = _statement(theorem, _writers(theorem.cases))
     return markdown_text(document_of("", blocks, theorem.checked.claim.method), {})
 
 
 def case_markdown(case: Case) -> str:
     if isinstance(case, ScaledCase):
         return markdown_text(_scaled(case, with_proof=False), {})
-    blocks = environment("theorem", _CaseWriter(case).statement())
+    blocks = environment("theorem", _writers([case])[0].statement())
     return markdown_text(document_of("", blocks, case.asserted.method), {})
+
+
+def _writers(cases: Sequence[Case]) -> list[_CaseWriter]:
+    """The gaps of a game are defined only if some proof has one."""
+    proofs = [(case.checked.claim.facts, each) for case in cases for each in case.checked.identities.values()]
+    forms = [form for facts, each in proofs for form in (each.slack, *map(facts.__getitem__, each.multipliers))]
+    uses_gaps = any(isinstance(key, Value) and key.at for form in forms for key in form.terms)
+    return [_CaseWriter(case, uses_gaps) for case in cases]
 
 
 def _statement(theorem: Theorem, writers: Sequence[_CaseWriter]) -> Iterator[Block]:
@@ -115,15 +123,13 @@ def _range(statement: Statement, scope: Range) -> str:
 
 
 class _CaseWriter:
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, uses_gaps: bool) -> None:
         self._case, self._statement, self.claim = case, case.asserted, case.checked.claim
         statement, self._scope, self._parts = self._statement, self._statement.range, self._statement.parts
         # The rules print in symbols, whatever numbers a notation's setting holds.
         setting = example_setting(statement.method, statement.assumptions, self._scope)
-        self.notation, self._f = (
-            Notation(statement.method, setting, "batch" in statement.parameters),
-            PrintingOracle(self.claim.ledger.trace),
-        )
+        self.notation = Notation(statement.method, setting, "batch" in statement.parameters, uses_gaps=uses_gaps)
+        self._f = PrintingOracle(self.claim.ledger.trace)
         # A theorem has no T, so it speaks of the method with no restarts.
         loop = tuple(name for name in statement.guarantee.loop_parameters if name in statement.parameters)
         self.wording = Wording(self.claim, replace(statement.guarantee, loop_parameters=loop))
@@ -138,7 +144,7 @@ class _CaseWriter:
             parameter_name(name): at for name, at in statement.parameters.items() if name not in self._scope.symbols
         }
         yield paragraph(
-            f"Let {_range(statement, self._scope)}.{' Run the algorithm below with' if pinned else ''}", lead
+            f"Let {_range(statement, self._scope)}.{' Run the algorithm below' + (' with' if pinned else '.')}", lead
         )
         if pinned:
             yield Display(listed([equation(name, self._named(number)) for name, number in pinned.items()]))
@@ -161,7 +167,7 @@ class _CaseWriter:
         start *= self._named(bounds.get("upper", 1) / bounds.get("lower", self._scope.region.formula(1)), True)
         yield Display(listed([*self.wording.conclusion(start), *numbers]))
         if "lower" in bounds and "upper" not in bounds:
-            yield paragraph("Here the potential at the start is")
+            yield paragraph("Here, with the iterates at the start,")
             f = PrintingOracle(self._f.trace)
             yield Display([relation(["V_0"], "=", self._first_potential(f).pieces)])
             yield from other_points(self.claim, self.notation, f)
@@ -190,7 +196,8 @@ class _CaseWriter:
             text = cost_text(
                 method, rf"at most $({cost})/\varepsilon$ {unit} and one step more", first and f"${first}$"
             )
-            return rf"To bring that mean down to $\varepsilon$ times the start{above} takes {text}."
+            start = self._f.quantity(self.claim.start, "0").after(r"\varepsilon").tex
+            return f"To bring that mean down to ${start}${above} takes {text}."
         text = cost_text(method, f"at most ${cost}$ {unit}{last_epoch(statement)}", first and f"${first}$")
         if method.cost == "communication":
             text += f". In a step a node sends ${tex(self._named(step_vectors(self.claim)))}$ whole vectors, on average"
@@ -199,7 +206,7 @@ class _CaseWriter:
     def _first_potential(self, f: PrintingOracle) -> TexSum:
         def at_start(weights: Iterable[Mapping[str, Formula]]) -> TexSum:
             form = combine(summand for each in weights for summand in weighted(each, self.claim.ledger.start))
-            return form_written_out(f, form.map(self._named))
+            return f.expected(form_written_out(f, form.map(self._named)))
 
         first, growth = at_start(part.weights for part in self._parts), at_start(part.slopes for part in self._parts)
         skipped = self._statement.skips_steps and growth.terms
@@ -228,7 +235,9 @@ class _CaseWriter:
         lines += [equation(name, self._named(bounds[name], name == "upper")) for name in bounds if name != "constant"]
         if self.wording.guarantee.varies and not self._statement.skips_steps:
             renewed = combine(summand for part in parts for summand in weighted(part.weights, self.claim.ledger.reset))
-            lines.append(relation(["V"], "=", form_written_out(self._f, renewed.map(self._named)).pieces))
+            lines.append(
+                relation(["V"], "=", self._f.expected(form_written_out(self._f, renewed.map(self._named))).pieces)
+            )
         yield from self.wording.potential_blocks(lines, end=self._end)
         if self._statement.skips_steps:
             yield paragraph(_SKIPPING)

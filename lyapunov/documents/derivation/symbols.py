@@ -13,7 +13,7 @@ from ..blocks import Block, Bullets, Display, Document, Math, NumberTable, Parag
 from ..printer.names import MARKED, name_tex, vector_tex
 
 _TOKEN = re.compile(r"\\(?:math[rb][mf]|mbox|hat|tilde|bar)\{[^}]*\}|\\[A-Za-z]+|[^\s{}]")
-_TIMES = "0ksJK"  # the subscripts that an iterate takes
+_TIMES = "0123456789ksJK"  # the subscripts that an iterate takes
 
 
 def document_of(title: str, blocks: Iterable[Block], method: Method) -> Document:

@@ -101,6 +101,8 @@ def latex_fragment(document: Document, files: Mapping[Figure, str], name: str) -
     # A blank line would part the name of an environment from its first words.
     opens = [False, *(isinstance(block, Begin) for block in blocks)]
     body = "\n".join(text.lstrip() if is_first else text for text, is_first in zip(written, opens, strict=False))
+    # TeX drops the braces around an accented letter, so that a subscript after them would be its second.
+    body = re.sub(r"\{(?=\\(hat|tilde|bar)\{[^{}]*(\{[^{}]*\})?\}_)", "{{}", body)
     return f"{_OPENING}\\section{{{escape(document.title)}}}\n{body}\n\\endgroup\n"
 
 

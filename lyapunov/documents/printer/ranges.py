@@ -53,7 +53,7 @@ def variables(scope: Range) -> Iterator[str]:
         if name in scope.sizes:
             _, root, per, _, scale = scope.sizes[name]
             unit = tex(in_constants(scope.unit(name) * scale, scope))
-            size = name_tex(name) if (per, scale) == ("1", 1) else rf"\bigl({name_tex(name)}/({unit})\bigr)"
+            size = name_tex(name) if (per, scale) == ("1", 1) else rf"\bigl(\frac{{{name_tex(name)}}}{{{unit}}}\bigr)"
             meaning = f"{size}^{{{Fraction(-1, root)}}}"
             if name in _OWN_SIZES:
                 meaning = tex((1 / _OWN_SIZES[name]) ** sympy.Rational(1, root))

@@ -169,3 +169,8 @@ FALSE = "Module Statement. Definition statement := False. End Statement.\n"
 def test_coq_must_prove_the_statement_from_no_other_axiom(source, reason, coqc):
     with pytest.raises(Rejected, match=reason):
         compiler.axioms_used(source)
+
+
+def test_the_report_says_that_only_whole_epochs_are_bounded(report):
+    assert any("ends inside an epoch" in note for note in report("theorem vr-agda"))
+    assert not any("ends inside an epoch" in note for note in report("steps"))

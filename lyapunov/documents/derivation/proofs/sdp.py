@@ -84,7 +84,7 @@ class SearchedWriter(ProofWriter):
             claim, f = self._scaled, PrintingOracle(self.claim.trace)
             lower = "" if claim.lower == 1 else f" ${assignment('ell', claim.lower)}$ and"
             yield paragraph(f"Here{lower}, with the iterates at the start,")
-            first = form_written_out(f, first_potential(claim))
+            first = f.expected(form_written_out(f, first_potential(claim)))
             yield Display([relation([self.wording.first_potential], "=", first.pieces)])
             yield from other_points(claim, self.notation, f)
 
