@@ -105,10 +105,10 @@ class Wording:
     def premise(self, has_a_start: bool) -> str:
         """What the obligations are stated for, and their notation."""
         step = ", and any $k$ at which an epoch takes a step" if self.guarantee.varies else ""
-        given = r", and $\mathbb{E}$ is the expectation given this one" if self._f.is_random else ""
+        given = r", and $\mathbb{E}$ is the expectation given the present one" if self._f.is_random else ""
         first = "$P_0$ the potential as the method starts" if self._averages else "$V_0$ the potential as a run begins"
         then = f"With {first}," if has_a_start else "Then"
-        return f"Take any state{step}. The mark $+$ is for the next{given}. {then}"
+        return f"Take any state{step}. The mark $+$ is for the next state{given}. {then}"
 
     @property
     def runs(self) -> str:
