@@ -4,6 +4,7 @@ import hashlib
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -119,3 +120,10 @@ def test_a_name_with_a_hat_and_a_subscript_can_take_another(tmp_path):
 def test_the_command_takes_a_file_that_looks_like_an_option(tmp_path):
     stored_theorem("gd").save(tmp_path / "-odd.json")
     assert "lyapunov verify ./-odd.json" in lyapunov.derive(tmp_path / "-odd.json").markdown()
+
+
+def test_a_proof_from_a_pipe_has_the_hash_of_the_file_it_saves():
+    text = stored_theorem("gd").file_text()
+    command = [sys.executable, "-m", "lyapunov", "derive", "/dev/stdin"]
+    printed = subprocess.run(command, input=text.encode(), capture_output=True, check=True).stdout.decode()
+    assert hashlib.sha256(text.encode()).hexdigest() in printed and "lyapunov verify theorem.json" in printed

@@ -13,6 +13,7 @@ from ..blocks import Block, Command, Paragraph, as_text
 
 def rechecking(proved: Certificate | Theorem, file: Path | None, own_method: str | None) -> Iterator[Block]:
     """With no `file` that it was read from, the hash is that of the file which it is saved as."""
+    file = file if file and file.is_file() else None  # a pipe is empty once it has been read
     name = file.name if file else "theorem.json" if isinstance(proved, Theorem) else "certificate.json"
     digest = sha256(file.read_bytes() if file else proved.file_text().encode()).hexdigest()
     method = [] if is_built_in(proved.checked.claim.method) else ["--method", own_method or "FILE.py:NAME"]
