@@ -1,12 +1,11 @@
 import json
 import re
-import shutil
-import subprocess
 from fractions import Fraction
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
+from typesetting import compile_latex, needs_pdflatex
 
 import lyapunov
 from lyapunov import Given, Point, Probability, Ratio
@@ -22,7 +21,6 @@ from lyapunov.guarantees.catalogue import PER_STEP
 from lyapunov.guarantees.claim import Claim
 from lyapunov.proofs.searched import Searched
 
-needs_pdflatex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 HOSTILE = r"<script>alert(1)</script> \input{x} $a_b$ [link](x) =1+1 50% & # ~ ^ | Ünï 中"
 PASTED = (
     "by-hand",
@@ -54,12 +52,6 @@ def look_ahead(f, x, v, step_size, keep):
 
 def squeezed(text):
     return re.sub(r"\s|\\,|\\\\\n&\\qquad \{\}", "", text)
-
-
-def compile_latex(path):
-    """The log of pdflatex, which must succeed."""
-    command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", path.name]
-    return subprocess.run(command, cwd=path.parent, capture_output=True, check=True).stdout.decode(errors="replace")
 
 
 def assert_sound_html(page):

@@ -61,9 +61,13 @@ def expectation(number):
     return sympy.expand(number.subs(sign, 1) + number.subs(sign, -1)) / 2
 
 
+def one_to_a_line(text):
+    return re.sub(r" \\\\\n&\\qquad \{\}", " ", text).replace(r",\qquad", "\n&").replace(" \\\\\n", "\n")
+
+
 def leftovers(text, certificate, composite):
     """For each printed identity, its left side less its right."""
-    formulas = re.sub(r" \\\\\n&\\qquad \{\}", " ", text).replace(r",\qquad", "\n&").replace(" \\\\\n", "\n")
+    formulas = one_to_a_line(text)
     names = names_for(certificate, composite)
     defined = dict(re.findall(r"^& ?(V|Q|\\ell|x\^\{\+\}) = (.*)", formulas, re.MULTILINE))
     names["after"] = read(re.sub(r"\\mathrm\{prox\}_\{.*?\}", "", defined["x^{+}"]), names)
@@ -102,7 +106,7 @@ def test_only_facts_that_are_used_are_stated(each_certificate):
 
 def pencil_leftovers(text):
     """For non-convex SVRG: the printed tally less the slack, and the same after Young's inequality."""
-    formulas = re.sub(r" \\\\\n&\\qquad \{\}", " ", text).replace(r",\qquad", "\n&").replace(" \\\\\n", "\n")
+    formulas = one_to_a_line(text)
     L, nu, k = sympy.symbols("L nu k", positive=True)
     at = sympy.Symbol("at")
     names = {"L": L, "nu": nu, "k": k, "n": nu**-3, "N": nu**-3, "s": 1 - (k + 1) * nu**3}

@@ -2,22 +2,15 @@
 
 import hashlib
 import re
-import shutil
 import subprocess
 import sys
 
 import pytest
+from typesetting import compile_latex, needs_pdflatex
 
 import lyapunov
 from lyapunov.api.stored import path_of, stored_theorem
 from lyapunov.cli import main
-
-needs_pdflatex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-
-
-def compiled(path):
-    command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", path.name]
-    return subprocess.run(command, cwd=path.parent, capture_output=True, check=True).stdout.decode(errors="replace")
 
 
 def text_of(name):
@@ -34,8 +27,8 @@ def test_fragments_compile_in_a_plain_article(own, certified, for_a_pencil, tmp_
     references = r"\ref{svrg:theorem} \ref{saga:lemma} \eqref{svrg:F1} \eqref{saga:eq-2}"
     preamble = rf"\documentclass{{article}}\usepackage{{amsmath,amssymb,amsthm}}{own}"
     (tmp_path / "paper.tex").write_text(rf"{preamble}\begin{{document}}{references}{body}\end{{document}}")
-    compiled(tmp_path / "paper.tex")
-    assert not re.findall(r"Overfull \\hbox.*|LaTeX Warning.*", compiled(tmp_path / "paper.tex"))
+    compile_latex(tmp_path / "paper.tex")
+    assert not re.findall(r"Overfull \\hbox.*|LaTeX Warning.*", compile_latex(tmp_path / "paper.tex"))
 
 
 def test_a_fragment_has_environments_and_a_label_on_each_equation(tmp_path):
@@ -58,7 +51,7 @@ def test_a_fragment_must_be_latex(out, tmp_path):
 )
 def test_a_proof_for_a_pencil_has_three_pages_and_no_matrix(method, options, for_a_pencil, tmp_path):
     text = lyapunov.derive(for_a_pencil(method, **options), out=tmp_path / "proof.tex").markdown()
-    assert re.search(r"\([123] pages?,", compiled(tmp_path / "proof.tex"))
+    assert re.search(r"\([123] pages?,", compile_latex(tmp_path / "proof.tex"))
     assert "Young's inequality" in text and not re.search("Bernstein|matrix|computer-assisted", text)
 
 

@@ -160,7 +160,7 @@ def _draws(f: PrintingOracle, notation: Notation) -> str:
     if rows:
         how = "" if notation.setting.uniform else " by importance"
         how += " for a gradient in $x$ and uniformly for one in $y$" if how and f.optima[1:] else ""
-        batch = "distinct components" if f.trace.tables else "independent draws"
+        batch = "distinct components" if notation.distinct_batches else "independent draws"
         how += f" (an index stands for the mean of $b$ {batch})" if notation.batches else ""
         parts.insert(0, f"{'the components' if rows[1:] else 'a component'} ${', '.join(rows)}${how}")
     return " and ".join(parts) + (f", independently, with ${DRAWS[0]}$ first" if len(drawn) > 1 else "")

@@ -112,12 +112,8 @@ class HandProof:
         asked, f, wording = self._attempt.added[name], self.f, self.wording
         if not isinstance(asked, Obligation):
             return Line(name, 0, self._notation.named(asked))
-        now, after, last = (
-            wording.potential(),
-            wording.after_a_step(wording.potential("k+1")).tex,
-            wording.potential("N"),
-        )
-        ahead = wording.after_a_step("Q").tex
+        now, last = wording.potential(), wording.potential("N")
+        after, ahead = (wording.after_a_step(symbol).tex for symbol in (wording.potential("k+1"), "Q"))
         stale = f.gap(f.point(min(self._claim.method.snapshots))) if self._claim.guarantee.grows else None
         at = Measured(*map(TexSum.of, (now, after, last, "V", "Q", ahead)), stale)  # type: ignore[call-arg]
         lower = sympy.Symbol("ell") if "lower" in self._attempt.lemma.bounds else 0

@@ -125,10 +125,15 @@ class Notation:
         return to_sympy(to_sympy(number).xreplace(self.substitution))
 
     @property
+    def distinct_batches(self) -> bool:
+        """With a table, no component comes twice in a mini-batch."""
+        return self.batches and bool(self.method.named(Table))
+
+    @property
     def names(self) -> SimpleNamespace:
         """The `k` of rules."""
-        distinct_batch = self.batches and self.method.named(Table)
-        return _Meanings(lambda name: self.named(EFFECTIVE_BATCH if name == "batch" and distinct_batch else name))
+        renamed = {"batch": EFFECTIVE_BATCH} if self.distinct_batches else {}
+        return _Meanings(lambda name: self.named(renamed.get(name, name)))
 
     def named(self, name: str) -> sympy.Expr:
         return self(Symbol(name))

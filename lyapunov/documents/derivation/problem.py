@@ -8,7 +8,7 @@ from ...classes.minimax import has_gaps
 from ...classes.minimisation import MINIMISATION
 from ...classes.setting import Setting
 from ...classes.splitting import Splitting
-from ...language.declarations import Function, LinearMap, Table
+from ...language.declarations import Function, LinearMap
 from ...language.method import MAPS, Method
 from ..blocks import Block, Bullets, Display, paragraph
 from ..printer.formulas import definitions
@@ -57,13 +57,13 @@ def assumptions(notation: Notation) -> Iterator[Block]:
     setting, smoothing = notation.setting, notation.method.smoothing
     # An extra assumption may be worded through one that it implies.
     extras = [name for name, entry in setting.problem_class.assumptions.items() if entry.role == "extra"]
-    names = *(name for name in extras if name in setting.implied and name not in setting.names), *setting.names
-    order = sorted(names, key=lambda name: extras.index(name) + 1 if name in extras and names != setting.names else 0)
-    distinct = notation.batches and bool(notation.method.named(Table))
-    statements = replace(setting, names=tuple(order)).worded(distinct)
+    implied, names = [name for name in extras if name in setting.implied], setting.names
+    if set(implied) - set(names):
+        names = *(name for name in names if name not in extras), *implied
+    statements = replace(setting, names=names).worded(notation.distinct_batches)
     yield Bullets([[f"{name}: ", *prose(text), "."] for name, text in _in_force(setting, statements).items()])
     yield from _words(notation)[1]
-    if distinct:
+    if notation.distinct_batches:
         yield paragraph(
             "A mini-batch of distinct components divides the variance of one "
             f"component by ${name_tex(EFFECTIVE_BATCH)} = b(n - 1)/(n - b)$, and a table stores each in its own entry."

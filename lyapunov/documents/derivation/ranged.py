@@ -16,7 +16,7 @@ from ...certificates.wording import cost_text, last_epoch, vanishing_constants
 from ...certificates.work import first_gradients
 from ...checker.theorems import example_setting
 from ...guarantees.obligations import Kind, Obligation, weighted
-from ...kernel.algebra import Value, combine
+from ...kernel.algebra import Form, Value, combine
 from ...proofs.ranged.cost import doubling_constant, step_vectors
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.ranges import INVERSE_CONTRACTION, OMEGA, Range
@@ -203,12 +203,16 @@ class _CaseWriter:
             text += f". In a step a node sends ${tex(self._named(step_vectors(self.claim)))}$ whole vectors, on average"
         return f"Each factor $e$ by which the bound shrinks{above} takes {text}."
 
-    def _first_potential(self, f: PrintingOracle) -> TexSum:
-        def at_start(weights: Iterable[Mapping[str, Formula]]) -> TexSum:
-            form = combine(summand for each in weights for summand in weighted(each, self.claim.ledger.start))
-            return f.expected(form_written_out(f, form.map(self._named)))
+    def _written_out(
+        self, f: PrintingOracle, weights: Iterable[Mapping[str, Formula]], terms: Mapping[str, Form]
+    ) -> TexSum:
+        """The weighted sum of the terms, as they are at one state."""
+        form = combine(summand for each in weights for summand in weighted(each, terms))
+        return f.expected(form_written_out(f, form.map(self._named)))
 
-        first, growth = at_start(part.weights for part in self._parts), at_start(part.slopes for part in self._parts)
+    def _first_potential(self, f: PrintingOracle) -> TexSum:
+        first = self._written_out(f, (part.weights for part in self._parts), self.claim.ledger.start)
+        growth = self._written_out(f, (part.slopes for part in self._parts), self.claim.ledger.start)
         skipped = self._statement.skips_steps and growth.terms
         return first + growth.after(r"(N + 1 - \lceil N\rceil)") if skipped else first
 
@@ -234,10 +238,8 @@ class _CaseWriter:
             lines += [equation(f"gamma{i}", self._named(part.rate)) for i, part in enumerate(parts, 1)]
         lines += [equation(name, self._named(bounds[name], name == "upper")) for name in bounds if name != "constant"]
         if self.wording.guarantee.varies and not self._statement.skips_steps:
-            renewed = combine(summand for part in parts for summand in weighted(part.weights, self.claim.ledger.reset))
-            lines.append(
-                relation(["V"], "=", self._f.expected(form_written_out(self._f, renewed.map(self._named))).pieces)
-            )
+            renewed = self._written_out(self._f, (part.weights for part in parts), self.claim.ledger.reset)
+            lines.append(relation(["V"], "=", renewed.pieces))
         yield from self.wording.potential_blocks(lines, end=self._end)
         if self._statement.skips_steps:
             yield paragraph(_SKIPPING)

@@ -81,6 +81,12 @@ class Outline:
             for difference in ((b, a), (a, b))
         )
 
+    @cached_property
+    def _fact_columns(self) -> dict[Unknown, Forms]:
+        """These are the same at every rate."""
+        forms = {m: {m.obligation: pencil.in_basis(form, self._basis)} for m, form in self._fact_forms.items()}
+        return {Unknown(multiplier, key): forms[multiplier] for multiplier, keys in self._facts.items() for key in keys}
+
     def _with(self, values: Mapping[Hashable, Polynomial], speeds: list[Formula]) -> Statement:
         def value(name: Hashable) -> Formula:
             return self._formula(values.get(name, 0))
@@ -105,9 +111,7 @@ class Outline:
             whole = self._slacks({name: Polynomial.of(1)}, speeds) if formula else {}
             forms = {key: pencil.in_basis(form - fixed[key], self._basis) for key, form in whole.items()}
             columns |= {Unknown(name, key): forms for key in monomials(formula)}
-        for multiplier, keys in self._facts.items():
-            forms = {multiplier.obligation: pencil.in_basis(self._fact_forms[multiplier], self._basis)}
-            columns |= {Unknown(multiplier, key): forms for key in keys if multiplier.obligation in fixed}
+        columns |= {u: forms for u, forms in self._fact_columns.items() if u.formula.obligation in fixed}
         in_basis = {obligation: pencil.in_basis(form, self._basis) for obligation, form in fixed.items()}
         return Program(in_basis, columns, self._statement.range.region.with_zero)
 

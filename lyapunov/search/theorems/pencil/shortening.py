@@ -43,8 +43,8 @@ def _shortened(wanted: Wanted, case: Case) -> tuple[Json, float]:
     model = case.asserted
     if wanted.weights or isinstance(case, ScaledCase) or model.guarantee.chaining is Chaining.AVERAGE:
         raise NotForAPencilError
-    rungs = [_speeds(model, rung) for rung in range(RATES_DOWN)]
-    rungs = [[part.rate or 1 / model.bounds["constant"] for part in model.parts]] if wanted.rate else rungs
+    speeds = [part.rate or 1 / model.bounds["constant"] for part in model.parts]
+    rungs = [speeds] if wanted.rate else [[_rounded_down(s, rung) for s in speeds] for rung in range(RATES_DOWN)]
     outlines = [Outline(case, statement) for statement in _statements(wanted, model)]
     best = [(_first_rung(outline, rungs), outline) for outline in outlines]
     # Short numbers need a margin, which a lower rate leaves.
@@ -76,10 +76,6 @@ def _first_rung(outline: Outline, rungs: Sequence[list[Formula]]) -> int:
         return outline.program(speeds).solve(outline.limits()) is not None
 
     return bisect_left(rungs, True, key=holds) if holds(rungs[-1]) else len(rungs)
-
-
-def _speeds(model: Statement, rung: int) -> list[Formula]:
-    return [_rounded_down(part.rate or 1 / model.bounds["constant"], rung) for part in model.parts]
 
 
 def _rounded_down(formula: Formula, rungs: int) -> Formula:
