@@ -108,7 +108,7 @@ def _better_loop(question: Question, certificate: Certificate) -> str | None:
     """A bound on the last iterate of an epoch gains little from convexity, and one with a coin gains all of it."""
     claim, cost = certificate.checked.claim, certificate.guarantee.get("cost")
     is_tuned = not question.pins.keys() & claim.method.steps.keys()
-    if not (cost and is_tuned and claim.guarantee.varies and claim.method.snapshots and not claim.method.minimax):
+    if not (cost and is_tuned and claim.guarantee.varies and claim.method.snapshots):
         return None
     if not {"strongly-convex-components", "strongly-convex"} <= set(claim.setting.implied) or claim.setting.noisy:
         return None

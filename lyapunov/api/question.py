@@ -56,7 +56,7 @@ def chosen_assumptions(method: Method, assume: Sequence[str]) -> dict[str, list[
     for name, entry in known.items():  # the update's own draws, such as a compressor's
         if any(o != H and probe(method).uses(o) for o in entry.operators):
             chosen["extra"] += [name, *entry.implies]
-    chosen["extra"] += ["nodes"] * bool(method.families) + ["envelope"] * bool(method.smoothing)
+    chosen["extra"] += [name for name, needed in (("nodes", method.families), ("envelope", method.smoothing)) if needed]
     return chosen | {"extra": list(dict.fromkeys(chosen["extra"]))}
 
 
@@ -108,8 +108,8 @@ def ask(method: Method, request: Request, spectrum: Mapping[str, Exact] | None =
 def _cost(question: Question, asked: str | None) -> str:
     cost, step = asked or question.method.cost, probe(question.method)
     check_unit(question.guarantee, cost)
-    has_prox = step.uses(H) and question.setting.composite
-    has_prox |= any(o.shape is Shape.BACKWARD and o.operator != H for path in step.paths for o in path.operations)
+    proxed = {o.operator for path in step.paths for o in path.operations if o.shape is Shape.BACKWARD}
+    has_prox = bool(proxed if H in question.setting.operators else proxed - {H})
     sends = vectors_sent(step, dict.fromkeys(OWN_CONSTANTS, 1))
     if (cost == "prox" and not has_prox) or (cost == "communication" and not sends):
         lacks = "takes no prox here" if cost == "prox" else "sends nothing, since it has no f"
@@ -181,12 +181,8 @@ def _guarantees(
 
 def _proofs(question: Question, name: str | None, spectrum: Mapping[str, Exact] | None) -> tuple[Proof, ...]:
     """The proofs that can honour every option."""
-    method, known = (
-        question.method,
-        proofs_of(
-            question.method, question.guarantee, spectrum, question.recursion.backward if question.recursion else None
-        ),
-    )
+    method, own = question.method, question.recursion.backward if question.recursion else None
+    known = proofs_of(method, question.guarantee, spectrum, own)
     if name is not None and name not in known:
         reason = "has no hand proof" if name == "recursion" else f"has no proof {name!r}{did_you_mean(name, known)}"
         raise InputError(f"{method.name} {reason}; use --proof {' or '.join(sorted(known))}")

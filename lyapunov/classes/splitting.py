@@ -87,8 +87,9 @@ class Splitting(ProblemClass):
         terms = [operator for operator in setting.operators if operator.value]
         has_gap = not any(term.gapless for term in terms)
         has_sum = all(operator.role is Role.TERM and not operator.set_valued for operator in setting.operators)
-        found = ["gap"] * (has_gap and not terms[1:]) + ["residual"] + ["gap"] * has_gap + ["gradient"] * has_sum
-        return tuple(dict.fromkeys(["distance", *found] if setting.linear else [*found, "distance"]))
+        defined = {"residual": True, "gap": has_gap, "gradient": has_sum, "distance": True}
+        usual = "distance" if setting.linear else "gap" if has_gap and not terms[1:] else "residual"
+        return usual, *(name for name, is_defined in defined.items() if is_defined and name != usual)
 
     def contradiction(self, setting: Setting) -> str | None:
         for part in self.method.parts:

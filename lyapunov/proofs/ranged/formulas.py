@@ -163,7 +163,8 @@ class Formula(Divisible):
         # Scaled, so that multiples of one divisor count as the same factor.
         unit = self.region.common_monomial(self.above) * (sign * abs(Fraction(self.above.terms[min(self.above.terms)])))
         factor = self.above / unit
-        return Formula(self.region, prod(self.below.elements(), start=1 / unit), Counter([factor] * (factor != 1)))
+        below = Counter([] if factor == 1 else [factor])
+        return Formula(self.region, prod(self.below.elements(), start=1 / unit), below)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Formula | Exact) and not (self - other if other else self).above
