@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple, cast
@@ -19,7 +20,7 @@ from ..guarantees.guarantee import Chaining, Guarantee
 from ..guarantees.obligations import Kind, Obligation
 from ..language.declarations import Given, Point, Probability, Ratio, Table
 from ..language.errors import InputError
-from ..language.formulas import names_in
+from ..language.formulas import Reader, names_in
 from ..language.method import NAMED_CONSTANTS, QUANTITIES, Method
 from ..methods.registry import built_in
 from ..proofs.lemmas.scope import SAMPLES, Values
@@ -100,8 +101,11 @@ class Recursion:
         getattr(self.method, "name", None)  # a method that was declared wrongly raises its own error
         if not isinstance(self.method, Method | str) or not (self.proof is None or callable(self.proof)):
             raise InputError("a Recursion takes a method or its name, and as its proof a function")
-        if not all(isinstance(part, Mapping) for part in (self.potential, self.formulas)) or not self.potential:
-            raise InputError('potential and formulas are dicts, as in {"gap(x)": 1, "|x_snap-x|^2": "c"}')
+        tables = self.potential, self.formulas, self.ties
+        if not all(isinstance(part, Mapping) for part in tables) or not self.potential:
+            raise InputError('potential, formulas and ties are dicts, as in {"gap(x)": 1, "|x_snap-x|^2": "c"}')
+        if not isinstance(self.assume, Iterable) or not all(isinstance(name, str) for name in self.assume):
+            raise InputError('assume takes the names of assumptions, as in assume="strongly-convex"')
         if self.quantity not in (None, *QUANTITIES) or self.quantity == "residual" or not self.backward.rates:
             raise InputError('a Recursion needs a rate, and its quantity is "gap", "distance" or "gradient"')
         if clash := {*self.defined.parameters, *self.defined.state} & {*CONSTANTS}:
@@ -117,6 +121,29 @@ class Recursion:
         used = [*names_among(self._texts), *arguments_of(self.proof), *(name + "_k" for name in weights)]
         if "**" not in used and (idle := [name for name in names if name not in used]):
             raise InputError(f"nothing uses the formula {idle[0]}: is a name misspelt? A weight c is given by c_k")
+        if "k" in names_among(self._texts) and "k" not in self.defined.parameters:
+            raise InputError("a formula cannot name the step k; give a weight c that varies by a formula c_k")
+        if weights:
+            self._check_last_step()
+
+    def _check_last_step(self) -> None:
+        """The weights are zero after it, so a proof that needs one to be positive would be of no epoch."""
+        backward, reason = self.backward, "but every weight that varies is zero at the end of an epoch"
+        # Numbers with no special relation, at which only what vanishes everywhere is zero.
+        known = {name: Fraction(1009, 10007 + 1013 * i * i) for i, name in enumerate(names_among(self._texts))}
+        read = Reader(known := known | dict.fromkeys(backward.varying, Fraction(0)))
+        try:
+            for name, text in backward.formulas.items():
+                known[name] = read(text)
+            for text in (*backward.potential.values(), *backward.rates):
+                read(text)
+            margins = {each: read(each.larger) - read(each.smaller) for each in read_conditions(self.where)}
+        except ZeroDivisionError:
+            raise InputError(f"a formula divides by zero, or by a weight, {reason}") from None
+        for condition, margin in margins.items():
+            is_fixed = not margin or set(names_among([condition])) <= set(backward.varying)
+            if is_fixed and not condition.holds(margin):
+                raise InputError(f"the condition {condition} is asked of every step, {reason}")
 
     def _check_ties(self) -> None:
         """A tie is put in after the proof, so it must be what the proof took: a positive number that never varies."""
