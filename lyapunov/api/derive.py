@@ -5,10 +5,8 @@ from typing import cast
 from ..certificates.certificate import Certificate
 from ..certificates.files import PathLike, write_atomically
 from ..certificates.theorem import Theorem
-from ..documents.derivation.derivation import SUFFIXES, Derivation, certificate_document, require_format
-from ..documents.derivation.lines import method_document
+from ..documents.derivation.derivation import SUFFIXES, Derivation, document_for, require_format
 from ..documents.derivation.notation import Notation
-from ..documents.derivation.ranged import theorem_document
 from ..documents.derivation.rechecking import rechecking
 from ..hand_proofs.catalogue import PAPERS
 from ..hand_proofs.recursion import Recursion
@@ -62,7 +60,7 @@ def derive(
         refuse("a certificate", **form, fixed_lambdas=fixed_lambdas, **asked)
         subject = verify(cast(CertificateLike, source), method)
     if isinstance(subject, Certificate | Theorem):
-        document = certificate_document(subject) if isinstance(subject, Certificate) else theorem_document(subject)
+        document = document_for(subject)
         file = Path(file_of(source)) if isinstance(source, str | Path) and not names_method(source) else None
         own_method = next(
             (Path(each).name for each in (method, source) if isinstance(each, str) and ".py:" in each), None
@@ -78,7 +76,7 @@ def derive(
     elif for_coq:
         raise InputError("the export to Coq is of a certificate or a theorem; give constants, or the file from `prove`")
     else:
-        derivation = Derivation(method_document(Notation.of_recursion(subject, per_block, k_steps, fixed_lambdas)))
+        derivation = Derivation(document_for(Notation.of_recursion(subject, per_block, k_steps, fixed_lambdas)))
     if out:
         derivation.save(out, fragment)
     return derivation

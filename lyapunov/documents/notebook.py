@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from ..certificates.certificate import Certificate
 from ..certificates.theorem import Case, Theorem
 from .blocks import Block, Document
-from .derivation.derivation import certificate_document
-from .derivation.ranged import theorem_document
+from .derivation.derivation import document_for
 from .formats.markdown import markdown_text
 
 
@@ -15,6 +14,4 @@ def notebook_markdown(blocks: Iterable[Block]) -> str:
 
 
 def statement_markdown(proved: Certificate | Theorem | Case) -> str:
-    if isinstance(proved, Certificate):
-        return markdown_text(certificate_document(proved, with_proof=False), {})
-    return markdown_text(theorem_document(proved, with_proof=False), {})
+    return markdown_text(document_for(proved, with_proof=False), {})

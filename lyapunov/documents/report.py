@@ -20,7 +20,7 @@ from ..certificates.wording import passes_text
 from ..methods.registry import is_built_in
 from ..runs.answer import fit_text, solution_columns
 from .blocks import Block, Bullets, Command, Document, Figure, Heading, NumberTable, Paragraph, as_text
-from .derivation.derivation import SUFFIXES, Derivation, certificate_document, require_format
+from .derivation.derivation import SUFFIXES, Derivation, document_for, require_format
 from .derivation.numbers import assignments
 from .formats.html import html_body
 from .plots import decay_figure, figure_bytes
@@ -40,7 +40,7 @@ def require_report(path: PathLike) -> None:
 
 
 def write_report(run: Run, command: str, path: PathLike) -> None:
-    proof = certificate_document(run.certificate).blocks if run.certificate else ()
+    proof = document_for(run.certificate).blocks if run.certificate else ()
     if Path(path).suffix.lower() in _PAGES:
         write_atomically(path, _page(run, command, html_body(proof)))
     else:

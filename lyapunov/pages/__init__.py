@@ -17,8 +17,8 @@ from ..checker.rehearsal import TOLERANCE
 from ..classes.catalogue import CLASSES, CONSTANTS, class_of
 from ..classes.setting import ProblemClass
 from ..documents.blocks import Display
+from ..documents.derivation.derivation import document_for
 from ..documents.derivation.facts import rule_pieces
-from ..documents.derivation.lines import method_document
 from ..documents.derivation.notation import Notation
 from ..documents.derivation.problem import ENVELOPE, GOSSIP, NODES
 from ..documents.formats.markdown import display, inline, markdown_text
@@ -61,7 +61,7 @@ def pages() -> dict[str, str]:
     """The text of each page, by its path in the manual."""
     texts = {}
     for page, (name, per_block) in DERIVATIONS.items():
-        document = method_document(Notation.of_recursion(PAPERS[BUILT_IN[name]].recursion, per_block))
+        document = document_for(Notation.of_recursion(PAPERS[BUILT_IN[name]].recursion, per_block))
         title = f"{document.title}, per block" if per_block else document.title
         texts[f"derivations/{page}.md"] = markdown_text(replace(document, title=title), {})
     templates = Environment(

@@ -49,7 +49,7 @@ def test_its_formulas_and_their_values_are_printed(capsys):
 
 def test_it_is_derived_in_symbols_and_at_a_certificates_numbers():
     symbolic, at_a_point = (lyapunov.derive(source).markdown() for source in (REDDI, SAVED))
-    assert r"\frac{1}{\gamma K} \Delta(x_{0})" in symbolic.replace("K \\gamma", "\\gamma K")
+    assert r"\frac{1}{\gamma K}\,\Delta(x_{0})" in symbolic.replace("K \\gamma", "\\gamma K")
     assert all("backward recursion" in text and "component-interpolation" in text for text in (symbolic, at_a_point))
     assert "corner of that box" in at_a_point
 

@@ -7,14 +7,17 @@ from pathlib import Path
 
 from ...certificates.certificate import Certificate
 from ...certificates.files import PathLike, require_writable, write_atomically
+from ...certificates.theorem import Case, Theorem
 from ...language.errors import InputError
 from ..blocks import Document, Heading, as_text, environment
 from ..formats.html import data_uri, html_page
 from ..formats.latex import latex_fragment, latex_source, pdf_bytes, require_pdflatex
 from ..formats.markdown import markdown_text
+from .notation import Notation
 from .numbers import provenance, work
 from .problem import assumptions, problem
-from .proofs import writer_of
+from .proofs import writers_of
+from .proofs.lines import complexity
 from .symbols import document_of
 
 SUFFIXES = (".md", ".tex", ".html", ".pdf")
@@ -31,16 +34,22 @@ def require_format(path: PathLike, suffixes: tuple[str, ...] = SUFFIXES, fragmen
         require_pdflatex()
 
 
-def certificate_document(certificate: Certificate, with_proof: bool = True) -> Document:
-    """With no proof it has no title, and ends with the potential."""
-    writer = writer_of(certificate)
-    blocks = [*problem(writer.notation), *environment("theorem", writer.theorem())]
-    blocks += [*work(certificate), *assumptions(writer.notation), *writer.algorithm()]
+def document_for(subject: Certificate | Theorem | Case | Notation, with_proof: bool = True) -> Document:
+    """With no proof it has no title, and only a certificate shows its potential."""
+    first, *_ = writers = writers_of(subject)
+    notation, certificate = first.notation, subject if isinstance(subject, Certificate) else None
+    blocks = [*problem(notation), *environment("theorem", (block for each in writers for block in each.theorem()))]
+    blocks += [*(work(certificate) if certificate else ()), *assumptions(notation), *first.algorithm()]
     if with_proof:
-        blocks = [Heading("Statement"), *blocks]
-    blocks += [*(writer.proof() if with_proof else writer.potential()), *provenance(certificate)]
-    title = f"A certified rate for {as_text(certificate.method, 80)}" if with_proof else ""
-    return document_of(title, blocks, writer.claim.method)
+        blocks.insert(0, Heading("Statement"))
+        for writer in writers:
+            blocks += [Heading(f"{writer.case}: Proof" if writer.case else "Proof"), *writer.proof()]
+        blocks += complexity(notation.paper) if notation.paper else ()
+    elif certificate:
+        blocks += first.potential()
+    blocks += provenance(certificate) if certificate else ()
+    title = f"{first.title} {as_text(notation.method.name, 80)}" if with_proof else ""
+    return document_of(title, blocks, notation.method)
 
 
 class Derivation:

@@ -9,6 +9,7 @@ from typing import cast
 
 from ...classes.rules import Fact, Rule
 from ...guarantees.claim import Claim
+from ...kernel.prover import Identity
 from ..blocks import Block, Display, Paragraph, paragraph
 from ..printer.formulas import Pieces, relation
 from ..printer.names import DRAWS, prose
@@ -17,8 +18,9 @@ from ..printer.sums import TexSum
 from .notation import Notation
 
 
-def fact_labels(used: Iterable[Fact]) -> dict[Fact, str]:
+def fact_labels(proofs: Iterable[Identity]) -> dict[Fact, str]:
     """F1, F2, … in the order of first use, with the facts of one rule together."""
+    used = (fact for proof in proofs for fact, m in proof.multipliers.items() if isinstance(fact, Fact) and m != 0)
     unscaled = list(dict.fromkeys(fact._replace(power=None) for fact in used))
     rules = [fact.rule for fact in unscaled]
     return {fact: f"F{i}" for i, fact in enumerate(sorted(unscaled, key=lambda fact: rules.index(fact.rule)), 1)}

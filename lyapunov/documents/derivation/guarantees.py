@@ -150,20 +150,20 @@ class Wording:
         return "after $J$ restarts" if self.guarantee.has_restarts else steps
 
     def conclusion(self, start: TexSum) -> list[Pieces]:
-        """`start` bounds the first potential, over ℓ. A proof that bounds the last iterate shows both variants."""
+        """Where a `first_potential` is chained, `start` bounds it, over ℓ. Else the bound is a multiple of `start`."""
         guarantee, f, quantity = self.guarantee, self._f, self.claim.quantity
-        first, span, k = f.quantity(self.claim.start, "0"), guarantee.span(_FIELDS) or 1, self.count
+        span, k = guarantee.span(_FIELDS) or 1, self.count
         if guarantee.follows_a_run:
             error = f.quantity(quantity, "K" if guarantee.variant == "horizon" else "k").expected(f.is_random)
             error = error.after(r"\min_{k \le K}") if guarantee.variant == "best-iterate" else error
-            return [relation(error.pieces, "≤", self.run_bound(first).pieces)]
+            return [relation(error.pieces, "≤", self.run_bound(start).pieces)]
         if self._averages:
-            first += start / (_FIELDS["theta"] * Symbol("m0")) if guarantee.grows else TexSum()
+            first = f.quantity(quantity, "0") + start / (_FIELDS["theta"] * Symbol("m0")) if guarantee.grows else start
             return [self._bounded(f.gap(TexSum.of(f"{{{self._snapshot}}}_{{s}}")), guarantee, Symbol("s"), first)]
         if not self._contracts:
             steps = rf"\sum_{{{k}=1}}^{{K}}" if guarantee.iterates == "new" else rf"\sum_{{{k}=0}}^{{K-1}}"
             return [
-                self._bounded(f.quantity(quantity, k), guarantee, Symbol("K") / span, first, r"\frac{1}{K}" + steps)
+                self._bounded(f.quantity(quantity, k), guarantee, Symbol("K") / span, start, r"\frac{1}{K}" + steps)
             ]
         last = self._bounded(f.quantity(quantity, k), replace(guarantee, period="step"), Symbol(k) / span, start)
         if not guarantee.has_restarts:

@@ -20,6 +20,13 @@ from ..printer.sums import TexSum
 from .numbers import assignments
 
 LONGEST_IN_SQUARE = 32  # digits; past that, squares tell a reader nothing
+BERNSTEIN = paragraph(
+    "The signs are computer-assisted, and rest on Bernstein coefficients. "
+    r"On $[a, b]$ the polynomials $(x - a)^j (b - x)^{d - j}$ are non-negative, "
+    "and so are their products over several variables. So a polynomial is non-negative, and a matrix of polynomials is "
+    "positive semidefinite, if each of its coefficients in that basis is. That was checked in exact fractions for "
+    "every coefficient and every matrix below, on the whole range or on each of the boxes made by halving it."
+)
 
 
 def slack_of(label: str) -> str:
@@ -30,22 +37,21 @@ def slack_meaning(f: PrintingOracle) -> str:
     return f"The slack of an inequality is {'the expectation of ' * f.is_random}its larger side less its smaller side."
 
 
-def slack_rule(f: PrintingOracle, sources: str) -> Paragraph:
-    return paragraph(
-        f"{slack_meaning(f)} We write each as a sum of squares, gaps and the slacks of {sources}, with weights that "
-        "are not negative."
-    )
-
-
 class Identities:
     """`labels` names the facts, and any earlier steps. Squares whose fractions are long are only described."""
 
-    def __init__(self, f: PrintingOracle, labels: Mapping[Any, str], identities: Collection[Identity] = ()) -> None:
+    def __init__(self, f: PrintingOracle, labels: Mapping[Any, str], identities: Collection[Identity]) -> None:
         self._f, self._labels, self._forms = f, labels, 0
         self._described = {id(identity) for identity in identities if _is_long(identity)}
         self._squares = [s for each in identities if id(each) not in self._described for s in _joined(each.squares)]
 
-    def preamble(self) -> Iterator[Block]:
+    def preamble(self, remarks: Sequence[Block] = ()) -> Iterator[Block]:
+        earlier = f", and of earlier lines, such as ${slack_of('S1')}$" if "S1" in self._labels.values() else ""
+        yield paragraph(
+            f"{slack_meaning(self._f)} We write each as a sum of squares, gaps and the slacks of facts, such as "
+            f"${slack_of('F1')}${earlier}, with weights that are not negative."
+        )
+        yield from remarks
         if any(square.layer is not None for square in self._squares):
             yield paragraph(
                 r"Let $\mathbb{E}_d$ be the expectation given the first $d$ draws, and $\mathbb{E}_{-1} = 0$. "

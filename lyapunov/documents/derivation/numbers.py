@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import starmap
 
 from ...certificates.certificate import Certificate
 from ...certificates.plans import UNITS, start_option
@@ -11,7 +12,7 @@ from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Chaining
 from ...language.numbers import Exact
 from ..blocks import Block, Bullets, Display, Heading, Math, NumberTable, Paragraph, as_text, paragraph
-from ..printer.formulas import LINE, assignment, exact_tex, listed, rounded, width
+from ..printer.formulas import LINE, assignment, exact_tex, in_sentence, listed, rounded, width
 from ..printer.names import name_tex
 
 Numbers = Mapping[str, Exact | float]
@@ -21,12 +22,6 @@ def assignments(numbers: Numbers) -> Display:
     return Display(listed([[assignment(name, value)] for name, value in numbers.items()]))
 
 
-def in_sentence(numbers: Numbers) -> str:
-    """As in "$L = 1$, $n = 5$ and $p = 1/2$"."""
-    *others, last = [f"${assignment(name, value)}$" for name, value in numbers.items()]
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def work(certificate: Certificate) -> Iterator[Block]:
     guarantee, claim, sentences = certificate.guarantee, certificate.checked.claim, []
     if guarantee.get("cost") is not None:
@@ -34,7 +29,7 @@ def work(certificate: Certificate) -> Iterator[Block]:
         first = f"${_cell(certificate.first_cost)}$" if certificate.first_cost else None
         sentences += [f"In the variant {guarantee['variant']}, {cost_text(claim.method, text, first, claim.cost)}."]
     if certificate.plan:
-        plan = cost_text(claim.method, in_sentence(certificate.plan), None)
+        plan = cost_text(claim.method, in_sentence(starmap(assignment, certificate.plan.items())))
         sentences += [f"The plan that {_purpose(claim)} has {plan}."]
     if sentences:
         yield paragraph(" ".join(sentences))

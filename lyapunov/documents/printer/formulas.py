@@ -197,6 +197,12 @@ def listed(formulas: Sequence[Sequence[str]]) -> list[Pieces]:
     return rows
 
 
+def in_sentence(formulas: Iterable[str]) -> str:
+    """As in "$L = 1$, $n = 5$ and $p = 1/2$"."""
+    written = [f"${each}$" for each in formulas]
+    return f"{', '.join(written[:-1])} and {written[-1]}" if written[1:] else "".join(written)
+
+
 def display_rows(formulas: Sequence[Sequence[str]]) -> list[str]:
     """Each formula begins a row, and the rows that continue it are indented."""
     rows = []

@@ -9,19 +9,18 @@ from typing import cast
 
 import sympy
 
+from ....guarantees.claim import Checked
 from ....guarantees.guarantee import Chaining
 from ....guarantees.obligations import Kind, Obligation
-from ....hand_proofs.recursion import Measured, sides_of
 from ....language.errors import InputError
 from ....proofs.recursion import Backward
 from ....search.start import round_up
 from ...blocks import Block, Heading, paragraph
-from ...printer.formulas import DIGITS, assignment, relation, tex
+from ...printer.formulas import DIGITS, assignment, in_sentence, relation, tex
 from ...printer.sums import TexSum
-from ..lines import HandProof, complexity, potential_sum, recursion_blocks
-from ..numbers import assignments, in_sentence, tables
-from ..outline import ByIdentities, searched_proof
-from .writer import ROWS, ProofWriter, WeightTable
+from ..numbers import assignments, tables
+from .certificate import ROWS, CertificateWriter, WeightTable
+from .lines import HandProof, potential_sum, recursion_blocks, recursion_sides
 
 _PLAIN_TERMS = {"A", "B", "gap(x)", "|x-x*|^2"}
 _CORNERS = (
@@ -31,15 +30,18 @@ _CORNERS = (
 )
 
 
-class RecursionWriter(ProofWriter):
+class RecursionWriter(CertificateWriter):
     """A built-in proof is written in symbols. A file has no lines, so any other is written at its numbers."""
 
-    @property
-    def _backward(self) -> Backward:
-        return cast(Backward, self.claim.proof)
+    def __init__(self, checked: Checked) -> None:
+        super().__init__(checked)
+        self._backward = cast(Backward, self.claim.proof)
+        self.why_enough = _CORNERS if self._backward.varying else ""
 
     def start(self) -> TexSum:
         claim = self.claim
+        if not self.wording.first_potential:
+            return super().start()
         weights = {term: weight for term, weight in claim.weights().items() if claim.ledger.start[term].terms}
         if claim.guarantee.chaining is Chaining.CONTRACT and not weights.keys() <= _PLAIN_TERMS:
             return self.f.quantity(claim.quantity, "0") * round_up(Fraction(claim.upper) / claim.lower)
@@ -73,9 +75,6 @@ class RecursionWriter(ProofWriter):
         return {column: float(value) for column, value in row.items()}
 
     def potential(self) -> Iterator[Block]:
-        if self.notation.paper:
-            yield from HandProof(self.notation).potential()
-            return
         claim, backward = self.claim, self._backward
         whole = potential_sum(self.f, self.notation) * sympy.Rational(backward.scale)
         contracts = claim.guarantee.chaining is Chaining.CONTRACT
@@ -84,28 +83,21 @@ class RecursionWriter(ProofWriter):
         yield from recursion_blocks(self.notation)
 
     def proof(self) -> Iterator[Block]:
-        paper, backward = self.notation.paper, self._backward
-        if paper:
-            yield from HandProof(self.notation).proof()
-        else:
-            corners = backward.corners(self.claim).items() if backward.varying else ()
-            remarks = [
-                paragraph(f"After the step $k_{k[1:]}$, {in_sentence(dict(zip(backward.varying, at, strict=True)))}.")  # type: ignore[index]
-                for k, at in corners
-            ]
-            why = _CORNERS if remarks else ""
-            argument = ByIdentities(self.f, self.identities, remarks)
-            yield from searched_proof(self.wording, self.notation, self.potential(), argument, self._sides, why)
-        yield from self._values() if backward.formulas else ()
-        yield from complexity(paper) if paper else ()
+        yield from HandProof(self.notation).proof() if self.notation.paper else super().proof()
+        yield from self._values() if self._backward.formulas else ()
 
-    def _sides(self, obligation: Obligation) -> tuple[TexSum, TexSum]:
-        after, now = sides = self.wording.sides(obligation)
-        if obligation.kind is not Kind.STEP or not self.claim.guarantee.has_restarts:
-            return sides
-        now = TexSum.of(self.wording.potential(sympy.Symbol(str(obligation.k))))
-        at = Measured(now, after, None, TexSum.of("V"), None, None, None)
-        return sides_of(obligation, self.claim.guarantee, at, sympy.Symbol("gamma"), None)
+    def remarks(self) -> list[Block]:
+        weights = self._backward.varying
+        corners = self._backward.corners(self.claim).items() if weights else ()
+        return [
+            paragraph(f"After the step $k_{str(k)[1:]}$, {in_sentence(map(assignment, weights, at))}.")
+            for k, at in corners
+        ]
+
+    def sides(self, obligation: Obligation) -> tuple[TexSum, TexSum]:
+        if obligation.kind is Kind.STEP and self.claim.guarantee.has_restarts:
+            return recursion_sides(self.wording, obligation, sympy.Symbol("gamma"))
+        return super().sides(obligation)
 
     def _values(self) -> Iterator[Block]:
         yield Heading("The formulas at the certified parameters")

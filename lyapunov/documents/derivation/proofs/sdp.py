@@ -9,18 +9,15 @@ from typing import cast
 
 from sympy import Symbol
 
+from ....guarantees.claim import Checked
 from ....guarantees.obligations import START, Obligation
 from ....proofs.searched import Searched
 from ....search.start import FirstPotential, bound_start, first_potential, round_up
-from ...blocks import Block, Display, Paragraph, as_text, paragraph
-from ...printer.atoms import form_written_out
+from ...blocks import Block, Paragraph, as_text, paragraph
 from ...printer.formulas import LONGEST_EXACT, assignment, length, relation
-from ...printer.oracle import PrintingOracle
 from ...printer.sums import TexSum
-from ..algorithm import other_points
 from ..numbers import tables
-from ..outline import ByIdentities, searched_proof
-from .writer import ROWS, ProofWriter, WeightTable
+from .certificate import ROWS, CertificateWriter, WeightTable
 
 _AFFINE = (
     "Between two knots each inequality is affine in $k$. So it is enough to prove the first and the last step of each "
@@ -28,10 +25,11 @@ _AFFINE = (
 )
 
 
-class SearchedWriter(ProofWriter):
-    @property
-    def _proof(self) -> Searched:
-        return cast(Searched, self.claim.proof)
+class SearchedWriter(CertificateWriter):
+    def __init__(self, checked: Checked) -> None:
+        super().__init__(checked)
+        self._proof = cast(Searched, self.claim.proof)
+        self.why_enough = _AFFINE if self.claim.guarantee.varies else ""
 
     @cached_property
     def _start(self) -> FirstPotential | None:
@@ -39,8 +37,10 @@ class SearchedWriter(ProofWriter):
 
     def start(self) -> TexSum:
         lower = self.claim.lower
+        if not self.wording.first_potential:
+            return super().start()
         if self._start is None:
-            return TexSum.of(self.wording.first_potential or "") / (1 if lower == 1 else Symbol("ell"))
+            return TexSum.of(self.wording.first_potential) / (1 if lower == 1 else Symbol("ell"))
         return self._at_start({name: round_up(weight / lower) for name, weight in self._start.weights.items()})
 
     def _at_start(self, weights: Mapping[str, Fraction]) -> TexSum:
@@ -49,12 +49,8 @@ class SearchedWriter(ProofWriter):
     def theorem(self) -> Iterator[Block]:
         yield from super().theorem()
         if self._start is None and self.wording.first_potential:
-            claim, f = self.claim, PrintingOracle(self.claim.trace)
-            lower = "" if claim.lower == 1 else f" ${assignment('ell', claim.lower)}$ and"
-            yield paragraph(f"Here{lower}, with the iterates at the start,")
-            first = f.expected(form_written_out(f, first_potential(claim)))
-            yield Display([relation([self.wording.first_potential], "=", first.pieces)])
-            yield from other_points(claim, self.notation, f)
+            lower = [[assignment("ell", self.claim.lower)]] if self.claim.lower != 1 else []
+            yield from self.start_in_full(first_potential(self.claim), *lower)
 
     @cached_property
     def _columns(self) -> dict[str, str]:
@@ -96,12 +92,11 @@ class SearchedWriter(ProofWriter):
             yield from tables([{"k": k} | {name: at[term] for name, term in varying.items()} for k, at in rows.items()])
             yield self.figure()
 
+    def sides(self, obligation: Obligation) -> tuple[TexSum, TexSum]:
+        smaller, larger = super().sides(obligation)
+        return smaller, self._at_start(self._start.weights) if self._start and obligation == START else larger
+
     def proof(self) -> Iterator[Block]:
-        identities = {**self.identities, START: self._start.identity} if self._start else self.identities
-
-        def sides(obligation: Obligation) -> tuple[TexSum, TexSum]:
-            smaller, larger = self.wording.sides(obligation)
-            return smaller, self._at_start(self._start.weights) if self._start and obligation == START else larger
-
-        argument, why = ByIdentities(self.f, identities), _AFFINE if self.claim.guarantee.varies else ""
-        return searched_proof(self.wording, self.notation, self.potential(), argument, sides, why)
+        if self._start:
+            self.proofs = {**self.proofs, START: self._start.identity}
+        return super().proof()

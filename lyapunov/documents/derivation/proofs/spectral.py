@@ -19,13 +19,13 @@ from ....proofs.spectral.mode import Channel, Mode
 from ....proofs.spectral.proof import Spectral
 from ....proofs.spectral.spectrum import LeastSquares, RobustLeastSquares, spectrum_of
 from ....search.spectral.evaluating import FloatProof
-from ...blocks import Block, Display, Heading, environment, paragraph
+from ...blocks import Block, Display, environment, paragraph
 from ...printer.formulas import DIGITS, Pieces, equation, listed, relation, rounded, tex
 from ...printer.names import name_tex, point_tex
 from ...printer.sums import TexSum
 from ..algorithm import printed_step
 from ..numbers import tables
-from .writer import ROWS, ProofWriter, WeightTable
+from .certificate import ROWS, CertificateWriter, WeightTable
 
 _MODES_OF_A_MINIMUM = (
     "The Hessian of $f$ is the same everywhere. A mode is one of its eigenvectors, and $t$ is the eigenvalue. Each "
@@ -40,7 +40,7 @@ _MODES_OF_A_GAME = (
 _WORDS = {LeastSquares: (r"f - \min f", _MODES_OF_A_MINIMUM), RobustLeastSquares: (r"A + \lambda B", _MODES_OF_A_GAME)}
 
 
-class SpectralWriter(ProofWriter):
+class SpectralWriter(CertificateWriter):
     def __init__(self, checked: Checked) -> None:
         super().__init__(checked)
         claim, method = self.claim, self.claim.method
@@ -113,7 +113,6 @@ class SpectralWriter(ProofWriter):
         yield from tables(rows)
 
     def proof(self) -> Iterator[Block]:
-        yield Heading("Proof")
         yield from self.potential()
         yield from environment("proof", [*self._step(), *self._recursion(), *self._ends(), *self._check()])
 

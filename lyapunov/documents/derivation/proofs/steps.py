@@ -16,7 +16,7 @@ from ....language.errors import InputError
 from ....language.formulas import Reader
 from ....proofs.every_step import EveryStep
 from ....proofs.horizon import Horizon
-from ...blocks import Block, Display, Heading, environment, paragraph
+from ...blocks import Block, Display, environment, paragraph
 from ...printer.atoms import meaning_of
 from ...printer.formulas import equation, listed, relation
 from ...printer.names import indexed, name_tex, parameter_name, point_tex
@@ -25,10 +25,9 @@ from ...symbolic_step import in_symbols
 from ..algorithm import algorithm
 from ..facts import fact_labels, facts
 from ..guarantees import Wording
-from ..identities import Identities, slack_of, slack_rule
+from ..identities import BERNSTEIN, Identities
 from ..numbers import assignments
-from ..outline import BERNSTEIN, ByIdentities, searched_proof
-from .writer import ProofWriter
+from .certificate import CertificateWriter
 
 _VARIABLE = {
     "k": r"Their coefficients are written in $s = 1/(k + 1) \in (0, 1]$.",
@@ -37,7 +36,7 @@ _VARIABLE = {
 }
 
 
-class EveryStepWriter(ProofWriter):
+class EveryStepWriter(CertificateWriter):
     def potential(self) -> Iterator[Block]:
         counter = str(self.claim.guarantee.counter)
         read = Reader({counter: Symbol("k" if counter == "k" else r"\theta_{k}")}, sympy.Rational)
@@ -47,7 +46,7 @@ class EveryStepWriter(ProofWriter):
         lines = [equation(f"a{i}", weight) for i, weight in enumerate(weights.values(), 1)]
         yield from self.wording.potential_blocks([relation(["V_k"], "=", total.pieces), *lines])
 
-    def _sides(self, obligation: Obligation) -> tuple[TexSum, TexSum]:
+    def sides(self, obligation: Obligation) -> tuple[TexSum, TexSum]:
         is_new = self.claim.guarantee.iterates == "new"
         weight = self.wording.weight(Symbol("k") + int(is_new))
         return {
@@ -56,13 +55,11 @@ class EveryStepWriter(ProofWriter):
             Kind.START: (TexSum.of("V_0"), self.start() * self.wording.symbols["constant"]),
         }[obligation.kind]
 
-    def proof(self) -> Iterator[Block]:
-        remarks = [paragraph(_VARIABLE[str(self.claim.guarantee.counter)]), paragraph(BERNSTEIN)]
-        argument = ByIdentities(self.f, self.identities, remarks)
-        return searched_proof(self.wording, self.notation, self.potential(), argument, self._sides, "")
+    def remarks(self) -> list[Block]:
+        return [paragraph(_VARIABLE[str(self.claim.guarantee.counter)]), BERNSTEIN]
 
 
-class HorizonWriter(ProofWriter):
+class HorizonWriter(CertificateWriter):
     @property
     def _one_step(self) -> Wording | None:
         """Of a step from any state, at counts with no special relation. None if the steps are not one formula."""
@@ -93,11 +90,10 @@ class HorizonWriter(ProofWriter):
             yield assignments({indexed(name_tex(parameter_name(name)), str(k)): x for k, x in enumerate(values)})
 
     def proof(self) -> Iterator[Block]:
-        identity, shares = self.identities[BOUND], cast(Horizon, self.claim.proof).shares
-        labels = fact_labels(identity.multipliers)
+        identity, shares = self.proofs[BOUND], cast(Horizon, self.claim.proof).shares
+        labels = fact_labels([identity])
         mean = sum((self.f.quantity(self.claim.quantity, k) * share for k, share in shares.items()), TexSum())
         writer, bound = Identities(self.f, labels, [identity]), self.wording.run_bound(self.start())
-        yield Heading("Proof")
         yield paragraph(
             "A subscript $j$ marks the state after $j$ steps, and the other points of the step from there have primes, "
             "in the order in which it visits them. A point has only the first name that it gets. We show that"
@@ -106,5 +102,4 @@ class HorizonWriter(ProofWriter):
         if len(shares) > 1:
             yield paragraph("The left side is a weighted mean, and so is at least the least of its terms.")
         yield from facts(self.claim, self.notation, labels, self.f)
-        rule = slack_rule(self.f, f"facts, such as ${slack_of('F1')}$")
-        yield from environment("proof", [rule, *writer.preamble(), *writer.slack(identity)])
+        yield from environment("proof", [*writer.preamble(), *writer.slack(identity)])

@@ -9,46 +9,32 @@ from typing import Any, cast
 
 import sympy
 
-from ...certificates.symbols import in_letters
-from ...classes.rules import Fact
-from ...guarantees.claim import Claim
-from ...guarantees.guarantee import Chaining
-from ...guarantees.obligations import Obligation
-from ...hand_proofs.paper import Paper
-from ...hand_proofs.recursion import Measured, Recursion, sides_of
-from ...kernel.algebra import Vector
-from ...kernel.prover import Identity
-from ...language.errors import InputError
-from ...language.numbers import Number
-from ...proofs.lemmas.argument import name_of
-from ...proofs.lemmas.scope import SAMPLES, Line, filled, lines_of
-from ...search.lemmas.attempt import Attempt, proof_of
-from ...search.lemmas.writing import expanded, expression
-from ..blocks import Block, Bullets, Display, Document, Heading, Paragraph, as_text, environment, paragraph, say
-from ..printer import ranges as _  # noqa: F401  (it registers the printing of formulas)
-from ..printer.formulas import Pieces, definitions, formula, in_symbols, listed, relation, tex
-from ..printer.names import point_tex, prose
-from ..printer.oracle import PrintingOracle
-from ..printer.sums import TexSum
-from .algorithm import algorithm, other_points
-from .facts import fact_labels, facts
-from .guarantees import Wording
-from .identities import Identities, slack_of, slack_rule
-from .notation import OF_THE_DOCUMENT, Notation
-from .problem import assumptions, problem
-from .symbols import document_of
+from ....certificates.symbols import in_letters
+from ....classes.rules import Fact
+from ....guarantees.claim import Claim
+from ....guarantees.obligations import Kind, Obligation
+from ....hand_proofs.paper import Paper
+from ....hand_proofs.recursion import Measured, Recursion, sides_of
+from ....kernel.algebra import Vector
+from ....kernel.prover import Identity
+from ....language.errors import InputError
+from ....language.numbers import Number
+from ....proofs.lemmas.argument import name_of
+from ....proofs.lemmas.scope import SAMPLES, Line, filled, lines_of
+from ....search.lemmas.attempt import Attempt, proof_of
+from ....search.lemmas.writing import expanded, expression
+from ...blocks import Block, Bullets, Display, Heading, Paragraph, as_text, environment, paragraph, say
+from ...printer import ranges as _  # noqa: F401  (it registers the printing of formulas)
+from ...printer.formulas import Pieces, definitions, formula, in_symbols, listed, relation, tex
+from ...printer.names import point_tex, prose
+from ...printer.oracle import PrintingOracle
+from ...printer.sums import TexSum
+from ..guarantees import Wording
+from ..identities import Identities, slack_of
+from ..notation import OF_THE_DOCUMENT, Notation
+from ..writer import Writer
 
 _NAME = re.compile(r"[^\W\d]\w*[+']*")
-
-
-def method_document(notation: Notation) -> Document:
-    """The hand proof for all values of the constants and the parameters."""
-    hand = HandProof(notation)
-    statement = [Heading("Statement"), *problem(notation), *environment("theorem", hand.theorem())]
-    statement += assumptions(notation)
-    blocks = [*statement, *algorithm(hand.wording, notation), *hand.proof()]
-    blocks += complexity(notation.paper) if notation.paper else ()
-    return document_of(f"Convergence of {as_text(notation.method.name, 80)}", blocks, notation.method)
 
 
 def potential_sum(f: PrintingOracle, notation: Notation, index: str = "") -> TexSum:
@@ -68,6 +54,8 @@ def potential_sum(f: PrintingOracle, notation: Notation, index: str = "") -> Tex
 
 def recursion_blocks(notation: Notation) -> Iterator[Block]:
     weights = [tex(notation.named(name)) for name in notation.backward.varying]
+    if notation.paper:
+        yield paragraph(notation.paper.potential)
     if weights:
         following = ", ".join(weights)
         yield paragraph(
@@ -84,17 +72,30 @@ def recursion_blocks(notation: Notation) -> Iterator[Block]:
         yield Paragraph([f"The proof's own {name} is written ", *say(f"${tex(symbol)}$.")])
 
 
-class HandProof:
+def recursion_sides(wording: Wording, obligation: Obligation, rate: sympy.Expr) -> tuple[TexSum, TexSum]:
+    """A step that gains a multiple of Q, or of V, is written with that `rate`."""
+    if obligation.kind is not Kind.STEP or wording.guarantee.grows:
+        return wording.sides(obligation)
+    k = sympy.Symbol(str(obligation.k))
+    now, after = TexSum.of(wording.potential(k)), wording.after_a_step(wording.potential(k + 1))
+    at = Measured(now, after, None, TexSum.of("V"), TexSum.of("Q"), wording.after_a_step("Q"), None)
+    return sides_of(obligation, wording.guarantee, at, rate, None)
+
+
+class HandProof(Writer):
+    """For all values of the constants and the parameters. Its `proofs` are by the names of its lines."""
+
+    title = "Convergence of"
+
     def __init__(self, notation: Notation) -> None:
-        self._notation, self._recursion = notation, cast(Recursion, notation.recursion)
-        self._attempt = attempt = proof_of(self._recursion)
-        self._claim = cast(Claim, attempt.argument.claim)
-        self.wording, self.f = Wording(self._claim), PrintingOracle(self._claim.trace)
+        self._attempt = attempt = proof_of(cast(Recursion, notation.recursion))
+        super().__init__(cast(Claim, attempt.argument.claim), attempt.argument.proved, notation)
         self._named: list[Pieces] = []
         # A name that has a meaning already abbreviates nothing.
-        in_use = *OF_THE_DOCUMENT, "R+", "Q+", *attempt.argument.numbers, *self._claim.trace.points
+        in_use = *OF_THE_DOCUMENT, "R+", "Q+", *attempt.argument.numbers, *self.claim.trace.points
         self._taken = set() if notation.paper else set(map(in_letters, in_use))
         self._rate = notation.named(attempt.lemma.bounds["rate"])
+        self.wording.symbols["constant"] = 1 / self._rate
         self._lines = [*_printed(attempt, notation, self.f, self._let), *map(self._added, attempt.added)]
 
     def _let(self, name: str, meaning: Any) -> Any:
@@ -108,73 +109,51 @@ class HandProof:
         return TexSum.of(point_tex(name))
 
     def _added(self, name: str) -> Line:
-        asked, f, wording = self._attempt.added[name], self.f, self.wording
-        if not isinstance(asked, Obligation):
-            return Line(name, 0, self._notation.named(asked))
-        now, last = wording.potential(), wording.potential("N")
-        after, ahead = (wording.after_a_step(symbol).tex for symbol in (wording.potential("k+1"), "Q"))
-        stale = f.gap(f.point(min(self._claim.method.snapshots))) if self._claim.guarantee.grows else None
-        at = Measured(*map(TexSum.of, (now, after, last, "V", "Q", ahead)), stale)  # type: ignore[call-arg]
-        lower = sympy.Symbol("ell") if "lower" in self._attempt.lemma.bounds else 0
-        return Line(name, *sides_of(asked, self._claim.guarantee, at, self._rate, lower))
+        asked = self._attempt.added[name]
+        return (
+            Line(name, *self.sides(asked))
+            if isinstance(asked, Obligation)
+            else Line(name, 0, self.notation.named(asked))
+        )
+
+    def sides(self, obligation: Obligation) -> tuple[TexSum, TexSum]:
+        return recursion_sides(self.wording, obligation, self._rate)
+
+    def lemma(self) -> list[Obligation]:
+        return [asked for asked in self._attempt.added.values() if isinstance(asked, Obligation)]
 
     def theorem(self) -> Iterator[Block]:
-        guarantee, notation, wording = self._claim.guarantee, self._notation, self.wording
+        notation, wording, has_lower = self.notation, self.wording, "lower" in self._attempt.lemma.bounds
         every = " at every step" if notation.backward.varying else ""
         own = [notation.named(name) for name in notation.backward.parameters(notation.method, notation.setting)]
-        own += [sympy.Symbol("ell")] if "lower" in self._attempt.lemma.bounds else []
+        own += [sympy.Symbol("ell")] if has_lower else []
         numbers = ", ".join(tex(symbol) for symbol in (*own, self._rate) if symbol.is_Symbol)
         yield paragraph(
             f"Let the assumptions below hold, and let the method's parameters and the proof's own ${numbers}$ meet "
             f"the side conditions of the proof{every}. From any start, {wording.when},"
         )
         start = potential_sum(self.f, notation, "0")
-        if guarantee.chaining is not Chaining.TELESCOPE:
-            yield Display(wording.conclusion(start if guarantee.grows else start / sympy.Symbol("ell")))
-            return
-        mean = self.f.quantity(self._claim.quantity, wording.count).expected(self.f.is_random)
-        mean = mean.after(rf"\frac{{1}}{{K}}\sum_{{{wording.count}=0}}^{{K-1}}")
-        yield Display([relation(mean.pieces, "≤", (start / (self._rate * sympy.Symbol("K"))).pieces)])
+        yield Display(wording.conclusion(start / sympy.Symbol("ell") if has_lower else start))
 
     def potential(self) -> Iterator[Block]:
-        whole = relation([self.wording.potential()], "=", potential_sum(self.f, self._notation).pieces)
+        whole = relation([self.wording.potential()], "=", potential_sum(self.f, self.notation).pieces)
         yield from self.wording.potential_blocks([whole])
-        yield from [paragraph(self._notation.paper.potential)] if self._notation.paper else []
-        yield from recursion_blocks(self._notation)
+        yield from recursion_blocks(self.notation)
+        yield paragraph("The lemma below was checked symbolically, for all values that meet these side conditions:")
+        yield Display(listed(_conditions(self._attempt, self.notation)))
 
-    def proof(self) -> Iterator[Block]:
-        notation, checked = self._notation, self._attempt.argument.proved
-        labels = {line.name: f"S{i}" for i, line in enumerate(self._lines, 1)}
-        used = fact_labels(fact for name in labels for fact in checked[name].multipliers if isinstance(fact, Fact))
-        identities = {name: self._in_notation(checked[name]) for name in labels}
-        writer = Identities(self.f, {**labels, **used}, identities.values())
-        stated = list(facts(self._claim, notation, used, self.f))
-        body = [
-            slack_rule(self.f, f"facts and earlier lines, such as ${slack_of('F1')}$ and ${slack_of('S1')}$"),
-            *writer.preamble(),
-        ]
+    def argument(self, labels: Mapping[Fact, str]) -> Iterator[Block]:
+        numbered = {line.name: f"S{i}" for i, line in enumerate(self._lines, 1)}
+        identities = {name: self._in_notation(self.proofs[name]) for name in numbered}
+        writer = Identities(self.f, {**numbered, **labels}, identities.values())
+        yield from writer.preamble([paragraph("Write"), Display(listed(self._named))] if self._named else [])
         for line in self._lines:
-            body += _line_blocks(line, labels[line.name], notation.paper)
-            body += writer.slack(identities[line.name], slack_of(labels[line.name])) if _has_vectors(line) else ()
-        yield Heading("The potential and its weights")
-        yield from self.potential()
-        yield paragraph("The side conditions are")
-        yield Display(listed(_conditions(self._attempt, notation)))
-        yield Heading("Facts")
-        yield paragraph("The proof was checked symbolically, for all values that meet those conditions.")
-        yield from stated
-        yield from other_points(self._claim, notation, self.f)
-        yield Heading("The proof of one step")
-        if self._named:
-            yield paragraph("Write")
-            yield Display(listed(self._named))
-        yield from body
-        yield Heading("From one step to the theorem")
-        yield from environment("proof", [paragraph(self.wording.chaining)], "Proof of the theorem")
+            yield from _line_blocks(line, numbered[line.name], self.notation.paper)
+            yield from writer.slack(identities[line.name], slack_of(numbered[line.name])) if _has_vectors(line) else ()
 
     def _in_notation(self, checked: Identity) -> Identity:
         def written(number: Number) -> sympy.Expr:
-            return self._notation(expression(self._attempt.signs.field.of(number), self._attempt.abbreviations))
+            return self.notation(expression(self._attempt.signs.field.of(number), self._attempt.abbreviations))
 
         def each(numbers: Mapping[Any, Number]) -> dict[Any, sympy.Expr]:
             return {key: written(number) for key, number in numbers.items()}

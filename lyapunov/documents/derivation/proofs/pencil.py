@@ -10,19 +10,20 @@ from math import floor, log10
 
 import sympy
 
-from ...certificates.pencil import ANY_STEP, Basis, Pair, Tally, Young, coordinates, polynomial, vector_of
-from ...classes.rules import Fact
-from ...guarantees.obligations import Obligation
-from ...kernel.algebra import Atom, Key, Value
-from ...language.numbers import Exact, Number
-from ...proofs.ranged.statement import Statement
-from ..blocks import Block, Display, paragraph
-from ..printer.atoms import written_out
-from ..printer.formulas import Pieces, bracketed, exact_tex, listed, relation, signed_sum, to_sympy
-from ..printer.ranges import variable_tex, variables
-from ..printer.sums import TexSum, grouped
-from .identities import slack_meaning, slack_of
-from .outline import Reasoning, Stated, introduced
+from ....certificates.pencil import ANY_STEP, Basis, Pair, Tally, Young, coordinates, polynomial, vector_of
+from ....classes.rules import Fact
+from ....guarantees.obligations import Obligation
+from ....kernel.algebra import Atom, Key, Value
+from ....language.numbers import Exact, Number
+from ....proofs.ranged.statement import Statement
+from ...blocks import Block, Display, paragraph
+from ...printer.atoms import written_out
+from ...printer.formulas import Pieces, bracketed, exact_tex, listed, relation, signed_sum, to_sympy
+from ...printer.oracle import PrintingOracle
+from ...printer.ranges import variable_tex, variables
+from ...printer.sums import TexSum, grouped
+from ..identities import slack_meaning, slack_of
+from ..writer import Writer
 
 _YOUNG = (
     r"Young's inequality with the weight $\zeta$ says that $c\langle u, v\rangle \ge -M(\zeta\Vert u\Vert^2 + "
@@ -35,7 +36,8 @@ _TERM_BY_TERM = (
 
 
 @dataclass(frozen=True)
-class ByPencil(Reasoning):
+class ByPencil:
+    f: PrintingOracle
     proofs: Mapping[Obligation, Tally]
     basis: Basis
     statement: Statement
@@ -50,7 +52,7 @@ class ByPencil(Reasoning):
         pairs = [key for proof in self._worked.values() for key in proof.rest.terms if isinstance(key, tuple)]
         return sorted({atom for pair in pairs for atom in pair}, key=lambda atom: (atom.block, atom.index))
 
-    def blocks(self, labels: Mapping[Fact, str], stated: Stated) -> Iterator[Block]:
+    def blocks(self, labels: Mapping[Fact, str], writer: Writer) -> Iterator[Block]:
         ranges = list(variables(self.statement.range))
         ranges += [r"$s = 1 - (k + 1)/N \in [0, 1]$"] if ANY_STEP in self.proofs else []
         text = f"{slack_meaning(self.f)} That of a fact is written as in ${slack_of('F1')}$, and is never negative. "
@@ -62,8 +64,8 @@ class ByPencil(Reasoning):
             named = [relation([name], "=", meaning.pieces) for name, meaning in meanings.items()]
             yield Display(listed([*named, *self._moves()]))
         for obligation, proof in self._worked.items():
-            yield from (introduced(obligation, stated), *self._tally(proof, labels))
-        plain = ", in ".join(f"${stated(key)}$" for key in self.proofs if key not in self._worked)
+            yield from (writer.introduced(obligation), *self._tally(proof, labels))
+        plain = ", in ".join(f"${writer.stated(key)}$" for key in self.proofs if key not in self._worked)
         sentences = [f"In {plain}, no gap and no square weighs more on the left than on the right."] if plain else []
         sentences += ["The bounds are affine in $k$, so their two ends are enough."] if ANY_STEP in self.proofs else []
         yield from [paragraph(" ".join(sentences))] if sentences else ()
