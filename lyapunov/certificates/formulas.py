@@ -38,12 +38,16 @@ def _times(first: Mapping[str, Fraction], second: Mapping[str, Fraction]) -> dic
     return {name: power for name, power in powers.items() if power}
 
 
+def content(polynomial: Polynomial) -> Fraction:
+    """The greatest number of which each coefficient is a whole multiple."""
+    numbers = polynomial.terms.values()
+    return Fraction(gcd(*(c.numerator for c in numbers)), lcm(*(c.denominator for c in numbers)))
+
+
 def _unit(polynomial: Polynomial, scope: Range) -> Polynomial:
     """What to take out of a sum to leave whole coefficients, and powers of kappa and n that are not negative."""
-    numbers = polynomial.terms.values()
-    content = Fraction(gcd(*(c.numerator for c in numbers)), lcm(*(c.denominator for c in numbers)))
     powers = {name: min(polynomial.powers(name)) for name in polynomial.free_symbols - {*scope.sizes}}
-    unit = Polynomial([(monomial(powers), content if max(numbers) > 0 else -content)])
+    unit = Polynomial([(monomial(powers), content(polynomial) * (1 if max(polynomial.terms.values()) > 0 else -1))])
     terms = _in_sizes(polynomial / unit, scope)
     for name, extent in scope.sizes.items():
         ((key, _),) = scope.symbols[name].above.terms.items()

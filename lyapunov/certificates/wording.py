@@ -12,8 +12,9 @@ from ..language.counters import THETA_DECIMALS
 from ..language.declarations import Function, Table
 from ..language.fields import Fields
 from ..language.method import COSTS, Method
+from ..language.numbers import Number
 from ..language.oracle import COMPONENT, NODES, F, Role, Shape
-from ..proofs.ranged.cost import doubling_constant, step_vectors
+from ..proofs.ranged.cost import doubling_constant, snapshot_gradients, step_vectors
 from ..proofs.ranged.formulas import Formula
 from ..proofs.ranged.ranges import Range
 from ..proofs.ranged.statement import Statement
@@ -22,7 +23,6 @@ from .formulas import extent_text, write_formula
 from .numbers import shorten, write_number
 from .plans import start_option
 from .symbols import plain_symbols, renamed, term_text
-from .work import first_gradients
 
 _COUNTED = {
     "communication": "these are whole vectors that each node sends, where a compressed one counts as the share "
@@ -46,7 +46,7 @@ def quantity_name(claim: Claim, quantity: str | None = None) -> str:
     x = term_text(method, f"({method.iterates['x']})")[1:-1]
     moves = term_text(method, " + ".join(f"‖{piece} − {piece}⁺‖²" for piece in rests))
     distance = " + ".join(f"‖{piece} − {rest}*‖²" for piece, rest in rests.items())
-    vectors = (f"{'∇' * isinstance(part, Function)}{symbol}({x})" for symbol, part in method.parts.items())
+    vectors = (f"{'∇' if isinstance(part, Function) else ''}{symbol}({x})" for symbol, part in method.parts.items())
     step = renamed("".join(method.steps), plain_symbols(method))
     return {
         "gap": "A + B" if "y" in method.iterates else f"{total} − min {bracketed}",
@@ -162,9 +162,12 @@ def first_bounded(claim: Claim) -> int:
 
 def run_text(claim: Claim, constant: str = "constant", noise: str = "noise") -> str:
     guarantee, bounded, K = claim.guarantee, quantity_name(claim), claim.parameters.get("horizon")
-    bound = f"{constant}·start" + (f"/{weight_text(claim)}" if guarantee.counter else f" + {noise}" * guarantee.noisy)
+    bound = f"{constant}·start + {noise}" if guarantee.noisy else f"{constant}·start"
     if guarantee.counter:
-        subject = f"After any k ≥ {first_bounded(claim)} steps, {bounded}"
+        subject, bound = (
+            f"After any k ≥ {first_bounded(claim)} steps, {bounded}",
+            f"{constant}·start/{weight_text(claim)}",
+        )
     elif guarantee.variant == "best-iterate":
         subject = f"The least value of {bounded} over x_0, …, x_{K}"
     else:
@@ -181,7 +184,8 @@ def meanings(claim: Claim) -> list[str]:
     names, found = (claim.quantity, claim.start), []
     if claim.method.parts and "distance" in names:
         found.append("A star marks the value at which a piece of the state comes to rest, at a solution.")
-        found += ["That of x is x**, since x* is the solution."] * ("x**" in quantity_name(claim, "distance"))
+        if "x**" in quantity_name(claim, "distance"):
+            found.append("That of x is x**, since x* is the solution.")
     if claim.step.has_nodes and claim.method.iterates["x"] in claim.method.families:
         found.append("A squared norm is a mean over the nodes, and f and its gradient are taken at their mean point.")
     if claim.method.smoothing:
@@ -216,10 +220,13 @@ def _plan_text(claim: Claim) -> str:
     return f"If {start} is at most {option}, the plan brings {bounded} down to eps{beside}."
 
 
-def in_words(statement: Statement, formula: Formula | str) -> str:
+def in_words(statement: Statement, formula: Number | str) -> str:
     """A theorem's formula as it stands in a sentence. The only parameters in it are those that have a range."""
     symbols = {name: symbol for name, symbol in plain_symbols(statement.method).items() if name in statement.range.free}
-    return renamed(formula if isinstance(formula, str) else write_formula(formula, statement.range), symbols)
+    text = (
+        formula if isinstance(formula, str) else write_formula(statement.range.region.formula(formula), statement.range)
+    )
+    return renamed(text, symbols)
 
 
 def vanishing_constants(statement: Statement) -> list[str]:
@@ -270,7 +277,7 @@ def last_epoch(statement: Statement) -> str:
 
 def theorem_cost_text(statement: Statement, cost: Formula) -> str:
     growing = in_words(statement, write_formula(cost, statement.range, expanded=True))
-    first = in_words(statement, begun) if (begun := first_gradients(statement)) else None
+    first = in_words(statement, begun) if (begun := snapshot_gradients(statement.claim)) else None
     above = " above the noise" if statement.guarantee.noisy else ""
     if statement.guarantee.grows:
         snapshots = f"{first}·⌈log₂(({in_words(statement, doubling_constant(statement))})·Δ/ε)⌉ + " if first else ""
@@ -286,7 +293,7 @@ def theorem_cost_text(statement: Statement, cost: Formula) -> str:
 def _sent(statement: Statement) -> str:
     if statement.method.cost != "communication":
         return ""
-    sent = in_words(statement, statement.range.region.formula(step_vectors(statement.claim)))
+    sent = in_words(statement, step_vectors(statement.claim))
     return f"; in a step a node sends {sent} whole vectors, on average"
 
 

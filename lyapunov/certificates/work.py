@@ -1,4 +1,4 @@
-"""The component gradients of whole epochs, and of what begins a run."""
+"""The component gradients of whole epochs."""
 
 import math
 from collections.abc import Iterator
@@ -9,15 +9,8 @@ from ..guarantees.claim import Claim
 from ..language.errors import InputError
 from ..language.numbers import Exact
 from ..proofs.ranged.cost import snapshot_gradients, step_gradients
-from ..proofs.ranged.formulas import Formula
-from ..proofs.ranged.statement import Statement
 
 MAX_GROWING_EPOCHS = 4096
-
-
-def first_gradients(statement: Statement) -> Formula:
-    """Those that begin a run. The cost spreads a snapshot over an epoch, which a run may not finish."""
-    return statement.range.region.formula(snapshot_gradients(statement.claim))
 
 
 def epoch_gradients(claim: Claim, steps: Exact) -> Fraction:

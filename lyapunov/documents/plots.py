@@ -1,9 +1,11 @@
-"""The plots of `run` and `sweep`. They use no pyplot, and so need no display and leave no global state."""
+"""All the plots. They use no pyplot, and so need no display and leave no global state."""
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,16 +17,19 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
 from ..certificates.certificate import Certificate
 from ..certificates.files import PathLike, write_atomically
 from ..certificates.wording import quantity_name
+from .printer.names import name_tex
 
 if TYPE_CHECKING:
     from ..runs.result import Run
 
-Row = Mapping[str, Any]  # a point of a sweep, as its CSV file has it: parameters, a cost or None, and words
+Row = Mapping[str, Any]  # a step of an epoch, or a point of a sweep with its parameters and its cost or None
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#0072b2", "#d55e00", "#009e73", "#aa4499", "#e4e4e4"
+_ACROSS = 3  # panels
 
 
 def new_axes(title: str, x: str, y: str) -> tuple[Figure, Axes]:
@@ -35,10 +40,14 @@ def new_axes(title: str, x: str, y: str) -> tuple[Figure, Axes]:
     axes.set_xlabel(x, parse_math=False)
     axes.set_ylabel(y, parse_math=False)
     axes.set_yscale("log")
+    _lighten(axes)
+    return figure, axes
+
+
+def _lighten(axes: Axes) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color=GREY, linewidth=0.6)
     axes.set_axisbelow(True)
-    return figure, axes
 
 
 def figure_bytes(figure: Figure, kind: str) -> bytes:
@@ -62,6 +71,27 @@ def horizon_figure(certificates: Sequence[Certificate]) -> Figure:
     axes.set_xscale("log")
     axes.set_xticks(steps, list(map(str, steps)))
     axes.tick_params(axis="x", which="minor", bottom=False, labelbottom=False)
+    return figure
+
+
+def epoch_figure(rows: Sequence[Row], weights: Sequence[str], gamma: Fraction | None) -> Figure:
+    """A panel for each weight, since they differ by orders of magnitude, and one for the rate if there is one."""
+    names = [*weights, "m_k"] if "m_k" in rows[0] else weights
+    down = math.ceil(len(names) / _ACROSS)
+    figure = Figure(figsize=(7, 2.3 * down), layout="constrained")
+    for i, name in enumerate(names, 1):
+        axes = figure.add_subplot(down, min(_ACROSS, len(names)), i)
+        steps, values = zip(*((float(row["k"]), row[name]) for row in rows if name in row), strict=True)
+        axes.plot(steps, values, color=BLUE, marker="o" if len(steps) < 20 else "", markersize=3)
+        axes.set_title(f"${name_tex(name)}$", loc="right")
+        axes.set_xlabel("step $k$")
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
+        axes.ticklabel_format(scilimits=(-3, 4), useOffset=False, useMathText=True)
+        _lighten(axes)
+        axes.set_ylim(min(0, 1.15 * min(values)), 1.15 * max(values) if max(values) > 0 else None)
+    if gamma and "m_k" in names:
+        axes.axhline(float(gamma), color=ORANGE, linestyle="--", label=r"certified $\gamma$")
+        axes.legend(loc="lower right", frameon=False)
     return figure
 
 

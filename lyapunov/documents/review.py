@@ -21,9 +21,8 @@ from ..proofs.recursion import Backward
 from ..search.lemmas.attempt import Attempt
 from ..search.lemmas.shortfalls import Shortfall
 from ..search.lemmas.writing import expanded, expression
-from .printer import ranges as _  # noqa: F401  (it registers the printing of formulas)
 from .printer.atoms import meaning_of, written_out
-from .printer.formulas import in_symbols
+from .printer.expressions import in_symbols
 from .printer.names import point_tex
 from .printer.oracle import PrintingOracle
 from .printer.text import formula_text, tex_as_text

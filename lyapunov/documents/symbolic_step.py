@@ -11,7 +11,7 @@ from ..language.errors import InputError
 from ..language.method import NAMED_CONSTANTS
 from ..language.numbers import Number
 from ..language.step import StepDescription
-from .printer.formulas import to_sympy
+from .printer.expressions import to_sympy
 from .printer.names import parameter_name
 
 _COUNTERS = {"k": "k", "theta": r"\theta_{k}", "theta_next": r"\theta_{k+1}"}

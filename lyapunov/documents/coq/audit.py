@@ -20,7 +20,7 @@ from ...language.step import Path, Replay, Slot
 from ...proofs.every_step import COUNTS
 from ...proofs.ranged.formulas import Region
 from ...proofs.ranged.statement import Statement
-from ..printer.formulas import to_sympy
+from ..printer.expressions import to_sympy
 from .declarations import without_comments
 from .reading import ROW, applied, definitions, numbers, read
 

@@ -11,6 +11,7 @@ from ...certificates.coverage import require_covered
 from ...certificates.theorem import Theorem
 from ...guarantees.claim import Checked, Claim
 from ...guarantees.guarantee import Chaining
+from ...language.oracle import NONCONVEX_F
 from ...proofs.ranged.statement import Statement
 from .chainings import conclude
 from .declarations import TEMPLATES
@@ -95,7 +96,7 @@ def _require_modelled(claim: Claim, theorem: Statement | None) -> None:
     lacking = {
         **{f"the assumption {name}": name not in MODELLED for name in setting.names},
         "a compressor": "compression" in setting.names and theorem,
-        "an h beside an f that is not convex": setting.composite and not setting.convex,
+        "an h beside an f that is not convex": NONCONVEX_F in setting.operators,
         f"the quantity {claim.quantity}": not {claim.quantity, claim.start} <= {"gap", "distance", "gradient"},
         "a bound of a horizon": guarantee.chaining is Chaining.UNROLL,
         "steps that follow Nesterov's sequence": guarantee.counter == "theta",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from copy import copy
 from fractions import Fraction
 from functools import reduce
-from operator import add, mul
+from operator import mul
 from typing import Any
 
 import sympy
@@ -17,7 +17,7 @@ from ...kernel.polynomials import Polynomial
 from ...proofs.every_step import COUNTS
 from ...proofs.ranged.formulas import SMOOTHNESS, VARIANCE, Formula, Region
 from ...proofs.ranged.ranges import Extent, Range
-from ..printer.formulas import SCALE
+from ..printer.expressions import SCALE, evaluated
 from .declarations import Declarations, rendered
 from .errors import not_covered
 from .syntax import CoqNumber, Phrase
@@ -119,7 +119,7 @@ class CoqScope:
         return number
 
     def _in_symbols(self, formula: Formula) -> sympy.Expr:
-        return _evaluated(formula, sympy.Rational, lambda name, power: self._meanings[name] ** power)
+        return evaluated(formula, sympy.Rational, lambda name, power: self._meanings[name] ** power)
 
     def nice(self, number: Any) -> CoqNumber:
         """In lowest terms, for the statement."""
@@ -130,7 +130,7 @@ class CoqScope:
     def coefficient(self, number: Any) -> CoqNumber:
         """Of a number of the kernel's, or of an expression in `symbols`."""
         if isinstance(number, Formula | Polynomial):
-            return _evaluated(number, CoqNumber.of, self._power)
+            return evaluated(number, CoqNumber.of, self._power)
         if not isinstance(number, sympy.Expr) or number.is_Rational:
             return CoqNumber.of(number)
         if number.is_Symbol:
@@ -159,14 +159,6 @@ class CoqScope:
     def source(self) -> str:
         variables, signs = list(self._variables.values()), self._signs
         return rendered("range", variables=variables, signs=signs, rates=self.rates, condition=self.condition)
-
-
-def _evaluated(number: Formula | Polynomial, constant: Any, power: Any) -> Any:
-    if isinstance(number, Formula):
-        divisors = (_evaluated(factor, constant, power) for factor in number.below.elements())
-        return reduce(lambda total, divisor: total / divisor, divisors, _evaluated(number.above, constant, power))
-    terms = (reduce(mul, (power(*each) for each in key), constant(c)) for key, c in number.terms.items())
-    return reduce(add, terms) if number else constant(0)
 
 
 def is_negative(number: Any) -> bool:

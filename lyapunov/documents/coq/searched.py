@@ -29,6 +29,7 @@ def with_searched_proof(given: Checked) -> Checked:
         found = best_certificate(question).checked
     except Rejected:
         found = None
-    if found is None or found.claim.bounds["factor"] > claim.bounds["factor"]:
+    figure = "factor" if claim.guarantee.factor_period else "constant"
+    if found is None or found.claim.bounds[figure] > claim.bounds[figure]:
         raise not_covered("the hand proof, and the search found none as good at these steps", _ADVICE)
     return found

@@ -16,8 +16,9 @@ from ...language.oracle import COMPONENT, MASKS, MEAN, STATE, TABLE, F, H, Opera
 from ...language.step import Combination, Operation, Path, Replay, StepDescription
 from ..blocks import Block, Display, paragraph
 from ..printer.atoms import meaning_of, written_out
-from ..printer.combinations import Coefficients, NamedPoint, factored, shortest, through_names
-from ..printer.formulas import Pieces, definitions, listed, relation, tex, to_sympy
+from ..printer.combinations import Coefficients, NamedPoint, shortest, through_names
+from ..printer.expressions import factored, to_sympy
+from ..printer.formulas import Pieces, definitions, listed, relation, tex
 from ..printer.names import DRAWS, name_tex, parameter_name, point_tex
 from ..printer.oracle import PrintedTable, PrintingOracle
 from ..printer.sums import TexSum

@@ -14,7 +14,8 @@ from ...guarantees.guarantee import Chaining, Guarantee
 from ...guarantees.obligations import Kind, Obligation
 from ...language.declarations import Table
 from ..blocks import Block, Display, paragraph
-from ..printer.formulas import SCALE, Pieces, listed, relation, tex, to_sympy
+from ..printer.expressions import SCALE, to_sympy
+from ..printer.formulas import Pieces, listed, relation, tex
 from ..printer.names import point_tex
 from ..printer.oracle import PrintedTable, PrintingOracle
 from ..printer.sums import TexSum
@@ -52,9 +53,8 @@ class Wording:
         return [self.guarantee.rate, *noise] if self.guarantee.noisy else [self.guarantee.rate]
 
     def potential(self, k: object = "k") -> str:
-        if self.guarantee.counter:
-            return "V_k"
-        return f"R_{{{str(k).replace(' ', '')}}}" if self.guarantee.varies else "P" if self._averages else "V"
+        index = f"_{{{str(k).replace(' ', '')}}}" if self.guarantee.varies or self.guarantee.counter else ""
+        return ("R" if self.guarantee.varies else "P" if self._averages else "V") + index
 
     def after_a_step(self, symbol: str) -> TexSum:
         return TexSum.of(symbol + "^{+}").expected(self._f.is_random)
@@ -87,16 +87,21 @@ class Wording:
     def sides(self, obligation: Obligation, whole: str = "V") -> tuple[TexSum, TexSum]:
         """The smaller and the larger side. `whole` is the potential as an epoch or a run begins."""
         numbers = self.guarantee.inequality(self.symbols, SCALE if self.guarantee.diminishing else 1)
-        k = Symbol(obligation.k) if isinstance(obligation.k, str) else obligation.k or 0
+        position = "k" if obligation.k is None else obligation.k
+        k = Symbol(position) if isinstance(position, str) else position
         whole = "P" if self._averages else whole
         now, after, quantity = TexSum.of(self.potential(k)), self.after_a_step(self.potential(k + 1)), TexSum.of("Q")
         stale = self._f.gap(TexSum.of(self._snapshot))
+        bounded = quantity * numbers.lower
+        if self.guarantee.counter:
+            is_new = self.guarantee.iterates == "new"
+            bounded = TexSum.of("Q^{+}" if is_new else "Q") * self.weight(k + 1 if is_new else k)
         return {
             Kind.STEP: (
                 after + self.after_a_step("Q") * numbers.ahead + quantity * numbers.now,
                 now * (1 - numbers.gain) + stale * numbers.stale + TexSum.of() * numbers.noise,
             ),
-            Kind.BOUND: (quantity * numbers.lower, now),
+            Kind.BOUND: (bounded, now),
             Kind.HANDOVER: (TexSum.of(whole), now),
             Kind.START: (TexSum.of(whole + "_0"), self._f.quantity(self.claim.start, "0") * numbers.start),
         }[obligation.kind]
@@ -146,7 +151,7 @@ class Wording:
             )
         if not self._contracts:
             return "after $s$ epochs" if self._averages else "over any number $K$ of steps"
-        steps = f"after ${self.count}$ steps{' in all' * self.guarantee.varies}"
+        steps = "after $K$ steps in all" if self.guarantee.varies else "after $k$ steps"
         return "after $J$ restarts" if self.guarantee.has_restarts else steps
 
     def conclusion(self, start: TexSum) -> list[Pieces]:

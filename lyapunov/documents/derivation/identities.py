@@ -14,7 +14,8 @@ from ...kernel.prover import DEGREE, Identity, Squares
 from ...proofs.ranged.formulas import Formula
 from ..blocks import Block, Display, Paragraph, paragraph
 from ..printer.atoms import written_out
-from ..printer.formulas import DIGITS, LONGEST_EXACT, equation, length, listed, relation, rounded, to_sympy
+from ..printer.expressions import to_sympy
+from ..printer.formulas import DIGITS, LONGEST_EXACT, equation, length, listed, relation, rounded
 from ..printer.oracle import PrintingOracle
 from ..printer.sums import TexSum
 from .numbers import assignments
@@ -34,7 +35,8 @@ def slack_of(label: str) -> str:
 
 
 def slack_meaning(f: PrintingOracle) -> str:
-    return f"The slack of an inequality is {'the expectation of ' * f.is_random}its larger side less its smaller side."
+    expected = "the expectation of " if f.is_random else ""
+    return f"The slack of an inequality is {expected}its larger side less its smaller side."
 
 
 class Identities:

@@ -25,7 +25,7 @@ from ...language.method import Method
 from ...language.numbers import Number
 from ...methods.registry import HAND_PROOFS
 from ...proofs.recursion import Backward
-from ..printer.formulas import in_symbols, to_sympy
+from ..printer.expressions import in_symbols, to_sympy
 from ..printer.names import name_tex, parameter_name
 
 EFFECTIVE_BATCH = "b_eff"

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ...classes.minimax import has_gaps
-from ...classes.minimisation import MINIMISATION
 from ...classes.setting import Setting
-from ...classes.splitting import Splitting
 from ...language.declarations import Function, LinearMap
 from ...language.method import MAPS, Method
+from ...language.oracle import NONCONVEX_F, H
 from ..blocks import Block, Bullets, Display, paragraph
 from ..printer.formulas import definitions
 from ..printer.names import name_tex, parameter_name, point_tex, prose
@@ -47,7 +46,7 @@ def problem(notation: Notation) -> Iterator[Block]:
         yield paragraph("A sampled gradient has the index of its draw, as if it were that of a component $f_i$.")
     if "nodes" in implied:
         own = " and ".join(f"${point_tex(name)}$" for name in method.families)
-        sentences = [f"Each node has its own {own}."] * bool(own)
+        sentences = [f"Each node has its own {own}."] if own else []
         sentences += [NODES, GOSSIP] if "gossip" in implied else [NODES]
         yield paragraph(" ".join(sentences), "Nodes.")
 
@@ -74,7 +73,7 @@ def assumptions(notation: Notation) -> Iterator[Block]:
     if notation.abbreviations:
         pl = r"$\mu$-PL and " if setting.linear else ""
         (constant,) = (" ".join(pieces) for pieces in definitions(notation.abbreviations))
-        proof = PRIMAL_SMOOTHNESS + PRIMAL_PL * setting.linear
+        proof = PRIMAL_SMOOTHNESS + PRIMAL_PL if setting.linear else PRIMAL_SMOOTHNESS
         yield paragraph(f"The assumptions imply that $g$ is {pl}$L'$-smooth, where ${constant}$. {proof}")
 
 
@@ -116,27 +115,31 @@ def _of_parts(method: Method) -> str:
 
 def _words(notation: Notation) -> tuple[str, list[Block]]:
     """The problem, and what follows its assumptions."""
+    setting, operators = notation.setting, notation.setting.operators
+    if notation.method.parts:
+        return _of_parts(notation.method), []
+    if setting.problem_class.blocks[1:]:
+        return _game(notation)
+    if H not in operators:
+        return r"The problem is $\min_x f(x)$, with a minimiser $x^*$ and the gap $\Delta = f - \min f$.", []
+    signs = " that are never negative, since $f$ and $h$ are convex"
+    signs = ", of which the second is never negative, since $h$ is convex" if NONCONVEX_F in operators else signs
+    smooth = r"D_f(x) = f(x) - f(x^*) - \langle\nabla f(x^*), x - x^*\rangle"
+    return r"The problem is to minimise $F = f + h$, with a minimiser $x^*$ and gap $\Delta = F - \min F$.", [
+        paragraph(f"The gap is the sum of two parts{signs}:"),
+        Display([[smooth], [r"D_h(x) = h(x) - h(x^*) + \langle\nabla f(x^*), x - x^*\rangle"]]),
+    ]
+
+
+def _game(notation: Notation) -> tuple[str, list[Block]]:
     setting = notation.setting
-    if isinstance(setting.problem_class, Splitting):
-        return _of_parts(setting.problem_class.method), []
-    match setting.problem_class == MINIMISATION, setting.composite:
-        case True, False:
-            return r"The problem is $\min_x f(x)$, with a minimiser $x^*$ and the gap $\Delta = f - \min f$.", []
-        case True, True:
-            signs = " that are never negative, since $f$ and $h$ are convex"
-            signs = signs if setting.convex else ", of which the second is never negative, since $h$ is convex"
-            smooth = r"D_f(x) = f(x) - f(x^*) - \langle\nabla f(x^*), x - x^*\rangle"
-            return r"The problem is to minimise $F = f + h$, with a minimiser $x^*$ and gap $\Delta = F - \min F$.", [
-                paragraph(f"The gap is the sum of two parts{signs}:"),
-                Display([[smooth], [r"D_h(x) = h(x) - h(x^*) + \langle\nabla f(x^*), x - x^*\rangle"]]),
-            ]
-        case False, True:
-            return r"The problem is $\min_x \max_y f(x, y) + h_x(x) - h_y(y)$, with the solution $(x^*, y^*)$.", [
-                paragraph(
-                    r"$D_h$ is the height of $h$ above its tangent at the solution, whose slope is "
-                    r"$-\nabla_x f(x^*, y^*)$ for $h_x$ and $\nabla_y f(x^*, y^*)$ for $h_y$."
-                )
-            ]
+    if H in setting.operators:
+        return r"The problem is $\min_x \max_y f(x, y) + h_x(x) - h_y(y)$, with the solution $(x^*, y^*)$.", [
+            paragraph(
+                r"$D_h$ is the height of $h$ above its tangent at the solution, whose slope is "
+                r"$-\nabla_x f(x^*, y^*)$ for $h_x$ and $\nabla_y f(x^*, y^*)$ for $h_y$."
+            )
+        ]
     solution = "with a solution $(x^*, y^*)$" if setting.convex or not has_gaps(setting) else "and it has a solution"
     game = rf"The problem is $\min_x \max_y f(x, y)$, {solution}."
     gaps = r"With $g(x) = \max_y f(x, y)$, its two gaps are $A(x) = g(x) - \min g$ and $B(x, y) = g(x) - f(x, y)$."

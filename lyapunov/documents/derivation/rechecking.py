@@ -21,4 +21,4 @@ def rechecking(proved: Certificate | Theorem, file: Path | None, own_method: str
     text = f"{held} this SHA-256 hash, and this command rechecks every step of it in exact fractions."
     yield Paragraph([text], ["Rechecking."])
     yield Command(digest)
-    yield Command(shlex.join(["lyapunov", "verify", "./" * name.startswith("-") + name, *method]))
+    yield Command(shlex.join(["lyapunov", "verify", f"./{name}" if name.startswith("-") else name, *method]))

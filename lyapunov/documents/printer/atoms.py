@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import cast
 
 import sympy
@@ -13,7 +14,7 @@ from ...kernel.algebra import Atom, Form, Value, Vector
 from ...language.errors import InputError
 from ...language.numbers import Number
 from ...language.oracle import COMPONENT, MASKS, STATE, TABLE, F
-from .formulas import to_sympy
+from .expressions import to_sympy
 from .oracle import PrintedTable, PrintingOracle
 from .sums import TexSum, grouped
 
@@ -86,14 +87,10 @@ def _source(f: PrintingOracle, atom: Atom) -> tuple[TexSum, Vector]:
             return printer.apply(operator, block, f.at(atom)), kernel.apply(operator, block, atom.at)
         if atom.kind == f"optimal-{operator.forward or operator.backward}":
             return f.optimal(operator.symbol) if trace.method.parts else f.apply(operator, block, f.optima), alone
-    if atom.kind == "defect":
-        return f.defect(atom.name, *f.at(atom)), alone
-    if atom.kind == "gossip-defect":
-        return f.gossip_defect(*f.at(atom)), alone
-    if atom.kind == envelope.GRADIENT:
-        return f.envelope.grad(*f.at(atom)), alone
     if atom.kind == envelope.LAG:
         return f.envelope.response(*f.at(atom)), trace.f.envelope.response(*atom.at)
-    if atom.at and atom in trace.f.primal_grad(atom.at[0]).terms:
-        return f.primal_grad(*f.at(atom)), alone
+    of_rules: dict[str, Callable[..., TexSum]] = {"primal-gradient": f.primal_grad, envelope.GRADIENT: f.envelope.grad}
+    of_rules |= {"defect": partial(f.defect, atom.name), "gossip-defect": f.gossip_defect}
+    if atom.kind in of_rules:
+        return of_rules[atom.kind](*f.at(atom)), alone
     raise InputError(f"a derivation cannot print a vector of the kind {atom.kind!r}")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import sympy
 from sympy.polys.fields import FracElement, sfield
 
+from .expressions import factored
 from .names import unmarked
 from .sums import TexSum, grouped
 
@@ -70,14 +71,3 @@ def _by_parameter(parts: Coefficients) -> TexSum:
         sign = -1 if next(iter(groups[parameters].values())) < 0 else 1
         total += grouped({tex: sign * number for tex, number in groups[parameters].items()}) * (sign * parameters)
     return total
-
-
-def factored(coefficient: sympy.Expr) -> sympy.Expr:
-    """With 1 − p, where sympy would write −(p − 1)."""
-    number, factors = sympy.S.One, []
-    for factor in sympy.Mul.make_args(sympy.factor(coefficient)):
-        base, power = factor.as_base_exp()
-        if base.is_Add and base.as_coeff_Add()[0] < 0:
-            number, factor = number * (-1) ** power, (-base) ** power
-        factors.append(factor)
-    return sympy.Mul(number, *factors)

@@ -7,16 +7,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Context, Decimal, Inexact
 from fractions import Fraction
-from functools import singledispatch
-from itertools import accumulate
 
 import sympy
 
-from ...certificates.numbers import by_power
-from ...kernel.domains import T
-from ...kernel.polynomials import Polynomial
-from ...language.formulas import Reader, names_in
 from ...language.numbers import Exact, Number
+from .expressions import to_sympy
 from .names import name_tex, unmarked
 from .text import abs_term, reading_order
 
@@ -24,30 +19,8 @@ Pieces = list[str]
 LINE = 57  # in widths of a letter; a line fits the text of a standard article
 DIGITS = 4
 LONGEST_EXACT = 24  # digits in a decimal, or in both parts of a fraction
-SCALE = sympy.Symbol("t")
 _RELATIONS = {"≤": r"\le", "<": "<", "=": "="}
 _LEADING = ("mu", "lam", "L", "phi", "alpha", "beta", "eta")
-
-
-@singledispatch
-def to_sympy(number: Number) -> sympy.Expr:
-    """Register another type of number here, and every part of a document can print it."""
-    return sympy.sympify(number, strict=True)
-
-
-@to_sympy.register
-def _in_scale(number: Polynomial) -> sympy.Expr:
-    """With its factors t and 1 − t outside, which show its sign."""
-    if number and not number.at({"t": 0}):
-        return SCALE * _in_scale(number / T)
-    if number and not number.at({"t": 1}):
-        quotient = accumulate(by_power(number)[:-1])
-        return (1 - SCALE) * _in_scale(sum((T**power * c for power, c in enumerate(quotient)), Polynomial()))
-    return sum(to_sympy(coefficient) * SCALE**power for power, coefficient in enumerate(by_power(number)))
-
-
-def in_symbols(text: str) -> sympy.Expr:
-    return Reader({name: sympy.Symbol(name) for name in names_in(text)}, sympy.Rational)(text)
 
 
 def _as_decimal(number: Exact | sympy.Rational) -> Decimal | None:

@@ -30,7 +30,8 @@ from ...language.oracle import (
     Role,
 )
 from ...language.step import Path, Replay
-from .formulas import bracketed, product, to_sympy
+from .expressions import to_sympy
+from .formulas import bracketed, product
 from .names import DRAWS, indexed, name_tex, parameter_name, point_tex, unmarked
 from .sums import TexSum
 
@@ -49,7 +50,7 @@ class PrintedComponent(Gradients[TexSum]):
             present = self.trace.space.operators
             return at[0] if COORDINATES in present and MEAN not in present else at[0].mean()
         if operator.nodewise:
-            return _applied(r"\nabla " * (operator == NODES) + self.symbol(operator), at)
+            return _applied((r"\nabla " if operator == NODES else "") + self.symbol(operator), at)
         if (operator.forward or self.trace.method.parts) and not self.time and _is_optimum(at) and self.has_one_term:
             return TexSum()
         if self.trace.method.parts:
@@ -65,7 +66,7 @@ class PrintedComponent(Gradients[TexSum]):
 
     def symbol(self, operator: Operator) -> str:
         """With the index of its draw, and a bullet if each node has its own."""
-        index = (DRAWS[self.time - 1] if self.time else "") + r"\bullet" * operator.spreads
+        index = (DRAWS[self.time - 1] if self.time else "") + (r"\bullet" if operator.spreads else "")
         name = name_tex((F if operator == NODES else operator).symbol)
         return indexed(name, index) if index else name
 
@@ -171,7 +172,7 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         return next(operator for operator in self.operators if operator.symbol == name)
 
     def part_gap(self, name: str, x: TexSum) -> TexSum:
-        return self.gap(x) if self.has_one_term else self._gap_of(self._named(name), x)
+        return self._gap_of(self._named(name), x)
 
     def part_value(self, name: str, x: TexSum) -> TexSum:
         return self.gap(x) if self.has_one_term else _applied(name_tex(name), (x,))
@@ -192,13 +193,13 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         return _gap(r"\Delta", x)
 
     def smooth_gap(self, x: TexSum) -> TexSum:
-        return self.gap(x) if self.has_one_term else self._gap_of(F, x)
+        return self._gap_of(F, x)
 
     def penalty_gap(self, point: TexSum) -> TexSum:
         return TexSum() if self.has_one_term else self._gap_of(H, point)
 
     def _gap_of(self, term: Operator, point: TexSum) -> TexSum:
-        return _gap(indexed("D", self._term(term, point)), point)
+        return self.gap(point) if self.has_one_term else _gap(indexed("D", self._term(term, point)), point)
 
     def smooth_value(self, x: TexSum) -> TexSum:
         """Rules take only differences of these, so f(x*) is left out."""
@@ -256,12 +257,11 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         return tuple(self.point(self.trace.label(vector)) for vector in item.at)
 
     def value(self, value: Value) -> TexSum:
-        terms: dict[str, Any] = {term.value: partial(self._gap_of, term) for term in self.trace.space.objective}
-        terms = dict.fromkeys(terms, self.gap) if self.has_one_term else terms
         gaps: dict[str, Any] = {"gap": self.gap, "primal-gap": self.primal_gap, "dual-gap": self.dual_gap}
         gaps |= {nodes.GAP: self.node_gap, envelope.GAP: self.envelope_gap}
         gaps |= {envelope.DUAL_GAP: self.envelope_dual_gap, envelope.INNER_GAP: self.envelope_inner_gap}
-        return (gaps | terms)[value.kind](*self.at(value)) if value.at else self.one
+        gaps |= {term.value: partial(self._gap_of, term) for term in self.trace.space.objective}
+        return gaps[value.kind](*self.at(value)) if value.at else self.one
 
 
 class PrintedEnvelope:

@@ -10,7 +10,8 @@ import sympy
 from ...language.arithmetic import Scalable
 from ...language.numbers import Number
 from ...language.step import V
-from .formulas import Pieces, bracketed, product, signed_sum, to_sympy
+from .expressions import to_sympy
+from .formulas import Pieces, bracketed, product, signed_sum
 from .text import abs_term
 
 

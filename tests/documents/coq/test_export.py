@@ -103,6 +103,15 @@ def test_the_hand_proof_is_searched_again_at_its_own_steps():
     assert "hand proof" in export.preamble
 
 
+def test_a_hand_proof_of_a_mean_is_searched_again_with_a_constant_no_worse():
+    certificate = lyapunov.verify(FIXTURES / "format-4" / "own-recursion.json")
+    constant = re.search(r"Definition constant := ([\d.]+)\.", export(certificate).statement)[1]
+    assert Fraction(constant) <= certificate.guarantee["constant"]
+    claim = replace(certificate.checked.claim, bounds={"constant": Fraction(1)})
+    with pytest.raises(InputError, match="none as good at these steps"):
+        export(SimpleNamespace(checked=replace(certificate.checked, claim=claim)))
+
+
 def with_bounds(name, **bounds):
     checked = certified(name).checked
     claim = replace(checked.claim, bounds={**checked.claim.bounds, **bounds})

@@ -55,9 +55,9 @@ class CertificateWriter(Writer):
 
     def figure(self, remark: str = "") -> Figure:
         def draw(kind: str) -> bytes:
-            from ..figure import draw_epoch
+            from ...plots import epoch_figure, figure_bytes
 
             table = self.weight_table(61)
-            return draw_epoch(table.rows, table.plotted, self.claim.bounds.get("gamma"), kind)
+            return figure_bytes(epoch_figure(table.rows, table.plotted, self.claim.bounds.get("gamma")), kind)
 
         return Figure(draw, "A plot over the steps of an epoch", say(f"The weights over an epoch. {remark}".strip()))

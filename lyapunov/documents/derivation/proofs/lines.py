@@ -24,8 +24,8 @@ from ....proofs.lemmas.scope import SAMPLES, Line, filled, lines_of
 from ....search.lemmas.attempt import Attempt, proof_of
 from ....search.lemmas.writing import expanded, expression
 from ...blocks import Block, Bullets, Display, Heading, Paragraph, as_text, environment, paragraph, say
-from ...printer import ranges as _  # noqa: F401  (it registers the printing of formulas)
-from ...printer.formulas import Pieces, definitions, formula, in_symbols, listed, relation, tex
+from ...printer.expressions import in_symbols
+from ...printer.formulas import Pieces, definitions, formula, listed, relation, tex
 from ...printer.names import point_tex, prose
 from ...printer.oracle import PrintingOracle
 from ...printer.sums import TexSum
@@ -104,7 +104,8 @@ class HandProof(Writer):
         if not isinstance(meaning, TexSum) or in_letters(name) in self._taken:
             return meaning
         self._taken.add(in_letters(name))
-        self.f.drawn_names += [point_tex(name)] * self.f.depends_on_a_draw(meaning)
+        if self.f.depends_on_a_draw(meaning):
+            self.f.drawn_names.append(point_tex(name))
         self._named.append(relation([point_tex(name)], "=", meaning.pieces))
         return TexSum.of(point_tex(name))
 

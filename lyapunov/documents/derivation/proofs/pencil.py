@@ -18,9 +18,10 @@ from ....language.numbers import Exact, Number
 from ....proofs.ranged.statement import Statement
 from ...blocks import Block, Display, paragraph
 from ...printer.atoms import written_out
-from ...printer.formulas import Pieces, bracketed, exact_tex, listed, relation, signed_sum, to_sympy
+from ...printer.expressions import to_sympy, variable
+from ...printer.formulas import Pieces, bracketed, exact_tex, listed, relation, signed_sum, tex
 from ...printer.oracle import PrintingOracle
-from ...printer.ranges import variable_tex, variables
+from ...printer.ranges import variables
 from ...printer.sums import TexSum, grouped
 from ..identities import slack_meaning, slack_of
 from ..writer import Writer
@@ -129,7 +130,7 @@ def _decimals(number: Number) -> Pieces:
     shift = shift if shift < -2 else 0
 
     def written(factor: Exact, powers: Mapping[str, int]) -> str:
-        factors = [variable_tex(name) + f"^{{{p}}}" * (p != 1) for name, p in sorted(powers.items()) if p]
+        factors = [tex(variable(name)) + ("" if p == 1 else f"^{{{p}}}") for name, p in sorted(powers.items()) if p]
         digits = [] if factor == 1 and factors else [exact_tex(factor, as_decimal=True) or str(factor)]
         return r"\,".join([*digits, " ".join(factors)] if factors else digits)
 

@@ -13,13 +13,12 @@ from ....certificates.formulas import ends
 from ....certificates.pencil import Basis, NotForAPencilError, read_tallies
 from ....certificates.theorem import Case
 from ....certificates.wording import cost_text, last_epoch, vanishing_constants
-from ....certificates.work import first_gradients
 from ....checker.theorems import example_setting
 from ....classes.rules import Fact
 from ....guarantees.obligations import Kind, Obligation, weighted
 from ....kernel.algebra import Form, Value, combine
 from ....proofs.ranged.cases import whole_range
-from ....proofs.ranged.cost import doubling_constant, step_vectors
+from ....proofs.ranged.cost import doubling_constant, snapshot_gradients, step_vectors
 from ....proofs.ranged.ranges import INVERSE_CONTRACTION, OMEGA, Range
 from ....proofs.ranged.statement import EMPTY, END, FIRST, LAST_STEP, Part, Statement
 from ...blocks import Block, paragraph
@@ -152,7 +151,7 @@ class CaseWriter(_TheoremWriter):
 
     def _cost(self) -> str:
         statement, method = self._statement, self._statement.method
-        cost, begun = tex(self._named(self._case.cost_formula, True)), first_gradients(statement)
+        cost, begun = tex(self._named(self._case.cost_formula, True)), snapshot_gradients(self.claim)
         first = tex(self._named(begun, True)) if begun else None
         unit = "component gradients" if self.claim.step.samples else "gradients"
         unit += " in expectation" if self.claim.step.paths[1:] else ""

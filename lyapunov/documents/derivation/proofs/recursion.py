@@ -66,7 +66,8 @@ class RecursionWriter(CertificateWriter):
             return dict.fromkeys(weights, 0.0)
         read, columns = backward.reader(claim, backward.following(claim, k + 1)), dict.fromkeys(weights)
         for name, text in backward.formulas.items():
-            columns["1-" * (text.startswith("1 - ") and name not in (*backward.rates, *weights)) + name] = None
+            is_near_one = text.startswith("1 - ") and name not in (*backward.rates, *weights)
+            columns[f"1-{name}" if is_near_one else name] = None
         row = {column: read(column).at({}) for column in columns}
         if claim.guarantee.rate == "gamma" and claim.guarantee.varies and backward.rates:
             row.setdefault("m_k", min(read(text).at({}) for text in backward.rates))

@@ -10,7 +10,7 @@ import sympy
 from sympy import Symbol
 
 from ....guarantees.catalogue import EVERY_STEP
-from ....guarantees.obligations import BOUND, Kind, Obligation
+from ....guarantees.obligations import BOUND
 from ....language.counters import THETA_DECIMALS, Count
 from ....language.errors import InputError
 from ....language.formulas import Reader
@@ -44,16 +44,7 @@ class EveryStepWriter(CertificateWriter):
         weights = {term: weight for term in self.claim.terms if (weight := read(texts[term])) != 0}
         total = sum((self.f.term(t, self.claim.numbers) * Symbol(f"a{i}") for i, t in enumerate(weights, 1)), TexSum())
         lines = [equation(f"a{i}", weight) for i, weight in enumerate(weights.values(), 1)]
-        yield from self.wording.potential_blocks([relation(["V_k"], "=", total.pieces), *lines])
-
-    def sides(self, obligation: Obligation) -> tuple[TexSum, TexSum]:
-        is_new = self.claim.guarantee.iterates == "new"
-        weight = self.wording.weight(Symbol("k") + int(is_new))
-        return {
-            Kind.STEP: (TexSum.of("V_{k+1}^{+}"), TexSum.of("V_k")),
-            Kind.BOUND: (TexSum.of("Q^{+}" if is_new else "Q") * weight, TexSum.of("V_k")),
-            Kind.START: (TexSum.of("V_0"), self.start() * self.wording.symbols["constant"]),
-        }[obligation.kind]
+        yield from self.wording.potential_blocks([relation([self.wording.potential()], "=", total.pieces), *lines])
 
     def remarks(self) -> list[Block]:
         return [paragraph(_VARIABLE[str(self.claim.guarantee.counter)]), BERNSTEIN]
