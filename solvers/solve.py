@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal, TypedDict, Unpack, cast
+from typing import Literal, TypedDict, Unpack
 
 import numpy as np
 
 from . import loops
 from .errors import Numeral, exact, whole
-from .gradients import Point, gradient_of
+from .gradients import Point
 from .problems.base import Array, Minimax, Minimisation, Problem
 from .runner import Parameters, Runner
 
 # A run that is still finite has diverged if both its point and its gradient have grown by this factor.
 BLOW_UP = 1e6
 Status = Literal["converged", "finished", "diverged"]
+Solved = Minimisation | Minimax
 
 
 class Settings(TypedDict, total=False):
@@ -38,14 +39,19 @@ class Result:
 
 
 def svrg(
-    problem: Problem, *, step: Numeral, epoch_length: int | None = None, epochs: int = 10, **settings: Unpack[Settings]
+    problem: Solved,
+    *,
+    step: Numeral,
+    epoch_length: int | None = None,
+    epochs: int = 10,
+    **settings: Unpack[Settings],
 ) -> Result:
     """Epochs of n steps by default, whose last iterate is the next snapshot."""
     return _solve(loops.Svrg, problem, {"eta": step, "N": _or_n(epoch_length, problem)}, epochs, 1, settings)
 
 
 def svrg_plus_plus(
-    problem: Problem,
+    problem: Solved,
     *,
     step: Numeral,
     epoch_length: int | None = None,
@@ -59,20 +65,20 @@ def svrg_plus_plus(
 
 
 def l_svrg(
-    problem: Problem, *, step: Numeral, p: Numeral | None = None, epochs: int = 10, **settings: Unpack[Settings]
+    problem: Solved, *, step: Numeral, p: Numeral | None = None, epochs: int = 10, **settings: Unpack[Settings]
 ) -> Result:
     """An epoch is n steps, and p is 1/n by default."""
     parameters = {"eta": step, "p": Fraction(1, problem.n) if p is None else p}
     return _solve(loops.LSvrg, problem, parameters, epochs, problem.n, settings)
 
 
-def saga(problem: Problem, *, step: Numeral, epochs: int = 10, **settings: Unpack[Settings]) -> Result:
+def saga(problem: Solved, *, step: Numeral, epochs: int = 10, **settings: Unpack[Settings]) -> Result:
     """An epoch is n steps."""
     return _solve(loops.Saga, problem, {"eta": step}, epochs, problem.n, settings)
 
 
 def vr_agda(
-    problem: Problem,
+    problem: Solved,
     *,
     alpha: Numeral,
     beta: Numeral,
@@ -85,11 +91,11 @@ def vr_agda(
     parameters = {"alpha": alpha, "beta": beta, "N": _or_n(epoch_length, problem), "T": restart_every}
     per_period = 1 if restart_every is None else whole("restart_every", restart_every)
     result = _solve(loops.VrAgda, problem, parameters, -(-whole("epochs", epochs, 0) // per_period), 1, settings)
-    return Result(result.x, result.y, result.status, result.epochs * per_period, result.gradients)
+    return replace(result, epochs=result.epochs * per_period)
 
 
 def stochastic_agda(
-    problem: Problem,
+    problem: Solved,
     *,
     alpha: Numeral,
     beta: Numeral,
@@ -107,21 +113,20 @@ def _or_n(length: int | None, problem: Problem) -> int:
 
 
 def _solve(
-    loop: type[Runner], problem: Problem, parameters: Parameters, epochs: int, periods: int, settings: Settings
+    loop: type[Runner], problem: Solved, parameters: Parameters, epochs: int, periods: int, settings: Settings
 ) -> Result:
-    unknown = settings.keys() - Settings.__annotations__.keys()
-    if unknown:
+    if unknown := settings.keys() - Settings.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    tolerances = ((_gradient_norm, settings.get("stop_at_gradient")), (_gap, settings.get("stop_at_gap")))
-    stops = [(measure, float(exact("a tolerance", value))) for measure, value in tolerances if value is not None]
     runner = loop(problem, {**parameters, "batch": settings.get("batch")}, settings.get("seed", 0))
+    tolerances = ((problem.stationarity, settings.get("stop_at_gradient")), (problem.gap, settings.get("stop_at_gap")))
+    stops = [(measure, float(exact("a tolerance", value))) for measure, value in tolerances if value is not None]
     left, converged = whole("epochs", epochs, least=0), False
     with np.errstate(over="ignore", invalid="ignore"):
         while left and not (converged or runner.diverged):
             count = 1 if stops else left
             runner.advance(count * periods)
             left -= count
-            converged = any(measure(problem, _answer(runner)) <= tolerance for measure, tolerance in stops)
+            converged = any(measure(*_answer(runner)) <= tolerance for measure, tolerance in stops)
         point = _answer(runner)
         diverged = runner.diverged or _blown_up(problem, point)
     status: Status = "converged" if converged else "diverged" if diverged else "finished"
@@ -135,23 +140,7 @@ def _answer(runner: Runner) -> Point:
     return tuple(state[block] for block in "xy" if block in state)
 
 
-def _norm(parts: Point) -> float:
-    return float(sum(part @ part for part in parts) ** 0.5)
-
-
-def _gradient_norm(problem: Problem, point: Point) -> float:
-    if isinstance(problem, Minimisation):
-        return problem.stationarity(*point)
-    return _norm(tuple(gradient_of(problem, block, point) for block in "xy"))
-
-
-def _gap(problem: Problem, point: Point) -> float:
-    if isinstance(problem, Minimax):
-        return problem.primal_gap(point[0]) + problem.dual_gap(*point)
-    return cast(Minimisation, problem).gap(*point)
-
-
-def _blown_up(problem: Problem, point: Point) -> bool:
+def _blown_up(problem: Solved, point: Point) -> bool:
     start = problem.points(problem.start)
-    far = _norm(point) > BLOW_UP * (1 + _norm(start))
-    return far and _gradient_norm(problem, point) > BLOW_UP * _gradient_norm(problem, start)
+    far = np.linalg.norm(np.concatenate(point)) > BLOW_UP * (1 + np.linalg.norm(np.concatenate(start)))
+    return bool(far) and problem.stationarity(*point) > BLOW_UP * problem.stationarity(*start)

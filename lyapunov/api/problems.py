@@ -81,16 +81,13 @@ def measure(method: Method, problem: Problem, request: Request) -> Request:
     function, sampling, extra = chosen_assumptions(method, request.assume).values()
     # A default gives way to what the problem satisfies. What the user asked for does not.
     insisted = bool(set(function) & set(request.assume))
-    if request.proof == "spectral" and not (insisted or method.minimax) and _is_flat_quadratic(problem):
-        function, insisted = ["convex", "pl"], True  # That proof is of a linear rate, which PL gives here.
-    if method.minimax:
-        assumed, constants = _minimax(method, cast("Minimax", problem), function, sampling, insisted)
-    else:
-        assumed, constants = _minimisation(method, cast("Minimisation", problem), function, sampling, insisted)
+    if request.proof == "spectral" and not insisted and problem.spectrum and problem.strong_convexity == 0:
+        function, insisted = ["convex", "pl"], True  # That proof is of a linear rate, which PL gives a flat quadratic.
+    assumed, constants = _MEASURES[problem.kind](method, problem, function, sampling, insisted)
     is_unbounded = probe(method).samples and not (
         {*assumed, *extra} & {*NOISE_ASSUMPTIONS} or counts_components(method)
     )
-    if is_unbounded and not method.minimax and cast("Minimisation", problem).noise_at_optimum is not None:
+    if is_unbounded and problem.noise_at_optimum is not None:
         extra = [*extra, "noise-at-optimum"]
     noise = _noise(problem, {*assumed, *extra}) | _compressors(problem, extra, request)
     given = {name: getattr(problem, name, None) for name in method.named(Given)}
@@ -105,10 +102,6 @@ def _of_parts(method: Method, problem: DeclaredSum, request: Request) -> Request
         raise InputError(f"{method.name} needs a problem with the parts {', '.join(method.parts)}")
     assume = tuple(f"{name}:{word}" for name, part in problem.parts.items() for word in part.classes)
     return replace(request, constants=read_numbers(problem.constants), assume=assume)
-
-
-def _is_flat_quadratic(problem: Problem) -> bool:
-    return bool(problem.spectrum) and not cast("Minimisation", problem).strong_convexity
 
 
 def _extra(method: Method, problem: Problem, asked: list[str]) -> list[str]:
@@ -130,7 +123,7 @@ def _noise(problem: Problem, assumed: set[str]) -> dict[str, Fraction]:
         return problem.noise
     if not assumed & {"noise-at-optimum", "interpolation"}:
         return {}
-    variance = cast("Minimisation", problem).noise_at_optimum
+    variance = problem.noise_at_optimum
     if variance is None:
         raise InputError("a variance at the optimum needs the problem to declare its `noise`")
     if variance and "interpolation" in assumed:
@@ -213,3 +206,6 @@ def _mu(method: Method, problem: Minimisation, function: list[str]) -> Fraction:
     if "strongly-convex" not in function and (spectrum := problem.spectrum):
         return spectrum["sigma_min"]
     raise InputError(f"{method.name} needs strong convexity here, and this problem has none; give --ridge")
+
+
+_MEASURES: dict[str, Callable[..., Measured]] = {"minimise": _minimisation, "minimax": _minimax}

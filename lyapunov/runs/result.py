@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
 from solvers.catalogue import Description
-from solvers.problems.quality import quality
 from solvers.units import Solution
 
 from ..certificates.certificate import Certificate, Json, as_text
@@ -106,6 +105,6 @@ def carry_out(experiment: Experiment, plan: Plan, workers: int | None, progress:
         step_check=step_check,
         solution=None if diverged else {"x": curves.x.tolist(), **problem.in_user_units(curves.x)},
         optimum=problem.in_user_units(problem.points(problem.optimum)[0]),
-        fit={} if diverged else quality(problem, curves.x),
+        fit={} if diverged else problem.quality(curves.x),
         plan=plan,
     )

@@ -63,6 +63,16 @@ class Problem(ABC, Generic[Point]):
         """Whether the objective is f + h, with a non-smooth h that methods reach through its prox."""
         return self.penalty is not None
 
+    @cached_property
+    def strong_convexity(self) -> Fraction | None:
+        """A μ for f, which is 0 if f is only convex."""
+        return None
+
+    @cached_property
+    def noise_at_optimum(self) -> Fraction | None:
+        """A bound on the variance of a sampled gradient at the minimiser."""
+        return None
+
     @property
     def spectrum(self) -> Constants | None:
         """For a quadratic problem, bounds on its non-zero eigenvalues and on the size of a drawn component."""
@@ -83,6 +93,10 @@ class Problem(ABC, Generic[Point]):
         """The coefficients by column name, and the intercept, for the data as it was before scaling."""
         return self.units.restore(x)
 
+    def quality(self, x: Array) -> dict[str, float]:
+        """The mean `loss`, without penalties and in the units of the data, and any `accuracy` or `r2`, by weight."""
+        return {}
+
 
 class Minimisation(Problem[Array]):
     """min f + h. `value` and the gradients are those of the smooth part f; the optimum and the gap are of the sum."""
@@ -97,9 +111,6 @@ class Minimisation(Problem[Array]):
 
         @cached_property
         def smoothness(self) -> Fraction: ...
-
-        @cached_property
-        def strong_convexity(self) -> Fraction | None: ...
 
         @cached_property
         def component_strong_convexity(self) -> Fraction | None: ...
@@ -150,9 +161,11 @@ class Minimisation(Problem[Array]):
         slopes = [np.sum((self.node_grads(self.optimum + (1 + t) / 2 * offset) - first) * offset) for t in places]
         return float(weights @ slopes / (2 * self.n))
 
+    def quality(self, x: Array) -> dict[str, float]:
+        return {"loss": self.value(x)}
+
     @cached_property
     def noise_at_optimum(self) -> Fraction | None:
-        """A bound on the variance of a sampled gradient there."""
         return self.noise["sigma2"] if self.noise else None
 
     def require_minimiser(self) -> None:
@@ -201,6 +214,13 @@ class Minimax(Problem[Pair]):
     @abstractmethod
     def dual_gap(self, x: Array, y: Array) -> float:
         """B = g(x) − f(x, y)."""
+
+    def gap(self, x: Array, y: Array) -> float:
+        return self.primal_gap(x) + self.dual_gap(x, y)
+
+    def stationarity(self, x: Array, y: Array) -> float:
+        """The length of the gradient."""
+        return float(np.linalg.norm(np.concatenate([self.grad_x(x, y), self.grad_y(x, y)])))
 
     @property
     def monotonicity(self) -> Fraction | None:

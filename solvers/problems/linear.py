@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from ..arrays import Array, Matrix, MatrixLike, as_signs, scale_rows
+from ..data.scaling import median
 from ..errors import InputError, Numeral, exact, listed
 from .base import Constants
 from .curvature import Curvature
@@ -34,7 +35,7 @@ class LeastSquares(LinearModel):
     def spectrum(self) -> Constants | None:
         """The Hessian's non-zero eigenvalues lie in [sigma_min, sigma_max]. A drawn component's are at most R."""
         least = self.strong_convexity if self.ridge else down(self.second_moment.least_nonzero)
-        if self.composite or not least or not self.second_moment.formed:
+        if self.penalty or not least or not self.second_moment.formed:
             return None
         return {"sigma_min": least, "sigma_max": self.smoothness, "R": self.component_smoothness, "ridge": self.ridge}
 
@@ -72,6 +73,11 @@ class Huber(LinearModel):
     def curvature_at(self, scores: Array) -> Curvature:
         return Curvature(np.where(np.abs(scores - self.targets) <= self._delta, self.weights / self.n, 0.0))
 
+    def _figures(self, scores: Array) -> dict[str, float]:
+        """Outliers dominate R², however well the other rows are fitted."""
+        error = median(np.abs(scores - self.targets), self.weights)
+        return super()._figures(scores) | {"median_error": error * self.units.target_scale}
+
     def _loss(self, scores: Array) -> Array:
         slopes = self._slope(scores, self.targets)
         return slopes * (scores - self.targets - slopes / 2)
@@ -94,9 +100,8 @@ class Classification(LinearModel):
     classes: tuple[object, ...]
     reach = 0.5
 
-    def accuracy(self, x: Array) -> float:
-        """The share of the rows, by weight, whose own class is the likeliest."""
-        return float(self.weights @ (self._margins(self.scores(x)) > 0).all(axis=0) / self.n)
+    def _figures(self, scores: Array) -> dict[str, float]:
+        return {"accuracy": float(self.weights @ (self._margins(scores) > 0).all(axis=0) / self.n)}
 
     def shrinking_cost(self, scores: Array, share: float) -> Array:
         """It is a relative entropy, which is convex and at most the χ² distance."""

@@ -215,6 +215,15 @@ class LinearModel(Minimisation):
         of_intercept = [FREE_INTERCEPT] if self.ridge and self.units.intercept else []
         return of_intercept + self.second_moment.notes() + sampling_notes(self.sampling, each, gradient)
 
+    def quality(self, x: Array) -> dict[str, float]:
+        scores = self.scores(x)
+        return {"loss": self.mean_loss(scores) * self.units.target_scale**2} | self._figures(scores)
+
+    def _figures(self, scores: Array) -> dict[str, float]:
+        """How well these scores fit, besides their loss."""
+        variance = self.weights @ (self.targets - np.average(self.targets, weights=self.weights)) ** 2
+        return {"r2": float(1 - self.weights @ (scores - self.targets) ** 2 / variance)} if variance else {}
+
     @cached_property
     def optimum(self) -> Array:
         """Without a ridge or an h, the minimiser that is nearest to the start."""

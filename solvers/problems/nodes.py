@@ -73,6 +73,9 @@ class OverNodes(Minimisation):
         of_ridge = self.model.ridge_value * float(np.vdot(offsets, offsets)) / (2 * len(offsets))
         return self.model.mean_excess(self._scores(np.asarray(x) - self.optimum)) + of_ridge
 
+    def quality(self, x: Array) -> dict[str, float]:
+        return self.model.quality(x)
+
     def require_minimiser(self) -> None:
         self.model.require_minimiser()
 

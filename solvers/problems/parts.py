@@ -49,7 +49,8 @@ class DeclaredPart:
     @property
     def classes(self) -> tuple[str, str]:
         curvature = ("strongly-" if "mu" in self.constants else "") + ("convex" if self.value else "monotone")
-        return curvature, "nonsmooth" if "L" not in self.constants else "smooth" if self.value else "lipschitz"
+        smoothness = "smooth" if self.value else "lipschitz"
+        return curvature, smoothness if "L" in self.constants else "nonsmooth"
 
     def call(self, name: str, x: Array, *step: float) -> Array:
         if (function := self._calls[name]) is None:
@@ -84,7 +85,7 @@ class DeclaredSum(Problem[Array]):
 
     def at_rest_under(self, step: StepDescription) -> DeclaredSum:
         """A copy that knows its solution, and where this step rests, from repeating the step until nothing moves."""
-        state = {name: self.start * slot.is_position for name, slot in step.state.items()}
+        state = {name: self.start if slot.is_position else 0 * self.start for name, slot in step.state.items()}
         for _ in range(MAX_STEPS):
             before, state = state, state | Replay(step.paths[0], ArrayOracle(self), state).changed()
             size = max(np.abs(part).max() for part in (*state.values(), self.start))

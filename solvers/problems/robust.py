@@ -89,11 +89,10 @@ class RobustLeastSquares(Minimax):
         offset = y - self.best_response(x)
         return float((self._rho - 1) * (offset @ offset) / self.n)
 
-    @cached_property
-    def regression(self) -> LeastSquares:
-        """The weighted least squares that has the same optimal x."""
+    def quality(self, x: Array) -> dict[str, float]:
+        """That of the weighted least squares that has the same optimal x."""
         rows, targets, weights = self._as_given
-        return LeastSquares(rows, targets, 0, weights=weights, units=self.units)
+        return LeastSquares(rows, targets, 0, weights=weights, units=self.units).quality(x)
 
     @cached_property
     def columns(self) -> Matrix:

@@ -10,7 +10,6 @@ from sklearn.metrics import accuracy_score, log_loss, mean_squared_error, median
 import lyapunov
 from lyapunov.runs.answer import converged_digits, solution_columns
 from solvers import load_problem
-from solvers.problems.quality import quality
 
 RNG = np.random.default_rng(0)
 FEATURES = pd.DataFrame(RNG.normal([5, -3], [2, 0.1], size=(60, 2)), columns=["a", "b"])
@@ -22,7 +21,7 @@ def fitted(target, **settings):
     problem, _ = load_problem((FEATURES, target), weights=WEIGHTS, **settings)
     x = problem.points(problem.optimum)[0] * 0.9
     solution = problem.in_user_units(x)
-    return quality(problem, x), FEATURES @ list(solution["coefficients"].values()) + solution["intercept"]
+    return problem.quality(x), FEATURES @ list(solution["coefficients"].values()) + solution["intercept"]
 
 
 @pytest.mark.parametrize("kind", ["minimise", "minimax"])
