@@ -10,36 +10,19 @@ from lyapunov.language.loops import Loop
 from lyapunov.language.step import Replay, StepDescription
 
 from .description import State, choose, end_epoch, follow, value_at
-from .gradients import ArrayOracle, NodeArray, Point, SampleOracle, gradient_of, protected
+from .gradients import ArrayOracle, NodeArray, Point, SampleOracle, protected
 from .problems.base import Array, Problem
-from .problems.parts import DeclaredPart
 from .runner import Parameters, Runner, Seed
-from .sampling import Rows, RowSampler
+from .sampling import RowSampler
 from .tables import VectorTable
 
 
-class CountingOracle(ArrayOracle):
-    """The `f` of an update. `work` counts component gradients, block by block."""
+class RandomOracle(ArrayOracle):
+    """The `f` of an update, with its samples and its coins."""
 
     def __init__(self, problem: Problem, sampler: RowSampler, batch: int, coins: np.random.Generator) -> None:
         super().__init__(problem)
-        self._sampler, self._batch, self._coins = sampler, batch, coins
-        self.work, self.has_tables = 0, False
-
-    def computed(self, block: str, at: Point, rows: Rows | None = None) -> Array:
-        self.work += self._batch if rows else self.problem.n
-        return protected(gradient_of(self.problem, block, at, rows[block] if rows else None))
-
-    def at_nodes(self, x: Array) -> Array:
-        self.work += self.problem.n
-        return super().at_nodes(x)
-
-    def _called(self, part: DeclaredPart, name: str, x: Array, *step: object) -> Array:
-        self.work += 1
-        return protected(super()._called(part, name, x, *step))
-
-    def proximal(self, block: str, point: Array, step: object) -> Array:
-        return protected(super().proximal(block, point, step))
+        self._sampler, self._batch, self._coins, self.has_tables = sampler, batch, coins, False
 
     def sample(self) -> SampleOracle[Array]:
         rows = self._sampler.distinct(self._batch) if self.has_tables else self._sampler.draw(self._batch)
@@ -64,8 +47,8 @@ class Driver(Runner):
         self._totals: State = dict.fromkeys(self._averaged(step), 0.0)
         self._checked = self._point()
 
-    def _oracle(self) -> CountingOracle:
-        return CountingOracle(self.problem, self._sampler, self.batch, self._coins)
+    def _oracle(self) -> RandomOracle:
+        return RandomOracle(self.problem, self._sampler, self.batch, self._coins)
 
     @property
     def state(self) -> State:

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from lyapunov.language.oracle import GOSSIP, MEAN, NODES, Gradients, Operator, Oracle
 
 from .problems.base import Array, Index, Minimisation, Problem
-
-if TYPE_CHECKING:
-    from .problems.parts import DeclaredPart
 
 # One array for each block: (x,) or (x, y).
 Point = tuple[Array, ...]
@@ -43,43 +40,52 @@ def recall(known: Known, name: str, function: Callable[..., V], *at: object) -> 
 
 
 class ArrayOracle(Oracle[Array]):
-    """A problem's full gradients and its prox. Each gradient is kept, since it costs a pass over the data."""
+    """A problem's full gradients and its prox. Each gradient is kept, since it costs a pass over the data.
+
+    `work` counts component gradients, block by block, and the calls of named parts.
+    """
 
     mixing = 0.0  # the share of a node's deviation from the mean that gossip keeps
 
     def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+        self.problem, self.work = problem, 0
         self.known: Known = []
 
     def apply(self, operator: Operator, block: str, at: Point) -> Array:
         if operator == NODES:
-            return recall(self.known, operator.forward, self.at_nodes, *at)
+            return recall(self.known, operator.forward, self._at_nodes, *at)
         if operator in (MEAN, GOSSIP):
             mean = at[0].mean() if isinstance(at[0], NodeArray) else at[0]
             return mean if operator == MEAN else mean + (at[0] - mean) * self.mixing
-        part = self.problem.parts.get(operator.symbol)
-        return self._called(part, "grad", *at) if part else super().apply(operator, block, at)
+        if operator.symbol in self.problem.parts:
+            return self._of_part(operator, "grad", *at)
+        return super().apply(operator, block, at)
 
     def backward(self, operator: Operator, block: str, point: Array, step: Any) -> Array:
-        part = self.problem.parts.get(operator.symbol)
-        return self._called(part, "prox", point, step) if part else super().backward(operator, block, point, step)
-
-    def at_nodes(self, x: Array) -> Array:
-        return family(cast(Minimisation, self.problem).node_grads(np.asarray(x, dtype=float)), self.problem.n)
-
-    def _called(self, part: DeclaredPart, name: str, x: Array, *step: Any) -> Array:
-        return part.call(name, x, *map(float, step))
+        if operator.symbol in self.problem.parts:
+            return self._of_part(operator, "prox", point, step)
+        return super().backward(operator, block, point, step)
 
     def gradient(self, block: str, at: Point) -> Array:
         return recall(self.known, block, lambda *at: self.computed(block, at), *at)
 
-    def computed(self, block: str, at: Point) -> Array:
-        return gradient_of(self.problem, block, at)
+    def computed(self, block: str, at: Point, drawn: Mapping[str, Array] | None = None) -> Array:
+        """The gradient of the rows that were drawn for that block, or of all."""
+        self.work += len(drawn[block]) if drawn else self.problem.n
+        return protected(gradient_of(self.problem, block, at, drawn[block] if drawn else None))
 
     def proximal(self, block: str, point: Array, step: Any) -> Array:
-        if self.problem.penalty is None or block != "x":
-            return point
-        return self.problem.penalty.prox(np.asarray(point, dtype=float), float(step))
+        if self.problem.penalty is not None and block == "x":
+            point = self.problem.penalty.prox(np.asarray(point, dtype=float), float(step))
+        return protected(point)
+
+    def _at_nodes(self, x: Array) -> Array:
+        self.work += self.problem.n
+        return family(cast(Minimisation, self.problem).node_grads(np.asarray(x, dtype=float)), self.problem.n)
+
+    def _of_part(self, operator: Operator, name: str, x: Array, *step: Any) -> Array:
+        self.work += 1
+        return protected(self.problem.parts[operator.symbol].call(name, x, *map(float, step)))
 
 
 @dataclass

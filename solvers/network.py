@@ -12,12 +12,12 @@ import numpy as np
 from lyapunov.language.calls import full_gradients, sampled_gradients
 from lyapunov.language.loops import Loop
 from lyapunov.language.messages import vectors_by_path
-from lyapunov.language.oracle import CHOSEN_NODES, COORDINATES, F, Gradients, Operator
+from lyapunov.language.oracle import CHOSEN_NODES, COORDINATES, F, Operator
 from lyapunov.language.step import StepDescription
 
 from .description import State, value_at
-from .driver import CountingOracle, Driver
-from .gradients import Point, family, protected
+from .driver import Driver, RandomOracle
+from .gradients import Point, SampleOracle, family, protected
 from .problems.base import Array, Problem
 from .runner import Parameters, Seed
 
@@ -29,16 +29,17 @@ def kept_shares(constants: Mapping[str, Any], width: int) -> dict[str, Fraction]
     return {"omega": 1 / kept["omega"] - 1, "contraction": kept["contraction"]}
 
 
-class _Draw(Gradients[Array]):
+class _Draw(SampleOracle[Array]):
     """One draw: of components, of a compressor at each node, or of a mask."""
 
-    def __init__(self, f: _NetworkOracle) -> None:
-        self._f, self._random, self._components = f, f.random, CountingOracle.sample(f)
+    def __init__(self, f: _NetworkOracle, components: SampleOracle[Array]) -> None:
+        super().__init__(components.compute, components.drawn, components.known)
+        self._f, self._random = f, f.random
         self._mask: Array | None = None
 
     def apply(self, operator: Operator, block: str, at: Point) -> Array:
         if operator == F:
-            return self._components.gradient(block, at)
+            return self.gradient(block, at)
         vector, shares = np.asarray(at[0]), self._f.shares
         share = float(shares["contraction"] if operator.biased else 1 / (1 + shares["omega"]))
         order = np.argsort(-abs(vector) if operator.biased else self._random.random(vector.shape), kind="stable")
@@ -55,12 +56,12 @@ class _Draw(Gradients[Array]):
         return vector * (self._mask if operator == COORDINATES else family(self._mask[:, None], n))
 
 
-class _NetworkOracle(CountingOracle):
+class _NetworkOracle(RandomOracle):
     shares: Mapping[str, Fraction]
     random: np.random.Generator
 
-    def sample(self) -> _Draw:  # type: ignore[override]
-        return _Draw(self)
+    def sample(self) -> _Draw:
+        return _Draw(self, super().sample())
 
 
 class NetworkDriver(Driver):
@@ -89,7 +90,7 @@ class NetworkDriver(Driver):
         self._vectors = [value_at(sent) for sent in vectors_by_path(step, kept_shares(constants, self._width))]
         self._counted, self.numbers_sent = float(self._f.work), float(self._width * len(step.renewal.result))
 
-    def _oracle(self) -> CountingOracle:
+    def _oracle(self) -> RandomOracle:
         f = _NetworkOracle(self.problem, self._sampler, self.batch, self._coins)
         f.shares, f.random = kept_shares(self._constants, self._width), self._coins.spawn(1)[0]
         f.mixing = float(self._constants.get("mixing", 0))

@@ -16,6 +16,7 @@ import numpy as np
 
 from solvers.arrays import Array
 from solvers.costs import measure_nanoseconds
+from solvers.description import needs_network
 from solvers.gradients import Point, SampleOracle, gradient_of
 from solvers.sampling import Rows, RowSampler
 
@@ -78,9 +79,10 @@ def _mixture(f: ArrayMeasures, share: float, block: str, at: Point, rows: Rows) 
 
 
 def check_steps(experiment: Experiment, periods: int, seed: int) -> StepCheck | None:
-    """For a contraction over epochs. None where a coin or a prox would bias it, or where it would take too long."""
+    """For a contraction over epochs. None where a coin, a prox or a compressor would bias it, or if it is too slow."""
     claim, potential = experiment.claim, experiment.potential
-    if experiment.is_mean or not claim.guarantee.varies or len(claim.step.paths) > 1 or claim.step.uses(H):
+    is_biased = len(claim.step.paths) > 1 or claim.step.uses(H) or needs_network(claim.step)
+    if experiment.is_mean or not claim.guarantee.varies or is_biased:
         return None
     places, samples = _affordable(experiment, periods)
     points = []

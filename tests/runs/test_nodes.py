@@ -4,7 +4,7 @@ import node_methods
 import numpy as np
 import pytest
 
-from lyapunov import InputError, certify, falsify, run
+from lyapunov import Epochs, InputError, Point, Snapshot, Step, Table, certify, falsify, method, run
 
 WIDTH = 10
 
@@ -35,6 +35,23 @@ def test_a_run_holds_and_counts_what_is_sent(data, method, options, numbers_in_a
 @pytest.mark.parametrize(("method", "options"), [("marina", {}), ("scaffnew", {}), ("saga", {"batch": 8})])
 def test_a_run_with_coins_or_distinct_rows_holds(data, method, options):
     assert run(method, data, ridge=1, **options).verdict == "holds"
+
+
+@method(x=Point(), table=Table(), eta=Step())
+def compressed_saga(f, x, table, eta):
+    fi = f.sample()
+    return {"x": x - eta * f.compress(fi.grad(x) - table[fi] + table.mean()), "table": table.store(fi, x)}
+
+
+@method(x=Point(), w=Snapshot("x"), eta=Step(), loop=Epochs())
+def compressed_svrg(f, x, w, eta):
+    fi = f.sample()
+    return {"x": x - eta * f.compress(fi.grad(x) - fi.grad(w) + f.grad(w))}
+
+
+@pytest.mark.parametrize(("update", "pins"), [(compressed_saga, {}), (compressed_svrg, {"N": 100})])
+def test_a_compressor_runs_beside_a_table_or_epochs(data, update, pins):
+    assert run(update, data, ridge=1, omega=1, eta="1/300", seeds=2, eps=0.05, **pins).verdict == "holds"
 
 
 @pytest.mark.parametrize(
