@@ -64,15 +64,11 @@ class ScaledIterate(NamedTuple):
                 s, t, s_sum, t_sum = 1.0, 0.0, 0.0, 0.0
             # Storing moves the mean, and z makes up for that so that x does not move with it.
             rate = -(eta / batch + (t * share if estimator.stores else 0.0)) / s
-            for b in range(batch):
-                for c in range(class_count(classes)):
-                    i, move = draws[k, b], rate * changes[b, c]
-                    add(rows, i, move, of_class(classes, z, c))
-                    if estimator.stores:
-                        add(rows, i, share * changes[b, c], of_class(classes, mean, c))
-                    elif estimator.averages:
-                        add(rows, i, -s_sum * move, of_class(classes, total, c))
+            add_changes(model, changes, draws[k], rate, z)
+            if estimator.stores:
+                add_changes(model, changes, draws[k], share, mean)
             if estimator.averages:
+                add_changes(model, changes, draws[k], -s_sum * rate, total)
                 s_sum, t_sum = s_sum + s, t_sum + t
         scales[0], scales[1], scales[2], scales[3] = s, t, s_sum, t_sum
 
@@ -87,6 +83,14 @@ def scores_to_changes(model: Model, estimator: Estimator, i: int, scores: Array)
         scores[c] = model.drawn_weights[i] * (fresh - estimator.slopes[i * classes + c])
         if estimator.stores:
             estimator.slopes[i * classes + c] = fresh
+
+
+@helper
+def add_changes(model: Model, changes: Array, drawn: Array, factor: float, u: Array) -> None:
+    """Add to u each drawn row, times its change of slope and the factor."""
+    for b in range(len(drawn)):
+        for c in range(class_count(model.classes)):
+            add(model.rows, drawn[b], factor * changes[b, c], of_class(model.classes, u, c))
 
 
 @helper

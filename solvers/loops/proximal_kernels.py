@@ -14,9 +14,9 @@ import numpy as np
 
 from ..jit import borrowed, helper, kernel
 from ..problems.base import Array
-from .linear_kernels import Estimator, fetch_later, scores_to_changes
+from .linear_kernels import Estimator, add_changes, fetch_later, scores_to_changes
 from .models import Model, class_count, of_class, prox
-from .rows import add, dot, entry, places
+from .rows import dot, entry, places
 
 # Catching up on one coordinate costs about as much as moving this many in a vectorised pass.
 CATCH_UP_COST = 16
@@ -115,14 +115,6 @@ def geometric_series(decay: float, width: int) -> Array:
     """With s = 1 − decay, row k has 1 + s + … + s^(k−1), and the sum of that column up to k."""
     sums = np.concatenate([[0.0], np.cumsum((1 - decay) ** np.arange(max(LEAST_HORIZON, width)))])
     return np.column_stack([sums, np.cumsum(sums)])
-
-
-@helper
-def add_changes(model: Model, changes: Array, drawn: Array, factor: float, u: Array) -> None:
-    """Add to u each drawn row, times its change of slope and the factor."""
-    for b in range(len(drawn)):
-        for c in range(class_count(model.classes)):
-            add(model.rows, drawn[b], factor * changes[b, c], of_class(model.classes, u, c))
 
 
 @kernel
