@@ -21,12 +21,15 @@ from .potentials import ArrayMeasures, Measure, RunPotential
 
 @dataclass(frozen=True)
 class Modes:
-    """The columns of `basis` are the singular directions of the rows, in the features that are `used`."""
+    """The columns of `basis` are the singular directions of the rows, in the features that are `used`.
+
+    The proof's coordinate of x in each mode is `scales` times its length there.
+    """
 
     basis: Array
     singular: Array
     used: Array
-    minimax: bool
+    scales: Array
 
     def split(self, block: str, vector: Array, rows: Matrix) -> tuple[Array, Array]:
         """The coordinate in each mode, and the part of the vector that lies in none."""
@@ -37,7 +40,7 @@ class Modes:
             return coordinates, (vector - rows @ fitted) / np.sqrt(count)
         coordinates, rest = vector[self.used] @ self.basis, vector.copy()
         rest[self.used] -= self.basis @ coordinates
-        return coordinates * (self.singular if self.minimax else 1), rest
+        return coordinates * self.scales, rest
 
 
 @dataclass(frozen=True)
@@ -70,8 +73,9 @@ class SpectralPotential(RunPotential):
         """An epoch begins with V, which is R_N. The proof's own R_0 is smaller by the epoch's factor."""
         ridge = float(self.claim.setting.constants.get("ridge", 0))
         forms = self._proof.on_state(k or self._proof.steps, np.append(self._modes.singular**2, 0) + ridge)
-        # Outside the span of the rows, y always counts, and x only under a ridge.
-        outside = forms[-1] if ridge or self._modes.minimax else np.zeros_like(forms[-1])
+        # What the rows do not span has t = ridge. With no ridge it counts only if the proof has a band at zero.
+        least = min(band.low for band in self._proof.system.spectrum.bands(self._proof.edges))
+        outside = forms[-1] if ridge or not least else np.zeros_like(forms[-1])
         return QuadraticForm(self._modes, self.claim.step.state, forms[:-1], outside)
 
     def promised_drop(self, k: int, now: float, f: ArrayMeasures, state: State) -> float:
@@ -86,4 +90,5 @@ class SpectralPotential(RunPotential):
     def _modes(self) -> Modes:
         moment = cast(LeastSquares, self.problem).second_moment
         basis, reciprocals, _ = np.linalg.svd(moment.whitening, full_matrices=False)
-        return Modes(basis, 1 / reciprocals, moment.used, self.claim.method.minimax)
+        stretch = self._proof.system.spectrum.gradients(1 / reciprocals**2)["x"].stretch
+        return Modes(basis, 1 / reciprocals, moment.used, np.sqrt(stretch))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from math import prod
 
 from ..arithmetic.intervals import sin
 from ..arithmetic.matrices import Amount, Array, diagonal
@@ -41,14 +42,14 @@ class Wave(Quadratic):
         return self.heights[0] * (4 * v * v + (10 - 3 * sin(u) ** 2) * sin(v) ** 2)
 
     def add_curved_gradient(self, gradient: Array, shares: Sequence[Fraction], error: Array, block: str) -> Array:
-        x, y = error[0], error[-1]
+        x, *ys = error
         if block == "y":
-            return gradient - self.heights[0] * (8 * y + (10 - 3 * sin(x) ** 2) * sin(2 * y))
-        return gradient + self.heights[0] * (2 * x + 3 * sin(2 * x) * (sin(y) ** 2 if self.minimax else 1))
+            return gradient - self.heights[0] * (8 * ys[0] + (10 - 3 * sin(x) ** 2) * sin(2 * ys[0]))
+        return gradient + self.heights[0] * (2 * x + 3 * sin(2 * x) * prod(sin(y) ** 2 for y in ys))
 
     def curved_term(self, kind: int, coordinates: Sequence[str]) -> tuple[Fraction, str]:
-        x, y = coordinates[0], coordinates[-1]
-        of_y = f"·sin²{y} − 4·{y}² − 10·sin²{y}" if self.minimax else ""
+        x, *ys = coordinates
+        of_y = "".join(f"·sin²{y} − 4·{y}² − 10·sin²{y}" for y in ys)
         return self.heights[0], f"({x}² + 3·sin²{x}{of_y})"
 
     def form_conditions(self) -> Conditions:
