@@ -52,8 +52,7 @@ CATALOGUE = {
     "nonconvex-pl": NamedProblem("minimax", "nonconvex.NonconvexPL", ("start",), bundled=None),
 }
 PROBLEMS = {name: entry.kind for name, entry in CATALOGUE.items()}
-# The problem of each kind for a target of text or of two values, and for any other.
-DEFAULTS = {"minimise": ("logistic", "least-squares"), "minimax": ("robust-least-squares", "robust-least-squares")}
+DEFAULTS = {"minimise": "logistic", "minimax": "robust-least-squares"}  # Logistic gives way if the target is numbers.
 
 
 def load_problem(
@@ -101,19 +100,17 @@ def load_problem(
         if refused := [*settings, *(["name"] if name else []), *(["reading options"] if has_options else [])]:
             raise InputError(f"a ready-made problem takes no {refused[0]}; give it where the problem is built")
         return data, _describe(data, type(data).__name__, "given from Python")
-    likely = name or DEFAULTS[kind][0]
-    _check_settings(likely, settings)
-    bundled = CATALOGUE[likely].bundled
+    is_named, name = name is not None, name or DEFAULTS[kind]
+    _check_settings(name, settings)
+    bundled = CATALOGUE[name].bundled
     if bundled is None:
         if data is not None or has_options:
-            raise InputError(f"{likely} takes no data or reading options")
-        problem = _build(likely, **settings)
-        return problem, _describe(problem, likely, "built in")
+            raise InputError(f"{name} takes no data or reading options")
+        problem = _build(name, **settings)
+        return problem, _describe(problem, name, "built in")
     dataset = read_bundled(bundled, options, weights) if data is None else read(data, options, weights)
-    if name is None:
-        name = DEFAULTS[kind][not (dataset.two_valued or dataset.is_text)]
-        if CATALOGUE[likely].classifies:
-            dataset = dataset.warning_of_classes()
+    if name == "logistic" and not (is_named or dataset.two_valued or dataset.is_text):
+        name, dataset = "least-squares", dataset.warning_of_classes()
     if name == "logistic" and not dataset.two_valued:
         name = "multinomial"
     dataset = _prepare(dataset, name, intercept)

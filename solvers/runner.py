@@ -56,7 +56,8 @@ class Runner(ABC):
         self.diverged = False
         self._decay = float(exact("decay", self.parameters.get("decay", 0)))
         # Whether the next snapshot is the mean of the new iterates, and not the last of them.
-        self.averages, grows = isinstance(self.loop, GrowingEpochs | AveragedEpochs), self.loop == GrowingEpochs()
+        self.averages = isinstance(self.loop, GrowingEpochs | AveragedEpochs)
+        grows = self.loop == GrowingEpochs()
         if self.loop != Steps():
             if self._decay:
                 raise InputError("diminishing steps (decay) are for methods without epochs")
@@ -92,10 +93,10 @@ class Runner(ABC):
         periods = whole("the number of periods", periods, least=0)
         with np.errstate(over="ignore", invalid="ignore"):
             if self._restart_every or self._growth:
-                for _ in range(periods):
-                    if self.diverged:
-                        break
-                    self._restart_period() if self._restart_every else self._growing_epoch()
+                take_period = self._restart_period if self._restart_every else self._growing_epoch
+                goal = self.periods + periods
+                while self.periods < goal and not self.diverged:
+                    take_period()
                     self.periods += 1
             else:
                 length = self.epoch_length or 1

@@ -120,9 +120,10 @@ def _table_lines(result: Run) -> list[str]:
     columns[result.quantity_name] = result.quantity
     widths = {name: max(COLUMN_WIDTH, len(name) + 3) for name in columns}
     lines = ["passes".rjust(COLUMN_WIDTH) + "".join(name.rjust(width) for name, width in widths.items())]
+    decimals = 1 if result.passes[-1] < 100 else 0
     for row in _rows_shown(result.passes):
         cells = "".join(f"{columns[name][row]:{width}.3e}" for name, width in widths.items())
-        lines.append(f"{result.passes[row]:{COLUMN_WIDTH},.{int(result.passes[-1] < 100)}f}{cells}")
+        lines.append(f"{result.passes[row]:{COLUMN_WIDTH},.{decimals}f}{cells}")
     return lines
 
 

@@ -19,6 +19,7 @@ from .problem_classes.catalogue import functions_of
 from .problem_classes.choices import Genes, genes_near
 from .problem_classes.drawing import RARITIES
 from .problem_classes.function_class import FunctionClass
+from .problem_classes.minimisation import Objectives
 
 PROBES = 200
 LEADS = 6
@@ -67,8 +68,7 @@ class _Dual:
         self._trace, self._field, self._members = attempt.argument.trace, attempt.signs.field, members
         self._at, self._worst = self._field.coordinates(failure[0]), failure[1].worst
         self._atoms = [key[0] for key in self._worst if isinstance(key, tuple) and key[0] is key[1]]
-        is_game = bool(members.setting.problem_class.blocks[1:])
-        self._low, self._high = (Fraction(0), Fraction(0)) if is_game else members.curvatures
+        self._low, self._high = members.curvatures if isinstance(members, Objectives) else (Fraction(0), Fraction(0))
         self._places = [atom.at[0] for atom in self._atoms if atom.kind == F.forward and self._low < self._high]
 
     def _product(self, first: Any, second: Any) -> float:
@@ -85,7 +85,7 @@ class _Dual:
                 shares.append(min(max(share, Fraction(0)), Fraction(1)))
         noisy = any(atom.centred and self._worst[atom, atom] > 0 for atom in self._atoms)
         for share in dict.fromkeys(shares or [Fraction(0)]):
-            for opposed in (0, 1)[: 1 + noisy]:
+            for opposed in (0, 1) if noisy else (0,):
                 yield {"curvature0": share, "kinds": int(noisy), "noise00": Fraction(noisy), "opposed": opposed}
         for rarity in range(len(RARITIES)) if noisy else ():
             yield {"kinds": 1, "opposed": 1, "rarity": rarity}

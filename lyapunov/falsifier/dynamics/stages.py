@@ -47,7 +47,7 @@ class Repeat:
 
     def listed(self, run: Stepper, outcomes: Outcomes) -> Outcomes:
         visited = list(outcomes)
-        for _ in range(self.count - self.anywhere):
+        for _ in range(self.count - 1 if self.anywhere else self.count):
             for stage in self.stages:
                 outcomes = stage.listed(run, outcomes)
             visited += outcomes
