@@ -138,7 +138,7 @@ class _Contest:
             from solvers import Minimax
 
             if isinstance(game := self._loaded.problem, Minimax):
-                return shorten(game.primal_gap(game.start[0]) + game.dual_gap(*game.start), 4, -1) or None
+                return shorten(game.gap(*game.start), 4, -1) or None
         return None
 
     def rank(self, methods: Sequence[Method], progress: Callable[[str], None]) -> Comparison:
