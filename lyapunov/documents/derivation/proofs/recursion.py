@@ -78,8 +78,8 @@ class RecursionWriter(CertificateWriter):
     def potential(self) -> Iterator[Block]:
         claim, backward = self.claim, self._backward
         whole = potential_sum(self.f, self.notation) * sympy.Rational(backward.scale)
-        contracts = claim.guarantee.chaining is Chaining.CONTRACT
-        fields = [[assignment(name, getattr(claim, name))] for name in ("lower", "upper") if contracts]
+        at_numbers = claim.guarantee.chaining is Chaining.CONTRACT and not self.notation.paper
+        fields = [[assignment(name, getattr(claim, name))] for name in ("lower", "upper") if at_numbers]
         yield from self.wording.potential_blocks([relation([self.wording.potential()], "=", whole.pieces), *fields])
         yield from recursion_blocks(self.notation)
 
