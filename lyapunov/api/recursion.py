@@ -52,7 +52,7 @@ def recursion(
         defined, own = load_with_recursion(cast(MethodLike, source))
         notation = Notation.of_recursion(own or paper_of(defined).recursion, per_block, k_steps, fixed_lambdas)
         written = {**notation.abbreviations, **notation.steps, **notation.formulas()}
-        own_names = {notation.named(name): sympy.Symbol(name) for name in (*notation.hats, *defined.parameters) if own}
+        own_names = {symbol: sympy.Symbol(name) for name, symbol in notation.own_symbols.items()}
         formulas = Formulas({name: formula.xreplace(own_names) for name, formula in written.items()})
         formulas.remarks = _remarks(notation.backward)
         return formulas

@@ -1,7 +1,8 @@
 """The words for what a certificate or a theorem states, and for its cost."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import cast
 
 from ..checker.probing import probe
@@ -285,16 +286,18 @@ def theorem_cost_text(statement: Statement, cost: Formula) -> str:
         return cost_text(statement.method, f"{text} and m_0 = ⌈LΘ/Δ⌉")
     if statement.setting.linear:
         text = f"at most {growing} gradients for each factor e{above}{last_epoch(statement)}"
-        return cost_text(statement.method, text, first) + _sent(statement)
+        return cost_text(statement.method, text, first) + sent_text(statement, partial(in_words, statement))
     total = " + ".join(filter(None, [first, f"({growing})·S/ε"]))
     return cost_text(statement.method, f"at most {total} gradients, and one step more, to reach a mean of ε{above}")
 
 
-def _sent(statement: Statement) -> str:
+def sent_text(statement: Statement, written: Callable[[Number], str]) -> str:
+    """It follows a cost. Another compressor with the same constant may send more."""
     if statement.method.cost != "communication":
         return ""
-    sent = in_words(statement, step_vectors(statement.claim))
-    return f"; in a step a node sends {sent} whole vectors, on average"
+    compresses = statement.range.constants.keys() & {"omega", "contraction"}
+    how = ", if it compresses by rand-k or top-k" if compresses else ""
+    return f"; in a step a node sends {written(step_vectors(statement.claim))} whole vectors, on average{how}"
 
 
 def wording_notes(document: Fields, own: Collection[str]) -> tuple[str, ...]:

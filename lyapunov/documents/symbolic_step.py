@@ -1,6 +1,7 @@
 """The checked step has numbers for its coefficients. A document shows it with the names of its parameters."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from sympy import Symbol
 
@@ -11,7 +12,7 @@ from ..language.errors import InputError
 from ..language.method import NAMED_CONSTANTS
 from ..language.numbers import Number
 from ..language.step import StepDescription
-from .printer.expressions import to_sympy
+from .printer.expressions import plain_numbers, to_sympy
 from .printer.names import parameter_name
 
 _COUNTERS = {"k": "k", "theta": r"\theta_{k}", "theta_next": r"\theta_{k+1}"}
@@ -43,11 +44,11 @@ def in_symbols(claim: Claim, written: Mapping[str, Number] | None = None) -> Ste
 def step_in_symbols(claim: Claim, written: Mapping[str, Number] | None = None) -> StepDescription:
     """Each parameter is its own symbol, unless it is `written` in another way.
 
-    The step keeps its numbers if the update compares its parameters, or if at their values it makes other calls.
+    Those that have values keep them if the update compares its parameters, or if at those values it makes other calls.
     """
-    try:
-        step = in_symbols(claim, written)
-    except InputError:
-        return claim.step
-    calls, checked_calls = ([len(path.operations) for path in each.paths] for each in (step, claim.step))
-    return step if calls == checked_calls else claim.step
+    for numbers in ({}, plain_numbers(claim.trace.values)):
+        with suppress(InputError):
+            step = in_symbols(claim, {**numbers, **(written or {})})
+            if [len(path.operations) for path in step.paths] == [len(path.operations) for path in claim.step.paths]:
+                return step
+    return claim.step

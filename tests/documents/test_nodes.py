@@ -83,7 +83,13 @@ def test_a_theorem_names_its_own_sizes():
 @pytest.mark.parametrize(("method", "extent"), [("diana", r"$\omega \ge 0$"), ("ef21", r"$0 < \alpha \le 1$")])
 def test_a_theorem_covers_every_compressor(method, extent):
     text = lyapunov.derive(lyapunov.prove(method)).markdown()
-    assert extent in text and "In a step a node sends" in text
+    assert extent in text and "in a step a node sends" in text
+
+
+@pytest.mark.parametrize(("method", "compresses"), [("diana", True), ("ef21", True), ("scaffnew", False)])
+def test_what_a_node_sends_is_said_only_of_the_compressors_that_keep_so_few_numbers(method, compresses):
+    theorem = lyapunov.verify(f"atlas:{method}")
+    assert theorem.cases[0].cost.endswith("if it compresses by rand-k or top-k") == compresses and not theorem.notes
 
 
 def test_the_report_of_a_run_on_nodes(tmp_path):

@@ -138,7 +138,8 @@ def algorithm(wording: Wording, notation: Notation) -> Iterator[Block]:
     yield paragraph(" ".join(sentences))
     if notation.steps:
         yield paragraph("This document uses")
-        yield Display(listed(definitions(notation.steps)))
+        written = {str(notation.own_symbols.get(name, name)): meaning for name, meaning in notation.steps.items()}
+        yield Display(listed(definitions(written)))
 
 
 def _table(f: PrintingOracle, name: str) -> str:

@@ -26,9 +26,8 @@ from ...language.numbers import Number
 from ...methods.registry import HAND_PROOFS
 from ...proofs.recursion import Backward
 from ..printer.expressions import in_symbols, to_sympy
-from ..printer.names import name_tex, parameter_name
+from ..printer.names import EFFECTIVE_BATCH, name_tex, parameter_name
 
-EFFECTIVE_BATCH = "b_eff"
 # A user's name that is among these gets a hat, or it would cancel against the document's own symbol.
 OF_THE_DOCUMENT: tuple[str, ...] = (
     "gamma",
@@ -40,7 +39,7 @@ OF_THE_DOCUMENT: tuple[str, ...] = (
     EFFECTIVE_BATCH,
     *"ABCJKPQRUVbfgijkstxy",
 )
-OF_THE_DOCUMENT += ("constant", "lower", "upper", "noise", "start", "one")
+OF_THE_DOCUMENT += ("constant", "lower", "upper", "noise", "start", "one", "k1", "k2")
 
 
 @dataclass(frozen=True)
@@ -97,6 +96,12 @@ class Notation:
         return {name: Symbol(symbol) for name, symbol in chosen.items() if symbol != name}
 
     @cached_property
+    def own_symbols(self) -> dict[str, Symbol]:
+        """For those names, and for the parameters of the recursion's method."""
+        is_own = self.backward.potential and not self.paper
+        return self.hats | {name: Symbol(parameter_name(name)) for name in self.method.parameters if is_own}
+
+    @cached_property
     def _symbolic(self) -> Setting:
         return replace(self.setting, constants={name: Symbol(name) for name in self.setting.constants})
 
@@ -112,7 +117,7 @@ class Notation:
         units = step_units(self.method, self._symbolic) if self.k_steps else {}
         steps = {step: Symbol(name) * unit for name, (step, unit) in units.items()}
         ties = self.recursion.ties if self.recursion and self.tied else {}
-        meanings = {Symbol(name): step for name, step in steps.items()}
+        meanings = {Symbol(name): meaning for name, meaning in (self.own_symbols | steps).items()}
         return steps | {name: in_symbols(text).xreplace(meanings) for name, text in ties.items()}
 
     @cached_property
@@ -124,11 +129,10 @@ class Notation:
             actual = to_sympy(self.setting.expanded[name])
             found[name] = general if sympy.cancel(to_sympy(general).xreplace(given) - actual) == 0 else actual
         found |= {"L_g": Symbol("L_prime")} if self.abbreviations else {}
-        found |= self.steps | ({} if self.batches else {"batch": 1})
-        if self.backward.potential:  # The rate and the lower bound get a bar only while a user's name is in the way.
-            barred = self.recursion.lemma().bounds.values() if self.recursion else ()
-            found |= {name: Symbol(name.partition("_")[0]) for name in barred} | self.hats
-            found |= {name: Symbol(parameter_name(name)) for name in self.method.parameters if not self.paper}
+        # The rate and the lower bound get a bar only while a user's name is in the way.
+        barred = self.recursion.lemma().bounds.values() if self.recursion else ()
+        found |= {name: Symbol(name.partition("_")[0]) for name in barred}
+        found |= self.own_symbols | self.steps | ({} if self.batches else {"batch": 1})
         return {Symbol(name): to_sympy(value) for name, value in found.items() if value != Symbol(name)}
 
     def __call__(self, number: Number) -> sympy.Expr:

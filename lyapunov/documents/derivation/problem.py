@@ -11,8 +11,8 @@ from ...language.method import MAPS, Method
 from ...language.oracle import NONCONVEX_F, H
 from ..blocks import Block, Bullets, Display, paragraph
 from ..printer.formulas import definitions
-from ..printer.names import name_tex, parameter_name, point_tex, prose
-from .notation import EFFECTIVE_BATCH, Notation
+from ..printer.names import EFFECTIVE_BATCH, name_tex, parameter_name, point_tex, prose
+from .notation import Notation
 
 NODES = (
     r"A bullet stands for the node: $\nabla f_{\bullet}(u)$ holds at each node the gradient of its own component, at "

@@ -1,6 +1,6 @@
 """The kernel's numbers as sympy's expressions, in a shape that shows their sign."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
 from operator import add, mul, truediv
@@ -12,7 +12,7 @@ from ...certificates.formulas import content
 from ...certificates.pencil import LEFT
 from ...kernel.polynomials import Polynomial, monomial
 from ...language.formulas import Reader, names_in
-from ...language.numbers import Number
+from ...language.numbers import Exact, Number
 from ...proofs.ranged.formulas import SMOOTHNESS, VARIANCE, Formula, Region
 from ...proofs.ranged.ranges import INVERSE_CONTRACTION, OMEGA
 from .names import indexed, name_tex, parameter_name
@@ -24,6 +24,11 @@ _VARIABLES |= {OMEGA: "s_omega", INVERSE_CONTRACTION: "s_alpha", "strong_growth"
 
 def in_symbols(text: str) -> sympy.Expr:
     return Reader({name: sympy.Symbol(name) for name in names_in(text)}, sympy.Rational)(text)
+
+
+def plain_numbers(numbers: Mapping[str, object]) -> dict[str, Fraction]:
+    """Those that a user's code may have branched on when it was checked. To be printed, it must get them again."""
+    return {name: Fraction(number) for name, number in numbers.items() if isinstance(number, Exact)}
 
 
 def variable(name: str) -> sympy.Symbol:

@@ -20,6 +20,7 @@ _WHOLE |= {"lower": r"\ell", "upper": "U", "delta0": r"\Delta_{0}", "constant": 
 _WHOLE |= {"contraction": r"\alpha", "strong_growth": r"\rho", "mixing": r"\lambda"}  # as their assumptions say
 _ACCENTS = {"snap": r"\tilde", "bar": r"\bar", "hat": r"\hat"}
 DRAWS = ("i", "j", *(f"i_{{{time}}}" for time in range(3, 10)))  # k, l, m and r have other meanings
+EFFECTIVE_BATCH = "b_eff"  # by which a mini-batch of distinct components divides a variance
 # Until a document is finished, the LaTeX of a method's name is marked with that name. See derivation/symbols.py.
 MARKED = re.compile(r"⟦(?P<tex>[^⟦|]*)\|(?P<name>[^⟧]*)⟧")
 

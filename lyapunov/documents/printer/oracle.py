@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import partial
 from typing import Any, cast
 
@@ -30,9 +31,9 @@ from ...language.oracle import (
     Role,
 )
 from ...language.step import Path, Replay
-from .expressions import to_sympy
+from .expressions import plain_numbers, to_sympy
 from .formulas import bracketed, product
-from .names import DRAWS, indexed, name_tex, parameter_name, point_tex, unmarked
+from .names import DRAWS, EFFECTIVE_BATCH, indexed, name_tex, parameter_name, point_tex, unmarked
 from .sums import TexSum
 
 
@@ -135,10 +136,9 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         if name == "residual" and not is_fixed_point(method):
             pieces = [cast(TexSum, state[piece]) for piece in method.leading]
             return sum((squared(piece - TexSum.of(f"{{{piece.tex}}}^{{+}}")) for piece in pieces), TexSum())
-        return quantity(method, name)(
-            self,
-            {**{n: Symbol(parameter_name(n) if n in method.parameters else n) for n in self.trace.steady}, **state},
-        )
+        numbers = {n: Symbol(parameter_name(n) if n in method.parameters else n) for n in self.trace.steady}
+        numbers |= plain_numbers(self.trace.steady) if name in method.measures else {}
+        return quantity(method, name)(self, numbers | state)
 
     def _state(self, index: str) -> dict[str, TexSum | PrintedTable]:
         """With an `index`, its vectors have it as a subscript."""
@@ -249,8 +249,11 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         return _applied(r"\nabla g", (x,))
 
     def variance(self, a: TexSum, b: TexSum) -> TexSum:
-        fi = self.component(1)
-        return TexSum.of(*bracketed((fi.grad(a) - fi.grad(b)).pieces, r"\mathrm{Var}_{i}(", ")"))
+        """It is that of one component, and of a draw that the points do not depend on."""
+        fi = self.component(len(DRAWS) if self.depends_on_a_draw(a - b) else 1)
+        opening = rf"\mathrm{{Var}}_{{{DRAWS[fi.time - 1]}}}("
+        batch = Symbol(EFFECTIVE_BATCH if self.trace.tables else "batch") if self.trace.space.batch != 1 else 1
+        return TexSum.of(*bracketed((fi.grad(a) - fi.grad(b)).pieces, opening, ")")) * batch
 
     def at(self, item: Atom | Value) -> tuple[TexSum, ...]:
         """The points at which an atom or a value of the kernel is taken."""
@@ -287,15 +290,24 @@ class PrintedTable:
     def __init__(self, f: PrintingOracle, name: str, label: str = "") -> None:
         declared, slot = f.trace.method.state.get(name), f.trace.step.state.get(name)
         self._tex = f"{{{point_tex(label or name)}}}"
-        self.whole, self._block = TexSum.of(self._tex), slot.block if slot else "x"
+        self._block = slot.block if slot else "x"
         shift = declared.shift if isinstance(declared, Table) and slot and slot.shift != 0 else None
         self._shift = Symbol(parameter_name(shift)) if shift else 0
+
+    @property
+    def whole(self) -> TexSum:
+        return TexSum.of(self._tex)
 
     def __getitem__(self, fi: Gradients[TexSum]) -> TexSum:
         return TexSum.of(f"{self._tex}[{DRAWS[cast(PrintedComponent, fi).time - 1]}]")
 
     def mean(self) -> TexSum:
         return TexSum.of(rf"\mathrm{{mean}}({self._tex})")
+
+    def store(self, fi: Gradients[TexSum], *at: TexSum) -> PrintedTable:
+        stored = copy(self)
+        stored._tex = rf"({self[fi].tex} \leftarrow {self.entry_at(fi, *at).tex})"
+        return stored
 
     def entry_at(self, fi: Gradients[TexSum], *at: TexSum) -> TexSum:
         return fi.gradient(self._block, at) - at["xy".index(self._block)] * self._shift

@@ -24,7 +24,7 @@ from ....proofs.lemmas.scope import SAMPLES, Line, filled, lines_of
 from ....search.lemmas.attempt import Attempt, proof_of
 from ....search.lemmas.writing import expanded, expression
 from ...blocks import Block, Bullets, Display, Heading, Paragraph, as_text, environment, paragraph, say
-from ...printer.expressions import in_symbols
+from ...printer.expressions import in_symbols, plain_numbers
 from ...printer.formulas import Pieces, definitions, formula, listed, relation, tex
 from ...printer.names import point_tex, prose
 from ...printer.oracle import PrintingOracle
@@ -41,7 +41,7 @@ def potential_sum(f: PrintingOracle, notation: Notation, index: str = "") -> Tex
     """R_k, or with an index what is left of the potential at the start."""
     backward, total = notation.backward, TexSum()
     at_k = {notation.named(name): sympy.S.Zero if index else notation.named(name + "_k") for name in backward.varying}
-    numbers = {name: notation.named(name) for name in f.trace.values}
+    numbers = {name: notation.named(name) for name in f.trace.values} | plain_numbers(f.trace.values)
     # In a formula c is c_(k+1), and here it is c_k, so these are written out.
     varying: dict[sympy.Expr, sympy.Expr] = {}
     for name, meaning in notation.formulas().items():
@@ -179,6 +179,7 @@ def _printed(attempt: Attempt, notation: Notation, f: PrintingOracle, let: Any) 
     state = {name: f.labelled(name) for name in f.trace.state}
     samples = {name: f.component(time) for time, name in enumerate(SAMPLES, 1)}
     numbers = {name: notation.named(name) for name in attempt.argument.numbers}
+    numbers |= {} if notation.paper else plain_numbers(attempt.argument.numbers)
     result = function(f, **filled(function, numbers, {**state, **samples, "let": let}))
     lines = lines_of(result if isinstance(result, tuple | list) else list(result), name_of(function))
 

@@ -12,13 +12,13 @@ from sympy import Symbol
 from ....certificates.formulas import ends
 from ....certificates.pencil import Basis, NotForAPencilError, read_tallies
 from ....certificates.theorem import Case
-from ....certificates.wording import cost_text, last_epoch, vanishing_constants
+from ....certificates.wording import cost_text, last_epoch, sent_text, vanishing_constants
 from ....checker.theorems import example_setting
 from ....classes.rules import Fact
 from ....guarantees.obligations import Kind, Obligation, weighted
 from ....kernel.algebra import Form, Value, combine
 from ....proofs.ranged.cases import whole_range
-from ....proofs.ranged.cost import doubling_constant, snapshot_gradients, step_vectors
+from ....proofs.ranged.cost import doubling_constant, snapshot_gradients
 from ....proofs.ranged.ranges import INVERSE_CONTRACTION, OMEGA, Range
 from ....proofs.ranged.statement import EMPTY, END, FIRST, LAST_STEP, Part, Statement
 from ...blocks import Block, paragraph
@@ -32,7 +32,6 @@ from ..notation import Notation
 from ..writer import Writer
 from .pencil import ByPencil
 
-_COMPRESSORS = {OMEGA, INVERSE_CONTRACTION}
 _SCALING = (
     "To divide the problem by $L$, and take the steps for $L = 1$, leaves the iterates as they are. So let $L = 1$."
 )
@@ -171,9 +170,7 @@ class CaseWriter(_TheoremWriter):
             start = self.f.quantity(self.claim.start, "0").after(r"\varepsilon").tex
             return f"To bring that mean down to ${start}${above} takes {text}."
         text = cost_text(method, f"at most ${cost}$ {unit}{last_epoch(statement)}", first and f"${first}$")
-        if method.cost == "communication":
-            text += f". In a step a node sends ${tex(self._named(step_vectors(self.claim)))}$ whole vectors, on average"
-            text += ", if it compresses by rand-k or top-k" if self._scope.sizes.keys() & _COMPRESSORS else ""
+        text += sent_text(statement, lambda sent: f"${tex(self._named(sent))}$")
         return f"Each factor $e$ by which the bound shrinks{above} takes {text}."
 
     def _weighed(self, terms: Mapping[str, Form], k: Any = 0) -> Form:
