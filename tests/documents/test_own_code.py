@@ -1,5 +1,6 @@
 """A user's update, terms and lines are run again to be printed, and must then say what was checked."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -37,7 +38,7 @@ def test_a_term_and_a_line_take_the_branch_that_was_checked():
 
 
 def test_so_does_a_term_in_the_certificate_of_a_recursion():
-    assert r"L \Delta" not in printed(FLAGGED, L=0.01)
+    assert re.search(r"V = \\frac\{\d+\}\{\d+\} \\Delta\(x\)", printed(FLAGGED, L=0.01))
 
 
 @pytest.mark.parametrize(("scaled", "quantity"), [(0, r"\Delta(x)"), (1, r"3 \Delta(x)")])

@@ -39,7 +39,7 @@ OF_THE_DOCUMENT: tuple[str, ...] = (
     EFFECTIVE_BATCH,
     *"ABCJKPQRUVbfgijkstxy",
 )
-OF_THE_DOCUMENT += ("constant", "lower", "upper", "noise", "start", "one", "k1", "k2")
+OF_THE_DOCUMENT += ("constant", "lower", "upper", "noise", "start", "one")
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,8 @@ class Notation:
     def hats(self) -> dict[str, Symbol]:
         """The names in a user's recursion for which the document has its own use."""
         own = *self.backward.formulas, *self.backward.varying, *self.backward.parameters(self.method, self.setting)
-        taken = set(map(name_tex, (*OF_THE_DOCUMENT, *self.method.state, *self.method.parameters, *CONSTANTS)))
+        of_the_method = *self.method.state, *self.method.parameters, *(("k1", "k2") if self.k_steps else ())
+        taken = set(map(name_tex, (*OF_THE_DOCUMENT, *of_the_method, *CONSTANTS)))
         chosen = {} if self.paper else distinct(own, name_tex, taken.__contains__)
         return {name: Symbol(symbol) for name, symbol in chosen.items() if symbol != name}
 
