@@ -6,6 +6,7 @@ from functools import partial
 from typing import cast
 
 from ..checker.probing import probe
+from ..classes.setting import Setting
 from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining
 from ..kernel.terms import is_fixed_point
@@ -230,15 +231,15 @@ def in_words(statement: Statement, formula: Number | str) -> str:
     return renamed(text, symbols)
 
 
-def vanishing_constants(statement: Statement) -> list[str]:
-    """Those that its assumption on the variance names, and that a theorem takes to be zero."""
-    takes = statement.setting.problem_class.assumptions["variance"].takes if "variance" in statement.assumptions else ()
-    return [name for name in takes if not name.endswith("_y")]
+def vanishing_constants(setting: Setting) -> list[str]:
+    """Those that its assumption on the variance names, and that are zero since they were not given."""
+    takes = setting.problem_class.assumptions["variance"].takes if "variance" in setting.names else ()
+    return [name for name in takes if not name.endswith("_y") and name not in setting.constants]
 
 
 def range_texts(statement: Statement, scope: Range) -> list[str]:
     found = ["L > 0", *(extent_text(scope, name) for name in scope.sizes), *(["sigma2 ≥ 0"] if scope.noisy else [])]
-    found += [f"{name} = 0" for name in vanishing_constants(statement)]
+    found += [f"{name} = 0" for name in vanishing_constants(statement.setting)]
     found += [f"0 {'≤' if with_zero else '<'} {name} ≤ {most}" for name, (most, with_zero) in scope.free.items()]
     return [in_words(statement, text) for text in found]
 

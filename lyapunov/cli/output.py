@@ -12,7 +12,7 @@ from ..certificates.numbers import write_number
 from ..certificates.plans import UNITS
 from ..certificates.symbols import legend, plain_symbols, renamed, term_text
 from ..certificates.theorem import Case, Theorem
-from ..certificates.wording import cost_text, in_words, passes_text
+from ..certificates.wording import cost_text, in_words, passes_text, vanishing_constants
 from ..language.method import COSTS
 
 if TYPE_CHECKING:
@@ -79,7 +79,8 @@ def certificate_lines(certificate: Certificate, heading: str = "certified") -> I
     yield from (labelled("note", text) for text in (*legend(method), *certificate.notes))
     if certificate.data:
         yield from data_lines(certificate.data)
-    yield labelled("constants", assignments(certificate.constants))
+    zeros = dict.fromkeys(vanishing_constants(certificate.checked.claim.setting), 0)
+    yield labelled("constants", assignments({**certificate.constants, **zeros}))
     yield from section("assuming", [f"{name}: {text}" for name, text in certificate.assumptions.items()])
 
 

@@ -1,7 +1,6 @@
 """The checked step has numbers for its coefficients. A document shows it with the names of its parameters."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 
 from sympy import Symbol
 
@@ -31,24 +30,30 @@ def symbol_of(name: str, claim: Claim) -> Symbol:
     return Symbol(parameter_name(name) if name in claim.method.parameters else name)
 
 
-def in_symbols(claim: Claim, written: Mapping[str, Number] | None = None) -> StepDescription:
-    """Raises InputError if the update compares its parameters, or k."""
+def in_symbols(claim: Claim, written: Mapping[str, Number] | None = None) -> StepDescription | None:
+    """Each number is its own symbol, unless it is `written` in another way.
+
+    None if the update compares one of those symbols, or if at their values it makes other calls.
+    """
     symbols = {name: symbol_of(name, claim) for name in (*claim.method.parameters, *NAMED_CONSTANTS)}
     if claim.parameters.get("batch", 1) != 1:  # a table replaces that many entries
         symbols["batch"] = Symbol("batch")
     symbols |= {name: Symbol(_COUNTERS[name]) for name in claim.method.counters} | dict(written or {})
     symbols |= {name: symbols[name] * to_sympy(claim.guarantee.scale) for name in claim.method.steps}
-    return describe(claim.method, symbols, claim.setting.operators, _AnySign())
+    try:
+        step = describe(claim.method, symbols, claim.setting.operators, _AnySign())
+    except InputError:
+        return None
+    calls, checked_calls = ([len(path.operations) for path in each.paths] for each in (step, claim.step))
+    return step if calls == checked_calls else None
+
+
+def as_one_formula(claim: Claim, written: Mapping[str, Number] | None = None) -> StepDescription | None:
+    """In symbols or, failing that, with the values of the numbers that are the same at every step."""
+    changing = *claim.method.counters, *claim.lists
+    steady = {name: number for name, number in plain_numbers(claim.trace.values).items() if name not in changing}
+    return in_symbols(claim, written) or in_symbols(claim, {**steady, **(written or {})})
 
 
 def step_in_symbols(claim: Claim, written: Mapping[str, Number] | None = None) -> StepDescription:
-    """Each parameter is its own symbol, unless it is `written` in another way.
-
-    Those that have values keep them if the update compares its parameters, or if at those values it makes other calls.
-    """
-    for numbers in ({}, plain_numbers(claim.trace.values)):
-        with suppress(InputError):
-            step = in_symbols(claim, {**numbers, **(written or {})})
-            if [len(path.operations) for path in step.paths] == [len(path.operations) for path in claim.step.paths]:
-                return step
-    return claim.step
+    return as_one_formula(claim, written) or claim.step

@@ -53,6 +53,7 @@ _BOOKKEEPING = ("_abc_impl", "__annotate_func__")
 _GENERATED = re.compile(r"^<string>$|dataclasses\.py$|collections.__init__\.py$")
 _CACHED = type(cache(len))
 _RULE = "must depend on nothing but its arguments; draw with f.sample() and f.coin(p), and declare all state"
+_DIVISION = "this divides by zero (a count such as k begins at 0), or by a sum with a diminishing step in it"
 # A flag that is cleared by the first step would pass on a second try.
 _refusals: dict[object, str] = {}
 
@@ -84,7 +85,7 @@ def call(function: Callable[..., T], /, *args: object, **kwargs: object) -> T:
     except Exception as error:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
         cause = str(error) if isinstance(error, InputError) else f"the kernel cannot express this ({error})"
-        cause = "this divides by zero; a count such as k begins at 0" if isinstance(error, ZeroDivisionError) else cause
+        cause = _DIVISION if isinstance(error, ZeroDivisionError) else cause
         own = [frame for frame in frames if frame.filename == frames[0].filename]
         raise InputError((_place(own[-1].filename, own[-1].lineno) if own else "") + cause) from error
     for old, new in zip_longest(before, _surroundings(function)):

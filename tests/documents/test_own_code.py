@@ -69,6 +69,25 @@ def test_an_update_that_loops_keeps_its_step_apart_from_the_rate():
     assert "S2. descent 1" in text
 
 
+def test_a_term_may_multiply_its_numbers():
+    terms = {"far": lambda f, x: (x - f.optimum) @ (x - f.optimum), "high": lambda f, x, eta: 2 * eta * f.gap(x)}
+
+    @method(x=Point(), eta=Step(), potential=terms, quantity="distance")
+    def own(f, x, eta):
+        return {"x": x - eta * f.grad(x)}
+
+    options = {"potential": dict.fromkeys(terms, 1), "rate": "mu*eta/2", "where": "eta <= 1/L"}
+    assert r"2 \eta \Delta(x)" in printed(Recursion(own, assume="strongly-convex", **options))
+
+
+def test_two_names_that_print_alike_are_not_both_defined():
+    def named(f, x, let):
+        first, second = let("w1", f.grad(x)), let("w_1", f.grad(x) * 2)
+        yield "longer", first @ first, second @ second
+
+    assert printed(replace(FLAGGED, proof=named)).count("w_{1} = ") == 1
+
+
 GDA = Recursion(
     "gda",
     assume="strongly-convex-strongly-concave",

@@ -26,6 +26,7 @@ from ..symbolic_step import step_in_symbols
 from .guarantees import Wording, assigned
 from .notation import Notation
 
+_OF_A_ROW = F, TABLE, COMPONENT
 _MASKS = {
     MASKS["nodes"]: "a uniform choice of the share {} of the nodes",
     MASKS["coins"]: "each node by its own coin of chance {}",
@@ -155,17 +156,18 @@ def _table(f: PrintingOracle, name: str) -> str:
 
 
 def _draws(f: PrintingOracle, notation: Notation) -> str:
-    drawn = {DRAWS[o.sample - 1]: o.operator for o in sorted(f.operations, key=lambda o: o.sample) if o.sample}
-    rows = [index for index, operator in drawn.items() if operator in (F, TABLE, COMPONENT)]
-    maps = {i: f.component(DRAWS.index(i) + 1).symbol(operator) for i, operator in drawn.items() if i not in rows}
-    parts = [f"the random map ${symbol}$" for symbol in maps.values()]
+    """The two sides of a coin may give one index to different draws."""
+    drawn = sorted((o for o in f.operations if o.sample), key=lambda o: o.sample)
+    rows = list(dict.fromkeys(DRAWS[o.sample - 1] for o in drawn if o.operator in _OF_A_ROW))
+    maps = dict.fromkeys(f.component(o.sample).symbol(o.operator) for o in drawn if o.operator not in _OF_A_ROW)
+    parts = [f"the random map ${symbol}$" for symbol in maps]
     if rows:
         how = "" if notation.setting.uniform else " by importance"
         how += " for a gradient in $x$ and uniformly for one in $y$" if how and f.optima[1:] else ""
         batch = "distinct components" if notation.distinct_batches else "independent draws"
         how += f" (an index stands for the mean of $b$ {batch})" if notation.batches else ""
         parts.insert(0, f"{'the components' if rows[1:] else 'a component'} ${', '.join(rows)}${how}")
-    return " and ".join(parts) + (f", independently, with ${DRAWS[0]}$ first" if len(drawn) > 1 else "")
+    return " and ".join(parts) + (f", independently, with ${DRAWS[0]}$ first" if f.trace.step.draws > 1 else "")
 
 
 def _prox(f: PrintingOracle, term: Operator) -> str:
@@ -203,10 +205,15 @@ def other_points(claim: Claim, notation: Notation, f: PrintingOracle) -> Iterato
         if case := cases.get(ahead.path):
             point = ahead.at(trace.step, trace.f, state)
             repeated.setdefault(trace.label(point), partial(_at_state, f, case.path, case.combinations[label], state))
-    lines: dict[str, Pieces] = {}
-    while waiting := sorted(f.mentioned - defined - lines.keys()):
+    yield from points_defined(f, defined, repeated)
+
+
+def points_defined(f: PrintingOracle, known: set[str], formulas: Mapping[str, Callable[[], TexSum]]) -> Iterator[Block]:
+    """Each point that `f` has printed and that is not `known`, by its own formula if it has one."""
+    trace, lines = f.trace, dict[str, Pieces]()
+    while waiting := sorted(f.mentioned - known - lines.keys()):
         for label in waiting:
-            meaning = repeated[label]() if label in repeated else meaning_of(f, trace.points[label])
+            meaning = formulas[label]() if label in formulas else meaning_of(f, trace.points[label])
             lines[label] = relation([point_tex(label)], "=", meaning.pieces)
     if lines:
         yield paragraph("Beside the points of a step, the proof uses")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...certificates.certificate import Certificate
 from ...certificates.files import PathLike, require_writable, write_atomically
 from ...certificates.theorem import Case, Theorem
 from ...language.errors import InputError
-from ..blocks import Document, Heading, as_text, environment
+from ..blocks import Block, Document, Heading, as_text, environment, paragraph
 from ..formats.html import data_uri, html_page
 from ..formats.latex import latex_fragment, latex_source, pdf_bytes, require_pdflatex
 from ..formats.markdown import markdown_text
@@ -19,6 +20,7 @@ from .problem import assumptions, problem
 from .proofs import writers_of
 from .proofs.lines import complexity
 from .symbols import document_of
+from .writer import Writer
 
 SUFFIXES = (".md", ".tex", ".html", ".pdf")
 
@@ -39,7 +41,7 @@ def document_for(subject: Certificate | Theorem | Case | Notation, with_proof: b
     first, *_ = writers = writers_of(subject)
     notation, certificate = first.notation, subject if isinstance(subject, Certificate) else None
     blocks = [*problem(notation), *environment("theorem", (block for each in writers for block in each.theorem()))]
-    blocks += [*(work(certificate) if certificate else ()), *assumptions(notation), *first.algorithm()]
+    blocks += [*(work(certificate) if certificate else ()), *assumptions(notation), *_algorithms(writers)]
     if with_proof:
         blocks.insert(0, Heading("Statement"))
         for writer in writers:
@@ -50,6 +52,16 @@ def document_for(subject: Certificate | Theorem | Case | Notation, with_proof: b
     blocks += provenance(certificate) if certificate else ()
     title = f"{first.title} {as_text(notation.method.name, 80)}" if with_proof else ""
     return document_of(title, blocks, notation.method)
+
+
+def _algorithms(writers: Sequence[Writer]) -> Iterator[Block]:
+    """At the parameters of one case, points may fall together or a coin may always land one way."""
+    first, *others = algorithms = [list(writer.algorithm()) for writer in writers]
+    if all(other == first for other in others):
+        yield from first
+        return
+    for writer, blocks in zip(writers, algorithms, strict=True):
+        yield from (paragraph("With its parameters, the method is as follows.", f"{writer.case}."), *blocks)
 
 
 class Derivation:

@@ -10,6 +10,7 @@ import sympy
 
 from ...certificates.formulas import content
 from ...certificates.pencil import LEFT
+from ...kernel.domains import Unknown
 from ...kernel.polynomials import Polynomial, monomial
 from ...language.formulas import Reader, names_in
 from ...language.numbers import Exact, Number
@@ -44,8 +45,9 @@ def evaluated(number: Formula | Polynomial, constant: Callable[..., Any], power:
     return reduce(add, terms) if number else constant(0)
 
 
-def to_sympy(number: Number) -> sympy.Expr:
+def to_sympy(number: Number | Unknown) -> sympy.Expr:
     """A formula is a monomial, times a sum with whole coefficients if those are short, over the factors below."""
+    number = number.number if isinstance(number, Unknown) else number
     if not isinstance(number, Formula | Polynomial):
         return sympy.sympify(number, strict=True)
     symbol = variable if isinstance(number, Formula) and isinstance(number.region, Region) else sympy.Symbol

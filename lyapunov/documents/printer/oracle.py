@@ -8,10 +8,11 @@ from copy import copy
 from functools import partial
 from typing import Any, cast
 
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from ...kernel import envelope, nodes
 from ...kernel.algebra import Atom, Value, squared
+from ...kernel.domains import Unknown
 from ...kernel.terms import Term, Terms, is_fixed_point, quantity
 from ...kernel.trace import Trace
 from ...language.declarations import Function, Table
@@ -45,14 +46,15 @@ class PrintedComponent(Gradients[TexSum]):
         self.has_one_term = len(trace.space.objective) == 1 and len(trace.method.parts) <= 1
 
     def apply(self, operator: Operator, block: str, at: tuple[TexSum, ...]) -> TexSum:
-        if operator in (MEAN, GOSSIP) and _is_optimum(at):
+        if operator in (MEAN, GOSSIP) and self.is_optimum(at):
             return at[0]
         if operator == MEAN:  # a mask of coordinates has rules about means even where there are no nodes
             present = self.trace.space.operators
             return at[0] if COORDINATES in present and MEAN not in present else at[0].mean()
         if operator.nodewise:
             return _applied((r"\nabla " if operator == NODES else "") + self.symbol(operator), at)
-        if (operator.forward or self.trace.method.parts) and not self.time and _is_optimum(at) and self.has_one_term:
+        is_a_term = operator.forward or self.trace.method.parts
+        if is_a_term and self.has_one_term and not self.time and self.is_optimum(at):
             return TexSum()
         if self.trace.method.parts:
             return _applied(self.vector_of(operator), at)
@@ -61,6 +63,10 @@ class PrintedComponent(Gradients[TexSum]):
         if operator.forward:
             return _applied(self._of_block(r"\nabla", block) + " " + function, at)
         return _applied(function if self.time else function + "'", at)
+
+    def is_optimum(self, at: Sequence[TexSum]) -> bool:
+        """With one block, a y* is only where some state comes to rest."""
+        return {point.tex for point in at} <= {point_tex(f"{block}*") for block in self.trace.space.blocks}
 
     def masked(self, operator: Operator, vector: TexSum, share: Number) -> TexSum:
         return self.apply(operator, "x", (vector,))
@@ -128,7 +134,8 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
 
     def term(self, name: str, numbers: Mapping[str, Number] | None = None, index: str = "") -> TexSum:
         """A term of a potential. A user's own may take `numbers`, which are those of the trace unless given."""
-        return _LabelledTerms(self.trace)[name](self, {**(numbers or self.trace.values), **self._state(index)})
+        given = {key: Unknown(x) if isinstance(x, Expr) else x for key, x in (numbers or self.trace.values).items()}
+        return _LabelledTerms(self.trace)[name](self, given | self._state(index))
 
     def quantity(self, name: str, index: str = "") -> TexSum:
         """The "gap", "distance" or "gradient"."""
@@ -190,7 +197,10 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         return _applied(indexed("D", self.vector_of(self._named(name))), (x - self.home(name),))
 
     def gap(self, x: TexSum) -> TexSum:
-        return _gap(r"\Delta", x)
+        return self._gap(r"\Delta", x)
+
+    def _gap(self, function: str, *at: TexSum) -> TexSum:
+        return TexSum() if self.is_optimum(at) else _applied(function, at)
 
     def smooth_gap(self, x: TexSum) -> TexSum:
         return self._gap_of(F, x)
@@ -199,7 +209,8 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         return TexSum() if self.has_one_term else self._gap_of(H, point)
 
     def _gap_of(self, term: Operator, point: TexSum) -> TexSum:
-        return self.gap(point) if self.has_one_term else _gap(indexed("D", self._term(term, point)), point)
+        function = r"\Delta" if self.has_one_term else indexed("D", self._term(term, point))
+        return _applied(function, (point,)) if term.role is Role.INNER else self._gap(function, point)
 
     def smooth_value(self, x: TexSum) -> TexSum:
         """Rules take only differences of these, so f(x*) is left out."""
@@ -215,7 +226,7 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         return self._of_block(name_tex(term.symbol), self._blocks.get(point.tex, "x"))
 
     def node_gap(self, x: TexSum) -> TexSum:
-        return _gap(r"D_{\bullet}", x)
+        return self._gap(r"D_{\bullet}", x)
 
     def node_value(self, x: TexSum) -> TexSum:
         return _applied(self.symbol(NODES), (x,)).mean()
@@ -227,23 +238,23 @@ class PrintingOracle(PrintedComponent, Proximal[TexSum]):
         return _applied("D_{W}", (x,))
 
     def envelope_gap(self, z: TexSum, tau: object = None) -> TexSum:
-        return _gap(r"\Delta_{P}", z)
+        return self._gap(r"\Delta_{P}", z)
 
     def envelope_dual_gap(self, z: TexSum, y: TexSum, tau: object = None) -> TexSum:
-        return _gap("E", z, y)
+        return self._gap("E", z, y)
 
     def envelope_inner_gap(self, z: TexSum, y: TexSum, x: TexSum, tau: object = None) -> TexSum:
-        return _gap("D", z, y, x)
+        return self._gap("D", z, y, x)
 
     @property
     def envelope(self) -> PrintedEnvelope:
         return PrintedEnvelope(self)
 
     def primal_gap(self, x: TexSum) -> TexSum:
-        return _gap("A", x)
+        return self._gap("A", x)
 
     def dual_gap(self, x: TexSum, y: TexSum) -> TexSum:
-        return _gap("B", x, y)
+        return self._gap("B", x, y)
 
     def primal_grad(self, x: TexSum) -> TexSum:
         return _applied(r"\nabla g", (x,))
@@ -290,7 +301,7 @@ class PrintedTable:
     def __init__(self, f: PrintingOracle, name: str, label: str = "") -> None:
         declared, slot = f.trace.method.state.get(name), f.trace.step.state.get(name)
         self._tex = f"{{{point_tex(label or name)}}}"
-        self._block = slot.block if slot else "x"
+        self._f, self._block = f, slot.block if slot else "x"
         shift = declared.shift if isinstance(declared, Table) and slot and slot.shift != 0 else None
         self._shift = Symbol(parameter_name(shift)) if shift else 0
 
@@ -313,7 +324,7 @@ class PrintedTable:
         return fi.gradient(self._block, at) - at["xy".index(self._block)] * self._shift
 
     def spread(self, *at: TexSum) -> TexSum:
-        return _applied(r"\mathrm{spread}", (self.whole, *(() if _is_optimum(at) else at)))
+        return _applied(r"\mathrm{spread}", (self.whole, *(() if self._f.is_optimum(at) else at)))
 
 
 class _LabelledTerms(Terms):
@@ -326,11 +337,3 @@ class _LabelledTerms(Terms):
 
 def _applied(function: str, at: Sequence[TexSum]) -> TexSum:
     return TexSum.of(f"{function}({', '.join(point.tex for point in at)})")
-
-
-def _gap(function: str, *at: TexSum) -> TexSum:
-    return TexSum() if _is_optimum(at) else _applied(function, at)
-
-
-def _is_optimum(at: Sequence[TexSum]) -> bool:
-    return all(point.tex in (point_tex("x*"), point_tex("y*")) for point in at)

@@ -26,7 +26,7 @@ from ....search.lemmas.writing import expanded, expression
 from ...blocks import Block, Bullets, Display, Heading, Paragraph, as_text, environment, paragraph, say
 from ...printer.expressions import in_symbols, plain_numbers
 from ...printer.formulas import Pieces, definitions, formula, listed, relation, tex
-from ...printer.names import point_tex, prose
+from ...printer.names import point_tex, prose, unmarked
 from ...printer.oracle import PrintingOracle
 from ...printer.sums import TexSum
 from ..guarantees import Wording
@@ -93,7 +93,7 @@ class HandProof(Writer):
         self._named: list[Pieces] = []
         # A name that has a meaning already abbreviates nothing.
         in_use = *OF_THE_DOCUMENT, "R+", "Q+", *attempt.argument.numbers, *self.claim.trace.points
-        self._taken = set() if notation.paper else set(map(in_letters, in_use))
+        self._taken = set() if notation.paper else {form for each in in_use for form in _forms(each)}
         self._rate = notation.named(attempt.lemma.bounds["rate"])
         self.wording.symbols["constant"] = 1 / self._rate
         self._lines = [*_printed(attempt, notation, self.f, self._let), *map(self._added, attempt.added)]
@@ -101,9 +101,9 @@ class HandProof(Writer):
     def _let(self, name: str, meaning: Any) -> Any:
         if not _NAME.fullmatch(name):
             raise InputError(f"let takes a name such as u, xi or A+, and not {name[:40]!r}")
-        if not isinstance(meaning, TexSum) or in_letters(name) in self._taken:
+        if not isinstance(meaning, TexSum) or _forms(name) & self._taken:
             return meaning
-        self._taken.add(in_letters(name))
+        self._taken |= _forms(name)
         if self.f.depends_on_a_draw(meaning):
             self.f.drawn_names.append(point_tex(name))
         self._named.append(relation([point_tex(name)], "=", meaning.pieces))
@@ -187,6 +187,11 @@ def _printed(attempt: Attempt, notation: Notation, f: PrintingOracle, let: Any) 
         return f.expected(side) if isinstance(side, TexSum) else side
 
     return [line._replace(smaller=expected(line.smaller), larger=expected(line.larger)) for line in lines]
+
+
+def _forms(name: str) -> set[str]:
+    """Two names are one if they share either, as w1 and w_1 do."""
+    return {in_letters(name), unmarked(point_tex(name))}
 
 
 def _has_vectors(line: Line) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -27,6 +27,7 @@ from ...printer.formulas import equation, in_sentence, relation, tex
 from ...printer.names import parameter_name
 from ...printer.ranges import in_constants, variables
 from ...printer.sums import TexSum
+from ...symbolic_step import in_symbols
 from ..identities import BERNSTEIN
 from ..notation import Notation
 from ..writer import Writer
@@ -55,7 +56,7 @@ def _range(statement: Statement, scope: Range) -> list[str]:
     sizes = {"kappa": r"\kappa = L/\mu", "n": "n", "batch": "b", "strong_growth": r"\rho"}
     own = {OMEGA: r"\omega \ge 0", INVERSE_CONTRACTION: r"0 < \alpha \le 1"}
     found = ["L > 0", *([r"\sigma^2 \ge 0"] if scope.noisy else [])]
-    found += [f"{name} = 0" for name in vanishing_constants(statement)]
+    found += [f"{name} = 0" for name in vanishing_constants(statement.setting)]
     for name in [name for name in scope.sizes if name not in own]:
         least, most = (end and tex(in_constants(end, scope)) for end in ends(scope, name))
         found.append(rf"{least} \le {sizes[name]} < {most}" if most else rf"{sizes[name]} \ge {least}")
@@ -92,8 +93,10 @@ class ScaledWriter(_TheoremWriter):
         super().__init__(at_one.claim, at_one.proofs, at_one.notation)
         self._statement, self._at_one = statement, at_one
 
-    def algorithm(self) -> Iterable[Block]:
-        return self._at_one.algorithm()
+    def algorithm(self) -> Iterator[Block]:
+        yield from self._at_one.algorithm()
+        if in_symbols(self.claim) is None:  # so it was printed with the numbers of the certificate
+            yield paragraph("That is the method for $L = 1$. For any other $L$, it takes those steps on $f/L$.")
 
     def proof(self) -> Iterator[Block]:
         yield from (paragraph(_SCALING), *self._at_one.proof())

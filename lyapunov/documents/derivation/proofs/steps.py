@@ -9,8 +9,11 @@ from typing import cast
 import sympy
 from sympy import Symbol
 
+from ....checker.probing import arbitrary_values
 from ....guarantees.catalogue import EVERY_STEP
 from ....guarantees.obligations import BOUND
+from ....kernel.algebra import Vector
+from ....kernel.trace import Unrolled
 from ....language.counters import THETA_DECIMALS, Count
 from ....language.errors import InputError
 from ....language.formulas import Reader
@@ -21,8 +24,8 @@ from ...printer.atoms import meaning_of
 from ...printer.formulas import equation, listed, relation
 from ...printer.names import indexed, name_tex, parameter_name, point_tex
 from ...printer.sums import TexSum
-from ...symbolic_step import in_symbols
-from ..algorithm import algorithm
+from ...symbolic_step import as_one_formula
+from ..algorithm import algorithm, points_defined
 from ..facts import fact_labels, facts
 from ..guarantees import Wording
 from ..identities import BERNSTEIN, Identities
@@ -53,24 +56,28 @@ class EveryStepWriter(CertificateWriter):
 class HorizonWriter(CertificateWriter):
     @property
     def _one_step(self) -> Wording | None:
-        """Of a step from any state, at counts with no special relation. None if the steps are not one formula."""
+        """Of a step from any state. None if the steps are not one formula.
+
+        What differs between steps takes values with no special relation, at which no two points fall together.
+        """
         counts = {"k": Count(1009), "theta": Count(1013), "theta_next": Count(1019)}
-        course = ({**self.claim.course[0], **{name: counts[name] for name in self.claim.method.counters}},)
+        arbitrary = arbitrary_values(self.claim.method) | {name: counts[name] for name in self.claim.method.counters}
+        changing = {name: arbitrary[name] for name in self.claim.course[0]}
+        claim = replace(self.claim, guarantee=EVERY_STEP, course=(changing,))
         try:
-            if self.claim.method.counters or self.claim.lists:
-                in_symbols(self.claim)
+            return Wording(claim) if not changing or as_one_formula(claim) else None
         except InputError:
             return None
-        return Wording(replace(self.claim, guarantee=EVERY_STEP, course=course))
 
     def algorithm(self) -> Iterator[Block]:
         if wording := self._one_step:
             yield from algorithm(wording, self.notation)
         else:
-            labels = [label for label in self.claim.trace.points if "@" in label]
-            lines = [
-                relation([point_tex(p)], "=", meaning_of(self.f, self.claim.trace.points[p]).pieces) for p in labels
-            ]
+            trace = cast(Unrolled, self.claim.trace)
+            # The last state keeps its own names, even where it is at a point that was visited before.
+            last = {f"{name}@{len(trace.steps)}": cast(Vector, point) for name, point in trace.states[-1].items()}
+            points = {label: point for label, point in trace.points.items() if "@" in label} | last
+            lines = [relation([point_tex(p)], "=", meaning_of(self.f, point).pieces) for p, point in points.items()]
             at = "With $L = 1$, they" if self.claim.setting.constants.get("L") == 1 else "They"
             yield paragraph(f"The steps are not one formula. {at} visit these points from the start:", "Algorithm.")
             yield Display(listed(lines))
@@ -92,5 +99,8 @@ class HorizonWriter(CertificateWriter):
         yield Display([relation(mean.pieces, "≤", bound.pieces)])
         if len(shares) > 1:
             yield paragraph("The left side is a weighted mean, and so is at least the least of its terms.")
-        yield from facts(self.claim, self.notation, labels, self.f)
-        yield from environment("proof", [*writer.preamble(), *writer.slack(identity)])
+        known = list(facts(self.claim, self.notation, labels, self.f))
+        argued = [*writer.preamble(), *writer.slack(identity)]
+        of_the_run = [label for label in self.claim.trace.points if "@" in label or label.endswith("*")]
+        yield from points_defined(self.f, {*of_the_run, *self.claim.trace.state}, {})
+        yield from (*known, *environment("proof", argued))
