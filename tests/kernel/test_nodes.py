@@ -131,6 +131,8 @@ def test_a_saved_file_opens_whole_and_fails_at_twice_its_rate(name):
         expected["assumptions"][0]["statement"] = (
             "f + h has a minimiser x*, and ∇f is L-Lipschitz (L_f-Lipschitz, where L_f is given)"
         )
+    if name in ("theorem-ef21", "theorem-marina"):  # the file says of every compressor what holds for two
+        expected["statement"] = expected["statement"].removesuffix(".") + ", if it compresses by rand-k or top-k."
     assert verify(document, defined).to_json() == expected
     claim = document.get("cases", [document])[-1]
     if "range" in claim:
