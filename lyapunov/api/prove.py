@@ -145,8 +145,8 @@ def _question(method: Method, request: Request) -> Question:
     )
     named = Setting(class_of(method), (*chosen["function"], *chosen["sampling"], *chosen["extra"]), {})
     own = [name for entry in named.entries for name in entry.own]
-    for name in (name for name in own if name not in OWN_SIZES):
-        raise InputError(f"a theorem cannot range over the constant {name}; use certify")
+    if fixed := [name for name in own if name not in OWN_SIZES]:
+        raise InputError(f"a theorem cannot range over the constant {fixed[0]}; use certify")
     # Epochs grow where there is no μ to set their length by.
     grows = method.loop == GrowingEpochs() and not chosen["function"]
     linear = not grows and _has_mu(method, request.assume, True)

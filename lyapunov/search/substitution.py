@@ -18,10 +18,10 @@ class Substitution:
         """In the new unknowns. A meaning may hold an atom that is replaced earlier."""
         for atom, meaning in reversed(list(self.meanings.items())):
             if share := vector.terms.get(atom):
-                new = Vector(atom.block, {atom: 1})
-                vector = (
-                    vector - new * share + (new - (meaning - new * meaning.terms[atom])) * (share * meaning.terms[atom])
-                )
+                # With new = sign·old + rest, old = sign·(new − rest).
+                unit, sign = Vector(atom.block, {atom: 1}), meaning.terms[atom]
+                rest = meaning - unit * sign
+                vector = vector - unit * share + (unit - rest) * (sign * share)
         return vector
 
     def form(self, form: Form) -> Form:

@@ -6,7 +6,7 @@ import literature
 import pytest
 
 import lyapunov
-from lyapunov import InputError, Point, Probability, Rejected, Step
+from lyapunov import InputError, Point, Probability, Ratio, Rejected, Step
 from lyapunov.api.stored import stored_theorem
 from lyapunov.cli import main
 from lyapunov.cli.output import theorem_lines
@@ -259,3 +259,24 @@ def test_a_term_of_your_own_that_the_proof_does_without_is_not_printed():
     theorem = lyapunov.prove(descent, eta="1/L")
     assert theorem.potential[0]["weights"]["idle"] == "0"
     assert "idle:" not in "\n".join(theorem_lines(theorem, "proved"))
+
+
+@pytest.mark.slow
+def test_a_range_that_begins_at_a_large_kappa_is_sampled_within_the_solver_s_precision():
+    assert costs_at_most(lyapunov.prove("agda", range="kappa>=30"), "3*kappa^3")
+
+
+@pytest.mark.slow
+def test_a_plain_potential_gives_way_to_one_of_a_better_order():
+    @lyapunov.method(x=Point(), before=Point(), eta=Step(), b=Ratio())
+    def accelerated_sgd(f, x, before, eta, b):
+        ahead = x + b * (x - before)
+        return {"x": ahead - eta * f.sample().grad(ahead), "before": x}
+
+    theorem = lyapunov.prove(accelerated_sgd, assume="variance", eta="1/L", b="(sqrt(kappa)-1)/(sqrt(kappa)+1)")
+    assert at_least(theorem, "1/(4*sqrt(kappa))")
+
+
+@pytest.mark.slow
+def test_a_potential_that_gave_way_is_taken_up_again_if_no_other_has_a_theorem():
+    assert lyapunov.prove(literature.sgd_with_momentum, assume="variance", b="9/10").guarantee["noise"]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...classes.rules import Rule
@@ -26,6 +26,7 @@ class Scales:
     variance: Mapping[str, float]
     # Where components are convex, the gap bounds their noise by this, however far apart the points are.
     noise_cap: float | None = None
+    vectors: Mapping[str, float] = field(default_factory=dict)  # by kind, for those that only this class has
 
 
 @dataclass(frozen=True)

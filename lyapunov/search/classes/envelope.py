@@ -72,7 +72,9 @@ class EnvelopeAdvice(MinimaxAdvice):
         gaps = {envelope.GAP: 1.0, envelope.DUAL_GAP: L * far**2, envelope.INNER_GAP: L * near**2}
         gaps |= {"primal-gap": 1.0, "dual-gap": 1.0}
         distance, gradient = {"x": far, "y": near * L / k["L_xy"]}, {"x": L * near, "y": k["L_xy"] * near}
-        return Scales(distance, gradient, gaps, {"x": PULL * L, "y": k["L_yy"]}, plain.lipschitz, plain.variance)
+        curvature = {"x": PULL * L, "y": k["L_yy"]}
+        vectors = {envelope.LAG: far, envelope.GRADIENT: far * curvature["x"]}
+        return Scales(distance, gradient, gaps, curvature, plain.lipschitz, plain.variance, vectors=vectors)
 
     def steps(self, sampling: Sampling, pinned: Mapping[str, float]) -> dict[str, float]:
         """These are near the best, which sit on a cliff that the tuner follows only slowly."""

@@ -6,17 +6,16 @@ from itertools import combinations
 from ...kernel.algebra import Atom, Form, Key, Value
 from ...kernel.space import Points
 from ...kernel.trace import Trace, Unrolled
-from ...language.oracle import AT_EACH_NODE, CONTRACTOR, NODES, F, H
+from ...language.oracle import AT_EACH_NODE, MASKS, NODE_NOISE, NODES, F, H, Operator
 
 Item = Atom | Value
 Place = tuple[str, ...]  # the label of a point for each block, or for the first
 GRADIENTS = F.forward, F.backward  # the kinds of atom that are a gradient of f
 NODE_GRADIENTS = NODES.forward, NODES.backward
-_BIASED = CONTRACTOR.drawn, AT_EACH_NODE[CONTRACTOR].drawn
 MANY_PLACES = 9
 
 
-def items_of(key: Key) -> tuple[Item, ...]:
+def items_of(key: Key | Atom) -> tuple[Item, ...]:
     """A value, or the two atoms of an inner product."""
     return key if isinstance(key, tuple) else (key,)
 
@@ -31,6 +30,12 @@ def taken_at(item: Item, trace: Trace) -> Points:
     return next(((pair.result,) for pair in pairs if item in pair.vector.terms), item.at)
 
 
+def random_operators(trace: Trace) -> dict[str, Operator]:
+    """Those that add an error to the vector that they are given, by the kind of that error."""
+    operators = *trace.space.operators, NODE_NOISE, *MASKS.values(), *AT_EACH_NODE.values()
+    return {operator.drawn: operator for operator in operators if operator.drawn and not operator.forward}
+
+
 class Visits:
     def __init__(self, trace: Trace, forms: Iterable[Form]) -> None:
         self.trace = trace
@@ -42,7 +47,8 @@ class Visits:
             self.items += (sources := list(dict.fromkeys(a for point in item.at for a in point.terms if a not in seen)))
             seen.update(sources)
         self.atoms = [item for item in self.items if isinstance(item, Atom)]
-        self.samples = sorted({atom.time for atom in self.atoms if atom.centred or atom.kind in _BIASED})
+        errors = random_operators(trace)
+        self.samples = sorted({atom.time for atom in self.atoms if atom.centred or atom.kind in errors})
 
     def places(self, *kinds: str, block: str = "", sample: int = 0) -> list[Place]:
         items = [item for item in self.items if item.kind in kinds]

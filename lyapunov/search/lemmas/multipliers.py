@@ -60,7 +60,7 @@ class Cancelling:
 
     def program(self, names: Sequence[Hashable], point: Point) -> LineProgram:
         facts = [self._columns.at(name, point) for name in (*self.free, *names)]
-        return LineProgram(self._columns.at(self._slack, point), facts, bool(self.free))
+        return LineProgram(self._columns.at(self._slack, point), facts, len(self.free))
 
     def holds(self, names: Sequence[Hashable], points: Sequence[Point]) -> bool:
         fits = (self._affords(len(names)) and self.program(names, point).fit() for point in points)

@@ -33,10 +33,10 @@ class LineFit(NamedTuple):
 class LineProgram:
     """slack − Σ multiplier·fact must have non-negative values and semidefinite layers, and no multiplier be negative.
 
-    With `signless`, the first multiplier may be.
+    The first `signless` multipliers may be.
     """
 
-    def __init__(self, slack: Mapping[Key, float], facts: Sequence[Mapping[Key, float]], signless: bool) -> None:
+    def __init__(self, slack: Mapping[Key, float], facts: Sequence[Mapping[Key, float]], signless: int) -> None:
         forms, self._signless = [slack, *facts], signless
         keys = list(dict.fromkeys(key for form in forms for key in form))
         atoms = atoms_in(keys)
@@ -66,7 +66,7 @@ class LineProgram:
             offset, columns = plane[0] / self.units, plane[1] / self.units[:, None]
             columns = columns / np.maximum(abs(columns).max(axis=0, initial=0), 1e-300)
         slack, facts, last = self._rows[:, 0], self._rows[:, 1:], np.eye(1, columns.shape[1] + 1, columns.shape[1])
-        plain, signed = np.c_[columns, np.zeros(count)], slice(int(self._signless), None)
+        plain, signed = np.c_[columns, np.zeros(count)], slice(self._signless, None)
         limits = np.vstack([(plain + last)[signed], -plain, plain[: self._signless], last])
         slacks = np.r_[offset[signed], most - offset, (most + offset)[: self._signless], 0]
         constraints = [

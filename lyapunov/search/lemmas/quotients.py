@@ -40,15 +40,14 @@ class Field:
         keys = (monomial(dict(zip(self.variables, map(int, powers), strict=False))) for powers in poly.monoms())
         return Polynomial(zip(keys, map(from_flint, poly.coeffs()), strict=True))
 
-    def of(self, number: Number) -> Quotient:
+    def of(self, number: Number | Polynomial) -> Quotient:
         if isinstance(number, Quotient):
             return number
-        if not isinstance(number, Formula):
+        if not isinstance(number, Formula | Polynomial):
             return Quotient(self, self.ring.constant(to_flint(number)), self.one)
-        above = number.above
+        above, *below = (number.above, *number.below.elements()) if isinstance(number, Formula) else (number,)
         lift = Polynomial([(monomial({name: -min(0, *above.powers(name)) for name in above.free_symbols}), 1)])
-        below = prod(map(self.poly, number.below.elements()), start=self.poly(lift))
-        return Quotient(self, self.poly(above * lift), below)
+        return Quotient(self, self.poly(above * lift), prod(map(self.poly, [lift, *below])))
 
     def unknown(self, index: int) -> Quotient:
         return Quotient(self, self.ring.gen(len(self.variables) + index), self.one)

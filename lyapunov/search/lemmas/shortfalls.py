@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, takewhile
+from itertools import islice, starmap, takewhile
 from typing import NamedTuple
 
 from ...classes.catalogue import CONSTANTS
@@ -48,11 +48,12 @@ class Shortfalls:
 
     def found(self) -> list[Shortfall]:
         """Each mends the line alone, and the line so mended is accepted, for later ones to use."""
-        terms = list(enumerate(self._terms()))
-        short, long = ([each for each in terms if (len(each[1][1].terms) > SHORT) == long] for long in (False, True))
+        terms = [(index, term, form) for index, (term, form) in enumerate(self._terms())]
+        short = [(index, term, form) for index, term, form in terms if len(form.terms) <= SHORT]
+        long = [(index, term, form) for index, term, form in terms if len(form.terms) > SHORT]
         # A term that takes many words to write is offered only if no other will do.
-        for group in (short, long, [(len(terms), (None, self._line.larger))]) if self._points else ():
-            proposals = islice(filter(None, (self._proposal(index, *term) for index, term in group)), TERMS_TRIED)
+        for group in (short, long, [(len(terms), None, self._line.larger)]) if self._points else ():
+            proposals = islice(filter(None, starmap(self._proposal, group)), TERMS_TRIED)
             ranked = sorted(proposals, key=self._rank)
             # One that needs more facts than the first is a roundabout way to say the same.
             ranked = [each for each in ranked if len(each.multipliers) <= len(ranked[0].multipliers)]

@@ -63,6 +63,13 @@ class Cone(NamedTuple):
         return np.sqrt(np.r_[np.ones(self.scalars), 2 - self.identity[self.scalars :]])
 
 
+def packed(stacks: Sequence[Floats]) -> tuple[Cone, Floats]:
+    """A cone and its rows, still without its weights. Each stack has one symmetric matrix for each unknown."""
+    scalars, matrices = [m[:, 0, 0] for m in stacks if m.shape[1] == 1], [m for m in stacks if m.shape[1] > 1]
+    rows = np.vstack([*scalars, *(m[:, *triangle(m.shape[1])].T for m in matrices)])
+    return Cone(0, len(scalars), tuple(m.shape[1] for m in matrices)), rows
+
+
 class Constraint(NamedTuple):
     """rows·x + offset lies in the cone. Both already have its weights. The rows may be for some `columns` of x only."""
 

@@ -130,10 +130,9 @@ def _blocks_of(claim: Claim, obligation: Obligation, basis: Increments, entries:
         return [Block(obligation, basis, entries)]
     split = []
     for column, constant, slope, form in entries:
-        for power, coefficient in enumerate((constant, slope)):
+        for coefficient, unit in (constant, (1, 0)), (slope, (0, 1)):
             if coefficient != 0:
-                parts = by_scale(form * coefficient, always=True)
-                split.append([Summand(column, 1 - power, power, part) for _, part in parts])
+                split.append([Summand(column, *unit, part) for _, part in by_scale(form * coefficient, always=True)])
     return [Block(obligation, basis, case) for case in zip(*split, strict=True)]
 
 

@@ -71,7 +71,7 @@ class Increments:
         changes = {other: self._change(item, other) for other in self.line if self._may_follow(item, other)}
         parent = min(changes, key=changes.__getitem__, default=None)
         # Only differences of noise are bounded, and of points translation leaves nothing else.
-        must = item.kind in (STATE.forward, F.drawn) or self._any_level or moves_with_steps(item)
+        must = (isinstance(item, Atom) and (item.centred or not item.at)) or self._any_level or moves_with_steps(item)
         must |= item.kind in NODE_GRADIENTS and not self._claim.setting.convex
         return parent if parent and (must or changes[parent] < NEAR * whole) else None
 

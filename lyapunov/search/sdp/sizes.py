@@ -8,13 +8,12 @@ from functools import cache
 from math import inf, sqrt
 
 from ...guarantees.claim import Claim
-from ...kernel import envelope
 from ...kernel.algebra import Atom, Value, Vector
 from ...language.declarations import Direction, Point, Snapshot, Table
-from ...language.oracle import COMPRESSOR, CONTRACTOR, COORDINATES, NODE_NOISE, STATE, F
+from ...language.oracle import NODE_NOISE, STATE, F
 from ..classes import advice_for
 from ..classes.envelope import centre
-from ..classes.visits import GRADIENTS, Item, taken_at
+from ..classes.visits import GRADIENTS, Item, random_operators, taken_at
 from ..guesses import effective_steps, magnitude
 from ..substitution import Substitution
 
@@ -37,6 +36,7 @@ class Sizes:
         one = min((size**2 / sigma2[block] for block, size in self._tolerable.items() if sigma2[block]), default=1.0)
         self._values = {**scales.values, "one": one}
         self._tables = [name + mark for name in self._method.named(Table) for mark in ("", "+")]
+        self._random = random_operators(claim.trace)
         self.lag = cache(self._lag)
 
     def whole(self, item: Item) -> float:
@@ -47,8 +47,8 @@ class Sizes:
         gradient, distance = self._scales.gradient[item.block], self._scales.distance[item.block]
         if item in self.substitution.meanings:
             return gradient if item.at else gradient / self._scales.lipschitz["xx"]
-        if item.kind in (envelope.GRADIENT, envelope.LAG):
-            return distance * (1 if item.kind == envelope.LAG else self._scales.curvature["x"])
+        if item.kind in self._scales.vectors:
+            return self._scales.vectors[item.kind]
         if item.name in self._method.named(Direction):
             return self.lag(item.name)
         if item.name in self._method.named(Point, Snapshot) or item in space.optimum[item.block].terms:
@@ -63,15 +63,13 @@ class Sizes:
     def of_an_error(self, atom: Atom, argument: float) -> float | None:
         """That of a compressor, a mask or the nodes' noise grows with the vector that it is applied to."""
         k, space = self._constants, self._claim.trace.space
-        if atom.kind.endswith(CONTRACTOR.drawn):
-            return argument
-        if not (atom.centred and atom.at) or atom.kind == F.drawn:
+        if not (operator := self._random.get(atom.kind)):
             return None
+        if operator.biased:
+            return argument
         share = magnitude(space.masks[atom.time][1]) if atom.time in space.masks else 0
-        size = argument * sqrt(share or k.get("omega") or 1)
-        size = self._tolerable["x"] if atom.kind == NODE_NOISE.drawn else size
-        is_averaged = not atom.deviation and atom.kind not in (COMPRESSOR.drawn, COORDINATES.drawn)
-        return size / sqrt(k.get("n", 1) if is_averaged else 1)
+        size = self._tolerable["x"] if operator == NODE_NOISE else argument * sqrt(share or k.get("omega") or 1)
+        return size / sqrt(k.get("n", 1) if operator.spreads and not atom.deviation else 1)
 
     def _staleness(self, item: Item) -> float:
         """A snapshot acts on a step only through its noise, so its gap may be as large as makes that noise matter."""

@@ -13,10 +13,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...proofs.spectral.forms import Matrix, bernstein_basis, triangle, unpack
+from ...proofs.spectral.forms import Matrix, bernstein_basis, unpack
 from ...proofs.spectral.recursion import BandRecursion, NoiseSchedule, System, Weights
 from ...proofs.spectral.spectrum import Band
-from ..numerics.solver import Cone, Constraint, minimise, on_diagonal, triangle_size
+from ..numerics.solver import Cone, Constraint, minimise, on_diagonal, triangle, triangle_size
 from .estimate import RateEstimate
 from .floats import pack
 from .layout import DEGREE_IN_K, DEGREE_IN_T, BandLayout
@@ -126,7 +126,7 @@ def _semidefinite(rows: np.ndarray, diagonals: np.ndarray, least: np.ndarray | f
 
 
 def _products(roots: np.ndarray) -> np.ndarray:
-    return np.array([roots[i] * roots[j] for i, j in triangle(len(roots))])
+    return np.outer(roots, roots)[triangle(len(roots))]
 
 
 def _nodes(count: int) -> np.ndarray:

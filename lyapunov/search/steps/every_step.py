@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise, product
-from math import comb, log10, prod
+from math import comb, log10
 from typing import Any, NamedTuple, cast
 
 from flint import fmpq, fmpq_poly
@@ -24,21 +23,20 @@ from ...language.numbers import Exact
 from ...language.oracle import STATE
 from ...proofs.every_step import COUNTS, REGION, EveryStep, bounded_count, step_obligations
 from ...proofs.ranged.evidence import atom_name
-from ..classes.visits import Visits, items_of, taken_at
+from ..classes.visits import Visits, taken_at
 from ..facts import visited_facts
 from ..failures import Infeasible, SolverFailed
 from ..numerics.rounding import from_flint, to_flint
 from ..question import Question
 from ..terms import calls, products, visited_terms, visited_values
 from ..unknowns import LOWER, Column, LinearSum, Weight
-from .horizon import units, usual_curvature
 from .parameters import choices
 from .reduction import ReducedProgram, Stuck, reduced
 from .remainders import SHIFT, Remainder
+from .units import unit_of, usual_curvature
 
 ORDERS, POWERS = (2, 1), (2, 1, 0, -1)  # the last power gives ‖x − x*‖² a margin
 DEGREES = {"k": 4, "theta": 6}  # of a multiplier, beside that of its divisor
-DEPTHS = (2, 1, 0)  # of the first bases to try; see `_increments`
 OFFSETS = [Fraction(halves, 2) for halves in range(7)]
 GIVEN_UP = (7e-5, 5e-4, 3e-3)  # of the constant, for a margin
 FOR_THE_USUAL_OFFSET = 0.05  # the share of the constant that is given up to have k + 1, which is far better at first
@@ -55,37 +53,34 @@ class _Search:
         ]
         self.claim = claim = replace(claim, proof=EveryStep({"potential": dict.fromkeys(terms), "inequalities": {}}))
         self._order, self._counter = order, str(claim.guarantee.counter)
-        size = partial(_size, claim, curvature)
-        self._sizes = {term: size(form) for term, form in claim.ledger.now.items()}
-        self._scale, self._start = size(claim.ledger.quantity), size(start_of(claim.guarantee, claim.trace))
+        self._unit = partial(unit_of, claim, curvature)
+        self._sizes = {term: self._size(form) for term, form in claim.ledger.now.items()}
+        self._scale, self._start = self._size(claim.ledger.quantity), self._size(start_of(claim.guarantee, claim.trace))
+        self._has_offset = self._counter == "k"  # and its weights are in powers of k + 1, which is never zero
         weights = [
             {t: LinearSum({Weight(t, p): count**p / self._sizes[t] for p in POWERS}) for t in claim.terms}
-            for count in (count + (self._counter == "k") for count in COUNTS[self._counter])
+            for count in (count + 1 if self._has_offset else count for count in COUNTS[self._counter])
         ]
-        self._powers = range(0 if self._counter == "k" else order, order + 1)
+        self._powers = range(0 if self._has_offset else order, order + 1)
         lower = LinearSum({(LOWER, p): bounded_count(claim.guarantee) ** p / self._scale for p in self._powers})
         bounds = {"constant": LinearSum({CONSTANT: 1 / self._start}), "lower": lower}
         self._obligations = step_obligations(claim, bounds, weights)
-        self._facts = {}
-        for obligation, parts in self._obligations.items():
-            named = visited_facts(claim.trace, setting, [form for _, form in parts])
-            self._facts[obligation] = {fact: claim.facts[fact] for fact in named}
-        self._units = units(claim, curvature)
 
-    def remainders(self, depth: int) -> list[Remainder]:
-        found = []
-        for obligation, parts in self._obligations.items():
-            degree = None if obligation == START else DEGREES[self._counter]
-            found.append(remainder := Remainder(obligation, parts, self._facts[obligation], self._units, degree))
-            for terms, atom in _increments(self.claim, remainder.atoms, depth) if degree else ():
-                remainder.adopt(terms, atom)
-        return found
+    def _size(self, form: Form) -> Fraction:
+        """A power of ten. Divided by it, a form is near 1, and so is its weight, whatever the scale of the problem."""
+        sizes = (abs(REGION.at_arbitrary_point(c)) * self._unit(key) for key, c in form.terms.items())
+        return Fraction(10) ** round(log10(max(sizes, default=1)))
 
     def program(self) -> ReducedProgram | None:
-        for depth in DEPTHS:
-            with suppress(Stuck):
-                return reduced(self.remainders(depth), [(LOWER, self._order), CONSTANT])
-        raise Stuck
+        remainders = []
+        for obligation, parts in self._obligations.items():
+            named = visited_facts(self.claim.trace, self.claim.setting, [form for _, form in parts])
+            facts = {fact: self.claim.facts[fact] for fact in named}
+            degree = None if obligation == START else DEGREES[self._counter]
+            remainders.append(remainder := Remainder(obligation, parts, facts, self._unit, degree))
+            for terms, atom in _increments(self.claim, remainder.atoms) if degree else ():
+                remainder.adopt(terms, atom)
+        return reduced(remainders, [(LOWER, self._order), CONSTANT])
 
     def _lower(self, offset: Fraction) -> dict[Column, Fraction]:
         return {(LOWER, p): comb(self._order, p) * offset ** (self._order - p) for p in self._powers}
@@ -93,7 +88,7 @@ class _Search:
     def constants(self, program: ReducedProgram) -> Iterator[tuple[Fraction, float]]:
         """The least constant at each offset, for as long as it is not much more than the first."""
         first = 0.0
-        for offset in OFFSETS if self._counter == "k" else OFFSETS[:1]:
+        for offset in OFFSETS if self._has_offset else OFFSETS[:1]:
             found = program.least(CONSTANT, self._lower(offset))
             allowance = 1 + (FOR_THE_USUAL_OFFSET if offset <= 1 else FREE)
             if found is None or found > (first := first or found) * allowance:
@@ -110,13 +105,13 @@ class _Search:
                 values = program.rounded(widest.point, decimals, fixed)
                 if all(values[column] == to_flint(c) for column, c in fixed.items()) and program.holds(values):
                     bounds = {"constant": fixed[CONSTANT] * self._scale / self._start, "order": Fraction(self._order)}
-                    bounds |= {"offset": offset} if self._counter == "k" else {}
+                    bounds |= {"offset": offset} if self._has_offset else {}
                     yield replace(self.claim, bounds=bounds, proof=self._proof(program, values))
                     break
 
     def _proof(self, program: ReducedProgram, found: Mapping[Column, fmpq]) -> EveryStep:
         values = {column: value * to_flint(self._scale) for column, value in found.items()}
-        count = "(k + 1)" if self._counter == "k" else "theta"
+        count = "(k + 1)" if self._has_offset else "theta"
         potential = {
             term: _sum({p: values.get(Weight(term, p), 0) / to_flint(size) for p in POWERS}, count)
             for term, size in self._sizes.items()
@@ -142,20 +137,13 @@ class _Search:
                 shares = zip(remainder.atoms, remainder.basis[a], strict=True)
                 power = remainder.orders[a] // 2 - SHIFT
                 vector = {
-                    atom_name(trace, atom): _polynomial(share / to_flint(self._units[atom]), power)
+                    atom_name(trace, atom): _polynomial(share / to_flint(self._unit(atom)), power)
                     for atom, share in shares
                     if share
                 }
                 rows.append({"vector": vector, "entries": [_sum(matrix.get((a, b), {}), "s") for b in members]})
             squares += [{"scale": f"1{_divided(remainder.divisor)}", "rows": rows}] if rows else []
         return {"multipliers": multipliers, "squares": squares}
-
-
-def _size(claim: Claim, curvature: Fraction, form: Form) -> Fraction:
-    """A power of ten. Divided by it, each form is near 1, and so is its weight, whatever the scale of the problem."""
-    unit = units(claim, curvature)
-    sizes = (abs(REGION.at_arbitrary_point(c)) * prod(unit[x] for x in items_of(key)) for key, c in form.terms.items())
-    return Fraction(10) ** round(log10(max(sizes, default=1)))
 
 
 class _Bound(NamedTuple):
@@ -165,10 +153,10 @@ class _Bound(NamedTuple):
     program: ReducedProgram
 
 
-def _increments(claim: Claim, atoms: Sequence[Atom], depth: int) -> Iterator[tuple[Mapping[Atom, Any], Atom]]:
+def _increments(claim: Claim, atoms: Sequence[Atom]) -> Iterator[tuple[Mapping[Atom, Any], Atom]]:
     """Vectors that are likely to be small for large k, each with the atom that it can stand for.
 
-    At depth 0 they are the lags of the state. Then come the changes of each operator's vector, and the first move.
+    They are the lags of the state, the changes of each operator's vector, and the first move.
     """
     trace, method = claim.trace, claim.method
     state = {atom.name: atom for atom in atoms if atom.kind == STATE.forward}
@@ -177,18 +165,18 @@ def _increments(claim: Claim, atoms: Sequence[Atom], depth: int) -> Iterator[tup
         is_moved_point = name in trace.step.paths[0].result and trace.step.state[name].is_position
         if is_moved_point and name != iterate and iterate in state:
             yield {atom: 1, state[iterate]: -1}, atom
-    for kind, block in dict.fromkeys((atom.kind, atom.block) for atom in atoms if atom.at and depth):
+    for kind, block in dict.fromkeys((atom.kind, atom.block) for atom in atoms if atom.at):
         alike = [atom for atom in atoms if (atom.kind, atom.block) == (kind, block)]
         yield from (({later: 1, earlier: -1}, later) for earlier, later in reversed(list(pairwise(alike))))
-    if depth > 1:
-        for block, name in method.iterates.items():
-            places = [at["xy".index(block)] for _, at in calls(trace) if len(at) > "xy".index(block)]
-            points = [*(trace.points[label] for label in places), cast(Vector, trace.outcomes[0].state[name])]
-            first = next((atom for atom in atoms if atom.at and atom.block == block), None)
-            for before, after in pairwise([points[0], *points]):
-                if first in (move := (after - before).terms):
-                    yield move, first
-                    break
+    for block, name in method.iterates.items():
+        index = "xy".index(block)
+        points = [trace.points[at[index]] for _, at in calls(trace) if len(at) > index]
+        points.append(cast(Vector, trace.outcomes[0].state[name]))
+        first = next((atom for atom in atoms if atom.at and atom.block == block), None)
+        for before, after in pairwise(points):
+            if first in (move := (after - before).terms):
+                yield move, first
+                break
 
 
 def _sum(coefficients: Mapping[int, Any], base: str) -> str:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache, partial
 from itertools import count
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -17,11 +17,10 @@ from ...certificates.numbers import shorten
 from ...certificates.plans import start_option
 from ...classes.rules import Fact
 from ...guarantees.claim import Claim
-from ...kernel.algebra import ONE, Atom, Form, Value, Vector
+from ...kernel.algebra import Atom, Form, Value, Vector
 from ...language.arithmetic import Scalable
 from ...language.errors import InputError
 from ...proofs.horizon import MAX_FACTS, Horizon, run_forms
-from ..classes import advice_for
 from ..classes.visits import Place, items_of
 from ..facts import visited_facts
 from ..failures import Infeasible
@@ -30,6 +29,7 @@ from ..numerics.solver import Floats
 from ..question import Question
 from .coordinates import Converted
 from .parameters import choices
+from .units import unit_of, usual_curvature
 
 GAP, DIGITS, MULTIPLIER_DIGITS = 2e-7, 7, 17
 TOLERANCE = 1e-6  # the share of the bound that a proof from few facts may give up
@@ -79,7 +79,7 @@ class RunProgram:
                 "past the limit; take a shorter one, or use --variant last-iterate for every k"
             )
         self.atoms, self.values = _items(claim, self.facts)
-        self.units = units(claim, usual_curvature(claim))
+        self.unit = cache(partial(unit_of, claim, usual_curvature(claim)))
         self._place = {item: i for items in (self.atoms, self.values) for i, item in enumerate(items)}
         f = Converted(claim, self._vector, self._form, float)
         self._bounds = {"constant": self.start} | ({"noise": claim.trace.f.one} if claim.guarantee.noisy else {})
@@ -98,14 +98,14 @@ class RunProgram:
         array = np.zeros(len(self.atoms))
         for atom, coefficient in vector.terms.items():
             if atom in self._place:
-                array[self._place[atom]] = float(coefficient) * self.units[atom]  # type: ignore[arg-type]
+                array[self._place[atom]] = float(coefficient) * self.unit(atom)  # type: ignore[arg-type]
         return _Floats(array, len(self.values))
 
     def _form(self, form: Form) -> _Floats:
         matrix, values = np.zeros((len(self.atoms),) * 2), np.zeros(len(self.values))
         for key, coefficient in form.terms.items():
-            places, units = zip(*((self._place[item], self.units[item]) for item in items_of(key)), strict=True)
-            (values if isinstance(key, Value) else matrix)[places] = float(coefficient) * prod(units)  # type: ignore[arg-type]
+            places = tuple(self._place[item] for item in items_of(key))
+            (values if isinstance(key, Value) else matrix)[places] = float(coefficient) * self.unit(key)  # type: ignore[arg-type]
         return _Floats(np.concatenate([matrix.ravel(), values]))
 
     def usable(self, facts: Sequence[int]) -> list[int]:
@@ -125,9 +125,10 @@ class RunProgram:
         matrices, scalars, count = self._matrices[kept], self._scalars[kept], len(kept)
         blocks = _blocks(self.atoms, matrices)
         values = np.flatnonzero(abs(scalars).max(axis=0) > 1e-14).tolist()
-        weights = np.zeros((2, len(self._norms)))  # the cost, and the sum of the shares
-        weights[0, : self._shares.start], weights[1, self._shares] = [self._size, 1][: self._shares.start], 1
-        cost, total = (weights / self._norms)[:, kept]
+        cost, total = np.zeros((2, len(self._norms)))  # the second is the sum of the shares
+        cost[: len(self._bounds)] = [self._size if name == "constant" else 1 for name in self._bounds]
+        total[self._shares] = 1
+        cost, total = (cost / self._norms)[kept], (total / self._norms)[kept]
         rows = np.vstack([np.eye(count), scalars[:, values].T, total / max(total.max(), 1e-300)])
         stacks = [np.ascontiguousarray(matrices[:, block][:, :, block]) for block in blocks]
         offset = np.r_[np.zeros(count + len(values)), -1]
@@ -229,21 +230,6 @@ def _items(claim: Claim, facts: Sequence[Fact]) -> tuple[list[Atom], list[Value]
             seen |= places
             claim.facts[fact]
     return list(claim.trace.space.atoms.values()), list(claim.trace.space.values.values())
-
-
-def usual_curvature(claim: Claim) -> float:
-    """That of the class or, if it has no constants, one over a step."""
-    steps = [float(abs(call.step)) for call in claim.step.paths[0].operations if isinstance(call.step, Fraction)]
-    return advice_for(claim.setting).scales().curvature["x"] if claim.setting.constants or not steps else 1 / max(steps)
-
-
-def units(claim: Claim, curvature: Any) -> dict[Atom | Value, Any]:
-    """Points have the size 1, and gradients and values that of the curvature."""
-    space = claim.trace.space
-    state = (atom for atom in space.atoms.values() if atom.name in claim.method.state)
-    points = {*space.optimum["x"].terms, ONE, *state}
-    items: list[Atom | Value] = [*space.atoms.values(), *space.values.values()]
-    return {item: 1 if item in points else curvature for item in items}
 
 
 def _blocks(atoms: Sequence[Atom], matrices: Floats) -> list[list[int]]:

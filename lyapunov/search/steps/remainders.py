@@ -6,13 +6,13 @@ no proof has a margin, and so none survives rounding.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from itertools import chain
 from math import comb, prod
 from operator import mul
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly
 
@@ -22,7 +22,7 @@ from ...kernel.algebra import Atom, Form, Key, Value
 from ...kernel.polynomials import Polynomial
 from ...language.numbers import Number
 from ...proofs.every_step import REGION
-from ..classes.visits import atoms_in, items_of
+from ..classes.visits import atoms_in
 from ..failures import NotSearched
 from ..numerics.rounding import to_flint
 from ..unknowns import Column, LinearSum
@@ -53,11 +53,8 @@ def _laurent(polynomial: Polynomial, shift: int) -> fmpq_poly:
 
 def _rational(number: Number) -> Rational:
     formula = REGION.formula(number)
+    above = _laurent(formula.above, SHIFT)
     below = prod((_laurent(factor, 0) for factor in formula.below.elements()), start=UNIT)
-    return _reduced(_laurent(formula.above, SHIFT), below)
-
-
-def _reduced(above: fmpq_poly, below: fmpq_poly) -> Rational:
     common = above.gcd(below)
     common *= (below // common)[0]
     return Rational(above // common, below // common)
@@ -89,20 +86,20 @@ class Remainder:
         obligation: Obligation,
         parts: Parts,
         facts: Mapping[Fact, Form],
-        units: Mapping[Any, Fraction],
+        unit: Callable[[Key | Atom], Fraction],
         degree: int | None,
     ) -> None:
         """With no `degree` the obligation does not depend on s."""
-        self.obligation, self.is_constant, self.units = obligation, degree is None, units
-        sums: dict[Hashable, dict[Key, Rational]] = {}
+        self.obligation, self.is_constant, self._unit = obligation, degree is None, unit
+        forms: dict[Hashable, Form] = {}
         for coefficient, form in parts:
             for column, factor in LinearSum.of(coefficient).coefficients.items():
-                self._add(sums.setdefault(column, {}), _rational(factor), form)
-        self.weights = list(sums)
-        keys = chain(*sums.values(), *(form.terms for form in facts.values()))
+                forms[column] = forms.get(column, Form({})) + form * factor
+        self.weights = list(forms)
+        keys = [key for form in (*forms.values(), *facts.values()) for key in form.terms]
         signs: dict[Hashable, Form] = dict([*facts.items(), *((k, Form({k: 1})) for k in keys if isinstance(k, Value))])
-        for name, form in signs.items():
-            self._add(sums.setdefault(name, {}), _rational(-1), form)
+        forms |= {name: -form for name, form in signs.items()}
+        sums = {name: {key: _rational(c * unit(key)) for key, c in form.terms.items()} for name, form in forms.items()}
         self.scales = {
             name: 1 / max(abs(_lowest(q.above)[0]) for q in sums[name].values()) for name in signs if sums[name]
         }
@@ -115,16 +112,8 @@ class Remainder:
         self.orders: dict[Hashable, int] = dict.fromkeys([*self.scales, *range(len(self.atoms))], first)
         # Each basis vector in the atoms, and each atom in the basis.
         side = range(len(self.atoms))
-        self.basis = [[UNIT.left_shift(SHIFT) * int(a == b) for b in side] for a in side]
+        self.basis = [[UNIT.left_shift(SHIFT) if a == b else ZERO for b in side] for a in side]
         self._inverse = list(map(list, self.basis))
-
-    def _add(self, total: dict[Key, Rational], factor: Rational, form: Form) -> None:
-        for key, coefficient in form.terms.items():
-            size = prod(self.units[item] for item in items_of(key))
-            new, old = _rational(coefficient * size), total.pop(key, Rational(ZERO, UNIT))
-            above, below = (new.above * factor.above).right_shift(SHIFT), new.below * factor.below
-            if (found := _reduced(above * old.below + old.above * below, below * old.below)).above:
-                total[key] = found
 
     def _tabulate(self, sums: Mapping[Hashable, Mapping[Key, Rational]], of_facts: fmpq_poly) -> None:
         keys = dict.fromkeys(key for form in sums.values() for key in form)
@@ -153,7 +142,7 @@ class Remainder:
         """Let a vector that is likely to be small, as it is for large k, take the place of one of its atoms."""
         if not terms.keys() <= set(self.atoms):
             return
-        shares = [_rational(terms.get(each, 0) * self.units[each]).above for each in self.atoms]
+        shares = [_rational(terms.get(each, 0) * self._unit(each)).above for each in self.atoms]
         found = [sum(map(mul, shares, column), ZERO).right_shift(SHIFT) for column in zip(*self._inverse, strict=True)]
         if found[a := self.atoms.index(atom)]:
             pivot, least = _lowest(found[a])

@@ -17,6 +17,7 @@ from ...classes.setting import Setting
 from ...classes.splitting import Splitting
 from ...guarantees.claim import Claim
 from ...kernel.algebra import ONE, Form, Value, Vector
+from ...kernel.space import Space
 from ...language.errors import Rejected
 from ...language.oracle import Operator, Role
 from ..classes.visits import Item
@@ -85,10 +86,10 @@ def worst_case(claim: Claim) -> WorstCase:
 def _checked(run: RunProgram, gram: Floats, floats: Floats) -> WorstCase | None:
     sizes, axes = np.linalg.eigh(gram)
     rows = (axes * np.sqrt(np.maximum(sizes, 0)))[:, ::-1][:, : np.count_nonzero(gram.diagonal())]
-    trace, zero = run.claim.trace, np.full(rows.shape[1], fmpq(0))
+    trace, space, zero = run.claim.trace, run.claim.trace.space, np.full(rows.shape[1], fmpq(0))
 
     def exact(item: Item, size: float) -> fmpq:
-        return to_flint(shorten(size * run.units[item], DIGITS))
+        return to_flint(shorten(size * run.unit(item), DIGITS))
 
     atoms = {atom: np.array([exact(atom, x) for x in row]) for atom, row in zip(run.atoms, rows, strict=True)}
     values = {value: exact(value, x) for value, x in zip(run.values, floats, strict=True)} | {ONE: fmpq(1)}
@@ -104,7 +105,7 @@ def _checked(run: RunProgram, gram: Floats, floats: Floats) -> WorstCase | None:
         return list(map(from_flint, vector(of)))
 
     def samples(operator: Operator) -> list[Sample]:
-        space, is_function = trace.space, any(value.kind in ("gap", operator.value) for value in run.values)
+        is_function = any(_term_of(space, value) == operator for value in run.values if value.at)
         points = [space.home(operator), *(atom.at[0] for atom in run.atoms if atom.kind == operator.forward)]
         points += [pair.result for pair in space.pairs.values() if pair.operator == operator]
         vectors = [space.forward(operator, "x", (x,)) for x in points]
@@ -114,17 +115,20 @@ def _checked(run: RunProgram, gram: Floats, floats: Floats) -> WorstCase | None:
 
     f = Converted(run.claim, vector, number, to_flint)
     # A value at a point with no subgradient is bounded only from below, so no function need take it.
-    has_vectors = all(_has_vector(run.claim, value) for value in run.values if value.at and values[value])
+    has_vectors = all(_has_vector(space, value) for value in run.values if value.at and values[value])
     is_signed = min(values.values()) >= 0 and number(run.start) > 0
     if not (is_signed and has_vectors and all(f.slack(fact) >= 0 for fact in run.facts)):
         return None
     start, least = from_flint(number(run.start)), min(from_flint(number(form)) for form in run.bounded.values())
     x0 = listed(trace.points[trace.method.iterates["x"]])
-    return WorstCase(x0, start, least, {operator.symbol: samples(operator) for operator in trace.space.objective})
+    return WorstCase(x0, start, least, {operator.symbol: samples(operator) for operator in space.objective})
 
 
-def _has_vector(claim: Claim, value: Value) -> bool:
-    space = claim.trace.space
-    operator = next((term for term in space.objective if term.value == value.kind), space.objective[0])
-    pair = space.pairs.get(value.at[0].key)
+def _term_of(space: Space, value: Value) -> Operator:
+    """The term of the objective whose gap it is."""
+    return next((term for term in space.objective if term.value == value.kind), space.objective[0])
+
+
+def _has_vector(space: Space, value: Value) -> bool:
+    operator, pair = _term_of(space, value), space.pairs.get(value.at[0].key)
     return bool(operator.forward or (pair and pair.operator == operator))

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg.lapack import dtpqrt, dtrtri
 
-from ..numerics.solver import Cone, Floats, triangle
+from ..numerics.solver import Cone, Floats, packed, triangle
 
 # This much of the identity is added to each matrix, since some directions are zero in every proof.
 TOLERANCE = 1e-12
@@ -33,11 +33,8 @@ class Barrier:
     def __init__(self, matrices: Sequence[Floats], signed: NDArray[np.bool_], fixed: int) -> None:
         matrices = [matrix[:, used][:, :, used] for matrix in matrices if (used := matrix.any(axis=(0, 1))).any()]
         unsigned = ~signed & (np.arange(len(signed)) != fixed)
-        scalars = np.vstack([*(m[:, 0, 0] for m in matrices if m.shape[1] == 1), np.eye(len(signed))[unsigned]])
-        matrices = [matrix for matrix in matrices if matrix.shape[1] > 1]
-        self._fixed, self._stack = fixed, _stack(Cone(0, len(scalars), tuple(matrix.shape[1] for matrix in matrices)))
-        triangles = (matrix[:, *triangle(matrix.shape[1])].T for matrix in matrices)
-        self._original = np.vstack([scalars, *triangles, np.zeros(len(signed))])
+        cone, rows = packed([*matrices, *np.eye(len(signed))[unsigned, :, None, None]])
+        self._fixed, self._stack, self._original = fixed, _stack(cone), np.vstack([rows, np.zeros(len(signed))])
         # Σ traces is positive wherever the inequalities hold, and bounds the signed unknowns too.
         self._traces, self._order = self._stack.identity @ self._original, self._stack.identity.sum()
         self._point = unsigned * 1.0

@@ -12,7 +12,8 @@ from ...kernel.algebra import Atom, Form, Key, Value
 from ...kernel.polynomials import Polynomial
 from ...kernel.prover import apart, layers
 from ...proofs.ranged.formulas import Formula, Region
-from ..numerics.solver import Cone, Constraint, Floats, minimise, triangle
+from ..classes.visits import atoms_in
+from ..numerics.solver import Constraint, Floats, minimise, packed
 from ..unknowns import LOWER, ONE, Column
 from .centre import Barrier
 from .potentials import Forms, OpenTheorem
@@ -46,8 +47,7 @@ def _cones_of(obligation: Obligation, forms: Mapping[Column, Form], region: Regi
             share = Fraction(1, 2) if isinstance(key, tuple) and key[0] is not key[1] else 1
             rows.setdefault(key, {})[column] = region.formula(coefficient * share)
     yield from (FormulaMatrix(obligation, {(0, 0): row}) for key, row in rows.items() if isinstance(key, Value))
-    atoms = sorted({atom for key in rows if isinstance(key, tuple) for atom in key}, key=lambda atom: atom.index)
-    for layer, members in _groups(atoms):
+    for layer, members in _groups(atoms_in(rows)):
         entries = {(i, j): rows[a, b] for j, b in enumerate(members) for i, a in enumerate(members) if (a, b) in rows}
         yield FormulaMatrix(obligation, entries, tuple(members), layer)
 
@@ -104,10 +104,8 @@ class Evaluator:
 
     def cheapest(self, point: Point, fixed: Column, prices: Floats) -> set[Column] | None:
         """The unknowns of a proof that uses few. Quicker than a barrier, but only to be trusted at moderate sizes."""
-        matrices = sorted(self.matrices(point), key=lambda matrix: matrix.shape[1] > 1)
-        sides = [matrix.shape[1] for matrix in matrices]
-        cone = Cone(0, sides.count(1), tuple(side for side in sides if side > 1))
-        rows = np.vstack([m[:, *triangle(m.shape[1])].T for m in matrices]) * cone.weights[:, None]
+        cone, rows = packed(self.matrices(point))
+        rows = rows * cone.weights[:, None]
         rows /= np.maximum(abs(rows).max(axis=0), 1e-300)
         free = np.array([column != fixed for column in self.columns])
         signs = Constraint.between(np.where(self._signed[free], -np.inf, 0), np.full(free.sum(), np.inf))

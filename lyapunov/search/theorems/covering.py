@@ -102,6 +102,7 @@ class Covering:
             if start := next(filter(None, starts), None):
                 tuned = tune(program, start, aim, aim.steps, FIRST_RADIUS)
                 found.append((aim.cost(tuned.constants) * (1 + 2 * aim.slack) ** index, index, program, tuned))
+            # Constants must clearly beat the corners' estimate. Polynomials need only come near it.
             good_enough = found and min(found)[0] <= aim.cost(self._start) * (1.5 if index else 0.9)
             if good_enough or degrees == DEGREES[-1]:
                 yield from (entry[2:] for entry in sorted(found))

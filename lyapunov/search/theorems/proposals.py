@@ -29,7 +29,7 @@ def propose(names: list[str], sizes: list[str], question_at: QuestionAt) -> Iter
     moved = {size: _tuned(names, base | {size: OTHER[size]}, question_at) for size in sizes}
     # A backward step can be longer than 1/L.
     calls = probe(question_at(base).method).paths[0].operations
-    most = int(any(call.shape is Shape.BACKWARD and call.operator != H for call in calls))
+    most = 1 if any(call.shape is Shape.BACKWARD and call.operator != H for call in calls) else 0
     for name in names:
         powers = {size: _plain(log(moved[size][name] / tuned[name], OTHER[size] / BASE[size]), most) for size in sizes}
         order = "*".join([f"_{name}", *(f"{size}^({power})" for size, power in powers.items())])

@@ -1,6 +1,7 @@
-"""Says why no theorem was found. A point is named only if the search for a certificate shows that it fails there.
+"""Says why no theorem was found, and what to try next.
 
-The sampler's "no" is not evidence: it also comes where a true rate is tight, or where the weights are very large.
+A point is named only if the search for a certificate shows that it fails there. The sampler's "no" is not evidence: it
+also comes where a true rate is tight, or where the weights are very large.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +11,7 @@ from fractions import Fraction
 from itertools import product
 from math import ceil
 
-from ...certificates.formulas import ends
+from ...certificates.formulas import ends, write_formula
 from ...certificates.instances import size_outside
 from ...certificates.numbers import shorten, write_number
 from ...guarantees.guarantee import Chaining
@@ -22,12 +23,11 @@ from ..failures import NOT_DIVERGENCE, Infeasible, SolverFailed
 from ..guesses import number_guess
 from ..refusal import WEAKENINGS, clearly_outside
 from ..sdp.template import Template
-from ..terms import Freedom
+from ..terms import Freedom, term_sets
 from ..tuning.plans import plans_for
-from .advice import what_to_try
 from .cones import Point, value_at
 from .regimes import Regimes
-from .request import StartingPoint, Wanted, variables_at
+from .request import StartingPoint, Wanted, narrower_ranges, variables_at
 
 BENEFIT_OF_THE_DOUBT = 1.002  # a rate is said to fail only if one that is this much weaker does
 
@@ -53,7 +53,7 @@ class WeightsFail(Infeasible):
 def refusal(wanted: Wanted, start: StartingPoint, failures: Sequence[Unproved]) -> Rejected:
     # A point is suspect only if every potential met one.
     suspects = [point for f in failures for point in f.points] if all(f.points for f in failures) else []
-    advice = what_to_try(wanted, start)
+    advice = f"Try {'; or '.join(_advice(wanted, start))}."
     if suspects and start.statement.guarantee.chaining is Chaining.AVERAGE:
         return Rejected(f"no theorem found: at these steps no potential tried gains enough in an epoch. {advice}")
     # With one component, or μ = L, there is no noise. A proof cannot use that, but a counterexample needs some.
@@ -130,3 +130,21 @@ def _finding(start: StartingPoint, sizes: Mapping[str, Exact], point: Mapping[st
     place += ["L = 1"] if open_names or not place else []
     who = "these weights do not give" if start.given else "no potential of the shape searched gives"
     return f"{who} {'this' if start.rates else 'a'} rate at {', '.join(place)}"
+
+
+def _advice(wanted: Wanted, start: StartingPoint) -> Iterator[str]:
+    statement, scope = start.statement, start.statement.range
+    if start.given:
+        yield "leaving out --weight, so that the weights are searched"
+    if start.rates:
+        yield "leaving out --rate, to see the best that is found"
+    steps = [name for name in statement.method.steps if name in wanted.pins]
+    if halved := [f'--pin "{name}={write_formula(statement.parameters[name] / 2, scope)}"' for name in steps]:
+        yield f"smaller steps, as in {' '.join(halved)}"
+    if tuned := [name for name in statement.parameters if f"_{name}" in start.factors]:
+        yield f"pinning {', '.join(tuned)} to a paper's formulas"
+    if flags := narrower_ranges(scope):
+        yield f"a narrower range, as in {flags}"
+    if not start.given:
+        terms = ", ".join(term_sets(statement.claim.trace, statement.setting)[0])
+        yield f'a potential of your own, with --weight "TERM=FORMULA" for terms such as {terms}'

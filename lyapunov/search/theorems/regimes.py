@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import combinations
 from math import inf, isclose, log2
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from ...language.numbers import Exact
 from ...proofs.ranged.formulas import Formula
 from ...proofs.ranged.ranges import MAX_ROOT, Extent
 from .cones import value_at
-from .request import Wanted, product_text, variables_at
+from .request import Wanted, product_text, sides_of, variables_at
 from .sampling import RangeSampler
 
 FAR = 16.0  # the ratio of two rates at which only the slower one counts
@@ -39,9 +40,9 @@ def choices_in(text: str) -> list[ast.Call]:
 def by_cases(wanted: Wanted, boundaries: Sequence[Boundary] = ()) -> list[Wanted]:
     """What is wanted in each case. The boundaries of its minima are added to those given."""
     texts = [*wanted.pins.values(), *wanted.weights.values(), *filter(None, [wanted.rate])]
-    sides = [(a, b) for text in texts for call in choices_in(text) for a, b in _pairs(text, call)]
+    pairs = [pair for text in texts for call in choices_in(text) for pair in _pairs(text, call)]
     try:
-        found = [*boundaries, *filter(None, (_boundary(wanted, *pair) for pair in sides))]
+        found = [*boundaries, *filter(None, (_boundary(wanted, later, earlier) for earlier, later in pairs))]
         return [_within(wanted, extents) for extents in _cases(wanted.extents, sorted(set(found)))]
     except ArithmeticError:
         raise InputError("a side of a minimum has no value at some point, or the two meet too far out") from None
@@ -72,16 +73,11 @@ def regimes(sampler: RangeSampler, main: Formula, memory: Formula) -> Regimes | 
 
 
 def _pairs(text: str, call: ast.Call) -> Iterator[tuple[str, str]]:
-    if len(call.args) < 2 or call.keywords:
+    if len(sides := sides_of(text, call)) < 2 or call.keywords:
         raise InputError("min and max take two formulas or more")
-    sides = [_source(text, argument) for argument in call.args]
     if any(map(choices_in, sides)):
         raise InputError("a min or a max cannot hold another; write min(a, b, c)")
-    return ((first, second) for index, first in enumerate(sides) for second in sides[:index])
-
-
-def _source(text: str, node: ast.expr) -> str:
-    return syntax(text)[0][node.col_offset : node.end_col_offset].decode()
+    return combinations(sides, 2)
 
 
 class _InFloats(Reader):
@@ -177,7 +173,7 @@ def _chosen(wanted: Wanted, text: str, sizes: Mapping[str, float], seen: tuple[s
     """With each minimum or maximum replaced by the side that counts at these sizes."""
     while calls := choices_in(text):
         call, source = calls[0], syntax(text)[0]
-        sides = (_source(text, argument) for argument in call.args)
-        side = _CHOICES[_source(text, call.func)](sides, key=lambda side: _value(wanted, side, sizes, seen))
+        choose = _CHOICES[ast.unparse(call.func)]
+        side = choose(sides_of(text, call), key=lambda side: _value(wanted, side, sizes, seen))
         text = f"{source[: call.col_offset].decode()}({side}){source[call.end_col_offset :].decode()}"
     return text

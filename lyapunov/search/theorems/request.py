@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from graphlib import CycleError, TopologicalSorter
 from math import ceil, gcd
 
 from ...certificates.formulas import ends, factored, write_formula
@@ -81,9 +82,7 @@ def starting_point(wanted: Wanted) -> StartingPoint:
     choices: list[Mapping[str, Extent]] = [unscaled] if unscaled != wanted.extents else []
     choices += [wanted.extents]
     # So that a paper's √(2/n) is a whole power of a variable.
-    plain = (
-        name for name in ("n", "kappa") if wanted.extents.get(name, Extent(per="")).per == "1" and not wanted.is_a_case
-    )
+    plain = [name for name in ("n", "kappa") if name in unscaled and unscaled[name].per == "1" and not wanted.is_a_case]
     choices += [unscaled | {name: unscaled[name]._replace(scale=scale)} for name in plain for scale in SCALES]
     for extents in choices:
         with suppress(IrrationalRoot):
@@ -223,19 +222,13 @@ class _Read:
         self.scope: Range = OpenRange(extents, free, wanted.question.setting.noisy, unknown)
         self._symbols = self.scope.symbols | {name: self.scope.variable(name) for name in unknown}
         self.parameters: dict[str, Formula] = {}
-        waiting = dict(texts)
-        while waiting:
-            ready = [
-                name
-                for name, text in waiting.items()
-                if (waiting.keys() - self.scope.symbols.keys()).isdisjoint(names_in(text))
-            ]
-            if not ready:
-                raise InputError(
-                    f"the formulas of {', '.join(waiting)} refer to each other; for any value, use --range"
-                )
-            for name in ready:
-                self.parameters[name] = self._symbols[name] = self._parse(waiting.pop(name), name)
+        earlier = {name: [n for n in names_in(text) if n not in self._symbols] for name, text in texts.items()}
+        try:
+            for name in filter(texts.__contains__, TopologicalSorter(earlier).static_order()):
+                self.parameters[name] = self._symbols[name] = self._parse(texts[name], name)
+        except CycleError as error:
+            circle = ", ".join(error.args[1][1:])
+            raise InputError(f"the formulas of {circle} refer to each other; for any value, use --range") from None
         self.rates = [self._parse(text, "the rate") for text in _minimum_of(wanted.rate)]
         self.shape = self._parse(wanted.shape, "the rate") if wanted.shape else None
         self.given = self._potential(wanted.weights) if wanted.weights else None
@@ -283,9 +276,14 @@ class _Read:
 def _minimum_of(rate: str | None) -> list[str]:
     if rate is None:
         return []
-    source, tree = syntax(rate)
-    if not (isinstance(tree, ast.Call) and isinstance(tree.func, ast.Name) and tree.func.id == "min"):
-        return [rate]
-    if len(tree.args) != 2:
-        raise InputError("a rate is one formula, or min of two")
-    return [source[argument.col_offset : argument.end_col_offset].decode() for argument in tree.args]
+    match syntax(rate)[1]:
+        case ast.Call(ast.Name("min"), [_, _]) as call:
+            return sides_of(rate, call)
+        case ast.Call(ast.Name("min")):
+            raise InputError("a rate is one formula, or min of two")
+    return [rate]
+
+
+def sides_of(text: str, call: ast.Call) -> list[str]:
+    """The arguments of a minimum or a maximum in the text."""
+    return [syntax(text)[0][argument.col_offset : argument.end_col_offset].decode() for argument in call.args]

@@ -9,22 +9,14 @@ from typing import Any
 from ...kernel.polynomials import Polynomial, monomial
 from ...language.numbers import Exact
 from ...proofs.ranged.formulas import Formula
+from ..lemmas.quotients import Field
 
 
 def quotient(dividend: Polynomial, divisor: Polynomial) -> Polynomial | None:
     """None unless the division is exact."""
-    names = sorted(dividend.free_symbols | divisor.free_symbols)
-
-    def leading(polynomial: Polynomial) -> Polynomial:
-        return Polynomial([max(polynomial.terms.items(), key=lambda term: [dict(term[0]).get(n, 0) for n in names])])
-
-    rest, found = dividend, Polynomial()
-    while rest:
-        term = leading(rest) / leading(divisor)
-        if any(min(term.powers(n)) < min(dividend.powers(n)) - min(divisor.powers(n)) for n in names):
-            return None
-        rest, found = rest - term * divisor, found + term
-    return found
+    field = Field(sorted(dividend.free_symbols | divisor.free_symbols))
+    ratio = field.of(dividend) / field.of(divisor)
+    return field.polynomial(ratio.above) / field.polynomial(ratio.below) if len(ratio.below) == 1 else None
 
 
 def simplified(formula: Formula) -> Formula:

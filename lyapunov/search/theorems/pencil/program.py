@@ -58,8 +58,8 @@ class Program:
         for unknown, forms in [(None, fixed), *columns.items()]:
             for obligation, form in forms.items():
                 for key, coefficient in form.terms.items():
-                    is_product = isinstance(key, tuple) and key[0] is not key[1]
-                    for (power, c), sign in product(polynomial(coefficient).terms.items(), (1, -1)[: 1 + is_product]):
+                    signs = (1, -1) if isinstance(key, tuple) and key[0] is not key[1] else (1,)
+                    for (power, c), sign in product(polynomial(coefficient).terms.items(), signs):
                         place = times(power, unknown.monomial if unknown else ())
                         self._add((obligation, key, sign), place, unknown, sign * c)
         for unknown in columns:
