@@ -105,7 +105,7 @@ class Program:
             for large, small in (pair for pair in permutations(terms, 2) if outweighs(*pair)):
                 below[large].append(small)
             for large, smaller in list(below.items()):
-                for small in set(smaller).difference(*(below[key] for key in smaller)):
+                for small in sorted(set(smaller).difference(*(below[key] for key in smaller))):
                     entries += [(rows[large], width, 1), (rows[small], width, -1)]
                     width += 1
         row, column, number = zip(*entries, strict=True)
