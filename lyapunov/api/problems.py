@@ -142,6 +142,8 @@ def _compressors(problem: Problem, extra: list[str], request: Request) -> dict[s
 
 def _minimax(method: Method, problem: Minimax, function: list[str], sampling: list[str], insisted: bool) -> Measured:
     components = "nonconvex-components" in sampling or (bool(probe(method).samples) and not sampling)
+    if method.counters and not function and problem.monotonicity is not None:  # a bound for every k takes no μ
+        function = ["convex-concave"]
     if function in ([], ["two-sided-pl"], ["pl-in-y"]):
         blocks = [name for name in BLOCK_CONSTANTS if name != "mu_g" or function != ["pl-in-y"]]
         names = (*blocks, *VARIANCE_CONSTANTS) if components else blocks

@@ -1,5 +1,6 @@
 """Completes a request with its defaults, and checks it, to make the question that the search is asked."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -119,7 +120,8 @@ def _cost(question: Question, asked: str | None) -> str:
 
 def _useful_constants(method: Method, request: Request) -> Mapping[str, Exact]:
     """A μ does nothing for the order of a bound for every k, and its facts make one harder to find."""
-    is_asked = "mu" in method.constants or any("strongly" in name or name == "pl" for name in request.assume)
+    words = {word for name in request.assume for word in re.split("[-:]", name)}
+    is_asked = "mu" in method.constants or words & {"strongly", "pl"}
     if not method.counters or "horizon" in request.pins or is_asked:
         return request.constants
     return {name: number for name, number in request.constants.items() if not name.startswith("mu")}

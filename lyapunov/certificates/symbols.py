@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 
+from ..checker.probing import probe
+from ..classes.catalogue import class_of
 from ..language.loops import AveragedEpochs, GrowingEpochs
 from ..language.method import Method
 
@@ -41,8 +43,16 @@ def plain_symbols(method: Method) -> dict[str, str]:
     """The names of a method that plain text, such as the terminal's, must write differently."""
     averages = isinstance(method.loop, GrowingEpochs | AveragedEpochs)
     stated = _STATED | _STATED_OF_A_MEAN_SNAPSHOT if averages else _STATED
+    stated = stated | _constants_of_its_operators(method)
     chosen = distinct([*method.state, *method.parameters], in_letters, stated.__contains__)
     return {name: symbol for name, symbol in chosen.items() if symbol != name}
+
+
+def _constants_of_its_operators(method: Method) -> set[str]:
+    """Such as the ω of a compressor."""
+    known = class_of(method).assumptions
+    used = [name for name, entry in known.items() if any(map(probe(method).uses, entry.operators))]
+    return {constant for name in used for each in (name, *known[name].implies) for constant in known[each].own}
 
 
 def renamed(text: str, symbols: Mapping[str, str]) -> str:

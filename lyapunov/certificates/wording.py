@@ -184,6 +184,10 @@ def run_text(claim: Claim, constant: str = "constant", noise: str = "noise") -> 
 def meanings(claim: Claim) -> list[str]:
     """Of the marks in the names of its quantities."""
     names, found = (claim.quantity, claim.start), []
+    iterates = claim.method.iterates
+    if any(block in claim.method.state and name != block for block, name in iterates.items()):
+        roles = (f"{block} is the method's {name}" for block, name in iterates.items())
+        found.append(f"In a gap, in a gradient and with a subscript, {' and '.join(roles)}.")
     if claim.method.parts and "distance" in names:
         found.append("A star marks the value at which a piece of the state comes to rest, at a solution.")
         if "x**" in quantity_name(claim, "distance"):

@@ -93,7 +93,7 @@ def check_lines(result: "Check") -> Iterator[str]:
 
 def _case_lines(case: Case) -> Iterator[str]:
     statement, method, symbols = case.asserted, case.asserted.method, plain_symbols(case.asserted.method)
-    pinned = [(name, at) for name, at in statement.parameters.items() if name not in statement.range.symbols]
+    pinned = statement.pinned.items()
     yield from section("parameters", [f"{symbols.get(name, name)} = {in_words(statement, at)}" for name, at in pinned])
     yield labelled("guarantee", case.statement)
     yield labelled("cost", case.cost)

@@ -64,6 +64,16 @@ def test_a_false_assumption_is_refused(name, problem, assume, message):
         setting(name, problem, assume)
 
 
+def test_a_game_whose_steps_depend_on_k_is_measured_with_no_mu():
+    @lyapunov.method(x=lyapunov.Point("x"), y=lyapunov.Point("y"), eta=lyapunov.Step())
+    def slowing(f, x, y, eta, k):
+        return {"x": x - eta / (k + 1) * f.grad_x(x, y), "y": y + eta / (k + 1) * f.grad_y(x, y)}
+
+    game = solvers.RobustLeastSquares(X, Y)
+    assert setting(slowing, game).names == ("smooth", "convex-concave")
+    assert "mu_g" in setting(slowing, game, ("two-sided-pl",)).constants
+
+
 def test_the_spectral_proof_is_offered_a_mu_on_dependent_columns():
     request = measure(load_method("svrg"), solvers.LeastSquares(DEPENDENT, Y, 0), Request(proof="spectral"))
     assert request.assume == ("convex", "pl", "convex-components") and request.constants["mu"] > 0.1

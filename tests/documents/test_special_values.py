@@ -3,10 +3,12 @@
 import re
 
 import pytest
+from samples import FIXTURES
 
 import lyapunov
 from lyapunov import Function, Point, Probability, Ratio, Step, method
 from lyapunov.cli import main
+from lyapunov.cli.output import theorem_lines
 
 
 def printed(proof):
@@ -97,3 +99,44 @@ def test_a_constant_that_is_named_and_not_given_is_said_to_be_zero(capsys):
     assert "$v_{A} = 0$" not in printed(lyapunov.certify("sgd", v_A=1, **numbers))
     assert main(["certify", "sgd", *(f"--{name}={number}" for name, number in numbers.items())]) == 0
     assert "sigma2=1  v_A=0" in capsys.readouterr().out
+
+
+@method(x=Point(), eta=Step(), omega=Probability(), cost="communication")
+def relaxed(f, x, eta, omega):
+    return {"x": x - omega * eta * f.compress(f.grad(x))}
+
+
+@pytest.mark.slow
+def test_a_parameter_named_like_the_compressors_constant_is_told_from_it():
+    theorem = lyapunov.prove(relaxed, pin={"eta": "1/(L*(1+omega))", "omega": "1/2"})
+    assert "sends 1/(1 + omega) whole" in theorem.cases[0].cost and r"\hat{\omega} = \frac{1}{2}" in printed(theorem)
+    assert "omega_hat = 1/2" in "".join(theorem_lines(theorem, "proved"))
+    guarantee = theorem.at(L=1, mu="1/2", omega=0).guarantee
+    assert guarantee["cost"] == pytest.approx(1 / guarantee["gamma"], rel=0.25)
+
+
+def test_a_statement_says_which_state_it_bounds_if_that_is_not_x():
+    @method(z=Point(), x=Point(), eta=Step())
+    def averaging(f, z, x, eta):
+        return {"z": z - eta * f.grad(z), "x": (x + z) / 2}
+
+    assert "x is the method's z" in lyapunov.certify(averaging, L=1, eta=1).statement
+    assert "the method's" not in lyapunov.certify("gd", L=1, eta=1).statement
+
+
+def test_a_mend_writes_small_numbers_and_numbered_points_as_they_are():
+    def tiny(f, x, eta):
+        after = x - eta * f.grad(x)
+        return f.grad(after) @ f.grad(after), f.gap(after)
+
+    def twins(f, x, x1, x_1, L):
+        change = f.grad(x) - f.grad(x1)
+        return change @ change, L**2 * ((x - x_1) @ (x - x_1)) + L**2 / 2 * ((x - x1) @ (x - x1))
+
+    assert "x − 10⁻⁴∇f(x)" in lyapunov.check(tiny, assume="convex", L=1, eta="1e-4").lines[0].mends[0]
+    assert "‖x − x1‖² is short" in lyapunov.check(twins, assume="convex").lines[0].mends[0]
+
+
+def test_a_spectral_bound_is_for_whole_epochs_in_the_theorems_own_count():
+    text = printed(FIXTURES / "format-2" / "svrg-spectral-importance.json")
+    assert "after $K$ steps in all" in text and "Here $K$ is a multiple of $N$" in text

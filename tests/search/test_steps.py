@@ -214,3 +214,9 @@ def test_a_statement_gives_each_symbol_one_meaning():
 
 def test_the_cost_of_a_theorem_is_that_of_its_dearest_step():
     assert prove(own.feg, alpha="1/L", horizon=3).cost.startswith("at most 2 gradients in each step")
+
+
+def test_a_smoothed_method_has_a_horizon():
+    steps = {"alpha": "0.1", "beta": "0.1", "eta": "0.1", "tau": "0.2"}
+    certificate = lyapunov.certify("smoothed-agda", L=1, mu=0.5, horizon=2, **steps)
+    assert 0 < lyapunov.verify(certificate.to_json()).guarantee["constant"] < 10

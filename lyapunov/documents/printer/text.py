@@ -5,11 +5,11 @@ import re
 import sympy
 from sympy.printing.str import StrPrinter
 
-from .names import SIGNS, unmarked
+from .names import MARKED, SIGNS
 
 _SHORT = {"alpha": "α", "beta": "β", "gamma": "γ", "eta": "η", "theta": "θ", "lam": "λ", "mu": "μ", "phi": "φ"}
 _WHOLE = {"L_prime": "L′", "batch": "b", "ell": "ℓ"}
-_POWERS = str.maketrans("0123456789+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺")
+_POWERS = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 _SIGNS = {tex.strip("\\ "): sign for sign, tex in SIGNS.items()}
 _SIGNS["bullet"] = "•"
 _ACCENTS = {r"\tilde": "\u0303", r"\bar": "\u0304", r"\hat": "\u0302"}
@@ -52,8 +52,9 @@ def formula_text(number: sympy.Expr) -> str:
 
 
 def tex_as_text(tex: str) -> str:
-    """One of the printer's own formulas."""
-    text = re.sub(r"\\(Big[lr]|mathrm|mathbf|,)| ", "", re.sub(r"\\([A-Za-z]+)", _sign, unmarked(tex)))
+    """One of the printer's own formulas. A numbered point keeps its name, since x1 and x_1 have one LaTeX."""
+    tex = MARKED.sub(lambda found: found["name" if found["name"][-1].isdigit() else "tex"], tex)
+    text = re.sub(r"\\(Big[lr]|mathrm|mathbf|,)| ", "", re.sub(r"\\([A-Za-z]+)", _sign, tex))
     while (inner := _INNERMOST.sub(_group, text)) != text:
         text = inner
     text = re.sub(r"(?<=[^(‖⟨,])([−+])(?!$)", r" \1 ", text.replace("-", "−"))

@@ -35,7 +35,7 @@ def step_cost(claim: Claim) -> Fraction:
 
 
 def step_vectors(claim: Claim) -> Fraction:
-    return cast(Fraction, vectors_sent(claim.step, claim.known))
+    return cast(Fraction, vectors_sent(claim.step, claim.setting.expanded))
 
 
 def first_cost(claim: Claim) -> Fraction:

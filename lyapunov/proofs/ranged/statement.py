@@ -76,6 +76,12 @@ class Statement:
         return Claim(self.method, self.setting, parameters, self.guarantee, terms, self.quantity, domain=domain)
 
     @property
+    def pinned(self) -> dict[str, Formula]:
+        """The parameters that have a formula, and no range of their own."""
+        ranged = *self.range.free, "batch"
+        return {name: formula for name, formula in self.parameters.items() if name not in ranged}
+
+    @property
     def horizon(self) -> Formula | None:
         N = self.parameters["N"] if self.guarantee.varies else None
         return N if N is None or self.range.is_whole(N) else N + 1

@@ -6,7 +6,7 @@ from math import sqrt
 from ...classes import envelope_rules as rules
 from ...classes import minimax_rules
 from ...kernel import envelope
-from ...kernel.trace import Trace
+from ...kernel.trace import Trace, Unrolled
 from ...language.declarations import Point
 from ..substitution import Substitution
 from .advice import Candidate, Sampling, Scales
@@ -32,6 +32,9 @@ class EnvelopeAdvice(MinimaxAdvice):
 
     def gap_facts(self, visits: Visits) -> Iterator[Candidate]:
         """Each gap is carried from the first place at which they are taken to every other."""
+        if isinstance(visits.trace, Unrolled):  # a horizon has no potential, and so no use for the envelope
+            yield from super().gap_facts(visits)
+            return
         places = visits.places(envelope.INNER_GAP) or [(centre(visits.trace), *visits.home[::-1])]
         home = next((at for at in places if at[:0:-1] == visits.home), places[0])
         (z, y, x), others = home, [at for at in places if at != home]

@@ -76,7 +76,7 @@ class _TheoremWriter(Writer):
 
     def theorem(self) -> Iterator[Block]:
         statement, wording = self._statement, self.wording
-        named = {parameter_name(n): at for n, at in statement.parameters.items() if n not in statement.range.symbols}
+        named = {parameter_name(n): at for n, at in statement.pinned.items()}
         parameters = "the parameters below" if named else ""
         named |= {wording.symbols[n].name: statement.bounds[n] for n in wording.shown if n in statement.bounds}
         numbers = [equation(name, self._named(number)) for name, number in named.items()]

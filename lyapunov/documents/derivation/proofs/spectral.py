@@ -56,7 +56,7 @@ class SpectralWriter(CertificateWriter):
     def theorem(self) -> Iterator[Block]:
         yield from super().theorem()
         if self._has_epochs:
-            yield paragraph("Here $k$ is a multiple of $N$: the bound is for the ends of the epochs.")
+            yield paragraph(f"Here ${self.wording.count}$ is a multiple of $N$: the bound is for the ends of epochs.")
 
     def weight_table(self, count: int = ROWS) -> WeightTable:
         """Of (1 − γ)^(k − N)·P_k, which shrinks by 1 − γ at every step, in the slowest mode."""
