@@ -218,5 +218,5 @@ def test_the_cost_of_a_theorem_is_that_of_its_dearest_step():
 
 def test_a_smoothed_method_has_a_horizon():
     steps = {"alpha": "0.1", "beta": "0.1", "eta": "0.1", "tau": "0.2"}
-    certificate = lyapunov.certify("smoothed-agda", L=1, mu=0.5, horizon=2, **steps)
-    assert 0 < lyapunov.verify(certificate.to_json()).guarantee["constant"] < 10
+    certificate = certify("smoothed-agda", L=1, mu=0.5, horizon=2, **steps)
+    assert 0 < verify(certificate.to_json()).guarantee["constant"] < 10
