@@ -98,8 +98,9 @@ def test_the_command_finds_the_proof_again(name, tmp_path):
             assert scope.region.is_nonnegative(scope.parse(f"({kept.guarantee['cost']})*11/10") - ours.cost_formula)
 
 
-def test_prove_first_tries_the_steps_of_the_atlas():
-    assert lyapunov.prove("coordinate-descent").guarantee == stored_theorem("coordinate-descent").guarantee
+@pytest.mark.parametrize("name", ["coordinate-descent", "resolvent"])
+def test_prove_first_tries_the_steps_of_the_atlas(name):
+    assert lyapunov.prove(name).guarantee == stored_theorem(name).guarantee
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

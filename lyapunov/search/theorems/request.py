@@ -225,7 +225,8 @@ class _Read:
         earlier = {name: [n for n in names_in(text) if n not in self._symbols] for name, text in texts.items()}
         try:
             for name in filter(texts.__contains__, TopologicalSorter(earlier).static_order()):
-                self.parameters[name] = self._symbols[name] = self._parse(texts[name], name)
+                self.parameters[name] = self._parse(texts[name], name)
+                self._symbols.setdefault(name, self.parameters[name])  # in a formula, kappa is always L/μ
         except CycleError as error:
             circle = ", ".join(error.args[1][1:])
             raise InputError(f"the formulas of {circle} refer to each other; for any value, use --range") from None
