@@ -44,6 +44,7 @@ MAX_POINTS = 100
 BELOW, ABOVE, GROWTH = Fraction(1, 12), 3, 1000
 BELOW_WITH_T = Fraction(1, 3)  # A pinned T rules out small steps.
 FIXED = "fixed-lambdas"
+OWN_COLUMNS = ("kappa", "cost", "gamma", "constant", "floor", "NTgamma", "reason")
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,7 @@ def sweep(
     if question.guarantee.grows or question.guarantee.follows_a_run or (question.guarantee.noisy and not is_mean):
         raise InputError(f"the rate of {defined.name} is not linear in the work, so it has no cost to sweep")
     cost = f"certified {UNITS[question.cost]}" + (", in units of start/eps" if is_mean else " for each factor e")
+    cost += ", to come within eps of the floor of the noise" if question.guarantee.noisy else ""
     # A copy of a built-in method in another process would count as a user's own, so its name is sent.
     sent = defined.name if is_built_in(defined) else defined
 
@@ -154,7 +156,18 @@ def _with_constants(method: Method, over: str, request: Request) -> Request:
 
 def _changed(request: Request, change: Row) -> Request:
     choices = {name: value for name, value in change.items() if name in ("proof", "variant", "fixed_lambdas")}
-    return replace(request.with_numbers({name: change[name] for name in change.keys() - choices.keys()}), **choices)
+    constants = {name: value for name, value in change.items() if name in PLAIN_CONSTANTS}
+    pins = {**request.pins, **{name: change[name] for name in change if name not in (*choices, *constants)}}
+    pins = {name: value for name, value in pins.items() if value is not None}
+    return replace(request, constants={**request.constants, **constants}, pins=pins, **choices)
+
+
+def _column(parameter: str) -> str:
+    return f"{parameter}_hat" if parameter in OWN_COLUMNS else parameter
+
+
+def _in_columns(parameters: Row) -> Row:
+    return {_column(name): value for name, value in parameters.items()}
 
 
 def _certify(method: MethodLike, request: Request) -> Row:
@@ -166,7 +179,8 @@ def _certify(method: MethodLike, request: Request) -> Row:
     claim, guarantee = certificate.checked.claim, certificate.guarantee
     cost = guarantee["cost"] or math.exp(log_cost(claim))
     rate = {name: guarantee[name] for name in (claim.guarantee.rate, "variant")}
-    return {"proof": certificate.proof, "cost": cost} | rate | certificate.parameters
+    floor = {"floor": guarantee["floor"]} if claim.guarantee.noisy else {}
+    return {"proof": certificate.proof, "cost": cost} | rate | floor | _in_columns(certificate.parameters)
 
 
 def _region(
@@ -183,17 +197,17 @@ def _region(
         raise InputError(f"the region varies {' and '.join(names)}, so {pinned[0]} cannot be pinned; use --span")
     spans = read_spans(span, names)
     (tuned,) = solve([{}])
-    centre = tuned if tuned["cost"] else first_guess(question)
+    centre = tuned if tuned["cost"] else _in_columns(first_guess(question))
     for name, (step, unit) in steps.items():
         below = BELOW_WITH_T if "T" in pins else BELOW
-        spans.setdefault(name, _around(Fraction(centre[step]) / unit, below, method.parameters.get(name)))
+        spans.setdefault(name, _around(Fraction(centre[_column(step)]) / unit, below, method.parameters.get(name)))
     grid = [dict(zip(names, at, strict=True)) for at in product(*(spaced(name, spans[name], count) for name in names))]
-    rows = [point | found | point for point, found in zip(grid, solve(grid), strict=True)]
+    rows = [point | found | point for point, found in zip(map(_in_columns, grid), solve(grid), strict=True)]
     if pins.keys() >= {"N", "T"}:
         _add_products(rows, grid, pins["N"] * pins["T"], solve)
-    inside = tuned["cost"] and all(spans[name][0] <= tuned[name] <= spans[name][1] for name in names)
+    inside = tuned["cost"] and all(spans[name][0] <= tuned[_column(name)] <= spans[name][1] for name in names)
     candidates = [row for row in rows if row["cost"]] + ([tuned] if inside else [])
-    return names, rows, min(candidates, key=lambda row: row["cost"], default=None)
+    return tuple(map(_column, names)), rows, min(candidates, key=lambda row: row["cost"], default=None)
 
 
 def _around(best: Fraction, below: Fraction, kind: Parameter | None) -> Span:

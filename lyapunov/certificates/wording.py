@@ -24,7 +24,7 @@ from ..proofs.spectral.proof import Spectral
 from .formulas import extent_text, write_formula
 from .numbers import shorten, write_number
 from .plans import start_option
-from .symbols import plain_symbols, renamed, term_text
+from .symbols import plain_symbols, renamed, roles, term_text
 
 _COUNTED = {
     "communication": "these are whole vectors that each node sends, where a compressed one counts as the share "
@@ -184,10 +184,8 @@ def run_text(claim: Claim, constant: str = "constant", noise: str = "noise") -> 
 def meanings(claim: Claim) -> list[str]:
     """Of the marks in the names of its quantities."""
     names, found = (claim.quantity, claim.start), []
-    iterates = claim.method.iterates
-    if any(block in claim.method.state and name != block for block, name in iterates.items()):
-        roles = (f"{block} is the method's {name}" for block, name in iterates.items())
-        found.append(f"In a gap, in a gradient and with a subscript, {' and '.join(roles)}.")
+    if swapped := roles(claim.method):
+        found.append(f"In a gap, in a gradient and with a subscript, {swapped}.")
     if claim.method.parts and "distance" in names:
         found.append("A star marks the value at which a piece of the state comes to rest, at a solution.")
         if "x**" in quantity_name(claim, "distance"):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ..certificates.numbers import write_number
 from ..certificates.wording import counting
 from .options import CONSTANTS, PROBLEM, Data, Json, with_options
 from .output import assignments, data_lines, labelled, note, reply, section
@@ -51,11 +52,15 @@ def _lines(found: Comparison) -> Iterator[str]:
     yield f"  {'method':<19}{'gradients':>10}{'passes':>11}{'conversion':>12}  parameters"
     for entry in found.ranking:
         certificate = entry.certificate
-        shown = {k: v for k, v in certificate.parameters.items() if k not in ("k1", "k2", "T", "lam", "batch")}
+        unused = "k1", "k2", "lam", "batch", *(() if entry.period == "restart" else ("T",))
+        shown = {name: value for name, value in certificate.parameters.items() if name not in unused}
         shown |= {"m0": entry.first_epoch, f"{entry.period}s": entry.periods}
         passes = entry.gradients / certificate.constants.get("n", 1)
         figures = f"{entry.gradients:>10.4g}{passes:>11.4g}{entry.conversion:>12.3g}"
         yield f"  {entry.method:<19}{figures}  {assignments(shown)}"
+        if certificate.checked.claim.guarantee.diminishing:
+            gamma = write_number(certificate.guarantee["gamma"])
+            yield f"  {'':<19}with the steps scaled by 2/(2 + γk) at step k, for γ = {gamma}"
         yield f"  {'':<19}assuming {', '.join(certificate.assumptions)}"
     for method, reason in found.left_out.items():
         yield labelled("left out", f"{method}: {reason}")

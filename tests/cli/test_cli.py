@@ -179,3 +179,9 @@ def test_progress_goes_to_standard_error(monkeypatch, capsys, on_a_terminal):
         show(0.5)
     out, err = capsys.readouterr()
     assert (out, "50%" in err, "running: 50%\n" in err) == ("", True, not on_a_terminal)
+
+
+def test_compare_says_that_the_steps_of_a_noisy_method_diminish(capsys):
+    numbers = ["--L", "1", "--mu", "0.5", "--sigma2", "1", "--delta0", "1", "--eps", "1e-3"]
+    assert main(["compare", *numbers, "--only", "--method", "sgd"]) == 0
+    assert "with the steps scaled by 2/(2 + γk) at step k, for γ = 0.8" in capsys.readouterr().out

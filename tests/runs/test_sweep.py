@@ -88,3 +88,11 @@ def test_bad_input_gets_one_line(flags, cli):
     status, out, err = cli("sweep", *flags.split())
     assert (status, out, err.count("\n")) == (2, "", 1) and "unexpected" not in err
     assert not list(Path().iterdir())
+
+
+def test_a_sweep_with_noise_gives_each_floor():
+    numbers = {"assume": "convex", "L": 1, "sigma2": 1}
+    found = lyapunov.sweep("sgd", points=2, span=[("1/10", "1/2")], workers=1, **numbers)
+    assert "floor of the noise" in found.cost
+    for row in found.rows:
+        assert row["floor"] == lyapunov.certify("sgd", eta=row["eta"], **numbers).guarantee["floor"] > 0

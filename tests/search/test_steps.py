@@ -220,3 +220,8 @@ def test_a_smoothed_method_has_a_horizon():
     steps = {"alpha": "0.1", "beta": "0.1", "eta": "0.1", "tau": "0.2"}
     certificate = certify("smoothed-agda", L=1, mu=0.5, horizon=2, **steps)
     assert 0 < verify(certificate.to_json()).guarantee["constant"] < 10
+
+
+def test_a_worst_case_has_only_the_points_that_the_run_uses():
+    samples = certify("ogm", L=1, mu=0.1, horizon=3, quantity="gradient", initial="gap").worst_case.samples["f"]
+    assert len(samples) == 5  # the solution, three calls and the last iterate

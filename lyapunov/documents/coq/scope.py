@@ -82,9 +82,10 @@ class CoqScope:
 
     def take(self, whole: Range, marker: Callable[[str], str]) -> dict[str, CoqNumber]:
         """Declare the range. Gives its constants and its free parameters, by the names that a theorem has for them."""
+        found = {}
         for name in (SMOOTHNESS, VARIANCE) if whole.noisy else (SMOOTHNESS,):
             self._meanings[name] = self._given(name, whole.symbols[name], 0, name == VARIANCE)
-        found = {name: self.nice(whole.symbols[name]) for name in self._meanings.keys() & whole.symbols.keys()}
+            found[name] = self.nice(whole.symbols[name])
         for name, extent in whole.sizes.items():
             is_plain = extent._replace(least=1, most=None) == Extent()
             own = _SIZES[name] if is_plain else f"{name}_{'root' if extent.root > 1 else 'ratio'}"

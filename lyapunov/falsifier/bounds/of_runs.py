@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import ceil
 from typing import NamedTuple
 
-from ...certificates.symbols import legend, plain_symbols, renamed
+from ...certificates.symbols import legend, plain_symbols, renamed, roles
 from ...certificates.wording import quantity_name
 from ...classes.setting import Setting
 from ...guarantees.catalogue import guarantees_of
@@ -96,7 +96,8 @@ class OfRuns(OfFunctions):
         """A name of the method's gets a hat where the statement has its own use for it."""
         *lines, (label, point) = super().lines(case)
         method = self.claim.method
-        return [*lines, (label, renamed(point, plain_symbols(method))), *(("", text) for text in legend(method))]
+        notes = legend(method) + ([f"in the function, {roles(method)}"] if roles(method) else [])
+        return [*lines, (label, renamed(point, plain_symbols(method))), *(("", text) for text in notes)]
 
 
 def potential(claim: Claim, weights: Mapping[str, Exact]) -> Value:

@@ -87,6 +87,7 @@ def _checked(run: RunProgram, gram: Floats, floats: Floats) -> WorstCase | None:
     sizes, axes = np.linalg.eigh(gram)
     rows = (axes * np.sqrt(np.maximum(sizes, 0)))[:, ::-1][:, : np.count_nonzero(gram.diagonal())]
     trace, space, zero = run.claim.trace, run.claim.trace.space, np.full(rows.shape[1], fmpq(0))
+    constrained = {label for fact in run.facts for label in fact.at}
 
     def exact(item: Item, size: float) -> fmpq:
         return to_flint(shorten(size * run.unit(item), DIGITS))
@@ -106,7 +107,9 @@ def _checked(run: RunProgram, gram: Floats, floats: Floats) -> WorstCase | None:
 
     def samples(operator: Operator) -> list[Sample]:
         is_function = any(_term_of(space, value) == operator for value in run.values if value.at)
-        points = [space.home(operator), *(atom.at[0] for atom in run.atoms if atom.kind == operator.forward)]
+        # The trace may hold a gradient that the run never uses, and that no fact constrains.
+        called = (atom.at[0] for atom in run.atoms if atom.kind == operator.forward)
+        points = [space.home(operator), *(point for point in called if trace.label(point) in constrained)]
         points += [pair.result for pair in space.pairs.values() if pair.operator == operator]
         vectors = [space.forward(operator, "x", (x,)) for x in points]
         vectors = [x - u for x, u in zip(points, vectors, strict=True)] if operator.role is Role.MAP else vectors
