@@ -92,6 +92,8 @@ def prove(
     sizes += ["batch"] if "batch" in least and probe(defined).samples else []
     if stray := least.keys() - set(sizes):
         raise InputError(f"this theorem has no {min(stray)} to narrow")
+    if clash := defined.parameters.keys() & set(sizes):  # its file has one list for the ranges of both
+        raise InputError(f"{min(clash)} is a constant of this theorem, so rename that parameter of {defined.name}")
     extents = read_extents(sizes, least)
     wanted = Wanted(
         question, formulas, extents, most, rate, _weights(defined, weight), progress or (lambda stage: None)

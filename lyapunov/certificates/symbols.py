@@ -43,16 +43,15 @@ def plain_symbols(method: Method) -> dict[str, str]:
     """The names of a method that plain text, such as the terminal's, must write differently."""
     averages = isinstance(method.loop, GrowingEpochs | AveragedEpochs)
     stated = _STATED | _STATED_OF_A_MEAN_SNAPSHOT if averages else _STATED
-    stated = stated | _constants_of_its_draws(method)
+    stated = stated | _constants_of_its_operators(method)
     chosen = distinct([*method.state, *method.parameters], in_letters, stated.__contains__)
     return {name: symbol for name, symbol in chosen.items() if symbol != name}
 
 
-def _constants_of_its_draws(method: Method) -> set[str]:
-    """Such as the ω of a compressor, or the growth of a sample."""
-    known, step = class_of(method).assumptions, probe(method)
-    used = [name for name, entry in known.items() if any(map(step.uses, entry.operators))]
-    used += [name for name, entry in known.items() if entry.role == "sampling" and step.samples]
+def _constants_of_its_operators(method: Method) -> set[str]:
+    """Such as the ω of a compressor."""
+    known = class_of(method).assumptions
+    used = [name for name, entry in known.items() if any(map(probe(method).uses, entry.operators))]
     return {constant for name in used for each in (name, *known[name].implies) for constant in known[each].own}
 
 

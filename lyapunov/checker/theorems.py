@@ -20,7 +20,7 @@ from ..language.method import Method
 from ..language.numbers import read_input
 from ..proofs.ranged.cases import whole_range
 from ..proofs.ranged.evidence import Evidence, few, formulas_in, identities_from, read_evidence
-from ..proofs.ranged.ranges import SIZES, Extent, Free, Range
+from ..proofs.ranged.ranges import Extent, Free, Range
 from ..proofs.ranged.statement import Part, Statement
 from .check import check_fit, check_traced
 from .reading import check_format, read_guarantee, read_method
@@ -145,7 +145,7 @@ def _range(document: Fields, method: Method, noisy: bool) -> Range:
     sizes, free = {}, {}
     for name in document.get("range", dict):
         entry = document.part("range").part(name)
-        if name in method.parameters and name not in SIZES:  # a parameter called kappa can have no range
+        if name in method.parameters:
             free[name] = Free(entry.get("most", str), method.parameters[name].admits(Fraction(0)))
         else:
             given = ["least", *(key for key in ("most", "scale") if key in entry)]

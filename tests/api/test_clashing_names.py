@@ -7,7 +7,6 @@ import pytest
 
 import lyapunov
 from lyapunov import Given, Point, Probability, Ratio, Step, method
-from lyapunov.cli.output import theorem_lines
 
 needs_coq = pytest.mark.skipif(not shutil.which("coqc"), reason="coqc is not on the PATH")
 
@@ -38,15 +37,6 @@ def test_a_region_keeps_the_rate_beside_a_step_called_gamma():
 
 @pytest.mark.slow
 @needs_coq
-def test_coq_states_the_step_that_is_called_kappa(tmp_path):
-    theorem = lyapunov.prove(descent, pin={"kappa": "1/L"})
-    lyapunov.derive(theorem, out=tmp_path / "proof.v")
-    assert "kappa_hat := 1 / L" in (tmp_path / "proof.v").read_text("utf-8")
-    assert any("Coq" in note for note in lyapunov.verify(theorem, coq=True).notes)
-
-
-@pytest.mark.slow
-@needs_coq
 def test_coq_takes_a_range_of_a_step_called_t():
     @method(x=Point(), t=Step())
     def short(f, x, t):
@@ -55,14 +45,15 @@ def test_coq_takes_a_range_of_a_step_called_t():
     assert "0 < t_hat <= 1 / L" in " ".join(lyapunov.verify(lyapunov.prove(short, range="t<=1/L"), coq=True).notes)
 
 
-@pytest.mark.slow
-def test_a_parameter_called_strong_growth_has_a_hat():
+def test_a_theorem_refuses_a_parameter_that_has_the_name_of_one_of_its_sizes():
     @method(x=Point(), eta=Step(), strong_growth=Probability(), assume="strong-growth")
     def sampled(f, x, eta, strong_growth):
         return {"x": x - eta * strong_growth * f.sample().grad(x)}
 
-    theorem = lyapunov.prove(sampled, pin={"strong_growth": "1/2", "eta": "1/(L*strong_growth)"})
-    assert "strong_growth_hat = 1/2" in "".join(theorem_lines(theorem, "proved"))
+    for defined, name in (descent, "kappa"), (sampled, "strong_growth"):
+        with pytest.raises(lyapunov.InputError, match=f"{name} is a constant of this theorem, so rename"):
+            lyapunov.prove(defined)
+    assert lyapunov.prove(descent, assume="convex", pin={"kappa": "1/L"}).parameters["kappa"] == "1/L"
 
 
 def test_a_counterexample_says_which_point_is_in_which_block():

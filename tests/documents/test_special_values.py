@@ -1,7 +1,6 @@
 """At special values of its numbers a method looks simpler than it is. A document must print the one that was proved."""
 
 import re
-from fractions import Fraction
 
 import pytest
 from samples import FIXTURES
@@ -114,17 +113,6 @@ def test_a_parameter_named_like_the_compressors_constant_is_told_from_it():
     assert "omega_hat = 1/2" in "".join(theorem_lines(theorem, "proved"))
     guarantee = theorem.at(L=1, mu="1/2", omega=0).guarantee
     assert guarantee["cost"] == pytest.approx(1 / guarantee["gamma"], rel=0.25)
-
-
-@pytest.mark.slow
-def test_a_parameter_called_kappa_is_told_from_the_condition_number():
-    @method(x=Point(), eta=Step(), kappa=Ratio())
-    def damped(f, x, eta, kappa):
-        return {"x": x - (1 - kappa) * eta * f.grad(x)}
-
-    theorem = lyapunov.prove(damped, pin={"kappa": "1/4", "eta": "1/(L*kappa)"})
-    assert r"\hat{\kappa} = \frac{1}{4}" in printed(theorem) and r"( 1 - \hat{\kappa} )" in printed(theorem)
-    assert theorem.at(L=1, mu="1/10").parameters == {"eta": Fraction(1, 10), "kappa": Fraction(1, 4)}
 
 
 def test_a_statement_says_which_state_it_bounds_if_that_is_not_x():

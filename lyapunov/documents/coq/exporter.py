@@ -72,10 +72,7 @@ class Exporter:
         if "n" in setting.constants:
             numbers["n"] = given.get("n") or self.scope.constant("rows", setting.constants["n"])
         for name in self.claim.method.parameters:
-            if self.theorem and name in self.theorem.range.free:
-                numbers[name] = given[name]
-            else:
-                numbers[name] = self.scope.constant(self.names.marker(name), self.parameters[name])
+            numbers[name] = given.get(name) or self.scope.constant(self.names.marker(name), self.parameters[name])
         return numbers
 
     def _open_state(self, dialect: Dialect) -> None:

@@ -226,7 +226,7 @@ class _Read:
         try:
             for name in filter(texts.__contains__, TopologicalSorter(earlier).static_order()):
                 self.parameters[name] = self._parse(texts[name], name)
-                self._symbols.setdefault(name, self.parameters[name])  # in a formula, kappa is always L/μ
+                self._symbols.setdefault(name, self.parameters[name])  # a constant such as omega keeps its name
         except CycleError as error:
             circle = ", ".join(error.args[1][1:])
             raise InputError(f"the formulas of {circle} refer to each other; for any value, use --range") from None
