@@ -14,7 +14,7 @@ from ..language.counters import THETA_DECIMALS
 from ..language.declarations import Function, Table
 from ..language.fields import Fields
 from ..language.method import COSTS, Method
-from ..language.numbers import Number
+from ..language.numbers import Exact, Number
 from ..language.oracle import COMPONENT, NODES, F, Role, Shape
 from ..proofs.ranged.cost import doubling_constant, snapshot_gradients, step_vectors
 from ..proofs.ranged.formulas import Formula
@@ -166,10 +166,8 @@ def run_text(claim: Claim, constant: str = "constant", noise: str = "noise") -> 
     guarantee, bounded, K = claim.guarantee, quantity_name(claim), claim.parameters.get("horizon")
     bound = f"{constant}·start + {noise}" if guarantee.noisy else f"{constant}·start"
     if guarantee.counter:
-        subject, bound = (
-            f"After any k ≥ {first_bounded(claim)} steps, {bounded}",
-            f"{constant}·start/{weight_text(claim)}",
-        )
+        subject = f"After any k ≥ {first_bounded(claim)} steps, {bounded}"
+        bound = f"{constant}·start/{weight_text(claim)}"
     elif guarantee.variant == "best-iterate":
         subject = f"The least value of {bounded} over x_0, …, x_{K}"
     else:
@@ -237,6 +235,10 @@ def vanishing_constants(setting: Setting) -> list[str]:
     """Those that its assumption on the variance names, and that are zero since they were not given."""
     takes = setting.problem_class.assumptions["variance"].takes if "variance" in setting.names else ()
     return [name for name in takes if not name.endswith("_y") and name not in setting.constants]
+
+
+def stated_constants(setting: Setting) -> dict[str, Exact]:
+    return {**setting.constants, **dict.fromkeys(vanishing_constants(setting), 0)}
 
 
 def range_texts(statement: Statement, scope: Range) -> list[str]:

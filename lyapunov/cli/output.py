@@ -12,7 +12,7 @@ from ..certificates.numbers import write_number
 from ..certificates.plans import UNITS
 from ..certificates.symbols import legend, plain_symbols, renamed, term_text
 from ..certificates.theorem import Case, Theorem
-from ..certificates.wording import cost_text, in_words, passes_text, vanishing_constants
+from ..certificates.wording import cost_text, in_words, passes_text, stated_constants
 from ..language.method import COSTS
 
 if TYPE_CHECKING:
@@ -79,8 +79,7 @@ def certificate_lines(certificate: Certificate, heading: str = "certified") -> I
     yield from (labelled("note", text) for text in (*legend(method), *certificate.notes))
     if certificate.data:
         yield from data_lines(certificate.data)
-    zeros = dict.fromkeys(vanishing_constants(certificate.checked.claim.setting), 0)
-    yield labelled("constants", assignments({**certificate.constants, **zeros}))
+    yield labelled("constants", assignments(stated_constants(certificate.checked.claim.setting)))
     yield from section("assuming", [f"{name}: {text}" for name, text in certificate.assumptions.items()])
 
 

@@ -131,7 +131,8 @@ class Recursion:
         backward, reason = self.backward, "but every weight that varies is zero at the end of an epoch"
         # Numbers with no special relation, at which only what vanishes everywhere is zero.
         known = {name: Fraction(1009, 10007 + 1013 * i * i) for i, name in enumerate(names_among(self._texts))}
-        read = Reader(known := known | dict.fromkeys(backward.varying, Fraction(0)))
+        known |= dict.fromkeys(backward.varying, Fraction(0))
+        read = Reader(known)
         try:
             for name, text in backward.formulas.items():
                 known[name] = read(text)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import starmap
 from typing import NamedTuple
 
-from ....certificates.wording import vanishing_constants
+from ....certificates.wording import stated_constants
 from ....guarantees.claim import Checked
 from ....language.declarations import Given
 from ....language.errors import InputError
@@ -43,8 +43,7 @@ class CertificateWriter(Writer):
         symbols |= {name: str(symbol) for name, symbol in self.notation.hats.items()}
         parameters = [assignment(symbols[name], at) for name, at in claim.parameters.items() if idle.get(name) != at]
         numbers = [[assignment(wording.symbols[name].name, claim.bounds[name])] for name in wording.shown]
-        zeros = dict.fromkeys(vanishing_constants(claim.setting), 0)
-        constants = list(starmap(assignment, {**claim.setting.constants, **zeros}.items()))
+        constants = list(starmap(assignment, stated_constants(claim.setting).items()))
         return self.stated_theorem(constants, in_sentence(parameters), numbers)
 
     def weight_table(self, count: int = ROWS) -> WeightTable:
