@@ -80,6 +80,12 @@ def test_a_rate_that_is_tight_on_the_whole_range_is_proved(options):
     assert theorem.at(L=3, mu=1).guarantee["gamma"] * 4 == 3
 
 
+@pytest.mark.parametrize("eta", ["2/(L+mu)", "1/(L+mu)", "1/(L+2*mu)"])
+def test_the_tight_rate_is_found_for_a_step_that_is_no_monomial(eta):
+    certificate = lyapunov.prove("gd", eta=eta).at(L=7, mu=2)
+    assert certificate.guarantee["factor"] == (1 - 2 * certificate.parameters["eta"]) ** 2
+
+
 def test_a_refusal_says_what_to_try_and_that_leads_to_a_theorem():
     with pytest.raises(Rejected, match=r'as in --pin "eta=3/\(2\*L\)".*--range "kappa>=2".*such as \|x-x\*\|\^2, gap'):
         lyapunov.prove("gd", eta="3/L")

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from fractions import Fraction
+from math import prod
 
 from ...proofs.ranged.formulas import SMOOTHNESS, Formula
 from ...proofs.ranged.statement import Statement
@@ -9,6 +10,7 @@ from .cones import value_at
 from .covering import Covered, Covering
 from .potentials import OpenTheorem
 from .sampling import CornerSampler, RangeSampler
+from .tight import with_no_margin
 
 MOST_PARTS = 4
 
@@ -40,18 +42,25 @@ def simple_rate_in_kappa(theorem: OpenTheorem, guess: Formula, least: Formula) -
 
 
 def at_polynomial_rate(theorem: OpenTheorem, covered: Covered, tuned: Collection[str]) -> Covered | None:
-    """The rate that was covered, times a line in 1/κ, as 2/κ − 1/κ² is for gradient descent."""
-    steps, (found,) = {name: covered.constants[name] for name in tuned}, covered.rates
+    """The rate that was covered, times a line in 1/κ, as 2/κ − 1/κ² is for gradient descent.
+
+    A squared distance has the square of a step's denominator, so the rate at η = 2/(L + μ) is 4κ/(κ + 1)².
+    """
+    statement, (found,) = theorem.statement, covered.rates
+    steps = {name: covered.constants[name] for name in tuned}
     sampler, shares = RangeSampler(theorem, {name: float(c) for name, c in steps.items()}), []
-    monomial = sampler.edges.monomial(sampler.edges.powers_of(found))
+    unit = sampler.edges.monomial(sampler.edges.powers_of(found))
+    denominators = {factor for name in statement.method.steps for factor in statement.parameters[name].below}
+    unit /= prod(map(unit.of, denominators)) ** 2
     for t in (0.25, 0.5):
         point = {SMOOTHNESS: 1.0, "kappa": t}
         best = sampler.best_rate(point, value_at(found, point), within=1.0001) or 0.0
-        shares.append(best / value_at(monomial, point))
+        shares.append(best / value_at(unit, point))
     fitted = [2 * shares[0] - shares[1], 4 * (shares[1] - shares[0])]
     first, slope = (Fraction(number).limit_denominator(12) for number in fitted)
-    rate = monomial * (first + slope * theorem.statement.range.variable("kappa"))
+    rate = unit * (first + slope * statement.range.variable("kappa"))
     if first <= 0 or abs(first - fitted[0]) + abs(slope - fitted[1]) > 2e-3 or rate == found:
         return None
     exact = CornerSampler(sampler, [rate])
-    return None if exact.failure([1.0]) else Covering(exact, [1.0], None, steps).covered()
+    better = None if exact.failure([1.0]) else Covering(exact, [1.0], None, steps).covered()
+    return better if better or tuned else with_no_margin(theorem, [rate])
