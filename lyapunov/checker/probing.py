@@ -1,7 +1,7 @@
 """What can be learnt of a method from one step at arbitrary parameters."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
@@ -19,9 +19,13 @@ from ..language.step import StepDescription
 from ..methods.registry import is_built_in
 
 
+def unrelated(names: Iterable[str]) -> dict[str, Exact]:
+    """Numbers with no special relation to each other, at which only what vanishes everywhere is zero."""
+    return {name: Fraction(1009, 10007 + 1013 * i * i) for i, name in enumerate(names)}
+
+
 def arbitrary_values(method: Method) -> dict[str, Exact]:
-    """Parameters and constants with no special relation to each other."""
-    values = {name: Fraction(1009, 10007 + 1013 * i * i) for i, name in enumerate(sorted(method.parameters))}
+    values = unrelated(sorted(method.parameters))
     values |= {name: count for name, count in next(counters()).items() if name in method.counters}
     return {**values, "L": Fraction(1019, 1021), "mu": Fraction(103, 1031), "n": 101}
 

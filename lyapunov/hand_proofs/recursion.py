@@ -11,7 +11,7 @@ from itertools import product
 from typing import Any, NamedTuple, cast
 
 from ..certificates.symbols import in_letters
-from ..checker.probing import arbitrary_values, probe
+from ..checker.probing import arbitrary_values, probe, unrelated
 from ..classes.catalogue import CONSTANTS, class_of
 from ..classes.setting import Setting
 from ..guarantees.catalogue import guarantees_of
@@ -129,9 +129,7 @@ class Recursion:
     def _check_last_step(self) -> None:
         """The weights are zero after it, so a proof that needs one to be positive would be of no epoch."""
         backward, reason = self.backward, "but every weight that varies is zero at the end of an epoch"
-        # Numbers with no special relation, at which only what vanishes everywhere is zero.
-        known = {name: Fraction(1009, 10007 + 1013 * i * i) for i, name in enumerate(names_among(self._texts))}
-        known |= dict.fromkeys(backward.varying, Fraction(0))
+        known = unrelated(names_among(self._texts)) | dict.fromkeys(backward.varying, Fraction(0))
         read = Reader(known)
         try:
             for name, text in backward.formulas.items():
