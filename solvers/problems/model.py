@@ -1,8 +1,8 @@
 """What the problems f_i(x) = w_i·loss(a_i·x, b_i) + ridge/2·‖x − anchor‖² have in common, whatever the loss.
 
 An intercept should be under no ridge, but without one the components are not strongly convex. So it is under a ridge
-that is centred at the anchor. The constants, and so a certificate, are the same for every anchor, and at the best
-intercept this ridge does not move the minimiser.
+that is centred at the anchor. At the best intercept this ridge does not move the minimiser. The constants are the same
+for every anchor, but for the noise at that minimiser.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ from .widening import down, up
 
 FREE_INTERCEPT = (
     "the intercept is free: x₀ is zero but for the best intercept, found by Newton's method, so the minimiser is that "
-    "with no ridge on the intercept; the constants, and a certificate, hold for every x₀"
+    "with no ridge on the intercept; L and μ hold for every x₀, but the noise at the minimiser only for this one"
 )
 
 
