@@ -51,10 +51,10 @@ class Plan:
 
     @property
     def work(self) -> str:
+        """A run ends sooner at the rounding floor, if it diverges, or with no certificate at eps."""
         runs = f"each of {self.seeds} seeds" if self.seeds > 1 else "one run"
         periods = self.period if self.periods == 1 else f"{self.period}s"
-        length = f"{self.periods:,} {periods} ({self.passes:,.0f} passes) for {runs}"
-        return length if self.certificate else f"at most {length}"
+        return f"at most {self.periods:,} {periods} ({self.passes:,.0f} passes) for {runs}"
 
 
 def starts_at_optimum(experiment: Experiment) -> bool:
