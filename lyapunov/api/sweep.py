@@ -1,7 +1,7 @@
 import csv
 import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from io import StringIO
@@ -15,28 +15,30 @@ from ..certificates.files import PathLike, write_atomically
 from ..certificates.numbers import shorten
 from ..certificates.plans import UNITS
 from ..certificates.units import step_units
-from ..classes.catalogue import class_of
-from ..classes.setting import Setting
+from ..classes.catalogue import OWN_CONSTANTS, class_of
+from ..classes.setting import NOISE_CONSTANTS, Setting
 from ..guarantees.guarantee import Chaining
 from ..language.declarations import Given, Parameter, Probability, Ratio
 from ..language.errors import InputError, Rejected
 from ..language.method import Method
 from ..language.numbers import Exact
 from ..methods.registry import is_built_in
+from ..proofs.spectral.proof import Spectral
 from ..runs.workers import each
 from ..search.aims import log_cost
 from ..search.guesses import first_guess
 from ..search.question import Question
 from .axes import Span, read_spans, spaced
-from .certify import answer, pose
+from .certify import answer
 from .inputs import MethodLike, load_method
 from .outputs import is_plot, require_outputs
 from .problems import load, measure
-from .question import chosen_assumptions
+from .question import ask, chosen_assumptions
 from .request import Request, read_count, read_workers
 
 Row = dict[str, Any]  # a line of the CSV file, whose columns depend on the method
 Solve = Callable[[list[Row]], list[Row]]
+Spectrum = Mapping[str, Exact] | None
 PLAIN_CONSTANTS = ("L", "mu", "n")
 DEFAULT_POINTS = {"region": 7, "kappa": 4, "n": 4}
 MAX_POINTS = 100
@@ -95,8 +97,8 @@ def sweep(
     workers, files = read_workers(workers), _files(out)
     require_outputs(list(files), method, data)
     defined = load_method(method)
-    request = _with_constants(defined, over, Request.parse(defined, data, options))
-    question = pose(defined, None, request)
+    request, spectrum = _with_constants(defined, over, Request.parse(defined, data, options))
+    question = ask(defined, request, spectrum)
     is_mean = question.guarantee.chaining is Chaining.TELESCOPE
     if question.guarantee.grows or question.guarantee.follows_a_run or (question.guarantee.noisy and not is_mean):
         raise InputError(f"the rate of {defined.name} is not linear in the work, so it has no cost to sweep")
@@ -107,7 +109,7 @@ def sweep(
 
     def solve(changes: list[Row]) -> list[Row]:
         rows = []
-        for row in each(_certify, [(sent, _changed(request, change)) for change in changes], workers):
+        for row in each(_certify, [(sent, _changed(request, change), spectrum) for change in changes], workers):
             rows.append(row)
             if progress and len(changes) > 1:
                 progress(len(rows) / len(changes))
@@ -136,22 +138,25 @@ def _files(out: PathLike | None) -> tuple[str, ...]:
     return (name, stem + ".png") if suffix.lower() == ".csv" else (name + ".csv", name + ".png")
 
 
-def _with_constants(method: Method, over: str, request: Request) -> Request:
+def _with_constants(method: Method, over: str, request: Request) -> tuple[Request, Spectrum]:
     """The request with the constants of the data or, in the plain form, with a default for each that is left out."""
     if loaded := load(method, request):
         if over != "region":
             raise InputError(f"data fixes {over}; give --L, --mu and --n to sweep over it")
-        return replace(measure(method, loaded.problem, request), data=None, problem={})
-    if request.constants.keys() - {*PLAIN_CONSTANTS, "L_f"}:
-        if over == "kappa":
-            raise InputError("κ is L/μ, so sweeping over it takes --L and --mu, and no per-block constants")
-        return request
+        spectrum = loaded.problem.spectrum if request.proof == Spectral.name else None  # it is slow at every point
+        return replace(measure(method, loaded.problem, request), data=None, problem={}), spectrum
+    others = request.constants.keys() - {*PLAIN_CONSTANTS, "L_f"}
+    is_by_block = bool(others - {*NOISE_CONSTANTS, *OWN_CONSTANTS})
+    if over == "kappa" and (is_by_block or (others and "mu" not in request.constants)):
+        raise InputError("κ is L/μ, so sweeping over it takes --L and --mu, and no per-block constants")
     L = Fraction(request.constants.get("L", 1))
+    if others:  # they may go with no μ, or with no n
+        return request if is_by_block else request.with_numbers({"L": L}), None
     function = chosen_assumptions(method, request.assume)["function"]
     has_mu = not function or Setting(class_of(method), tuple(function), {}).linear
     if over == "kappa" and not has_mu:
         raise InputError(f"there is no κ under --assume {function[0]}, which has no μ; use --over n")
-    return request.with_numbers({"L": L, "n": 1000, "mu": L / 10 if has_mu else None, **request.constants})
+    return request.with_numbers({"L": L, "n": 1000, "mu": L / 10 if has_mu else None, **request.constants}), None
 
 
 def _changed(request: Request, change: Row) -> Request:
@@ -170,8 +175,8 @@ def _in_columns(parameters: Row) -> Row:
     return {_column(name): value for name, value in parameters.items()}
 
 
-def _certify(method: MethodLike, request: Request) -> Row:
-    question = pose(load_method(method), None, request)
+def _certify(method: MethodLike, request: Request, spectrum: Spectrum) -> Row:
+    question = ask(load_method(method), request, spectrum)
     try:
         certificate = answer(question)
     except Rejected as refusal:

@@ -96,3 +96,17 @@ def test_a_sweep_with_noise_gives_each_floor():
     assert "floor of the noise" in found.cost
     for row in found.rows:
         assert row["floor"] == lyapunov.certify("sgd", eta=row["eta"], **numbers).guarantee["floor"] > 0
+
+
+def test_a_spectral_proof_is_swept_on_least_squares():
+    data = [[1, 0], [0, 2], [1, 1], [2, 1]], [1, 2, 4, 3]
+    best = lyapunov.sweep("gd", data, proof="spectral", points=2, span=[("1/10", "1/5")]).best
+    certificate = lyapunov.certify("gd", data, proof="spectral", eta=best["eta"])
+    assert (best["proof"], best["cost"]) == ("spectral", certificate.guarantee["cost"])
+
+
+def test_a_compressor_does_not_stop_a_sweep_over_kappa():
+    found = lyapunov.sweep("diana", over="kappa", points=2, span=[(10, 100)], omega=9, mu="0.1", n=10)
+    assert found.rows[0]["cost"] == lyapunov.certify("diana", L=1, mu="0.1", omega=9, n=10).guarantee["cost"]
+    with pytest.raises(lyapunov.InputError, match="takes --L and --mu"):
+        lyapunov.sweep("diana", over="kappa", omega=9, n=10)
