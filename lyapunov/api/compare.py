@@ -1,6 +1,8 @@
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 from ..certificates.certificate import Certificate, as_text
 from ..certificates.numbers import shorten
@@ -34,7 +36,10 @@ SLACK = 0.01
 
 @dataclass(frozen=True)
 class RankedMethod:
-    """`conversion` is the constant lost in going from the quantity to the potential and back."""
+    """`conversion` is the constant lost in going from the quantity to the potential and back.
+
+    Noise does not scale with the start. So with noise, a start below `least_start` is brought only to eps times that.
+    """
 
     method: str
     gradients: int
@@ -42,6 +47,7 @@ class RankedMethod:
     period: str
     conversion: float
     first_epoch: int | None
+    least_start: Fraction | None
     certificate: Certificate
 
     def to_json(self) -> dict[str, object]:
@@ -91,6 +97,9 @@ def compare(
     target = Fraction(read_input(eps, "eps"))
     if not 0 < target < 1:
         raise InputError("eps must lie between 0 and 1")
+    start = None if delta0 is None else Fraction(read_input(delta0, "delta0"))
+    if start is not None and start <= 0:
+        raise InputError("delta0 must be positive")
     given = [load_method(method) for method in ([methods] if isinstance(methods, Method | str) else methods)]
     if only and not given:
         raise InputError("--only needs at least one --method")
@@ -99,7 +108,7 @@ def compare(
     if stray := {*request.pins, *request.target, *chosen} - {"batch"}:
         raise InputError(f"compare tunes each method itself, so it takes no {flag(min(stray))}")
     is_game = minimax or any(method.minimax for method in given) or _is_game(request)
-    contest = _Contest(agda if is_game else gd, request, target, delta0)
+    contest = _Contest(agda if is_game else gd, request, target, start)
     return contest.rank([*given, *(() if only else BUILT_IN.values())], progress or (lambda stage: None))
 
 
@@ -118,7 +127,7 @@ class _Contest:
     What is wrong for that method is bad input, and no reason to leave one out.
     """
 
-    def __init__(self, plainest: Method, request: Request, eps: Fraction, delta0: object) -> None:
+    def __init__(self, plainest: Method, request: Request, eps: Fraction, delta0: Fraction | None) -> None:
         self._loaded, self._request, self._eps = load(plainest, request), request, eps
         chosen = chosen_assumptions(plainest, request.assume)
         self._sampling, self._extra = chosen["sampling"], chosen["extra"]
@@ -127,19 +136,19 @@ class _Contest:
         self._plain = pose(plainest, self._loaded, replace(exact, assume=(*chosen["function"], *self._of_all)))
         self._function = chosen_assumptions(plainest, self._plain.setting.names)["function"]
         self._quantity = request.quantity or advice_for(self._plain.setting).common_quantity
-        self._start = self._size_of_start(delta0)
+        self._claim, self._delta0 = replace(self._plain.claim({}), quantity=self._quantity), delta0
 
-    def _size_of_start(self, delta0: object) -> Fraction | None:
-        if delta0 is not None:
-            if (size := Fraction(read_input(delta0, "delta0"))) <= 0:
-                raise InputError("delta0 must be positive")
-            return size
-        if self._loaded and self._quantity == "gap":
-            from solvers import Minimax
+    @cached_property
+    def _start(self) -> Fraction:
+        """Its size, as given or as measured."""
+        size = self._delta0
+        if size is None and self._loaded:
+            from ..runs.potentials import at_start
 
-            if isinstance(game := self._loaded.problem, Minimax):
-                return shorten(game.gap(*game.start), 4, -1) or None
-        return None
+            size = shorten(at_start(self._claim.method, self._claim.start, self._loaded.problem), 4, -1)
+        if not size:
+            raise InputError("its noise does not scale with the start; give the size of that as --delta0")
+        return size
 
     def rank(self, methods: Sequence[Method], progress: Callable[[str], None]) -> Comparison:
         ranking, left_out = [], {}
@@ -147,19 +156,20 @@ class _Contest:
             try:
                 question = self._question(method)
                 progress(f"certifying {method.name}")
-                ranking.append(self._entry(answer(question)))
+                ranking.append(self._with_noise(question) if question.guarantee.noisy else self._entry(question))
             except (InputError, Rejected) as error:
                 left_out[method.name] = str(error)
         ranking.sort(key=lambda entry: entry.gradients)
-        plain = replace(self._plain.claim({}), quantity=self._quantity)
-        quantity, start = quantity_name(plain), quantity_name(plain, plain.start)
+        quantity, start = quantity_name(self._claim), quantity_name(self._claim, self._claim.start)
         return Comparison(quantity, self._eps, ranking, left_out, self._plain.data, start)
 
-    def _entry(self, certificate: Certificate) -> RankedMethod:
+    def _entry(self, question: Question) -> RankedMethod:
+        certificate = answer(question)
         claim = certificate.checked.claim
-        way, period = journey(claim, self._eps, self._start), claim.guarantee.period
+        start = self._start if claim.guarantee.noisy else None
+        way, period = journey(claim, self._eps, start or Fraction(1)), claim.guarantee.period
         figures = way.gradients, way.periods, period, float(way.conversion), way.first_epoch
-        return RankedMethod(certificate.method, *figures, certificate)
+        return RankedMethod(certificate.method, *figures, start, certificate)
 
     def _question(self, method: Method) -> Question:
         """Raises InputError, with the reason, for a method that cannot be ranked beside the others."""
@@ -191,17 +201,21 @@ class _Contest:
         assume = (*self._function, *sampling, *(self._extra if samples else self._of_all))
         request = replace(request, assume=assume, proof=Searched.name, quantity=self._quantity, cost=COSTS[0])
         question = pose(method, self._loaded, request)
-        if noisy:
-            return self._with_noise(question)
+        is_reduced = any(probe(method).uses(operator, Shape.FORWARD) for operator in (F, TABLE))
+        if noisy and (is_reduced or not question.guarantee.noisy):
+            raise InputError("it reduces the variance of a finite sum, so it is ranked under components, not variance")
         return replace(question, slack=SLACK) if setting.linear else question
 
-    def _with_noise(self, question: Question) -> Question:
-        step = probe(question.method)
-        if "noise" not in question.guarantee.searched or step.uses(F, Shape.FORWARD) or step.uses(TABLE, Shape.FORWARD):
-            raise InputError("it reduces the variance of a finite sum, so it is ranked under components, not variance")
-        if self._start is None:
-            raise InputError("its noise does not scale with the start; give the size of that as --delta0")
-        if question.setting.linear:
-            return replace(question, guarantees=(DIMINISHING,), slack=SLACK)
-        size = {start_option(question.guarantee.start or self._quantity): self._start}
-        return replace(question, target={"eps": self._eps * self._start, **size})
+    def _with_noise(self, question: Question) -> RankedMethod:
+        """At constant steps with a floor under the target or, if that takes less, at diminishing ones."""
+        target = {"eps": self._eps * self._start, start_option(self._claim.start): self._start}
+        question, entries = replace(question, target=target), []
+        if DIMINISHING in question.guarantees:
+            with suppress(InputError, Rejected):
+                entries.append(self._entry(replace(question, guarantees=(DIMINISHING,))))
+        try:
+            entries.append(self._entry(question))
+        except Rejected:
+            if not entries:
+                raise
+        return min(entries, key=lambda entry: entry.gradients)

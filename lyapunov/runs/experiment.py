@@ -19,7 +19,6 @@ from ..certificates.wording import quantity_name, weight_text
 from ..certificates.work import epoch_gradients, first_epoch, growing_lengths
 from ..guarantees.claim import Claim
 from ..guarantees.guarantee import Chaining
-from ..kernel.terms import quantity
 from ..language.declarations import Table
 from ..language.errors import InputError
 from ..language.numbers import Exact
@@ -29,7 +28,7 @@ from ..proofs.recursion import Backward
 from ..proofs.searched import Searched
 from ..proofs.spectral.proof import Spectral
 from .counting import EveryStepPotential
-from .potentials import ArrayMeasures, OfRecursion, RunPotential
+from .potentials import ArrayMeasures, OfRecursion, RunPotential, at_start
 from .solver import choose_solver
 from .spectral import SpectralPotential
 from .trials import Gauge, MeanRun, SeededRun
@@ -154,12 +153,9 @@ class Experiment:
         return parameters
 
     def _at_start(self, name: str) -> float:
-        """A quantity, or a measure of the method's."""
-        method, problem = self.claim.method, self.problem
-        start = dict(zip(method.iterates.values(), problem.points(problem.start), strict=True))
         numbers = {name: float(number) for name, number in self.claim.numbers.items()}
-        state = start if self.claim.guarantee.grows else self.unmoved.state
-        return float(quantity(method, name)(ArrayMeasures(problem), {**numbers, **state}))
+        state = {} if self.claim.guarantee.grows else self.unmoved.state
+        return at_start(self.claim.method, name, self.problem, {**numbers, **state})
 
     @cached_property
     def _passes_once_and_each(self) -> tuple[float, float]:

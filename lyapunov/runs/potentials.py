@@ -11,7 +11,8 @@ from solvers.arrays import Array
 from solvers.gradients import ArrayOracle, recall
 
 from ..guarantees.claim import Claim
-from ..kernel.terms import State, Term
+from ..kernel.terms import State, Term, quantity
+from ..language.method import Method
 from ..language.numbers import Exact
 from ..language.oracle import Named, Operator
 from ..language.step import StepDescription
@@ -43,6 +44,12 @@ class ArrayMeasures(ArrayOracle):
         """The gaps, `primal_grad` and `variance` are the problem's own."""
         function = getattr(self.problem, name)
         return lambda *at, **named: function(*at, **named) if named else recall(self.known, name, function, *at)
+
+
+def at_start(method: Method, name: str, problem: Problem, others: State | None = None) -> float:
+    """A quantity, or a measure of the method's. `others` has any state and numbers that it reads but the iterates."""
+    start = dict(zip(method.iterates.values(), problem.points(problem.start), strict=True))
+    return float(quantity(method, name)(ArrayMeasures(problem), {**start, **(others or {})}))
 
 
 Measure = Callable[[ArrayMeasures, State], float]

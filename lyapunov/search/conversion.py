@@ -22,11 +22,10 @@ class Journey:
     first_epoch: int | None = None
 
 
-def journey(claim: Claim, eps: Fraction, start: Fraction | None) -> Journey:
-    """Until the claim's quantity is eps·start. `start` matters only with noise, which does not scale with it."""
+def journey(claim: Claim, eps: Fraction, size: Fraction) -> Journey:
+    """Until the claim's quantity is eps times a start of that size, which matters only with noise."""
     if claim.guarantee.grows:
         return _growing(claim, eps) if claim.setting.linear else _growing_from_a_distance(claim, eps)
-    size = start or Fraction(1)
     account = Account(planned(claim, {"eps": eps * size, start_option(claim.start): size}))
     diminishing = claim.guarantee.diminishing
     conversion = account.quantity_bound(size, 0) / size if diminishing else Fraction(account.upper) / account.lower

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from ..certificates.accounts import Account
 from ..certificates.numbers import shorten
+from ..certificates.plans import plan as plan_for
 from ..guarantees.claim import Claim
 from ..language.declarations import Ratio
+from ..language.errors import Rejected
 from ..proofs.searched import fixed_weights
 from .aims import log_cost, number_of, with_factor
 from .guesses import first_guess, number_guess
@@ -18,6 +21,7 @@ from .refusal import check_searchable, refusal
 from .sdp.goal import Edge
 from .sdp.template import Template
 from .short import shortened
+from .start import planned
 from .tuning.coordinates import Coordinates
 from .tuning.plans import Parameters, SearchPlan, plans_for
 from .tuning.tuner import tune
@@ -32,6 +36,7 @@ WORTH_MORE_TERMS = 5e-5
 # As shares of eps. Work falls as the steps and their floor grow, until the floor is nearly eps.
 LOW_FLOOR, BEST_FLOOR, HIGH_FLOOR = 0.7, 0.8, 0.9
 RESCALINGS = 6
+FIRST_STEP_SHARES = 1, 0.9, 0.7, 0.5
 
 
 class _Offer(NamedTuple):
@@ -77,7 +82,11 @@ def _with_floor_under_eps(plans: Sequence[SearchPlan], fastest: Claim) -> Claim:
     def height(claim: Claim) -> float:
         return float(Account(claim).floor / question.target["eps"])
 
-    if not free or "eps" not in question.target or height(fastest) <= HIGH_FLOOR:
+    if not free or "eps" not in question.target:
+        return fastest
+    if question.guarantee.diminishing:
+        return _with_shortest_plan(plans, fastest, free)
+    if height(fastest) <= HIGH_FLOOR:
         return fastest
     tried = [fastest]
     for _ in range(RESCALINGS):
@@ -89,6 +98,18 @@ def _with_floor_under_eps(plans: Sequence[SearchPlan], fastest: Claim) -> Claim:
         if LOW_FLOOR <= height(tried[-1]) <= HIGH_FLOOR:
             break
     return min(tried, key=lambda claim: (max(height(claim), HIGH_FLOOR), log_cost(claim)))
+
+
+def _with_shortest_plan(plans: Sequence[SearchPlan], fastest: Claim, free: Sequence[str]) -> Claim:
+    """Diminishing steps leave no floor, but their bound grows with the noise, which can be vast where γ is best."""
+    lengths = []
+    for share in FIRST_STEP_SHARES:
+        steps = {name: shorten(fastest.parameters[name] * share, 3) for name in free}
+        with suppress(Rejected):
+            if claim := fastest if share == 1 else _proved(plans, {**fastest.parameters, **steps}, None):
+                lengths.append((plan_for(planned(claim, plans[0].question.target))["steps"], claim))
+    best = min(lengths, key=itemgetter(0))[1] if lengths else fastest
+    return best if best is fastest else _as_short_as_asked(plans, best)
 
 
 def _proved(plans: Sequence[SearchPlan], parameters: Parameters, guess: float | None) -> Claim | None:

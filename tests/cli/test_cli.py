@@ -184,4 +184,25 @@ def test_progress_goes_to_standard_error(monkeypatch, capsys, on_a_terminal):
 def test_compare_says_that_the_steps_of_a_noisy_method_diminish(capsys):
     numbers = ["--L", "1", "--mu", "0.5", "--sigma2", "1", "--delta0", "1", "--eps", "1e-3"]
     assert main(["compare", *numbers, "--only", "--method", "sgd"]) == 0
-    assert "with the steps scaled by 2/(2 + γk) at step k, for γ = 0.8" in capsys.readouterr().out
+    out = capsys.readouterr().out
+    assert "with the steps scaled by 2/(2 + γk) at step k, for γ = 0." in out
+    assert "if the first f − min f is at least 1; from a smaller one, it reaches 0.001" in out
+
+
+def test_compare_says_all_that_is_needed_to_follow_a_plan(tmp_path, capsys):
+    (tmp_path / "own.py").write_text(
+        "from lyapunov import *\n@method(x=Point(), gamma=Step())\ndef own(f, x, gamma):\n"
+        "    return {'x': x - gamma * f.grad(x)}\n"
+    )
+    methods = [f"--method={name}" for name in (f"{tmp_path / 'own.py'}:own", "saga", "svrg++")]
+    assert main(["compare", "--L", "1", "--n", "20", "--batch", "2", "--eps", "0.1", "--only", *methods]) == 0
+    out = capsys.readouterr().out
+    needed = (
+        "gamma_hat=",
+        "is the method's own gamma",
+        "batch=2",
+        "distinct rows",
+        "last snapshot",
+        "mean over the iterates",
+    )
+    assert [text for text in needed if text not in out] == []

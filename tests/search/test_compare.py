@@ -1,8 +1,10 @@
 from fractions import Fraction as F
 
 import literature
+import numpy as np
 import pytest
 
+import solvers
 from lyapunov import InputError, certify, compare
 from lyapunov.search.sdp.goal import Goal
 from lyapunov.search.start import least_multiple
@@ -86,3 +88,54 @@ def test_a_start_is_bounded_loosely_where_the_solver_stalls_at_the_least_bound(m
 
     monkeypatch.setattr(Goal, "prove", stalling)
     assert least < least_multiple(claim, ["gap"])[0] < 1.25 * least
+
+
+def gaps_of_sgd(X, y, ridge, entry):
+    """The exact expected gap at each step of the plan, from the moments of (x − x*, 1), and the first distance."""
+    n, d = X.shape
+    hessian = X.T @ X / n + ridge * np.eye(d)
+    best = np.linalg.solve(hessian, X.T @ y / n)
+    slopes = np.zeros((n, d + 1, d + 1))
+    slopes[:, :d, :d] = X[:, :, None] * X[:, None, :] + ridge * np.eye(d)
+    slopes[:, :d, d] = X * (X @ best - y)[:, None] + ridge * best
+    moments, guarantee = np.outer([*-best, 1], [*-best, 1]), entry.certificate.guarantee
+    gaps = [best @ hessian @ best / 2]
+    for k in range(entry.periods):
+        scale = 2 / (2 + guarantee["gamma"] * k) if guarantee["variant"] == "diminishing" else 1
+        maps = np.eye(d + 1) - float(entry.certificate.parameters["eta"] * scale) * slopes
+        moments = (maps @ moments @ maps.transpose(0, 2, 1)).mean(axis=0)
+        gaps.append(np.sum(hessian * moments[:d, :d]) / 2)
+    return gaps, best @ best
+
+
+@pytest.mark.parametrize("size", [1e-3, 1e3])
+@pytest.mark.parametrize("ridge", [0, 1])
+def test_a_plan_for_sgd_on_data_holds_whatever_the_size_of_the_start(size, ridge):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(20, 2))
+    y = size * (X @ [1, -1] + rng.normal(size=20))
+    problem, assume = solvers.LeastSquares(X, y, ridge=ridge), () if ridge else "convex"
+    (entry,) = compare(problem, eps="0.05", methods=["sgd"], only=True, assume=assume).ranking
+    gaps, distance = gaps_of_sgd(X, y, ridge, entry)
+    start = gaps[0] if ridge else distance
+    assert 0.999 * start <= entry.least_start <= start
+    means = {"new": np.mean(gaps[1:]), "old": np.mean(gaps[:-1])}
+    assert (gaps[-1] if ridge else means[entry.certificate.guarantee["iterates"]]) <= 0.05 * start
+
+
+def test_a_variance_at_the_optimum_is_enough_for_diminishing_steps():
+    options = {"assume": "noise-at-optimum", "sigma2": 1, "variant": "diminishing", "eta": "1/4"}
+    assert certify("sgd", **options, **TENTH).guarantee["gamma"] > 0.048  # 2ημ − (ημ)² is 0.0494
+
+
+def test_diminishing_steps_are_tuned_for_their_plan():
+    options = {"L": 1, "mu": "0.01", "assume": "noise-at-optimum", "sigma2": 1, "eps": "1e-4", "delta0": 1}
+    tuned, pinned = (certify("sgd", variant="diminishing", eta=eta, **options).plan["steps"] for eta in (None, 1))
+    assert tuned < 1.1 * pinned
+
+
+def test_a_random_method_has_no_residual():
+    found = compare(n=10, quantity="residual", methods=["saga", "gd"], only=True, **TENTH)
+    assert [entry.method for entry in found.ranking] == ["gd"] and "saga is random" in found.left_out["saga"]
+    with pytest.raises(InputError, match="svrg is random"):
+        certify("svrg", n=10, quantity="residual", **TENTH)

@@ -83,7 +83,9 @@ class Increments:
         if (item.block, item.deviation) != (other.block, other.deviation):
             return False
         if item.kind == other.kind == F.drawn:
-            return item.time == other.time and not self._claim.setting.noisy
+            # To first order in a diminishing step, a variance at x* is no help, and only the difference is bounded.
+            by_difference = self._claim.guarantee.diminishing and "noise-at-optimum" in self._claim.setting.names
+            return item.time == other.time and (by_difference or not self._claim.setting.noisy)
         trails = other.name == method.iterates[item.block] and item.name in method.named(Point, Snapshot)
         if item.deviation and item.kind in NODE_GRADIENTS:
             return other.kind in NODE_GRADIENTS
