@@ -57,6 +57,15 @@ def with_upper(claim: Claim) -> Claim:
     found = bound_start(claim, [claim.quantity])
     if found is None:
         raise Rejected(f"its potential could not be compared with the {claim.quantity} at the start")
+    # The checker takes Q at any state with this iterate. That is less than Q_0 where a dual variable starts at zero.
+    slack = combine([(found.weights[claim.quantity], claim.ledger.quantity), (-1, first_potential(claim))])
+    try:
+        prove(POINT, slack, found.identity.multipliers, claim.facts)
+    except Rejected:
+        raise Rejected(
+            f"the {claim.quantity} of {claim.method.name} is not of its iterate alone, so there is no plan or bound "
+            "from a start; the rate of its potential is certified without --eps"
+        ) from None
     multipliers = {**proof.multipliers, START: found.identity.multipliers}
     bounds = {**claim.bounds, "upper": found.weights[claim.quantity]}
     return replace(claim, bounds=bounds, proof=replace(proof, multipliers=multipliers))

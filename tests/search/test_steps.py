@@ -225,3 +225,15 @@ def test_a_smoothed_method_has_a_horizon():
 def test_a_worst_case_has_only_the_points_that_the_run_uses():
     samples = certify("ogm", L=1, mu=0.1, horizon=3, quantity="gradient", initial="gap").worst_case.samples["f"]
     assert len(samples) == 5  # the solution, three calls and the last iterate
+
+
+@slow
+@pytest.mark.parametrize("L", [F(33, 10), F(33, 100)])
+def test_the_order_does_not_depend_on_the_scale_of_L(L):
+    guarantee = certify("fista", L=L, eta=1 / L).guarantee
+    assert guarantee["order"] == 2 and guarantee["constant"] < 0.501 * L
+
+
+def test_a_distance_with_a_dual_variable_has_no_plan_and_says_why():
+    with pytest.raises(Rejected, match="not of its iterate alone"):
+        certify("chambolle-pock", L=1, mu="1/100", tau=10, sigma="1/10", extra="5/6", eps="1e-3")

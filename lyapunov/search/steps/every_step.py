@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -41,6 +42,7 @@ OFFSETS = [Fraction(halves, 2) for halves in range(7)]
 GIVEN_UP = (7e-5, 5e-4, 3e-3)  # of the constant, for a margin
 FOR_THE_USUAL_OFFSET = 0.05  # the share of the constant that is given up to have k + 1, which is far better at first
 CONSTANT: Column = "constant"
+RESCALINGS = 1, 2  # of the unit of a gradient, since facial reduction can stall in one unit and not in another
 FREE = 3e-4  # constants that differ by less than this share are alike
 
 
@@ -234,10 +236,10 @@ def every_step_claims(question: Question, rival: float) -> Iterator[Claim]:
         claims = _claims(question, parameters)
         for curvature in _curvatures(claims[0]):
             offers: list[_Bound] = []
-            try:
-                with threadpool_limits(1):
-                    offers.extend(_offers(claims, order, curvature))
-            except Stuck:
+            for scale in RESCALINGS:
+                with suppress(Stuck), threadpool_limits(1):
+                    offers.extend(_offers(claims, order, curvature * scale))
+                    break
                 was_stuck = True
             for offset, constant, search, program in _best_first(offers)[:3] if offers else ():
                 yield from search.claims(program, offset, constant)
