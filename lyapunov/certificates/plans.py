@@ -66,7 +66,9 @@ def _share(account: Account) -> Fraction:
     if start is None:
         return eps * account.lower / account.upper
     if account.floor >= eps:
-        raise FloorTooHigh(f"at these steps the noise leaves a floor of {float(account.floor):.4g}, not under eps")
+        raise FloorTooHigh(
+            f"at these steps the bound that was proved has a floor of {float(account.floor):.4g}, not under eps"
+        )
     if claim.guarantee.diminishing:
         return eps / account.quantity_bound(start, 0)
     return (eps - account.floor) * account.lower / (account.upper * start)

@@ -127,7 +127,7 @@ def test_a_plan_on_the_potential_takes_no_start(marks):
 
 
 def test_a_floor_above_the_target_is_named_as_the_cause():
-    with pytest.raises(Rejected, match="Searched proof: at these steps the noise leaves a floor"):
+    with pytest.raises(Rejected, match="Searched proof: at these steps the bound that was proved has a floor"):
         certify("svrg", L=1, mu=0.1, n=10, sigma2=1, eta=0.1, N=3, eps=3, delta0=100)
 
 

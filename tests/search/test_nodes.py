@@ -7,7 +7,7 @@ from math import sqrt
 import node_methods
 import pytest
 
-from lyapunov import InputError, Rejected, certify, compare, prove
+from lyapunov import Each, InputError, Point, Probability, Rejected, Step, certify, compare, method, prove
 
 PL, TENTH = {"assume": ["pl"]}, F(1, 10)
 # The method, its constants and steps, the reference γ, that of the slowest quadratic known, and the tuned reference.
@@ -183,3 +183,13 @@ def test_a_ranking_counts_the_way_from_the_envelope_to_the_gaps():
 @pytest.mark.slow
 def test_smoothed_page_gda_has_a_theorem_at_kappa_squared():
     assert prove("smoothed-page-gda").cases[-1].guarantee["cost"] == "72*kappa^2*n^(1/2) + 8*n"
+
+
+def test_a_theorem_says_that_a_share_of_the_nodes_must_be_whole():
+    @method(x=Point(), h=Each("gradient"), eta=Step(), q=Probability())
+    def partial(f, x, h, eta, q):
+        change = f.mask(q, "nodes")(f.grads(x) - h)
+        return {"x": x - eta * (h + change / q).mean(), "h": h + change}
+
+    with pytest.raises(InputError, match="must be whole"):
+        prove(partial, eta="1/(12*L)", q="1/2")

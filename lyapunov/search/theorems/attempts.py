@@ -11,6 +11,7 @@ from ...certificates.formulas import extent_text
 from ...certificates.theorem import Theorem
 from ...certificates.writing import cases_json
 from ...guarantees.guarantee import Chaining
+from ...kernel.nodes import mask_at
 from ...language.declarations import Ratio, Table
 from ...language.errors import InputError, Rejected
 from ...proofs.ranged.formulas import Formula
@@ -72,6 +73,8 @@ def _with_free_steps(wanted: Wanted) -> Theorem:
 
 def _at_one_step(wanted: Wanted) -> Theorem:
     start = starting_point(wanted)
+    for time in (space := start.statement.claim.trace.space).masks:
+        mask_at(space, time)  # within a search, its refusal would pass for a setback
     searches, failures = list(_searches(wanted, start)), list[Unproved]()
     # Steps that shrink with n are held back by noise, and gain little from convexity. Otherwise the assumptions are
     # weakened just before the last and slowest search.
