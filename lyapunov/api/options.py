@@ -45,7 +45,7 @@ def _switch(name: str, group: Group, text: str, **details: bool) -> Option:
 _TABLE = [
     *_numbers(
         Group.CONSTANT,
-        L="Smoothness; of each component, for a method that samples.",
+        L="Smoothness; of each component, for a method that samples, and in a game in mean square.",
         mu="Strong convexity, or the Polyak–Łojasiewicz (PL) constant. Without it, the rate is 1/K.",
         n="Number of components.",
         L_f="Smoothness of the mean of the components, if less than L.",

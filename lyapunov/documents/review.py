@@ -51,7 +51,10 @@ class CheckedLine:
             )
         ]
         if self.follows_from:
-            return [*rows, ("", f"it follows from {' and '.join(map(repr, self.follows_from))}, so the slip is there")]
+            return [
+                *rows,
+                ("", f"it would follow from {' and '.join(map(repr, self.follows_from))}, so look there first"),
+            ]
         rows += [("or" if i else "mend", text) for i, text in enumerate(self.mends)]
         found = self.counterexample.lines()[1:] if self.counterexample else []
         return [*rows, *found, *(("note", note) for note in self.notes)]
@@ -67,10 +70,11 @@ class CheckedProof:
     range: Sequence[str]
     points: Sequence[str]
     lines: Sequence[CheckedLine]
+    meanings: Sequence[str]  # each assumption in words
 
     def rows(self) -> Lines:
-        claimed = {"assuming": self.assumptions, "for": self.range, "at any": self.points}
-        rows = [(label, ", ".join(texts)) for label, texts in claimed.items() if texts]
+        rows = [("" if i else "assuming", text) for i, text in enumerate(self.meanings)]
+        rows += [(label, ", ".join(texts)) for label, texts in (("for", self.range), ("at any", self.points)) if texts]
         return [*rows, *(row for line in self.lines for row in line.rows())]
 
 
@@ -136,9 +140,10 @@ def reviewed(subject: str, review: Review) -> CheckedProof:
     ]
     written = [text for text in map(condition_text, conditions) if text.replace("≤", "<") not in divisors]
     lines = [_line(attempt, verdict) for verdict in review.verdicts]
-    return CheckedProof(
-        subject, scope.assumptions, list(dict.fromkeys([*values, *written, *divisors])), list(scope.points), lines
-    )
+    argument, ranges = attempt.argument, list(dict.fromkeys([*values, *written, *divisors]))
+    worded = argument.claim.statements if argument.claim else argument.setting.worded(distinct=False)
+    meanings = [f"{name}: {text}" for name, text in worded.items()]
+    return CheckedProof(subject, scope.assumptions, ranges, list(scope.points), lines, meanings)
 
 
 def _implied_constants(attempt: Attempt) -> list[str]:

@@ -64,6 +64,8 @@ def read_conditions(where: str | Iterable[str], names: Collection[str] = ()) -> 
     text = where if isinstance(where, str) else ",".join(map(str, where or ()))
     meant = {in_letters(name): name for name in names}
     text = re.sub(r"\w+", lambda word: word[0] if word[0] in names else meant.get(in_letters(word[0]), word[0]), text)
+    if call := re.search(r"\b(min|max|sqrt) *\(", text):
+        raise InputError(f"a condition cannot take {call[1]}; write two, as in eta <= 1, eta <= 1/L, or square it")
     return [condition for part in text.split(",") if part.strip() for condition in Condition.read(part)]
 
 

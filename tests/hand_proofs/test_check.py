@@ -238,3 +238,41 @@ def test_the_command_takes_a_file_and_keeps_names_as_text(tmp_path, capsys):
     assert [line["status"] for line in answer["lines"]] == ["proved", "refuted"]
     assert "&lt;b&gt;" in check(f"{path}:proof", assume="convex", w=lyapunov.Point(), a=1)._repr_html_()
     assert main(["check", f"{path}:missing"]) == 2
+
+
+def test_a_prox_with_no_h_is_not_taken_for_the_identity(tmp_path):
+    def ascent(f, x, eta):
+        return f.gap(x), f.gap(f.prox(x, eta))
+
+    def contraction(f, x, eta, mu):
+        return (1 + eta * mu) ** 2 * sq(f.prox(x, eta) - f.optimum), sq(x - f.optimum)
+
+    options = {"assume": "strongly-convex", "eta": (1, 2), "L": 2, "mu": 1}
+    for lemma in ascent, contraction:
+        with pytest.raises(InputError, match=r"assume composite; the prox of f itself is f\.resolvent"):
+            check(lemma, **options)
+    assert check(ascent, **options | {"assume": "strongly-convex,composite"}).status == "refuted"
+    lyapunov.falsify(contraction, **options).counterexample.save(tmp_path / "saved.json")
+    assert lyapunov.falsify(tmp_path / "saved.json", bound=contraction).counterexample
+
+
+def test_the_assumptions_are_given_in_words():
+    def of_a_game(f, fi, x, y, y2, L):
+        return sq(fi.grad_x(x, y) - fi.grad_x(x, y2)), 2 * L**2 * sq(y - y2)
+
+    assert "for each block w, mean_i" in str(check(of_a_game, assume="two-sided-pl,nonconvex-components", L=2, mu=1))
+
+
+def test_a_counterexample_names_the_optimum_that_its_formula_does_not_show():
+    def bounded_optimum(f, x, L):
+        return sq(x - f.optimum), 100 * L * f.gap(x) + sq(x)
+
+    rows = dict(check(bounded_optimum, assume="convex").counterexample.lines())
+    assert (rows["function"], rows["optimum"], rows["point"], rows["left side"]) == ("f = 0", "x*=1", "x=0", "= 1")
+
+
+def test_a_minimum_in_a_condition_and_a_rate_of_zero_are_refused_by_name():
+    with pytest.raises(InputError, match="a condition cannot take min"):
+        check(descent, assume="nonconvex", where="0 < eta <= min(1/L, 1)")
+    with pytest.raises(InputError, match="the rate is zero"):
+        check(lyapunov.Recursion("gd", assume=["nonconvex"], potential={"gap(x)": 1}, formulas={}, rate="0"))

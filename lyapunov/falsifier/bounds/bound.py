@@ -142,9 +142,15 @@ class OfFunctions(Bound[FunctionCase]):
     def lines(self, case: FunctionCase) -> Lines:
         setting = self.setting(case.numbers)
         numbers = {name: value for name, value in case.numbers.items() if name not in setting.constants}
+        f, optimum = case.function, []
+        if f.is_flat and f.centre.any() and not setting.linear:  # the formula does not show which optimum is meant
+            optimum = [
+                ("optimum", assignments({f"{b}*": vector_text(at) for b, at in zip("xy", f.centres, strict=False)}))
+            ]
         return [
             ("class", f"{', '.join(setting.names)}; {assignments(setting.constants)}"),
-            *(("" if i else "function", line) for i, line in enumerate(case.function.lines(setting.uniform))),
+            *(("" if i else "function", line) for i, line in enumerate(f.lines(setting.uniform))),
+            *optimum,
             *([("with", assignments(numbers))] if numbers else []),
             ("point", assignments({name: vector_text(at) for name, at in case.point.items()})),
         ]

@@ -21,8 +21,22 @@ from ...language.declarations import Point
 from ...language.errors import InputError
 from ...language.method import Method
 from ...language.numbers import Number
+from ...language.oracle import H, Operator
 from .hypotheses import Hypotheses
 from .scope import SAMPLES, Line, Scope, Values, filled, lines_of
+
+
+class NoPenalty(InputError):
+    """A line takes the prox of h, and there is none."""
+
+
+class _OfALemma(Measures):
+    """An update's prox is the identity where there is no h. A line that took it for f's would be misjudged."""
+
+    def backward(self, operator: Operator, block: str, point: Vector, step: Number) -> Vector:
+        if operator == H and H not in self._space.objective:
+            raise NoPenalty("f.prox is the prox of h, so assume composite; the prox of f itself is f.resolvent")
+        return super().backward(operator, block, point, step)
 
 
 class Argument:
@@ -54,8 +68,9 @@ class Argument:
         numbers = {name: as_argument(number) for name, number in self.numbers.items()}
         samples = {name: self.trace.f.component(time) for time, name in enumerate(SAMPLES, 1)}
         wanted = filled(function, numbers, {**self.trace.state, **samples})
+        f = (Measures if self.claim else _OfALemma)(self.trace.space)
         with self.domain.defining():
-            lines = lines_of(call(function, Measures(self.trace.space), **wanted), name_of(function))
+            lines = lines_of(call(function, f, **wanted), name_of(function))
         if len(lines) > MAX_YIELDS:
             raise InputError(f"a proof may have at most {MAX_YIELDS} lines")
         self.trace.label_all()

@@ -74,6 +74,8 @@ class Attempt:
         claim, numbers = self.argument.claim, self.argument.numbers
         assert claim is not None
         backward, rate = cast(Backward, claim.proof), numbers[self.lemma.bounds["rate"]]
+        if not rate:
+            raise Rejected("the rate is zero, so it bounds nothing; that a potential does not rise is a lemma")
         scale = 1 / rate if claim.guarantee.chaining is Chaining.TELESCOPE else 1
         weights = weights_around(self.lemma, numbers)
         now, after, last = ({term: weight * scale for term, weight in each.items()} for each in weights)
@@ -125,7 +127,9 @@ def proof_of(source: Recursion | Paper, given: tuple[tuple[str, Exact], ...] = (
     failed = [line.name for line in attempt.lines if not attempt.prove(line)]
     if failed:
         pins = "".join(f" --pin {name}={value}" for name, value in given)
-        raise Rejected(f"the line {failed[0]!r} of the proof is not proved; `check{pins}` says why")
+        raise Rejected(
+            f"the line {failed[0]!r} of the proof is not proved at every rate up to yours; see `check{pins}`"
+        )
     return attempt
 
 
