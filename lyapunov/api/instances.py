@@ -9,7 +9,8 @@ from ..certificates.certificate import Certificate
 from ..certificates.numbers import shorten
 from ..certificates.plans import check_target
 from ..certificates.theorem import Theorem, is_theorem
-from ..classes.setting import BLOCK_CONSTANTS, VARIANCE_CONSTANTS, Setting
+from ..classes.catalogue import OWN_CONSTANTS
+from ..classes.setting import BLOCK_CONSTANTS, NOISE_CONSTANTS, VARIANCE_CONSTANTS, Setting
 from ..guarantees.claim import Claim
 from ..language.declarations import Given
 from ..language.errors import InputError
@@ -45,6 +46,10 @@ def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) 
     loaded = load(method, request)
     if loaded is None:
         return theorem.instance(numbers | {**request.pins}, partial(planned, target=request.target))
+    if method.parts:
+        raise InputError(
+            f"a theorem with named parts takes their constants; for a problem, certify {method.name} itself"
+        )
     measured = measure(method, loaded.problem, replace(request, assume=statement.assumptions))
     if "composite" in measured.assume and "composite" not in statement.assumptions:
         raise InputError("this problem has an h, and the theorem is for none; prove one with --assume composite")
@@ -68,14 +73,17 @@ def certify_from(theorem: Theorem, data: object, options: Mapping[str, object]) 
 
 def _plain(constants: Mapping[str, Exact]) -> dict[str, Exact]:
     """An L and a μ that give every measured constant, or a weaker one."""
-    if "L" in constants:
-        return {name: constants[name] for name in ("L", "mu", "n") if name in constants}
+    if varying := [name for name in NOISE_CONSTANTS[1:] if constants.get(name)]:
+        raise InputError(f"the variance of this problem needs {varying[0]}, and a theorem has only sigma2")
+    kept = {name: constants[name] for name in ("L", "mu", "n", "sigma2", *OWN_CONSTANTS) if name in constants}
+    if "L" in kept:
+        return kept
     roots = [root_above(constants[name], 2) for name in VARIANCE_CONSTANTS if constants.get(name)]
-    mu = min(constants["mu_g"], constants["mu_y"])
+    mu = min(constants[name] for name in ("mu_g", "mu_y") if name in constants)
     L = max(constants["L_xx"], constants["L_xy"], constants["L_yy"], *roots)
     if L + L * L / mu < constants["L_g"]:
         L = root_above(constants["L_g"] * mu, 2)
-    return {"L": shorten(L, 4, 1), "mu": shorten(mu, 4, -1), "n": constants["n"]}
+    return kept | {"L": shorten(L, 4, 1), "mu": shorten(mu, 4, -1)}
 
 
 def _as_measured(plain: Setting, measured: Request) -> dict[str, Exact]:

@@ -9,6 +9,7 @@ import pytest
 from rounded_epochs import THEOREM, remembering
 
 import lyapunov
+import solvers
 from lyapunov import InputError, Rejected
 from lyapunov.api.stored import ENTRIES, path_of, stored_theorem
 from lyapunov.checker.probing import fingerprint
@@ -156,3 +157,26 @@ def test_a_theorem_cannot_be_edited():
     with pytest.raises(AttributeError, match="cannot be edited"):
         theorem.notes = ("checked by hand",)
     assert theorem.to_json() == before
+
+
+ROWS = np.random.default_rng(0).normal(size=(30, 2))
+TABLE = ROWS, ROWS @ [1, -1] + np.random.default_rng(1).normal(size=30)
+
+
+def test_a_theorem_with_noise_takes_that_of_the_data():
+    instance = lyapunov.certify("atlas:sgd-noise-at-optimum", TABLE, eta="0.01")
+    assert instance.constants["sigma2"] == lyapunov.certify("sgd", TABLE, eta="0.01").constants["sigma2"] > 0
+    with pytest.raises(InputError, match="needs v_A, and a theorem has only sigma2"):
+        lyapunov.certify("atlas:sgd-nonconvex", TABLE, eta="0.01")
+
+
+@pytest.mark.slow
+def test_a_theorem_that_is_pl_in_y_alone_has_an_instance_on_data():
+    instance = lyapunov.certify(lyapunov.prove("gda", assume="pl-in-y"), TABLE)
+    assert "pl-in-y" in instance.assumptions and "mu_g" not in instance.constants
+
+
+def test_a_theorem_with_named_parts_takes_no_problem():
+    part = solvers.DeclaredPart(value=lambda x: abs(x).sum(), prox=lambda v, step: v - v.clip(-step, step))
+    with pytest.raises(InputError, match="takes their constants"):
+        lyapunov.certify("atlas:douglas-rachford", solvers.DeclaredSum(start=np.ones(2), A=part, B=part))
