@@ -101,7 +101,9 @@ class Classification(LinearModel):
     reach = 0.5
 
     def _figures(self, scores: Array) -> dict[str, float]:
-        return {"accuracy": float(self.weights @ (self._margins(scores) > 0).all(axis=0) / self.n)}
+        """A tie goes to the first class."""
+        predicted = scores.argmax(axis=0) if self.outputs > 1 else np.where(scores > 0, 1, -1)
+        return {"accuracy": float(self.weights @ (predicted == self.targets) / self.n)}
 
     def shrinking_cost(self, scores: Array, share: float) -> Array:
         """It is a relative entropy, which is convex and at most the χ² distance."""

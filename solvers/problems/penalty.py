@@ -78,7 +78,7 @@ def read_penalty(
     weight = Fraction(0) if l1 is None else exact("l1", l1)
     if not weight and lower is None and upper is None:
         return None, ""
-    columns = size - units.intercept
+    columns = units.named(range(size - units.intercept), size)
     low, high = _bound("lower", lower, columns, -np.inf), _bound("upper", upper, columns, np.inf)
     if (low > high).any():
         j = int(np.argmax(low > high))
@@ -99,13 +99,18 @@ def read_penalty(
     return penalty, words + (" (the intercept aside)" if units.intercept else "")
 
 
-def _bound(name: str, given: ArrayLike | None, columns: int, absent: float) -> Array:
+def _bound(name: str, given: ArrayLike | None, columns: list[str], absent: float) -> Array:
+    labelled = dict(given.items()) if given is not None and hasattr(given, "items") else {}
+    if any(isinstance(label, str) for label in labelled):  # a dict or a Series, whose order may not be the table's
+        if unknown := labelled.keys() - set(columns):
+            raise InputError(f"the {name} bound names {min(map(str, unknown))!r}, which is no feature")
+        given = [labelled.get(column, absent) for column in columns]
     try:
         if isinstance(given, str) and "/" in given:
             given = float(Fraction(given))
-        bound = np.broadcast_to(np.asarray(absent if given is None else given, dtype=float), columns)
+        bound = np.broadcast_to(np.asarray(absent if given is None else given, dtype=float), len(columns))
     except (TypeError, ValueError, ZeroDivisionError, OverflowError):
-        raise InputError(f"the {name} bound must be one number, or one for each of {columns} features") from None
+        raise InputError(f"the {name} bound must be one number, or one for each of {len(columns)} features") from None
     if not ((np.abs(bound) < 1e60) | (bound == absent)).all():
         raise InputError(f"the {name} bound must be finite, or {absent} where there is none")
     return bound

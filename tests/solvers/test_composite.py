@@ -184,3 +184,16 @@ def test_the_description_states_the_distribution_or_its_gain():
 def test_bad_settings(settings, message):
     with pytest.raises(InputError, match=message):
         load_problem((ROWS, TARGET), **settings)
+
+
+def test_bounds_with_names_go_by_them():
+    table = pd.DataFrame(ROWS[:, :3], columns=list("abc")).assign(target=TARGET)
+    problems = [load_problem(table, upper=upper)[0] for upper in ([1, np.inf, -2], pd.Series({"c": -2, "a": 1}))]
+    assert (problems[0].optimum == problems[1].optimum).all() and problems[0].objective == problems[1].objective
+    with pytest.raises(InputError, match="names 'd', which is no feature"):
+        load_problem(table, upper={"d": 1})
+
+
+def test_a_tie_is_predicted_as_the_first_class():
+    problem = Logistic([[0], [0], [0], [1]], [0, 0, 1, 1])
+    assert problem.quality(np.ones(1))["accuracy"] == 3 / 4
