@@ -9,6 +9,7 @@ from ..api.options import Group
 from ..certificates.accounts import Account
 from ..certificates.symbols import plain_symbols, renamed
 from ..certificates.wording import passes_text
+from ..classes.catalogue import OWN_CONSTANTS
 from .options import PINS, PROBLEM, Json, MethodName, with_options
 from .output import assignments, certificate_lines, data_lines, labelled, note, reply, section
 from .progress import Workers, progress_bar
@@ -24,7 +25,7 @@ TABLE_ROWS, COLUMN_WIDTH = 8, 13
 COEFFICIENTS_SHOWN = 15
 
 
-@with_options(Group.ASSUME, *PINS, *PROBLEM)
+@with_options(*OWN_CONSTANTS, Group.ASSUME, *PINS, *PROBLEM)
 def command(
     method: MethodName,
     data: Annotated[
@@ -34,7 +35,8 @@ def command(
     seed: Annotated[int, typer.Option(metavar="S", help="Where the random draws start.")] = 0,
     eps: Annotated[str, typer.Option(metavar="X", help="Run until the bound has shrunk by this factor.")] = "1e-3",
     budget: Annotated[
-        str | None, typer.Option(metavar="PASSES", help="The most work for one seed; some seconds' worth unless given.")
+        str | None,
+        typer.Option(metavar="PASSES", help="The work planned for one seed; some seconds' worth unless given."),
     ] = None,
     workers: Workers = -1,
     out: Annotated[
@@ -94,7 +96,7 @@ def _model_lines(result: Run) -> list[str]:
 
     if not result.solution or len(result.passes) == 1:
         return []
-    heading = "in the units of the data, to the digits that have converged; lower --eps for more"
+    heading = "in the units of the data, to the digits that it shares with the computed optimum"
     columns = starmap(_column_text, solution_columns(result.solution, result.optimum).items())
     return section("fit", [fit_text(result.fit)] if result.fit else []) + section("solution", [heading, *columns])
 

@@ -66,7 +66,7 @@ def _solution_section(run: Run) -> Iterator[Block]:
     yield Paragraph(
         [
             "The answer of the first seed at the end of the run, in the units of the data. "
-            "Only the digits that have converged are shown; a smaller --eps gives more."
+            "Only the digits that it shares with the computed optimum are shown."
         ]
     )
     columns = solution_columns(run.solution, run.optimum)

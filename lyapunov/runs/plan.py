@@ -51,10 +51,10 @@ class Plan:
 
     @property
     def work(self) -> str:
-        """A run ends sooner at the rounding floor, if it diverges, or with no certificate at eps."""
+        """A run may end sooner, as at the rounding floor, and coins make its passes vary."""
         runs = f"each of {self.seeds} seeds" if self.seeds > 1 else "one run"
         periods = self.period if self.periods == 1 else f"{self.period}s"
-        return f"at most {self.periods:,} {periods} ({self.passes:,.0f} passes) for {runs}"
+        return f"at most {self.periods:,} {periods} for {runs}, planned as {self.passes:,.0f} passes"
 
 
 def starts_at_optimum(experiment: Experiment) -> bool:
@@ -78,7 +78,7 @@ def make_plan(
     if experiment.certified and periods:
         wanted = experiment.periods_to_shrink(eps)
         if wanted > periods:
-            notes.append(f"the budget ends the run early; --budget {experiment.budget_for(wanted)} would reach --eps")
+            notes.append(f"the bound needs --budget {experiment.budget_for(wanted)} to reach --eps")
         periods = min(periods, wanted)
     measuring = MEASURING_SHARE * max(allowed, experiment.passes(periods) * experiment.pass_nanoseconds)
     readings = max(FEWEST_READINGS, measuring / experiment.reading_nanoseconds)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arrays import Array, Index
 from ..errors import InputError, Numeral, whole
+from ..units import Solution
 from .base import Minimisation
 from .curvature import scores_of, sum_of_rows
 from .model import LinearModel
@@ -72,6 +73,9 @@ class OverNodes(Minimisation):
         offsets = np.atleast_2d(np.asarray(x) - self.optimum)
         of_ridge = self.model.ridge_value * float(np.vdot(offsets, offsets)) / (2 * len(offsets))
         return self.model.mean_excess(self._scores(np.asarray(x) - self.optimum)) + of_ridge
+
+    def in_user_units(self, x: Array) -> Solution:
+        return self.model.in_user_units(x)
 
     def quality(self, x: Array) -> dict[str, float]:
         return self.model.quality(x)

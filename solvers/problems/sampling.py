@@ -38,6 +38,6 @@ def sampling_notes(sampling: str, smoothness: Array, gradient: str) -> list[str]
     if smoothness.max() <= LARGE_GAIN * smoothness.mean():
         return []
     return [
-        f"the largest row's smoothness, which limits the step, is {smoothness.max() / smoothness.mean():.0f} times the "
-        "mean; with --sampling importance the mean takes its place, for methods without a table"
+        f"the largest row's smoothness is {smoothness.max() / smoothness.mean():.0f} times the mean; it limits the "
+        "step of a method that draws rows, and without a table --sampling importance puts the mean in its place"
     ]

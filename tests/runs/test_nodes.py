@@ -71,3 +71,14 @@ def test_smoothed_page_gda_holds_on_a_game_that_is_not_convex():
 def test_smoothed_page_gda_holds_on_real_data_and_survives_the_falsifier():
     assert run("smoothed-page-gda").verdict == "holds"
     assert falsify(certify("smoothed-page-gda", L=1, mu=0.1, n=1000)).counterexample is None
+
+
+def test_several_classes_on_nodes_have_a_solution_for_each(data):
+    X, y = data
+    options = {"problem": "logistic", "intercept": True, "ridge": 1, "budget": 20}
+    on_nodes, plain = (run(name, (X, np.digitize(y, [-1, 1])), **options).optimum for name in ("ef21", "gd"))
+    assert on_nodes == plain and len(plain["intercept"]) == 3
+
+
+def test_the_command_takes_the_constant_of_a_compressor(cli):
+    assert "omega=4" in cli("run", "diana", "--omega", "4", "--ridge", "1", "--budget", "20")[1]
