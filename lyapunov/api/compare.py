@@ -187,11 +187,8 @@ class _Contest:
         if stronger and not setting.convex:
             raise InputError(f"it assumes {stronger[0]}, and the others do not; give --assume {stronger[0]}")
         sampling = (self._sampling or declared["sampling"]) if samples else []
-        if (
-            samples
-            and not (sampling or self._extra or counts_components(method))
-            and "sigma2" in self._request.constants
-        ):
+        is_bounded = sampling or {*self._extra} & {*NOISE_ASSUMPTIONS} or counts_components(method)
+        if samples and not is_bounded and "sigma2" in self._request.constants:
             sampling = ["variance"]
         noisy = "variance" in sampling or (bool(samples) and "noise-at-optimum" in self._extra)
         if "variance" in declared["sampling"] and not noisy:

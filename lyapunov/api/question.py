@@ -14,7 +14,7 @@ from ..classes.setting import NOISE_ASSUMPTIONS, Setting
 from ..guarantees.catalogue import guarantees_of
 from ..guarantees.claim import Proof
 from ..guarantees.guarantee import Guarantee
-from ..guarantees.meaning import check_one_path, check_quantity
+from ..guarantees.meaning import check_quantity
 from ..kernel.terms import is_fixed_point
 from ..language.declarations import Given
 from ..language.errors import InputError, did_you_mean, flag
@@ -103,9 +103,7 @@ def ask(method: Method, request: Request, spectrum: Mapping[str, Exact] | None =
         method, setting, pins, guarantees, (), quantity, request.fixed_lambdas, request.target, short=request.short
     )
     question = replace(question, recursion=request.recursion, lists=request.lists, cost=_cost(question, request.cost))
-    proofs = _proofs(question, request.proof, spectrum)
-    check_one_path(method, guarantees[0], quantity, probe(method), has_lists=bool(request.lists))
-    return question.with_proofs(proofs)
+    return question.with_proofs(_proofs(question, request.proof, spectrum))
 
 
 def _cost(question: Question, asked: str | None) -> str:

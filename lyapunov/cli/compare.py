@@ -74,6 +74,8 @@ def _remarks(entry: RankedMethod, found: Comparison) -> Iterator[str]:
     """All else that one must know to follow the plan."""
     claim = entry.certificate.checked.claim
     yield from legend(claim.method)
+    if read := {name: claim.numbers[name] for name in claim.method.constants if name != "n"}:
+        yield f"its update reads {assignments(read)}"
     if claim.guarantee.diminishing:
         yield f"with the steps scaled by 2/(2 + γk) at step k, for γ = {write_number(claim.bounds['gamma'])}"
     if claim.method.named(Table) and claim.parameters.get("batch", 1) != 1:

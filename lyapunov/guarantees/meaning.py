@@ -37,21 +37,14 @@ def check_step(claim: Claim, step: StepDescription) -> None:
             raise InputError(
                 f"{claim.method.name} takes both a subgradient and the prox of {operator.symbol}; use one of them"
             )
-    check_one_path(claim.method, claim.guarantee, claim.quantity, step, has_lists=bool(claim.lists))
-
-
-def check_one_path(
-    method: Method, guarantee: Guarantee, quantity: str, step: StepDescription, *, has_lists: bool
-) -> None:
-    """Raise InputError if the claim follows a single step or run, and the method has many."""
-    name, of_the_step = method.name, quantity == "residual" and not is_fixed_point(method)
-    if (guarantee.follows_a_run or of_the_step) and (step.is_random or method.named(Table)):
+    name, of_the_step = claim.method.name, claim.quantity == "residual" and not is_fixed_point(claim.method)
+    if (claim.guarantee.follows_a_run or of_the_step) and (step.is_random or claim.method.named(Table)):
         raise InputError(
             f"{name} is random; a residual, a horizon and a bound for every k are for methods that are not"
         )
-    if (guarantee.follows_a_run or of_the_step) and step.has_nodes:
+    if (claim.guarantee.follows_a_run or of_the_step) and step.has_nodes:
         raise InputError(f"{name} has nodes; a residual, a horizon and a bound for every k are for methods with none")
-    if of_the_step and (method.counters or has_lists or method.loop != Steps()):
+    if of_the_step and (claim.method.counters or claim.lists or claim.method.loop != Steps()):
         raise InputError(f"the steps of {name} differ, so it has no one residual; use --quantity, or `measures`")
 
 

@@ -4,6 +4,7 @@ import literature
 import numpy as np
 import pytest
 
+import lyapunov
 import solvers
 from lyapunov import InputError, certify, compare
 from lyapunov.search.sdp.goal import Goal
@@ -139,3 +140,11 @@ def test_a_random_method_has_no_residual():
     assert [entry.method for entry in found.ranking] == ["gd"] and "saga is random" in found.left_out["saga"]
     with pytest.raises(InputError, match="svrg is random"):
         certify("svrg", n=10, quantity="residual", **TENTH)
+    with pytest.raises(InputError, match="saga is random"):
+        lyapunov.prove("saga", quantity="residual")
+
+
+def test_an_h_does_not_hide_the_variance():
+    options = {"sigma2": 1, "delta0": 1000, "eps": "0.1", "assume": "composite"}
+    (entry,) = compare(methods=["sgd"], only=True, **options, **TENTH).ranking
+    assert {"variance", "composite"} <= entry.certificate.assumptions.keys()

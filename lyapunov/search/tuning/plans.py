@@ -9,6 +9,7 @@ from fractions import Fraction
 
 from ...guarantees.claim import Claim
 from ...guarantees.guarantee import Chaining
+from ...guarantees.meaning import check_meaning
 from ...language.numbers import Exact
 from ...proofs.searched import fixed_weights
 from ..aims import log_cost
@@ -96,6 +97,7 @@ def plans_for(question: Question, parameters: Parameters) -> list[list[SearchPla
     Within a group the richest come last.
     """
     variant, claim = question.guarantee.variant, question.claim(parameters)
+    check_meaning(claim)  # or its quantity may not even be defined
     questions = [replace(question, guarantees=(g,)) for g in question.guarantees if g.variant == variant]
     if question.quantity == "primal-gradient":  # the facts that bound it are about the point at which a step begins
         questions = [one for one in questions if one.guarantee.iterates == "old"]
