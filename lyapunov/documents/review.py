@@ -9,6 +9,7 @@ from typing import Any, cast
 
 import sympy
 
+from ..certificates.wording import vanishing_constants
 from ..classes.catalogue import CONSTANTS
 from ..falsifier.finding import Counterexample, html_table
 from ..falsifier.review import PROVED, REFUTED, UNDECIDED, Review, Verdict
@@ -131,7 +132,7 @@ def reviewed(subject: str, review: Review) -> CheckedProof:
     attempt, scope = review.attempt, review.attempt.lemma.scope
     pins = {name: in_symbols(str(x)) for name, x in attempt.lemma.stated.get("constants", {}).items()}
     values = [f"{formula_text(sympy.Symbol(name))} = {formula_text(value)}" for name, value in pins.items()]
-    values += _implied_constants(attempt)
+    values += [*_implied_constants(attempt), *(f"{name} = 0" for name in vanishing_constants(attempt.argument.setting))]
     fixed = {name for name, value in pins.items() if value.is_number}
     conditions = [each for each in scope.conditions if set(names_among([each])) - fixed and not _is_pin(each, scope)]
     divisors = [
@@ -143,7 +144,10 @@ def reviewed(subject: str, review: Review) -> CheckedProof:
     argument, ranges = attempt.argument, list(dict.fromkeys([*values, *written, *divisors]))
     worded = argument.claim.statements if argument.claim else argument.setting.worded(distinct=False)
     meanings = [f"{name}: {text}" for name, text in worded.items()]
-    return CheckedProof(subject, scope.assumptions, ranges, list(scope.points), lines, meanings)
+    points = list(scope.points)
+    if "nodes" in argument.setting.implied:
+        points = [f"{name} (shared by all nodes)" if argument.trace.points[name].is_shared else name for name in points]
+    return CheckedProof(subject, scope.assumptions, ranges, points, lines, meanings)
 
 
 def _implied_constants(attempt: Attempt) -> list[str]:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from ..certificates.writing import as_text
 from ..hand_proofs.lemma import Lemma
 from ..language.errors import InputError, Rejected
-from ..proofs.lemmas.argument import NoPenalty
 from ..proofs.lemmas.scope import Condition, Line
 from ..search.lemmas.attempt import Attempt
 from ..search.lemmas.diagnosis import Diagnosis, Failure, as_condition, is_proved_if
@@ -79,8 +78,7 @@ class Review:
 
     def _without_the_kernel(self, obstacle: InputError) -> None:
         """Lines that it cannot express may still be refuted. If they cannot be run either, they are bad input."""
-        if isinstance(obstacle.__cause__, NoPenalty):
-            raise obstacle
+        self.attempt.refuse_misread()
         try:
             self._bounds = bounds_of_lemma(self.attempt.lemma, self.attempt)
             verdicts = [self._hunted(position, (), 1) for position in range(len(self._bounds))]

@@ -5,6 +5,7 @@ import json
 import re
 from fractions import Fraction
 from functools import partial
+from itertools import product
 
 import pytest
 from falsifier.lemmas import LEMMAS
@@ -13,6 +14,7 @@ from hand_proofs.papers import ANY, PROOFS, nonconvex_svrg, planted, sq
 import lyapunov
 from lyapunov import InputError, check
 from lyapunov.cli import main
+from lyapunov.search.lemmas.attempt import Attempt
 
 SUM = ["nonconvex", "nonconvex-components"]
 BOX = {"L": 10, "n": 100, "eta": (0, 0.05), "beta": (0.01, 10), "c": (0, 10)}
@@ -240,7 +242,7 @@ def test_the_command_takes_a_file_and_keeps_names_as_text(tmp_path, capsys):
     assert main(["check", f"{path}:missing"]) == 2
 
 
-def test_a_prox_with_no_h_is_not_taken_for_the_identity(tmp_path):
+def test_a_prox_with_no_h_is_not_taken_for_the_identity(tmp_path, monkeypatch):
     def ascent(f, x, eta):
         return f.gap(x), f.gap(f.prox(x, eta))
 
@@ -248,11 +250,16 @@ def test_a_prox_with_no_h_is_not_taken_for_the_identity(tmp_path):
         return (1 + eta * mu) ** 2 * sq(f.prox(x, eta) - f.optimum), sq(x - f.optimum)
 
     options = {"assume": "strongly-convex", "eta": (1, 2), "L": 2, "mu": 1}
-    for lemma in ascent, contraction:
+    of_f = lyapunov.Recursion(
+        "proximal-point", assume=["strongly-convex"], potential={"gap(x)": 1}, formulas={}, rate="1/2", proof=ascent
+    )
+    for lemma, command in (of_f, check), *product((ascent, contraction), (check, lyapunov.falsify)):
         with pytest.raises(InputError, match=r"assume composite; the prox of f itself is f\.resolvent"):
-            check(lemma, **options)
+            command(lemma, **options)
     assert check(ascent, **options | {"assume": "strongly-convex,composite"}).status == "refuted"
-    lyapunov.falsify(contraction, **options).counterexample.save(tmp_path / "saved.json")
+    with monkeypatch.context() as patch:  # a counterexample that took it so can still be replayed
+        patch.setattr(Attempt, "refuse_misread", lambda self: None)
+        lyapunov.falsify(contraction, **options).counterexample.save(tmp_path / "saved.json")
     assert lyapunov.falsify(tmp_path / "saved.json", bound=contraction).counterexample
 
 
@@ -276,3 +283,23 @@ def test_a_minimum_in_a_condition_and_a_rate_of_zero_are_refused_by_name():
         check(descent, assume="nonconvex", where="0 < eta <= min(1/L, 1)")
     with pytest.raises(InputError, match="the rate is zero"):
         check(lyapunov.Recursion("gd", assume=["nonconvex"], potential={"gap(x)": 1}, formulas={}, rate="0"))
+
+
+def test_a_point_of_a_lemma_is_not_taken_for_a_family():
+    def drift(f, x):
+        return sq(f.mean(f.grads(x)) - f.grad(f.mean(x))), 0
+
+    def at_one_point(f, x):
+        return sq(f.mean(f.grads(x)) - f.grad(x)), 0
+
+    with pytest.raises(InputError, match="all nodes share this vector"):
+        check(drift, assume="convex,convex-components,nodes")
+    assert "x (shared by all nodes)" in str(check(at_one_point, assume="convex,convex-components,nodes"))
+
+
+def test_a_constant_of_the_variance_that_is_taken_as_zero_is_stated():
+    def variance(f, fi, x, sigma2):
+        return sq(fi.grad(x) - f.grad(x)), sigma2
+
+    result = check(variance, assume="nonconvex,variance")
+    assert result and "v_A = 0" in result.proofs[0].range

@@ -15,27 +15,37 @@ from ...kernel.domains import as_argument
 from ...kernel.polynomials import Polynomial
 from ...kernel.prover import Identity, Squares, prove
 from ...kernel.purity import MAX_YIELDS, call
+from ...kernel.space import Points, Space
 from ...kernel.trace import Trace
 from ...kernel.views import Measures
 from ...language.declarations import Point
 from ...language.errors import InputError
 from ...language.method import Method
 from ...language.numbers import Number
-from ...language.oracle import H, Operator
+from ...language.oracle import GOSSIP, MEAN, H, Operator
 from .hypotheses import Hypotheses
 from .scope import SAMPLES, Line, Scope, Values, filled, lines_of
 
 
-class NoPenalty(InputError):
-    """A line takes the prox of h, and there is none."""
+class Misread(InputError):
+    """A line makes a call that is the identity here, so it would be judged as another line than was meant."""
 
 
 class _OfALemma(Measures):
-    """An update's prox is the identity where there is no h. A line that took it for f's would be misjudged."""
+    def __init__(self, space: Space, may_lack_h: bool) -> None:
+        super().__init__(space)
+        self._has_prox = may_lack_h or H in space.objective
+
+    def apply(self, operator: Operator, block: str, at: Points) -> Vector:
+        if operator in (MEAN, GOSSIP) and at[0].is_shared:
+            raise Misread(
+                "all nodes share this vector, as they do each point of a lemma; for a family, use a Recursion"
+            )
+        return super().apply(operator, block, at)
 
     def backward(self, operator: Operator, block: str, point: Vector, step: Number) -> Vector:
-        if operator == H and H not in self._space.objective:
-            raise NoPenalty("f.prox is the prox of h, so assume composite; the prox of f itself is f.resolvent")
+        if operator == H and not self._has_prox:
+            raise Misread("f.prox is the prox of h, so assume composite; the prox of f itself is f.resolvent")
         return super().backward(operator, block, point, step)
 
 
@@ -63,12 +73,12 @@ class Argument:
         self._slacks: dict[Hashable, Form] = {}
         self.facts: Mapping[Any, Form] = ChainMap(self._slacks, self.setting.facts(self.trace))  # type: ignore[arg-type]
 
-    def lines(self, function: Callable[..., object]) -> list[Line]:
-        """It is called once, so what is proved is what that call returned."""
+    def lines(self, function: Callable[..., object], may_lack_h: bool = False) -> list[Line]:
+        """It is called once, so what is proved is what that call returned. Lines may copy a method's prox of h = 0."""
         numbers = {name: as_argument(number) for name, number in self.numbers.items()}
         samples = {name: self.trace.f.component(time) for time, name in enumerate(SAMPLES, 1)}
         wanted = filled(function, numbers, {**self.trace.state, **samples})
-        f = (Measures if self.claim else _OfALemma)(self.trace.space)
+        f = _OfALemma(self.trace.space, may_lack_h)
         with self.domain.defining():
             lines = lines_of(call(function, f, **wanted), name_of(function))
         if len(lines) > MAX_YIELDS:
