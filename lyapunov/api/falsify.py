@@ -29,7 +29,6 @@ from ..methods.registry import built_in
 from ..proofs.ranged.statement import Statement
 from ..proofs.spectral.proof import Spectral
 from ..search.guesses import first_guess
-from ..search.lemmas.attempt import Attempt
 from .certify import answer, pose
 from .inputs import CertificateLike, MethodLike, load_document, load_method, names_method, refuse
 from .lemmas import read_lemma, saved_lemma
@@ -143,12 +142,6 @@ def _factor(
 def _inequality(own: Own, options: dict[str, object], effort: Effort) -> Finding:
     lemma = read_lemma(own, options)
     bounds = bounds_of_lemma(lemma)
-    try:
-        attempt = Attempt(lemma)
-    except InputError:
-        pass  # the falsifier takes ranges that the kernel does not
-    else:
-        attempt.refuse_misread()
     subject = bounds[0].statement if len(bounds) == 1 else "the lines of the proof"
     return investigate(subject, as_text(lemma.stated), bounds, effort)
 

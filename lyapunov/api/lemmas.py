@@ -32,4 +32,5 @@ def saved_lemma(own: Function | Recursion, against: Fields) -> Lemma:
     options |= {"assume": list(map(str, against.get("assumptions", list)))}
     options |= {"where": against.get("where", list)} if "where" in against else {}
     points = against.get("points", dict) if "points" in against else {}
-    return read_lemma(own, options | {name: Point(against.part("points").get(name, str)) for name in points})
+    lemma = read_lemma(own, options | {name: Point(against.part("points").get(name, str)) for name in points})
+    return replace(lemma, scope=replace(lemma.scope, may_lack_h=True))  # a saved one may take the prox of h = 0

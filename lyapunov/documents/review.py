@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
+from inspect import signature
 from typing import Any, cast
 
 import sympy
@@ -14,9 +15,11 @@ from ..classes.catalogue import CONSTANTS
 from ..falsifier.finding import Counterexample, html_table
 from ..falsifier.review import PROVED, REFUTED, UNDECIDED, Review, Verdict
 from ..falsifier.wording import Lines
-from ..hand_proofs.lemma import arguments_of, names_among
+from ..hand_proofs.lemma import Function, arguments_of, names_among
 from ..kernel.algebra import Value
 from ..kernel.trace import Trace
+from ..language.numbers import Exact
+from ..proofs.lemmas.argument import Argument
 from ..proofs.lemmas.scope import Condition, Scope
 from ..proofs.recursion import Backward
 from ..search.lemmas.attempt import Attempt
@@ -132,7 +135,7 @@ def reviewed(subject: str, review: Review) -> CheckedProof:
     attempt, scope = review.attempt, review.attempt.lemma.scope
     pins = {name: in_symbols(str(x)) for name, x in attempt.lemma.stated.get("constants", {}).items()}
     values = [f"{formula_text(sympy.Symbol(name))} = {formula_text(value)}" for name, value in pins.items()]
-    values += [*_implied_constants(attempt), *(f"{name} = 0" for name in vanishing_constants(attempt.argument.setting))]
+    values += [*_implied_constants(attempt), *_left_unsaid(attempt)]
     fixed = {name for name, value in pins.items() if value.is_number}
     conditions = [each for each in scope.conditions if set(names_among([each])) - fixed and not _is_pin(each, scope)]
     divisors = [
@@ -144,10 +147,28 @@ def reviewed(subject: str, review: Review) -> CheckedProof:
     argument, ranges = attempt.argument, list(dict.fromkeys([*values, *written, *divisors]))
     worded = argument.claim.statements if argument.claim else argument.setting.worded(distinct=False)
     meanings = [f"{name}: {text}" for name, text in worded.items()]
-    points = list(scope.points)
-    if "nodes" in argument.setting.implied:
-        points = [f"{name} (shared by all nodes)" if argument.trace.points[name].is_shared else name for name in points]
+    points = [name + _restriction(argument, name) for name in scope.points]
     return CheckedProof(subject, scope.assumptions, ranges, points, lines, meanings)
+
+
+def _restriction(argument: Argument, point: str) -> str:
+    if argument.trace.step.state[point].mean_zero:
+        return " (of mean zero)"
+    is_shared = "nodes" in argument.setting.implied and point not in argument.trace.method.families
+    return " (shared by all nodes)" if is_shared else ""
+
+
+def _left_unsaid(attempt: Attempt) -> Iterator[str]:
+    """What the lines were checked at, though neither the assumptions nor the user's ranges fix it."""
+    function, argument, scope = attempt.lemma.function, attempt.argument, attempt.lemma.scope
+    if function and scope.may_lack_h and not argument.setting.composite:
+        yield "h = 0 (so f.prox is the identity)"
+    if "**" in arguments_of(function) and "batch" not in (*scope.variables, *scope.formulas):
+        yield "b = 1"
+    is_own = function and "built-in" not in attempt.lemma.stated  # a built-in proof has defaults for its misprints
+    for name, each in signature(cast(Function, function)).parameters.items() if is_own else ():
+        if isinstance(each.default, Exact | float) and name not in argument.numbers:
+            yield f"{formula_text(sympy.Symbol(name))} = {each.default}"
 
 
 def _implied_constants(attempt: Attempt) -> list[str]:
@@ -158,6 +179,7 @@ def _implied_constants(attempt: Attempt) -> list[str]:
         *arguments_of(lemma.function),
         *names_among([*lemma.scope.conditions, *lemma.scope.formulas.values(), *weights]),
     ]
+    read += vanishing_constants(argument.setting)
     equal: dict[str, list[str]] = {}
     for name in CONSTANTS:
         if name in argument.numbers and name not in argument.setting.constants and {name, "**"} & set(read):

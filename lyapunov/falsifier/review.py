@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from ..certificates.writing import as_text
 from ..hand_proofs.lemma import Lemma
 from ..language.errors import InputError, Rejected
-from ..proofs.lemmas.scope import Condition, Line
+from ..proofs.lemmas.scope import Condition, Line, NoProx
 from ..search.lemmas.attempt import Attempt
 from ..search.lemmas.diagnosis import Diagnosis, Failure, as_condition, is_proved_if
 from ..search.lemmas.shortfalls import Shortfall, Shortfalls
@@ -78,11 +78,12 @@ class Review:
 
     def _without_the_kernel(self, obstacle: InputError) -> None:
         """Lines that it cannot express may still be refuted. If they cannot be run either, they are bad input."""
-        self.attempt.refuse_misread()
         try:
             self._bounds = bounds_of_lemma(self.attempt.lemma, self.attempt)
             verdicts = [self._hunted(position, (), 1) for position in range(len(self._bounds))]
         except Exception as error:
+            if isinstance(error, NoProx) and not isinstance(obstacle.__cause__, NoProx):
+                raise
             is_misspelt = isinstance(obstacle.__cause__, AttributeError | TypeError)
             raise InputError(f"{obstacle}{_VOCABULARY if is_misspelt else ''}") from error
         cause, wanted = obstacle.__cause__, []

@@ -22,6 +22,7 @@ from ..language.declarations import Given, Point, Probability, Ratio, Table
 from ..language.errors import InputError
 from ..language.formulas import Reader, names_in
 from ..language.method import NAMED_CONSTANTS, QUANTITIES, Method
+from ..language.oracle import H
 from ..methods.registry import built_in
 from ..proofs.lemmas.scope import SAMPLES, Values
 from ..proofs.recursion import Backward
@@ -205,7 +206,8 @@ class Recursion:
         found = lemma_of(None, self.assumptions, every, conditions, class_of(method))
         stated = {part: {k: x for k, x in found.stated[part].items() if k in given} for part in ("constants", "ranges")}
         more = {"recursion": method.name, "assumptions": self.assumptions, "where": list(map(str, side))}
-        return replace(found, function=self.proof, stated=stated | more, claim=claim, bounds=bounds)
+        scope = replace(found.scope, may_lack_h=probe(method).uses(H))
+        return replace(found, function=self.proof, scope=scope, stated=stated | more, claim=claim, bounds=bounds)
 
     def lemma_at_its_rate(self, given: Mapping[str, object], where: str | Sequence[str]) -> Lemma:
         """With γ at the step's own rate, if that is one formula. A slip then shows as plainly as it can."""

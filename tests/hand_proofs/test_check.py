@@ -14,7 +14,6 @@ from hand_proofs.papers import ANY, PROOFS, nonconvex_svrg, planted, sq
 import lyapunov
 from lyapunov import InputError, check
 from lyapunov.cli import main
-from lyapunov.search.lemmas.attempt import Attempt
 
 SUM = ["nonconvex", "nonconvex-components"]
 BOX = {"L": 10, "n": 100, "eta": (0, 0.05), "beta": (0.01, 10), "c": (0, 10)}
@@ -249,16 +248,19 @@ def test_a_prox_with_no_h_is_not_taken_for_the_identity(tmp_path, monkeypatch):
     def contraction(f, x, eta, mu):
         return (1 + eta * mu) ** 2 * sq(f.prox(x, eta) - f.optimum), sq(x - f.optimum)
 
+    def with_a_branch(f, x, eta):
+        return ascent(f, x, min(eta, 1))[::-1]
+
     options = {"assume": "strongly-convex", "eta": (1, 2), "L": 2, "mu": 1}
     of_f = lyapunov.Recursion(
         "proximal-point", assume=["strongly-convex"], potential={"gap(x)": 1}, formulas={}, rate="1/2", proof=ascent
     )
-    for lemma, command in (of_f, check), *product((ascent, contraction), (check, lyapunov.falsify)):
+    for lemma, command in (of_f, check), *product((ascent, contraction, with_a_branch), (check, lyapunov.falsify)):
         with pytest.raises(InputError, match=r"assume composite; the prox of f itself is f\.resolvent"):
             command(lemma, **options)
     assert check(ascent, **options | {"assume": "strongly-convex,composite"}).status == "refuted"
     with monkeypatch.context() as patch:  # a counterexample that took it so can still be replayed
-        patch.setattr(Attempt, "refuse_misread", lambda self: None)
+        patch.setattr("lyapunov.falsifier.bounds.inequality._WithNoProx", lambda f: f)
         lyapunov.falsify(contraction, **options).counterexample.save(tmp_path / "saved.json")
     assert lyapunov.falsify(tmp_path / "saved.json", bound=contraction).counterexample
 
@@ -292,7 +294,7 @@ def test_a_point_of_a_lemma_is_not_taken_for_a_family():
     def at_one_point(f, x):
         return sq(f.mean(f.grads(x)) - f.grad(x)), 0
 
-    with pytest.raises(InputError, match="all nodes share this vector"):
+    with pytest.raises(InputError, match="all nodes share each point"):
         check(drift, assume="convex,convex-components,nodes")
     assert "x (shared by all nodes)" in str(check(at_one_point, assume="convex,convex-components,nodes"))
 
@@ -303,3 +305,30 @@ def test_a_constant_of_the_variance_that_is_taken_as_zero_is_stated():
 
     result = check(variance, assume="nonconvex,variance")
     assert result and "v_A = 0" in result.proofs[0].range
+
+
+def test_the_header_states_each_restriction():
+    def in_a_batch(f, fi, x, share=1, **k):
+        return sq(fi.grad(x) - f.grad(x)), share * k["sigma2"] / k["batch"] ** 2
+
+    def of_scaffnew(f, h):
+        return sq(f.mean(h) - f.mean(f.mean(h))) + sq(f.mean(h)), 0
+
+    def of_descent(f, x, eta):
+        return sq(f.prox(x, eta) - x), 0
+
+    assert {"b = 1", "share = 1"} <= set(check(in_a_batch, assume="nonconvex,variance").proofs[0].range)
+    scaffnew = lyapunov.Recursion(
+        "scaffnew",
+        assume=["strongly-convex-components", "nodes"],
+        potential={"|x-x*|^2": 1, "|dev(h-grads(x*))|^2": "eta^2/p^2"},
+        rate=["eta*mu", "p^2"],
+        where="eta <= 1/L",
+        proof=of_scaffnew,
+    )
+    result = check(scaffnew)
+    assert result and result.proofs[0].points == ["x", "h (of mean zero)"]
+    gd = lyapunov.Recursion(
+        "gd", assume=["pl"], potential={"gap(x)": 1}, rate="eta*mu", where="eta <= 1/L", proof=of_descent
+    )
+    assert "h = 0 (so f.prox is the identity)" in check(gd).proofs[0].range

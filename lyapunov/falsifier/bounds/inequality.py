@@ -19,7 +19,7 @@ from ...kernel.terms import quantity
 from ...language.errors import InputError
 from ...language.numbers import COUNTS, Exact
 from ...proofs.lemmas.argument import name_of
-from ...proofs.lemmas.scope import SAMPLES, Line, Values, filled, lines_of
+from ...proofs.lemmas.scope import SAMPLES, Line, NoProx, Values, filled, lines_of
 from ..arithmetic.intervals import Real
 from ..arithmetic.matrices import total
 from ..dynamics.moments import expect
@@ -33,6 +33,18 @@ from .cases import FunctionCase, Numbers
 from .of_runs import potential
 
 MAX_DRAWS = 40
+
+
+class _WithNoProx:
+    """A function with no h, as a line sees it."""
+
+    def __init__(self, f: Quadratic) -> None:
+        self._f = f
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("prox", "prox_x", "prox_y"):
+            raise NoProx
+        return getattr(self._f, name)
 
 
 class Inequality(OfFunctions):
@@ -90,13 +102,14 @@ class Inequality(OfFunctions):
         function, known = cast(Any, self.lemma.function), self.known(numbers)[1]
         state: State = self._run(f, numbers).state(point) if self.lemma.claim else dict(point)
         samples, found = [name for name in SAMPLES if name in arguments_of(function)], []
-        size = int(known["batch"])
+        size, scope = int(known["batch"]), self.lemma.scope
+        seen = f if scope.may_lack_h or "composite" in scope.assumptions else _WithNoProx(f)
         if f.batch_count(size) ** len(samples) > MAX_DRAWS:
             raise OutOfReach(f"the samples can fall in more than {MAX_DRAWS} ways")
         for draws in product(f.batches(size) if samples else [], repeat=len(samples)):
             given = filled(function, known, state | {name: fi for name, (_, fi) in zip(samples, draws, strict=True)})
             try:
-                result = function(f, **given)
+                result = function(seen, **given)
                 result = list(islice(result, MAX_YIELDS)) if isinstance(result, GeneratorType) else result
             except ZeroDivisionError:
                 raise OutOfReach from None

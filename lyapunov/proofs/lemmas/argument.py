@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections import ChainMap
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -24,28 +24,24 @@ from ...language.method import Method
 from ...language.numbers import Number
 from ...language.oracle import GOSSIP, MEAN, H, Operator
 from .hypotheses import Hypotheses
-from .scope import SAMPLES, Line, Scope, Values, filled, lines_of
-
-
-class Misread(InputError):
-    """A line makes a call that is the identity here, so it would be judged as another line than was meant."""
+from .scope import SAMPLES, Line, NoProx, Scope, Values, filled, lines_of
 
 
 class _OfALemma(Measures):
-    def __init__(self, space: Space, may_lack_h: bool) -> None:
+    """It refuses calls that would be the identity, since the line would then be another than was meant."""
+
+    def __init__(self, space: Space, may_lack_h: bool, shared: Iterable[Vector]) -> None:
         super().__init__(space)
-        self._has_prox = may_lack_h or H in space.objective
+        self._has_prox, self._shared = may_lack_h or H in space.objective, {point.key for point in shared}
 
     def apply(self, operator: Operator, block: str, at: Points) -> Vector:
-        if operator in (MEAN, GOSSIP) and at[0].is_shared:
-            raise Misread(
-                "all nodes share this vector, as they do each point of a lemma; for a family, use a Recursion"
-            )
+        if operator in (MEAN, GOSSIP) and at[0].key in self._shared:
+            raise InputError("all nodes share each point of a lemma; for a family, write a Recursion")
         return super().apply(operator, block, at)
 
     def backward(self, operator: Operator, block: str, point: Vector, step: Number) -> Vector:
         if operator == H and not self._has_prox:
-            raise Misread("f.prox is the prox of h, so assume composite; the prox of f itself is f.resolvent")
+            raise NoProx
         return super().backward(operator, block, point, step)
 
 
@@ -73,12 +69,16 @@ class Argument:
         self._slacks: dict[Hashable, Form] = {}
         self.facts: Mapping[Any, Form] = ChainMap(self._slacks, self.setting.facts(self.trace))  # type: ignore[arg-type]
 
-    def lines(self, function: Callable[..., object], may_lack_h: bool = False) -> list[Line]:
-        """It is called once, so what is proved is what that call returned. Lines may copy a method's prox of h = 0."""
+    def lines(self, function: Callable[..., object]) -> list[Line]:
+        """It is called once, so what is proved is what that call returned."""
         numbers = {name: as_argument(number) for name, number in self.numbers.items()}
         samples = {name: self.trace.f.component(time) for time, name in enumerate(SAMPLES, 1)}
         wanted = filled(function, numbers, {**self.trace.state, **samples})
-        f = _OfALemma(self.trace.space, may_lack_h)
+        f = _OfALemma(
+            self.trace.space,
+            self.scope.may_lack_h,
+            () if self.claim else map(self.trace.points.__getitem__, self.scope.points),
+        )
         with self.domain.defining():
             lines = lines_of(call(function, f, **wanted), name_of(function))
         if len(lines) > MAX_YIELDS:

@@ -48,7 +48,8 @@ class Condition(NamedTuple):
 class Scope:
     """Each of `variables` takes every value that meets the `conditions`, and each of `formulas` follows from them.
 
-    `points` has the block of each argument that may be any vector.
+    `points` has the block of each argument that may be any vector. With `may_lack_h`, a line may take the prox of an h
+    that is zero, as its method does.
     """
 
     problem_class: ProblemClass
@@ -57,6 +58,12 @@ class Scope:
     formulas: Mapping[str, str] = field(default_factory=dict)
     conditions: tuple[Condition, ...] = ()
     points: Mapping[str, str] = field(default_factory=dict)
+    may_lack_h: bool = False
+
+
+class NoProx(InputError):
+    def __str__(self) -> str:
+        return "f.prox is the prox of h, so assume composite; the prox of f itself is f.resolvent"
 
 
 class Values:

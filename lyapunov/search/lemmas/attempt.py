@@ -9,7 +9,6 @@ from typing import NamedTuple, cast
 
 import sympy
 
-from ...checker.probing import probe
 from ...classes.rules import Fact
 from ...guarantees.guarantee import Chaining
 from ...guarantees.obligations import Obligation
@@ -19,8 +18,7 @@ from ...hand_proofs.recursion import FINAL_LINES, Recursion, weights_around
 from ...kernel.algebra import Form, Vector, combine, observer
 from ...language.errors import InputError, Rejected
 from ...language.numbers import Exact
-from ...language.oracle import H
-from ...proofs.lemmas.argument import Argument, Misread
+from ...proofs.lemmas.argument import Argument
 from ...proofs.lemmas.scope import Line
 from ...proofs.recursion import Backward, backward_obligations
 from .proving import MAX_SIGN_WORK, LineSearch
@@ -52,8 +50,7 @@ class Attempt:
         self.added: dict[str, Obligation | str] = {}  # by a recursion: an obligation, or a weight that needs a sign
         token = observer.set(lambda first, second: self.products.append((first, second)))
         try:
-            has_prox = bool(lemma.claim and probe(lemma.claim.method).uses(H))
-            self.lines = self.argument.lines(lemma.function, has_prox) if lemma.function else []
+            self.lines = self.argument.lines(lemma.function) if lemma.function else []
             self.lines += self._final_lines() if lemma.claim else []
         except InputError as error:
             self.obstacle = error
@@ -65,11 +62,6 @@ class Attempt:
         if len({line.name for line in self.lines}) < len(self.lines):
             raise InputError("a line has the name of one that the recursion adds; choose another")
         self.search.slacks |= {line.name: line.larger - line.smaller for line in self.lines}
-
-    def refuse_misread(self) -> None:
-        """Other obstacles leave a line open to a counterexample. Here that would be to another line."""
-        if self.obstacle and isinstance(self.obstacle.__cause__, Misread):
-            raise self.obstacle
 
     def _require_points(self) -> None:
         if not self.signs.points:
