@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
@@ -36,7 +35,7 @@ WORTH_MORE_TERMS = 5e-5
 # As shares of eps. Work falls as the steps and their floor grow, until the floor is nearly eps.
 LOW_FLOOR, BEST_FLOOR, HIGH_FLOOR = 0.7, 0.8, 0.9
 RESCALINGS = 6
-FIRST_STEP_SHARES = 1, 0.9, 0.7, 0.5
+FIRST_STEP_SHARES = 0.9, 0.7, 0.5
 
 
 class _Offer(NamedTuple):
@@ -102,13 +101,18 @@ def _with_floor_under_eps(plans: Sequence[SearchPlan], fastest: Claim) -> Claim:
 
 def _with_shortest_plan(plans: Sequence[SearchPlan], fastest: Claim, free: Sequence[str]) -> Claim:
     """Diminishing steps leave no floor, but their bound grows with the noise, which can be vast where γ is best."""
-    lengths = []
+    tried: list[Claim | None] = [fastest]
     for share in FIRST_STEP_SHARES:
         steps = {name: shorten(fastest.parameters[name] * share, 3) for name in free}
-        with suppress(Rejected):
-            if claim := fastest if share == 1 else _proved(plans, {**fastest.parameters, **steps}, None):
-                lengths.append((plan_for(planned(claim, plans[0].question.target))["steps"], claim))
-    best = min(lengths, key=itemgetter(0))[1] if lengths else fastest
+        tried.append(_proved(plans, {**fastest.parameters, **steps}, None))
+
+    def length(claim: Claim) -> float:
+        try:
+            return plan_for(planned(claim, plans[0].question.target))["steps"]
+        except Rejected:
+            return math.inf
+
+    best = min(filter(None, tried), key=length)
     return best if best is fastest else _as_short_as_asked(plans, best)
 
 

@@ -57,7 +57,7 @@ def with_upper(claim: Claim) -> Claim:
     found = bound_start(claim, [claim.quantity])
     if found is None:
         raise Rejected(f"its potential could not be compared with the {claim.quantity} at the start")
-    # The checker takes Q at any state with this iterate. That is less than Q_0 where a dual variable starts at zero.
+    # The checker takes Q at any state with this iterate. Where a dual variable starts at zero, Q_0 can be more.
     slack = combine([(found.weights[claim.quantity], claim.ledger.quantity), (-1, first_potential(claim))])
     try:
         prove(POINT, slack, found.identity.multipliers, claim.facts)

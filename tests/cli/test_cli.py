@@ -189,6 +189,11 @@ def test_compare_says_that_the_steps_of_a_noisy_method_diminish(capsys):
     assert "if the first f − min f is at least 1; from a smaller one, it reaches 0.001" in out
 
 
+def test_compare_gives_the_constants_that_an_update_reads(capsys):
+    assert main(["compare", "--L", "2", "--mu", "0.5", "--n", "4", "--only", "--method", "l-katyusha"]) == 0
+    assert "its update reads L=2  mu=0.5" in capsys.readouterr().out
+
+
 def test_compare_says_all_that_is_needed_to_follow_a_plan(tmp_path, capsys):
     (tmp_path / "own.py").write_text(
         "from lyapunov import *\n@method(x=Point(), gamma=Step())\ndef own(f, x, gamma):\n"

@@ -74,11 +74,8 @@ class Argument:
         numbers = {name: as_argument(number) for name, number in self.numbers.items()}
         samples = {name: self.trace.f.component(time) for time, name in enumerate(SAMPLES, 1)}
         wanted = filled(function, numbers, {**self.trace.state, **samples})
-        f = _OfALemma(
-            self.trace.space,
-            self.scope.may_lack_h,
-            () if self.claim else map(self.trace.points.__getitem__, self.scope.points),
-        )
+        shared = [] if self.claim else [self.trace.points[name] for name in self.scope.points]
+        f = _OfALemma(self.trace.space, self.scope.may_lack_h, shared)
         with self.domain.defining():
             lines = lines_of(call(function, f, **wanted), name_of(function))
         if len(lines) > MAX_YIELDS:
